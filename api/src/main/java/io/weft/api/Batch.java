@@ -1,0 +1,43 @@
+package io.weft.api;
+
+/**
+ * A few rows of input, valid only during the call that they are passed to.
+ *
+ * <p>A row is a run of <em>entries</em>, each a feature and its value. The batch's distinct
+ * features are numbered from zero; that number, the <em>slot</em>, is where a sparse table's row
+ * lies in {@link Values}:
+ *
+ * <pre>{@code
+ * for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+ *   score += w[batch.slot(entry)] * batch.value(entry);
+ * }
+ * }</pre>
+ */
+public interface Batch {
+  /** The number of rows, at least one. */
+  int rows();
+
+  /** The row's label, as {@link Target} describes it. */
+  float label(int row);
+
+  /** How much the row counts: 1 unless the input says otherwise. */
+  float weight(int row);
+
+  /** The row's first entry. */
+  int start(int row);
+
+  /** One past the row's last entry. */
+  int end(int row);
+
+  /** The slot of the entry's feature. A row holds a feature at most once. */
+  int slot(int entry);
+
+  /** The entry's value. */
+  float value(int entry);
+
+  /** The number of distinct features in the batch. */
+  int slots();
+
+  /** The feature in a slot: for LibSVM input, its index. */
+  long key(int slot);
+}

@@ -1,0 +1,101 @@
+package io.weft.api;
+
+import java.util.regex.Pattern;
+
+/** A named set of weights on the parameter servers. Immutable. */
+public final class Table {
+  /** The most columns in a sparse table. */
+  public static final int MAX_SPARSE_WIDTH = 1 << 12;
+
+  /** The most numbers in a dense table. */
+  public static final int MAX_DENSE_WIDTH = 1 << 25;
+
+  private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_]{0,63}");
+
+  /** What the servers do with the numbers that a trainer gives for a table. */
+  public enum Update {
+    /** They are a gradient for the job's optimizer, with the L1 and L2 penalties. */
+    PENALIZED,
+    /** They are a gradient for the job's optimizer, with no penalty: right for a bias. */
+    UNPENALIZED,
+    /** They are added to the table as they are: right for counts. */
+    SUMMED
+  }
+
+  private final String name;
+  private final boolean sparse;
+  private final int width;
+  private final float initialRange;
+  private final Update update;
+
+  private Table(String name, boolean sparse, int width, float initialRange, Update update) {
+    if (!NAME.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          "The table name \"%s\" must be a letter and up to 63 letters, digits or underscores."
+              .formatted(name));
+    }
+    int limit = sparse ? MAX_SPARSE_WIDTH : MAX_DENSE_WIDTH;
+    if (width < 1 || width > limit) {
+      throw new IllegalArgumentException(
+          "Table %s is %s wide; it must be from 1 to %s.".formatted(name, width, limit));
+    }
+    if (!Float.isFinite(initialRange) || initialRange < 0) {
+      throw new IllegalArgumentException(
+          "Table %s has the initial range %s; it must be 0 or more.".formatted(name, initialRange));
+    }
+    this.name = name;
+    this.sparse = sparse;
+    this.width = width;
+    this.initialRange = initialRange;
+    this.update = update;
+  }
+
+  /** A table with a row of {@code width} numbers for each feature. It starts at zero. */
+  public static Table sparse(String name, int width) {
+    return new Table(name, true, width, 0, Update.PENALIZED);
+  }
+
+  /** A table of {@code width} numbers, all of which every batch sees. It starts at zero. */
+  public static Table dense(String name, int width) {
+    return new Table(name, false, width, 0, Update.PENALIZED);
+  }
+
+  /**
+   * This table, starting uniformly between {@code -range} and {@code range}. A number's first value
+   * depends only on the job's seed, the table's name and its place in the table.
+   */
+  public Table withInitialRange(float range) {
+    return new Table(name, sparse, width, range, update);
+  }
+
+  /** This table, updated in another way than {@link Update#PENALIZED}. */
+  public Table withUpdate(Update how) {
+    return new Table(name, sparse, width, initialRange, how);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public boolean isSparse() {
+    return sparse;
+  }
+
+  /** The numbers in one row of a sparse table, or in the whole of a dense one. */
+  public int width() {
+    return width;
+  }
+
+  public float initialRange() {
+    return initialRange;
+  }
+
+  public Update update() {
+    return update;
+  }
+
+  @Override
+  public String toString() {
+    return "%s (%s, width %s)".formatted(name, sparse ? "sparse" : "dense", width);
+  }
+}
