@@ -1,0 +1,28 @@
+package io.weft.checkpoint;
+
+import com.google.common.collect.ImmutableSortedMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * A committed checkpoint, as its manifest describes it.
+ *
+ * @param sequence its place in the order of commits; unlike the step, a rollback never lowers it
+ * @param fingerprint the settings and input that it belongs to
+ * @param state the caller's own JSON text, exactly as it was committed
+ */
+public record Checkpoint(
+    Path path,
+    long sequence,
+    long step,
+    long createdMillis,
+    Map<String, String> fingerprint,
+    String state,
+    List<StoredFile> files) {
+
+  public Checkpoint {
+    fingerprint = ImmutableSortedMap.copyOf(fingerprint);
+    files = List.copyOf(files);
+  }
+}

@@ -1,0 +1,110 @@
+package io.weft.checkpoint;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.weft.checkpoint.StrictFileSystem.child;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The master's side of checkpoints: begins, commits and removes them. Every method fails once
+ * another attempt has taken the folder over. One thread at a time may use it.
+ */
+public final class CheckpointWriter {
+  private final FencedFolder folder;
+  private final CheckpointStore store;
+  private final Map<String, String> fingerprint;
+
+  public CheckpointWriter(
+      FencedFolder folder, CheckpointStore store, Map<String, String> fingerprint) {
+    this.folder = folder;
+    this.store = store;
+    this.fingerprint = Map.copyOf(fingerprint);
+  }
+
+  /**
+   * Returns a pending folder, for {@link CheckpointStore#write} to fill.
+   *
+   * @param id new for each try, so that a late writer of a discarded one cannot reach this one
+   */
+  public Path begin(String id) throws IOException {
+    return folder.scratch("pending-" + id);
+  }
+
+  /**
+   * Makes a pending folder the newest checkpoint, in one rename.
+   *
+   * @param state JSON text, which {@link Checkpoint#state} gives back
+   * @throws DamagedCheckpointException if one of the files is not there at its length
+   */
+  public Checkpoint commit(Path pending, long step, String state, List<StoredFile> files)
+      throws IOException {
+    folder.checkStaged(pending);
+    checkArgument(
+        files.stream().map(StoredFile::name).distinct().count() == files.size(),
+        "Two files of %s have the same name: %s",
+        pending,
+        files);
+    List<CheckpointName> names = store.names(folder.root());
+    long sequence = names.isEmpty() ? 1 : names.get(0).sequence() + 1;
+    String name = new CheckpointName(sequence, false).text();
+    Checkpoint checkpoint =
+        new Checkpoint(
+            new Path(folder.root(), name),
+            sequence,
+            step,
+            System.currentTimeMillis(),
+            fingerprint,
+            state,
+            files);
+    folder.whileHeld(
+        () -> {
+          for (StoredFile file : files) {
+            store.checkLength(child(pending, file.name()), file);
+          }
+          folder.fileSystem().write(new Path(pending, Manifest.FILE), Manifest.encode(checkpoint));
+        });
+    folder.move(pending, name);
+    return checkpoint;
+  }
+
+  /** Removes a pending folder, if it is there. Files can then no longer be created in it. */
+  public void discard(Path pending) throws IOException {
+    folder.checkStaged(pending);
+    folder.evict(pending);
+  }
+
+  /** Removes all but the newest {@code keep} checkpoints, oldest first. Set-aside ones stay. */
+  public void prune(int keep) throws IOException {
+    checkArgument(keep >= 1, "At least one checkpoint must be kept, not %s.", keep);
+    folder.checkHeld();
+    List<Path> newestFirst = store.list(folder.root());
+    for (int i = newestFirst.size() - 1; i >= keep; i--) {
+      folder.remove(newestFirst.get(i).getName());
+    }
+  }
+
+  /** Renames a damaged checkpoint, so that it is neither listed nor counted among the kept. */
+  public void setAside(Path checkpoint) throws IOException {
+    Path qualified = folder.fileSystem().qualify(checkpoint);
+    CheckpointName name =
+        CheckpointName.parse(checkpoint.getName())
+            .filter(parsed -> !parsed.isSetAside() && folder.root().equals(qualified.getParent()))
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        checkpoint + " is not a checkpoint in " + folder.root() + "."));
+    folder.move(qualified, new CheckpointName(name.sequence(), true).text());
+  }
+
+  /** Removes every checkpoint, set aside or not, oldest first, and nothing else. */
+  public void clear() throws IOException {
+    folder.checkHeld();
+    List<CheckpointName> newestFirst = store.names(folder.root());
+    for (int i = newestFirst.size() - 1; i >= 0; i--) {
+      folder.remove(newestFirst.get(i).text());
+    }
+  }
+}

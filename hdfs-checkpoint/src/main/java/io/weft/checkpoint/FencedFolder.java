@@ -1,0 +1,233 @@
+package io.weft.checkpoint;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.weft.checkpoint.StrictFileSystem.child;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * A folder that only the latest attempt of a master can change. Safe for any thread, as long as two
+ * do not change the same name at once.
+ *
+ * <p>Whatever enters or leaves the folder is renamed through a <em>gate</em>, a subfolder of the
+ * attempt's staging that only {@link #takeOver} makes. A successor renames the staging away, so the
+ * file system itself refuses the predecessor's next rename, however long ago that one last looked.
+ */
+public final class FencedFolder implements Closeable {
+  private static final String STAGING_PREFIX = "_attempt-";
+  private static final String GATE = "_gate";
+  private static final Pattern YARN_STAGING =
+      Pattern.compile(STAGING_PREFIX + "(appattempt_\\d+_\\d+)_(\\d{1,18})");
+
+  private final StrictFileSystem fs;
+  private final Path root;
+  private final String attempt;
+  private final Path staging;
+  private final Path gate;
+
+  private FencedFolder(StrictFileSystem fs, Path root, String attempt) {
+    this.fs = fs;
+    this.root = fs.qualify(root);
+    this.attempt = attempt;
+    this.staging = child(this.root, STAGING_PREFIX + attempt);
+    this.gate = new Path(staging, GATE);
+  }
+
+  /**
+   * Shuts every other attempt out of the folder, creating it (mode 700) if needed.
+   *
+   * @param attempt YARN's id of the application attempt
+   * @throws IOException if a later attempt of the same application holds the folder
+   */
+  public static FencedFolder takeOver(Configuration conf, Path root, String attempt)
+      throws IOException {
+    FencedFolder folder = new FencedFolder(StrictFileSystem.of(conf, root), root, attempt);
+    folder.shutOthersOut();
+    return folder;
+  }
+
+  /** Returns the folder, fully qualified. */
+  public Path root() {
+    return root;
+  }
+
+  /** Makes and returns a folder in this attempt's staging, for other processes to write in. */
+  public Path scratch(String name) throws IOException {
+    checkArgument(!name.equals(GATE), "%s is reserved. Choose another name.", GATE);
+    Path folder = child(staging, name);
+    whileHeld(() -> fs.makeFolders(folder));
+    if (!fs.exists(gate)) {
+      // A take-over came between the check and the making, which then brought the staging back.
+      fs.delete(staging);
+      throw displaced();
+    }
+    return folder;
+  }
+
+  /** Puts a file in the folder, replacing any of that name. A reader sees the old or the new. */
+  public void write(String name, byte[] content) throws IOException {
+    Path target = child(root, name);
+    whileHeld(
+        () -> {
+          Path inGate = freshInGate();
+          fs.write(inGate, content);
+          replace(inGate, target);
+        });
+  }
+
+  /**
+   * Moves a file or folder from this attempt's staging into the folder, replacing any of that name.
+   * When a folder is replaced, the name is absent for a moment; it never holds a mixture.
+   */
+  public void publish(Path staged, String name) throws IOException {
+    checkStaged(staged);
+    Path target = child(root, name);
+    whileHeld(() -> replace(moveToGate(staged), target));
+  }
+
+  /** Removes a file or folder, if it is there. A folder loses its name before any content. */
+  public void remove(String name) throws IOException {
+    evict(child(root, name));
+  }
+
+  /** Removes this attempt's staging. Does nothing once closed or taken over. */
+  @Override
+  public void close() throws IOException {
+    fs.delete(staging);
+  }
+
+  StrictFileSystem fileSystem() {
+    return fs;
+  }
+
+  /** Gives a staged or published entry a name in the folder that is still free. */
+  void move(Path from, String name) throws IOException {
+    Path target = child(root, name);
+    whileHeld(() -> fs.rename(moveToGate(from), target));
+  }
+
+  /** Removes a staged or published entry, if it is there. */
+  void evict(Path path) throws IOException {
+    whileHeld(
+        () -> {
+          if (fs.exists(path)) {
+            fs.delete(moveToGate(path));
+          }
+        });
+  }
+
+  void checkStaged(Path path) {
+    Path ancestor = fs.qualify(path).getParent();
+    while (ancestor != null && !ancestor.equals(staging)) {
+      ancestor = ancestor.getParent();
+    }
+    checkArgument(ancestor != null, "%s is not in this attempt's staging, %s.", path, staging);
+  }
+
+  /** Runs a change. The checks only give a take-over a clear message: the gate is the fence. */
+  void whileHeld(Change change) throws IOException {
+    checkHeld();
+    try {
+      change.run();
+    } catch (IOException e) {
+      if (!fs.exists(gate)) {
+        throw new IOException(displaced().getMessage(), e);
+      }
+      throw e;
+    }
+  }
+
+  void checkHeld() throws IOException {
+    if (!fs.exists(gate)) {
+      throw displaced();
+    }
+  }
+
+  // Each attempt makes its gate before it lists, so of two that race, one at least sees the other.
+  private void shutOthersOut() throws IOException {
+    fs.makeFolders(root);
+    fs.makeFolders(gate);
+    List<Path> others = otherStagings();
+    if (others.stream().anyMatch(this::isOfLaterAttempt)) {
+      close();
+      throw displaced();
+    }
+    for (Path other : others) {
+      try {
+        fs.delete(moveToGate(other));
+      } catch (IOException e) {
+        checkHeld();
+        // Its owner may have removed it since the listing.
+        if (fs.exists(other)) {
+          throw e;
+        }
+      }
+    }
+    checkHeld();
+  }
+
+  private List<Path> otherStagings() throws IOException {
+    List<Path> others = new ArrayList<>();
+    for (FileStatus entry : fs.list(root)) {
+      String name = entry.getPath().getName();
+      if (name.startsWith(STAGING_PREFIX) && !name.equals(staging.getName())) {
+        others.add(entry.getPath());
+      }
+    }
+    return others;
+  }
+
+  private boolean isOfLaterAttempt(Path otherStaging) {
+    Matcher own = YARN_STAGING.matcher(staging.getName());
+    Matcher other = YARN_STAGING.matcher(otherStaging.getName());
+    return own.matches()
+        && other.matches()
+        && other.group(1).equals(own.group(1))
+        && Long.parseLong(other.group(2)) > Long.parseLong(own.group(2));
+  }
+
+  private void replace(Path inGate, Path target) throws IOException {
+    if (!fs.exists(target)) {
+      fs.rename(inGate, target);
+    } else if (fs.status(inGate).isFile() && fs.status(target).isFile()) {
+      fs.replaceFile(inGate, target);
+    } else {
+      Path old = moveToGate(target);
+      fs.rename(inGate, target);
+      fs.delete(old);
+    }
+  }
+
+  private Path moveToGate(Path path) throws IOException {
+    Path inGate = freshInGate();
+    fs.rename(path, inGate);
+    return inGate;
+  }
+
+  private Path freshInGate() {
+    return new Path(gate, UUID.randomUUID().toString());
+  }
+
+  private IOException displaced() {
+    return new IOException(
+        attempt
+            + " may no longer change "
+            + root
+            + ": another master has taken the folder over, or its staging was removed."
+            + " This master should exit.");
+  }
+
+  @FunctionalInterface
+  interface Change {
+    void run() throws IOException;
+  }
+}

@@ -1,0 +1,8 @@
+package io.weft.checkpoint;
+
+/**
+ * One file of a checkpoint, as it was written.
+ *
+ * @param checksum the CRC32C of the content, as eight lower-case hexadecimal digits
+ */
+public record StoredFile(String name, long length, String checksum) {}
