@@ -10,4 +10,57 @@
   </parent>
   <artifactId>weft-gpu-isolation</artifactId>
   <description>From a granted count of GPUs to particular devices.</description>
+
+  <properties>
+    <!-- JCudaLibrary names the same version. -->
+    <jcuda.version>12.6.0</jcuda.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <version>${jcuda.version}</version>
+      <exclusions>
+        <!-- Its classifier is the build machine's, and only one of its libraries is needed. -->
+        <exclusion>
+          <groupId>org.jcuda</groupId>
+          <artifactId>jcuda-natives</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>unpack-driver-binding</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <overWriteReleases>true</overWriteReleases>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcuda-natives</artifactId>
+                  <version>${jcuda.version}</version>
+                  <classifier>linux-x86_64</classifier>
+                  <includes>lib/libJCudaDriver-${jcuda.version}-linux-x86_64.so</includes>
+                  <outputDirectory>${project.build.outputDirectory}/io/weft/gpu/native</outputDirectory>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

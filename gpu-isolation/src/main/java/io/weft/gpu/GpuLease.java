@@ -1,0 +1,140 @@
+package io.weft.gpu;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * GPUs that no other lease on this node has, whatever its job or user. They are freed by {@link
+ * #close} or by the death of the process. Keep a reference until then, since the garbage collector
+ * frees them too. Safe for any thread.
+ */
+public final class GpuLease implements Closeable {
+  /** Held while choosing, so that rivals cannot each take a part of what one of them needs. */
+  static final String TURN = "turn";
+
+  private static final Duration TURN_DEADLINE = Duration.ofSeconds(30);
+  private static final Duration TURN_RETRY = Duration.ofMillis(10);
+
+  private final List<Gpu> gpus;
+  private final List<NodeLock> locks;
+
+  private GpuLease(List<Gpu> gpus, List<NodeLock> locks) {
+    this.gpus = List.copyOf(gpus);
+    this.locks = List.copyOf(locks);
+  }
+
+  /**
+   * Takes the first {@code count} free devices. A count of zero touches no file.
+   *
+   * @param lockFolder on a local disk, and the same for every job on the node
+   * @throws GpuException if too few are free; then none is held
+   */
+  public static GpuLease take(List<Gpu> visible, int count, Path lockFolder) throws GpuException {
+    return take(visible, count, lockFolder, TURN_DEADLINE);
+  }
+
+  static GpuLease take(List<Gpu> visible, int count, Path lockFolder, Duration deadline)
+      throws GpuException {
+    if (count < 0) {
+      throw new IllegalArgumentException("Cannot take " + count + " GPUs.");
+    }
+    if (count == 0) {
+      return new GpuLease(List.of(), List.of());
+    }
+    try {
+      LockFolder folder = LockFolder.at(lockFolder);
+      NodeLock turn = awaitTurn(folder, lockFolder, deadline);
+      try (turn) {
+        return choose(visible, count, folder, lockFolder);
+      }
+    } catch (IOException e) {
+      throw new GpuException(
+          String.format(
+              "Cannot lock GPUs in %s (%s). It must be a local folder that every user can write"
+                  + " in (mode 1777).",
+              lockFolder, e),
+          e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new GpuException("Interrupted while waiting to choose GPUs in " + lockFolder + ".", e);
+    }
+  }
+
+  public List<Gpu> gpus() {
+    return gpus;
+  }
+
+  /** Returns the value of {@code CUDA_VISIBLE_DEVICES} that shows a task these and no others. */
+  public String cudaVisibleDevices() {
+    return gpus.stream().map(Gpu::uuid).collect(joining(","));
+  }
+
+  @Override
+  public void close() throws IOException {
+    release(locks);
+  }
+
+  // A blocking file lock has no deadline, hence the polling.
+  private static NodeLock awaitTurn(LockFolder folder, Path path, Duration deadline)
+      throws IOException, InterruptedException, GpuException {
+    long start = System.nanoTime();
+    while (true) {
+      Optional<NodeLock> turn = NodeLock.tryTake(folder, TURN);
+      if (turn.isPresent()) {
+        return turn.get();
+      }
+      if (System.nanoTime() - start >= deadline.toNanos()) {
+        throw new GpuException(
+            String.format(
+                "Another process has been choosing GPUs in %s for %s s and may be frozen. Find it"
+                    + " with lslocks, as the holder of %s.lock, and end it.",
+                path, deadline.toSeconds(), TURN));
+      }
+      Thread.sleep(TURN_RETRY.toMillis());
+    }
+  }
+
+  private static GpuLease choose(List<Gpu> visible, int count, LockFolder folder, Path path)
+      throws IOException, GpuException {
+    List<Gpu> taken = new ArrayList<>();
+    List<NodeLock> locks = new ArrayList<>();
+    try {
+      for (Gpu gpu : visible) {
+        Optional<NodeLock> lock = NodeLock.tryTake(folder, gpu.uuid());
+        if (lock.isPresent()) {
+          locks.add(lock.get());
+          taken.add(gpu);
+        }
+        if (taken.size() == count) {
+          return new GpuLease(taken, locks);
+        }
+      }
+      throw new GpuException(
+          String.format(
+              "Too few GPUs on this node: %s wanted, %s visible, %s free (locks in %s). Check that"
+                  + " YARN counts no more GPUs for the node than its containers can see.",
+              count, visible.size(), taken.size(), path));
+    } finally {
+      if (taken.size() < count) {
+        release(locks);
+      }
+    }
+  }
+
+  /** Closes every lock, even if closing one fails. */
+  private static void release(List<NodeLock> locks) throws IOException {
+    if (!locks.isEmpty()) {
+      NodeLock first = locks.get(0);
+      try (first) {
+        release(locks.subList(1, locks.size()));
+      }
+    }
+  }
+}

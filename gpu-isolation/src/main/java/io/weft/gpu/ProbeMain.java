@@ -1,0 +1,42 @@
+package io.weft.gpu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.util.Timer;
+import java.util.TimerTask;
+
+/** The child process of {@link GpuProbe}: prints one {@link ProbeReport} and exits. */
+final class ProbeMain {
+  private static final Duration PARENT_CHECK_INTERVAL = Duration.ofMillis(500);
+
+  private ProbeMain() {}
+
+  /** Takes the process id of the parent. */
+  public static void main(String[] args) {
+    haltWhenOrphaned(ProcessHandle.of(Long.parseLong(args[0])).orElseThrow());
+    String report;
+    try {
+      report = ProbeReport.ofDevices(CudaDriver.devices());
+    } catch (GpuException e) {
+      report = ProbeReport.ofFailure(String.valueOf(e.getMessage()));
+    }
+    System.out.writeBytes(report.getBytes(UTF_8));
+    System.out.flush();
+  }
+
+  // Stuck in the driver, this process would outlive a parent that is killed before its deadline.
+  private static void haltWhenOrphaned(ProcessHandle parent) {
+    TimerTask check =
+        new TimerTask() {
+          @Override
+          public void run() {
+            if (!parent.isAlive()) {
+              Runtime.getRuntime().halt(1);
+            }
+          }
+        };
+    long interval = PARENT_CHECK_INTERVAL.toMillis();
+    new Timer("parent-check", /* isDaemon= */ true).schedule(check, interval, interval);
+  }
+}
