@@ -1,0 +1,120 @@
+package io.weft.data;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The input's files and the number of lanes, from which every process works out the same splits.
+ * Immutable.
+ */
+public final class InputPlan {
+  private static final int MAGIC = 0x57504c4e;
+
+  /** Covers the way that files are cut into lanes and blocks, as well as the bytes written. */
+  private static final int VERSION = 1;
+
+  private final List<InputFile> files;
+  private final int lanes;
+
+  InputPlan(List<InputFile> files, int lanes) {
+    checkArgument(lanes > 0, "A plan needs at least one lane, not %s", lanes);
+    this.files = List.copyOf(files);
+    this.lanes = lanes;
+  }
+
+  /**
+   * Lists files, folders (recursively) and globs. Empty files are skipped, and so are names that
+   * start with {@code _} or {@code .} unless the path spells that out. No paths give no files.
+   *
+   * @throws BadInputException if a path leads nowhere, or the input is seen to have no rows
+   */
+  public static InputPlan list(Configuration conf, List<Path> paths, int lanes) throws IOException {
+    return new InputPlan(Listing.of(conf, paths), lanes);
+  }
+
+  /** Reads what {@link #write} wrote, and not a byte more. Leaves the stream open. */
+  public static InputPlan read(InputStream stream) throws IOException {
+    DataInputStream in = new DataInputStream(stream);
+    if (in.readInt() != MAGIC) {
+      throw new IOException("This is not an input plan. Submit the job again.");
+    }
+    int version = in.readInt();
+    if (version != VERSION) {
+      throw new IOException(
+          "The input plan has format "
+              + version
+              + " and this Weft reads format "
+              + VERSION
+              + ". Use the Weft that wrote it.");
+    }
+    int lanes = in.readInt();
+    List<InputFile> files = new ArrayList<>();
+    try {
+      for (int left = in.readInt(); left > 0; left--) {
+        Path path = new Path(new URI(in.readUTF()));
+        files.add(new InputFile(path, in.readLong(), in.readLong(), in.readBoolean()));
+      }
+      return new InputPlan(files, lanes);
+    } catch (URISyntaxException | IllegalArgumentException e) {
+      throw new IOException("The input plan is damaged. Submit the job again.", e);
+    }
+  }
+
+  /** Writes the plan. Leaves the stream open. */
+  public void write(OutputStream stream) throws IOException {
+    DataOutputStream out = new DataOutputStream(stream);
+    out.writeInt(MAGIC);
+    out.writeInt(VERSION);
+    out.writeInt(lanes);
+    out.writeInt(files.size());
+    for (InputFile file : files) {
+      out.writeUTF(file.path().toUri().toString());
+      out.writeLong(file.length());
+      out.writeLong(file.modified());
+      out.writeBoolean(file.compressed());
+    }
+    out.flush();
+  }
+
+  public int lanes() {
+    return lanes;
+  }
+
+  public int fileCount() {
+    return files.size();
+  }
+
+  /** The size of all files as they are stored. */
+  public long bytes() {
+    return files.stream().mapToLong(InputFile::length).sum();
+  }
+
+  /** A short hash of every file's path, length and modification time. */
+  public String fingerprint() {
+    Hasher hasher = Hashing.sha256().newHasher();
+    for (InputFile file : files) {
+      String path = file.path().toString();
+      hasher.putInt(path.length()).putString(path, UTF_8);
+      hasher.putLong(file.length()).putLong(file.modified());
+    }
+    return hasher.hash().toString().substring(0, 16);
+  }
+
+  List<InputFile> files() {
+    return files;
+  }
+}

@@ -1,0 +1,135 @@
+package io.weft.data;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+
+/**
+ * Finds the lines of a stream and shows each in place in its buffer. Unlike Hadoop's reader it
+ * copies no line, and gives up on an endless one. For one thread.
+ */
+final class LineReader {
+  static final int MAX_LINE_BYTES = 16 << 20;
+  private static final int READ_BYTES = 64 << 10;
+
+  private final Runnable onProgress;
+  private InputStream in = InputStream.nullInputStream();
+  private byte[] buffer = new byte[2 * READ_BYTES];
+  private long bufferOffset;
+  private int filled;
+  private int from;
+  private int to;
+  private int next;
+  private long count;
+
+  LineReader(Runnable onProgress) {
+    this.onProgress = onProgress;
+  }
+
+  /** Turns to a stream that stands at {@code offset} of its file. */
+  void start(InputStream stream, long offset) {
+    in = stream;
+    bufferOffset = offset;
+    filled = 0;
+    from = 0;
+    to = 0;
+    next = 0;
+    count = 0;
+  }
+
+  /** Moves past the next newline, or to {@code limit} or the end if one of those comes first. */
+  void skipLine(long limit) throws IOException {
+    while (position() < limit) {
+      if (next == filled) {
+        from = next;
+        if (!fill()) {
+          return;
+        }
+      } else if (buffer[next++] == '\n') {
+        count++;
+        return;
+      }
+    }
+  }
+
+  /** Moves to the next line, if there is one. */
+  boolean next() throws IOException, BadLineException {
+    from = next;
+    int length = 0;
+    while (true) {
+      length = findNewline(from + length) - from;
+      if (length > MAX_LINE_BYTES) {
+        throw new BadLineException(
+            "the line that starts "
+                + Quote.of(buffer, from, from + length)
+                + " is longer than 16 MiB",
+            "Check that the file is text with a newline after each row");
+      }
+      boolean hasNewline = from + length < filled;
+      if (hasNewline || !fill()) {
+        to = from + length;
+        next = hasNewline ? to + 1 : to;
+        if (next == from) {
+          return false;
+        }
+        count++;
+        return true;
+      }
+    }
+  }
+
+  /** The buffer that holds the line, until the next move. */
+  byte[] bytes() {
+    return buffer;
+  }
+
+  int from() {
+    return from;
+  }
+
+  /** The end of the line, before its newline. */
+  int to() {
+    return to;
+  }
+
+  /** The offset in the file of what comes next. */
+  long position() {
+    return bufferOffset + next;
+  }
+
+  /** The number of lines shown or skipped whole since {@link #start}. */
+  long count() {
+    return count;
+  }
+
+  private int findNewline(int start) {
+    byte[] bytes = buffer;
+    int end = filled;
+    int at = start;
+    while (at < end && bytes[at] != '\n') {
+      at++;
+    }
+    return at;
+  }
+
+  /** Reads more, keeping the bytes from {@code from} on. False at the end of the stream. */
+  private boolean fill() throws IOException {
+    if (from > 0) {
+      System.arraycopy(buffer, from, buffer, 0, filled - from);
+      bufferOffset += from;
+      filled -= from;
+      next -= from;
+      from = 0;
+    }
+    if (buffer.length - filled < READ_BYTES) {
+      buffer = Arrays.copyOf(buffer, Math.min(2 * buffer.length, MAX_LINE_BYTES + READ_BYTES));
+    }
+    int read = in.read(buffer, filled, READ_BYTES);
+    onProgress.run();
+    if (read < 0) {
+      return false;
+    }
+    filled += read;
+    return true;
+  }
+}
