@@ -166,6 +166,7 @@
               <version>1.28.0</version>
               <reflowLongStrings>true</reflowLongStrings>
             </googleJavaFormat>
+            <toggleOffOn/>
           </java>
         </configuration>
       </plugin>

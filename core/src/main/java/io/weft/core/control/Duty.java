@@ -1,0 +1,47 @@
+package io.weft.core.control;
+
+import io.weft.core.net.Address;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a task should be doing. */
+public sealed interface Duty {
+  /** Nothing. A worker keeps its parsed rows, and a server whatever it holds. */
+  record Idle() implements Duty {}
+
+  /** Read these lanes into the cache and count their rows. */
+  record Survey(List<Integer> lanes) implements Duty {}
+
+  /** Claim these lanes on every server and train them to their end. */
+  record Train(List<LaneCensus> lanes, Servers servers, Schedule schedule) implements Duty {}
+
+  /** Score these lanes' validation rows. */
+  record Validate(List<LaneCensus> lanes, Servers servers) implements Duty {}
+
+  /** Write the model in a checkpoint to a subfolder of {@code folder} named after the term. */
+  record Export(String checkpoint, String folder) implements Duty {}
+
+  /**
+   * Be server {@code index} of {@code count}. A generation that is new to the server makes it drop
+   * what it holds and load {@code checkpoint} or, with none, start from nothing.
+   */
+  record Serve(
+      long generation,
+      int index,
+      int count,
+      Schedule schedule,
+      @Nullable String checkpoint,
+      @Nullable Cut cut)
+      implements Duty {}
+
+  /** The servers of one generation, in order. */
+  record Servers(long generation, List<Address> addresses) {}
+
+  /**
+   * A checkpoint in the making. Without a target: apply nothing more, and report the cursors. With
+   * one: go on to exactly those cursors, take a snapshot, and write it to {@code folder}.
+   *
+   * @param patienceMillis how long a server holds training up before it drops the attempt
+   */
+  record Cut(long id, String folder, long patienceMillis, @Nullable List<Long> target) {}
+}

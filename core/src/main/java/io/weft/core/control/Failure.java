@@ -1,0 +1,21 @@
+package io.weft.core.control;
+
+/**
+ * Why a task ended.
+ *
+ * @param cause completes "worker-1 on node7 ...", without a full stop
+ * @param detail advice, or the end of the task's standard error; may be empty
+ */
+public record Failure(Kind kind, String cause, String detail) {
+  /** What another try can do about it. */
+  public enum Kind {
+    /** Another process may do better. */
+    CRASH,
+    /** Another node may do better. */
+    NODE,
+    /** YARN took the container back, which is no fault of the task's. */
+    PREEMPTED,
+    /** Nothing: the job must fail. */
+    FATAL
+  }
+}

@@ -1,0 +1,109 @@
+package io.weft.core.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.weft.core.Json;
+import io.weft.core.net.Link;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One frame of JSON on a control link. */
+public sealed interface Message {
+  static Message read(ByteBuf frame) {
+    return Json.read(frame.toString(UTF_8), Message.class);
+  }
+
+  default void sendOn(Link link) {
+    byte[] json = Json.write(this, Message.class).getBytes(UTF_8);
+    link.send(link.frame(json.length).writeBytes(json));
+  }
+
+  /**
+   * Master to agent, and on to the task.
+   *
+   * @param incarnation the process that should run; the agent ends any other. 0 for none.
+   * @param term larger with each new orders
+   */
+  record Orders(long incarnation, long term, Duty duty) implements Message {}
+
+  /** Master to agent: this container is not, or no longer, part of the job. */
+  record Dismissal() implements Message {}
+
+  /** Master to agent and back, to show that the sender is alive. */
+  record Heartbeat() implements Message {}
+
+  /** Task to agent, on every change. */
+  record TaskReport(long incarnation, TaskState state) implements Message {}
+
+  /** Task to agent, just before it exits. */
+  record LastWords(long incarnation, Failure failure) implements Message {}
+
+  /**
+   * Task to agent and on to the master, several times within the heartbeat timeout.
+   *
+   * @param stuckMillis how long the task has been at one batch, read or write; 0 while it waits
+   * @param busyMillis all the time that this process has spent computing batches
+   * @param beats rises with any work, loading and writing included
+   * @param progress from a server that holds a model
+   */
+  record Pulse(
+      long incarnation,
+      long stuckMillis,
+      long busyMillis,
+      long beats,
+      long rows,
+      @Nullable Progress progress)
+      implements Message {}
+
+  /**
+   * Agent to master: first on every connection, then on every change.
+   *
+   * @param incarnation of the newest process, which {@code pid}, {@code state} and {@code failure}
+   *     describe; 0 before the first
+   * @param state null until the process has connected
+   * @param failure set once the process has ended, or if the container can run none
+   */
+  record AgentReport(
+      String container,
+      String task,
+      long agentPid,
+      List<String> gpus,
+      long incarnation,
+      long pid,
+      @Nullable TaskState state,
+      @Nullable Failure failure)
+      implements Message {}
+
+  /** Client to master, answered by a {@link StatusReply} with the events after the given time. */
+  record StatusQuery(long eventsAfter) implements Message {}
+
+  /** Master to client. The status has no tracking URL. */
+  record StatusReply(JobStatus status, List<JobEvent> events) implements Message {}
+
+  /** Client to master, answered by an {@link Answer}. */
+  record Scale(int workers) implements Message {}
+
+  /** Client to master: checkpoint, then end. Answered by an {@link Answer}. */
+  record Stop() implements Message {}
+
+  /**
+   * Client to master and on to an agent, answered by an {@link Answer} with the same id.
+   *
+   * @param id the master's own; a client sends 0
+   */
+  record Inspect(long id, String task, Subject subject) implements Message {
+    /** What to look at. */
+    public enum Subject {
+      /** The end of the task's standard output and standard error. */
+      LOGS,
+      /** A thread dump, taken now. */
+      THREADS
+    }
+  }
+
+  /** What was asked for or, if not {@code ok}, why not. */
+  record Answer(long id, boolean ok, String text) implements Message {}
+}

@@ -1,0 +1,23 @@
+package io.weft.core.control;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server's progress in brief.
+ *
+ * @param batches the sum of the lanes' cursors
+ * @param epochsDone the epochs that every lane has ended
+ * @param loss the mean training loss in the last of them
+ * @param activity null if nothing was applied since the last pulse
+ */
+public record Progress(
+    long generation,
+    long updates,
+    long batches,
+    int epochsDone,
+    @Nullable Double loss,
+    @Nullable Activity activity) {
+
+  /** When batches were applied since the last pulse, in milliseconds before this one. */
+  public record Activity(long firstAgo, long lastAgo, long longestGap) {}
+}

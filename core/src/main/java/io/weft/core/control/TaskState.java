@@ -1,0 +1,60 @@
+package io.weft.core.control;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a running task tells the master about itself. */
+public sealed interface TaskState {
+  /**
+   * A worker.
+   *
+   * @param term of the orders that it follows; 0 before any
+   * @param lanes those that it trains, so that a new master can leave them where they are
+   * @param result set once the duty is done, for duties that have one
+   */
+  record Worker(long term, List<Integer> lanes, @Nullable PassResult result) implements TaskState {}
+
+  /**
+   * A server.
+   *
+   * @param generation the one that {@code stage} is about; 0 before any
+   * @param cut the newest checkpoint attempt that it has heard of in this generation
+   */
+  record Server(int port, long generation, Stage stage, @Nullable CutState cut)
+      implements TaskState {}
+
+  /** How far a server is with its generation. */
+  sealed interface Stage {
+    /** Holds no model and serves nothing. */
+    record Empty() implements Stage {}
+
+    /** The checkpoint that it was told to load is not whole. */
+    record Damaged(String message) implements Stage {}
+
+    /** Takes batches. */
+    record Serving() implements Stage {}
+
+    /** Has applied every batch of every epoch. */
+    record Finished() implements Stage {}
+  }
+
+  /** How far a server is with a {@link Duty.Cut}. */
+  sealed interface CutState {
+    long id();
+
+    /** Applies nothing past these cursors. */
+    record Held(long id, List<Long> cursors) implements CutState {}
+
+    /** Has taken its snapshot, and trains on while that is written. */
+    record Writing(long id) implements CutState {}
+
+    /** Its part is on disk. */
+    record Written(long id, Part part, Tally tally) implements CutState {}
+
+    /** Gave up. */
+    record Dropped(long id, String reason) implements CutState {}
+  }
+
+  /** One server's file in a checkpoint. */
+  record Part(String name, long length, String checksum) {}
+}

@@ -1,0 +1,129 @@
+package io.weft.core.job;
+
+import static org.apache.hadoop.yarn.api.ApplicationConstants.CLASS_PATH_SEPARATOR;
+import static org.apache.hadoop.yarn.api.ApplicationConstants.LOG_DIR_EXPANSION_VAR;
+
+import io.weft.core.settings.Options;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.DataOutputBuffer;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.LocalResource;
+import org.apache.hadoop.yarn.api.records.LocalResourceType;
+import org.apache.hadoop.yarn.api.records.LocalResourceVisibility;
+import org.apache.hadoop.yarn.api.records.URL;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/**
+ * What a NodeManager is told in order to start the master or an agent. The NodeManager passes the
+ * command through two shells, so nothing that a user typed is part of it.
+ */
+public final class ContainerLaunch {
+  private final JobSpec job;
+  private final Configuration conf;
+  private final ShippedFile spec;
+  private final ByteBuffer credentials;
+
+  /** Reads the staged spec's length and time, by which YARN checks it. */
+  public ContainerLaunch(JobSpec job, Configuration conf, Credentials credentials)
+      throws IOException {
+    this.job = job;
+    this.conf = conf;
+    Path staged = new Path(job.staging(), JobFiles.SPEC);
+    this.spec =
+        ShippedFile.of(
+            JobFiles.localized(JobFiles.SPEC),
+            staged.getFileSystem(conf).getFileStatus(staged),
+            false);
+    try (DataOutputBuffer out = new DataOutputBuffer()) {
+      credentials.writeTokenStorageToStream(out);
+      this.credentials = ByteBuffer.wrap(out.getData(), 0, out.getLength());
+    }
+  }
+
+  public ContainerLaunchContext ofMaster() {
+    MemoryBudget memory = MemoryBudget.ofMaster(job.settings().get(Options.MASTER_MEMORY));
+    return context("io.weft.am.yarn.ApplicationMaster", memory, List.of(), List.of(), Map.of());
+  }
+
+  public ContainerLaunchContext ofAgent(String task, MasterAddress master) {
+    List<String> libraries = new ArrayList<>();
+    job.libraryPath().forEach(folder -> libraries.add(inWorkingFolder(folder)));
+    libraries.add(Environment.LD_LIBRARY_PATH.$$());
+    return context(
+        "io.weft.container.Agent",
+        MemoryBudget.AGENT,
+        List.of(task, master.attempt(), master.address().host(), master.address().port()),
+        job.taskFiles(),
+        Map.of(Environment.LD_LIBRARY_PATH.key(), String.join(CLASS_PATH_SEPARATOR, libraries)));
+  }
+
+  private ContainerLaunchContext context(
+      String mainClass,
+      MemoryBudget memory,
+      List<Object> arguments,
+      List<ShippedFile> ownFiles,
+      Map<String, String> ownVariables) {
+    Map<String, LocalResource> resources = new HashMap<>();
+    for (List<ShippedFile> files : List.of(List.of(spec), job.masterFiles(), ownFiles)) {
+      files.forEach(file -> resources.put(file.name(), resource(file)));
+    }
+
+    Map<String, String> variables = new HashMap<>(ownVariables);
+    variables.put(Environment.CLASSPATH.key(), classPath());
+    // Each of glibc's further arenas reserves 64 MB of address space, which YARN counts.
+    variables.put("MALLOC_ARENA_MAX", "1");
+    job.settings()
+        .find(Options.JAVA_HOME)
+        .ifPresent(home -> variables.put(Environment.JAVA_HOME.key(), home));
+
+    // Without exec, YARN reports the container gone while its process still runs.
+    List<String> command = new ArrayList<>(List.of("exec", "'$JAVA_HOME/bin/java'"));
+    command.addAll(memory.jvmOptions());
+    command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=tmp"));
+    command.add(mainClass);
+    arguments.forEach(argument -> command.add(argument.toString()));
+    command.add(
+        "1>'" + LOG_DIR_EXPANSION_VAR + "/weft.out' 2>'" + LOG_DIR_EXPANSION_VAR + "/weft.stderr'");
+    return ContainerLaunchContext.newInstance(
+        resources,
+        variables,
+        List.of(String.join(" ", command)),
+        null,
+        credentials.duplicate(),
+        null);
+  }
+
+  private String classPath() {
+    List<String> entries = new ArrayList<>();
+    entries.add(inWorkingFolder(JobFiles.localized(JobFiles.JAR)));
+    entries.addAll(
+        List.of(
+            conf.getTrimmedStrings(
+                YarnConfiguration.YARN_APPLICATION_CLASSPATH,
+                YarnConfiguration.DEFAULT_YARN_CROSS_PLATFORM_APPLICATION_CLASSPATH)));
+    return String.join(CLASS_PATH_SEPARATOR, entries);
+  }
+
+  private static String inWorkingFolder(String name) {
+    return Environment.PWD.$$() + "/" + name;
+  }
+
+  private static LocalResource resource(ShippedFile file) {
+    return LocalResource.newInstance(
+        URL.fromURI(URI.create(file.uri())),
+        file.archive() ? LocalResourceType.ARCHIVE : LocalResourceType.FILE,
+        LocalResourceVisibility.APPLICATION,
+        file.length(),
+        file.modified());
+  }
+}

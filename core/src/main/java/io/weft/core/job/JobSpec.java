@@ -1,0 +1,41 @@
+package io.weft.core.job;
+
+import io.weft.core.Json;
+import io.weft.core.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A job as submitted. The client writes it once; every container gets a copy.
+ *
+ * @param values the settings, with {@code --output} and {@code --checkpoint-dir} fully qualified
+ *     and {@code --lanes} set
+ * @param staging the job's own staging folder, fully qualified
+ * @param fingerprint the settings that shape the model, and the input's identity
+ * @param masterFiles what every container needs, the master's too. The spec cannot list itself.
+ * @param taskFiles what only workers and servers need
+ * @param classPath the user's jars, relative to a container's working folder
+ * @param libraryPath folders of native libraries, relative to a container's working folder
+ */
+public record JobSpec(
+    String application,
+    Map<String, String> values,
+    String staging,
+    Map<String, String> fingerprint,
+    List<ShippedFile> masterFiles,
+    List<ShippedFile> taskFiles,
+    List<String> classPath,
+    List<String> libraryPath) {
+
+  /** Reads the copy in this container's working folder. */
+  public static JobSpec ofThisContainer() throws IOException {
+    return Json.read(Files.readString(Path.of(JobFiles.localized(JobFiles.SPEC))), JobSpec.class);
+  }
+
+  public Settings settings() {
+    return new Settings(values);
+  }
+}

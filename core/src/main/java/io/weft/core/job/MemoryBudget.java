@@ -1,0 +1,50 @@
+package io.weft.core.job;
+
+import java.util.List;
+
+/**
+ * How a container's memory limit is shared out among JVMs, in megabytes.
+ *
+ * <p>YARN by default also limits address space, to 2.1 times the container. A JVM left to itself
+ * reserves over a gigabyte for classes and compiled code, so those are capped too.
+ */
+public record MemoryBudget(int heap, int direct) {
+  /** The agent, which shares its container with the task. */
+  public static final MemoryBudget AGENT = new MemoryBudget(40, 16);
+
+  /** What the agent's whole process holds in RAM. */
+  private static final int AGENT_RESIDENT = 110;
+
+  /** A JVM's classes, compiled code and thread stacks. */
+  private static final int JVM_OVERHEAD = 130;
+
+  /** The share of the rest that is left for the collector's tables and for native libraries. */
+  private static final double SLACK = 0.08;
+
+  public static MemoryBudget ofMaster(int containerMegabytes) {
+    return share(containerMegabytes - JVM_OVERHEAD);
+  }
+
+  public static MemoryBudget ofTask(int containerMegabytes) {
+    return share(containerMegabytes - AGENT_RESIDENT - JVM_OVERHEAD);
+  }
+
+  private static MemoryBudget share(int megabytes) {
+    int usable = (int) (megabytes * (1 - SLACK));
+    int direct = Math.min(usable / 5, 4096);
+    return new MemoryBudget(usable - direct, direct);
+  }
+
+  public List<String> jvmOptions() {
+    return List.of(
+        "-Xmx" + heap + "m",
+        "-XX:MaxDirectMemorySize=" + direct + "m",
+        "-XX:CompressedClassSpaceSize=32m",
+        "-XX:ReservedCodeCacheSize=40m",
+        "-Xss512k",
+        "-XX:+ExitOnOutOfMemoryError",
+        // Otherwise a killed JVM leaves a file in /tmp, and a busy disk can stall a collection.
+        "-XX:-UsePerfData",
+        "-Dlog4j.configuration=io/weft/core/job/log4j.properties");
+  }
+}

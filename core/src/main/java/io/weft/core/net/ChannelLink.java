@@ -1,0 +1,93 @@
+package io.weft.core.net;
+
+import com.google.common.base.Throwables;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A {@link Link} over a Netty channel. Any thread may send; the listener runs on the event loop.
+ */
+// The void promise sends a failed write to exceptionCaught.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements Link {
+  static final int LENGTH_BYTES = Integer.BYTES;
+
+  private static final Logger LOG = LoggerFactory.getLogger(ChannelLink.class);
+
+  private final Listener listener;
+  private final Consumer<Throwable> onCrash;
+  private volatile @Nullable Channel channel;
+
+  ChannelLink(Listener listener, Consumer<Throwable> onCrash) {
+    this.listener = listener;
+    this.onCrash = onCrash;
+  }
+
+  void attach(Channel attached) {
+    channel = attached;
+  }
+
+  @Override
+  public ByteBuf frame(int expectedBytes) {
+    // Room is left for the length, so that a frame is one buffer and one write.
+    return channel().alloc().directBuffer(LENGTH_BYTES + expectedBytes).writeInt(0);
+  }
+
+  @Override
+  public void send(ByteBuf frame) {
+    frame.setInt(0, frame.readableBytes() - LENGTH_BYTES);
+    channel().writeAndFlush(frame, channel().voidPromise());
+  }
+
+  @Override
+  public void close() {
+    channel().close(channel().voidPromise());
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event == Handshake.PASSED) {
+      call(() -> listener.onOpen(this));
+    }
+  }
+
+  @Override
+  protected void channelRead0(ChannelHandlerContext context, ByteBuf frame) {
+    call(() -> listener.onFrame(this, frame));
+  }
+
+  @Override
+  public void channelUnregistered(ChannelHandlerContext context) {
+    call(() -> listener.onClose(this));
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    // Netty wraps an OutOfMemoryError that it meets while reading; it is no fault of the link's.
+    if (Throwables.getRootCause(cause) instanceof Error error) {
+      onCrash.accept(error);
+    }
+    LOG.debug("Closing the link to {}", context.channel().remoteAddress(), cause);
+    close();
+  }
+
+  private void call(Runnable callback) {
+    try {
+      callback.run();
+    } catch (RuntimeException | Error e) {
+      onCrash.accept(e);
+      close();
+    }
+  }
+
+  private Channel channel() {
+    return Objects.requireNonNull(channel);
+  }
+}

@@ -1,0 +1,148 @@
+package io.weft.core.net;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * One thread, and the links that it serves. Listeners, timers and tasks given to {@link #execute}
+ * all run on that thread, so the logic that it drives needs no locks.
+ */
+// A task's future says nothing here: whatever a task throws goes to onCrash.
+@SuppressWarnings("FutureReturnValueIgnored")
+public final class Transport implements Dialer, Executor, AutoCloseable {
+  /** The largest frame, and so the most that one batch may send to one server. */
+  public static final int MAX_FRAME_BYTES = 1 << 30;
+
+  private static final int CONNECT_MILLIS = 5000;
+
+  private final JobSecret secret;
+  private final Consumer<Throwable> onCrash;
+  private final EventLoopGroup loop;
+  private final SecureRandom random = new SecureRandom();
+
+  /**
+   * Starts the thread.
+   *
+   * @param onCrash hears of anything that a listener or a task throws. It should end the process,
+   *     which would otherwise be half alive.
+   */
+  public Transport(String threadName, JobSecret secret, Consumer<Throwable> onCrash) {
+    this.secret = secret;
+    this.onCrash = onCrash;
+    this.loop = new NioEventLoopGroup(1, new DefaultThreadFactory(threadName, true));
+  }
+
+  /**
+   * Listens on a free port until the transport is closed.
+   *
+   * @param host the name by which others reach this machine. If that is {@code localhost} only
+   *     loopback is bound; otherwise every interface, since a node's name may resolve to different
+   *     addresses on the node and off it.
+   */
+  public Address listen(String host, Link.Listener listener) throws IOException {
+    boolean loopback = host.equals("localhost") || host.startsWith("127.");
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loop)
+            .channel(NioServerSocketChannel.class)
+            .childHandler(
+                new ChannelInitializer<Channel>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    prepare(channel, false, new ChannelLink(listener, onCrash));
+                  }
+                })
+            .bind(loopback ? new InetSocketAddress(host, 0) : new InetSocketAddress(0))
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException("Could not listen on " + host, bound.cause());
+    }
+    return new Address(host, ((InetSocketAddress) bound.channel().localAddress()).getPort());
+  }
+
+  @Override
+  public Link dial(Address address, Link.Listener listener) {
+    ChannelLink link = new ChannelLink(listener, onCrash);
+    ChannelFuture connecting =
+        new Bootstrap()
+            .group(loop)
+            .channel(NioSocketChannel.class)
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
+            .handler(
+                new ChannelInitializer<Channel>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    prepare(channel, true, link);
+                  }
+                })
+            .connect(address.host(), address.port());
+    link.attach(connecting.channel());
+    return link;
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    loop.execute(guarded(task));
+  }
+
+  /** Runs a task again and again, until the transport is closed. */
+  public void every(Duration period, Runnable task) {
+    loop.scheduleWithFixedDelay(
+        guarded(task), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * Sends what is queued, closes every link and ends the thread. Not to be called on that thread.
+   */
+  @Override
+  public void close() {
+    loop.submit(() -> {}).awaitUninterruptibly(1, TimeUnit.SECONDS);
+    loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
+  }
+
+  private void prepare(Channel channel, boolean dialing, ChannelLink link) {
+    link.attach(channel);
+    channel.config().setOption(ChannelOption.TCP_NODELAY, true);
+    channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+    channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
+    channel
+        .config()
+        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 16 << 10, 1 << 20));
+    int prefix = ChannelLink.LENGTH_BYTES;
+    channel
+        .pipeline()
+        .addLast(
+            new Handshake(secret, dialing, random),
+            new LengthFieldBasedFrameDecoder(MAX_FRAME_BYTES, 0, prefix, 0, prefix),
+            link);
+  }
+
+  private Runnable guarded(Runnable task) {
+    return () -> {
+      try {
+        task.run();
+      } catch (RuntimeException | Error e) {
+        onCrash.accept(e);
+      }
+    };
+  }
+}

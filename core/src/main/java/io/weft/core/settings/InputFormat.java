@@ -1,0 +1,6 @@
+package io.weft.core.settings;
+
+/** How the input's bytes are read as rows. */
+public enum InputFormat {
+  LIBSVM
+}

@@ -1,0 +1,103 @@
+package io.weft.core.settings;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableSortedMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The values of one job's options, under their {@code weft.*} keys. Immutable, and checked. */
+public final class Settings {
+  public static final String PREFIX = "weft.";
+
+  private final ImmutableSortedMap<String, String> values;
+
+  /**
+   * Checks every value.
+   *
+   * @throws BadSettingException for a key that is no option's, or a value that it does not take
+   */
+  public Settings(Map<String, String> values) {
+    this.values = ImmutableSortedMap.copyOf(values);
+    this.values.forEach(
+        (key, text) ->
+            parse(
+                optionOf(key)
+                    .orElseThrow(() -> new BadSettingException("Unknown key " + key + ".")),
+                text));
+  }
+
+  /** The option that a key sets, if any does. */
+  public static Optional<Option<?>> optionOf(String key) {
+    return Options.ALL.stream()
+        .filter(
+            option ->
+                option.takesPairs()
+                    ? key.startsWith(option.key() + ".") && !key.equals(option.key() + ".")
+                    : key.equals(option.key()))
+        .findAny();
+  }
+
+  /** The value given, or else the table's default; empty where there is neither. */
+  public <T> Optional<T> find(Option<T> option) {
+    return Optional.ofNullable(values.get(option.key()))
+        .or(() -> Optional.ofNullable(option.fallback()))
+        .map(text -> parse(option, text));
+  }
+
+  /** The value of an option that has a default or is required. */
+  public <T> T get(Option<T> option) {
+    return find(option).orElseThrow(() -> new BadSettingException(option.flag() + " is required."));
+  }
+
+  /** The pairs given to an option such as {@code --env}. */
+  public SortedMap<String, String> pairs(Option<String> option) {
+    String prefix = option.key() + ".";
+    SortedMap<String, String> pairs = new TreeMap<>();
+    values.forEach(
+        (key, value) -> {
+          if (key.startsWith(prefix)) {
+            pairs.put(key.substring(prefix.length()), value);
+          }
+        });
+    return pairs;
+  }
+
+  public Settings with(Option<?> option, String text) {
+    Map<String, String> changed = new TreeMap<>(values);
+    changed.put(option.key(), text);
+    return new Settings(changed);
+  }
+
+  /** What was given, by key. */
+  public Map<String, String> values() {
+    return values;
+  }
+
+  /** The settings that shape the model, by flag, spelled so that equal values are equal text. */
+  public SortedMap<String, String> fingerprint() {
+    SortedMap<String, String> print = new TreeMap<>();
+    for (Option<?> option : Options.SHAPING) {
+      if (option.takesPairs()) {
+        pairs(Options.PARAM).forEach((key, value) -> print.put(option.flag() + " " + key, value));
+      } else {
+        print.put(option.flag(), find(option).map(Settings::spell).orElse("the default"));
+      }
+    }
+    return print;
+  }
+
+  private static String spell(Object value) {
+    return value instanceof Enum<?> choice ? Ascii.toLowerCase(choice.name()) : value.toString();
+  }
+
+  private static <T> T parse(Option<T> option, String text) {
+    try {
+      return option.parser().apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new BadSettingException(
+          "%s is \"%s\". It must be %s.".formatted(option.flag(), text, e.getMessage()));
+    }
+  }
+}

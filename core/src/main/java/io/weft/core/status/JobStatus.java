@@ -1,0 +1,77 @@
+package io.weft.core.status;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code status --json} prints.
+ *
+ * @param activity what the job is doing or waiting for, in words
+ * @param progress the share of all batches that has been applied, from 0 to 1
+ * @param epoch the epoch under way, from 1; 0 before training
+ * @param step the updates applied to the model
+ * @param rows the rows applied to the model, over all epochs
+ * @param loss the mean training loss in the last whole epoch
+ */
+public record JobStatus(
+    String application,
+    JobState state,
+    String trackingUrl,
+    String activity,
+    double progress,
+    int epoch,
+    int epochs,
+    long step,
+    long rows,
+    @Nullable Double loss,
+    @Nullable CheckpointStatus checkpoint,
+    @Nullable MasterStatus master,
+    List<TaskStatus> tasks) {
+
+  /** The status of a job whose master has nothing to say: not yet started, or gone. */
+  public static JobStatus bare(String application, JobState state, String url, String activity) {
+    return new JobStatus(
+        application, state, url, activity, 0, 0, 0, 0, 0, null, null, null, List.of());
+  }
+
+  /** This status with the tracking URL, which only YARN knows. */
+  public JobStatus withTrackingUrl(String url) {
+    return new JobStatus(
+        application,
+        state,
+        url,
+        activity,
+        progress,
+        epoch,
+        epochs,
+        step,
+        rows,
+        loss,
+        checkpoint,
+        master,
+        tasks);
+  }
+
+  /** A committed checkpoint. */
+  public record CheckpointStatus(long step, String path) {}
+
+  /** The ApplicationMaster's process. */
+  public record MasterStatus(String host, long pid, int attempt) {}
+
+  /**
+   * A worker or a server.
+   *
+   * @param rows for a worker, the rows that its process has computed; for a server, those applied
+   */
+  public record TaskStatus(
+      String name,
+      JobState state,
+      @Nullable String host,
+      @Nullable String container,
+      @Nullable Long agentPid,
+      @Nullable Long pid,
+      List<String> gpus,
+      int restarts,
+      long rows,
+      List<Integer> lanes) {}
+}

@@ -1,0 +1,62 @@
+package io.weft.models;
+
+import io.weft.api.Setup;
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** The {@code --param} pairs, remembering which of them the trainer asked for. */
+final class Params implements Setup {
+  private final Map<String, String> given;
+  private final Set<String> read = new TreeSet<>();
+
+  Params(Map<String, String> given) {
+    this.given = given;
+  }
+
+  @Override
+  public String text(String name, String fallback) {
+    return parse(name, fallback, text -> text, "text");
+  }
+
+  @Override
+  public int integer(String name, int fallback) {
+    return parse(name, fallback, text -> Integer.valueOf(text.strip()), "a whole number");
+  }
+
+  @Override
+  public double number(String name, double fallback) {
+    return parse(name, fallback, Params::finite, "a number");
+  }
+
+  void requireAllRead(String model) {
+    for (String name : given.keySet()) {
+      if (!read.contains(name)) {
+        throw new BadModelException(
+            "--model %s has no parameter %s. It takes %s."
+                .formatted(model, name, read.isEmpty() ? "none" : String.join(", ", read)));
+      }
+    }
+  }
+
+  private <T> T parse(String name, T fallback, Function<String, T> parser, String kind) {
+    read.add(name);
+    String text = given.get(name);
+    try {
+      return text == null ? fallback : parser.apply(text);
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "--param %s is \"%s\". It must be %s.".formatted(name, text, kind), e);
+    }
+  }
+
+  private static double finite(String text) {
+    double value = new BigDecimal(text.strip()).doubleValue();
+    if (Double.isInfinite(value)) {
+      throw new NumberFormatException(text);
+    }
+    return value;
+  }
+}
