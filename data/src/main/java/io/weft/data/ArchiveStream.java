@@ -1,11 +1,14 @@
 package io.weft.data;
 
+import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.BlockDecompressorStream;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
@@ -34,7 +37,7 @@ final class ArchiveStream extends InputStream {
     }
     Source source = new Source(file.open(conf));
     try {
-      return new ArchiveStream(file, source, codec.createInputStream(source));
+      return new ArchiveStream(file, source, decompress(codec, source));
     } catch (IOException e) {
       IOUtils.closeStream(source);
       throw blame(file, source, e);
@@ -73,6 +76,15 @@ final class ArchiveStream extends InputStream {
     try (source) {
       text.close();
     }
+  }
+
+  private static InputStream decompress(CompressionCodec codec, Source source) throws IOException {
+    // Hadoop's bzip2 reader searches for blocks and says nothing of those that are missing or
+    // unrecognizable. Commons Compress, which Hadoop ships, checks the whole stream.
+    if (codec instanceof BZip2Codec) {
+      return new BZip2CompressorInputStream(new BufferedInputStream(source), true);
+    }
+    return codec.createInputStream(source);
   }
 
   private static IOException blame(InputFile file, Source source, Throwable fault) {
