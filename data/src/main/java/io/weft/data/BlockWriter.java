@@ -71,11 +71,14 @@ final class BlockWriter {
   }
 
   private void putVarint(long value) {
+    byte[] bytes = out.array();
+    int at = out.position();
     long rest = value;
     for (; rest >= 0x80; rest >>>= 7) {
-      out.put((byte) (rest | 0x80));
+      bytes[at++] = (byte) (rest | 0x80);
     }
-    out.put((byte) rest);
+    bytes[at] = (byte) rest;
+    out.position(at + 1);
   }
 
   private void reserve(int bytes) {

@@ -13,6 +13,8 @@ import java.util.Locale;
  */
 final class LibSvmParser {
   private static final String FORM = "Write each row as: label index:value index:value";
+  private static final String LINE_ENDS = "End lines with \\n or \\r\\n, not with \\r alone";
+  private static final int EXACT_DIGITS = 7;
   private static final byte[] QID = "qid:".getBytes(ISO_8859_1);
 
   private final Target target;
@@ -28,10 +30,11 @@ final class LibSvmParser {
     this.target = target;
   }
 
-  /** Whether the line is more than blanks and a comment. */
+  /** Whether the line is more than blanks and a comment, and so must be parsed or refused. */
   static boolean isRow(byte[] bytes, int from, int to) {
     int at = firstToken(bytes, from, to);
-    return at < to && bytes[at] != '#' && !(bytes[at] == '\r' && trimEnd(bytes, at, to) == at);
+    int end = trimEnd(bytes, at, to);
+    return at < end && (bytes[at] != '#' || hasReturn(bytes, at, end));
   }
 
   /** Adds a line for which {@link #isRow} holds to a block. */
@@ -47,8 +50,13 @@ final class LibSvmParser {
     float label = label(lineFrom, colon);
     float weight = colon < end ? weight(colon + 1, end) : 1;
     entries = 0;
-    for (int at = skipBlanks(bytes, end, lineTo); at < lineTo && bytes[at] != '#'; ) {
+    int at = skipBlanks(bytes, end, lineTo);
+    while (at < lineTo && bytes[at] != '#') {
       at = skipBlanks(bytes, entry(at), lineTo);
+    }
+    if (hasReturn(bytes, at, lineTo)) {
+      throw new BadLineException(
+          "the comment " + quote(at, lineTo) + " runs past a carriage return", LINE_ENDS);
     }
     sortEntries();
     dropMissing();
@@ -143,9 +151,26 @@ final class LibSvmParser {
 
   /** The decimal number in the range, or NaN for anything else. */
   private float number(int from, int to) {
-    if (to - from == 1 && isDigit(line[from])) {
-      return line[from] - '0';
+    if (to - from > EXACT_DIGITS) {
+      return anyNumber(from, to);
     }
+    // Digits and scale are both exact in a float, so one division rounds correctly.
+    int digits = 0;
+    int scale = 0;
+    for (int at = from; at < to; at++) {
+      if (isDigit(line[at])) {
+        digits = digits * 10 + (line[at] - '0');
+        scale *= 10;
+      } else if (line[at] == '.' && scale == 0 && at > from) {
+        scale = 1;
+      } else {
+        return anyNumber(from, to);
+      }
+    }
+    return from == to ? Float.NaN : scale == 0 ? (float) digits : (float) digits / (float) scale;
+  }
+
+  private float anyNumber(int from, int to) {
     // The library reads Java's literals, which may also be words, hexadecimal or end in f or d.
     int first = skipSign(from, to);
     if (first == to
@@ -218,7 +243,7 @@ final class LibSvmParser {
               + " .gz");
     }
     if (start.contains("\r")) {
-      return new BadLineException(what, "End lines with \\n or \\r\\n, not with \\r alone");
+      return new BadLineException(what, LINE_ENDS);
     }
     boolean hasSeparator = start.contains(",") || start.contains(";") || start.contains("\t");
     if (hasSeparator && !start.contains(":")) {
@@ -273,6 +298,16 @@ final class LibSvmParser {
       end--;
     }
     return end;
+  }
+
+  /** In a file whose lines end in a bare return, one comment would swallow all later rows. */
+  private static boolean hasReturn(byte[] bytes, int from, int to) {
+    for (int at = from; at < to; at++) {
+      if (bytes[at] == '\r') {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean isBlank(byte b) {

@@ -2,6 +2,9 @@ package io.weft.data;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -11,6 +14,9 @@ import java.util.Arrays;
 final class LineReader {
   static final int MAX_LINE_BYTES = 16 << 20;
   private static final int READ_BYTES = 64 << 10;
+  private static final long EACH_BYTE = 0x0101010101010101L;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final Runnable onProgress;
   private InputStream in = InputStream.nullInputStream();
@@ -106,6 +112,14 @@ final class LineReader {
     byte[] bytes = buffer;
     int end = filled;
     int at = start;
+    for (; at <= end - Long.BYTES; at += Long.BYTES) {
+      // Eight bytes at a time: a newline becomes a zero byte, and subtracting one borrows from it.
+      long word = (long) WORDS.get(bytes, at) ^ (EACH_BYTE * '\n');
+      long zeros = (word - EACH_BYTE) & ~word & (EACH_BYTE << 7);
+      if (zeros != 0) {
+        return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+      }
+    }
     while (at < end && bytes[at] != '\n') {
       at++;
     }

@@ -47,6 +47,20 @@ public class LibSvmTest {
   }
 
   @Test
+  public void decimalsRoundAsJavaRoundsThem() throws IOException {
+    Random random = new Random(1);
+    List<String> numbers = new ArrayList<>();
+    for (int i = 0; i < 20_000; i++) {
+      StringBuilder number = new StringBuilder().append(random.nextLong(1L << random.nextInt(40)));
+      numbers.add(
+          (i % 4 == 0 ? number : number.insert(random.nextInt(number.length() + 1), '.'))
+              .toString());
+    }
+    assertThat(parse(Target.REGRESSION, String.join("\n", numbers)).stream().sorted().toList())
+        .isEqualTo(numbers.stream().map(n -> Float.valueOf(n).toString()).sorted().toList());
+  }
+
+  @Test
   public void shuffledEntriesAreSortedWithTheirValues() throws IOException {
     for (int count : new int[] {2, 39, 50_000}) {
       List<String> entries =
@@ -104,6 +118,8 @@ public class LibSvmTest {
     assertRefused(
         "1\t0.5\t3", "\"0.5\" is not index:value with an index of 0 or more. This looks like CSV");
     assertRefused("1 1:1\r0 2:1", "the value in \"1:1\\r0\" is not a number. End lines with");
+    assertRefused("1 1:1 #a\r0 2:1", "the comment \"#a\\r0 2:1\" runs past a carriage return");
+    assertRefused("#a\r0 2:1", "the label \"\" is not a finite number. End lines with");
     inputs.writeBytes("wide", "1 1:1\n".getBytes(UTF_16));
     assertThatThrownBy(() -> inputs.rows(Target.BINARY, 1, "wide"))
         .hasMessageContainingAll("wide line 1", "not UTF-8");
