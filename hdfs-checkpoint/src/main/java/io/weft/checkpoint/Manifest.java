@@ -1,5 +1,6 @@
 package io.weft.checkpoint;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonParseException;
@@ -37,7 +38,10 @@ final class Manifest {
   private Manifest() {}
 
   static byte[] encode(Checkpoint checkpoint) {
-    checkIsJson(checkpoint.state());
+    checkArgument(
+        isOneJsonValue(checkpoint.state()),
+        "A checkpoint's state must be JSON, but is: %s",
+        checkpoint.state());
     String object =
         JsonFormat.print(
             new Members(
@@ -87,14 +91,12 @@ final class Manifest {
     return "{\n  \"checksum\": \"" + checksum + "\",\n";
   }
 
-  private static void checkIsJson(String state) {
+  private static boolean isOneJsonValue(String state) {
     try {
-      if (state.isBlank()) {
-        throw new JsonParseException("it is empty");
-      }
-      JsonParser.parseString(state);
+      // Parsed as a member, because Gson takes an empty document for null.
+      return JsonParser.parseString("{\"state\": " + state + END).getAsJsonObject().size() == 1;
     } catch (JsonParseException e) {
-      throw new IllegalArgumentException("A checkpoint's state must be JSON: " + e.getMessage(), e);
+      return false;
     }
   }
 }

@@ -1,0 +1,302 @@
+package io.weft.checkpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchIOException;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.junit.Before;
+import org.junit.Test;
+
+/** What must hold on every file system. A subclass supplies one. */
+public abstract class FileSystemContract {
+  static final Map<String, String> FINGERPRINT = Map.of("--seed", "1", "state", "<é>\n");
+  static final String STATE = "{\n  \"state\": [1.50, 9007199254740993], \"é\": null\n}";
+
+  Configuration conf;
+  Path root;
+  StrictFileSystem fs;
+  FencedFolder folder;
+  CheckpointStore store;
+  CheckpointWriter writer;
+
+  abstract Configuration configuration();
+
+  /** Returns a path that does not exist yet. */
+  abstract Path newRoot() throws IOException;
+
+  @Before
+  public void takeOverANewFolder() throws IOException {
+    conf = configuration();
+    root = newRoot();
+    fs = StrictFileSystem.of(conf, root);
+    store = new CheckpointStore(conf);
+    folder = FencedFolder.takeOver(conf, root, attempt(1));
+    writer = new CheckpointWriter(folder, store, FINGERPRINT);
+  }
+
+  @Test
+  public void readsBackWhatWasCommitted() throws IOException {
+    Checkpoint committed = commit(7);
+
+    assertThat(store.list(root)).containsExactly(committed.path());
+    assertThat(store.open(committed.path())).isEqualTo(committed);
+    assertThat(committed.files()).contains(new StoredFile("a", 9, "e3069283"));
+    store.read(committed, "a", in -> assertThat(in).hasContent("123456789"));
+    store.verify(committed);
+    assertThat(names(committed.path())).containsExactly("a", "b", "manifest.json");
+    assertThat(fs.status(root).getPermission()).hasToString("rwx------");
+  }
+
+  @Test
+  public void aKillBetweenTwoFilesLeavesNoCheckpoint() throws IOException {
+    Path pending = writer.begin("1");
+    StoredFile first = store.write(pending, "a", out -> out.write(1));
+
+    assertThatIOException()
+        .isThrownBy(
+            () -> writer.commit(pending, 1, STATE, List.of(first, new StoredFile("b", 1, ""))))
+        .withMessageContaining("missing");
+    assertThat(store.list(root)).isEmpty();
+    FencedFolder.takeOver(conf, root, attempt(2)).close();
+    assertThat(names(root)).isEmpty();
+  }
+
+  @Test
+  public void aLateServerCannotBringADiscardedFolderBack() throws IOException {
+    Path pending = writer.begin("1");
+    writer.discard(pending);
+
+    assertThatIOException().isThrownBy(() -> store.write(pending, "a", out -> out.write(1)));
+    assertThatIOException().isThrownBy(() -> store.create(new Path(pending, "a")));
+    assertThat(fs.exists(pending)).isFalse();
+  }
+
+  @Test
+  public void noticesDamageToAnyFile() throws IOException {
+    Checkpoint checkpoint = commit(1);
+    for (String name : names(checkpoint.path())) {
+      Path file = new Path(checkpoint.path(), name);
+      byte[] whole = fs.read(file);
+      byte[] changed = whole.clone();
+      changed[changed.length / 2] ^= 1;
+
+      fs.write(file, changed);
+      assertDamaged(checkpoint, file, "checksum");
+      fs.write(file, Arrays.copyOf(whole, whole.length - 1));
+      assertDamaged(checkpoint, file, name.equals(Manifest.FILE) ? "checksum" : "length");
+      fs.delete(file);
+      assertDamaged(checkpoint, file, "missing");
+      fs.write(file, whole);
+    }
+    store.verify(store.open(checkpoint.path()));
+  }
+
+  @Test
+  public void prunesSetsAsideAndClearsOnlyCheckpoints() throws IOException {
+    fs.makeFolders(new Path(root, "checkpoint-7"));
+    commit(1);
+    Checkpoint second = commit(2);
+    writer.setAside(commit(3).path());
+    Checkpoint fourth = commit(2);
+    writer.prune(2);
+
+    assertThat(fourth.sequence()).isEqualTo(4);
+    assertThat(store.list(root)).containsExactly(fourth.path(), second.path());
+    assertThat(names(root)).contains("damaged-checkpoint-0000000003");
+    writer.clear();
+    folder.close();
+    assertThat(names(root)).containsExactly("checkpoint-7");
+  }
+
+  @Test
+  public void publishingReplacesAndNeverNests() throws IOException {
+    folder.write("model", bytes("one"));
+    folder.write("model", bytes("two"));
+    assertThat(fs.read(new Path(root, "model"))).isEqualTo(bytes("two"));
+    for (String name : List.of("old", "new")) {
+      Path staged = folder.scratch("export");
+      fs.write(new Path(staged, name), bytes(name));
+      folder.publish(staged, "model");
+      assertThat(names(new Path(root, "model"))).containsExactly(name);
+    }
+    folder.remove("model");
+    folder.remove("model");
+    folder.close();
+    assertThat(names(root)).isEmpty();
+  }
+
+  @Test
+  public void refusesPathsOutsideItsCare() throws IOException {
+    Path committed = commit(1).path();
+
+    assertThatIllegalArgumentException().isThrownBy(() -> folder.remove(".."));
+    assertThatIllegalArgumentException().isThrownBy(() -> folder.publish(committed, "model"));
+    assertThatIllegalArgumentException().isThrownBy(() -> writer.discard(committed));
+    assertThatIllegalArgumentException().isThrownBy(() -> writer.prune(0));
+  }
+
+  @Test
+  public void aPredecessorFailsAndChangesNothing() throws IOException {
+    Checkpoint first = commit(1);
+    commit(2);
+    Path pending = writer.begin("3");
+    FencedFolder.takeOver(conf, root, attempt(2));
+    Map<String, String> before = contents(root);
+    // Not even a staging that some recursive create has brought back lets it in again.
+    fs.makeFolders(pending);
+
+    for (FencedFolder.Change change : changes(first, pending)) {
+      assertThatIOException()
+          .isThrownBy(change::run)
+          .withMessageContaining("taken the folder over");
+    }
+    folder.close();
+    assertThat(contents(root)).isEqualTo(before);
+  }
+
+  @Test
+  public void aPredecessorFrozenInsideAChangeChangesNothingMore() throws IOException {
+    int changes = changes(null, null).size();
+    for (int change = 0; change < changes; change++) {
+      int calls = 0;
+      while (freezeInside(change, calls)) {
+        calls++;
+      }
+      assertThat(calls).as("places to freeze in change %s", change).isPositive();
+    }
+  }
+
+  @Test
+  public void anEarlierAttemptCannotDisplaceALaterOne() throws IOException {
+    FencedFolder tenth = FencedFolder.takeOver(conf, root, "appattempt_17_0001_10");
+
+    assertThatIOException()
+        .isThrownBy(() -> FencedFolder.takeOver(conf, root, "appattempt_17_0001_9"));
+    tenth.write("_SUCCESS", new byte[0]);
+    assertThat(names(root)).containsExactly("_SUCCESS", "_attempt-appattempt_17_0001_10");
+    FencedFolder.takeOver(conf, root, "appattempt_17_0002_000001");
+    assertThatIOException().isThrownBy(() -> tenth.remove("_SUCCESS"));
+  }
+
+  @Test
+  public void anAttemptFrozenInsideItsTakeOverCannotDisplaceALaterOne() throws IOException {
+    for (int calls = 0; calls < 3; calls++) {
+      Path contested = newRoot();
+      FencedFolder.takeOver(conf, contested, attempt(1));
+      FreezingConfiguration freezing = new FreezingConfiguration(conf);
+      freezing.freezeAfter(calls, () -> FencedFolder.takeOver(conf, contested, attempt(3)));
+
+      assertThatIOException()
+          .isThrownBy(
+              () ->
+                  FencedFolder.takeOver(freezing, contested, attempt(2))
+                      .write("_SUCCESS", new byte[0]));
+      assertThat(names(contested)).containsExactly("_attempt-" + attempt(3));
+    }
+  }
+
+  @Test
+  public void aFolderNamesItsLatestOwner() throws IOException {
+    Path dir = newRoot();
+    assertThat(FolderOwner.read(conf, dir)).isEmpty();
+    assertThat(store.list(dir)).isEmpty();
+    FolderOwner second = new FolderOwner("application_17_0002", FINGERPRINT);
+    new FolderOwner("application_17_0001", Map.of()).write(conf, dir);
+    second.write(conf, dir);
+
+    assertThat(FolderOwner.read(conf, dir)).contains(second);
+    assertThat(names(dir)).containsExactly(FolderOwner.FILE);
+    assertThat(fs.status(dir).getPermission()).hasToString("rwx------");
+  }
+
+  Checkpoint commit(long step) throws IOException {
+    Path pending = writer.begin("step-" + step);
+    StoredFile a = store.write(pending, "a", out -> out.write(bytes("123456789")));
+    StoredFile b = store.write(pending, "b", out -> out.write(new byte[200_000]));
+    return writer.commit(pending, step, STATE, List.of(a, b));
+  }
+
+  void assertDamaged(Checkpoint checkpoint, Path file, String problem) {
+    assertThatThrownBy(() -> store.verify(store.open(checkpoint.path())))
+        .isInstanceOf(DamagedCheckpointException.class)
+        .hasMessageContainingAll(file.toString(), problem);
+  }
+
+  static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  private List<FencedFolder.Change> changes(Checkpoint first, Path pending) {
+    return List.of(
+        () -> writer.commit(pending, 3, STATE, List.of()),
+        () -> writer.prune(1),
+        () -> writer.setAside(first.path()),
+        () -> writer.begin("4"),
+        () -> writer.discard(pending),
+        () -> writer.clear(),
+        () -> folder.write("_SUCCESS", bytes("new")),
+        () -> folder.publish(pending, "_SUCCESS"),
+        () -> folder.remove("_SUCCESS"));
+  }
+
+  /** Returns false if the change ends before that many calls. */
+  private boolean freezeInside(int change, int calls) throws IOException {
+    root = newRoot();
+    FreezingConfiguration freezing = new FreezingConfiguration(conf);
+    folder = FencedFolder.takeOver(freezing, root, attempt(1));
+    writer = new CheckpointWriter(folder, store, FINGERPRINT);
+    Checkpoint first = writer.commit(writer.begin("1"), 1, STATE, List.of());
+    writer.commit(writer.begin("2"), 2, STATE, List.of());
+    folder.write("_SUCCESS", new byte[0]);
+    Path pending = writer.begin("3");
+    Map<String, String> atTakeOver = new TreeMap<>();
+    freezing.freezeAfter(
+        calls,
+        () -> {
+          FencedFolder.takeOver(conf, root, attempt(2));
+          atTakeOver.putAll(contents(root));
+        });
+
+    IOException failure = catchIOException(changes(first, pending).get(change)::run);
+    if (atTakeOver.isEmpty()) {
+      assertThat(failure).isNull();
+      return false;
+    }
+    assertThat(contents(root)).as("change %s, call %s", change, calls).isEqualTo(atTakeOver);
+    for (Path checkpoint : store.list(root)) {
+      store.verify(store.open(checkpoint));
+    }
+    return true;
+  }
+
+  private static String attempt(int number) {
+    return "appattempt_17_0001_00000" + number;
+  }
+
+  private List<String> names(Path dir) throws IOException {
+    return fs.list(dir).stream().map(entry -> entry.getPath().getName()).sorted().toList();
+  }
+
+  /** Returns every path below a folder, with its length. */
+  private Map<String, String> contents(Path dir) throws IOException {
+    Map<String, String> contents = new TreeMap<>();
+    for (FileStatus entry : fs.list(dir)) {
+      contents.put(entry.getPath().toString(), entry.isFile() ? entry.getLen() + " B" : "folder");
+      if (entry.isDirectory()) {
+        contents.putAll(contents(entry.getPath()));
+      }
+    }
+    return contents;
+  }
+}
