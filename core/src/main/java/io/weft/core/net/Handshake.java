@@ -19,6 +19,8 @@ import org.slf4j.LoggerFactory;
  * of both nonces under the job's secret. Nothing goes further up the pipeline before the other
  * end's HMAC is right.
  */
+// The void promise sends a failed write to exceptionCaught.
+@SuppressWarnings("FutureReturnValueIgnored")
 final class Handshake extends ByteToMessageDecoder {
   /** Fired up the pipeline once the other end is trusted. */
   static final Object PASSED = new Object();
