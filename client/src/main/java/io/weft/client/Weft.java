@@ -1,31 +1,135 @@
 package io.weft.client;
 
+import io.weft.core.Version;
+import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Settings;
+import io.weft.models.BadModelException;
+import java.io.File;
+import java.io.IOException;
 import java.io.PrintStream;
-import java.util.Map;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.util.ClassUtil;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 
-/** The command line's entry point. Safe for any thread. */
+/** The command line's entry point. Safe for any thread: each call has its own connections. */
 public final class Weft {
   private Weft() {}
 
   public static void main(String[] args) {
-    System.exit(run(args, new Configuration(), System.out, System.err));
+    HadoopSetup.silenceLogging();
+    Configuration conf = HadoopSetup.load(System.getenv("HADOOP_CONF_DIR"));
+    System.exit(run(args, conf, System.out, System.err));
   }
 
-  /** Runs one command and returns its exit code. */
+  /** Runs one command and returns its exit code. Leaves {@code conf} unchanged. */
   public static int run(String[] args, Configuration conf, PrintStream out, PrintStream err) {
-    err.println("This build has no commands.");
-    return 2;
+    Terminal terminal = Terminal.of(out, err);
+    return explained(terminal, () -> dispatch(List.of(args), conf, terminal));
   }
 
-  /** Checks a {@code submit} command line as far as can be done without YARN: 0 or 2. */
+  /**
+   * Makes the checks of {@code submit} that need no YARN, and returns 0 or 2. Warnings are left to
+   * {@link #run}.
+   *
+   * @param args the options, with or without the word {@code submit} before them
+   */
   public static int check(String[] args, Configuration conf, PrintStream out, PrintStream err) {
-    return 0;
+    return explained(
+        Terminal.of(out, err),
+        () -> {
+          Arguments arguments = submitArguments(args);
+          if (!arguments.wantsHelp()) {
+            Job.check(Invocation.of(arguments, conf), warning -> {});
+          }
+          return ExitCode.SUCCEEDED;
+        });
   }
 
-  /** The settings that a {@code submit} command line gives. */
+  /**
+   * The settings that {@code submit} would run with.
+   *
+   * @param args the options, with or without the word {@code submit} before them
+   * @throws BadSettingException with a message for the user
+   */
   public static Settings settingsOf(String[] args, Configuration conf) {
-    return new Settings(Map.of());
+    return Invocation.of(submitArguments(args), conf).settings();
+  }
+
+  private static Arguments submitArguments(String[] args) {
+    int first = args.length > 0 && args[0].equals(Command.SUBMIT.word()) ? 1 : 0;
+    return Arguments.parse(Command.SUBMIT, List.of(args).subList(first, args.length));
+  }
+
+  private static ExitCode dispatch(List<String> args, Configuration conf, Terminal terminal)
+      throws IOException {
+    if (args.isEmpty()) {
+      throw CommandException.refused(Help.overview());
+    }
+    List<String> rest = args.subList(1, args.size());
+    switch (args.get(0)) {
+      case "--version", "version" -> terminal.result("weft " + Version.CURRENT);
+      case "--help", "-h", "help" ->
+          terminal.result(rest.isEmpty() ? Help.overview() : Help.of(Command.named(rest.get(0))));
+      default -> {
+        Command command = Command.named(args.get(0));
+        Arguments arguments = Arguments.parse(command, rest);
+        if (!arguments.wantsHelp()) {
+          return execute(command, arguments, Invocation.of(arguments, conf), terminal);
+        }
+        terminal.result(Help.of(command));
+      }
+    }
+    return ExitCode.SUCCEEDED;
+  }
+
+  private static ExitCode execute(
+      Command command, Arguments arguments, Invocation invocation, Terminal terminal)
+      throws IOException {
+    if (command == Command.CHECKPOINTS) {
+      return new CheckpointCommands(invocation, terminal)
+          .run(arguments.operands().get(0), arguments.operands().get(1));
+    }
+    if (command == Command.SUBMIT) {
+      Job job = Job.check(invocation, warning -> terminal.say("Warning: " + warning));
+      File jar = ownJar();
+      try (Yarn yarn = Yarn.connect(invocation.conf())) {
+        return new Submit(job, jar, yarn, terminal).run();
+      }
+    }
+    ApplicationId id = Application.parseId(arguments.operands().get(0));
+    try (Yarn yarn = Yarn.connect(invocation.conf());
+        Application application = new Application(id, yarn, invocation)) {
+      return new JobCommands(application, terminal).run(command, arguments);
+    }
+  }
+
+  // Under `yarn jar` the code source is an unpacked copy, so the jar is found among the resources.
+  private static File ownJar() {
+    String jar = ClassUtil.findContainingJar(Weft.class);
+    if (jar == null) {
+      throw CommandException.refused(
+          "Weft is running from class files, so it has no jar to send to the nodes. Use bin/weft"
+              + " or yarn jar weft.jar.");
+    }
+    return new File(jar);
+  }
+
+  private static int explained(Terminal terminal, Action action) {
+    try {
+      return action.run().number();
+    } catch (CommandException e) {
+      terminal.say(Causes.of(e));
+      return e.exitCode().number();
+    } catch (BadSettingException | BadModelException | IOException e) {
+      terminal.say(Causes.of(e));
+      return ExitCode.REFUSED.number();
+    } finally {
+      terminal.endProgress();
+    }
+  }
+
+  private interface Action {
+    ExitCode run() throws IOException;
   }
 }

@@ -1,0 +1,214 @@
+package io.weft.client;
+
+import io.weft.core.Words;
+import io.weft.core.control.Role;
+import io.weft.core.job.ContainerShape;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.hadoop.yarn.api.records.Resource;
+
+/**
+ * The arithmetic of whether a job could ever be placed, were the cluster idle. It can prove
+ * "never", but not "will fit". Immutable.
+ *
+ * @param maximum the largest container that the scheduler grants
+ * @param stepMegabytes the scheduler rounds memory up to a multiple of this
+ * @param countsCores whether cores limit what a node or a queue holds
+ */
+record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
+  /** An amount of each resource. */
+  record Room(long megabytes, long cores, long gpus) {
+    static Room of(Resource resource) {
+      return new Room(
+          resource.getMemorySize(), resource.getVirtualCores(), ContainerShape.gpusIn(resource));
+    }
+
+    Room plus(long count, Room each) {
+      return new Room(
+          megabytes + count * each.megabytes, cores + count * each.cores, gpus + count * each.gpus);
+    }
+
+    @Override
+    public String toString() {
+      return Words.size(megabytes << 20)
+          + ", "
+          + Words.count(cores, "core")
+          + (gpus > 0 ? ", " + Words.count(gpus, "GPU") : "");
+    }
+  }
+
+  /**
+   * Containers of one kind.
+   *
+   * @param role {@code worker}, {@code server} or {@code master}, as in the flags
+   */
+  record Need(String role, int count, ContainerShape shape) {}
+
+  /** The containers without which a job cannot start. */
+  record Gang(Need master, Need servers, Need workers) {
+    /** Under a node label the master runs elsewhere, and so takes no room from the rest. */
+    static Gang of(Settings settings) {
+      int masters = settings.find(Options.NODE_LABEL).isPresent() ? 0 : 1;
+      return new Gang(
+          new Need("master", masters, ContainerShape.ofMaster(settings)),
+          new Need(
+              "server", settings.get(Options.SERVERS), ContainerShape.of(Role.SERVER, settings)),
+          new Need(
+              "worker",
+              settings.get(Options.WORKERS).min(),
+              ContainerShape.of(Role.WORKER, settings)));
+    }
+
+    List<Need> needs() {
+      return List.of(workers, servers, master);
+    }
+  }
+
+  void checkMaximum(Gang gang) {
+    for (Need need : gang.needs()) {
+      ContainerShape shape = need.shape();
+      String flag = "--" + need.role();
+      if (shape.gpus() > maximum.gpus()) {
+        throw tooLarge(flag + "-gpus", shape.gpus(), Words.count(maximum.gpus(), "GPU"));
+      }
+      if (shape.megabytes() > maximum.megabytes()) {
+        throw tooLarge(flag + "-memory", shape.megabytes() + " MB", maximum.megabytes() + " MB");
+      }
+      if (shape.cores() > maximum.cores()) {
+        throw tooLarge(flag + "-cores", shape.cores(), Words.count(maximum.cores(), "core"));
+      }
+    }
+  }
+
+  /** No nodes prove nothing: they may be yet to start. */
+  void checkNodes(Gang gang, List<Room> nodes) {
+    if (nodes.isEmpty()) {
+      return;
+    }
+    for (Need need : gang.needs()) {
+      if (need.count() > 0 && nodes.stream().allMatch(node -> fit(node, granted(need)) == 0)) {
+        Room largest =
+            Collections.max(
+                nodes,
+                Comparator.comparingLong((Room node) -> Math.min(node.gpus(), need.shape().gpus()))
+                    .thenComparingLong(Room::megabytes));
+        throw CommandException.refused(
+            "A %s needs %s, and no node has that much; the nearest has %s. Lower the --%s-* options."
+                .formatted(need.role(), granted(need), largest, need.role()));
+      }
+    }
+    long most = mostWorkers(gang, nodes);
+    if (most < gang.workers().count()) {
+      Room all = nodes.stream().reduce(new Room(0, 0, 0), (sum, node) -> sum.plus(1, node));
+      throw neverFits(
+          gang,
+          "the %s (%s in all) can hold %s"
+              .formatted(
+                  Words.count(nodes.size(), "node"),
+                  all,
+                  most < 0
+                      ? "not even the servers"
+                      : "at most " + Words.count(most, "such worker") + " beside the rest"),
+          "");
+    }
+  }
+
+  void checkQueue(Gang gang, String queue, Room limit) {
+    Room total = new Room(0, 0, 0);
+    for (Need need : gang.needs()) {
+      total = total.plus(need.count(), granted(need));
+    }
+    // A queue reports zero for a resource whose limit it has not worked out.
+    if (exceeds(total.megabytes(), limit.megabytes())
+        || exceeds(total.gpus(), limit.gpus())
+        || (countsCores && exceeds(total.cores(), limit.cores()))) {
+      throw neverFits(
+          gang,
+          "that is %s, and queue %s may use at most %s".formatted(total, queue, limit),
+          ", or choose another --queue");
+    }
+  }
+
+  /** The most workers beside the servers and the master, if too few; -1 if those do not fit. */
+  private long mostWorkers(Gang gang, List<Room> nodes) {
+    int masters = gang.master().count();
+    int servers = gang.servers().count();
+    // most[m][s]: the most workers on the nodes so far, beside m masters and s servers.
+    long[][] most = unreachable(masters, servers);
+    most[0][0] = 0;
+    for (Room node : nodes) {
+      long[][] next = unreachable(masters, servers);
+      for (int m = 0; m <= Math.min(masters, fit(node, granted(gang.master()))); m++) {
+        Room rest = node.plus(-m, granted(gang.master()));
+        for (int s = 0; s <= Math.min(servers, fit(rest, granted(gang.servers()))); s++) {
+          long workers = fit(rest.plus(-s, granted(gang.servers())), granted(gang.workers()));
+          extend(most, next, m, s, workers);
+        }
+      }
+      most = next;
+      if (most[masters][servers] >= gang.workers().count()) {
+        break;
+      }
+    }
+    return most[masters][servers];
+  }
+
+  private static void extend(long[][] from, long[][] to, int masters, int servers, long workers) {
+    for (int m = masters; m < to.length; m++) {
+      for (int s = servers; s < to[m].length; s++) {
+        long before = from[m - masters][s - servers];
+        if (before >= 0) {
+          to[m][s] = Math.max(to[m][s], before + workers);
+        }
+      }
+    }
+  }
+
+  private static long[][] unreachable(int masters, int servers) {
+    long[][] table = new long[masters + 1][servers + 1];
+    for (long[] row : table) {
+      Arrays.fill(row, -1);
+    }
+    return table;
+  }
+
+  private long fit(Room room, Room container) {
+    long count = room.megabytes() / container.megabytes();
+    if (countsCores) {
+      count = Math.min(count, room.cores() / container.cores());
+    }
+    return container.gpus() == 0 ? count : Math.min(count, room.gpus() / container.gpus());
+  }
+
+  private Room granted(Need need) {
+    ContainerShape shape = need.shape();
+    long rounded = (shape.megabytes() + stepMegabytes - 1L) / stepMegabytes * stepMegabytes;
+    return new Room(Math.min(rounded, maximum.megabytes()), shape.cores(), shape.gpus());
+  }
+
+  private static boolean exceeds(long amount, long limit) {
+    return limit > 0 && amount > limit;
+  }
+
+  private static CommandException tooLarge(String flag, Object asked, String limit) {
+    return CommandException.refused(
+        "%s is %s, but the largest container on this cluster has %s. Lower %s."
+            .formatted(flag, asked, limit, flag));
+  }
+
+  private CommandException neverFits(Gang gang, String why, String otherWayOut) {
+    String needs =
+        gang.needs().stream()
+            .filter(need -> need.count() > 0)
+            .map(need -> Words.count(need.count(), need.role()) + " (" + granted(need) + ")")
+            .collect(Collectors.joining(", "));
+    return CommandException.refused(
+        "The job can never start. It needs %s at once; %s. Lower --workers (MIN:MAX starts with MIN), --servers or their sizes%s."
+            .formatted(needs, why, otherWayOut));
+  }
+}

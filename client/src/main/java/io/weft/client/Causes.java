@@ -1,0 +1,48 @@
+package io.weft.client;
+
+import com.google.common.base.Throwables;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/** Turns an exception into words for the user. */
+final class Causes {
+  private static final Pattern STACK = Pattern.compile("\\R\\tat .*", Pattern.DOTALL);
+
+  private Causes() {}
+
+  static String of(Throwable failure) {
+    if (failure instanceof IOException && isNetwork(failure)) {
+      return "Cannot reach the file system: %s. Check that the NameNode is up, and that HADOOP_CONF_DIR names this cluster's configuration."
+          .formatted(brief(failure));
+    }
+    return withoutStack(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+  }
+
+  /** The message's first line, without Hadoop's pointer to its wiki, to go inside a sentence. */
+  static String brief(Throwable failure) {
+    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    return message
+        .lines()
+        .findFirst()
+        .orElse("")
+        .replaceFirst("(; For more details see:.*|\\.)$", "");
+  }
+
+  /** Hadoop's servers put their own stack trace into the message. */
+  private static String withoutStack(String message) {
+    return STACK.matcher(message).replaceFirst("");
+  }
+
+  private static boolean isNetwork(Throwable failure) {
+    return Throwables.getCausalChain(failure).stream()
+        .anyMatch(
+            cause ->
+                cause instanceof SocketException
+                    || cause instanceof SocketTimeoutException
+                    || cause instanceof UnknownHostException);
+  }
+}

@@ -1,0 +1,154 @@
+package io.weft.client;
+
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.NodeLabel;
+import org.apache.hadoop.yarn.api.records.NodeReport;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.QueueConfigurations;
+import org.apache.hadoop.yarn.api.records.QueueInfo;
+import org.apache.hadoop.yarn.api.records.QueueState;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.api.records.ResourceTypeInfo;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.client.api.YarnClientApplication;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+
+/** Asks YARN what it has, and refuses a job that it could never run. */
+final class ClusterCheck {
+  private static final String CALCULATOR = "yarn.scheduler.capacity.resource-calculator";
+
+  private final Yarn yarn;
+  private final Settings settings;
+  private final Configuration conf;
+
+  ClusterCheck(Yarn yarn, Settings settings, Configuration conf) {
+    this.yarn = yarn;
+    this.settings = settings;
+    this.conf = conf;
+  }
+
+  /** Returns a new application for the job. YARN keeps nothing of one that is never submitted. */
+  YarnClientApplication admit() {
+    List<ResourceTypeInfo> types = yarn.call(YarnClient::getResourceTypeInfo);
+    if (settings.get(Options.WORKER_GPUS) > 0) {
+      loadGpuType(types);
+    }
+    Optional<QueueInfo> queue = settings.find(Options.QUEUE).map(this::leafQueue);
+    Optional<String> label = settings.find(Options.NODE_LABEL);
+    label.ifPresent(this::checkLabel);
+
+    YarnClientApplication application = yarn.call(YarnClient::createApplication);
+    // A third resource type works only under a calculator that weighs them all.
+    boolean countsCores = types.size() > 2 || conf.get(CALCULATOR, "").contains("Dominant");
+    Capacity capacity =
+        new Capacity(
+            Capacity.Room.of(
+                application.getNewApplicationResponse().getMaximumResourceCapability()),
+            stepMegabytes(),
+            countsCores);
+    Capacity.Gang gang = Capacity.Gang.of(settings);
+    capacity.checkMaximum(gang);
+    List<NodeReport> nodes =
+        yarn.call(
+            client -> client.getNodeReports(NodeState.NEW, NodeState.RUNNING, NodeState.UNHEALTHY));
+    capacity.checkNodes(
+        gang,
+        nodes.stream()
+            .filter(node -> label.isEmpty() || labelsOf(node).contains(label.get()))
+            .map(node -> Capacity.Room.of(node.getCapability()))
+            .toList());
+    // A job without a label may borrow labelled nodes, beyond its queue's limit on the others.
+    if (queue.isPresent()
+        && (label.isPresent() || nodes.stream().allMatch(node -> labelsOf(node).isEmpty()))) {
+      limit(queue.get(), label.orElse(""))
+          .ifPresent(limit -> capacity.checkQueue(gang, settings.get(Options.QUEUE), limit));
+    }
+    return application;
+  }
+
+  private void loadGpuType(List<ResourceTypeInfo> types) {
+    if (types.stream().noneMatch(type -> type.getName().equals(ResourceInformation.GPU_URI))) {
+      throw CommandException.refused(
+          "--worker-gpus is %d, but this cluster does not schedule GPUs: yarn.io/gpu is not among its yarn.resource-types. Have it added in resource-types.xml, or leave --worker-gpus out."
+              .formatted(settings.get(Options.WORKER_GPUS)));
+    }
+    // Without the type, this JVM sees no GPU in any report. The types are static, and a
+    // ResourceManager in this JVM keeps its limits with them, so they are replaced only if need be.
+    if (!ResourceUtils.getResourceTypes().containsKey(ResourceInformation.GPU_URI)) {
+      ResourceUtils.reinitializeResources(types);
+    }
+  }
+
+  private QueueInfo leafQueue(String name) {
+    QueueInfo queue =
+        yarn.call(client -> Optional.ofNullable(client.getQueueInfo(name)))
+            .orElseThrow(
+                () -> badQueue(name, "does not exist", yarn.call(YarnClient::getAllQueues)));
+    List<QueueInfo> children = yarn.call(client -> client.getChildQueueInfos(name));
+    if (!children.isEmpty()) {
+      throw badQueue(name, "holds other queues, not jobs", children);
+    }
+    if (queue.getQueueState() == QueueState.STOPPED
+        || queue.getQueueState() == QueueState.DRAINING) {
+      throw badQueue(name, "is stopped", yarn.call(YarnClient::getAllQueues));
+    }
+    return queue;
+  }
+
+  private static CommandException badQueue(String name, String problem, List<QueueInfo> queues) {
+    List<String> open =
+        queues.stream()
+            .filter(queue -> queue.getQueueState() == QueueState.RUNNING)
+            .filter(queue -> queue.getChildQueues() == null || queue.getChildQueues().isEmpty())
+            .map(QueueInfo::getQueueName)
+            .toList();
+    return CommandException.refused(
+        "--queue %s %s. %s".formatted(name, problem, choices(name, open, "queue")));
+  }
+
+  private void checkLabel(String label) {
+    List<String> labels =
+        yarn.call(YarnClient::getClusterNodeLabels).stream().map(NodeLabel::getName).toList();
+    if (!labels.contains(label)) {
+      throw CommandException.refused(
+          "--node-label %s is not a label of this cluster. %s"
+              .formatted(label, choices(label, labels, "label")));
+    }
+  }
+
+  private static String choices(String typed, List<String> names, String noun) {
+    if (names.isEmpty()) {
+      return "There is no " + noun + " to choose instead.";
+    }
+    return names.size() > 10
+        ? "Did you mean " + Spelling.nearest(typed, names) + "?"
+        : "Choose from: " + String.join(", ", names) + ".";
+  }
+
+  /** The scheduler's rounding, as far as it is known here; yarn-default.xml is only a guess. */
+  private int stepMegabytes() {
+    String key = YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB;
+    String[] sources = conf.getPropertySources(key);
+    boolean known = sources != null && !List.of(sources).contains("yarn-default.xml");
+    boolean rounds = conf.get(YarnConfiguration.RM_SCHEDULER, "").endsWith("CapacityScheduler");
+    return known && rounds ? Math.max(1, conf.getInt(key, 1)) : 1;
+  }
+
+  private static Optional<Capacity.Room> limit(QueueInfo queue, String partition) {
+    return Optional.ofNullable(queue.getQueueConfigurations())
+        .map(byPartition -> byPartition.get(partition))
+        .map(QueueConfigurations::getEffectiveMaxCapacity)
+        .map(Capacity.Room::of);
+  }
+
+  private static Set<String> labelsOf(NodeReport node) {
+    return Objects.requireNonNullElse(node.getNodeLabels(), Set.of());
+  }
+}

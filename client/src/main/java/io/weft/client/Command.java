@@ -1,0 +1,81 @@
+package io.weft.client;
+
+import com.google.common.base.Ascii;
+import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.Option;
+import io.weft.core.settings.Options;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The commands, in the order of the help text. */
+enum Command {
+  SUBMIT(0, "[options]", "Run a job and follow it"),
+  STATUS(1, "APP [--json]", "Show a running or ended job"),
+  WAIT(1, "APP", "Follow a job to its end, with submit's exit code"),
+  LOGS(1, "APP [--task TASK]", "Show the output of a task, such as worker-1, or of all"),
+  THREADS(1, "APP [--task TASK]", "Take a thread dump of a task, or of all"),
+  SCALE(1, "APP --workers N", "Grow or shrink a running job"),
+  STOP(1, "APP", "Checkpoint, then end the job"),
+  KILL(1, "APP", "End the job now"),
+  CHECKPOINTS(2, "list|verify DIR", "Show checkpoints, or check every byte of them");
+
+  private static final List<String> OF_THE_LAUNCHER = List.of("demo", "cluster");
+
+  private final int operands;
+  private final String syntax;
+  private final String purpose;
+
+  Command(int operands, String syntax, String purpose) {
+    this.operands = operands;
+    this.syntax = syntax;
+    this.purpose = purpose;
+  }
+
+  static Command named(String word) {
+    List<String> words = new ArrayList<>(OF_THE_LAUNCHER);
+    for (Command command : values()) {
+      if (command.word().equals(word)) {
+        return command;
+      }
+      words.add(command.word());
+    }
+    if (OF_THE_LAUNCHER.contains(word)) {
+      throw needsLauncher(word);
+    }
+    throw new BadSettingException(
+        word.startsWith("-")
+            ? "The command comes before %s, as in weft submit. See weft --help.".formatted(word)
+            : "Unknown command %s. Did you mean %s? See weft --help."
+                .formatted(word, Spelling.nearest(word, words)));
+  }
+
+  static BadSettingException needsLauncher(String word) {
+    return new BadSettingException(
+        word + " needs the local cluster, which is not in weft.jar. Run it with bin/weft.");
+  }
+
+  String word() {
+    return Ascii.toLowerCase(name());
+  }
+
+  int operands() {
+    return operands;
+  }
+
+  String usage() {
+    return word() + " " + syntax;
+  }
+
+  String purpose() {
+    return purpose;
+  }
+
+  /** The rows of the table of settings that this command takes as flags. */
+  List<Option<?>> settings() {
+    return switch (this) {
+      case SUBMIT -> Options.ALL;
+      case CHECKPOINTS -> List.of();
+      default -> List.of(Options.STAGING_DIR);
+    };
+  }
+}

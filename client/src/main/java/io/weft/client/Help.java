@@ -1,0 +1,123 @@
+package io.weft.client;
+
+import com.google.common.base.Strings;
+import io.weft.core.settings.Option;
+import io.weft.core.settings.Options;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.text.WordUtils;
+
+/** The help texts and the reference page, made from the tables of commands and of settings. */
+final class Help {
+  private static final int WIDTH = 100;
+  private static final int COLUMN = 32;
+
+  private Help() {}
+
+  static String overview() {
+    StringBuilder text = new StringBuilder("Weft trains models on Hadoop YARN.\n\n");
+    text.append("Usage: weft COMMAND ...\n\n");
+    for (Command command : Command.values()) {
+      text.append(row(command.usage(), command.purpose()));
+    }
+    return text.append("\nOn a local cluster, with bin/weft only:\n")
+        .append(row("demo", "Train on made-up data, killing a worker and a server on the way"))
+        .append(row("submit --local [options]", "Run a job on a cluster that lives for that job"))
+        .append(row("cluster --dir DIR", "Run a cluster until SIGTERM"))
+        .append(
+            """
+
+            APP is an application id. HADOOP_CONF_DIR names the cluster.
+            Exit codes: 0 succeeded, 1 failed, 2 refused, 3 stopped or killed, 4 contact lost.
+            See also weft submit --help and weft --version.\
+            """)
+        .toString();
+  }
+
+  static String of(Command command) {
+    StringBuilder text =
+        new StringBuilder("Usage: weft %s\n\n%s.\n".formatted(command.usage(), command.purpose()));
+    if (command == Command.SUBMIT) {
+      text.append("\n  weft submit --model logistic --input data/train --output models/first\n");
+    }
+    for (Option.Group group : Option.Group.values()) {
+      List<Option<?>> options = inGroup(command.settings(), group);
+      if (!options.isEmpty()) {
+        text.append('\n').append(group.title()).append(":\n");
+      }
+      for (Option<?> option : options) {
+        String fallback = fallback(option).map(value -> " Default: " + value + ".").orElse("");
+        text.append(row(syntax(option), option.help() + fallback));
+      }
+    }
+    text.append("\nGeneral:\n")
+        .append(
+            row("-D KEY=VALUE", "A Hadoop setting, or an option as weft.NAME. May be repeated."))
+        .append(row("--conf FILE", "A Hadoop XML file of such keys."));
+    if (command == Command.SUBMIT) {
+      text.append(row("--local", "With bin/weft: run on a local cluster. Paths are then local."));
+    }
+    return text.toString().stripTrailing();
+  }
+
+  /** The text of {@code docs/options.md}. */
+  static String reference() {
+    StringBuilder page =
+        new StringBuilder(
+            """
+            # Options of `weft submit`
+
+            <!-- Made from the table in Options.java. ReferenceTest says how to make it again. -->
+
+            Each option `--NAME` is also the key `weft.NAME`. A pair such as `--env K=V` is the key
+            `weft.env.K`, and a switch is `true` or `false`. Each source here overrides those above it:
+
+            1. `weft-site.xml` on the class path
+            2. Hadoop's configuration, with `weft-site.xml` in `HADOOP_CONF_DIR`
+            3. `--conf FILE`, a Hadoop XML file
+            4. `-D key=value`
+            5. Flags
+
+            Keys outside `weft.*` go to Hadoop. `${variables}` are expanded in XML files only. A list or a
+            pair may be given several times and adds up; any other option may be given once.
+            """);
+    for (Option.Group group : Option.Group.values()) {
+      page.append("\n## ").append(group.title());
+      page.append("\n\n| Option | Default | Meaning |\n|---|---|---|\n");
+      for (Option<?> option : inGroup(Options.ALL, group)) {
+        page.append(
+            "| `%s` | %s | %s |\n"
+                .formatted(
+                    syntax(option).replace("|", "\\|"),
+                    fallback(option).map(value -> "`" + value + "`").orElse(""),
+                    option.help().replace("|", "\\|")));
+      }
+    }
+    return page.toString();
+  }
+
+  static String keyOf(Option<?> option) {
+    return option.takesPairs() ? option.key() + ".NAME" : option.key();
+  }
+
+  private static List<Option<?>> inGroup(List<Option<?>> options, Option.Group group) {
+    return options.stream().filter(option -> option.group() == group).toList();
+  }
+
+  private static String syntax(Option<?> option) {
+    return (option.flag() + " " + option.argument()).strip();
+  }
+
+  private static Optional<String> fallback(Option<?> option) {
+    return Optional.ofNullable(option.fallback())
+        .filter(value -> !value.isEmpty() && !option.isSwitch());
+  }
+
+  private static String row(String term, String meaning) {
+    String indent = "\n" + " ".repeat(COLUMN);
+    String head = "  " + term;
+    return (head.length() < COLUMN ? Strings.padEnd(head, COLUMN, ' ') : head + indent)
+        + WordUtils.wrap(meaning, WIDTH - COLUMN, indent, false)
+        + "\n";
+  }
+}

@@ -1,0 +1,131 @@
+package io.weft.client;
+
+import com.google.common.base.Strings;
+import io.weft.core.Json;
+import io.weft.core.Words;
+import io.weft.core.job.JobFiles;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobState;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an ended job did: by its master's own files if there are any, and otherwise by YARN's word.
+ *
+ * @param unrecorded whether the output folder was seen to lack a summary of this failure
+ */
+record Outcome(
+    Summary summary,
+    List<JobEvent> events,
+    Optional<JobStatus> lastStatus,
+    Optional<OutputFolder> output,
+    boolean unrecorded) {
+
+  static Outcome of(Application application, ApplicationReport report, Terminal terminal) {
+    return of(application, report, byYarn(report), terminal);
+  }
+
+  /** Reads, and changes nothing. {@code bare} stands in for a summary that was never written. */
+  static Outcome of(
+      Application application, ApplicationReport report, Summary bare, Terminal terminal) {
+    Optional<OutputFolder> output = application.output(report);
+    try {
+      if (output.isPresent()) {
+        return read(output.get(), bare);
+      }
+    } catch (IOException e) {
+      terminal.say("Warning: the job's output folder cannot be read. " + Causes.of(e));
+    }
+    return new Outcome(bare, List.of(), Optional.empty(), Optional.empty(), false);
+  }
+
+  /** Does what the master could not: leaves a summary, and removes the staging folder. */
+  void settle(Application application, Terminal terminal) {
+    try {
+      if (unrecorded && output.isPresent()) {
+        output.get().maybeWrite(summary);
+      }
+      application.staging().remove();
+    } catch (IOException e) {
+      terminal.say("Warning: could not tidy up after the job. " + Causes.of(e));
+    }
+  }
+
+  /** A few lines for people, and the summary for scripts. */
+  static void show(Summary summary, Optional<Path> output, Terminal terminal) {
+    String headline = summary.application() + " " + summary.state();
+    if (summary.state() != JobState.SUCCEEDED) {
+      terminal.say(
+          summary.diagnostics().isBlank() ? headline : headline + ": " + summary.diagnostics());
+    } else {
+      terminal.say(headline);
+      if (summary.validation() != null) {
+        terminal.say(
+            summary.validation().entrySet().stream()
+                .map(
+                    measure ->
+                        measure.getKey() + " " + figure(measure.getKey(), measure.getValue()))
+                .collect(Collectors.joining(", ", "Validation: ", "")));
+      }
+      output.ifPresent(folder -> terminal.say("Model: " + new Path(folder, JobFiles.MODEL)));
+    }
+    terminal.result(Json.pretty(summary));
+  }
+
+  private static Outcome read(OutputFolder folder, Summary bare) throws IOException {
+    Optional<Summary> written = folder.summary();
+    Summary summary = written.orElse(bare);
+    boolean succeeded = bare.state() == JobState.SUCCEEDED;
+    if (written.isEmpty() && succeeded) {
+      if (!folder.isOwned()) {
+        // The results have since been replaced or removed, which does not undo the success.
+        return new Outcome(bare, List.of(), Optional.empty(), Optional.empty(), false);
+      }
+      String why =
+          "YARN says that the job succeeded, but %s lacks its summary or %s. Submit it again."
+              .formatted(folder.path(), JobFiles.SUCCESS);
+      summary = Summary.bare(bare.application(), JobState.FAILED, why);
+    }
+    return new Outcome(
+        summary,
+        folder.events(),
+        folder.lastStatus(),
+        Optional.of(folder),
+        written.isEmpty() && !succeeded);
+  }
+
+  private static Summary byYarn(ApplicationReport report) {
+    // Only a master that was asked to stop finishes by itself with the status KILLED.
+    boolean finished = report.getYarnApplicationState() == YarnApplicationState.FINISHED;
+    JobState state =
+        switch (report.getFinalApplicationStatus()) {
+          case SUCCEEDED -> JobState.SUCCEEDED;
+          case KILLED -> finished ? JobState.STOPPED : JobState.KILLED;
+          default -> JobState.FAILED;
+        };
+    String text = Strings.nullToEmpty(report.getDiagnostics());
+    String diagnostics =
+        JobFiles.outputIn(text)
+            .map(output -> text.replace(JobFiles.diagnostics("", output), ""))
+            .orElse(text);
+    return Summary.bare(report.getApplicationId().toString(), state, diagnostics.strip());
+  }
+
+  private static String figure(String name, @Nullable Number value) {
+    if (value == null) {
+      return "undefined";
+    }
+    return name.equals("rows")
+        ? Words.number(value.longValue())
+        : String.format(Locale.ROOT, "%.4f", value.doubleValue());
+  }
+}

@@ -1,0 +1,102 @@
+package io.weft.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.checkpoint.Content;
+import io.weft.core.Json;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobSpec;
+import io.weft.core.net.JobSecret;
+import io.weft.core.settings.Options;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+
+/** One application's staging folder. Safe for any thread. */
+record Staging(FileSystem fs, Path folder) {
+  private static final Duration UNKNOWN_KEPT = Duration.ofDays(1);
+
+  /** The folder that holds the user's staging folders. */
+  static Path root(Invocation invocation) throws IOException {
+    String text = invocation.settings().get(Options.STAGING_DIR);
+    Path qualified = invocation.qualify(Options.STAGING_DIR.flag(), text);
+    Path given = new Path(text);
+    return given.isAbsolute()
+        ? qualified
+        : new Path(qualified.getFileSystem(invocation.conf()).getHomeDirectory(), given);
+  }
+
+  static Staging of(Invocation invocation, ApplicationId id) throws IOException {
+    Path folder = new Path(root(invocation), id.toString());
+    return new Staging(folder.getFileSystem(invocation.conf()), folder);
+  }
+
+  void create() throws IOException {
+    FileSystem.mkdirs(fs, folder, new FsPermission((short) 0700));
+  }
+
+  FileStatus write(String name, Content content) throws IOException {
+    Path file = new Path(folder, name);
+    try (OutputStream out = fs.create(file, false)) {
+      content.writeTo(out);
+    }
+    return fs.getFileStatus(file);
+  }
+
+  void writeSecret(JobSecret secret) throws IOException {
+    Credentials credentials = new Credentials();
+    secret.addTo(credentials);
+    try (FSDataOutputStream out =
+        FileSystem.create(fs, new Path(folder, JobFiles.SECRET), new FsPermission((short) 0600))) {
+      credentials.writeTokenStorageToStream(out);
+    }
+  }
+
+  JobSecret readSecret() throws IOException {
+    Credentials credentials = new Credentials();
+    try (FSDataInputStream in = fs.open(new Path(folder, JobFiles.SECRET))) {
+      credentials.readTokenStorageStream(in);
+    }
+    return JobSecret.from(credentials);
+  }
+
+  JobSpec readSpec() throws IOException {
+    try (InputStream in = fs.open(new Path(folder, JobFiles.SPEC))) {
+      return Json.read(new String(in.readAllBytes(), UTF_8), JobSpec.class);
+    }
+  }
+
+  void remove() throws IOException {
+    fs.delete(folder, true);
+  }
+
+  /**
+   * Removes what this user's jobs left beside this folder when they were killed from outside. A
+   * young folder that YARN does not know may be that of a job being submitted right now.
+   */
+  void removeEndedNeighbours(Yarn yarn, Instant now) throws IOException {
+    String user = fs.getFileStatus(folder).getOwner();
+    for (FileStatus entry : fs.listStatus(folder.getParent(), path -> !path.equals(folder))) {
+      Optional<ApplicationId> id = Application.idIn(entry.getPath().getName());
+      if (id.isPresent() && entry.isDirectory() && entry.getOwner().equals(user)) {
+        Instant changed = Instant.ofEpochMilli(entry.getModificationTime());
+        if (yarn.report(id.get())
+            .map(Yarn::hasEnded)
+            .orElse(changed.plus(UNKNOWN_KEPT).isBefore(now))) {
+          fs.delete(entry.getPath(), true);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package io.weft.client;
+
+import io.weft.checkpoint.FolderOwner;
+import io.weft.core.job.ContainerLaunch;
+import io.weft.core.job.ContainerShape;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobSpec;
+import io.weft.core.net.JobSecret;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.status.Summary;
+import java.io.File;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Optional;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.Priority;
+
+/** Takes a checked job to YARN, or to the application that already runs it. For one thread. */
+final class Submit {
+  private static final Duration ATTEMPT_WINDOW = Duration.ofHours(1);
+
+  private final Job job;
+  private final Settings settings;
+  private final File jar;
+  private final Yarn yarn;
+  private final Terminal terminal;
+
+  Submit(Job job, File jar, Yarn yarn, Terminal terminal) {
+    this.job = job;
+    this.settings = job.settings();
+    this.jar = jar;
+    this.yarn = yarn;
+    this.terminal = terminal;
+  }
+
+  ExitCode run() throws IOException {
+    FolderHistory.Verdict verdict = judge();
+    if (verdict instanceof FolderHistory.Done done) {
+      return showDone(done.summary());
+    }
+    if (verdict instanceof FolderHistory.Attach attach) {
+      ApplicationId id = Application.parseId(attach.application());
+      try (Termination termination = Termination.onSignal(() -> kill(id))) {
+        terminal.say("Attached to " + id + ", which is already running this job.");
+        return follow(id, termination);
+      }
+    }
+    ApplicationSubmissionContext context = admit();
+    ApplicationId id = context.getApplicationId();
+    try (Termination termination = Termination.onSignal(() -> kill(id))) {
+      if (start(context, (FolderHistory.Start) verdict, termination)) {
+        terminal.say("Submitted " + id);
+        return follow(id, termination);
+      }
+    }
+    // Another submission claimed the folders meanwhile: attach to it, or refuse.
+    return run();
+  }
+
+  private FolderHistory.Verdict judge() throws IOException {
+    try {
+      return new FolderHistory(job, yarn::isRunning).judge();
+    } catch (CommandException e) {
+      // Nothing has been submitted, so lost contact too is a refusal.
+      throw CommandException.refused(Causes.of(e));
+    }
+  }
+
+  private ApplicationSubmissionContext admit() throws IOException {
+    JobFolders.checkWritable(
+        job.conf(), Options.STAGING_DIR.flag(), Staging.root(job.invocation()));
+    try {
+      return new ClusterCheck(yarn, settings, job.conf()).admit().getApplicationSubmissionContext();
+    } catch (CommandException e) {
+      throw CommandException.refused(Causes.of(e));
+    }
+  }
+
+  /** Returns false, with nothing running, if another submission has taken the folders. */
+  private boolean start(
+      ApplicationSubmissionContext context, FolderHistory.Start verdict, Termination termination)
+      throws IOException {
+    ApplicationId id = context.getApplicationId();
+    Staging staging = Staging.of(job.invocation(), id);
+    boolean mayRun = false;
+    try {
+      JobSecret secret = JobSecret.random();
+      JobSpec spec = new Packer(job, staging).pack(id, jar, secret);
+      describe(context);
+      context.setAMContainerSpec(
+          new ContainerLaunch(spec, job.conf(), Tokens.of(job, staging, secret)).ofMaster());
+      tidy(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
+      if (termination.hasBegun()) {
+        throw new CommandException(ExitCode.STOPPED, "Ended by a signal. Nothing was submitted.");
+      }
+      // Staging takes time, and a scheduler's retry may have come in between.
+      if (!judge().equals(verdict)) {
+        return false;
+      }
+      if (settings.get(Options.OVERWRITE)) {
+        job.folders().clear(id.toString());
+      }
+      FolderOwner claim = new FolderOwner(id.toString(), job.folderFingerprint());
+      job.folders().claim(claim);
+      try {
+        yarn.call(client -> client.submitApplication(context));
+        mayRun = true;
+      } catch (CommandException e) {
+        mayRun = e.isLostContact();
+        throw mayRun ? Follower.lostContact(id, e) : e;
+      }
+      mayRun = !maybeWithdraw(id, claim);
+      return mayRun;
+    } finally {
+      if (!mayRun) {
+        tidy(staging::remove);
+        tidy(() -> job.folders().release(id.toString(), verdict.owners()));
+      }
+    }
+  }
+
+  /** Two submissions at one moment each take the other for dead. The later claim stands. */
+  private boolean maybeWithdraw(ApplicationId id, FolderOwner claim) {
+    try {
+      return !job.folders().owners().values().stream().allMatch(claim::equals)
+          && yarn.kill(id, "Another submission claimed the same folders.");
+    } catch (IOException e) {
+      throw Follower.lostContact(id, e);
+    }
+  }
+
+  private void describe(ApplicationSubmissionContext context) {
+    context.setApplicationType(Application.TYPE);
+    context.setApplicationName(
+        settings.find(Options.NAME).orElse("weft " + settings.get(Options.MODEL)));
+    settings.find(Options.QUEUE).ifPresent(context::setQueue);
+    settings.find(Options.PRIORITY).map(Priority::newInstance).ifPresent(context::setPriority);
+    try {
+      context.setApplicationTags(new HashSet<>(settings.get(Options.TAGS)));
+    } catch (IllegalArgumentException e) {
+      throw CommandException.refused("--tags: " + Causes.brief(e) + ".");
+    }
+    context.setResource(ContainerShape.ofMaster(settings).toResource());
+    context.setKeepContainersAcrossApplicationAttempts(true);
+    context.setMaxAppAttempts(settings.get(Options.MAX_RESTARTS) + 1);
+    context.setAttemptFailuresValidityInterval(ATTEMPT_WINDOW.toMillis());
+  }
+
+  private ExitCode follow(ApplicationId id, Termination termination) {
+    // The signal's own kill may have come before YARN knew the application.
+    if (termination.hasBegun()) {
+      kill(id);
+    }
+    try (Application application = new Application(id, yarn, job.invocation())) {
+      application.knowSettings(settings);
+      if (!settings.get(Options.DETACH)) {
+        return ExitCode.of(new Follower(application, terminal).follow());
+      }
+      terminal.result(id.toString());
+      tidy(() -> terminal.say("Tracking URL: " + application.report().getTrackingUrl()));
+      return ExitCode.SUCCEEDED;
+    }
+  }
+
+  private ExitCode showDone(Summary summary) {
+    terminal.say("This job has already run. Add --overwrite to run it again.");
+    if (settings.get(Options.DETACH)) {
+      terminal.result(summary.application());
+    } else {
+      Outcome.show(summary, Optional.of(job.folders().output()), terminal);
+    }
+    return ExitCode.SUCCEEDED;
+  }
+
+  private void kill(ApplicationId id) {
+    String why = "The command that submitted the job was ended by a signal.";
+    tidy(() -> yarn.kill(id, JobFiles.diagnostics(why, job.folders().output().toString())));
+  }
+
+  /** Does something whose failure must not hide or change the command's result. */
+  private void tidy(Chore chore) {
+    try {
+      chore.run();
+    } catch (IOException | CommandException e) {
+      terminal.say("Warning: " + Causes.of(e));
+    }
+  }
+
+  private interface Chore {
+    void run() throws IOException;
+  }
+}
