@@ -1,0 +1,90 @@
+package io.weft.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
+import org.junit.Rule;
+import org.junit.Test;
+
+public class JobTest {
+  @Rule public final Workbench bench = new Workbench();
+
+  @Test
+  public void checkingLeavesNothingBehind() {
+    assertThat(bench.check()).isZero();
+    assertThat(bench.getRoot().list()).containsExactlyInAnyOrder("data", "weft.jar");
+  }
+
+  @Test
+  public void refusesOptionsThatDisagree() {
+    refused("--mode sync", "--quorum", "0.9");
+    refused("goes up to 5, but --lanes is 4", "--workers", "2:5", "--lanes", "4");
+    refused("not a variable's name", "--env", "A B=1");
+    refused("neither a built-in model", "--model", "logistik");
+    refused("no parameter depth", "--param", "depth=3");
+  }
+
+  @Test
+  public void refusesInputThatCannotBeRead() throws IOException {
+    refused("--validation: The input", "--validation", bench.path("absent"));
+    refused("no rows", "--input", bench.write("empty", ""));
+    refused("--input nope://x cannot be used", "--input", "nope://x");
+    bench.write("data/more/rows.CSV", "1 1:1\n");
+    refused("--format libsvm");
+    assertThat(bench.check("--format", "libsvm")).isZero();
+  }
+
+  @Test
+  public void refusesFoldersInTheWay() {
+    refused("is inside --input", "--output", bench.path("data/out"));
+    refused("is inside --input", "--input", bench.path("d*"), "--output", bench.path("done/1"));
+    refused("are both", "--checkpoint-dir", "file://" + bench.path("out/"));
+    refused("would be replaced", "--checkpoint-dir", bench.path("out/model/c"));
+    refused("is a file", "--output", bench.path("weft.jar/out"));
+    assertThat(
+            bench.check("--input", bench.path("data/part-*"), "--output", bench.path("data/out")))
+        .isZero();
+  }
+
+  @Test
+  public void refusesFilesThatCannotBeShipped() throws IOException {
+    String file = bench.write("a/x", "1");
+    refused("does not exist", "--files", bench.path("absent"));
+    refused("is a folder", "--files", bench.path("a"));
+    refused("both take the name x", "--files", file + "," + bench.write("b/x", "2"));
+    refused("both take the name x", "--files", file + "," + file + "#x/y");
+    refused("no kind that YARN unpacks", "--archives", file);
+    for (String alias :
+        List.of("$HOME", "`a`", "a\"b", "../x", "/x", "tmp", "__weft__/x", "a b/c", "")) {
+      refused("--files", "--files", file + "#" + alias);
+    }
+    assertThat(bench.check("--files", file + "#conf/my file.txt")).isZero();
+  }
+
+  @Test
+  public void refusesAZipThatHoldsALink() throws IOException {
+    try (ZipArchiveOutputStream zip = new ZipArchiveOutputStream(bench.file("env.zip"))) {
+      ZipArchiveEntry link = new ZipArchiveEntry("bin/python");
+      link.setUnixMode(0120777);
+      zip.putArchiveEntry(link);
+      zip.closeArchiveEntry();
+    }
+    refused("symbolic link bin/python", "--archives", bench.path("env.zip#env"));
+  }
+
+  @Test
+  public void warnsOfIdleGpus() throws IOException {
+    List<String> warnings = new ArrayList<>();
+    Job.check(bench.invocation("--worker-gpus", "1"), warnings::add);
+    assertThat(warnings).singleElement().asString().contains("CPU");
+  }
+
+  private void refused(String message, String... args) {
+    assertThat(bench.check(args)).isEqualTo(2);
+    assertThat(bench.err()).contains(message);
+  }
+}

@@ -1,0 +1,223 @@
+package io.weft.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.checkpoint.CheckpointStore;
+import io.weft.checkpoint.CheckpointWriter;
+import io.weft.checkpoint.FencedFolder;
+import io.weft.checkpoint.FolderOwner;
+import io.weft.core.Json;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobSpec;
+import io.weft.core.job.ShippedFile;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobState;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.junit.Rule;
+import org.junit.Test;
+
+public class SubmitTest {
+  @Rule public final Workbench bench = new Workbench();
+  private final FakeYarn yarn = new FakeYarn();
+
+  @Test
+  public void stagesWhatContainersNeed() throws IOException {
+    bench.write("libs/liba.so", "a");
+    submit(
+        "--detach",
+        "--queue",
+        "training",
+        "--files",
+        bench.write("a.txt", "a") + "#b.txt",
+        "--jars",
+        bench.path("weft.jar"),
+        "--native-libs",
+        bench.path("libs") + "," + bench.write("cuda.tgz", "c"),
+        "-Da.b=c");
+
+    assertThat(bench.out().strip()).isEqualTo("application_1_0001");
+    String staging = "staging/application_1_0001/";
+    JobSpec spec = Json.read(bench.read(staging + "job.json"), JobSpec.class);
+    assertThat(spec.taskFiles())
+        .extracting(ShippedFile::name)
+        .containsExactly(
+            "__weft__/input.plan",
+            "__weft__/validation.plan",
+            "b.txt",
+            "__weft__/jars/weft.jar",
+            "__weft__/native/liba.so",
+            "__weft__/native-3");
+    assertThat(spec.taskFiles().get(5).uri()).endsWith(".tgz");
+    assertThat(spec.classPath()).containsExactly("__weft__/jars/weft.jar");
+    assertThat(spec.libraryPath()).contains("__weft__/native", "__weft__/native-3/lib64");
+    assertThat(spec.values())
+        .containsEntry("weft.lanes", "16")
+        .containsEntry("weft.checkpoint-dir", "file:" + bench.path("out.checkpoints"));
+    assertThat(bench.read(staging + "hadoop.xml"))
+        .contains("<name>a.b<")
+        .doesNotContain("<name>weft.");
+    assertThat(Files.getPosixFilePermissions(bench.file(staging).toPath())).hasSize(3);
+    assertThat(Files.getPosixFilePermissions(bench.file(staging + "secret").toPath())).hasSize(2);
+    assertThat(yarn.submitted.get(0).getMaxAppAttempts()).isEqualTo(4);
+  }
+
+  @Test
+  public void whatTheClusterLacksIsRefusedBeforeAnythingIsWritten() {
+    refused("Choose from: training", "--queue", "trainig");
+    refused("Choose from: ssd", "--node-label", "gpu");
+    refused("yarn.resource-types", "--worker-gpus", "1");
+    refused("never start", "--workers", "40");
+    assertThat(bench.getRoot().list()).containsExactlyInAnyOrder("data", "weft.jar");
+  }
+
+  @Test
+  public void aRefusalByYarnIsUndone() {
+    yarn.onSubmit =
+        id -> {
+          throw new YarnException("no access to the queue");
+        };
+    refused("no access to the queue");
+    assertThat(bench.file("staging")).isEmptyDirectory();
+    assertThat(bench.file("out")).doesNotExist();
+  }
+
+  @Test
+  public void aRunningJobIsAttachedToOrNamed() throws IOException {
+    submit("--detach");
+    submit("--detach", "--workers", "3");
+    assertThat(bench.out()).contains("application_1_0001");
+    refused("in use by application_1_0001", "--seed", "2", "--overwrite");
+    refused(
+        "in use by application_1_0001",
+        "--output",
+        bench.path("other"),
+        "--checkpoint-dir",
+        bench.path("out.checkpoints"));
+    assertThat(yarn.submitted).hasSize(1);
+  }
+
+  @Test
+  public void theLaterOfTwoClaimsStands() throws IOException {
+    ApplicationId twin = ApplicationId.newInstance(1, 99);
+    Job job = Job.check(bench.invocation(), warning -> {});
+    yarn.onSubmit =
+        id -> {
+          yarn.accept(twin);
+          job.folders().claim(new FolderOwner(twin.toString(), job.folderFingerprint()));
+        };
+    submit("--detach");
+    assertThat(bench.out()).contains(twin.toString());
+    assertThat(Yarn.hasEnded(yarn.reports.get(yarn.lastId()))).isTrue();
+  }
+
+  @Test
+  public void aSuccessIsReportedAgainUntilMoreEpochsAreWanted() throws IOException {
+    yarn.onSubmit = this::succeed;
+    assertThat(submit()).isEqualTo(ExitCode.SUCCEEDED);
+    String summary = bench.out();
+    assertThat(bench.err()).containsOnlyOnce("Epoch 1 done").doesNotContain("The end");
+    assertThat(submit()).isEqualTo(ExitCode.SUCCEEDED);
+    assertThat(bench.out()).isEqualTo(summary);
+    refused("--epochs was 10, is 9", "--epochs", "9");
+    refused("--seed was 1, is 2", "--seed", "2");
+    assertThat(yarn.submitted).hasSize(1);
+
+    // This one dies before its master has removed the old results.
+    yarn.onSubmit = id -> yarn.end(id, FinalApplicationStatus.FAILED, "No Java");
+    assertThat(submit("--epochs", "11")).isEqualTo(ExitCode.FAILED);
+    assertThat(bench.err()).contains("No Java").doesNotContain("Epoch 1 done");
+    assertThat(bench.read("out/summary.json"))
+        .isEqualTo(bench.out())
+        .contains("application_1_0002", "No Java");
+    assertThat(bench.file("out/_SUCCESS")).doesNotExist();
+    assertThat(bench.file("staging")).isEmptyDirectory();
+  }
+
+  @Test
+  public void aSuccessWithoutItsMarkIsNone() throws IOException {
+    yarn.onSubmit =
+        id -> {
+          succeed(id);
+          Files.delete(bench.file("out/_SUCCESS").toPath());
+          yarn.killApplication(id, "By an operator");
+        };
+    assertThat(submit()).isEqualTo(ExitCode.STOPPED);
+    assertThat(bench.out()).contains("KILLED");
+  }
+
+  @Test
+  public void aDeadJobResumesWithItsLanesAndItsStagingGoes() throws IOException {
+    submit("--detach", "--workers", "20");
+    yarn.killApplication(yarn.lastId(), "");
+    bench.write("staging/application_7_0001/job.json", "being submitted");
+    submit("--detach");
+    assertThat(bench.file("staging").list())
+        .containsExactlyInAnyOrder("application_1_0002", "application_7_0001");
+    assertThat(bench.read("staging/application_1_0002/job.json"))
+        .contains("\"weft.lanes\": \"20\"");
+  }
+
+  @Test
+  public void overwriteRemovesOnlyWeftsFilesAndOnlyAfterTheChecks() throws IOException {
+    bench.write("out/notes.txt", "mine");
+    bench.write("out/model/weights", "old");
+    refused("is not empty");
+    refused("never start", "--overwrite", "--workers", "40");
+    assertThat(bench.file("out/model")).exists();
+    submit("--detach", "--overwrite");
+    assertThat(bench.file("out").list()).containsExactlyInAnyOrder("notes.txt", FolderOwner.FILE);
+  }
+
+  @Test
+  public void aForeignCheckpointIsRefused() throws IOException {
+    submit("--detach");
+    yarn.reports.clear();
+    try (FencedFolder folder =
+        FencedFolder.takeOver(bench.conf, new Path(bench.path("out.checkpoints")), "a")) {
+      CheckpointWriter writer =
+          new CheckpointWriter(folder, new CheckpointStore(bench.conf), Map.of("--seed", "5"));
+      writer.commit(writer.begin("1"), 1, "{}", List.of());
+    }
+    refused("--seed was 5, is 1");
+    submit("--detach", "--overwrite");
+    assertThat(bench.file("out.checkpoints").list()).containsExactly(FolderOwner.FILE);
+  }
+
+  private void succeed(ApplicationId id) throws IOException {
+    bench.write(
+        "out/summary.json", Json.write(Summary.bare(id.toString(), JobState.SUCCEEDED, "")));
+    bench.write(
+        "out/_status.json", Json.write(JobStatus.bare(id.toString(), JobState.SUCCEEDED, "", "")));
+    bench.write(
+        "out/events.jsonl",
+        Json.write(new JobEvent(1, JobEvent.Type.EPOCH, null, 1, "Epoch 1 done"))
+            + "\n"
+            + Json.write(new JobEvent(2, JobEvent.Type.END, null, 1, "The end")));
+    bench.write("out/_SUCCESS", "");
+    yarn.end(id, FinalApplicationStatus.SUCCEEDED, JobFiles.diagnostics("", bench.path("out")));
+  }
+
+  private ExitCode submit(String... options) throws IOException {
+    Job job = Job.check(bench.invocation(options), warning -> {});
+    try (Yarn connection = yarn.connect()) {
+      return new Submit(job, bench.file("weft.jar"), connection, bench.terminal()).run();
+    }
+  }
+
+  private void refused(String message, String... options) {
+    assertThatThrownBy(() -> submit(options))
+        .hasMessageContaining(message)
+        .isInstanceOfSatisfying(
+            CommandException.class, e -> assertThat(e.exitCode()).isEqualTo(ExitCode.REFUSED));
+  }
+}
