@@ -92,6 +92,8 @@ final class Terminal {
   }
 
   // System.console() speaks of standard input and output, and the summary is often piped away.
+  // It is the fallback, whose test for a terminal is newer than Java 17.
+  @SuppressWarnings("SystemConsoleNull")
   private static boolean isErrorATerminal() {
     try {
       String device = Files.readSymbolicLink(Paths.get("/proc/self/fd/2")).toString();

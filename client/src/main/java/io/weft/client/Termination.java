@@ -1,6 +1,5 @@
 package io.weft.client;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
@@ -69,7 +68,12 @@ final class Termination implements AutoCloseable {
     begun = true;
     if (closed.getCount() > 0) {
       kill.run();
-      Uninterruptibles.awaitUninterruptibly(closed, LIMIT);
+      // Hadoop interrupts a hook at its limit, and goes on to the next.
+      try {
+        closed.await();
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 

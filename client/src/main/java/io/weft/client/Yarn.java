@@ -97,7 +97,7 @@ final class Yarn implements AutoCloseable {
   <T> T call(Call<T> call) {
     Future<T> answer = calls.submit(() -> call.on(client));
     try {
-      return Uninterruptibles.getUninterruptibly(answer, DEADLINE);
+      return Objects.requireNonNull(Uninterruptibles.getUninterruptibly(answer, DEADLINE));
     } catch (TimeoutException e) {
       answer.cancel(true);
       throw unreachable("no answer in " + Words.time(DEADLINE));
