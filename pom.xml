@@ -27,6 +27,8 @@
     <module>container</module>
     <module>am</module>
     <module>client</module>
+    <module>dist</module>
+    <module>local-cluster</module>
   </modules>
 
   <properties>

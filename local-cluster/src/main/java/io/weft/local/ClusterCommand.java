@@ -1,0 +1,42 @@
+package io.weft.local;
+
+import io.weft.core.Words;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.List;
+
+/** {@code cluster}: a local cluster in the foreground until a signal ends it. Main thread. */
+final class ClusterCommand {
+  private static final String HELP =
+      """
+      Runs YARN and HDFS on this machine, on loopback, until Ctrl-C or SIGTERM.
+
+        --dir DIR          For the cluster's files. DIR/conf appears once it is ready, for
+                           HADOOP_CONF_DIR. Each start begins with an empty HDFS.
+        --nodes N          NodeManagers, of 8 GB and 8 cores each. Default: 3.
+        --gpus-per-node N  The count of yarn.io/gpu that each offers. Default: no such resource.
+        -D key=value       A Hadoop setting. May be repeated.
+      """;
+
+  private ClusterCommand() {}
+
+  static int run(List<String> arguments, PrintStream out, PrintStream err)
+      throws IOException, InterruptedException {
+    if (arguments.contains("--help") || arguments.contains("-h")) {
+      out.print(ClusterOptions.USAGE + "\n" + HELP);
+      return ExitCode.SUCCEEDED;
+    }
+    ClusterOptions options = ClusterOptions.parse(arguments);
+    ClusterFolder folder = ClusterFolder.claim(options.dir());
+    err.println("Starting HDFS and YARN with " + Words.count(options.shape().nodes(), "node") + ".");
+    try (LocalCluster cluster = LocalCluster.start(folder, options.shape(), options.overrides())) {
+      err.println("The cluster is ready. Ctrl-C stops it.");
+      err.println("  Web page:        " + cluster.webPage());
+      err.println("  Its log:         " + folder.log());
+      err.println("  Container logs:  " + folder.containerLogs());
+      err.println("  To use it:       export HADOOP_CONF_DIR=" + folder.conf());
+      cluster.awaitStop();
+    }
+    return ExitCode.SUCCEEDED;
+  }
+}

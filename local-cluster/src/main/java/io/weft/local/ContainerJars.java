@@ -1,0 +1,81 @@
+package io.weft.local;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * Picks Hadoop's jars for the containers' class path. Every JVM of a job opens each of them as it
+ * starts, so those that only the daemons need are left out. One thread.
+ */
+final class ContainerJars {
+  /** Parts of jars' names. Hadoop's Netty, Guava and Gson stay, as they do on a real cluster. */
+  private static final List<String> DAEMONS_ONLY =
+      List.of(
+          "-tests.jar",
+          "hadoop-minicluster",
+          "hadoop-hdfs-3",
+          "hadoop-yarn-server-",
+          "hadoop-registry",
+          "hadoop-mapreduce-client-app",
+          "hadoop-mapreduce-client-hs",
+          "hadoop-mapreduce-client-jobclient",
+          "hadoop-mapreduce-client-shuffle",
+          "netty-all",
+          "netty-codec-dns",
+          "netty-codec-haproxy",
+          "netty-codec-http",
+          "netty-codec-memcache",
+          "netty-codec-mqtt",
+          "netty-codec-redis",
+          "netty-codec-s",
+          "netty-codec-xml",
+          "netty-handler-proxy",
+          "netty-handler-ssl",
+          "netty-resolver-dns",
+          "netty-transport-rxtx",
+          "netty-transport-sctp",
+          "netty-transport-udt",
+          "kqueue",
+          "websocket",
+          "jetty-annotations",
+          "jetty-jndi",
+          "jetty-plus",
+          "asm-",
+          "guice",
+          "bcpkix",
+          "bcutil",
+          "leveldbjni",
+          "ehcache",
+          "HikariCP",
+          "mssql",
+          "jsonschema2pojo",
+          "codemodel",
+          "fst-",
+          "jline",
+          "junit",
+          "hamcrest");
+
+  private ContainerJars() {}
+
+  /** Fills a new folder with links to them. */
+  static void linkInto(Path folder) throws IOException {
+    URI common =
+        URI.create(
+            Configuration.class.getProtectionDomain().getCodeSource().getLocation().toString());
+    Files.createDirectories(folder);
+    try (DirectoryStream<Path> jars =
+        Files.newDirectoryStream(Path.of(common).getParent(), "*.jar")) {
+      for (Path jar : jars) {
+        String name = jar.getFileName().toString();
+        if (DAEMONS_ONLY.stream().noneMatch(name::contains)) {
+          Files.createSymbolicLink(folder.resolve(name), jar);
+        }
+      }
+    }
+  }
+}

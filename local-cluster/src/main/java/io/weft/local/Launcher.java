@@ -1,0 +1,46 @@
+package io.weft.local;
+
+import io.weft.client.Weft;
+import io.weft.core.settings.BadSettingException;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.util.ShutdownHookManager;
+
+/** What bin/weft runs: the commands that need a local cluster, or else the client. Main thread. */
+public final class Launcher {
+  private Launcher() {}
+
+  public static void main(String[] args) {
+    List<String> words = List.of(args);
+    String name = words.isEmpty() ? "" : words.get(0);
+    if (name.equals("cluster")) {
+      exitAfter(() -> ClusterCommand.run(words.subList(1, words.size()), System.out, System.err));
+    } else if (LocalSubmit.isAskedFor(words)) {
+      exitAfter(() -> LocalSubmit.run(words, System.out, System.err));
+    } else {
+      Weft.main(args);
+    }
+  }
+
+  /** Hadoop's daemons hold threads that would keep the JVM alive, so every path has to exit. */
+  private static void exitAfter(Command command) {
+    int code = ExitCode.FAILED;
+    try {
+      code = command.run();
+    } catch (BadSettingException e) {
+      System.err.println(e.getMessage());
+      code = ExitCode.REFUSED;
+    } catch (IOException | InterruptedException e) {
+      if (!ShutdownHookManager.get().isShutdownInProgress()) {
+        System.err.println(e instanceof ClusterException ? e.getMessage() : "Failed: " + e);
+      }
+    } catch (RuntimeException | Error e) {
+      Thread.currentThread().getThreadGroup().uncaughtException(Thread.currentThread(), e);
+    }
+    System.exit(code);
+  }
+
+  private interface Command {
+    int run() throws IOException, InterruptedException;
+  }
+}

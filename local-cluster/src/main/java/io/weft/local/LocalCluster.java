@@ -1,0 +1,149 @@
+package io.weft.local;
+
+import com.google.common.base.Throwables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.util.ShutdownHookManager;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The life of a local cluster. Hadoop's daemons keep static state, so a JVM has one cluster, and
+ * exits after it. The main thread starts it; that thread or a shutdown hook stops it.
+ */
+final class LocalCluster implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalCluster.class);
+  private static final int START_MINUTES = 5;
+
+  /** Higher goes first: the client kills its job and closes its files while the cluster lives. */
+  private static final int HOOK_PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY - 5;
+
+  private final ClusterFolder folder;
+  private final Site site;
+  private final Watchdog watchdog;
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private @Nullable Yarn running;
+
+  private LocalCluster(ClusterFolder folder, Site site, Watchdog watchdog) {
+    this.folder = folder;
+    this.site = site;
+    this.watchdog = watchdog;
+  }
+
+  /** Returns once the cluster is ready and the folder's conf exists. */
+  static LocalCluster start(ClusterFolder folder, ClusterShape shape, Map<String, String> overrides)
+      throws IOException, InterruptedException {
+    Watchdog watchdog = new Watchdog(folder.disposable());
+    DaemonLog.sendTo(folder.log());
+    Path jars = folder.own("jars");
+    ContainerJars.linkInto(jars);
+    List<Path> classPath = List.of(folder.conf(), jars.resolve("*"));
+    Site site = new Site(shape, classPath, new FreePorts(new Random()), overrides);
+    LocalCluster cluster = new LocalCluster(folder, site, watchdog);
+    ShutdownHookManager.get().addShutdownHook(cluster::stop, HOOK_PRIORITY);
+    cluster.open(cluster.startDaemons(shape.nodes()));
+    return cluster;
+  }
+
+  /** A new configuration, for a client in this JVM. */
+  Configuration configuration() {
+    return site.toConfiguration();
+  }
+
+  String webPage() {
+    return "http://" + configuration().get(YarnConfiguration.RM_WEBAPP_ADDRESS) + "/";
+  }
+
+  void awaitStop() throws InterruptedException {
+    stopped.await();
+  }
+
+  @Override
+  public void close() {
+    // After a signal the client's hook may still need the cluster, and ours comes later.
+    if (!ShutdownHookManager.get().isShutdownInProgress()) {
+      stop();
+    }
+  }
+
+  private Yarn startDaemons(int nodes) throws IOException, InterruptedException {
+    // Jetty unpacks the daemons' pages there.
+    System.setProperty("java.io.tmpdir", Files.createDirectories(folder.own("tmp")).toString());
+    // This reloads every configuration in the JVM, so it must not happen while YARN starts.
+    HdfsConfiguration.init();
+    Configuration forHdfs = daemonConfiguration();
+    Configuration forYarn = daemonConfiguration();
+    Future<?> hdfs = inThread("hdfs", () -> Hdfs.start(forHdfs, folder.own("hdfs")));
+    Future<Yarn> yarn = inThread("yarn", () -> Yarn.start(forYarn, nodes, folder));
+    try {
+      hdfs.get(START_MINUTES, TimeUnit.MINUTES);
+      return yarn.get(START_MINUTES, TimeUnit.MINUTES);
+    } catch (ExecutionException | TimeoutException e) {
+      if (ShutdownHookManager.get().isShutdownInProgress()) {
+        throw new ClusterException("The local cluster was stopped as it started.", e);
+      }
+      LOG.error("The cluster did not start", e);
+      throw new ClusterException(
+          "The local cluster did not start: %s. See %s."
+              .formatted(Throwables.getRootCause(e), folder.lastingLog()),
+          e);
+    }
+  }
+
+  private Configuration daemonConfiguration() {
+    Configuration conf = configuration();
+    conf.set("hadoop.tmp.dir", folder.own("tmp").toString());
+    return conf;
+  }
+
+  private static <T> Future<T> inThread(String name, Callable<T> work) {
+    FutureTask<T> task = new FutureTask<>(work);
+    new Thread(task, "weft-start-" + name).start();
+    return task;
+  }
+
+  private synchronized void open(Yarn started) throws IOException, InterruptedException {
+    if (stopped.getCount() == 0) {
+      throw new InterruptedException("stopped while starting");
+    }
+    running = started;
+    Path draft = folder.own("conf");
+    site.writeTo(draft);
+    folder.publishConf(draft);
+  }
+
+  private synchronized void stop() {
+    Yarn yarn = running;
+    running = null;
+    try {
+      // Daemons that are still starting go on writing, so the watchdog clears up after the exit.
+      if (yarn != null) {
+        yarn.freeze();
+        watchdog.fire();
+        folder.close();
+      }
+    } catch (IOException e) {
+      System.err.printf("Could not remove %s: %s. Remove it yourself.%n", folder.disposable(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      stopped.countDown();
+    }
+  }
+}
