@@ -28,7 +28,8 @@ final class ClusterCommand {
     }
     ClusterOptions options = ClusterOptions.parse(arguments);
     ClusterFolder folder = ClusterFolder.claim(options.dir());
-    err.println("Starting HDFS and YARN with " + Words.count(options.shape().nodes(), "node") + ".");
+    err.println(
+        "Starting HDFS and YARN with " + Words.count(options.shape().nodes(), "node") + ".");
     try (LocalCluster cluster = LocalCluster.start(folder, options.shape(), options.overrides())) {
       err.println("The cluster is ready. Ctrl-C stops it.");
       err.println("  Web page:        " + cluster.webPage());

@@ -25,7 +25,9 @@ import org.apache.hadoop.fs.FileUtil;
 final class ClusterFolder implements Closeable {
   private static final String MARKER = ".weft-cluster";
 
-  /** Hadoop splits lists of paths at some of these, and its launch scripts do not quote the rest. */
+  /**
+   * Hadoop splits lists of paths at some of these, and its launch scripts do not quote the rest.
+   */
   private static final Pattern UNSAFE = Pattern.compile("[\\s,:;$%#&|<>()\\[\\]{}*?'\"`\\\\]");
 
   private final Path root;

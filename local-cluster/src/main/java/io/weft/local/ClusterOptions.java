@@ -50,7 +50,8 @@ record ClusterOptions(Path dir, ClusterShape shape, Map<String, String> override
       return DefaultParser.builder()
           .setAllowPartialMatching(false)
           .build()
-          .parse(options, arguments.stream().flatMap(ClusterOptions::detach).toArray(String[]::new));
+          .parse(
+              options, arguments.stream().flatMap(ClusterOptions::detach).toArray(String[]::new));
     } catch (ParseException e) {
       throw refusal(e.getMessage() + ".");
     }

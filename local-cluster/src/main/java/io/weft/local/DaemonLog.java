@@ -17,8 +17,7 @@ final class DaemonLog {
 
   static void sendTo(Path file) throws IOException {
     RollingFileAppender appender =
-        new RollingFileAppender(
-            new PatternLayout("%d{ISO8601} %-5p %c{1}: %m%n"), file.toString());
+        new RollingFileAppender(new PatternLayout("%d{ISO8601} %-5p %c{1}: %m%n"), file.toString());
     appender.setMaxFileSize("100MB");
     LogManager.resetConfiguration();
     Logger.getRootLogger().setLevel(Level.INFO);

@@ -15,6 +15,8 @@ public final class Launcher {
     String name = words.isEmpty() ? "" : words.get(0);
     if (name.equals("cluster")) {
       exitAfter(() -> ClusterCommand.run(words.subList(1, words.size()), System.out, System.err));
+    } else if (name.equals("demo")) {
+      exitAfter(() -> Demo.run(words.subList(1, words.size()), System.out, System.err));
     } else if (LocalSubmit.isAskedFor(words)) {
       exitAfter(() -> LocalSubmit.run(words, System.out, System.err));
     } else {

@@ -33,8 +33,7 @@ final class Yarn {
     conf.setBoolean(YarnConfiguration.YARN_MINICLUSTER_USE_RPC, true);
     // Without this a mini cluster enforces no memory limit.
     conf.setBoolean(YarnConfiguration.YARN_MINICLUSTER_CONTROL_RESOURCE_MONITORING, true);
-    conf.set(
-        YarnConfiguration.YARN_MINICLUSTER_NM_PMEM_MB, conf.get(YarnConfiguration.NM_PMEM_MB));
+    conf.set(YarnConfiguration.YARN_MINICLUSTER_NM_PMEM_MB, conf.get(YarnConfiguration.NM_PMEM_MB));
     if (conf.get(YarnConfiguration.NM_CONTAINER_EXECUTOR).endsWith(".DefaultContainerExecutor")) {
       conf.setClass(
           YarnConfiguration.NM_CONTAINER_EXECUTOR, LocalExecutor.class, ContainerExecutor.class);

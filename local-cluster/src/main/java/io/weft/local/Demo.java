@@ -1,0 +1,130 @@
+package io.weft.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.common.util.concurrent.Futures;
+import io.weft.client.Weft;
+import io.weft.core.Json;
+import io.weft.core.Words;
+import io.weft.core.settings.BadSettingException;
+import io.weft.core.status.Summary;
+import java.io.BufferedWriter;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintStream;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.FutureTask;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** {@code demo}: trains on a click log while a worker and a server are killed. Main thread. */
+final class Demo {
+  private static final long SEED = 1;
+  private static final int TRAINING_FILES = 6;
+  private static final int ROWS_A_FILE = 100_000;
+  private static final int VALIDATION_ROWS = 100_000;
+  private static final int EPOCHS = 10;
+
+  private static final String COMMAND =
+      "submit --model logistic --workers 3 --servers 2 --checkpoint-every 2s --epochs "
+          + EPOCHS
+          + " --input clicks/train --validation clicks/validation --output clicks/result";
+
+  private static final String HELP =
+      """
+      Usage: weft demo
+      Starts a local cluster, makes a click log, trains on it while a worker and a server are
+      killed, and shows the result.\
+      """;
+
+  private final LocalCluster cluster;
+  private final Narration narration;
+  private final PrintStream out;
+
+  private Demo(LocalCluster cluster, Narration narration, PrintStream out) {
+    this.cluster = cluster;
+    this.narration = narration;
+    this.out = out;
+  }
+
+  static int run(List<String> arguments, PrintStream out, PrintStream err)
+      throws IOException, InterruptedException {
+    if (arguments.contains("--help") || arguments.contains("-h")) {
+      out.println(HELP);
+      return ExitCode.SUCCEEDED;
+    }
+    if (!arguments.isEmpty()) {
+      throw new BadSettingException("demo takes no options. Leave out " + arguments.get(0) + ".");
+    }
+    Narration narration = new Narration(err);
+    narration.say("Starting HDFS and a YARN cluster of 3 nodes on this machine.");
+    ClusterFolder folder = ClusterFolder.temporary();
+    try (LocalCluster cluster = LocalCluster.start(folder, ClusterShape.standard(3, 0), Map.of())) {
+      int code = new Demo(cluster, narration, out).perform();
+      if (code == ExitCode.FAILED) {
+        err.println("The containers' logs are kept in " + folder.saveLogs() + ".");
+      }
+      return code;
+    }
+  }
+
+  private int perform() throws IOException {
+    narration.say(
+        "Writing a click log of %s to HDFS."
+            .formatted(Words.count((long) TRAINING_FILES * ROWS_A_FILE, "row")));
+    ClickLog log = new ClickLog(SEED);
+    ClickLog.Sample training = new ClickLog.Sample(0, 0, 0);
+    for (int file = 0; file < TRAINING_FILES; file++) {
+      training = training.plus(write(log, "clicks/train/part-" + file, ROWS_A_FILE));
+    }
+    ClickLog.Sample validation = write(log, "clicks/validation/part-0", VALIDATION_ROWS);
+
+    narration.say("Training. A worker and then a server will be killed on the way.");
+    Saboteur saboteur = new Saboteur(cluster.configuration(), narration);
+    FutureTask<Optional<String>> shortfall = new FutureTask<>(saboteur::run);
+    new Thread(shortfall, "weft-demo-saboteur").start();
+    ByteArrayOutputStream summary = new ByteArrayOutputStream();
+    int code = submit(new PrintStream(summary, true, UTF_8));
+    saboteur.onJobEnded();
+    if (code == ExitCode.STOPPED) {
+      return code;
+    }
+    if (code != ExitCode.SUCCEEDED) {
+      return verdict(List.of("The job did not succeed, for the reason above."));
+    }
+
+    DemoReport report =
+        new DemoReport(
+            Json.read(summary.toString(UTF_8), Summary.class), EPOCHS, training, validation);
+    report.printTo(out);
+    List<String> problems = new ArrayList<>(report.problems());
+    Futures.getUnchecked(shortfall).ifPresent(problems::add);
+    return verdict(problems);
+  }
+
+  private ClickLog.Sample write(ClickLog log, String path, int rows) throws IOException {
+    FileSystem hdfs = FileSystem.get(cluster.configuration());
+    try (Writer file =
+        new BufferedWriter(new OutputStreamWriter(hdfs.create(new Path(path)), UTF_8))) {
+      return log.write(file, rows);
+    }
+  }
+
+  private int submit(PrintStream summary) {
+    PrintStream messages = narration.forClient();
+    messages.println("$ weft " + COMMAND.replace(" --input", " \\\n    --input"));
+    String[] args = Splitter.on(' ').splitToList(COMMAND).toArray(String[]::new);
+    return Weft.run(args, cluster.configuration(), summary, messages);
+  }
+
+  private int verdict(List<String> problems) {
+    problems.forEach(problem -> narration.say("The demo failed. " + problem));
+    return problems.isEmpty() ? ExitCode.SUCCEEDED : ExitCode.FAILED;
+  }
+}
