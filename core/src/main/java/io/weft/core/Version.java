@@ -1,13 +1,12 @@
 package io.weft.core;
 
-import java.util.Objects;
+import java.util.ResourceBundle;
 
 /** The release that this code belongs to. */
 public final class Version {
-  /** From the jar's manifest; "unpackaged" when run from class files. */
+  /** Not from the manifest, which the copy that {@code yarn jar} unpacks does not have. */
   public static final String CURRENT =
-      Objects.requireNonNullElse(
-          Version.class.getPackage().getImplementationVersion(), "unpackaged");
+      ResourceBundle.getBundle("io.weft.core.version").getString("version");
 
   private Version() {}
 }

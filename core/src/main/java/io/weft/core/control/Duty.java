@@ -18,7 +18,7 @@ public sealed interface Duty {
   /** Score these lanes' validation rows. */
   record Validate(List<LaneCensus> lanes, Servers servers) implements Duty {}
 
-  /** Write the model in a checkpoint to a subfolder of {@code folder} named after the term. */
+  /** Write the model in a checkpoint to {@code folder}, which exists and is for this try alone. */
   record Export(String checkpoint, String folder) implements Duty {}
 
   /**

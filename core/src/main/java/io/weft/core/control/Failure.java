@@ -7,6 +7,12 @@ package io.weft.core.control;
  * @param detail advice, or the end of the task's standard error; may be empty
  */
 public record Failure(Kind kind, String cause, String detail) {
+  /** The task ran out of {@code what}, such as "heap". */
+  public static Failure outOfMemory(String what, Role role) {
+    String more = role == Role.SERVER ? ", or spread the model over more --servers." : ".";
+    return new Failure(Kind.CRASH, "ran out of " + what, "Raise " + role.memoryFlag() + more);
+  }
+
   /** What another try can do about it. */
   public enum Kind {
     /** Another process may do better. */

@@ -11,5 +11,5 @@ public sealed interface PassResult {
   record Validated(List<LaneScores> lanes) implements PassResult {}
 
   /** Of {@link Duty.Export}. */
-  record Exported(String folder, String sha256) implements PassResult {}
+  record Exported(String sha256) implements PassResult {}
 }

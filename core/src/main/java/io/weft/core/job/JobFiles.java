@@ -1,5 +1,11 @@
 package io.weft.core.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.core.Json;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
@@ -49,6 +55,16 @@ public final class JobFiles {
     Configuration conf = new Configuration();
     conf.addResource(new Path(localized(HADOOP_SETTINGS)));
     return conf;
+  }
+
+  /** Reads a small JSON file; empty if it is not there. */
+  public static <T> Optional<T> read(Configuration conf, Path file, Class<T> type)
+      throws IOException {
+    try (InputStream in = file.getFileSystem(conf).open(file)) {
+      return Optional.of(Json.read(new String(in.readAllBytes(), UTF_8), type));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
   }
 
   /** Diagnostics for YARN. They end in the output folder, which is how an ended job is found. */

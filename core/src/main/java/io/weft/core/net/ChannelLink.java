@@ -48,7 +48,7 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   @Override
   public void close() {
-    channel().close(channel().voidPromise());
+    channel().close();
   }
 
   @Override

@@ -45,7 +45,7 @@ final class Handshake extends ByteToMessageDecoder {
   @Override
   public void channelActive(ChannelHandlerContext context) {
     context.writeAndFlush(Unpooled.wrappedBuffer(ours), context.voidPromise());
-    Runnable drop = () -> context.close(context.voidPromise());
+    Runnable drop = () -> context.close();
     deadline = context.executor().schedule(drop, DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
     context.fireChannelActive();
   }
@@ -66,7 +66,7 @@ final class Handshake extends ByteToMessageDecoder {
         LOG.warn(
             "Dropped {}: it does not know the job's secret.", context.channel().remoteAddress());
         in.skipBytes(in.readableBytes());
-        context.close(context.voidPromise());
+        context.close();
       }
     }
   }

@@ -1,0 +1,54 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.Message;
+import io.weft.core.control.Role;
+import io.weft.core.control.Tally;
+import io.weft.core.control.TaskState;
+import java.util.List;
+import java.util.Set;
+
+/** Something that the coordinator wants done. Storage actions must be carried out in order. */
+public sealed interface Action {
+  /** Have exactly this many requests for a role's containers outstanding. */
+  record Request(Role role, int count) implements Action {}
+
+  /** Start an agent in a granted container. */
+  record Launch(String container, String task) implements Action {}
+
+  /** Dismiss the container's agent, if it has one, and give the container back. */
+  record Release(String container) implements Action {}
+
+  /** Have exactly these nodes blacklisted. */
+  record Blacklist(Set<String> nodes) implements Action {}
+
+  /** May be lost, if the agent's link is down. */
+  record Send(String container, Message.Orders orders) implements Action {}
+
+  /** Ask an agent for its task's threads. */
+  record Dump(String container) implements Action {}
+
+  /** Make a staging folder for one try at a checkpoint or at the model. */
+  record MakeFolder(long id, Purpose purpose) implements Action {
+    /** What will be written in the folder. */
+    public enum Purpose {
+      CHECKPOINT,
+      MODEL
+    }
+  }
+
+  /** Make a staged checkpoint the newest, then prune the oldest. */
+  record Commit(long id, String folder, Tally tally, List<TaskState.Part> parts)
+      implements Action {}
+
+  /** Remove a staged checkpoint. */
+  record Discard(String folder) implements Action {}
+
+  /** Rename a damaged checkpoint out of the way. */
+  record SetAside(String checkpoint) implements Action {}
+
+  /** Keep this for the next master. An older one that is not yet written need not be. */
+  record Save(Journal journal) implements Action {}
+
+  /** Publish the results and end the application. Nothing follows. */
+  record Finish(Outcome outcome) implements Action {}
+}

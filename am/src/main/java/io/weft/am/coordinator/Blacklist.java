@@ -1,0 +1,63 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.status.JobEvent;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Nodes on which the job wants no new container. It never holds more than half of the cluster, and
+ * lets a node go again whenever a container has been waited for a while, so that it cannot be what
+ * keeps the job from being placed.
+ */
+final class Blacklist {
+  private static final int STRIKES = 2;
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
+
+  private final Context context;
+  private final History history;
+  private final Map<String, Integer> strikes = new HashMap<>();
+  private final LinkedHashSet<String> listed = new LinkedHashSet<>();
+  private int nodes;
+  private long unhinderedAt;
+
+  Blacklist(Context context, History history) {
+    this.context = context;
+    this.history = history;
+  }
+
+  void onNodesCounted(int count) {
+    nodes = count;
+  }
+
+  boolean contains(String node) {
+    return listed.contains(node);
+  }
+
+  /** Counts a failure on a node; one that is known to be the node's own is enough alone. */
+  void strike(String node, boolean decisive) {
+    boolean out = strikes.merge(node, 1, Integer::sum) >= STRIKES || decisive;
+    if (out && listed.size() < nodes / 2 && listed.add(node)) {
+      unhinderedAt = context.now();
+      history.note(
+          JobEvent.Type.WARNING, "Tasks fail on " + node + "; new containers will avoid it.");
+      context.emit(new Action.Blacklist(Set.copyOf(listed)));
+    }
+  }
+
+  void reconcile(boolean waitingForContainers) {
+    if (!waitingForContainers) {
+      unhinderedAt = context.now();
+    } else if (!listed.isEmpty() && context.hasPassed(LONGEST_WAIT, unhinderedAt)) {
+      String node = listed.iterator().next();
+      listed.remove(node);
+      strikes.remove(node);
+      unhinderedAt = context.now();
+      history.note(
+          JobEvent.Type.WARNING, "No other node has room, so " + node + " may be used again.");
+      context.emit(new Action.Blacklist(Set.copyOf(listed)));
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.settings.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the coordinator's parts share: the time, the numbering, and the actions of this turn. */
+final class Context {
+  private final Settings settings;
+  private final Clock clock;
+  private final List<Action> actions = new ArrayList<>();
+  private long stamp;
+  private @Nullable String failure;
+
+  Context(Settings settings, Clock clock, int attempt) {
+    this.settings = settings;
+    this.clock = clock;
+    this.stamp = (long) attempt << Integer.SIZE;
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  long now() {
+    return clock.awake();
+  }
+
+  long wall() {
+    return clock.wall();
+  }
+
+  boolean hasPassed(Duration time, long since) {
+    return now() - since >= time.toMillis();
+  }
+
+  /** A number above every one that this or an earlier master has used. */
+  long nextStamp() {
+    return ++stamp;
+  }
+
+  void emit(Action action) {
+    actions.add(action);
+  }
+
+  List<Action> takeActions() {
+    List<Action> taken = List.copyOf(actions);
+    actions.clear();
+    return taken;
+  }
+
+  /** The job ends at the close of this turn, with the first reason given. */
+  void fail(String reason) {
+    if (failure == null) {
+      failure = reason;
+    }
+  }
+
+  @Nullable String failure() {
+    return failure;
+  }
+}

@@ -1,0 +1,291 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.Words;
+import io.weft.core.control.Message;
+import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobState;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides everything about one job. An event updates what is known; then what should be is worked
+ * out afresh from that, and the differences come out as actions. For one thread.
+ */
+public final class Coordinator {
+  private final String application;
+  private final Context context;
+  private final History history;
+  private final Roster roster;
+  private final Blacklist blacklist;
+  private final Supervision supervision;
+  private final Catalog catalog;
+  private final Parts parts;
+  private final Workflow workflow;
+  private final Patience patience;
+  private final Scoreboard scoreboard;
+
+  private Journal.@Nullable Start start;
+  private @Nullable Outcome outcome;
+
+  /** What the last journal was written for, to tell when another is due. */
+  private List<Object> saved = List.of();
+
+  public Coordinator(
+      String application,
+      JobStatus.MasterStatus master,
+      Settings settings,
+      Inheritance inheritance,
+      Clock clock) {
+    this.application = application;
+    Journal journal = inheritance.journal();
+    context = new Context(settings, clock, master.attempt());
+    history = new History(context, journal);
+    roster = new Roster(context, journal);
+    blacklist = new Blacklist(context, history);
+    Restarts restarts = new Restarts(context, roster, history, blacklist);
+    supervision = new Supervision(context, roster, restarts, history);
+    catalog = new Catalog(inheritance.checkpoints(), settings.get(Options.CHECKPOINTS_KEPT));
+    ServerGroup servers =
+        new ServerGroup(
+            context, roster, history, catalog, journal != null && !journal.census().isEmpty());
+    parts =
+        new Parts(
+            context,
+            history,
+            new Crew(context, roster, history),
+            servers,
+            new Checkpointing(context, servers, catalog, history));
+    workflow = new Workflow(parts, roster, supervision, journal);
+    patience = new Patience(context, roster, restarts);
+    scoreboard = new Scoreboard(application, master, parts, roster, catalog);
+    start = journal == null ? null : journal.start();
+
+    if (master.attempt() > 1) {
+      history.note(
+          JobEvent.Type.MASTER,
+          "Master %s took over on %s, with %s."
+              .formatted(
+                  master.attempt(),
+                  master.host(),
+                  Words.count(inheritance.containers().size(), "container")));
+      history.onFault("master", "was replaced");
+    }
+    supervision.inherit(inheritance);
+  }
+
+  /** Takes one event, and returns what is to be done, in order. */
+  public List<Action> handle(Event event) {
+    if (outcome != null) {
+      return List.of();
+    }
+    if (event instanceof Event.Pulsed pulsed) {
+      // There are many of these, and nothing in them that cannot wait for the next tick.
+      onPulse(pulsed.container(), pulsed.pulse());
+    } else if (event instanceof Event.Heard heard) {
+      supervision.onHeard(heard.container());
+    } else {
+      record(event);
+      reconcile();
+      if (event instanceof Event.Tick || event instanceof Event.StopAsked) {
+        maybeSave();
+      }
+    }
+    return context.takeActions();
+  }
+
+  public JobStatus status() {
+    if (outcome != null) {
+      return outcome.status();
+    }
+    String lack = patience.lack(start != null);
+    if (roster.isRejoining()) {
+      return statusAs(JobState.RECOVERING, "waiting for the containers to find the new master");
+    }
+    if (lack != null) {
+      return statusAs(
+          start == null ? JobState.WAITING : JobState.RECOVERING, "waiting for tasks: " + lack);
+    }
+    return statusAs(
+        parts.servers().isRecovering() ? JobState.RECOVERING : JobState.RUNNING,
+        workflow.phase().activity());
+  }
+
+  public List<JobEvent> eventsAfter(long time) {
+    return history.eventsAfter(time);
+  }
+
+  /** Why the job cannot have this many workers, if it cannot. */
+  public Optional<String> refusalToScale(int workers) {
+    int lanes = context.settings().get(Options.LANES);
+    return workers >= 1 && workers <= lanes
+        ? Optional.empty()
+        : Optional.of(
+            "The job has %s, so it can have from 1 to %s. For more, start it with more --lanes."
+                .formatted(Words.count(lanes, "lane"), Words.count(lanes, "worker")));
+  }
+
+  private void record(Event event) {
+    if (event instanceof Event.Granted granted) {
+      roster.onGranted(granted);
+    } else if (event instanceof Event.Reported reported) {
+      supervision.onReported(reported.report(), reported.newLink());
+    } else if (event instanceof Event.ContainerEnded ended) {
+      supervision.onEnded(ended.container(), ended.failure());
+    } else if (event instanceof Event.Dumped dumped) {
+      supervision.onDumped(dumped.container(), dumped.threads());
+    } else if (event instanceof Event.PreemptionNoticed notice) {
+      Optional.ofNullable(roster.in(notice.container()))
+          .flatMap(Task::container)
+          .filter(container -> container.preemptionNoticed.isEmpty())
+          .ifPresent(container -> container.preemptionNoticed = OptionalLong.of(context.now()));
+    } else if (event instanceof Event.NodesCounted counted) {
+      blacklist.onNodesCounted(counted.nodes());
+    } else if (event instanceof Event.ScaleAsked scale
+        && refusalToScale(scale.workers()).isEmpty()) {
+      history.note(
+          JobEvent.Type.RESCALE, "Scaling to " + Words.count(scale.workers(), "worker") + ".");
+      roster.scale(scale.workers());
+    } else if (event instanceof Event.StopAsked) {
+      workflow.onStopAsked();
+    } else if (event instanceof Event.FolderMade made) {
+      workflow.onFolderMade(made.id(), made.folder());
+    } else if (event instanceof Event.Committed committed) {
+      parts.checkpointing().onCommitted(committed.id(), committed.checkpoint());
+    } else if (event instanceof Event.StorageFailed failed) {
+      workflow.onStorageFailed(failed.id(), failed.reason());
+    } else if (event instanceof Event.Aborted aborted) {
+      context.fail(aborted.reason());
+    }
+  }
+
+  private void onPulse(String container, Message.Pulse pulse) {
+    Message.Pulse before =
+        Optional.ofNullable(roster.in(container))
+            .flatMap(Task::container)
+            .map(held -> held.pulse)
+            .orElse(null);
+    Task task = supervision.onPulse(container, pulse);
+    if (task == null) {
+      return;
+    }
+    boolean applied =
+        task.index == 0 && pulse.progress() != null && scoreboard.onProgress(pulse.progress());
+    // A server's beats are checkpoints, which go on while training stands still.
+    boolean worked =
+        task.role == Role.WORKER
+            || parts.servers().serving() == null
+            || parts.servers().isFinished();
+    if (applied || (worked && (before == null || before.beats() != pulse.beats()))) {
+      patience.onMoved();
+    }
+  }
+
+  private void reconcile() {
+    supervision.reconcile();
+    // Until every kept agent has reported, any orders could undo what the last master set going.
+    if (context.failure() == null && !roster.isRejoining()) {
+      workflow.yieldPreempted();
+      parts.servers().noteLosses();
+      maybeStart();
+      if (start != null && workflow.advance()) {
+        patience.onMoved();
+      }
+      patience.check(start != null, workflow.phase().activity());
+      if (maybeEnd()) {
+        return;
+      }
+      workflow.order(start != null);
+    }
+    if (!maybeFail()) {
+      blacklist.reconcile(roster.request());
+    }
+  }
+
+  private void maybeStart() {
+    if (start == null && patience.lack(false) == null) {
+      CheckpointRef resumed = catalog.newest();
+      start = new Journal.Start(context.wall(), resumed == null ? 0 : resumed.rows());
+      history.note(
+          JobEvent.Type.PHASE,
+          "Reading the input, with %s and %s."
+              .formatted(
+                  Words.count(roster.running(Role.WORKER).size(), "worker"),
+                  Words.count(roster.of(Role.SERVER).size(), "server")));
+    }
+  }
+
+  private boolean maybeEnd() {
+    if (workflow.phase() instanceof Succeeded done) {
+      end(JobState.SUCCEEDED, "", done);
+    } else if (!maybeFail() && workflow.mayStop()) {
+      CheckpointRef newest = catalog.newest();
+      String kept =
+          newest == null ? "before any checkpoint" : "at step " + Words.number(newest.step());
+      end(JobState.STOPPED, "Stopped %s. Submit the same command to go on.".formatted(kept), null);
+    }
+    return outcome != null;
+  }
+
+  private boolean maybeFail() {
+    String failure = context.failure();
+    if (failure != null) {
+      end(JobState.FAILED, failure, null);
+    }
+    return failure != null;
+  }
+
+  private void end(JobState state, String diagnostics, @Nullable Succeeded done) {
+    history.note(JobEvent.Type.END, done == null ? diagnostics : "The job succeeded.");
+    CheckpointRef newest = catalog.newest();
+    long rows = newest == null || start == null ? 0 : Math.max(0, newest.rows() - start.rows());
+    long millis = start == null ? 0 : scoreboard.lastAppliedAt() - start.time();
+    Summary summary =
+        new Summary(
+            application,
+            state,
+            diagnostics,
+            newest == null || newest.tally() == null ? List.of() : newest.tally().rowsPerEpoch(),
+            0,
+            millis <= 0 ? 0 : rows * 1000 / millis,
+            done == null ? null : done.validation(),
+            done == null ? null : done.sha256(),
+            history.recoveries());
+    JobStatus status = statusAs(state, done == null ? diagnostics : done.activity());
+    outcome =
+        new Outcome(
+            summary, status, history.eventsAfter(0), done == null ? null : done.modelFolder());
+    context.emit(new Action.Finish(outcome));
+  }
+
+  private JobStatus statusAs(JobState state, String activity) {
+    Census census = workflow.census();
+    return scoreboard.status(state, activity, census == null ? null : census.schedule());
+  }
+
+  private void maybeSave() {
+    List<Journal.TaskEntry> tasks = roster.all().stream().map(Task::entry).toList();
+    // Whatever else the journal holds changes only along with an event.
+    List<Object> now = List.of(tasks, history.lastTime(), history.settledRecoveries());
+    if (outcome == null && !now.equals(saved)) {
+      saved = now;
+      Census census = workflow.census();
+      context.emit(
+          new Action.Save(
+              new Journal(
+                  tasks,
+                  start,
+                  census == null ? List.of() : census.lanes(),
+                  workflow.isStopping(),
+                  history.eventsAfter(0),
+                  history.recoveries(),
+                  history.firstFailure())));
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.Failure;
+import io.weft.core.control.Message;
+import io.weft.core.control.Role;
+
+/** Something that the coordinator is told. */
+public sealed interface Event {
+  /** Time has passed. Due about ten times a second. */
+  record Tick() implements Event {}
+
+  /** YARN granted a container. {@code node} is the name by which it can be blacklisted. */
+  record Granted(String container, String node, Role role) implements Event {}
+
+  /** A container is gone, or could not be started. */
+  record ContainerEnded(String container, Failure failure) implements Event {}
+
+  /** YARN will soon take a container back. */
+  record PreemptionNoticed(String container) implements Event {}
+
+  /** The cluster has this many nodes. */
+  record NodesCounted(int nodes) implements Event {}
+
+  /** An agent's report. On a new link it may have missed orders. */
+  record Reported(Message.AgentReport report, boolean newLink) implements Event {}
+
+  /** An agent passed on its task's pulse. */
+  record Pulsed(String container, Message.Pulse pulse) implements Event {}
+
+  /** An agent is alive. */
+  record Heard(String container) implements Event {}
+
+  /** The answer to {@link Action.Dump}. */
+  record Dumped(String container, String threads) implements Event {}
+
+  /** The owner wants this many workers. */
+  record ScaleAsked(int workers) implements Event {}
+
+  /** The owner wants a checkpoint and then the end. */
+  record StopAsked() implements Event {}
+
+  /** The answer to {@link Action.MakeFolder}. */
+  record FolderMade(long id, String folder) implements Event {}
+
+  /** The answer to {@link Action.Commit}. */
+  record Committed(long id, CheckpointRef checkpoint) implements Event {}
+
+  /** The action with this id failed. */
+  record StorageFailed(long id, String reason) implements Event {}
+
+  /** Something outside the coordinator's sight means that the job must fail. */
+  record Aborted(String reason) implements Event {}
+}

@@ -1,0 +1,131 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.Progress;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.Summary.Recovery;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A job's events and recoveries, of bounded size, with how long each fault held training up. */
+final class History {
+  private static final int MAX_EVENTS = 2000;
+  private static final int MAX_RECOVERIES = 1000;
+
+  /** A fault is blamed for stalls until training has gone on for this long after it. */
+  private static final Duration AFTERMATH = Duration.ofSeconds(2);
+
+  private static final long NEVER = Long.MIN_VALUE;
+
+  private final Context context;
+  private final List<JobEvent> events = new ArrayList<>();
+  private final List<Recovery> recoveries = new ArrayList<>();
+  private @Nullable String firstFailure;
+
+  /** The recoveries from this one on may still grow. */
+  private int firstOpen;
+
+  private long resumedAt = NEVER;
+  private long lastApplied = NEVER;
+  private long step;
+
+  History(Context context, @Nullable Journal journal) {
+    this.context = context;
+    if (journal != null) {
+      events.addAll(journal.events());
+      recoveries.addAll(journal.recoveries());
+      firstFailure = journal.firstFailure();
+      firstOpen = recoveries.size();
+    }
+  }
+
+  void note(JobEvent.Type type, String message) {
+    note(type, null, step, message);
+  }
+
+  void note(JobEvent.Type type, @Nullable String task, String message) {
+    note(type, task, step, message);
+  }
+
+  void note(JobEvent.Type type, @Nullable String task, long atStep, String message) {
+    long time = Math.max(context.wall(), lastTime() + 1);
+    if (events.size() == MAX_EVENTS) {
+      events.remove(leastMissed());
+    }
+    events.add(new JobEvent(time, type, task, atStep, message));
+  }
+
+  /** Notes a failure. {@code cause} is its first line, and {@code whole} all that is known. */
+  void onFailure(String task, String cause, String whole) {
+    note(JobEvent.Type.FAILURE, task, whole);
+    firstFailure = firstFailure == null ? whole : firstFailure;
+    onFault(task, cause);
+  }
+
+  /** Begins to measure a stall. */
+  void onFault(String task, String cause) {
+    if (recoveries.size() < MAX_RECOVERIES) {
+      recoveries.add(new Recovery(task, cause, 0));
+      resumedAt = NEVER;
+    }
+  }
+
+  /** Takes one server's word for when batches were applied. */
+  void onProgress(Progress progress) {
+    step = progress.updates();
+    Progress.Activity activity = progress.activity();
+    if (activity == null) {
+      return;
+    }
+    long now = context.now();
+    // A master that has seen no batch yet must go by what the server remembers.
+    long before =
+        lastApplied == NEVER
+            ? progress.longestGapSinceOrders()
+            : now - activity.firstAgo() - lastApplied;
+    long stall = Math.max(before, activity.longestGap());
+    lastApplied = now - activity.lastAgo();
+    for (int i = firstOpen; i < recoveries.size(); i++) {
+      Recovery open = recoveries.get(i);
+      recoveries.set(
+          i, new Recovery(open.task(), open.cause(), Math.max(open.stalledMillis(), stall)));
+    }
+    if (resumedAt == NEVER) {
+      resumedAt = now;
+    } else if (context.hasPassed(AFTERMATH, resumedAt)) {
+      firstOpen = recoveries.size();
+    }
+  }
+
+  long lastTime() {
+    return events.isEmpty() ? 0 : events.get(events.size() - 1).time();
+  }
+
+  List<JobEvent> eventsAfter(long time) {
+    return events.stream().filter(event -> event.time() > time).toList();
+  }
+
+  List<Recovery> recoveries() {
+    return List.copyOf(recoveries);
+  }
+
+  /** How many recoveries have their final figure. */
+  int settledRecoveries() {
+    return firstOpen;
+  }
+
+  @Nullable String firstFailure() {
+    return firstFailure;
+  }
+
+  /** The oldest checkpoint's event or, with none, one from the middle. */
+  private int leastMissed() {
+    for (int i = 0; i < events.size() / 2; i++) {
+      if (events.get(i).type() == JobEvent.Type.CHECKPOINT) {
+        return i;
+      }
+    }
+    return events.size() / 2;
+  }
+}

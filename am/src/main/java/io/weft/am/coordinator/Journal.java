@@ -1,0 +1,43 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.Role;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.Summary;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a master leaves for its successor. It may be a little out of date, which costs at worst a
+ * container or a rollback: whether the servers' state is good is asked of the servers.
+ *
+ * @param start null until the gang was first complete
+ * @param census empty until every lane was surveyed
+ */
+public record Journal(
+    List<TaskEntry> tasks,
+    @Nullable Start start,
+    List<LaneCensus> census,
+    boolean stopping,
+    List<JobEvent> events,
+    List<Summary.Recovery> recoveries,
+    @Nullable String firstFailure) {
+
+  /**
+   * One task.
+   *
+   * @param failures when it was charged a restart within the last hour
+   * @param charged the newest incarnation whose end has been counted
+   */
+  public record TaskEntry(
+      Role role,
+      int index,
+      @Nullable String container,
+      boolean retired,
+      int restarts,
+      List<Long> failures,
+      long charged) {}
+
+  /** When the input was first read, and the rows that an earlier application had applied. */
+  public record Start(long time, long rows) {}
+}

@@ -1,0 +1,15 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a job ended.
+ *
+ * @param modelFolder where the model is staged; null unless the job succeeded
+ */
+public record Outcome(
+    Summary summary, JobStatus status, List<JobEvent> events, @Nullable String modelFolder) {}

@@ -1,0 +1,85 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.Words;
+import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The job's own deadlines: for the tasks that it cannot run without, and for any progress at all.
+ */
+final class Patience {
+  /** Beyond a task's own deadlines, which should find the culprit first. */
+  private static final Duration STANDSTILL_GRACE = Duration.ofMinutes(1);
+
+  private final Context context;
+  private final Roster roster;
+  private final Restarts restarts;
+  private final int minWorkers;
+  private final Duration startTimeout;
+  private final Duration standstillTimeout;
+  private long completeAt;
+  private long movedAt;
+
+  Patience(Context context, Roster roster, Restarts restarts) {
+    this.context = context;
+    this.roster = roster;
+    this.restarts = restarts;
+    minWorkers = context.settings().get(Options.WORKERS).min();
+    startTimeout = context.settings().get(Options.START_TIMEOUT);
+    standstillTimeout =
+        context.settings().get(Options.PROGRESS_TIMEOUT).multipliedBy(2).plus(STANDSTILL_GRACE);
+    completeAt = context.now();
+    movedAt = context.now();
+  }
+
+  /** What the job lacks, such as "got 3 of 8 workers and 1 of 1 server"; null if nothing. */
+  @Nullable String lack(boolean started) {
+    int workersNeeded = started ? 1 : Math.min(minWorkers, roster.of(Role.WORKER).size());
+    int workers = roster.running(Role.WORKER).size();
+    int servers = roster.running(Role.SERVER).size();
+    int serversNeeded = roster.of(Role.SERVER).size();
+    if (workers >= workersNeeded && servers == serversNeeded) {
+      return null;
+    }
+    return "got %s of %s and %s of %s"
+        .formatted(
+            workers,
+            Words.count(Math.max(workers, workersNeeded), "worker"),
+            servers,
+            Words.count(serversNeeded, "server"));
+  }
+
+  void onMoved() {
+    movedAt = context.now();
+  }
+
+  void check(boolean started, String activity) {
+    String lack = lack(started);
+    if (lack == null) {
+      completeAt = context.now();
+      if (context.hasPassed(standstillTimeout, movedAt)) {
+        context.fail(
+            restarts.withFirstFailure(
+                "The job made no progress for %s while %s, though every task is alive. Check the network between its nodes, and the file system."
+                    .formatted(Words.time(standstillTimeout), activity)));
+      }
+      return;
+    }
+    movedAt = context.now();
+    if (!started && roster.workersWanted() < Math.min(minWorkers, roster.of(Role.WORKER).size())) {
+      context.fail(
+          restarts.withFirstFailure(
+              "The job needs %s to start, and only %s not spent --max-restarts."
+                  .formatted(
+                      Words.count(minWorkers, "worker"),
+                      roster.workersWanted() == 1 ? "1 has" : roster.workersWanted() + " have")));
+    } else if (context.hasPassed(startTimeout, completeAt)) {
+      context.fail(
+          restarts.withFirstFailure(
+              "The job waited %s (--start-timeout) and %s. Ask for less, allow fewer with --workers MIN:MAX, or use a queue with room."
+                  .formatted(Words.time(startTimeout), lack)));
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.Words;
+import io.weft.core.control.Failure;
+import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobEvent;
+import java.time.Duration;
+
+/** What becomes of a task that has failed: another process, another container, or no more tries. */
+final class Restarts {
+  /** A process that ran this long was healthy, so its end starts no back-off and blames no node. */
+  private static final Duration HEALTHY_STRETCH = Duration.ofSeconds(10);
+
+  /** How much of the task is gone. */
+  enum Loss {
+    /** Its process has exited. */
+    PROCESS,
+    /** Its process lives, but is of no more use. */
+    HUNG_PROCESS,
+    CONTAINER
+  }
+
+  private final Context context;
+  private final Roster roster;
+  private final History history;
+  private final Blacklist blacklist;
+  private final int allowed;
+
+  Restarts(Context context, Roster roster, History history, Blacklist blacklist) {
+    this.context = context;
+    this.roster = roster;
+    this.history = history;
+    this.blacklist = blacklist;
+    this.allowed = context.settings().get(Options.MAX_RESTARTS);
+  }
+
+  void onFailure(Task task, Standing.Placed was, Failure failure, Loss loss) {
+    Container container = was.container();
+    String what = "%s on %s %s".formatted(task.name, container.node, failure.cause());
+    if (failure.kind() == Failure.Kind.FATAL) {
+      context.fail(sentence(what, failure));
+      return;
+    }
+    if (failure.kind() == Failure.Kind.PREEMPTED) {
+      history.note(JobEvent.Type.FAILURE, task.name, sentence(what, failure));
+      history.onFault(task.name, failure.cause());
+      task.onRestart();
+      roster.vacate(task, new Standing.Unplaced(context.now()));
+      return;
+    }
+
+    history.onFailure(task.name, failure.cause(), sentence(what, failure));
+    boolean wasHealthy =
+        was instanceof Standing.Running && context.hasPassed(HEALTHY_STRETCH, was.since());
+    int failures = task.charge(context.wall(), was.incarnation(), wasHealthy);
+    boolean nodeAtFault = failure.kind() == Failure.Kind.NODE;
+    if (nodeAtFault || loss == Loss.CONTAINER || task.isCrashLooping()) {
+      blacklist.strike(container.node, nodeAtFault);
+    }
+    boolean spent = failures > allowed;
+    long restartAt = spent ? Long.MAX_VALUE : context.now() + task.backOffMillis();
+    if (spent) {
+      onSpent(
+          task,
+          sentence(
+              failures == 1 ? what : what + ", its failure number " + failures + " within an hour",
+              failure));
+    } else {
+      task.onRestart();
+    }
+
+    if (loss == Loss.HUNG_PROCESS) {
+      task.standing =
+          new Standing.Condemned(container, context.now(), was.incarnation(), restartAt);
+      context.emit(new Action.Dump(container.id));
+    } else if (loss == Loss.CONTAINER || nodeAtFault) {
+      replace(task, restartAt);
+    } else {
+      rest(task, container, restartAt);
+    }
+  }
+
+  /** The task's process has ended, or may now be ended. The next one starts in place if it can. */
+  void rest(Task task, Container container, long restartAt) {
+    if (restartAt == Long.MAX_VALUE
+        || (task.isCrashLooping() && blacklist.contains(container.node))) {
+      replace(task, restartAt);
+    } else {
+      task.standing = new Standing.Resting(container, context.now(), restartAt);
+    }
+  }
+
+  /** Gives up the container of a task whose failure has been counted. */
+  void replace(Task task, long restartAt) {
+    roster.vacate(
+        task,
+        restartAt == Long.MAX_VALUE ? new Standing.Retired() : new Standing.Unplaced(restartAt));
+  }
+
+  /** Why the job cannot go on without a task, and the failure that began it all. */
+  String withFirstFailure(String reason) {
+    String first = history.firstFailure();
+    return first == null || reason.contains(first)
+        ? reason
+        : reason + "\nThe first failure: " + first;
+  }
+
+  private void onSpent(Task task, String last) {
+    String limit = "--max-restarts is " + allowed;
+    if (task.role == Role.SERVER || roster.workersWanted() == 1) {
+      String lack =
+          task.role == Role.SERVER ? "The job cannot go on without it" : "No worker is left";
+      context.fail(withFirstFailure("%s\n%s: %s.".formatted(last, lack, limit)));
+    } else {
+      history.note(
+          JobEvent.Type.RESCALE,
+          task.name,
+          "%s is not restarted (%s), which leaves %s."
+              .formatted(task.name, limit, Words.count(roster.workersWanted() - 1L, "worker")));
+    }
+  }
+
+  private static String sentence(String what, Failure failure) {
+    String detail = failure.detail().strip();
+    return what + "." + (detail.isEmpty() ? "" : (detail.contains("\n") ? "\n" : " ") + detail);
+  }
+}

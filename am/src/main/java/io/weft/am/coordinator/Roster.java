@@ -1,0 +1,152 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.Duty;
+import io.weft.core.control.Message;
+import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tasks that should run and the containers that they have. Starting, replacing, growing and
+ * shrinking are all the same thing: a task without a container asks for one.
+ */
+final class Roster {
+  private final Context context;
+  private final List<Task> servers = new ArrayList<>();
+  private final List<Task> workers = new ArrayList<>();
+  private final Map<String, Task> byContainer = new HashMap<>();
+  private final Map<Role, Integer> requested = new EnumMap<>(Role.class);
+
+  Roster(Context context, @Nullable Journal journal) {
+    this.context = context;
+    if (journal == null) {
+      for (int i = 0; i < context.settings().get(Options.SERVERS); i++) {
+        servers.add(new Task(Role.SERVER, i));
+      }
+      scale(context.settings().get(Options.WORKERS).max());
+    } else {
+      journal.tasks().forEach(entry -> of(entry.role()).add(new Task(entry)));
+    }
+  }
+
+  /** In order of index. */
+  List<Task> of(Role role) {
+    return role == Role.SERVER ? servers : workers;
+  }
+
+  List<Task> all() {
+    List<Task> all = new ArrayList<>(workers);
+    all.addAll(servers);
+    return all;
+  }
+
+  List<Task> running(Role role) {
+    return of(role).stream().filter(Task::isRunning).toList();
+  }
+
+  /** The workers that have not spent their restarts. */
+  int workersWanted() {
+    return (int) workers.stream().filter(task -> !task.isRetired()).count();
+  }
+
+  boolean isRejoining() {
+    return byContainer.values().stream()
+        .anyMatch(task -> task.standing instanceof Standing.Rejoining);
+  }
+
+  @Nullable Task in(String container) {
+    return byContainer.get(container);
+  }
+
+  void place(Task task, Standing.Placed standing) {
+    task.standing = standing;
+    byContainer.put(standing.container().id, task);
+  }
+
+  /** Gives the task's container back, if it has one. */
+  void vacate(Task task, Standing next) {
+    task.container()
+        .ifPresent(
+            container -> {
+              byContainer.remove(container.id);
+              context.emit(new Action.Release(container.id));
+            });
+    task.standing = next;
+  }
+
+  void onGranted(Event.Granted grant) {
+    // The grant used a request up, whether or not it is still wanted.
+    requested.remove(grant.role());
+    of(grant.role()).stream()
+        .filter(this::wantsContainer)
+        .findFirst()
+        .ifPresentOrElse(
+            task -> {
+              place(
+                  task,
+                  new Standing.Launching(
+                      new Container(grant.container(), grant.node()), context.now()));
+              context.emit(new Action.Launch(grant.container(), task.name));
+            },
+            () -> context.emit(new Action.Release(grant.container())));
+  }
+
+  /** Adds workers under the lowest free names, or removes those that will be missed least. */
+  void scale(int count) {
+    Set<Integer> used = workers.stream().map(task -> task.index).collect(Collectors.toSet());
+    for (int index = 0, missing = count - workersWanted(); missing > 0; index++) {
+      if (!used.contains(index)) {
+        workers.add(new Task(Role.WORKER, index));
+        missing--;
+      }
+    }
+    workers.sort(Comparator.comparingInt(task -> task.index));
+    List<Task> surplus =
+        workers.stream()
+            .filter(task -> !task.isRetired())
+            .sorted(Comparator.comparing((Task task) -> !task.isRunning()))
+            .skip(count)
+            .toList();
+    surplus.forEach(task -> vacate(task, new Standing.Retired()));
+    workers.removeAll(surplus);
+  }
+
+  /** Asks for what is missing, and returns whether anything is. */
+  boolean request() {
+    boolean any = false;
+    for (Role role : Role.values()) {
+      Integer missing = (int) of(role).stream().filter(this::wantsContainer).count();
+      if (!missing.equals(requested.put(role, missing))) {
+        context.emit(new Action.Request(role, missing));
+      }
+      any |= missing > 0;
+    }
+    return any;
+  }
+
+  /** Sends a task its duty, under a new term, unless those are the orders that it has. */
+  void order(Task task, Duty duty) {
+    if (!(task.standing instanceof Standing.Placed placed) || placed.container().report == null) {
+      return;
+    }
+    Container container = placed.container();
+    Message.Orders old = container.orders;
+    if (old == null || old.incarnation() != placed.incarnation() || !old.duty().equals(duty)) {
+      container.orders = new Message.Orders(placed.incarnation(), context.nextStamp(), duty);
+      context.emit(new Action.Send(container.id, container.orders));
+    }
+  }
+
+  private boolean wantsContainer(Task task) {
+    return task.standing instanceof Standing.Unplaced unplaced
+        && unplaced.notBefore() <= context.now();
+  }
+}

@@ -1,0 +1,131 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.Message;
+import io.weft.core.control.Progress;
+import io.weft.core.control.Role;
+import io.weft.core.control.Schedule;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobState;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.JobStatus.TaskStatus;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The job's progress as the first server counts it, and the status that is made from that. */
+final class Scoreboard {
+  private static final int MOST_EPOCH_EVENTS = 20;
+
+  private final String application;
+  private final JobStatus.MasterStatus master;
+  private final Parts parts;
+  private final Roster roster;
+  private final Catalog catalog;
+  private final int epochs;
+  private Progress progress = new Progress(0, 0, 0, 0, 0, null, 0, null);
+  private long lastAppliedAt;
+
+  Scoreboard(
+      String application,
+      JobStatus.MasterStatus master,
+      Parts parts,
+      Roster roster,
+      Catalog catalog) {
+    this.application = application;
+    this.master = master;
+    this.parts = parts;
+    this.roster = roster;
+    this.catalog = catalog;
+    this.epochs = parts.context().settings().get(Options.EPOCHS);
+  }
+
+  /** Returns whether training has moved. */
+  boolean onProgress(Progress newer) {
+    Progress older = progress;
+    progress = newer;
+    parts.history().onProgress(newer);
+    if (newer.activity() == null) {
+      return false;
+    }
+    lastAppliedAt = parts.context().wall() - newer.activity().lastAgo();
+    if (newer.loss() != null && milestone(newer) > milestone(older)) {
+      parts
+          .history()
+          .note(
+              JobEvent.Type.EPOCH,
+              String.format(
+                  Locale.ROOT,
+                  "Epoch %d of %d: training loss %.4f.",
+                  newer.epochsDone(),
+                  epochs,
+                  newer.loss()));
+    }
+    return true;
+  }
+
+  /** Since 1970; 0 if this master has seen no batch applied. */
+  long lastAppliedAt() {
+    return lastAppliedAt;
+  }
+
+  JobStatus status(JobState state, String activity, @Nullable Schedule schedule) {
+    CheckpointRef newest = catalog.newest();
+    return new JobStatus(
+        application,
+        state,
+        "",
+        activity,
+        schedule == null ? 0 : progress.batches() / ((double) schedule.end() * schedule.lanes()),
+        schedule == null ? 0 : Math.min(epochs, progress.epochsDone() + 1),
+        epochs,
+        progress.updates(),
+        progress.rows(),
+        progress.loss(),
+        newest == null ? null : new JobStatus.CheckpointStatus(newest.step(), newest.path()),
+        master,
+        roster.all().stream().map(task -> statusOf(task, state)).toList());
+  }
+
+  private long milestone(Progress at) {
+    return (long) at.epochsDone() * Math.min(epochs, MOST_EPOCH_EVENTS) / epochs;
+  }
+
+  private TaskStatus statusOf(Task task, JobState job) {
+    Container container = task.container().orElse(null);
+    Message.AgentReport report = container == null ? null : container.report;
+    Message.Pulse pulse = container == null ? null : container.pulse;
+    boolean hasProcess =
+        report != null
+            && task.standing instanceof Standing.Placed placed
+            && placed.incarnation() != 0
+            && placed.incarnation() == report.incarnation();
+    long rows =
+        pulse == null ? 0 : pulse.progress() == null ? pulse.rows() : pulse.progress().rows();
+    return new TaskStatus(
+        task.name,
+        stateOf(task, job),
+        container == null ? null : container.host(),
+        container == null ? null : container.id,
+        report == null ? null : report.agentPid(),
+        report != null && hasProcess ? report.pid() : null,
+        report == null ? List.of() : report.gpus(),
+        task.restarts(),
+        rows,
+        task.role == Role.WORKER ? parts.crew().lanesOf(task) : List.of());
+  }
+
+  private static JobState stateOf(Task task, JobState job) {
+    if (task.isRetired()) {
+      return JobState.FAILED;
+    }
+    if (job.hasEnded()) {
+      return job == JobState.FAILED && task.isRunning() ? JobState.KILLED : job;
+    }
+    if (task.isRunning()) {
+      return JobState.RUNNING;
+    }
+    boolean hasRun = task.restarts() > 0 || task.standing instanceof Standing.Rejoining;
+    return hasRun ? JobState.RECOVERING : JobState.WAITING;
+  }
+}

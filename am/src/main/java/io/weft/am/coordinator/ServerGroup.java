@@ -1,0 +1,180 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.Words;
+import io.weft.core.control.Duty;
+import io.weft.core.control.Role;
+import io.weft.core.control.Schedule;
+import io.weft.core.control.TaskState;
+import io.weft.core.control.TaskState.Stage;
+import io.weft.core.net.Address;
+import io.weft.core.status.JobEvent;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The servers, as one thing. They hold a model together only within a generation: when any of them
+ * is lost, all of them start a new one from the same checkpoint.
+ */
+final class ServerGroup {
+  private sealed interface State {}
+
+  /** This master has not looked at the servers yet; they may be whole from an earlier one. */
+  private record Unseen() implements State {}
+
+  private record Broken() implements State {}
+
+  private record Loading(long generation, @Nullable CheckpointRef from) implements State {}
+
+  private record Serving(Duty.Servers servers, @Nullable CheckpointRef from) implements State {}
+
+  private final Context context;
+  private final Roster roster;
+  private final History history;
+  private final Catalog catalog;
+  private State state = new Unseen();
+  private boolean hasServed;
+
+  ServerGroup(Context context, Roster roster, History history, Catalog catalog, boolean hasServed) {
+    this.context = context;
+    this.roster = roster;
+    this.history = history;
+    this.catalog = catalog;
+    this.hasServed = hasServed;
+  }
+
+  /** Null unless every server holds the same generation's model. */
+  Duty.@Nullable Servers serving() {
+    return state instanceof Serving serving ? serving.servers() : null;
+  }
+
+  /** Whether the job has had a model, and now lacks it. */
+  boolean isRecovering() {
+    return hasServed && !(state instanceof Serving);
+  }
+
+  boolean isFinished() {
+    return state instanceof Serving
+        && states().stream().allMatch(server -> server.stage() instanceof Stage.Finished);
+  }
+
+  /** The running servers' states, in order. */
+  List<TaskState.Server> states() {
+    return roster.of(Role.SERVER).stream().map(Task::serverState).filter(Objects::nonNull).toList();
+  }
+
+  /** Must run after every event, so that no server's restart goes unseen. */
+  void noteLosses() {
+    if (states().size() < roster.of(Role.SERVER).size()) {
+      state = new Broken();
+    }
+  }
+
+  /**
+   * Moves towards a generation that all serve. It must wait while a commit may change the newest
+   * checkpoint.
+   */
+  void reconcile(boolean mayLoad) {
+    List<TaskState.Server> servers = states();
+    if (servers.size() < roster.of(Role.SERVER).size()) {
+      return;
+    }
+    if (state instanceof Unseen) {
+      long generation = servers.get(0).generation();
+      state = allHold(generation) ? new Serving(addresses(generation), null) : new Broken();
+      hasServed |= state instanceof Serving;
+    }
+    if (state instanceof Loading loading) {
+      watch(loading);
+    }
+    if (state instanceof Broken && mayLoad && context.failure() == null) {
+      state = new Loading(context.nextStamp(), catalog.newest());
+    }
+  }
+
+  Duty dutyOf(Task server, Schedule schedule, Duty.@Nullable Cut cut) {
+    int count = roster.of(Role.SERVER).size();
+    if (state instanceof Loading loading) {
+      return new Duty.Serve(
+          loading.generation(), server.index, count, schedule, pathOf(loading.from()), null);
+    }
+    if (state instanceof Serving serving) {
+      return new Duty.Serve(
+          serving.servers().generation(),
+          server.index,
+          count,
+          schedule,
+          pathOf(serving.from()),
+          cut);
+    }
+    return new Duty.Idle();
+  }
+
+  private void watch(Loading loading) {
+    CheckpointRef from = loading.from();
+    for (TaskState.Server server : states()) {
+      if (from != null
+          && server.generation() == loading.generation()
+          && server.stage() instanceof Stage.Damaged damage) {
+        onDamaged(from, damage.message());
+        return;
+      }
+    }
+    if (!allHold(loading.generation())) {
+      return;
+    }
+    if (from != null) {
+      String verb = hasServed ? "Rolled back to" : "Resumed from";
+      history.note(
+          JobEvent.Type.RESTORE,
+          null,
+          from.step(),
+          "%s step %s, in %s.".formatted(verb, Words.number(from.step()), from.path()));
+    } else if (hasServed) {
+      history.note(
+          JobEvent.Type.RESTORE, null, 0, "There is no checkpoint yet, so training starts over.");
+    }
+    // Only now that an older one has proved whole: otherwise the next submission would start
+    // afresh.
+    catalog.takeDamaged().forEach(damaged -> context.emit(new Action.SetAside(damaged.path())));
+    state = new Serving(addresses(loading.generation()), from);
+    hasServed = true;
+  }
+
+  private void onDamaged(CheckpointRef checkpoint, String why) {
+    catalog.onDamaged(checkpoint);
+    state = new Broken();
+    CheckpointRef next = catalog.newest();
+    if (next == null) {
+      context.fail(
+          why + "\nNo checkpoint is whole. Put one back, or use --overwrite to start afresh.");
+    } else {
+      history.note(JobEvent.Type.WARNING, "%s Falling back to %s.".formatted(why, next.name()));
+    }
+  }
+
+  private boolean allHold(long generation) {
+    return states().stream()
+        .allMatch(
+            server ->
+                server.generation() == generation
+                    && (server.stage() instanceof Stage.Serving
+                        || server.stage() instanceof Stage.Finished));
+  }
+
+  private Duty.Servers addresses(long generation) {
+    return new Duty.Servers(
+        generation,
+        roster.of(Role.SERVER).stream()
+            .map(
+                task ->
+                    new Address(
+                        task.container().orElseThrow().host(),
+                        Objects.requireNonNull(task.serverState()).port()))
+            .toList());
+  }
+
+  private static @Nullable String pathOf(@Nullable CheckpointRef checkpoint) {
+    return checkpoint == null ? null : checkpoint.path();
+  }
+}

@@ -1,0 +1,249 @@
+package io.weft.am.coordinator;
+
+import io.weft.am.coordinator.Restarts.Loss;
+import io.weft.core.Words;
+import io.weft.core.control.Failure;
+import io.weft.core.control.Message;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobEvent;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows each task from its container's start to a running process, and holds it to its deadlines.
+ */
+final class Supervision {
+  private static final Duration DUMP_WAIT = Duration.ofSeconds(3);
+
+  /** On top of the heartbeat timeout, for an agent to read a new master's address from HDFS. */
+  private static final Duration FINDING_TIME = Duration.ofSeconds(20);
+
+  private final Context context;
+  private final Roster roster;
+  private final Restarts restarts;
+  private final History history;
+  private final Duration heartbeatTimeout;
+  private final Duration progressTimeout;
+  private final Duration launchTimeout;
+
+  Supervision(Context context, Roster roster, Restarts restarts, History history) {
+    this.context = context;
+    this.roster = roster;
+    this.restarts = restarts;
+    this.history = history;
+    heartbeatTimeout = context.settings().get(Options.HEARTBEAT_TIMEOUT);
+    progressTimeout = context.settings().get(Options.PROGRESS_TIMEOUT);
+    // Half, so that a replacement can still come before the job gives up waiting for the gang.
+    launchTimeout = context.settings().get(Options.START_TIMEOUT).dividedBy(2);
+  }
+
+  /**
+   * Expects the agents of the containers that both the journal and YARN know, and lets the rest go.
+   */
+  void inherit(Inheritance inheritance) {
+    Set<String> unnamed = new HashSet<>(inheritance.containers().keySet());
+    if (inheritance.journal() != null) {
+      for (Journal.TaskEntry entry : inheritance.journal().tasks()) {
+        if (entry.container() == null) {
+          continue;
+        }
+        Task task =
+            roster.of(entry.role()).stream()
+                .filter(t -> t.index == entry.index())
+                .findAny()
+                .orElseThrow();
+        String node = inheritance.containers().getOrDefault(entry.container(), "its node");
+        Standing.Placed standing =
+            new Standing.Rejoining(new Container(entry.container(), node), context.now());
+        roster.place(task, standing);
+        if (!unnamed.remove(entry.container())) {
+          // Why is not known, and it may have been the last master's own doing: no charge.
+          Failure lost =
+              new Failure(Failure.Kind.PREEMPTED, "ended while the job had no master", "");
+          restarts.onFailure(task, standing, lost, Loss.CONTAINER);
+        }
+      }
+    }
+    unnamed.stream().sorted().forEach(container -> context.emit(new Action.Release(container)));
+  }
+
+  void onReported(Message.AgentReport report, boolean newLink) {
+    Task task = roster.in(report.container());
+    if (task == null || !(task.standing instanceof Standing.Placed standing)) {
+      context.emit(new Action.Release(report.container()));
+      return;
+    }
+    Container container = standing.container();
+    container.report = report;
+    container.lastHeard = context.now();
+    if (newLink) {
+      container.lastPulsed = context.now();
+      if (container.orders != null) {
+        context.emit(new Action.Send(container.id, container.orders));
+      }
+    }
+    if (standing instanceof Standing.Launching || standing instanceof Standing.Rejoining) {
+      onFirstReport(task, standing, report);
+    } else if (report.incarnation() == standing.incarnation()
+        && (standing instanceof Standing.Starting || standing instanceof Standing.Running)) {
+      onProcessReport(task, standing, report);
+    }
+  }
+
+  /** Returns the task whose running process sent the pulse, or null. */
+  @Nullable Task onPulse(String containerId, Message.Pulse pulse) {
+    onHeard(containerId);
+    Task task = roster.in(containerId);
+    if (task == null
+        || !(task.standing instanceof Standing.Running running)
+        || running.incarnation() != pulse.incarnation()) {
+      return null;
+    }
+    running.container().pulse = pulse;
+    running.container().lastPulsed = context.now();
+    return task;
+  }
+
+  void onHeard(String containerId) {
+    Task task = roster.in(containerId);
+    if (task != null) {
+      task.container().ifPresent(container -> container.lastHeard = context.now());
+    }
+  }
+
+  void onEnded(String containerId, Failure failure) {
+    Task task = roster.in(containerId);
+    if (task != null && task.standing instanceof Standing.Placed standing) {
+      lose(task, standing, failure);
+    }
+  }
+
+  void onDumped(String containerId, String threads) {
+    Task task = roster.in(containerId);
+    if (task != null && task.standing instanceof Standing.Condemned condemned) {
+      history.note(
+          JobEvent.Type.THREADS,
+          task.name,
+          "The threads of %s are saved in the job's events.\n%s".formatted(task.name, threads));
+      restarts.rest(task, condemned.container(), condemned.restartAt());
+    }
+  }
+
+  void reconcile() {
+    for (Task task : roster.all()) {
+      if (task.standing instanceof Standing.Placed standing) {
+        checkAgent(task, standing);
+      }
+      if (task.standing instanceof Standing.Condemned condemned
+          && context.hasPassed(DUMP_WAIT, condemned.since())) {
+        restarts.rest(task, condemned.container(), condemned.restartAt());
+      }
+      if (task.standing instanceof Standing.Resting resting
+          && context.now() >= resting.restartAt()) {
+        start(task, resting.container());
+      } else if (task.standing instanceof Standing.Starting starting
+          && context.hasPassed(progressTimeout, starting.since())) {
+        giveUp(task, starting, "did not start within", progressTimeout, "--progress-timeout");
+      } else if (task.standing instanceof Standing.Running running) {
+        checkProcess(task, running);
+      }
+    }
+  }
+
+  private void onFirstReport(Task task, Standing.Placed standing, Message.AgentReport report) {
+    Container container = standing.container();
+    if (report.incarnation() == 0 && report.failure() != null) {
+      restarts.onFailure(task, standing, report.failure(), Loss.CONTAINER);
+    } else if (report.incarnation() == 0 || task.wasCharged(report.incarnation())) {
+      start(task, container);
+    } else {
+      Standing.Placed adopted =
+          new Standing.Starting(container, context.now(), report.incarnation());
+      task.standing = adopted;
+      onProcessReport(task, adopted, report);
+    }
+  }
+
+  private void onProcessReport(Task task, Standing.Placed standing, Message.AgentReport report) {
+    Container container = standing.container();
+    if (report.failure() != null) {
+      restarts.onFailure(task, standing, report.failure(), Loss.PROCESS);
+    } else if (report.state() != null) {
+      boolean first = standing instanceof Standing.Starting;
+      container.lastPulsed = context.now();
+      task.standing =
+          new Standing.Running(
+              container,
+              first ? context.now() : standing.since(),
+              report.incarnation(),
+              report.state());
+    }
+  }
+
+  private void start(Task task, Container container) {
+    container.pulse = null;
+    task.standing = new Standing.Starting(container, context.now(), context.nextStamp());
+  }
+
+  private void checkAgent(Task task, Standing.Placed standing) {
+    if (standing instanceof Standing.Launching) {
+      if (context.hasPassed(launchTimeout, standing.since())) {
+        lose(
+            task,
+            standing,
+            overdue("did not register within", launchTimeout, "half of --start-timeout"));
+      }
+    } else if (standing instanceof Standing.Rejoining) {
+      Duration limit = heartbeatTimeout.plus(FINDING_TIME);
+      if (context.hasPassed(limit, standing.since())) {
+        lose(
+            task,
+            standing,
+            overdue("did not find the new master within", limit, "see --heartbeat-timeout"));
+      }
+    } else if (context.hasPassed(heartbeatTimeout, standing.container().lastHeard)) {
+      lose(
+          task,
+          standing,
+          overdue("had a container that was silent for", heartbeatTimeout, "--heartbeat-timeout"));
+    }
+  }
+
+  private void checkProcess(Task task, Standing.Running running) {
+    Container container = running.container();
+    // If the agent fell silent with its task, it is the container that is about to be given up.
+    boolean agentLives =
+        container.lastHeard - container.lastPulsed > heartbeatTimeout.toMillis() / 2;
+    if (agentLives && context.hasPassed(heartbeatTimeout, container.lastPulsed)) {
+      giveUp(task, running, "was silent for", heartbeatTimeout, "--heartbeat-timeout");
+    } else if (container.pulse != null
+        && container.pulse.stuckMillis() >= progressTimeout.toMillis()) {
+      giveUp(task, running, "made no progress for", progressTimeout, "--progress-timeout");
+    }
+  }
+
+  private void giveUp(
+      Task task, Standing.Placed standing, String what, Duration limit, String flag) {
+    restarts.onFailure(task, standing, overdue(what, limit, flag), Loss.HUNG_PROCESS);
+  }
+
+  /**
+   * A container that ends between two processes costs nothing more than the first one's end did.
+   */
+  private void lose(Task task, Standing.Placed standing, Failure failure) {
+    if (standing instanceof Standing.Resting resting) {
+      restarts.replace(task, resting.restartAt());
+    } else if (standing instanceof Standing.Condemned condemned) {
+      restarts.replace(task, condemned.restartAt());
+    } else {
+      restarts.onFailure(task, standing, failure, Loss.CONTAINER);
+    }
+  }
+
+  private static Failure overdue(String what, Duration limit, String flag) {
+    return new Failure(
+        Failure.Kind.CRASH, "%s %s (%s)".formatted(what, Words.time(limit), flag), "");
+  }
+}

@@ -1,0 +1,118 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.Role;
+import io.weft.core.control.TaskState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker or a server, which outlives its processes and its containers, and its restart budget.
+ */
+final class Task {
+  private static final Duration BUDGET_WINDOW = Duration.ofHours(1);
+  private static final Duration FIRST_BACK_OFF = Duration.ofMillis(500);
+  private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
+
+  final Role role;
+  final int index;
+  final String name;
+  Standing standing = new Standing.Unplaced(0);
+
+  private final List<Long> failures = new ArrayList<>();
+  private int restarts;
+  private long charged;
+
+  /** Failures in a row with no healthy stretch between them. */
+  private int streak;
+
+  Task(Role role, int index) {
+    this.role = role;
+    this.index = index;
+    this.name = role.taskName(index);
+  }
+
+  Task(Journal.TaskEntry entry) {
+    this(entry.role(), entry.index());
+    failures.addAll(entry.failures());
+    restarts = entry.restarts();
+    charged = entry.charged();
+    if (entry.retired()) {
+      standing = new Standing.Retired();
+    }
+  }
+
+  Journal.TaskEntry entry() {
+    String container = container().map(held -> held.id).orElse(null);
+    return new Journal.TaskEntry(
+        role, index, container, isRetired(), restarts, List.copyOf(failures), charged);
+  }
+
+  Optional<Container> container() {
+    return standing instanceof Standing.Placed placed
+        ? Optional.of(placed.container())
+        : Optional.empty();
+  }
+
+  boolean isRunning() {
+    return standing instanceof Standing.Running;
+  }
+
+  boolean isRetired() {
+    return standing instanceof Standing.Retired;
+  }
+
+  /** The running process, or 0. */
+  long incarnation() {
+    return standing instanceof Standing.Running running ? running.incarnation() : 0;
+  }
+
+  TaskState.@Nullable Server serverState() {
+    return standing instanceof Standing.Running running
+            && running.state() instanceof TaskState.Server server
+        ? server
+        : null;
+  }
+
+  TaskState.@Nullable Worker workerState() {
+    return standing instanceof Standing.Running running
+            && running.state() instanceof TaskState.Worker worker
+        ? worker
+        : null;
+  }
+
+  int restarts() {
+    return restarts;
+  }
+
+  void onRestart() {
+    restarts++;
+  }
+
+  boolean wasCharged(long incarnation) {
+    return incarnation != 0 && incarnation <= charged;
+  }
+
+  /** Counts a failure, and returns how many there have been within the hour. */
+  int charge(long wallTime, long incarnation, boolean afterHealthyStretch) {
+    failures.removeIf(time -> wallTime - time >= BUDGET_WINDOW.toMillis());
+    failures.add(wallTime);
+    charged = Math.max(charged, incarnation);
+    streak = afterHealthyStretch ? 1 : streak + 1;
+    return failures.size();
+  }
+
+  boolean isCrashLooping() {
+    return streak > 1;
+  }
+
+  /** Nothing after a lone failure; doubling while they follow one another. */
+  long backOffMillis() {
+    return isCrashLooping()
+        ? Math.min(
+            LONGEST_BACK_OFF.toMillis(), FIRST_BACK_OFF.toMillis() << Math.min(streak - 2, 16))
+        : 0;
+  }
+}

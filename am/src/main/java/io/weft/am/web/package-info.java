@@ -1,0 +1,2 @@
+/** The job's page. */
+package io.weft.am.web;

@@ -1,0 +1,170 @@
+package io.weft.am.yarn;
+
+import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.Coordinator;
+import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.Inheritance;
+import io.weft.am.coordinator.Outcome;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobSpec;
+import io.weft.core.job.MasterAddress;
+import io.weft.core.net.JobSecret;
+import io.weft.core.net.Transport;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One attempt of a job's master. The coordinator runs on the thread that serves the agents' links;
+ * calls that block run on other threads and come back to it as events. The main thread starts all
+ * that, and publishes the outcome.
+ */
+public final class ApplicationMaster {
+  private static final Logger LOG = LoggerFactory.getLogger(ApplicationMaster.class);
+  private static final Duration TICK = Duration.ofMillis(100);
+
+  private final JobSpec job = JobSpec.ofThisContainer();
+  private final Configuration conf =
+      new YarnConfiguration(JobFiles.hadoopSettingsOfThisContainer());
+  private final ApplicationAttemptId attempt =
+      ContainerId.fromString(variable(Environment.CONTAINER_ID)).getApplicationAttemptId();
+  private final Transport thread =
+      new Transport("coordinator", JobSecret.ofThisContainer(), ApplicationMaster::crash);
+  private final AwakeClock clock = new AwakeClock();
+  private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+  private final Switchboard switchboard = new Switchboard(this::handle, job.settings());
+
+  /** Set once start-up is over. Links that come before that are closed, and dial again. */
+  private @Nullable Running running;
+
+  private long loggedUpTo;
+
+  private record Running(
+      Coordinator coordinator, ResourceLink resources, Launcher launcher, Storage storage) {}
+
+  private ApplicationMaster() throws IOException {}
+
+  public static void main(String[] args) {
+    Thread.setDefaultUncaughtExceptionHandler((where, cause) -> crash(cause));
+    try {
+      new ApplicationMaster().run();
+    } catch (IOException | YarnException e) {
+      crash(e);
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  private void run() throws IOException, YarnException {
+    String host = variable(Environment.NM_HOST);
+    MasterAddress address =
+        new MasterAddress(attempt.getAttemptId(), thread.listen(host, switchboard));
+    ResourceLink resources = new ResourceLink(conf, job.settings(), address.address(), this::post);
+    // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
+    Results results = new Results(job, conf, attempt);
+    Storage storage = new Storage(job, conf, attempt, results, this::post);
+
+    Optional<Summary> published = results.publishedByEarlierAttempt();
+    Summary summary;
+    if (published.isPresent()) {
+      summary = published.get();
+      results.close();
+    } else {
+      results.clear();
+      Inheritance inheritance =
+          new Inheritance(storage.readJournal(), resources.inherited(), storage.listCheckpoints());
+      JobStatus.MasterStatus self =
+          new JobStatus.MasterStatus(host, ProcessHandle.current().pid(), attempt.getAttemptId());
+      Launcher launcher = new Launcher(job, conf, address, this::post);
+      storage.announce(address);
+      thread.execute(
+          () ->
+              start(
+                  new Running(
+                      new Coordinator(job.application(), self, job.settings(), inheritance, clock),
+                      resources,
+                      launcher,
+                      storage)));
+      summary = results.publish(outcome.join());
+    }
+    storage.close();
+    resources.unregister(
+        summary.state(), JobFiles.diagnostics(Results.headline(summary), results.folder()));
+    // Last, because an attempt that followed this one would need the staged files.
+    storage.removeStaging();
+  }
+
+  private void start(Running started) {
+    running = started;
+    switchboard.open(started.coordinator());
+    handle(new Event.Tick());
+    started.resources().start();
+    thread.every(
+        TICK,
+        () -> {
+          clock.onTick();
+          handle(new Event.Tick());
+          switchboard.onTick();
+          started.resources().setProgress(started.coordinator().status().progress());
+          for (JobEvent event : started.coordinator().eventsAfter(loggedUpTo)) {
+            LOG.info("{}", event.message());
+            loggedUpTo = event.time();
+          }
+        });
+  }
+
+  private void post(Event event) {
+    thread.execute(() -> handle(event));
+  }
+
+  private void handle(Event event) {
+    Running parts = Objects.requireNonNull(running);
+    for (Action action : parts.coordinator().handle(event)) {
+      if (action instanceof Action.Request request) {
+        parts.resources().request(request.role(), request.count());
+      } else if (action instanceof Action.Launch launch) {
+        parts.launcher().launch(parts.resources().take(launch.container()), launch.task());
+      } else if (action instanceof Action.Release release) {
+        switchboard.dismiss(release.container());
+        parts.resources().release(release.container());
+      } else if (action instanceof Action.Blacklist blacklist) {
+        parts.resources().blacklist(blacklist.nodes());
+      } else if (action instanceof Action.Send send) {
+        switchboard.send(send.container(), send.orders());
+      } else if (action instanceof Action.Dump dump) {
+        switchboard.dump(dump.container());
+      } else if (action instanceof Action.Finish finish) {
+        switchboard.dismissAll();
+        outcome.complete(finish.outcome());
+      } else {
+        parts.storage().perform(action);
+      }
+    }
+  }
+
+  /** YARN starts another attempt, which takes the containers over. */
+  static void crash(Throwable cause) {
+    try {
+      LOG.error("The master cannot go on.", cause);
+    } finally {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  private static String variable(Environment name) {
+    return Objects.requireNonNull(System.getenv(name.key()), name + " is not set");
+  }
+}

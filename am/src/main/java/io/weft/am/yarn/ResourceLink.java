@@ -1,0 +1,246 @@
+package io.weft.am.yarn;
+
+import com.google.common.collect.Sets;
+import io.weft.am.coordinator.Event;
+import io.weft.core.control.Role;
+import io.weft.core.job.ContainerShape;
+import io.weft.core.net.Address;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.status.JobState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.api.records.PreemptionMessage;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.client.api.AMRMClient;
+import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+
+/**
+ * Asks the ResourceManager for containers and gives them back. A thread of its own polls; the other
+ * methods only change what the next poll says, and do not block.
+ */
+final class ResourceLink {
+  private static final Duration POLL_WHILE_WAITING = Duration.ofMillis(100);
+  private static final Duration POLL = Duration.ofMillis(500);
+
+  private final AMRMClient<ContainerRequest> client = AMRMClient.createAMRMClient();
+  private final Settings settings;
+  private final Consumer<Event> events;
+  private final boolean portInNodeName;
+  private final Map<String, String> inherited = new LinkedHashMap<>();
+  private final Map<Role, Deque<ContainerRequest>> requests = new EnumMap<>(Role.class);
+  private final Map<String, Container> unlaunched = new ConcurrentHashMap<>();
+  private final Map<ContainerId, Role> roles = new ConcurrentHashMap<>();
+  private final Semaphore news = new Semaphore(0);
+  private Set<String> blacklisted = Set.of();
+  private int nodes;
+  private volatile float progress;
+  private volatile boolean ended;
+
+  /** Registers this attempt. */
+  ResourceLink(Configuration conf, Settings settings, Address self, Consumer<Event> events)
+      throws IOException, YarnException {
+    this.settings = settings;
+    this.events = events;
+    portInNodeName =
+        conf.getBoolean(
+            YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME,
+            YarnConfiguration.DEFAULT_RM_SCHEDULER_USE_PORT_FOR_NODE_NAME);
+    client.init(conf);
+    client.start();
+    RegisterApplicationMasterResponse response =
+        client.registerApplicationMaster(self.host(), self.port(), "");
+    // The node's own configuration need not name the types that the cluster has.
+    ResourceUtils.reinitializeResources(response.getResourceTypes());
+    for (Container container : response.getContainersFromPreviousAttempts()) {
+      inherited.put(container.getId().toString(), nodeOf(container));
+      roles.put(container.getId(), roleOf(container));
+    }
+  }
+
+  /** The containers kept from earlier attempts, each with its node. */
+  Map<String, String> inherited() {
+    return inherited;
+  }
+
+  void start() {
+    Thread poller = new Thread(this::poll, "resource-manager");
+    poller.setDaemon(true);
+    poller.start();
+  }
+
+  void setProgress(double share) {
+    progress = (float) share;
+  }
+
+  synchronized void request(Role role, int count) {
+    Deque<ContainerRequest> outstanding = outstanding(role);
+    while (outstanding.size() > count) {
+      client.removeContainerRequest(outstanding.remove());
+    }
+    while (outstanding.size() < count) {
+      ContainerRequest request =
+          new ContainerRequest(
+              ContainerShape.of(role, settings).toResource(),
+              null,
+              null,
+              Priority.newInstance(priorityOf(role)),
+              true,
+              settings.find(Options.NODE_LABEL).orElse(null));
+      client.addContainerRequest(request);
+      outstanding.add(request);
+      news.release();
+    }
+  }
+
+  /** A granted container, for its launch. */
+  Container take(String container) {
+    return Objects.requireNonNull(unlaunched.remove(container));
+  }
+
+  void release(String container) {
+    unlaunched.remove(container);
+    ContainerId id = ContainerId.fromString(container);
+    // The client repeats a release until it hears of the container's end, which it may have
+    // already.
+    if (roles.containsKey(id)) {
+      client.releaseAssignedContainer(id);
+      news.release();
+    }
+  }
+
+  void blacklist(Set<String> wanted) {
+    client.updateBlacklist(
+        List.copyOf(Sets.difference(wanted, blacklisted)),
+        List.copyOf(Sets.difference(blacklisted, wanted)));
+    blacklisted = wanted;
+  }
+
+  /** Blocks until YARN has recorded the end. It then ends every container. */
+  void unregister(JobState state, String diagnostics) throws IOException, YarnException {
+    ended = true;
+    FinalApplicationStatus status =
+        switch (state) {
+          case SUCCEEDED -> FinalApplicationStatus.SUCCEEDED;
+          case STOPPED -> FinalApplicationStatus.KILLED;
+          default -> FinalApplicationStatus.FAILED;
+        };
+    client.unregisterApplicationMaster(status, diagnostics, null);
+  }
+
+  private void poll() {
+    try {
+      while (!ended) {
+        try {
+          deliver(client.allocate(progress));
+        } catch (InvalidResourceRequestException e) {
+          events.accept(new Event.Aborted("YARN refused the job's containers: " + firstLine(e)));
+        }
+        news.tryAcquire(
+            (isWaiting() ? POLL_WHILE_WAITING : POLL).toMillis(), TimeUnit.MILLISECONDS);
+        news.drainPermits();
+      }
+    } catch (IOException | YarnException | InterruptedException e) {
+      // The client has ridden out what it could: this attempt is over, or YARN is gone for good.
+      if (!ended) {
+        ApplicationMaster.crash(e);
+      }
+    }
+  }
+
+  private void deliver(AllocateResponse response) {
+    if (response.getNumClusterNodes() != nodes) {
+      nodes = response.getNumClusterNodes();
+      events.accept(new Event.NodesCounted(nodes));
+    }
+    response.getAllocatedContainers().forEach(this::onGranted);
+    for (ContainerStatus status : response.getCompletedContainersStatuses()) {
+      Role role = roles.remove(status.getContainerId());
+      if (role != null) {
+        events.accept(
+            new Event.ContainerEnded(
+                status.getContainerId().toString(), ContainerExits.explain(status, role)));
+      }
+    }
+    PreemptionMessage preemption = response.getPreemptionMessage();
+    if (preemption != null && preemption.getContract() != null) {
+      preemption.getContract().getContainers().forEach(doomed -> onDoomed(doomed.getId()));
+    }
+    if (preemption != null && preemption.getStrictContract() != null) {
+      preemption.getStrictContract().getContainers().forEach(doomed -> onDoomed(doomed.getId()));
+    }
+  }
+
+  private synchronized void onGranted(Container container) {
+    Role role = roleOf(container);
+    ContainerRequest met = outstanding(role).poll();
+    if (met != null) {
+      client.removeContainerRequest(met);
+    }
+    String id = container.getId().toString();
+    unlaunched.put(id, container);
+    roles.put(container.getId(), role);
+    int asked = ContainerShape.of(role, settings).gpus();
+    long got = ContainerShape.gpusIn(container.getResource());
+    events.accept(
+        got >= asked
+            ? new Event.Granted(id, nodeOf(container), role)
+            : new Event.Aborted(
+                "YARN granted a container with %s GPUs where %s were asked for. Its scheduler must know yarn.io/gpu and use the DominantResourceCalculator."
+                    .formatted(got, asked)));
+  }
+
+  private void onDoomed(ContainerId container) {
+    events.accept(new Event.PreemptionNoticed(container.toString()));
+  }
+
+  private synchronized boolean isWaiting() {
+    return requests.values().stream().anyMatch(outstanding -> !outstanding.isEmpty());
+  }
+
+  private Deque<ContainerRequest> outstanding(Role role) {
+    return requests.computeIfAbsent(role, unused -> new ArrayDeque<>());
+  }
+
+  private String nodeOf(Container container) {
+    return portInNodeName ? container.getNodeId().toString() : container.getNodeId().getHost();
+  }
+
+  private static Role roleOf(Container container) {
+    return container.getPriority().getPriority() == priorityOf(Role.SERVER)
+        ? Role.SERVER
+        : Role.WORKER;
+  }
+
+  /** One priority for each shape. Servers come first, because a job can do without some workers. */
+  private static int priorityOf(Role role) {
+    return role == Role.SERVER ? 1 : 2;
+  }
+
+  private static String firstLine(Exception e) {
+    return String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+  }
+}

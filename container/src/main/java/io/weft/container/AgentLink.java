@@ -1,0 +1,140 @@
+package io.weft.container;
+
+import com.google.common.base.Throwables;
+import io.netty.buffer.ByteBuf;
+import io.weft.core.control.Failure;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.Message;
+import io.weft.core.control.Progress;
+import io.weft.core.control.Pulses;
+import io.weft.core.control.Role;
+import io.weft.core.control.TaskState;
+import io.weft.core.control.Vitals;
+import io.weft.core.net.Address;
+import io.weft.core.net.JobSecret;
+import io.weft.core.net.Link;
+import io.weft.core.net.Transport;
+import io.weft.core.settings.Settings;
+import io.weft.models.BadModelException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A task's side of the link to its agent. The task does not outlive it. For any thread. */
+final class AgentLink implements Link.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(AgentLink.class);
+  private static final Duration LAST_WORDS_WAIT = Duration.ofSeconds(2);
+  private static final int QUOTED_LINES = 20;
+
+  private final Role role;
+  private final long incarnation;
+  private final JobSecret secret;
+  private final Duration pulseEvery;
+  private final Transport control;
+  private final Vitals vitals = new Vitals(System::nanoTime);
+  private final CompletableFuture<Link> link = new CompletableFuture<>();
+  private volatile Consumer<Message.Orders> onOrders = orders -> {};
+
+  AgentLink(Role role, long incarnation, JobSecret secret, Settings settings) {
+    this.role = role;
+    this.incarnation = incarnation;
+    this.secret = secret;
+    this.pulseEvery = Pulses.period(settings);
+    this.control = newTransport("control");
+  }
+
+  /** Blocks until the link is open. */
+  void connect(int agentPort) {
+    control.dial(new Address("localhost", agentPort), this);
+    link.join();
+  }
+
+  Transport control() {
+    return control;
+  }
+
+  Transport newTransport(String threadName) {
+    return new Transport(threadName, secret, this::die);
+  }
+
+  Vitals vitals() {
+    return vitals;
+  }
+
+  Duration pulseEvery() {
+    return pulseEvery;
+  }
+
+  /** Announces the task. From then on orders come, on the control thread. */
+  void begin(TaskState first, Consumer<Message.Orders> listener) {
+    onOrders = listener;
+    report(first);
+  }
+
+  void report(TaskState state) {
+    new Message.TaskReport(incarnation, state).sendOn(link.join());
+  }
+
+  void pulse(@Nullable Progress progress) {
+    vitals.pulse(incarnation, progress).sendOn(link.join());
+  }
+
+  /** Tells the agent why, and ends the process. The agent answers by killing it. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void die(Throwable cause) {
+    try {
+      LOG.error("The task failed.", cause);
+      CompletableFuture.runAsync(
+          AgentLink::halt,
+          CompletableFuture.delayedExecutor(LAST_WORDS_WAIT.toMillis(), TimeUnit.MILLISECONDS));
+      new Message.LastWords(incarnation, explain(cause)).sendOn(link.get(0, TimeUnit.SECONDS));
+    } catch (Throwable unsaid) {
+      halt();
+    }
+  }
+
+  @Override
+  public void onOpen(Link opened) {
+    link.complete(opened);
+  }
+
+  @Override
+  public void onFrame(Link from, ByteBuf frame) {
+    if (Message.read(frame) instanceof Message.Orders orders) {
+      onOrders.accept(orders);
+    }
+  }
+
+  @Override
+  public void onClose(Link closed) {
+    halt();
+  }
+
+  private Failure explain(Throwable cause) {
+    if (cause instanceof FatalException || cause instanceof BadModelException) {
+      return new Failure(Failure.Kind.FATAL, "cannot go on", String.valueOf(cause.getMessage()));
+    }
+    if (Throwables.getRootCause(cause) instanceof OutOfMemoryError e
+        && String.valueOf(e.getMessage()).contains("direct")) {
+      return Failure.outOfMemory("direct memory", role);
+    }
+    String trace =
+        Throwables.getStackTraceAsString(cause)
+            .lines()
+            .limit(QUOTED_LINES)
+            .collect(Collectors.joining("\n"));
+    return cause instanceof LinkageError
+        ? new Failure(
+            Failure.Kind.FATAL, "lacks a class or a library; see --jars and --native-libs", trace)
+        : new Failure(Failure.Kind.CRASH, "threw " + cause.getClass().getSimpleName(), trace);
+  }
+
+  private static void halt() {
+    Runtime.getRuntime().halt(1);
+  }
+}

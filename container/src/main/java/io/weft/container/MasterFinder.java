@@ -1,0 +1,69 @@
+package io.weft.container;
+
+import com.google.common.base.Suppliers;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobSpec;
+import io.weft.core.job.MasterAddress;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the newest master's address from the staging folder, on a thread of its own. An agent whose
+ * master never dies does not load Hadoop's file system at all.
+ */
+final class MasterFinder {
+  private static final Logger LOG = LoggerFactory.getLogger(MasterFinder.class);
+  private static final Duration PAUSE = Duration.ofMillis(500);
+
+  /** Called on the agent's thread. */
+  interface Listener {
+    void onFound(MasterAddress address);
+
+    /** The staging folder has been removed. */
+    void onJobGone();
+  }
+
+  private final String staging;
+  private final Executor agentThread;
+  // A lambda, because a method reference would load Configuration at once.
+  private final Supplier<Configuration> conf =
+      Suppliers.memoize(() -> JobFiles.hadoopSettingsOfThisContainer());
+  private final AtomicBoolean looking = new AtomicBoolean();
+
+  MasterFinder(JobSpec job, Executor agentThread) {
+    this.staging = job.staging();
+    this.agentThread = agentThread;
+  }
+
+  /** Starts one look, unless one is under way. */
+  void look(Listener listener) {
+    if (looking.compareAndSet(false, true)) {
+      Thread thread = new Thread(() -> read(listener), "master-finder");
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  private void read(Listener listener) {
+    try {
+      // At a job's end the dismissal or YARN's signal comes first, and this work is saved.
+      Uninterruptibles.sleepUninterruptibly(PAUSE);
+      JobFiles.read(conf.get(), new Path(staging, JobFiles.MASTER), MasterAddress.class)
+          .ifPresentOrElse(
+              address -> agentThread.execute(() -> listener.onFound(address)),
+              () -> agentThread.execute(listener::onJobGone));
+    } catch (IOException e) {
+      LOG.warn("Could not read the master's address: {}", e.toString());
+    } finally {
+      looking.set(false);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.weft.container;
+
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Ends every descendant of a container's task, also one that has left its process group, and also
+ * when the agent is killed outright. It is a small shell in a session of its own, which waits for
+ * its pipe from the agent to close; it knows descendants by a mark that they inherit in their
+ * environment.
+ */
+final class Sweeper implements AutoCloseable {
+  private static final Duration WAIT = Duration.ofSeconds(2);
+
+  private final Process shell;
+
+  private Sweeper(Process shell) {
+    this.shell = shell;
+  }
+
+  /** Starts waiting. {@code mark} is a whole environment entry, {@code NAME=value}. */
+  static Sweeper start(String mark) throws IOException {
+    String script =
+        Resources.toString(
+            Resources.getResource(Sweeper.class, "sweep.sh"), StandardCharsets.UTF_8);
+    return new Sweeper(
+        new ProcessBuilder("setsid", "sh", "-c", script, "weft-sweeper", mark)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start());
+  }
+
+  /** Sweeps now, and waits a moment for that to end. */
+  @Override
+  public void close() {
+    try {
+      shell.getOutputStream().close();
+      shell.waitFor(WAIT.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package io.weft.container;
+
+import io.weft.core.control.Role;
+import io.weft.core.job.ContainerShape;
+import io.weft.core.job.JobSpec;
+import io.weft.core.job.MemoryBudget;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The command line and the environment of a container's task. */
+final class TaskCommand {
+  private static final String MARK_VARIABLE = "WEFT_CONTAINER";
+
+  /** Above this heap a full collection by one thread could outlast the heartbeat timeout. */
+  private static final int LARGEST_SERIAL_HEAP_MEGABYTES = 2048;
+
+  private final String task;
+  private final JobSpec job;
+  private final Settings settings;
+  private final ContainerShape shape;
+
+  TaskCommand(String task, JobSpec job) {
+    this.task = task;
+    this.job = job;
+    this.settings = job.settings();
+    this.shape = ContainerShape.of(Role.of(task), settings);
+  }
+
+  String task() {
+    return task;
+  }
+
+  ContainerShape shape() {
+    return shape;
+  }
+
+  static String container() {
+    return variable("CONTAINER_ID");
+  }
+
+  /** Where YARN collects this container's logs from. */
+  static Path logFolder() {
+    return Path.of(variable("LOG_DIRS").split(",", 2)[0]);
+  }
+
+  static String variable(String name) {
+    return Objects.requireNonNull(System.getenv(name), name + " is not set");
+  }
+
+  /** The environment entry that the task and all its descendants carry. */
+  String mark() {
+    return MARK_VARIABLE + "=" + container();
+  }
+
+  /** A small JVM with Weft's classes, as for the GPU probe. */
+  List<String> smallJava() {
+    List<String> command = java(MemoryBudget.AGENT);
+    command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    return command;
+  }
+
+  ProcessBuilder forIncarnation(long incarnation, int agentPort, String visibleGpus) {
+    MemoryBudget memory = MemoryBudget.ofTask(shape.megabytes());
+    List<String> command = java(memory);
+    command.add(
+        memory.heap() > LARGEST_SERIAL_HEAP_MEGABYTES ? "-XX:+UseG1GC" : "-XX:+UseSerialGC");
+    command.add("-XX:ActiveProcessorCount=" + shape.cores());
+    command.add("-XX:ErrorFile=" + logFolder().resolve("hs_err_%p.log"));
+    command.addAll(
+        List.of(
+            Task.class.getName(), task, Long.toString(incarnation), Integer.toString(agentPort)));
+
+    ProcessBuilder builder = new ProcessBuilder(command);
+    Map<String, String> environment = builder.environment();
+    environment.putAll(settings.pairs(Options.ENV));
+    // What the user sets adds to what Weft needs, and cannot take it away.
+    extend(environment, "CLASSPATH", job.classPath());
+    extend(environment, "LD_LIBRARY_PATH", List.of());
+    environment.put("CUDA_VISIBLE_DEVICES", visibleGpus);
+    environment.put("WEFT_TASK", task);
+    environment.put(MARK_VARIABLE, container());
+    return builder;
+  }
+
+  private void extend(Map<String, String> environment, String name, List<String> more) {
+    List<String> entries = new ArrayList<>(List.of(System.getenv().getOrDefault(name, "")));
+    entries.addAll(more);
+    entries.add(settings.pairs(Options.ENV).getOrDefault(name, ""));
+    entries.removeIf(String::isEmpty);
+    environment.put(name, String.join(File.pathSeparator, entries));
+  }
+
+  private static List<String> java(MemoryBudget memory) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(memory.jvmOptions());
+    command.add("-Djava.io.tmpdir=" + Path.of("tmp").toAbsolutePath());
+    return command;
+  }
+}

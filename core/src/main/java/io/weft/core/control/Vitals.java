@@ -1,0 +1,60 @@
+package io.weft.core.control;
+
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What tells a task that works from one that hangs. The thread that does the work writes it, and
+ * the thread that sends pulses reads it.
+ */
+// One thread at a time writes, so read-modify-write on a volatile is safe.
+@SuppressWarnings("NonAtomicVolatileUpdate")
+public final class Vitals {
+  private static final long RESTING = Long.MAX_VALUE;
+
+  private final LongSupplier nanos;
+  private volatile long since = RESTING;
+  private volatile long beats;
+  private volatile long busyNanos;
+  private volatile long rows;
+
+  public Vitals(LongSupplier nanos) {
+    this.nanos = nanos;
+  }
+
+  public long nowNanos() {
+    return nanos.getAsLong();
+  }
+
+  public long nowMillis() {
+    return nanos.getAsLong() / 1_000_000;
+  }
+
+  /** Something began that must end, or beat, within the progress timeout. */
+  public void begin() {
+    since = nanos.getAsLong();
+  }
+
+  /** Long work has moved on a little. */
+  public void beat() {
+    begin();
+    beats++;
+  }
+
+  /** The task now only waits for others. */
+  public void rest() {
+    since = RESTING;
+  }
+
+  /** Counts rows that were computed in the given time. */
+  public void count(long moreRows, long moreNanos) {
+    rows += moreRows;
+    busyNanos += moreNanos;
+  }
+
+  public Message.Pulse pulse(long incarnation, @Nullable Progress progress) {
+    long began = since;
+    long stuck = began == RESTING ? 0 : (nanos.getAsLong() - began) / 1_000_000;
+    return new Message.Pulse(incarnation, stuck, busyNanos / 1_000_000, beats, rows, progress);
+  }
+}

@@ -1,0 +1,43 @@
+package io.weft.engine;
+
+import io.weft.checkpoint.Checkpoint;
+import io.weft.checkpoint.CheckpointStore;
+import io.weft.checkpoint.DamagedCheckpointException;
+import io.weft.checkpoint.StoredFile;
+import io.weft.core.Json;
+import io.weft.core.control.Tally;
+import io.weft.core.control.TaskState;
+import io.weft.ps.Disk;
+import java.io.IOException;
+import java.util.function.Predicate;
+import org.apache.hadoop.fs.Path;
+
+/** The servers' checkpoints, on a Hadoop file system. For any thread. */
+public final class HadoopDisk implements Disk {
+  private final CheckpointStore store;
+
+  public HadoopDisk(CheckpointStore store) {
+    this.store = store;
+  }
+
+  @Override
+  public TaskState.Part write(String folder, String name, Content content) throws IOException {
+    StoredFile file = store.write(new Path(folder), name, content::writeTo);
+    return new TaskState.Part(file.name(), file.length(), file.checksum());
+  }
+
+  @Override
+  public Tally read(String path, Predicate<String> wanted, Reader reader) throws IOException {
+    try {
+      Checkpoint checkpoint = store.open(new Path(path));
+      for (StoredFile file : checkpoint.files()) {
+        if (wanted.test(file.name())) {
+          store.read(checkpoint, file.name(), reader::readFrom);
+        }
+      }
+      return Json.read(checkpoint.state(), Tally.class);
+    } catch (DamagedCheckpointException e) {
+      throw new DamagedException(e);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.weft.ps;
+
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.ps.table.Parameters;
+import io.weft.ps.table.Shard;
+import io.weft.ps.table.Step;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * One generation of a server's shard: it takes each batch once, and applies updates as they fall
+ * due.
+ */
+final class LiveModel {
+  private final Shard shard;
+  private final Ledger ledger;
+  private final Pool<Parameters> pool;
+  private final Stepper stepper;
+  private final ActivityMeter meter;
+
+  /** In sync mode, the weights that the last step overwrote. */
+  private final Parameters undo;
+
+  /** For each lane, the cursor that it may not pass. */
+  private long[] limits;
+
+  LiveModel(Shard shard, Ledger ledger, Settings settings, int serverIndex, ActivityMeter meter) {
+    this.shard = shard;
+    this.ledger = ledger;
+    this.meter = meter;
+    pool = new Pool<>(shard::newParameters);
+    undo = shard.newParameters();
+    stepper =
+        switch (Discipline.of(settings)) {
+          case ASYNC -> new AsyncStepper(ledger);
+          case SYNC -> new SyncStepper(ledger, pool);
+          case QUORUM -> new QuorumStepper(ledger, settings.get(Options.QUORUM), serverIndex == 0);
+        };
+    limits = unlimited(ledger.lanes());
+  }
+
+  Shard shard() {
+    return shard;
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  Pool<Parameters> pool() {
+    return pool;
+  }
+
+  Stepper stepper() {
+    return stepper;
+  }
+
+  void limitTo(long[] cursors) {
+    limits = cursors;
+  }
+
+  void liftLimits() {
+    limits = unlimited(ledger.lanes());
+  }
+
+  /**
+   * Takes a batch, or drops one that it already has.
+   *
+   * @return false if an earlier batch of the lane is missing
+   */
+  boolean offer(Contribution batch) {
+    long expected = stepper.expected(batch.lane());
+    if (batch.batch() == expected) {
+      stepper.receive(batch);
+    } else {
+      pool.give(batch.gradient());
+    }
+    return batch.batch() <= expected;
+  }
+
+  /** Applies every update that is due and within the limits. */
+  void advance() {
+    for (List<Contribution> members = stepper.poll(limits);
+        !members.isEmpty();
+        members = stepper.poll(limits)) {
+      Parameters sum = members.get(0).gradient();
+      for (Contribution other : members.subList(1, members.size())) {
+        sum.add(other.gradient());
+        pool.give(other.gradient());
+      }
+      if (stepper instanceof SyncStepper) {
+        undo.keys().set(sum.keys().view(), sum.keys().size());
+        shard.read(undo);
+      }
+      Step step = ledger.record(members);
+      if (step.rows() > 0) {
+        shard.update(sum, step);
+      }
+      pool.give(sum);
+      meter.onApplied();
+    }
+  }
+
+  /**
+   * Fills in weights. A lane's new owner may need those from before the last sync step, because
+   * another server never got the old owner's share of that step.
+   *
+   * @return false if the weights for that step are gone
+   */
+  boolean read(Parameters weights, long step) {
+    long behind = step == ServerClient.LATEST ? 0 : ledger.updates() - step;
+    if (behind < 0 || behind > 1) {
+      return false;
+    }
+    shard.read(weights);
+    if (behind == 1) {
+      weights.copyShared(undo);
+    }
+    return true;
+  }
+
+  private static long[] unlimited(int lanes) {
+    long[] limits = new long[lanes];
+    Arrays.fill(limits, Long.MAX_VALUE);
+    return limits;
+  }
+}

@@ -1,0 +1,183 @@
+package io.weft.ps;
+
+import io.netty.buffer.ByteBuf;
+import io.weft.api.Table;
+import io.weft.core.control.Duty;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.Progress;
+import io.weft.core.control.Tally;
+import io.weft.core.control.TaskState.CutState;
+import io.weft.core.control.TaskState.Stage;
+import io.weft.core.net.Link;
+import io.weft.core.settings.Settings;
+import io.weft.ps.table.Learning;
+import io.weft.ps.table.Partitions;
+import io.weft.ps.table.Shard;
+import io.weft.ps.table.SnapshotReader;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One parameter server. It serves nothing until the master has told it its generation and its
+ * checkpoint, and then only workers of that generation. Every method is called on one thread.
+ */
+public final class ParameterServer implements Link.Listener {
+  /** Hears of every change that the master needs to know. */
+  public interface Reporter {
+    void onState(long generation, Stage stage, @Nullable CutState cut);
+  }
+
+  private record Live(LiveModel model, Requests requests, Cutter cutter) {}
+
+  private record State(long generation, Stage stage, @Nullable CutState cut) {}
+
+  private static final Stage EMPTY = new Stage.Empty();
+  private static final Stage SERVING = new Stage.Serving();
+  private static final Stage FINISHED = new Stage.Finished();
+
+  private final List<Table> tables;
+  private final Settings settings;
+  private final Background background;
+  private final Reporter reporter;
+  private final ActivityMeter meter;
+
+  /** Read by the loading thread, which gives up when it changes. */
+  private volatile long generation;
+
+  private @Nullable Live live;
+  private State reported = new State(0, EMPTY, null);
+
+  public ParameterServer(
+      List<Table> tables, Settings settings, Background background, Reporter reporter) {
+    this.tables = tables;
+    this.settings = settings;
+    this.background = background;
+    this.reporter = reporter;
+    this.meter = new ActivityMeter(background.vitals()::nowMillis);
+  }
+
+  public void onOrders(Duty duty) {
+    meter.onOrders();
+    Duty.Serve serve = duty instanceof Duty.Serve orders ? orders : null;
+    boolean current = serve != null && serve.generation() == generation;
+    if (live != null) {
+      live.cutter().onOrders(serve != null && current ? serve.cut() : null);
+    }
+    if (serve != null && serve.generation() > generation) {
+      load(serve);
+    }
+    settle();
+  }
+
+  /** To be called several times a second. */
+  public void onTick() {
+    if (live != null) {
+      live.cutter().onTick();
+      settle();
+    }
+  }
+
+  @Override
+  public void onFrame(Link link, ByteBuf frame) {
+    ByteBuffer in = Wire.open(frame);
+    byte type = in.get();
+    if (in.getLong() != generation || live == null) {
+      Requests.refuse(link);
+      return;
+    }
+    live.requests().onRequest(link, type, in.getLong(), in);
+    settle();
+  }
+
+  @Override
+  public void onClose(Link link) {
+    if (live != null) {
+      live.requests().onClose(link);
+    }
+  }
+
+  /** For a pulse; null while there is no model. */
+  public @Nullable Progress progress() {
+    return live == null ? null : live.model().ledger().progress(generation, meter);
+  }
+
+  private void load(Duty.Serve serve) {
+    generation = serve.generation();
+    live = null;
+    report(new State(generation, EMPTY, null));
+    background.run(
+        () -> restore(serve),
+        model -> {
+          if (generation == serve.generation()) {
+            live =
+                new Live(
+                    model,
+                    new Requests(model, tables.size()),
+                    new Cutter(model, background, this::settle));
+            settle();
+          }
+        },
+        e -> {
+          if (generation == serve.generation()) {
+            onLoadFailed(serve, e);
+          }
+        });
+  }
+
+  /** On the background thread. */
+  private LiveModel restore(Duty.Serve serve) throws IOException {
+    Partitions partitions = Partitions.ofServer(serve.index(), serve.count());
+    Shard shard = new Shard(tables, partitions, Learning.of(settings, serve.schedule()));
+    Tally tally =
+        serve.checkpoint() == null
+            ? null
+            : background
+                .disk()
+                .read(serve.checkpoint(), shard::needs, in -> shard.load(in, () -> beat(serve)));
+    return new LiveModel(
+        shard, new Ledger(serve.schedule(), tally), settings, serve.index(), meter);
+  }
+
+  private void beat(Duty.Serve serve) throws InterruptedIOException {
+    if (generation != serve.generation()) {
+      throw new InterruptedIOException("a newer generation has begun");
+    }
+    background.vitals().beat();
+  }
+
+  private void onLoadFailed(Duty.Serve serve, IOException e) {
+    if (e instanceof SnapshotReader.MismatchException) {
+      throw new FatalException(
+          "%s cannot be resumed: %s. Use --overwrite to start afresh."
+              .formatted(serve.checkpoint(), e.getMessage()));
+    }
+    if (!(e instanceof Disk.DamagedException)) {
+      throw new UncheckedIOException(e);
+    }
+    report(new State(generation, new Stage.Damaged(String.valueOf(e.getMessage())), null));
+  }
+
+  /** Does all that the last event made possible. */
+  private void settle() {
+    if (live == null) {
+      return;
+    }
+    live.model().advance();
+    live.cutter().maybeSnapshot();
+    live.model().advance();
+    live.requests().answerDue();
+    Stage stage = live.model().ledger().isFinished() ? FINISHED : SERVING;
+    report(new State(generation, stage, live.cutter().state()));
+  }
+
+  private void report(State state) {
+    if (!state.equals(reported)) {
+      reported = state;
+      reporter.onState(state.generation(), state.stage(), state.cut());
+    }
+  }
+}

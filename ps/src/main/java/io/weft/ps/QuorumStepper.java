@@ -1,0 +1,102 @@
+package io.weft.ps;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step closes once enough lanes have arrived. If each server chose for itself, each could end up
+ * waiting for a different lane, so the first server chooses, and the workers carry its decisions to
+ * the others.
+ */
+final class QuorumStepper implements Stepper {
+  private final Ledger ledger;
+  private final boolean leads;
+  private final int quorum;
+
+  /** One at most for each lane, since a worker sends a batch only once its last is applied. */
+  private final @Nullable Contribution[] arrived;
+
+  /**
+   * By step, the lanes in it. The leader keeps its recent ones; another server those yet to apply.
+   */
+  private final TreeMap<Long, BitSet> decisions = new TreeMap<>();
+
+  /** The lanes in one step. */
+  record Decision(long step, BitSet lanes) {}
+
+  QuorumStepper(Ledger ledger, double share, boolean leads) {
+    this.ledger = ledger;
+    this.leads = leads;
+    // In decimal, or 0.29 of 100 lanes would round down to 28.
+    this.quorum =
+        Math.max(
+            1, BigDecimal.valueOf(share).multiply(BigDecimal.valueOf(ledger.lanes())).intValue());
+    this.arrived = new Contribution[ledger.lanes()];
+  }
+
+  @Override
+  public long expected(int lane) {
+    return ledger.cursor(lane) + (arrived[lane] == null ? 0 : 1);
+  }
+
+  @Override
+  public void receive(Contribution batch) {
+    arrived[batch.lane()] = batch;
+  }
+
+  @Override
+  public List<Contribution> poll(long[] limits) {
+    BitSet lanes = leads ? choose() : decisions.get(ledger.updates());
+    if (lanes == null
+        || lanes.stream()
+            .anyMatch(lane -> arrived[lane] == null || ledger.cursor(lane) >= limits[lane])) {
+      return List.of();
+    }
+    if (leads) {
+      decisions.put(ledger.updates(), lanes);
+      // No server is more steps behind than there are lanes: a lane waits for all before it goes
+      // on.
+      decisions.headMap(ledger.updates() - arrived.length).clear();
+    } else {
+      decisions.remove(ledger.updates());
+    }
+    List<Contribution> members = new ArrayList<>();
+    lanes.stream()
+        .forEach(
+            lane -> {
+              members.add(Objects.requireNonNull(arrived[lane]));
+              arrived[lane] = null;
+            });
+    return members;
+  }
+
+  /** From the leader, its decisions from a step on; from another server, none. */
+  List<Decision> decisionsSince(long step) {
+    return leads
+        ? decisions.tailMap(step).entrySet().stream()
+            .map(entry -> new Decision(entry.getKey(), entry.getValue()))
+            .toList()
+        : List.of();
+  }
+
+  void learn(Decision decision) {
+    if (decision.step() >= ledger.updates()) {
+      decisions.put(decision.step(), decision.lanes());
+    }
+  }
+
+  private @Nullable BitSet choose() {
+    BitSet lanes = new BitSet();
+    int ended = 0;
+    for (int lane = 0; lane < arrived.length; lane++) {
+      lanes.set(lane, arrived[lane] != null);
+      ended += ledger.hasEnded(lane) ? 1 : 0;
+    }
+    return !lanes.isEmpty() && lanes.cardinality() + ended >= quorum ? lanes : null;
+  }
+}

@@ -1,0 +1,187 @@
+package io.weft.ps;
+
+import io.weft.core.net.Link;
+import io.weft.ps.QuorumStepper.Decision;
+import io.weft.ps.table.Parameters;
+import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers the workers of one generation. A request is taken off the network at once, whatever state
+ * the step is in, and its answer waits here until its batches have been applied.
+ */
+final class Requests {
+  private final LiveModel model;
+  private final int tables;
+
+  /** For each lane, the newest term that has claimed it. No other may push to it. */
+  private final long[] terms;
+
+  private final List<Pending> pending = new ArrayList<>();
+
+  /** A batch that must be applied before an answer. */
+  private record Awaited(int lane, long batch) {}
+
+  private record Pending(
+      Link link,
+      long id,
+      long step,
+      long stepsKnown,
+      List<Awaited> awaited,
+      @Nullable Parameters pull) {}
+
+  Requests(LiveModel model, int tables) {
+    this.model = model;
+    this.tables = tables;
+    this.terms = new long[model.ledger().lanes()];
+  }
+
+  static void refuse(Link link) {
+    Wire.send(link, 1, out -> out.put(Wire.REFUSED));
+  }
+
+  void onRequest(Link link, byte type, long term, ByteBuffer in) {
+    boolean accepted =
+        switch (type) {
+          case Wire.CLAIM -> claim(link, term, in);
+          case Wire.EXCHANGE -> exchange(link, term, in);
+          case Wire.DECIDED -> learn(in);
+          default -> false;
+        };
+    if (!accepted) {
+      refuse(link);
+    }
+  }
+
+  void onClose(Link link) {
+    pending.removeIf(request -> request.link() == link);
+  }
+
+  /** Sends the answers whose batches have been applied. */
+  void answerDue() {
+    pending.removeIf(this::maybeAnswer);
+  }
+
+  /** Shuts out older terms and reads the cursors in one act. */
+  private boolean claim(Link link, long term, ByteBuffer in) {
+    int[] lanes = new int[in.getInt()];
+    in.asIntBuffer().get(lanes);
+    for (int lane : lanes) {
+      if (term < terms[lane]) {
+        return false;
+      }
+    }
+    Wire.send(
+        link,
+        1 + (1L + lanes.length) * Long.BYTES,
+        out -> {
+          out.put(Wire.CLAIMED).putLong(model.ledger().updates());
+          for (int lane : lanes) {
+            terms[lane] = term;
+            out.putLong(model.ledger().cursor(lane));
+          }
+        });
+    return true;
+  }
+
+  private boolean exchange(Link link, long term, ByteBuffer in) {
+    long id = in.getLong();
+    long step = in.getLong();
+    long stepsKnown = in.getLong();
+    List<Awaited> awaited = new ArrayList<>();
+    for (int count = in.getInt(); count > 0; count--) {
+      int lane = in.getInt();
+      int span = in.getInt();
+      long batch = in.getLong();
+      if (!owns(term, lane, span)
+          || !model.offer(
+              new Contribution(lane, span, batch, in.getLong(), in.getDouble(), getGradient(in)))) {
+        return false;
+      }
+      awaited.add(new Awaited(lane, batch));
+    }
+    pending.add(
+        new Pending(link, id, step, stepsKnown, awaited, in.get() == 0 ? null : getKeys(in)));
+    return true;
+  }
+
+  private boolean owns(long term, int lane, int span) {
+    for (int l = lane; l < Math.min(lane + span, terms.length); l++) {
+      if (terms[l] != term) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean learn(ByteBuffer in) {
+    if (model.stepper() instanceof QuorumStepper quorum) {
+      Wire.getDecisions(in).forEach(quorum::learn);
+      return true;
+    }
+    return false;
+  }
+
+  private boolean maybeAnswer(Pending request) {
+    for (Awaited awaited : request.awaited()) {
+      if (model.ledger().cursor(awaited.lane()) <= awaited.batch()) {
+        return false;
+      }
+    }
+    Parameters pull = request.pull();
+    if (pull == null || model.read(pull, request.step())) {
+      answer(request);
+    } else {
+      refuse(request.link());
+    }
+    if (pull != null) {
+      model.pool().give(pull);
+    }
+    return true;
+  }
+
+  private void answer(Pending request) {
+    List<Decision> decisions =
+        model.stepper() instanceof QuorumStepper quorum
+            ? quorum.decisionsSince(request.stepsKnown())
+            : List.of();
+    Parameters weights = request.pull();
+    long bytes = 1L + Long.BYTES + Wire.bytesOf(decisions);
+    for (int t = 0; weights != null && t < tables; t++) {
+      bytes += (long) weights.length(t) * Float.BYTES;
+    }
+    Wire.send(
+        request.link(),
+        bytes,
+        out -> {
+          Wire.putDecisions(out.put(Wire.WEIGHTS).putLong(request.id()), decisions);
+          FloatBuffer floats = out.asFloatBuffer();
+          for (int t = 0; weights != null && t < tables; t++) {
+            floats.put(weights.values(t), 0, weights.length(t));
+          }
+          Wire.skip(out, floats.position() * Float.BYTES);
+        });
+  }
+
+  private Parameters getKeys(ByteBuffer in) {
+    Parameters parameters = model.pool().take();
+    int count = in.getInt();
+    parameters.keys().set(in.asLongBuffer(), count);
+    Wire.skip(in, count * Long.BYTES);
+    return parameters;
+  }
+
+  private Parameters getGradient(ByteBuffer in) {
+    Parameters gradient = getKeys(in);
+    gradient.fit();
+    FloatBuffer floats = in.asFloatBuffer();
+    for (int t = 0; t < tables; t++) {
+      floats.get(gradient.values(t), 0, gradient.length(t));
+    }
+    Wire.skip(in, floats.position() * Float.BYTES);
+    return gradient;
+  }
+}

@@ -1,0 +1,63 @@
+package io.weft.ps.table;
+
+import io.weft.api.Table;
+
+/** One server's range of a dense table: the weights, then each of the optimizer's states. */
+final class DenseTable implements StoredTable {
+  private final Optimizer optimizer;
+  private final Partitions held;
+  private final int width;
+  private final int start;
+  private final int length;
+  private final float[] row;
+
+  DenseTable(Table table, Partitions held, Learning learning) {
+    this.optimizer = Optimizer.of(learning, table);
+    this.held = held;
+    this.width = table.width();
+    this.start = held.denseStart(width);
+    this.length = held.denseLength(width);
+    this.row = new float[length * (1 + optimizer.states())];
+    new FirstWeights(learning.seed(), table).fill(0, start, row, 0, length);
+  }
+
+  @Override
+  public void read(KeyIndex keys, float[] out) {
+    System.arraycopy(row, 0, out, 0, length);
+  }
+
+  @Override
+  public void update(KeyIndex keys, float[] gradient, Step step) {
+    optimizer.begin(step);
+    optimizer.apply(row, 0, length, gradient, 0, 1);
+  }
+
+  @Override
+  public int stride() {
+    return 1 + optimizer.states();
+  }
+
+  @Override
+  public void load(SnapshotReader.Chunk chunk) {
+    int at = chunk.denseOffset(width) - start;
+    for (int state = 0; state < stride(); state++) {
+      chunk.floats().get(state * chunk.count(), row, state * length + at, chunk.count());
+    }
+  }
+
+  @Override
+  public Frozen freeze() {
+    // The next update rewrites every number, so copying on write would save nothing.
+    float[] copy = row.clone();
+    int states = stride();
+    return out -> {
+      for (int partition = held.first(); partition < held.end(); partition++) {
+        int from = Partitions.denseOffset(partition, width);
+        int count = Partitions.denseOffset(partition + 1, width) - from;
+        if (count > 0) {
+          out.denseChunk(partition, count, copy, from - start, length, states);
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,97 @@
+package io.weft.ps.table;
+
+import io.weft.api.Table;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Locale;
+
+/** One server's partitions of every table. One thread at a time uses it. */
+public final class Shard {
+  private static final String FILE_PREFIX = "partitions-";
+
+  private final List<Table> tables;
+  private final Partitions partitions;
+  private final List<StoredTable> stored;
+
+  /** A shard to which nothing has been applied. */
+  public Shard(List<Table> tables, Partitions partitions, Learning learning) {
+    this.tables = tables;
+    this.partitions = partitions;
+    this.stored =
+        tables.stream()
+            .<StoredTable>map(
+                table ->
+                    table.isSparse()
+                        ? new SparseTable(table, partitions, learning)
+                        : new DenseTable(table, partitions, learning))
+            .toList();
+  }
+
+  /** The shard at one instant, which another thread may write, once, while training goes on. */
+  public interface Snapshot {
+    void writeTo(OutputStream out, Beat onProgress) throws IOException;
+  }
+
+  /** An empty holder of the shape that {@link #read} and {@link #update} take. */
+  public Parameters newParameters() {
+    return new Parameters(tables, partitions);
+  }
+
+  /** Fills in the weights of the holder's keys, and of the dense tables. */
+  public void read(Parameters weights) {
+    weights.fit();
+    for (int t = 0; t < stored.size(); t++) {
+      stored.get(t).read(weights.keys(), weights.values(t));
+    }
+  }
+
+  public void update(Parameters gradient, Step step) {
+    for (int t = 0; t < stored.size(); t++) {
+      stored.get(t).update(gradient.keys(), gradient.values(t), step);
+    }
+  }
+
+  /** Taking one spoils any earlier snapshot that is not yet written. */
+  public Snapshot snapshot() {
+    List<StoredTable.Frozen> frozen = stored.stream().map(StoredTable::freeze).toList();
+    return (out, onProgress) -> {
+      SnapshotWriter writer = new SnapshotWriter(out, tables.size(), onProgress);
+      for (int t = 0; t < frozen.size(); t++) {
+        writer.table(tables.get(t), stored.get(t).stride(), frozen.get(t));
+      }
+    };
+  }
+
+  /** The name of this shard's file in a checkpoint: its first and last partition. */
+  public String fileName() {
+    return String.format(
+        Locale.ROOT, "%s%04d-%04d", FILE_PREFIX, partitions.first(), partitions.end() - 1);
+  }
+
+  /** Whether a checkpoint's file, written on any number of servers, has some of this shard. */
+  public boolean needs(String fileName) {
+    String[] ends = fileName.substring(FILE_PREFIX.length()).split("-", 2);
+    return partitions.overlaps(
+        new Partitions(Integer.parseInt(ends[0]), Integer.parseInt(ends[1]) + 1));
+  }
+
+  /** Takes this shard's partitions from one file of a checkpoint. */
+  public void load(InputStream in, Beat onProgress) throws IOException {
+    SnapshotReader.read(
+        in,
+        tables,
+        chunk -> {
+          StoredTable table = stored.get(chunk.table());
+          if (chunk.stride() != table.stride()) {
+            throw new SnapshotReader.MismatchException(
+                "its table %s was updated in another way".formatted(tables.get(chunk.table())));
+          }
+          if (partitions.contains(chunk.partition())) {
+            table.load(chunk);
+          }
+          onProgress.run();
+        });
+  }
+}

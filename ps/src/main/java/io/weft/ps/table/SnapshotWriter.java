@@ -1,0 +1,71 @@
+package io.weft.ps.table;
+
+import com.google.common.io.LittleEndianDataOutputStream;
+import io.weft.api.Table;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
+
+/** Writes one server's file of a checkpoint, in the format that docs/formats.md describes. */
+final class SnapshotWriter {
+  static final int MAGIC = 0x54464557;
+  static final int VERSION = 1;
+
+  /** Stands where a chunk's partition would, after a table's last chunk. */
+  static final int END_OF_TABLE = -1;
+
+  private final LittleEndianDataOutputStream out;
+  private final Beat onProgress;
+  private ByteBuffer buffer = ByteBuffer.allocate(0);
+
+  SnapshotWriter(OutputStream out, int tables, Beat onProgress) throws IOException {
+    this.out = new LittleEndianDataOutputStream(out);
+    this.onProgress = onProgress;
+    this.out.writeInt(MAGIC);
+    this.out.writeInt(VERSION);
+    this.out.writeInt(tables);
+  }
+
+  void table(Table table, int stride, StoredTable.Frozen content) throws IOException {
+    out.writeUTF(table.name());
+    out.writeBoolean(table.isSparse());
+    out.writeInt(table.width());
+    out.writeInt(stride);
+    content.writeTo(this);
+    out.writeInt(END_OF_TABLE);
+  }
+
+  void sparseChunk(int partition, LongBuffer keys, FloatBuffer rows) throws IOException {
+    int count = keys.remaining();
+    begin(partition, count, count * Long.BYTES + rows.remaining() * Float.BYTES);
+    buffer.asLongBuffer().put(keys);
+    buffer.position(buffer.position() + count * Long.BYTES).asFloatBuffer().put(rows);
+    end();
+  }
+
+  void denseChunk(int partition, int count, float[] row, int at, int pitch, int states)
+      throws IOException {
+    begin(partition, count, count * states * Float.BYTES);
+    FloatBuffer floats = buffer.asFloatBuffer();
+    for (int state = 0; state < states; state++) {
+      floats.put(row, at + state * pitch, count);
+    }
+    end();
+  }
+
+  private void begin(int partition, int count, int bodyBytes) {
+    int bytes = 2 * Integer.BYTES + bodyBytes;
+    if (buffer.capacity() < bytes) {
+      buffer = ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+    buffer.clear().limit(bytes).putInt(partition).putInt(count);
+  }
+
+  private void end() throws IOException {
+    out.write(buffer.array(), 0, buffer.limit());
+    onProgress.run();
+  }
+}

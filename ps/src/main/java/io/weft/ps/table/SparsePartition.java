@@ -1,0 +1,103 @@
+package io.weft.ps.table;
+
+import java.io.IOException;
+import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's rows, in flat blocks under a {@link KeyIndex}. While a snapshot is being written,
+ * a block that it still needs is copied before it is changed.
+ */
+final class SparsePartition {
+  private static final int BLOCK_FLOATS = 2048;
+
+  private final int number;
+  private final int stride;
+  private final int shift;
+  private final KeyIndex keys = new KeyIndex();
+  private float[][] blocks = new float[0][];
+  private @Nullable Snapshot snapshot;
+
+  SparsePartition(int number, int stride) {
+    this.number = number;
+    this.stride = stride;
+    this.shift = 31 - Integer.numberOfLeadingZeros(Math.max(1, BLOCK_FLOATS / stride));
+  }
+
+  int size() {
+    return keys.size();
+  }
+
+  /** A key's row, or -1. */
+  int find(long key) {
+    return keys.find(key);
+  }
+
+  /** A key's row, which is all zeros if the key is new. */
+  int add(long key) {
+    int row = keys.add(key);
+    int block = row >>> shift;
+    if (block == blocks.length) {
+      blocks = Arrays.copyOf(blocks, block + 1 + (block >> 1));
+    }
+    if (blocks[block] == null) {
+      blocks[block] = new float[stride << shift];
+    }
+    return row;
+  }
+
+  float[] block(int row) {
+    return blocks[row >>> shift];
+  }
+
+  float[] writableBlock(int row) {
+    int block = row >>> shift;
+    if (snapshot != null) {
+      float[][] shared = snapshot.blocks;
+      if (shared == null) {
+        snapshot = null;
+      } else if (block < shared.length && shared[block] == blocks[block]) {
+        blocks[block] = blocks[block].clone();
+      }
+    }
+    return blocks[block];
+  }
+
+  int offset(int row) {
+    return (row & ((1 << shift) - 1)) * stride;
+  }
+
+  /** An earlier snapshot that is still being written is spoilt by this, and must be thrown away. */
+  StoredTable.Frozen freeze() {
+    snapshot = new Snapshot(keys.view(), blocks.clone());
+    return snapshot;
+  }
+
+  private final class Snapshot implements StoredTable.Frozen {
+    private final LongBuffer frozenKeys;
+
+    /** Null once written, which lets the old blocks go and ends the copying. */
+    private volatile float @Nullable [][] blocks;
+
+    Snapshot(LongBuffer frozenKeys, float[][] blocks) {
+      this.frozenKeys = frozenKeys;
+      this.blocks = blocks;
+    }
+
+    @Override
+    public void writeTo(SnapshotWriter out) throws IOException {
+      float[][] rows = Objects.requireNonNull(blocks);
+      for (int row = 0; row < frozenKeys.limit(); row += 1 << shift) {
+        int count = Math.min(1 << shift, frozenKeys.limit() - row);
+        out.sparseChunk(
+            number,
+            frozenKeys.slice(row, count),
+            FloatBuffer.wrap(rows[row >>> shift], 0, count * stride));
+      }
+      blocks = null;
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package io.weft.ps.table;
+
+import java.io.IOException;
+
+/** One server's part of a table, with the optimizer's state. Owned by the server's thread. */
+sealed interface StoredTable permits SparseTable, DenseTable {
+  /** Copies out the weights of some keys. A key that was never updated is not inserted. */
+  void read(KeyIndex keys, float[] out);
+
+  void update(KeyIndex keys, float[] gradient, Step step);
+
+  /** The floats that {@link #load} takes for each key, or for each number of a dense table. */
+  int stride();
+
+  /** Takes one chunk of a snapshot, for a partition that this server holds. */
+  void load(SnapshotReader.Chunk chunk);
+
+  /** The table as it is now. Later updates do not show in the result. */
+  Frozen freeze();
+
+  /** A table at one instant. Another thread may write it, once. */
+  interface Frozen {
+    void writeTo(SnapshotWriter out) throws IOException;
+  }
+}

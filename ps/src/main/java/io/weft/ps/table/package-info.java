@@ -1,0 +1,2 @@
+/** Weights in primitive arrays: keys, partitions, optimizers, and the snapshots of checkpoints. */
+package io.weft.ps.table;
