@@ -50,7 +50,8 @@ final class Parsers {
   }
 
   static double positive(String text) {
-    return number(text, value -> value > 0, "a number above 0");
+    // The servers compute in floats, and FTRL divides by the learning rate.
+    return number(text, value -> (float) value > 0, "a number above 0");
   }
 
   static double notNegative(String text) {
@@ -66,8 +67,9 @@ final class Parsers {
         "a size with its unit, such as 4g or 1536m, and at least " + MIN_MEGABYTES + "m";
     Matcher size = SIZE.matcher(word(text));
     require(size.matches(), text, allowed);
-    int value = (int) (Double.parseDouble(size.group(1)) * (size.group(2).equals("g") ? 1024 : 1));
-    return require(value >= MIN_MEGABYTES, value, allowed);
+    double value = Double.parseDouble(size.group(1)) * (size.group(2).equals("g") ? 1024 : 1);
+    require(value <= Integer.MAX_VALUE, text, "a size below 2097152g");
+    return require(value >= MIN_MEGABYTES, (int) value, allowed);
   }
 
   static Duration duration(String text) {
@@ -122,7 +124,8 @@ final class Parsers {
     if (value == null || !Float.isFinite(value.floatValue()) || !fits.test(value)) {
       throw new IllegalArgumentException(allowed);
     }
-    return value;
+    // Turns -0 into 0, which a fingerprint would otherwise tell apart.
+    return value + 0.0;
   }
 
   private static String word(String text) {
