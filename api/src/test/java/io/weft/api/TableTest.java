@@ -1,0 +1,63 @@
+package io.weft.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.List;
+import org.junit.Test;
+
+/** What a trainer may declare. */
+public class TableTest {
+  @Test
+  public void widthsRunFromOneToTheLimitOfTheirKind() {
+    assertThat(Table.sparse("w", 4096).width()).isEqualTo(4096);
+    assertThat(Table.dense("w", 33_554_432).width()).isEqualTo(33_554_432);
+    for (int width : new int[] {-1, 0, 4097}) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Table.sparse("w", width))
+          .withMessage("Table w is " + width + " wide; it must be from 1 to 4096.");
+    }
+    for (int width : new int[] {0, 33_554_433}) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Table.dense("w", width))
+          .withMessageContaining("from 1 to 33554432");
+    }
+  }
+
+  @Test
+  public void aNameCannotClashWithTheOtherNamesInAModelFile() {
+    for (String name : List.of("w", "Layer_2", "x".repeat(64))) {
+      assertThat(Table.dense(name, 1).name()).isEqualTo(name);
+    }
+    for (String name :
+        List.of("", "2w", "w.keys", "__metadata__", "a b", "é", "w\n", "x".repeat(65))) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Table.sparse(name, 1))
+          .withMessageContaining("\"" + name + "\" must be a letter");
+    }
+  }
+
+  @Test
+  public void theInitialRangeIsFiniteAndNotNegative() {
+    for (float range : new float[] {-0.1f, Float.NaN, Float.POSITIVE_INFINITY}) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Table.sparse("w", 1).withInitialRange(range))
+          .withMessageContaining("initial range " + range);
+    }
+  }
+
+  @Test
+  public void aChangedTableIsACopyThatKeepsTheRest() {
+    Table plain = Table.sparse("w", 8);
+    for (Table changed :
+        List.of(
+            plain.withInitialRange(0.5f).withUpdate(Table.Update.SUMMED),
+            plain.withUpdate(Table.Update.SUMMED).withInitialRange(0.5f))) {
+      assertThat(changed).hasToString("w (sparse, width 8)");
+      assertThat(changed.initialRange()).isEqualTo(0.5f);
+      assertThat(changed.update()).isEqualTo(Table.Update.SUMMED);
+    }
+    assertThat(plain.initialRange()).isZero();
+    assertThat(plain.update()).isEqualTo(Table.Update.PENALIZED);
+  }
+}
