@@ -1,0 +1,111 @@
+package io.weft.core.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.gson.JsonParseException;
+import io.netty.buffer.Unpooled;
+import io.weft.core.Json;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.junit.Test;
+
+/** Messages as JSON. Samples are made from the records' own shapes, so a new one is covered. */
+public class MessageTest {
+  private final Random random = new Random(1);
+  private final Set<Class<?>> made = new HashSet<>();
+
+  @Test
+  public void everyMessageAndDutyComesBackEqual() throws ReflectiveOperationException {
+    for (int i = 0; i < 1500; i++) {
+      Message message = (Message) sample(Message.class);
+      assertThat(Message.read(Unpooled.copiedBuffer(Json.write(message, Message.class), UTF_8)))
+          .isEqualTo(message);
+    }
+    for (Class<?> sealed :
+        List.of(
+            Message.class,
+            Duty.class,
+            TaskState.class,
+            PassResult.class,
+            TaskState.Stage.class,
+            TaskState.CutState.class)) {
+      assertThat(made).contains(sealed.getPermittedSubclasses());
+    }
+  }
+
+  @Test
+  public void aSealedValueIsTaggedWithItsRecordsName() {
+    assertThat(Json.write(new Message.Orders(1, 2, new Duty.Survey(List.of(3))), Message.class))
+        .isEqualTo(
+            "{\"Orders\":{\"incarnation\":1,\"term\":2,\"duty\":{\"Survey\":{\"lanes\":[3]}}}}");
+  }
+
+  @Test
+  public void textThatIsNoMessageIsRefused() {
+    for (String text :
+        List.of(
+            "",
+            "null",
+            "[]",
+            "{}",
+            "{\"Idle\":{}}",
+            "{\"Scale\":{\"workers\":",
+            "{\"Scale\":{\"workers\":\"x\"}}",
+            "{\"Stop\":{},\"Heartbeat\":{}}")) {
+      assertThatThrownBy(() -> Json.read(text, Message.class), text)
+          .isInstanceOf(JsonParseException.class);
+    }
+  }
+
+  private Object sample(Type type) throws ReflectiveOperationException {
+    if (type instanceof ParameterizedType generic) {
+      assertThat(generic.getRawType()).isEqualTo(List.class);
+      List<Object> items = new ArrayList<>();
+      for (int left = random.nextInt(3); left > 0; left--) {
+        items.add(sample(generic.getActualTypeArguments()[0]));
+      }
+      return items;
+    }
+    Class<?> plain = (Class<?>) type;
+    if (plain.isEnum()) {
+      return pick(plain.getEnumConstants());
+    }
+    if (plain.isSealed()) {
+      return sample(pick(plain.getPermittedSubclasses()));
+    }
+    return switch (plain.getSimpleName()) {
+      case "boolean" -> random.nextBoolean();
+      case "int", "Integer" -> random.nextInt();
+      case "long", "Long" -> random.nextLong();
+      case "double", "Double" -> Math.scalb(random.nextGaussian(), random.nextInt(-900, 900));
+      case "String" -> pick(new String[] {"", "worker-1", "<\"é\\\n\0\u2028😀>"});
+      default -> sampleRecord(plain);
+    };
+  }
+
+  private Object sampleRecord(Class<?> type) throws ReflectiveOperationException {
+    made.add(type);
+    List<Class<?>> types = new ArrayList<>();
+    List<Object> values = new ArrayList<>();
+    for (RecordComponent part : type.getRecordComponents()) {
+      boolean absent =
+          part.getAnnotatedType().isAnnotationPresent(Nullable.class) && random.nextInt(5) == 0;
+      types.add(part.getType());
+      values.add(absent ? null : sample(part.getGenericType()));
+    }
+    return type.getConstructor(types.toArray(Class<?>[]::new)).newInstance(values.toArray());
+  }
+
+  private <T> T pick(T[] choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+}

@@ -1,0 +1,210 @@
+package io.weft.core.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.Assume.assumeTrue;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.After;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.Timeout;
+
+/** Real sockets, all the test's own and on loopback. */
+public class TransportTest {
+  @Rule public final Timeout neverHang = Timeout.seconds(120);
+
+  private final JobSecret secret = JobSecret.random();
+  private final BlockingQueue<Throwable> crashes = new LinkedBlockingQueue<>();
+  private final List<Transport> transports = new ArrayList<>();
+  private final Ear server = new Ear();
+  private final Ear client = new Ear();
+
+  @After
+  public void closeAll() {
+    transports.forEach(Transport::close);
+    assertThat(crashes).isEmpty();
+  }
+
+  @Test
+  public void framesArriveWholeAndInOrderBothWays() throws Exception {
+    Link link = connect();
+    Random random = new Random(1);
+    List<byte[]> sent = new ArrayList<>();
+    for (int i = 0; i < 500; i++) {
+      sent.add(bytes(random, random.nextInt(1 << random.nextInt(17))));
+      send(link, sent.get(i));
+      send(server.opened.get(), sent.get(i));
+    }
+    for (byte[] frame : sent) {
+      assertThat(Arrays.mismatch(server.frames.take(), frame)).isEqualTo(-1);
+      assertThat(Arrays.mismatch(client.frames.take(), frame)).isEqualTo(-1);
+    }
+  }
+
+  @Test
+  public void aFrameFarLargerThanASocketsBufferArrivesWhole() throws Exception {
+    Link link = connect();
+    byte[] large = bytes(new Random(2), 24 << 20);
+    send(link, large);
+    send(link, new byte[] {7});
+    assertThat(Arrays.mismatch(server.frames.take(), large)).isEqualTo(-1);
+    assertThat(server.frames.take()).containsExactly(7);
+  }
+
+  @Test
+  public void bothEndsHearOfACloseAndLaterFramesAreDropped() throws Exception {
+    Link link = connect();
+    send(link, new byte[] {1});
+    link.close();
+    send(link, new byte[] {2});
+    client.closed.await();
+    server.closed.await();
+    assertThat(server.frames).containsExactly(new byte[] {1});
+  }
+
+  @Test
+  public void aPeerWithAnotherSecretIsDropped() throws Exception {
+    transport(JobSecret.random()).dial(listen(), client);
+    server.assertClosedUnopened();
+    client.assertClosedUnopened();
+  }
+
+  @Test
+  public void garbageNeverReachesTheListenerWhichServesOthersAfterwards() throws Exception {
+    Address address = listen();
+    // Where the nonce and the proof belong there is noise; a well-formed frame follows.
+    ByteBuffer garbage =
+        ByteBuffer.allocate(53).put(bytes(new Random(3), 48)).putInt(1).put((byte) 9);
+    try (Socket socket = new Socket(address.host(), address.port())) {
+      socket.getOutputStream().write(garbage.array());
+      server.assertClosedUnopened();
+    }
+    transport(secret).dial(address, client);
+    send(client.opened.get(), new byte[] {1});
+    assertThat(server.frames.take()).containsExactly(1);
+  }
+
+  @Test
+  public void aPeerThatEchoesTheListenersOwnProofIsDropped() throws Exception {
+    Address address = listen();
+    try (Socket socket = new Socket(address.host(), address.port())) {
+      socket.getOutputStream().write(socket.getInputStream().readNBytes(16));
+      socket.getOutputStream().write(socket.getInputStream().readNBytes(32));
+      server.assertClosedUnopened();
+    }
+  }
+
+  @Test
+  public void aDialThatIsRefusedEndsInAClose() throws Exception {
+    // Bound but not listening, so that no other process can have the port.
+    try (Socket deaf = new Socket()) {
+      deaf.bind(new InetSocketAddress("localhost", 0));
+      transport(secret).dial(new Address("localhost", deaf.getLocalPort()), client);
+      client.assertClosedUnopened();
+    }
+  }
+
+  @Test
+  public void whatAListenerThrowsIsReportedAndClosesTheLink() throws Exception {
+    RuntimeException bug = new IllegalStateException("a bug");
+    Address address =
+        transport(secret)
+            .listen(
+                "localhost",
+                (link, frame) -> {
+                  throw bug;
+                });
+    transport(secret).dial(address, client);
+    send(client.opened.get(), new byte[0]);
+    assertThat(crashes.take()).isSameAs(bug);
+    client.closed.await();
+  }
+
+  @Test
+  public void localhostBindsLoopbackOnly() throws IOException {
+    assumeTrue("Skipped: needs Linux's socket tables", Files.exists(Path.of("/proc/net/tcp")));
+    String port = ":%04X".formatted(listen().port());
+    List<String> bound = new ArrayList<>();
+    for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
+      for (String line : Files.exists(table) ? Files.readAllLines(table) : List.<String>of()) {
+        String[] cells = line.strip().split(" +");
+        if (cells[1].endsWith(port) && cells[3].equals("0A")) {
+          bound.add(cells[1].replace(port, ""));
+        }
+      }
+    }
+    // 127.0.0.1, the same within IPv6, and ::1, as the kernel spells them.
+    assertThat(bound)
+        .isNotEmpty()
+        .isSubsetOf(
+            "0100007F", "0000000000000000FFFF00000100007F", "00000000000000000000000001000000");
+  }
+
+  private Transport transport(JobSecret known) {
+    Transport transport = new Transport("test", known, crashes::add);
+    transports.add(transport);
+    return transport;
+  }
+
+  private Address listen() throws IOException {
+    return transport(secret).listen("localhost", server);
+  }
+
+  private Link connect() throws Exception {
+    transport(secret).dial(listen(), client);
+    return client.opened.get();
+  }
+
+  private static void send(Link link, byte[] bytes) {
+    // Too small on purpose: the size is only a hint.
+    link.send(link.frame(bytes.length / 2).writeBytes(bytes));
+  }
+
+  private static byte[] bytes(Random random, int count) {
+    byte[] bytes = new byte[count];
+    random.nextBytes(bytes);
+    return bytes;
+  }
+
+  private static final class Ear implements Link.Listener {
+    final CompletableFuture<Link> opened = new CompletableFuture<>();
+    final BlockingQueue<byte[]> frames = new LinkedBlockingQueue<>();
+    final CountDownLatch closed = new CountDownLatch(1);
+
+    @Override
+    public void onOpen(Link link) {
+      opened.complete(link);
+    }
+
+    @Override
+    public void onFrame(Link link, ByteBuf frame) {
+      frames.add(ByteBufUtil.getBytes(frame));
+    }
+
+    @Override
+    public void onClose(Link link) {
+      closed.countDown();
+    }
+
+    void assertClosedUnopened() throws InterruptedException {
+      closed.await();
+      assertThat(opened).isNotDone();
+      assertThat(frames).isEmpty();
+    }
+  }
+}
