@@ -1,0 +1,88 @@
+package io.weft.am.coordinator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.within;
+
+import io.weft.core.control.LaneScores;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.Test;
+
+/** The summary's figures against their definitions. */
+public class FiguresTest {
+  private record Row(int score, boolean positive, double weight) {
+    LaneScores asLane() {
+      return new LaneScores(
+          0,
+          1,
+          weight,
+          0,
+          0,
+          List.of(new LaneScores.Bin(score, positive ? weight : 0, positive ? 0 : weight)));
+    }
+  }
+
+  @Test
+  public void aucIsTheWeightedShareOfPairsInTheRightOrder() {
+    for (int seed = 0; seed < 20; seed++) {
+      Random random = new Random(seed);
+      List<Row> rows = new ArrayList<>();
+      for (int i = 0; i < 200; i++) {
+        boolean positive = random.nextInt(4) == 0;
+        rows.add(
+            new Row(
+                random.nextInt(2 + seed * seed) + (positive ? seed : 0),
+                positive,
+                2 * random.nextDouble()));
+      }
+      double wins = 0;
+      double pairs = 0;
+      for (Row one : rows) {
+        for (Row other : rows) {
+          if (one.positive && !other.positive) {
+            pairs += one.weight * other.weight;
+            wins += one.weight * other.weight * (Integer.signum(one.score - other.score) + 1) / 2;
+          }
+        }
+      }
+      assertThat(Figures.of(rows.stream().map(Row::asLane).toList()).get("auc").doubleValue())
+          .as("seed %s", seed)
+          .isCloseTo(wins / pairs, within(1e-6));
+    }
+  }
+
+  @Test
+  public void meansAreOverAllTheWeightAndNotOverLanes() {
+    assertThat(
+            Figures.of(
+                List.of(
+                    new LaneScores(0, 5, 1, 1, 0, List.of(new LaneScores.Bin(9, 1, 0))),
+                    new LaneScores(1, 0, 0, 0, 0, List.of()),
+                    new LaneScores(2, 2, 2, 0, 2, List.of(new LaneScores.Bin(3, 0, 2))))))
+        .containsExactly(
+            entry("rows", 7L),
+            entry("logloss", 0.333333),
+            entry("auc", 1.0),
+            entry("accuracy", 0.666667));
+  }
+
+  @Test
+  public void regressionGivesTheRootOfTheMeanSquare() {
+    assertThat(
+            Figures.of(
+                List.of(
+                    new LaneScores(0, 1, 1, 30, 0, List.of()),
+                    new LaneScores(1, 3, 3, 6, 0, List.of()))))
+        .containsExactly(entry("rows", 4L), entry("rmse", 3.0));
+  }
+
+  @Test
+  public void figuresThatAreUndefinedAreLeftOut() {
+    assertThat(Figures.of(List.of(new Row(1, true, 1).asLane())))
+        .containsOnlyKeys("rows", "logloss", "accuracy");
+    assertThat(Figures.of(List.of(new LaneScores(0, 3, 0, 0, 0, List.of()))))
+        .containsExactly(entry("rows", 3L));
+  }
+}
