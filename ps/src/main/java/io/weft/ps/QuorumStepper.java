@@ -26,6 +26,9 @@ final class QuorumStepper implements Stepper {
    */
   private final TreeMap<Long, BitSet> decisions = new TreeMap<>();
 
+  /** Lanes that can send nothing until the open step has closed, and so count as arrived. */
+  private final BitSet heldBack = new BitSet();
+
   /** The lanes in one step. */
   record Decision(long step, BitSet lanes) {}
 
@@ -65,6 +68,7 @@ final class QuorumStepper implements Stepper {
     } else {
       decisions.remove(ledger.updates());
     }
+    heldBack.clear();
     List<Contribution> members = new ArrayList<>();
     lanes.stream()
         .forEach(
@@ -84,6 +88,11 @@ final class QuorumStepper implements Stepper {
         : List.of();
   }
 
+  /** Says that the lane's owner waits for the open step, though the lane has no batch in it. */
+  void onHeldBack(int lane) {
+    heldBack.set(lane);
+  }
+
   void learn(Decision decision) {
     if (decision.step() >= ledger.updates()) {
       decisions.put(decision.step(), decision.lanes());
@@ -92,11 +101,11 @@ final class QuorumStepper implements Stepper {
 
   private @Nullable BitSet choose() {
     BitSet lanes = new BitSet();
-    int ended = 0;
+    int present = 0;
     for (int lane = 0; lane < arrived.length; lane++) {
       lanes.set(lane, arrived[lane] != null);
-      ended += ledger.hasEnded(lane) ? 1 : 0;
+      present += lanes.get(lane) || ledger.hasEnded(lane) || heldBack.get(lane) ? 1 : 0;
     }
-    return !lanes.isEmpty() && lanes.cardinality() + ended >= quorum ? lanes : null;
+    return !lanes.isEmpty() && present >= quorum ? lanes : null;
   }
 }

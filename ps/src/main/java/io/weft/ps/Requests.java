@@ -103,9 +103,25 @@ final class Requests {
       }
       awaited.add(new Awaited(lane, batch));
     }
+    noteHeldBack(awaited);
     pending.add(
         new Pending(link, id, step, stepsKnown, awaited, in.get() == 0 ? null : getKeys(in)));
     return true;
+  }
+
+  /**
+   * After lanes have moved, one request may bring batches that are applied already beside some that
+   * are not. Its sender brings nothing more until it is answered, so a quorum must not wait for it.
+   */
+  private void noteHeldBack(List<Awaited> request) {
+    if (model.stepper() instanceof QuorumStepper quorum
+        && !request.stream().allMatch(this::isApplied)) {
+      request.stream().filter(this::isApplied).forEach(batch -> quorum.onHeldBack(batch.lane()));
+    }
+  }
+
+  private boolean isApplied(Awaited awaited) {
+    return model.ledger().cursor(awaited.lane()) > awaited.batch();
   }
 
   private boolean owns(long term, int lane, int span) {
@@ -127,7 +143,7 @@ final class Requests {
 
   private boolean maybeAnswer(Pending request) {
     for (Awaited awaited : request.awaited()) {
-      if (model.ledger().cursor(awaited.lane()) <= awaited.batch()) {
+      if (!isApplied(awaited)) {
         return false;
       }
     }
