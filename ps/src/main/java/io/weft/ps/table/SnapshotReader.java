@@ -61,7 +61,6 @@ public final class SnapshotReader {
       throw new MismatchException(
           "it has %s tables and the model has %s".formatted(count, tables.size()));
     }
-    ByteBuffer buffer = ByteBuffer.allocate(MAX_CHUNK_BYTES).order(ByteOrder.LITTLE_ENDIAN);
     for (int t = 0; t < count; t++) {
       Table table = tables.get(t);
       String name = in.readUTF();
@@ -71,14 +70,15 @@ public final class SnapshotReader {
         throw new MismatchException(
             "it has the table %s of width %s where the model has %s".formatted(name, width, table));
       }
-      readChunks(in, t, sparse, buffer, visitor);
+      readChunks(in, t, sparse, visitor);
     }
   }
 
   private static void readChunks(
-      LittleEndianDataInputStream in, int table, boolean sparse, ByteBuffer buffer, Visitor visitor)
+      LittleEndianDataInputStream in, int table, boolean sparse, Visitor visitor)
       throws IOException {
     int stride = in.readInt();
+    ByteBuffer buffer = ByteBuffer.allocate(0);
     for (int partition = in.readInt();
         partition != SnapshotWriter.END_OF_TABLE;
         partition = in.readInt()) {
@@ -87,6 +87,9 @@ public final class SnapshotReader {
       long bytes = keyBytes + (long) count * stride * Float.BYTES;
       if (count < 1 || stride < 1 || bytes < 0 || bytes > MAX_CHUNK_BYTES) {
         throw new IOException("a chunk has an impossible length");
+      }
+      if (buffer.capacity() < bytes) {
+        buffer = ByteBuffer.allocate((int) bytes).order(ByteOrder.LITTLE_ENDIAN);
       }
       in.readFully(buffer.array(), buffer.arrayOffset(), (int) bytes);
       LongBuffer keys = buffer.clear().limit((int) keyBytes).asLongBuffer();

@@ -84,7 +84,8 @@ final class SparseTable implements StoredTable {
 
   @Override
   public Frozen freeze() {
-    List<Frozen> frozen = Arrays.stream(partitions).map(SparsePartition::freeze).toList();
+    List<Frozen> frozen =
+        Arrays.stream(partitions).filter(p -> p.size() > 0).map(SparsePartition::freeze).toList();
     return out -> {
       for (Frozen partition : frozen) {
         partition.writeTo(out);
