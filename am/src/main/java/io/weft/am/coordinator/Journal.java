@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a master leaves for its successor. It may be a little out of date, which costs at worst a
- * container or a rollback: whether the servers' state is good is asked of the servers.
+ * What a master leaves for its successor. It may be out of date, so the agents are asked which task
+ * they run, and the servers whether their state is good.
  *
  * @param start null until the gang was first complete
  * @param census empty until every lane was surveyed

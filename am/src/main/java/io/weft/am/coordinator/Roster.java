@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,9 @@ final class Roster {
   private final List<Task> workers = new ArrayList<>();
   private final Map<String, Task> byContainer = new HashMap<>();
   private final Map<Role, Integer> requested = new EnumMap<>(Role.class);
+
+  /** Containers of an earlier master that its journal does not name, each with its node. */
+  private final Map<String, String> strays = new TreeMap<>();
 
   Roster(Context context, @Nullable Journal journal) {
     this.context = context;
@@ -57,9 +61,39 @@ final class Roster {
     return (int) workers.stream().filter(task -> !task.isRetired()).count();
   }
 
+  /** Whether an agent has yet to find this master, or a missing server may be in a stray. */
   boolean isRejoining() {
     return byContainer.values().stream()
-        .anyMatch(task -> task.standing instanceof Standing.Rejoining);
+            .anyMatch(task -> task.standing instanceof Standing.Rejoining)
+        || (!strays.isEmpty() && servers.stream().anyMatch(task -> task.container().isEmpty()));
+  }
+
+  /** Holds a container until its agent says which task it runs. Meanwhile no other is asked for. */
+  void expectStray(String container, String node) {
+    strays.put(container, node);
+  }
+
+  /** Gives a stray to the task that it runs, if that has no other container. */
+  void maybeAdopt(String container, String taskName) {
+    String node = strays.remove(container);
+    if (node != null) {
+      all().stream()
+          .filter(task -> task.name.equals(taskName) && task.standing instanceof Standing.Unplaced)
+          .findAny()
+          .ifPresent(
+              task ->
+                  place(
+                      task, new Standing.Rejoining(new Container(container, node), context.now())));
+    }
+  }
+
+  void forgetStray(String container) {
+    strays.remove(container);
+  }
+
+  void releaseStrays() {
+    strays.keySet().forEach(container -> context.emit(new Action.Release(container)));
+    strays.clear();
   }
 
   @Nullable Task in(String container) {
@@ -146,7 +180,8 @@ final class Roster {
   }
 
   private boolean wantsContainer(Task task) {
-    return task.standing instanceof Standing.Unplaced unplaced
+    return strays.isEmpty()
+        && task.standing instanceof Standing.Unplaced unplaced
         && unplaced.notBefore() <= context.now();
   }
 }

@@ -7,8 +7,8 @@ import io.weft.core.control.Message;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +27,8 @@ final class Supervision {
   private final Duration heartbeatTimeout;
   private final Duration progressTimeout;
   private final Duration launchTimeout;
+  private final Duration rejoinTimeout;
+  private final long began;
 
   Supervision(Context context, Roster roster, Restarts restarts, History history) {
     this.context = context;
@@ -37,13 +39,16 @@ final class Supervision {
     progressTimeout = context.settings().get(Options.PROGRESS_TIMEOUT);
     // Half, so that a replacement can still come before the job gives up waiting for the gang.
     launchTimeout = context.settings().get(Options.START_TIMEOUT).dividedBy(2);
+    rejoinTimeout = heartbeatTimeout.plus(FINDING_TIME);
+    began = context.now();
   }
 
   /**
-   * Expects the agents of the containers that both the journal and YARN know, and lets the rest go.
+   * Expects the agents of the containers that YARN has kept. The journal is written after a launch,
+   * so it may not know them all.
    */
   void inherit(Inheritance inheritance) {
-    Set<String> unnamed = new HashSet<>(inheritance.containers().keySet());
+    Map<String, String> unnamed = new HashMap<>(inheritance.containers());
     if (inheritance.journal() != null) {
       for (Journal.TaskEntry entry : inheritance.journal().tasks()) {
         if (entry.container() == null) {
@@ -58,7 +63,7 @@ final class Supervision {
         Standing.Placed standing =
             new Standing.Rejoining(new Container(entry.container(), node), context.now());
         roster.place(task, standing);
-        if (!unnamed.remove(entry.container())) {
+        if (unnamed.remove(entry.container()) == null) {
           // Why is not known, and it may have been the last master's own doing: no charge.
           Failure lost =
               new Failure(Failure.Kind.PREEMPTED, "ended while the job had no master", "");
@@ -66,10 +71,11 @@ final class Supervision {
         }
       }
     }
-    unnamed.stream().sorted().forEach(container -> context.emit(new Action.Release(container)));
+    unnamed.forEach(roster::expectStray);
   }
 
   void onReported(Message.AgentReport report, boolean newLink) {
+    roster.maybeAdopt(report.container(), report.task());
     Task task = roster.in(report.container());
     if (task == null || !(task.standing instanceof Standing.Placed standing)) {
       context.emit(new Action.Release(report.container()));
@@ -114,6 +120,7 @@ final class Supervision {
   }
 
   void onEnded(String containerId, Failure failure) {
+    roster.forgetStray(containerId);
     Task task = roster.in(containerId);
     if (task != null && task.standing instanceof Standing.Placed standing) {
       lose(task, standing, failure);
@@ -132,6 +139,9 @@ final class Supervision {
   }
 
   void reconcile() {
+    if (context.hasPassed(rejoinTimeout, began)) {
+      roster.releaseStrays();
+    }
     for (Task task : roster.all()) {
       if (task.standing instanceof Standing.Placed standing) {
         checkAgent(task, standing);
@@ -196,12 +206,12 @@ final class Supervision {
             overdue("did not register within", launchTimeout, "half of --start-timeout"));
       }
     } else if (standing instanceof Standing.Rejoining) {
-      Duration limit = heartbeatTimeout.plus(FINDING_TIME);
-      if (context.hasPassed(limit, standing.since())) {
+      if (context.hasPassed(rejoinTimeout, standing.since())) {
         lose(
             task,
             standing,
-            overdue("did not find the new master within", limit, "see --heartbeat-timeout"));
+            overdue(
+                "did not find the new master within", rejoinTimeout, "see --heartbeat-timeout"));
       }
     } else if (context.hasPassed(heartbeatTimeout, standing.container().lastHeard)) {
       lose(
