@@ -42,7 +42,8 @@ final class Restarts {
       context.fail(sentence(what, failure));
       return;
     }
-    if (failure.kind() == Failure.Kind.PREEMPTED) {
+    // The task's death, or its silence, can reach the master before YARN's word on the cause does.
+    if (failure.kind() == Failure.Kind.PREEMPTED || container.preemptionNoticed.isPresent()) {
       history.note(JobEvent.Type.FAILURE, task.name, sentence(what, failure));
       history.onFault(task.name, failure.cause());
       task.onRestart();
