@@ -26,6 +26,7 @@
     <module>engine</module>
     <module>container</module>
     <module>am</module>
+    <module>src/simulation</module>
     <module>client</module>
     <module>dist</module>
     <module>local-cluster</module>

@@ -1,0 +1,77 @@
+package io.weft.simulation;
+
+import io.weft.api.Table;
+import io.weft.core.control.Schedule;
+import io.weft.ps.table.SnapshotReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Every server's file in a committed checkpoint holds exactly the batches before its cursors. */
+final class CheckpointsAreConsistentCuts implements Invariant {
+  private final Workload workload;
+  private final Schedule schedule;
+
+  CheckpointsAreConsistentCuts(World world) {
+    workload = world.plan.workload;
+    schedule = workload.schedule(world.plan.settings());
+  }
+
+  @Override
+  public void onCommit(StoredCheckpoint checkpoint) {
+    Map<Long, Float> expected = new TreeMap<>();
+    long keySum = 0;
+    long rows = 0;
+    for (int lane = 0; lane < workload.lanes(); lane++) {
+      long laneRows = workload.laneRows().get(lane);
+      for (long batch = 0; batch < checkpoint.tally.cursors().get(lane); batch++) {
+        for (long at = schedule.from(batch, laneRows); at < schedule.to(batch, laneRows); at++) {
+          long key = workload.keyAt(lane, schedule.epochOf(batch), at);
+          expected.merge(key, 1f, Float::sum);
+          keySum += key;
+          rows++;
+        }
+      }
+    }
+    Map<Long, Float> counts = new TreeMap<>();
+    List<Float> keySums = new ArrayList<>();
+    checkpoint.files.values().forEach(file -> read(file, counts, keySums));
+    require(counts.equals(expected), "%s counts %s, not %s", checkpoint.path, counts, expected);
+    require(
+        keySums.equals(Collections.nCopies(CountingTrainer.KEY_SUM.width(), (float) keySum)),
+        "the servers' sums in %s are %s, not %s",
+        checkpoint.path,
+        keySums,
+        keySum);
+    require(
+        checkpoint.tally.rowsPerEpoch().stream().mapToLong(Long::longValue).sum() == rows,
+        "%s holds %s rows, but says %s",
+        checkpoint.path,
+        rows,
+        checkpoint.tally);
+  }
+
+  private static void read(byte[] file, Map<Long, Float> counts, List<Float> keySums) {
+    try {
+      SnapshotReader.read(
+          new ByteArrayInputStream(file),
+          CountingTrainer.TABLES,
+          chunk -> {
+            Table table = CountingTrainer.TABLES.get(chunk.table());
+            for (int i = 0; i < chunk.count(); i++) {
+              if (table == CountingTrainer.KEY_SUM) {
+                keySums.add(chunk.floats().get(i));
+              } else if (table == CountingTrainer.COUNTS && chunk.floats().get(i) != 0) {
+                counts.merge(chunk.keys().get(i), chunk.floats().get(i), Float::sum);
+              }
+            }
+          });
+    } catch (IOException e) {
+      throw new AssertionError("A committed file cannot be read", e);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.weft.simulation;
+
+import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.status.JobState;
+import io.weft.core.status.Summary;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** A job ends without a model only for a cause that its history really holds. */
+final class FailuresAreJustified implements Invariant {
+  private static final Pattern TASK = Pattern.compile("^(worker|server)-\\d+");
+
+  private final World world;
+
+  FailuresAreJustified(World world) {
+    this.world = world;
+  }
+
+  @Override
+  public void onEnd(Summary summary) {
+    if (summary.state() == JobState.STOPPED) {
+      require(world.troubles.stopAsked, "the job stopped unasked");
+    } else if (summary.state() == JobState.FAILED && !world.troubles.mustFail) {
+      require(isJustified(summary.diagnostics()), "the job failed: %s", summary.diagnostics());
+    }
+  }
+
+  private boolean isJustified(String cause) {
+    Settings settings = world.application().settings;
+    int allowed = settings.get(Options.MAX_RESTARTS);
+    List<StoredCheckpoint> checkpoints = world.hdfs.checkpoints;
+    Matcher task = TASK.matcher(cause);
+    if (cause.contains("--max-restarts is") && task.find()) {
+      return world.troubles.harmsTo(task.group()) > allowed;
+    }
+    if (cause.contains("not spent --max-restarts")) {
+      return IntStream.range(0, world.plan.workload.lanes())
+          .anyMatch(index -> world.troubles.harmsTo(Role.WORKER.taskName(index)) > allowed);
+    }
+    if (cause.contains("No checkpoint is whole")) {
+      // One that could not be pruned is not known to the master that meant to prune it.
+      int unknown = Math.max(0, checkpoints.size() - settings.get(Options.CHECKPOINTS_KEPT));
+      return !checkpoints.isEmpty()
+          && checkpoints.stream()
+              .skip(unknown)
+              .noneMatch(checkpoint -> checkpoint.damaged.isEmpty());
+    }
+    if (cause.contains("Submit the job again to resume from an earlier one")) {
+      return !world.hdfs.newest().damaged.isEmpty();
+    }
+    if (cause.contains("last checkpoint failed") || cause.contains("could not be written")) {
+      return world.hdfs.failures() > 0;
+    }
+    return cause.equals("YARN has no attempt left.");
+  }
+}

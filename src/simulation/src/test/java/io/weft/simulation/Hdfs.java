@@ -1,0 +1,211 @@
+package io.weft.simulation;
+
+import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.CheckpointRef;
+import io.weft.am.coordinator.Journal;
+import io.weft.am.coordinator.Outcome;
+import io.weft.core.Json;
+import io.weft.core.control.TaskState;
+import io.weft.core.job.MasterAddress;
+import io.weft.core.status.Summary;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The job's folders, in memory. As with {@code FencedFolder}, a master that takes them over removes
+ * what its predecessors had staged, and every later write of theirs fails.
+ */
+final class Hdfs {
+  /** Oldest first. */
+  final List<StoredCheckpoint> checkpoints = new ArrayList<>();
+
+  final List<String> setAside = new ArrayList<>();
+
+  /** The folders in the owner's staging, with their files. */
+  final Map<String, Map<String, byte[]>> staged = new TreeMap<>();
+
+  private final World world;
+  private Master owner;
+  private boolean open;
+  private MasterAddress announced;
+  private Journal journal;
+  private Outcome published;
+  private Master publisher;
+  private Map<String, byte[]> model;
+  private int sequence;
+  private long failingUntil;
+  private int failingPercent;
+  private int failures;
+  private int fencedWrites;
+
+  Hdfs(World world) {
+    this.world = world;
+  }
+
+  void failWrites(long time, int percent) {
+    failingUntil = world.now() + time;
+    failingPercent = percent;
+  }
+
+  /** How many writes were made to fail. */
+  int failures() {
+    return failures;
+  }
+
+  /** How many writes of a superseded master were refused. */
+  int fencedWrites() {
+    return fencedWrites;
+  }
+
+  /** Null once the staging folder is gone. */
+  MasterAddress announced() {
+    return announced;
+  }
+
+  Journal journal() {
+    return journal == null ? null : Json.read(Json.write(journal), Journal.class);
+  }
+
+  /** The published model's files; null if there is none. */
+  Map<String, byte[]> model() {
+    return model;
+  }
+
+  Outcome published() {
+    return published;
+  }
+
+  Summary publishedBy(Application application) {
+    return published != null && publisher.application == application ? published.summary() : null;
+  }
+
+  StoredCheckpoint newest() {
+    return checkpoints.get(checkpoints.size() - 1);
+  }
+
+  Optional<StoredCheckpoint> find(String path) {
+    return checkpoints.stream().filter(checkpoint -> checkpoint.path.equals(path)).findAny();
+  }
+
+  List<CheckpointRef> listCheckpoints() {
+    List<CheckpointRef> newestFirst = new ArrayList<>();
+    checkpoints.forEach(checkpoint -> newestFirst.add(0, checkpoint.ref()));
+    return newestFirst;
+  }
+
+  void takeOver(Master master) throws IOException {
+    if (master.application.summary() != null
+        || (owner != null
+            && owner.application == master.application
+            && owner.attempt > master.attempt)) {
+      throw displaced(master);
+    }
+    owner = master;
+    open = true;
+    staged.clear();
+  }
+
+  void announce(Master master) throws IOException {
+    checkHeld(master);
+    announced = master.address();
+  }
+
+  void save(Master master, Journal newer) throws IOException {
+    checkHeld(master);
+    journal = newer;
+  }
+
+  String makeFolder(Master master, Action.MakeFolder make) throws IOException {
+    checkHeld(master);
+    String folder = "/staged/%s/%s-%x".formatted(master.applicationId(), make.purpose(), make.id());
+    staged.put(folder, new TreeMap<>());
+    return folder;
+  }
+
+  CheckpointRef commit(Master master, Action.Commit commit) throws IOException {
+    checkHeld(master);
+    Map<String, byte[]> files = new TreeMap<>();
+    for (TaskState.Part part : commit.parts()) {
+      byte[] bytes = staged.getOrDefault(commit.folder(), Map.of()).get(part.name());
+      if (bytes == null || bytes.length != part.length()) {
+        throw new AssertionError(commit + " names a file that was not written");
+      }
+      files.put(part.name(), bytes);
+    }
+    staged.remove(commit.folder());
+    StoredCheckpoint checkpoint =
+        new StoredCheckpoint("/checkpoints/checkpoint-" + ++sequence, commit.tally(), files);
+    checkpoints.add(checkpoint);
+    world.invariants.forEach(invariant -> invariant.onCommit(checkpoint));
+    return checkpoint.ref();
+  }
+
+  void prune(Master master, int kept) throws IOException {
+    checkHeld(master);
+    checkpoints.subList(0, Math.max(0, checkpoints.size() - kept)).clear();
+  }
+
+  void discard(Master master, String folder) throws IOException {
+    checkHeld(master);
+    staged.remove(folder);
+  }
+
+  void setAside(Master master, String path) throws IOException {
+    checkHeld(master);
+    checkpoints.remove(find(path).orElseThrow(() -> new FileNotFoundException(path)));
+    setAside.add(path);
+  }
+
+  void publish(Master master, Outcome outcome) throws IOException {
+    checkHeld(master);
+    model = outcome.modelFolder() == null ? null : staged.remove(outcome.modelFolder());
+    published = outcome;
+    publisher = master;
+  }
+
+  void close(Master master) {
+    if (owner == master) {
+      world.invariants.forEach(invariant -> invariant.onClose(master));
+      open = false;
+      staged.clear();
+    }
+  }
+
+  void removeStaging() {
+    announced = null;
+    journal = null;
+  }
+
+  /** What the user's next submission does after an application that no master could end. */
+  void sweep(Application ended) {
+    if (owner != null && owner.application == ended) {
+      open = false;
+      staged.clear();
+    }
+    removeStaging();
+  }
+
+  void maybeFail() throws IOException {
+    if (world.now() < failingUntil && world.random.nextInt(100) < failingPercent) {
+      failures++;
+      throw new IOException("No DataNode takes the block");
+    }
+  }
+
+  private void checkHeld(Master master) throws IOException {
+    if (owner != master || !open) {
+      throw displaced(master);
+    }
+    maybeFail();
+  }
+
+  private IOException displaced(Master master) {
+    fencedWrites++;
+    return new IOException(master.name + " may no longer change the folder");
+  }
+}

@@ -1,0 +1,117 @@
+package io.weft.simulation;
+
+import io.weft.am.coordinator.Event;
+import io.weft.core.control.Failure;
+import io.weft.core.control.Role;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A master's calls to YARN, as the real {@code ResourceLink} and {@code Launcher} make them. */
+final class ResourceLink {
+  private final Master master;
+  private final World world;
+  private final Strand thread;
+  private final Map<Role, Integer> outstanding = new EnumMap<>(Role.class);
+  private final Map<Role, Integer> changed = new EnumMap<>(Role.class);
+  private final List<String> released = new ArrayList<>();
+  private final Set<String> held = new HashSet<>();
+  private Set<String> inherited = Set.of();
+  private Set<String> blacklist = Set.of();
+
+  ResourceLink(Master master) {
+    this.master = master;
+    this.world = master.world;
+    this.thread = master.newStrand();
+  }
+
+  /**
+   * The containers that the coordinator was given, and has not released or been told the end of.
+   */
+  Set<String> held() {
+    return held;
+  }
+
+  Set<String> inherited() {
+    return inherited;
+  }
+
+  Map<String, String> register() {
+    Map<String, String> kept = master.application.register();
+    inherited = kept.keySet();
+    held.addAll(inherited);
+    return kept;
+  }
+
+  void start() {
+    thread.every(world.plan.tick, this::poll);
+  }
+
+  void request(Role role, int count) {
+    outstanding.put(role, count);
+    changed.put(role, count);
+  }
+
+  void release(String container) {
+    if (held.remove(container)) {
+      released.add(container);
+    }
+  }
+
+  void blacklist(Set<String> nodes) {
+    blacklist = nodes;
+  }
+
+  void launch(String container, String task) {
+    Lease lease = master.application.leases.get(container);
+    thread.after(
+        world.between(5, 200),
+        () -> {
+          if (lease == null || master.application.leases.get(container) != lease) {
+            return;
+          }
+          if (world.network.connects(master.node, lease.node)) {
+            lease.agent = new Agent(master.application, lease, task, master.address());
+            world.onAgentStart.accept(lease.agent);
+          } else {
+            Failure failure = new Failure(Failure.Kind.NODE, "could not be launched", "");
+            world.troubles.onHarmed(task);
+            thread.after(2000, () -> master.post(new Event.ContainerEnded(container, failure)));
+          }
+        });
+  }
+
+  private void poll() {
+    if (!world.reachesYarn(master.node)) {
+      return;
+    }
+    if (!master.isCurrent()) {
+      // YARN's refusal takes a while to come, and meanwhile the master acts as if nothing were
+      // wrong.
+      thread.pause(world.between(0, 3000));
+      thread.emit(master::kill);
+      return;
+    }
+    List<Event> news = master.application.allocate(changed, released, blacklist);
+    changed.clear();
+    released.clear();
+    for (Event event : news) {
+      if (event instanceof Event.Granted granted) {
+        request(granted.role(), Math.max(0, outstanding.getOrDefault(granted.role(), 0) - 1));
+      }
+      master.thread.execute(() -> deliver(event));
+    }
+  }
+
+  private void deliver(Event event) {
+    if (event instanceof Event.Granted granted) {
+      held.add(granted.container());
+    } else if (event instanceof Event.ContainerEnded ended) {
+      held.remove(ended.container());
+    }
+    master.handle(event);
+  }
+}

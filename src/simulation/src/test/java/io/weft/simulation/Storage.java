@@ -1,0 +1,79 @@
+package io.weft.simulation;
+
+import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.Journal;
+import io.weft.core.settings.Options;
+import java.io.IOException;
+
+/** A master's writes, in order and on a thread of their own, after the real {@code Storage}. */
+final class Storage {
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  private final Master master;
+  private final Hdfs hdfs;
+  private final Strand thread;
+  private Journal unsaved;
+
+  Storage(Master master) {
+    this.master = master;
+    this.hdfs = master.world.hdfs;
+    this.thread = master.newStrand();
+  }
+
+  void perform(Action action) {
+    if (action instanceof Action.MakeFolder make) {
+      attempt(
+          make.id(),
+          () -> master.post(new Event.FolderMade(make.id(), hdfs.makeFolder(master, make))));
+    } else if (action instanceof Action.Commit commit) {
+      attempt(
+          commit.id(),
+          () -> {
+            master.post(new Event.Committed(commit.id(), hdfs.commit(master, commit)));
+            hdfs.prune(master, master.application.settings.get(Options.CHECKPOINTS_KEPT));
+          });
+    } else if (action instanceof Action.Discard discard) {
+      attempt(0, () -> hdfs.discard(master, discard.folder()));
+    } else if (action instanceof Action.SetAside damaged) {
+      attempt(0, () -> hdfs.setAside(master, damaged.checkpoint()));
+    } else if (action instanceof Action.Save save) {
+      boolean queued = unsaved != null;
+      unsaved = save.journal();
+      if (!queued) {
+        attempt(0, this::saveJournal);
+      }
+    }
+  }
+
+  void close(Runnable then) {
+    thread.execute(
+        () -> {
+          hdfs.close(master);
+          then.run();
+        });
+  }
+
+  private void saveJournal() throws IOException {
+    Journal journal = unsaved;
+    unsaved = null;
+    hdfs.save(master, journal);
+  }
+
+  private void attempt(long id, Work work) {
+    thread.execute(
+        () -> {
+          thread.pause(master.world.diskDelay());
+          thread.emit(
+              () -> {
+                try {
+                  work.run();
+                } catch (IOException e) {
+                  master.post(new Event.StorageFailed(id, e.toString()));
+                }
+              });
+        });
+  }
+}

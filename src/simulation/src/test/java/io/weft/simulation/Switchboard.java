@@ -1,0 +1,77 @@
+package io.weft.simulation;
+
+import io.weft.am.coordinator.Event;
+import io.weft.core.control.Message;
+import io.weft.core.control.Pulses;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A master's end of the agents' links, after the real {@code Switchboard}. */
+final class Switchboard implements Socket.Receiver {
+  private final Master master;
+  private final long heartbeatEvery;
+  private final Map<String, Socket> agents = new LinkedHashMap<>();
+  private final Map<Socket, String> containers = new HashMap<>();
+  private long lastHeartbeat;
+
+  Switchboard(Master master) {
+    this.master = master;
+    this.heartbeatEvery = Pulses.period(master.application.settings).toMillis();
+  }
+
+  void send(String container, Message message) {
+    Socket socket = agents.get(container);
+    if (socket != null) {
+      socket.send(message);
+    }
+  }
+
+  void dismissAll() {
+    agents.values().forEach(socket -> socket.send(new Message.Dismissal()));
+  }
+
+  void onTick() {
+    if (master.world.now() - lastHeartbeat >= heartbeatEvery) {
+      lastHeartbeat = master.world.now();
+      agents.values().forEach(socket -> socket.send(new Message.Heartbeat()));
+    }
+  }
+
+  @Override
+  public void onPayload(Socket socket, Object message) {
+    String container = containers.get(socket);
+    if (master.coordinator() == null) {
+      socket.close();
+    } else if (message instanceof Message.AgentReport report) {
+      onReport(socket, report, container == null);
+    } else if (container != null && message instanceof Message.Pulse pulse) {
+      master.handle(new Event.Pulsed(container, pulse));
+    } else if (container != null) {
+      master.handle(new Event.Heard(container));
+      if (message instanceof Message.Answer answer) {
+        master.handle(new Event.Dumped(container, answer.text()));
+      }
+    }
+  }
+
+  @Override
+  public void onClose(Socket socket) {
+    agents.remove(containers.remove(socket), socket);
+  }
+
+  private void onReport(Socket socket, Message.AgentReport report, boolean newLink) {
+    if (newLink) {
+      containers.put(socket, report.container());
+      Socket old = agents.put(report.container(), socket);
+      if (old != null) {
+        containers.remove(old);
+        old.close();
+      }
+    }
+    master.handle(new Event.Reported(report, newLink));
+    if (master.outcome() != null) {
+      socket.send(new Message.Dismissal());
+    }
+  }
+}

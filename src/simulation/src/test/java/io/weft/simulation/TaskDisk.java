@@ -1,0 +1,81 @@
+package io.weft.simulation;
+
+import io.weft.core.control.Tally;
+import io.weft.core.control.TaskState;
+import io.weft.ps.Disk;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** One task's way to the {@link Hdfs}. Its calls take virtual time on the task's working thread. */
+final class TaskDisk implements Disk {
+  private final TaskProgram task;
+  private final World world;
+
+  TaskDisk(TaskProgram task) {
+    this.task = task;
+    this.world = task.world;
+  }
+
+  @Override
+  public TaskState.Part write(String folder, String name, Content content) throws IOException {
+    task.spend(world.diskDelay());
+    world.hdfs.maybeFail();
+    Map<String, byte[]> files = world.hdfs.staged.get(folder);
+    if (files == null) {
+      throw new FileNotFoundException(folder);
+    }
+    ByteArrayOutputStream out =
+        new ByteArrayOutputStream() {
+          @Override
+          public void write(byte[] bytes, int from, int length) {
+            task.spend(world.plan.chunkTime);
+            super.write(bytes, from, length);
+          }
+        };
+    content.writeTo(out);
+    byte[] bytes = out.toByteArray();
+    task.work.emit(() -> files.put(name, bytes));
+    return new TaskState.Part(name, bytes.length, Integer.toHexString(Arrays.hashCode(bytes)));
+  }
+
+  @Override
+  public Tally read(String path, Predicate<String> wanted, Reader reader) throws IOException {
+    task.spend(world.diskDelay());
+    StoredCheckpoint checkpoint =
+        world
+            .hdfs
+            .find(path)
+            .orElseThrow(() -> damage(path, StoredCheckpoint.MANIFEST, "it is missing"));
+    verify(checkpoint, StoredCheckpoint.MANIFEST);
+    for (Map.Entry<String, byte[]> file : checkpoint.files.entrySet()) {
+      if (wanted.test(file.getKey())) {
+        verify(checkpoint, file.getKey());
+        reader.readFrom(
+            new ByteArrayInputStream(file.getValue()) {
+              @Override
+              public int read(byte[] bytes, int from, int length) {
+                task.spend(world.plan.chunkTime);
+                return super.read(bytes, from, length);
+              }
+            });
+      }
+    }
+    return checkpoint.tally;
+  }
+
+  private static void verify(StoredCheckpoint checkpoint, String file) throws DamagedException {
+    if (checkpoint.damaged.contains(file)) {
+      throw damage(checkpoint.path, file, "its checksum is wrong");
+    }
+  }
+
+  private static DamagedException damage(String path, String file, String problem) {
+    return new DamagedException(
+        new IOException("Checkpoint file %s/%s is damaged: %s.".formatted(path, file, problem)));
+  }
+}

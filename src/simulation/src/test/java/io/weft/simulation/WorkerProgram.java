@@ -1,0 +1,120 @@
+package io.weft.simulation;
+
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.Message;
+import io.weft.core.control.TaskState;
+import io.weft.core.net.Dialer;
+import io.weft.core.settings.Settings;
+import io.weft.data.Rows;
+import io.weft.engine.Input;
+import io.weft.engine.Worker;
+import io.weft.engine.Workshop;
+import io.weft.engine.export.ModelExport;
+import io.weft.models.Model;
+import io.weft.ps.Discipline;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The real worker and the real export, wired as {@code WorkerTask} wires them. */
+final class WorkerProgram extends TaskProgram implements Input {
+  private static final Path SCRATCH = Path.of(System.getProperty("java.io.tmpdir"));
+  private static final long EXPORT_MEMORY = 1 << 20;
+
+  /** How many times longer than usual a batch takes. */
+  int slowness = 1;
+
+  private Worker worker;
+  private Message.Orders newest;
+  private long stallFor;
+  private int sendsLeft;
+  private Runnable tripwire;
+  private int batches;
+
+  WorkerProgram(Agent agent, long incarnation) {
+    super(agent, incarnation);
+  }
+
+  /** How many batches it has computed. */
+  int batches() {
+    return batches;
+  }
+
+  /** Makes its next batch take this much longer. */
+  void stall(long time) {
+    stallFor = time;
+  }
+
+  /** Runs {@code fault} right after a later frame, which may be the first of several servers'. */
+  void afterSending(int frames, Runnable fault) {
+    sendsLeft = frames;
+    tripwire = fault;
+  }
+
+  @Override
+  void start() {
+    Model model = new Model(new CountingTrainer(this::onBatch), CountingTrainer.TABLES);
+    Settings settings = application.settings;
+    ModelExport export =
+        new ModelExport(settings, model, new TaskDisk(this), EXPORT_MEMORY, SCRATCH, vitals::beat);
+    Dialer dialer = (address, listener) -> Socket.dial(work, address, Socket.Receiver.of(listener));
+    worker =
+        new Worker(
+            new Workshop(model, Discipline.of(settings), this, dialer, vitals),
+            export::write,
+            state -> report(work, state));
+    work.every(world.plan.tick, worker::onTick);
+    control.every(pulseEvery, () -> pulse(null));
+    report(control, new TaskState.Worker(0, List.of(), null));
+  }
+
+  @Override
+  void onOrders(Message.Orders orders) {
+    newest = orders;
+    work.execute(
+        () -> {
+          if (orders.equals(newest)) {
+            worker.onOrders(orders.term(), orders.duty());
+          }
+        });
+  }
+
+  @Override
+  void onSent() {
+    if (--sendsLeft == 0) {
+      tripwire.run();
+    }
+  }
+
+  @Override
+  public void hold(List<Integer> lanes) {}
+
+  @Override
+  public LaneCensus survey(int lane) {
+    for (int block = 0; block < world.plan.blocksPerLane; block++) {
+      spend(world.plan.blockTime);
+      vitals.beat();
+    }
+    world.onSurvey.run();
+    return world.plan.workload.census(lane);
+  }
+
+  @Override
+  public void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into) {
+    world.plan.workload.read(lane.lane(), epoch, from, to, into);
+  }
+
+  @Override
+  public void readValidation(LaneCensus lane, long from, long to, Rows into) {
+    world.plan.workload.read(lane.lane(), 0, from, to, into);
+  }
+
+  private void onBatch() {
+    batches++;
+    long usual = world.plan.batchTime * slowness;
+    if (stallFor > 0) {
+      world.troubles.begin(stallFor, lease -> lease == agent.lease);
+    }
+    spend(usual + world.between(0, usual / 4) + stallFor);
+    stallFor = 0;
+  }
+}
