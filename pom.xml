@@ -30,6 +30,7 @@
     <module>client</module>
     <module>dist</module>
     <module>local-cluster</module>
+    <module>src/it</module>
   </modules>
 
   <properties>

@@ -3,6 +3,7 @@ package io.weft.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Futures;
 import io.weft.client.Weft;
 import io.weft.core.Json;
@@ -29,10 +30,13 @@ final class Demo {
   private static final int TRAINING_FILES = 6;
   private static final int ROWS_A_FILE = 100_000;
   private static final int VALIDATION_ROWS = 100_000;
-  private static final int EPOCHS = 10;
+
+  /** Enough that both kills find the job training, which more cores finish sooner. */
+  private static final int EPOCHS =
+      15 * Ints.constrainToRange(Runtime.getRuntime().availableProcessors(), 2, 4);
 
   private static final String COMMAND =
-      "submit --model logistic --workers 3 --servers 2 --checkpoint-every 2s --epochs "
+      "submit --model logistic --workers 3 --servers 2 --checkpoint-every 1s --epochs "
           + EPOCHS
           + " --input clicks/train --validation clicks/validation --output clicks/result";
 

@@ -89,6 +89,8 @@ final class Site {
     }
     set(NM + "disk-health-checker.max-disk-utilization-per-disk-percentage", 100);
     set(NM + "log.retain-seconds", Integer.MAX_VALUE);
+    // The nodes share one host name, so only with its port can a job avoid one of them.
+    set(YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME, true);
     set(RM + "nodemanagers.heartbeat-interval-ms", 100);
     set("yarn.client.application-client-protocol.poll-interval-ms", 20);
   }

@@ -56,7 +56,7 @@ final class Figures {
   /** AUC needs both classes, and a mean needs some weight. */
   private static void putIfDefined(Map<String, Number> figures, String name, double value) {
     if (Double.isFinite(value)) {
-      figures.put(name, Math.round(value * 1e6) / 1e6);
+      figures.put(name, Math.rint(value * 1e6) / 1e6);
     }
   }
 }

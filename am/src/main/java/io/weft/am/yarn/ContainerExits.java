@@ -38,6 +38,9 @@ final class ContainerExits {
               "was killed by YARN for using " + usage(VIRTUAL, said, "virtual memory"),
               "Raise %s or the cluster's yarn.nodemanager.vmem-pmem-ratio, or turn off yarn.nodemanager.vmem-check-enabled."
                   .formatted(role.memoryFlag()));
+      case ContainerExitStatus.KILLED_FOR_EXCESS_LOGS ->
+          new Failure(
+              Kind.CRASH, "was killed by YARN for writing more logs than its node allows", quoted);
       case ContainerExitStatus.DISKS_FAILED ->
           new Failure(Kind.NODE, "lost its container to failed disks", quoted);
       case ContainerExitStatus.ABORTED ->

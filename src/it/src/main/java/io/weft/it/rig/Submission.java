@@ -1,0 +1,58 @@
+package io.weft.it.rig;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The options of one {@code submit}. Immutable; a later value of an option replaces the earlier.
+ */
+public record Submission(ImmutableMap<String, String> options) {
+  private static final String PARAM = "--param ";
+
+  public static Submission of(Object input, Object output) {
+    return new Submission(ImmutableMap.of())
+        .with("--model", "logistic")
+        .with("--input", input)
+        .with("--output", output);
+  }
+
+  public Submission with(String flag, Object value) {
+    return new Submission(
+        ImmutableMap.<String, String>builder()
+            .putAll(options)
+            .put(flag, value.toString())
+            .buildKeepingLast());
+  }
+
+  /** Adds options as they would be typed, each a flag and a value with no space in it. */
+  public Submission with(String typed) {
+    List<String> words = Splitter.on(' ').splitToList(typed);
+    Submission result = this;
+    for (int i = 0; i < words.size(); i += 2) {
+      result = result.with(words.get(i), words.get(i + 1));
+    }
+    return result;
+  }
+
+  public Submission withParam(String name, Object value) {
+    return with(PARAM + name, value);
+  }
+
+  public String output() {
+    return Objects.requireNonNull(options.get("--output"));
+  }
+
+  public List<String> words() {
+    List<String> words = new ArrayList<>(List.of("submit"));
+    options.forEach(
+        (flag, value) ->
+            words.addAll(
+                flag.startsWith(PARAM)
+                    ? List.of("--param", flag.substring(PARAM.length()) + "=" + value)
+                    : List.of(flag, value)));
+    return words;
+  }
+}

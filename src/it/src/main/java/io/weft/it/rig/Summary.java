@@ -1,0 +1,24 @@
+package io.weft.it.rig;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** {@code summary.json}, as a user's script would read it. */
+public record Summary(
+    String application,
+    String state,
+    String diagnostics,
+    List<Long> rowsPerEpoch,
+    long badRows,
+    long rowsPerSecond,
+    Map<String, Double> validation,
+    String modelSha256,
+    List<Recovery> recoveries) {
+  /** A fault that the job outlived. */
+  public record Recovery(String task, String cause, long stalledMillis) {}
+
+  public double measure(String name) {
+    return Objects.requireNonNull(validation.get(name), name);
+  }
+}

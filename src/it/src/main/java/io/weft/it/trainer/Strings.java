@@ -1,0 +1,59 @@
+package io.weft.it.trainer;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A local folder whose files tell each {@link Puppet} what to do. The test's side and the task's.
+ */
+public record Strings(Path folder) {
+  /** Names the folder to a job's tasks. */
+  public static final String VARIABLE = "PUPPET_STRINGS";
+
+  /** Long enough that a job of a few thousand batches outlasts any test that holds it back. */
+  private static final Duration HELD_BATCH = Duration.ofMillis(100);
+
+  private static final String HELD = "held";
+
+  /** Makes training crawl, so that a fault is sure to find it under way. */
+  public void holdBack() {
+    touch(HELD);
+  }
+
+  public void letGo() {
+    take(HELD);
+  }
+
+  /** The task does this once, at its next batch. */
+  public void order(String task, Mischief mischief) {
+    touch(task + "." + mischief);
+  }
+
+  void obey() {
+    String task = System.getenv("WEFT_TASK");
+    for (Mischief mischief : Mischief.values()) {
+      if (take(task + "." + mischief)) {
+        mischief.commit();
+      }
+    }
+    if (folder.resolve(HELD).toFile().exists()) {
+      LockSupport.parkNanos(HELD_BATCH.toNanos());
+    }
+  }
+
+  private void touch(String name) {
+    try {
+      Files.write(folder.resolve(name), new byte[0]);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private boolean take(String name) {
+    return folder.resolve(name).toFile().delete();
+  }
+}

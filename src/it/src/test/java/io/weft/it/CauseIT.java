@@ -1,0 +1,36 @@
+package io.weft.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Result;
+import io.weft.it.trainer.Mischief;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** A job that fails says which task did, where, how, and what it last said. */
+public class CauseIT {
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void aTaskThatExitsFailsTheJobInItsOwnWords() {
+    lab.strings().order("worker-0", Mischief.EXIT);
+
+    Job job = lab.start(lab.puppet().with("--workers 1 --max-restarts 0"));
+    Result result = job.finish().expect(1);
+
+    assertThat(
+            new String[] {
+              result.err(), result.summary().diagnostics(), job.report().getDiagnostics()
+            })
+        .allSatisfy(
+            text ->
+                assertThat(text)
+                    .contains(
+                        "worker-0 on localhost",
+                        "exited with code 3",
+                        Mischief.LAST_WORDS,
+                        "--max-restarts"));
+    assertThat(job.has("_SUCCESS")).isFalse();
+  }
+}

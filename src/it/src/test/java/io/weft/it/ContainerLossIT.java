@@ -1,0 +1,58 @@
+package io.weft.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.rig.Event;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Status;
+import io.weft.it.rig.Summary;
+import java.io.IOException;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** Containers die in mid-training. */
+public class ContainerLossIT {
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void aWorkerIsReplacedAndAServerComesBackFromHdfs() throws IOException {
+    Job job =
+        lab.startHeldBack(lab.puppet().with("--workers 2 --servers 2 --checkpoints-kept 1000"));
+    Status before = job.awaitCheckpoint();
+
+    job.kill(before.task("worker-1").agentPid());
+    job.awaitReplacement(before.task("worker-1"));
+    job.kill(before.task("server-1").agentPid());
+    Status after = job.awaitReplacement(before.task("server-1"));
+    job.awaitProgress();
+    Summary summary = lab.letFinish(job);
+
+    assertThat(summary.recoveries())
+        .extracting(Summary.Recovery::task)
+        .containsExactly("worker-1", "server-1");
+    assertThat(summary.recoveries()).allMatch(recovery -> recovery.cause().contains("SIGKILL"));
+    for (String victim : new String[] {"worker-1", "server-1"}) {
+      assertThat(after.task(victim).container()).isNotEqualTo(before.task(victim).container());
+    }
+    for (String survivor : new String[] {"worker-0", "server-0"}) {
+      assertThat(after.task(survivor).pid()).isEqualTo(before.task(survivor).pid());
+    }
+
+    assertThat(job.events("RESTORE")).as("only the server's loss rolls back").hasSize(1);
+    Event restore = job.events("RESTORE").get(0);
+    assertThat(restore.step()).isGreaterThanOrEqualTo(before.checkpointStep());
+    long lostAt = job.events("FAILURE").get(1).time();
+    FileStatus[] read =
+        lab.cluster()
+            .hdfs()
+            .globStatus(new Path(lab.path("out.checkpoints"), "checkpoint-*/partitions-*"));
+    assertThat(read)
+        .filteredOn(file -> file.getAccessTime() > lostAt && file.getAccessTime() <= restore.time())
+        .as("the files that the NameNode saw opened during the recovery")
+        .hasSize(2)
+        .allSatisfy(
+            file -> assertThat(restore.message()).contains(file.getPath().getParent().toString()));
+  }
+}

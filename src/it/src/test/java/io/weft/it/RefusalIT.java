@@ -1,0 +1,82 @@
+package io.weft.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.rig.Result;
+import io.weft.it.rig.Submission;
+import java.io.IOException;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** What cannot work is refused before YARN hears of it. */
+public class RefusalIT {
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void anUnknownOption() throws Exception {
+    assertRefused(lab.logistic().with("--wrokers 3"), "--wrokers", "--workers");
+  }
+
+  @Test
+  public void aMissingInput() throws Exception {
+    assertRefused(lab.logistic().with("--input", lab.path("nowhere")), "--input", "nowhere");
+  }
+
+  @Test
+  public void anInputOfEmptyParts() throws Exception {
+    lab.write("empty/part-0", "");
+    lab.write("empty/_SUCCESS", "");
+    assertRefused(lab.logistic().with("--input", lab.path("empty")), "--input", "no rows");
+  }
+
+  @Test
+  public void anOutputFolderWithSomeoneElsesFiles() throws Exception {
+    lab.write("theirs/part-0", "precious");
+    assertRefused(lab.logistic().with("--output", lab.path("theirs")), "not empty");
+    assertThat(lab.cluster().hdfs().listStatus(lab.path("theirs"))).hasSize(1);
+  }
+
+  @Test
+  public void anUnknownQueue() throws Exception {
+    assertRefused(lab.logistic().with("--queue bach"), "bach", "batch");
+  }
+
+  @Test
+  public void anUnknownNodeLabel() throws Exception {
+    assertRefused(lab.logistic().with("--node-label slow"), "--node-label slow");
+  }
+
+  @Test
+  public void aContainerLargerThanAnyNode() throws Exception {
+    assertRefused(lab.logistic().with("--worker-memory 9g"), "9216", "8192", "--worker-memory");
+  }
+
+  @Test
+  public void moreGpusThanAnyNodeHas() throws Exception {
+    assertRefused(lab.logistic().with("--worker-gpus 5"), "--worker-gpus is 5", "2 GPUs");
+  }
+
+  @Test
+  public void aGangThatTheClusterCanNeverHold() throws Exception {
+    assertRefused(lab.logistic().with("--workers 7 --worker-gpus 1"), "7 workers", "at most 6");
+  }
+
+  @Test
+  public void aModelThatIsInNoJar() throws Exception {
+    assertRefused(
+        lab.logistic().with("--model com.example.Absent"), "com.example.Absent", "--jars");
+  }
+
+  private void assertRefused(Submission submission, String... words)
+      throws IOException, YarnException {
+    int before = lab.cluster().yarn().getApplications().size();
+
+    Result result = lab.cluster().weft(submission.words()).expect(2);
+
+    assertThat(result.err()).contains(words);
+    assertThat(result.out()).isEmpty();
+    assertThat(lab.cluster().yarn().getApplications()).hasSize(before);
+    assertThat(lab.cluster().hdfs().exists(lab.path("out"))).isFalse();
+  }
+}

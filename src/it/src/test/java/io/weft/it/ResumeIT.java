@@ -1,0 +1,82 @@
+package io.weft.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.rig.Event;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Result;
+import io.weft.it.rig.Status;
+import io.weft.it.rig.Submission;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** A job is stopped, its checkpoints are damaged, and it is submitted again. */
+public class ResumeIT {
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void resumesFromTheNewestWholeCheckpointOrSaysThatThereIsNone() throws IOException {
+    Submission submission = lab.puppet().with("--workers 1 --servers 2");
+    Job first = lab.startHeldBack(submission);
+    Status status = first.awaitCheckpoint();
+    first.await("a second checkpoint", later -> later.checkpointStep() > status.checkpointStep());
+    lab.cluster().weft("stop", first.id()).expect(0);
+    assertThat(first.finish().expect(3).summary().state()).isEqualTo("STOPPED");
+    assertThat(first.has("_SUCCESS")).isFalse();
+    List<Path> oldestFirst = checkpoints();
+    assertThat(oldestFirst).hasSize(3);
+
+    for (Path checkpoint : oldestFirst) {
+      flipAByte(checkpoint);
+    }
+    lab.cluster().weft("checkpoints", "verify", lab.path("out.checkpoints")).expect(1);
+    Result refused = lab.start(submission.with("--servers 1")).finish().expect(1);
+    assertThat(refused.summary().diagnostics()).contains("No checkpoint is whole");
+    assertThat(checkpoints()).as("after a failed job").isEqualTo(oldestFirst);
+
+    flipAByte(oldestFirst.get(1));
+    lab.strings().letGo();
+    Job last = lab.start(submission.with("--servers 3"));
+    lab.letFinish(last);
+    assertThat(last.events("WARNING"))
+        .extracting(Event::message)
+        .singleElement()
+        .asString()
+        .contains(oldestFirst.get(2).getName(), "Falling back to " + oldestFirst.get(1).getName());
+    assertThat(last.events("RESTORE"))
+        .singleElement()
+        .satisfies(
+            restore -> {
+              assertThat(restore.message()).contains(oldestFirst.get(1).toString());
+              assertThat(restore.step()).isGreaterThan(status.checkpointStep());
+            });
+  }
+
+  private List<Path> checkpoints() throws IOException {
+    return Arrays.stream(lab.cluster().hdfs().globStatus(lab.path("out.checkpoints/checkpoint-*")))
+        .map(FileStatus::getPath)
+        .toList();
+  }
+
+  /** Through HDFS, whose own checksums therefore agree. A second call undoes it. */
+  private void flipAByte(Path checkpoint) throws IOException {
+    FileSystem hdfs = lab.cluster().hdfs();
+    Path shard = hdfs.globStatus(new Path(checkpoint, "partitions-*"))[1].getPath();
+    byte[] bytes;
+    try (InputStream in = hdfs.open(shard)) {
+      bytes = in.readAllBytes();
+    }
+    bytes[bytes.length / 2] ^= 1;
+    try (OutputStream out = hdfs.create(shard)) {
+      out.write(bytes);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package io.weft.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.rig.Summary;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** In sync mode neither faults nor the job's size change the model. */
+public class SameAnswerIT {
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void theModelAfterEveryKindOfFaultIsTheUndisturbedOne() {
+    Summary calm =
+        lab.letFinish(
+            lab.start(
+                lab.puppet()
+                    .with("--output", lab.path("calm"))
+                    .with("--workers 2 --servers 1 --mode sync --batch-size 192")));
+
+    Summary tried = Ordeal.run(lab, "--mode sync --batch-size 192");
+
+    assertThat(calm.recoveries()).isEmpty();
+    assertThat(tried.modelSha256()).isEqualTo(calm.modelSha256());
+    assertThat(tried.validation()).isEqualTo(calm.validation());
+  }
+}

@@ -1,0 +1,136 @@
+package io.weft.it.lengthy;
+
+import static io.weft.it.rig.Waiting.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.Lab;
+import io.weft.it.Strays;
+import io.weft.it.rig.Event;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Processes;
+import io.weft.it.rig.Status;
+import io.weft.it.rig.Submission;
+import io.weft.it.rig.Summary;
+import io.weft.it.trainer.Mischief;
+import java.util.List;
+import org.junit.After;
+import org.junit.ClassRule;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** The cluster's own troubles, with each of Hadoop's daemons in a process of its own. */
+public class DaemonsIT {
+  @ClassRule public static final Daemons DAEMONS = new Daemons();
+  @Rule public final Lab lab = new Lab(DAEMONS::cluster);
+
+  private int nodesLost;
+
+  @After
+  public void replaceLostNodes() {
+    DAEMONS.awaitNodes(Daemons.NODES - nodesLost);
+    for (int i = 0; i < nodesLost; i++) {
+      DAEMONS.startNode();
+    }
+    DAEMONS.awaitNodes(Daemons.NODES);
+  }
+
+  @Test
+  public void aJobSurvivesTheLossOfTheNodeWithItsServer() {
+    Job job = lab.startHeldBack(lab.puppet().with("--workers 3"));
+    Status before = job.awaitCheckpoint();
+    String node = DAEMONS.nodeOf(before.task("server-0").pid());
+    List<Status.Task> survivors =
+        before.tasks().stream().filter(task -> !DAEMONS.nodeOf(task.pid()).equals(node)).toList();
+
+    nodesLost++;
+    DAEMONS.killWholeNode(node);
+    Status after = job.awaitReplacement(before.task("server-0"));
+
+    assertThat(survivors)
+        .isNotEmpty()
+        .allMatch(task -> after.task(task.name()).pid() == task.pid());
+    assertThat(lab.letFinish(job).recoveries())
+        .extracting(Summary.Recovery::task)
+        .contains("server-0");
+  }
+
+  @Test
+  public void aJobYieldsToAnotherQueueWithoutSpendingRestartsAndGrowsBack() {
+    // The first job fills the cluster's 12 GB, of which its queue is sure of 6.
+    Submission large = lab.puppet().with("--worker-memory 3g --max-restarts 0");
+    Job job = lab.startHeldBack(large.with("--workers 3 --queue default"));
+    job.awaitCheckpoint();
+
+    Job other =
+        lab.start(large.with("--workers 1 --queue batch").with("--output", lab.path("other")));
+    other.await("the other queue's job", Status::isWhole);
+    assertThat(job.awaitProgress().workersAtWork()).isBetween(1L, 2L);
+    lab.cluster().weft("kill", other.id()).expect(0);
+    job.await("all three workers again", Status::isWhole);
+
+    assertThat(lab.letFinish(job).recoveries())
+        .isNotEmpty()
+        .allMatch(recovery -> recovery.cause().contains("preempt"));
+    assertThat(job.events("FAILURE"))
+        .extracting(Event::message)
+        .anyMatch(message -> message.contains("given back"));
+  }
+
+  @Test
+  public void aJobRidesOutARestartOfTheResourceManager() {
+    Job job = lab.startHeldBack(lab.puppet());
+    Status before = job.awaitCheckpoint();
+
+    DAEMONS.killResourceManager();
+    // It cannot be replaced until the ResourceManager is back.
+    job.kill(before.task("worker-1").agentPid());
+    DAEMONS.startResourceManager();
+    DAEMONS.awaitNodes(Daemons.NODES);
+    Status after = job.awaitReplacement(before.task("worker-1"));
+
+    assertThat(after.master()).isEqualTo(before.master());
+    assertThat(after.task("worker-0").pid()).isEqualTo(before.task("worker-0").pid());
+    assertThat(lab.letFinish(job).recoveries())
+        .extracting(Summary.Recovery::task)
+        .containsExactly("worker-1");
+  }
+
+  @Test
+  public void containersEndWithTheirJobThoughTheirNodeManagersAreDead() {
+    Job job = lab.startHeldBack(lab.puppet().with("--workers 1"));
+    Status status = job.await("training", Status::isWhole);
+    lab.strings().order("worker-0", Mischief.SPAWN);
+    await("a stray").until(() -> Strays.of(job).isPresent());
+
+    for (String node :
+        List.of(status.masterPid(), status.task("worker-0").pid(), status.task("server-0").pid())
+            .stream()
+            .map(DAEMONS::nodeOf)
+            .distinct()
+            .toList()) {
+      nodesLost++;
+      DAEMONS.kill(node);
+    }
+    lab.cluster().weft("kill", job.id()).expect(0);
+
+    // The default orphan timeout is far longer than this wait.
+    Lab.assertNoProcessIsLeft(job);
+    assertThat(job.status().state()).isEqualTo("KILLED");
+  }
+
+  @Test
+  public void anAgentThatNobodyCanReachEndsAtTheOrphanTimeout() {
+    Job job = lab.startHeldBack(lab.puppet().with("--workers 1 --orphan-timeout 10s"));
+    Status status = job.await("training", Status::isWhole);
+    ProcessHandle master = job.process(status.masterPid());
+    List<ProcessHandle> tasks =
+        status.tasks().stream().map(task -> job.process(task.pid())).toList();
+
+    // YARN takes a quarter of an hour to notice.
+    Processes.signal("STOP", master);
+
+    await("the tasks' end")
+        .untilAsserted(() -> assertThat(job.processes()).doesNotContainAnyElementsOf(tasks));
+    assertThat(master.isAlive()).isTrue();
+  }
+}

@@ -1,0 +1,106 @@
+package io.weft.it.lengthy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.Lab;
+import io.weft.it.rig.Build;
+import io.weft.it.rig.Event;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Processes;
+import io.weft.it.rig.Status;
+import io.weft.it.rig.Summary;
+import io.weft.it.rig.Waiting;
+import io.weft.it.trainer.Mischief;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** Every way of being alive and useless meets a deadline. */
+public class HangIT {
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void aWorkerThatIsStuckInUserCodeIsDumpedAndRestarted() {
+    Job job =
+        lab.startHeldBack(lab.puppet().with("--mode sync --batch-size 96 --progress-timeout 25s"));
+    Status status = job.await("training", Status::isWhole);
+
+    lab.strings().order("worker-1", Mischief.HANG);
+    Waiting.await("the stuck thread")
+        .until(
+            () ->
+                lab.cluster()
+                    .weft("threads", job.id(), "--task", "worker-1")
+                    .expect(0)
+                    .out()
+                    .contains("waitForEver"));
+    assertThat(lab.cluster().weft("logs", job.id(), "--task", "worker-1").expect(0).out())
+        .contains("waitForEver");
+    job.awaitReplacement(status.task("worker-1"));
+    Summary summary = lab.letFinish(job);
+
+    assertThat(summary.recoveries())
+        .as("the worker that waited for it is not blamed")
+        .singleElement()
+        .satisfies(
+            recovery -> {
+              assertThat(recovery.task()).isEqualTo("worker-1");
+              assertThat(recovery.cause()).contains("no progress", "--progress-timeout");
+            });
+    assertThat(job.events("THREADS"))
+        .extracting(Event::message)
+        .singleElement()
+        .asString()
+        .contains("waitForEver");
+  }
+
+  @Test
+  public void aFrozenServerAndAFrozenContainerAreGivenUp() {
+    Job job = lab.startHeldBack(lab.puppet());
+    Status status = job.awaitCheckpoint();
+
+    Processes.signal("STOP", job.process(status.task("server-0").pid()));
+    job.awaitReplacement(status.task("server-0"));
+    Status.Task worker = status.task("worker-1");
+    Processes.signal("STOP", job.process(worker.agentPid()));
+    Processes.signal("STOP", job.process(worker.pid()));
+    job.awaitReplacement(worker);
+
+    assertThat(lab.letFinish(job).recoveries())
+        .allMatch(recovery -> recovery.cause().contains("--heartbeat-timeout"))
+        .extracting(Summary.Recovery::task)
+        .containsExactly("server-0", "worker-1");
+  }
+
+  @Test
+  public void containersThatDieOrFreezeBeforeTheyRegisterAreReplaced() throws IOException {
+    File home = lab.newFolder();
+    Path java = Files.createDirectory(home.toPath().resolve("bin")).resolve("java");
+    Files.writeString(
+        java,
+        """
+        #!/bin/sh
+        case "$*" in
+          *'Agent worker-1 '*) mkdir '%1$s/died' && { echo 'no such disk' >&2; exit 7; } ;;
+          *'Agent worker-2 '*) mkdir '%1$s/froze' && kill -STOP $$ ;;
+        esac
+        exec '%2$s' "$@"
+        """
+            .formatted(home, Build.JAVA));
+    Files.setPosixFilePermissions(java, PosixFilePermissions.fromString("rwx------"));
+
+    Job job =
+        lab.start(lab.puppet().with("--workers 3 --start-timeout 60s").with("--java-home", home));
+    lab.letFinish(job);
+
+    assertThat(job.events("FAILURE"))
+        .extracting(Event::message)
+        .satisfiesExactly(
+            died -> assertThat(died).contains("worker-1", "code 7", "no such disk"),
+            froze -> assertThat(froze).contains("worker-2", "did not register"));
+  }
+}

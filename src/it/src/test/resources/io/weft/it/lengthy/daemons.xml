@@ -1,0 +1,41 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Daemons.java adds the ports, the class path and daemon.folder; each process has its daemon.name. -->
+<configuration>
+  <property><name>hadoop.tmp.dir</name><value>${daemon.folder}/${daemon.name}</value></property>
+  <property><name>dfs.replication</name><value>1</value></property>
+  <property><name>dfs.namenode.name.dir</name><value>file://${daemon.folder}/names</value></property>
+  <property><name>dfs.namenode.http-address</name><value>localhost:0</value></property>
+  <property><name>dfs.datanode.address</name><value>localhost:0</value></property>
+  <property><name>dfs.datanode.http.address</name><value>localhost:0</value></property>
+  <property><name>dfs.datanode.ipc.address</name><value>localhost:0</value></property>
+  <property><name>dfs.datanode.hostname</name><value>localhost</value></property>
+  <property><name>yarn.resourcemanager.hostname</name><value>localhost</value></property>
+  <property><name>yarn.resourcemanager.recovery.enabled</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.store.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.recovery.FileSystemRMStateStore</value></property>
+  <property><name>yarn.resourcemanager.fs.state-store.uri</name><value>file://${daemon.folder}/state</value></property>
+  <property><name>yarn.resourcemanager.connect.retry-interval.ms</name><value>500</value></property>
+  <property><name>yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms</name><value>2000</value></property>
+  <property><name>yarn.resourcemanager.nodemanagers.heartbeat-interval-ms</name><value>200</value></property>
+  <property><name>yarn.resourcemanager.am.max-attempts</name><value>10</value></property>
+  <property><name>yarn.resourcemanager.am-scheduling.node-blacklisting-enabled</name><value>false</value></property>
+  <property><name>yarn.resourcemanager.scheduler.monitor.enable</name><value>true</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.monitoring_interval</name><value>500</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round</name><value>1.0</value></property>
+  <property><name>yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor</name><value>1.0</value></property>
+  <property><name>yarn.nm.liveness-monitor.expiry-interval-ms</name><value>15000</value></property>
+  <property><name>yarn.nodemanager.hostname</name><value>localhost</value></property>
+  <property><name>yarn.nodemanager.address</name><value>localhost:0</value></property>
+  <property><name>yarn.nodemanager.localizer.address</name><value>localhost:0</value></property>
+  <property><name>yarn.nodemanager.webapp.address</name><value>localhost:0</value></property>
+  <property><name>yarn.nodemanager.log-dirs</name><value>${hadoop.tmp.dir}/logs</value></property>
+  <property><name>yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage</name><value>100</value></property>
+  <property><name>yarn.scheduler.include-port-in-node-name</name><value>true</value></property>
+  <property><name>yarn.scheduler.capacity.maximum-am-resource-percent</name><value>1</value></property>
+  <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>0</value></property>
+  <property><name>yarn.scheduler.capacity.per-node-heartbeat.multiple-assignments-enabled</name><value>false</value></property>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>default,batch</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.batch.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.batch.user-limit-factor</name><value>2</value></property>
+</configuration>
