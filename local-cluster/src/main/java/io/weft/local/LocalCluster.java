@@ -16,7 +16,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -85,15 +84,12 @@ final class LocalCluster implements AutoCloseable {
   private Yarn startDaemons(int nodes) throws IOException, InterruptedException {
     // Jetty unpacks the daemons' pages there.
     System.setProperty("java.io.tmpdir", Files.createDirectories(folder.own("tmp")).toString());
-    // This reloads every configuration in the JVM, so it must not happen while YARN starts.
-    HdfsConfiguration.init();
-    Configuration forHdfs = daemonConfiguration();
-    Configuration forYarn = daemonConfiguration();
-    Future<?> hdfs = inThread("hdfs", () -> Hdfs.start(forHdfs, folder.own("hdfs")));
-    Future<Yarn> yarn = inThread("yarn", () -> Yarn.start(forYarn, nodes, folder));
     try {
-      hdfs.get(START_MINUTES, TimeUnit.MINUTES);
-      return yarn.get(START_MINUTES, TimeUnit.MINUTES);
+      // In this order, because a ResourceManager writes its node attributes to HDFS as it starts.
+      inThread("hdfs", () -> Hdfs.start(daemonConfiguration(), folder.own("hdfs")))
+          .get(START_MINUTES, TimeUnit.MINUTES);
+      return inThread("yarn", () -> Yarn.start(daemonConfiguration(), nodes, folder))
+          .get(START_MINUTES, TimeUnit.MINUTES);
     } catch (ExecutionException | TimeoutException e) {
       if (ShutdownHookManager.get().isShutdownInProgress()) {
         throw new ClusterException("The local cluster was stopped as it started.", e);
@@ -109,6 +105,9 @@ final class LocalCluster implements AutoCloseable {
   private Configuration daemonConfiguration() {
     Configuration conf = configuration();
     conf.set("hadoop.tmp.dir", folder.own("tmp").toString());
+    // The default is in /tmp, where one cluster's labels would reach the next.
+    conf.set(
+        YarnConfiguration.FS_NODE_LABELS_STORE_ROOT_DIR, folder.own("labels").toUri().toString());
     return conf;
   }
 
