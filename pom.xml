@@ -31,6 +31,7 @@
     <module>dist</module>
     <module>local-cluster</module>
     <module>src/it</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,5 @@
+/**
+ * Benchmarks. Each runs the built jar as a user would and prints a Markdown table on standard
+ * output.
+ */
+package io.weft.bench;
