@@ -79,6 +79,12 @@ public class FiguresTest {
   }
 
   @Test
+  public void aHugeErrorIsNotCutOff() {
+    assertThat(Figures.of(List.of(new LaneScores(0, 1, 1, 1e30, 0, List.of()))))
+        .containsEntry("rmse", 1e15);
+  }
+
+  @Test
   public void figuresThatAreUndefinedAreLeftOut() {
     assertThat(Figures.of(List.of(new Row(1, true, 1).asLane())))
         .containsOnlyKeys("rows", "logloss", "accuracy");

@@ -51,6 +51,12 @@ public class ContainerExitsTest {
   }
 
   @Test
+  public void aKillForLogsSaysSo() {
+    assertThat(explain(ContainerExitStatus.KILLED_FOR_EXCESS_LOGS, "").cause())
+        .contains("more logs than its node allows");
+  }
+
+  @Test
   public void preemptionIsNoFaultOfTheTask() {
     assertThat(explain(ContainerExitStatus.PREEMPTED, "Container preempted by scheduler").kind())
         .isEqualTo(Kind.PREEMPTED);
