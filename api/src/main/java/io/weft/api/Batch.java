@@ -35,9 +35,12 @@ public interface Batch {
   /** The entry's value. */
   float value(int entry);
 
+  /** The entry's place among a table's features, from 0; for LibSVM input always 0. */
+  int column(int entry);
+
   /** The number of distinct features in the batch. */
   int slots();
 
-  /** The feature in a slot: for LibSVM input, its index. */
+  /** The feature in a slot: a LibSVM index, a numeric column's place, or a category's hash. */
   long key(int slot);
 }

@@ -1,8 +1,11 @@
 package io.weft.api;
 
 /**
- * The job's {@code --param K=V} options. A parameter that {@link Trainer#tables} does not read is
- * refused at submission, which catches misspellings.
+ * The job's {@code --param K=V} options, and what the first pass found in the input.
+ *
+ * <p>At submission {@link Learner#tables} is tried once before the input has been read, with 2
+ * classes, 1 column and 0 features. A parameter that it does not read is refused at submission,
+ * which catches misspellings.
  */
 public interface Setup {
   /** A parameter as text. */
@@ -21,4 +24,21 @@ public interface Setup {
    * @throws IllegalArgumentException if it is given and is not one
    */
   double number(String name, double fallback);
+
+  /** The number of classes; 0 if the target has none. */
+  int classes();
+
+  /** The number of a table's columns that are features; 1 for LibSVM input. */
+  int columns();
+
+  /**
+   * For a table the same as {@link #columns}; for LibSVM, the highest index in training plus one.
+   */
+  long features();
+
+  /** The mean number of entries in a row, by which first weights can be scaled. */
+  double entriesPerRow();
+
+  /** How many threads the model may compute on. */
+  int threads();
 }

@@ -1,5 +1,6 @@
 package io.weft.api;
 
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** A named set of weights on the parameter servers. Immutable. */
@@ -25,10 +26,12 @@ public final class Table {
   private final String name;
   private final boolean sparse;
   private final int width;
+  private final int denseRows;
   private final float initialRange;
   private final Update update;
 
-  private Table(String name, boolean sparse, int width, float initialRange, Update update) {
+  private Table(
+      String name, boolean sparse, int width, int denseRows, float initialRange, Update update) {
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
           "The table name \"%s\" must be a letter and up to 63 letters, digits or underscores."
@@ -46,18 +49,29 @@ public final class Table {
     this.name = name;
     this.sparse = sparse;
     this.width = width;
+    this.denseRows = denseRows;
     this.initialRange = initialRange;
     this.update = update;
   }
 
   /** A table with a row of {@code width} numbers for each feature. It starts at zero. */
   public static Table sparse(String name, int width) {
-    return new Table(name, true, width, 0, Update.PENALIZED);
+    return new Table(name, true, width, 0, 0, Update.PENALIZED);
   }
 
   /** A table of {@code width} numbers, all of which every batch sees. It starts at zero. */
   public static Table dense(String name, int width) {
-    return new Table(name, false, width, 0, Update.PENALIZED);
+    return new Table(name, false, width, 0, 0, Update.PENALIZED);
+  }
+
+  /** A dense table that holds a matrix row by row, and is saved in that shape. */
+  public static Table dense(String name, int rows, int columns) {
+    if (rows < 1 || columns < 1 || (long) rows * columns > MAX_DENSE_WIDTH) {
+      throw new IllegalArgumentException(
+          "Table %s is %s by %s; it must have from 1 to %s numbers."
+              .formatted(name, rows, columns, MAX_DENSE_WIDTH));
+    }
+    return new Table(name, false, rows * columns, rows, 0, Update.PENALIZED);
   }
 
   /**
@@ -65,12 +79,12 @@ public final class Table {
    * depends only on the job's seed, the table's name and its place in the table.
    */
   public Table withInitialRange(float range) {
-    return new Table(name, sparse, width, range, update);
+    return new Table(name, sparse, width, denseRows, range, update);
   }
 
   /** This table, updated in another way than {@link Update#PENALIZED}. */
   public Table withUpdate(Update how) {
-    return new Table(name, sparse, width, initialRange, how);
+    return new Table(name, sparse, width, denseRows, initialRange, how);
   }
 
   public String name() {
@@ -84,6 +98,11 @@ public final class Table {
   /** The numbers in one row of a sparse table, or in the whole of a dense one. */
   public int width() {
     return width;
+  }
+
+  /** The sizes that multiply to {@link #width}: a matrix's rows and columns, or just the width. */
+  public List<Integer> shape() {
+    return denseRows == 0 ? List.of(width) : List.of(denseRows, width / denseRows);
   }
 
   public float initialRange() {

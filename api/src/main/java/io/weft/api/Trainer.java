@@ -1,26 +1,14 @@
 package io.weft.api;
 
-import java.util.List;
-
 /**
- * A model's arithmetic. Weft reads the rows, fetches the weights that a batch needs, and has the
- * servers apply the gradient; it also takes care of checkpoints and failures.
+ * A model that is trained by its gradient. Weft reads the rows, fetches the weights that a batch
+ * needs, and has the servers apply the gradient; it also takes care of checkpoints and failures.
  *
- * <p>The class must be public, with a public constructor that takes no arguments. Every process of
- * the job makes its own instance and calls it from one thread, {@link #tables} first.
- *
- * <p>A batch may be computed again after a failure, so keep nothing from one batch to the next but
- * scratch space. For sync mode to give the same model on every run, the results must depend on the
- * arguments alone: use {@link StrictMath}, because {@link Math} may round differently once the JIT
- * has compiled a method.
+ * <p>Of a table's columns the trainer sees numbers standardised, a missing cell as no entry, and a
+ * category as an entry of value 1 under a hashed key. A regression label is standardised too, and
+ * Weft undoes that on the scores.
  */
-public interface Trainer {
-  /** What the labels mean, which decides how they are checked and how the model is validated. */
-  Target target();
-
-  /** Reads the model's parameters and declares its weights. Must give the same list everywhere. */
-  List<Table> tables(Setup setup);
-
+public interface Trainer extends Learner {
   /**
    * Adds the gradient of the batch's loss to {@code gradient}, which starts at zero.
    *
@@ -30,15 +18,4 @@ public interface Trainer {
    * @return the summed loss
    */
   double gradient(Batch batch, Values weights, Values gradient);
-
-  /**
-   * Writes one score for each row: the log-odds for {@link Target#BINARY}, the predicted value for
-   * {@link Target#REGRESSION}.
-   */
-  void predict(Batch batch, Values weights, float[] scores);
-
-  /** Whether the model computes on a GPU. A job that asks for GPUs in vain gets a warning. */
-  default boolean usesGpu() {
-    return false;
-  }
 }

@@ -9,6 +9,7 @@ public final class Rows {
   private int[] starts = new int[17];
   private long[] keys = new long[64];
   private float[] values = new float[64];
+  private int[] columns = new int[64];
   private int size;
   private int entries;
 
@@ -50,6 +51,11 @@ public final class Rows {
     return values[entry];
   }
 
+  /** The entry's place among a table's features; 0 for LibSVM. */
+  public int column(int entry) {
+    return columns[entry];
+  }
+
   /** Drops every row and keeps the memory. */
   public void clear() {
     size = 0;
@@ -58,10 +64,17 @@ public final class Rows {
 
   /** Adds an entry to the row that the next {@link #endRow} ends. */
   public void addEntry(long key, float value) {
+    addEntry(0, key, value);
+  }
+
+  /** The same, for a cell of a table. */
+  public void addEntry(int column, long key, float value) {
     if (entries == keys.length) {
       keys = Arrays.copyOf(keys, Math.multiplyExact(entries, 2));
       values = Arrays.copyOf(values, keys.length);
+      columns = Arrays.copyOf(columns, keys.length);
     }
+    columns[entries] = column;
     keys[entries] = key;
     values[entries++] = value;
   }

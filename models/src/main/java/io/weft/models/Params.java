@@ -10,10 +10,37 @@ import java.util.function.Function;
 /** The {@code --param} pairs, remembering which of them the trainer asked for. */
 final class Params implements Setup {
   private final Map<String, String> given;
+  private final Shape shape;
   private final Set<String> read = new TreeSet<>();
 
-  Params(Map<String, String> given) {
+  Params(Map<String, String> given, Shape shape) {
     this.given = given;
+    this.shape = shape;
+  }
+
+  @Override
+  public int classes() {
+    return shape.classes();
+  }
+
+  @Override
+  public int columns() {
+    return shape.columns();
+  }
+
+  @Override
+  public long features() {
+    return shape.features();
+  }
+
+  @Override
+  public double entriesPerRow() {
+    return shape.entriesPerRow();
+  }
+
+  @Override
+  public int threads() {
+    return shape.threads();
   }
 
   @Override
