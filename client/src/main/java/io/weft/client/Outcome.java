@@ -3,6 +3,7 @@ package io.weft.client;
 import com.google.common.base.Strings;
 import io.weft.core.Json;
 import io.weft.core.Words;
+import io.weft.core.control.ExitCodes;
 import io.weft.core.job.JobFiles;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
@@ -12,9 +13,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,10 @@ record Outcome(
     Optional<JobStatus> lastStatus,
     Optional<OutputFolder> output,
     boolean unrecorded) {
+  private static final Pattern MASTER_OUT_OF_MEMORY =
+      Pattern.compile(
+          "exited with +exitCode: (%s|%s)\\b"
+              .formatted(ExitCodes.OUT_OF_HEAP, ContainerExitStatus.KILLED_EXCEEDED_PMEM));
 
   static Outcome of(Application application, ApplicationReport report, Terminal terminal) {
     return of(application, report, byYarn(report), terminal);
@@ -117,7 +124,11 @@ record Outcome(
         JobFiles.outputIn(text)
             .map(output -> text.replace(JobFiles.diagnostics("", output), ""))
             .orElse(text);
-    return Summary.bare(report.getApplicationId().toString(), state, diagnostics.strip());
+    String advice =
+        state == JobState.FAILED && MASTER_OUT_OF_MEMORY.matcher(diagnostics).find()
+            ? "The job's master ran out of memory. Raise --master-memory.\n"
+            : "";
+    return Summary.bare(report.getApplicationId().toString(), state, advice + diagnostics.strip());
   }
 
   private static String figure(String name, @Nullable Number value) {

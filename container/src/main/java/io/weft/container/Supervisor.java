@@ -150,7 +150,7 @@ final class Supervisor implements Link.Listener {
   private void start(long incarnation) {
     try {
       String gpus = lease == null ? "" : lease.cudaVisibleDevices();
-      Sweeper sweeper = Sweeper.start(command.mark());
+      Sweeper sweeper = Sweeper.start(command.mark(incarnation));
       TaskProcess started =
           new TaskProcess(
               incarnation,
@@ -170,7 +170,7 @@ final class Supervisor implements Link.Listener {
     failure = ended.failure();
     LOG.info("{} {}.", command.task(), failure.cause());
     report();
-    // The mark is the container's, so the next process may start only after this one's sweep.
+    // First, because what is left may hold memory or devices that the next process needs.
     sweeper.close();
     follow();
   }

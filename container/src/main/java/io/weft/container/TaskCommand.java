@@ -53,9 +53,13 @@ final class TaskCommand {
     return Objects.requireNonNull(System.getenv(name), name + " is not set");
   }
 
-  /** The environment entry that the task and all its descendants carry. */
-  String mark() {
-    return MARK_VARIABLE + "=" + container();
+  /** The environment entry that one incarnation and all its descendants carry. */
+  String mark(long incarnation) {
+    return MARK_VARIABLE + "=" + markValue(incarnation);
+  }
+
+  private static String markValue(long incarnation) {
+    return container() + "/" + incarnation;
   }
 
   /** A small JVM with Weft's classes, as for the GPU probe. */
@@ -84,7 +88,7 @@ final class TaskCommand {
     extend(environment, "LD_LIBRARY_PATH", List.of());
     environment.put("CUDA_VISIBLE_DEVICES", visibleGpus);
     environment.put("WEFT_TASK", task);
-    environment.put(MARK_VARIABLE, container());
+    environment.put(MARK_VARIABLE, markValue(incarnation));
     return builder;
   }
 

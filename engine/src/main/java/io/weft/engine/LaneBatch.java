@@ -7,7 +7,7 @@ import io.weft.ps.table.KeyIndex;
 /** One lane's rows for one update, as a trainer sees them. Reusable. */
 final class LaneBatch implements Batch {
   private final Rows rows = new Rows();
-  private KeyIndex keys = new KeyIndex();
+  private final KeyIndex keys = new KeyIndex();
   private int[] slots = new int[0];
 
   /** To be filled, and then {@linkplain #index indexed}. */
@@ -15,11 +15,12 @@ final class LaneBatch implements Batch {
     return rows;
   }
 
-  /**
-   * Numbers the rows' distinct features in {@code into}, which the batch then reads its keys from.
-   */
-  void index(KeyIndex into) {
-    keys = into;
+  KeyIndex keys() {
+    return keys;
+  }
+
+  /** Numbers the rows' distinct features. */
+  void index() {
     keys.clear();
     if (slots.length < rows.entries()) {
       slots = new int[rows.entries() + (rows.entries() >> 2)];

@@ -28,8 +28,8 @@ final class Training implements Connection.User {
    */
   private static final int ASYNC_ROUNDS_IN_FLIGHT = 2;
 
-  /** A batch that waits for weights. Its gradient has its keys already. */
-  private record Item(int lane, long number, LaneBatch batch, Parameters gradient) {}
+  /** A batch that waits for weights. It holds no gradient yet: a lone survivor has many of them. */
+  private record Item(int lane, long number, LaneBatch batch) {}
 
   /** The batches whose weights one exchange fetches. With no batches there are no weights. */
   private record Round(List<Item> items, @Nullable Parameters weights) {}
@@ -119,10 +119,9 @@ final class Training implements Connection.User {
       return new Round(items, null);
     }
     Parameters weights = parameters.take();
-    KeyIndex first = items.get(0).gradient().keys();
-    weights.keys().set(first.view(), first.size());
+    weights.keys().set(items.get(0).batch().keys());
     for (Item item : items.subList(1, items.size())) {
-      KeyIndex keys = item.gradient().keys();
+      KeyIndex keys = item.batch().keys();
       for (int slot = 0; slot < keys.size(); slot++) {
         weights.keys().add(keys.key(slot));
       }
@@ -150,31 +149,30 @@ final class Training implements Connection.User {
     long to = schedule.to(number, laneRows[index]);
     shop.input()
         .readTraining(lanes.get(index), schedule.epochOf(number), from, to, batch.content());
-    Parameters gradient = parameters.take();
-    batch.index(gradient.keys());
-    return new Item(lanes.get(index).lane(), number, batch, gradient);
+    batch.index();
+    return new Item(lanes.get(index).lane(), number, batch);
   }
 
   /** One batch's weights, by its own slots, out of the whole round's. */
   private Parameters narrow(Parameters roundWeights, Item item) {
-    KeyIndex keys = item.gradient().keys();
-    laneWeights.keys().set(keys.view(), keys.size());
+    laneWeights.keys().set(item.batch().keys());
     laneWeights.copyShared(roundWeights);
     return laneWeights;
   }
 
   private Contribution compute(Item item, Parameters weights) {
     shop.vitals().begin();
-    item.gradient().zero();
+    Parameters gradient = parameters.take();
+    gradient.keys().set(item.batch().keys());
+    gradient.zero();
     int rows = item.batch().rows();
-    double loss =
-        rows == 0 ? 0 : shop.model().trainer().gradient(item.batch(), weights, item.gradient());
+    double loss = rows == 0 ? 0 : shop.model().trainer().gradient(item.batch(), weights, gradient);
     if (!Double.isFinite(loss)) {
       throw new FatalException(
           "The loss became %s in epoch %s. Lower --learning-rate, or scale the features down."
               .formatted(loss, schedule.epochOf(item.number()) + 1));
     }
     batches.give(item.batch());
-    return new Contribution(item.lane(), 1, item.number(), rows, loss, item.gradient());
+    return new Contribution(item.lane(), 1, item.number(), rows, loss, gradient);
   }
 }

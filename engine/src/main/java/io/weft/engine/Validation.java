@@ -56,7 +56,8 @@ final class Validation implements Connection.User {
       long to = Math.min(lane.validationRows(), card.rows() + BATCH_ROWS);
       if (card.rows() < to) {
         shop.input().readValidation(lane, card.rows(), to, batch.content());
-        batch.index(weights.keys());
+        batch.index();
+        weights.keys().set(batch.keys());
         connection.exchange(List.of(), weights, ServerClient.LATEST);
         return;
       }

@@ -76,7 +76,13 @@ final class Cutter {
     Shard.Snapshot snapshot = model.shard().snapshot();
     end(new CutState.Writing(id));
     background.run(
-        () -> background.disk().write(into, name, out -> snapshot.writeTo(out, () -> beat(id))),
+        () -> {
+          try (snapshot) {
+            return background
+                .disk()
+                .write(into, name, out -> snapshot.writeTo(out, () -> beat(id)));
+          }
+        },
         part -> onWritten(new CutState.Written(id, part, tally)),
         e -> onWritten(new CutState.Dropped(id, e.toString())));
   }

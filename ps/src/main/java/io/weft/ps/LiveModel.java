@@ -90,7 +90,7 @@ final class LiveModel {
         pool.give(other.gradient());
       }
       if (stepper instanceof SyncStepper) {
-        undo.keys().set(sum.keys().view(), sum.keys().size());
+        undo.keys().set(sum.keys());
         shard.read(undo);
       }
       Step step = ledger.record(members);

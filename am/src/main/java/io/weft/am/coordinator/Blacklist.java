@@ -16,6 +16,9 @@ final class Blacklist {
   private static final int STRIKES = 2;
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
 
+  /** Long enough that tries on a broken node cannot spend a spare worker's restarts. */
+  private static final Duration LONGEST_WAIT_TO_GROW = Duration.ofHours(1);
+
   private final Context context;
   private final History history;
   private final Map<String, Integer> strikes = new HashMap<>();
@@ -47,10 +50,11 @@ final class Blacklist {
     }
   }
 
-  void reconcile(boolean waitingForContainers) {
+  void reconcile(boolean waitingForContainers, boolean jobStandsStill) {
+    Duration wait = jobStandsStill ? LONGEST_WAIT : LONGEST_WAIT_TO_GROW;
     if (!waitingForContainers) {
       unhinderedAt = context.now();
-    } else if (!listed.isEmpty() && context.hasPassed(LONGEST_WAIT, unhinderedAt)) {
+    } else if (!listed.isEmpty() && context.hasPassed(wait, unhinderedAt)) {
       String node = listed.iterator().next();
       listed.remove(node);
       strikes.remove(node);

@@ -19,6 +19,9 @@ final class Container {
   /** The newest orders, which the agent has unless its link has dropped since. */
   Message.@Nullable Orders orders;
 
+  /** When this master first gave orders to the process that they name. */
+  long orderedAt;
+
   OptionalLong preemptionNoticed = OptionalLong.empty();
 
   Container(String id, String node) {

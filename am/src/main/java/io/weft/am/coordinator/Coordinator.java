@@ -134,6 +134,8 @@ public final class Coordinator {
   private void record(Event event) {
     if (event instanceof Event.Granted granted) {
       roster.onGranted(granted);
+    } else if (event instanceof Event.Kept kept) {
+      supervision.onKept(kept.container(), kept.node());
     } else if (event instanceof Event.Reported reported) {
       supervision.onReported(reported.report(), reported.newLink());
     } else if (event instanceof Event.ContainerEnded ended) {
@@ -204,7 +206,7 @@ public final class Coordinator {
       workflow.order(start != null);
     }
     if (!maybeFail()) {
-      blacklist.reconcile(roster.request());
+      blacklist.reconcile(roster.request(), patience.lack(start != null) != null);
     }
   }
 

@@ -12,6 +12,9 @@ public sealed interface Event {
   /** YARN granted a container. {@code node} is the name by which it can be blacklisted. */
   record Granted(String container, String node, Role role) implements Event {}
 
+  /** YARN has found one more container of an earlier master's. */
+  record Kept(String container, String node) implements Event {}
+
   /** A container is gone, or could not be started. */
   record ContainerEnded(String container, Failure failure) implements Event {}
 

@@ -68,7 +68,10 @@ final class Patience {
       return;
     }
     movedAt = context.now();
-    if (!started && roster.workersWanted() < Math.min(minWorkers, roster.of(Role.WORKER).size())) {
+    if (roster.workersWanted() == 0) {
+      context.fail(restarts.withFirstFailure("No worker is left: each has spent --max-restarts."));
+    } else if (!started
+        && roster.workersWanted() < Math.min(minWorkers, roster.of(Role.WORKER).size())) {
       context.fail(
           restarts.withFirstFailure(
               "The job needs %s to start, and only %s not spent --max-restarts."

@@ -87,6 +87,10 @@ final class Roster {
     }
   }
 
+  boolean isStray(String container) {
+    return strays.containsKey(container);
+  }
+
   void forgetStray(String container) {
     strays.remove(container);
   }
@@ -173,6 +177,9 @@ final class Roster {
     }
     Container container = placed.container();
     Message.Orders old = container.orders;
+    if (old == null || old.incarnation() != placed.incarnation()) {
+      container.orderedAt = context.now();
+    }
     if (old == null || old.incarnation() != placed.incarnation() || !old.duty().equals(duty)) {
       container.orders = new Message.Orders(placed.incarnation(), context.nextStamp(), duty);
       context.emit(new Action.Send(container.id, container.orders));

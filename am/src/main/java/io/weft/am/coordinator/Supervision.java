@@ -8,7 +8,10 @@ import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,9 @@ final class Supervision {
   /** On top of the heartbeat timeout, for an agent to read a new master's address from HDFS. */
   private static final Duration FINDING_TIME = Duration.ofSeconds(20);
 
+  /** A ResourceManager that has just restarted may not know of a container that still runs. */
+  private static final Duration UNLISTED_WAIT = Duration.ofSeconds(5);
+
   private final Context context;
   private final Roster roster;
   private final Restarts restarts;
@@ -29,6 +35,12 @@ final class Supervision {
   private final Duration launchTimeout;
   private final Duration rejoinTimeout;
   private final long began;
+
+  /** The journal's containers that YARN did not hand over. */
+  private final Set<String> unlisted = new HashSet<>();
+
+  /** From their agents. Only YARN can tell such a container from one that it is about to end. */
+  private final Map<String, Message.AgentReport> heldReports = new HashMap<>();
 
   Supervision(Context context, Roster roster, Restarts restarts, History history) {
     this.context = context;
@@ -60,25 +72,42 @@ final class Supervision {
                 .findAny()
                 .orElseThrow();
         String node = inheritance.containers().getOrDefault(entry.container(), "its node");
-        Standing.Placed standing =
-            new Standing.Rejoining(new Container(entry.container(), node), context.now());
-        roster.place(task, standing);
+        roster.place(
+            task, new Standing.Rejoining(new Container(entry.container(), node), context.now()));
         if (unnamed.remove(entry.container()) == null) {
-          // Why is not known, and it may have been the last master's own doing: no charge.
-          Failure lost =
-              new Failure(Failure.Kind.PREEMPTED, "ended while the job had no master", "");
-          restarts.onFailure(task, standing, lost, Loss.CONTAINER);
+          unlisted.add(entry.container());
         }
       }
     }
     unnamed.forEach(roster::expectStray);
   }
 
+  void onKept(String container, String node) {
+    Task task = roster.in(container);
+    if (task == null) {
+      context.emit(new Action.Release(container));
+    } else if (unlisted.remove(container)) {
+      roster.place(task, new Standing.Rejoining(new Container(container, node), context.now()));
+      Optional.ofNullable(heldReports.remove(container))
+          .ifPresent(report -> onReported(report, true));
+    }
+  }
+
   void onReported(Message.AgentReport report, boolean newLink) {
+    if (roster.isStray(report.container())) {
+      // It is newer than the journal, so the container that the journal gives its task has ended.
+      roster.all().stream()
+          .filter(each -> each.name.equals(report.task()))
+          .forEach(this::maybeLoseUnlisted);
+    }
     roster.maybeAdopt(report.container(), report.task());
     Task task = roster.in(report.container());
     if (task == null || !(task.standing instanceof Standing.Placed standing)) {
       context.emit(new Action.Release(report.container()));
+      return;
+    }
+    if (unlisted.contains(report.container())) {
+      heldReports.put(report.container(), report);
       return;
     }
     Container container = standing.container();
@@ -153,8 +182,7 @@ final class Supervision {
       if (task.standing instanceof Standing.Resting resting
           && context.now() >= resting.restartAt()) {
         start(task, resting.container());
-      } else if (task.standing instanceof Standing.Starting starting
-          && context.hasPassed(progressTimeout, starting.since())) {
+      } else if (task.standing instanceof Standing.Starting starting && hasHadItsTime(starting)) {
         giveUp(task, starting, "did not start within", progressTimeout, "--progress-timeout");
       } else if (task.standing instanceof Standing.Running running) {
         checkProcess(task, running);
@@ -206,7 +234,10 @@ final class Supervision {
             overdue("did not register within", launchTimeout, "half of --start-timeout"));
       }
     } else if (standing instanceof Standing.Rejoining) {
-      if (context.hasPassed(rejoinTimeout, standing.since())) {
+      if (unlisted.contains(standing.container().id)
+          && context.hasPassed(UNLISTED_WAIT, standing.since())) {
+        maybeLoseUnlisted(task);
+      } else if (context.hasPassed(rejoinTimeout, standing.since())) {
         lose(
             task,
             standing,
@@ -221,6 +252,17 @@ final class Supervision {
     }
   }
 
+  private void maybeLoseUnlisted(Task task) {
+    if (task.standing instanceof Standing.Rejoining standing
+        && unlisted.remove(standing.container().id)) {
+      // Why is not known, and it may have been the last master's own doing: no charge.
+      lose(
+          task,
+          standing,
+          new Failure(Failure.Kind.PREEMPTED, "ended while the job had no master", ""));
+    }
+  }
+
   private void checkProcess(Task task, Standing.Running running) {
     Container container = running.container();
     // If the agent fell silent with its task, it is the container that is about to be given up.
@@ -229,9 +271,18 @@ final class Supervision {
     if (agentLives && context.hasPassed(heartbeatTimeout, container.lastPulsed)) {
       giveUp(task, running, "was silent for", heartbeatTimeout, "--heartbeat-timeout");
     } else if (container.pulse != null
-        && container.pulse.stuckMillis() >= progressTimeout.toMillis()) {
+        && container.pulse.stuckMillis() >= progressTimeout.toMillis()
+        && hasHadItsTime(running)) {
       giveUp(task, running, "made no progress for", progressTimeout, "--progress-timeout");
     }
+  }
+
+  /** A process is not to blame for time that it spent without this master's orders. */
+  private boolean hasHadItsTime(Standing.Placed standing) {
+    Container container = standing.container();
+    return container.orders != null
+        && container.orders.incarnation() == standing.incarnation()
+        && context.hasPassed(progressTimeout, container.orderedAt);
   }
 
   private void giveUp(

@@ -8,6 +8,9 @@ import java.util.TreeMap;
 
 /** The workers score the validation rows against servers that hold exactly the last checkpoint. */
 final class Validating implements Phase {
+  /** A lane's scores can be megabytes, and pass through an agent that has little memory. */
+  private static final int LANES_AT_ONCE = 2;
+
   private final Parts parts;
   private final Training training;
   private final Duty.Servers servers;
@@ -42,7 +45,11 @@ final class Validating implements Phase {
 
   @Override
   public Duty dutyOf(Task worker) {
-    List<Integer> lanes = parts.crew().lanesOf(worker);
+    List<Integer> lanes =
+        parts.crew().lanesOf(worker).stream()
+            .filter(lane -> !scores.containsKey(lane))
+            .limit(LANES_AT_ONCE)
+            .toList();
     return lanes.isEmpty()
         ? new Duty.Idle()
         : new Duty.Validate(training.census().of(lanes), servers);

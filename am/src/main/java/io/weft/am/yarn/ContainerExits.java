@@ -53,6 +53,8 @@ final class ContainerExits {
               quoted);
       case ContainerExitStatus.KILLED_BY_RESOURCEMANAGER, ContainerExitStatus.KILLED_BY_APPMASTER ->
           new Failure(Kind.CRASH, "had its container stopped by YARN", quoted);
+      case ExitCodes.OUT_OF_HEAP ->
+          new Failure(Kind.CRASH, "lost its container, whose agent ran out of heap", "");
       default ->
           new Failure(
               Kind.CRASH,

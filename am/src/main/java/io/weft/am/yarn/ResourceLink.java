@@ -176,6 +176,11 @@ final class ResourceLink {
       nodes = response.getNumClusterNodes();
       events.accept(new Event.NodesCounted(nodes));
     }
+    for (Container late : response.getContainersFromPreviousAttempts()) {
+      if (roles.put(late.getId(), roleOf(late)) == null) {
+        events.accept(new Event.Kept(late.getId().toString(), nodeOf(late)));
+      }
+    }
     response.getAllocatedContainers().forEach(this::onGranted);
     for (ContainerStatus status : response.getCompletedContainersStatuses()) {
       Role role = roles.remove(status.getContainerId());

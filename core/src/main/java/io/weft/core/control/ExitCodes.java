@@ -12,6 +12,9 @@ public final class ExitCodes {
           1, "SIGHUP", 2, "SIGINT", 4, "SIGILL", 6, "SIGABRT", 7, "SIGBUS", 8, "SIGFPE", 9,
           "SIGKILL", 11, "SIGSEGV", 13, "SIGPIPE", 15, "SIGTERM");
 
+  /** With which a JVM of Weft's ends when its heap runs out. */
+  public static final int OUT_OF_HEAP = 3;
+
   private ExitCodes() {}
 
   public static boolean isSignal(int code) {

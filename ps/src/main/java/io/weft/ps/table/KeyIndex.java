@@ -68,6 +68,11 @@ public final class KeyIndex {
     size = count;
   }
 
+  /** Replaces the keys with another index's, in the same slots. */
+  public void set(KeyIndex other) {
+    set(other.view(), other.size);
+  }
+
   /** The keys as they are now. Adding more does not disturb the view. */
   public LongBuffer view() {
     return LongBuffer.wrap(keys, 0, size);

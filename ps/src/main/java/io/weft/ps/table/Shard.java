@@ -30,8 +30,24 @@ public final class Shard {
   }
 
   /** The shard at one instant, which another thread may write, once, while training goes on. */
-  public interface Snapshot {
-    void writeTo(OutputStream out, Beat onProgress) throws IOException;
+  public final class Snapshot implements AutoCloseable {
+    private final List<StoredTable.Frozen> frozen =
+        stored.stream().map(StoredTable::freeze).toList();
+
+    private Snapshot() {}
+
+    public void writeTo(OutputStream out, Beat onProgress) throws IOException {
+      SnapshotWriter writer = new SnapshotWriter(out, tables.size(), onProgress);
+      for (int t = 0; t < frozen.size(); t++) {
+        writer.table(tables.get(t), stored.get(t).stride(), frozen.get(t));
+      }
+    }
+
+    /** Until this, or a whole write, every block that changes is held twice. */
+    @Override
+    public void close() {
+      frozen.forEach(StoredTable.Frozen::release);
+    }
   }
 
   /** An empty holder of the shape that {@link #read} and {@link #update} take. */
@@ -55,13 +71,7 @@ public final class Shard {
 
   /** Taking one spoils any earlier snapshot that is not yet written. */
   public Snapshot snapshot() {
-    List<StoredTable.Frozen> frozen = stored.stream().map(StoredTable::freeze).toList();
-    return (out, onProgress) -> {
-      SnapshotWriter writer = new SnapshotWriter(out, tables.size(), onProgress);
-      for (int t = 0; t < frozen.size(); t++) {
-        writer.table(tables.get(t), stored.get(t).stride(), frozen.get(t));
-      }
-    };
+    return new Snapshot();
   }
 
   /** The name of this shard's file in a checkpoint: its first and last partition. */

@@ -97,6 +97,11 @@ final class SparsePartition {
             frozenKeys.slice(row, count),
             FloatBuffer.wrap(rows[row >>> shift], 0, count * stride));
       }
+      release();
+    }
+
+    @Override
+    public void release() {
       blocks = null;
     }
   }

@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 
@@ -86,9 +87,17 @@ final class SparseTable implements StoredTable {
   public Frozen freeze() {
     List<Frozen> frozen =
         Arrays.stream(partitions).filter(p -> p.size() > 0).map(SparsePartition::freeze).toList();
-    return out -> {
-      for (Frozen partition : frozen) {
-        partition.writeTo(out);
+    return new Frozen() {
+      @Override
+      public void writeTo(SnapshotWriter out) throws IOException {
+        for (Frozen partition : frozen) {
+          partition.writeTo(out);
+        }
+      }
+
+      @Override
+      public void release() {
+        frozen.forEach(Frozen::release);
       }
     };
   }

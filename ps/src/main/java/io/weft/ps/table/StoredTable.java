@@ -21,5 +21,8 @@ sealed interface StoredTable permits SparseTable, DenseTable {
   /** A table at one instant. Another thread may write it, once. */
   interface Frozen {
     void writeTo(SnapshotWriter out) throws IOException;
+
+    /** Ends the copying on write, whether or not the table was written. */
+    default void release() {}
   }
 }

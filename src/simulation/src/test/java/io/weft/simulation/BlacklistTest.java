@@ -69,6 +69,18 @@ public class BlacklistTest {
             avoids(bad), "No other node has room, so " + bad.name + " may be used again.");
   }
 
+  @Test
+  public void aJobThatCanTrainDoesNotTryABrokenNodeAgain() {
+    Job job = Job.training(plan);
+    Node bad = job.agent("worker-1").node;
+    job.world.nodes.forEach(node -> node.full = node != bad);
+
+    job.process("worker-1").crash(new Failure(Failure.Kind.NODE, "lost its GPU", ""));
+
+    job.succeeds();
+    assertThat(job.messages(JobEvent.Type.WARNING)).containsExactly(avoids(bad));
+  }
+
   private static String avoids(Node node) {
     return "Tasks fail on " + node.name + "; new containers will avoid it.";
   }

@@ -37,6 +37,36 @@ public class MasterDeathTest {
   }
 
   @Test
+  public void workersThatWaitedLongForALostServerAreNotBlamed() {
+    Plan plan = Plan.of("async");
+    plan.expiry = 600_000;
+    plan.allowance = 1_500_000;
+    Job job = Job.training(plan);
+    job.faults.killNode(job.master().node, 0);
+    job.pass(5000);
+    job.faults.killNode(job.agent("server-1").node, 0);
+
+    job.succeeds();
+
+    assertThat(job.messages(JobEvent.Type.FAILURE))
+        .isNotEmpty()
+        .noneMatch(message -> message.contains("no progress"));
+  }
+
+  @Test
+  public void containersThatYarnHandsOverLateAreKept() {
+    Plan plan = Plan.of("sync");
+    plan.keepsLate = true;
+    Job job = Job.training(plan);
+
+    job.faults.killMaster(job.master());
+
+    job.succeeds();
+    assertThat(job.restarted()).isEmpty();
+    assertThat(job.messages(JobEvent.Type.RESTORE)).isEmpty();
+  }
+
+  @Test
   public void budgetsAndHistoryCarryOver() {
     Job job = Job.training(Plan.of("sync").with(Options.MAX_RESTARTS, 1));
     String failure = job.where("server-0") + " was killed by SIGKILL (exit code 137)";

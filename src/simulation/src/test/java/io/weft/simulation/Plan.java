@@ -43,6 +43,9 @@ final class Plan {
   /** How long the job may take after its last fault. */
   long allowance = 150_000;
 
+  /** Whether YARN tells a new master of its containers only after it has registered. */
+  boolean keepsLate;
+
   /** Whether control messages go through JSON, which is slow. */
   boolean encodesMessages;
 

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** A master's calls to YARN, as the real {@code ResourceLink} and {@code Launcher} make them. */
 final class ResourceLink {
@@ -19,6 +20,7 @@ final class ResourceLink {
   private final Map<Role, Integer> changed = new EnumMap<>(Role.class);
   private final List<String> released = new ArrayList<>();
   private final Set<String> held = new HashSet<>();
+  private final Map<String, String> late = new TreeMap<>();
   private Set<String> inherited = Set.of();
   private Set<String> blacklist = Set.of();
 
@@ -40,14 +42,21 @@ final class ResourceLink {
   }
 
   Map<String, String> register() {
-    Map<String, String> kept = master.application.register();
-    inherited = kept.keySet();
+    Map<String, String> kept = new TreeMap<>(master.application.register());
+    inherited = Set.copyOf(kept.keySet());
     held.addAll(inherited);
+    if (world.plan.keepsLate) {
+      late.putAll(kept);
+      kept.clear();
+    }
     return kept;
   }
 
   void start() {
     thread.every(world.plan.tick, this::poll);
+    late.forEach(
+        (container, node) ->
+            thread.after(3000, () -> master.post(new Event.Kept(container, node))));
   }
 
   void request(Role role, int count) {

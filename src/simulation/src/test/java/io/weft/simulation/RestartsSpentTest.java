@@ -47,6 +47,19 @@ public class RestartsSpentTest {
   }
 
   @Test
+  public void theJobFailsAtOnceWhenAllWorkersHangTogether() {
+    Job job = Job.training(plan.with(Options.MAX_RESTARTS, 0));
+    long began = job.world.now();
+
+    for (int i = 0; i < 3; i++) {
+      job.faults.freeze(job.process("worker-" + i), 100_000);
+    }
+
+    assertThat(job.fails()).contains("No worker is left", "was silent for");
+    assertThat(job.world.now() - began).isLessThan(30_000);
+  }
+
+  @Test
   public void theJobFailsWithoutAServer() {
     Job job = Job.training(plan);
     String where = job.where("server-1");
