@@ -88,6 +88,22 @@
         <version>1.9.0</version>
       </dependency>
       <dependency>
+        <groupId>ml.dmlc</groupId>
+        <artifactId>xgboost4j_2.12</artifactId>
+        <version>3.4.0</version>
+        <exclusions>
+          <!-- For its Scala API. -->
+          <exclusion>
+            <groupId>org.scala-lang</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.scala-lang.modules</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.3.0</version>

@@ -1,64 +1,50 @@
 package io.weft.container;
 
-import io.weft.checkpoint.CheckpointStore;
-import io.weft.core.control.TaskState;
-import io.weft.core.job.JobFiles;
-import io.weft.core.job.JobSpec;
-import io.weft.core.net.Transport;
-import io.weft.core.settings.Options;
-import io.weft.core.settings.Settings;
-import io.weft.engine.HadoopDisk;
-import io.weft.models.Model;
-import io.weft.ps.Background;
-import io.weft.ps.ParameterServer;
 import java.io.IOException;
+import io.weft.core.control.Message;
+import io.weft.core.control.TaskState;
+import io.weft.engine.Assembly;
+import io.weft.ps.Server;
 import java.time.Duration;
-import java.util.concurrent.Executors;
-
+import io.weft.core.net.Link;
+import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
 /**
- * Wires a {@link ParameterServer} to sockets and to HDFS. Orders, requests and pulses share one
- * thread, so a server that is stuck falls silent.
+ * Wires a {@link Server} to sockets and to HDFS. Orders, requests and pulses share one thread, so a
+ * server that is stuck falls silent.
  */
-final class ServerTask {
+final class ServerTask implements Link.Listener {
   private static final Duration TICK = Duration.ofMillis(100);
 
-  private final ParameterServer server;
+  private final Assembly assembly;
+  private final AgentLink agent;
+  private final String host = TaskCommand.variable("NM_HOST");
   private final int port;
 
-  private ServerTask(JobSpec job, AgentLink agent) throws IOException {
-    Settings settings = job.settings();
-    Transport thread = agent.control();
-    Model model =
-        Model.load(
-            settings.get(Options.MODEL),
-            settings.pairs(Options.PARAM),
-            ServerTask.class.getClassLoader());
-    HadoopDisk disk = new HadoopDisk(new CheckpointStore(JobFiles.hadoopSettingsOfThisContainer()));
-    Background background =
-        new Background(disk, Executors.newSingleThreadExecutor(), thread, agent.vitals());
-    server =
-        new ParameterServer(
-            model.tables(),
-            settings,
-            background,
-            (generation, stage, cut) ->
-                agent.report(new TaskState.Server(port(), generation, stage, cut)));
-    port = thread.listen(TaskCommand.variable("NM_HOST"), server).port();
+  /** Made when the encoding is known, because a model's tables depend on it. */
+  private @Nullable Server server;
+
+  private ServerTask(Assembly assembly, AgentLink agent) throws IOException {
+    this.assembly = assembly; this.agent = agent;
+    port = agent.control().listen(host, this).port();
   }
 
-  static void start(JobSpec job, AgentLink agent) throws IOException {
-    ServerTask task = new ServerTask(job, agent);
-    ParameterServer server = task.server;
-    agent.control().every(TICK, server::onTick);
+  static void start(Assembly assembly, AgentLink agent) throws IOException {
+    ServerTask task = new ServerTask(assembly, agent);
     // Often, because the job's progress and its stalls are measured from these.
-    Duration period = agent.pulseEvery().dividedBy(4);
-    agent.control().every(period, () -> agent.pulse(server.progress()));
-    agent.begin(
-        new TaskState.Server(task.port, 0, new TaskState.Stage.Empty(), null),
-        orders -> server.onOrders(orders.duty()));
+    agent.control().every(agent.pulseEvery().dividedBy(4), () -> agent.pulse(task.server == null ? null : task.server.progress()));
+    agent.begin(new TaskState.Server(task.port, 0, new TaskState.Stage.Empty(), null), task::onOrders);
   }
 
-  private int port() {
-    return port;
+  @Override public void onFrame(Link link, ByteBuf frame) { if (server == null) { link.close(); } else { server.onFrame(link, frame); } }
+
+  @Override public void onClose(Link link) { if (server != null) { server.onClose(link); } }
+
+  private void onOrders(Message.Orders orders) {
+    if (server == null && orders.encoding() != null) {
+      server = assembly.server(orders.encoding(), host, agent.control(), (generation, stage, cut) -> agent.report(new TaskState.Server(port, generation, stage, cut)));
+      agent.control().every(TICK, server::onTick);
+    }
+    if (server != null) { server.onOrders(orders.duty()); }
   }
 }

@@ -1,5 +1,8 @@
 package io.weft.container;
 
+import io.weft.engine.Assembly;
+import io.weft.core.job.JobFiles;
+import java.nio.file.Path;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobSpec;
 import io.weft.core.net.JobSecret;
@@ -18,10 +21,8 @@ public final class Task {
         new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer(), job.settings());
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> agent.die(cause));
     agent.connect(Integer.parseInt(args[2]));
-    switch (role) {
-      case SERVER -> ServerTask.start(job, agent);
-      case WORKER -> WorkerTask.start(job, agent);
-    }
+    Assembly assembly = new Assembly(job.settings(), job.recipe(), JobFiles.hadoopSettingsOfThisContainer(), Path.of(JobFiles.FOLDER), Path.of(System.getProperty("java.io.tmpdir")), agent.vitals());
+switch (role) { case SERVER -> ServerTask.start(assembly, agent); case WORKER -> WorkerTask.start(assembly, agent); }
     new CountDownLatch(1).await();
   }
 }

@@ -1,5 +1,6 @@
 package io.weft.container;
 
+import io.weft.core.control.Work;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobSpec;
@@ -70,7 +71,10 @@ final class TaskCommand {
   }
 
   ProcessBuilder forIncarnation(long incarnation, int agentPort, String visibleGpus) {
-    MemoryBudget memory = MemoryBudget.ofTask(shape.megabytes());
+    MemoryBudget whole = MemoryBudget.ofTask(shape.megabytes());
+// Trees and the rows that they grow on, and a mapped model, lie outside the heap.
+boolean outside = job.recipe().work() == Work.BOOSTING || job.recipe().work() == Work.PREDICTION;
+MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     List<String> command = java(memory);
     command.add(
         memory.heap() > LARGEST_SERIAL_HEAP_MEGABYTES ? "-XX:+UseG1GC" : "-XX:+UseSerialGC");

@@ -1,5 +1,7 @@
 package io.weft.engine;
 
+import org.apache.hadoop.conf.Configuration;
+import io.weft.checkpoint.Content;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
@@ -14,11 +16,11 @@ import org.apache.hadoop.fs.Path;
 
 /** The servers' checkpoints, on a Hadoop file system. For any thread. */
 public final class HadoopDisk implements Disk {
-  private final CheckpointStore store;
+  private final Configuration conf; private final CheckpointStore store;
 
-  public HadoopDisk(CheckpointStore store) {
-    this.store = store;
-  }
+  public HadoopDisk(Configuration conf) { this.conf = conf; this.store = new CheckpointStore(conf); }
+
+@Override public boolean isGone(String folder) throws IOException { Path path = new Path(folder); return !path.getFileSystem(conf).exists(path); }
 
   @Override
   public TaskState.Part write(String folder, String name, Content content) throws IOException {

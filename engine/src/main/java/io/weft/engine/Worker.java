@@ -1,87 +1,83 @@
 package io.weft.engine;
 
-import io.weft.core.control.Duty;
-import io.weft.core.control.LaneCensus;
-import io.weft.core.control.PassResult;
-import io.weft.core.control.TaskState;
 import java.io.IOException;
+import io.weft.core.control.Message;
+import io.weft.core.control.TaskState;
+import io.weft.core.control.PassResult;
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.Encoding;
+import io.weft.engine.rows.Method;
 import java.io.UncheckedIOException;
-import java.util.List;
-import java.util.function.Consumer;
+import io.weft.core.control.Vitals;
 import org.jspecify.annotations.Nullable;
-
+import io.weft.engine.rows.Activity;
+import java.util.List;
+import io.weft.ps.Disk;
+import io.weft.engine.rows.Input;
+import io.weft.core.control.FatalException;
+import java.util.function.Consumer;
+import io.weft.core.control.Duty;
+import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
 /**
- * A built-in worker. New orders end whatever it was doing; its parsed rows are all that it keeps.
- * Every method is called on the dialer's thread, and may block on input.
+ * A built-in worker that trains. New orders end whatever it was doing; its parsed rows are all that
+ * it keeps. Every method is called on the dialer's thread, and may block on input.
  */
-public final class Worker {
-  /** Turns a checkpoint into a model folder. */
-  public interface Exporter {
-    /** Returns the model's SHA-256. */
-    String write(String checkpoint, String folder) throws IOException;
-  }
-
-  private final Workshop shop;
-  private final Exporter exporter;
+public final class Worker implements Follower {
+  private final Input input;
+  private final Function<Encoding, Method> methods;
+  private final Disk disk;
+  private final Vitals vitals;
   private final Consumer<TaskState> reporter;
-  private @Nullable Connection connection;
+
+  /** Made when the encoding is known, because a model's tables depend on it. */
+  private @Nullable Method method;
+
+  private Activity activity = Activity.NONE;
   private long term;
 
-  public Worker(Workshop shop, Exporter exporter, Consumer<TaskState> reporter) {
-    this.shop = shop;
-    this.exporter = exporter;
-    this.reporter = reporter;
+  public Worker(Input input, Function<Encoding, Method> methods, Disk disk, Vitals vitals, Consumer<TaskState> reporter) {
+    this.input = input; this.methods = methods; this.disk = disk; this.vitals = vitals; this.reporter = reporter;
   }
 
-  public void onOrders(long newTerm, Duty duty) {
-    if (newTerm <= term) {
-      return;
-    }
-    term = newTerm;
-    if (connection != null) {
-      connection.close();
-      connection = null;
-    }
-    List<Integer> trained = duty instanceof Duty.Train train ? numbers(train.lanes()) : List.of();
+  @Override public void onOrders(Message.Orders orders) {
+    if (orders.term() <= term) { return; }
+    term = orders.term();
+    activity.close();
+    activity = Activity.NONE;
+    List<Integer> trained = orders.duty() instanceof Duty.Train train ? numbers(train.lanes()) : List.of();
     reporter.accept(new TaskState.Worker(term, trained, null));
+    if (method == null && orders.encoding() != null) {
+      input.adopt(orders.encoding());
+      method = methods.apply(orders.encoding());
+    }
+    try { follow(orders.duty()); } catch (Disk.DamagedException e) {
+      throw new FatalException(e.getMessage() + " Submit the job again to resume from an earlier one.");
+    } catch (IOException e) { throw new UncheckedIOException(e); }
+  }
+
+  @Override public void onTick() { activity.onTick(); }
+
+  private void follow(Duty duty) throws IOException {
     if (duty instanceof Duty.Train train) {
-      shop.input().hold(trained);
-      open(new Training(shop, train, term).connection());
+      input.hold(numbers(train.lanes()));
+      activity = requireNonNull(method).train(train, term);
     } else if (duty instanceof Duty.Validate validate) {
-      shop.input().hold(numbers(validate.lanes()));
-      open(new Validation(shop, validate, term, this::report).connection());
+      input.hold(numbers(validate.lanes()));
+      activity = requireNonNull(method).validate(validate, term, this::report);
     } else if (duty instanceof Duty.Survey survey) {
-      shop.input().hold(survey.lanes());
-      shop.vitals().begin();
-      report(new PassResult.Surveyed(survey.lanes().stream().map(shop.input()::survey).toList()));
+      input.hold(survey.lanes());
+      vitals.begin();
+      report(new PassResult.Surveyed(survey.lanes().stream().map(input::survey).toList()));
+    } else if (duty instanceof Duty.Profile profile) {
+      vitals.begin();
+      report(new PassResult.Profiled(profile.lanes().stream().map(input::profile).toList()));
     } else if (duty instanceof Duty.Export export) {
-      shop.vitals().begin();
-      try {
-        report(new PassResult.Exported(exporter.write(export.checkpoint(), export.folder())));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      Follower.writeIn(export.folder(), disk, vitals, () -> new PassResult.Exported(requireNonNull(method).export(export))).ifPresent(this::report);
     }
   }
 
-  /** To be called several times a second. */
-  public void onTick() {
-    if (connection != null) {
-      connection.onTick();
-    }
-  }
+  private void report(PassResult result) { vitals.rest(); reporter.accept(new TaskState.Worker(term, List.of(), result)); }
 
-  private void open(Connection opened) {
-    connection = opened;
-    opened.open();
-  }
-
-  private void report(PassResult result) {
-    shop.vitals().rest();
-    reporter.accept(new TaskState.Worker(term, List.of(), result));
-  }
-
-  private static List<Integer> numbers(List<LaneCensus> lanes) {
-    return lanes.stream().map(LaneCensus::lane).toList();
-  }
+  private static List<Integer> numbers(List<LaneCensus> lanes) { return lanes.stream().map(LaneCensus::lane).toList(); }
 }

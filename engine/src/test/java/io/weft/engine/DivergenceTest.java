@@ -1,5 +1,7 @@
 package io.weft.engine;
 
+import io.weft.engine.rows.Input;
+import io.weft.engine.rows.Workshop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

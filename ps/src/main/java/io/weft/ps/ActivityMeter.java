@@ -5,7 +5,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** When a server applied batches since its last pulse, from which the master measures stalls. */
-final class ActivityMeter {
+public final class ActivityMeter {
   private final LongSupplier millis;
   private boolean any;
   private long first;
@@ -14,11 +14,11 @@ final class ActivityMeter {
   private long longestGapSinceOrders;
   private boolean everApplied;
 
-  ActivityMeter(LongSupplier millis) {
+public   ActivityMeter(LongSupplier millis) {
     this.millis = millis;
   }
 
-  void onApplied() {
+public   void onApplied() {
     long now = millis.getAsLong();
     longestGap = any ? Math.max(longestGap, now - last) : 0;
     longestGapSinceOrders = everApplied ? Math.max(longestGapSinceOrders, now - last) : 0;
@@ -28,15 +28,15 @@ final class ActivityMeter {
     any = true;
   }
 
-  void onOrders() {
+public   void onOrders() {
     longestGapSinceOrders = 0;
   }
 
-  long longestGapSinceOrders() {
+public   long longestGapSinceOrders() {
     return longestGapSinceOrders;
   }
 
-  Progress.@Nullable Activity take() {
+public   Progress.@Nullable Activity take() {
     if (!any) {
       return null;
     }

@@ -12,11 +12,12 @@ import java.util.function.Consumer;
  * @param other runs one piece of work at a time, in order
  */
 public record Background(Disk disk, Executor other, Executor own, Vitals vitals) {
-  interface Work<T> {
+  /** Something that blocks. */
+public interface Work<T> {
     T run() throws IOException;
   }
 
-  <T> void run(Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailed) {
+  public <T> void run(Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailed) {
     other.execute(
         () -> {
           vitals.begin();

@@ -19,7 +19,10 @@ public interface Disk {
    */
   Tally read(String checkpoint, Predicate<String> wanted, Reader reader) throws IOException;
 
-  /** A file's bytes. */
+  /** Whether a staging folder has been taken away, as it is when its master is replaced. */
+boolean isGone(String folder) throws IOException;
+
+/** A file's bytes. */
   interface Content {
     void writeTo(OutputStream out) throws IOException;
   }

@@ -25,11 +25,9 @@ import org.jspecify.annotations.Nullable;
  * One parameter server. It serves nothing until the master has told it its generation and its
  * checkpoint, and then only workers of that generation. Every method is called on one thread.
  */
-public final class ParameterServer implements Link.Listener {
-  /** Hears of every change that the master needs to know. */
-  public interface Reporter {
-    void onState(long generation, Stage stage, @Nullable CutState cut);
-  }
+public final class ParameterServer implements Server {
+/** Gives a shard the weights that a job without a checkpoint starts from. It may block. */
+public interface Start { void fill(Shard shard) throws IOException; }
 
   private record Live(LiveModel model, Requests requests, Cutter cutter) {}
 
@@ -41,7 +39,7 @@ public final class ParameterServer implements Link.Listener {
 
   private final List<Table> tables;
   private final Settings settings;
-  private final Background background;
+  private final Start start; private final Background background;
   private final Reporter reporter;
   private final ActivityMeter meter;
 
@@ -52,7 +50,7 @@ public final class ParameterServer implements Link.Listener {
   private State reported = new State(0, EMPTY, null);
 
   public ParameterServer(
-      List<Table> tables, Settings settings, Background background, Reporter reporter) {
+      List<Table> tables, Settings settings, Start start, Background background, Reporter reporter) { this.start = start;
     this.tables = tables;
     this.settings = settings;
     this.background = background;
@@ -60,7 +58,7 @@ public final class ParameterServer implements Link.Listener {
     this.meter = new ActivityMeter(background.vitals()::nowMillis);
   }
 
-  public void onOrders(Duty duty) {
+  @Override public void onOrders(Duty duty) {
     meter.onOrders();
     Duty.Serve serve = duty instanceof Duty.Serve orders ? orders : null;
     boolean current = serve != null && serve.generation() == generation;
@@ -73,7 +71,7 @@ public final class ParameterServer implements Link.Listener {
     settle();
   }
 
-  /** To be called several times a second. */
+  @Override
   public void onTick() {
     if (live != null) {
       live.cutter().onTick();
@@ -100,7 +98,7 @@ public final class ParameterServer implements Link.Listener {
     }
   }
 
-  /** For a pulse; null while there is no model. */
+  @Override
   public @Nullable Progress progress() {
     return live == null ? null : live.model().ledger().progress(generation, meter);
   }
@@ -132,8 +130,7 @@ public final class ParameterServer implements Link.Listener {
   private LiveModel restore(Duty.Serve serve) throws IOException {
     Partitions partitions = Partitions.ofServer(serve.index(), serve.count());
     Shard shard = new Shard(tables, partitions, Learning.of(settings, serve.schedule()));
-    Tally tally =
-        serve.checkpoint() == null
+    if (serve.checkpoint() == null) { start.fill(shard); } Tally tally = serve.checkpoint() == null
             ? null
             : background
                 .disk()

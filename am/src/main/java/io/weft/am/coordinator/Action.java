@@ -27,12 +27,11 @@ public sealed interface Action {
   /** Ask an agent for its task's threads. */
   record Dump(String container) implements Action {}
 
-  /** Make a staging folder for one try at a checkpoint or at the model. */
+  /** Make a staging folder for one try at a checkpoint or at the results. */
   record MakeFolder(long id, Purpose purpose) implements Action {
     /** What will be written in the folder. */
     public enum Purpose {
-      CHECKPOINT,
-      MODEL
+      CHECKPOINT, OUTPUT
     }
   }
 

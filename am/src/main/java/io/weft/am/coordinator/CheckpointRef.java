@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import java.util.List;
 import io.weft.core.control.Tally;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +14,9 @@ public record CheckpointRef(String path, @Nullable Tally tally) {
     return tally == null ? 0 : tally.updates();
   }
 
-  long rows() {
-    return tally == null ? 0 : tally.rowsPerEpoch().stream().mapToLong(Long::longValue).sum();
+  List<Long> rowsPerEpoch() { return tally == null ? List.of() : tally.rowsPerEpoch(); }
+
+long rows() { return rowsPerEpoch().stream().mapToLong(Long::longValue).sum();
   }
 
   long batches() {

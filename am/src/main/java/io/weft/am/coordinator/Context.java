@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.control.Recipe;
 import io.weft.core.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 /** What the coordinator's parts share: the time, the numbering, and the actions of this turn. */
 final class Context {
   private final Settings settings;
-  private final Clock clock;
+  private final Recipe recipe; private final Clock clock;
   private final List<Action> actions = new ArrayList<>();
   private long stamp;
   private @Nullable String failure;
 
-  Context(Settings settings, Clock clock, int attempt) {
+  Context(Settings settings, Recipe recipe, Clock clock, int attempt) { this.recipe = recipe;
     this.settings = settings;
     this.clock = clock;
     this.stamp = (long) attempt << Integer.SIZE;
@@ -24,7 +25,9 @@ final class Context {
     return settings;
   }
 
-  long now() {
+  Recipe recipe() { return recipe; }
+
+long now() {
     return clock.awake();
   }
 

@@ -1,5 +1,7 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.control.Recipe;
+import io.weft.core.control.Work;
 import io.weft.core.Words;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
@@ -40,12 +42,11 @@ public final class Coordinator {
   public Coordinator(
       String application,
       JobStatus.MasterStatus master,
-      Settings settings,
-      Inheritance inheritance,
+      Settings settings, Recipe recipe, Inheritance inheritance,
       Clock clock) {
     this.application = application;
     Journal journal = inheritance.journal();
-    context = new Context(settings, clock, master.attempt());
+    context = new Context(settings, recipe, clock, master.attempt());
     history = new History(context, journal);
     roster = new Roster(context, journal);
     blacklist = new Blacklist(context, history);
@@ -61,7 +62,7 @@ public final class Coordinator {
             history,
             new Crew(context, roster, history),
             servers,
-            new Checkpointing(context, servers, catalog, history));
+            new Checkpointing(context, servers, catalog, history), new OutputFolder(context));
     workflow = new Workflow(parts, roster, supervision, journal);
     patience = new Patience(context, roster, restarts);
     scoreboard = new Scoreboard(application, master, parts, roster, catalog);
@@ -246,15 +247,16 @@ public final class Coordinator {
   private void end(JobState state, String diagnostics, @Nullable Succeeded done) {
     history.note(JobEvent.Type.END, done == null ? diagnostics : "The job succeeded.");
     CheckpointRef newest = catalog.newest();
-    long rows = newest == null || start == null ? 0 : Math.max(0, newest.rows() - start.rows());
-    long millis = start == null ? 0 : scoreboard.lastAppliedAt() - start.time();
+    List<Long> rowsPerEpoch = done != null ? done.rowsPerEpoch() : newest == null ? List.of() : newest.rowsPerEpoch();
+long rows = start == null ? 0 : Math.max(0, rowsPerEpoch.stream().mapToLong(Long::longValue).sum() - start.rows());
+long endedAt = context.recipe().work() == Work.PREDICTION ? context.wall() : scoreboard.lastAppliedAt();
+long millis = start == null ? 0 : endedAt - start.time(); Census census = workflow.census();
     Summary summary =
         new Summary(
             application,
             state,
             diagnostics,
-            newest == null || newest.tally() == null ? List.of() : newest.tally().rowsPerEpoch(),
-            0,
+            rowsPerEpoch, done != null ? done.badRows() : census == null ? 0 : census.badRows(),
             millis <= 0 ? 0 : rows * 1000 / millis,
             done == null ? null : done.validation(),
             done == null ? null : done.sha256(),
@@ -262,13 +264,13 @@ public final class Coordinator {
     JobStatus status = statusAs(state, done == null ? diagnostics : done.activity());
     outcome =
         new Outcome(
-            summary, status, history.eventsAfter(0), done == null ? null : done.modelFolder());
+            summary, status, history.eventsAfter(0), done == null ? null : done.product());
     context.emit(new Action.Finish(outcome));
   }
 
   private JobStatus statusAs(JobState state, String activity) {
     Census census = workflow.census();
-    return scoreboard.status(state, activity, census == null ? null : census.schedule());
+    return scoreboard.status(state, activity, workflow.phase().progress(), census == null ? null : census.schedule());
   }
 
   private void maybeSave() {
@@ -283,7 +285,7 @@ public final class Coordinator {
               new Journal(
                   tasks,
                   start,
-                  census == null ? List.of() : census.lanes(),
+                  census == null ? List.of() : census.lanes(), census == null ? null : census.encoding(),
                   workflow.isStopping(),
                   history.eventsAfter(0),
                   history.recoveries(),

@@ -1,5 +1,7 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.control.Encoding;
+import io.weft.api.Target;
 import io.weft.core.control.LaneScores;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -11,7 +13,7 @@ final class Figures {
   private Figures() {}
 
   /** The lanes must be in order, so that the sums are the same on every run. */
-  static Map<String, Number> of(Collection<LaneScores> lanes) {
+  static Map<String, Number> of(Target target, Encoding.Scale label, Collection<LaneScores> lanes) {
     long rows = 0;
     double weight = 0;
     double loss = 0;
@@ -30,14 +32,13 @@ final class Figures {
     }
     Map<String, Number> figures = new LinkedHashMap<>();
     figures.put("rows", rows);
-    if (bins.isEmpty()) {
-      putIfDefined(figures, "rmse", Math.sqrt(loss / weight));
-    } else {
-      putIfDefined(figures, "logloss", loss / weight);
-      putIfDefined(figures, "auc", auc(bins.values()));
-      putIfDefined(figures, "accuracy", correct / weight);
-    }
-    return figures;
+    switch (target) {
+case BINARY, MULTICLASS -> { putIfDefined(figures, "logloss", loss / weight); putIfDefined(figures, "auc", auc(bins.values())); putIfDefined(figures, "accuracy", correct / weight); }
+case REGRESSION -> putIfDefined(figures, "rmse", Math.sqrt(loss / weight) * label.deviation());
+case CLUSTER -> putIfDefined(figures, "inertia", loss);
+case PROJECTION -> putIfDefined(figures, "reconstructionError", loss / weight);
+}
+return figures;
   }
 
   /** The chance that a positive row outscores a negative one, counting a tie as half. */

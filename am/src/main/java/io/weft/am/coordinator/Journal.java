@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.Role;
 import io.weft.core.status.JobEvent;
@@ -12,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * they run, and the servers whether their state is good.
  *
  * @param start null until the gang was first complete
- * @param census empty until every lane was surveyed
+ * @param census empty, and the encoding null, until training can begin
  */
 public record Journal(
     List<TaskEntry> tasks,
     @Nullable Start start,
-    List<LaneCensus> census,
+    List<LaneCensus> census, @Nullable Encoding encoding,
     boolean stopping,
     List<JobEvent> events,
     List<Summary.Recovery> recoveries,

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a job ended.
  *
- * @param modelFolder where the model is staged; null unless the job succeeded
+ * @param product null unless the job succeeded
  */
 public record Outcome(
-    Summary summary, JobStatus status, List<JobEvent> events, @Nullable String modelFolder) {}
+    Summary summary, JobStatus status, List<JobEvent> events, @Nullable Product product) {}

@@ -6,4 +6,4 @@ record Parts(
     History history,
     Crew crew,
     ServerGroup servers,
-    Checkpointing checkpointing) {}
+    Checkpointing checkpointing, OutputFolder output) {}

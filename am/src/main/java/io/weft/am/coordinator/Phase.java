@@ -1,15 +1,24 @@
 package io.weft.am.coordinator;
 
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.Duty;
 
 /** One stretch of a job's work. It sees only the moves that it may make. */
-sealed interface Phase permits Surveying, Training, Validating, Exporting, Succeeded {
+sealed interface Phase permits Surveying, Profiling, Training, Validating, Exporting, Predicting, Succeeded {
   /** Takes in what the tasks have reported, and returns the phase to be in: often this one. */
   Phase advance();
 
   /** What a running worker should do. */
   Duty dutyOf(Task worker);
 
-  /** For the status. */
+  /** What goes with the orders. */
+default @Nullable Encoding encoding() { return null; }
+
+/** The share of the job that is done, where the servers cannot tell. */
+default OptionalDouble progress() { return OptionalDouble.empty(); }
+
+/** For the status. */
   String activity();
 }

@@ -1,5 +1,7 @@
 package io.weft.am.coordinator;
 
+import java.util.Objects;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
@@ -171,7 +173,7 @@ final class Roster {
   }
 
   /** Sends a task its duty, under a new term, unless those are the orders that it has. */
-  void order(Task task, Duty duty) {
+  void order(Task task, Duty duty, @Nullable Encoding encoding) {
     if (!(task.standing instanceof Standing.Placed placed) || placed.container().report == null) {
       return;
     }
@@ -180,8 +182,8 @@ final class Roster {
     if (old == null || old.incarnation() != placed.incarnation()) {
       container.orderedAt = context.now();
     }
-    if (old == null || old.incarnation() != placed.incarnation() || !old.duty().equals(duty)) {
-      container.orders = new Message.Orders(placed.incarnation(), context.nextStamp(), duty);
+    if (old == null || old.incarnation() != placed.incarnation() || !old.duty().equals(duty) || !Objects.equals(old.encoding(), encoding)) {
+      container.orders = new Message.Orders(placed.incarnation(), context.nextStamp(), duty, encoding);
       context.emit(new Action.Send(container.id, container.orders));
     }
   }

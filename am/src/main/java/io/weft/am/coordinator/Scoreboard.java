@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import java.util.OptionalDouble;
 import io.weft.core.control.Message;
 import io.weft.core.control.Progress;
 import io.weft.core.control.Role;
@@ -69,14 +70,14 @@ final class Scoreboard {
     return lastAppliedAt;
   }
 
-  JobStatus status(JobState state, String activity, @Nullable Schedule schedule) {
+  JobStatus status(JobState state, String activity, OptionalDouble share, @Nullable Schedule schedule) {
     CheckpointRef newest = catalog.newest();
     return new JobStatus(
         application,
         state,
         "",
         activity,
-        schedule == null ? 0 : progress.batches() / ((double) schedule.end() * schedule.lanes()),
+        share.orElse(schedule == null ? 0 : progress.batches() / ((double) schedule.end() * schedule.lanes())),
         schedule == null ? 0 : Math.min(epochs, progress.epochsDone() + 1),
         epochs,
         progress.updates(),

@@ -1,11 +1,13 @@
 package io.weft.am.coordinator;
 
+import java.util.List;
+import java.util.OptionalDouble;
 import io.weft.core.control.Duty;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The model is staged, and only publishing is left. */
-record Succeeded(String modelFolder, String sha256, @Nullable Map<String, Number> validation)
+/** The product is staged, and only publishing is left. */
+record Succeeded(Product product, @Nullable String sha256, @Nullable Map<String, Number> validation, List<Long> rowsPerEpoch, long badRows)
     implements Phase {
   @Override
   public Phase advance() {
@@ -17,8 +19,9 @@ record Succeeded(String modelFolder, String sha256, @Nullable Map<String, Number
     return new Duty.Idle();
   }
 
-  @Override
-  public String activity() {
+  @Override public OptionalDouble progress() { return OptionalDouble.of(1); }
+
+@Override public String activity() {
     return "done";
   }
 }

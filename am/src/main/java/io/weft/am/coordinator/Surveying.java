@@ -1,78 +1,63 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.Words;
-import io.weft.core.control.Duty;
-import io.weft.core.control.LaneCensus;
-import io.weft.core.control.PassResult;
-import io.weft.core.control.Schedule;
-import io.weft.core.settings.Options;
-import io.weft.core.settings.Settings;
-import io.weft.core.status.JobEvent;
 import java.util.List;
-import java.util.TreeMap;
-
+import io.weft.core.settings.Options;
+import io.weft.core.control.LaneCensus;
+import org.jspecify.annotations.Nullable;
+import io.weft.core.control.PassResult;
+import io.weft.core.control.Encoding;
+import io.weft.core.status.JobEvent;
+import io.weft.core.control.Duty;
 /**
- * The first pass: the workers parse their lanes and count the rows. Bad input fails the job here.
+ * The workers parse their lanes and count the rows. Bad input fails the job here. It happens before
+ * profiling, and again after it, when labels can be checked and so validation rows are read too.
  */
 final class Surveying implements Phase {
   private final Parts parts;
-  private final TreeMap<Integer, LaneCensus> found = new TreeMap<>();
+  private final @Nullable Encoding encoding;
+  private final LanePass<LaneCensus> pass;
 
-  Surveying(Parts parts) {
-    this.parts = parts;
+  Surveying(Parts parts, @Nullable Encoding encoding) {
+    this.parts = parts; this.encoding = encoding;
+    // All at once, so that one scan of a compressed file serves every lane of a worker.
+    this.pass = new LanePass<>(parts, Integer.MAX_VALUE);
   }
 
-  @Override
-  public Phase advance() {
-    for (Task worker : parts.crew().members()) {
-      if (Crew.resultOf(worker) instanceof PassResult.Surveyed surveyed) {
-        surveyed.lanes().forEach(lane -> found.put(lane.lane(), lane));
-      }
-    }
-    Settings settings = parts.context().settings();
-    if (found.size() < settings.get(Options.LANES)) {
+  @Override public Phase advance() {
+    pass.results(PassResult.Surveyed.class).flatMap(result -> result.lanes().stream()).forEach(lane -> pass.put(lane.lane(), lane));
+    if (!pass.isDone() || parts.context().failure() != null) { return this; }
+    List<LaneCensus> lanes = pass.values();
+    if (lanes.stream().allMatch(lane -> lane.trainingRows() == 0)) {
+      judgeBadRows(lanes);
+      parts.context().fail("--input has no rows that can be trained on.");
       return this;
     }
-    Census census = new Census(List.copyOf(found.values()), Schedule.of(settings, found.values()));
-    check(census, settings);
-    if (parts.context().failure() != null) {
-      return this;
+    return encoding == null ? new Profiling(parts, lanes) : begin(Census.of(parts.context(), lanes, encoding));
+  }
+
+  @Override public Duty dutyOf(Task worker) { return pass.dutyOf(worker, Duty.Survey::new); }
+
+  @Override public @Nullable Encoding encoding() { return encoding; }
+
+  @Override public String activity() { return "reading the input"; }
+
+  private Phase begin(Census census) {
+    judgeBadRows(census.lanes());
+    if (census.validationRows() == 0 && !parts.context().settings().get(Options.VALIDATION).isEmpty()) {
+      parts.context().fail("--validation has no rows that can be scored.");
     }
-    parts
-        .history()
-        .note(
-            JobEvent.Type.PHASE,
-            "Training on %s for %s."
-                .formatted(
-                    Words.count(census.schedule().rows(), "row"),
-                    Words.count(census.schedule().epochs(), "epoch")));
+    if (parts.context().failure() != null) { return this; }
+    String length = switch (parts.context().recipe().work()) {
+      case PASSES -> "at most " + Words.count(census.schedule().epochs(), "epoch");
+      case BOOSTING -> Words.count(census.schedule().epochs(), "round");
+      default -> Words.count(census.schedule().epochs(), "epoch");
+    };
+    parts.history().note(JobEvent.Type.PHASE, "Training on %s for %s.".formatted(Words.count(census.schedule().rows(), "row"), length));
     return new Training(parts, census);
   }
 
-  @Override
-  public Duty dutyOf(Task worker) {
-    return new Duty.Survey(parts.crew().lanesOf(worker));
-  }
-
-  @Override
-  public String activity() {
-    return "reading the input";
-  }
-
-  private void check(Census census, Settings settings) {
-    if (census.schedule().rows() == 0) {
-      parts.context().fail("--input has no rows, only blank lines or comments.");
-    }
-    if (census.validationRows() == 0 && !settings.get(Options.VALIDATION).isEmpty()) {
-      parts.context().fail("--validation has no rows, only blank lines or comments.");
-    }
-    if (census.lanes().stream().flatMap(lane -> lane.negativeLabels().stream()).distinct().count()
-        > 1) {
-      parts
-          .context()
-          .fail(
-              "--input has both the labels 0 and -1. A binary model takes 1 and 0, or +1 and -1:"
-                  + " use one pair throughout.");
-    }
+  private void judgeBadRows(List<LaneCensus> lanes) {
+    BadRows.judge(parts, lanes.stream().mapToLong(LaneCensus::badRows).sum(), lanes.stream().map(LaneCensus::firstBadRow));
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.control.Encoding;
+import io.weft.core.control.Work;
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Schedule;
@@ -33,13 +35,14 @@ final class Training implements Phase {
         || last.checkpoint().batches() < schedule.end() * schedule.lanes()) {
       return this;
     }
-    Tally tally = Objects.requireNonNull(last.checkpoint().tally());
-    if (!tally.rowsPerEpoch().equals(Collections.nCopies(schedule.epochs(), schedule.rows()))) {
+    List<Long> applied = last.checkpoint().rowsPerEpoch();
+boolean mayEndEarly = parts.context().recipe().work() == Work.PASSES;
+if (!applied.equals(Collections.nCopies(mayEndEarly ? applied.size() : schedule.epochs(), schedule.rows()))) {
       parts
           .context()
           .fail(
               "The input has %s, but the epochs applied %s. The checkpoints belong to other input; use --overwrite."
-                  .formatted(Words.count(schedule.rows(), "row"), tally.rowsPerEpoch()));
+                  .formatted(Words.count(schedule.rows(), "row"), applied));
       return this;
     }
     return new Validating(parts, this, servers, last.checkpoint());
@@ -57,8 +60,9 @@ final class Training implements Phase {
         : new Duty.Train(census.of(lanes), servers, census.schedule());
   }
 
-  @Override
-  public String activity() {
+  @Override public Encoding encoding() { return census.encoding(); }
+
+@Override public String activity() {
     if (parts.servers().serving() == null) {
       return "loading the model into the servers";
     }

@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.control.Work;
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Failure;
@@ -28,10 +29,9 @@ final class Workflow {
     this.context = parts.context();
     this.roster = roster;
     this.supervision = supervision;
-    if (journal != null && !journal.census().isEmpty()) {
-      census = new Census(journal.census(), Schedule.of(context.settings(), journal.census()));
-    }
-    phase = census == null ? new Surveying(parts) : new Training(parts, census);
+    if (journal != null && journal.encoding() != null) { census = Census.of(context, journal.census(), journal.encoding()); }
+if (context.recipe().work() == Work.PREDICTION) { phase = new Predicting(parts); } else {
+phase = census == null ? new Surveying(parts, context.recipe().inherited()) : new Training(parts, census); }
     if (journal != null && journal.stopping()) {
       stopAsked = OptionalLong.of(context.now());
     }
@@ -62,17 +62,13 @@ final class Workflow {
   }
 
   void onFolderMade(long id, String folder) {
-    if (phase instanceof Exporting exporting) {
-      exporting.onFolderMade(id, folder);
-    } else if (!parts.checkpointing().onFolderMade(id, folder)) {
+    if (!parts.output().onMade(id, folder) && !parts.checkpointing().onFolderMade(id, folder)) {
       context.emit(new Action.Discard(folder));
     }
   }
 
   void onStorageFailed(long id, String reason) {
-    if (phase instanceof Exporting exporting) {
-      exporting.onStorageFailed(id, reason);
-    }
+    parts.output().onFailed(id, reason);
     parts.checkpointing().onStorageFailed(id, reason);
   }
 
@@ -114,14 +110,13 @@ final class Workflow {
   /** Sends the orders that have changed. Before the job has started they are all to wait. */
   void order(boolean started) {
     for (Task worker : roster.of(Role.WORKER)) {
-      roster.order(worker, started && worker.isRunning() ? phase.dutyOf(worker) : new Duty.Idle());
+      roster.order(worker, started && worker.isRunning() ? phase.dutyOf(worker) : new Duty.Idle(), phase.encoding());
     }
     for (Task server : roster.of(Role.SERVER)) {
       roster.order(
           server,
           census != null && server.isRunning()
-              ? parts.servers().dutyOf(server, census.schedule(), parts.checkpointing().cut())
-              : new Duty.Idle());
+              ? parts.servers().dutyOf(server, census.schedule(), parts.checkpointing().cut()) : new Duty.Idle(), census == null ? null : census.encoding());
     }
   }
 

@@ -94,7 +94,7 @@ public final class ApplicationMaster {
           () ->
               start(
                   new Running(
-                      new Coordinator(job.application(), self, job.settings(), inheritance, clock),
+                      new Coordinator(job.application(), self, job.settings(), job.recipe(), inheritance, clock),
                       resources,
                       launcher,
                       storage)));

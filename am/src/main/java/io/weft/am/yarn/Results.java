@@ -1,5 +1,8 @@
 package io.weft.am.yarn;
 
+import java.util.List;
+import java.util.Locale;
+import io.weft.am.coordinator.Product;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.am.coordinator.Outcome;
@@ -67,16 +70,12 @@ final class Results {
     }
   }
 
-  Path stageModel(String id) throws IOException {
-    return folder.scratch(JobFiles.MODEL + "-" + id);
-  }
+  Path stage(String id) throws IOException { return folder.scratch("try-" + id); }
 
   /** If a success cannot be published this throws, and the next attempt tries again. */
   Summary publish(Outcome outcome) throws IOException {
     try {
-      if (outcome.modelFolder() != null) {
-        folder.publish(new Path(outcome.modelFolder()), JobFiles.MODEL);
-      }
+      if (outcome.product() instanceof Product.Model model) { folder.publish(new Path(model.folder()), JobFiles.MODEL); } else if (outcome.product() instanceof Product.Predictions predictions) { folder.publish(gather(predictions.files()), JobFiles.PREDICTIONS); }
       write(
           JobFiles.EVENTS,
           outcome.events().stream()
@@ -103,7 +102,15 @@ final class Results {
     folder.close();
   }
 
-  private void write(String name, String text) throws IOException {
+  /** Moves the files into a folder that no worker knows, and numbers them. */
+private Path gather(List<String> files) throws IOException {
+Path gathered = folder.scratch(JobFiles.PREDICTIONS);
+for (int i = 0; i < files.size(); i++) {
+Path part = new Path(gathered, String.format(Locale.ROOT, "part-%05d.csv", i));
+if (!gathered.getFileSystem(conf).rename(new Path(files.get(i)), part)) { throw new IOException("Could not rename " + files.get(i) + " to " + part); } }
+return gathered; }
+
+private void write(String name, String text) throws IOException {
     folder.write(name, text.getBytes(UTF_8));
   }
 }

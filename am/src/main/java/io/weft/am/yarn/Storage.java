@@ -129,7 +129,7 @@ final class Storage {
     String id = Long.toHexString(make.id());
     return make.purpose() == Action.MakeFolder.Purpose.CHECKPOINT
         ? writer.begin(id)
-        : results.stageModel(id);
+        : results.stage(id);
   }
 
   private void commit(Action.Commit commit) throws IOException {

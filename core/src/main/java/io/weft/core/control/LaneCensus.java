@@ -1,14 +1,15 @@
 package io.weft.core.control;
 
+import org.jspecify.annotations.Nullable;
 import java.util.List;
 
 /**
  * The rows in each block of one lane. With these a batch's number gives its place in the lane.
  *
- * @param negativeLabels how this lane spells the negative class of a binary target: 0, -1 or both
+ * @param badRows those that were skipped, in training and validation together
  */
 public record LaneCensus(
-    int lane, List<Integer> training, List<Integer> validation, List<Integer> negativeLabels) {
+    int lane, List<Integer> training, List<Integer> validation, long badRows, @Nullable String firstBadRow) {
 
   public long trainingRows() {
     return training.stream().mapToLong(Integer::longValue).sum();

@@ -5,8 +5,8 @@ import java.util.List;
 /**
  * One lane's validation, in sums that add up over lanes. All but {@code rows} are weighted.
  *
- * @param loss the log loss for a binary target, the squared error for regression
- * @param bins for a binary target, the rows by score, in rising order; empty for regression
+ * @param loss the log loss for classes; otherwise the squared error or distance
+ * @param bins for a binary target, the rows by score, in rising order; otherwise empty
  */
 public record LaneScores(
     int lane, long rows, double weight, double loss, double correct, List<Bin> bins) {

@@ -23,6 +23,9 @@ public final class JobFiles {
   public static final String INPUT_PLAN = "input.plan";
   public static final String VALIDATION_PLAN = "validation.plan";
 
+/** Under FOLDER in containers: the saved model that the job starts from, or scores with. */
+public static final String SAVED_MODEL = "model";
+
   /** In the staging folder: Hadoop credentials with the job's secret, for the owner's commands. */
   public static final String SECRET = "secret";
 
@@ -30,7 +33,7 @@ public final class JobFiles {
   public static final String MASTER = "master.json";
 
   // In the output folder.
-  public static final String MODEL = "model";
+  public static final String MODEL = "model"; public static final String PREDICTIONS = "predictions";
   public static final String SUMMARY = "summary.json";
   public static final String EVENTS = "events.jsonl";
   public static final String REPORT = "report.html";
@@ -39,7 +42,7 @@ public final class JobFiles {
 
   /** All that a job leaves in the output folder, in the order in which it is safe to remove. */
   public static final List<String> RESULTS =
-      List.of(SUCCESS, SUMMARY, LAST_STATUS, EVENTS, REPORT, MODEL);
+      List.of(SUCCESS, SUMMARY, LAST_STATUS, EVENTS, REPORT, MODEL, PREDICTIONS);
 
   private static final String OUTPUT_LINE = "Output: ";
 

@@ -1,5 +1,6 @@
 package io.weft.core.job;
 
+import io.weft.core.control.Recipe;
 import io.weft.core.Json;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import java.util.Map;
  */
 public record JobSpec(
     String application,
-    Map<String, String> values,
+    Map<String, String> values, Recipe recipe,
     String staging,
     Map<String, String> fingerprint,
     List<ShippedFile> masterFiles,

@@ -2,5 +2,5 @@ package io.weft.core.settings;
 
 /** How the input's bytes are read as rows. */
 public enum InputFormat {
-  LIBSVM
+  LIBSVM, CSV, PARQUET
 }

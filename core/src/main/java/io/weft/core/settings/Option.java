@@ -30,7 +30,7 @@ public record Option<T>(
     RESULTS("Results"),
     LIMITS("Limits"),
     TRAINING("Training"),
-    INPUT("Input");
+    INPUT("Input"), PREDICTION("Prediction");
 
     private final String title;
 

@@ -2,6 +2,7 @@ package io.weft.core.settings;
 
 import static io.weft.core.settings.Option.Group.INPUT;
 import static io.weft.core.settings.Option.Group.LIMITS;
+import static io.weft.core.settings.Option.Group.PREDICTION;
 import static io.weft.core.settings.Option.Group.RESULTS;
 import static io.weft.core.settings.Option.Group.SHIPPING;
 import static io.weft.core.settings.Option.Group.SIZE;
@@ -44,8 +45,8 @@ public final class Options {
       WorkerRange::parse,
       "Workers. N needs all N to start; MIN:MAX starts with MIN and grows as there is room.");
   public static final Option<Integer> SERVERS = add(SIZE, "servers", "N", "1",
-      Parsers.integer(1, MAX_SERVERS),
-      "Parameter servers.");
+      Parsers.integer(0, MAX_SERVERS),
+      "Parameter servers. kmeans, pca and xgboost always have one.");
   public static final Option<Integer> WORKER_GPUS = add(SIZE, "worker-gpus", "N", "0",
       Parsers.integer(0, 1024),
       "GPUs for each worker, asked of YARN as a count of yarn.io/gpu.");
@@ -120,13 +121,15 @@ public final class Options {
 
   public static final Option<String> MODEL = add(TRAINING, "model", "NAME|CLASS", null,
       Parsers::text,
-      "logistic, or the class name of your own io.weft.api.Trainer. Required.");
+      "logistic, linear, softmax, fm, mlp, deepfm, kmeans, pca, xgboost, or a class of your own in"
+          + " --jars. Required.");
   public static final Option<String> PARAM = add(TRAINING, "param", Option.PAIR, null,
       value -> value,
       "A parameter of the model. May be repeated.");
   public static final Option<Integer> EPOCHS = add(TRAINING, "epochs", "N", "10",
       Parsers.integer(1, 100_000),
-      "Passes over the input.");
+      "Passes over the input; for xgboost, rounds. Some models have their own default for this"
+          + " and the next five options.");
   public static final Option<Integer> BATCH_SIZE = add(TRAINING, "batch-size", "N", null,
       Parsers.integer(1, 1 << 20),
       "Rows in one update: one lane's batch in async mode, all lanes' together in sync mode."
@@ -157,15 +160,47 @@ public final class Options {
       "Equal parts of the input, which move between workers. The job cannot have more workers."
           + " Default: 16, or the most workers if that is more.");
 
+  public static final Option<String> INIT_MODEL =
+      add(TRAINING, "init-model", "DIR", null, Parsers::text,
+          "Start from this saved model, with its parameters, columns, classes and scaling.");
+
   public static final Option<List<String>> INPUT_PATHS = add(INPUT, "input", "PATH,...", "",
       Parsers::list,
       "Training rows: files, folders or globs. Required.");
   public static final Option<List<String>> VALIDATION = add(INPUT, "validation", "PATH,...", "",
       Parsers::list,
       "Rows on which to measure the finished model.");
-  public static final Option<InputFormat> FORMAT = add(INPUT, "format", "libsvm", null,
-      Parsers.choice(InputFormat.class),
-      "Read the input as LibSVM whatever the files are called.");
+  public static final Option<InputFormat> FORMAT =
+      add(INPUT, "format", "libsvm|csv|parquet", null, Parsers.choice(InputFormat.class),
+          "Default: by the files' names (.csv, .tsv, .parquet, before any .gz); otherwise LibSVM.");
+  public static final Option<String> LABEL =
+      add(INPUT, "label", "COL", null, Parsers::text,
+          "A table's label. A column is a name or, where no name matches, a number from 1.");
+  public static final Option<String> WEIGHT =
+      add(INPUT, "weight", "COL", null, Parsers::text,
+          "The column that says how much each row counts.");
+  public static final Option<List<String>> CATEGORICAL =
+      add(INPUT, "categorical", "COL,...", "", Parsers::list,
+          "Columns that are categories although they look like numbers. 2-5 is a range.");
+  public static final Option<List<String>> IGNORE =
+      add(INPUT, "ignore", "COL,...", "", Parsers::list,
+          "Columns to leave out.");
+  public static final Option<Boolean> NO_HEADER =
+      add(INPUT, "no-header", "", "false", Parsers::bool,
+          "The CSV files have no line of column names.");
+  public static final Option<String> DELIMITER =
+      add(INPUT, "delimiter", "CHAR", null, value -> value,
+          "What separates cells, such as ; or tab. Default: what the first lines show.");
+  public static final Option<Integer> MAX_BAD_ROWS =
+      add(INPUT, "max-bad-rows", "N", "0", Parsers.integer(0, Integer.MAX_VALUE),
+          "How many unreadable rows to skip and count before the job fails.");
+
+  public static final Option<String> MODEL_DIR =
+      add(PREDICTION, "model-dir", "DIR", null, Parsers::text,
+          "A saved model, or the output folder that holds it. Required.");
+  public static final Option<List<String>> ID =
+      add(PREDICTION, "id", "COL,...", "", Parsers::list,
+          "Columns to copy into each row of the predictions.");
   // spotless:on
 
   /** Every option. */
@@ -174,7 +209,7 @@ public final class Options {
   /** The options that shape the model: a job resumes only from checkpoints that agree on them. */
   static final ImmutableList<Option<?>> SHAPING =
       ImmutableList.of(
-          MODEL, PARAM, BATCH_SIZE, OPTIMIZER, LEARNING_RATE, L1, L2, SEED, MODE, QUORUM, LANES);
+          MODEL, PARAM, BATCH_SIZE, OPTIMIZER, LEARNING_RATE, L1, L2, SEED, MODE, QUORUM, LANES, FORMAT, LABEL, WEIGHT, CATEGORICAL, IGNORE, NO_HEADER, DELIMITER, ID);
 
   private Options() {}
 

@@ -64,9 +64,15 @@ public final class Settings {
     return pairs;
   }
 
-  public Settings with(Option<?> option, String text) {
-    Map<String, String> changed = new TreeMap<>(values);
-    changed.put(option.key(), text);
+  /** Whether the option was given, rather than left to its default. */
+public boolean has(Option<?> option) { return values.containsKey(option.key()); }
+
+public Settings withPair(Option<String> option, String name, String text) { return withKey(option.key() + "." + name, text); }
+
+public Settings with(Option<?> option, String text) {
+    return withKey(option.key(), text); }
+
+private Settings withKey(String key, String text) { Map<String, String> changed = new TreeMap<>(values); changed.put(key, text);
     return new Settings(changed);
   }
 

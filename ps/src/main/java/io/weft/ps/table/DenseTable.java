@@ -32,8 +32,9 @@ final class DenseTable implements StoredTable {
     optimizer.apply(row, 0, length, gradient, 0, 1);
   }
 
-  @Override
-  public int stride() {
+  @Override public void set(long key, float[] weights) { System.arraycopy(weights, start, row, 0, length); }
+
+@Override public int stride() {
     return 1 + optimizer.states();
   }
 

@@ -63,7 +63,10 @@ public final class Shard {
     }
   }
 
-  public void update(Parameters gradient, Step step) {
+  /** Takes this shard's part, if it has any, of a sparse row or a whole dense table. */
+public void set(int table, long key, float[] weights) { stored.get(table).set(key, weights); }
+
+public void update(Parameters gradient, Step step) {
     for (int t = 0; t < stored.size(); t++) {
       stored.get(t).update(gradient.keys(), gradient.values(t), step);
     }

@@ -69,8 +69,11 @@ final class SparseTable implements StoredTable {
     }
   }
 
-  @Override
-  public int stride() {
+  @Override public void set(long key, float[] weights) {
+int index = Partitions.of(key) - firstPartition;
+if (index >= 0 && index < partitions.length) { int row = partitions[index].add(key); System.arraycopy(weights, 0, partitions[index].writableBlock(row), partitions[index].offset(row), width); } }
+
+@Override public int stride() {
     return stride;
   }
 

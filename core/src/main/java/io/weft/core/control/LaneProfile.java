@@ -1,0 +1,14 @@
+package io.weft.core.control;
+
+import java.util.Map;
+import java.util.List;
+/**
+ * What one lane's training rows hold.
+ *
+ * @param labels the rows of each class
+ * @param label of a regression's labels
+ * @param features one more than the highest LibSVM index, or a table's number of features
+ * @param columns for each of a table's features, its numbers
+ * @param categories for each of a table's features, its categories, if the job numbers them
+ */
+public record LaneProfile(int lane, long rows, long entries, Map<String, Long> labels, Moments label, long features, List<Moments> columns, List<List<String>> categories) {}

@@ -1,0 +1,10 @@
+package io.weft.core.control;
+
+import org.jspecify.annotations.Nullable;
+import io.weft.api.Target;
+/**
+ * What the client learnt from the model, and the master could not without loading it.
+ *
+ * @param inherited that of the saved model that the job starts from, if there is one
+ */
+public record Recipe(Work work, Target target, @Nullable Encoding inherited) {}

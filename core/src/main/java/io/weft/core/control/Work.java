@@ -1,0 +1,16 @@
+package io.weft.core.control;
+
+/** The ways in which a job works. */
+public enum Work {
+  /** Workers send gradients to parameter servers. */
+  GRADIENT,
+
+  /** Workers send each lane's value to one server, which merges them and holds the state. */
+  PASSES,
+
+  /** Workers boost trees together; one server forms their group and holds the booster. */
+  BOOSTING,
+
+  /** Workers score rows with a saved model. There is no server. */
+  PREDICTION
+}

@@ -1,0 +1,119 @@
+package io.weft.engine.gradient;
+
+import io.weft.engine.rows.Activity;
+import io.weft.engine.rows.Workshop;
+import io.weft.core.control.Duty;
+import io.weft.core.control.Vitals;
+import io.weft.ps.Contribution;
+import io.weft.ps.ServerClient;
+import io.weft.ps.table.Parameters;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a worker in session with the servers for as long as its orders stand. Claiming again is
+ * always safe, so that is the answer to a closed link, a refusal and a long silence alike.
+ */
+final class Connection implements Activity {
+  private static final Duration REDIAL_PAUSE = Duration.ofMillis(200);
+  private static final Duration FIRST_PATIENCE = Duration.ofSeconds(15);
+
+  /** The work that is done over the connection. */
+  interface User {
+    /** A session has begun. Whatever was under way in an earlier one is void. */
+    void onClaimed(long[] cursors);
+
+    void onExchanged();
+  }
+
+  private final Workshop shop;
+  private final Duty.Servers servers;
+  private final long term;
+  private final int[] lanes;
+  private final User user;
+  private final Vitals vitals;
+  private final Session session = new Session();
+
+  private @Nullable ServerClient client;
+  private boolean claimed;
+  private long lastActive;
+
+  /** Doubles each time it runs out, in case the silence is only a very long step. */
+  private Duration patience = FIRST_PATIENCE;
+
+  Connection(Workshop shop, Duty.Servers servers, long term, int[] lanes, User user) {
+    this.shop = shop;
+    this.servers = servers;
+    this.term = term;
+    this.lanes = lanes;
+    this.user = user;
+    this.vitals = shop.vitals();
+  }
+
+  Activity open() {
+    // A healthy server answers a claim at once, so a worker that gets no answer counts as stuck.
+    vitals.begin(); dial(); return this;
+  }
+
+  void exchange(List<Contribution> pushes, @Nullable Parameters pull, long step) {
+    Objects.requireNonNull(client).exchange(pushes, pull, step);
+  }
+
+  @Override public void onTick() {
+    long quiet = vitals.nowMillis() - lastActive;
+    if (client == null) {
+      if (quiet >= REDIAL_PAUSE.toMillis()) {
+        dial();
+      }
+    } else if (client.isWaiting() && quiet > patience.toMillis()) {
+      patience = patience.multipliedBy(2);
+      client.close();
+      session.onBroken();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (client != null) {
+      client.close();
+    }
+    vitals.rest();
+  }
+
+  private void dial() {
+    lastActive = vitals.nowMillis();
+    client = new ServerClient(shop.dialer(), servers, shop.model().tables(), term, lanes, session);
+  }
+
+  private final class Session implements ServerClient.Listener {
+    @Override
+    public void onClaimed(long[] cursors) {
+      claimed = true;
+      work(() -> user.onClaimed(cursors));
+    }
+
+    @Override
+    public void onExchanged() {
+      work(user::onExchanged);
+    }
+
+    @Override
+    public void onBroken() {
+      if (claimed) {
+        vitals.begin();
+      }
+      claimed = false;
+      client = null;
+      lastActive = vitals.nowMillis();
+    }
+
+    private void work(Runnable work) {
+      vitals.begin();
+      work.run();
+      vitals.rest();
+      lastActive = vitals.nowMillis();
+    }
+  }
+}

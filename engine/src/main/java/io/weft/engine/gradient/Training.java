@@ -1,0 +1,181 @@
+package io.weft.engine.gradient;
+
+import io.weft.api.Trainer;
+import io.weft.engine.rows.Workshop;
+import io.weft.engine.rows.LaneBatch;
+import io.weft.core.control.Duty;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.Schedule;
+import io.weft.ps.Contribution;
+import io.weft.ps.Discipline;
+import io.weft.ps.LaneTree;
+import io.weft.ps.Pool;
+import io.weft.ps.ServerClient;
+import io.weft.ps.table.KeyIndex;
+import io.weft.ps.table.Parameters;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Trains a worker's lanes to their end, in rounds. A round is one batch in async mode, and
+ * otherwise one from each lane. Its gradients travel together with the request for a later round's
+ * weights.
+ */
+final class Training implements Connection.User {
+  /**
+   * In async mode one round is computed while the next is on the wire. More would add staleness.
+   */
+  private static final int ASYNC_ROUNDS_IN_FLIGHT = 2;
+
+  /** A batch that waits for weights. It holds no gradient yet: a lone survivor has many of them. */
+  private record Item(int lane, long number, LaneBatch batch) {}
+
+  /** The batches whose weights one exchange fetches. With no batches there are no weights. */
+  private record Round(List<Item> items, @Nullable Parameters weights) {}
+
+  private final Workshop shop; private final Trainer trainer; private final Discipline discipline;
+  private final List<LaneCensus> lanes;
+  private final long[] laneRows;
+  private final Schedule schedule;
+  private final Connection connection;
+  private final Pool<LaneBatch> batches = new Pool<>(LaneBatch::new);
+  private final Pool<Parameters> parameters;
+  private final Parameters laneWeights;
+  private final ArrayDeque<Round> inFlight = new ArrayDeque<>();
+
+  /** For each of {@link #lanes}, the first batch that is in no round yet. */
+  private long[] next = new long[0];
+
+  Training(Workshop shop, Duty.Train duty, long term) {
+    this.shop = shop; this.trainer = (Trainer) shop.model().learner(); this.discipline = Discipline.of(shop.settings());
+    this.lanes = duty.lanes();
+    this.laneRows = lanes.stream().mapToLong(LaneCensus::trainingRows).toArray();
+    this.schedule = duty.schedule();
+    this.parameters = new Pool<>(shop::newParameters);
+    this.laneWeights = shop.newParameters();
+    int[] numbers = lanes.stream().mapToInt(LaneCensus::lane).toArray();
+    this.connection = new Connection(shop, duty.servers(), term, numbers, this);
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  @Override
+  public void onClaimed(long[] cursors) {
+    next = cursors;
+    inFlight.clear();
+    int rounds = discipline == Discipline.ASYNC ? ASYNC_ROUNDS_IN_FLIGHT : 1;
+    for (int i = 0; i < rounds; i++) {
+      send(List.of());
+    }
+  }
+
+  @Override
+  public void onExchanged() {
+    Round round = inFlight.removeFirst();
+    Parameters weights = round.weights();
+    if (weights == null) {
+      return;
+    }
+    long began = shop.vitals().nowNanos();
+    List<Contribution> gradients = new ArrayList<>();
+    LaneTree tree = new LaneTree(schedule.lanes(), parameters);
+    long rows = 0;
+    for (Item item : round.items()) {
+      Contribution gradient =
+          compute(item, round.items().size() == 1 ? weights : narrow(weights, item));
+      rows += gradient.rows();
+      if (discipline == Discipline.SYNC) {
+        tree.add(gradient);
+      } else {
+        gradients.add(gradient);
+      }
+    }
+    gradients.addAll(tree.drain());
+    parameters.give(weights);
+    send(gradients);
+    shop.vitals().count(rows, shop.vitals().nowNanos() - began);
+  }
+
+  private void send(List<Contribution> gradients) {
+    Round round = nextRound();
+    boolean sync = discipline == Discipline.SYNC && !round.items().isEmpty();
+    inFlight.add(round);
+    connection.exchange(
+        gradients, round.weights(), sync ? round.items().get(0).number() : ServerClient.LATEST);
+    gradients.forEach(gradient -> parameters.give(gradient.gradient()));
+  }
+
+  private Round nextRound() {
+    List<Item> items = new ArrayList<>();
+    for (int i : dueLanes()) {
+      if (next[i] < schedule.end()) {
+        items.add(read(i, next[i]++));
+      }
+    }
+    if (items.isEmpty()) {
+      return new Round(items, null);
+    }
+    Parameters weights = parameters.take();
+    weights.keys().set(items.get(0).batch().keys());
+    for (Item item : items.subList(1, items.size())) {
+      KeyIndex keys = item.batch().keys();
+      for (int slot = 0; slot < keys.size(); slot++) {
+        weights.keys().add(keys.key(slot));
+      }
+    }
+    return new Round(items, weights);
+  }
+
+  /**
+   * In async mode the lane that is furthest behind, so that one which has just moved catches up.
+   */
+  private int[] dueLanes() {
+    if (discipline != Discipline.ASYNC) {
+      return IntStream.range(0, next.length).toArray();
+    }
+    int lowest = 0;
+    for (int i = 1; i < next.length; i++) {
+      lowest = next[i] < next[lowest] ? i : lowest;
+    }
+    return new int[] {lowest};
+  }
+
+  private Item read(int index, long number) {
+    LaneBatch batch = batches.take();
+    long from = schedule.from(number, laneRows[index]);
+    long to = schedule.to(number, laneRows[index]);
+    shop.input()
+        .readTraining(lanes.get(index), schedule.epochOf(number), from, to, batch.content());
+    batch.index();
+    return new Item(lanes.get(index).lane(), number, batch);
+  }
+
+  /** One batch's weights, by its own slots, out of the whole round's. */
+  private Parameters narrow(Parameters roundWeights, Item item) {
+    laneWeights.keys().set(item.batch().keys());
+    laneWeights.copyShared(roundWeights);
+    return laneWeights;
+  }
+
+  private Contribution compute(Item item, Parameters weights) {
+    shop.vitals().begin();
+    Parameters gradient = parameters.take();
+    gradient.keys().set(item.batch().keys());
+    gradient.zero();
+    int rows = item.batch().rows();
+    double loss = rows == 0 ? 0 : trainer.gradient(item.batch(), weights, gradient);
+    if (!Double.isFinite(loss)) {
+      throw new FatalException(
+          "The loss became %s in epoch %s. Lower --learning-rate, or scale the features down."
+              .formatted(loss, schedule.epochOf(item.number()) + 1));
+    }
+    batches.give(item.batch());
+    return new Contribution(item.lane(), 1, item.number(), rows, loss, gradient);
+  }
+}

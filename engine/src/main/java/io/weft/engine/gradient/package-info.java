@@ -1,0 +1,2 @@
+/** A worker's side of training on the parameter servers. */
+package io.weft.engine.gradient;

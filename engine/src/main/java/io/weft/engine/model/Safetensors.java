@@ -1,0 +1,89 @@
+package io.weft.engine.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.core.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Writes a safetensors file as a stream: a JSON header, then each tensor's little-endian numbers.
+ */
+final class Safetensors {
+  /** Puts all of a tensor's numbers. */
+  interface Content {
+    void writeTo(Safetensors file) throws IOException;
+  }
+
+  private final OutputStream out;
+  private final Runnable onProgress;
+  private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
+  private final Map<String, Object> header = new LinkedHashMap<>();
+  private final List<Content> contents = new ArrayList<>();
+  private long offset;
+
+  Safetensors(OutputStream out, Runnable onProgress) {
+    this.out = out;
+    this.onProgress = onProgress;
+  }
+
+  /** Declare these before any floats, so that every number is aligned. */
+  void declareLongs(String name, List<Long> shape, Content content) {
+    declare(name, "I64", Long.BYTES, shape, content);
+  }
+
+  void declareFloats(String name, List<Long> shape, Content content) {
+    declare(name, "F32", Float.BYTES, shape, content);
+  }
+
+  /** Writes the header and what was declared. */
+  void write() throws IOException {
+    String json = Json.write(header);
+    byte[] padded = (json + " ".repeat(-json.length() & 7)).getBytes(UTF_8);
+    putLong(padded.length);
+    flush();
+    out.write(padded);
+    for (Content content : contents) {
+      content.writeTo(this);
+    }
+    flush();
+  }
+
+  void putLong(long value) throws IOException {
+    room().putLong(value);
+  }
+
+  void putFloat(float value) throws IOException {
+    room().putFloat(value);
+  }
+
+  private void declare(String name, String type, int bytesEach, List<Long> shape, Content content) {
+    long end = offset + shape.stream().reduce((long) bytesEach, Math::multiplyExact);
+    Map<String, Object> entry = new LinkedHashMap<>();
+    entry.put("dtype", type);
+    entry.put("shape", shape);
+    entry.put("data_offsets", List.of(offset, end));
+    header.put(name, entry);
+    contents.add(content);
+    offset = end;
+  }
+
+  private ByteBuffer room() throws IOException {
+    if (buffer.remaining() < Long.BYTES) {
+      flush();
+    }
+    return buffer;
+  }
+
+  private void flush() throws IOException {
+    out.write(buffer.array(), 0, buffer.position());
+    buffer.clear();
+    onProgress.run();
+  }
+}

@@ -1,0 +1,132 @@
+package io.weft.engine.model;
+
+import com.google.common.io.Closer;
+import io.weft.ps.table.KeyIndex;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.FloatBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+
+/**
+ * A sparse table's rows in order of key. The model may be far larger than the worker that exports
+ * it, so rows are sorted in runs on local disk and merged.
+ */
+final class SortedRows implements Closeable {
+  /** A key in the index, its cells, and its copy for sorting. */
+  private static final int KEY_BYTES = 32;
+
+  /** Takes rows in order. The array is reused. */
+  interface Sink {
+    void accept(long key, float[] row) throws IOException;
+  }
+
+  private record Run(Path file, int rows) {}
+
+  private final int width;
+  private final int rowsPerRun;
+  private final Path scratch;
+  private final List<Run> runs = new ArrayList<>();
+  private final KeyIndex keys = new KeyIndex();
+  private float[] values = new float[0];
+
+  SortedRows(int width, long memoryBytes, Path scratch) {
+    this.width = width;
+    this.scratch = scratch;
+    long rowBytes = KEY_BYTES + 2L * width * Float.BYTES;
+    this.rowsPerRun = (int) Math.max(1, Math.min(memoryBytes, 1L << 30) / rowBytes);
+  }
+
+  void add(long key, FloatBuffer source, int at) throws IOException {
+    if (keys.size() == rowsPerRun) {
+      spill();
+    }
+    int end = (keys.add(key) + 1) * width;
+    if (values.length < end) {
+      values = Arrays.copyOf(values, Math.min(2 * end, rowsPerRun * width));
+    }
+    source.get(at, values, end - width, width);
+  }
+
+  long size() {
+    return keys.size() + runs.stream().mapToLong(Run::rows).sum();
+  }
+
+  /** May be called again, once all rows have been added. */
+  void forEach(Sink sink) throws IOException {
+    spill();
+    try (Closer files = Closer.create()) {
+      PriorityQueue<Reader> heads =
+          new PriorityQueue<>(Comparator.comparingLong(reader -> reader.key));
+      for (Run run : runs) {
+        DataInputStream in =
+            new DataInputStream(new BufferedInputStream(Files.newInputStream(run.file())));
+        new Reader(files.register(in), run.rows()).advanceInto(heads);
+      }
+      for (Reader head = heads.poll(); head != null; head = heads.poll()) {
+        sink.accept(head.key, head.row);
+        head.advanceInto(heads);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (Run run : runs) {
+      Files.delete(run.file());
+    }
+  }
+
+  private void spill() throws IOException {
+    if (keys.size() == 0) {
+      return;
+    }
+    long[] sorted = new long[keys.size()];
+    keys.view().get(sorted);
+    Arrays.sort(sorted);
+    Path file = Files.createTempFile(scratch, "export-", ".run");
+    runs.add(new Run(file, sorted.length));
+    try (DataOutputStream out =
+        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
+      for (long key : sorted) {
+        out.writeLong(key);
+        int at = keys.find(key) * width;
+        for (int j = 0; j < width; j++) {
+          out.writeFloat(values[at + j]);
+        }
+      }
+    }
+    keys.clear();
+  }
+
+  private final class Reader {
+    private final DataInputStream in;
+    private final float[] row = new float[width];
+    private int left;
+    private long key;
+
+    Reader(DataInputStream in, int rows) {
+      this.in = in;
+      this.left = rows;
+    }
+
+    void advanceInto(PriorityQueue<Reader> heads) throws IOException {
+      if (left-- > 0) {
+        key = in.readLong();
+        for (int j = 0; j < width; j++) {
+          row[j] = in.readFloat();
+        }
+        heads.add(this);
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.weft.engine.rounds;
+
+import io.weft.core.Json;
+import java.util.List;
+import io.weft.core.net.Link;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** What a hub and its workers say to each other. A frame is a note as JSON, and then any bytes. */
+public sealed interface Note {
+  /** A frame's content. */
+  record Received(Note note, byte[] bytes) {}
+
+  static Received read(ByteBuf frame) {
+    Note note = Json.read(frame.readCharSequence(frame.readInt(), UTF_8).toString(), Note.class);
+    return new Received(note, ByteBufUtil.getBytes(frame));
+  }
+
+  default void sendOn(Link link, byte[] bytes) {
+    byte[] json = Json.write(this, Note.class).getBytes(UTF_8);
+    link.send(link.frame(Integer.BYTES + json.length + bytes.length).writeInt(json.length).writeBytes(json).writeBytes(bytes));
+  }
+
+  /** Worker to hub, first on every link. It shuts out earlier terms' owners of the lanes. */
+  record Join(long generation, long term, List<Integer> lanes, long rows) implements Note {}
+
+  /** Hub to worker, with the state: scan these lanes. */
+  record Pass(int round, List<Integer> lanes) implements Note {}
+
+  /** Worker to hub, with a lane's value. */
+  record Scanned(int round, int lane, long rows) implements Note {}
+
+  /** Hub to worker, with the booster: leave any other group, and boost in this one. */
+  record Group(long id, int rank, int trackerPort, int round) implements Note {}
+
+  /**
+   * A group's first worker to the hub, with the booster.
+   *
+   * @param meanLosses of each round since the last such note
+   */
+  record Boosted(long group, List<Double> meanLosses) implements Note {}
+
+  /** Worker to hub: the group's links have failed. */
+  record Broken(long group, String why) implements Note {}
+}

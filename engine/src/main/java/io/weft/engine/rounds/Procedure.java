@@ -1,0 +1,32 @@
+package io.weft.engine.rounds;
+
+import java.util.List;
+import io.weft.core.control.Schedule;
+import io.weft.core.net.Link;
+/** What a hub does with its workers, for one generation. Called on the hub's thread. */
+public interface Procedure {
+  /** A worker, with lanes that no later term has claimed. */
+  record Member(Link link, List<Integer> lanes, long rows) {}
+
+  /** The hub, as a procedure sees it. */
+  interface Floor {
+    Schedule schedule();
+
+    /** In order of their first lanes. */
+    List<Member> members();
+
+    Rounds rounds();
+
+    void advance(Rounds next);
+  }
+
+  /** A worker has joined, left or lost its lanes. */
+  void onMembersChanged();
+
+  void onNote(Member from, Note note, byte[] bytes);
+
+  default void onTick() {}
+
+  /** The generation is over. */
+  default void close() {}
+}

@@ -1,0 +1,51 @@
+package io.weft.engine.rows;
+
+import io.weft.api.Values;
+import java.util.List;
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.PassResult;
+import io.weft.api.Learner;
+import java.util.ArrayList;
+import io.weft.core.control.LaneScores;
+import org.jspecify.annotations.Nullable;
+/** Takes some lanes' validation rows past a model, a batch at a time. */
+public final class Examination {
+  private final Workshop shop;
+  private final List<LaneCensus> lanes;
+  private final LaneBatch batch = new LaneBatch();
+  private final float[] scores;
+  private final List<LaneScores> done = new ArrayList<>();
+  private Scorecard card;
+
+  public Examination(Workshop shop, List<LaneCensus> lanes) {
+    this.shop = shop; this.lanes = lanes;
+    this.scores = new float[LaneBatch.SCAN_ROWS * shop.model().learner().scoresPerRow()];
+    this.card = newCard(shop.model().learner());
+  }
+
+  /** The first batch that has not been {@linkplain #score scored}; null once all have. */
+  public @Nullable LaneBatch next() {
+    while (done.size() < lanes.size()) {
+      LaneCensus lane = lanes.get(done.size());
+      long to = Math.min(lane.validationRows(), card.rows() + LaneBatch.SCAN_ROWS);
+      if (card.rows() < to) {
+        shop.input().readValidation(lane, card.rows(), to, batch.content());
+        batch.index();
+        return batch;
+      }
+      done.add(card.ofLane(lane.lane()));
+      card = newCard(shop.model().learner());
+    }
+    return null;
+  }
+
+  public void score(Values weights) {
+    shop.model().learner().predict(batch, weights, scores);
+    card.add(batch, scores);
+    shop.vitals().beat();
+  }
+
+  public PassResult result() { return new PassResult.Validated(List.copyOf(done)); }
+
+  private static Scorecard newCard(Learner learner) { return new Scorecard(learner.target(), learner.scoresPerRow()); }
+}

@@ -1,0 +1,15 @@
+package io.weft.engine.rows;
+
+import java.io.IOException;
+import io.weft.core.control.PassResult;
+import java.util.function.Consumer;
+import io.weft.core.control.Duty;
+/** A worker's part in one way of training. For the worker's thread; calls may block. */
+public interface Method {
+  Activity train(Duty.Train duty, long term);
+
+  Activity validate(Duty.Validate duty, long term, Consumer<PassResult> onDone) throws IOException;
+
+  /** Writes a model folder, and returns the model's SHA-256. */
+  String export(Duty.Export duty) throws IOException;
+}
