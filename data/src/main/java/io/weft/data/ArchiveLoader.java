@@ -1,45 +1,32 @@
 package io.weft.data;
 
-import io.weft.api.Target;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses lanes' shares of the compressed files, in one scan for many lanes. A lane's share runs on
- * from file to file and is cut into a block whenever it has a block's worth of text. For its {@link
- * Dataset}'s thread.
+ * Parses lanes' shares of the compressed and Parquet files, in one scan for many lanes. A lane's
+ * share runs on from file to file and is cut into a block whenever it has a block's worth of text.
+ * For its {@link Dataset}'s thread.
  */
 final class ArchiveLoader {
-  private static final int DAMAGE_SEARCH_BYTES = 64 << 20;
-
-  private final Configuration conf;
-  private final Target target;
+  private final Sources sources;
+  private final BadRows badRows;
   private final ParsedCache cache;
-  private final Runnable onProgress;
   private final int blockBytes;
   private final List<Archive> archives;
   private final List<List<Block>> blocks;
   private final BitSet unscanned = new BitSet();
 
   ArchiveLoader(
-      InputPlan plan,
-      Configuration conf,
-      Target target,
-      ParsedCache cache,
-      Runnable onProgress,
-      int blockBytes) {
-    this.conf = conf;
-    this.target = target;
+      InputPlan plan, Sources sources, BadRows badRows, ParsedCache cache, int blockBytes) {
+    this.sources = sources;
+    this.badRows = badRows;
     this.cache = cache;
-    this.onProgress = onProgress;
     this.blockBytes = blockBytes;
     archives = Archive.deal(plan);
     archives.forEach(archive -> Arrays.stream(archive.lanes()).forEach(unscanned::set));
@@ -64,16 +51,25 @@ final class ArchiveLoader {
     return blocks.get(lane);
   }
 
+  /** Gives back the memory of every block. The loader is then spent. */
+  void release() {
+    blocks.forEach(lane -> lane.forEach(block -> cache.release(block.place())));
+  }
+
   private void scan(BitSet lanes) throws IOException {
     @Nullable Share[] shares = new Share[blocks.size()];
     lanes.stream().forEach(lane -> shares[lane] = new Share(blocks.get(lane)));
-    CompressionCodecFactory codecs = new CompressionCodecFactory(conf);
-    LineReader lines = new LineReader(onProgress);
+    badRows.forgetPending();
     for (Archive archive : archives) {
       if (Arrays.stream(archive.lanes()).anyMatch(lanes::get)) {
-        try (InputStream in = ArchiveStream.open(archive.file(), conf, codecs)) {
-          lines.start(in, 0);
-          deal(archive, in, lines, shares);
+        try (RowSource source = sources.open(archive.file())) {
+          List<int[]> groups = archive.dealGroups(source.groups());
+          for (int group = 0; group < groups.size(); group++) {
+            if (Arrays.stream(groups.get(group)).anyMatch(lanes::get)) {
+              source.startGroup(group);
+              deal(source, groups.get(group), shares);
+            }
+          }
         }
       }
     }
@@ -84,44 +80,20 @@ final class ArchiveLoader {
     }
   }
 
-  private void deal(Archive archive, InputStream in, LineReader lines, @Nullable Share[] shares)
+  private static void deal(RowSource source, int[] lanes, @Nullable Share[] shares)
       throws IOException {
-    LibSvmParser parser = new LibSvmParser(target);
-    int turn = 0;
-    long line = 1;
-    try {
-      for (; lines.next(); line++) {
-        if (LibSvmParser.isRow(lines.bytes(), lines.from(), lines.to())) {
-          Share share = shares[archive.lanes()[turn]];
-          turn = (turn + 1) % archive.lanes().length;
-          if (share != null) {
-            share.add(lines, parser);
-          }
-        }
+    for (int turn = 0; source.next(); turn = (turn + 1) % lanes.length) {
+      Share share = shares[lanes[turn]];
+      if (share != null) {
+        share.add(source);
       }
-    } catch (BadLineException e) {
-      checkArchive(in);
-      throw e.at(archive.file(), line);
-    }
-  }
-
-  /**
-   * Damage often shows as a garbled line well before the checksum that proves it, so reads on for a
-   * while: the user should mend the archive and not look for that line.
-   */
-  private void checkArchive(InputStream in) throws IOException {
-    byte[] buffer = new byte[64 << 10];
-    for (int i = 0;
-        i < DAMAGE_SEARCH_BYTES / buffer.length && in.readNBytes(buffer, 0, buffer.length) > 0;
-        i++) {
-      onProgress.run();
     }
   }
 
   /** One lane's part in a scan. */
   private final class Share {
     private final List<Block> stored;
-    private BlockWriter block = new BlockWriter();
+    private BlockWriter block = new BlockWriter(sources.layout, badRows);
     private int blocksCut;
     private int textBytes;
 
@@ -129,11 +101,11 @@ final class ArchiveLoader {
       this.stored = stored;
     }
 
-    void add(LineReader lines, LibSvmParser parser) throws IOException, BadLineException {
+    void add(RowSource source) throws IOException {
       if (!isStored()) {
-        parser.parse(lines.bytes(), lines.from(), lines.to(), block);
+        block.add(source);
       }
-      textBytes += lines.to() - lines.from() + 1;
+      textBytes += source.size();
       if (textBytes >= blockBytes) {
         cut();
       }
@@ -142,7 +114,7 @@ final class ArchiveLoader {
     void cut() throws IOException {
       if (!isStored()) {
         stored.add(block.store(cache));
-        block = new BlockWriter();
+        block = new BlockWriter(sources.layout, badRows);
       }
       blocksCut++;
       textBytes = 0;

@@ -1,4 +1,17 @@
 package io.weft.data;
 
-/** A block of parsed rows: where the cache keeps it, and what is known without opening it. */
-record Block(ParsedCache.Place place, int rows, boolean hasZeroLabel, boolean hasMinusOneLabel) {}
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A block of parsed rows: where the cache keeps it, and what is known without opening it.
+ *
+ * @param classRows the number of rows for each id of {@link Labels}
+ */
+record Block(
+    ParsedCache.Place place,
+    int rows,
+    int[] classRows,
+    long entries,
+    long highestKey,
+    int badRows,
+    BadRows.@Nullable Skipped firstBadRow) {}

@@ -9,8 +9,13 @@ import java.nio.ByteOrder;
  * one thread.
  */
 final class BlockReader {
+  private final Labels labels;
   private ByteBuffer in = ByteBuffer.allocate(0);
   private int[] offsets = new int[0];
+
+  BlockReader(Labels labels) {
+    this.labels = labels;
+  }
 
   void open(Block block, ParsedCache cache, Shuffle shuffle) throws IOException {
     int length = block.place().length();
@@ -32,13 +37,34 @@ final class BlockReader {
       int head = (int) varint();
       float label = in.getFloat();
       float weight = (head & BlockWriter.HAS_WEIGHT) != 0 ? in.getFloat() : 1;
-      boolean hasValues = (head & BlockWriter.HAS_VALUES) != 0;
-      long key = 0;
-      for (int left = head >>> BlockWriter.FLAG_BITS; left > 0; left--) {
-        key += varint();
-        into.addEntry(key, hasValues ? in.getFloat() : 1);
+      int entries = head >>> BlockWriter.FLAG_BITS;
+      if ((head & BlockWriter.HAS_COLUMNS) != 0) {
+        readCells(entries, into);
+      } else {
+        readPairs(entries, (head & BlockWriter.HAS_VALUES) != 0, into);
       }
-      into.endRow(label, weight);
+      into.endRow(labels.resolve(label), weight);
+    }
+  }
+
+  private void readPairs(int entries, boolean hasValues, Rows into) {
+    long key = 0;
+    for (int left = entries; left > 0; left--) {
+      key += varint();
+      into.addEntry(key, hasValues ? in.getFloat() : 1);
+    }
+  }
+
+  private void readCells(int entries, Rows into) {
+    int column = 0;
+    for (int left = entries; left > 0; left--) {
+      int step = (int) varint();
+      column += step >>> BlockWriter.KIND_BITS;
+      switch (step & ((1 << BlockWriter.KIND_BITS) - 1)) {
+        case BlockWriter.CATEGORY_CELL -> into.addEntry(column, in.getLong(), 1);
+        case BlockWriter.BYTE_CELL -> into.addEntry(column, column, in.get() & 0xff);
+        default -> into.addEntry(column, column, in.getFloat());
+      }
     }
   }
 

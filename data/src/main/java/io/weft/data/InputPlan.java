@@ -16,34 +16,81 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The input's files and the number of lanes, from which every process works out the same splits.
- * Immutable.
+ * The input's files, how to read them and the number of lanes, from which every process works out
+ * the same rows. Immutable.
  */
 public final class InputPlan {
   private static final int MAGIC = 0x57504c4e;
 
   /** Covers the way that files are cut into lanes and blocks, as well as the bytes written. */
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   private final List<InputFile> files;
   private final int lanes;
+  private final Layout layout;
 
-  InputPlan(List<InputFile> files, int lanes) {
+  InputPlan(List<InputFile> files, int lanes, Layout layout) {
     checkArgument(lanes > 0, "A plan needs at least one lane, not %s", lanes);
     this.files = List.copyOf(files);
     this.lanes = lanes;
+    this.layout = layout;
   }
 
   /**
    * Lists files, folders (recursively) and globs. Empty files are skipped, and so are names that
-   * start with {@code _} or {@code .} unless the path spells that out. No paths give no files.
+   * start with {@code _} or {@code .} unless the path spells that out. No paths give no files. The
+   * format, the dialect and the schema are inferred from a bounded sample.
    *
-   * @throws BadInputException if a path leads nowhere, or the input is seen to have no rows
+   * @throws BadInputException if a path leads nowhere, the input has no rows, or it does not fit
+   *     the options
    */
-  public static InputPlan list(Configuration conf, List<Path> paths, int lanes) throws IOException {
-    return new InputPlan(Listing.of(conf, paths), lanes);
+  public static InputPlan list(Configuration conf, List<Path> paths, int lanes, Reading reading)
+      throws IOException {
+    return plan(conf, paths, lanes, reading, null, true);
+  }
+
+  /**
+   * The same for input that must fit a known schema. Columns are matched by name and others are
+   * left out; the options' {@code categorical} and {@code ignore} have no say.
+   *
+   * @param labelled false for rows to predict, whose label and weight are neither needed nor read
+   */
+  public static InputPlan listAs(
+      Configuration conf,
+      List<Path> paths,
+      int lanes,
+      Reading reading,
+      Schema known,
+      boolean labelled)
+      throws IOException {
+    return plan(conf, paths, lanes, reading, known, labelled);
+  }
+
+  private static InputPlan plan(
+      Configuration conf,
+      List<Path> paths,
+      int lanes,
+      Reading reading,
+      @Nullable Schema known,
+      boolean labelled)
+      throws IOException {
+    if (paths.isEmpty()) {
+      Layout none = Layout.libSvm(reading.target(), labelled, false);
+      return new InputPlan(List.of(), lanes, known == null ? none : none.with(known, List.of()));
+    }
+    List<InputFile> files = Listing.of(conf, paths);
+    Layout layout = new Inference(conf, files, reading, known, labelled).infer();
+    if (layout == null) {
+      throw new BadInputException(
+          "There are no rows in "
+              + String.join(", ", paths.stream().map(Path::toString).toList())
+              + ": there are no files, or they hold only headers, blank lines and comments. Check"
+              + " the path; names that start with _ or . are skipped.");
+    }
+    return new InputPlan(files, lanes, layout);
   }
 
   /** Reads what {@link #write} wrote, and not a byte more. Leaves the stream open. */
@@ -68,7 +115,7 @@ public final class InputPlan {
         Path path = new Path(new URI(in.readUTF()));
         files.add(new InputFile(path, in.readLong(), in.readLong(), in.readBoolean()));
       }
-      return new InputPlan(files, lanes);
+      return new InputPlan(files, lanes, Layout.read(in));
     } catch (URISyntaxException | IllegalArgumentException e) {
       throw new IOException("The input plan is damaged. Submit the job again.", e);
     }
@@ -87,11 +134,21 @@ public final class InputPlan {
       out.writeLong(file.modified());
       out.writeBoolean(file.compressed());
     }
+    layout.write(out);
     out.flush();
   }
 
   public int lanes() {
     return lanes;
+  }
+
+  public Schema schema() {
+    return layout.schema();
+  }
+
+  /** The columns that {@link Scan} gives beside each row. */
+  public List<String> idNames() {
+    return layout.ids();
   }
 
   public int fileCount() {
@@ -112,6 +169,15 @@ public final class InputPlan {
       hasher.putLong(file.length()).putLong(file.modified());
     }
     return hasher.hash().toString().substring(0, 16);
+  }
+
+  Layout layout() {
+    return layout;
+  }
+
+  /** Whether a reader can start at any byte of the file. */
+  boolean canCut(InputFile file) {
+    return !file.compressed() && layout.format() != Format.PARQUET;
   }
 
   List<InputFile> files() {

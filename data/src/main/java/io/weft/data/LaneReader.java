@@ -21,7 +21,7 @@ final class LaneReader {
   private final int[] blockRows;
   private final Blocks blocks;
   private final ParsedCache cache;
-  private final BlockReader reader = new BlockReader();
+  private final BlockReader reader;
 
   /** The block at each position of the epoch, and the number of rows before that position. */
   private final int[] order;
@@ -31,7 +31,8 @@ final class LaneReader {
   private int epoch;
   private int open = NONE;
 
-  LaneReader(int lane, int[] blockRows, Blocks blocks, ParsedCache cache) {
+  LaneReader(int lane, int[] blockRows, Blocks blocks, ParsedCache cache, Labels labels) {
+    reader = new BlockReader(labels);
     this.lane = lane;
     this.blockRows = blockRows;
     this.blocks = blocks;

@@ -2,10 +2,9 @@ package io.weft.data;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import ch.randelshofer.fastdoubleparser.JavaFloatParser;
-import io.weft.api.Target;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /**
  * Parses one line of LibSVM: {@code label[:weight] [qid:N] index:value ... [# comment]}. For one
@@ -14,20 +13,26 @@ import java.util.Locale;
 final class LibSvmParser {
   private static final String FORM = "Write each row as: label index:value index:value";
   private static final String LINE_ENDS = "End lines with \\n or \\r\\n, not with \\r alone";
-  private static final int EXACT_DIGITS = 7;
+  private static final Pattern TABLE = Pattern.compile("[,;|\t\001]");
+  private static final Pattern PAIR = Pattern.compile("(^|[ \t])\\d+:[^\\s:,;|]*(\\s|$)");
   private static final byte[] QID = "qid:".getBytes(ISO_8859_1);
 
-  private final Target target;
-  private long[] keys = new long[64];
-  private float[] values = new float[64];
-  private int entries;
+  private final Layout layout;
+  private final Labels labels;
+  private final Cell label = new Cell(Cell.DecimalMark.POINT);
 
   private byte[] line = new byte[0];
   private int lineFrom;
   private int lineTo;
 
-  LibSvmParser(Target target) {
-    this.target = target;
+  LibSvmParser(Layout layout, Labels labels) {
+    this.layout = layout;
+    this.labels = labels;
+  }
+
+  /** Whether the line has delimiters and no index:value. */
+  static boolean looksLikeTable(String line) {
+    return TABLE.matcher(line).find() && !PAIR.matcher(line).find();
   }
 
   /** Whether the line is more than blanks and a comment, and so must be parsed or refused. */
@@ -37,52 +42,63 @@ final class LibSvmParser {
     return at < end && (bytes[at] != '#' || hasReturn(bytes, at, end));
   }
 
-  /** Adds a line for which {@link #isRow} holds to a block. */
-  void parse(byte[] bytes, int from, int to, BlockWriter block) throws BadLineException {
+  /** Parses a line for which {@link #isRow} holds. */
+  void parse(byte[] bytes, int from, int to, Row row) throws BadRowException {
     line = bytes;
     lineFrom = firstToken(bytes, from, to);
     lineTo = trimEnd(bytes, lineFrom, to);
     int end = tokenEnd(lineFrom);
-    int colon = lineFrom;
-    while (colon < end && bytes[colon] != ':') {
-      colon++;
+    int colon = LineReader.find(bytes, lineFrom, end, (byte) ':');
+    row.clear();
+    if (lacksLabel(colon, end)) {
+      end = lineFrom;
+    } else {
+      checkLabel(colon);
+      row.weight = colon < end && layout.labelled() ? weight(colon + 1, end) : 1;
     }
-    float label = label(lineFrom, colon);
-    float weight = colon < end ? weight(colon + 1, end) : 1;
-    entries = 0;
     int at = skipBlanks(bytes, end, lineTo);
     while (at < lineTo && bytes[at] != '#') {
-      at = skipBlanks(bytes, entry(at), lineTo);
+      at = skipBlanks(bytes, entry(at, row), lineTo);
     }
     if (hasReturn(bytes, at, lineTo)) {
-      throw new BadLineException(
+      throw BadRowException.fatal(
           "the comment " + quote(at, lineTo) + " runs past a carriage return", LINE_ENDS);
     }
-    sortEntries();
-    dropMissing();
-    if (target == Target.BINARY) {
-      block.noteBinaryLabel(label);
-      label = label == 1 ? 1 : 0;
+    row.sort();
+    dropMissing(row);
+    // Last, so that a bad row adds no class.
+    if (layout.readsLabel()) {
+      label.setText(bytes, lineFrom, colon);
+      row.label = labels.read(label, null);
     }
-    block.add(label, weight, keys, values, entries);
   }
 
-  private float label(int from, int to) throws BadLineException {
-    float label = number(from, to);
-    if (!Float.isFinite(label)) {
+  private boolean lacksLabel(int colon, int end) {
+    if (layout.readsLabel() || layout.hasWeightedLabels() || colon == end) {
+      return false;
+    }
+    int at = lineFrom;
+    while (at < colon && Decimal.isDigit(line[at])) {
+      at++;
+    }
+    return at == colon || isQueryId(lineFrom, end);
+  }
+
+  /** A label may be a word, but not a whole row of some other format. */
+  private void checkLabel(int end) throws BadRowException {
+    boolean isWord = end > lineFrom;
+    for (int at = lineFrom; at < end; at++) {
+      byte b = line[at];
+      isWord &= b != ',' && b != ';' && b != '|' && (b < 0 || b > ' ');
+    }
+    if (!isWord) {
       throw malformed(
-          "the label " + quote(from, to) + " is not a finite number",
+          "the label " + quote(lineFrom, end) + " is not one number or word",
           "Start each row with its label");
     }
-    if (target == Target.BINARY && label != 1 && label != 0 && label != -1) {
-      throw new BadLineException(
-          "the label " + quote(from, to) + " is not 1, 0 or -1",
-          "Write the two classes as 1 and 0, or as +1 and -1, or train a regression");
-    }
-    return label;
   }
 
-  private float weight(int from, int to) throws BadLineException {
+  private float weight(int from, int to) throws BadRowException {
     float weight = number(from, to);
     if (!Float.isFinite(weight) || weight < 0) {
       throw malformed(
@@ -93,14 +109,14 @@ final class LibSvmParser {
   }
 
   /** Takes the token at {@code from} and returns its end. */
-  private int entry(int from) throws BadLineException {
+  private int entry(int from, Row row) throws BadRowException {
     byte[] bytes = line;
     long key = 0;
     int at = from;
-    for (; at < lineTo && isDigit(bytes[at]); at++) {
+    for (; at < lineTo && Decimal.isDigit(bytes[at]); at++) {
       int digit = bytes[at] - '0';
       if (key >= Long.MAX_VALUE / 10 && key > (Long.MAX_VALUE - digit) / 10) {
-        throw new BadLineException(
+        throw new BadRowException(
             "the index in " + quote(from, tokenEnd(at)) + " is above " + Long.MAX_VALUE,
             "Keep indices within 63 bits");
       }
@@ -117,12 +133,7 @@ final class LibSvmParser {
     if (!Float.isFinite(value)) {
       checkMissing(from, at + 1, end, value);
     }
-    if (entries == keys.length) {
-      keys = Arrays.copyOf(keys, 2 * entries);
-      values = Arrays.copyOf(values, 2 * entries);
-    }
-    keys[entries] = key;
-    values[entries++] = value;
+    row.add(0, key, value);
     return end;
   }
 
@@ -135,10 +146,10 @@ final class LibSvmParser {
   }
 
   /** Refuses a value that is not finite, unless it is spelled {@code nan}. */
-  private void checkMissing(int token, int from, int to, float value) throws BadLineException {
+  private void checkMissing(int token, int from, int to, float value) throws BadRowException {
     String word = text(skipSign(from, to), to).toLowerCase(Locale.ROOT);
-    if (Float.isInfinite(value) || word.equals("inf") || word.equals("infinity")) {
-      throw new BadLineException(
+    if (Float.isInfinite(value) || Decimal.isInfinity(word)) {
+      throw new BadRowException(
           "the value in " + quote(token, to) + " is infinite or too large for a 32-bit float",
           "Scale or clip it, or write nan if it is missing");
     }
@@ -149,78 +160,19 @@ final class LibSvmParser {
     }
   }
 
-  /** The decimal number in the range, or NaN for anything else. */
   private float number(int from, int to) {
-    if (to - from > EXACT_DIGITS) {
-      return anyNumber(from, to);
-    }
-    // Digits and scale are both exact in a float, so one division rounds correctly.
-    int digits = 0;
-    int scale = 0;
-    for (int at = from; at < to; at++) {
-      if (isDigit(line[at])) {
-        digits = digits * 10 + (line[at] - '0');
-        scale *= 10;
-      } else if (line[at] == '.' && scale == 0 && at > from) {
-        scale = 1;
-      } else {
-        return anyNumber(from, to);
-      }
-    }
-    return from == to ? Float.NaN : scale == 0 ? (float) digits : (float) digits / (float) scale;
-  }
-
-  private float anyNumber(int from, int to) {
-    // The library reads Java's literals, which may also be words, hexadecimal or end in f or d.
-    int first = skipSign(from, to);
-    if (first == to
-        || !isDigitOrPoint(line[first])
-        || !isDigitOrPoint(line[to - 1])
-        || (to - first > 1 && (line[first + 1] | 0x20) == 'x')) {
-      return Float.NaN;
-    }
-    try {
-      return JavaFloatParser.parseFloat(line, from, to - from);
-    } catch (NumberFormatException e) {
-      return Float.NaN;
-    }
-  }
-
-  /** Shell sort: in place over both arrays, and as quick as insertion on a short row. */
-  private void sortEntries() {
-    int sorted = 1;
-    while (sorted < entries && keys[sorted - 1] <= keys[sorted]) {
-      sorted++;
-    }
-    if (sorted >= entries) {
-      return;
-    }
-    int gap = 1;
-    while (gap < entries / 9) {
-      gap = 3 * gap + 1;
-    }
-    for (; gap > 0; gap /= 3) {
-      for (int i = gap; i < entries; i++) {
-        long key = keys[i];
-        float value = values[i];
-        int j = i;
-        for (; j >= gap && keys[j - gap] > key; j -= gap) {
-          keys[j] = keys[j - gap];
-          values[j] = values[j - gap];
-        }
-        keys[j] = key;
-        values[j] = value;
-      }
-    }
+    return Decimal.parse(line, from, to);
   }
 
   /** Drops NaN values from the sorted entries, and refuses a repeated index even among them. */
-  private void dropMissing() throws BadLineException {
+  private void dropMissing(Row row) throws BadRowException {
+    long[] keys = row.keys;
+    float[] values = row.values;
     int kept = 0;
     long previous = -1;
-    for (int i = 0; i < entries; i++) {
+    for (int i = 0; i < row.entries; i++) {
       if (keys[i] == previous) {
-        throw new BadLineException(
+        throw new BadRowException(
             "index " + previous + " is repeated in " + quote(lineFrom, lineTo),
             "Give each index once in a row, adding up its values if that is what they mean");
       }
@@ -230,28 +182,25 @@ final class LibSvmParser {
         values[kept++] = values[i];
       }
     }
-    entries = kept;
+    row.entries = kept;
   }
 
   /** A refusal whose advice names the line's real format where that can be told. */
-  private BadLineException malformed(String what, String advice) {
+  private BadRowException malformed(String what, String advice) {
     String start = text(lineFrom, Math.min(lineTo, lineFrom + 4096));
-    if (start.chars().anyMatch(c -> c < ' ' && c != '\t' && c != '\r')) {
-      return new BadLineException(
+    if (start.chars().anyMatch(c -> c < ' ' && c != '\t' && c != '\r' && c != 1)) {
+      return new BadRowException(
           what,
           "This is not UTF-8 text: save it as such, or give a compressed file its suffix, such as"
               + " .gz");
     }
     if (start.contains("\r")) {
-      return new BadLineException(what, LINE_ENDS);
+      return BadRowException.fatal(what, LINE_ENDS);
     }
-    boolean hasSeparator = start.contains(",") || start.contains(";") || start.contains("\t");
-    if (hasSeparator && !start.contains(":")) {
-      return new BadLineException(
-          what,
-          "This looks like CSV: convert it to LibSVM, which is label index:value index:value");
+    if (looksLikeTable(start)) {
+      return new BadRowException(what, "This looks like CSV: if it is, give --format csv");
     }
-    return new BadLineException(what, advice);
+    return new BadRowException(what, advice);
   }
 
   private String quote(int from, int to) {
@@ -274,14 +223,8 @@ final class LibSvmParser {
     return from < to && (line[from] == '+' || line[from] == '-') ? from + 1 : from;
   }
 
-  /** Skips a byte-order mark on any line, since joining files leaves theirs in the middle. */
   private static int firstToken(byte[] bytes, int from, int to) {
-    boolean hasMark =
-        to - from >= 3
-            && bytes[from] == (byte) 0xef
-            && bytes[from + 1] == (byte) 0xbb
-            && bytes[from + 2] == (byte) 0xbf;
-    return skipBlanks(bytes, hasMark ? from + 3 : from, to);
+    return skipBlanks(bytes, LineReader.skipMark(bytes, from, to), to);
   }
 
   private static int skipBlanks(byte[] bytes, int from, int to) {
@@ -312,13 +255,5 @@ final class LibSvmParser {
 
   private static boolean isBlank(byte b) {
     return b == ' ' || b == '\t';
-  }
-
-  private static boolean isDigit(byte b) {
-    return b >= '0' && b <= '9';
-  }
-
-  private static boolean isDigitOrPoint(byte b) {
-    return isDigit(b) || b == '.';
   }
 }

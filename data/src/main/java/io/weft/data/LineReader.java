@@ -27,6 +27,7 @@ final class LineReader {
   private int to;
   private int next;
   private long count;
+  private long countBefore;
 
   LineReader(Runnable onProgress) {
     this.onProgress = onProgress;
@@ -41,6 +42,7 @@ final class LineReader {
     to = 0;
     next = 0;
     count = 0;
+    countBefore = 0;
   }
 
   /** Moves past the next newline, or to {@code limit} or the end if one of those comes first. */
@@ -51,21 +53,33 @@ final class LineReader {
         if (!fill()) {
           return;
         }
-      } else if (buffer[next++] == '\n') {
-        count++;
-        return;
+      } else {
+        int end = next + (int) Math.min(filled - next, limit - position());
+        next = find(buffer, next, end, (byte) '\n');
+        if (next < end) {
+          next++;
+          count++;
+          return;
+        }
       }
     }
   }
 
   /** Moves to the next line, if there is one. */
-  boolean next() throws IOException, BadLineException {
+  boolean next() throws IOException, BadRowException {
     from = next;
-    int length = 0;
+    to = next;
+    countBefore = count;
+    return extend();
+  }
+
+  /** Adds the next line, if there is one, to what is shown. */
+  boolean extend() throws IOException, BadRowException {
+    int length = next - from;
     while (true) {
-      length = findNewline(from + length) - from;
+      length = find(buffer, from + length, filled, (byte) '\n') - from;
       if (length > MAX_LINE_BYTES) {
-        throw new BadLineException(
+        throw BadRowException.fatal(
             "the line that starts "
                 + Quote.of(buffer, from, from + length)
                 + " is longer than 16 MiB",
@@ -73,15 +87,21 @@ final class LineReader {
       }
       boolean hasNewline = from + length < filled;
       if (hasNewline || !fill()) {
-        to = from + length;
-        next = hasNewline ? to + 1 : to;
-        if (next == from) {
+        if (!hasNewline && from + length == next) {
           return false;
         }
+        to = from + length;
+        next = hasNewline ? to + 1 : to;
         count++;
         return true;
       }
     }
+  }
+
+  /** Goes back to the start of what is shown. */
+  void unread() {
+    next = from;
+    count = countBefore;
   }
 
   /** The buffer that holds the line, until the next move. */
@@ -108,22 +128,41 @@ final class LineReader {
     return count;
   }
 
-  private int findNewline(int start) {
-    byte[] bytes = buffer;
-    int end = filled;
-    int at = start;
-    for (; at <= end - Long.BYTES; at += Long.BYTES) {
-      // Eight bytes at a time: a newline becomes a zero byte, and subtracting one borrows from it.
-      long word = (long) WORDS.get(bytes, at) ^ (EACH_BYTE * '\n');
+  /** The offset in the file of what is shown. */
+  long offset() {
+    return bufferOffset + from;
+  }
+
+  /** The number of the first line shown, from 1 at {@link #start}. */
+  long number() {
+    return countBefore + 1;
+  }
+
+  /** The first place of a byte in a range, or the range's end. */
+  static int find(byte[] bytes, int from, int to, byte wanted) {
+    int at = from;
+    for (; at <= to - Long.BYTES; at += Long.BYTES) {
+      // Eight bytes at a time: the wanted one becomes zero, and subtracting one borrows from it.
+      long word = (long) WORDS.get(bytes, at) ^ (EACH_BYTE * wanted);
       long zeros = (word - EACH_BYTE) & ~word & (EACH_BYTE << 7);
       if (zeros != 0) {
         return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
       }
     }
-    while (at < end && bytes[at] != '\n') {
+    while (at < to && bytes[at] != wanted) {
       at++;
     }
     return at;
+  }
+
+  /** Skips a byte-order mark, on any line, since joining files leaves theirs in the middle. */
+  static int skipMark(byte[] bytes, int from, int to) {
+    boolean hasMark =
+        to - from >= 3
+            && bytes[from] == (byte) 0xef
+            && bytes[from + 1] == (byte) 0xbb
+            && bytes[from + 2] == (byte) 0xbf;
+    return hasMark ? from + 3 : from;
   }
 
   /** Reads more, keeping the bytes from {@code from} on. False at the end of the stream. */
@@ -133,6 +172,7 @@ final class LineReader {
       bufferOffset += from;
       filled -= from;
       next -= from;
+      to -= from;
       from = 0;
     }
     if (buffer.length - filled < READ_BYTES) {

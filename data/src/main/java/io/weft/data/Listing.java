@@ -3,7 +3,6 @@ package io.weft.data;
 import com.google.common.base.Splitter;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,9 +15,6 @@ import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
 /** Turns the user's files, folders and globs into a sorted list of files. For one thread. */
 final class Listing {
-  private static final long SMALL_INPUT_BYTES = 1 << 20;
-  private static final int SMALL_INPUT_FILES = 256;
-
   private final Configuration conf;
   private final CompressionCodecFactory codecs;
   private final SortedMap<String, InputFile> found = new TreeMap<>();
@@ -32,13 +28,6 @@ final class Listing {
     Listing listing = new Listing(conf);
     for (Path path : paths) {
       listing.addNamed(path);
-    }
-    if (!paths.isEmpty() && !listing.mayHaveRows()) {
-      throw new BadInputException(
-          "There are no rows in "
-              + String.join(", ", paths.stream().map(Path::toString).toList())
-              + ": there are no files, or they hold only blank lines and comments. Check the path;"
-              + " names that start with _ or . are skipped.");
     }
     return List.copyOf(listing.found.values());
   }
@@ -84,29 +73,6 @@ final class Listing {
           path.toString(),
           new InputFile(path, status.getLen(), status.getModificationTime(), compressed));
     }
-  }
-
-  /** Looks for a first row where the input is small enough to be read here. */
-  private boolean mayHaveRows() throws IOException {
-    long bytes = found.values().stream().mapToLong(InputFile::length).sum();
-    if (bytes > SMALL_INPUT_BYTES || found.size() > SMALL_INPUT_FILES) {
-      return true;
-    }
-    LineReader lines = new LineReader(() -> {});
-    for (InputFile file : found.values()) {
-      try (InputStream in =
-          file.compressed() ? ArchiveStream.open(file, conf, codecs) : file.open(conf)) {
-        lines.start(in, 0);
-        while (lines.next()) {
-          if (LibSvmParser.isRow(lines.bytes(), lines.from(), lines.to())) {
-            return true;
-          }
-        }
-      } catch (BadLineException e) {
-        throw e.at(file, lines.count() + 1);
-      }
-    }
-    return false;
   }
 
   private static boolean hasWildcard(Path path) throws BadInputException {

@@ -60,7 +60,7 @@ public final class ParsedCache implements Closeable {
   synchronized Place put(byte[] bytes, int length) throws IOException {
     checkOpen();
     byte[][] pages = new byte[(length + PAGE_BYTES - 1) / PAGE_BYTES][];
-    long cost = length + (long) pages.length * PAGE_OVERHEAD_BYTES;
+    long cost = cost(pages, length);
     if (cost > memoryBytes - heapBytes) {
       return putOnDisk(bytes, length);
     }
@@ -69,6 +69,13 @@ public final class ParsedCache implements Closeable {
     }
     heapBytes += cost;
     return new OnHeap(pages, length);
+  }
+
+  /** Counts a block's heap as free, once its owner has let go of it. Disk is not reused. */
+  synchronized void release(Place place) {
+    if (place instanceof OnHeap heap) {
+      heapBytes -= cost(heap.pages(), heap.length());
+    }
   }
 
   /** Copies a block to the start of {@code into}. */
@@ -89,6 +96,10 @@ public final class ParsedCache implements Closeable {
     if (spill != null) {
       spill.close();
     }
+  }
+
+  private static long cost(byte[][] pages, int length) {
+    return length + (long) pages.length * PAGE_OVERHEAD_BYTES;
   }
 
   private Place putOnDisk(byte[] bytes, int length) throws IOException {

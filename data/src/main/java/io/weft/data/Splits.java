@@ -5,16 +5,19 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Cuts the uncompressed files, taken as one run of bytes, into equal splits. Each split is made of
+ * Cuts the files of plain text, taken as one run of bytes, into equal splits. Each split is made of
  * pieces spread over the whole run, so that sorted input still gives mixed batches. Immutable.
  */
 final class Splits {
   /** The text that makes one block. */
   static final int BLOCK_BYTES = 4 << 20;
 
+  /** The same for a table, where a cell of one letter becomes a key of eight bytes. */
+  static final int TABLE_BLOCK_BYTES = 2 << 20;
+
   private static final int PIECES_PER_SPLIT = 8;
 
-  /** The lines of a file that start at or after {@code from} and before {@code to}. */
+  /** The rows of a file that start at or after {@code from} and before {@code to}. */
   record Range(InputFile file, long from, long to) {}
 
   private final List<InputFile> files;
@@ -24,7 +27,7 @@ final class Splits {
   private final int perLane;
 
   Splits(InputPlan plan, int blockBytes) {
-    files = plan.files().stream().filter(file -> !file.compressed()).toList();
+    files = plan.files().stream().filter(plan::canCut).toList();
     starts = new long[files.size() + 1];
     for (int i = 0; i < files.size(); i++) {
       starts[i + 1] = starts[i] + files.get(i).length();
