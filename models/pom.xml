@@ -17,5 +17,32 @@
       <artifactId>weft-api</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Provided: these travel in a jar of their own, only to the jobs that need them. -->
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>openblas</artifactId>
+      <version>0.3.31-1.5.13</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>openblas</artifactId>
+      <version>0.3.31-1.5.13</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>javacpp</artifactId>
+      <version>1.5.13</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>javacpp</artifactId>
+      <version>1.5.13</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,37 +1,92 @@
 package io.weft.models;
 
+import io.weft.api.Learner;
+import io.weft.api.PassTrainer;
 import io.weft.api.Table;
+import io.weft.api.Target;
 import io.weft.api.Trainer;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 
-/** What {@code --model} and {@code --param} name: a trainer, with the tables that it declared. */
-public record Model(Trainer trainer, List<Table> tables) {
-  private static final Map<String, Supplier<Trainer>> BUILT_IN = Map.of("logistic", Logistic::new);
+/**
+ * What {@code --model} and {@code --param} name: a {@link Trainer} or a {@link PassTrainer}, with
+ * the tables that it declared.
+ */
+public record Model(Learner learner, List<Table> tables) {
+  private static final Map<String, Supplier<Learner>> BUILT_IN =
+      Map.of(
+          "logistic",
+          Logistic::new,
+          "linear",
+          Linear::new,
+          "softmax",
+          Softmax::new,
+          "fm",
+          Fm::new,
+          "mlp",
+          Mlp::new,
+          "deepfm",
+          DeepFm::new,
+          "kmeans",
+          KMeans::new,
+          "pca",
+          Pca::new);
+
+  /** Built in, but not a {@link Learner}. */
+  private static final String BOOSTER = "xgboost";
+
+  private static final Set<String> WITH_BLAS = Set.of("mlp", "deepfm", "kmeans", "pca");
+  private static final List<String> DEFAULTABLE =
+      List.of("epochs", "batch-size", "optimizer", "learning-rate", "l1", "l2");
+
+  /** Whether the model needs OpenBLAS to train, or to score more than one row at a time. */
+  public static boolean needsBlas(String name) {
+    return WITH_BLAS.contains(name);
+  }
 
   /**
-   * Makes a new instance of the trainer.
+   * Makes a new instance of the learner.
    *
-   * @throws BadModelException if there is no such model, or it does not take these parameters
+   * @throws BadModelException if there is no such model, or it does not take these parameters or
+   *     input of this shape
    */
-  public static Model load(String name, Map<String, String> params, ClassLoader loader) {
-    Supplier<Trainer> builtIn = BUILT_IN.get(name);
-    Trainer trainer = builtIn == null ? instantiate(name, loader) : builtIn.get();
-    Params setup = new Params(params);
-    List<Table> tables;
+  public static Model load(
+      String name, Map<String, String> params, Shape shape, ClassLoader loader) {
+    Supplier<Learner> builtIn = BUILT_IN.get(name);
+    Learner learner = builtIn == null ? instantiate(name, loader) : builtIn.get();
+    Params setup = new Params(params, shape);
+    List<Table> tables = ask(name, "tables", () -> List.copyOf(learner.tables(setup)));
+    setup.requireAllRead(name);
+    checkTables(name, learner, tables);
+    checkScores(name, learner, shape);
+    for (String option : ask(name, "defaults", () -> new TreeSet<>(learner.defaults().keySet()))) {
+      if (!DEFAULTABLE.contains(option)) {
+        throw new BadModelException(
+            "--model %s gives a default for %s. It may give them for %s."
+                .formatted(name, option, String.join(", ", DEFAULTABLE)));
+      }
+    }
+    return new Model(learner, tables);
+  }
+
+  /** Calls what may be a user's code. */
+  private static <T> T ask(String name, String method, Supplier<T> call) {
     try {
-      tables = List.copyOf(trainer.tables(setup));
+      return Objects.requireNonNull(call.get(), "it returned null");
     } catch (IllegalArgumentException e) {
       throw new BadModelException("--model %s: %s".formatted(name, e.getMessage()), e);
     } catch (RuntimeException | LinkageError e) {
-      throw new BadModelException("--model %s failed in tables(): %s".formatted(name, e), e);
+      throw new BadModelException("--model %s failed in %s(): %s".formatted(name, method, e), e);
     }
-    setup.requireAllRead(name);
+  }
+
+  private static void checkTables(String name, Learner learner, List<Table> tables) {
     if (tables.isEmpty()) {
       throw new BadModelException("--model %s declares no table.".formatted(name));
     }
@@ -41,22 +96,46 @@ public record Model(Trainer trainer, List<Table> tables) {
         throw new BadModelException(
             "--model %s declares two tables named %s.".formatted(name, table.name()));
       }
+      if (table.isSparse() && learner instanceof PassTrainer) {
+        throw new BadModelException(
+            "--model %s declares the sparse table %s. A PassTrainer's tables must be dense."
+                .formatted(name, table.name()));
+      }
     }
-    return new Model(trainer, tables);
   }
 
-  private static Trainer instantiate(String name, ClassLoader loader) {
+  private static void checkScores(String name, Learner learner, Shape shape) {
+    Target target = ask(name, "target", learner::target);
+    int scores = ask(name, "scoresPerRow", learner::scoresPerRow);
+    int needed =
+        switch (target) {
+          case BINARY, REGRESSION -> 1;
+          case MULTICLASS -> shape.classes();
+          case CLUSTER, PROJECTION -> 2;
+        };
+    boolean open = target == Target.PROJECTION;
+    if (open ? scores < needed : scores != needed) {
+      throw new BadModelException(
+          "--model %s has a scoresPerRow() of %s. Its target, %s, needs %s%s."
+              .formatted(name, scores, target, needed, open ? " or more" : ""));
+    }
+  }
+
+  private static Learner instantiate(String name, ClassLoader loader) {
     try {
       Class<?> type = Class.forName(name, true, loader);
-      if (!Trainer.class.isAssignableFrom(type)) {
+      if (Trainer.class.isAssignableFrom(type) == PassTrainer.class.isAssignableFrom(type)) {
         throw new BadModelException(
-            "--model %s does not implement %s.".formatted(name, Trainer.class.getName()));
+            "--model %s must implement either %s or %s."
+                .formatted(name, Trainer.class.getName(), PassTrainer.class.getName()));
       }
-      return type.asSubclass(Trainer.class).getConstructor().newInstance();
+      return type.asSubclass(Learner.class).getConstructor().newInstance();
     } catch (ClassNotFoundException e) {
+      Set<String> names = new TreeSet<>(BUILT_IN.keySet());
+      names.add(BOOSTER);
       throw new BadModelException(
           "--model %s is neither a built-in model (%s) nor a class in --jars."
-              .formatted(name, String.join(", ", new TreeSet<>(BUILT_IN.keySet()))),
+              .formatted(name, String.join(", ", names)),
           e);
     } catch (InvocationTargetException | ExceptionInInitializerError e) {
       throw new BadModelException(

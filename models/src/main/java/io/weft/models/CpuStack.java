@@ -1,0 +1,71 @@
+package io.weft.models;
+
+import io.weft.api.Values;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Dense layers on the processor. */
+final class CpuStack implements DenseStack {
+  private final List<DenseLayer> layers;
+  private final Blas blas;
+  private final float[][] inputs;
+  private final Scratch[] outputs;
+  private final Scratch[] inputSlopes;
+
+  CpuStack(List<DenseLayer> layers, Blas blas) {
+    this.layers = layers;
+    this.blas = blas;
+    this.inputs = new float[layers.size()][0];
+    this.outputs = Stream.generate(Scratch::new).limit(layers.size() - 1).toArray(Scratch[]::new);
+    this.inputSlopes = Stream.generate(Scratch::new).limit(layers.size()).toArray(Scratch[]::new);
+  }
+
+  @Override
+  public void forward(int rows, float[] input, Values weights, float[] output) {
+    float[] in = input;
+    for (int i = 0; i < layers.size(); i++) {
+      DenseLayer layer = layers.get(i);
+      if (layer.rectifies()) {
+        rectify(in, rows * layer.inputs());
+      }
+      float[] out = i < outputs.length ? outputs[i].zeros(rows, layer.outputs()) : output;
+      layer.bias().forward(rows, weights, out);
+      blas.addProduct(rows, layer.outputs(), layer.inputs(), in, weights.of(layer.matrix()), out);
+      inputs[i] = in;
+      in = out;
+    }
+  }
+
+  @Override
+  public float[] backward(int rows, float[] slopes, Values weights, Values gradient) {
+    float[] after = slopes;
+    for (int i = layers.size() - 1; i >= 0; i--) {
+      DenseLayer layer = layers.get(i);
+      int in = layer.inputs();
+      int out = layer.outputs();
+      layer.bias().backward(rows, after, gradient);
+      blas.addTransposeTimes(in, out, rows, inputs[i], after, gradient.of(layer.matrix()));
+      float[] before = inputSlopes[i].zeros(rows, in);
+      blas.addTimesTranspose(rows, in, out, after, weights.of(layer.matrix()), before);
+      if (layer.rectifies()) {
+        silence(inputs[i], before, rows * in);
+      }
+      after = before;
+    }
+    return after;
+  }
+
+  private static void rectify(float[] numbers, int count) {
+    for (int j = 0; j < count; j++) {
+      // Unlike a comparison, max passes a NaN on.
+      numbers[j] = Math.max(numbers[j], 0);
+    }
+  }
+
+  /** Zeroes the slopes of the units that ReLU shut off. */
+  private static void silence(float[] rectified, float[] slopes, int count) {
+    for (int j = 0; j < count; j++) {
+      slopes[j] *= Math.signum(rectified[j]);
+    }
+  }
+}
