@@ -25,6 +25,19 @@ public class TableTest {
   }
 
   @Test
+  public void aMatrixKeepsItsShapeAndIsBoundedByItsProduct() {
+    Table matrix = Table.dense("w", 3, 5).withInitialRange(1).withUpdate(Table.Update.SUMMED);
+    assertThat(matrix.width()).isEqualTo(15);
+    assertThat(matrix.shape()).containsExactly(3, 5);
+    assertThat(Table.dense("w", 15).shape()).containsExactly(15);
+    for (int[] shape : new int[][] {{0, 1}, {-2, -2}, {8192, 4097}, {65_537, 65_536}}) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Table.dense("w", shape[0], shape[1]))
+          .withMessageContaining("from 1 to 33554432 numbers");
+    }
+  }
+
+  @Test
   public void aNameCannotClashWithTheOtherNamesInAModelFile() {
     for (String name : List.of("w", "Layer_2", "x".repeat(64))) {
       assertThat(Table.dense(name, 1).name()).isEqualTo(name);

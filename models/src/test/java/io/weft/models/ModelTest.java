@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.api.Batch;
+import io.weft.api.PassTrainer;
 import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Target;
@@ -11,6 +12,7 @@ import io.weft.api.Trainer;
 import io.weft.api.Values;
 import java.util.List;
 import java.util.Map;
+import java.util.random.RandomGenerator;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.Test;
 
@@ -19,7 +21,7 @@ public class ModelTest {
   @Test
   public void logisticHasPenalizedWeightsAndAFreeBias() {
     Model model = load("logistic", Map.of());
-    assertThat(model.trainer().target()).isEqualTo(Target.BINARY);
+    assertThat(model.learner().target()).isEqualTo(Target.BINARY);
     assertThat(model.tables())
         .extracting(table -> table + " " + table.update())
         .containsExactly(
@@ -63,9 +65,10 @@ public class ModelTest {
   @Test
   public void aClassThatCannotBeMadeIsRefusedWithTheReason() {
     refusal("logistik", Map.of())
-        .hasMessageContainingAll("neither a built-in model", "logistic", "--jars");
+        .hasMessageContainingAll("neither a built-in model", "logistic", "xgboost", "--jars");
     refusal("java.lang.String", Map.of())
-        .hasMessageContaining("does not implement io.weft.api.Trainer");
+        .hasMessageContaining(
+            "must implement either io.weft.api.Trainer or io.weft.api.PassTrainer");
     refusal(Idle.class).hasMessageContaining("public constructor that takes no arguments");
     refusal(NeedsArgument.class).hasMessageContaining("public constructor that takes no arguments");
     refusal(FailsToConstruct.class)
@@ -82,7 +85,7 @@ public class ModelTest {
             throw new UnsupportedClassVersionError("class file version 65.0");
           }
         };
-    assertThatThrownBy(() -> Model.load("my.Trainer", Map.of(), loader))
+    assertThatThrownBy(() -> Model.load("my.Trainer", Map.of(), Shape.UNKNOWN, loader))
         .isInstanceOf(BadModelException.class)
         .hasMessageContainingAll("65.0", "Compile it for Java 17");
   }
@@ -94,8 +97,30 @@ public class ModelTest {
     refusal(LacksALibrary.class).hasMessageContainingAll("failed in tables()", "org/blas/Blas");
   }
 
+  @Test
+  public void aPassTrainersTablesMustBeDense() {
+    assertThat(load(InPasses.class.getName(), Map.of()).learner()).isInstanceOf(PassTrainer.class);
+    refusal(InPasses.class.getName(), Map.of("kind", "sparse"))
+        .hasMessageContaining("must be dense");
+  }
+
+  @Test
+  public void scoresMustFitTheTarget() {
+    Map.of("BINARY", "2", "REGRESSION", "0", "MULTICLASS", "3", "CLUSTER", "1", "PROJECTION", "1")
+        .forEach(
+            (target, scores) ->
+                refusal(InPasses.class.getName(), Map.of("target", target, "scores", scores))
+                    .hasMessageContainingAll("scoresPerRow() of " + scores, target));
+  }
+
+  @Test
+  public void onlyLearningOptionsMayHaveDefaults() {
+    refusal(InPasses.class.getName(), Map.of("option", "workers"))
+        .hasMessageContainingAll("a default for workers", "learning-rate");
+  }
+
   private static Model load(String name, Map<String, String> params) {
-    return Model.load(name, params, ModelTest.class.getClassLoader());
+    return Model.load(name, params, Shape.UNKNOWN, ModelTest.class.getClassLoader());
   }
 
   private static AbstractThrowableAssert<?, ?> refusal(Class<?> type) {
@@ -135,6 +160,52 @@ public class ModelTest {
           Table.sparse(setup.text("name", "w"), setup.integer("rank", 4))
               .withInitialRange((float) setup.number("range", 0.5)));
     }
+  }
+
+  public static final class InPasses implements PassTrainer {
+    private Target target;
+    private int scores;
+    private String option;
+
+    @Override
+    public List<Table> tables(Setup setup) {
+      target = Target.valueOf(setup.text("target", "PROJECTION"));
+      scores = setup.integer("scores", 5);
+      option = setup.text("option", "epochs");
+      return List.of(
+          setup.text("kind", "").equals("sparse") ? Table.sparse("w", 1) : Table.dense("w", 1));
+    }
+
+    @Override
+    public Target target() {
+      return target;
+    }
+
+    @Override
+    public int scoresPerRow() {
+      return scores;
+    }
+
+    @Override
+    public Map<String, String> defaults() {
+      return Map.of(option, "1");
+    }
+
+    @Override
+    public double[] scan(double[] state, Iterable<Batch> lane, RandomGenerator random) {
+      return state;
+    }
+
+    @Override
+    public Merged merge(double[] state, List<double[]> values, RandomGenerator random) {
+      return new Merged(state, 0, true);
+    }
+
+    @Override
+    public void finish(double[] state, Values weights) {}
+
+    @Override
+    public void predict(Batch batch, Values weights, float[] scores) {}
   }
 
   public static final class NoTables extends Idle {}
