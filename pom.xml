@@ -38,6 +38,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <hadoop.version>3.4.3</hadoop.version>
+    <javacpp.version>1.5.13</javacpp.version>
+    <openblas.version>0.3.31-1.5.13</openblas.version>
   </properties>
 
   <dependencyManagement>

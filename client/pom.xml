@@ -56,5 +56,10 @@
       <artifactId>hadoop-yarn-client</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -27,6 +27,37 @@
       <artifactId>weft-container</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>openblas</artifactId>
+      <version>${openblas.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>openblas</artifactId>
+      <version>${openblas.version}</version>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>javacpp</artifactId>
+      <version>${javacpp.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>javacpp</artifactId>
+      <version>${javacpp.version}</version>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
+    <dependency>
+      <groupId>ml.dmlc</groupId>
+      <artifactId>xgboost4j_2.12</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.20.1</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -60,6 +91,13 @@
                   <exclude>org.apache.hadoop:*</exclude>
                   <exclude>org.slf4j:*</exclude>
                   <exclude>org.jcuda:jcuda-natives</exclude>
+                  <!-- In the jars under lib. -->
+                  <exclude>org.bytedeco:*</exclude>
+                  <exclude>ml.dmlc:*</exclude>
+                  <exclude>com.esotericsoftware:*</exclude>
+                  <exclude>org.objenesis:*</exclude>
+                  <exclude>commons-logging:*</exclude>
+                  <exclude>com.fasterxml.jackson.core:*</exclude>
                   <!-- Annotations only, or empty. -->
                   <exclude>org.jspecify:*</exclude>
                   <exclude>com.google.errorprone:*</exclude>
@@ -125,6 +163,22 @@
                   <pattern>ch.randelshofer.</pattern>
                   <shadedPattern>io.weft.shaded.ch.randelshofer.</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.apache.parquet.</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.parquet.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>shaded.parquet.</pattern>
+                  <shadedPattern>io.weft.shaded.shaded.parquet.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.locationtech.</pattern>
+                  <shadedPattern>io.weft.shaded.org.locationtech.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.airlift.</pattern>
+                  <shadedPattern>io.weft.shaded.io.airlift.</shadedPattern>
+                </relocation>
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
@@ -142,6 +196,79 @@
                   <resource>META-INF/NOTICE</resource>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+          <execution>
+            <id>blas</id>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/lib/weft-blas.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>org.bytedeco:*</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>**/include/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+          <execution>
+            <id>xgboost</id>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/lib/weft-xgboost.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>ml.dmlc:*</include>
+                  <include>com.esotericsoftware:kryo</include>
+                  <include>commons-logging:*</include>
+                  <include>com.fasterxml.jackson.core:*</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/services/**</exclude>
+                    <exclude>lib/windows/**</exclude>
+                    <exclude>ml/dmlc/xgboost4j/scala/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>com.esotericsoftware.</pattern>
+                  <shadedPattern>io.weft.shaded.com.esotericsoftware.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.</pattern>
+                  <shadedPattern>io.weft.shaded.com.fasterxml.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.logging.</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.commons.logging.</shadedPattern>
+                </relocation>
+              </relocations>
             </configuration>
           </execution>
         </executions>

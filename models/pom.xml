@@ -21,26 +21,26 @@
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>openblas</artifactId>
-      <version>0.3.31-1.5.13</version>
+      <version>${openblas.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>openblas</artifactId>
-      <version>0.3.31-1.5.13</version>
+      <version>${openblas.version}</version>
       <classifier>linux-x86_64</classifier>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>javacpp</artifactId>
-      <version>1.5.13</version>
+      <version>${javacpp.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>
       <artifactId>javacpp</artifactId>
-      <version>1.5.13</version>
+      <version>${javacpp.version}</version>
       <classifier>linux-x86_64</classifier>
       <scope>provided</scope>
     </dependency>

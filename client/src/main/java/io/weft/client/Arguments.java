@@ -139,7 +139,7 @@ final class Arguments {
               .formatted(
                   operands.get(command.operands()),
                   strays > 1 ? " (nor " + Words.count(strays - 1, "more argument") + ")" : "",
-                  command == Command.SUBMIT
+                  command.startsAJob()
                       ? "If the shell expanded a glob, put the glob in quotes. Separate several"
                           + " paths with commas, not spaces."
                       : "Usage: weft " + command.usage()));
@@ -176,7 +176,7 @@ final class Arguments {
   private static BadSettingException unknown(
       Command command, org.apache.commons.cli.Options grammar, String word) {
     String flag = Splitter.on('=').splitToList(word).get(0);
-    if (flag.equals("--local") && command == Command.SUBMIT) {
+    if (flag.equals("--local") && command.startsAJob()) {
       return Command.needsLauncher(flag);
     }
     List<String> flags =

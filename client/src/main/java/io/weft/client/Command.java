@@ -10,7 +10,7 @@ import java.util.List;
 /** The commands, in the order of the help text. */
 enum Command {
   SUBMIT(0, "[options]", "Run a job and follow it"),
-  STATUS(1, "APP [--json]", "Show a running or ended job"),
+  PREDICT(0, "[options]", "Score rows with a saved model, as a job, and follow it"), STATUS(1, "APP [--json]", "Show a running or ended job"),
   WAIT(1, "APP", "Follow a job to its end, with submit's exit code"),
   LOGS(1, "APP [--task TASK]", "Show the output of a task, such as worker-1, or of all"),
   THREADS(1, "APP [--task TASK]", "Take a thread dump of a task, or of all"),
@@ -21,7 +21,9 @@ enum Command {
 
   private static final List<String> OF_THE_LAUNCHER = List.of("demo", "cluster");
 
-  private final int operands;
+  private static final List<Option<?>> ONLY_FOR_TRAINING = List.of(Options.CHECKPOINT_DIR, Options.CHECKPOINT_EVERY, Options.CHECKPOINTS_KEPT, Options.VALIDATION, Options.WEIGHT, Options.CATEGORICAL);
+
+private final int operands;
   private final String syntax;
   private final String purpose;
 
@@ -58,7 +60,9 @@ enum Command {
     return Ascii.toLowerCase(name());
   }
 
-  int operands() {
+  boolean startsAJob() { return this == SUBMIT || this == PREDICT; }
+
+int operands() {
     return operands;
   }
 
@@ -73,7 +77,8 @@ enum Command {
   /** The rows of the table of settings that this command takes as flags. */
   List<Option<?>> settings() {
     return switch (this) {
-      case SUBMIT -> Options.ALL;
+      case SUBMIT -> Options.ALL.stream().filter(option -> option.group() != Option.Group.PREDICTION).toList();
+case PREDICT -> Options.ALL.stream().filter(option -> option.group() != Option.Group.TRAINING && !ONLY_FOR_TRAINING.contains(option)).toList();
       case CHECKPOINTS -> List.of();
       default -> List.of(Options.STAGING_DIR);
     };

@@ -1,5 +1,6 @@
 package io.weft.client;
 
+import java.util.Objects;
 import com.google.common.primitives.Ints;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
@@ -67,9 +68,9 @@ final class FolderHistory {
         return new Done(summary.get());
       }
     }
-    for (Path folder : folders.both()) {
-      checkResumable(folder, owners.get(folder));
-    }
+    // A job that left neither a result nor a checkpoint, as after a wrong --label, leaves nothing to harm.
+boolean barren = last != null && !folders.hasSucceeded() && new CheckpointStore(job.conf()).list(folders.checkpoints()).isEmpty();
+for (Path folder : folders.both()) { if (!barren || !Objects.equals(last, owners.get(folder))) { checkResumable(folder, owners.get(folder)); } }
     checkCheckpoints();
     return new Start(owners);
   }

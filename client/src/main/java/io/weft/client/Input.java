@@ -1,5 +1,11 @@
 package io.weft.client;
 
+import io.weft.core.control.Recipe;
+import io.weft.core.control.Work;
+import io.weft.data.Schema;
+import io.weft.core.settings.Settings;
+import io.weft.data.Format;
+import io.weft.data.Reading;
 import io.weft.core.Words;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
@@ -21,34 +27,22 @@ import org.jspecify.annotations.Nullable;
  * @param paths files, folders and globs, fully qualified
  */
 record Input(String flag, List<Path> paths, InputPlan plan) {
-  private static final Pattern TABULAR =
-      Pattern.compile(
-          ".*\\.(csv|tsv|parquet)(\\.(gz|bz2|deflate|lz4|snappy|zst))?", Pattern.CASE_INSENSITIVE);
+  /** {@code known} is the schema that the rows must have; without one it is inferred. */
+static Input list(Invocation invocation, Option<List<String>> option, int lanes, Recipe recipe, Optional<Schema> known) throws IOException {
+Settings settings = invocation.settings();
+List<Path> paths = settings.get(option).stream().map(text -> invocation.qualify(option.flag(), text)).toList();
+Reading reading = new Reading(recipe.target(), settings.find(Options.FORMAT).map(format -> Format.valueOf(format.name())).orElse(null),
+ settings.find(Options.DELIMITER).orElse(null), !settings.get(Options.NO_HEADER), settings.find(Options.LABEL).orElse(null), settings.find(Options.WEIGHT).orElse(null),
+ settings.get(Options.CATEGORICAL), settings.get(Options.IGNORE), recipe.work() == Work.PREDICTION ? settings.get(Options.ID) : List.of());
+InputPlan plan;
+try { plan = known.isPresent() ? InputPlan.listAs(invocation.conf(), paths, lanes, reading, known.get(), recipe.work() != Work.PREDICTION) : InputPlan.list(invocation.conf(), paths, lanes, reading);
+} catch (BadInputException e) { throw CommandException.refused(option.flag() + ": " + e.getMessage()); }
+List<String> texts = plan.schema().columns().stream().filter(Schema.Column::categorical).map(Schema.Column::name).toList();
+if (recipe.work() == Work.PASSES && !texts.isEmpty()) {
+throw CommandException.refused("--model %s takes numbers only, and %s has text. Leave it out with --ignore %s.".formatted(settings.get(Options.MODEL), option.flag(), String.join(",", texts))); }
+return new Input(option.flag(), paths, plan); }
 
-  static Input list(Invocation invocation, Option<List<String>> option, int lanes)
-      throws IOException {
-    List<Path> paths =
-        invocation.settings().get(option).stream()
-            .map(text -> invocation.qualify(option.flag(), text))
-            .toList();
-    InputPlan plan;
-    try {
-      plan = InputPlan.list(invocation.conf(), paths, lanes);
-    } catch (BadInputException e) {
-      throw CommandException.refused(option.flag() + ": " + e.getMessage());
-    }
-    if (invocation.settings().find(Options.FORMAT).isEmpty()) {
-      for (Path path : paths) {
-        FileSystem fs = path.getFileSystem(invocation.conf());
-        FileStatus[] matches =
-            fs.exists(path) ? new FileStatus[] {fs.getFileStatus(path)} : fs.globStatus(path);
-        checkNames(option.flag(), fs, matches);
-      }
-    }
-    return new Input(option.flag(), paths, plan);
-  }
-
-  String fingerprint() {
+String fingerprint() {
     return paths.isEmpty()
         ? "none"
         : "%s of %s (%s)"
@@ -85,20 +79,4 @@ record Input(String flag, List<Path> paths, InputPlan plan) {
     }
   }
 
-  private static void checkNames(String flag, FileSystem fs, FileStatus[] entries)
-      throws IOException {
-    for (FileStatus entry : entries) {
-      Path path = entry.getPath();
-      if (path.getName().startsWith("_") || path.getName().startsWith(".")) {
-        continue;
-      }
-      if (entry.isDirectory()) {
-        checkNames(flag, fs, fs.listStatus(path));
-      } else if (entry.getLen() > 0 && TABULAR.matcher(path.getName()).matches()) {
-        throw CommandException.refused(
-            "%s: by its name %s is not LibSVM, the only format that this version reads. Convert it or, if it is LibSVM after all, add --format libsvm."
-                .formatted(flag, path));
-      }
-    }
-  }
 }

@@ -56,7 +56,11 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
     return List.of(output, checkpoints);
   }
 
-  void checkOutside(Input input) {
+  void checkApart(EarlierModel saved) {
+if (JobFiles.RESULTS.stream().anyMatch(name -> isWithin(saved.folder(), new Path(output, name)))) {
+throw CommandException.refused("%s %s would be replaced by this job's own results. Choose another --output.".formatted(saved.flag(), saved.folder())); } }
+
+void checkOutside(Input input) {
     for (Path folder : both()) {
       Optional<Path> covering = input.covering(folder);
       if (covering.isPresent()) {
@@ -80,7 +84,9 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
     return owners;
   }
 
-  /** Whether the folder holds anything but the way to the job's other folder. */
+  boolean hasSucceeded() throws IOException { return output.getFileSystem(conf).exists(new Path(output, JobFiles.SUCCESS)); }
+
+/** Whether the folder holds anything but the way to the job's other folder. */
   boolean holdsFiles(Path folder) throws IOException {
     FileSystem fs = folder.getFileSystem(conf);
     return fs.exists(folder)

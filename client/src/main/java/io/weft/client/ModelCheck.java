@@ -1,5 +1,12 @@
 package io.weft.client;
 
+import io.weft.core.control.Work;
+import io.weft.engine.model.Learners;
+import java.util.Map;
+import io.weft.models.Shape;
+import java.util.Optional;
+import io.weft.api.Learner;
+import io.weft.api.Target;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.models.Model;
@@ -16,13 +23,8 @@ import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 
 /** Makes the model once here, so that a wrong class or parameter costs no container. */
-final class ModelCheck {
-  private ModelCheck() {}
-
-  static void run(Invocation invocation, Shipment shipment, Consumer<String> warnings)
-      throws IOException {
-    Settings settings = invocation.settings();
-    String name = settings.get(Options.MODEL);
+record ModelCheck(Work work, Target target, Map<String, String> defaults, boolean usesGpu) {
+static ModelCheck run(Invocation invocation, Settings settings, Shipment shipment, Optional<EarlierModel> earlier) throws IOException {
     List<File> downloads = new ArrayList<>();
     try {
       List<URL> urls = new ArrayList<>();
@@ -31,12 +33,11 @@ final class ModelCheck {
       }
       try (URLClassLoader loader =
           new URLClassLoader(urls.toArray(URL[]::new), ModelCheck.class.getClassLoader())) {
-        Model model = Model.load(name, settings.pairs(Options.PARAM), loader);
-        if (settings.get(Options.WORKER_GPUS) > 0 && !model.trainer().usesGpu()) {
-          warnings.accept(
-              "--model %s computes on the CPU, so the GPUs of --worker-gpus will stand idle."
-                  .formatted(name));
-        }
+        Shape shape = earlier.map(saved -> Learners.shapeOf(saved.card().encoding(), 1)).orElse(Shape.UNKNOWN);
+Model model = Learners.load(settings.get(Options.MODEL), settings.pairs(Options.PARAM), shape, loader);
+earlier.ifPresent(saved -> saved.card().checkTables(model));
+Learner learner = model.learner();
+return new ModelCheck(Learners.workOf(learner), learner.target(), Map.copyOf(learner.defaults()), learner.usesGpu());
       }
     } finally {
       for (File download : downloads) {

@@ -1,5 +1,6 @@
 package io.weft.client;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.checkpoint.Content;
@@ -36,7 +37,7 @@ final class Packer {
   }
 
   /** Writes the spec last, so a folder that has one is whole. */
-  JobSpec pack(ApplicationId id, File jar, JobSecret secret) throws IOException {
+  JobSpec pack(ApplicationId id, File jar, Optional<File> addOn, JobSecret secret) throws IOException {
     staging.create();
     staging.writeSecret(secret);
     List<ShippedFile> masterFiles =
@@ -47,11 +48,14 @@ final class Packer {
     List<ShippedFile> taskFiles = new ArrayList<>();
     taskFiles.add(own(JobFiles.INPUT_PLAN, job.input().plan()::write));
     taskFiles.add(own(JobFiles.VALIDATION_PLAN, job.validation().plan()::write));
-    for (Parcel parcel : job.shipment().parcels()) {
+    for (Parcel parcel : job.parcels()) {
       FileStatus file = parcel.isLocal() ? upload(parcel, taskFiles.size()) : parcel.source();
       taskFiles.add(ShippedFile.of(parcel.name(), file, parcel.archive()));
     }
-    List<String> libraryPath = new ArrayList<>(job.shipment().libraryPath());
+    List<String> classPath = new ArrayList<>();
+if (addOn.isPresent()) { ShippedFile shipped = own(addOn.get().getName(), out -> Files.copy(addOn.get().toPath(), out)); taskFiles.add(shipped); classPath.add(shipped.name()); }
+job.shipment().jars().forEach(parcel -> classPath.add(parcel.name()));
+List<String> libraryPath = new ArrayList<>(job.shipment().libraryPath());
     if (job.settings().get(Options.WORKER_GPUS) > 0) {
       try (InputStream in = JCudaLibrary.open()) {
         FileStatus file = staging.write(JCudaLibrary.fileName(), in::transferTo);
@@ -63,12 +67,12 @@ final class Packer {
     JobSpec spec =
         new JobSpec(
             id.toString(),
-            job.settings().values(),
+            job.settings().values(), job.recipe(),
             staging.folder().toString(),
             job.fingerprint(),
             masterFiles,
             taskFiles,
-            job.shipment().jars().stream().map(Parcel::name).toList(),
+            classPath,
             libraryPath);
     staging.write(JobFiles.SPEC, out -> out.write(Json.pretty(spec).getBytes(UTF_8)));
     return spec;

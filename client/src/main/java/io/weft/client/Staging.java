@@ -1,5 +1,6 @@
 package io.weft.client;
 
+import java.io.FileNotFoundException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.checkpoint.Content;
@@ -72,9 +73,7 @@ record Staging(FileSystem fs, Path folder) {
   }
 
   JobSpec readSpec() throws IOException {
-    try (InputStream in = fs.open(new Path(folder, JobFiles.SPEC))) {
-      return Json.read(new String(in.readAllBytes(), UTF_8), JobSpec.class);
-    }
+    Path file = new Path(folder, JobFiles.SPEC); return JobFiles.read(fs.getConf(), file, JobSpec.class).orElseThrow(() -> new FileNotFoundException(file.toString()));
   }
 
   void remove() throws IOException {

@@ -50,7 +50,7 @@ final class Tokens {
     touched.add(staging.folder());
     touched.addAll(job.input().paths());
     touched.addAll(job.validation().paths());
-    job.shipment().parcels().forEach(parcel -> touched.add(parcel.source().getPath()));
+    job.parcels().forEach(parcel -> touched.add(parcel.source().getPath()));
     for (Path path : touched) {
       // Asks only for tokens that the credentials lack.
       path.getFileSystem(job.conf()).addDelegationTokens(renewer, credentials);

@@ -32,7 +32,7 @@ public final class Weft {
    * Makes the checks of {@code submit} that need no YARN, and returns 0 or 2. Warnings are left to
    * {@link #run}.
    *
-   * @param args the options, with or without the word {@code submit} before them
+   * @param args the options, after {@code predict} or an optional {@code submit}
    */
   public static int check(String[] args, Configuration conf, PrintStream out, PrintStream err) {
     return explained(
@@ -40,7 +40,7 @@ public final class Weft {
         () -> {
           Arguments arguments = submitArguments(args);
           if (!arguments.wantsHelp()) {
-            Job.check(Invocation.of(arguments, conf), warning -> {});
+            Job.check(jobCommand(args), Invocation.of(arguments, conf), warning -> {});
           }
           return ExitCode.SUCCEEDED;
         });
@@ -49,17 +49,17 @@ public final class Weft {
   /**
    * The settings that {@code submit} would run with.
    *
-   * @param args the options, with or without the word {@code submit} before them
+   * @param args the options, after {@code predict} or an optional {@code submit}
    * @throws BadSettingException with a message for the user
    */
   public static Settings settingsOf(String[] args, Configuration conf) {
     return Invocation.of(submitArguments(args), conf).settings();
   }
 
-  private static Arguments submitArguments(String[] args) {
-    int first = args.length > 0 && args[0].equals(Command.SUBMIT.word()) ? 1 : 0;
-    return Arguments.parse(Command.SUBMIT, List.of(args).subList(first, args.length));
-  }
+  private static Command jobCommand(String[] args) { return args.length > 0 && args[0].equals(Command.PREDICT.word()) ? Command.PREDICT : Command.SUBMIT; }
+
+private static Arguments submitArguments(String[] args) { Command command = jobCommand(args);
+int first = args.length > 0 && args[0].equals(command.word()) ? 1 : 0; return Arguments.parse(command, List.of(args).subList(first, args.length)); }
 
   private static ExitCode dispatch(List<String> args, Configuration conf, Terminal terminal)
       throws IOException {
@@ -90,8 +90,7 @@ public final class Weft {
       return new CheckpointCommands(invocation, terminal)
           .run(arguments.operands().get(0), arguments.operands().get(1));
     }
-    if (command == Command.SUBMIT) {
-      Job job = Job.check(invocation, warning -> terminal.say("Warning: " + warning));
+    if (command.startsAJob()) { Job job = Job.check(command, invocation, warning -> terminal.say("Warning: " + warning));
       File jar = ownJar();
       try (Yarn yarn = Yarn.connect(invocation.conf())) {
         return new Submit(job, jar, yarn, terminal).run();

@@ -1,5 +1,6 @@
 package io.weft.engine;
 
+import io.weft.data.Scan;
 import io.weft.core.settings.Settings;
 import org.apache.hadoop.conf.Configuration;
 import java.io.IOException;

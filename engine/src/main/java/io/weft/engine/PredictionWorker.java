@@ -1,5 +1,6 @@
 package io.weft.engine;
 
+import io.weft.data.Scan;
 import java.io.IOException;
 import com.google.common.collect.Lists;
 import io.weft.core.control.TaskState;

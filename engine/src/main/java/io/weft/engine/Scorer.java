@@ -1,5 +1,6 @@
 package io.weft.engine;
 
+import io.weft.data.Schema;
 import java.io.IOException;
 import java.util.List;
 import java.util.TreeMap;

@@ -21,7 +21,7 @@ final class LocalSubmit {
   static boolean isAskedFor(List<String> words) {
     List<String> own = ownWords(words);
     return own.contains(FLAG)
-        && own.get(0).equals("submit")
+        && List.of("submit", "predict").contains(own.get(0))
         && !own.contains("--help")
         && !own.contains("-h");
   }

@@ -4,7 +4,7 @@ package io.weft.models;
 public final class BadModelException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  BadModelException(String message) {
+  public BadModelException(String message) {
     super(message);
   }
 

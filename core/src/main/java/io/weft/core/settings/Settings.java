@@ -1,5 +1,6 @@
 package io.weft.core.settings;
 
+import com.google.common.collect.Maps;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSortedMap;
 import java.util.Map;
@@ -66,6 +67,8 @@ public final class Settings {
 
   /** Whether the option was given, rather than left to its default. */
 public boolean has(Option<?> option) { return values.containsKey(option.key()); }
+
+public Settings withoutPair(Option<String> option, String name) { return new Settings(Maps.filterKeys(values, key -> !key.equals(option.key() + "." + name))); }
 
 public Settings withPair(Option<String> option, String name, String text) { return withKey(option.key() + "." + name, text); }
 

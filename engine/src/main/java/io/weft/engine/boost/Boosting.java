@@ -1,5 +1,6 @@
 package io.weft.engine.boost;
 
+import io.weft.data.Schema;
 import io.weft.core.settings.Settings;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;

@@ -1,5 +1,7 @@
 package io.weft.engine.model;
 
+import io.weft.data.Schema;
+import io.weft.models.BadModelException;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
 import io.weft.core.Json;
@@ -57,12 +59,11 @@ public record ModelCard(int version, String model, Map<String, String> params, T
   /** The other file of the model's folder. */
   public String weightsFile() { return work == Work.BOOSTING ? "xgboost.ubj" : "weights.safetensors"; }
 
-  /** Throws {@link FatalException} unless the model declares the tables that were saved. */
-  void checkTables(Model other) {
+  /** Throws {@link BadModelException} unless the model declares the tables that were saved. */ public void checkTables(Model other) {
     List<String> saved = tables.stream().map(table -> table.name() + " of " + table.width()).toList();
     List<String> declared = other.tables().stream().map(table -> table.name() + " of " + table.width()).toList();
     if (!saved.equals(declared)) {
-      throw new FatalException("The saved model has the tables %s, but %s now declares %s. Use the class and the --param values that it was trained with.".formatted(saved, model, declared));
+      throw new BadModelException("The saved model has the tables %s, but %s now declares %s. Use the class and the --param values that it was trained with.".formatted(saved, model, declared));
     }
   }
 

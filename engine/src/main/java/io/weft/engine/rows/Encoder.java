@@ -1,5 +1,6 @@
 package io.weft.engine.rows;
 
+import io.weft.data.Schema;
 import io.weft.core.control.Work;
 import java.util.List;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package io.weft.engine.rows;
 
+import io.weft.data.Schema;
 import io.weft.data.InputPlan;
 import io.weft.core.settings.Settings;
 import org.apache.hadoop.conf.Configuration;

@@ -1,5 +1,6 @@
 package io.weft.engine.rows;
 
+import io.weft.data.Schema;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
 import io.weft.core.control.Encoding;
