@@ -21,6 +21,9 @@ final class Catalog {
 
   void onCommitted(CheckpointRef checkpoint) {
     whole.add(0, checkpoint);
+  }
+
+  void onPruned() {
     whole.subList(Math.min(kept, whole.size()), whole.size()).clear();
   }
 

@@ -160,6 +160,8 @@ public final class Coordinator {
       workflow.onFolderMade(made.id(), made.folder());
     } else if (event instanceof Event.Committed committed) {
       parts.checkpointing().onCommitted(committed.id(), committed.checkpoint());
+    } else if (event instanceof Event.Pruned) {
+      catalog.onPruned();
     } else if (event instanceof Event.StorageFailed failed) {
       workflow.onStorageFailed(failed.id(), failed.reason());
     } else if (event instanceof Event.Aborted aborted) {

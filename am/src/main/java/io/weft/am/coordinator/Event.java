@@ -48,6 +48,9 @@ public sealed interface Event {
   /** The answer to {@link Action.Commit}. */
   record Committed(long id, CheckpointRef checkpoint) implements Event {}
 
+  /** All but the newest {@code --checkpoints-kept} checkpoints have been removed. */
+  record Pruned() implements Event {}
+
   /** The action with this id failed. */
   record StorageFailed(long id, String reason) implements Event {}
 

@@ -11,10 +11,10 @@ import io.weft.core.status.JobState;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -133,9 +133,10 @@ final class ResourceLink {
   }
 
   void blacklist(Set<String> wanted) {
+    // The client changes the lists that it is given.
     client.updateBlacklist(
-        List.copyOf(Sets.difference(wanted, blacklisted)),
-        List.copyOf(Sets.difference(blacklisted, wanted)));
+        new ArrayList<>(Sets.difference(wanted, blacklisted)),
+        new ArrayList<>(Sets.difference(blacklisted, wanted)));
     blacklisted = wanted;
   }
 

@@ -142,6 +142,7 @@ final class Storage {
             new Path(commit.folder()), commit.tally().updates(), Json.write(commit.tally()), files);
     events.accept(new Event.Committed(commit.id(), refTo(checkpoint)));
     writer.prune(kept);
+    events.accept(new Event.Pruned());
   }
 
   private void saveJournal() throws IOException {

@@ -37,17 +37,13 @@ final class FailuresAreJustified implements Invariant {
     if (cause.contains("--max-restarts is") && task.find()) {
       return world.troubles.harmsTo(task.group()) > allowed;
     }
-    if (cause.contains("not spent --max-restarts")) {
+    if (cause.contains("spent --max-restarts")) {
       return IntStream.range(0, world.plan.workload.lanes())
           .anyMatch(index -> world.troubles.harmsTo(Role.WORKER.taskName(index)) > allowed);
     }
     if (cause.contains("No checkpoint is whole")) {
-      // One that could not be pruned is not known to the master that meant to prune it.
-      int unknown = Math.max(0, checkpoints.size() - settings.get(Options.CHECKPOINTS_KEPT));
       return !checkpoints.isEmpty()
-          && checkpoints.stream()
-              .skip(unknown)
-              .noneMatch(checkpoint -> checkpoint.damaged.isEmpty());
+          && checkpoints.stream().noneMatch(checkpoint -> checkpoint.damaged.isEmpty());
     }
     if (cause.contains("Submit the job again to resume from an earlier one")) {
       return !world.hdfs.newest().damaged.isEmpty();

@@ -34,6 +34,7 @@ final class Storage {
           () -> {
             master.post(new Event.Committed(commit.id(), hdfs.commit(master, commit)));
             hdfs.prune(master, master.application.settings.get(Options.CHECKPOINTS_KEPT));
+            master.post(new Event.Pruned());
           });
     } else if (action instanceof Action.Discard discard) {
       attempt(0, () -> hdfs.discard(master, discard.folder()));

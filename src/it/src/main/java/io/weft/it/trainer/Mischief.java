@@ -3,12 +3,14 @@ package io.weft.it.trainer;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What users' code does to a task. */
 public enum Mischief {
@@ -20,7 +22,7 @@ public enum Mischief {
   SPAWN,
   FILL_HEAP,
   FILL_DIRECT_MEMORY,
-  /** Starts a process that holds 1 GB, which YARN counts against the container. */
+  /** Holds over 1 GB together with a child process, without passing the limit on address space. */
   FILL_CONTAINER,
   /** Maps 8 GB, and touches none of it. */
   MAP_ADDRESS_SPACE;
@@ -40,8 +42,7 @@ public enum Mischief {
         case SPAWN -> shell("setsid sleep 900 &");
         case FILL_HEAP -> hoard(() -> new byte[MEGABYTE]);
         case FILL_DIRECT_MEMORY -> hoard(() -> ByteBuffer.allocateDirect(MEGABYTE));
-        case FILL_CONTAINER ->
-            shell("dd if=/dev/zero bs=1024M count=1 iflag=fullblock | sleep 900");
+        case FILL_CONTAINER -> fillAndWait();
         case MAP_ADDRESS_SPACE -> mapAndWait();
       }
     } catch (IOException e) {
@@ -62,6 +63,13 @@ public enum Mischief {
     while (pieces.size() < Integer.MAX_VALUE) {
       pieces.add(piece.get());
     }
+  }
+
+  private static void fillAndWait() throws IOException {
+    List<byte[]> held = Stream.generate(() -> new byte[MEGABYTE]).limit(400).toList();
+    shell("dd if=/dev/zero bs=600M count=1 iflag=fullblock | sleep 900");
+    waitForEver();
+    Reference.reachabilityFence(held);
   }
 
   private static void mapAndWait() throws IOException {

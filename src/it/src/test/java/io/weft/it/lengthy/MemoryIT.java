@@ -31,6 +31,11 @@ public class MemoryIT {
     }
     lab.letFinish(job);
 
+    assertThat(job.events("MASTER")).isEmpty();
+    assertThat(job.events("WARNING"))
+        .extracting(Event::message)
+        .anyMatch(message -> message.contains("new containers will avoid it"));
+
     assertThat(job.events("FAILURE"))
         .extracting(Event::message)
         .allSatisfy(message -> assertThat(message).contains("worker-0", "Raise --worker-memory"))
