@@ -6,6 +6,7 @@ import io.weft.api.Table;
 import io.weft.api.Values;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** A factorization machine, plus a perceptron that reads its embeddings column by column. */
 @SuppressWarnings("NullAway.Init")
@@ -15,6 +16,12 @@ final class DeepFm extends GradientModel {
   private Pairs pairs;
   private DenseStack deep;
   private int inputs;
+
+  /** With more epochs or a weaker penalty, the network learns rare features by heart. */
+  @Override
+  public Map<String, String> defaults() {
+    return Map.of("optimizer", "adam", "learning-rate", "0.007", "l2", "0.0002", "epochs", "5");
+  }
 
   @Override
   Loss loss(Setup setup) {

@@ -5,12 +5,19 @@ import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Values;
 import java.util.List;
+import java.util.Map;
 
 /** A factorization machine: a linear model, and an effect for each pair of features. */
 @SuppressWarnings("NullAway.Init")
 final class Fm extends GradientModel {
   private final SparseLayer linear = SparseLayer.linear(1);
   private Pairs pairs;
+
+  /** Steps that suit a linear model overshoot once weights multiply each other. */
+  @Override
+  public Map<String, String> defaults() {
+    return Map.of("optimizer", "adagrad", "learning-rate", "0.05");
+  }
 
   @Override
   Loss loss(Setup setup) {

@@ -17,9 +17,10 @@ final class Mlp extends GradientModel {
   private InputLayer first;
   private DenseStack rest;
 
+  /** A higher rate suffers from stale gradients; a weaker penalty overfits categories. */
   @Override
   public Map<String, String> defaults() {
-    return Map.of("optimizer", "adam", "learning-rate", "0.002");
+    return Map.of("optimizer", "adam", "learning-rate", "0.001", "l2", "0.0002");
   }
 
   @Override
