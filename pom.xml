@@ -23,6 +23,7 @@
     <module>data</module>
     <module>ps</module>
     <module>models</module>
+    <module>examples/trainer</module>
     <module>engine</module>
     <module>container</module>
     <module>am</module>

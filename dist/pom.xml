@@ -220,6 +220,8 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>**/include/**</exclude>
+                    <exclude>**/libjniopenblas.so</exclude>
+                    <exclude>**/libjniopenblas_full.so</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -79,14 +79,15 @@ MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     command.add(
         memory.heap() > LARGEST_SERIAL_HEAP_MEGABYTES ? "-XX:+UseG1GC" : "-XX:+UseSerialGC");
     command.add("-XX:ActiveProcessorCount=" + shape.cores());
-    command.add("-XX:ErrorFile=" + logFolder().resolve("hs_err_%p.log"));
+    command.add("-Dorg.bytedeco.javacpp.cachedir=" + Path.of("tmp", "javacpp").toAbsolutePath()); command.add("-XX:ErrorFile=" + logFolder().resolve("hs_err_%p.log"));
     command.addAll(
         List.of(
             Task.class.getName(), task, Long.toString(incarnation), Integer.toString(agentPort)));
 
     ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();
-    environment.putAll(settings.pairs(Options.ENV));
+    // Otherwise it starts a thread for each of the node's cores. A model asks for its own share.
+environment.put("OPENBLAS_NUM_THREADS", "1"); environment.putAll(settings.pairs(Options.ENV));
     // What the user sets adds to what Weft needs, and cannot take it away.
     extend(environment, "CLASSPATH", job.classPath());
     extend(environment, "LD_LIBRARY_PATH", List.of());

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
  * <pre>
  * CLAIM     n, n lanes
  * CLAIMED   updates, n cursors
- * EXCHANGE  id, step to read (or LATEST), steps known,
+ * EXCHANGE  id, step to read (or LATEST, or AS_SAVED), steps known,
  *           n, n of (lane, span, batch, rows, loss, keys, each table's floats),
  *           whether it pulls, keys
  * WEIGHTS   id, decisions, each table's floats if it pulled

@@ -33,7 +33,7 @@ final class Validation implements Connection.User {
     LaneBatch batch = examination.next();
     if (batch == null) { onDone.accept(examination.result()); } else {
       weights.keys().set(batch.keys());
-      connection.exchange(List.of(), weights, ServerClient.LATEST);
+      connection.exchange(List.of(), weights, ServerClient.AS_SAVED);
     }
   }
 }

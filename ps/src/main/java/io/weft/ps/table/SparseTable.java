@@ -105,7 +105,9 @@ if (index >= 0 && index < partitions.length) { int row = partitions[index].add(k
     };
   }
 
-  private SparsePartition partitionOf(long key) {
+  void clearUnknown(KeyIndex keys, float[] out) { for (int i = 0; i < keys.size(); i++) { if (partitionOf(keys.key(i)).find(keys.key(i)) < 0) { Arrays.fill(out, i * width, (i + 1) * width, 0); } } }
+
+private SparsePartition partitionOf(long key) {
     return partitions[Partitions.of(key) - firstPartition];
   }
 }

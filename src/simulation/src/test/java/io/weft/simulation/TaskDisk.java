@@ -1,5 +1,6 @@
 package io.weft.simulation;
 
+import io.weft.checkpoint.Content;
 import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
 import io.weft.ps.Disk;

@@ -1,15 +1,15 @@
 package io.weft.simulation;
 
+import io.weft.engine.rows.Input;
+import io.weft.engine.model.ModelExport;
+import io.weft.engine.rows.Workshop;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Settings;
 import io.weft.data.Rows;
-import io.weft.engine.Input;
 import io.weft.engine.Worker;
-import io.weft.engine.Workshop;
-import io.weft.engine.export.ModelExport;
 import io.weft.models.Model;
 import io.weft.ps.Discipline;
 import java.nio.file.Path;
