@@ -36,12 +36,13 @@ record Head(InputFile file, byte[] bytes) {
   }
 
   /** The heads of a few files that have more than blank lines and comments. */
-  static List<Head> sample(List<InputFile> files, Sources sources) throws IOException {
+  static List<Head> sample(List<InputFile> files, Format format, Sources sources)
+      throws IOException {
     List<Head> heads = new ArrayList<>();
     visitSome(
         files,
         file -> {
-          byte[] bytes = read(file, sources);
+          byte[] bytes = read(file, format, sources);
           return bytes.length > 0 && heads.add(new Head(file, bytes));
         });
     return heads;
@@ -57,7 +58,7 @@ record Head(InputFile file, byte[] bytes) {
     return new String(bytes, UTF_8);
   }
 
-  private static byte[] read(InputFile file, Sources sources) throws IOException {
+  private static byte[] read(InputFile file, Format format, Sources sources) throws IOException {
     ByteArrayOutputStream head = new ByteArrayOutputStream();
     try (LibSvmRows source = new LibSvmRows(file, sources)) {
       LineReader lines = source.lines;
@@ -71,15 +72,20 @@ record Head(InputFile file, byte[] bytes) {
           }
           head.write(lines.bytes(), lines.from(), lines.to() - lines.from());
           head.write('\n');
-          rows += source.isRow() ? 1 : 0;
+          rows += source.isRow() || (format == Format.CSV && isHashedCell(lines)) ? 1 : 0;
         }
       } catch (BadRowException e) {
         throw source.refuse(e.message());
       }
-      // Every row of a table might start with #, which only its delimiter tells from a comment.
-      boolean mayBeTable = file.formatByName() == Format.CSV && head.toString(UTF_8).contains("#");
-      return rows > 0 || mayBeTable ? head.toByteArray() : new byte[0];
+      return rows > 0 ? head.toByteArray() : new byte[0];
     }
+  }
+
+  /** Every row of a table may start with a cell such as #ff0000. */
+  private static boolean isHashedCell(LineReader lines) {
+    byte[] bytes = lines.bytes();
+    int at = lines.from();
+    return at + 1 < lines.to() && bytes[at] == '#' && Character.isLetterOrDigit(bytes[at + 1]);
   }
 
   private static void checkText(TextRows source) throws BadRowException {

@@ -88,7 +88,7 @@ final class Inference {
   }
 
   private @Nullable Layout csv() throws IOException {
-    List<Head> heads = Head.sample(files, plain());
+    List<Head> heads = Head.sample(files, Format.CSV, plain());
     if (heads.isEmpty()) {
       return null;
     }

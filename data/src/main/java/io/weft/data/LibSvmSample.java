@@ -18,7 +18,7 @@ final class LibSvmSample {
 
   /** The layout, or null if the files hold no rows. */
   static @Nullable Layout layout(List<InputFile> files, Sources sources) throws IOException {
-    List<Head> heads = Head.sample(files, sources);
+    List<Head> heads = Head.sample(files, Format.LIBSVM, sources);
     if (heads.isEmpty()) {
       return null;
     }

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.io.IOUtils;
@@ -70,7 +71,10 @@ final class ParquetFile implements Closeable {
   }
 
   List<String> names() {
-    return schema.getFields().stream().map(Type::getName).toList();
+    return IntStream.range(0, schema.getFieldCount())
+        .mapToObj(
+            i -> schema.getFieldName(i).isEmpty() ? Titles.unnamed(i) : schema.getFieldName(i))
+        .toList();
   }
 
   /** The rows in each row group that has any. */
@@ -103,6 +107,8 @@ final class ParquetFile implements Closeable {
       String name = schema.getFieldName(fields[i]);
       ColumnDescriptor column = schema.getColumnDescription(new String[] {name});
       ColumnChunkMetaData chunk = requireNonNull(chunks.get(name), "a column has no data");
+      checkArgument(
+          chunk.getValueCount() == groups.get(group).getRowCount(), "a column has a wrong length");
       InputStream bytes = range(chunk.getStartingPos(), chunk.getTotalSize());
       columns[i] = new ParquetColumn(column, new ParquetPages(chunk, bytes), version());
     }

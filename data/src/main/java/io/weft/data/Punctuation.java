@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out the delimiter, the quoting and the decimal mark from the tops of CSV files. */
 final class Punctuation {
-  private static final String DELIMITERS = ",\t;|\001";
+  private static final List<Character> DELIMITERS = List.of(',', '\t', ';', '|', '\001');
   private static final Pattern COMMA_FRACTION = Pattern.compile("[-+]?\\d+,\\d+([eE][-+]?\\d+)?");
   private static final Pattern POINT_FRACTION = Pattern.compile("[-+]?\\d*\\.\\d+([eE][-+]?\\d+)?");
 
@@ -27,7 +27,7 @@ final class Punctuation {
     String text = head.text();
     char best = head.file().bareName().endsWith(".tsv") ? '\t' : ',';
     Trial bestTrial = trial(head, best);
-    for (char delimiter : DELIMITERS.toCharArray()) {
+    for (char delimiter : DELIMITERS) {
       if (delimiter != best && text.indexOf(delimiter) >= 0) {
         Trial trial = trial(head, delimiter);
         if (trial.agreement() > 0 && better.compare(trial, bestTrial) > 0) {

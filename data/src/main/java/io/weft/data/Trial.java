@@ -1,6 +1,5 @@
 package io.weft.data;
 
-import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +58,8 @@ record Trial(List<List<String>> records, int faults, int width) {
 
   /** The share of numbers among the cells of the last row. */
   double numbers() {
-    List<String> last = Iterables.getLast(rows(), List.of());
+    List<List<String>> rows = rows();
+    List<String> last = rows.isEmpty() ? List.of() : rows.get(rows.size() - 1);
     return (double) last.stream().filter(Spelling::isNumber).count() / width;
   }
 
@@ -69,7 +69,7 @@ record Trial(List<List<String>> records, int faults, int width) {
             .filter(cells -> !Titles.isComment(cells))
             .collect(Collectors.groupingBy(List::size, Collectors.counting()));
     // Lines of titles may outnumber the rows of a short table, but they do not end the file.
-    if (counts.size() > 1 && Iterables.getLast(records).size() > 1) {
+    if (counts.size() > 1 && records.get(records.size() - 1).size() > 1) {
       counts.remove(1);
     }
     return counts.entrySet().stream()
