@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Bytes;
-import io.weft.api.Target;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -26,7 +25,7 @@ public class ArchivesTest {
       joined.write(inputs.encode(name, Inputs.numbered(0, 50)));
       joined.write(inputs.encode(name, Inputs.numbered(50, 100)));
       inputs.writeBytes(name, joined.toByteArray());
-      assertThat(inputs.rows(Target.BINARY, 3, name))
+      assertThat(inputs.rows(3, name))
           .as(name)
           .containsExactlyInAnyOrderElementsOf(Inputs.numbered(0, 100).lines().toList());
     }
@@ -39,11 +38,7 @@ public class ArchivesTest {
       for (int length = 1; length < whole.length; length++) {
         inputs.writeBytes(name, Arrays.copyOf(whole, length));
         assertThatThrownBy(
-                () -> inputs.rows(Target.BINARY, 1, name),
-                "%s cut to %d of %d",
-                name,
-                length,
-                whole.length)
+                () -> inputs.rows(1, name), "%s cut to %d of %d", name, length, whole.length)
             .as("%s cut to %d", name, length)
             .isInstanceOf(BadInputException.class)
             .hasMessageContaining(name);
@@ -57,7 +52,7 @@ public class ArchivesTest {
       byte[] member = inputs.encode(name, "1 1:1\n");
       for (int length = 1; length < member.length; length++) {
         inputs.writeBytes(name, Bytes.concat(member, Arrays.copyOf(member, length)));
-        assertThatThrownBy(() -> inputs.rows(Target.BINARY, 1, name), "%s cut to %d", name, length)
+        assertThatThrownBy(() -> inputs.rows(1, name), "%s cut to %d", name, length)
             .isInstanceOf(BadInputException.class);
       }
     }
@@ -87,11 +82,11 @@ public class ArchivesTest {
       inputs.write("in/" + name, "");
     }
     inputs.write("in/z", "1 1:1\n");
-    assertThat(inputs.rows(Target.BINARY, 2, "in")).containsExactly("1.0 1:1.0");
+    assertThat(inputs.rows(2, "in")).containsExactly("1.0 1:1.0");
   }
 
   private void assertCorrupt(String name) {
-    assertThatThrownBy(() -> inputs.rows(Target.BINARY, 1, name))
+    assertThatThrownBy(() -> inputs.rows(1, name))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(name + " is cut short, corrupt");
   }

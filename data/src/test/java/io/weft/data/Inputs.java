@@ -2,14 +2,20 @@ package io.weft.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
 import io.weft.api.Target;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
@@ -24,6 +30,8 @@ import org.junit.rules.TemporaryFolder;
 
 /** A folder of input files, read through a file system that counts and can be made to fail. */
 final class Inputs extends TemporaryFolder {
+  static final Dataset.Rules STRICT = new Dataset.Rules(0, false);
+
   final WatchedConfiguration conf = new WatchedConfiguration();
   private final CompressionCodecFactory codecs = new CompressionCodecFactory(conf);
   private final List<ParsedCache> caches = new ArrayList<>();
@@ -125,7 +133,60 @@ final class Inputs extends TemporaryFolder {
   }
 
   InputPlan plan(int lanes, String... names) throws IOException {
-    return InputPlan.list(conf, Arrays.stream(names).map(this::path).toList(), lanes);
+    return InputPlan.list(
+        conf, Arrays.stream(names).map(this::path).toList(), lanes, reading(Target.REGRESSION, ""));
+  }
+
+  InputPlan plan(Target target, int lanes, String name, String options) throws IOException {
+    return carried(InputPlan.list(conf, List.of(path(name)), lanes, reading(target, options)));
+  }
+
+  InputPlan planAs(Schema known, boolean labelled, int lanes, String name, String options)
+      throws IOException {
+    return carried(
+        InputPlan.listAs(
+            conf,
+            List.of(path(name)),
+            lanes,
+            reading(Target.REGRESSION, options),
+            known,
+            labelled));
+  }
+
+  /** Options such as {@code label=y ignore=1-2,x no-header}. */
+  static Reading reading(Target target, String options) {
+    Map<String, String> given = new HashMap<>();
+    for (String option : options.split(" ")) {
+      given.put(option.replaceAll("=.*", ""), option.replaceAll("^[^=]*=?", ""));
+    }
+    Function<String, List<String>> list =
+        key -> Splitter.on(',').omitEmptyStrings().splitToList(given.getOrDefault(key, ""));
+    return new Reading(
+        target,
+        given.containsKey("format") ? Format.valueOf(given.get("format")) : null,
+        given.get("delimiter"),
+        !given.containsKey("no-header"),
+        given.get("label"),
+        given.get("weight"),
+        list.apply("categorical"),
+        list.apply("ignore"),
+        list.apply("id"));
+  }
+
+  /** The plan as a worker gets it. */
+  private static InputPlan carried(InputPlan plan) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    plan.write(bytes);
+    return InputPlan.read(new ByteArrayInputStream(bytes.toByteArray()));
+  }
+
+  /** Copies a file that pyarrow wrote. */
+  byte[] fixture(String name) throws IOException {
+    try (InputStream in = Inputs.class.getResourceAsStream(name)) {
+      byte[] bytes = in.readAllBytes();
+      writeBytes(name, bytes);
+      return bytes;
+    }
   }
 
   ParsedCache cache(long memoryBytes) {
@@ -134,19 +195,50 @@ final class Inputs extends TemporaryFolder {
     return cache;
   }
 
-  Dataset dataset(InputPlan plan, Target target) {
-    return new Dataset(plan, conf, target, cache(Long.MAX_VALUE), () -> {});
+  Dataset dataset(InputPlan plan) {
+    return dataset(plan, STRICT);
+  }
+
+  Dataset dataset(InputPlan plan, Dataset.Rules rules) {
+    Dataset dataset = new Dataset(plan, conf, cache(Long.MAX_VALUE), rules, () -> {});
+    dataset.hold(IntStream.range(0, plan.lanes()).toArray());
+    return dataset;
   }
 
   /** A dataset with small blocks, so that little input makes many. */
   Dataset dataset(InputPlan plan, long memoryBytes, int blockBytes) {
-    return new Dataset(plan, conf, Target.REGRESSION, cache(memoryBytes), () -> {}, blockBytes);
+    return new Dataset(plan, conf, cache(memoryBytes), STRICT, () -> {}, blockBytes);
   }
 
   /** Every row of the input as text, lane by lane. */
-  List<String> rows(Target target, int lanes, String name) throws IOException {
-    Dataset dataset = dataset(plan(lanes, name), target);
-    dataset.hold(IntStream.range(0, lanes).toArray());
+  List<String> rows(int lanes, String name) throws IOException {
+    return rows(dataset(plan(lanes, name)), lanes);
+  }
+
+  /** Every row in the input's order, after its ids if it has any; "bad" for a bad one. */
+  List<String> scan(InputPlan plan, long maxBadRows) throws IOException {
+    List<String> all = new ArrayList<>();
+    Scan.Sink sink =
+        (rows, ids, bad) -> {
+          List<String> lines = text(rows);
+          for (int i = 0; i < rows.size(); i++) {
+            all.add(
+                (ids.get(i).isEmpty() ? "" : ids.get(i) + " ")
+                    + (bad.get(i) ? "bad" : lines.get(i)));
+          }
+        };
+    for (int lane = 0; lane < plan.lanes(); lane++) {
+      Scan.lane(plan, conf, lane, maxBadRows, () -> {}, sink);
+    }
+    return all;
+  }
+
+  /** A category, as {@link #text} spells it. */
+  static String category(int column, String text) {
+    return " " + Schema.keyOf(column, text) + ":1.0";
+  }
+
+  static List<String> rows(Dataset dataset, int lanes) throws IOException {
     List<String> rows = new ArrayList<>();
     for (int lane = 0; lane < lanes; lane++) {
       rows.addAll(epoch(dataset, lane, 1, 0));

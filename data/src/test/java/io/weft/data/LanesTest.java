@@ -68,7 +68,7 @@ public class LanesTest {
   @Test
   public void seedAndEpochChangeTheOrder() throws IOException {
     inputs.write("a", Inputs.numbered(0, 100));
-    Dataset dataset = inputs.dataset(inputs.plan(1, "a"), Target.BINARY);
+    Dataset dataset = inputs.dataset(inputs.plan(1, "a"));
     assertThat(
             List.of(
                 Inputs.epoch(dataset, 0, 0, 0),
@@ -105,7 +105,7 @@ public class LanesTest {
     }
     InputPlan plan = inputs.plan(4, "in");
     inputs.conf.opens = 0;
-    inputs.dataset(plan, Target.BINARY).survey(2);
+    inputs.dataset(plan, Long.MAX_VALUE, Splits.BLOCK_BYTES).survey(2);
     assertThat(inputs.conf.opens).isLessThan(100);
     IntSummaryStatistics rows = laneRows(plan);
     assertThat((double) rows.getMax()).isLessThan(1.1 * rows.getMin());
@@ -131,13 +131,16 @@ public class LanesTest {
 
   @Test
   public void aPlanWithoutFilesHasEmptyLanes() throws IOException {
-    assertThat(Inputs.epoch(inputs.dataset(inputs.plan(2), Target.BINARY), 1, 0, 0)).isEmpty();
+    assertThat(Inputs.epoch(inputs.dataset(inputs.plan(2)), 1, 0, 0)).isEmpty();
   }
 
   @Test
   public void splitsOfHugeInputStayWithinABlockAndReachItsEnd() {
     InputFile file = new InputFile(inputs.path("huge"), (1L << 48) + 12_345, 0, false);
-    Splits splits = new Splits(new InputPlan(List.of(file), 16), Splits.BLOCK_BYTES);
+    Splits splits =
+        new Splits(
+            new InputPlan(List.of(file), 16, Layout.libSvm(Target.REGRESSION, true, false)),
+            Splits.BLOCK_BYTES);
     List<Splits.Range> last = splits.ranges(15, splits.perLane() - 1);
     assertThat(last.stream().mapToLong(range -> range.to() - range.from()).sum())
         .isBetween(4_000_000L, 4L << 20);
@@ -145,7 +148,7 @@ public class LanesTest {
   }
 
   private IntSummaryStatistics laneRows(InputPlan plan) throws IOException {
-    Dataset dataset = inputs.dataset(plan, Target.BINARY);
+    Dataset dataset = inputs.dataset(plan);
     dataset.hold(IntStream.range(0, plan.lanes()).toArray());
     IntSummaryStatistics rows = new IntSummaryStatistics();
     for (int lane = 0; lane < plan.lanes(); lane++) {

@@ -3,7 +3,6 @@ package io.weft.data;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.api.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
@@ -21,7 +20,7 @@ public class LoadingTest {
   public void textIsReadOnceEvenWithATinyCache() throws IOException {
     InputPlan plan = mixedInput();
     ParsedCache cache = inputs.cache(30_000);
-    Dataset dataset = new Dataset(plan, inputs.conf, Target.BINARY, cache, () -> {}, 20_000);
+    Dataset dataset = new Dataset(plan, inputs.conf, cache, Inputs.STRICT, () -> {}, 20_000);
     List<String> first = Inputs.epoch(dataset, 0, 1, 0);
     long read = inputs.conf.bytesRead;
     dataset.hold(new int[0]);
@@ -49,7 +48,7 @@ public class LoadingTest {
   @Test
   public void anArchiveIsScannedOnceForAllHeldLanes() throws IOException {
     inputs.write("a.gz", Inputs.numbered(0, 1000));
-    Dataset dataset = inputs.dataset(inputs.plan(8, "a.gz"), Target.BINARY);
+    Dataset dataset = inputs.dataset(inputs.plan(8, "a.gz"));
     inputs.conf.opens = 0;
     dataset.hold(new int[] {1, 4, 6});
     for (int lane : new int[] {4, 1, 6}) {
@@ -76,7 +75,7 @@ public class LoadingTest {
     ParsedCache whole = inputs.cache(0);
     List<String> expected =
         Inputs.epoch(
-            new Dataset(plan, inputs.conf, Target.BINARY, whole, calls::incrementAndGet, 50_000),
+            new Dataset(plan, inputs.conf, whole, Inputs.STRICT, calls::incrementAndGet, 50_000),
             1,
             1,
             0);
@@ -90,7 +89,7 @@ public class LoadingTest {
             }
           };
       ParsedCache cache = inputs.cache(0);
-      Dataset dataset = new Dataset(plan, inputs.conf, Target.BINARY, cache, abandon, 50_000);
+      Dataset dataset = new Dataset(plan, inputs.conf, cache, Inputs.STRICT, abandon, 50_000);
       assertThatThrownBy(() -> dataset.survey(1)).isInstanceOf(CancellationException.class);
       assertThat(Inputs.epoch(dataset, 1, 1, 0)).isEqualTo(expected);
       assertThat(cache.spilledBytes()).isEqualTo(whole.spilledBytes());
@@ -102,7 +101,7 @@ public class LoadingTest {
     for (String name : List.of("a", "a.gz", "a.bz2", "a.snappy")) {
       inputs.write(name, Inputs.numbered(0, 20_000));
       for (int bytes : new int[] {0, 1}) {
-        Dataset dataset = inputs.dataset(inputs.plan(1, name), Target.BINARY);
+        Dataset dataset = inputs.dataset(inputs.plan(1, name));
         inputs.conf.failAfterBytes = inputs.conf.bytesRead + bytes;
         assertThatThrownBy(() -> dataset.survey(0))
             .as(name)
@@ -118,7 +117,7 @@ public class LoadingTest {
   public void aChangedFileIsRefused() throws IOException {
     for (String name : List.of("a", "a.gz")) {
       inputs.write(name, "1 1:1\n");
-      Dataset dataset = inputs.dataset(inputs.plan(1, name), Target.BINARY);
+      Dataset dataset = inputs.dataset(inputs.plan(1, name));
       Files.setLastModifiedTime(inputs.local(name), FileTime.fromMillis(5000));
       assertChanged(dataset, name + " has a new modification time");
       inputs.write(name, Inputs.numbered(0, 100));
@@ -133,7 +132,7 @@ public class LoadingTest {
     for (String name : List.of("a", "a.gz")) {
       inputs.write(name, "1 1:1\n");
       for (int[] blockRows : new int[][] {{2}, {1, 1}}) {
-        Dataset dataset = inputs.dataset(inputs.plan(1, name), Target.BINARY);
+        Dataset dataset = inputs.dataset(inputs.plan(1, name));
         assertThatThrownBy(() -> dataset.read(0, blockRows, 0, 0, 0, 1, new Rows()))
             .isInstanceOf(BadInputException.class)
             .hasMessageContaining("changed since submission");
@@ -144,7 +143,7 @@ public class LoadingTest {
   @Test
   public void aRangeOutsideTheLaneIsTheCallersFault() throws IOException {
     inputs.write("a", "1 1:1\n");
-    Dataset dataset = inputs.dataset(inputs.plan(1, "a"), Target.BINARY);
+    Dataset dataset = inputs.dataset(inputs.plan(1, "a"));
     assertThatThrownBy(() -> dataset.read(0, new int[] {1}, 0, 0, 0, 2, new Rows()))
         .isInstanceOf(IllegalArgumentException.class);
   }
