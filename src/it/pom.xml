@@ -81,6 +81,7 @@
           <excludes>
             <exclude>${without.gcc}</exclude>
             <exclude>${without.time}</exclude>
+            <exclude>**/frameworks/*</exclude>
           </excludes>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
@@ -111,6 +112,31 @@
       <properties>
         <without.time>nothing</without.time>
       </properties>
+    </profile>
+    <profile>
+      <id>frameworks</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>frameworks</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <jvm>${project.basedir}/isolated/bin/java</jvm>
+                  <includes>
+                    <include>**/frameworks/*IT</include>
+                  </includes>
+                  <excludes combine.self="override"/>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -24,7 +24,8 @@ public interface PassTrainer extends Learner {
   /**
    * Goes through one lane, which may have no rows.
    *
-   * @param state empty in the first pass, unless {@link #resume} gave one. It must not be written to
+   * @param state empty in the first pass, unless {@link #resume} gave one. It must not be written
+   *     to
    * @param random the same for the same seed, pass and lane
    */
   double[] scan(double[] state, Iterable<Batch> lane, RandomGenerator random);
@@ -37,11 +38,15 @@ public interface PassTrainer extends Learner {
    */
   Merged merge(double[] state, List<double[]> values, RandomGenerator random);
 
-  /** The state to start from for {@code --init-model}. By default the saved weights are not used. */
-default double[] resume(Values weights) { return new double[0]; }
+  /**
+   * The state to start from for {@code --init-model}. By default the saved weights are not used.
+   */
+  default double[] resume(Values weights) {
+    return new double[0];
+  }
 
-/**
- * Fills in the model's tables, which start at zero, from the last state.
+  /**
+   * Fills in the model's tables, which start at zero, from the last state.
    *
    * @throws IllegalArgumentException with a message for the user, if the passes were too few
    */

@@ -14,7 +14,7 @@ public final class Main {
   }
 
   private static final Map<String, Benchmark> ALL =
-      new TreeMap<>(Map.of("recovery", Recovery::run));
+      new TreeMap<>(Map.of("recovery", Recovery::run, "boosting", Boosting::run));
 
   private Main() {}
 

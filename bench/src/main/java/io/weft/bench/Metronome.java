@@ -7,6 +7,7 @@ import io.weft.api.Target;
 import io.weft.api.Trainer;
 import io.weft.api.Values;
 import io.weft.models.Model;
+import io.weft.models.Shape;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,7 +24,8 @@ import java.util.stream.Stream;
 public final class Metronome implements Trainer {
   private static final long RESOLUTION_MILLIS = 5;
 
-  private final Model logistic = Model.load("logistic", Map.of(), Metronome.class.getClassLoader());
+  private final Model logistic =
+      Model.load("logistic", Map.of(), Shape.UNKNOWN, Metronome.class.getClassLoader());
   private Path file = Path.of("");
   private long lastNoted;
 
@@ -65,11 +67,11 @@ public final class Metronome implements Trainer {
         throw new UncheckedIOException(e);
       }
     }
-    return logistic.trainer().gradient(batch, weights, gradient);
+    return ((Trainer) logistic.learner()).gradient(batch, weights, gradient);
   }
 
   @Override
   public void predict(Batch batch, Values weights, float[] scores) {
-    logistic.trainer().predict(batch, weights, scores);
+    logistic.learner().predict(batch, weights, scores);
   }
 }

@@ -10,7 +10,8 @@ import java.util.List;
 /** The commands, in the order of the help text. */
 enum Command {
   SUBMIT(0, "[options]", "Run a job and follow it"),
-  PREDICT(0, "[options]", "Score rows with a saved model, as a job, and follow it"), STATUS(1, "APP [--json]", "Show a running or ended job"),
+  PREDICT(0, "[options]", "Score rows with a saved model, as a job, and follow it"),
+  STATUS(1, "APP [--json]", "Show a running or ended job"),
   WAIT(1, "APP", "Follow a job to its end, with submit's exit code"),
   LOGS(1, "APP [--task TASK]", "Show the output of a task, such as worker-1, or of all"),
   THREADS(1, "APP [--task TASK]", "Take a thread dump of a task, or of all"),
@@ -21,9 +22,16 @@ enum Command {
 
   private static final List<String> OF_THE_LAUNCHER = List.of("demo", "cluster");
 
-  private static final List<Option<?>> ONLY_FOR_TRAINING = List.of(Options.CHECKPOINT_DIR, Options.CHECKPOINT_EVERY, Options.CHECKPOINTS_KEPT, Options.VALIDATION, Options.WEIGHT, Options.CATEGORICAL);
+  private static final List<Option<?>> ONLY_FOR_TRAINING =
+      List.of(
+          Options.CHECKPOINT_DIR,
+          Options.CHECKPOINT_EVERY,
+          Options.CHECKPOINTS_KEPT,
+          Options.VALIDATION,
+          Options.WEIGHT,
+          Options.CATEGORICAL);
 
-private final int operands;
+  private final int operands;
   private final String syntax;
   private final String purpose;
 
@@ -60,9 +68,11 @@ private final int operands;
     return Ascii.toLowerCase(name());
   }
 
-  boolean startsAJob() { return this == SUBMIT || this == PREDICT; }
+  boolean startsAJob() {
+    return this == SUBMIT || this == PREDICT;
+  }
 
-int operands() {
+  int operands() {
     return operands;
   }
 
@@ -77,8 +87,16 @@ int operands() {
   /** The rows of the table of settings that this command takes as flags. */
   List<Option<?>> settings() {
     return switch (this) {
-      case SUBMIT -> Options.ALL.stream().filter(option -> option.group() != Option.Group.PREDICTION).toList();
-case PREDICT -> Options.ALL.stream().filter(option -> option.group() != Option.Group.TRAINING && !ONLY_FOR_TRAINING.contains(option)).toList();
+      case SUBMIT ->
+          Options.ALL.stream().filter(option -> option.group() != Option.Group.PREDICTION).toList();
+      case PREDICT ->
+          Options.ALL.stream()
+              .filter(
+                  option ->
+                      option.equals(Options.LANES)
+                          || (option.group() != Option.Group.TRAINING
+                              && !ONLY_FOR_TRAINING.contains(option)))
+              .toList();
       case CHECKPOINTS -> List.of();
       default -> List.of(Options.STAGING_DIR);
     };

@@ -1,34 +1,45 @@
 package io.weft.client;
 
-import io.weft.engine.model.ModelCard;
-import java.util.List;
-import java.util.Map;
-import java.io.IOException;
-import io.weft.core.settings.Settings;
-import java.io.InputStream;
-import org.apache.hadoop.fs.FileSystem;
-import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileStatus;
-import io.weft.core.job.JobFiles;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.core.Words;
+import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.engine.model.ModelCard;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+
 /** The saved model that {@code --init-model} or {@code --model-dir} names. */
-record EarlierModel(String flag, Path folder, ModelCard card, FileStatus cardFile, FileStatus weights) {
+record EarlierModel(
+    String flag, Path folder, ModelCard card, FileStatus cardFile, FileStatus weights) {
   /** Takes a model's folder, or the output folder that holds it. */
   static EarlierModel find(Invocation invocation, Option<String> option) throws IOException {
     Path given = invocation.qualify(option.flag(), invocation.settings().get(option));
     FileSystem fs = given.getFileSystem(invocation.conf());
-    Path folder = fs.exists(new Path(given, ModelCard.FILE)) ? given : new Path(given, JobFiles.MODEL);
+    Path folder =
+        fs.exists(new Path(given, ModelCard.FILE)) ? given : new Path(given, JobFiles.MODEL);
     Path file = new Path(folder, ModelCard.FILE);
     try (InputStream in = fs.open(file)) {
       ModelCard card = ModelCard.parse(new String(in.readAllBytes(), UTF_8), file);
-      return new EarlierModel(option.flag(), folder, card, fs.getFileStatus(file), fs.getFileStatus(new Path(folder, card.weightsFile())));
+      return new EarlierModel(
+          option.flag(),
+          folder,
+          card,
+          fs.getFileStatus(file),
+          fs.getFileStatus(new Path(folder, card.weightsFile())));
     } catch (FileNotFoundException e) {
-      throw CommandException.refused("%s %s holds no whole model: %s. Name the output folder of a job that succeeded.".formatted(option.flag(), given, Causes.brief(e)));
+      throw CommandException.refused(
+          "%s %s holds no whole model: %s. Name the output folder of a job that succeeded."
+              .formatted(option.flag(), given, Causes.brief(e)));
     }
   }
 
@@ -36,19 +47,31 @@ record EarlierModel(String flag, Path folder, ModelCard card, FileStatus cardFil
   Settings applyTo(Settings settings) {
     Settings result = settings.with(Options.MODEL, card.model());
     for (Map.Entry<String, String> param : card.params().entrySet()) {
-      if (!settings.pairs(Options.PARAM).containsKey(param.getKey())) { result = result.withPair(Options.PARAM, param.getKey(), param.getValue()); }
+      if (!settings.pairs(Options.PARAM).containsKey(param.getKey())) {
+        result = result.withPair(Options.PARAM, param.getKey(), param.getValue());
+      }
     }
     return result;
   }
 
   List<Parcel> parcels() {
-    return Stream.of(cardFile, weights).map(file -> new Parcel(flag, JobFiles.localized(JobFiles.SAVED_MODEL + "/" + file.getPath().getName()), file, false)).toList();
+    return Stream.of(cardFile, weights)
+        .map(
+            file ->
+                new Parcel(
+                    flag,
+                    JobFiles.localized(JobFiles.SAVED_MODEL + "/" + file.getPath().getName()),
+                    file,
+                    false))
+        .toList();
   }
 
   /** Each worker of {@code predict} maps the whole model, which YARN counts as its memory. */
   void checkFits(int workerMegabytes) {
     if (weights.getLen() > (long) workerMegabytes << 19) {
-      throw CommandException.refused("The model has %s, and a worker can hold half of its %s. Raise --worker-memory.".formatted(Words.size(weights.getLen()), Words.size((long) workerMegabytes << 20)));
+      throw CommandException.refused(
+          "The model has %s, and a worker can hold half of its %s. Raise --worker-memory."
+              .formatted(Words.size(weights.getLen()), Words.size((long) workerMegabytes << 20)));
     }
   }
 }

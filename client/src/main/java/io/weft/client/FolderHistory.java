@@ -1,6 +1,5 @@
 package io.weft.client;
 
-import java.util.Objects;
 import com.google.common.primitives.Ints;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -68,9 +68,17 @@ final class FolderHistory {
         return new Done(summary.get());
       }
     }
-    // A job that left neither a result nor a checkpoint, as after a wrong --label, leaves nothing to harm.
-boolean barren = last != null && !folders.hasSucceeded() && new CheckpointStore(job.conf()).list(folders.checkpoints()).isEmpty();
-for (Path folder : folders.both()) { if (!barren || !Objects.equals(last, owners.get(folder))) { checkResumable(folder, owners.get(folder)); } }
+    // A job that left neither a result nor a checkpoint, as after a wrong --label, leaves nothing
+    // to harm.
+    boolean barren =
+        last != null
+            && !folders.hasSucceeded()
+            && new CheckpointStore(job.conf()).list(folders.checkpoints()).isEmpty();
+    for (Path folder : folders.both()) {
+      if (!barren || !Objects.equals(last, owners.get(folder))) {
+        checkResumable(folder, owners.get(folder));
+      }
+    }
     checkCheckpoints();
     return new Start(owners);
   }

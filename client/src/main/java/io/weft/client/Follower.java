@@ -31,7 +31,8 @@ final class Follower {
   private final Terminal terminal;
   private final Ticker ticker;
   private final Stopwatch withoutMaster;
-  private List<String> opening = List.of(); private long lastEvent;
+  private List<String> opening = List.of();
+  private long lastEvent;
   private String lastReason = "";
 
   Follower(Application application, Terminal terminal) {
@@ -59,9 +60,15 @@ final class Follower {
   }
 
   /** Says this after the tracking URL. */
-Follower opening(List<String> lines) { opening = lines; return this; }
+  Follower opening(List<String> lines) {
+    opening = lines;
+    return this;
+  }
 
-JobState follow() { ApplicationReport report = report(); terminal.say("Tracking URL: " + report.getTrackingUrl()); opening.forEach(terminal::say);
+  JobState follow() {
+    ApplicationReport report = report();
+    terminal.say("Tracking URL: " + report.getTrackingUrl());
+    opening.forEach(terminal::say);
     // Read now, because the staging folder goes when the job ends.
     Duration startTimeout =
         application.settings().map(known -> known.get(Options.START_TIMEOUT)).orElse(null);

@@ -38,7 +38,11 @@ final class Help {
     StringBuilder text =
         new StringBuilder("Usage: weft %s\n\n%s.\n".formatted(command.usage(), command.purpose()));
     if (command == Command.SUBMIT) {
-      text.append("\n  weft submit --model logistic --input data/train --output models/first\n"); } else if (command == Command.PREDICT) { text.append("\n  weft predict --model-dir models/first --input data/today --output scores/today\n"); }
+      text.append("\n  weft submit --model logistic --input data/train --output models/first\n");
+    } else if (command == Command.PREDICT) {
+      text.append(
+          "\n  weft predict --model-dir models/first --input data/today --output scores/today\n");
+    }
     for (Option.Group group : Option.Group.values()) {
       List<Option<?>> options = inGroup(command.settings(), group);
       if (!options.isEmpty()) {
@@ -53,7 +57,8 @@ final class Help {
         .append(
             row("-D KEY=VALUE", "A Hadoop setting, or an option as weft.NAME. May be repeated."))
         .append(row("--conf FILE", "A Hadoop XML file of such keys."));
-    if (command.startsAJob()) { text.append(row("--local", "With bin/weft: run on a local cluster. Paths are then local."));
+    if (command.startsAJob()) {
+      text.append(row("--local", "With bin/weft: run on a local cluster. Paths are then local."));
     }
     return text.toString().stripTrailing();
   }

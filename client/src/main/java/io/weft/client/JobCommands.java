@@ -40,7 +40,8 @@ final class JobCommands {
       case SCALE -> scale(workers(arguments));
       case LOGS -> inspect(Message.Inspect.Subject.LOGS, arguments.value(Arguments.TASK));
       case THREADS -> inspect(Message.Inspect.Subject.THREADS, arguments.value(Arguments.TASK));
-      case SUBMIT, PREDICT, CHECKPOINTS -> throw new IllegalArgumentException(command + " takes no id");
+      case SUBMIT, PREDICT, CHECKPOINTS ->
+          throw new IllegalArgumentException(command + " takes no id");
     };
   }
 

@@ -57,10 +57,14 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
   }
 
   void checkApart(EarlierModel saved) {
-if (JobFiles.RESULTS.stream().anyMatch(name -> isWithin(saved.folder(), new Path(output, name)))) {
-throw CommandException.refused("%s %s would be replaced by this job's own results. Choose another --output.".formatted(saved.flag(), saved.folder())); } }
+    if (saved.folder().equals(new Path(output, JobFiles.MODEL))) {
+      throw CommandException.refused(
+          "%s %s would be replaced by this job's own results. Choose another --output."
+              .formatted(saved.flag(), saved.folder()));
+    }
+  }
 
-void checkOutside(Input input) {
+  void checkOutside(Input input) {
     for (Path folder : both()) {
       Optional<Path> covering = input.covering(folder);
       if (covering.isPresent()) {
@@ -84,9 +88,11 @@ void checkOutside(Input input) {
     return owners;
   }
 
-  boolean hasSucceeded() throws IOException { return output.getFileSystem(conf).exists(new Path(output, JobFiles.SUCCESS)); }
+  boolean hasSucceeded() throws IOException {
+    return output.getFileSystem(conf).exists(new Path(output, JobFiles.SUCCESS));
+  }
 
-/** Whether the folder holds anything but the way to the job's other folder. */
+  /** Whether the folder holds anything but the way to the job's other folder. */
   boolean holdsFiles(Path folder) throws IOException {
     FileSystem fs = folder.getFileSystem(conf);
     return fs.exists(folder)

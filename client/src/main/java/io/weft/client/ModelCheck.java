@@ -1,15 +1,13 @@
 package io.weft.client;
 
-import io.weft.core.control.Work;
-import io.weft.engine.model.Learners;
-import java.util.Map;
-import io.weft.models.Shape;
-import java.util.Optional;
 import io.weft.api.Learner;
 import io.weft.api.Target;
+import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.engine.model.Learners;
 import io.weft.models.Model;
+import io.weft.models.Shape;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,12 +17,15 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 
 /** Makes the model once here, so that a wrong class or parameter costs no container. */
 record ModelCheck(Work work, Target target, Map<String, String> defaults, boolean usesGpu) {
-static ModelCheck run(Invocation invocation, Settings settings, Shipment shipment, Optional<EarlierModel> earlier) throws IOException {
+  static ModelCheck run(
+      Invocation invocation, Settings settings, Shipment shipment, Optional<EarlierModel> earlier)
+      throws IOException {
     List<File> downloads = new ArrayList<>();
     try {
       List<URL> urls = new ArrayList<>();
@@ -33,11 +34,20 @@ static ModelCheck run(Invocation invocation, Settings settings, Shipment shipmen
       }
       try (URLClassLoader loader =
           new URLClassLoader(urls.toArray(URL[]::new), ModelCheck.class.getClassLoader())) {
-        Shape shape = earlier.map(saved -> Learners.shapeOf(saved.card().encoding(), 1)).orElse(Shape.UNKNOWN);
-Model model = Learners.load(settings.get(Options.MODEL), settings.pairs(Options.PARAM), shape, loader);
-earlier.ifPresent(saved -> saved.card().checkTables(model));
-Learner learner = model.learner();
-return new ModelCheck(Learners.workOf(learner), learner.target(), Map.copyOf(learner.defaults()), learner.usesGpu());
+        Shape shape =
+            earlier
+                .map(saved -> Learners.shapeOf(saved.card().encoding(), 1))
+                .orElse(Shape.UNKNOWN);
+        Model model =
+            Learners.load(
+                settings.get(Options.MODEL), settings.pairs(Options.PARAM), shape, loader);
+        earlier.ifPresent(saved -> saved.card().checkTables(model));
+        Learner learner = model.learner();
+        return new ModelCheck(
+            Learners.workOf(learner),
+            learner.target(),
+            Map.copyOf(learner.defaults()),
+            learner.usesGpu());
       }
     } finally {
       for (File download : downloads) {

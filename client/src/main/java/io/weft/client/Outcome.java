@@ -83,7 +83,12 @@ record Outcome(
                         measure.getKey() + " " + figure(measure.getKey(), measure.getValue()))
                 .collect(Collectors.joining(", ", "Validation: ", "")));
       }
-      output.ifPresent(folder -> terminal.say(summary.modelSha256() == null ? "Predictions: " + new Path(folder, JobFiles.PREDICTIONS) : "Model: " + new Path(folder, JobFiles.MODEL)));
+      output.ifPresent(
+          folder ->
+              terminal.say(
+                  summary.modelSha256() == null
+                      ? "Predictions: " + new Path(folder, JobFiles.PREDICTIONS)
+                      : "Model: " + new Path(folder, JobFiles.MODEL)));
     }
     terminal.result(Json.pretty(summary));
   }

@@ -1,6 +1,5 @@
 package io.weft.client;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.checkpoint.Content;
@@ -20,6 +19,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -37,7 +37,8 @@ final class Packer {
   }
 
   /** Writes the spec last, so a folder that has one is whole. */
-  JobSpec pack(ApplicationId id, File jar, Optional<File> addOn, JobSecret secret) throws IOException {
+  JobSpec pack(ApplicationId id, File jar, Optional<File> addOn, JobSecret secret)
+      throws IOException {
     staging.create();
     staging.writeSecret(secret);
     List<ShippedFile> masterFiles =
@@ -53,9 +54,14 @@ final class Packer {
       taskFiles.add(ShippedFile.of(parcel.name(), file, parcel.archive()));
     }
     List<String> classPath = new ArrayList<>();
-if (addOn.isPresent()) { ShippedFile shipped = own(addOn.get().getName(), out -> Files.copy(addOn.get().toPath(), out)); taskFiles.add(shipped); classPath.add(shipped.name()); }
-job.shipment().jars().forEach(parcel -> classPath.add(parcel.name()));
-List<String> libraryPath = new ArrayList<>(job.shipment().libraryPath());
+    if (addOn.isPresent()) {
+      ShippedFile shipped =
+          own(addOn.get().getName(), out -> Files.copy(addOn.get().toPath(), out));
+      taskFiles.add(shipped);
+      classPath.add(shipped.name());
+    }
+    job.shipment().jars().forEach(parcel -> classPath.add(parcel.name()));
+    List<String> libraryPath = new ArrayList<>(job.shipment().libraryPath());
     if (job.settings().get(Options.WORKER_GPUS) > 0) {
       try (InputStream in = JCudaLibrary.open()) {
         FileStatus file = staging.write(JCudaLibrary.fileName(), in::transferTo);
@@ -67,7 +73,8 @@ List<String> libraryPath = new ArrayList<>(job.shipment().libraryPath());
     JobSpec spec =
         new JobSpec(
             id.toString(),
-            job.settings().values(), job.recipe(),
+            job.settings().values(),
+            job.recipe(),
             staging.folder().toString(),
             job.fingerprint(),
             masterFiles,

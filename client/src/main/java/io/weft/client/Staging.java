@@ -1,16 +1,12 @@
 package io.weft.client;
 
-import java.io.FileNotFoundException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.weft.checkpoint.Content;
-import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
+import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,7 +69,9 @@ record Staging(FileSystem fs, Path folder) {
   }
 
   JobSpec readSpec() throws IOException {
-    Path file = new Path(folder, JobFiles.SPEC); return JobFiles.read(fs.getConf(), file, JobSpec.class).orElseThrow(() -> new FileNotFoundException(file.toString()));
+    Path file = new Path(folder, JobFiles.SPEC);
+    return JobFiles.read(fs.getConf(), file, JobSpec.class)
+        .orElseThrow(() -> new FileNotFoundException(file.toString()));
   }
 
   void remove() throws IOException {

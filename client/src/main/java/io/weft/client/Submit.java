@@ -1,9 +1,7 @@
 package io.weft.client;
 
-import io.weft.data.Schema;
-import java.util.List;
-import io.weft.core.control.Work;
 import io.weft.checkpoint.FolderOwner;
+import io.weft.core.control.Work;
 import io.weft.core.job.ContainerLaunch;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobFiles;
@@ -12,11 +10,13 @@ import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.Summary;
+import io.weft.data.Schema;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
@@ -28,14 +28,16 @@ final class Submit {
 
   private final Job job;
   private final Settings settings;
-  private final File jar; private final Optional<File> addOn;
+  private final File jar;
+  private final Optional<File> addOn;
   private final Yarn yarn;
   private final Terminal terminal;
 
   Submit(Job job, File jar, Yarn yarn, Terminal terminal) {
     this.job = job;
     this.settings = job.settings();
-    this.jar = jar; this.addOn = AddOn.find(settings.get(Options.MODEL), jar);
+    this.jar = jar;
+    this.addOn = AddOn.find(settings.get(Options.MODEL), jar);
     this.yarn = yarn;
     this.terminal = terminal;
   }
@@ -57,7 +59,9 @@ final class Submit {
     try (Termination termination = Termination.onSignal(() -> kill(id))) {
       if (start(context, (FolderHistory.Start) verdict, termination)) {
         terminal.say("Submitted " + id);
-        return follow(id, termination); } } // Another submission claimed the folders meanwhile: attach to it, or refuse.
+        return follow(id, termination);
+      }
+    } // Another submission claimed the folders meanwhile: attach to it, or refuse.
     return run();
   }
 
@@ -136,7 +140,11 @@ final class Submit {
   private void describe(ApplicationSubmissionContext context) {
     context.setApplicationType(Application.TYPE);
     context.setApplicationName(
-        settings.find(Options.NAME).orElse((job.recipe().work() == Work.PREDICTION ? "weft predict " : "weft ") + settings.get(Options.MODEL)));
+        settings
+            .find(Options.NAME)
+            .orElse(
+                (job.recipe().work() == Work.PREDICTION ? "weft predict " : "weft ")
+                    + settings.get(Options.MODEL)));
     settings.find(Options.QUEUE).ifPresent(context::setQueue);
     settings.find(Options.PRIORITY).map(Priority::newInstance).ifPresent(context::setPriority);
     try {
@@ -157,11 +165,20 @@ final class Submit {
     }
     try (Application application = new Application(id, yarn, job.invocation())) {
       application.knowSettings(settings);
-      if (!settings.get(Options.DETACH)) { return ExitCode.of(new Follower(application, terminal).opening(schema()).follow()); }
+      if (!settings.get(Options.DETACH)) {
+        return ExitCode.of(new Follower(application, terminal).opening(schema()).follow());
+      }
       terminal.result(id.toString());
-      tidy(() -> terminal.say("Tracking URL: " + application.report().getTrackingUrl())); schema().forEach(terminal::say); return ExitCode.SUCCEEDED; } }
+      tidy(() -> terminal.say("Tracking URL: " + application.report().getTrackingUrl()));
+      schema().forEach(terminal::say);
+      return ExitCode.SUCCEEDED;
+    }
+  }
 
-private List<String> schema() { Schema schema = job.input().plan().schema(); return schema.isTable() && job.earlier().isEmpty() ? List.of(schema.describe()) : List.of(); }
+  private List<String> schema() {
+    Schema schema = job.input().plan().schema();
+    return schema.isTable() && job.earlier().isEmpty() ? List.of(schema.describe()) : List.of();
+  }
 
   private ExitCode showDone(Summary summary) {
     terminal.say("This job has already run. Add --overwrite to run it again.");

@@ -56,10 +56,17 @@ public final class Weft {
     return Invocation.of(submitArguments(args), conf).settings();
   }
 
-  private static Command jobCommand(String[] args) { return args.length > 0 && args[0].equals(Command.PREDICT.word()) ? Command.PREDICT : Command.SUBMIT; }
+  private static Command jobCommand(String[] args) {
+    return args.length > 0 && args[0].equals(Command.PREDICT.word())
+        ? Command.PREDICT
+        : Command.SUBMIT;
+  }
 
-private static Arguments submitArguments(String[] args) { Command command = jobCommand(args);
-int first = args.length > 0 && args[0].equals(command.word()) ? 1 : 0; return Arguments.parse(command, List.of(args).subList(first, args.length)); }
+  private static Arguments submitArguments(String[] args) {
+    Command command = jobCommand(args);
+    int first = args.length > 0 && args[0].equals(command.word()) ? 1 : 0;
+    return Arguments.parse(command, List.of(args).subList(first, args.length));
+  }
 
   private static ExitCode dispatch(List<String> args, Configuration conf, Terminal terminal)
       throws IOException {
@@ -90,7 +97,8 @@ int first = args.length > 0 && args[0].equals(command.word()) ? 1 : 0; return Ar
       return new CheckpointCommands(invocation, terminal)
           .run(arguments.operands().get(0), arguments.operands().get(1));
     }
-    if (command.startsAJob()) { Job job = Job.check(command, invocation, warning -> terminal.say("Warning: " + warning));
+    if (command.startsAJob()) {
+      Job job = Job.check(command, invocation, warning -> terminal.say("Warning: " + warning));
       File jar = ownJar();
       try (Yarn yarn = Yarn.connect(invocation.conf())) {
         return new Submit(job, jar, yarn, terminal).run();

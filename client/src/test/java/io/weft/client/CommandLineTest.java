@@ -115,7 +115,10 @@ public class CommandLineTest {
     assertThat(bench.run("--help")).isZero();
     assertThat(bench.out()).contains("scale APP --workers N", "demo", "--local");
     assertThat(bench.run("submit", "--help")).isZero();
-    assertThat(bench.out()).contains(Options.ALL.stream().map(Option::flag).toList());
+    String ofSubmit = bench.out();
+    assertThat(bench.run("predict", "--help")).isZero();
+    assertThat(bench.out()).doesNotContain("--epochs");
+    assertThat(ofSubmit + bench.out()).contains(Options.ALL.stream().map(Option::flag).toList());
     assertThat(bench.err()).isEmpty();
   }
 

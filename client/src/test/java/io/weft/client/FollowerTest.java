@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
@@ -37,8 +38,9 @@ public class FollowerTest {
 
   @Before
   public void submit() throws IOException {
-    Job job = Job.check(bench.invocation(), warning -> {});
-    new Packer(job, Staging.of(job.invocation(), ID)).pack(ID, bench.file("weft.jar"), secret);
+    Job job = Job.check(Command.SUBMIT, bench.invocation(), warning -> {});
+    new Packer(job, Staging.of(job.invocation(), ID))
+        .pack(ID, bench.file("weft.jar"), Optional.empty(), secret);
     job.folders().claim(new FolderOwner(ID.toString(), job.folderFingerprint()));
     yarn.accept(ID);
   }

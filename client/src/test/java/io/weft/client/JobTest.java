@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 import org.junit.Rule;
@@ -34,7 +35,7 @@ public class JobTest {
     refused("no rows", "--input", bench.write("empty", ""));
     refused("--input nope://x cannot be used", "--input", "nope://x");
     bench.write("data/more/rows.CSV", "1 1:1\n");
-    refused("--format libsvm");
+    refused("mixes formats");
     assertThat(bench.check("--format", "libsvm")).isZero();
   }
 
@@ -79,8 +80,41 @@ public class JobTest {
   @Test
   public void warnsOfIdleGpus() throws IOException {
     List<String> warnings = new ArrayList<>();
-    Job.check(bench.invocation("--worker-gpus", "1"), warnings::add);
+    Job.check(Command.SUBMIT, bench.invocation("--worker-gpus", "1"), warnings::add);
     assertThat(warnings).singleElement().asString().contains("CPU");
+  }
+
+  @Test
+  public void aModelsOwnDefaultsYieldToTheUsersOptions() throws IOException {
+    assertThat(settings("-Dweft.model=linear"))
+        .containsEntry("weft.optimizer", "adam")
+        .containsKeys("weft.learning-rate", "weft.epochs");
+    assertThat(settings("-Dweft.model=linear", "--optimizer", "sgd", "--epochs", "2"))
+        .containsEntry("weft.epochs", "2")
+        .doesNotContainKey("weft.learning-rate");
+    assertThat(settings("-Dweft.model=xgboost", "--param", "num_round=30", "--servers", "3"))
+        .containsEntry("weft.epochs", "30")
+        .containsEntry("weft.servers", "1")
+        .doesNotContainKey("weft.param.num_round");
+  }
+
+  @Test
+  public void refusesWhatTheModelCannotTake() throws IOException {
+    refused("no parameter max_dept", "-Dweft.model=xgboost", "--param", "max_dept=3");
+    refused("given twice", "-Dweft.model=xgboost", "--param", "num_round=3", "--epochs", "4");
+    refused(
+        "--ignore city",
+        "-Dweft.model=kmeans",
+        "--input",
+        bench.write("t.csv", "age,city\n3,Lyon\n"));
+    refused("needs at least 1", "--servers", "0");
+    refused("holds no whole model", "--init-model", bench.path("data"));
+    bench.write("newer/model.json", "{\"version\": 2}");
+    refused("Use a newer Weft", "--init-model", bench.path("newer"));
+  }
+
+  private Map<String, String> settings(String... args) throws IOException {
+    return Job.check(Command.SUBMIT, bench.invocation(args), warning -> {}).settings().values();
   }
 
   private void refused(String message, String... args) {

@@ -109,7 +109,7 @@ public class SubmitTest {
   @Test
   public void theLaterOfTwoClaimsStands() throws IOException {
     ApplicationId twin = ApplicationId.newInstance(1, 99);
-    Job job = Job.check(bench.invocation(), warning -> {});
+    Job job = Job.check(Command.SUBMIT, bench.invocation(), warning -> {});
     yarn.onSubmit =
         id -> {
           yarn.accept(twin);
@@ -208,7 +208,7 @@ public class SubmitTest {
   }
 
   private ExitCode submit(String... options) throws IOException {
-    Job job = Job.check(bench.invocation(options), warning -> {});
+    Job job = Job.check(Command.SUBMIT, bench.invocation(options), warning -> {});
     try (Yarn connection = yarn.connect()) {
       return new Submit(job, bench.file("weft.jar"), connection, bench.terminal()).run();
     }

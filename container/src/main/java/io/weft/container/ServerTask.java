@@ -1,14 +1,15 @@
 package io.weft.container;
 
-import java.io.IOException;
+import io.netty.buffer.ByteBuf;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
+import io.weft.core.net.Link;
 import io.weft.engine.Assembly;
 import io.weft.ps.Server;
+import java.io.IOException;
 import java.time.Duration;
-import io.weft.core.net.Link;
-import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Wires a {@link Server} to sockets and to HDFS. Orders, requests and pulses share one thread, so a
  * server that is stuck falls silent.
@@ -25,26 +26,52 @@ final class ServerTask implements Link.Listener {
   private @Nullable Server server;
 
   private ServerTask(Assembly assembly, AgentLink agent) throws IOException {
-    this.assembly = assembly; this.agent = agent;
+    this.assembly = assembly;
+    this.agent = agent;
     port = agent.control().listen(host, this).port();
   }
 
   static void start(Assembly assembly, AgentLink agent) throws IOException {
     ServerTask task = new ServerTask(assembly, agent);
     // Often, because the job's progress and its stalls are measured from these.
-    agent.control().every(agent.pulseEvery().dividedBy(4), () -> agent.pulse(task.server == null ? null : task.server.progress()));
-    agent.begin(new TaskState.Server(task.port, 0, new TaskState.Stage.Empty(), null), task::onOrders);
+    agent
+        .control()
+        .every(
+            agent.pulseEvery().dividedBy(4),
+            () -> agent.pulse(task.server == null ? null : task.server.progress()));
+    agent.begin(
+        new TaskState.Server(task.port, 0, new TaskState.Stage.Empty(), null), task::onOrders);
   }
 
-  @Override public void onFrame(Link link, ByteBuf frame) { if (server == null) { link.close(); } else { server.onFrame(link, frame); } }
+  @Override
+  public void onFrame(Link link, ByteBuf frame) {
+    if (server == null) {
+      link.close();
+    } else {
+      server.onFrame(link, frame);
+    }
+  }
 
-  @Override public void onClose(Link link) { if (server != null) { server.onClose(link); } }
+  @Override
+  public void onClose(Link link) {
+    if (server != null) {
+      server.onClose(link);
+    }
+  }
 
   private void onOrders(Message.Orders orders) {
     if (server == null && orders.encoding() != null) {
-      server = assembly.server(orders.encoding(), host, agent.control(), (generation, stage, cut) -> agent.report(new TaskState.Server(port, generation, stage, cut)));
+      server =
+          assembly.server(
+              orders.encoding(),
+              host,
+              agent.control(),
+              (generation, stage, cut) ->
+                  agent.report(new TaskState.Server(port, generation, stage, cut)));
       agent.control().every(TICK, server::onTick);
     }
-    if (server != null) { server.onOrders(orders.duty()); }
+    if (server != null) {
+      server.onOrders(orders.duty());
+    }
   }
 }

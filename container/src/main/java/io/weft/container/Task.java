@@ -1,12 +1,12 @@
 package io.weft.container;
 
-import io.weft.engine.Assembly;
-import io.weft.core.job.JobFiles;
-import java.nio.file.Path;
 import io.weft.core.control.Role;
+import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.net.JobSecret;
+import io.weft.engine.Assembly;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 
 /** The agent's child: a parameter server or a built-in worker. It runs until it is killed. */
@@ -21,8 +21,18 @@ public final class Task {
         new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer(), job.settings());
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> agent.die(cause));
     agent.connect(Integer.parseInt(args[2]));
-    Assembly assembly = new Assembly(job.settings(), job.recipe(), JobFiles.hadoopSettingsOfThisContainer(), Path.of(JobFiles.FOLDER), Path.of(System.getProperty("java.io.tmpdir")), agent.vitals());
-switch (role) { case SERVER -> ServerTask.start(assembly, agent); case WORKER -> WorkerTask.start(assembly, agent); }
+    Assembly assembly =
+        new Assembly(
+            job.settings(),
+            job.recipe(),
+            JobFiles.hadoopSettingsOfThisContainer(),
+            Path.of(JobFiles.FOLDER),
+            Path.of(System.getProperty("java.io.tmpdir")),
+            agent.vitals());
+    switch (role) {
+      case SERVER -> ServerTask.start(assembly, agent);
+      case WORKER -> WorkerTask.start(assembly, agent);
+    }
     new CountDownLatch(1).await();
   }
 }

@@ -1,7 +1,7 @@
 package io.weft.container;
 
-import io.weft.core.control.Work;
 import io.weft.core.control.Role;
+import io.weft.core.control.Work;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.MemoryBudget;
@@ -72,14 +72,16 @@ final class TaskCommand {
 
   ProcessBuilder forIncarnation(long incarnation, int agentPort, String visibleGpus) {
     MemoryBudget whole = MemoryBudget.ofTask(shape.megabytes());
-// Trees and the rows that they grow on, and a mapped model, lie outside the heap.
-boolean outside = job.recipe().work() == Work.BOOSTING || job.recipe().work() == Work.PREDICTION;
-MemoryBudget memory = outside ? whole.leavingRoom() : whole;
+    // Trees and the rows that they grow on, and a mapped model, lie outside the heap.
+    boolean outside =
+        job.recipe().work() == Work.BOOSTING || job.recipe().work() == Work.PREDICTION;
+    MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     List<String> command = java(memory);
     command.add(
         memory.heap() > LARGEST_SERIAL_HEAP_MEGABYTES ? "-XX:+UseG1GC" : "-XX:+UseSerialGC");
     command.add("-XX:ActiveProcessorCount=" + shape.cores());
-    command.add("-Dorg.bytedeco.javacpp.cachedir=" + Path.of("tmp", "javacpp").toAbsolutePath()); command.add("-XX:ErrorFile=" + logFolder().resolve("hs_err_%p.log"));
+    command.add("-Dorg.bytedeco.javacpp.cachedir=" + Path.of("tmp", "javacpp").toAbsolutePath());
+    command.add("-XX:ErrorFile=" + logFolder().resolve("hs_err_%p.log"));
     command.addAll(
         List.of(
             Task.class.getName(), task, Long.toString(incarnation), Integer.toString(agentPort)));
@@ -87,7 +89,8 @@ MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();
     // Otherwise it starts a thread for each of the node's cores. A model asks for its own share.
-environment.put("OPENBLAS_NUM_THREADS", "1"); environment.putAll(settings.pairs(Options.ENV));
+    environment.put("OPENBLAS_NUM_THREADS", "1");
+    environment.putAll(settings.pairs(Options.ENV));
     // What the user sets adds to what Weft needs, and cannot take it away.
     extend(environment, "CLASSPATH", job.classPath());
     extend(environment, "LD_LIBRARY_PATH", List.of());

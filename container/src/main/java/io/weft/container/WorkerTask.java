@@ -1,14 +1,15 @@
 package io.weft.container;
 
-import java.io.IOException;
-import io.weft.core.net.Transport;
-import io.weft.engine.Follower;
-import java.util.concurrent.atomic.AtomicReference;
 import io.weft.core.control.Message;
-import java.util.List;
 import io.weft.core.control.TaskState;
+import io.weft.core.net.Transport;
 import io.weft.engine.Assembly;
+import io.weft.engine.Follower;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+
 /**
  * Wires a worker to sockets and to HDFS. It computes on the thread that serves its links to the
  * servers, so a batch crosses no threads; pulses go out from the control thread meanwhile.
@@ -25,9 +26,16 @@ final class WorkerTask {
     agent.control().every(agent.pulseEvery(), () -> agent.pulse(null));
     // Orders that were overtaken while the worker was busy are skipped.
     AtomicReference<Message.Orders> newest = new AtomicReference<>();
-    agent.begin(new TaskState.Worker(0, List.of(), null), orders -> {
-      newest.set(orders);
-      thread.execute(() -> { if (orders.equals(newest.get())) { worker.onOrders(orders); } });
-    });
+    agent.begin(
+        new TaskState.Worker(0, List.of(), null),
+        orders -> {
+          newest.set(orders);
+          thread.execute(
+              () -> {
+                if (orders.equals(newest.get())) {
+                  worker.onOrders(orders);
+                }
+              });
+        });
   }
 }

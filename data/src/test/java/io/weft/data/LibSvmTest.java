@@ -168,7 +168,7 @@ public class LibSvmTest {
 
   @Test
   public void a9aHasItsPublishedRows() throws IOException {
-    Path file = Path.of("../shared/data/a9a/a9a");
+    Path file = Path.of("../../shared/data/a9a/a9a");
     assumeTrue("Skipped: " + file + " is absent", Files.exists(file));
     inputs.writeBytes("a9a", Files.readAllBytes(file));
     List<String> rows = inputs.rows(16, "a9a");

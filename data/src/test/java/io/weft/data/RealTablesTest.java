@@ -34,7 +34,7 @@ public class RealTablesTest {
   }
 
   private InputPlan plan(Target target, String name, String options) throws IOException {
-    Path file = Path.of("../shared/data", name);
+    Path file = Path.of("../../shared/data", name);
     assumeTrue("Skipped: " + file + " is absent", Files.exists(file));
     inputs.writeBytes(name, Files.readAllBytes(file));
     return inputs.plan(target, 1, name, options);

@@ -1,12 +1,13 @@
 package io.weft.engine;
 
-import io.weft.ps.Background;
-import java.io.IOException;
 import io.weft.core.control.Message;
-import io.weft.ps.Disk;
 import io.weft.core.control.PassResult;
-import java.util.Optional;
 import io.weft.core.control.Vitals;
+import io.weft.ps.Background;
+import io.weft.ps.Disk;
+import java.io.IOException;
+import java.util.Optional;
+
 /** What a built-in worker task runs. Every method is called on one thread, and may block. */
 public interface Follower {
   void onOrders(Message.Orders orders);
@@ -18,11 +19,19 @@ public interface Follower {
    * Does work that writes in a staging folder. Empty if the folder was taken away meanwhile: its
    * master has been replaced, which is no fault of the worker's, and new orders will come.
    */
-  static Optional<PassResult> writeIn(String folder, Disk disk, Vitals vitals, Background.Work<PassResult> work) throws IOException {
+  static Optional<PassResult> writeIn(
+      String folder, Disk disk, Vitals vitals, Background.Work<PassResult> work)
+      throws IOException {
     vitals.begin();
-    try { return Optional.of(work.run()); } catch (IOException e) {
-      if (disk.isGone(folder)) { return Optional.empty(); }
+    try {
+      return Optional.of(work.run());
+    } catch (IOException e) {
+      if (disk.isGone(folder)) {
+        return Optional.empty();
+      }
       throw e;
-    } finally { vitals.rest(); }
+    } finally {
+      vitals.rest();
+    }
   }
 }

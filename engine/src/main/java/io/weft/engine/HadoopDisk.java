@@ -1,9 +1,8 @@
 package io.weft.engine;
 
-import org.apache.hadoop.conf.Configuration;
-import io.weft.checkpoint.Content;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
+import io.weft.checkpoint.Content;
 import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
@@ -12,15 +11,24 @@ import io.weft.core.control.TaskState;
 import io.weft.ps.Disk;
 import java.io.IOException;
 import java.util.function.Predicate;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /** The servers' checkpoints, on a Hadoop file system. For any thread. */
 public final class HadoopDisk implements Disk {
-  private final Configuration conf; private final CheckpointStore store;
+  private final Configuration conf;
+  private final CheckpointStore store;
 
-  public HadoopDisk(Configuration conf) { this.conf = conf; this.store = new CheckpointStore(conf); }
+  public HadoopDisk(Configuration conf) {
+    this.conf = conf;
+    this.store = new CheckpointStore(conf);
+  }
 
-@Override public boolean isGone(String folder) throws IOException { Path path = new Path(folder); return !path.getFileSystem(conf).exists(path); }
+  @Override
+  public boolean isGone(String folder) throws IOException {
+    Path path = new Path(folder);
+    return !path.getFileSystem(conf).exists(path);
+  }
 
   @Override
   public TaskState.Part write(String folder, String name, Content content) throws IOException {

@@ -1,38 +1,42 @@
 package io.weft.engine;
 
-import io.weft.data.Scan;
-import java.io.IOException;
-import com.google.common.collect.Lists;
-import io.weft.core.control.TaskState;
-import io.weft.core.control.PassResult;
-import java.io.Writer;
-import java.util.stream.Collectors;
-import java.util.function.Supplier;
-import io.weft.engine.model.Prediction;
-import java.util.Collections;
-import io.weft.core.control.LaneOutput;
-import io.weft.data.Rows;
-import java.io.OutputStreamWriter;
-import io.weft.ps.Disk;
-import io.weft.engine.model.Predictor;
-import java.util.function.Consumer;
-import io.weft.core.control.Message;
-import io.weft.core.control.Vitals;
-import java.io.BufferedWriter;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import io.weft.engine.rows.PlannedInput;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.Duty;
-import java.util.BitSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import io.weft.core.control.Duty;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.LaneOutput;
+import io.weft.core.control.Message;
+import io.weft.core.control.PassResult;
+import io.weft.core.control.TaskState;
+import io.weft.core.control.Vitals;
+import io.weft.data.Rows;
+import io.weft.data.Scan;
+import io.weft.engine.model.Prediction;
+import io.weft.engine.model.Predictor;
+import io.weft.engine.rows.PlannedInput;
+import io.weft.ps.Disk;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
+import org.jspecify.annotations.Nullable;
+
 /** A worker of {@code predict}: it writes a file of CSV for each lane that it is given. */
 final class PredictionWorker implements Follower {
   /** Streams one lane's rows, in the order of the input. */
-  interface Source { Scan.Result scan(int lane, Scan.Sink sink) throws IOException; }
+  interface Source {
+    Scan.Result scan(int lane, Scan.Sink sink) throws IOException;
+  }
 
   private final Source source;
   private final List<String> idNames;
@@ -42,18 +46,35 @@ final class PredictionWorker implements Follower {
   private final Consumer<TaskState> reporter;
   private long term;
 
-  PredictionWorker(Source source, List<String> idNames, Supplier<Predictor> predictor, Disk disk, Vitals vitals, Consumer<TaskState> reporter) {
-    this.source = source; this.idNames = idNames; this.predictor = predictor; this.disk = disk; this.vitals = vitals; this.reporter = reporter;
+  PredictionWorker(
+      Source source,
+      List<String> idNames,
+      Supplier<Predictor> predictor,
+      Disk disk,
+      Vitals vitals,
+      Consumer<TaskState> reporter) {
+    this.source = source;
+    this.idNames = idNames;
+    this.predictor = predictor;
+    this.disk = disk;
+    this.vitals = vitals;
+    this.reporter = reporter;
   }
 
-  @Override public void onOrders(Message.Orders orders) {
-    if (orders.term() <= term) { return; }
+  @Override
+  public void onOrders(Message.Orders orders) {
+    if (orders.term() <= term) {
+      return;
+    }
     term = orders.term();
     reporter.accept(new TaskState.Worker(term, List.of(), null));
     if (orders.duty() instanceof Duty.Predict duty) {
       try {
-        Follower.writeIn(duty.folder(), disk, vitals, () -> predict(duty)).ifPresent(result -> reporter.accept(new TaskState.Worker(term, List.of(), result)));
-      } catch (IOException e) { throw PlannedInput.unchecked(e); }
+        Follower.writeIn(duty.folder(), disk, vitals, () -> predict(duty))
+            .ifPresent(result -> reporter.accept(new TaskState.Worker(term, List.of(), result)));
+      } catch (IOException e) {
+        throw PlannedInput.unchecked(e);
+      }
     }
   }
 
@@ -62,36 +83,59 @@ final class PredictionWorker implements Follower {
     for (int lane : duty.lanes()) {
       // The term makes the name this try's own: a worker that was given up may still be writing.
       String name = "lane-%s-%s".formatted(lane, term);
-      disk.write(duty.folder(), name, out -> {
-        Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-        writeLine(text, idNames, hasLabel() ? "prediction" : null, predictor.get().valueNames());
-        Scan.Result result = source.scan(lane, (rows, ids, bad) -> writeRows(text, rows, ids, bad));
-        text.flush();
-        outputs.add(new LaneOutput(lane, name, result.rows(), result.badRows(), result.firstBadRow()));
-      });
+      disk.write(
+          duty.folder(),
+          name,
+          out -> {
+            Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
+            writeLine(
+                text, idNames, hasLabel() ? "prediction" : null, predictor.get().valueNames());
+            Scan.Result result =
+                source.scan(lane, (rows, ids, bad) -> writeRows(text, rows, ids, bad));
+            text.flush();
+            outputs.add(
+                new LaneOutput(lane, name, result.rows(), result.badRows(), result.firstBadRow()));
+          });
     }
     return new PassResult.Predicted(outputs);
   }
 
-  private void writeRows(Writer out, Rows rows, List<List<String>> ids, BitSet bad) throws IOException {
+  private void writeRows(Writer out, Rows rows, List<List<String>> ids, BitSet bad)
+      throws IOException {
     long began = vitals.nowNanos();
     List<Prediction> predictions = predictor.get().predict(rows);
     for (int row = 0; row < rows.size(); row++) {
       Prediction prediction = predictions.get(row);
       if (bad.get(row)) {
-        writeLine(out, ids.get(row), hasLabel() ? "" : null, Collections.nCopies(prediction.values().size(), ""));
+        writeLine(
+            out,
+            ids.get(row),
+            hasLabel() ? "" : null,
+            Collections.nCopies(prediction.values().size(), ""));
       } else {
-        writeLine(out, ids.get(row), prediction.label(), Lists.transform(prediction.values(), PredictionWorker::spell));
+        writeLine(
+            out,
+            ids.get(row),
+            prediction.label(),
+            Lists.transform(prediction.values(), PredictionWorker::spell));
       }
     }
     vitals.count(rows.size(), vitals.nowNanos() - began);
     vitals.beat();
   }
 
-  private boolean hasLabel() { return predictor.get().card().target().hasClasses(); }
+  private boolean hasLabel() {
+    return predictor.get().card().target().hasClasses();
+  }
 
-  private static void writeLine(Writer out, List<String> ids, @Nullable String label, List<String> values) throws IOException {
-    String line = Stream.of(ids.stream(), Stream.ofNullable(label), values.stream()).flatMap(cells -> cells).map(StringEscapeUtils::escapeCsv).collect(Collectors.joining(","));
+  private static void writeLine(
+      Writer out, List<String> ids, @Nullable String label, List<String> values)
+      throws IOException {
+    String line =
+        Stream.of(ids.stream(), Stream.ofNullable(label), values.stream())
+            .flatMap(cells -> cells)
+            .map(StringEscapeUtils::escapeCsv)
+            .collect(Collectors.joining(","));
     // A blank line would be no row to whoever reads this.
     out.write(line.isEmpty() ? "\"\"\n" : line + "\n");
   }
@@ -99,7 +143,9 @@ final class PredictionWorker implements Follower {
   /** Models compute in floats, so further digits would be noise. A cluster's number is whole. */
   private static String spell(double value) {
     if (!Float.isFinite((float) value)) {
-      throw new FatalException("The model gave a row the score %s. Check the input for extreme values.".formatted(value));
+      throw new FatalException(
+          "The model gave a row the score %s. Check the input for extreme values."
+              .formatted(value));
     }
     return value == (int) value ? Integer.toString((int) value) : Float.toString((float) value);
   }

@@ -1,16 +1,18 @@
 package io.weft.engine;
 
-import io.weft.data.Schema;
-import java.io.IOException;
-import java.util.List;
-import java.util.TreeMap;
-import io.weft.engine.model.SavedModel;
-import io.weft.engine.model.Predictor;
-import java.util.Map;
-import io.weft.engine.model.Prediction;
-import io.weft.data.Rows;
 import static com.google.common.base.Preconditions.checkArgument;
+
+import io.weft.data.Rows;
+import io.weft.data.Schema;
+import io.weft.engine.model.Prediction;
+import io.weft.engine.model.Predictor;
+import io.weft.engine.model.SavedModel;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
 /**
  * Scores rows with a saved model, with no cluster and no Hadoop. It needs {@code weft.jar} and, for
  * an {@code xgboost} model, {@code weft-xgboost.jar}. Threads may share one, and then take turns.
@@ -25,7 +27,10 @@ public final class Scorer {
   private final Schema schema;
   private final Rows row = new Rows();
 
-  private Scorer(Predictor predictor) { this.predictor = predictor; this.schema = predictor.card().schema(); }
+  private Scorer(Predictor predictor) {
+    this.predictor = predictor;
+    this.schema = predictor.card().schema();
+  }
 
   /**
    * Opens a model's folder on a local disk. The weights are mapped, so leave the file unchanged.
@@ -33,11 +38,15 @@ public final class Scorer {
    * @throws IOException if the model is missing, damaged or from a newer Weft
    */
   public static Scorer load(Path folder) throws IOException {
-    return new Scorer(new Predictor(SavedModel.open(folder, () -> {}), 1, Thread.currentThread().getContextClassLoader()));
+    return new Scorer(
+        new Predictor(
+            SavedModel.open(folder, () -> {}), 1, Thread.currentThread().getContextClassLoader()));
   }
 
   /** What each of a prediction's values is called. */
-  public List<String> valueNames() { return predictor.valueNames(); }
+  public List<String> valueNames() {
+    return predictor.valueNames();
+  }
 
   /**
    * Scores a row for a model that was trained on a table.
@@ -59,11 +68,19 @@ public final class Scorer {
    * @param values NaN where one is missing
    */
   public synchronized Prediction score(long[] indices, float[] values) {
-    checkArgument(!schema.isTable(), "The model was trained on a table. Give cells by column name.");
-    checkArgument(indices.length == values.length, "There are %s indices and %s values.", indices.length, values.length);
+    checkArgument(
+        !schema.isTable(), "The model was trained on a table. Give cells by column name.");
+    checkArgument(
+        indices.length == values.length,
+        "There are %s indices and %s values.",
+        indices.length,
+        values.length);
     Map<Long, Float> entries = new TreeMap<>();
     for (int i = 0; i < indices.length; i++) {
-      checkArgument(indices[i] >= 0 && entries.put(indices[i], values[i]) == null, "Index %s is negative or repeated.", indices[i]);
+      checkArgument(
+          indices[i] >= 0 && entries.put(indices[i], values[i]) == null,
+          "Index %s is negative or repeated.",
+          indices[i]);
       checkArgument(!Float.isInfinite(values[i]), "The value of index %s is infinite.", indices[i]);
     }
     entries.values().removeIf(value -> value.isNaN());

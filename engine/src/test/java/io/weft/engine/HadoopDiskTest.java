@@ -33,7 +33,7 @@ public class HadoopDiskTest {
 
   private final Configuration conf = new Configuration(false);
   private final CheckpointStore store = new CheckpointStore(conf);
-  private final Disk disk = new HadoopDisk(store);
+  private final Disk disk = new HadoopDisk(conf);
   private final List<TaskState.Part> parts = new ArrayList<>();
   private Path checkpoint;
 

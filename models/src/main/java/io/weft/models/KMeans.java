@@ -143,9 +143,13 @@ final class KMeans implements PassTrainer {
     return new Merged(state.next(Double.MAX_VALUE, points), inertia, points.length == 0);
   }
 
-  @Override public double[] resume(Values weights) { return new State(SAMPLING_PASSES, 0, new double[0]).next(Double.MAX_VALUE, centres(weights)); }
+  @Override
+  public double[] resume(Values weights) {
+    return new State(SAMPLING_PASSES, 0, new double[0]).next(Double.MAX_VALUE, centres(weights));
+  }
 
-@Override public void finish(double[] packed, Values weights) {
+  @Override
+  public void finish(double[] packed, Values weights) {
     State state = State.of(packed);
     if (state.passes() > 0 && state.points().length == 0) {
       throw new IllegalArgumentException("kmeans needs a row with a weight above 0.");
@@ -172,9 +176,14 @@ final class KMeans implements PassTrainer {
             });
   }
 
-  private double[] centres(Values weights) { float[] saved = weights.of(table); double[] centres = new double[table.width()]; Arrays.setAll(centres, at -> saved[at]); return centres; }
+  private double[] centres(Values weights) {
+    float[] saved = weights.of(table);
+    double[] centres = new double[table.width()];
+    Arrays.setAll(centres, at -> saved[at]);
+    return centres;
+  }
 
-private double[] newTotals(State state) {
+  private double[] newTotals(State state) {
     int points = Math.max(1, state.points().length / space.size());
     return new double[1 + points + (state.hasCentres() ? state.points().length : 0)];
   }

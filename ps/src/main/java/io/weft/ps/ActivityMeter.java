@@ -14,11 +14,11 @@ public final class ActivityMeter {
   private long longestGapSinceOrders;
   private boolean everApplied;
 
-public   ActivityMeter(LongSupplier millis) {
+  public ActivityMeter(LongSupplier millis) {
     this.millis = millis;
   }
 
-public   void onApplied() {
+  public void onApplied() {
     long now = millis.getAsLong();
     longestGap = any ? Math.max(longestGap, now - last) : 0;
     longestGapSinceOrders = everApplied ? Math.max(longestGapSinceOrders, now - last) : 0;
@@ -28,15 +28,15 @@ public   void onApplied() {
     any = true;
   }
 
-public   void onOrders() {
+  public void onOrders() {
     longestGapSinceOrders = 0;
   }
 
-public   long longestGapSinceOrders() {
+  public long longestGapSinceOrders() {
     return longestGapSinceOrders;
   }
 
-public   Progress.@Nullable Activity take() {
+  public Progress.@Nullable Activity take() {
     if (!any) {
       return null;
     }

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
  */
 public record Background(Disk disk, Executor other, Executor own, Vitals vitals) {
   /** Something that blocks. */
-public interface Work<T> {
+  public interface Work<T> {
     T run() throws IOException;
   }
 

@@ -60,7 +60,9 @@ final class Cutter {
 
   void onTick() {
     if (state instanceof CutState.Held && background.vitals().nowMillis() > deadline) {
-      end(new CutState.Dropped(state.id(), "the servers did not reach the same batches in time"));
+      end(
+          new CutState.Dropped(
+              state.id(), "the servers did not reach the same batches in time", true));
     }
   }
 
@@ -84,7 +86,7 @@ final class Cutter {
           }
         },
         part -> onWritten(new CutState.Written(id, part, tally)),
-        e -> onWritten(new CutState.Dropped(id, e.toString())));
+        e -> onWritten(new CutState.Dropped(id, e.toString(), false)));
   }
 
   private void beat(long id) throws InterruptedIOException {

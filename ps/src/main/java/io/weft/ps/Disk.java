@@ -20,9 +20,9 @@ public interface Disk {
   Tally read(String checkpoint, Predicate<String> wanted, Reader reader) throws IOException;
 
   /** Whether a staging folder has been taken away, as it is when its master is replaced. */
-boolean isGone(String folder) throws IOException;
+  boolean isGone(String folder) throws IOException;
 
-/** A file's bytes. */
+  /** A file's bytes. */
   interface Content {
     void writeTo(OutputStream out) throws IOException;
   }

@@ -109,7 +109,11 @@ final class LiveModel {
    * @return false if the weights for that step are gone
    */
   boolean read(Parameters weights, long step) {
-    if (step == ServerClient.AS_SAVED) { shard.readAsSaved(weights); return true; } long behind = step == ServerClient.LATEST ? 0 : ledger.updates() - step;
+    if (step == ServerClient.AS_SAVED) {
+      shard.readAsSaved(weights);
+      return true;
+    }
+    long behind = step == ServerClient.LATEST ? 0 : ledger.updates() - step;
     if (behind < 0 || behind > 1) {
       return false;
     }

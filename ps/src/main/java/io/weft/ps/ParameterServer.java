@@ -26,8 +26,10 @@ import org.jspecify.annotations.Nullable;
  * checkpoint, and then only workers of that generation. Every method is called on one thread.
  */
 public final class ParameterServer implements Server {
-/** Gives a shard the weights that a job without a checkpoint starts from. It may block. */
-public interface Start { void fill(Shard shard) throws IOException; }
+  /** Gives a shard the weights that a job without a checkpoint starts from. It may block. */
+  public interface Start {
+    void fill(Shard shard) throws IOException;
+  }
 
   private record Live(LiveModel model, Requests requests, Cutter cutter) {}
 
@@ -39,7 +41,8 @@ public interface Start { void fill(Shard shard) throws IOException; }
 
   private final List<Table> tables;
   private final Settings settings;
-  private final Start start; private final Background background;
+  private final Start start;
+  private final Background background;
   private final Reporter reporter;
   private final ActivityMeter meter;
 
@@ -50,7 +53,12 @@ public interface Start { void fill(Shard shard) throws IOException; }
   private State reported = new State(0, EMPTY, null);
 
   public ParameterServer(
-      List<Table> tables, Settings settings, Start start, Background background, Reporter reporter) { this.start = start;
+      List<Table> tables,
+      Settings settings,
+      Start start,
+      Background background,
+      Reporter reporter) {
+    this.start = start;
     this.tables = tables;
     this.settings = settings;
     this.background = background;
@@ -58,7 +66,8 @@ public interface Start { void fill(Shard shard) throws IOException; }
     this.meter = new ActivityMeter(background.vitals()::nowMillis);
   }
 
-  @Override public void onOrders(Duty duty) {
+  @Override
+  public void onOrders(Duty duty) {
     meter.onOrders();
     Duty.Serve serve = duty instanceof Duty.Serve orders ? orders : null;
     boolean current = serve != null && serve.generation() == generation;
@@ -130,7 +139,11 @@ public interface Start { void fill(Shard shard) throws IOException; }
   private LiveModel restore(Duty.Serve serve) throws IOException {
     Partitions partitions = Partitions.ofServer(serve.index(), serve.count());
     Shard shard = new Shard(tables, partitions, Learning.of(settings, serve.schedule()));
-    if (serve.checkpoint() == null) { start.fill(shard); } Tally tally = serve.checkpoint() == null
+    if (serve.checkpoint() == null) {
+      start.fill(shard);
+    }
+    Tally tally =
+        serve.checkpoint() == null
             ? null
             : background
                 .disk()

@@ -1,14 +1,17 @@
 package io.weft.ps;
 
-import io.weft.core.control.Progress;
-import io.weft.core.net.Link;
-import io.weft.core.control.TaskState;
-import org.jspecify.annotations.Nullable;
 import io.weft.core.control.Duty;
+import io.weft.core.control.Progress;
+import io.weft.core.control.TaskState;
+import io.weft.core.net.Link;
+import org.jspecify.annotations.Nullable;
+
 /** What a server task runs. Every method is called on one thread. */
 public interface Server extends Link.Listener {
   /** Hears of every change that the master needs to know. */
-  interface Reporter { void onState(long generation, TaskState.Stage stage, TaskState.@Nullable CutState cut); }
+  interface Reporter {
+    void onState(long generation, TaskState.Stage stage, TaskState.@Nullable CutState cut);
+  }
 
   void onOrders(Duty duty);
 

@@ -23,8 +23,8 @@ public final class ServerClient implements AutoCloseable {
   /** Asks for the newest weights, rather than those before a given sync step. */
   public static final long LATEST = -1;
 
-/** The same, but as a saved model has them: a key that was never updated has zeros. */
-public static final long AS_SAVED = -2;
+  /** The same, but as a saved model has them: a key that was never updated has zeros. */
+  public static final long AS_SAVED = -2;
 
   /** Hears of a session's course. */
   public interface Listener {

@@ -44,7 +44,7 @@ final class Bench {
   }
 
   /** With no disk, and with loading done on the calling thread. */
-  static ParameterServer server(String mode, double quorum, ParameterServer.Reporter reporter) {
+  static ParameterServer server(String mode, double quorum, Server.Reporter reporter) {
     Settings settings =
         new Settings(
             Map.of(
@@ -61,6 +61,7 @@ final class Bench {
     return new ParameterServer(
         TABLES,
         settings,
+        shard -> {},
         new Background(null, Runnable::run, Runnable::run, new Vitals(() -> 0)),
         reporter);
   }

@@ -31,7 +31,8 @@ public sealed interface Action {
   record MakeFolder(long id, Purpose purpose) implements Action {
     /** What will be written in the folder. */
     public enum Purpose {
-      CHECKPOINT, OUTPUT
+      CHECKPOINT,
+      OUTPUT
     }
   }
 

@@ -1,7 +1,7 @@
 package io.weft.am.coordinator;
 
-import java.util.List;
 import io.weft.core.control.Tally;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +14,12 @@ public record CheckpointRef(String path, @Nullable Tally tally) {
     return tally == null ? 0 : tally.updates();
   }
 
-  List<Long> rowsPerEpoch() { return tally == null ? List.of() : tally.rowsPerEpoch(); }
+  List<Long> rowsPerEpoch() {
+    return tally == null ? List.of() : tally.rowsPerEpoch();
+  }
 
-long rows() { return rowsPerEpoch().stream().mapToLong(Long::longValue).sum();
+  long rows() {
+    return rowsPerEpoch().stream().mapToLong(Long::longValue).sum();
   }
 
   long batches() {

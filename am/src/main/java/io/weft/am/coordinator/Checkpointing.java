@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the servers through one checkpoint at a time: hold, cut, write, commit. */
 final class Checkpointing {
-  /** How long servers may hold training up for a cut. It doubles while attempts are dropped. */
+  /** How long servers may hold training up for a cut. It doubles while that is too short. */
   private static final Duration FIRST_PATIENCE = Duration.ofSeconds(2);
 
   private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
@@ -43,6 +43,7 @@ final class Checkpointing {
   private State state;
   private @Nullable Taken last;
   private int failures;
+  private int lateCuts;
   private int failuresBeforeUrgent;
   private String lastFailure = "";
 
@@ -124,7 +125,7 @@ final class Checkpointing {
     if (!(state instanceof Preparing preparing) || preparing.attempt().id() != id) {
       return false;
     }
-    long patience = FIRST_PATIENCE.toMillis() << Math.min(failures, 4);
+    long patience = FIRST_PATIENCE.toMillis() << Math.min(lateCuts, 4);
     state = new Cutting(preparing.attempt(), new Duty.Cut(id, folder, patience, null));
     return true;
   }
@@ -140,6 +141,7 @@ final class Checkpointing {
     if (state instanceof Committing committing && committing.attempt().id() == id) {
       last = new Taken(committing.attempt(), checkpoint);
       failures = 0;
+      lateCuts = 0;
       state = new Idle(context.now());
     }
   }
@@ -172,6 +174,7 @@ final class Checkpointing {
     List<CutState.Held> held = only(CutState.Held.class, states);
     List<CutState.Written> written = only(CutState.Written.class, states);
     if (!dropped.isEmpty()) {
+      lateCuts += dropped.get(0).late() ? 1 : 0;
       onFailed(dropped.get(0).reason());
     } else if (cut.target() == null && held.size() == all.size()) {
       state =

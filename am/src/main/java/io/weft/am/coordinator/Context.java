@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
 /** What the coordinator's parts share: the time, the numbering, and the actions of this turn. */
 final class Context {
   private final Settings settings;
-  private final Recipe recipe; private final Clock clock;
+  private final Recipe recipe;
+  private final Clock clock;
   private final List<Action> actions = new ArrayList<>();
   private long stamp;
   private @Nullable String failure;
 
-  Context(Settings settings, Recipe recipe, Clock clock, int attempt) { this.recipe = recipe;
+  Context(Settings settings, Recipe recipe, Clock clock, int attempt) {
+    this.recipe = recipe;
     this.settings = settings;
     this.clock = clock;
     this.stamp = (long) attempt << Integer.SIZE;
@@ -25,9 +27,11 @@ final class Context {
     return settings;
   }
 
-  Recipe recipe() { return recipe; }
+  Recipe recipe() {
+    return recipe;
+  }
 
-long now() {
+  long now() {
     return clock.awake();
   }
 

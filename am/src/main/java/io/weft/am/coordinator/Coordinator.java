@@ -1,10 +1,10 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Recipe;
-import io.weft.core.control.Work;
 import io.weft.core.Words;
 import io.weft.core.control.Message;
+import io.weft.core.control.Recipe;
 import io.weft.core.control.Role;
+import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
@@ -42,7 +42,9 @@ public final class Coordinator {
   public Coordinator(
       String application,
       JobStatus.MasterStatus master,
-      Settings settings, Recipe recipe, Inheritance inheritance,
+      Settings settings,
+      Recipe recipe,
+      Inheritance inheritance,
       Clock clock) {
     this.application = application;
     Journal journal = inheritance.journal();
@@ -62,7 +64,8 @@ public final class Coordinator {
             history,
             new Crew(context, roster, history),
             servers,
-            new Checkpointing(context, servers, catalog, history), new OutputFolder(context));
+            new Checkpointing(context, servers, catalog, history),
+            new OutputFolder(context));
     workflow = new Workflow(parts, roster, supervision, journal);
     patience = new Patience(context, roster, restarts);
     scoreboard = new Scoreboard(application, master, parts, roster, catalog);
@@ -249,30 +252,37 @@ public final class Coordinator {
   private void end(JobState state, String diagnostics, @Nullable Succeeded done) {
     history.note(JobEvent.Type.END, done == null ? diagnostics : "The job succeeded.");
     CheckpointRef newest = catalog.newest();
-    List<Long> rowsPerEpoch = done != null ? done.rowsPerEpoch() : newest == null ? List.of() : newest.rowsPerEpoch();
-long rows = start == null ? 0 : Math.max(0, rowsPerEpoch.stream().mapToLong(Long::longValue).sum() - start.rows());
-long endedAt = context.recipe().work() == Work.PREDICTION ? context.wall() : scoreboard.lastAppliedAt();
-long millis = start == null ? 0 : endedAt - start.time(); Census census = workflow.census();
+    List<Long> rowsPerEpoch =
+        done != null ? done.rowsPerEpoch() : newest == null ? List.of() : newest.rowsPerEpoch();
+    long rows =
+        start == null
+            ? 0
+            : Math.max(0, rowsPerEpoch.stream().mapToLong(Long::longValue).sum() - start.rows());
+    long endedAt =
+        context.recipe().work() == Work.PREDICTION ? context.wall() : scoreboard.lastAppliedAt();
+    long millis = start == null ? 0 : endedAt - start.time();
+    Census census = workflow.census();
     Summary summary =
         new Summary(
             application,
             state,
             diagnostics,
-            rowsPerEpoch, done != null ? done.badRows() : census == null ? 0 : census.badRows(),
+            rowsPerEpoch,
+            done != null ? done.badRows() : census == null ? 0 : census.badRows(),
             millis <= 0 ? 0 : rows * 1000 / millis,
             done == null ? null : done.validation(),
             done == null ? null : done.sha256(),
             history.recoveries());
     JobStatus status = statusAs(state, done == null ? diagnostics : done.activity());
     outcome =
-        new Outcome(
-            summary, status, history.eventsAfter(0), done == null ? null : done.product());
+        new Outcome(summary, status, history.eventsAfter(0), done == null ? null : done.product());
     context.emit(new Action.Finish(outcome));
   }
 
   private JobStatus statusAs(JobState state, String activity) {
     Census census = workflow.census();
-    return scoreboard.status(state, activity, workflow.phase().progress(), census == null ? null : census.schedule());
+    return scoreboard.status(
+        state, activity, workflow.phase().progress(), census == null ? null : census.schedule());
   }
 
   private void maybeSave() {
@@ -287,7 +297,8 @@ long millis = start == null ? 0 : endedAt - start.time(); Census census = workfl
               new Journal(
                   tasks,
                   start,
-                  census == null ? List.of() : census.lanes(), census == null ? null : census.encoding(),
+                  census == null ? List.of() : census.lanes(),
+                  census == null ? null : census.encoding(),
                   workflow.isStopping(),
                   history.eventsAfter(0),
                   history.recoveries(),

@@ -1,7 +1,7 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Encoding;
 import io.weft.api.Target;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneScores;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -33,12 +33,17 @@ final class Figures {
     Map<String, Number> figures = new LinkedHashMap<>();
     figures.put("rows", rows);
     switch (target) {
-case BINARY, MULTICLASS -> { putIfDefined(figures, "logloss", loss / weight); putIfDefined(figures, "auc", auc(bins.values())); putIfDefined(figures, "accuracy", correct / weight); }
-case REGRESSION -> putIfDefined(figures, "rmse", Math.sqrt(loss / weight) * label.deviation());
-case CLUSTER -> putIfDefined(figures, "inertia", loss);
-case PROJECTION -> putIfDefined(figures, "reconstructionError", loss / weight);
-}
-return figures;
+      case BINARY, MULTICLASS -> {
+        putIfDefined(figures, "logloss", loss / weight);
+        putIfDefined(figures, "auc", auc(bins.values()));
+        putIfDefined(figures, "accuracy", correct / weight);
+      }
+      case REGRESSION ->
+          putIfDefined(figures, "rmse", Math.sqrt(loss / weight) * label.deviation());
+      case CLUSTER -> putIfDefined(figures, "inertia", loss);
+      case PROJECTION -> putIfDefined(figures, "reconstructionError", loss / weight);
+    }
+    return figures;
   }
 
   /** The chance that a positive row outscores a negative one, counting a tie as half. */

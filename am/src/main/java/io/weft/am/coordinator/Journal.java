@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 public record Journal(
     List<TaskEntry> tasks,
     @Nullable Start start,
-    List<LaneCensus> census, @Nullable Encoding encoding,
+    List<LaneCensus> census,
+    @Nullable Encoding encoding,
     boolean stopping,
     List<JobEvent> events,
     List<Summary.Recovery> recoveries,

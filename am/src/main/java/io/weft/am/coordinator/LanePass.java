@@ -1,12 +1,13 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.control.Duty;
+import io.weft.core.control.PassResult;
+import io.weft.core.settings.Options;
 import java.util.List;
 import java.util.TreeMap;
-import io.weft.core.settings.Options;
-import io.weft.core.control.PassResult;
-import java.util.stream.Stream;
 import java.util.function.Function;
-import io.weft.core.control.Duty;
+import java.util.stream.Stream;
+
 /** Gathers one value for each lane, from whichever worker has that lane. */
 final class LanePass<T> {
   /** For values that can be megabytes: they pass through an agent that has little memory. */
@@ -16,25 +17,43 @@ final class LanePass<T> {
   private final int atOnce;
   private final TreeMap<Integer, T> values = new TreeMap<>();
 
-  LanePass(Parts parts, int atOnce) { this.parts = parts; this.atOnce = atOnce; }
+  LanePass(Parts parts, int atOnce) {
+    this.parts = parts;
+    this.atOnce = atOnce;
+  }
 
-  void put(int lane, T value) { values.put(lane, value); }
+  void put(int lane, T value) {
+    values.put(lane, value);
+  }
 
   /** What the workers have found under their present orders. */
   <R extends PassResult> Stream<R> results(Class<R> type) {
-    return parts.crew().members().stream().map(Crew::resultOf).filter(type::isInstance).map(type::cast);
+    return parts.crew().members().stream()
+        .map(Crew::resultOf)
+        .filter(type::isInstance)
+        .map(type::cast);
   }
 
-  double shareDone() { return values.size() / (double) parts.context().settings().get(Options.LANES); }
+  double shareDone() {
+    return values.size() / (double) parts.context().settings().get(Options.LANES);
+  }
 
-  boolean isDone() { return shareDone() == 1; }
+  boolean isDone() {
+    return shareDone() == 1;
+  }
 
   /** In lane order. */
-  List<T> values() { return List.copyOf(values.values()); }
+  List<T> values() {
+    return List.copyOf(values.values());
+  }
 
   /** The duty for the worker's next lanes, if it has any left. */
   Duty dutyOf(Task worker, Function<List<Integer>, Duty> duty) {
-    List<Integer> due = parts.crew().lanesOf(worker).stream().filter(lane -> !values.containsKey(lane)).limit(atOnce).toList();
+    List<Integer> due =
+        parts.crew().lanesOf(worker).stream()
+            .filter(lane -> !values.containsKey(lane))
+            .limit(atOnce)
+            .toList();
     return due.isEmpty() ? new Duty.Idle() : duty.apply(due);
   }
 }

@@ -1,6 +1,7 @@
 package io.weft.am.coordinator;
 
 import org.jspecify.annotations.Nullable;
+
 /** A staging folder among the job's output, asked for again until there is one. */
 final class OutputFolder {
   private static final int MOST_FAILURES = 5;
@@ -14,10 +15,14 @@ final class OutputFolder {
   private int failures;
   private long notBefore;
 
-  OutputFolder(Context context) { this.context = context; }
+  OutputFolder(Context context) {
+    this.context = context;
+  }
 
   /** Null until it has been made. */
-  @Nullable String path() { return path; }
+  @Nullable String path() {
+    return path;
+  }
 
   void maybeRequest() {
     if (id == 0 && context.now() >= notBefore) {
@@ -27,7 +32,10 @@ final class OutputFolder {
   }
 
   /** The next request will be for another folder. */
-  void forget() { id = 0; path = null; }
+  void forget() {
+    id = 0;
+    path = null;
+  }
 
   /** Returns whether the folder is the one that was asked for. */
   boolean onMade(long madeId, String folder) {
@@ -39,7 +47,9 @@ final class OutputFolder {
     if (failedId == id && id != 0) {
       forget();
       notBefore = context.now() + (1000L << failures);
-      if (++failures == MOST_FAILURES) { context.fail("Nothing could be written to --output: " + reason); }
+      if (++failures == MOST_FAILURES) {
+        context.fail("Nothing could be written to --output: " + reason);
+      }
     }
   }
 }

@@ -6,4 +6,5 @@ record Parts(
     History history,
     Crew crew,
     ServerGroup servers,
-    Checkpointing checkpointing, OutputFolder output) {}
+    Checkpointing checkpointing,
+    OutputFolder output) {}

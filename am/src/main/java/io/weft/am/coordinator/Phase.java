@@ -1,12 +1,13 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.control.Duty;
+import io.weft.core.control.Encoding;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.Duty;
 
 /** One stretch of a job's work. It sees only the moves that it may make. */
-sealed interface Phase permits Surveying, Profiling, Training, Validating, Exporting, Predicting, Succeeded {
+sealed interface Phase
+    permits Surveying, Profiling, Training, Validating, Exporting, Predicting, Succeeded {
   /** Takes in what the tasks have reported, and returns the phase to be in: often this one. */
   Phase advance();
 
@@ -14,11 +15,15 @@ sealed interface Phase permits Surveying, Profiling, Training, Validating, Expor
   Duty dutyOf(Task worker);
 
   /** What goes with the orders. */
-default @Nullable Encoding encoding() { return null; }
+  default @Nullable Encoding encoding() {
+    return null;
+  }
 
-/** The share of the job that is done, where the servers cannot tell. */
-default OptionalDouble progress() { return OptionalDouble.empty(); }
+  /** The share of the job that is done, where the servers cannot tell. */
+  default OptionalDouble progress() {
+    return OptionalDouble.empty();
+  }
 
-/** For the status. */
+  /** For the status. */
   String activity();
 }

@@ -1,10 +1,11 @@
 package io.weft.am.coordinator;
 
-import java.util.List;
 import io.weft.core.control.Duty;
-import java.util.OptionalDouble;
-import io.weft.core.control.PassResult;
 import io.weft.core.control.LaneOutput;
+import io.weft.core.control.PassResult;
+import java.util.List;
+import java.util.OptionalDouble;
+
 /**
  * The workers score one lane at a time. Each try at a lane has a file of its own, and only the one
  * that was reported is published.
@@ -13,27 +14,57 @@ final class Predicting implements Phase {
   private final Parts parts;
   private final LanePass<LaneOutput> pass;
 
-  Predicting(Parts parts) { this.parts = parts; this.pass = new LanePass<>(parts, 1); }
+  Predicting(Parts parts) {
+    this.parts = parts;
+    this.pass = new LanePass<>(parts, 1);
+  }
 
-  @Override public Phase advance() {
+  @Override
+  public Phase advance() {
     parts.output().maybeRequest();
-    pass.results(PassResult.Predicted.class).flatMap(result -> result.lanes().stream()).forEach(lane -> pass.put(lane.lane(), lane));
+    pass.results(PassResult.Predicted.class)
+        .flatMap(result -> result.lanes().stream())
+        .forEach(lane -> pass.put(lane.lane(), lane));
     String folder = parts.output().path();
-    if (!pass.isDone() || folder == null) { return this; }
+    if (!pass.isDone() || folder == null) {
+      return this;
+    }
     List<LaneOutput> lanes = pass.values();
     long badRows = lanes.stream().mapToLong(LaneOutput::badRows).sum();
     BadRows.judge(parts, badRows, lanes.stream().map(LaneOutput::firstBadRow));
-    List<String> files = lanes.stream().filter(lane -> lane.rows() > 0).map(lane -> folder + "/" + lane.file()).toList();
-    if (files.isEmpty()) { parts.context().fail("--input has no rows."); }
-    return parts.context().failure() != null ? this : new Succeeded(new Product.Predictions(files), null, null, List.of(lanes.stream().mapToLong(LaneOutput::rows).sum()), badRows);
+    List<String> files =
+        lanes.stream()
+            .filter(lane -> lane.rows() > 0)
+            .map(lane -> folder + "/" + lane.file())
+            .toList();
+    if (files.isEmpty()) {
+      parts.context().fail("--input has no rows.");
+    }
+    return parts.context().failure() != null
+        ? this
+        : new Succeeded(
+            new Product.Predictions(files),
+            null,
+            null,
+            List.of(lanes.stream().mapToLong(LaneOutput::rows).sum()),
+            badRows);
   }
 
-  @Override public Duty dutyOf(Task worker) {
+  @Override
+  public Duty dutyOf(Task worker) {
     String folder = parts.output().path();
-    return folder == null ? new Duty.Idle() : pass.dutyOf(worker, lanes -> new Duty.Predict(lanes, folder));
+    return folder == null
+        ? new Duty.Idle()
+        : pass.dutyOf(worker, lanes -> new Duty.Predict(lanes, folder));
   }
 
-  @Override public OptionalDouble progress() { return OptionalDouble.of(pass.shareDone()); }
+  @Override
+  public OptionalDouble progress() {
+    return OptionalDouble.of(pass.shareDone());
+  }
 
-  @Override public String activity() { return "predicting"; }
+  @Override
+  public String activity() {
+    return "predicting";
+  }
 }

@@ -1,6 +1,7 @@
 package io.weft.am.coordinator;
 
 import java.util.List;
+
 /** What a job that has succeeded has staged, to be published in its output folder. */
 public sealed interface Product {
   /** A whole model folder. */

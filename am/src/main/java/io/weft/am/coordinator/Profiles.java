@@ -1,21 +1,21 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Moments;
-import java.util.stream.IntStream;
-import io.weft.core.Words;
-import io.weft.core.control.LaneProfile;
-import java.util.Comparator;
-import java.util.TreeMap;
-import java.util.List;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.Recipe;
-import io.weft.api.Target;
-import io.weft.core.control.Work;
-import java.util.Map;
 import com.google.common.primitives.Doubles;
+import io.weft.api.Target;
+import io.weft.core.Words;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.FatalException;
+import io.weft.core.control.LaneProfile;
+import io.weft.core.control.Moments;
+import io.weft.core.control.Recipe;
+import io.weft.core.control.Work;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
-import com.google.common.collect.Iterables;
+import java.util.stream.IntStream;
+
 /** Works a job's encoding out from its lanes' profiles. */
 final class Profiles {
   private static final int MAX_CLASSES = 1000;
@@ -29,40 +29,68 @@ final class Profiles {
    */
   static Encoding merge(Recipe recipe, List<LaneProfile> lanes) {
     Map<String, Long> labels = new TreeMap<>();
-    lanes.forEach(lane -> lane.labels().forEach((name, rows) -> labels.merge(name, rows, Long::sum)));
-    List<Encoding.Scale> columns = IntStream.range(0, lanes.get(0).columns().size()).mapToObj(column -> scale(lanes, lane -> lane.columns().get(column))).toList();
-    List<List<String>> categories = IntStream.range(0, lanes.get(0).categories().size())
-        .mapToObj(column -> lanes.stream().flatMap(lane -> lane.categories().get(column).stream()).distinct().sorted().toList()).toList();
+    lanes.forEach(
+        lane -> lane.labels().forEach((name, rows) -> labels.merge(name, rows, Long::sum)));
+    List<Encoding.Scale> columns =
+        IntStream.range(0, lanes.get(0).columns().size())
+            .mapToObj(column -> scale(lanes, lane -> lane.columns().get(column)))
+            .toList();
+    List<List<String>> categories =
+        IntStream.range(0, lanes.get(0).categories().size())
+            .mapToObj(
+                column ->
+                    lanes.stream()
+                        .flatMap(lane -> lane.categories().get(column).stream())
+                        .distinct()
+                        .sorted()
+                        .toList())
+            .toList();
     Encoding.checkCategories(categories);
     boolean scalesLabel = recipe.work() == Work.GRADIENT && recipe.target() == Target.REGRESSION;
     return new Encoding(
         recipe.target().hasClasses() ? classes(recipe.target(), labels) : List.of(),
         scalesLabel ? scale(lanes, LaneProfile::label) : Encoding.Scale.NONE,
         lanes.stream().mapToLong(LaneProfile::features).max().orElseThrow(),
-        lanes.stream().mapToLong(LaneProfile::entries).sum() / (double) lanes.stream().mapToLong(LaneProfile::rows).sum(),
-        columns, categories);
+        lanes.stream().mapToLong(LaneProfile::entries).sum()
+            / (double) lanes.stream().mapToLong(LaneProfile::rows).sum(),
+        columns,
+        categories);
   }
 
-  private static Encoding.Scale scale(List<LaneProfile> lanes, Function<LaneProfile, Moments> part) {
+  private static Encoding.Scale scale(
+      List<LaneProfile> lanes, Function<LaneProfile, Moments> part) {
     return lanes.stream().map(part).reduce(Moments.NONE, Moments::plus).scale();
   }
 
   private static List<String> classes(Target target, Map<String, Long> labels) {
     if (labels.size() > MAX_CLASSES) {
-      throw new FatalException("The label has %s values, and a model can have %s classes. Check --label, or train a regression.".formatted(Words.number(labels.size()), Words.number(MAX_CLASSES)));
+      throw new FatalException(
+          "The label has %s values, and a model can have %s classes. Check --label, or train a regression."
+              .formatted(Words.number(labels.size()), Words.number(MAX_CLASSES)));
     }
-    if (labels.size() == 1) { return withTheOtherClass(target, Iterables.getOnlyElement(labels.keySet())); }
+    if (labels.size() == 1) {
+      return withTheOtherClass(target, labels.keySet().iterator().next());
+    }
     // A binary model takes the two commonest. The next survey then finds any other, with its line.
-    List<String> kept = labels.keySet().stream()
-        .sorted(Comparator.comparing((String name) -> labels.get(name)).reversed())
-        .limit(target == Target.BINARY ? 2 : MAX_CLASSES).toList();
+    List<String> kept =
+        labels.keySet().stream()
+            .sorted(Comparator.comparing((String name) -> labels.get(name)).reversed())
+            .limit(target == Target.BINARY ? 2 : MAX_CLASSES)
+            .toList();
     boolean numeric = kept.stream().allMatch(name -> Doubles.tryParse(name) != null);
-    return kept.stream().sorted(numeric ? Comparator.comparingDouble(Double::parseDouble) : String.CASE_INSENSITIVE_ORDER.thenComparing(Comparator.naturalOrder())).toList();
+    return kept.stream()
+        .sorted(
+            numeric
+                ? Comparator.comparingDouble(Double::parseDouble)
+                : String.CASE_INSENSITIVE_ORDER.thenComparing(Comparator.naturalOrder()))
+        .toList();
   }
 
   private static List<String> withTheOtherClass(Target target, String only) {
     if (target != Target.BINARY || !List.of("-1", "0", "1").contains(only)) {
-      throw new FatalException("Every row of --input has the label \"%s\", so there is nothing to tell apart. Check the input and --label.".formatted(only));
+      throw new FatalException(
+          "Every row of --input has the label \"%s\", so there is nothing to tell apart. Check the input and --label."
+              .formatted(only));
     }
     return List.of(only.equals("-1") ? "-1" : "0", "1");
   }

@@ -1,15 +1,16 @@
 package io.weft.am.coordinator;
 
-import java.util.List;
-import io.weft.core.control.LaneProfile;
-import io.weft.core.control.LaneCensus;
-import io.weft.core.control.PassResult;
-import io.weft.core.control.Encoding;
-import io.weft.api.Target;
-import io.weft.core.status.JobEvent;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.Duty;
 import com.google.common.collect.Iterables;
+import io.weft.api.Target;
+import io.weft.core.control.Duty;
+import io.weft.core.control.Encoding;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.LaneProfile;
+import io.weft.core.control.PassResult;
+import io.weft.core.status.JobEvent;
+import java.util.List;
+
 /** The workers sum up their parsed rows, from which the job's encoding is worked out. */
 final class Profiling implements Phase {
   private static final int CLASSES_NAMED = 12;
@@ -18,11 +19,20 @@ final class Profiling implements Phase {
   private final List<LaneCensus> lanes;
   private final LanePass<LaneProfile> pass;
 
-  Profiling(Parts parts, List<LaneCensus> lanes) { this.parts = parts; this.lanes = lanes; this.pass = new LanePass<>(parts, LanePass.FEW_AT_ONCE); }
+  Profiling(Parts parts, List<LaneCensus> lanes) {
+    this.parts = parts;
+    this.lanes = lanes;
+    this.pass = new LanePass<>(parts, LanePass.FEW_AT_ONCE);
+  }
 
-  @Override public Phase advance() {
-    pass.results(PassResult.Profiled.class).flatMap(result -> result.lanes().stream()).forEach(lane -> pass.put(lane.lane(), lane));
-    if (!pass.isDone()) { return this; }
+  @Override
+  public Phase advance() {
+    pass.results(PassResult.Profiled.class)
+        .flatMap(result -> result.lanes().stream())
+        .forEach(lane -> pass.put(lane.lane(), lane));
+    if (!pass.isDone()) {
+      return this;
+    }
     try {
       Encoding encoding = Profiles.merge(parts.context().recipe(), pass.values());
       announce(encoding.classes());
@@ -33,17 +43,34 @@ final class Profiling implements Phase {
     }
   }
 
-  @Override public Duty dutyOf(Task worker) {
+  @Override
+  public Duty dutyOf(Task worker) {
     return pass.dutyOf(worker, due -> new Duty.Profile(due.stream().map(lanes::get).toList()));
   }
 
-  @Override public String activity() { return "reading the input"; }
+  @Override
+  public String activity() {
+    return "reading the input";
+  }
 
   private void announce(List<String> classes) {
     if (parts.context().recipe().target() == Target.BINARY) {
-      parts.history().note(JobEvent.Type.PHASE, "The positive class is \"%s\", and the negative \"%s\".".formatted(classes.get(1), classes.get(0)));
+      parts
+          .history()
+          .note(
+              JobEvent.Type.PHASE,
+              "The positive class is \"%s\", and the negative \"%s\"."
+                  .formatted(classes.get(1), classes.get(0)));
     } else if (!classes.isEmpty()) {
-      parts.history().note(JobEvent.Type.PHASE, "The %s classes are %s%s.".formatted(classes.size(), String.join(", ", Iterables.limit(classes, CLASSES_NAMED)), classes.size() > CLASSES_NAMED ? " and more" : ""));
+      parts
+          .history()
+          .note(
+              JobEvent.Type.PHASE,
+              "The %s classes are %s%s."
+                  .formatted(
+                      classes.size(),
+                      String.join(", ", Iterables.limit(classes, CLASSES_NAMED)),
+                      classes.size() > CLASSES_NAMED ? " and more" : ""));
     }
   }
 }

@@ -1,8 +1,7 @@
 package io.weft.am.coordinator;
 
-import java.util.Objects;
-import io.weft.core.control.Encoding;
 import io.weft.core.control.Duty;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
@@ -12,6 +11,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -182,8 +182,12 @@ final class Roster {
     if (old == null || old.incarnation() != placed.incarnation()) {
       container.orderedAt = context.now();
     }
-    if (old == null || old.incarnation() != placed.incarnation() || !old.duty().equals(duty) || !Objects.equals(old.encoding(), encoding)) {
-      container.orders = new Message.Orders(placed.incarnation(), context.nextStamp(), duty, encoding);
+    if (old == null
+        || old.incarnation() != placed.incarnation()
+        || !old.duty().equals(duty)
+        || !Objects.equals(old.encoding(), encoding)) {
+      container.orders =
+          new Message.Orders(placed.incarnation(), context.nextStamp(), duty, encoding);
       context.emit(new Action.Send(container.id, container.orders));
     }
   }

@@ -1,6 +1,5 @@
 package io.weft.am.coordinator;
 
-import java.util.OptionalDouble;
 import io.weft.core.control.Message;
 import io.weft.core.control.Progress;
 import io.weft.core.control.Role;
@@ -12,6 +11,7 @@ import io.weft.core.status.JobStatus;
 import io.weft.core.status.JobStatus.TaskStatus;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** The job's progress as the first server counts it, and the status that is made from that. */
@@ -70,14 +70,18 @@ final class Scoreboard {
     return lastAppliedAt;
   }
 
-  JobStatus status(JobState state, String activity, OptionalDouble share, @Nullable Schedule schedule) {
+  JobStatus status(
+      JobState state, String activity, OptionalDouble share, @Nullable Schedule schedule) {
     CheckpointRef newest = catalog.newest();
     return new JobStatus(
         application,
         state,
         "",
         activity,
-        share.orElse(schedule == null ? 0 : progress.batches() / ((double) schedule.end() * schedule.lanes())),
+        share.orElse(
+            schedule == null
+                ? 0
+                : progress.batches() / ((double) schedule.end() * schedule.lanes())),
         schedule == null ? 0 : Math.min(epochs, progress.epochsDone() + 1),
         epochs,
         progress.updates(),

@@ -1,13 +1,18 @@
 package io.weft.am.coordinator;
 
-import java.util.List;
-import java.util.OptionalDouble;
 import io.weft.core.control.Duty;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** The product is staged, and only publishing is left. */
-record Succeeded(Product product, @Nullable String sha256, @Nullable Map<String, Number> validation, List<Long> rowsPerEpoch, long badRows)
+record Succeeded(
+    Product product,
+    @Nullable String sha256,
+    @Nullable Map<String, Number> validation,
+    List<Long> rowsPerEpoch,
+    long badRows)
     implements Phase {
   @Override
   public Phase advance() {
@@ -19,9 +24,13 @@ record Succeeded(Product product, @Nullable String sha256, @Nullable Map<String,
     return new Duty.Idle();
   }
 
-  @Override public OptionalDouble progress() { return OptionalDouble.of(1); }
+  @Override
+  public OptionalDouble progress() {
+    return OptionalDouble.of(1);
+  }
 
-@Override public String activity() {
+  @Override
+  public String activity() {
     return "done";
   }
 }

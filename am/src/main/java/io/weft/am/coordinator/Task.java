@@ -1,7 +1,5 @@
 package io.weft.am.coordinator;
 
-import io.weft.ps.Server;
-import io.weft.engine.Worker;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
 import java.time.Duration;

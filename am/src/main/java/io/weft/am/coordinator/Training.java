@@ -1,14 +1,12 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Encoding;
-import io.weft.core.control.Work;
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.Schedule;
-import io.weft.core.control.Tally;
+import io.weft.core.control.Work;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 
 /** The workers train their lanes, until a checkpoint holds every batch of every epoch. */
 final class Training implements Phase {
@@ -36,8 +34,9 @@ final class Training implements Phase {
       return this;
     }
     List<Long> applied = last.checkpoint().rowsPerEpoch();
-boolean mayEndEarly = parts.context().recipe().work() == Work.PASSES;
-if (!applied.equals(Collections.nCopies(mayEndEarly ? applied.size() : schedule.epochs(), schedule.rows()))) {
+    boolean mayEndEarly = parts.context().recipe().work() == Work.PASSES;
+    if (!applied.equals(
+        Collections.nCopies(mayEndEarly ? applied.size() : schedule.epochs(), schedule.rows()))) {
       parts
           .context()
           .fail(
@@ -60,9 +59,13 @@ if (!applied.equals(Collections.nCopies(mayEndEarly ? applied.size() : schedule.
         : new Duty.Train(census.of(lanes), servers, census.schedule());
   }
 
-  @Override public Encoding encoding() { return census.encoding(); }
+  @Override
+  public Encoding encoding() {
+    return census.encoding();
+  }
 
-@Override public String activity() {
+  @Override
+  public String activity() {
     if (parts.servers().serving() == null) {
       return "loading the model into the servers";
     }

@@ -1,9 +1,10 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.PassResult;
-import io.weft.core.control.Encoding;
 import io.weft.core.control.Duty;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneScores;
+import io.weft.core.control.PassResult;
+
 /** The workers score the validation rows against servers that hold exactly the last checkpoint. */
 final class Validating implements Phase {
   private final Parts parts;
@@ -13,13 +14,19 @@ final class Validating implements Phase {
   private final LanePass<LaneScores> pass;
 
   Validating(Parts parts, Training training, Duty.Servers servers, CheckpointRef checkpoint) {
-    this.parts = parts; this.training = training; this.servers = servers; this.checkpoint = checkpoint;
+    this.parts = parts;
+    this.training = training;
+    this.servers = servers;
+    this.checkpoint = checkpoint;
     this.pass = new LanePass<>(parts, LanePass.FEW_AT_ONCE);
   }
 
-  @Override public Phase advance() {
+  @Override
+  public Phase advance() {
     Census census = training.census();
-    if (census.validationRows() == 0) { return new Exporting(parts, census, checkpoint, null); }
+    if (census.validationRows() == 0) {
+      return new Exporting(parts, census, checkpoint, null);
+    }
     if (!servers.equals(parts.servers().serving())) {
       // The servers may have to fall back to an earlier checkpoint than the last.
       return training;
@@ -29,19 +36,39 @@ final class Validating implements Phase {
         validated.lanes().forEach(lane -> pass.put(lane.lane(), lane));
       }
     }
-    if (!pass.isDone()) { return this; }
-    return new Exporting(parts, census, checkpoint, Figures.of(parts.context().recipe().target(), encoding().label(), pass.values()));
+    if (!pass.isDone()) {
+      return this;
+    }
+    return new Exporting(
+        parts,
+        census,
+        checkpoint,
+        Figures.of(parts.context().recipe().target(), encoding().label(), pass.values()));
   }
 
-  @Override public Duty dutyOf(Task worker) {
-    return pass.dutyOf(worker, lanes -> new Duty.Validate(training.census().of(lanes), servers, checkpoint.path()));
+  @Override
+  public Duty dutyOf(Task worker) {
+    return pass.dutyOf(
+        worker,
+        lanes -> new Duty.Validate(training.census().of(lanes), servers, checkpoint.path()));
   }
 
-  @Override public Encoding encoding() { return training.encoding(); }
+  @Override
+  public Encoding encoding() {
+    return training.encoding();
+  }
 
-  @Override public String activity() { return "validating"; }
+  @Override
+  public String activity() {
+    return "validating";
+  }
 
   private boolean isOurs(Task worker) {
-    return worker.container().map(container -> container.orders).filter(orders -> orders.duty() instanceof Duty.Validate duty && duty.servers().equals(servers)).isPresent();
+    return worker
+        .container()
+        .map(container -> container.orders)
+        .filter(
+            orders -> orders.duty() instanceof Duty.Validate duty && duty.servers().equals(servers))
+        .isPresent();
   }
 }

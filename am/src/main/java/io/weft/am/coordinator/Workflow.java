@@ -1,11 +1,10 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Work;
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
-import io.weft.core.control.Schedule;
+import io.weft.core.control.Work;
 import io.weft.core.status.JobEvent;
 import java.util.List;
 import java.util.OptionalLong;
@@ -29,9 +28,17 @@ final class Workflow {
     this.context = parts.context();
     this.roster = roster;
     this.supervision = supervision;
-    if (journal != null && journal.encoding() != null) { census = Census.of(context, journal.census(), journal.encoding()); }
-if (context.recipe().work() == Work.PREDICTION) { phase = new Predicting(parts); } else {
-phase = census == null ? new Surveying(parts, context.recipe().inherited()) : new Training(parts, census); }
+    if (journal != null && journal.encoding() != null) {
+      census = Census.of(context, journal.census(), journal.encoding());
+    }
+    if (context.recipe().work() == Work.PREDICTION) {
+      phase = new Predicting(parts);
+    } else {
+      phase =
+          census == null
+              ? new Surveying(parts, context.recipe().inherited())
+              : new Training(parts, census);
+    }
     if (journal != null && journal.stopping()) {
       stopAsked = OptionalLong.of(context.now());
     }
@@ -110,13 +117,18 @@ phase = census == null ? new Surveying(parts, context.recipe().inherited()) : ne
   /** Sends the orders that have changed. Before the job has started they are all to wait. */
   void order(boolean started) {
     for (Task worker : roster.of(Role.WORKER)) {
-      roster.order(worker, started && worker.isRunning() ? phase.dutyOf(worker) : new Duty.Idle(), phase.encoding());
+      roster.order(
+          worker,
+          started && worker.isRunning() ? phase.dutyOf(worker) : new Duty.Idle(),
+          phase.encoding());
     }
     for (Task server : roster.of(Role.SERVER)) {
       roster.order(
           server,
           census != null && server.isRunning()
-              ? parts.servers().dutyOf(server, census.schedule(), parts.checkpointing().cut()) : new Duty.Idle(), census == null ? null : census.encoding());
+              ? parts.servers().dutyOf(server, census.schedule(), parts.checkpointing().cut())
+              : new Duty.Idle(),
+          census == null ? null : census.encoding());
     }
   }
 

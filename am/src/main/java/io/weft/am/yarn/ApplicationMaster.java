@@ -94,7 +94,13 @@ public final class ApplicationMaster {
           () ->
               start(
                   new Running(
-                      new Coordinator(job.application(), self, job.settings(), job.recipe(), inheritance, clock),
+                      new Coordinator(
+                          job.application(),
+                          self,
+                          job.settings(),
+                          job.recipe(),
+                          inheritance,
+                          clock),
                       resources,
                       launcher,
                       storage)));

@@ -1,11 +1,9 @@
 package io.weft.am.yarn;
 
-import java.util.List;
-import java.util.Locale;
-import io.weft.am.coordinator.Product;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.am.coordinator.Outcome;
+import io.weft.am.coordinator.Product;
 import io.weft.am.web.Report;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.core.Json;
@@ -15,6 +13,8 @@ import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
 import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -70,12 +70,18 @@ final class Results {
     }
   }
 
-  Path stage(String id) throws IOException { return folder.scratch("try-" + id); }
+  Path stage(String id) throws IOException {
+    return folder.scratch("try-" + id);
+  }
 
   /** If a success cannot be published this throws, and the next attempt tries again. */
   Summary publish(Outcome outcome) throws IOException {
     try {
-      if (outcome.product() instanceof Product.Model model) { folder.publish(new Path(model.folder()), JobFiles.MODEL); } else if (outcome.product() instanceof Product.Predictions predictions) { folder.publish(gather(predictions.files()), JobFiles.PREDICTIONS); }
+      if (outcome.product() instanceof Product.Model model) {
+        folder.publish(new Path(model.folder()), JobFiles.MODEL);
+      } else if (outcome.product() instanceof Product.Predictions predictions) {
+        folder.publish(gather(predictions.files()), JobFiles.PREDICTIONS);
+      }
       write(
           JobFiles.EVENTS,
           outcome.events().stream()
@@ -103,14 +109,18 @@ final class Results {
   }
 
   /** Moves the files into a folder that no worker knows, and numbers them. */
-private Path gather(List<String> files) throws IOException {
-Path gathered = folder.scratch(JobFiles.PREDICTIONS);
-for (int i = 0; i < files.size(); i++) {
-Path part = new Path(gathered, String.format(Locale.ROOT, "part-%05d.csv", i));
-if (!gathered.getFileSystem(conf).rename(new Path(files.get(i)), part)) { throw new IOException("Could not rename " + files.get(i) + " to " + part); } }
-return gathered; }
+  private Path gather(List<String> files) throws IOException {
+    Path gathered = folder.scratch(JobFiles.PREDICTIONS);
+    for (int i = 0; i < files.size(); i++) {
+      Path part = new Path(gathered, String.format(Locale.ROOT, "part-%05d.csv", i));
+      if (!gathered.getFileSystem(conf).rename(new Path(files.get(i)), part)) {
+        throw new IOException("Could not rename " + files.get(i) + " to " + part);
+      }
+    }
+    return gathered;
+  }
 
-private void write(String name, String text) throws IOException {
+  private void write(String name, String text) throws IOException {
     folder.write(name, text.getBytes(UTF_8));
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.within;
 
+import io.weft.api.Target;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneScores;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +49,11 @@ public class FiguresTest {
           }
         }
       }
-      assertThat(Figures.of(rows.stream().map(Row::asLane).toList()).get("auc").doubleValue())
+      assertThat(
+              Figures.of(
+                      Target.BINARY, Encoding.Scale.NONE, rows.stream().map(Row::asLane).toList())
+                  .get("auc")
+                  .doubleValue())
           .as("seed %s", seed)
           .isCloseTo(wins / pairs, within(1e-6));
     }
@@ -57,6 +63,8 @@ public class FiguresTest {
   public void meansAreOverAllTheWeightAndNotOverLanes() {
     assertThat(
             Figures.of(
+                Target.BINARY,
+                Encoding.Scale.NONE,
                 List.of(
                     new LaneScores(0, 5, 1, 1, 0, List.of(new LaneScores.Bin(9, 1, 0))),
                     new LaneScores(1, 0, 0, 0, 0, List.of()),
@@ -72,6 +80,8 @@ public class FiguresTest {
   public void regressionGivesTheRootOfTheMeanSquare() {
     assertThat(
             Figures.of(
+                Target.REGRESSION,
+                Encoding.Scale.NONE,
                 List.of(
                     new LaneScores(0, 1, 1, 30, 0, List.of()),
                     new LaneScores(1, 3, 3, 6, 0, List.of()))))
@@ -79,16 +89,39 @@ public class FiguresTest {
   }
 
   @Test
+  public void eachTargetHasItsOwnMeasures() {
+    List<LaneScores> lanes = List.of(new LaneScores(0, 4, 4, 16, 3, List.of()));
+
+    assertThat(Figures.of(Target.REGRESSION, new Encoding.Scale(7, 10), lanes))
+        .containsEntry("rmse", 20.0);
+    assertThat(Figures.of(Target.MULTICLASS, Encoding.Scale.NONE, lanes))
+        .containsExactly(entry("rows", 4L), entry("logloss", 4.0), entry("accuracy", 0.75));
+    assertThat(Figures.of(Target.CLUSTER, Encoding.Scale.NONE, lanes))
+        .containsEntry("inertia", 16.0);
+    assertThat(Figures.of(Target.PROJECTION, Encoding.Scale.NONE, lanes))
+        .containsEntry("reconstructionError", 4.0);
+  }
+
+  @Test
   public void aHugeErrorIsNotCutOff() {
-    assertThat(Figures.of(List.of(new LaneScores(0, 1, 1, 1e30, 0, List.of()))))
+    assertThat(
+            Figures.of(
+                Target.REGRESSION,
+                Encoding.Scale.NONE,
+                List.of(new LaneScores(0, 1, 1, 1e30, 0, List.of()))))
         .containsEntry("rmse", 1e15);
   }
 
   @Test
   public void figuresThatAreUndefinedAreLeftOut() {
-    assertThat(Figures.of(List.of(new Row(1, true, 1).asLane())))
+    assertThat(
+            Figures.of(Target.BINARY, Encoding.Scale.NONE, List.of(new Row(1, true, 1).asLane())))
         .containsOnlyKeys("rows", "logloss", "accuracy");
-    assertThat(Figures.of(List.of(new LaneScores(0, 3, 0, 0, 0, List.of()))))
+    assertThat(
+            Figures.of(
+                Target.REGRESSION,
+                Encoding.Scale.NONE,
+                List.of(new LaneScores(0, 3, 0, 0, 0, List.of()))))
         .containsExactly(entry("rows", 3L));
   }
 }

@@ -70,6 +70,6 @@ public class ReportTest {
             summary,
             status,
             List.of(new JobEvent(1000, JobEvent.Type.FAILURE, text, 7, text)),
-            text));
+            null));
   }
 }

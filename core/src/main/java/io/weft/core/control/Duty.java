@@ -9,18 +9,22 @@ public sealed interface Duty {
   /** Nothing. A worker keeps its parsed rows, and a server whatever it holds. */
   record Idle() implements Duty {}
 
-  /** Read these lanes into the cache and count their rows; with an encoding, validation rows too. */ record Survey(List<Integer> lanes) implements Duty {}
+  /**
+   * Read these lanes into the cache and count their rows; with an encoding, validation rows too.
+   */
+  record Survey(List<Integer> lanes) implements Duty {}
 
-/** Sum up what these lanes' training rows hold. */
-record Profile(List<LaneCensus> lanes) implements Duty {}
+  /** Sum up what these lanes' training rows hold. */
+  record Profile(List<LaneCensus> lanes) implements Duty {}
 
-/** Score these lanes' rows, each into a new file in {@code folder}. */
-record Predict(List<Integer> lanes, String folder) implements Duty {}
+  /** Score these lanes' rows, each into a new file in {@code folder}. */
+  record Predict(List<Integer> lanes, String folder) implements Duty {}
 
   /** Claim these lanes on every server and train them to their end. */
   record Train(List<LaneCensus> lanes, Servers servers, Schedule schedule) implements Duty {}
 
-  /** Score these lanes' validation rows with the model that the servers and the checkpoint hold. */ record Validate(List<LaneCensus> lanes, Servers servers, String checkpoint) implements Duty {}
+  /** Score these lanes' validation rows with the model that the servers and the checkpoint hold. */
+  record Validate(List<LaneCensus> lanes, Servers servers, String checkpoint) implements Duty {}
 
   /** Write the model in a checkpoint to {@code folder}, which exists and is for this try alone. */
   record Export(String checkpoint, String folder) implements Duty {}

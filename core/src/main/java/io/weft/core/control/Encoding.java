@@ -1,8 +1,9 @@
 package io.weft.core.control;
 
+import io.weft.core.Words;
 import java.util.Collection;
 import java.util.List;
-import io.weft.core.Words;
+
 /**
  * What turns rows as they are read into rows as a model sees them. It is saved with the model, so
  * the components' names are part of that format.
@@ -13,7 +14,13 @@ import io.weft.core.Words;
  * @param columns for each of a table's features; empty for LibSVM
  * @param categories for each of a table's features, the categories that trees know by their place
  */
-public record Encoding(List<String> classes, Scale label, long features, double entriesPerRow, List<Scale> columns, List<List<String>> categories) {
+public record Encoding(
+    List<String> classes,
+    Scale label,
+    long features,
+    double entriesPerRow,
+    List<Scale> columns,
+    List<List<String>> categories) {
   /** The most categories that a job numbers, in all columns together. */
   public static final int MAX_CATEGORIES = 100_000;
 
@@ -21,15 +28,21 @@ public record Encoding(List<String> classes, Scale label, long features, double 
   public record Scale(double mean, double deviation) {
     public static final Scale NONE = new Scale(0, 1);
 
-    public float apply(float value) { return (float) ((value - mean) / deviation); }
+    public float apply(float value) {
+      return (float) ((value - mean) / deviation);
+    }
 
-    public double undo(double value) { return value * deviation + mean; }
+    public double undo(double value) {
+      return value * deviation + mean;
+    }
   }
 
   /** Throws {@link FatalException} if there are too many. */
   public static void checkCategories(List<? extends Collection<String>> categories) {
     if (categories.stream().mapToLong(Collection::size).sum() > MAX_CATEGORIES) {
-      throw new FatalException("The columns have over %s categories in all, which is too many to number. Leave out ids and the like with --ignore.".formatted(Words.number(MAX_CATEGORIES)));
+      throw new FatalException(
+          "The columns have over %s categories in all, which is too many to number. Leave out ids and the like with --ignore."
+              .formatted(Words.number(MAX_CATEGORIES)));
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.weft.core.control;
 
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows in each block of one lane. With these a batch's number gives its place in the lane.
@@ -9,7 +9,11 @@ import java.util.List;
  * @param badRows those that were skipped, in training and validation together
  */
 public record LaneCensus(
-    int lane, List<Integer> training, List<Integer> validation, long badRows, @Nullable String firstBadRow) {
+    int lane,
+    List<Integer> training,
+    List<Integer> validation,
+    long badRows,
+    @Nullable String firstBadRow) {
 
   public long trainingRows() {
     return training.stream().mapToLong(Integer::longValue).sum();

@@ -1,7 +1,8 @@
 package io.weft.core.control;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+
 /**
  * What one lane's training rows hold.
  *
@@ -11,4 +12,12 @@ import java.util.List;
  * @param columns for each of a table's features, its numbers
  * @param categories for each of a table's features, its categories, if the job numbers them
  */
-public record LaneProfile(int lane, long rows, long entries, Map<String, Long> labels, Moments label, long features, List<Moments> columns, List<List<String>> categories) {}
+public record LaneProfile(
+    int lane,
+    long rows,
+    long entries,
+    Map<String, Long> labels,
+    Moments label,
+    long features,
+    List<Moments> columns,
+    List<List<String>> categories) {}

@@ -26,9 +26,10 @@ public sealed interface Message {
    *
    * @param incarnation the process that should run; the agent ends any other. 0 for none.
    * @param term larger with each new orders
- * @param encoding null until the input has been profiled; after that it never changes
+   * @param encoding null until the input has been profiled; after that it never changes
    */
-  record Orders(long incarnation, long term, Duty duty, @Nullable Encoding encoding) implements Message {}
+  record Orders(long incarnation, long term, Duty duty, @Nullable Encoding encoding)
+      implements Message {}
 
   /** Master to agent: this container is not, or no longer, part of the job. */
   record Dismissal() implements Message {}

@@ -10,11 +10,14 @@ public record Moments(long count, double mean, double squares) {
 
   /** Chan's formula, which loses nothing to a mean that is far larger than the spread. */
   public Moments plus(Moments other) {
-    if (count == 0 || other.count == 0) { return count == 0 ? other : this; }
+    if (count == 0 || other.count == 0) {
+      return count == 0 ? other : this;
+    }
     long all = count + other.count;
     double step = other.mean - mean;
     double share = (double) other.count / all;
-    return new Moments(all, mean + step * share, squares + other.squares + step * step * count * share);
+    return new Moments(
+        all, mean + step * share, squares + other.squares + step * step * count * share);
   }
 
   /** A constant is given the deviation 1, so that it becomes 0. */

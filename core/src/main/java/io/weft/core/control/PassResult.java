@@ -8,12 +8,12 @@ public sealed interface PassResult {
   record Surveyed(List<LaneCensus> lanes) implements PassResult {}
 
   /** Of {@link Duty.Profile}. */
-record Profiled(List<LaneProfile> lanes) implements PassResult {}
+  record Profiled(List<LaneProfile> lanes) implements PassResult {}
 
-/** Of {@link Duty.Predict}. */
-record Predicted(List<LaneOutput> lanes) implements PassResult {}
+  /** Of {@link Duty.Predict}. */
+  record Predicted(List<LaneOutput> lanes) implements PassResult {}
 
-/** Of {@link Duty.Validate}. */
+  /** Of {@link Duty.Validate}. */
   record Validated(List<LaneScores> lanes) implements PassResult {}
 
   /** Of {@link Duty.Export}. */

@@ -1,7 +1,8 @@
 package io.weft.core.control;
 
-import org.jspecify.annotations.Nullable;
 import io.weft.api.Target;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the client learnt from the model, and the master could not without loading it.
  *

@@ -51,8 +51,8 @@ public sealed interface TaskState {
     /** Its part is on disk. */
     record Written(long id, Part part, Tally tally) implements CutState {}
 
-    /** Gave up. */
-    record Dropped(long id, String reason) implements CutState {}
+    /** Gave up; if {@code late}, because the target was not reached in time. */
+    record Dropped(long id, String reason, boolean late) implements CutState {}
   }
 
   /** One server's file in a checkpoint. */

@@ -23,8 +23,8 @@ public final class JobFiles {
   public static final String INPUT_PLAN = "input.plan";
   public static final String VALIDATION_PLAN = "validation.plan";
 
-/** Under FOLDER in containers: the saved model that the job starts from, or scores with. */
-public static final String SAVED_MODEL = "model";
+  /** Under FOLDER in containers: the saved model that the job starts from, or scores with. */
+  public static final String SAVED_MODEL = "model";
 
   /** In the staging folder: Hadoop credentials with the job's secret, for the owner's commands. */
   public static final String SECRET = "secret";
@@ -33,7 +33,8 @@ public static final String SAVED_MODEL = "model";
   public static final String MASTER = "master.json";
 
   // In the output folder.
-  public static final String MODEL = "model"; public static final String PREDICTIONS = "predictions";
+  public static final String MODEL = "model";
+  public static final String PREDICTIONS = "predictions";
   public static final String SUMMARY = "summary.json";
   public static final String EVENTS = "events.jsonl";
   public static final String REPORT = "report.html";

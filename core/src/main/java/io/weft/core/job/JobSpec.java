@@ -1,7 +1,7 @@
 package io.weft.core.job;
 
-import io.weft.core.control.Recipe;
 import io.weft.core.Json;
+import io.weft.core.control.Recipe;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +23,8 @@ import java.util.Map;
  */
 public record JobSpec(
     String application,
-    Map<String, String> values, Recipe recipe,
+    Map<String, String> values,
+    Recipe recipe,
     String staging,
     Map<String, String> fingerprint,
     List<ShippedFile> masterFiles,

@@ -30,9 +30,11 @@ public record MemoryBudget(int heap, int direct) {
   }
 
   /** Half of the heap is given up, for a library that keeps its data outside it. */
-public MemoryBudget leavingRoom() { return new MemoryBudget(heap / 2, direct / 2); }
+  public MemoryBudget leavingRoom() {
+    return new MemoryBudget(heap / 2, direct / 2);
+  }
 
-private static MemoryBudget share(int megabytes) {
+  private static MemoryBudget share(int megabytes) {
     int usable = (int) (megabytes * (1 - SLACK));
     int direct = Math.min(usable / 5, 4096);
     return new MemoryBudget(usable - direct, direct);

@@ -2,5 +2,7 @@ package io.weft.core.settings;
 
 /** How the input's bytes are read as rows. */
 public enum InputFormat {
-  LIBSVM, CSV, PARQUET
+  LIBSVM,
+  CSV,
+  PARQUET
 }

@@ -30,7 +30,8 @@ public record Option<T>(
     RESULTS("Results"),
     LIMITS("Limits"),
     TRAINING("Training"),
-    INPUT("Input"), PREDICTION("Prediction");
+    INPUT("Input"),
+    PREDICTION("Prediction");
 
     private final String title;
 

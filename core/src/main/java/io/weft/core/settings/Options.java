@@ -209,7 +209,25 @@ public final class Options {
   /** The options that shape the model: a job resumes only from checkpoints that agree on them. */
   static final ImmutableList<Option<?>> SHAPING =
       ImmutableList.of(
-          MODEL, PARAM, BATCH_SIZE, OPTIMIZER, LEARNING_RATE, L1, L2, SEED, MODE, QUORUM, LANES, FORMAT, LABEL, WEIGHT, CATEGORICAL, IGNORE, NO_HEADER, DELIMITER, ID);
+          MODEL,
+          PARAM,
+          BATCH_SIZE,
+          OPTIMIZER,
+          LEARNING_RATE,
+          L1,
+          L2,
+          SEED,
+          MODE,
+          QUORUM,
+          LANES,
+          FORMAT,
+          LABEL,
+          WEIGHT,
+          CATEGORICAL,
+          IGNORE,
+          NO_HEADER,
+          DELIMITER,
+          ID);
 
   private Options() {}
 

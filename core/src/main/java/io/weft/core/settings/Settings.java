@@ -1,8 +1,8 @@
 package io.weft.core.settings;
 
-import com.google.common.collect.Maps;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Maps;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -66,16 +66,25 @@ public final class Settings {
   }
 
   /** Whether the option was given, rather than left to its default. */
-public boolean has(Option<?> option) { return values.containsKey(option.key()); }
+  public boolean has(Option<?> option) {
+    return values.containsKey(option.key());
+  }
 
-public Settings withoutPair(Option<String> option, String name) { return new Settings(Maps.filterKeys(values, key -> !key.equals(option.key() + "." + name))); }
+  public Settings withoutPair(Option<String> option, String name) {
+    return new Settings(Maps.filterKeys(values, key -> !key.equals(option.key() + "." + name)));
+  }
 
-public Settings withPair(Option<String> option, String name, String text) { return withKey(option.key() + "." + name, text); }
+  public Settings withPair(Option<String> option, String name, String text) {
+    return withKey(option.key() + "." + name, text);
+  }
 
-public Settings with(Option<?> option, String text) {
-    return withKey(option.key(), text); }
+  public Settings with(Option<?> option, String text) {
+    return withKey(option.key(), text);
+  }
 
-private Settings withKey(String key, String text) { Map<String, String> changed = new TreeMap<>(values); changed.put(key, text);
+  private Settings withKey(String key, String text) {
+    Map<String, String> changed = new TreeMap<>(values);
+    changed.put(key, text);
     return new Settings(changed);
   }
 

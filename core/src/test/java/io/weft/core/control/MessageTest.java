@@ -13,6 +13,7 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -44,9 +45,10 @@ public class MessageTest {
 
   @Test
   public void aSealedValueIsTaggedWithItsRecordsName() {
-    assertThat(Json.write(new Message.Orders(1, 2, new Duty.Survey(List.of(3))), Message.class))
+    assertThat(
+            Json.write(new Message.Orders(1, 2, new Duty.Survey(List.of(3)), null), Message.class))
         .isEqualTo(
-            "{\"Orders\":{\"incarnation\":1,\"term\":2,\"duty\":{\"Survey\":{\"lanes\":[3]}}}}");
+            "{\"Orders\":{\"incarnation\":1,\"term\":2,\"duty\":{\"Survey\":{\"lanes\":[3]}},\"encoding\":null}}");
   }
 
   @Test
@@ -67,6 +69,9 @@ public class MessageTest {
   }
 
   private Object sample(Type type) throws ReflectiveOperationException {
+    if (type instanceof ParameterizedType map && map.getRawType().equals(Map.class)) {
+      return Map.of(sample(String.class), sample(map.getActualTypeArguments()[1]));
+    }
     if (type instanceof ParameterizedType generic) {
       assertThat(generic.getRawType()).isEqualTo(List.class);
       List<Object> items = new ArrayList<>();

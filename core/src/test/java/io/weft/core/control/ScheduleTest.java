@@ -57,7 +57,9 @@ public class ScheduleTest {
     Map.of(320, 10, 25_600, 256, 1_024_000, 1000)
         .forEach(
             (rows, batches) ->
-                assertThat(Schedule.of(new Settings(Map.of()), census(rows)).batchesPerEpoch())
+                assertThat(
+                        Schedule.of(new Settings(Map.of()), Work.GRADIENT, census(rows))
+                            .batchesPerEpoch())
                     .isEqualTo((long) batches));
   }
 
@@ -72,6 +74,7 @@ public class ScheduleTest {
     return Schedule.of(
         new Settings(
             Map.of("weft.mode", mode, "weft.batch-size", "" + batchSize, "weft.epochs", "3")),
+        Work.GRADIENT,
         census(laneRows));
   }
 
@@ -83,7 +86,8 @@ public class ScheduleTest {
                     lane,
                     List.of(rows[lane] / 3, rows[lane] - rows[lane] / 3),
                     List.of(77),
-                    List.of()))
+                    0,
+                    null))
         .toList();
   }
 }

@@ -48,7 +48,7 @@ public class SettingsTest {
     assertThat(read(Options.SERVERS, " 1 ")).isEqualTo(1);
     assertThat(read(Options.SERVERS, "1024")).isEqualTo(1024);
     assertRefused(
-        Options.SERVERS, "a whole number from 1 to 1024.", "0", "1025", "2.0", "4294967297", "");
+        Options.SERVERS, "a whole number from 0 to 1024.", "-1", "1025", "2.0", "4294967297", "");
     assertThat(read(Options.SEED, "-9223372036854775808")).isEqualTo(Long.MIN_VALUE);
     assertRefused(Options.SEED, "a whole number.", "9223372036854775808", "1e3");
   }

@@ -1,19 +1,20 @@
 package io.weft.engine.boost;
 
-import io.weft.data.Schema;
-import io.weft.core.settings.Settings;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import io.weft.engine.rounds.Note;
-import io.weft.core.net.Link;
-import org.jspecify.annotations.Nullable;
-import io.weft.core.settings.Options;
-import io.weft.engine.rounds.HubLink;
-import ml.dmlc.xgboost4j.java.XGBoostError;
-import java.util.TreeMap;
-import java.util.Map;
-import io.weft.engine.rows.Workshop;
 import io.weft.core.control.Duty;
+import io.weft.core.net.Link;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.data.Schema;
+import io.weft.engine.rounds.HubLink;
+import io.weft.engine.rounds.Note;
+import io.weft.engine.rows.Workshop;
+import java.util.Map;
+import java.util.TreeMap;
+import ml.dmlc.xgboost4j.java.XGBoostError;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A worker's side of boosting. For each group it builds a new matrix from its parsed rows, since
  * XGBoost bins a matrix once, together with the peers that it then has.
@@ -26,26 +27,49 @@ public final class Boosting implements HubLink.User {
   private @Nullable Stint stint;
 
   public Boosting(Workshop shop, Schema schema, Duty.Train duty) {
-    this.shop = shop; this.duty = duty; this.trees = (BoostedTrees) shop.model().learner();
+    this.shop = shop;
+    this.duty = duty;
+    this.trees = (BoostedTrees) shop.model().learner();
     Settings settings = shop.settings();
     Map<String, Object> params = new TreeMap<>(trees.params());
     params.putIfAbsent("seed", settings.get(Options.SEED));
     // So that a round samples the same way whichever group does it.
     params.put("seed_per_iteration", true);
     settings.find(Options.LEARNING_RATE).ifPresent(rate -> params.putIfAbsent("eta", rate));
-    terms = new Stint.Terms(params, schema.columns().stream().map(column -> column.categorical() ? "c" : "q").toList(),
-        duty.servers().addresses().get(0).host(), duty.schedule().epochs(), settings.get(Options.PROGRESS_TIMEOUT), shop.vitals());
+    terms =
+        new Stint.Terms(
+            params,
+            schema.columns().stream().map(column -> column.categorical() ? "c" : "q").toList(),
+            duty.servers().addresses().get(0).host(),
+            duty.schedule().epochs(),
+            settings.get(Options.PROGRESS_TIMEOUT),
+            shop.vitals());
   }
 
-  @Override public void onNote(Link hub, Note note, byte[] booster) {
+  @Override
+  public void onNote(Link hub, Note note, byte[] booster) {
     if (note instanceof Note.Group group) {
       close();
       shop.vitals().begin();
       try {
-        stint = new Stint(terms, group, hub, Matrices.of(Iterables.concat(Lists.transform(duty.lanes(), shop::scan)), trees.features()), booster);
-      } catch (XGBoostError e) { throw Errors.fatal(e); }
+        stint =
+            new Stint(
+                terms,
+                group,
+                hub,
+                Matrices.of(
+                    Iterables.concat(Lists.transform(duty.lanes(), shop::scan)), trees.features()),
+                booster);
+      } catch (XGBoostError e) {
+        throw Errors.fatal(e);
+      }
     }
   }
 
-  @Override public void close() { if (stint != null) { stint.leave(); } }
+  @Override
+  public void close() {
+    if (stint != null) {
+      stint.leave();
+    }
+  }
 }

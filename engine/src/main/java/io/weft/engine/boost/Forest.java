@@ -1,18 +1,24 @@
 package io.weft.engine.boost;
 
+import io.weft.api.Batch;
 import java.io.IOException;
 import java.util.List;
 import ml.dmlc.xgboost4j.java.Booster;
-import ml.dmlc.xgboost4j.java.XGBoost;
 import ml.dmlc.xgboost4j.java.DMatrix;
-import io.weft.api.Batch;
+import ml.dmlc.xgboost4j.java.XGBoost;
 import ml.dmlc.xgboost4j.java.XGBoostError;
+
 /** A finished booster, for one thread. */
 final class Forest {
   private final Booster booster;
 
   Forest(byte[] bytes, int threads) {
-    try { booster = XGBoost.loadModel(bytes); booster.setParam("nthread", threads); } catch (XGBoostError | IOException e) { throw Errors.fatal(e); }
+    try {
+      booster = XGBoost.loadModel(bytes);
+      booster.setParam("nthread", threads);
+    } catch (XGBoostError | IOException e) {
+      throw Errors.fatal(e);
+    }
   }
 
   /** Writes {@code width} scores for each row: margins if asked for, else XGBoost's predictions. */
@@ -21,8 +27,14 @@ final class Forest {
       DMatrix matrix = Matrices.of(List.of(batch), features);
       try {
         float[][] rows = booster.predict(matrix, margins);
-        for (int row = 0; row < rows.length; row++) { System.arraycopy(rows[row], 0, scores, row * width, width); }
-      } finally { matrix.dispose(); }
-    } catch (XGBoostError e) { throw Errors.fatal(e); }
+        for (int row = 0; row < rows.length; row++) {
+          System.arraycopy(rows[row], 0, scores, row * width, width);
+        }
+      } finally {
+        matrix.dispose();
+      }
+    } catch (XGBoostError e) {
+      throw Errors.fatal(e);
+    }
   }
 }

@@ -1,32 +1,36 @@
 package io.weft.engine.boost;
 
-import java.io.IOException;
-import io.weft.engine.rounds.Note;
-import java.util.Locale;
-import io.weft.core.net.Link;
-import ml.dmlc.xgboost4j.java.XGBoost;
-import org.slf4j.LoggerFactory;
-import io.weft.core.control.Vitals;
-import com.google.common.util.concurrent.Uninterruptibles;
-import ml.dmlc.xgboost4j.java.XGBoostError;
-import java.util.List;
 import com.google.common.primitives.Doubles;
-import ml.dmlc.xgboost4j.java.Booster;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.Vitals;
+import io.weft.core.net.Link;
+import io.weft.engine.rounds.Note;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import ml.dmlc.xgboost4j.java.DMatrix;
-import io.weft.core.control.FatalException;
+import ml.dmlc.xgboost4j.java.Booster;
 import ml.dmlc.xgboost4j.java.Communicator;
+import ml.dmlc.xgboost4j.java.DMatrix;
+import ml.dmlc.xgboost4j.java.XGBoost;
+import ml.dmlc.xgboost4j.java.XGBoostError;
+import org.slf4j.LoggerFactory;
+
 /**
- * A worker's time in one group, on a thread of its own. XGBoost keeps its links to the other workers
- * with the thread, so a broken group is left by leaving the thread, and the process lives on.
+ * A worker's time in one group, on a thread of its own. XGBoost keeps its links to the other
+ * workers with the thread, so a broken group is left by leaving the thread, and the process lives
+ * on.
  */
 final class Stint {
   /** How long the next stint waits for this one to give its memory back. */
   private static final Duration LEAVING_WAIT = Duration.ofMillis(500);
 
-  /** The booster is sent after each round unless that would take more than this part of the time. */
+  /**
+   * The booster is sent after each round unless that would take more than this part of the time.
+   */
   private static final int SENDING_SHARE = 10;
 
   /**
@@ -34,7 +38,13 @@ final class Stint {
    *
    * @param featureTypes XGBoost's letter for each column; empty for LibSVM
    */
-  record Terms(Map<String, Object> params, List<String> featureTypes, String trackerHost, int rounds, Duration timeout, Vitals vitals) {}
+  record Terms(
+      Map<String, Object> params,
+      List<String> featureTypes,
+      String trackerHost,
+      int rounds,
+      Duration timeout,
+      Vitals vitals) {}
 
   private final Terms terms;
   private final Note.Group group;
@@ -45,7 +55,10 @@ final class Stint {
 
   /** Takes the matrix over. {@code start} is empty before the first round of a new model. */
   Stint(Terms terms, Note.Group group, Link hub, DMatrix matrix, byte[] start) {
-    this.terms = terms; this.group = group; this.hub = hub; this.matrix = matrix;
+    this.terms = terms;
+    this.group = group;
+    this.hub = hub;
+    this.matrix = matrix;
     thread = new Thread(() -> run(start), "boosting-" + group.id());
     thread.setDaemon(true);
     thread.start();
@@ -53,22 +66,49 @@ final class Stint {
 
   /** The thread ends after its round, or when the links to its peers fail. */
   void leave() {
-    if (!left) { left = true; Uninterruptibles.joinUninterruptibly(thread, LEAVING_WAIT); }
+    if (!left) {
+      left = true;
+      Uninterruptibles.joinUninterruptibly(thread, LEAVING_WAIT);
+    }
   }
 
   private void run(byte[] start) {
     try {
       // The tracker orders workers by their ids as text.
-      Communicator.init(Map.of("dmlc_tracker_uri", Grouping.addressOf(terms.trackerHost()), "dmlc_tracker_port", group.trackerPort(),
-          "dmlc_task_id", String.format(Locale.ROOT, "%06d", group.rank()), "dmlc_timeout", Math.max(1, terms.timeout().toSeconds()), "dmlc_retry", 1));
-      if (!terms.featureTypes().isEmpty()) { matrix.setFeatureTypes(terms.featureTypes().toArray(String[]::new)); }
-      Booster booster = start.length == 0 ? XGBoost.train(matrix, terms.params(), 0, Map.of(), null, null) : XGBoost.loadModel(start);
-      try { booster.setParams(terms.params()); boost(booster); } finally { booster.dispose(); }
+      Communicator.init(
+          Map.of(
+              "dmlc_tracker_uri",
+              Grouping.addressOf(terms.trackerHost()),
+              "dmlc_tracker_port",
+              group.trackerPort(),
+              "dmlc_task_id",
+              String.format(Locale.ROOT, "%06d", group.rank()),
+              "dmlc_timeout",
+              Math.max(1, terms.timeout().toSeconds()),
+              "dmlc_retry",
+              1));
+      if (!terms.featureTypes().isEmpty()) {
+        matrix.setFeatureTypes(terms.featureTypes().toArray(String[]::new));
+      }
+      Booster booster =
+          start.length == 0
+              ? XGBoost.train(matrix, terms.params(), 0, Map.of(), null, null)
+              : XGBoost.loadModel(start);
+      try {
+        booster.setParams(terms.params());
+        boost(booster);
+      } finally {
+        booster.dispose();
+      }
     } catch (XGBoostError | IOException e) {
-      if (!left && !Errors.isOfTheGroup(e)) { throw Errors.fatal(e); }
+      if (!left && !Errors.isOfTheGroup(e)) {
+        throw Errors.fatal(e);
+      }
       new Note.Broken(group.id(), Errors.brief(e)).sendOn(hub, new byte[0]);
     } finally {
-      if (!left) { terms.vitals().rest(); }
+      if (!left) {
+        terms.vitals().rest();
+      }
       matrix.dispose();
       hangUp();
     }
@@ -81,7 +121,9 @@ final class Stint {
     for (int round = group.round(); round < terms.rounds() && !left; round++) {
       booster.update(matrix, round);
       unsent.add(loss(booster, round));
-      if (!left) { vitals.beat(); }
+      if (!left) {
+        vitals.beat();
+      }
       long now = vitals.nowNanos();
       if (group.rank() == 0 && (now >= sendAfter || round + 1 == terms.rounds())) {
         new Note.Boosted(group.id(), unsent).sendOn(hub, booster.toByteArray("ubj"));
@@ -96,13 +138,17 @@ final class Stint {
     String line = booster.evalSet(new DMatrix[] {matrix}, new String[] {"train"}, round);
     Double loss = Doubles.tryParse(line.substring(line.lastIndexOf(':') + 1));
     if (loss == null || !Double.isFinite(loss)) {
-      throw new FatalException("The loss is not finite after round %s (%s). Lower --learning-rate, or check the labels.".formatted(round + 1, line));
+      throw new FatalException(
+          "The loss is not finite after round %s (%s). Lower --learning-rate, or check the labels."
+              .formatted(round + 1, line));
     }
     return loss;
   }
 
   private static void hangUp() {
-    try { Communicator.shutdown(); } catch (XGBoostError e) {
+    try {
+      Communicator.shutdown();
+    } catch (XGBoostError e) {
       LoggerFactory.getLogger(Stint.class).debug("A broken group cannot be left in good order.", e);
     }
   }

@@ -1,9 +1,9 @@
 package io.weft.engine.gradient;
 
-import io.weft.engine.rows.Activity;
-import io.weft.engine.rows.Workshop;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Vitals;
+import io.weft.engine.rows.Activity;
+import io.weft.engine.rows.Workshop;
 import io.weft.ps.Contribution;
 import io.weft.ps.ServerClient;
 import io.weft.ps.table.Parameters;
@@ -54,14 +54,17 @@ final class Connection implements Activity {
 
   Activity open() {
     // A healthy server answers a claim at once, so a worker that gets no answer counts as stuck.
-    vitals.begin(); dial(); return this;
+    vitals.begin();
+    dial();
+    return this;
   }
 
   void exchange(List<Contribution> pushes, @Nullable Parameters pull, long step) {
     Objects.requireNonNull(client).exchange(pushes, pull, step);
   }
 
-  @Override public void onTick() {
+  @Override
+  public void onTick() {
     long quiet = vitals.nowMillis() - lastActive;
     if (client == null) {
       if (quiet >= REDIAL_PAUSE.toMillis()) {

@@ -1,12 +1,12 @@
 package io.weft.engine.gradient;
 
 import io.weft.api.Trainer;
-import io.weft.engine.rows.Workshop;
-import io.weft.engine.rows.LaneBatch;
 import io.weft.core.control.Duty;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.Schedule;
+import io.weft.engine.rows.LaneBatch;
+import io.weft.engine.rows.Workshop;
 import io.weft.ps.Contribution;
 import io.weft.ps.Discipline;
 import io.weft.ps.LaneTree;
@@ -37,7 +37,9 @@ final class Training implements Connection.User {
   /** The batches whose weights one exchange fetches. With no batches there are no weights. */
   private record Round(List<Item> items, @Nullable Parameters weights) {}
 
-  private final Workshop shop; private final Trainer trainer; private final Discipline discipline;
+  private final Workshop shop;
+  private final Trainer trainer;
+  private final Discipline discipline;
   private final List<LaneCensus> lanes;
   private final long[] laneRows;
   private final Schedule schedule;
@@ -51,7 +53,9 @@ final class Training implements Connection.User {
   private long[] next = new long[0];
 
   Training(Workshop shop, Duty.Train duty, long term) {
-    this.shop = shop; this.trainer = (Trainer) shop.model().learner(); this.discipline = Discipline.of(shop.settings());
+    this.shop = shop;
+    this.trainer = (Trainer) shop.model().learner();
+    this.discipline = Discipline.of(shop.settings());
     this.lanes = duty.lanes();
     this.laneRows = lanes.stream().mapToLong(LaneCensus::trainingRows).toArray();
     this.schedule = duty.schedule();

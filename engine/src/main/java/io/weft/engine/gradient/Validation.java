@@ -1,14 +1,15 @@
 package io.weft.engine.gradient;
 
-import java.util.List;
-import io.weft.engine.rows.Examination;
+import io.weft.core.control.Duty;
 import io.weft.core.control.PassResult;
+import io.weft.engine.rows.Examination;
+import io.weft.engine.rows.LaneBatch;
+import io.weft.engine.rows.Workshop;
 import io.weft.ps.ServerClient;
 import io.weft.ps.table.Parameters;
+import java.util.List;
 import java.util.function.Consumer;
-import io.weft.engine.rows.Workshop;
-import io.weft.engine.rows.LaneBatch;
-import io.weft.core.control.Duty;
+
 /** Scores a worker's validation lanes against the servers' finished model. */
 final class Validation implements Connection.User {
   private final Examination examination;
@@ -23,15 +24,26 @@ final class Validation implements Connection.User {
     this.connection = new Connection(shop, duty.servers(), term, new int[0], this);
   }
 
-  Connection connection() { return connection; }
+  Connection connection() {
+    return connection;
+  }
 
-  @Override public void onClaimed(long[] cursors) { fetchNext(); }
+  @Override
+  public void onClaimed(long[] cursors) {
+    fetchNext();
+  }
 
-  @Override public void onExchanged() { examination.score(weights); fetchNext(); }
+  @Override
+  public void onExchanged() {
+    examination.score(weights);
+    fetchNext();
+  }
 
   private void fetchNext() {
     LaneBatch batch = examination.next();
-    if (batch == null) { onDone.accept(examination.result()); } else {
+    if (batch == null) {
+      onDone.accept(examination.result());
+    } else {
       weights.keys().set(batch.keys());
       connection.exchange(List.of(), weights, ServerClient.AS_SAVED);
     }

@@ -75,7 +75,9 @@ sealed interface ExportedTable extends Closeable {
     @Override
     public void declareWeights(Safetensors file) {
       file.declareFloats(
-          table.name(), table.shape().stream().map(Long::valueOf).toList(), out -> put(out, table, weights));
+          table.name(),
+          table.shape().stream().map(Long::valueOf).toList(),
+          out -> put(out, table, weights));
     }
   }
 }

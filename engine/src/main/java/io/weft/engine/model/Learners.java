@@ -1,14 +1,15 @@
 package io.weft.engine.model;
 
-import io.weft.core.control.Work;
-import java.util.List;
-import io.weft.api.Trainer;
 import io.weft.api.Learner;
+import io.weft.api.Trainer;
 import io.weft.core.control.Encoding;
+import io.weft.core.control.Work;
 import io.weft.engine.boost.BoostedTrees;
-import io.weft.models.Shape;
 import io.weft.models.Model;
+import io.weft.models.Shape;
+import java.util.List;
 import java.util.Map;
+
 /** Makes any model by its name: those of {@link Model}, and boosted trees. */
 public final class Learners {
   private Learners() {}
@@ -18,16 +19,26 @@ public final class Learners {
    *
    * @throws BadModelException if there is no such model, or it does not take these parameters
    */
-  public static Model load(String name, Map<String, String> params, Shape shape, ClassLoader loader) {
-    return name.equals(BoostedTrees.NAME) ? new Model(new BoostedTrees(params, shape), List.of()) : Model.load(name, params, shape, loader);
+  public static Model load(
+      String name, Map<String, String> params, Shape shape, ClassLoader loader) {
+    return name.equals(BoostedTrees.NAME)
+        ? new Model(new BoostedTrees(params, shape), List.of())
+        : Model.load(name, params, shape, loader);
   }
 
   public static Shape shapeOf(Encoding encoding, int threads) {
-    return new Shape(encoding.classes().size(), Math.max(1, encoding.columns().size()), encoding.features(), encoding.entriesPerRow(), threads);
+    return new Shape(
+        encoding.classes().size(),
+        Math.max(1, encoding.columns().size()),
+        encoding.features(),
+        encoding.entriesPerRow(),
+        threads);
   }
 
   public static Work workOf(Learner learner) {
-    if (learner instanceof BoostedTrees) { return Work.BOOSTING; }
+    if (learner instanceof BoostedTrees) {
+      return Work.BOOSTING;
+    }
     return learner instanceof Trainer ? Work.GRADIENT : Work.PASSES;
   }
 }

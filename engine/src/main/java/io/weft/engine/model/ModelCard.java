@@ -1,44 +1,65 @@
 package io.weft.engine.model;
 
-import io.weft.data.Schema;
-import io.weft.models.BadModelException;
-import io.weft.core.settings.Settings;
-import java.io.IOException;
-import io.weft.core.Json;
-import io.weft.core.control.Encoding;
-import io.weft.core.settings.Options;
-import java.util.Objects;
-import io.weft.core.control.Work;
-import java.util.List;
-import java.util.stream.Stream;
-import io.weft.api.Target;
-import io.weft.models.Model;
-import java.util.Map;
-import io.weft.core.control.FatalException;
 import com.google.gson.JsonParseException;
 import io.weft.api.Table;
+import io.weft.api.Target;
+import io.weft.core.Json;
+import io.weft.core.control.Encoding;
+import io.weft.core.control.Work;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.data.Schema;
+import io.weft.models.BadModelException;
+import io.weft.models.Model;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
 /**
  * What {@code model.json} holds. The components' names are part of the stored format.
  *
  * @param work how the model was trained, which decides how the encoding is applied
  * @param sha256 of the file that {@link #weightsFile} names
  */
-public record ModelCard(int version, String model, Map<String, String> params, Target target, Work work, long seed, Schema schema, Encoding encoding, List<TableCard> tables, String sha256) {
+public record ModelCard(
+    int version,
+    String model,
+    Map<String, String> params,
+    Target target,
+    Work work,
+    long seed,
+    Schema schema,
+    Encoding encoding,
+    List<TableCard> tables,
+    String sha256) {
   public static final String FILE = "model.json";
 
   private static final int VERSION = 1;
 
   /** One of the model's tables. */
   public record TableCard(String name, boolean sparse, int width, float initialRange) {
-    static TableCard of(Table table) { return new TableCard(table.name(), table.isSparse(), table.width(), table.initialRange()); }
+    static TableCard of(Table table) {
+      return new TableCard(table.name(), table.isSparse(), table.width(), table.initialRange());
+    }
   }
 
   private record Versioned(int version) {}
 
   /** The card of a model whose weights are yet to be written. */
   public static ModelCard draft(Settings settings, Model model, Schema schema, Encoding encoding) {
-    return new ModelCard(VERSION, settings.get(Options.MODEL), settings.pairs(Options.PARAM), model.learner().target(), Learners.workOf(model.learner()),
-        settings.get(Options.SEED), schema, encoding, model.tables().stream().map(TableCard::of).toList(), "");
+    return new ModelCard(
+        VERSION,
+        settings.get(Options.MODEL),
+        settings.pairs(Options.PARAM),
+        model.learner().target(),
+        Learners.workOf(model.learner()),
+        settings.get(Options.SEED),
+        schema,
+        encoding,
+        model.tables().stream().map(TableCard::of).toList(),
+        "");
   }
 
   /** {@code where} names the file in messages. */
@@ -46,26 +67,51 @@ public record ModelCard(int version, String model, Map<String, String> params, T
     try {
       int version = Json.read(json, Versioned.class).version();
       if (version > VERSION) {
-        throw new IOException("%s has format %s, and this Weft reads up to %s. Use a newer Weft.".formatted(where, version, VERSION));
+        throw new IOException(
+            "%s has format %s, and this Weft reads up to %s. Use a newer Weft."
+                .formatted(where, version, VERSION));
       }
       ModelCard card = Json.read(json, ModelCard.class);
-      if (version > 0 && Stream.of(card.model, card.params, card.target, card.work, card.schema, card.encoding, card.tables, card.sha256).allMatch(Objects::nonNull)) { return card; }
+      if (version > 0
+          && Stream.of(
+                  card.model,
+                  card.params,
+                  card.target,
+                  card.work,
+                  card.schema,
+                  card.encoding,
+                  card.tables,
+                  card.sha256)
+              .allMatch(Objects::nonNull)) {
+        return card;
+      }
       throw new JsonParseException("a member is missing");
     } catch (JsonParseException e) {
-      throw new IOException(where + " is damaged, or is not a Weft model's. Copy the model again.", e);
+      throw new IOException(
+          where + " is damaged, or is not a Weft model's. Copy the model again.", e);
     }
   }
 
   /** The other file of the model's folder. */
-  public String weightsFile() { return work == Work.BOOSTING ? "xgboost.ubj" : "weights.safetensors"; }
+  public String weightsFile() {
+    return work == Work.BOOSTING ? "xgboost.ubj" : "weights.safetensors";
+  }
 
-  /** Throws {@link BadModelException} unless the model declares the tables that were saved. */ public void checkTables(Model other) {
-    List<String> saved = tables.stream().map(table -> table.name() + " of " + table.width()).toList();
-    List<String> declared = other.tables().stream().map(table -> table.name() + " of " + table.width()).toList();
+  /** Throws {@link BadModelException} unless the model declares the tables that were saved. */
+  public void checkTables(Model other) {
+    List<String> saved =
+        tables.stream().map(table -> table.name() + " of " + table.width()).toList();
+    List<String> declared =
+        other.tables().stream().map(table -> table.name() + " of " + table.width()).toList();
     if (!saved.equals(declared)) {
-      throw new BadModelException("The saved model has the tables %s, but %s now declares %s. Use the class and the --param values that it was trained with.".formatted(saved, model, declared));
+      throw new BadModelException(
+          "The saved model has the tables %s, but %s now declares %s. Use the class and the --param values that it was trained with."
+              .formatted(saved, model, declared));
     }
   }
 
-  ModelCard withSha256(String hash) { return new ModelCard(version, model, params, target, work, seed, schema, encoding, tables, hash); }
+  ModelCard withSha256(String hash) {
+    return new ModelCard(
+        version, model, params, target, work, seed, schema, encoding, tables, hash);
+  }
 }

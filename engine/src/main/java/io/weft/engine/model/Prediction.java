@@ -2,6 +2,7 @@ package io.weft.engine.model;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a model says of one row.
  *
@@ -12,5 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Prediction(@Nullable String label, List<Double> values) {
   /** The first of the values, which for most models is the only one. */
-  public double value() { return values.get(0); }
+  public double value() {
+    return values.get(0);
+  }
 }

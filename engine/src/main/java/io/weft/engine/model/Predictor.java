@@ -1,17 +1,18 @@
 package io.weft.engine.model;
 
-import java.io.IOException;
 import io.weft.api.Learner;
-import io.weft.engine.rows.Encoder;
-import io.weft.engine.rows.Softmax;
-import io.weft.engine.boost.BoostedTrees;
-import io.weft.engine.rows.LaneBatch;
 import io.weft.data.Rows;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
+import io.weft.engine.boost.BoostedTrees;
+import io.weft.engine.rows.Encoder;
+import io.weft.engine.rows.LaneBatch;
+import io.weft.engine.rows.Softmax;
 import io.weft.models.Model;
+import java.io.IOException;
+import java.util.List;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Scores rows, as they were read, with a saved model. For one thread. */
 public final class Predictor {
   private final ModelCard card;
@@ -23,23 +24,34 @@ public final class Predictor {
   /** {@code loader} must have the model's class, if that is a user's own. */
   public Predictor(SavedModel saved, int threads, ClassLoader loader) throws IOException {
     card = saved.card();
-    Model model = Learners.load(card.model(), card.params(), Learners.shapeOf(card.encoding(), threads), loader);
+    Model model =
+        Learners.load(
+            card.model(), card.params(), Learners.shapeOf(card.encoding(), threads), loader);
     learner = model.learner();
     encoder = new Encoder(card.work(), card.schema(), card.encoding());
     weights = new SavedWeights(saved, model);
-    if (learner instanceof BoostedTrees trees) { trees.restore(saved.bytes()); }
+    if (learner instanceof BoostedTrees trees) {
+      trees.restore(saved.bytes());
+    }
   }
 
-  public ModelCard card() { return card; }
+  public ModelCard card() {
+    return card;
+  }
 
   /** What each of a {@link Prediction}'s values is called. */
   public List<String> valueNames() {
     return switch (card.target()) {
       case BINARY -> List.of("probability");
-      case MULTICLASS -> card.encoding().classes().stream().map(name -> "probability_" + name).toList();
+      case MULTICLASS ->
+          card.encoding().classes().stream().map(name -> "probability_" + name).toList();
       case REGRESSION -> List.of("prediction");
       case CLUSTER -> List.of("cluster", "squared_distance");
-      case PROJECTION -> Stream.concat(IntStream.range(1, learner.scoresPerRow()).mapToObj(i -> "component_" + i), Stream.of("squared_distance")).toList();
+      case PROJECTION ->
+          Stream.concat(
+                  IntStream.range(1, learner.scoresPerRow()).mapToObj(i -> "component_" + i),
+                  Stream.of("squared_distance"))
+              .toList();
     };
   }
 
@@ -50,17 +62,23 @@ public final class Predictor {
     int width = learner.scoresPerRow();
     float[] scores = new float[raw.size() * width];
     learner.predict(batch, weights.of(batch.keys()), scores);
-    return IntStream.range(0, raw.size()).mapToObj(row -> read(scores, row * width, width)).toList();
+    return IntStream.range(0, raw.size())
+        .mapToObj(row -> read(scores, row * width, width))
+        .toList();
   }
 
   private Prediction read(float[] scores, int at, int width) {
     List<String> classes = card.encoding().classes();
     DoubleStream own = IntStream.range(at, at + width).mapToDouble(i -> scores[i]);
     return switch (card.target()) {
-      case BINARY -> new Prediction(classes.get(scores[at] > 0 ? 1 : 0), List.of(1 / (1 + StrictMath.exp(-scores[at]))));
+      case BINARY ->
+          new Prediction(
+              classes.get(scores[at] > 0 ? 1 : 0), List.of(1 / (1 + StrictMath.exp(-scores[at]))));
       case MULTICLASS -> {
         double logSum = Softmax.logSum(scores, at, width);
-        yield new Prediction(classes.get(Softmax.best(scores, at, width)), own.map(score -> StrictMath.exp(score - logSum)).boxed().toList());
+        yield new Prediction(
+            classes.get(Softmax.best(scores, at, width)),
+            own.map(score -> StrictMath.exp(score - logSum)).boxed().toList());
       }
       case REGRESSION -> new Prediction(null, List.of(card.encoding().label().undo(scores[at])));
       case CLUSTER, PROJECTION -> new Prediction(null, own.boxed().toList());

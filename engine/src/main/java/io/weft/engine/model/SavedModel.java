@@ -1,36 +1,47 @@
 package io.weft.engine.model;
 
-import java.io.IOException;
-import io.weft.models.Model;
-import java.util.Map;
-import java.nio.file.Files;
-import com.google.common.hash.Hashing;
-import io.weft.api.Table;
-import com.google.common.io.LittleEndianDataInputStream;
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
+import com.google.common.io.LittleEndianDataInputStream;
+import io.weft.api.Table;
+import io.weft.models.Model;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+
 /** A model folder on a local disk, whose weights have been checked against their hash. */
 public record SavedModel(ModelCard card, Path weightsFile) {
   /** Takes a sparse table's rows, or a dense table whole under the key 0. The array is reused. */
-  public interface RowSink { void accept(int table, long key, float[] weights); }
+  public interface RowSink {
+    void accept(int table, long key, float[] weights);
+  }
 
   /** Reads every byte. */
   public static SavedModel open(Path folder, Runnable onProgress) throws IOException {
     Path cardFile = folder.resolve(ModelCard.FILE);
     ModelCard card = ModelCard.parse(Files.readString(cardFile), cardFile);
     Path weights = folder.resolve(card.weightsFile());
-    try (HashingInputStream in = new HashingInputStream(Hashing.sha256(), Files.newInputStream(weights))) {
+    try (HashingInputStream in =
+        new HashingInputStream(Hashing.sha256(), Files.newInputStream(weights))) {
       byte[] buffer = new byte[1 << 16];
-      while (in.read(buffer) >= 0) { onProgress.run(); }
+      while (in.read(buffer) >= 0) {
+        onProgress.run();
+      }
       if (!in.hash().toString().equals(card.sha256())) {
-        throw new IOException("The model's %s does not have the SHA-256 that its %s gives. Copy the model again.".formatted(card.weightsFile(), ModelCard.FILE));
+        throw new IOException(
+            "The model's %s does not have the SHA-256 that its %s gives. Copy the model again."
+                .formatted(card.weightsFile(), ModelCard.FILE));
       }
     }
     return new SavedModel(card, weights);
   }
 
-  public byte[] bytes() throws IOException { return Files.readAllBytes(weightsFile); }
+  public byte[] bytes() throws IOException {
+    return Files.readAllBytes(weightsFile);
+  }
 
   /** Streams the tables, which must be those that the model declares. */
   public void forEachRow(Model model, RowSink sink) throws IOException {
@@ -41,9 +52,12 @@ public record SavedModel(ModelCard card, Path weightsFile) {
       Tensor values = requireNonNull(tensors.get(table.name()));
       float[] row = new float[table.width()];
       try (LittleEndianDataInputStream in = values.open();
-           LittleEndianDataInputStream keys = tensors.getOrDefault(table.name() + ".keys", values).open()) {
+          LittleEndianDataInputStream keys =
+              tensors.getOrDefault(table.name() + ".keys", values).open()) {
         for (long left = values.length() / Float.BYTES / row.length; left > 0; left--) {
-          for (int j = 0; j < row.length; j++) { row[j] = in.readFloat(); }
+          for (int j = 0; j < row.length; j++) {
+            row[j] = in.readFloat();
+          }
           sink.accept(t, table.isSparse() ? keys.readLong() : 0, row);
         }
       }

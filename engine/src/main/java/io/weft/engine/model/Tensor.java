@@ -1,20 +1,22 @@
 package io.weft.engine.model;
 
-import java.nio.channels.Channels;
-import java.io.IOException;
-import com.google.gson.JsonArray;
-import java.nio.ByteOrder;
-import java.nio.ByteBuffer;
-import com.google.common.io.LittleEndianDataInputStream;
-import java.util.List;
-import java.io.BufferedInputStream;
-import java.nio.channels.FileChannel;
-import java.util.ArrayList;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import com.google.gson.JsonParser;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Maps;
+import com.google.common.io.LittleEndianDataInputStream;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonParser;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
 /**
  * Where one tensor's bytes lie in a safetensors file.
  *
@@ -26,36 +28,54 @@ record Tensor(Path file, long offset, long length) {
 
   /** A tensor in the page cache, so that a model takes no heap. Safe for any thread. */
   record Mapped(List<ByteBuffer> pieces) {
-    long getLong(long index) { return piece(index * Long.BYTES).getLong(place(index * Long.BYTES)); }
+    long getLong(long index) {
+      return piece(index * Long.BYTES).getLong(place(index * Long.BYTES));
+    }
 
-    float getFloat(long index) { return piece(index * Float.BYTES).getFloat(place(index * Float.BYTES)); }
+    float getFloat(long index) {
+      return piece(index * Float.BYTES).getFloat(place(index * Float.BYTES));
+    }
 
-    private ByteBuffer piece(long at) { return pieces.get((int) (at >>> PIECE_BITS)); }
+    private ByteBuffer piece(long at) {
+      return pieces.get((int) (at >>> PIECE_BITS));
+    }
 
-    private static int place(long at) { return (int) (at & ((1 << PIECE_BITS) - 1)); }
+    private static int place(long at) {
+      return (int) (at & ((1 << PIECE_BITS) - 1));
+    }
   }
 
   /** Reads the file's header. */
   static Map<String, Tensor> allIn(Path file) throws IOException {
     try (LittleEndianDataInputStream in = new Tensor(file, 0, 0).open()) {
       byte[] header = in.readNBytes(Math.toIntExact(in.readLong()));
-      return Maps.transformValues(JsonParser.parseString(new String(header, UTF_8)).getAsJsonObject().asMap(), entry -> {
-        JsonArray range = entry.getAsJsonObject().getAsJsonArray("data_offsets");
-        long from = range.get(0).getAsLong();
-        return new Tensor(file, Long.BYTES + header.length + from, range.get(1).getAsLong() - from);
-      });
+      return Maps.transformValues(
+          JsonParser.parseString(new String(header, UTF_8)).getAsJsonObject().asMap(),
+          entry -> {
+            JsonArray range = entry.getAsJsonObject().getAsJsonArray("data_offsets");
+            long from = range.get(0).getAsLong();
+            return new Tensor(
+                file, Long.BYTES + header.length + from, range.get(1).getAsLong() - from);
+          });
     }
   }
 
   LittleEndianDataInputStream open() throws IOException {
-    return new LittleEndianDataInputStream(new BufferedInputStream(Channels.newInputStream(FileChannel.open(file).position(offset))));
+    return new LittleEndianDataInputStream(
+        new BufferedInputStream(Channels.newInputStream(FileChannel.open(file).position(offset))));
   }
 
   Mapped map() throws IOException {
     try (FileChannel channel = FileChannel.open(file)) {
       List<ByteBuffer> pieces = new ArrayList<>();
       for (long at = 0; at < length; at += 1 << PIECE_BITS) {
-        pieces.add(channel.map(FileChannel.MapMode.READ_ONLY, offset + at, Math.min(length - at, 1 << PIECE_BITS)).order(ByteOrder.LITTLE_ENDIAN));
+        pieces.add(
+            channel
+                .map(
+                    FileChannel.MapMode.READ_ONLY,
+                    offset + at,
+                    Math.min(length - at, 1 << PIECE_BITS))
+                .order(ByteOrder.LITTLE_ENDIAN));
       }
       return new Mapped(pieces);
     }

@@ -1,19 +1,20 @@
 package io.weft.engine.rounds;
 
-import io.weft.ps.Server;
-import io.weft.core.net.Link;
-import io.weft.core.control.Progress;
-import java.io.UncheckedIOException;
 import io.netty.buffer.ByteBuf;
-import org.jspecify.annotations.Nullable;
-import io.weft.ps.Background;
-import java.util.List;
-import io.weft.ps.Disk;
-import io.weft.ps.ActivityMeter;
 import io.weft.core.control.Duty;
-import java.util.function.Function;
-import io.weft.core.control.TaskState.Stage;
+import io.weft.core.control.Progress;
 import io.weft.core.control.TaskState.CutState;
+import io.weft.core.control.TaskState.Stage;
+import io.weft.core.net.Link;
+import io.weft.ps.ActivityMeter;
+import io.weft.ps.Background;
+import io.weft.ps.Disk;
+import io.weft.ps.Server;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The one server of a job that trains in rounds. To the master it is like a parameter server: it
  * serves nothing until it is told its generation and its checkpoint. Being alone, it can write a
@@ -30,41 +31,92 @@ public final class Hub implements Server {
   private @Nullable CutState cut;
 
   /** {@code firstState} is what a job without a checkpoint starts from. */
-  public Hub(Background.Work<byte[]> firstState, Function<Procedure.Floor, Procedure> procedures, Background background, Reporter reporter) {
-    this.firstState = firstState; this.procedures = procedures; this.background = background; this.reporter = reporter;
+  public Hub(
+      Background.Work<byte[]> firstState,
+      Function<Procedure.Floor, Procedure> procedures,
+      Background background,
+      Reporter reporter) {
+    this.firstState = firstState;
+    this.procedures = procedures;
+    this.background = background;
+    this.reporter = reporter;
     this.meter = new ActivityMeter(background.vitals()::nowMillis);
   }
 
-  @Override public void onOrders(Duty duty) {
+  @Override
+  public void onOrders(Duty duty) {
     meter.onOrders();
-    if (!(duty instanceof Duty.Serve serve)) { return; }
-    if (serve.generation() > generation) { load(serve); }
-    else if (session != null && serve.cut() != null && (cut == null || cut.id() != serve.cut().id())) { save(session, serve.cut()); }
+    if (!(duty instanceof Duty.Serve serve)) {
+      return;
+    }
+    if (serve.generation() > generation) {
+      load(serve);
+    } else if (session != null
+        && serve.cut() != null
+        && (cut == null || cut.id() != serve.cut().id())) {
+      save(session, serve.cut());
+    }
   }
 
-  @Override public void onTick() { if (session != null) { session.procedure().onTick(); } }
+  @Override
+  public void onTick() {
+    if (session != null) {
+      session.procedure().onTick();
+    }
+  }
 
-  @Override public @Nullable Progress progress() { return session == null ? null : session.rounds().progress(generation, session.schedule(), meter); }
+  @Override
+  public @Nullable Progress progress() {
+    return session == null
+        ? null
+        : session.rounds().progress(generation, session.schedule(), meter);
+  }
 
-  @Override public void onFrame(Link link, ByteBuf frame) {
+  @Override
+  public void onFrame(Link link, ByteBuf frame) {
     Note.Received received = Note.read(frame);
-    if (session == null || (received.note() instanceof Note.Join join && join.generation() != generation)) { link.close(); }
-    else { session.onNote(link, received.note(), received.bytes()); }
+    if (session == null
+        || (received.note() instanceof Note.Join join && join.generation() != generation)) {
+      link.close();
+    } else {
+      session.onNote(link, received.note(), received.bytes());
+    }
   }
 
-  @Override public void onClose(Link link) { if (session != null) { session.onClose(link); } }
+  @Override
+  public void onClose(Link link) {
+    if (session != null) {
+      session.onClose(link);
+    }
+  }
 
   private void load(Duty.Serve serve) {
-    if (session != null) { session.procedure().close(); }
-    generation = serve.generation(); session = null; cut = null;
+    if (session != null) {
+      session.procedure().close();
+    }
+    generation = serve.generation();
+    session = null;
+    cut = null;
     report();
     String checkpoint = serve.checkpoint();
     background.run(
-        () -> checkpoint == null ? new Rounds(firstState.run(), List.of(), List.of(), false) : Rounds.read(background.disk(), checkpoint, serve.schedule().end()),
-        rounds -> { if (generation == serve.generation()) { session = new Session(serve.schedule(), rounds, procedures, this::onAdvance); report(); } },
+        () ->
+            checkpoint == null
+                ? new Rounds(firstState.run(), List.of(), List.of(), false)
+                : Rounds.read(background.disk(), checkpoint, serve.schedule().end()),
+        rounds -> {
+          if (generation == serve.generation()) {
+            session = new Session(serve.schedule(), rounds, procedures, this::onAdvance);
+            report();
+          }
+        },
         e -> {
-          if (!(e instanceof Disk.DamagedException)) { throw new UncheckedIOException(e); }
-          if (generation == serve.generation()) { reporter.onState(generation, new Stage.Damaged(String.valueOf(e.getMessage())), null); }
+          if (!(e instanceof Disk.DamagedException)) {
+            throw new UncheckedIOException(e);
+          }
+          if (generation == serve.generation()) {
+            reporter.onState(generation, new Stage.Damaged(String.valueOf(e.getMessage())), null);
+          }
         });
   }
 
@@ -72,17 +124,32 @@ public final class Hub implements Server {
     Rounds rounds = live.rounds();
     cut = new CutState.Writing(ordered.id());
     report();
-    background.run(() -> background.disk().write(ordered.folder(), Rounds.FILE, rounds::writeTo),
+    background.run(
+        () -> background.disk().write(ordered.folder(), Rounds.FILE, rounds::writeTo),
         part -> onSaved(new CutState.Written(ordered.id(), part, rounds.tally(live.schedule()))),
-        e -> onSaved(new CutState.Dropped(ordered.id(), e.toString())));
+        e -> onSaved(new CutState.Dropped(ordered.id(), e.toString(), false)));
   }
 
-  private void onSaved(CutState outcome) { if (cut != null && cut.id() == outcome.id()) { cut = outcome; report(); } }
+  private void onSaved(CutState outcome) {
+    if (cut != null && cut.id() == outcome.id()) {
+      cut = outcome;
+      report();
+    }
+  }
 
-  private void onAdvance() { meter.onApplied(); if (session != null && session.rounds().done()) { report(); } }
+  private void onAdvance() {
+    meter.onApplied();
+    if (session != null && session.rounds().done()) {
+      report();
+    }
+  }
 
   private void report() {
-    if (session == null) { reporter.onState(generation, new Stage.Empty(), null); }
-    else { reporter.onState(generation, session.rounds().done() ? new Stage.Finished() : new Stage.Serving(), cut); }
+    if (session == null) {
+      reporter.onState(generation, new Stage.Empty(), null);
+    } else {
+      reporter.onState(
+          generation, session.rounds().done() ? new Stage.Finished() : new Stage.Serving(), cut);
+    }
   }
 }

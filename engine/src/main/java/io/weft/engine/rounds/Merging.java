@@ -1,13 +1,14 @@
 package io.weft.engine.rounds;
 
-import java.util.Set;
-import java.io.UncheckedIOException;
 import io.weft.api.PassTrainer;
-import io.weft.ps.Background;
-import java.util.List;
-import java.util.TreeMap;
-import java.util.HashSet;
 import io.weft.core.control.FatalException;
+import io.weft.ps.Background;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+
 /** A hub's side of passes: it gathers each lane's value once, and merges them in lane order. */
 public final class Merging implements Procedure {
   private record Value(long rows, double[] numbers) {}
@@ -23,38 +24,73 @@ public final class Merging implements Procedure {
 
   private boolean closed;
 
-  public Merging(Floor floor, PassTrainer trainer, long seed, Background background) { this.floor = floor; this.trainer = trainer; this.seed = seed; this.background = background; }
+  public Merging(Floor floor, PassTrainer trainer, long seed, Background background) {
+    this.floor = floor;
+    this.trainer = trainer;
+    this.seed = seed;
+    this.background = background;
+  }
 
-  @Override public void onMembersChanged() {
+  @Override
+  public void onMembersChanged() {
     Rounds rounds = floor.rounds();
     for (Member member : floor.members()) {
-      List<Integer> due = member.lanes().stream().filter(lane -> !values.containsKey(lane)).toList();
-      if (!rounds.done() && !due.isEmpty() && asked.add(member)) { new Note.Pass(rounds.count(), due).sendOn(member.link(), rounds.state()); }
+      List<Integer> due =
+          member.lanes().stream().filter(lane -> !values.containsKey(lane)).toList();
+      if (!rounds.done() && !due.isEmpty() && asked.add(member)) {
+        new Note.Pass(rounds.count(), due).sendOn(member.link(), rounds.state());
+      }
     }
   }
 
-  @Override public void onNote(Member from, Note note, byte[] bytes) {
-    if (note instanceof Note.Scanned scanned && scanned.round() == floor.rounds().count()
-        && values.putIfAbsent(scanned.lane(), new Value(scanned.rows(), Passes.unpack(bytes))) == null
+  @Override
+  public void onNote(Member from, Note note, byte[] bytes) {
+    if (note instanceof Note.Scanned scanned
+        && scanned.round() == floor.rounds().count()
+        && values.putIfAbsent(scanned.lane(), new Value(scanned.rows(), Passes.unpack(bytes)))
+            == null
         && values.size() == floor.schedule().lanes()) {
       Rounds before = floor.rounds();
       List<Value> all = List.copyOf(values.values());
       // A merge may take longer than the hub may be silent.
-      background.run(() -> merge(before, all), this::onMerged, e -> { throw new UncheckedIOException(e); });
+      background.run(
+          () -> merge(before, all),
+          this::onMerged,
+          e -> {
+            throw new UncheckedIOException(e);
+          });
     }
   }
 
-  @Override public void close() { closed = true; }
+  @Override
+  public void close() {
+    closed = true;
+  }
 
   private Rounds merge(Rounds before, List<Value> all) {
-    PassTrainer.Merged merged = trainer.merge(Passes.unpack(before.state()), all.stream().map(Value::numbers).toList(), Passes.random(seed, before.count(), Passes.MERGE));
+    PassTrainer.Merged merged =
+        trainer.merge(
+            Passes.unpack(before.state()),
+            all.stream().map(Value::numbers).toList(),
+            Passes.random(seed, before.count(), Passes.MERGE));
     if (!Double.isFinite(merged.loss())) {
-      throw new FatalException("The loss became %s in epoch %s. Scale the features down.".formatted(merged.loss(), before.count() + 1));
+      throw new FatalException(
+          "The loss became %s in epoch %s. Scale the features down."
+              .formatted(merged.loss(), before.count() + 1));
     }
-    return before.plus(Passes.pack(merged.state()), all.stream().mapToLong(Value::rows).sum(), List.of(merged.loss()), merged.done() || before.count() + 1 == floor.schedule().epochs());
+    return before.plus(
+        Passes.pack(merged.state()),
+        all.stream().mapToLong(Value::rows).sum(),
+        List.of(merged.loss()),
+        merged.done() || before.count() + 1 == floor.schedule().epochs());
   }
 
   private void onMerged(Rounds next) {
-    if (!closed) { values.clear(); asked.clear(); floor.advance(next); onMembersChanged(); }
+    if (!closed) {
+      values.clear();
+      asked.clear();
+      floor.advance(next);
+      onMembersChanged();
+    }
   }
 }

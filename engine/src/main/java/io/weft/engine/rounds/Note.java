@@ -1,11 +1,13 @@
 package io.weft.engine.rounds;
 
-import io.weft.core.Json;
-import java.util.List;
-import io.weft.core.net.Link;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.weft.core.Json;
+import io.weft.core.net.Link;
+import java.util.List;
+
 /** What a hub and its workers say to each other. A frame is a note as JSON, and then any bytes. */
 public sealed interface Note {
   /** A frame's content. */
@@ -18,7 +20,11 @@ public sealed interface Note {
 
   default void sendOn(Link link, byte[] bytes) {
     byte[] json = Json.write(this, Note.class).getBytes(UTF_8);
-    link.send(link.frame(Integer.BYTES + json.length + bytes.length).writeInt(json.length).writeBytes(json).writeBytes(bytes));
+    link.send(
+        link.frame(Integer.BYTES + json.length + bytes.length)
+            .writeInt(json.length)
+            .writeBytes(json)
+            .writeBytes(bytes));
   }
 
   /** Worker to hub, first on every link. It shuts out earlier terms' owners of the lanes. */

@@ -1,10 +1,11 @@
 package io.weft.engine.rounds;
 
-import java.util.random.RandomGenerator;
-import java.util.Random;
-import java.nio.ByteOrder;
-import java.nio.ByteBuffer;
 import com.google.common.hash.Hashing;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Random;
+import java.util.random.RandomGenerator;
+
 /** What the two sides of a pass agree on: how numbers travel, and where randomness comes from. */
 public final class Passes {
   /** Stands for the lane in the randomness of a merge. */
@@ -13,7 +14,9 @@ public final class Passes {
   private Passes() {}
 
   public static byte[] pack(double[] numbers) {
-    ByteBuffer bytes = ByteBuffer.allocate(Math.multiplyExact(numbers.length, Double.BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer bytes =
+        ByteBuffer.allocate(Math.multiplyExact(numbers.length, Double.BYTES))
+            .order(ByteOrder.LITTLE_ENDIAN);
     bytes.asDoubleBuffer().put(numbers);
     return bytes.array();
   }
@@ -26,6 +29,7 @@ public final class Passes {
 
   /** A {@link Random}, whose sequence is the same in every Java. */
   public static RandomGenerator random(long seed, int round, int lane) {
-    return new Random(Hashing.murmur3_128().newHasher().putLong(seed).putInt(round).putInt(lane).hash().asLong());
+    return new Random(
+        Hashing.murmur3_128().newHasher().putLong(seed).putInt(round).putInt(lane).hash().asLong());
   }
 }

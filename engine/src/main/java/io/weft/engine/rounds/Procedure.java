@@ -1,8 +1,9 @@
 package io.weft.engine.rounds;
 
-import java.util.List;
 import io.weft.core.control.Schedule;
 import io.weft.core.net.Link;
+import java.util.List;
+
 /** What a hub does with its workers, for one generation. Called on the hub's thread. */
 public interface Procedure {
   /** A worker, with lanes that no later term has claimed. */

@@ -1,20 +1,20 @@
 package io.weft.engine.rounds;
 
-import java.io.IOException;
-import com.google.common.collect.Iterables;
-import io.weft.core.control.Progress;
-import java.util.Collections;
-import java.io.ByteArrayOutputStream;
-import java.io.OutputStream;
 import com.google.common.io.LittleEndianDataInputStream;
-import java.util.List;
-import java.util.stream.Stream;
-import io.weft.ps.Disk;
-import io.weft.ps.ActivityMeter;
-import io.weft.core.control.Schedule;
 import com.google.common.io.LittleEndianDataOutputStream;
 import io.weft.core.control.FatalException;
+import io.weft.core.control.Progress;
+import io.weft.core.control.Schedule;
 import io.weft.core.control.Tally;
+import io.weft.ps.ActivityMeter;
+import io.weft.ps.Disk;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+
 /**
  * A model's state after some rounds. Immutable.
  *
@@ -30,30 +30,59 @@ public record Rounds(byte[] state, List<Long> rows, List<Double> loss, boolean d
   /** Reads a checkpoint. One that had ended goes on if the schedule now has more rounds. */
   static Rounds read(Disk disk, String checkpoint, long end) throws IOException {
     ByteArrayOutputStream state = new ByteArrayOutputStream();
-    Tally tally = disk.read(checkpoint, FILE::equals, in -> {
-      if (new LittleEndianDataInputStream(in).readInt() != VERSION) {
-        throw new FatalException(checkpoint + " is in a format that this version of Weft does not know.");
-      }
-      in.transferTo(state);
-    });
-    return new Rounds(state.toByteArray(), tally.rowsPerEpoch(), tally.lossPerEpoch(), tally.cursors().get(0) >= end);
+    Tally tally =
+        disk.read(
+            checkpoint,
+            FILE::equals,
+            in -> {
+              if (new LittleEndianDataInputStream(in).readInt() != VERSION) {
+                throw new FatalException(
+                    checkpoint + " is in a format that this version of Weft does not know.");
+              }
+              in.transferTo(state);
+            });
+    return new Rounds(
+        state.toByteArray(),
+        tally.rowsPerEpoch(),
+        tally.lossPerEpoch(),
+        tally.cursors().get(0) >= end);
   }
 
-  public int count() { return rows.size(); }
+  public int count() {
+    return rows.size();
+  }
 
   /** After more rounds, each of which went through the same rows. */
   public Rounds plus(byte[] newState, long rowsEach, List<Double> losses, boolean ended) {
-    return new Rounds(newState, Stream.concat(rows.stream(), losses.stream().map(each -> rowsEach)).toList(), Stream.concat(loss.stream(), losses.stream()).toList(), ended);
+    return new Rounds(
+        newState,
+        Stream.concat(rows.stream(), losses.stream().map(each -> rowsEach)).toList(),
+        Stream.concat(loss.stream(), losses.stream()).toList(),
+        ended);
   }
 
-  void writeTo(OutputStream out) throws IOException { new LittleEndianDataOutputStream(out).writeInt(VERSION); out.write(state); }
+  void writeTo(OutputStream out) throws IOException {
+    new LittleEndianDataOutputStream(out).writeInt(VERSION);
+    out.write(state);
+  }
 
-  Tally tally(Schedule schedule) { return new Tally(Collections.nCopies(schedule.lanes(), cursor(schedule)), count(), rows, loss); }
+  Tally tally(Schedule schedule) {
+    return new Tally(Collections.nCopies(schedule.lanes(), cursor(schedule)), count(), rows, loss);
+  }
 
   Progress progress(long generation, Schedule schedule, ActivityMeter meter) {
-    return new Progress(generation, count(), cursor(schedule) * schedule.lanes(), rows.stream().mapToLong(Long::longValue).sum(), count(),
-        rows.isEmpty() ? null : Iterables.getLast(loss) / Iterables.getLast(rows), meter.longestGapSinceOrders(), meter.take());
+    return new Progress(
+        generation,
+        count(),
+        cursor(schedule) * schedule.lanes(),
+        rows.stream().mapToLong(Long::longValue).sum(),
+        count(),
+        rows.isEmpty() ? null : loss.get(count() - 1) / rows.get(count() - 1),
+        meter.longestGapSinceOrders(),
+        meter.take());
   }
 
-  private long cursor(Schedule schedule) { return done ? schedule.end() : count(); }
+  private long cursor(Schedule schedule) {
+    return done ? schedule.end() : count();
+  }
 }

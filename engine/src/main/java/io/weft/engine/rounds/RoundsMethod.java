@@ -1,15 +1,16 @@
 package io.weft.engine.rounds;
 
 import io.weft.api.Values;
-import io.weft.engine.rows.Activity;
-import java.io.IOException;
-import io.weft.ps.Disk;
-import io.weft.engine.rows.Examination;
+import io.weft.core.control.Duty;
 import io.weft.core.control.PassResult;
+import io.weft.engine.rows.Activity;
+import io.weft.engine.rows.Examination;
 import io.weft.engine.rows.Method;
 import io.weft.engine.rows.Workshop;
+import io.weft.ps.Disk;
+import java.io.IOException;
 import java.util.function.Consumer;
-import io.weft.core.control.Duty;
+
 /** A way of training whose finished model is the state in a hub's checkpoint. */
 public abstract class RoundsMethod implements Method {
   protected final Workshop shop;
@@ -17,19 +18,32 @@ public abstract class RoundsMethod implements Method {
   private String loaded = "";
   private Values weights;
 
-  protected RoundsMethod(Workshop shop, Disk disk) { this.shop = shop; this.disk = disk; this.weights = shop.newParameters(); }
+  protected RoundsMethod(Workshop shop, Disk disk) {
+    this.shop = shop;
+    this.disk = disk;
+    this.weights = shop.newParameters();
+  }
 
   /** Readies the learner to predict from a last state, and returns the weights to give it. */
   protected abstract Values restore(byte[] state);
 
-  @Override public final Activity validate(Duty.Validate duty, long term, Consumer<PassResult> onDone) throws IOException {
+  @Override
+  public final Activity validate(Duty.Validate duty, long term, Consumer<PassResult> onDone)
+      throws IOException {
     shop.vitals().begin();
-    if (!loaded.equals(duty.checkpoint())) { weights = restore(stateIn(duty.checkpoint())); loaded = duty.checkpoint(); }
+    if (!loaded.equals(duty.checkpoint())) {
+      weights = restore(stateIn(duty.checkpoint()));
+      loaded = duty.checkpoint();
+    }
     Examination examination = new Examination(shop, duty.lanes());
-    while (examination.next() != null) { examination.score(weights); }
+    while (examination.next() != null) {
+      examination.score(weights);
+    }
     onDone.accept(examination.result());
     return Activity.NONE;
   }
 
-  protected final byte[] stateIn(String checkpoint) throws IOException { return Rounds.read(disk, checkpoint, 0).state(); }
+  protected final byte[] stateIn(String checkpoint) throws IOException {
+    return Rounds.read(disk, checkpoint, 0).state();
+  }
 }

@@ -8,5 +8,6 @@ public interface Activity extends AutoCloseable {
   /** Called several times a second. */
   default void onTick() {}
 
-  @Override default void close() {}
+  @Override
+  default void close() {}
 }

@@ -1,12 +1,13 @@
 package io.weft.engine.rows;
 
-import io.weft.data.Schema;
-import io.weft.core.control.Work;
-import java.util.List;
-import java.util.HashMap;
 import io.weft.core.control.Encoding;
-import java.util.Map;
+import io.weft.core.control.Work;
 import io.weft.data.Rows;
+import io.weft.data.Schema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Turns rows as they were read into rows as one model sees them. Immutable. */
 public final class Encoder {
   private final Work work;
@@ -19,27 +20,41 @@ public final class Encoder {
 
   /** {@code work} is how the model was, or is being, trained. */
   public Encoder(Work work, Schema schema, Encoding encoding) {
-    this.work = work; this.encoding = encoding;
+    this.work = work;
+    this.encoding = encoding;
     scales = encoding.columns().toArray(Encoding.Scale[]::new);
     categorical = new boolean[scales.length];
-    for (int column = 0; column < scales.length; column++) { categorical[column] = schema.columns().get(column).categorical(); }
+    for (int column = 0; column < scales.length; column++) {
+      categorical[column] = schema.columns().get(column).categorical();
+    }
     for (int column = 0; column < encoding.categories().size(); column++) {
       List<String> categories = encoding.categories().get(column);
-      for (int number = 0; number < categories.size(); number++) { numbers.put(Schema.keyOf(column, categories.get(number)), number); }
+      for (int number = 0; number < categories.size(); number++) {
+        numbers.put(Schema.keyOf(column, categories.get(number)), number);
+      }
     }
   }
 
   /** Whether {@link #encode} would only copy. */
-  boolean changesNothing() { return work == Work.GRADIENT && scales.length == 0 && encoding.label().equals(Encoding.Scale.NONE); }
+  boolean changesNothing() {
+    return work == Work.GRADIENT
+        && scales.length == 0
+        && encoding.label().equals(Encoding.Scale.NONE);
+  }
 
   /** Replaces what {@code into} holds. */
   public void encode(Rows raw, Rows into) {
     into.clear();
     for (int row = 0; row < raw.size(); row++) {
-      if (scales.length == 0) { copy(raw, row, into); }
-      else if (work == Work.GRADIENT) { standardise(raw, row, into); }
-      else if (work == Work.PASSES) { fill(raw, row, into); }
-      else { number(raw, row, into); }
+      if (scales.length == 0) {
+        copy(raw, row, into);
+      } else if (work == Work.GRADIENT) {
+        standardise(raw, row, into);
+      } else if (work == Work.PASSES) {
+        fill(raw, row, into);
+      } else {
+        number(raw, row, into);
+      }
       into.endRow(encoding.label().apply(raw.label(row)), raw.weight(row));
     }
   }
@@ -47,7 +62,9 @@ public final class Encoder {
   /** Only a sparse table has room for an index that training did not reach. */
   private void copy(Rows raw, int row, Rows into) {
     for (int entry = raw.start(row); entry < raw.end(row); entry++) {
-      if (work == Work.GRADIENT || raw.key(entry) < encoding.features()) { into.addEntry(raw.key(entry), raw.value(entry)); }
+      if (work == Work.GRADIENT || raw.key(entry) < encoding.features()) {
+        into.addEntry(raw.key(entry), raw.value(entry));
+      }
     }
   }
 
@@ -55,7 +72,8 @@ public final class Encoder {
   private void standardise(Rows raw, int row, Rows into) {
     for (int entry = raw.start(row); entry < raw.end(row); entry++) {
       int column = raw.column(entry);
-      into.addEntry(column, raw.key(entry), categorical[column] ? 1 : scales[column].apply(raw.value(entry)));
+      into.addEntry(
+          column, raw.key(entry), categorical[column] ? 1 : scales[column].apply(raw.value(entry)));
     }
   }
 
@@ -71,9 +89,14 @@ public final class Encoder {
   private void number(Rows raw, int row, Rows into) {
     for (int entry = raw.start(row); entry < raw.end(row); entry++) {
       int column = raw.column(entry);
-      if (!categorical[column]) { into.addEntry(column, column, raw.value(entry)); continue; }
+      if (!categorical[column]) {
+        into.addEntry(column, column, raw.value(entry));
+        continue;
+      }
       Integer number = numbers.get(raw.key(entry));
-      if (number != null) { into.addEntry(column, column, number.floatValue()); }
+      if (number != null) {
+        into.addEntry(column, column, number.floatValue());
+      }
     }
   }
 }

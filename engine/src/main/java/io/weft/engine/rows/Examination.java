@@ -1,13 +1,14 @@
 package io.weft.engine.rows;
 
-import io.weft.api.Values;
-import java.util.List;
-import io.weft.core.control.LaneCensus;
-import io.weft.core.control.PassResult;
 import io.weft.api.Learner;
-import java.util.ArrayList;
+import io.weft.api.Values;
+import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneScores;
+import io.weft.core.control.PassResult;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Takes some lanes' validation rows past a model, a batch at a time. */
 public final class Examination {
   private final Workshop shop;
@@ -18,7 +19,8 @@ public final class Examination {
   private Scorecard card;
 
   public Examination(Workshop shop, List<LaneCensus> lanes) {
-    this.shop = shop; this.lanes = lanes;
+    this.shop = shop;
+    this.lanes = lanes;
     this.scores = new float[LaneBatch.SCAN_ROWS * shop.model().learner().scoresPerRow()];
     this.card = newCard(shop.model().learner());
   }
@@ -45,7 +47,11 @@ public final class Examination {
     shop.vitals().beat();
   }
 
-  public PassResult result() { return new PassResult.Validated(List.copyOf(done)); }
+  public PassResult result() {
+    return new PassResult.Validated(List.copyOf(done));
+  }
 
-  private static Scorecard newCard(Learner learner) { return new Scorecard(learner.target(), learner.scoresPerRow()); }
+  private static Scorecard newCard(Learner learner) {
+    return new Scorecard(learner.target(), learner.scoresPerRow());
+  }
 }

@@ -1,10 +1,11 @@
 package io.weft.engine.rows;
 
-import java.util.List;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
-import io.weft.core.control.Encoding;
 import io.weft.data.Rows;
+import java.util.List;
+
 /** A worker's rows. Calls may block on reading, and throw unchecked exceptions. */
 public interface Input {
   /** Says which lanes the worker has now, so that it can read ahead for them and forget others. */
@@ -13,7 +14,9 @@ public interface Input {
   /** Must come before any rows are read. Every call gives the same encoding. */
   void adopt(Encoding encoding);
 
-  /** Parses and counts a lane's training rows and, once there is an encoding, its validation rows. */
+  /**
+   * Parses and counts a lane's training rows and, once there is an encoding, its validation rows.
+   */
   LaneCensus survey(int lane);
 
   LaneProfile profile(LaneCensus lane);

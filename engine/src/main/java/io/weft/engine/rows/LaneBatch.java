@@ -7,23 +7,23 @@ import io.weft.ps.table.KeyIndex;
 /** One lane's rows for one update, as a trainer sees them. Reusable. */
 public final class LaneBatch implements Batch {
   /** The rows in a batch that is only scanned or scored. */
-public static final int SCAN_ROWS = 1024;
+  public static final int SCAN_ROWS = 1024;
 
-private final Rows rows = new Rows();
+  private final Rows rows = new Rows();
   private final KeyIndex keys = new KeyIndex();
   private int[] slots = new int[0];
 
   /** To be filled, and then {@linkplain #index indexed}. */
-public   Rows content() {
+  public Rows content() {
     return rows;
   }
 
-public   KeyIndex keys() {
+  public KeyIndex keys() {
     return keys;
   }
 
   /** Numbers the rows' distinct features. */
-public   void index() {
+  public void index() {
     keys.clear();
     if (slots.length < rows.entries()) {
       slots = new int[rows.entries() + (rows.entries() >> 2)];
@@ -68,9 +68,13 @@ public   void index() {
     return rows.value(entry);
   }
 
-  @Override public int column(int entry) { return rows.column(entry); }
+  @Override
+  public int column(int entry) {
+    return rows.column(entry);
+  }
 
-@Override public int slots() {
+  @Override
+  public int slots() {
     return keys.size();
   }
 

@@ -1,9 +1,10 @@
 package io.weft.engine.rows;
 
-import java.io.IOException;
-import io.weft.core.control.PassResult;
-import java.util.function.Consumer;
 import io.weft.core.control.Duty;
+import io.weft.core.control.PassResult;
+import java.io.IOException;
+import java.util.function.Consumer;
+
 /** A worker's part in one way of training. For the worker's thread; calls may block. */
 public interface Method {
   Activity train(Duty.Train duty, long term);

@@ -1,30 +1,31 @@
 package io.weft.engine.rows;
 
-import io.weft.data.Schema;
-import io.weft.data.InputPlan;
-import io.weft.core.settings.Settings;
-import org.apache.hadoop.conf.Configuration;
-import java.io.IOException;
-import io.weft.core.control.LaneProfile;
-import io.weft.core.control.Encoding;
-import java.io.UncheckedIOException;
-import io.weft.data.Rows;
-import java.util.Objects;
-import io.weft.core.control.Work;
 import com.google.common.primitives.Ints;
-import io.weft.data.ParsedCache;
-import java.util.Map;
-import io.weft.data.BadInputException;
-import io.weft.core.control.LaneCensus;
-import org.jspecify.annotations.Nullable;
-import io.weft.core.settings.Options;
-import java.util.List;
-import io.weft.core.control.Recipe;
 import io.weft.api.Target;
-import java.util.IdentityHashMap;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.FatalException;
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.LaneProfile;
+import io.weft.core.control.Recipe;
+import io.weft.core.control.Work;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.data.BadInputException;
 import io.weft.data.Dataset;
+import io.weft.data.InputPlan;
 import io.weft.data.LaneSurvey;
+import io.weft.data.ParsedCache;
+import io.weft.data.Rows;
+import io.weft.data.Schema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
 /** The files that the client planned, as a worker's {@link Input}. For the worker's thread. */
 public final class PlannedInput implements Input {
   private final Dataset training;
@@ -41,11 +42,25 @@ public final class PlannedInput implements Input {
   private @Nullable Encoder encoder;
 
   /** Reads nothing yet. */
-  public PlannedInput(InputPlan trainingPlan, InputPlan validationPlan, Settings settings, Recipe recipe, Configuration conf, ParsedCache cache, Runnable onProgress) {
+  public PlannedInput(
+      InputPlan trainingPlan,
+      InputPlan validationPlan,
+      Settings settings,
+      Recipe recipe,
+      Configuration conf,
+      ParsedCache cache,
+      Runnable onProgress) {
     int maxBadRows = settings.get(Options.MAX_BAD_ROWS);
     this.recipe = recipe;
-    training = new Dataset(trainingPlan, conf, cache, new Dataset.Rules(maxBadRows, numbersCategories()), onProgress);
-    validation = new Dataset(validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
+    training =
+        new Dataset(
+            trainingPlan,
+            conf,
+            cache,
+            new Dataset.Rules(maxBadRows, numbersCategories()),
+            onProgress);
+    validation =
+        new Dataset(validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
     schema = trainingPlan.schema();
     seed = settings.get(Options.SEED);
     this.onProgress = onProgress;
@@ -56,49 +71,100 @@ public final class PlannedInput implements Input {
     return e instanceof BadInputException ? new FatalException(e) : new UncheckedIOException(e);
   }
 
-  @Override public void hold(List<Integer> lanes) { blockRows.clear(); training.hold(Ints.toArray(lanes)); validation.hold(Ints.toArray(lanes)); }
+  @Override
+  public void hold(List<Integer> lanes) {
+    blockRows.clear();
+    training.hold(Ints.toArray(lanes));
+    validation.hold(Ints.toArray(lanes));
+  }
 
-  @Override public void adopt(Encoding encoding) {
+  @Override
+  public void adopt(Encoding encoding) {
     if (encoder == null) {
       encoder = new Encoder(recipe.work(), schema, encoding);
-      if (recipe.target().hasClasses()) { training.fixClasses(encoding.classes()); validation.fixClasses(encoding.classes()); }
+      if (recipe.target().hasClasses()) {
+        training.fixClasses(encoding.classes());
+        validation.fixClasses(encoding.classes());
+      }
     }
   }
 
-  @Override public LaneCensus survey(int lane) {
+  @Override
+  public LaneCensus survey(int lane) {
     try {
       LaneSurvey rows = training.survey(lane);
-      LaneSurvey held = encoder == null ? new LaneSurvey(new int[0], Map.of(), 0, -1, 0, null) : validation.survey(lane);
-      return new LaneCensus(lane, Ints.asList(rows.blockRows()), Ints.asList(held.blockRows()), rows.badRows() + held.badRows(), rows.badRows() > 0 ? rows.firstBadRow() : held.firstBadRow());
-    } catch (IOException e) { throw unchecked(e); }
+      LaneSurvey held =
+          encoder == null
+              ? new LaneSurvey(new int[0], Map.of(), 0, -1, 0, null)
+              : validation.survey(lane);
+      return new LaneCensus(
+          lane,
+          Ints.asList(rows.blockRows()),
+          Ints.asList(held.blockRows()),
+          rows.badRows() + held.badRows(),
+          rows.badRows() > 0 ? rows.firstBadRow() : held.firstBadRow());
+    } catch (IOException e) {
+      throw unchecked(e);
+    }
   }
 
-  @Override public LaneProfile profile(LaneCensus lane) {
+  @Override
+  public LaneProfile profile(LaneCensus lane) {
     try {
       LaneSurvey survey = training.survey(lane.lane());
       Profiler profiler = new Profiler(schema, numbersCategories());
       // Otherwise the survey says all that there is to know.
-      long rows = schema.isTable() || recipe.target() == Target.REGRESSION ? lane.trainingRows() : 0;
+      long rows =
+          schema.isTable() || recipe.target() == Target.REGRESSION ? lane.trainingRows() : 0;
       for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
-        training.read(lane.lane(), survey.blockRows(), seed, 0, from, Math.min(rows, from + LaneBatch.SCAN_ROWS), raw);
+        training.read(
+            lane.lane(),
+            survey.blockRows(),
+            seed,
+            0,
+            from,
+            Math.min(rows, from + LaneBatch.SCAN_ROWS),
+            raw);
         profiler.add(raw);
         onProgress.run();
       }
       return profiler.of(lane, survey, training::categoryOf);
-    } catch (IOException e) { throw unchecked(e); }
+    } catch (IOException e) {
+      throw unchecked(e);
+    }
   }
 
-  @Override public void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into) { read(training, lane.lane(), lane.training(), epoch, from, to, into); }
+  @Override
+  public void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into) {
+    read(training, lane.lane(), lane.training(), epoch, from, to, into);
+  }
 
-  @Override public void readValidation(LaneCensus lane, long from, long to, Rows into) { read(validation, lane.lane(), lane.validation(), 0, from, to, into); }
+  @Override
+  public void readValidation(LaneCensus lane, long from, long to, Rows into) {
+    read(validation, lane.lane(), lane.validation(), 0, from, to, into);
+  }
 
-  private boolean numbersCategories() { return recipe.work() == Work.BOOSTING && recipe.inherited() == null; }
+  private boolean numbersCategories() {
+    return recipe.work() == Work.BOOSTING && recipe.inherited() == null;
+  }
 
-  private void read(Dataset dataset, int lane, List<Integer> blocks, int epoch, long from, long to, Rows into) {
+  private void read(
+      Dataset dataset, int lane, List<Integer> blocks, int epoch, long from, long to, Rows into) {
     Encoder known = Objects.requireNonNull(encoder);
     try {
-      dataset.read(lane, blockRows.computeIfAbsent(blocks, Ints::toArray), seed, epoch, from, to, known.changesNothing() ? into : raw);
-    } catch (IOException e) { throw unchecked(e); }
-    if (!known.changesNothing()) { known.encode(raw, into); }
+      dataset.read(
+          lane,
+          blockRows.computeIfAbsent(blocks, Ints::toArray),
+          seed,
+          epoch,
+          from,
+          to,
+          known.changesNothing() ? into : raw);
+    } catch (IOException e) {
+      throw unchecked(e);
+    }
+    if (!known.changesNothing()) {
+      known.encode(raw, into);
+    }
   }
 }

@@ -15,7 +15,8 @@ final class Scorecard {
 
   private static final int BINS = 64 * BINS_PER_UNIT;
 
-  private final Target target; private final int width;
+  private final Target target;
+  private final int width;
   private final double[] positive;
   private final double[] negative;
   private long rows;
@@ -23,7 +24,9 @@ final class Scorecard {
   private double loss;
   private double correct;
 
-  Scorecard(Target target, int width) { this.target = target; this.width = width;
+  Scorecard(Target target, int width) {
+    this.target = target;
+    this.width = width;
     positive = new double[target == Target.BINARY ? BINS : 0];
     negative = new double[positive.length];
   }
@@ -33,19 +36,27 @@ final class Scorecard {
   }
 
   void add(Batch batch, float[] scores) {
-for (int i = 0; i < batch.rows() * width; i++) { if (!Float.isFinite(scores[i])) {
-throw new FatalException("The model gave a validation row the score %s. Lower --learning-rate, or scale the features down.".formatted(scores[i])); } }
+    for (int i = 0; i < batch.rows() * width; i++) {
+      if (!Float.isFinite(scores[i])) {
+        throw new FatalException(
+            "The model gave a validation row the score %s. Lower --learning-rate, or scale the features down."
+                .formatted(scores[i]));
+      }
+    }
     for (int row = 0; row < batch.rows(); row++) {
       int at = row * width;
-double label = batch.label(row); double share = batch.weight(row);
-rows++; weight += share;
-switch (target) {
-case BINARY -> addBinary(scores[at], label == 1, share);
-case MULTICLASS -> addClasses(scores, at, (int) label, share);
-case REGRESSION -> loss += share * (scores[at] - label) * (scores[at] - label);
-case CLUSTER, PROJECTION -> loss += share * scores[at + width - 1];
-}
-} }
+      double label = batch.label(row);
+      double share = batch.weight(row);
+      rows++;
+      weight += share;
+      switch (target) {
+        case BINARY -> addBinary(scores[at], label == 1, share);
+        case MULTICLASS -> addClasses(scores, at, (int) label, share);
+        case REGRESSION -> loss += share * (scores[at] - label) * (scores[at] - label);
+        case CLUSTER, PROJECTION -> loss += share * scores[at + width - 1];
+      }
+    }
+  }
 
   LaneScores ofLane(int lane) {
     List<LaneScores.Bin> bins = new ArrayList<>();
@@ -58,11 +69,12 @@ case CLUSTER, PROJECTION -> loss += share * scores[at + width - 1];
   }
 
   private void addClasses(float[] scores, int at, int label, double share) {
-int best = Softmax.best(scores, at, width);
-loss += share * (Softmax.logSum(scores, at, width) - scores[at + label]);
-correct += best == label ? share : 0; }
+    int best = Softmax.best(scores, at, width);
+    loss += share * (Softmax.logSum(scores, at, width) - scores[at + label]);
+    correct += best == label ? share : 0;
+  }
 
-private void addBinary(double score, boolean isPositive, double share) {
+  private void addBinary(double score, boolean isPositive, double share) {
     double margin = isPositive ? score : -score;
     loss += share * (Math.max(-margin, 0) + StrictMath.log1p(StrictMath.exp(-Math.abs(margin))));
     correct += (score > 0) == isPositive ? share : 0;

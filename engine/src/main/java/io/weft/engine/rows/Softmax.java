@@ -7,7 +7,9 @@ public final class Softmax {
   /** The likeliest class; the first of equals. */
   public static int best(float[] scores, int at, int classes) {
     int best = 0;
-    for (int j = 1; j < classes; j++) { best = scores[at + j] > scores[at + best] ? j : best; }
+    for (int j = 1; j < classes; j++) {
+      best = scores[at + j] > scores[at + best] ? j : best;
+    }
     return best;
   }
 
@@ -15,7 +17,9 @@ public final class Softmax {
   public static double logSum(float[] scores, int at, int classes) {
     double highest = scores[at + best(scores, at, classes)];
     double sum = 0;
-    for (int j = 0; j < classes; j++) { sum += StrictMath.exp(scores[at + j] - highest); }
+    for (int j = 0; j < classes; j++) {
+      sum += StrictMath.exp(scores[at + j] - highest);
+    }
     return highest + StrictMath.log(sum);
   }
 }

@@ -1,35 +1,42 @@
 package io.weft.engine.rows;
 
-import io.weft.core.settings.Settings;
-import io.weft.ps.table.Partitions;
-import io.weft.core.control.LaneCensus;
-import io.weft.ps.table.Parameters;
-import io.weft.core.control.Vitals;
-import io.weft.api.Batch;
-import org.jspecify.annotations.Nullable;
 import com.google.common.collect.AbstractIterator;
-import io.weft.models.Model;
+import io.weft.api.Batch;
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.Vitals;
 import io.weft.core.net.Dialer;
+import io.weft.core.settings.Settings;
+import io.weft.models.Model;
+import io.weft.ps.table.Parameters;
+import io.weft.ps.table.Partitions;
+import org.jspecify.annotations.Nullable;
+
 /** What a worker trains with, whatever its orders. */
 public record Workshop(Settings settings, Model model, Input input, Dialer dialer, Vitals vitals) {
-  public Parameters newParameters() { return new Parameters(model.tables(), Partitions.ALL); }
+  public Parameters newParameters() {
+    return new Parameters(model.tables(), Partitions.ALL);
+  }
 
   /** A lane's training rows, in the same order every time. Each batch replaces the one before. */
   public Iterable<Batch> scan(LaneCensus lane) {
     LaneBatch batch = new LaneBatch();
     long rows = lane.trainingRows();
-    return () -> new AbstractIterator<Batch>() {
-      private long from;
+    return () ->
+        new AbstractIterator<Batch>() {
+          private long from;
 
-      @Override protected @Nullable Batch computeNext() {
-        if (from == rows) { return endOfData(); }
-        long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);
-        input.readTraining(lane, 0, from, to, batch.content());
-        batch.index();
-        vitals.beat();
-        from = to;
-        return batch;
-      }
-    };
+          @Override
+          protected @Nullable Batch computeNext() {
+            if (from == rows) {
+              return endOfData();
+            }
+            long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);
+            input.readTraining(lane, 0, from, to, batch.content());
+            batch.index();
+            vitals.beat();
+            from = to;
+            return batch;
+          }
+        };
   }
 }

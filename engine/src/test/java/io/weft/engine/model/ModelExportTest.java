@@ -9,12 +9,15 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.weft.api.Table;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Settings;
+import io.weft.data.Schema;
 import io.weft.models.Model;
+import io.weft.models.Shape;
 import io.weft.ps.Disk;
 import io.weft.ps.table.Learning;
 import io.weft.ps.table.Parameters;
@@ -90,7 +93,11 @@ public class ModelExportTest {
         .isEqualTo(
             JsonParser.parseString(
                 """
-                {"version": 1, "model": "my.Trainer", "params": {"rank": "3"}, "target": "binary",
+                {"version": 1, "model": "my.Trainer", "params": {"rank": "3"}, "target": "BINARY",
+                 "work": "GRADIENT",
+                 "schema": {"columns": [], "label": null, "weight": null, "unnamedColumns": 0},
+                 "encoding": {"classes": ["no", "yes"], "label": {"mean": 0, "deviation": 1},
+                   "features": 7, "entriesPerRow": 2, "columns": [], "categories": []},
                  "seed": 9, "sha256": "%s", "tables": [
                    {"name": "bias", "sparse": false, "width": 5, "initialRange": 0},
                    {"name": "v", "sparse": true, "width": 3, "initialRange": 0}]}
@@ -174,11 +181,20 @@ public class ModelExportTest {
 
   private String export(long memoryBytes) throws IOException {
     Model model =
-        new Model(Model.load("logistic", Map.of(), getClass().getClassLoader()).trainer(), TABLES);
+        new Model(
+            Model.load("logistic", Map.of(), Shape.UNKNOWN, getClass().getClassLoader()).learner(),
+            TABLES);
+    Encoding encoding =
+        new Encoding(List.of("no", "yes"), Encoding.Scale.NONE, 7, 2, List.of(), List.of());
     Runnable countRuns = () -> mostRuns = Math.max(mostRuns, scratch.getRoot().list().length);
     return new ModelExport(
-            SETTINGS, model, disk, memoryBytes, scratch.getRoot().toPath(), countRuns)
-        .write("checkpoint", "model");
+            ModelCard.draft(SETTINGS, model, Schema.LIBSVM, encoding),
+            TABLES,
+            disk,
+            memoryBytes,
+            scratch.getRoot().toPath(),
+            countRuns)
+        .fromServers("checkpoint", "model");
   }
 
   private record Tensor(String form, ByteBuffer data) {}
@@ -216,6 +232,11 @@ public class ModelExportTest {
   private static final class MemoryDisk implements Disk {
     final List<byte[]> checkpoint = new ArrayList<>();
     final Map<String, byte[]> written = new HashMap<>();
+
+    @Override
+    public boolean isGone(String folder) {
+      return false;
+    }
 
     @Override
     public TaskState.Part write(String folder, String name, Disk.Content content)

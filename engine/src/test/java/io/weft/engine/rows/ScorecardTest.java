@@ -16,7 +16,7 @@ public class ScorecardTest {
   @Test
   public void logLossAndAccuracyAreWeightedSumsOverBatches() {
     Random random = new Random(1);
-    Scorecard card = new Scorecard(Target.BINARY);
+    Scorecard card = new Scorecard(Target.BINARY, 1);
     double loss = 0;
     double correct = 0;
     double total = 0;
@@ -44,7 +44,7 @@ public class ScorecardTest {
 
   @Test
   public void binsRiseWithTheScoreAndTheOutermostTakeAllBeyond() {
-    Scorecard card = new Scorecard(Target.BINARY);
+    Scorecard card = new Scorecard(Target.BINARY, 1);
     add(card, 1, 1, 1e30f);
     add(card, 0, 2, 40);
     add(card, 1, 4, 0.002f);
@@ -57,15 +57,28 @@ public class ScorecardTest {
 
   @Test
   public void aConfidentMistakeCostsItsScoreAndNotInfinity() {
-    Scorecard card = new Scorecard(Target.BINARY);
+    Scorecard card = new Scorecard(Target.BINARY, 1);
     add(card, 0, 1, 5000);
     add(card, 1, 1, 5000);
     assertThat(card.ofLane(0).loss()).isEqualTo(5000);
   }
 
   @Test
+  public void severalClassesCostTheLogOfTheRightOnesProbability() {
+    Scorecard card = new Scorecard(Target.MULTICLASS, 3);
+    LaneBatch batch = new LaneBatch();
+    batch.content().endRow(2, 1);
+    batch.content().endRow(0, 1);
+
+    card.add(batch, new float[] {0, 0, (float) Math.log(2), 0, 5000, 0});
+
+    assertThat(card.ofLane(0).loss()).isCloseTo(Math.log(2) + 5000, within(1e-6));
+    assertThat(card.ofLane(0).correct()).isEqualTo(1);
+  }
+
+  @Test
   public void regressionSumsSquaredErrors() {
-    Scorecard card = new Scorecard(Target.REGRESSION);
+    Scorecard card = new Scorecard(Target.REGRESSION, 1);
     add(card, 10, 1, 7);
     add(card, -1, 0.5f, 1);
     assertThat(card.ofLane(0)).isEqualTo(new LaneScores(0, 2, 1.5, 11, 0, List.of()));
@@ -74,7 +87,7 @@ public class ScorecardTest {
   @Test
   public void aScoreThatIsNotFiniteIsFatal() {
     for (float score : new float[] {Float.NaN, Float.NEGATIVE_INFINITY}) {
-      assertThatThrownBy(() -> add(new Scorecard(Target.BINARY), 1, 1, score))
+      assertThatThrownBy(() -> add(new Scorecard(Target.BINARY, 1), 1, 1, score))
           .isInstanceOf(FatalException.class)
           .hasMessageContainingAll("score " + score, "--learning-rate");
     }

@@ -32,9 +32,13 @@ final class DenseTable implements StoredTable {
     optimizer.apply(row, 0, length, gradient, 0, 1);
   }
 
-  @Override public void set(long key, float[] weights) { System.arraycopy(weights, start, row, 0, length); }
+  @Override
+  public void set(long key, float[] weights) {
+    System.arraycopy(weights, start, row, 0, length);
+  }
 
-@Override public int stride() {
+  @Override
+  public int stride() {
     return 1 + optimizer.states();
   }
 

@@ -63,10 +63,22 @@ public final class Shard {
     }
   }
 
-  /** Takes this shard's part, if it has any, of a sparse row or a whole dense table. */
-public void set(int table, long key, float[] weights) { stored.get(table).set(key, weights); }
+  /** The same, but with zeros in place of the first weights of a key that was never updated. */
+  public void readAsSaved(Parameters weights) {
+    read(weights);
+    for (int t = 0; t < stored.size(); t++) {
+      if (stored.get(t) instanceof SparseTable sparse) {
+        sparse.clearUnknown(weights.keys(), weights.values(t));
+      }
+    }
+  }
 
-public void update(Parameters gradient, Step step) {
+  /** Takes this shard's part, if it has any, of a sparse row or a whole dense table. */
+  public void set(int table, long key, float[] weights) {
+    stored.get(table).set(key, weights);
+  }
+
+  public void update(Parameters gradient, Step step) {
     for (int t = 0; t < stored.size(); t++) {
       stored.get(t).update(gradient.keys(), gradient.values(t), step);
     }

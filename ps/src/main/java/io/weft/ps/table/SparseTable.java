@@ -69,11 +69,18 @@ final class SparseTable implements StoredTable {
     }
   }
 
-  @Override public void set(long key, float[] weights) {
-int index = Partitions.of(key) - firstPartition;
-if (index >= 0 && index < partitions.length) { int row = partitions[index].add(key); System.arraycopy(weights, 0, partitions[index].writableBlock(row), partitions[index].offset(row), width); } }
+  @Override
+  public void set(long key, float[] weights) {
+    int index = Partitions.of(key) - firstPartition;
+    if (index >= 0 && index < partitions.length) {
+      int row = partitions[index].add(key);
+      System.arraycopy(
+          weights, 0, partitions[index].writableBlock(row), partitions[index].offset(row), width);
+    }
+  }
 
-@Override public int stride() {
+  @Override
+  public int stride() {
     return stride;
   }
 
@@ -105,9 +112,15 @@ if (index >= 0 && index < partitions.length) { int row = partitions[index].add(k
     };
   }
 
-  void clearUnknown(KeyIndex keys, float[] out) { for (int i = 0; i < keys.size(); i++) { if (partitionOf(keys.key(i)).find(keys.key(i)) < 0) { Arrays.fill(out, i * width, (i + 1) * width, 0); } } }
+  void clearUnknown(KeyIndex keys, float[] out) {
+    for (int i = 0; i < keys.size(); i++) {
+      if (partitionOf(keys.key(i)).find(keys.key(i)) < 0) {
+        Arrays.fill(out, i * width, (i + 1) * width, 0);
+      }
+    }
+  }
 
-private SparsePartition partitionOf(long key) {
+  private SparsePartition partitionOf(long key) {
     return partitions[Partitions.of(key) - firstPartition];
   }
 }

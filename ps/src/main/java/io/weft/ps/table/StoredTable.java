@@ -10,9 +10,9 @@ sealed interface StoredTable permits SparseTable, DenseTable {
   void update(KeyIndex keys, float[] gradient, Step step);
 
   /** Sets the weights of one key or, whatever the key, of a whole dense table. */
-void set(long key, float[] weights);
+  void set(long key, float[] weights);
 
-/** The floats that {@link #load} takes for each key, or for each number of a dense table. */
+  /** The floats that {@link #load} takes for each key, or for each number of a dense table. */
   int stride();
 
   /** Takes one chunk of a snapshot, for a partition that this server holds. */

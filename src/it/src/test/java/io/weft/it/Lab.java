@@ -112,6 +112,13 @@ public final class Lab extends TemporaryFolder {
     return adopt(cluster.start(submission));
   }
 
+  /** Runs a job that must succeed. */
+  public Job run(Submission submission) {
+    Job job = start(submission);
+    job.finish().expect(0);
+    return job;
+  }
+
   /** Starts a job of {@link #puppet}s that crawls until {@link #letFinish}. */
   public Job startHeldBack(Submission submission) {
     strings.holdBack();

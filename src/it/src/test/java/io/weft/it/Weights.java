@@ -7,11 +7,12 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Reads a saved model's safetensors file, by the format that the manual gives. */
-final class Weights {
+public final class Weights {
   private Weights() {}
 
   /** A sparse table of width 1. */
@@ -23,6 +24,10 @@ final class Weights {
       rows.put(keys.getLong(), values.getFloat());
     }
     return rows;
+  }
+
+  public static FloatBuffer dense(byte[] file, String table) {
+    return tensor(file, table).asFloatBuffer();
   }
 
   private static ByteBuffer tensor(byte[] file, String name) {

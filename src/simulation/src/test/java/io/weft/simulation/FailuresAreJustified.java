@@ -48,7 +48,7 @@ final class FailuresAreJustified implements Invariant {
     if (cause.contains("Submit the job again to resume from an earlier one")) {
       return !world.hdfs.newest().damaged.isEmpty();
     }
-    if (cause.contains("last checkpoint failed") || cause.contains("could not be written")) {
+    if (cause.contains("last checkpoint failed") || cause.contains("could be written")) {
       return world.hdfs.failures() > 0;
     }
     return cause.equals("YARN has no attempt left.");

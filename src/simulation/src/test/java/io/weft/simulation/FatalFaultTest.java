@@ -48,7 +48,7 @@ public class FatalFaultTest {
   public void inputWithoutRowsFailsTheJob() {
     Job job = new Job(new Plan(Workload.even("sync", 1, 4, 0, 2)));
 
-    assertThat(job.fails()).isEqualTo("--input has no rows, only blank lines or comments.");
+    assertThat(job.fails()).isEqualTo("--input has no rows that can be trained on.");
   }
 
   @Test

@@ -4,6 +4,7 @@ import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.CheckpointRef;
 import io.weft.am.coordinator.Journal;
 import io.weft.am.coordinator.Outcome;
+import io.weft.am.coordinator.Product;
 import io.weft.core.Json;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.MasterAddress;
@@ -163,7 +164,7 @@ final class Hdfs {
 
   void publish(Master master, Outcome outcome) throws IOException {
     checkHeld(master);
-    model = outcome.modelFolder() == null ? null : staged.remove(outcome.modelFolder());
+    model = outcome.product() instanceof Product.Model made ? staged.remove(made.folder()) : null;
     published = outcome;
     publisher = master;
   }

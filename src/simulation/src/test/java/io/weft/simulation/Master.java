@@ -6,7 +6,10 @@ import io.weft.am.coordinator.Coordinator;
 import io.weft.am.coordinator.Event;
 import io.weft.am.coordinator.Inheritance;
 import io.weft.am.coordinator.Outcome;
+import io.weft.api.Target;
 import io.weft.core.control.Message;
+import io.weft.core.control.Recipe;
+import io.weft.core.control.Work;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
@@ -148,6 +151,7 @@ final class Master extends Program implements Clock {
             applicationId(),
             new JobStatus.MasterStatus(node.name, 0, attempt),
             application.settings,
+            new Recipe(Work.GRADIENT, Target.REGRESSION, null),
             inheritance,
             this);
     handle(new Event.Tick());

@@ -45,6 +45,7 @@ final class ServerProgram extends TaskProgram implements Socket.Receiver {
         new ParameterServer(
             CountingTrainer.TABLES,
             application.settings,
+            shard -> {},
             new Background(new TaskDisk(this), other, own, vitals),
             this::onState);
     port = world.network.listen(control, this).port();

@@ -69,6 +69,11 @@ final class TaskDisk implements Disk {
     return checkpoint.tally;
   }
 
+  @Override
+  public boolean isGone(String folder) {
+    return !world.hdfs.staged.containsKey(folder);
+  }
+
   private static void verify(StoredCheckpoint checkpoint, String file) throws DamagedException {
     if (checkpoint.damaged.contains(file)) {
       throw damage(checkpoint.path, file, "its checksum is wrong");

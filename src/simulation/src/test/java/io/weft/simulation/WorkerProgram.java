@@ -1,21 +1,28 @@
 package io.weft.simulation;
 
-import io.weft.engine.rows.Input;
-import io.weft.engine.model.ModelExport;
-import io.weft.engine.rows.Workshop;
+import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneCensus;
+import io.weft.core.control.LaneProfile;
 import io.weft.core.control.Message;
+import io.weft.core.control.Moments;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Settings;
 import io.weft.data.Rows;
+import io.weft.data.Schema;
 import io.weft.engine.Worker;
+import io.weft.engine.gradient.GradientMethod;
+import io.weft.engine.model.ModelCard;
+import io.weft.engine.model.ModelExport;
+import io.weft.engine.rows.Input;
+import io.weft.engine.rows.Workshop;
 import io.weft.models.Model;
-import io.weft.ps.Discipline;
+import io.weft.ps.Disk;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
-/** The real worker and the real export, wired as {@code WorkerTask} wires them. */
+/** The real worker and the real export, wired as {@code Assembly} wires them. */
 final class WorkerProgram extends TaskProgram implements Input {
   private static final Path SCRATCH = Path.of(System.getProperty("java.io.tmpdir"));
   private static final long EXPORT_MEMORY = 1 << 20;
@@ -54,13 +61,23 @@ final class WorkerProgram extends TaskProgram implements Input {
   void start() {
     Model model = new Model(new CountingTrainer(this::onBatch), CountingTrainer.TABLES);
     Settings settings = application.settings;
-    ModelExport export =
-        new ModelExport(settings, model, new TaskDisk(this), EXPORT_MEMORY, SCRATCH, vitals::beat);
+    Disk disk = new TaskDisk(this);
     Dialer dialer = (address, listener) -> Socket.dial(work, address, Socket.Receiver.of(listener));
     worker =
         new Worker(
-            new Workshop(model, Discipline.of(settings), this, dialer, vitals),
-            export::write,
+            this,
+            encoding ->
+                new GradientMethod(
+                    new Workshop(settings, model, this, dialer, vitals),
+                    new ModelExport(
+                        ModelCard.draft(settings, model, Schema.LIBSVM, encoding),
+                        model.tables(),
+                        disk,
+                        EXPORT_MEMORY,
+                        SCRATCH,
+                        vitals::beat)),
+            disk,
+            vitals,
             state -> report(work, state));
     work.every(world.plan.tick, worker::onTick);
     control.every(pulseEvery, () -> pulse(null));
@@ -73,7 +90,7 @@ final class WorkerProgram extends TaskProgram implements Input {
     work.execute(
         () -> {
           if (orders.equals(newest)) {
-            worker.onOrders(orders.term(), orders.duty());
+            worker.onOrders(orders);
           }
         });
   }
@@ -96,6 +113,15 @@ final class WorkerProgram extends TaskProgram implements Input {
     }
     world.onSurvey.run();
     return world.plan.workload.census(lane);
+  }
+
+  @Override
+  public void adopt(Encoding encoding) {}
+
+  @Override
+  public LaneProfile profile(LaneCensus lane) {
+    return new LaneProfile(
+        lane.lane(), lane.trainingRows(), 0, Map.of(), Moments.NONE, 0, List.of(), List.of());
   }
 
   @Override

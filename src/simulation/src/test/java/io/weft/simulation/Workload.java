@@ -2,6 +2,7 @@ package io.weft.simulation;
 
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.Schedule;
+import io.weft.core.control.Work;
 import io.weft.core.settings.Settings;
 import io.weft.data.Rows;
 import java.util.ArrayList;
@@ -72,12 +73,13 @@ record Workload(
   }
 
   Schedule schedule(Settings settings) {
-    return Schedule.of(settings, IntStream.range(0, lanes()).mapToObj(this::census).toList());
+    return Schedule.of(
+        settings, Work.GRADIENT, IntStream.range(0, lanes()).mapToObj(this::census).toList());
   }
 
   LaneCensus census(int lane) {
     int rows = laneRows.get(lane);
-    return new LaneCensus(lane, List.of(rows), List.of(rows == 0 ? 0 : validationRows), List.of());
+    return new LaneCensus(lane, List.of(rows), List.of(rows == 0 ? 0 : validationRows), 0, null);
   }
 
   /** The key of the row at a place in an epoch's order. */

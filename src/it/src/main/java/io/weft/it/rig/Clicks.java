@@ -17,7 +17,7 @@ import org.apache.hadoop.fs.Path;
  */
 public final class Clicks {
   /** The own feature of the first row; the others follow. */
-  public static final long FIRST_ROW_KEY = 1_000_000;
+  public static final long FIRST_ROW_KEY = 1000;
 
   private static final int FIELDS = 8;
   private static final int VALUES = 12;
@@ -28,6 +28,11 @@ public final class Clicks {
 
   /** Writes the next rows, and returns the mean log loss of the model that made them. */
   public double write(FileSystem files, Path file, int rows) {
+    return write(files, file, rows, true);
+  }
+
+  /** The same, with or without each row's own feature. */
+  public double write(FileSystem files, Path file, int rows, boolean countable) {
     double loss = 0;
     try (Writer out = new BufferedWriter(new OutputStreamWriter(files.create(file), UTF_8))) {
       for (int row = 0; row < rows; row++) {
@@ -41,7 +46,10 @@ public final class Clicks {
         double chance = 1 / (1 + Math.exp(-score));
         boolean click = random.nextDouble() < chance;
         loss -= Math.log(click ? chance : 1 - chance);
-        out.write((click ? "1" : "0") + features + " " + (FIRST_ROW_KEY + written++) + ":0\n");
+        out.write(
+            (click ? "1" : "0")
+                + features
+                + (countable ? " " + (FIRST_ROW_KEY + written++) + ":0\n" : "\n"));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -6,11 +6,13 @@ import com.google.gson.Gson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
@@ -107,6 +109,22 @@ public record Job(Cluster cluster, String id, String output) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The lines of every file of predictions in turn, with the header once. */
+  public List<String> predictions() {
+    List<String> lines = new ArrayList<>();
+    try {
+      for (FileStatus part : cluster.hdfs().listStatus(new Path(output, "predictions"))) {
+        new String(read("predictions/" + part.getPath().getName()), UTF_8)
+            .lines()
+            .skip(lines.isEmpty() ? 0 : 1)
+            .forEach(lines::add);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return lines;
   }
 
   /** The ended job's events of one type. */

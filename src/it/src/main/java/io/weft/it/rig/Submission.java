@@ -7,16 +7,31 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * The options of one {@code submit}. Immutable; a later value of an option replaces the earlier.
+ * The options of one {@code submit} or {@code predict}. Immutable; a later value of an option
+ * replaces the earlier.
  */
 public record Submission(ImmutableMap<String, String> options) {
   private static final String PARAM = "--param ";
+  private static final String MODEL_DIR = "--model-dir";
+  private static final String SWITCH = "\0";
 
   public static Submission of(Object input, Object output) {
     return new Submission(ImmutableMap.of())
         .with("--model", "logistic")
         .with("--input", input)
         .with("--output", output);
+  }
+
+  public static Submission predict(Object model, Object input, Object output) {
+    return new Submission(ImmutableMap.of())
+        .with(MODEL_DIR, model)
+        .with("--input", input)
+        .with("--output", output);
+  }
+
+  /** Adds an option that takes no value. */
+  public Submission withSwitch(String flag) {
+    return with(flag, SWITCH);
   }
 
   public Submission with(String flag, Object value) {
@@ -46,13 +61,14 @@ public record Submission(ImmutableMap<String, String> options) {
   }
 
   public List<String> words() {
-    List<String> words = new ArrayList<>(List.of("submit"));
+    List<String> words =
+        new ArrayList<>(List.of(options.containsKey(MODEL_DIR) ? "predict" : "submit"));
     options.forEach(
         (flag, value) ->
             words.addAll(
                 flag.startsWith(PARAM)
                     ? List.of("--param", flag.substring(PARAM.length()) + "=" + value)
-                    : List.of(flag, value)));
+                    : value.equals(SWITCH) ? List.of(flag) : List.of(flag, value)));
     return words;
   }
 }

@@ -7,6 +7,7 @@ import io.weft.api.Target;
 import io.weft.api.Trainer;
 import io.weft.api.Values;
 import io.weft.models.Model;
+import io.weft.models.Shape;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,8 @@ public final class Puppet implements Trainer {
   /** The name of the table of counts. */
   public static final String COUNTS = "counts";
 
-  private final Model logistic = Model.load("logistic", Map.of(), Puppet.class.getClassLoader());
+  private final Model logistic =
+      Model.load("logistic", Map.of(), Shape.UNKNOWN, Puppet.class.getClassLoader());
   private final Table counts = Table.sparse(COUNTS, 1).withUpdate(Table.Update.SUMMED);
 
   /** In the environment rather than a parameter, so that it is no part of the job's identity. */
@@ -52,11 +54,12 @@ public final class Puppet implements Trainer {
     for (int entry = 0; entry < batch.end(batch.rows() - 1); entry++) {
       seen[batch.slot(entry)]++;
     }
-    return logistic.trainer().gradient(batch, weights, gradient);
+    return ((Trainer) logistic.learner()).gradient(batch, weights, gradient);
   }
 
   @Override
   public void predict(Batch batch, Values weights, float[] scores) {
-    logistic.trainer().predict(batch, weights, scores);
+    strings.ifPresent(Strings::obey);
+    logistic.learner().predict(batch, weights, scores);
   }
 }

@@ -1,0 +1,234 @@
+package io.weft.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.primitives.Doubles;
+import io.weft.api.Batch;
+import io.weft.api.PassTrainer;
+import io.weft.api.Setup;
+import io.weft.api.Table;
+import io.weft.api.Target;
+import io.weft.api.Values;
+import io.weft.core.control.Duty;
+import io.weft.core.control.Encoding;
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.LaneProfile;
+import io.weft.core.control.Schedule;
+import io.weft.core.control.Tally;
+import io.weft.core.control.TaskState;
+import io.weft.core.control.Vitals;
+import io.weft.core.net.Address;
+import io.weft.core.settings.Settings;
+import io.weft.data.Rows;
+import io.weft.engine.model.ModelExport;
+import io.weft.engine.rounds.Hub;
+import io.weft.engine.rounds.Merging;
+import io.weft.engine.rounds.Passes;
+import io.weft.engine.rows.Activity;
+import io.weft.engine.rows.Input;
+import io.weft.engine.rows.Workshop;
+import io.weft.models.Model;
+import io.weft.ps.Background;
+import io.weft.ps.Disk;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.Test;
+
+/**
+ * The real hub and the real workers, on passes whose result shows any lane lost, repeated or moved.
+ */
+public class PassesTest {
+  private static final int LANES = 6;
+  private static final int PASSES = 5;
+  private static final Schedule SCHEDULE = new Schedule(LANES, PASSES, 1, LANES);
+  private static final Settings SETTINGS = new Settings(Map.of());
+
+  private final Vitals vitals = new Vitals(() -> 0);
+  private final Shelf disk = new Shelf();
+  private final Background background = new Background(disk, Runnable::run, Runnable::run, vitals);
+  private final Hub hub =
+      new Hub(
+          () -> new byte[0],
+          floor -> new Merging(floor, new Chain(), 1, background),
+          background,
+          this::onState);
+  private final Wires wires = new Wires(hub);
+  private final List<Activity> workers = new ArrayList<>();
+  private TaskState.Stage stage;
+  private long generation;
+  private long stamp;
+
+  @Test
+  public void theStateIsTheSameHoweverLanesMoveAndTheHubRollsBack() {
+    serve(null);
+    deal(new Random(0), false);
+    wires.deliver();
+    double[] calm = Passes.unpack(disk.state(save()));
+    assertThat(calm).hasSize(PASSES * LANES).doesNotHaveDuplicates();
+
+    for (int seed = 1; seed <= 200; seed++) {
+      Random random = new Random(seed);
+      serve(null);
+      String checkpoint = null;
+      for (int fault = 0; fault < 6; fault++) {
+        // Old owners are often left running, as if they had been given up and had woken.
+        deal(random, random.nextBoolean());
+        wires.deliver(random.nextInt(25));
+        if (random.nextInt(3) == 0) {
+          checkpoint = save();
+        }
+        if (random.nextInt(3) == 0) {
+          serve(checkpoint);
+        }
+      }
+      deal(random, false);
+      wires.deliver();
+
+      assertThat(stage).as("seed " + seed).isInstanceOf(TaskState.Stage.Finished.class);
+      assertThat(Passes.unpack(disk.state(save()))).as("seed " + seed).isEqualTo(calm);
+      assertThat(hub.progress().rows()).isEqualTo(PASSES * LANES);
+    }
+  }
+
+  private void serve(String checkpoint) {
+    hub.onOrders(new Duty.Serve(++generation, 0, 1, SCHEDULE, checkpoint, null));
+  }
+
+  private String save() {
+    String folder = "checkpoint-" + ++stamp;
+    hub.onOrders(
+        new Duty.Serve(generation, 0, 1, SCHEDULE, null, new Duty.Cut(stamp, folder, 0, null)));
+    return folder;
+  }
+
+  private void deal(Random random, boolean closeOld) {
+    if (closeOld) {
+      workers.forEach(Activity::close);
+      workers.clear();
+    }
+    int count = 1 + random.nextInt(3);
+    Workshop shop =
+        new Workshop(SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), wires, vitals);
+    ModelExport export = new ModelExport(null, List.of(), disk, 0, null, null);
+    Duty.Servers servers = new Duty.Servers(generation, List.of(new Address("memory", 0)));
+    IntStream.range(0, LANES)
+        .mapToObj(shop.input()::survey)
+        .collect(Collectors.groupingBy(lane -> random.nextInt(count)))
+        .values()
+        .forEach(
+            lanes ->
+                workers.add(
+                    new PassMethod(shop, export)
+                        .train(new Duty.Train(lanes, servers, SCHEDULE), ++stamp)));
+  }
+
+  private void onState(long ofGeneration, TaskState.Stage newStage, TaskState.CutState cut) {
+    stage = newStage;
+    if (cut instanceof TaskState.CutState.Written written) {
+      disk.tallies.put("checkpoint-" + written.id(), written.tally());
+    }
+  }
+
+  /** Appends each lane's value, which depends on its row, its randomness and the whole state. */
+  private static final class Chain implements PassTrainer {
+    @Override
+    public double[] scan(double[] state, Iterable<Batch> lane, RandomGenerator random) {
+      return new double[] {
+        lane.iterator().next().value(0) + random.nextDouble() + Arrays.hashCode(state)
+      };
+    }
+
+    @Override
+    public Merged merge(double[] state, List<double[]> values, RandomGenerator random) {
+      return new Merged(
+          Doubles.concat(state, Doubles.concat(values.toArray(double[][]::new))), 1, false);
+    }
+
+    @Override
+    public Target target() {
+      return Target.CLUSTER;
+    }
+
+    @Override
+    public List<Table> tables(Setup setup) {
+      return List.of();
+    }
+
+    @Override
+    public void finish(double[] state, Values weights) {}
+
+    @Override
+    public void predict(Batch batch, Values weights, float[] scores) {}
+  }
+
+  /** Each lane has one row, which holds the lane's number. */
+  private static final class LaneNumbers implements Input {
+    @Override
+    public LaneCensus survey(int lane) {
+      return new LaneCensus(lane, List.of(1), List.of(), 0, null);
+    }
+
+    @Override
+    public void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into) {
+      into.clear();
+      into.addEntry(0, lane.lane());
+      into.endRow(0, 1);
+    }
+
+    @Override
+    public void hold(List<Integer> lanes) {}
+
+    @Override
+    public void adopt(Encoding encoding) {}
+
+    @Override
+    public LaneProfile profile(LaneCensus lane) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void readValidation(LaneCensus lane, long from, long to, Rows into) {}
+  }
+
+  private static final class Shelf implements Disk {
+    final Map<String, Tally> tallies = new HashMap<>();
+    private final Map<String, byte[]> files = new HashMap<>();
+
+    /** Without the format's version. */
+    byte[] state(String folder) {
+      return Arrays.copyOfRange(files.get(folder), Integer.BYTES, files.get(folder).length);
+    }
+
+    @Override
+    public TaskState.Part write(String folder, String name, Disk.Content content)
+        throws IOException {
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      content.writeTo(out);
+      files.put(folder, out.toByteArray());
+      return new TaskState.Part(name, out.size(), "");
+    }
+
+    @Override
+    public Tally read(String checkpoint, Predicate<String> wanted, Disk.Reader reader)
+        throws IOException {
+      reader.readFrom(new ByteArrayInputStream(files.get(checkpoint)));
+      return tallies.get(checkpoint);
+    }
+
+    @Override
+    public boolean isGone(String folder) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.weft.engine;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.weft.core.net.Address;
+import io.weft.core.net.Dialer;
+import io.weft.core.net.Link;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** Links to one server, in memory. Nothing arrives until {@link #deliver}. */
+final class Wires implements Dialer {
+  private final Queue<Runnable> deliveries = new ArrayDeque<>();
+  private final Link.Listener server;
+
+  Wires(Link.Listener server) {
+    this.server = server;
+  }
+
+  @Override
+  public Link dial(Address address, Link.Listener listener) {
+    End near = new End(listener);
+    near.other = new End(server);
+    near.other.other = near;
+    deliveries.add(() -> listener.onOpen(near));
+    return near;
+  }
+
+  void deliver() {
+    deliver(Integer.MAX_VALUE);
+  }
+
+  void deliver(int most) {
+    for (int i = 0; i < most && !deliveries.isEmpty(); i++) {
+      deliveries.remove().run();
+    }
+  }
+
+  private final class End implements Link {
+    private final Link.Listener listener;
+    private End other;
+
+    End(Link.Listener listener) {
+      this.listener = listener;
+    }
+
+    @Override
+    public ByteBuf frame(int expectedBytes) {
+      return Unpooled.buffer(expectedBytes);
+    }
+
+    @Override
+    public void send(ByteBuf frame) {
+      deliveries.add(() -> other.listener.onFrame(other, frame));
+    }
+
+    @Override
+    public void close() {
+      deliveries.add(() -> other.listener.onClose(other));
+    }
+  }
+}

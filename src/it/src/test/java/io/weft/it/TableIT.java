@@ -1,0 +1,110 @@
+package io.weft.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Result;
+import io.weft.it.rig.Submission;
+import io.weft.it.rig.Summary;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** A table is trained on, its model scores tomorrow's rows, and a later job starts from it. */
+public class TableIT {
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void fromAFolderOfPartsToPredictionsAndAWarmStart() throws Exception {
+    Plants plants = new Plants();
+    lab.write("plants/day=1/part-0.csv", plants.next(4000));
+    lab.write(
+        "plants/day=2/part-0.csv",
+        "\ufeff" + plants.next(4000).replace("\n", "\r\n") + "x,tall,clay,0.1,fern");
+    lab.write("plants/_SUCCESS", "");
+    List<String> today = plants.next(1000).lines().toList();
+    lab.write("today.csv", String.join("\n", today));
+    Submission submission =
+        Submission.of(lab.path("plants"), lab.path("out"))
+            .with("--validation", lab.path("today.csv"))
+            .with("--model mlp --label kind --ignore id --max-bad-rows 1")
+            .withParam("hidden", "32,16");
+
+    Result result = lab.cluster().weft(submission.words()).expect(0);
+
+    Summary summary = result.summary();
+    assertThat(result.err())
+        .contains(
+            "Label: kind", "categorical (soil)", "fern, moss, reed", "day=2/part-0.csv line 4002");
+    assertThat(summary.rowsPerEpoch()).containsOnly(8000L);
+    assertThat(summary.badRows()).isEqualTo(1);
+    assertThat(summary.measure("accuracy")).isGreaterThan(0.95);
+
+    // Without the label, and with the columns in another order.
+    lab.write(
+        "unlabelled.csv",
+        today.stream()
+            .map(line -> line.replaceFirst("^([^,]*),(.*),[^,]*$", "$2,$1\n"))
+            .collect(Collectors.joining()));
+    List<String> scored =
+        lab.run(
+                Submission.predict(lab.path("out"), lab.path("unlabelled.csv"), lab.path("scores"))
+                    .with("--id id"))
+            .predictions();
+
+    assertThat(scored)
+        .hasSameSizeAs(today)
+        .startsWith("id,prediction,probability_fern,probability_moss,probability_reed");
+    int right = 0;
+    try (LoneScorer scorer =
+        new LoneScorer(
+            lab.adopt(new Job(lab.cluster(), summary.application(), submission.output())),
+            lab.newFolder())) {
+      for (int row = 1; row < today.size(); row++) {
+        List<String> cells =
+            Splitter.onPattern(",(?! )")
+                .trimResults(CharMatcher.is('"'))
+                .splitToList(today.get(row));
+        List<String> said = Splitter.on(',').splitToList(scored.get(row));
+        assertThat(said.get(0)).isEqualTo(cells.get(0));
+        assertThat(
+                scorer.score(
+                    Map.of("height", cells.get(1), "soil", cells.get(2), "width", cells.get(3))))
+            .isCloseTo(Double.parseDouble(said.get(2)), within(1e-4));
+        right += said.get(1).equals(cells.get(4)) ? 1 : 0;
+      }
+    }
+    assertThat(right / 1000.0).isCloseTo(summary.measure("accuracy"), within(0.002));
+
+    // Steps this small could learn nothing from a fresh start.
+    Job warm =
+        lab.run(
+            submission
+                .with("--input", lab.path("today.csv"))
+                .with("--output", lab.path("warm"))
+                .with("--init-model", lab.path("out"))
+                .with("--epochs 1 --learning-rate 1e-9 --servers 2"));
+
+    assertThat(warm.finish().summary().measure("logloss"))
+        .isCloseTo(summary.measure("logloss"), within(1e-4));
+  }
+
+  @Test
+  public void aThirdLabelFailsABinaryModelWithItsLine() throws IOException {
+    lab.write("train/part-2", "1 1:1\n7 2:1\n");
+
+    assertThat(
+            lab.start(lab.logistic().with("--workers 1"))
+                .finish()
+                .expect(1)
+                .summary()
+                .diagnostics())
+        .contains("part-2 line 2", "7", "softmax");
+  }
+}

@@ -1,0 +1,133 @@
+package io.weft.it.frameworks;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.google.common.base.Splitter;
+import io.weft.it.Lab;
+import io.weft.it.LoneScorer;
+import io.weft.it.Plants;
+import io.weft.it.rig.Child;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Status;
+import io.weft.it.rig.Submission;
+import io.weft.it.rig.Summary;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.Rule;
+import org.junit.Test;
+
+/**
+ * XGBoost's workers listen on every interface, so these run in a network namespace of their own.
+ */
+public class BoostingIT {
+  private static final int ROUNDS = 800;
+
+  /** The count in XGBoost's binary JSON: the name, a string's marker and length, and digits. */
+  private static final Pattern TREES = Pattern.compile("num_treesSL.{8}(\\d+)", Pattern.DOTALL);
+
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void theGroupFormsAgainAfterEveryDeathAndEndsWithTheRoundsAskedFor() throws IOException {
+    Submission submission =
+        lab.logistic()
+            .with("--model xgboost --learning-rate 0.1 --checkpoint-every 1s --epochs " + ROUNDS)
+            .withParam("max_depth", 2);
+    Summary alone =
+        lab.run(submission.with("--workers 1").with("--output", lab.path("alone")))
+            .finish()
+            .summary();
+
+    Job job = lab.start(submission.with("--workers 4 --max-restarts 1"));
+    Status first = job.await("boosting", Status::isWhole);
+    try (Child brake = brake(first.task("worker-0").pid())) {
+      job.kill(first.task("worker-1").pid());
+      job.kill(first.task("worker-2").agentPid());
+      job.awaitReplacement(first.task("worker-1"));
+      Status rejoined = job.awaitReplacement(first.task("worker-2"));
+      job.awaitProgress();
+      job.awaitCheckpoint();
+      job.kill(first.task("server-0").pid());
+      job.awaitReplacement(first.task("server-0"));
+      job.awaitProgress();
+      // These two have no restart left.
+      job.kill(rejoined.task("worker-1").pid());
+      job.kill(rejoined.task("worker-2").pid());
+      Status last = job.await("two workers", status -> status.workersAtWork() == 2);
+      job.awaitProgress();
+      assertThat(List.of("worker-0", "worker-3"))
+          .allMatch(name -> last.task(name).pid() == first.task(name).pid());
+      brake.requireAlive();
+    }
+
+    Summary summary = job.finish().expect(0).summary();
+    assertThat(summary.rowsPerEpoch()).isEqualTo(Collections.nCopies(ROUNDS, (long) Lab.ROWS));
+    assertThat(treesOf(job)).isEqualTo(ROUNDS);
+    assertThat(summary.measure("logloss")).isCloseTo(alone.measure("logloss"), within(0.003));
+    assertThat(summary.recoveries())
+        .extracting(Summary.Recovery::task)
+        .containsOnly("worker-1", "worker-2", "server-0");
+  }
+
+  @Test
+  public void aTableWithCategoriesIsBoostedScoredAndBoostedFurther() throws Exception {
+    Plants plants = new Plants();
+    lab.write("plants.csv", plants.next(3000));
+    lab.write(
+        "today.csv",
+        Plants.HEADER + "\na,5100,clay,0.01,fern\nb,,peat,0.02,moss\nc,6900,loam,0.01,reed\n");
+    Submission submission =
+        Submission.of(lab.path("plants.csv"), lab.path("out"))
+            .with("--model xgboost --label kind --ignore id --epochs 20")
+            .withParam("objective", "multi:softprob");
+
+    Job job = lab.run(submission);
+
+    List<String> scored =
+        lab.run(
+                Submission.predict(lab.path("out"), lab.path("today.csv"), lab.path("scores"))
+                    .with("--id id,kind"))
+            .predictions();
+    assertThat(scored)
+        .hasSize(4)
+        .anyMatch(line -> line.startsWith("a,fern,fern,"))
+        .anyMatch(line -> line.startsWith("b,moss,moss,"));
+    try (LoneScorer scorer = new LoneScorer(job, lab.newFolder(), "weft-xgboost.jar")) {
+      assertThat(scorer.score(Map.of("height", 5100, "soil", "clay", "width", 0.01)))
+          .isCloseTo(
+              Double.parseDouble(Splitter.on(',').splitToList(scored.get(1)).get(3)), within(1e-6));
+    }
+    // More workers than rows, so some have none.
+    Job further =
+        lab.run(
+            submission
+                .with("--input", lab.path("today.csv"))
+                .with("--output", lab.path("further"))
+                .with("--init-model", lab.path("out"))
+                .with("--epochs 2 --workers 4"));
+    assertThat(treesOf(further)).isEqualTo(3 * 22);
+  }
+
+  /** Lets a process run for a small part of the time, so that a fault finds the job under way. */
+  private Child brake(long pid) {
+    String script =
+        "trap 'kill -CONT $0; exit' TERM; while kill -STOP $0; do sleep 0.2; kill -CONT $0; sleep"
+            + " 0.02; done";
+    return new Child(lab.getRoot().toPath(), Map.of(), List.of("sh", "-c", script, pid));
+  }
+
+  private static int treesOf(Job job) {
+    return Integer.parseInt(
+        TREES
+            .matcher(new String(job.read("model/xgboost.ubj"), ISO_8859_1))
+            .results()
+            .findFirst()
+            .orElseThrow()
+            .group(1));
+  }
+}
