@@ -28,18 +28,21 @@ final class Arguments {
 
   private final Command command;
   private final CommandLine line;
+  private final Optional<List<String>> program;
 
-  private Arguments(Command command, CommandLine line) {
+  private Arguments(Command command, CommandLine line, Optional<List<String>> program) {
+    this.program = program;
     this.command = command;
     this.line = line;
   }
 
   /** Throws {@link BadSettingException} for words that the command does not take. */
-  static Arguments parse(Command command, List<String> words) {
-    if (words.contains("--")) {
-      throw new BadSettingException(
-          "This version of Weft cannot run a command given after --. Use --model.");
+  static Arguments parse(Command command, List<String> all) {
+    int dashes = all.indexOf("--");
+    if (dashes >= 0 && command != Command.SUBMIT) {
+      throw new BadSettingException("Only submit takes a command after --.");
     }
+    List<String> words = dashes < 0 ? all : all.subList(0, dashes);
     org.apache.commons.cli.Options grammar = grammar(command);
     DefaultParser parser =
         DefaultParser.builder()
@@ -48,7 +51,12 @@ final class Arguments {
             .build();
     try {
       Arguments arguments =
-          new Arguments(command, parser.parse(grammar, words.toArray(String[]::new)));
+          new Arguments(
+              command,
+              parser.parse(grammar, words.toArray(String[]::new)),
+              dashes < 0
+                  ? Optional.empty()
+                  : Optional.of(List.copyOf(all.subList(dashes + 1, all.size()))));
       if (!arguments.wantsHelp()) {
         arguments.checkOperands();
       }
@@ -63,6 +71,11 @@ final class Arguments {
     } catch (ParseException e) {
       throw new BadSettingException(Causes.of(e));
     }
+  }
+
+  /** What follows {@code --}. */
+  Optional<List<String>> program() {
+    return program;
   }
 
   boolean wantsHelp() {
@@ -141,7 +154,7 @@ final class Arguments {
                   strays > 1 ? " (nor " + Words.count(strays - 1, "more argument") + ")" : "",
                   command.startsAJob()
                       ? "If the shell expanded a glob, put the glob in quotes. Separate several"
-                          + " paths with commas, not spaces."
+                          + " paths with commas, not spaces. Your own command goes after --."
                       : "Usage: weft " + command.usage()));
     }
   }

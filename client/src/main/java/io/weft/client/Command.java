@@ -9,7 +9,7 @@ import java.util.List;
 
 /** The commands, in the order of the help text. */
 enum Command {
-  SUBMIT(0, "[options]", "Run a job and follow it"),
+  SUBMIT(0, "[options] [-- COMMAND ...]", "Run a job and follow it"),
   PREDICT(0, "[options]", "Score rows with a saved model, as a job, and follow it"),
   STATUS(1, "APP [--json]", "Show a running or ended job"),
   WAIT(1, "APP", "Follow a job to its end, with submit's exit code"),
@@ -95,6 +95,7 @@ enum Command {
                   option ->
                       option.equals(Options.LANES)
                           || (option.group() != Option.Group.TRAINING
+                              && option.group() != Option.Group.PROGRAM
                               && !ONLY_FOR_TRAINING.contains(option)))
               .toList();
       case CHECKPOINTS -> List.of();

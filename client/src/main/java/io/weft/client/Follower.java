@@ -165,7 +165,7 @@ final class Follower {
   private JobState finish(Outcome outcome) {
     show(outcome.events());
     outcome.settle(application, terminal);
-    Outcome.show(outcome.summary(), outcome.output().map(OutputFolder::path), terminal);
+    Outcome.show(outcome.summary(), outcome.output(), terminal);
     return outcome.summary().state();
   }
 }

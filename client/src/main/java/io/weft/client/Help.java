@@ -39,6 +39,9 @@ final class Help {
         new StringBuilder("Usage: weft %s\n\n%s.\n".formatted(command.usage(), command.purpose()));
     if (command == Command.SUBMIT) {
       text.append("\n  weft submit --model logistic --input data/train --output models/first\n");
+      text.append(
+          "  weft submit --framework pytorch --files train.py --output models/own -- python"
+              + " train.py\n");
     } else if (command == Command.PREDICT) {
       text.append(
           "\n  weft predict --model-dir models/first --input data/today --output scores/today\n");

@@ -2,6 +2,7 @@ package io.weft.client;
 
 import com.google.common.base.Throwables;
 import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.io.File;
@@ -53,6 +54,10 @@ record Invocation(Settings settings, Configuration jobConf, Configuration conf) 
         new Settings(values), merged, HadoopSetup.impatient(merged, overrides.keySet()));
   }
 
+  Invocation with(Settings other) {
+    return new Invocation(other, jobConf, conf);
+  }
+
   /** A path as the user typed it, made absolute on its file system. */
   Path qualify(String what, String text) {
     try {
@@ -63,6 +68,16 @@ record Invocation(Settings settings, Configuration jobConf, Configuration conf) 
           "%s %s cannot be used: %s. Check the path's scheme and host."
               .formatted(what, text, Causes.brief(e)));
     }
+  }
+
+  /** The same for an option whose relative path is under the user's home. */
+  Path underHome(Option<String> option) throws IOException {
+    String text = settings.get(option);
+    Path qualified = qualify(option.flag(), text);
+    Path given = new Path(text);
+    return given.isAbsolute()
+        ? qualified
+        : new Path(qualified.getFileSystem(conf).getHomeDirectory(), given);
   }
 
   private static Configuration copy(Configuration base) {

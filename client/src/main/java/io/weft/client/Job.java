@@ -1,10 +1,7 @@
 package io.weft.client;
 
 import com.google.common.primitives.Ints;
-import io.weft.core.control.Recipe;
-import io.weft.core.control.Work;
 import io.weft.core.settings.BadSettingException;
-import io.weft.core.settings.Mode;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -26,73 +23,40 @@ import org.apache.hadoop.conf.Configuration;
 record Job(
     Invocation invocation,
     Settings settings,
-    Recipe recipe,
     JobFolders folders,
-    Input input,
-    Input validation,
-    Shipment shipment,
-    Optional<EarlierModel> earlier) {
+    Payload payload,
+    Shipment shipment) {
   private static final int USUAL_LANES = 16;
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
-  /** Reads the file systems, and changes nothing. */
-  static Job check(Command command, Invocation typed, Consumer<String> warnings)
+  /** Reads the file systems, and changes nothing. {@code program} is what follows {@code --}. */
+  static Job check(
+      Command command, Invocation typed, Optional<List<String>> program, Consumer<String> warnings)
       throws IOException {
+    checkOptions(command, typed.settings(), program.isPresent());
     boolean predicts = command == Command.PREDICT;
-    Option<String> source = predicts ? Options.MODEL_DIR : Options.INIT_MODEL;
-    checkOptions(command, typed.settings());
-    Optional<EarlierModel> earlier =
-        typed.settings().has(source)
-            ? Optional.of(EarlierModel.find(typed, source))
-            : Optional.empty();
-    earlier.ifPresent(saved -> checkEarlier(saved, predicts, typed.settings()));
-    Settings named =
-        Tailoring.withRoundsAsEpochs(
-            earlier.map(saved -> saved.applyTo(typed.settings())).orElse(typed.settings()));
+    Settings asked = predicts ? Tailoring.forPrediction(typed.settings()) : typed.settings();
     Shipment shipment = Shipment.of(typed);
-    ModelCheck model = ModelCheck.run(typed, named, shipment, earlier);
-    Settings settings =
-        predicts ? Tailoring.forPrediction(named) : Tailoring.forTraining(named, model, warnings);
-    if (settings.get(Options.WORKER_GPUS) > 0 && !model.usesGpu()) {
-      warnings.accept(
-          "--model %s computes on the CPU, so the GPUs of --worker-gpus will stand idle."
-              .formatted(settings.get(Options.MODEL)));
-    }
-    Recipe recipe =
-        new Recipe(
-            predicts ? Work.PREDICTION : model.work(),
-            model.target(),
-            earlier.map(saved -> saved.card().encoding()).orElse(null));
-    Invocation invocation = new Invocation(settings, typed.jobConf(), typed.conf());
-    JobFolders folders = JobFolders.of(invocation);
-    earlier.ifPresent(folders::checkApart);
-    int lanes = lanes(settings, folders);
-    Input input =
-        Input.list(
-            invocation,
-            Options.INPUT_PATHS,
-            lanes,
-            recipe,
-            earlier.map(saved -> saved.card().schema()));
-    Input validation =
-        Input.list(
-            invocation, Options.VALIDATION, lanes, recipe, Optional.of(input.plan().schema()));
-    folders.checkOutside(input);
-    folders.checkOutside(validation);
-    Settings complete =
-        settings
-            .with(Options.OUTPUT, folders.output().toString())
-            .with(Options.CHECKPOINT_DIR, folders.checkpoints().toString())
-            .with(Options.LANES, Integer.toString(lanes));
-    return new Job(invocation, complete, recipe, folders, input, validation, shipment, earlier);
+    JobFolders folders = JobFolders.of(typed.with(asked));
+    // A program has no lanes, so they set no bound on its size.
+    int lanes = program.isPresent() ? Options.MAX_LANES : lanes(asked, folders);
+    Invocation placed =
+        typed.with(
+            asked
+                .with(Options.OUTPUT, folders.output().toString())
+                .with(Options.CHECKPOINT_DIR, folders.checkpoints().toString())
+                .with(Options.LANES, Integer.toString(lanes)));
+    Payload payload =
+        program.isPresent()
+            ? Program.check(placed, program.get(), shipment)
+            : BuiltIn.check(predicts, placed, shipment, lanes, warnings);
+    payload.inputs().forEach(folders::checkOutside);
+    return new Job(placed.with(payload.settings()), payload.settings(), folders, payload, shipment);
   }
 
   /** The user's files, and any saved model's. */
   List<Parcel> parcels() {
-    return Stream.concat(
-            shipment.parcels().stream(),
-            earlier.stream().flatMap(saved -> saved.parcels().stream()))
-        .toList();
+    return Stream.concat(shipment.parcels().stream(), payload.parcels().stream()).toList();
   }
 
   Configuration conf() {
@@ -102,9 +66,7 @@ record Job(
   /** What a checkpoint must agree on to be this job's. */
   Map<String, String> fingerprint() {
     Map<String, String> print = new TreeMap<>(settings.fingerprint());
-    print.put(Options.INPUT_PATHS.flag(), input.fingerprint());
-    print.put(Options.VALIDATION.flag(), validation.fingerprint());
-    earlier.ifPresent(saved -> print.put(saved.flag(), saved.card().sha256()));
+    print.putAll(payload.fingerprint());
     return print;
   }
 
@@ -115,26 +77,19 @@ record Job(
     return print;
   }
 
-  private static void checkEarlier(EarlierModel saved, boolean predicts, Settings settings) {
-    if (predicts) {
-      saved.checkFits(settings.get(Options.WORKER_MEMORY));
-    } else if (!settings
-        .find(Options.MODEL)
-        .orElse(saved.card().model())
-        .equals(saved.card().model())) {
+  private static void checkOptions(Command command, Settings settings, boolean hasProgram) {
+    if (!hasProgram && settings.has(Options.FRAMEWORK) && !settings.has(Options.MODEL)) {
       throw new BadSettingException(
-          "--model is %s, but --init-model is a model of %s. Leave one of them out."
-              .formatted(settings.get(Options.MODEL), saved.card().model()));
+          "--framework needs a command. Give it last, as in -- python train.py.");
     }
-  }
-
-  private static void checkOptions(Command command, Settings settings) {
     Option<String> model =
         command == Command.PREDICT
             ? Options.MODEL_DIR
             : settings.has(Options.INIT_MODEL) ? Options.INIT_MODEL : Options.MODEL;
     List<String> missing =
-        Stream.<Option<?>>of(model, Options.INPUT_PATHS, Options.OUTPUT)
+        (hasProgram
+                ? Stream.<Option<?>>of(Options.OUTPUT)
+                : Stream.<Option<?>>of(model, Options.INPUT_PATHS, Options.OUTPUT))
             .filter(option -> settings.find(option).filter(v -> !List.of().equals(v)).isEmpty())
             .map(Option::flag)
             .toList();
@@ -145,11 +100,6 @@ record Job(
                   String.join(" and ", missing),
                   missing.size() == 1 ? "is" : "are",
                   command.word()));
-    }
-    if (settings.get(Options.QUORUM) < 1 && settings.get(Options.MODE) != Mode.SYNC) {
-      throw new BadSettingException(
-          "--quorum %s has no meaning in async mode. Add --mode sync, or leave --quorum out."
-              .formatted(settings.get(Options.QUORUM)));
     }
     for (String name : settings.pairs(Options.ENV).keySet()) {
       if (!VARIABLE.matcher(name).matches()) {

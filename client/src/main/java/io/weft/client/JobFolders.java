@@ -56,15 +56,7 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
     return List.of(output, checkpoints);
   }
 
-  void checkApart(EarlierModel saved) {
-    if (saved.folder().equals(new Path(output, JobFiles.MODEL))) {
-      throw CommandException.refused(
-          "%s %s would be replaced by this job's own results. Choose another --output."
-              .formatted(saved.flag(), saved.folder()));
-    }
-  }
-
-  void checkOutside(Input input) {
+  void checkOutside(InputPaths input) {
     for (Path folder : both()) {
       Optional<Path> covering = input.covering(folder);
       if (covering.isPresent()) {

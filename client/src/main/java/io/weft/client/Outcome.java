@@ -15,7 +15,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
@@ -68,7 +67,7 @@ record Outcome(
   }
 
   /** A few lines for people, and the summary for scripts. */
-  static void show(Summary summary, Optional<Path> output, Terminal terminal) {
+  static void show(Summary summary, Optional<OutputFolder> output, Terminal terminal) {
     String headline = summary.application() + " " + summary.state();
     if (summary.state() != JobState.SUCCEEDED) {
       terminal.say(
@@ -83,12 +82,7 @@ record Outcome(
                         measure.getKey() + " " + figure(measure.getKey(), measure.getValue()))
                 .collect(Collectors.joining(", ", "Validation: ", "")));
       }
-      output.ifPresent(
-          folder ->
-              terminal.say(
-                  summary.modelSha256() == null
-                      ? "Predictions: " + new Path(folder, JobFiles.PREDICTIONS)
-                      : "Model: " + new Path(folder, JobFiles.MODEL)));
+      output.map(OutputFolder::whereTheProductIs).ifPresent(terminal::say);
     }
     terminal.result(Json.pretty(summary));
   }

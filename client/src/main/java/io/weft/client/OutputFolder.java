@@ -50,6 +50,18 @@ record OutputFolder(Configuration conf, Path path, String application) {
         .toList();
   }
 
+  /** A line for the user of a job that has succeeded. */
+  String whereTheProductIs() {
+    Path predictions = new Path(path, JobFiles.PREDICTIONS);
+    try {
+      return path.getFileSystem(conf).exists(predictions)
+          ? "Predictions: " + predictions
+          : "Model: " + new Path(path, JobFiles.MODEL);
+    } catch (IOException e) {
+      return "Output: " + path;
+    }
+  }
+
   boolean isOwned() throws IOException {
     return FolderOwner.read(conf, path)
         .filter(owner -> owner.application().equals(application))

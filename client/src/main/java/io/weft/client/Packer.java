@@ -2,6 +2,7 @@ package io.weft.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Iterables;
 import io.weft.checkpoint.Content;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
@@ -19,7 +20,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -37,7 +38,7 @@ final class Packer {
   }
 
   /** Writes the spec last, so a folder that has one is whole. */
-  JobSpec pack(ApplicationId id, File jar, Optional<File> addOn, JobSecret secret)
+  JobSpec pack(ApplicationId id, File jar, List<Parcel> addOns, JobSecret secret)
       throws IOException {
     staging.create();
     staging.writeSecret(secret);
@@ -47,25 +48,20 @@ final class Packer {
             own(JobFiles.HADOOP_SETTINGS, this::writeHadoopSettings));
 
     List<ShippedFile> taskFiles = new ArrayList<>();
-    taskFiles.add(own(JobFiles.INPUT_PLAN, job.input().plan()::write));
-    taskFiles.add(own(JobFiles.VALIDATION_PLAN, job.validation().plan()::write));
-    for (Parcel parcel : job.parcels()) {
-      FileStatus file = parcel.isLocal() ? upload(parcel, taskFiles.size()) : parcel.source();
-      taskFiles.add(ShippedFile.of(parcel.name(), file, parcel.archive()));
+    for (Map.Entry<String, Content> plan : job.payload().plans().entrySet()) {
+      taskFiles.add(own(plan.getKey(), plan.getValue()));
     }
-    List<String> classPath = new ArrayList<>();
-    if (addOn.isPresent()) {
-      ShippedFile shipped =
-          own(addOn.get().getName(), out -> Files.copy(addOn.get().toPath(), out));
-      taskFiles.add(shipped);
-      classPath.add(shipped.name());
+    for (Parcel parcel : Iterables.concat(addOns, job.parcels())) {
+      taskFiles.add(ship(parcel, taskFiles.size()));
     }
-    job.shipment().jars().forEach(parcel -> classPath.add(parcel.name()));
+    List<String> classPath =
+        Stream.concat(addOns.stream(), job.shipment().jars().stream()).map(Parcel::name).toList();
     List<String> libraryPath = new ArrayList<>(job.shipment().libraryPath());
     if (job.settings().get(Options.WORKER_GPUS) > 0) {
       try (InputStream in = JCudaLibrary.open()) {
         FileStatus file = staging.write(JCudaLibrary.fileName(), in::transferTo);
-        taskFiles.add(ShippedFile.of(JCUDA_FOLDER + "/" + JCudaLibrary.fileName(), file, false));
+        taskFiles.add(
+            ShippedFile.of(JCUDA_FOLDER + "/" + JCudaLibrary.fileName(), file, false, false));
       }
       libraryPath.add(JCUDA_FOLDER);
     }
@@ -74,7 +70,8 @@ final class Packer {
         new JobSpec(
             id.toString(),
             job.settings().values(),
-            job.recipe(),
+            job.payload().recipe(),
+            job.payload().command(),
             staging.folder().toString(),
             job.fingerprint(),
             masterFiles,
@@ -86,14 +83,28 @@ final class Packer {
   }
 
   private ShippedFile own(String name, Content content) throws IOException {
-    return ShippedFile.of(JobFiles.localized(name), staging.write(name, content), false);
+    return ShippedFile.of(JobFiles.localized(name), staging.write(name, content), false, false);
   }
 
   /** The staged name keeps only the ending, by which YARN picks how to unpack an archive. */
-  private FileStatus upload(Parcel parcel, int number) throws IOException {
+  private ShippedFile ship(Parcel parcel, int number) throws IOException {
+    if (!parcel.isLocal()) {
+      return ShippedFile.of(parcel.name(), parcel.source(), parcel.archive(), true);
+    }
     String ending = Parcel.archiveEnding(parcel.source().getPath()).orElse("");
+    if (parcel.source().getLen() >= FileCache.SMALLEST_BYTES) {
+      return ShippedFile.of(
+          parcel.name(),
+          FileCache.of(job.invocation()).put(parcel.localFile(), ending),
+          parcel.archive(),
+          true);
+    }
     try (InputStream in = parcel.open(job.conf())) {
-      return staging.write("shipped-" + number + ending, in::transferTo);
+      return ShippedFile.of(
+          parcel.name(),
+          staging.write("shipped-" + number + ending, in::transferTo),
+          parcel.archive(),
+          false);
     }
   }
 

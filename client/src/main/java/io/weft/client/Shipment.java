@@ -55,6 +55,13 @@ final class Shipment {
     return parcels.stream().filter(parcel -> parcel.flag().equals(Options.JARS.flag())).toList();
   }
 
+  /**
+   * Whether a relative path in the working folder is a shipped file, or inside a shipped archive.
+   */
+  boolean covers(String path) {
+    return parcels.stream().anyMatch(parcel -> (path + "/").startsWith(parcel.name() + "/"));
+  }
+
   List<String> libraryPath() {
     return List.copyOf(libraryPath);
   }

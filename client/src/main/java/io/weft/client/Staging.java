@@ -26,12 +26,7 @@ record Staging(FileSystem fs, Path folder) {
 
   /** The folder that holds the user's staging folders. */
   static Path root(Invocation invocation) throws IOException {
-    String text = invocation.settings().get(Options.STAGING_DIR);
-    Path qualified = invocation.qualify(Options.STAGING_DIR.flag(), text);
-    Path given = new Path(text);
-    return given.isAbsolute()
-        ? qualified
-        : new Path(qualified.getFileSystem(invocation.conf()).getHomeDirectory(), given);
+    return invocation.underHome(Options.STAGING_DIR);
   }
 
   static Staging of(Invocation invocation, ApplicationId id) throws IOException {

@@ -22,6 +22,9 @@ final class StatusText {
     if (status.rows() > 0) {
       parts.add(Words.count(status.rows(), "row"));
     }
+    if (status.epochs() == 0 && status.step() > 0) {
+      parts.add("step " + Words.number(status.step()));
+    }
     if (status.loss() != null) {
       parts.add(String.format(Locale.ROOT, "loss %.4f", status.loss()));
     }

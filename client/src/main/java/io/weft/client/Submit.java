@@ -1,7 +1,6 @@
 package io.weft.client;
 
 import io.weft.checkpoint.FolderOwner;
-import io.weft.core.control.Work;
 import io.weft.core.job.ContainerLaunch;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobFiles;
@@ -10,7 +9,6 @@ import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.Summary;
-import io.weft.data.Schema;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -29,15 +27,16 @@ final class Submit {
   private final Job job;
   private final Settings settings;
   private final File jar;
-  private final Optional<File> addOn;
+  private final List<Parcel> addOns;
   private final Yarn yarn;
   private final Terminal terminal;
 
-  Submit(Job job, File jar, Yarn yarn, Terminal terminal) {
+  Submit(Job job, File jar, Yarn yarn, Terminal terminal) throws IOException {
     this.job = job;
     this.settings = job.settings();
     this.jar = jar;
-    this.addOn = AddOn.find(settings.get(Options.MODEL), jar);
+    Optional<String> addOn = job.payload().addOn();
+    this.addOns = addOn.isPresent() ? List.of(AddOn.find(addOn.get(), jar, job.conf())) : List.of();
     this.yarn = yarn;
     this.terminal = terminal;
   }
@@ -93,11 +92,12 @@ final class Submit {
     boolean mayRun = false;
     try {
       JobSecret secret = JobSecret.random();
-      JobSpec spec = new Packer(job, staging).pack(id, jar, addOn, secret);
+      JobSpec spec = new Packer(job, staging).pack(id, jar, addOns, secret);
       describe(context);
       context.setAMContainerSpec(
           new ContainerLaunch(spec, job.conf(), Tokens.of(job, staging, secret)).ofMaster());
       tidy(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
+      tidy(() -> FileCache.of(job.invocation()).evict(Instant.now()));
       if (termination.hasBegun()) {
         throw new CommandException(ExitCode.STOPPED, "Ended by a signal. Nothing was submitted.");
       }
@@ -139,12 +139,7 @@ final class Submit {
 
   private void describe(ApplicationSubmissionContext context) {
     context.setApplicationType(Application.TYPE);
-    context.setApplicationName(
-        settings
-            .find(Options.NAME)
-            .orElse(
-                (job.recipe().work() == Work.PREDICTION ? "weft predict " : "weft ")
-                    + settings.get(Options.MODEL)));
+    context.setApplicationName(settings.find(Options.NAME).orElse("weft " + job.payload().title()));
     settings.find(Options.QUEUE).ifPresent(context::setQueue);
     settings.find(Options.PRIORITY).map(Priority::newInstance).ifPresent(context::setPriority);
     try {
@@ -166,18 +161,14 @@ final class Submit {
     try (Application application = new Application(id, yarn, job.invocation())) {
       application.knowSettings(settings);
       if (!settings.get(Options.DETACH)) {
-        return ExitCode.of(new Follower(application, terminal).opening(schema()).follow());
+        return ExitCode.of(
+            new Follower(application, terminal).opening(job.payload().notes()).follow());
       }
       terminal.result(id.toString());
       tidy(() -> terminal.say("Tracking URL: " + application.report().getTrackingUrl()));
-      schema().forEach(terminal::say);
+      job.payload().notes().forEach(terminal::say);
       return ExitCode.SUCCEEDED;
     }
-  }
-
-  private List<String> schema() {
-    Schema schema = job.input().plan().schema();
-    return schema.isTable() && job.earlier().isEmpty() ? List.of(schema.describe()) : List.of();
   }
 
   private ExitCode showDone(Summary summary) {
@@ -185,7 +176,10 @@ final class Submit {
     if (settings.get(Options.DETACH)) {
       terminal.result(summary.application());
     } else {
-      Outcome.show(summary, Optional.of(job.folders().output()), terminal);
+      Outcome.show(
+          summary,
+          Optional.of(new OutputFolder(job.conf(), job.folders().output(), summary.application())),
+          terminal);
     }
     return ExitCode.SUCCEEDED;
   }

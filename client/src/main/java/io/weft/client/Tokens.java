@@ -48,8 +48,8 @@ final class Tokens {
     }
     List<Path> touched = new ArrayList<>(job.folders().both());
     touched.add(staging.folder());
-    touched.addAll(job.input().paths());
-    touched.addAll(job.validation().paths());
+    touched.add(FileCache.of(job.invocation()).folder());
+    job.payload().inputs().forEach(input -> touched.addAll(input.paths()));
     job.parcels().forEach(parcel -> touched.add(parcel.source().getPath()));
     for (Path path : touched) {
       // Asks only for tokens that the credentials lack.

@@ -19,7 +19,7 @@ public final class Weft {
   public static void main(String[] args) {
     HadoopSetup.silenceLogging();
     Configuration conf = HadoopSetup.load(System.getenv("HADOOP_CONF_DIR"));
-    System.exit(run(args, conf, System.out, System.err));
+    System.exit(run(RawArguments.of(args), conf, System.out, System.err));
   }
 
   /** Runs one command and returns its exit code. Leaves {@code conf} unchanged. */
@@ -38,22 +38,28 @@ public final class Weft {
     return explained(
         Terminal.of(out, err),
         () -> {
-          Arguments arguments = submitArguments(args);
-          if (!arguments.wantsHelp()) {
-            Job.check(jobCommand(args), Invocation.of(arguments, conf), warning -> {});
+          if (!submitArguments(args).wantsHelp()) {
+            checked(args, conf);
           }
           return ExitCode.SUCCEEDED;
         });
   }
 
   /**
-   * The settings that {@code submit} would run with.
+   * The settings that {@code submit} would run with, the defaults of its model or framework
+   * included.
    *
    * @param args the options, after {@code predict} or an optional {@code submit}
    * @throws BadSettingException with a message for the user
    */
-  public static Settings settingsOf(String[] args, Configuration conf) {
-    return Invocation.of(submitArguments(args), conf).settings();
+  public static Settings settingsOf(String[] args, Configuration conf) throws IOException {
+    return checked(args, conf).settings();
+  }
+
+  private static Job checked(String[] args, Configuration conf) throws IOException {
+    Arguments arguments = submitArguments(args);
+    return Job.check(
+        jobCommand(args), Invocation.of(arguments, conf), arguments.program(), warning -> {});
   }
 
   private static Command jobCommand(String[] args) {
@@ -98,7 +104,12 @@ public final class Weft {
           .run(arguments.operands().get(0), arguments.operands().get(1));
     }
     if (command.startsAJob()) {
-      Job job = Job.check(command, invocation, warning -> terminal.say("Warning: " + warning));
+      Job job =
+          Job.check(
+              command,
+              invocation,
+              arguments.program(),
+              warning -> terminal.say("Warning: " + warning));
       File jar = ownJar();
       try (Yarn yarn = Yarn.connect(invocation.conf())) {
         return new Submit(job, jar, yarn, terminal).run();

@@ -38,9 +38,9 @@ public class FollowerTest {
 
   @Before
   public void submit() throws IOException {
-    Job job = Job.check(Command.SUBMIT, bench.invocation(), warning -> {});
+    Job job = Job.check(Command.SUBMIT, bench.invocation(), Optional.empty(), warning -> {});
     new Packer(job, Staging.of(job.invocation(), ID))
-        .pack(ID, bench.file("weft.jar"), Optional.empty(), secret);
+        .pack(ID, bench.file("weft.jar"), List.of(), secret);
     job.folders().claim(new FolderOwner(ID.toString(), job.folderFingerprint()));
     yarn.accept(ID);
   }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 import org.junit.Rule;
@@ -80,7 +81,8 @@ public class JobTest {
   @Test
   public void warnsOfIdleGpus() throws IOException {
     List<String> warnings = new ArrayList<>();
-    Job.check(Command.SUBMIT, bench.invocation("--worker-gpus", "1"), warnings::add);
+    Job.check(
+        Command.SUBMIT, bench.invocation("--worker-gpus", "1"), Optional.empty(), warnings::add);
     assertThat(warnings).singleElement().asString().contains("CPU");
   }
 
@@ -114,7 +116,9 @@ public class JobTest {
   }
 
   private Map<String, String> settings(String... args) throws IOException {
-    return Job.check(Command.SUBMIT, bench.invocation(args), warning -> {}).settings().values();
+    return Job.check(Command.SUBMIT, bench.invocation(args), Optional.empty(), warning -> {})
+        .settings()
+        .values();
   }
 
   private void refused(String message, String... args) {

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
@@ -109,7 +110,7 @@ public class SubmitTest {
   @Test
   public void theLaterOfTwoClaimsStands() throws IOException {
     ApplicationId twin = ApplicationId.newInstance(1, 99);
-    Job job = Job.check(Command.SUBMIT, bench.invocation(), warning -> {});
+    Job job = Job.check(Command.SUBMIT, bench.invocation(), Optional.empty(), warning -> {});
     yarn.onSubmit =
         id -> {
           yarn.accept(twin);
@@ -208,7 +209,7 @@ public class SubmitTest {
   }
 
   private ExitCode submit(String... options) throws IOException {
-    Job job = Job.check(Command.SUBMIT, bench.invocation(options), warning -> {});
+    Job job = Job.check(Command.SUBMIT, bench.invocation(options), Optional.empty(), warning -> {});
     try (Yarn connection = yarn.connect()) {
       return new Submit(job, bench.file("weft.jar"), connection, bench.terminal()).run();
     }

@@ -1,14 +1,19 @@
 package io.weft.container;
 
-import io.weft.core.control.Failure;
+import io.weft.container.host.Host;
+import io.weft.container.host.LogFile;
+import io.weft.container.host.Supervisor;
+import io.weft.container.program.ProgramSupervisor;
 import io.weft.core.control.Message;
+import io.weft.core.control.Role;
+import io.weft.core.control.Work;
+import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Settings;
-import io.weft.gpu.GpuException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -16,14 +21,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A container's first process. After start-up everything runs on its transport's thread. */
-public final class Agent implements MasterLink.Listener {
+// A future's callback only hands over to the agent's thread, where failures are caught.
+@SuppressWarnings("FutureReturnValueIgnored")
+public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
   private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
   private static final Duration TICK = Duration.ofMillis(100);
+  private static final int LOG_BYTES = 1 << 19;
 
   private final CompletableFuture<Integer> exit = new CompletableFuture<>();
+  private final String task;
   private final Transport transport;
   private final MasterLink master;
+  private final Devices devices;
   private final Supervisor supervisor;
+  private long term;
 
   /** The arguments are the task's name, and the master's attempt, host and port. */
   public static void main(String[] args) throws IOException {
@@ -36,35 +47,58 @@ public final class Agent implements MasterLink.Listener {
   }
 
   private Agent(String task, JobSpec job, MasterAddress first) throws IOException {
+    this.task = task;
     Settings settings = job.settings();
     transport = new Transport("agent", JobSecret.ofThisContainer(), this::onCrash);
     master = new MasterLink(transport, settings, new MasterFinder(job, transport), first, this);
-    supervisor = new Supervisor(new TaskCommand(task, job), transport, master::send);
+    devices = Devices.take(ContainerShape.of(Role.of(task), settings).gpus());
+    supervisor =
+        job.recipe().work() == Work.PROGRAM
+            ? new ProgramSupervisor(task, job, devices.uuids(), transport, this)
+            : new TaskSupervisor(
+                new TaskCommand(task, job, String.join(",", devices.uuids())), transport, this);
   }
 
-  private int run() throws IOException {
-    try {
-      supervisor.prepare();
-    } catch (GpuException e) {
-      supervisor.disable(
-          new Failure(Failure.Kind.NODE, "could not get its GPUs", String.valueOf(e.getMessage())));
-    }
+  private int run() {
+    Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> onCrash(cause));
     transport.execute(master::onTick);
     transport.every(TICK, master::onTick);
+    transport.every(TICK, supervisor::onTick);
     return exit.join();
   }
 
   @Override
+  public void report() {
+    Supervisor.Sight sight = supervisor.sight();
+    send(
+        new Message.AgentReport(
+            Host.container(),
+            task,
+            ProcessHandle.current().pid(),
+            devices.uuids(),
+            sight.incarnation(),
+            sight.pid(),
+            sight.state(),
+            devices.failure() == null ? sight.failure() : devices.failure()));
+  }
+
+  @Override
+  public boolean send(Message message) {
+    return master.send(message);
+  }
+
+  @Override
   public void onConnected() {
-    supervisor.report();
+    report();
   }
 
   @Override
   public void onMessage(Message message) {
-    if (message instanceof Message.Orders orders) {
+    if (message instanceof Message.Orders orders && orders.term() > term) {
+      term = orders.term();
       supervisor.onOrders(orders);
-    } else if (message instanceof Message.Inspect inspect) {
-      supervisor.inspect(inspect);
+    } else if (message instanceof Message.Inspect request) {
+      inspect(request);
     }
   }
 
@@ -72,6 +106,30 @@ public final class Agent implements MasterLink.Listener {
   public void onAbandoned(String reason) {
     LOG.info("Exiting: {}.", reason);
     exit.complete(0);
+  }
+
+  private void inspect(Message.Inspect request) {
+    if (request.subject() == Message.Inspect.Subject.LOGS) {
+      send(
+          new Message.Answer(
+              request.id(),
+              true,
+              "== stdout ==\n%s== stderr ==\n%s"
+                  .formatted(LogFile.stdout().tail(LOG_BYTES), LogFile.stderr().tail(LOG_BYTES))));
+      return;
+    }
+    try {
+      supervisor
+          .dumpThreads()
+          .ifPresentOrElse(
+              dump ->
+                  dump.thenAcceptAsync(
+                      text -> send(new Message.Answer(request.id(), true, text)), transport),
+              () ->
+                  send(new Message.Answer(request.id(), false, task + " has no running process.")));
+    } catch (IOException e) {
+      send(new Message.Answer(request.id(), false, e.toString()));
+    }
   }
 
   private void onCrash(Throwable cause) {

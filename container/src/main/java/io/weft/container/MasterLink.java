@@ -62,12 +62,16 @@ final class MasterLink implements Link.Listener, MasterFinder.Listener {
     this.heartbeatEvery = Pulses.period(settings);
   }
 
-  /** Dropped while there is no master; the next one is told the whole state when it connects. */
-  void send(Message message) {
-    if (link != null && open) {
-      lastSent = System.nanoTime();
-      message.sendOn(link);
+  /**
+   * Returns false while there is no master; the next one is told the whole state when it connects.
+   */
+  boolean send(Message message) {
+    if (link == null || !open) {
+      return false;
     }
+    lastSent = System.nanoTime();
+    message.sendOn(link);
+    return true;
   }
 
   void onTick() {

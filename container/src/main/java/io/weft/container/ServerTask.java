@@ -1,6 +1,7 @@
 package io.weft.container;
 
 import io.netty.buffer.ByteBuf;
+import io.weft.container.host.Host;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Link;
@@ -19,7 +20,7 @@ final class ServerTask implements Link.Listener {
 
   private final Assembly assembly;
   private final AgentLink agent;
-  private final String host = TaskCommand.variable("NM_HOST");
+  private final String host = Host.name();
   private final int port;
 
   /** Made when the encoding is known, because a model's tables depend on it. */

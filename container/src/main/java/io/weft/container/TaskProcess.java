@@ -1,5 +1,7 @@
 package io.weft.container;
 
+import io.weft.container.host.Host;
+import io.weft.container.host.LogFile;
 import io.weft.core.control.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
@@ -14,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One incarnation of a container's task, and what the agent has heard from it. */
 final class TaskProcess {
-  static final String STDOUT = "stdout";
-  static final String STDERR = "stderr";
 
   private static final int QUOTED_BYTES = 4096;
   private static final int QUOTED_LINES = 20;
@@ -24,8 +24,8 @@ final class TaskProcess {
 
   private final long incarnation;
   private final Role role;
-  private final LogFile stdout = LogFile.whole(STDOUT).fromNow();
-  private final LogFile stderr = LogFile.whole(STDERR).fromNow();
+  private final LogFile stdout = LogFile.stdout().fromNow();
+  private final LogFile stderr = LogFile.stderr().fromNow();
   private final Process process;
 
   @Nullable Link link;
@@ -82,9 +82,7 @@ final class TaskProcess {
   /** Asks the JVM itself, by SIGQUIT, so that it works when none of the task's threads does. */
   CompletableFuture<String> dumpThreads() throws IOException {
     LogFile dump = stdout.fromNow();
-    return new ProcessBuilder("sh", "-c", "kill -QUIT " + pid())
-        .start()
-        .onExit()
+    return Host.signal("QUIT", List.of(pid()))
         .thenApplyAsync(
             signalled -> dump.tail(DUMP_BYTES),
             CompletableFuture.delayedExecutor(DUMP_MILLIS, TimeUnit.MILLISECONDS))

@@ -1,5 +1,6 @@
 package io.weft.local;
 
+import io.weft.client.RawArguments;
 import io.weft.client.Weft;
 import io.weft.core.settings.BadSettingException;
 import java.io.IOException;
@@ -11,7 +12,7 @@ public final class Launcher {
   private Launcher() {}
 
   public static void main(String[] args) {
-    List<String> words = List.of(args);
+    List<String> words = List.of(RawArguments.of(args));
     String name = words.isEmpty() ? "" : words.get(0);
     if (name.equals("cluster")) {
       exitAfter(() -> ClusterCommand.run(words.subList(1, words.size()), System.out, System.err));

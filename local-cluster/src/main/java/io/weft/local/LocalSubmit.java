@@ -53,6 +53,7 @@ final class LocalSubmit {
     try (LocalCluster cluster = LocalCluster.start(folder, shape, Map.of())) {
       Configuration conf = cluster.configuration();
       conf.set(Options.STAGING_DIR.key(), FileSystem.getDefaultUri(conf) + "/staging");
+      conf.set(Options.CACHE_DIR.key(), FileSystem.getDefaultUri(conf) + "/cache");
       int code = Weft.run(args, withLocalPaths(conf), out, err);
       if (code != ExitCode.SUCCEEDED && code != ExitCode.REFUSED && code != ExitCode.STOPPED) {
         err.println("The containers' logs are kept in " + folder.saveLogs() + ".");

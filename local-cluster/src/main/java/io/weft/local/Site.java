@@ -90,6 +90,8 @@ final class Site {
     set(NM + "disk-health-checker.max-disk-utilization-per-disk-percentage", 100);
     // Otherwise the nodes leave memory limits to cgroups, which they do not use.
     set(YarnConfiguration.NM_MEMORY_RESOURCE_ENFORCED, false);
+    // PyTorch and the like reserve gigabytes that they never touch.
+    set(YarnConfiguration.NM_VMEM_CHECK_ENABLED, false);
     set(NM + "log.retain-seconds", Integer.MAX_VALUE);
     // The nodes share one host name, so only with its port can a job avoid one of them.
     set(YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME, true);

@@ -1,18 +1,23 @@
 package io.weft.am.coordinator;
 
+import io.weft.core.Words;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobEvent;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The committed checkpoints that are not known to be damaged, newest first. */
 final class Catalog {
+  private final Context context;
+  private final History history;
   private final List<CheckpointRef> whole;
   private final List<CheckpointRef> damaged = new ArrayList<>();
-  private final int kept;
 
-  Catalog(List<CheckpointRef> newestFirst, int kept) {
+  Catalog(Context context, History history, List<CheckpointRef> newestFirst) {
+    this.context = context;
+    this.history = history;
     this.whole = new ArrayList<>(newestFirst);
-    this.kept = kept;
   }
 
   @Nullable CheckpointRef newest() {
@@ -21,21 +26,53 @@ final class Catalog {
 
   void onCommitted(CheckpointRef checkpoint) {
     whole.add(0, checkpoint);
+    history.note(
+        JobEvent.Type.CHECKPOINT,
+        null,
+        checkpoint.step(),
+        "Saved step %s as %s.".formatted(Words.number(checkpoint.step()), checkpoint.name()));
   }
 
   void onPruned() {
-    whole.subList(Math.min(kept, whole.size()), whole.size()).clear();
+    whole
+        .subList(
+            Math.min(context.settings().get(Options.CHECKPOINTS_KEPT), whole.size()), whole.size())
+        .clear();
   }
 
-  void onDamaged(CheckpointRef checkpoint) {
-    whole.remove(checkpoint);
+  /** Falls back aloud to the one before, or fails the job. */
+  void onDamaged(CheckpointRef checkpoint, String why) {
+    if (!whole.remove(checkpoint)) {
+      return;
+    }
     damaged.add(checkpoint);
+    if (whole.isEmpty()) {
+      context.fail(
+          why + "\nNo checkpoint is whole. Put one back, or use --overwrite to start afresh.");
+    } else {
+      history.note(
+          JobEvent.Type.WARNING, "%s Falling back to %s.".formatted(why, whole.get(0).name()));
+    }
   }
 
-  /** Those found damaged since the last call. */
-  List<CheckpointRef> takeDamaged() {
-    List<CheckpointRef> taken = List.copyOf(damaged);
+  /** Every task has loaded this checkpoint, or has none. {@code again} if they had run before. */
+  void onRestored(@Nullable CheckpointRef from, boolean again) {
+    if (from != null) {
+      history.note(
+          JobEvent.Type.RESTORE,
+          null,
+          from.step(),
+          "%s step %s, in %s."
+              .formatted(
+                  again ? "Rolled back to" : "Resumed from",
+                  Words.number(from.step()),
+                  from.path()));
+    } else if (again) {
+      history.note(
+          JobEvent.Type.RESTORE, null, 0, "There is no checkpoint yet, so training starts over.");
+    }
+    // Only now that an older one has proved whole, or the next submission would start afresh.
+    damaged.forEach(each -> context.emit(new Action.SetAside(each.path())));
     damaged.clear();
-    return taken;
   }
 }

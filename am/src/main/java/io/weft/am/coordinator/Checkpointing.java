@@ -36,7 +36,6 @@ final class Checkpointing {
 
   private final Context context;
   private final ServerGroup servers;
-  private final Catalog catalog;
   private final History history;
   private final Duration interval;
   private final Duration storageTimeout;
@@ -47,10 +46,10 @@ final class Checkpointing {
   private int failuresBeforeUrgent;
   private String lastFailure = "";
 
-  Checkpointing(Context context, ServerGroup servers, Catalog catalog, History history) {
+  Checkpointing(Context context, ServerGroup servers, History history) {
     this.context = context;
     this.servers = servers;
-    this.catalog = catalog;
+
     this.history = history;
     interval = context.settings().get(Options.CHECKPOINT_EVERY);
     storageTimeout = context.settings().get(Options.PROGRESS_TIMEOUT);
@@ -130,14 +129,8 @@ final class Checkpointing {
     return true;
   }
 
-  /** Also for an attempt that was given up as too slow: the checkpoint is there all the same. */
   void onCommitted(long id, CheckpointRef checkpoint) {
-    catalog.onCommitted(checkpoint);
-    history.note(
-        JobEvent.Type.CHECKPOINT,
-        null,
-        checkpoint.step(),
-        "Saved step %s as %s.".formatted(Words.number(checkpoint.step()), checkpoint.name()));
+
     if (state instanceof Committing committing && committing.attempt().id() == id) {
       last = new Taken(committing.attempt(), checkpoint);
       failures = 0;

@@ -28,12 +28,12 @@ public final class Coordinator {
   private final Blacklist blacklist;
   private final Supervision supervision;
   private final Catalog catalog;
-  private final Parts parts;
-  private final Workflow workflow;
+  private final Course course;
   private final Patience patience;
   private final Scoreboard scoreboard;
 
   private Journal.@Nullable Start start;
+  private OptionalLong stopAsked = OptionalLong.empty();
   private @Nullable Outcome outcome;
 
   /** What the last journal was written for, to tell when another is due. */
@@ -54,21 +54,18 @@ public final class Coordinator {
     blacklist = new Blacklist(context, history);
     Restarts restarts = new Restarts(context, roster, history, blacklist);
     supervision = new Supervision(context, roster, restarts, history);
-    catalog = new Catalog(inheritance.checkpoints(), settings.get(Options.CHECKPOINTS_KEPT));
-    ServerGroup servers =
-        new ServerGroup(
-            context, roster, history, catalog, journal != null && !journal.census().isEmpty());
-    parts =
-        new Parts(
-            context,
-            history,
-            new Crew(context, roster, history),
-            servers,
-            new Checkpointing(context, servers, catalog, history),
-            new OutputFolder(context));
-    workflow = new Workflow(parts, roster, supervision, journal);
+    catalog = new Catalog(context, history, inheritance.checkpoints());
+    Crew crew = new Crew(context, roster, history);
+    course =
+        recipe.work() == Work.PROGRAM
+            ? new Production(new Troupe(context, roster, history, restarts, catalog))
+            : new Workflow(context, roster, history, crew, catalog, journal);
+    if (journal != null && journal.stopping()) {
+      stopAsked = OptionalLong.of(context.now());
+      course.onStopAsked();
+    }
     patience = new Patience(context, roster, restarts);
-    scoreboard = new Scoreboard(application, master, parts, roster, catalog);
+    scoreboard = new Scoreboard(application, master, context, history, crew, roster, catalog);
     start = journal == null ? null : journal.start();
 
     if (master.attempt() > 1) {
@@ -94,6 +91,10 @@ public final class Coordinator {
       onPulse(pulsed.container(), pulsed.pulse());
     } else if (event instanceof Event.Heard heard) {
       supervision.onHeard(heard.container());
+    } else if (event instanceof Event.Measured measured) {
+      scoreboard.onMetrics(measured.metrics());
+    } else if (event instanceof Event.Wrote wrote) {
+      history.noteOutput(wrote.text());
     } else {
       record(event);
       reconcile();
@@ -117,8 +118,7 @@ public final class Coordinator {
           start == null ? JobState.WAITING : JobState.RECOVERING, "waiting for tasks: " + lack);
     }
     return statusAs(
-        parts.servers().isRecovering() ? JobState.RECOVERING : JobState.RUNNING,
-        workflow.phase().activity());
+        course.isRecovering() ? JobState.RECOVERING : JobState.RUNNING, course.activity());
   }
 
   public List<JobEvent> eventsAfter(long time) {
@@ -127,6 +127,12 @@ public final class Coordinator {
 
   /** Why the job cannot have this many workers, if it cannot. */
   public Optional<String> refusalToScale(int workers) {
+    if (context.recipe().work() == Work.PROGRAM
+        && !context.settings().get(Options.FRAMEWORK).isCollective()) {
+      return Optional.of(
+          "The ranks of a plain program each have a fixed share of the work, so it cannot be"
+              + " scaled.");
+    }
     int lanes = context.settings().get(Options.LANES);
     return workers >= 1 && workers <= lanes
         ? Optional.empty()
@@ -158,16 +164,21 @@ public final class Coordinator {
       history.note(
           JobEvent.Type.RESCALE, "Scaling to " + Words.count(scale.workers(), "worker") + ".");
       roster.scale(scale.workers());
-    } else if (event instanceof Event.StopAsked) {
-      workflow.onStopAsked();
-    } else if (event instanceof Event.FolderMade made) {
-      workflow.onFolderMade(made.id(), made.folder());
+    } else if (event instanceof Event.StopAsked && stopAsked.isEmpty()) {
+      stopAsked = OptionalLong.of(context.now());
+      history.note(JobEvent.Type.PHASE, "Stopping, after a checkpoint.");
+      course.onStopAsked();
+    } else if (event instanceof Event.FolderMade made
+        && !course.onFolderMade(made.id(), made.folder())) {
+      context.emit(new Action.Discard(made.folder()));
     } else if (event instanceof Event.Committed committed) {
-      parts.checkpointing().onCommitted(committed.id(), committed.checkpoint());
+      // Also for an attempt that was given up as too slow: the checkpoint is there all the same.
+      catalog.onCommitted(committed.checkpoint());
+      course.onCommitted(committed.id(), committed.checkpoint());
     } else if (event instanceof Event.Pruned) {
       catalog.onPruned();
     } else if (event instanceof Event.StorageFailed failed) {
-      workflow.onStorageFailed(failed.id(), failed.reason());
+      course.onStorageFailed(failed.id(), failed.reason());
     } else if (event instanceof Event.Aborted aborted) {
       context.fail(aborted.reason());
     }
@@ -187,9 +198,7 @@ public final class Coordinator {
         task.index == 0 && pulse.progress() != null && scoreboard.onProgress(pulse.progress());
     // A server's beats are checkpoints, which go on while training stands still.
     boolean worked =
-        task.role == Role.WORKER
-            || parts.servers().serving() == null
-            || parts.servers().isFinished();
+        task.role == Role.WORKER || !(course instanceof Workflow workflow && workflow.isTraining());
     if (applied || (worked && (before == null || before.beats() != pulse.beats()))) {
       patience.onMoved();
     }
@@ -199,17 +208,16 @@ public final class Coordinator {
     supervision.reconcile();
     // Until every kept agent has reported, any orders could undo what the last master set going.
     if (context.failure() == null && !roster.isRejoining()) {
-      workflow.yieldPreempted();
-      parts.servers().noteLosses();
+      supervision.yieldPreempted(course::isSavedSince);
       maybeStart();
-      if (start != null && workflow.advance()) {
+      if (start != null && course.advance()) {
         patience.onMoved();
       }
-      patience.check(start != null, workflow.phase().activity());
+      patience.check(start != null, course.activity());
       if (maybeEnd()) {
         return;
       }
-      workflow.order(start != null);
+      course.order(start != null);
     }
     if (!maybeFail()) {
       blacklist.reconcile(roster.request(), patience.lack(start != null) != null);
@@ -222,17 +230,21 @@ public final class Coordinator {
       start = new Journal.Start(context.wall(), resumed == null ? 0 : resumed.rows());
       history.note(
           JobEvent.Type.PHASE,
-          "Reading the input, with %s and %s."
+          "%s, with %s and %s."
               .formatted(
+                  context.recipe().work() == Work.PROGRAM
+                      ? "Starting the program"
+                      : "Reading the input",
                   Words.count(roster.running(Role.WORKER).size(), "worker"),
                   Words.count(roster.of(Role.SERVER).size(), "server")));
     }
   }
 
   private boolean maybeEnd() {
-    if (workflow.phase() instanceof Succeeded done) {
+    Succeeded done = course.success();
+    if (done != null) {
       end(JobState.SUCCEEDED, "", done);
-    } else if (!maybeFail() && workflow.mayStop()) {
+    } else if (!maybeFail() && stopAsked.stream().anyMatch(course::isSavedSince)) {
       CheckpointRef newest = catalog.newest();
       String kept =
           newest == null ? "before any checkpoint" : "at step " + Words.number(newest.step());
@@ -261,7 +273,7 @@ public final class Coordinator {
     long endedAt =
         context.recipe().work() == Work.PREDICTION ? context.wall() : scoreboard.lastAppliedAt();
     long millis = start == null ? 0 : endedAt - start.time();
-    Census census = workflow.census();
+    Census census = course.census();
     Summary summary =
         new Summary(
             application,
@@ -280,9 +292,9 @@ public final class Coordinator {
   }
 
   private JobStatus statusAs(JobState state, String activity) {
-    Census census = workflow.census();
+    Census census = course.census();
     return scoreboard.status(
-        state, activity, workflow.phase().progress(), census == null ? null : census.schedule());
+        state, activity, course.progress(), census == null ? null : census.schedule());
   }
 
   private void maybeSave() {
@@ -291,7 +303,7 @@ public final class Coordinator {
     List<Object> now = List.of(tasks, history.lastTime(), history.settledRecoveries());
     if (outcome == null && !now.equals(saved)) {
       saved = now;
-      Census census = workflow.census();
+      Census census = course.census();
       context.emit(
           new Action.Save(
               new Journal(
@@ -299,8 +311,8 @@ public final class Coordinator {
                   start,
                   census == null ? List.of() : census.lanes(),
                   census == null ? null : census.encoding(),
-                  workflow.isStopping(),
-                  history.eventsAfter(0),
+                  stopAsked.isPresent(),
+                  history.lasting(),
                   history.recoveries(),
                   history.firstFailure())));
     }

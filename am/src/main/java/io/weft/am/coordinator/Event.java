@@ -2,6 +2,7 @@ package io.weft.am.coordinator;
 
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
+import io.weft.core.control.Metrics;
 import io.weft.core.control.Role;
 
 /** Something that the coordinator is told. */
@@ -29,6 +30,12 @@ public sealed interface Event {
 
   /** An agent passed on its task's pulse. */
   record Pulsed(String container, Message.Pulse pulse) implements Event {}
+
+  /** A user's program reported its progress. */
+  record Measured(Metrics metrics) implements Event {}
+
+  /** Rank 0 of a user's program wrote these lines. */
+  record Wrote(String text) implements Event {}
 
   /** An agent is alive. */
   record Heard(String container) implements Event {}

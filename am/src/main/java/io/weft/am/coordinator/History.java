@@ -4,13 +4,18 @@ import io.weft.core.control.Progress;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.Summary.Recovery;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job's events and recoveries, of bounded size, with how long each fault held training up. */
 final class History {
   private static final int MAX_EVENTS = 2000;
+  private static final int MAX_OUTPUT_CHARACTERS = 1 << 20;
   private static final int MAX_RECOVERIES = 1000;
 
   /** A fault is blamed for stalls until training has gone on for this long after it. */
@@ -20,6 +25,9 @@ final class History {
 
   private final Context context;
   private final List<JobEvent> events = new ArrayList<>();
+  private final Deque<JobEvent> output = new ArrayDeque<>();
+  private long outputCharacters;
+  private long newestTime;
   private final List<Recovery> recoveries = new ArrayList<>();
   private @Nullable String firstFailure;
 
@@ -49,11 +57,37 @@ final class History {
   }
 
   void note(JobEvent.Type type, @Nullable String task, long atStep, String message) {
-    long time = Math.max(context.wall(), lastTime() + 1);
+    long time = nextTime();
     if (events.size() == MAX_EVENTS) {
       events.remove(leastMissed());
     }
     events.add(new JobEvent(time, type, task, atStep, message));
+  }
+
+  /** Keeps the latest of a program's output. It is not handed on to a later master. */
+  void noteOutput(String text) {
+    output.add(new JobEvent(nextTime(), JobEvent.Type.OUTPUT, null, step, text));
+    outputCharacters += text.length();
+    while (output.size() > MAX_EVENTS || outputCharacters > MAX_OUTPUT_CHARACTERS) {
+      outputCharacters -= output.remove().message().length();
+    }
+  }
+
+  void noteThreads(String task, String threads) {
+    note(
+        JobEvent.Type.THREADS,
+        task,
+        "The threads of %s are saved in the job's events.\n%s".formatted(task, threads));
+  }
+
+  void onStep(long newStep) {
+    step = newStep;
+  }
+
+  /** A program's processes run again, after this long. */
+  void onStartedAgain(long millis) {
+    widenOpenRecoveries(millis);
+    firstOpen = recoveries.size();
   }
 
   /** Notes a failure. {@code cause} is its first line, and {@code whole} all that is known. */
@@ -86,11 +120,7 @@ final class History {
             : now - activity.firstAgo() - lastApplied;
     long stall = Math.max(before, activity.longestGap());
     lastApplied = now - activity.lastAgo();
-    for (int i = firstOpen; i < recoveries.size(); i++) {
-      Recovery open = recoveries.get(i);
-      recoveries.set(
-          i, new Recovery(open.task(), open.cause(), Math.max(open.stalledMillis(), stall)));
-    }
+    widenOpenRecoveries(stall);
     if (resumedAt == NEVER) {
       resumedAt = now;
     } else if (context.hasPassed(AFTERMATH, resumedAt)) {
@@ -103,7 +133,15 @@ final class History {
   }
 
   List<JobEvent> eventsAfter(long time) {
-    return events.stream().filter(event -> event.time() > time).toList();
+    return Stream.concat(events.stream(), output.stream())
+        .filter(event -> event.time() > time)
+        .sorted(Comparator.comparingLong(JobEvent::time))
+        .toList();
+  }
+
+  /** The events that a later master gets. */
+  List<JobEvent> lasting() {
+    return List.copyOf(events);
   }
 
   List<Recovery> recoveries() {
@@ -117,6 +155,19 @@ final class History {
 
   @Nullable String firstFailure() {
     return firstFailure;
+  }
+
+  private long nextTime() {
+    newestTime = Math.max(context.wall(), Math.max(newestTime, lastTime()) + 1);
+    return newestTime;
+  }
+
+  private void widenOpenRecoveries(long stall) {
+    for (int i = firstOpen; i < recoveries.size(); i++) {
+      Recovery open = recoveries.get(i);
+      recoveries.set(
+          i, new Recovery(open.task(), open.cause(), Math.max(open.stalledMillis(), stall)));
+    }
   }
 
   /** The oldest checkpoint's event or, with none, one from the middle. */

@@ -45,11 +45,16 @@ final class OutputFolder {
 
   void onFailed(long failedId, String reason) {
     if (failedId == id && id != 0) {
-      forget();
-      notBefore = context.now() + (1000L << failures);
-      if (++failures == MOST_FAILURES) {
-        context.fail("Nothing could be written to --output: " + reason);
-      }
+      onWriteFailed(reason);
+    }
+  }
+
+  /** The next try is in another folder, after a pause. */
+  void onWriteFailed(String reason) {
+    forget();
+    notBefore = context.now() + (1000L << failures);
+    if (++failures == MOST_FAILURES) {
+      context.fail("Nothing could be written to --output: " + reason);
     }
   }
 }

@@ -16,7 +16,6 @@ final class Patience {
   private final Context context;
   private final Roster roster;
   private final Restarts restarts;
-  private final int minWorkers;
   private final Duration startTimeout;
   private final Duration standstillTimeout;
   private long completeAt;
@@ -26,7 +25,7 @@ final class Patience {
     this.context = context;
     this.roster = roster;
     this.restarts = restarts;
-    minWorkers = context.settings().get(Options.WORKERS).min();
+
     startTimeout = context.settings().get(Options.START_TIMEOUT);
     standstillTimeout =
         context.settings().get(Options.PROGRESS_TIMEOUT).multipliedBy(2).plus(STANDSTILL_GRACE);
@@ -36,7 +35,7 @@ final class Patience {
 
   /** What the job lacks, such as "got 3 of 8 workers and 1 of 1 server"; null if nothing. */
   @Nullable String lack(boolean started) {
-    int workersNeeded = started ? 1 : Math.min(minWorkers, roster.of(Role.WORKER).size());
+    int workersNeeded = roster.workersNeeded(started);
     int workers = roster.running(Role.WORKER).size();
     int servers = roster.running(Role.SERVER).size();
     int serversNeeded = roster.of(Role.SERVER).size();
@@ -70,13 +69,12 @@ final class Patience {
     movedAt = context.now();
     if (roster.workersWanted() == 0) {
       context.fail(restarts.withFirstFailure("No worker is left: each has spent --max-restarts."));
-    } else if (!started
-        && roster.workersWanted() < Math.min(minWorkers, roster.of(Role.WORKER).size())) {
+    } else if (roster.workersWanted() < roster.workersNeeded(started)) {
       context.fail(
           restarts.withFirstFailure(
-              "The job needs %s to start, and only %s not spent --max-restarts."
+              "The job needs %s to run, and only %s not spent --max-restarts."
                   .formatted(
-                      Words.count(minWorkers, "worker"),
+                      Words.count(roster.workersNeeded(started), "worker"),
                       roster.workersWanted() == 1 ? "1 has" : roster.workersWanted() + " have")));
     } else if (context.hasPassed(startTimeout, completeAt)) {
       context.fail(

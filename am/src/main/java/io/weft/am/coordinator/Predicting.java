@@ -3,8 +3,12 @@ package io.weft.am.coordinator;
 import io.weft.core.control.Duty;
 import io.weft.core.control.LaneOutput;
 import io.weft.core.control.PassResult;
+import io.weft.core.job.JobFiles;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
 
 /**
  * The workers score one lane at a time. Each try at a lane has a file of its own, and only the one
@@ -32,18 +36,21 @@ final class Predicting implements Phase {
     List<LaneOutput> lanes = pass.values();
     long badRows = lanes.stream().mapToLong(LaneOutput::badRows).sum();
     BadRows.judge(parts, badRows, lanes.stream().map(LaneOutput::firstBadRow));
-    List<String> files =
-        lanes.stream()
-            .filter(lane -> lane.rows() > 0)
-            .map(lane -> folder + "/" + lane.file())
-            .toList();
+    Map<String, String> files = new TreeMap<>();
+    lanes.stream()
+        .filter(lane -> lane.rows() > 0)
+        .forEach(
+            lane ->
+                files.put(
+                    String.format(Locale.ROOT, "part-%05d.csv", files.size()),
+                    folder + "/" + lane.file()));
     if (files.isEmpty()) {
       parts.context().fail("--input has no rows.");
     }
     return parts.context().failure() != null
         ? this
         : new Succeeded(
-            new Product.Predictions(files),
+            new Product.Files(JobFiles.PREDICTIONS, files),
             null,
             null,
             List.of(lanes.stream().mapToLong(LaneOutput::rows).sum()),

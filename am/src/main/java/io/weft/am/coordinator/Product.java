@@ -1,12 +1,16 @@
 package io.weft.am.coordinator;
 
-import java.util.List;
+import java.util.Map;
 
 /** What a job that has succeeded has staged, to be published in its output folder. */
 public sealed interface Product {
   /** A whole model folder. */
   record Model(String folder) implements Product {}
 
-  /** Files of predictions, in the order of the input. */
-  record Predictions(List<String> files) implements Product {}
+  /**
+   * Files to gather in the output's subfolder {@code name}.
+   *
+   * @param files by the name that each is to have, where it is staged
+   */
+  record Files(String name, Map<String, String> files) implements Product {}
 }

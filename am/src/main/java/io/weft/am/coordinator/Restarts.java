@@ -109,9 +109,11 @@ final class Restarts {
 
   private void onSpent(Task task, String last) {
     String limit = "--max-restarts is " + allowed;
-    if (task.role == Role.SERVER || roster.workersWanted() == 1) {
+    if (task.role == Role.SERVER || roster.workersWanted() <= roster.workersNeeded(true)) {
       String lack =
-          task.role == Role.SERVER ? "The job cannot go on without it" : "No worker is left";
+          task.role == Role.SERVER || roster.workersWanted() > 1
+              ? "The job cannot go on without it"
+              : "No worker is left";
       context.fail(withFirstFailure("%s\n%s: %s.".formatted(last, lack, limit)));
     } else {
       history.note(

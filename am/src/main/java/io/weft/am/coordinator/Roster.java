@@ -4,6 +4,7 @@ import io.weft.core.control.Duty;
 import io.weft.core.control.Encoding;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
+import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -61,6 +62,20 @@ final class Roster {
   /** The workers that have not spent their restarts. */
   int workersWanted() {
     return (int) workers.stream().filter(task -> !task.isRetired()).count();
+  }
+
+  /** The workers without which the job cannot begin or, once it has, go on. */
+  int workersNeeded(boolean started) {
+    if (started && context.recipe().work() != Work.PROGRAM) {
+      return 1;
+    }
+    // The ranks of a plain program each have work that no other will do.
+    boolean plain =
+        context.recipe().work() == Work.PROGRAM
+            && !context.settings().get(Options.FRAMEWORK).isCollective();
+    return plain
+        ? workers.size()
+        : Math.min(context.settings().get(Options.WORKERS).min(), workers.size());
   }
 
   /** Whether an agent has yet to find this master, or a missing server may be in a stray. */

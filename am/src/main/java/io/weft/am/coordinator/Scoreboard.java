@@ -1,9 +1,11 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.control.Message;
+import io.weft.core.control.Metrics;
 import io.weft.core.control.Progress;
 import io.weft.core.control.Role;
 import io.weft.core.control.Schedule;
+import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
@@ -11,6 +13,7 @@ import io.weft.core.status.JobStatus;
 import io.weft.core.status.JobStatus.TaskStatus;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -20,49 +23,62 @@ final class Scoreboard {
 
   private final String application;
   private final JobStatus.MasterStatus master;
-  private final Parts parts;
+  private final Context context;
+  private final History history;
+  private final Crew crew;
   private final Roster roster;
   private final Catalog catalog;
   private final int epochs;
   private Progress progress = new Progress(0, 0, 0, 0, 0, null, 0, null);
+  private @Nullable Metrics metrics;
   private long lastAppliedAt;
 
   Scoreboard(
       String application,
       JobStatus.MasterStatus master,
-      Parts parts,
+      Context context,
+      History history,
+      Crew crew,
       Roster roster,
       Catalog catalog) {
     this.application = application;
     this.master = master;
-    this.parts = parts;
+    this.context = context;
+    this.history = history;
+    this.crew = crew;
     this.roster = roster;
     this.catalog = catalog;
-    this.epochs = parts.context().settings().get(Options.EPOCHS);
+    this.epochs =
+        context.recipe().work() == Work.PROGRAM || context.recipe().work() == Work.PREDICTION
+            ? 0
+            : context.settings().get(Options.EPOCHS);
   }
 
   /** Returns whether training has moved. */
   boolean onProgress(Progress newer) {
     Progress older = progress;
     progress = newer;
-    parts.history().onProgress(newer);
+    history.onProgress(newer);
     if (newer.activity() == null) {
       return false;
     }
-    lastAppliedAt = parts.context().wall() - newer.activity().lastAgo();
+    lastAppliedAt = context.wall() - newer.activity().lastAgo();
     if (newer.loss() != null && milestone(newer) > milestone(older)) {
-      parts
-          .history()
-          .note(
-              JobEvent.Type.EPOCH,
-              String.format(
-                  Locale.ROOT,
-                  "Epoch %d of %d: training loss %.4f.",
-                  newer.epochsDone(),
-                  epochs,
-                  newer.loss()));
+      history.note(
+          JobEvent.Type.EPOCH,
+          String.format(
+              Locale.ROOT,
+              "Epoch %d of %d: training loss %.4f.",
+              newer.epochsDone(),
+              epochs,
+              newer.loss()));
     }
     return true;
+  }
+
+  void onMetrics(Metrics reported) {
+    metrics = reported;
+    history.onStep(reported.step());
   }
 
   /** Since 1970; 0 if this master has seen no batch applied. */
@@ -84,9 +100,10 @@ final class Scoreboard {
                 : progress.batches() / ((double) schedule.end() * schedule.lanes())),
         schedule == null ? 0 : Math.min(epochs, progress.epochsDone() + 1),
         epochs,
-        progress.updates(),
+        metrics == null ? progress.updates() : metrics.step(),
         progress.rows(),
-        progress.loss(),
+        metrics == null ? progress.loss() : metrics.values().get("loss"),
+        metrics == null ? Map.of() : metrics.values(),
         newest == null ? null : new JobStatus.CheckpointStatus(newest.step(), newest.path()),
         master,
         roster.all().stream().map(task -> statusOf(task, state)).toList());
@@ -113,11 +130,11 @@ final class Scoreboard {
         container == null ? null : container.host(),
         container == null ? null : container.id,
         report == null ? null : report.agentPid(),
-        report != null && hasProcess ? report.pid() : null,
+        report != null && hasProcess && report.pid() != 0 ? report.pid() : null,
         report == null ? List.of() : report.gpus(),
         task.restarts(),
         rows,
-        task.role == Role.WORKER ? parts.crew().lanesOf(task) : List.of());
+        task.role == Role.WORKER ? crew.lanesOf(task) : List.of());
   }
 
   private static JobState stateOf(Task task, JobState job) {

@@ -1,13 +1,11 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.Words;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Role;
 import io.weft.core.control.Schedule;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.Stage;
 import io.weft.core.net.Address;
-import io.weft.core.status.JobEvent;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,15 +28,14 @@ final class ServerGroup {
 
   private final Context context;
   private final Roster roster;
-  private final History history;
   private final Catalog catalog;
   private State state = new Unseen();
   private boolean hasServed;
 
-  ServerGroup(Context context, Roster roster, History history, Catalog catalog, boolean hasServed) {
+  ServerGroup(Context context, Roster roster, Catalog catalog, boolean hasServed) {
     this.context = context;
     this.roster = roster;
-    this.history = history;
+
     this.catalog = catalog;
     this.hasServed = hasServed;
   }
@@ -116,41 +113,17 @@ final class ServerGroup {
       if (from != null
           && server.generation() == loading.generation()
           && server.stage() instanceof Stage.Damaged damage) {
-        onDamaged(from, damage.message());
+        catalog.onDamaged(from, damage.message());
+        state = new Broken();
         return;
       }
     }
     if (!allHold(loading.generation())) {
       return;
     }
-    if (from != null) {
-      String verb = hasServed ? "Rolled back to" : "Resumed from";
-      history.note(
-          JobEvent.Type.RESTORE,
-          null,
-          from.step(),
-          "%s step %s, in %s.".formatted(verb, Words.number(from.step()), from.path()));
-    } else if (hasServed) {
-      history.note(
-          JobEvent.Type.RESTORE, null, 0, "There is no checkpoint yet, so training starts over.");
-    }
-    // Only now that an older one has proved whole: otherwise the next submission would start
-    // afresh.
-    catalog.takeDamaged().forEach(damaged -> context.emit(new Action.SetAside(damaged.path())));
+    catalog.onRestored(from, hasServed);
     state = new Serving(addresses(loading.generation()), from);
     hasServed = true;
-  }
-
-  private void onDamaged(CheckpointRef checkpoint, String why) {
-    catalog.onDamaged(checkpoint);
-    state = new Broken();
-    CheckpointRef next = catalog.newest();
-    if (next == null) {
-      context.fail(
-          why + "\nNo checkpoint is whole. Put one back, or use --overwrite to start afresh.");
-    } else {
-      history.note(JobEvent.Type.WARNING, "%s Falling back to %s.".formatted(why, next.name()));
-    }
   }
 
   private boolean allHold(long generation) {

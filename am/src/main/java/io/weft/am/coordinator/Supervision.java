@@ -5,13 +5,13 @@ import io.weft.core.Words;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.settings.Options;
-import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -159,11 +159,24 @@ final class Supervision {
   void onDumped(String containerId, String threads) {
     Task task = roster.in(containerId);
     if (task != null && task.standing instanceof Standing.Condemned condemned) {
-      history.note(
-          JobEvent.Type.THREADS,
-          task.name,
-          "The threads of %s are saved in the job's events.\n%s".formatted(task.name, threads));
+      history.noteThreads(task.name, threads);
       restarts.rest(task, condemned.container(), condemned.restartAt());
+    }
+  }
+
+  /** Gives back the containers that YARN has asked for, once what they did is in a checkpoint. */
+  void yieldPreempted(LongPredicate isSavedSince) {
+    for (Task task : roster.all()) {
+      task.container()
+          .filter(container -> container.preemptionNoticed.stream().anyMatch(isSavedSince))
+          .ifPresent(
+              container ->
+                  onEnded(
+                      container.id,
+                      new Failure(
+                          Failure.Kind.PREEMPTED,
+                          "was given back to YARN, which is preempting it",
+                          "")));
     }
   }
 

@@ -83,6 +83,13 @@ final class Task {
         : null;
   }
 
+  TaskState.@Nullable Program programState() {
+    return standing instanceof Standing.Running running
+            && running.state() instanceof TaskState.Program program
+        ? program
+        : null;
+  }
+
   int restarts() {
     return restarts;
   }

@@ -2,35 +2,44 @@ package io.weft.am.coordinator;
 
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
-import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
 import io.weft.core.control.Work;
-import io.weft.core.status.JobEvent;
-import java.util.List;
-import java.util.OptionalLong;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a job whose gang has come through its phases, and works out every task's orders. */
-final class Workflow {
+/** The course of a built-in job, through its phases. */
+final class Workflow implements Course {
   /** How often a checkpoint that the job is waiting for may fail. */
   private static final int MOST_CHECKPOINT_FAILURES = 6;
 
   private final Parts parts;
   private final Context context;
   private final Roster roster;
-  private final Supervision supervision;
   private Phase phase;
   private @Nullable Census census;
-  private OptionalLong stopAsked = OptionalLong.empty();
+  private boolean stopping;
 
-  Workflow(Parts parts, Roster roster, Supervision supervision, @Nullable Journal journal) {
-    this.parts = parts;
-    this.context = parts.context();
+  Workflow(
+      Context context,
+      Roster roster,
+      History history,
+      Crew crew,
+      Catalog catalog,
+      @Nullable Journal journal) {
+    this.context = context;
     this.roster = roster;
-    this.supervision = supervision;
     if (journal != null && journal.encoding() != null) {
       census = Census.of(context, journal.census(), journal.encoding());
     }
+    ServerGroup servers = new ServerGroup(context, roster, catalog, census != null);
+    parts =
+        new Parts(
+            context,
+            history,
+            crew,
+            servers,
+            new Checkpointing(context, servers, history),
+            new OutputFolder(context));
     if (context.recipe().work() == Work.PREDICTION) {
       phase = new Predicting(parts);
     } else {
@@ -39,64 +48,11 @@ final class Workflow {
               ? new Surveying(parts, context.recipe().inherited())
               : new Training(parts, census);
     }
-    if (journal != null && journal.stopping()) {
-      stopAsked = OptionalLong.of(context.now());
-    }
   }
 
-  Phase phase() {
-    return phase;
-  }
-
-  @Nullable Census census() {
-    return census;
-  }
-
-  boolean isStopping() {
-    return stopAsked.isPresent();
-  }
-
-  void onStopAsked() {
-    if (stopAsked.isEmpty()) {
-      stopAsked = OptionalLong.of(context.now());
-      parts.history().note(JobEvent.Type.PHASE, "Stopping, after a checkpoint.");
-    }
-  }
-
-  /** Whether a stop that was asked for has nothing more to save. */
-  boolean mayStop() {
-    return stopAsked.isPresent() && isSavedSince(stopAsked.getAsLong());
-  }
-
-  void onFolderMade(long id, String folder) {
-    if (!parts.output().onMade(id, folder) && !parts.checkpointing().onFolderMade(id, folder)) {
-      context.emit(new Action.Discard(folder));
-    }
-  }
-
-  void onStorageFailed(long id, String reason) {
-    parts.output().onFailed(id, reason);
-    parts.checkpointing().onStorageFailed(id, reason);
-  }
-
-  /** Gives back the containers that YARN has asked for, once what they did is in a checkpoint. */
-  void yieldPreempted() {
-    for (Task task : roster.all()) {
-      task.container()
-          .filter(container -> container.preemptionNoticed.stream().anyMatch(this::isSavedSince))
-          .ifPresent(
-              container ->
-                  supervision.onEnded(
-                      container.id,
-                      new Failure(
-                          Failure.Kind.PREEMPTED,
-                          "was given back to YARN, which is preempting it",
-                          "")));
-    }
-  }
-
-  /** Returns whether the phase changed. */
-  boolean advance() {
+  @Override
+  public boolean advance() {
+    parts.servers().noteLosses();
     Phase first = phase;
     Phase before;
     do {
@@ -114,8 +70,8 @@ final class Workflow {
     return !phase.equals(first);
   }
 
-  /** Sends the orders that have changed. Before the job has started they are all to wait. */
-  void order(boolean started) {
+  @Override
+  public void order(boolean started) {
     for (Task worker : roster.of(Role.WORKER)) {
       roster.order(
           worker,
@@ -132,12 +88,69 @@ final class Workflow {
     }
   }
 
+  @Override
+  public @Nullable Succeeded success() {
+    return phase instanceof Succeeded done ? done : null;
+  }
+
+  @Override
+  public String activity() {
+    return phase.activity();
+  }
+
+  @Override
+  public boolean isRecovering() {
+    return parts.servers().isRecovering();
+  }
+
+  @Override
+  public OptionalDouble progress() {
+    return phase.progress();
+  }
+
+  @Override
+  public @Nullable Census census() {
+    return census;
+  }
+
+  /** Whether the servers train, so that their work on checkpoints says nothing of progress. */
+  boolean isTraining() {
+    return parts.servers().serving() != null && !parts.servers().isFinished();
+  }
+
+  @Override
+  public void onStopAsked() {
+    stopping = true;
+  }
+
+  @Override
+  public boolean isSavedSince(long time) {
+    return !(phase instanceof Training)
+        || parts.servers().serving() == null
+        || parts.checkpointing().hasTakenSince(time);
+  }
+
+  @Override
+  public boolean onFolderMade(long id, String folder) {
+    return parts.output().onMade(id, folder) || parts.checkpointing().onFolderMade(id, folder);
+  }
+
+  @Override
+  public void onCommitted(long id, CheckpointRef checkpoint) {
+    parts.checkpointing().onCommitted(id, checkpoint);
+  }
+
+  @Override
+  public void onStorageFailed(long id, String reason) {
+    parts.output().onFailed(id, reason);
+    parts.checkpointing().onStorageFailed(id, reason);
+  }
+
   private void checkpoint() {
     Checkpointing checkpointing = parts.checkpointing();
-    boolean needed = parts.servers().isFinished() || stopAsked.isPresent();
-    List<Task> tasks = roster.all();
+    boolean needed = parts.servers().isFinished() || stopping;
     boolean preempted =
-        tasks.stream()
+        roster.all().stream()
             .anyMatch(
                 task ->
                     task.container()
@@ -150,11 +163,5 @@ final class Workflow {
               .formatted(
                   Words.count(MOST_CHECKPOINT_FAILURES, "time"), checkpointing.lastFailure()));
     }
-  }
-
-  private boolean isSavedSince(long time) {
-    return !(phase instanceof Training)
-        || parts.servers().serving() == null
-        || parts.checkpointing().hasTakenSince(time);
   }
 }

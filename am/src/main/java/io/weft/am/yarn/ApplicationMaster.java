@@ -126,7 +126,9 @@ public final class ApplicationMaster {
           switchboard.onTick();
           started.resources().setProgress(started.coordinator().status().progress());
           for (JobEvent event : started.coordinator().eventsAfter(loggedUpTo)) {
-            LOG.info("{}", event.message());
+            if (event.type() != JobEvent.Type.OUTPUT) {
+              LOG.info("{}", event.message());
+            }
             loggedUpTo = event.time();
           }
         });

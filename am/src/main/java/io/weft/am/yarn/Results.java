@@ -13,11 +13,11 @@ import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
 import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.slf4j.Logger;
@@ -79,8 +79,8 @@ final class Results {
     try {
       if (outcome.product() instanceof Product.Model model) {
         folder.publish(new Path(model.folder()), JobFiles.MODEL);
-      } else if (outcome.product() instanceof Product.Predictions predictions) {
-        folder.publish(gather(predictions.files()), JobFiles.PREDICTIONS);
+      } else if (outcome.product() instanceof Product.Files files) {
+        folder.publish(gather(files), files.name());
       }
       write(
           JobFiles.EVENTS,
@@ -108,13 +108,14 @@ final class Results {
     folder.close();
   }
 
-  /** Moves the files into a folder that no worker knows, and numbers them. */
-  private Path gather(List<String> files) throws IOException {
-    Path gathered = folder.scratch(JobFiles.PREDICTIONS);
-    for (int i = 0; i < files.size(); i++) {
-      Path part = new Path(gathered, String.format(Locale.ROOT, "part-%05d.csv", i));
-      if (!gathered.getFileSystem(conf).rename(new Path(files.get(i)), part)) {
-        throw new IOException("Could not rename " + files.get(i) + " to " + part);
+  /** Moves the files into a folder that no task knows. */
+  private Path gather(Product.Files files) throws IOException {
+    Path gathered = folder.scratch(files.name());
+    FileSystem fs = gathered.getFileSystem(conf);
+    for (Map.Entry<String, String> file : files.files().entrySet()) {
+      Path target = new Path(gathered, new Path(null, null, file.getKey()));
+      if (!fs.mkdirs(target.getParent()) || !fs.rename(new Path(file.getValue()), target)) {
+        throw new IOException("Could not rename " + file.getValue() + " to " + target);
       }
     }
     return gathered;

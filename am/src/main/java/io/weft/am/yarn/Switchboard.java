@@ -123,7 +123,11 @@ final class Switchboard implements Link.Listener {
       return;
     }
     events.accept(new Event.Heard(container));
-    if (message instanceof Message.Answer answer) {
+    if (message instanceof Message.Reported reported) {
+      events.accept(new Event.Measured(reported.metrics()));
+    } else if (message instanceof Message.Output output) {
+      events.accept(new Event.Wrote(output.text()));
+    } else if (message instanceof Message.Answer answer) {
       Optional.ofNullable(inspections.remove(answer.id()))
           .ifPresent(asked -> asked.onAnswer().accept(answer));
     }

@@ -42,6 +42,31 @@ public sealed interface Duty {
       @Nullable Cut cut)
       implements Duty {}
 
+  /**
+   * Run the user's program. A run that is new to the agent ends any other, restores its checkpoint
+   * and reserves ports.
+   *
+   * @param cast once it is given, start the processes
+   * @param saved the newest step that has been committed; the container may forget earlier ones
+   */
+  record Program(Run run, @Nullable Cast cast, Cue cue, long saved, @Nullable Transfer transfer)
+      implements Duty {
+    /** What is wanted of the processes. */
+    public enum Cue {
+      GO,
+
+      /** Go on, but other ranks have ended: from now on idleness is a hang. */
+      FINISH,
+      HALT,
+
+      /** Halt, after saving Python's stacks. */
+      DUMP_AND_HALT
+    }
+  }
+
+  /** Copy a finished step, or with none the program's output, into {@code folder}. */
+  record Transfer(long id, @Nullable Long step, String folder) {}
+
   /** The servers of one generation, in order. */
   record Servers(long generation, List<Address> addresses) {}
 

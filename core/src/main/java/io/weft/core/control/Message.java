@@ -79,6 +79,12 @@ public sealed interface Message {
       @Nullable Failure failure)
       implements Message {}
 
+  /** Agent to master: what its program has reported since the last. */
+  record Reported(Metrics metrics) implements Message {}
+
+  /** Rank 0's agent to master: whole lines that its program has written. */
+  record Output(String text) implements Message {}
+
   /** Client to master, answered by a {@link StatusReply} with the events after the given time. */
   record StatusQuery(long eventsAfter) implements Message {}
 

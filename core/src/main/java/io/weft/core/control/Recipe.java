@@ -8,4 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inherited that of the saved model that the job starts from, if there is one
  */
-public record Recipe(Work work, Target target, @Nullable Encoding inherited) {}
+public record Recipe(Work work, Target target, @Nullable Encoding inherited) {
+  /** Weft sees no rows of a user's own program, so the target means nothing here. */
+  public static final Recipe PROGRAM = new Recipe(Work.PROGRAM, Target.CLUSTER, null);
+}

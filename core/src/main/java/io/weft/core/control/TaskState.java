@@ -23,6 +23,35 @@ public sealed interface TaskState {
   record Server(int port, long generation, Stage stage, @Nullable CutState cut)
       implements TaskState {}
 
+  /**
+   * A container of a user's own program.
+   *
+   * @param run null before the first
+   * @param ports empty until it is ready to start
+   * @param damage why its checkpoint could not be restored
+   * @param cast set once its processes have started
+   * @param steps those that it has finished and not yet seen committed, in rising order
+   */
+  record Program(
+      @Nullable Run run,
+      List<Integer> ports,
+      @Nullable String damage,
+      @Nullable Cast cast,
+      @Nullable Ending ending,
+      List<Long> steps,
+      @Nullable Transferred transferred)
+      implements TaskState {
+    public static final Program IDLE =
+        new Program(null, List.of(), null, null, null, List.of(), null);
+  }
+
+  /**
+   * The outcome of a {@link Duty.Transfer}.
+   *
+   * @param names for the program's output, the name that each part has there
+   */
+  record Transferred(long id, List<Part> parts, List<String> names, @Nullable String error) {}
+
   /** How far a server is with its generation. */
   sealed interface Stage {
     /** Holds no model and serves nothing. */

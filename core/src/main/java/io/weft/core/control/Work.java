@@ -12,5 +12,8 @@ public enum Work {
   BOOSTING,
 
   /** Workers score rows with a saved model. There is no server. */
-  PREDICTION
+  PREDICTION,
+
+  /** Each task runs the user's own command. */
+  PROGRAM
 }

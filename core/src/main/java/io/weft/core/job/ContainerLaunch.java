@@ -3,6 +3,7 @@ package io.weft.core.job;
 import static org.apache.hadoop.yarn.api.ApplicationConstants.CLASS_PATH_SEPARATOR;
 import static org.apache.hadoop.yarn.api.ApplicationConstants.LOG_DIR_EXPANSION_VAR;
 
+import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import java.io.IOException;
 import java.net.URI;
@@ -43,6 +44,7 @@ public final class ContainerLaunch {
         ShippedFile.of(
             JobFiles.localized(JobFiles.SPEC),
             staged.getFileSystem(conf).getFileStatus(staged),
+            false,
             false);
     try (DataOutputBuffer out = new DataOutputBuffer()) {
       credentials.writeTokenStorageToStream(out);
@@ -61,7 +63,7 @@ public final class ContainerLaunch {
     libraries.add(Environment.LD_LIBRARY_PATH.$$());
     return context(
         "io.weft.container.Agent",
-        MemoryBudget.AGENT,
+        job.recipe().work() == Work.PROGRAM ? MemoryBudget.PROGRAM_AGENT : MemoryBudget.AGENT,
         List.of(task, master.attempt(), master.address().host(), master.address().port()),
         job.taskFiles(),
         Map.of(Environment.LD_LIBRARY_PATH.key(), String.join(CLASS_PATH_SEPARATOR, libraries)));
@@ -122,7 +124,7 @@ public final class ContainerLaunch {
     return LocalResource.newInstance(
         URL.fromURI(URI.create(file.uri())),
         file.archive() ? LocalResourceType.ARCHIVE : LocalResourceType.FILE,
-        LocalResourceVisibility.APPLICATION,
+        file.lasting() ? LocalResourceVisibility.PRIVATE : LocalResourceVisibility.APPLICATION,
         file.length(),
         file.modified());
   }

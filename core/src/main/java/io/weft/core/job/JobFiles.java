@@ -21,6 +21,7 @@ public final class JobFiles {
   public static final String SPEC = "job.json";
   public static final String HADOOP_SETTINGS = "hadoop.xml";
   public static final String INPUT_PLAN = "input.plan";
+  public static final String SHARES = "shares.json";
   public static final String VALIDATION_PLAN = "validation.plan";
 
   /** Under FOLDER in containers: the saved model that the job starts from, or scores with. */

@@ -14,6 +14,7 @@ import java.util.Map;
  *
  * @param values the settings, with {@code --output} and {@code --checkpoint-dir} fully qualified
  *     and {@code --lanes} set
+ * @param command the user's own, as {@link io.weft.core.RawText}; empty for a built-in job
  * @param staging the job's own staging folder, fully qualified
  * @param fingerprint the settings that shape the model, and the input's identity
  * @param masterFiles what every container needs, the master's too. The spec cannot list itself.
@@ -25,6 +26,7 @@ public record JobSpec(
     String application,
     Map<String, String> values,
     Recipe recipe,
+    List<String> command,
     String staging,
     Map<String, String> fingerprint,
     List<ShippedFile> masterFiles,

@@ -4,5 +4,8 @@ package io.weft.core.settings;
 public enum InputFormat {
   LIBSVM,
   CSV,
-  PARQUET
+  PARQUET,
+
+  /** For a user's own program: whole files, whatever they hold. */
+  FILES
 }

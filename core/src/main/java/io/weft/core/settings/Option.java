@@ -31,6 +31,7 @@ public record Option<T>(
     LIMITS("Limits"),
     TRAINING("Training"),
     INPUT("Input"),
+    PROGRAM("Your own program"),
     PREDICTION("Prediction");
 
     private final String title;

@@ -3,6 +3,7 @@ package io.weft.core.settings;
 import static io.weft.core.settings.Option.Group.INPUT;
 import static io.weft.core.settings.Option.Group.LIMITS;
 import static io.weft.core.settings.Option.Group.PREDICTION;
+import static io.weft.core.settings.Option.Group.PROGRAM;
 import static io.weft.core.settings.Option.Group.RESULTS;
 import static io.weft.core.settings.Option.Group.SHIPPING;
 import static io.weft.core.settings.Option.Group.SIZE;
@@ -46,13 +47,15 @@ public final class Options {
       "Workers. N needs all N to start; MIN:MAX starts with MIN and grows as there is room.");
   public static final Option<Integer> SERVERS = add(SIZE, "servers", "N", "1",
       Parsers.integer(0, MAX_SERVERS),
-      "Parameter servers. kmeans, pca and xgboost always have one.");
+      "Parameter servers. kmeans, pca and xgboost always have one. For your own program"
+              + " the default is 0, or 1 with mxnet.");
   public static final Option<Integer> WORKER_GPUS = add(SIZE, "worker-gpus", "N", "0",
       Parsers.integer(0, 1024),
       "GPUs for each worker, asked of YARN as a count of yarn.io/gpu.");
   public static final Option<Integer> WORKER_MEMORY = add(SIZE, "worker-memory", "SIZE", "1g",
       Parsers::megabytes,
-      "A worker's container. Heap, network buffers and the cache of parsed rows are sized from it.");
+      "A worker's container. Heap, network buffers and the cache of parsed rows are sized from it."
+              + " For your own program the default is 2g.");
   public static final Option<Integer> WORKER_CORES = add(SIZE, "worker-cores", "N", "1",
       Parsers.integer(1, 1024),
       "Cores for each worker.");
@@ -86,6 +89,9 @@ public final class Options {
   public static final Option<String> STAGING_DIR = add(SHIPPING, "staging-dir", "DIR",
       ".weft/staging", Parsers::text,
       "Where a job's files wait while it runs. A relative path is under the user's home in HDFS.");
+  public static final Option<String> CACHE_DIR =
+      add(SHIPPING, "cache-dir", "DIR", ".weft/cache", Parsers::text,
+          "Where shipped files of 1 MB or more stay, by content, until they are unused for 30 days.");
 
   public static final Option<String> OUTPUT = add(RESULTS, "output", "DIR", null, Parsers::text,
       "The folder for the model and the summary. Required.");
@@ -122,7 +128,7 @@ public final class Options {
   public static final Option<String> MODEL = add(TRAINING, "model", "NAME|CLASS", null,
       Parsers::text,
       "logistic, linear, softmax, fm, mlp, deepfm, kmeans, pca, xgboost, or a class of your own in"
-          + " --jars. Required.");
+          + " --jars. Required, unless a command follows --.");
   public static final Option<String> PARAM = add(TRAINING, "param", Option.PAIR, null,
       value -> value,
       "A parameter of the model. May be repeated.");
@@ -171,8 +177,9 @@ public final class Options {
       Parsers::list,
       "Rows on which to measure the finished model.");
   public static final Option<InputFormat> FORMAT =
-      add(INPUT, "format", "libsvm|csv|parquet", null, Parsers.choice(InputFormat.class),
-          "Default: by the files' names (.csv, .tsv, .parquet, before any .gz); otherwise LibSVM.");
+      add(INPUT, "format", "libsvm|csv|parquet|files", null, Parsers.choice(InputFormat.class),
+          "Default: by the files' names (.csv, .tsv, .parquet, before any .gz); otherwise LibSVM."
+              + " files gives your own program whole files.");
   public static final Option<String> LABEL =
       add(INPUT, "label", "COL", null, Parsers::text,
           "A table's label. A column is a name or, where no name matches, a number from 1.");
@@ -194,6 +201,16 @@ public final class Options {
   public static final Option<Integer> MAX_BAD_ROWS =
       add(INPUT, "max-bad-rows", "N", "0", Parsers.integer(0, Integer.MAX_VALUE),
           "How many unreadable rows to skip and count before the job fails.");
+
+  public static final Option<Framework> FRAMEWORK =
+      add(PROGRAM, "framework", "NAME", "plain", Parsers.choice(Framework.class),
+          "How to launch the command after --: pytorch, tensorflow, mxnet, xgboost or plain.");
+  public static final Option<String> CHECKPOINT_FILE =
+      add(PROGRAM, "checkpoint-file", "NAME", null, Parsers::text,
+          "A file in its working folder that rank 0 saves, and that every rank reloads if it is there.");
+  public static final Option<Writers> CHECKPOINT_WRITERS =
+      add(PROGRAM, "checkpoint-writers", "rank0|all", "rank0", Parsers.choice(Writers.class),
+          "Who writes in WEFT_CHECKPOINT_DIR. With all, a step counts once every rank has.");
 
   public static final Option<String> MODEL_DIR =
       add(PREDICTION, "model-dir", "DIR", null, Parsers::text,
@@ -227,7 +244,10 @@ public final class Options {
           IGNORE,
           NO_HEADER,
           DELIMITER,
-          ID);
+          ID,
+          FRAMEWORK,
+          CHECKPOINT_FILE,
+          CHECKPOINT_WRITERS);
 
   private Options() {}
 

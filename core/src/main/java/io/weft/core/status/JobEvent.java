@@ -26,6 +26,8 @@ public record JobEvent(long time, Type type, @Nullable String task, long step, S
     RESCALE,
     /** The stacks of a task that hung. */
     THREADS,
+    /** Lines that rank 0 of a user's program wrote. Only the latest are kept. */
+    OUTPUT,
     WARNING,
     END
   }

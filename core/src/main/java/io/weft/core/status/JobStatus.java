@@ -1,6 +1,7 @@
 package io.weft.core.status;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param step the updates applied to the model
  * @param rows the rows applied to the model, over all epochs
  * @param loss the mean training loss in the last whole epoch
+ * @param metrics what a user's own program last reported
  */
 public record JobStatus(
     String application,
@@ -24,6 +26,7 @@ public record JobStatus(
     long step,
     long rows,
     @Nullable Double loss,
+    Map<String, Double> metrics,
     @Nullable CheckpointStatus checkpoint,
     @Nullable MasterStatus master,
     List<TaskStatus> tasks) {
@@ -31,7 +34,7 @@ public record JobStatus(
   /** The status of a job whose master has nothing to say: not yet started, or gone. */
   public static JobStatus bare(String application, JobState state, String url, String activity) {
     return new JobStatus(
-        application, state, url, activity, 0, 0, 0, 0, 0, null, null, null, List.of());
+        application, state, url, activity, 0, 0, 0, 0, 0, null, Map.of(), null, null, List.of());
   }
 
   /** This status with the tracking URL, which only YARN knows. */
@@ -47,6 +50,7 @@ public record JobStatus(
         step,
         rows,
         loss,
+        metrics,
         checkpoint,
         master,
         tasks);

@@ -44,6 +44,7 @@ public final class SharedCluster {
               "-Ddfs.namenode.accesstime.precision=1",
               // So that a frozen master is replaced within a test's patience.
               "-Dyarn.am.liveness-monitor.expiry-interval-ms=30000",
+              "-Dyarn.nodemanager.vmem-check-enabled=true",
               "-Dyarn.node-labels.enabled=true",
               CAPACITY + "accessible-node-labels." + LABEL + ".capacity=100",
               CAPACITY + "default.accessible-node-labels." + LABEL + ".capacity=100"));

@@ -1,4 +1,4 @@
-package io.weft.container;
+package io.weft.container.host;
 
 import com.google.common.io.Resources;
 import java.io.IOException;
@@ -13,13 +13,18 @@ import java.util.concurrent.TimeUnit;
  * its pipe from the agent to close; it knows descendants by a mark that they inherit in their
  * environment.
  */
-final class Sweeper implements AutoCloseable {
+public final class Sweeper implements AutoCloseable {
   private static final Duration WAIT = Duration.ofSeconds(2);
 
   private final Process shell;
 
   private Sweeper(Process shell) {
     this.shell = shell;
+  }
+
+  /** Starts waiting for the processes of one start of the task. */
+  public static Sweeper of(long start) throws IOException {
+    return start(Host.MARK_VARIABLE + "=" + Host.mark(start));
   }
 
   /** Starts waiting. {@code mark} is a whole environment entry, {@code NAME=value}. */

@@ -1,4 +1,4 @@
-package io.weft.container;
+package io.weft.container.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,21 +12,25 @@ import java.nio.file.Path;
  *
  * @param start the file's length at that point
  */
-record LogFile(Path path, long start) {
-  static LogFile whole(String name) {
-    return new LogFile(TaskCommand.logFolder().resolve(name), 0);
+public record LogFile(Path path, long start) {
+  public static LogFile stdout() {
+    return new LogFile(Host.logFolder().resolve("stdout"), 0);
   }
 
-  LogFile fromNow() {
+  public static LogFile stderr() {
+    return new LogFile(Host.logFolder().resolve("stderr"), 0);
+  }
+
+  public LogFile fromNow() {
     return new LogFile(path, path.toFile().length());
   }
 
-  ProcessBuilder.Redirect appending() {
+  public ProcessBuilder.Redirect appending() {
     return ProcessBuilder.Redirect.appendTo(path.toFile());
   }
 
   /** At most the last {@code bytes}. */
-  String tail(int bytes) {
+  public String tail(int bytes) {
     try (InputStream in = Files.newInputStream(path)) {
       in.skipNBytes(Math.max(start, Files.size(path) - bytes));
       return new String(in.readNBytes(bytes), UTF_8);

@@ -1,4 +1,4 @@
-package io.weft.container;
+package io.weft.container.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -1,0 +1,161 @@
+package io.weft.am.coordinator;
+
+import com.google.common.collect.Lists;
+import io.weft.core.Words;
+import io.weft.core.control.Duty;
+import io.weft.core.control.Tally;
+import io.weft.core.control.TaskState;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Writers;
+import io.weft.core.status.JobEvent;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a program's finished steps into checkpoints, one at a time, always the newest. */
+final class Uploading {
+  private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+  /** After this many failures in a row, a restart or the job's end waits no longer. */
+  private static final int MOST_FAILURES_WAITED_FOR = 3;
+
+  private record Attempt(long id, long step, List<Seat> writers) {}
+
+  private sealed interface State {}
+
+  private record Idle(long notBefore) implements State {}
+
+  private record Preparing(Attempt attempt, long since) implements State {}
+
+  private record Sending(Attempt attempt, String folder) implements State {}
+
+  private record Committing(Attempt attempt, long since) implements State {}
+
+  private final Context context;
+  private final History history;
+  private State state = new Idle(0);
+  private long saved = -1;
+  private long savedAt = Long.MIN_VALUE;
+  private int failures;
+  private boolean due;
+
+  Uploading(Context context, History history) {
+    this.context = context;
+    this.history = history;
+  }
+
+  /** The newest step that this cast has committed; -1 for none. */
+  long saved() {
+    return saved;
+  }
+
+  boolean hasSavedSince(long time) {
+    return savedAt >= time;
+  }
+
+  /** Whether nothing that is finished still waits to be committed. */
+  boolean isSettled() {
+    return state instanceof Idle && (!due || failures >= MOST_FAILURES_WAITED_FOR);
+  }
+
+  /**
+   * A new cast counts its steps from the checkpoint that it restores, which may be an older one.
+   */
+  void onNewCast() {
+    saved = -1;
+    failures = 0;
+  }
+
+  Duty.@Nullable Transfer transferOf(Seat seat) {
+    return state instanceof Sending sending && sending.attempt().writers().contains(seat)
+        ? new Duty.Transfer(sending.attempt().id(), sending.attempt().step(), sending.folder())
+        : null;
+  }
+
+  /** {@code last} if nothing more will be offered, and something waits for the outcome. */
+  void reconcile(List<Seat> workers, boolean last) {
+    Duration timeout = context.settings().get(Options.PROGRESS_TIMEOUT);
+    if (state instanceof Sending sending) {
+      watch(sending);
+    } else if ((state instanceof Preparing preparing
+            && context.hasPassed(timeout, preparing.since()))
+        || (state instanceof Committing committing
+            && context.hasPassed(timeout, committing.since()))) {
+      onFailed("the file system did not answer in " + Words.time(timeout));
+    }
+    List<Seat> writers =
+        context.settings().get(Options.CHECKPOINT_WRITERS) == Writers.ALL
+            ? workers
+            : workers.subList(0, 1);
+    Optional<Long> step =
+        Lists.reverse(writers.get(0).state().steps()).stream()
+            .filter(
+                each ->
+                    each > saved
+                        && writers.stream().allMatch(seat -> seat.state().steps().contains(each)))
+            .findFirst();
+    due = step.isPresent();
+    if (due
+        && state instanceof Idle idle
+        && context.now() >= idle.notBefore()
+        && !(last && isSettled())) {
+      Attempt attempt = new Attempt(context.nextStamp(), step.get(), List.copyOf(writers));
+      context.emit(new Action.MakeFolder(attempt.id(), Action.MakeFolder.Purpose.CHECKPOINT));
+      state = new Preparing(attempt, context.now());
+    }
+  }
+
+  boolean onFolderMade(long id, String folder) {
+    if (state instanceof Preparing preparing && preparing.attempt().id() == id) {
+      state = new Sending(preparing.attempt(), folder);
+      return true;
+    }
+    return false;
+  }
+
+  void onCommitted(long id) {
+    if (state instanceof Committing committing && committing.attempt().id() == id) {
+      saved = committing.attempt().step();
+      savedAt = context.now();
+      failures = 0;
+      state = new Idle(0);
+    }
+  }
+
+  void onStorageFailed(long id, String reason) {
+    if ((state instanceof Preparing preparing && preparing.attempt().id() == id)
+        || (state instanceof Committing committing && committing.attempt().id() == id)) {
+      onFailed(reason);
+    }
+  }
+
+  private void watch(Sending sending) {
+    Attempt attempt = sending.attempt();
+    List<TaskState.Transferred> sent =
+        attempt.writers().stream()
+            .flatMap(seat -> seat.transferred(attempt.id()).stream())
+            .toList();
+    Optional<String> error =
+        sent.stream().map(TaskState.Transferred::error).filter(Objects::nonNull).findFirst();
+    if (error.isPresent() || attempt.writers().stream().anyMatch(Seat::isLost)) {
+      context.emit(new Action.Discard(sending.folder()));
+      state = new Idle(0);
+      error.ifPresent(this::onFailed);
+    } else if (sent.size() == attempt.writers().size()) {
+      context.emit(
+          new Action.Commit(
+              attempt.id(),
+              sending.folder(),
+              new Tally(List.of(), attempt.step(), List.of(), List.of()),
+              sent.stream().flatMap(each -> each.parts().stream()).toList()));
+      state = new Committing(attempt, context.now());
+    }
+  }
+
+  private void onFailed(String reason) {
+    history.note(JobEvent.Type.WARNING, "A checkpoint failed and will be tried again: " + reason);
+    state = new Idle(context.now() + (RETRY_PAUSE.toMillis() << Math.min(failures++, 5)));
+  }
+}

@@ -1,0 +1,219 @@
+package io.weft.client;
+
+import io.weft.checkpoint.Content;
+import io.weft.core.control.Recipe;
+import io.weft.core.control.Work;
+import io.weft.core.job.JobFiles;
+import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.InputFormat;
+import io.weft.core.settings.Mode;
+import io.weft.core.settings.Option;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.data.BadInputException;
+import io.weft.data.Format;
+import io.weft.data.InputPlan;
+import io.weft.data.Reading;
+import io.weft.data.Schema;
+import io.weft.engine.boost.BoostedTrees;
+import io.weft.models.Model;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+
+/** A job that trains or predicts with a model that Weft runs itself. */
+record BuiltIn(
+    Settings settings,
+    Recipe recipe,
+    Listed input,
+    Listed validation,
+    Optional<EarlierModel> earlier)
+    implements Payload {
+  /** An input, with its files and how they are read. */
+  record Listed(InputPaths paths, InputPlan plan) {
+    String fingerprint() {
+      return paths.fingerprint(plan.fileCount(), plan.bytes(), plan.fingerprint());
+    }
+  }
+
+  static BuiltIn check(
+      boolean predicts, Invocation given, Shipment shipment, int lanes, Consumer<String> warnings)
+      throws IOException {
+    checkOptions(given.settings());
+    Option<String> source = predicts ? Options.MODEL_DIR : Options.INIT_MODEL;
+    Optional<EarlierModel> earlier =
+        given.settings().has(source)
+            ? Optional.of(EarlierModel.find(given, source))
+            : Optional.empty();
+    earlier.ifPresent(saved -> checkEarlier(saved, predicts, given.settings()));
+    Settings named =
+        Tailoring.withRoundsAsEpochs(
+            earlier.map(saved -> saved.applyTo(given.settings())).orElse(given.settings()));
+    ModelCheck model = ModelCheck.run(given, named, shipment, earlier);
+    Settings settings = predicts ? named : Tailoring.forTraining(named, model, warnings);
+    if (settings.get(Options.WORKER_GPUS) > 0 && !model.usesGpu()) {
+      warnings.accept(
+          "--model %s computes on the CPU, so the GPUs of --worker-gpus will stand idle."
+              .formatted(settings.get(Options.MODEL)));
+    }
+    Recipe recipe =
+        new Recipe(
+            predicts ? Work.PREDICTION : model.work(),
+            model.target(),
+            earlier.map(saved -> saved.card().encoding()).orElse(null));
+    Invocation invocation = given.with(settings);
+    Listed input =
+        list(
+            invocation,
+            Options.INPUT_PATHS,
+            lanes,
+            recipe,
+            earlier.map(saved -> saved.card().schema()));
+    return new BuiltIn(
+        settings,
+        recipe,
+        input,
+        list(invocation, Options.VALIDATION, lanes, recipe, Optional.of(input.plan().schema())),
+        earlier);
+  }
+
+  @Override
+  public String title() {
+    return (recipe.work() == Work.PREDICTION ? "predict " : "") + settings.get(Options.MODEL);
+  }
+
+  @Override
+  public Map<String, String> fingerprint() {
+    Map<String, String> print = new TreeMap<>();
+    Stream.of(input, validation)
+        .forEach(listed -> print.put(listed.paths().flag(), listed.fingerprint()));
+    earlier.ifPresent(saved -> print.put(saved.flag(), saved.card().sha256()));
+    return print;
+  }
+
+  @Override
+  public List<InputPaths> inputs() {
+    return List.of(input.paths(), validation.paths());
+  }
+
+  @Override
+  public Map<String, Content> plans() {
+    return Map.of(
+        JobFiles.INPUT_PLAN,
+        input.plan()::write,
+        JobFiles.VALIDATION_PLAN,
+        validation.plan()::write);
+  }
+
+  @Override
+  public Optional<String> addOn() {
+    String model = settings.get(Options.MODEL);
+    return model.equals(BoostedTrees.NAME)
+        ? Optional.of(AddOn.XGBOOST)
+        : Optional.of(AddOn.BLAS).filter(blas -> Model.needsBlas(model));
+  }
+
+  @Override
+  public List<Parcel> parcels() {
+    return earlier.map(EarlierModel::parcels).orElse(List.of());
+  }
+
+  @Override
+  public List<String> notes() {
+    return input.plan().schema().isTable() && earlier.isEmpty()
+        ? List.of(input.plan().schema().describe())
+        : List.of();
+  }
+
+  private static void checkOptions(Settings settings) {
+    if (settings.get(Options.QUORUM) < 1 && settings.get(Options.MODE) != Mode.SYNC) {
+      throw new BadSettingException(
+          "--quorum %s has no meaning in async mode. Add --mode sync, or leave --quorum out."
+              .formatted(settings.get(Options.QUORUM)));
+    }
+    if (settings.find(Options.FORMAT).equals(Optional.of(InputFormat.FILES))) {
+      throw new BadSettingException("--format files is for your own program, given after --.");
+    }
+    Options.ALL.stream()
+        .filter(option -> option.group() == Option.Group.PROGRAM && settings.has(option))
+        .findFirst()
+        .ifPresent(
+            option -> {
+              throw new BadSettingException(
+                  "%s is for your own program. Give its command after --, or leave %s out."
+                      .formatted(option.flag(), option.flag()));
+            });
+  }
+
+  private static void checkEarlier(EarlierModel saved, boolean predicts, Settings settings) {
+    if (predicts) {
+      saved.checkFits(settings.get(Options.WORKER_MEMORY));
+    } else if (!settings
+        .find(Options.MODEL)
+        .orElse(saved.card().model())
+        .equals(saved.card().model())) {
+      throw new BadSettingException(
+          "--model is %s, but --init-model is a model of %s. Leave one of them out."
+              .formatted(settings.get(Options.MODEL), saved.card().model()));
+    }
+    if (saved.folder().equals(new Path(settings.get(Options.OUTPUT), JobFiles.MODEL))) {
+      throw CommandException.refused(
+          "%s %s would be replaced by this job's own results. Choose another --output."
+              .formatted(saved.flag(), saved.folder()));
+    }
+  }
+
+  /** {@code known} is the schema that the rows must have; without one it is inferred. */
+  private static Listed list(
+      Invocation invocation,
+      Option<List<String>> option,
+      int lanes,
+      Recipe recipe,
+      Optional<Schema> known)
+      throws IOException {
+    Settings settings = invocation.settings();
+    InputPaths paths = InputPaths.of(invocation, option);
+    Reading reading =
+        new Reading(
+            recipe.target(),
+            settings.find(Options.FORMAT).map(format -> Format.valueOf(format.name())).orElse(null),
+            settings.find(Options.DELIMITER).orElse(null),
+            !settings.get(Options.NO_HEADER),
+            settings.find(Options.LABEL).orElse(null),
+            settings.find(Options.WEIGHT).orElse(null),
+            settings.get(Options.CATEGORICAL),
+            settings.get(Options.IGNORE),
+            recipe.work() == Work.PREDICTION ? settings.get(Options.ID) : List.of());
+    InputPlan plan;
+    try {
+      plan =
+          known.isPresent()
+              ? InputPlan.listAs(
+                  invocation.conf(),
+                  paths.paths(),
+                  lanes,
+                  reading,
+                  known.get(),
+                  recipe.work() != Work.PREDICTION)
+              : InputPlan.list(invocation.conf(), paths.paths(), lanes, reading);
+    } catch (BadInputException e) {
+      throw paths.refusal(e);
+    }
+    List<String> texts =
+        plan.schema().columns().stream()
+            .filter(Schema.Column::categorical)
+            .map(Schema.Column::name)
+            .toList();
+    if (recipe.work() == Work.PASSES && !texts.isEmpty()) {
+      throw CommandException.refused(
+          "--model %s takes numbers only, and %s has text. Leave it out with --ignore %s."
+              .formatted(settings.get(Options.MODEL), option.flag(), String.join(",", texts)));
+    }
+    return new Listed(paths, plan);
+  }
+}

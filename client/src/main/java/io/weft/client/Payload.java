@@ -1,0 +1,44 @@
+package io.weft.client;
+
+import io.weft.checkpoint.Content;
+import io.weft.core.control.Recipe;
+import io.weft.core.settings.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a job runs, and what it reads. */
+sealed interface Payload permits BuiltIn, Program {
+  /** With the defaults of the model or the framework, and without the folders made absolute. */
+  Settings settings();
+
+  Recipe recipe();
+
+  /** For the application's name. */
+  String title();
+
+  /** What a checkpoint must agree on, beyond the settings. */
+  Map<String, String> fingerprint();
+
+  List<InputPaths> inputs();
+
+  /** Weft's own files for the tasks, by name. */
+  Map<String, Content> plans();
+
+  /** The name of the jar with a native library that it needs, if it needs one. */
+  Optional<String> addOn();
+
+  default List<String> command() {
+    return List.of();
+  }
+
+  /** What must be shipped beside the user's files. */
+  default List<Parcel> parcels() {
+    return List.of();
+  }
+
+  /** What the user is told at submission. */
+  default List<String> notes() {
+    return List.of();
+  }
+}

@@ -1,0 +1,36 @@
+package io.weft.container.contract;
+
+import io.weft.container.host.Host;
+import io.weft.core.control.Role;
+import io.weft.engine.boost.TrackerMain;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The tracker's address. The tracker is one more process in the first worker's container. */
+final class XgBoost implements Contract {
+  @Override
+  public List<Launch> launches(Place place) {
+    String address = Place.addressOf(place.first(Role.WORKER));
+    String port = place.first(Role.WORKER).ports().get(0).toString();
+    String workers = Integer.toString(place.cast().workers().size());
+    // The tracker orders workers by their ids as text.
+    Launch own =
+        place.launch(
+            Map.of(
+                "DMLC_TRACKER_URI",
+                address,
+                "DMLC_TRACKER_PORT",
+                port,
+                "DMLC_NUM_WORKER",
+                workers,
+                "DMLC_TASK_ID",
+                String.format(Locale.ROOT, "%06d", place.index())));
+    if (!place.isFirst(Role.WORKER)) {
+      return List.of(own);
+    }
+    List<String> tracker = Host.smallJava();
+    tracker.addAll(List.of(TrackerMain.class.getName(), workers, address, port));
+    return List.of(own, new Launch(false, 0, own.worldSize(), tracker, Map.of()));
+  }
+}

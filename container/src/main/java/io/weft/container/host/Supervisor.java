@@ -1,0 +1,35 @@
+package io.weft.container.host;
+
+import io.weft.core.control.Failure;
+import io.weft.core.control.Message;
+import io.weft.core.control.TaskState;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Makes what runs in the container match the master's orders. On the agent's thread. */
+public interface Supervisor {
+  /** The parts of a {@link Message.AgentReport} that are about the task. */
+  record Sight(long incarnation, long pid, @Nullable TaskState state, @Nullable Failure failure) {}
+
+  /** A supervisor's way to the master. */
+  interface Uplink {
+    /** Says that the {@link Sight} has changed. */
+    void report();
+
+    /** Returns false, having dropped the message, while there is no master. */
+    boolean send(Message message);
+  }
+
+  Sight sight();
+
+  /** Each has a larger term than the one before. */
+  void onOrders(Message.Orders orders);
+
+  /** Empty if there is no process to ask. */
+  Optional<CompletableFuture<String>> dumpThreads() throws IOException;
+
+  /** To be called several times a second. */
+  default void onTick() {}
+}

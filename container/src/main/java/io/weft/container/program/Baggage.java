@@ -1,0 +1,202 @@
+package io.weft.container.program;
+
+import com.google.common.base.Ticker;
+import io.weft.core.control.Duty;
+import io.weft.core.control.Run;
+import io.weft.core.control.TaskState;
+import io.weft.core.settings.Framework;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Writers;
+import io.weft.ps.Background;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's files: what it restores, the steps that it finishes, and its output. Called on the
+ * agent's thread; whatever may block runs in the background.
+ */
+final class Baggage {
+  /** Their numbers go to the master with every report. */
+  private static final int MOST_STEPS_OFFERED = 256;
+
+  private final Surroundings surroundings;
+  private final Run run;
+  private final RunFolder folder;
+  private final Background background;
+  private final Courier courier;
+  private final Optional<String> fileName;
+  private final Runnable onChange;
+  private List<Integer> ranks = List.of();
+  private List<Integer> writers = List.of();
+  private @Nullable CheckpointFile checkpointFile;
+  private boolean looking;
+  private List<Long> steps = List.of();
+  private long cleared = -1;
+  private long transferId;
+  private TaskState.@Nullable Transferred transferred;
+
+  Baggage(Surroundings surroundings, Run run, Background background, Runnable onChange) {
+    this.surroundings = surroundings;
+    this.run = run;
+    this.folder = surroundings.home().run(run.id());
+    this.background = background;
+    this.onChange = onChange;
+    this.courier = new Courier(background.disk(), background.vitals()::beat);
+    this.fileName = surroundings.job().settings().find(Options.CHECKPOINT_FILE);
+  }
+
+  List<Long> steps() {
+    return steps;
+  }
+
+  TaskState.@Nullable Transferred transferred() {
+    return transferred;
+  }
+
+  void restore(Runnable onDone, Consumer<IOException> onFailed) {
+    background.run(
+        () -> {
+          putBack();
+          return run;
+        },
+        restored -> onDone.run(),
+        onFailed);
+  }
+
+  /** Just before the processes start. A server's files are not kept. */
+  void assign(List<Integer> workerRanks) {
+    ranks = workerRanks;
+    boolean all = surroundings.job().settings().get(Options.CHECKPOINT_WRITERS) == Writers.ALL;
+    writers = ranks.stream().filter(rank -> all || rank == 0).toList();
+    if (ranks.contains(0) && fileName.isPresent()) {
+      checkpointFile =
+          new CheckpointFile(
+              Path.of(""),
+              fileName.get(),
+              folder.checkpoints(0),
+              run.step(),
+              Ticker.systemTicker());
+    }
+  }
+
+  /** Looks for a new version of {@code --checkpoint-file}, and then runs {@code then}. */
+  void lookAtFile(Processes processes, boolean ended, Runnable then) {
+    CheckpointFile file = checkpointFile;
+    if (file == null || (looking && !ended)) {
+      then.run();
+      return;
+    }
+    looking = true;
+    background.run(
+        () -> {
+          file.look(processes, ended);
+          return file;
+        },
+        seen -> {
+          looking = false;
+          then.run();
+        },
+        e -> {
+          throw new UncheckedIOException(e);
+        });
+  }
+
+  /**
+   * Notes the steps that every writer here has finished, and removes those before {@code saved}.
+   */
+  void lookAtSteps(long saved) {
+    List<Set<Long>> finished =
+        writers.stream().map(rank -> folder.steps(rank).tailMap(saved, false).keySet()).toList();
+    List<Long> all =
+        finished.isEmpty()
+            ? List.of()
+            : finished.get(0).stream()
+                .filter(step -> finished.stream().allMatch(each -> each.contains(step)))
+                .toList();
+    List<Long> offered =
+        List.copyOf(all.subList(Math.max(0, all.size() - MOST_STEPS_OFFERED), all.size()));
+    if (!offered.equals(steps)) {
+      steps = offered;
+      onChange.run();
+    }
+    if (saved > cleared) {
+      cleared = saved;
+      List<Integer> own = ranks;
+      background
+          .other()
+          .execute(
+              () ->
+                  own.forEach(
+                      rank ->
+                          folder.steps(rank).headMap(saved).values().forEach(RunFolder::remove)));
+    }
+  }
+
+  void send(Duty.Transfer transfer) {
+    if (transfer.id() != transferId) {
+      transferId = transfer.id();
+      background.run(
+          () -> carry(transfer),
+          this::onTransferred,
+          e ->
+              onTransferred(
+                  new TaskState.Transferred(transfer.id(), List.of(), List.of(), e.toString())));
+    }
+  }
+
+  void discard() {
+    background.other().execute(() -> RunFolder.remove(folder.root()));
+  }
+
+  private void putBack() throws IOException {
+    Files.createDirectories(folder.root());
+    if (run.checkpoint() != null) {
+      int perContainer =
+          surroundings.job().settings().get(Options.FRAMEWORK) == Framework.PYTORCH
+              ? Math.max(1, surroundings.gpus().size())
+              : 1;
+      courier.restore(run.checkpoint(), run.rank() * perContainer, folder.restored());
+    }
+    if (fileName.isEmpty()) {
+      return;
+    }
+    Path file = Path.of(fileName.get()).toAbsolutePath();
+    Path saved = folder.restored().resolve(fileName.get());
+    Files.createDirectories(file.getParent());
+    // What an earlier run left may be half written, and the other ranks do not have it.
+    Files.deleteIfExists(file);
+    if (Files.exists(saved)) {
+      Files.copy(saved, file);
+    }
+  }
+
+  private TaskState.Transferred carry(Duty.Transfer transfer) throws IOException {
+    if (transfer.step() == null) {
+      return courier.deliver(
+          ranks.stream().map(folder::output).toList(), surroundings.task(), transfer);
+    }
+    List<TaskState.Part> parts = new ArrayList<>();
+    for (int rank : writers) {
+      Path step = folder.steps(rank).get(transfer.step());
+      if (step == null) {
+        throw new IOException(
+            "the program removed step " + transfer.step() + " before it was copied");
+      }
+      parts.add(courier.store(step, rank, transfer.folder()));
+    }
+    return new TaskState.Transferred(transfer.id(), parts, List.of(), null);
+  }
+
+  private void onTransferred(TaskState.Transferred outcome) {
+    transferred = outcome;
+    onChange.run();
+  }
+}

@@ -1,0 +1,119 @@
+package io.weft.container.program;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.base.Ticker;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermission;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns each finished version of {@code --checkpoint-file} into a step of rank 0's. A writer that
+ * dies closes its file too, so a copy counts only once the program has outlived it. For one thread.
+ */
+final class CheckpointFile {
+  /** Longer than a program takes to end after an exception in the middle of a save. */
+  private static final Duration PROBATION = Duration.ofSeconds(1);
+
+  private record Version(long length, FileTime modified, @Nullable Object key) {}
+
+  /** The processes that may write it. */
+  interface Holders {
+    boolean hasFailed();
+
+    List<ProcessHandle> tree();
+  }
+
+  private final Path file;
+  private final String name;
+  private final Path steps;
+  private final Stopwatch sinceCopy;
+  private @Nullable Version copied;
+  private long step;
+
+  /** Whatever the file holds now is taken to be step {@code restored}. */
+  CheckpointFile(Path workingFolder, String name, Path steps, long restored, Ticker ticker) {
+    this.file = workingFolder.resolve(name);
+    this.name = name;
+    this.steps = steps;
+    this.step = restored;
+    this.sinceCopy = Stopwatch.createUnstarted(ticker);
+    copied = version();
+  }
+
+  /** {@code ended} if the program has exited with 0, which vouches for whatever it wrote. */
+  void look(Holders holders, boolean ended) throws IOException {
+    if (holders.hasFailed()) {
+      return;
+    }
+    if (sinceCopy.isRunning() && (ended || sinceCopy.elapsed().compareTo(PROBATION) >= 0)) {
+      accept();
+    }
+    Version before = version();
+    if (sinceCopy.isRunning()
+        || before == null
+        || before.length() == 0
+        || before.equals(copied)
+        || holders.tree().stream().anyMatch(this::isWriting)) {
+      return;
+    }
+    Path copy = steps.resolve(Long.toString(step + 1)).resolve(name);
+    Files.createDirectories(copy.getParent());
+    try {
+      Files.copy(file, copy, StandardCopyOption.REPLACE_EXISTING);
+    } catch (NoSuchFileException replaced) {
+      return;
+    }
+    if (before.equals(version())) {
+      copied = before;
+      sinceCopy.start();
+      if (ended) {
+        accept();
+      }
+    }
+  }
+
+  private void accept() throws IOException {
+    Files.createFile(steps.resolve(Long.toString(++step)).resolve(RunFolder.DONE));
+    sinceCopy.reset();
+  }
+
+  private @Nullable Version version() {
+    try {
+      BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+      return attributes.isRegularFile()
+          ? new Version(attributes.size(), attributes.lastModifiedTime(), attributes.fileKey())
+          : null;
+    } catch (IOException absent) {
+      return null;
+    }
+  }
+
+  private boolean isWriting(ProcessHandle process) {
+    return Arrays.stream(
+            Objects.requireNonNullElse(
+                new File("/proc/" + process.pid() + "/fd").listFiles(), new File[0]))
+        .anyMatch(
+            descriptor -> {
+              try {
+                // The link's own mode says how the descriptor was opened.
+                return Files.isSameFile(descriptor.toPath(), file)
+                    && Files.getPosixFilePermissions(descriptor.toPath(), LinkOption.NOFOLLOW_LINKS)
+                        .contains(PosixFilePermission.OWNER_WRITE);
+              } catch (IOException closed) {
+                return false;
+              }
+            });
+  }
+}

@@ -1,0 +1,121 @@
+package io.weft.container.program;
+
+import com.google.common.io.ByteStreams;
+import io.weft.core.Words;
+import io.weft.core.control.Duty;
+import io.weft.core.control.TaskState;
+import io.weft.ps.Disk;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import java.util.zip.ZipOutputStream;
+import org.apache.commons.io.output.CloseShieldOutputStream;
+
+/** Carries a program's files to and from the job's folders. Every call blocks. */
+record Courier(Disk disk, Runnable onProgress) {
+  /** Their names pass through the master. */
+  private static final int MOST_OUTPUT_FILES = 10_000;
+
+  /** Stores one rank's step as one zip file. */
+  TaskState.Part store(Path step, int rank, String folder) throws IOException {
+    return disk.write(
+        folder,
+        partOf(rank),
+        out -> {
+          try (ZipOutputStream zip = new ZipOutputStream(CloseShieldOutputStream.wrap(out))) {
+            // Weights hardly shrink, and the time would hold the next checkpoint up.
+            zip.setLevel(Deflater.NO_COMPRESSION);
+            for (Path file : filesIn(step)) {
+              zip.putNextEntry(new ZipEntry(step.relativize(file).toString()));
+              copy(file, zip);
+            }
+          }
+          // The program may have begun to remove the step while it was being listed.
+          if (!Files.exists(step.resolve(RunFolder.DONE))) {
+            throw new NoSuchFileException(step.toString());
+          }
+        });
+  }
+
+  /**
+   * Unpacks every rank's files into one folder. Where two have one name, {@code rank}'s own wins.
+   */
+  void restore(String checkpoint, int rank, Path into) throws IOException {
+    Files.createDirectories(into);
+    disk.read(checkpoint, name -> !name.equals(partOf(rank)), in -> unpack(in, into));
+    disk.read(checkpoint, partOf(rank)::equals, in -> unpack(in, into));
+  }
+
+  /** Copies each file of the folders, under a name that starts with {@code prefix}. */
+  TaskState.Transferred deliver(List<Path> outputs, String prefix, Duty.Transfer transfer)
+      throws IOException {
+    List<TaskState.Part> parts = new ArrayList<>();
+    List<String> names = new ArrayList<>();
+    for (Path output : outputs) {
+      List<Path> files = filesIn(output);
+      if (files.size() > MOST_OUTPUT_FILES) {
+        throw new IOException(
+            "WEFT_OUTPUT_DIR has %s, and may have %s. Pack them into an archive."
+                .formatted(Words.count(files.size(), "file"), Words.number(MOST_OUTPUT_FILES)));
+      }
+      for (Path file : files) {
+        parts.add(
+            disk.write(transfer.folder(), prefix + "-" + parts.size(), out -> copy(file, out)));
+        names.add(output.relativize(file).toString());
+      }
+    }
+    return new TaskState.Transferred(transfer.id(), parts, names, null);
+  }
+
+  private void unpack(InputStream in, Path into) throws IOException {
+    ZipInputStream zip = new ZipInputStream(in);
+    for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+      Path file = into.resolve(entry.getName()).normalize();
+      if (!file.startsWith(into)) {
+        throw new IOException("A checkpoint names a file outside its folder: " + entry.getName());
+      }
+      Files.createDirectories(file.getParent());
+      try (OutputStream out = Files.newOutputStream(file)) {
+        pour(zip, out);
+      }
+    }
+  }
+
+  private void copy(Path file, OutputStream out) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      pour(in, out);
+    }
+  }
+
+  private void pour(InputStream in, OutputStream out) throws IOException {
+    while (ByteStreams.copy(ByteStreams.limit(in, 1 << 20), out) > 0) {
+      onProgress.run();
+    }
+  }
+
+  private static List<Path> filesIn(Path folder) throws IOException {
+    try (Stream<Path> all = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
+      return all.filter(Files::isRegularFile)
+          .filter(file -> !file.equals(folder.resolve(RunFolder.DONE)))
+          .sorted()
+          .toList();
+    } catch (UncheckedIOException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private static String partOf(int rank) {
+    return "rank-" + rank + ".zip";
+  }
+}

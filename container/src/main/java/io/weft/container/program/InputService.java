@@ -1,0 +1,132 @@
+package io.weft.container.program;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.weft.core.Json;
+import io.weft.data.Shares;
+import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives a program its share of {@code --input} over a local socket, a thread for each connection.
+ *
+ * <p>A request is a line of JSON. The answer is chunks, each an int32 length and that many bytes,
+ * and then a length of 0; or, after a length of -1, an error's text.
+ */
+final class InputService {
+  /** Without {@code split} it asks for the list of splits. */
+  private record Request(int rank, int ranks, @Nullable Integer split) {}
+
+  private record Described(String path, boolean whole) {}
+
+  private final Shares shares;
+  private final Configuration conf;
+  private final Map<Request, List<Shares.Split>> known = new ConcurrentHashMap<>();
+
+  private InputService(Shares shares, Configuration conf) {
+    this.shares = shares;
+    this.conf = conf;
+  }
+
+  static void start(Shares shares, Configuration conf, Path socket) throws IOException {
+    InputService service = new InputService(shares, conf);
+    ServerSocketChannel listener =
+        ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+            .bind(UnixDomainSocketAddress.of(socket));
+    ExecutorService threads =
+        Executors.newCachedThreadPool(
+            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("input-%d").build());
+    threads.execute(
+        () -> {
+          try {
+            while (listener.isOpen()) {
+              SocketChannel client = listener.accept();
+              threads.execute(() -> service.serve(client));
+            }
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  private void serve(SocketChannel client) {
+    try (client) {
+      String line = new BufferedReader(Channels.newReader(client, UTF_8)).readLine();
+      DataOutputStream out = new DataOutputStream(Channels.newOutputStream(client));
+      try {
+        OutputStream chunks = new BufferedOutputStream(new Chunks(out), 1 << 16);
+        answer(Json.read(String.valueOf(line), Request.class), chunks);
+        chunks.flush();
+        out.writeInt(0);
+      } catch (IOException | RuntimeException e) {
+        out.writeInt(-1);
+        out.write(String.valueOf(e.getMessage()).getBytes(UTF_8));
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(InputService.class).debug("The program stopped reading.", e);
+    }
+  }
+
+  private void answer(Request request, OutputStream out) throws IOException {
+    Request whose = new Request(request.rank(), request.ranks(), null);
+    List<Shares.Split> splits = known.get(whose);
+    if (splits == null) {
+      if (shares.mostRanks(conf, request.ranks()) < request.ranks()) {
+        throw new IOException(
+            "--input is too small to give each of %s ranks a share.".formatted(request.ranks()));
+      }
+      splits = shares.of(conf, request.rank(), request.ranks());
+      known.put(whose, splits);
+    }
+    if (request.split() != null) {
+      shares.copy(conf, splits.get(request.split()), out);
+    } else {
+      out.write(
+          Json.write(
+                  splits.stream()
+                      .map(split -> new Described(split.entry().uri(), shares.whole()))
+                      .toList())
+              .getBytes(UTF_8));
+    }
+  }
+
+  private static final class Chunks extends OutputStream {
+    private final DataOutputStream out;
+
+    Chunks(DataOutputStream out) {
+      this.out = out;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int length) throws IOException {
+      if (length > 0) {
+        out.writeInt(length);
+        out.write(bytes, from, length);
+      }
+    }
+  }
+}

@@ -1,0 +1,277 @@
+package io.weft.container.program;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.container.contract.Contract;
+import io.weft.container.contract.Launch;
+import io.weft.container.contract.Place;
+import io.weft.container.host.Host;
+import io.weft.container.host.LogFile;
+import io.weft.container.host.Supervisor;
+import io.weft.core.control.Cast;
+import io.weft.core.control.Duty;
+import io.weft.core.control.Ending;
+import io.weft.core.control.Failure;
+import io.weft.core.control.Message;
+import io.weft.core.control.Role;
+import io.weft.core.control.Run;
+import io.weft.core.control.TaskState;
+import io.weft.core.job.JobSpec;
+import io.weft.core.settings.Options;
+import io.weft.ps.Background;
+import io.weft.ps.Disk;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One start of the program in this container, from its restore to its end. On the agent's thread.
+ */
+// A future's callback only hands over to the agent's thread, where failures are caught.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class ProgramRun {
+  private sealed interface Stage {}
+
+  private record Restoring() implements Stage {}
+
+  private record Damaged(String why) implements Stage {}
+
+  /** The ports are held until the last moment. */
+  private record Ready(List<ServerSocket> sockets) implements Stage {}
+
+  private record Running(Watch watch) implements Stage {}
+
+  /** Its end is certain, but there is still something to save first. */
+  private record Closing() implements Stage {}
+
+  private record Ended(Ending ending) implements Stage {}
+
+  private final Surroundings surroundings;
+  private final Run run;
+  private final Executor thread;
+  private final Supervisor.Uplink master;
+  private final Baggage baggage;
+  private Duty.Program duty;
+  private Stage stage = new Restoring();
+  private @Nullable Processes processes;
+  private @Nullable Cast cast;
+  private List<Relay> relays = List.of();
+
+  ProgramRun(
+      Surroundings surroundings,
+      Duty.Program duty,
+      Background background,
+      Supervisor.Uplink master) {
+    this.surroundings = surroundings;
+    this.duty = duty;
+    this.run = duty.run();
+    this.thread = background.own();
+    this.master = master;
+    baggage = new Baggage(surroundings, run, background, master::report);
+    baggage.restore(() -> onRestored(null), this::onRestored);
+  }
+
+  Run run() {
+    return run;
+  }
+
+  long pid() {
+    return processes == null ? 0 : processes.pid();
+  }
+
+  TaskState.Program state() {
+    return new TaskState.Program(
+        run,
+        stage instanceof Ready ready
+            ? ready.sockets().stream().map(ServerSocket::getLocalPort).toList()
+            : List.of(),
+        stage instanceof Damaged damaged ? damaged.why() : null,
+        cast,
+        stage instanceof Ended ended ? ended.ending() : null,
+        baggage.steps(),
+        baggage.transferred());
+  }
+
+  void follow(Duty.Program newDuty) {
+    duty = newDuty;
+    if (duty.cue() == Duty.Program.Cue.DUMP_AND_HALT && stage instanceof Running) {
+      dumpAndEnd(Ending.Kind.HALTED, null);
+    } else if (duty.cue() == Duty.Program.Cue.HALT
+        || duty.cue() == Duty.Program.Cue.DUMP_AND_HALT) {
+      halt();
+    } else if (duty.cast() != null && stage instanceof Ready) {
+      start(duty.cast());
+    }
+    if (duty.transfer() != null) {
+      baggage.send(duty.transfer());
+    }
+  }
+
+  void onTick() {
+    if (stage instanceof Running running && processes != null) {
+      relay(running.watch(), false);
+      baggage.lookAtFile(processes, false, () -> {});
+      running
+          .watch()
+          .overdue(duty.cue() == Duty.Program.Cue.FINISH)
+          .ifPresent(failure -> dumpAndEnd(Ending.Kind.HUNG, failure));
+    }
+    baggage.lookAtSteps(duty.saved());
+  }
+
+  /** Asks the processes that have imported {@code weft}; any other would die of the signal. */
+  Optional<CompletableFuture<String>> dumpThreads() throws IOException {
+    if (processes == null || !(stage instanceof Running)) {
+      return Optional.empty();
+    }
+    Path announced = surroundings.home().run(run.id()).reports();
+    List<Long> pids =
+        processes.tree().stream()
+            .map(ProcessHandle::pid)
+            .filter(pid -> Files.exists(announced.resolve(pid.toString())))
+            .toList();
+    return Optional.of(
+        pids.isEmpty()
+            ? CompletableFuture.completedFuture(
+                "Only a Python program that imports weft can show its stacks while it runs.")
+            : processes.dump("USR2", pids));
+  }
+
+  void halt() {
+    // A process that has just ended by itself keeps its own ending.
+    onExit();
+    if (stage instanceof Ended) {
+      killProcesses();
+    } else if (!(stage instanceof Closing)) {
+      end(new Ending(Ending.Kind.HALTED, null, ""));
+    }
+  }
+
+  /** Another run takes its place. */
+  void discard() {
+    releasePorts();
+    stage = new Closing();
+    killProcesses();
+    baggage.discard();
+  }
+
+  private void onRestored(@Nullable IOException failure) {
+    if (!(stage instanceof Restoring)) {
+      return;
+    }
+    if (failure != null && !(failure instanceof Disk.DamagedException)) {
+      throw new UncheckedIOException(failure);
+    }
+    stage =
+        failure != null
+            ? new Damaged(String.valueOf(failure.getMessage()))
+            : new Ready(Stream.generate(ProgramRun::reservePort).limit(Place.PORTS).toList());
+    master.report();
+    follow(duty);
+  }
+
+  private void start(Cast given) {
+    JobSpec job = surroundings.job();
+    Role role = Role.of(surroundings.task());
+    List<Launch> launches =
+        Contract.of(job.settings().get(Options.FRAMEWORK))
+            .launches(
+                new Place(
+                    job, given, role, run.rank(), run.restarts(), surroundings.gpus().size()));
+    if (role == Role.WORKER && run.rank() == 0) {
+      relays =
+          Stream.of(LogFile.stdout(), LogFile.stderr())
+              .map(log -> new Relay(log.fromNow(), master))
+              .toList();
+    }
+    baggage.assign(
+        role == Role.WORKER ? launches.stream().map(Launch::rank).distinct().toList() : List.of());
+    releasePorts();
+    try {
+      processes = new Processes(launches, surroundings, run, () -> thread.execute(this::onExit));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    cast = given;
+    stage = new Running(new Watch(processes, surroundings.home().run(run.id()), job.settings()));
+    master.report();
+  }
+
+  private void onExit() {
+    Processes own = processes;
+    if (stage instanceof Running running && own != null) {
+      own.ending()
+          .ifPresent(
+              ending -> {
+                relay(running.watch(), true);
+                if (ending.kind() == Ending.Kind.DONE) {
+                  stage = new Closing();
+                  baggage.lookAtFile(own, true, () -> end(ending));
+                } else {
+                  end(ending);
+                }
+              });
+    }
+  }
+
+  /** Python's fault handler writes every thread's stack as the process dies of this signal. */
+  private void dumpAndEnd(Ending.Kind kind, @Nullable Failure failure) {
+    Processes own = requireNonNull(processes);
+    stage = new Closing();
+    try {
+      own.dump("ABRT", own.tree().stream().map(ProcessHandle::pid).toList())
+          .thenAcceptAsync(threads -> end(new Ending(kind, failure, threads)), thread);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void end(Ending ending) {
+    releasePorts();
+    // After a success, a process that serves may still be needed by other ranks.
+    if (ending.kind() != Ending.Kind.DONE || duty.cue() == Duty.Program.Cue.HALT) {
+      killProcesses();
+    }
+    baggage.lookAtSteps(duty.saved());
+    stage = new Ended(ending);
+    master.report();
+  }
+
+  private void relay(Watch watch, boolean last) {
+    relays.forEach(relay -> relay.pump(last));
+    watch
+        .takeReport()
+        .filter(metrics -> !relays.isEmpty())
+        .ifPresent(metrics -> master.send(new Message.Reported(metrics)));
+  }
+
+  private void killProcesses() {
+    if (processes != null) {
+      processes.kill();
+    }
+  }
+
+  private void releasePorts() {
+    if (stage instanceof Ready ready) {
+      ready.sockets().forEach(IOUtils::closeQuietly);
+    }
+  }
+
+  private static ServerSocket reservePort() {
+    try {
+      return new ServerSocket(0, 1, InetAddress.getByName(Host.name()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

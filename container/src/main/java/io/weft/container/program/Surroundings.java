@@ -1,0 +1,65 @@
+package io.weft.container.program;
+
+import io.weft.container.contract.Launch;
+import io.weft.container.host.Host;
+import io.weft.core.control.Role;
+import io.weft.core.control.Run;
+import io.weft.core.job.ContainerShape;
+import io.weft.core.job.JobSpec;
+import io.weft.core.settings.Options;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The variables of a program's process, on top of the container's own. */
+record Surroundings(String task, JobSpec job, Home home, List<String> gpus) {
+  /** The user's values replace Weft's defaults and the framework's, but not what Weft must know. */
+  Map<String, String> of(Launch launch, int processes, Run run) {
+    Map<String, String> users = job.settings().pairs(Options.ENV);
+    RunFolder folder = home.run(run.id());
+    Map<String, String> variables = new TreeMap<>();
+    int cores = ContainerShape.of(Role.of(task), job.settings()).cores();
+    Stream.of("OMP", "MKL", "OPENBLAS")
+        .forEach(
+            library ->
+                variables.put(
+                    library + "_NUM_THREADS", Integer.toString(Math.max(1, cores / processes))));
+    variables.put("HOME", home.user().toString());
+    // Short, because Python's multiprocessing puts sockets there.
+    variables.put("TMPDIR", home.shortened(home.temporary()).toString());
+    // YARN's own default. The agent's value of 1 would slow a program with many threads.
+    variables.put("MALLOC_ARENA_MAX", "4");
+    variables.put("PYTHONUNBUFFERED", "1");
+    variables.put("PYTHONFAULTHANDLER", "1");
+    variables.putAll(launch.environment());
+    variables.putAll(users);
+    // A shipped script is a link into YARN's cache, where Python would look for its neighbours in
+    // vain.
+    variables.put(
+        "PYTHONPATH",
+        Host.searchPath(
+            "PYTHONPATH",
+            List.of(home.python().toString(), Path.of("").toAbsolutePath().toString()),
+            users));
+    variables.put("CLASSPATH", Host.searchPath("CLASSPATH", job.classPath(), users));
+    variables.put("LD_LIBRARY_PATH", Host.searchPath("LD_LIBRARY_PATH", List.of(), users));
+    variables.put("CUDA_VISIBLE_DEVICES", String.join(",", gpus));
+    variables.put("WEFT_TASK", task);
+    variables.put("WEFT_RANK", Integer.toString(launch.rank()));
+    variables.put("WEFT_WORLD_SIZE", Integer.toString(launch.worldSize()));
+    variables.put("WEFT_RESTART_COUNT", Integer.toString(run.restarts()));
+    variables.put("WEFT_CHECKPOINT_DIR", folder.checkpoints(launch.rank()).toString());
+    variables.put("WEFT_OUTPUT_DIR", folder.output(launch.rank()).toString());
+    variables.put("WEFT_REPORT_DIR", folder.reports().toString());
+    variables.put(Host.MARK_VARIABLE, Host.mark(run.id()));
+    if (run.checkpoint() != null) {
+      variables.put("WEFT_RESTORE_DIR", folder.restored().toString());
+    }
+    if (!job.settings().get(Options.INPUT_PATHS).isEmpty()) {
+      variables.put("WEFT_INPUT_SOCKET", home.socket().toString());
+    }
+    return variables;
+  }
+}
