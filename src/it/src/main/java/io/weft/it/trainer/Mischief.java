@@ -68,8 +68,11 @@ public enum Mischief {
   private static void fillAndWait() throws IOException {
     List<byte[]> held = Stream.generate(() -> new byte[MEGABYTE]).limit(400).toList();
     shell("dd if=/dev/zero bs=600M count=1 iflag=fullblock | sleep 900");
-    waitForEver();
-    Reference.reachabilityFence(held);
+    try {
+      waitForEver();
+    } finally {
+      Reference.reachabilityFence(held);
+    }
   }
 
   private static void mapAndWait() throws IOException {

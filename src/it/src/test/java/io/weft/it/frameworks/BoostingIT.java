@@ -8,8 +8,8 @@ import com.google.common.base.Splitter;
 import io.weft.it.Lab;
 import io.weft.it.LoneScorer;
 import io.weft.it.Plants;
-import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
+import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
@@ -25,7 +25,7 @@ import org.junit.Test;
  * XGBoost's workers listen on every interface, so these run in a network namespace of their own.
  */
 public class BoostingIT {
-  private static final int ROUNDS = 800;
+  private static final int ROUNDS = 2000;
 
   /** The count in XGBoost's binary JSON: the name, a string's marker and length, and digits. */
   private static final Pattern TREES = Pattern.compile("num_treesSL.{8}(\\d+)", Pattern.DOTALL);
@@ -36,34 +36,35 @@ public class BoostingIT {
   public void theGroupFormsAgainAfterEveryDeathAndEndsWithTheRoundsAskedFor() throws IOException {
     Submission submission =
         lab.logistic()
-            .with("--model xgboost --learning-rate 0.1 --checkpoint-every 1s --epochs " + ROUNDS)
+            .with("--model xgboost --learning-rate 0.05 --checkpoint-every 1s --epochs " + ROUNDS)
             .withParam("max_depth", 2);
     Summary alone =
         lab.run(submission.with("--workers 1").with("--output", lab.path("alone")))
             .finish()
             .summary();
 
-    Job job = lab.start(submission.with("--workers 4 --max-restarts 1"));
+    Job job = lab.start(submission.with("--workers 4 --max-restarts 1 --heartbeat-timeout 5m"));
     Status first = job.await("boosting", Status::isWhole);
-    try (Child brake = brake(first.task("worker-0").pid())) {
-      job.kill(first.task("worker-1").pid());
-      job.kill(first.task("worker-2").agentPid());
-      job.awaitReplacement(first.task("worker-1"));
-      Status rejoined = job.awaitReplacement(first.task("worker-2"));
-      job.awaitProgress();
-      job.awaitCheckpoint();
-      job.kill(first.task("server-0").pid());
-      job.awaitReplacement(first.task("server-0"));
-      job.awaitProgress();
-      // These two have no restart left.
-      job.kill(rejoined.task("worker-1").pid());
-      job.kill(rejoined.task("worker-2").pid());
-      Status last = job.await("two workers", status -> status.workersAtWork() == 2);
-      job.awaitProgress();
-      assertThat(List.of("worker-0", "worker-3"))
-          .allMatch(name -> last.task(name).pid() == first.task(name).pid());
-      brake.requireAlive();
-    }
+    // While one worker is frozen no round can end, so each fault is sure to find the job under way.
+    ProcessHandle gate = job.process(first.task("worker-0").pid());
+    Processes.signal("STOP", gate);
+    job.kill(first.task("worker-1").pid());
+    job.kill(first.task("worker-2").agentPid());
+    job.awaitReplacement(first.task("worker-1"));
+    Status rejoined = job.awaitReplacement(first.task("worker-2"));
+    letARoundEnd(job, gate);
+    job.awaitCheckpoint();
+    job.kill(first.task("server-0").pid());
+    job.awaitReplacement(first.task("server-0"));
+    letARoundEnd(job, gate);
+    // These two have no restart left.
+    job.kill(rejoined.task("worker-1").pid());
+    job.kill(rejoined.task("worker-2").pid());
+    Status last = job.await("two workers", status -> status.workersAtWork() == 2);
+    assertThat(last.step()).isLessThan(ROUNDS);
+    assertThat(List.of("worker-0", "worker-3"))
+        .allMatch(name -> last.task(name).pid() == first.task(name).pid());
+    Processes.signal("CONT", gate);
 
     Summary summary = job.finish().expect(0).summary();
     assertThat(summary.rowsPerEpoch()).isEqualTo(Collections.nCopies(ROUNDS, (long) Lab.ROWS));
@@ -113,12 +114,10 @@ public class BoostingIT {
     assertThat(treesOf(further)).isEqualTo(3 * 22);
   }
 
-  /** Lets a process run for a small part of the time, so that a fault finds the job under way. */
-  private Child brake(long pid) {
-    String script =
-        "trap 'kill -CONT $0; exit' TERM; while kill -STOP $0; do sleep 0.2; kill -CONT $0; sleep"
-            + " 0.02; done";
-    return new Child(lab.getRoot().toPath(), Map.of(), List.of("sh", "-c", script, pid));
+  private static void letARoundEnd(Job job, ProcessHandle gate) {
+    Processes.signal("CONT", gate);
+    job.awaitProgress();
+    Processes.signal("STOP", gate);
   }
 
   private static int treesOf(Job job) {
