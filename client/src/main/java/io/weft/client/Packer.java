@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -48,7 +49,7 @@ final class Packer {
             own(JobFiles.HADOOP_SETTINGS, this::writeHadoopSettings));
 
     List<ShippedFile> taskFiles = new ArrayList<>();
-    for (Map.Entry<String, Content> plan : job.payload().plans().entrySet()) {
+    for (Map.Entry<String, Content> plan : new TreeMap<>(job.payload().plans()).entrySet()) {
       taskFiles.add(own(plan.getKey(), plan.getValue()));
     }
     for (Parcel parcel : Iterables.concat(addOns, job.parcels())) {

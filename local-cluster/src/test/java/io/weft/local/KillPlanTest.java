@@ -8,6 +8,7 @@ import io.weft.core.status.JobStatus.CheckpointStatus;
 import io.weft.core.status.JobStatus.TaskStatus;
 import io.weft.local.KillPlan.Victim;
 import java.util.List;
+import java.util.Map;
 import org.junit.Test;
 
 public class KillPlanTest {
@@ -34,7 +35,7 @@ public class KillPlanTest {
   private static JobStatus status(long step, CheckpointStatus checkpoint, long workerPid) {
     List<TaskStatus> tasks = List.of(task(KillPlan.WORKER, workerPid), task(KillPlan.SERVER, 20));
     return new JobStatus(
-        "app", JobState.RUNNING, "", "", 0, 1, 1, step, 0, null, checkpoint, null, tasks);
+        "app", JobState.RUNNING, "", "", 0, 1, 1, step, 0, null, Map.of(), checkpoint, null, tasks);
   }
 
   private static TaskStatus task(String name, long pid) {

@@ -64,7 +64,20 @@ public class ReportTest {
             text, JobState.FAILED, text, text, 1L, 2L, List.of(text), 3, 10, List.of(0));
     JobStatus status =
         new JobStatus(
-            text, JobState.FAILED, text, text, 1, 1, 1, 7, 10, null, null, null, List.of(task));
+            text,
+            JobState.FAILED,
+            text,
+            text,
+            1,
+            1,
+            1,
+            7,
+            10,
+            null,
+            Map.of(),
+            null,
+            null,
+            List.of(task));
     return Report.html(
         new Outcome(
             summary,

@@ -108,6 +108,13 @@ public final class Lab extends TemporaryFolder {
         .with("--checkpoint-every 1s --lanes 6");
   }
 
+  /** A user's own program that is a shell script. {@code $LAB} is this test's local folder. */
+  public Submission script(String text) {
+    return Submission.program(path("out"), "sh", "-ec", text)
+        .with("--env", "LAB=" + getRoot())
+        .with("--worker-memory 512m");
+  }
+
   public Job start(Submission submission) {
     return adopt(cluster.start(submission));
   }

@@ -10,7 +10,6 @@ import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -95,9 +94,10 @@ public final class Cluster implements AutoCloseable {
 
   /** Submits a job and leaves it running. */
   public Job start(Submission submission) {
-    List<String> words = new ArrayList<>(submission.words());
-    words.add("--detach");
-    return new Job(this, weft(words).expect(0).out().strip(), submission.output());
+    return new Job(
+        this,
+        weft(submission.withSwitch("--detach").words()).expect(0).out().strip(),
+        submission.output());
   }
 
   @Override

@@ -111,6 +111,10 @@ public record Job(Cluster cluster, String id, String output) {
     }
   }
 
+  public String text(String name) {
+    return new String(read(name), UTF_8);
+  }
+
   /** The lines of every file of predictions in turn, with the header once. */
   public List<String> predictions() {
     List<String> lines = new ArrayList<>();

@@ -72,6 +72,11 @@ public record Status(
     return !List.of("WAITING", "RUNNING", "RECOVERING").contains(state);
   }
 
+  /** The workers that have a process, for a user's own program. */
+  public long workersStarted() {
+    return tasks.stream().filter(task -> task.isWorker() && task.pid() != 0).count();
+  }
+
   /** Whether the job trains, with every task at work. */
   public boolean isWhole() {
     return isRunning() && step > 0 && tasks.stream().allMatch(Task::isAtWork);

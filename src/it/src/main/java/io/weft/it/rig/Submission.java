@@ -3,6 +3,7 @@ package io.weft.it.rig;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -10,20 +11,25 @@ import java.util.Objects;
  * The options of one {@code submit} or {@code predict}. Immutable; a later value of an option
  * replaces the earlier.
  */
-public record Submission(ImmutableMap<String, String> options) {
+public record Submission(ImmutableMap<String, String> options, List<String> command) {
   private static final String PARAM = "--param ";
   private static final String MODEL_DIR = "--model-dir";
   private static final String SWITCH = "\0";
 
   public static Submission of(Object input, Object output) {
-    return new Submission(ImmutableMap.of())
+    return new Submission(ImmutableMap.of(), List.of())
         .with("--model", "logistic")
         .with("--input", input)
         .with("--output", output);
   }
 
+  public static Submission program(Object output, Object... command) {
+    return new Submission(ImmutableMap.of(), Arrays.stream(command).map(Object::toString).toList())
+        .with("--output", output);
+  }
+
   public static Submission predict(Object model, Object input, Object output) {
-    return new Submission(ImmutableMap.of())
+    return new Submission(ImmutableMap.of(), List.of())
         .with(MODEL_DIR, model)
         .with("--input", input)
         .with("--output", output);
@@ -39,7 +45,8 @@ public record Submission(ImmutableMap<String, String> options) {
         ImmutableMap.<String, String>builder()
             .putAll(options)
             .put(flag, value.toString())
-            .buildKeepingLast());
+            .buildKeepingLast(),
+        command);
   }
 
   /** Adds options as they would be typed, each a flag and a value with no space in it. */
@@ -69,6 +76,10 @@ public record Submission(ImmutableMap<String, String> options) {
                 flag.startsWith(PARAM)
                     ? List.of("--param", flag.substring(PARAM.length()) + "=" + value)
                     : value.equals(SWITCH) ? List.of(flag) : List.of(flag, value)));
+    if (!command.isEmpty()) {
+      words.add("--");
+      words.addAll(command);
+    }
     return words;
   }
 }

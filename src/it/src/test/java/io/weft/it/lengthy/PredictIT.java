@@ -26,7 +26,7 @@ public class PredictIT {
             .with("--env", Strings.VARIABLE + "=" + lab.strings().folder());
     List<String> calm = lab.run(predict).predictions();
 
-    Job job = lab.startHeldBack(predict.with("--output", lab.path("tried")).with("--lanes 500"));
+    Job job = lab.startHeldBack(predict.with("--output", lab.path("tried")).with("--lanes 250"));
     Status first = job.await("some rows", status -> status.task("worker-1").rows() > 0);
     job.kill(first.masterPid());
     job.await(

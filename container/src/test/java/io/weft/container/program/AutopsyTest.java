@@ -1,0 +1,39 @@
+package io.weft.container.program;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.control.Ending;
+import io.weft.core.control.Failure;
+import java.util.List;
+import org.junit.Test;
+
+/** Telling a cause from its echo. */
+public class AutopsyTest {
+  private static final String ECHO =
+      "Traceback (most recent call last):\nRuntimeError: Connection closed by peer [127.0.0.1]:4";
+
+  @Test
+  public void aProcessThatWasKilledIsACauseWhateverItSaidBefore() {
+    assertThat(Autopsy.of(1, "python", ECHO).kind()).isEqualTo(Ending.Kind.PEER_LOST);
+    assertThat(Autopsy.of(137, "python", ECHO).kind()).isEqualTo(Ending.Kind.FAILED);
+  }
+
+  @Test
+  public void theWholeTracebackIsQuotedAndNothingBeforeIt() {
+    String traceback =
+        "Traceback (most recent call last):\n" + "  File x\n".repeat(40) + "KeyError: 'age'";
+
+    assertThat(Autopsy.of(1, "python", "step 1\n".repeat(9) + traceback + "\n").failure())
+        .isEqualTo(new Failure(Failure.Kind.CRASH, "exited with code 1", traceback));
+  }
+
+  @Test
+  public void whatIsMissingIsNotTriedAgain() {
+    for (String said :
+        List.of(
+            "python: can't open file 'train.py': [Errno 2] No such file",
+            "ModuleNotFoundError: No module named 'torch'")) {
+      assertThat(Autopsy.of(2, "python", said).failure().kind()).isEqualTo(Failure.Kind.FATAL);
+    }
+  }
+}
