@@ -131,6 +131,9 @@
                     <include>**/frameworks/*IT</include>
                   </includes>
                   <excludes combine.self="override"/>
+                  <systemPropertyVariables>
+                    <weft.frameworks>true</weft.frameworks>
+                  </systemPropertyVariables>
                 </configuration>
               </execution>
             </executions>

@@ -13,7 +13,10 @@ import java.util.function.Supplier;
 
 /** The mini cluster that tests share. It starts at first use, and ends with the JVM. */
 public final class SharedCluster {
-  /** Three nodes of this size, with YARN's default memory checks. */
+  /**
+   * Three nodes of this size, with YARN's memory checks. Python's frameworks would fail the virtual
+   * one.
+   */
   public static final int NODE_MEGABYTES = 8192;
 
   public static final int NODE_GPUS = 2;
@@ -44,7 +47,7 @@ public final class SharedCluster {
               "-Ddfs.namenode.accesstime.precision=1",
               // So that a frozen master is replaced within a test's patience.
               "-Dyarn.am.liveness-monitor.expiry-interval-ms=30000",
-              "-Dyarn.nodemanager.vmem-check-enabled=true",
+              "-Dyarn.nodemanager.vmem-check-enabled=" + !Boolean.getBoolean("weft.frameworks"),
               "-Dyarn.node-labels.enabled=true",
               CAPACITY + "accessible-node-labels." + LABEL + ".capacity=100",
               CAPACITY + "default.accessible-node-labels." + LABEL + ".capacity=100"));

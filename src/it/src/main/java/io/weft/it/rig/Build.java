@@ -1,5 +1,6 @@
 package io.weft.it.rig;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 
@@ -17,4 +18,18 @@ public final class Build {
   public static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
   private Build() {}
+
+  /** Something that {@code src/it/environments.sh} has installed. */
+  public static Path installed(String name) {
+    Path folder =
+        Path.of(
+            Objects.requireNonNullElse(
+                System.getenv("WEFT_ENVIRONMENTS"),
+                System.getProperty("user.home") + "/.cache/weft-environments"));
+    if (!Files.exists(folder.resolve(name))) {
+      throw new IllegalStateException(
+          "%s lacks %s. Run src/it/environments.sh %1$s.".formatted(folder, name));
+    }
+    return folder.resolve(name);
+  }
 }
