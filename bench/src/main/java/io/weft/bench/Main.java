@@ -14,7 +14,8 @@ public final class Main {
   }
 
   private static final Map<String, Benchmark> ALL =
-      new TreeMap<>(Map.of("recovery", Recovery::run, "boosting", Boosting::run));
+      new TreeMap<>(
+          Map.of("recovery", Recovery::run, "boosting", Boosting::run, "restart", Restart::run));
 
   private Main() {}
 

@@ -84,7 +84,7 @@ final class FolderHistory {
   }
 
   private Verdict attach(Path folder, FolderOwner owner, Map<Path, FolderOwner> owners) {
-    List<String> differences = new ArrayList<>(owner.differences(job.folderFingerprint()));
+    List<String> differences = new ArrayList<>(owner.differences(mendedFrom(owner)));
     for (Path other : folders.both()) {
       if (!owner.equals(owners.get(other))) {
         differences.add("it does not write to " + other);
@@ -107,12 +107,20 @@ final class FolderHistory {
       }
       return;
     }
-    Map<String, String> print = new TreeMap<>(job.folderFingerprint());
+    Map<String, String> print =
+        new TreeMap<>(folders.hasSucceeded() ? job.folderFingerprint() : mendedFrom(owner));
     Integer epochs = Ints.tryParse(owner.fingerprint().getOrDefault(Options.EPOCHS.flag(), ""));
     if (epochs != null && epochs < job.settings().get(Options.EPOCHS)) {
       print.put(Options.EPOCHS.flag(), epochs.toString());
     }
     refuseAny(folder + " belongs to " + owner.application(), owner.differences(print));
+  }
+
+  /** This job's mark, but for a program's files, which may be mended while it is unfinished. */
+  private Map<String, String> mendedFrom(FolderOwner owner) {
+    Map<String, String> print = new TreeMap<>(job.folderFingerprint());
+    print.computeIfPresent(Program.SHIPPED, owner.fingerprint()::getOrDefault);
+    return print;
   }
 
   private void checkCheckpoints() throws IOException {

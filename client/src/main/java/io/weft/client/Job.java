@@ -74,6 +74,9 @@ record Job(
   Map<String, String> folderFingerprint() {
     Map<String, String> print = new TreeMap<>(fingerprint());
     print.put(Options.EPOCHS.flag(), settings.get(Options.EPOCHS).toString());
+    if (payload instanceof Program program) {
+      print.put(Program.SHIPPED, program.shipped());
+    }
     return print;
   }
 

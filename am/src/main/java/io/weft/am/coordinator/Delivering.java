@@ -3,6 +3,7 @@ package io.weft.am.coordinator;
 import com.google.common.collect.Maps;
 import io.weft.core.control.Cast;
 import io.weft.core.control.Duty;
+import io.weft.core.control.Ending;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Framework;
@@ -33,7 +34,8 @@ final class Delivering implements Scene {
   @Override
   public Scene advance() {
     // With TensorFlow the chief decides; otherwise a rank's lost output must be made again.
-    List<Seat> givers = troupe.workers().stream().filter(seat -> !seat.isLost()).toList();
+    List<Seat> givers =
+        troupe.workers().stream().filter(seat -> seat.hasEnded(Ending.Kind.DONE)).toList();
     if (troupe.framework == Framework.TENSORFLOW
         ? troupe.seats.get(0).isLost()
         : givers.size() < troupe.workers().size()) {

@@ -32,7 +32,9 @@ public record LogFile(Path path, long start) {
   /** At most the last {@code bytes}. */
   public String tail(int bytes) {
     try (InputStream in = Files.newInputStream(path)) {
-      in.skipNBytes(Math.max(start, Files.size(path) - bytes));
+      long size = Files.size(path);
+      // A shell that writes to /dev/stderr empties the file first.
+      in.skipNBytes(Math.max(start <= size ? start : 0, size - bytes));
       return new String(in.readNBytes(bytes), UTF_8);
     } catch (IOException e) {
       return "(" + path + " cannot be read: " + e + ")";

@@ -4,19 +4,21 @@ import com.google.common.base.Ticker;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Run;
 import io.weft.core.control.TaskState;
-import io.weft.core.settings.Framework;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Writers;
 import io.weft.ps.Background;
+import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class Baggage {
   /** Their numbers go to the master with every report. */
   private static final int MOST_STEPS_OFFERED = 256;
+
+  private static final int MOST_STEPS_KEPT = 1000;
 
   private final Surroundings surroundings;
   private final Run run;
@@ -88,7 +92,8 @@ final class Baggage {
   }
 
   /** Looks for a new version of {@code --checkpoint-file}, and then runs {@code then}. */
-  void lookAtFile(Processes processes, boolean ended, Runnable then) {
+  void lookAtFile(
+      Processes processes, boolean ended, Runnable then, Consumer<IOException> onFailed) {
     CheckpointFile file = checkpointFile;
     if (file == null || (looking && !ended)) {
       then.run();
@@ -104,14 +109,10 @@ final class Baggage {
           looking = false;
           then.run();
         },
-        e -> {
-          throw new UncheckedIOException(e);
-        });
+        onFailed);
   }
 
-  /**
-   * Notes the steps that every writer here has finished, and removes those before {@code saved}.
-   */
+  /** Notes the steps that every writer here has finished, after {@code saved}. */
   void lookAtSteps(long saved) {
     List<Set<Long>> finished =
         writers.stream().map(rank -> folder.steps(rank).tailMap(saved, false).keySet()).toList();
@@ -121,8 +122,12 @@ final class Baggage {
             : finished.get(0).stream()
                 .filter(step -> finished.stream().allMatch(each -> each.contains(step)))
                 .toList();
+    // The oldest too, which a rank that lags far behind may be the last to finish.
     List<Long> offered =
-        List.copyOf(all.subList(Math.max(0, all.size() - MOST_STEPS_OFFERED), all.size()));
+        IntStream.range(0, all.size())
+            .filter(i -> Math.min(i, all.size() - 1 - i) < MOST_STEPS_OFFERED / 2)
+            .mapToObj(all::get)
+            .toList();
     if (!offered.equals(steps)) {
       steps = offered;
       onChange.run();
@@ -130,13 +135,7 @@ final class Baggage {
     if (saved > cleared) {
       cleared = saved;
       List<Integer> own = ranks;
-      background
-          .other()
-          .execute(
-              () ->
-                  own.forEach(
-                      rank ->
-                          folder.steps(rank).headMap(saved).values().forEach(RunFolder::remove)));
+      background.other().execute(() -> own.forEach(rank -> makeRoom(rank, saved)));
     }
   }
 
@@ -156,23 +155,31 @@ final class Baggage {
     background.other().execute(() -> RunFolder.remove(folder.root()));
   }
 
+  /** The program may still want its earlier steps, so they go only when they must. */
+  private void makeRoom(int rank, long saved) {
+    File disk = folder.root().toFile();
+    Deque<Path> earlier = new ArrayDeque<>(folder.steps(rank).headMap(saved).values());
+    while (!earlier.isEmpty()
+        && (earlier.size() > MOST_STEPS_KEPT || disk.getUsableSpace() < disk.getTotalSpace() / 4)) {
+      RunFolder.remove(earlier.remove());
+    }
+  }
+
   private void putBack() throws IOException {
     Files.createDirectories(folder.root());
     if (run.checkpoint() != null) {
-      int perContainer =
-          surroundings.job().settings().get(Options.FRAMEWORK) == Framework.PYTORCH
-              ? Math.max(1, surroundings.gpus().size())
-              : 1;
-      courier.restore(run.checkpoint(), run.rank() * perContainer, folder.restored());
+      for (int rank : surroundings.restorers(run)) {
+        courier.restore(run.checkpoint(), rank, folder.restored(rank));
+      }
     }
     if (fileName.isEmpty()) {
       return;
     }
     Path file = Path.of(fileName.get()).toAbsolutePath();
-    Path saved = folder.restored().resolve(fileName.get());
+    Path saved = folder.restored(surroundings.restorers(run).get(0)).resolve(fileName.get());
     Files.createDirectories(file.getParent());
     // What an earlier run left may be half written, and the other ranks do not have it.
-    Files.deleteIfExists(file);
+    RunFolder.remove(file);
     if (Files.exists(saved)) {
       Files.copy(saved, file);
     }

@@ -60,6 +60,9 @@ final class CheckpointFile {
     if (sinceCopy.isRunning() && (ended || sinceCopy.elapsed().compareTo(PROBATION) >= 0)) {
       accept();
     }
+    if (Files.isDirectory(file)) {
+      throw new IOException(name + " is a folder. Save a folder under WEFT_CHECKPOINT_DIR.");
+    }
     Version before = version();
     if (sinceCopy.isRunning()
         || before == null

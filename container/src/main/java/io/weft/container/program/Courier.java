@@ -13,8 +13,11 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -72,10 +75,61 @@ record Courier(Disk disk, Runnable onProgress) {
       for (Path file : files) {
         parts.add(
             disk.write(transfer.folder(), prefix + "-" + parts.size(), out -> copy(file, out)));
-        names.add(output.relativize(file).toString());
+        // HDFS allows no colon in a name.
+        names.add(nameOf(file, output).replace(':', '_'));
       }
     }
     return new TaskState.Transferred(transfer.id(), parts, names, null);
+  }
+
+  /** Links the step's files into another folder, where they outlast the step. */
+  private static void hold(Path step, Path held) throws IOException {
+    FileTime done = Files.getLastModifiedTime(step.resolve(RunFolder.DONE));
+    for (Path file : filesIn(step)) {
+      Path link = held.resolve(step.relativize(file));
+      Files.createDirectories(link.getParent());
+      if (Files.isSymbolicLink(file)) {
+        Files.copy(file, link);
+      } else {
+        Files.createLink(link, file);
+      }
+    }
+    requireUnchanged(step.resolve(RunFolder.DONE), done);
+  }
+
+  private void zip(Path held, OutputStream out) throws IOException {
+    Map<Path, FileTime> files = new TreeMap<>();
+    for (Path file : filesIn(held)) {
+      files.put(file, Files.getLastModifiedTime(file));
+    }
+    try (ZipOutputStream zip = new ZipOutputStream(CloseShieldOutputStream.wrap(out))) {
+      // Weights hardly shrink, and the time would hold the next checkpoint up.
+      zip.setLevel(Deflater.NO_COMPRESSION);
+      for (Path file : files.keySet()) {
+        zip.putNextEntry(new ZipEntry(nameOf(file, held)));
+        copy(file, zip);
+      }
+    }
+    for (Map.Entry<Path, FileTime> file : files.entrySet()) {
+      requireUnchanged(file.getKey(), file.getValue());
+    }
+  }
+
+  private static void requireUnchanged(Path file, FileTime modified) throws IOException {
+    if (!Files.getLastModifiedTime(file).equals(modified)) {
+      throw new IOException(
+          file.getFileName() + " was written again while its step was being copied");
+    }
+  }
+
+  /** Refuses a name that could not be given back. */
+  private static String nameOf(Path file, Path folder) throws IOException {
+    String name = folder.relativize(file).toString();
+    if (name.contains("\ufffd")) {
+      throw new IOException(
+          "the file name " + name + " is not UTF-8, or this node lacks the C.UTF-8 locale");
+    }
+    return name;
   }
 
   private void unpack(InputStream in, Path into) throws IOException {

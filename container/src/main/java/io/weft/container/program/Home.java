@@ -44,6 +44,11 @@ record Home(Path root) {
         .resolve(Path.of("").toAbsolutePath().relativize(inside));
   }
 
+  /** There once the program has reported, in any run. */
+  Path reportedMark() {
+    return root.resolve("reported");
+  }
+
   Path socket() {
     return shortened(root.resolve("input"));
   }

@@ -52,6 +52,8 @@ final class Processes implements CheckpointFile.Holders {
               .redirectError(stderr.appending());
       // ps-lite would take it for its own port.
       builder.environment().remove("PORT");
+      // It is for the agent, and would override a LANG from --env.
+      builder.environment().remove("LC_ALL");
       started.add(builder.start());
     }
     started.forEach(process -> process.onExit().thenRun(onExit));

@@ -120,7 +120,7 @@ final class ProgramRun {
   void onTick() {
     if (stage instanceof Running running && processes != null) {
       relay(running.watch(), false);
-      baggage.lookAtFile(processes, false, () -> {});
+      baggage.lookAtFile(processes, false, () -> {}, this::onFileUnsaved);
       running
           .watch()
           .overdue(duty.cue() == Duty.Program.Cue.FINISH)
@@ -203,7 +203,10 @@ final class ProgramRun {
       throw new UncheckedIOException(e);
     }
     cast = given;
-    stage = new Running(new Watch(processes, surroundings.home().run(run.id()), job.settings()));
+    stage =
+        new Running(
+            new Watch(
+                processes, surroundings.home().run(run.id()), job.settings(), surroundings.home()));
     master.report();
   }
 
@@ -216,7 +219,7 @@ final class ProgramRun {
                 relay(running.watch(), true);
                 if (ending.kind() == Ending.Kind.DONE) {
                   stage = new Closing();
-                  baggage.lookAtFile(own, true, () -> end(ending));
+                  baggage.lookAtFile(own, true, () -> end(ending), this::onFileUnsaved);
                 } else {
                   end(ending);
                 }
@@ -233,6 +236,19 @@ final class ProgramRun {
           .thenAcceptAsync(threads -> end(new Ending(kind, failure, threads)), thread);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private void onFileUnsaved(IOException e) {
+    if (!(stage instanceof Ended)) {
+      end(
+          new Ending(
+              Ending.Kind.FAILED,
+              new Failure(
+                  Failure.Kind.CRASH,
+                  "could not copy its --checkpoint-file",
+                  String.valueOf(e.getMessage())),
+              ""));
     }
   }
 

@@ -9,7 +9,6 @@ import io.weft.core.Words;
 import io.weft.core.control.Message;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -30,6 +29,8 @@ final class Relay {
   /** Sends whole lines or, if {@code last}, all that there is. Without a master they wait. */
   void pump(boolean last) {
     long length = file.toFile().length();
+    // A shell that writes to /dev/stderr empties the file first.
+    position = position <= length ? position : 0;
     long from = Math.max(position, length - MOST_BYTES_AT_ONCE);
     if (from >= length) {
       return;
@@ -38,8 +39,8 @@ final class Relay {
     try (InputStream in = Files.newInputStream(file)) {
       in.skipNBytes(from);
       bytes = in.readNBytes((int) (length - from));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (IOException emptied) {
+      return;
     }
     int end =
         last || bytes.length == MOST_BYTES_AT_ONCE

@@ -20,8 +20,8 @@ record RunFolder(Path root) {
     return root.resolve("output-" + rank);
   }
 
-  Path restored() {
-    return root.resolve("restored");
+  Path restored(int rank) {
+    return root.resolve("restored-" + rank);
   }
 
   /**

@@ -6,15 +6,28 @@ import io.weft.core.control.Role;
 import io.weft.core.control.Run;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobSpec;
+import io.weft.core.settings.Framework;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.Writers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The variables of a program's process, on top of the container's own. */
 record Surroundings(String task, JobSpec job, Home home, List<String> gpus) {
+  /**
+   * The ranks here that get a copy of the checkpoint of their own. Any other shares the first's.
+   */
+  List<Integer> restorers(Run run) {
+    int local =
+        job.settings().get(Options.FRAMEWORK) == Framework.PYTORCH ? Math.max(1, gpus.size()) : 1;
+    int copies = job.settings().get(Options.CHECKPOINT_WRITERS) == Writers.ALL ? local : 1;
+    return IntStream.range(0, copies).mapToObj(i -> run.rank() * local + i).toList();
+  }
+
   /** The user's values replace Weft's defaults and the framework's, but not what Weft must know. */
   Map<String, String> of(Launch launch, int processes, Run run) {
     Map<String, String> users = job.settings().pairs(Options.ENV);
@@ -55,7 +68,12 @@ record Surroundings(String task, JobSpec job, Home home, List<String> gpus) {
     variables.put("WEFT_REPORT_DIR", folder.reports().toString());
     variables.put(Host.MARK_VARIABLE, Host.mark(run.id()));
     if (run.checkpoint() != null) {
-      variables.put("WEFT_RESTORE_DIR", folder.restored().toString());
+      variables.put(
+          "WEFT_RESTORE_DIR",
+          folder
+              .restored(
+                  restorers(run).contains(launch.rank()) ? launch.rank() : restorers(run).get(0))
+              .toString());
     }
     if (!job.settings().get(Options.INPUT_PATHS).isEmpty()) {
       variables.put("WEFT_INPUT_SOCKET", home.socket().toString());

@@ -27,6 +27,9 @@ final class Watch {
   private static final double IDLE_SHARE = 0.05;
 
   private final Processes processes;
+  private final Home home;
+  private final boolean reportedBefore;
+  private final Stopwatch sinceStart = Stopwatch.createStarted();
   private final Path reportFile;
   private final Settings settings;
   private final Stopwatch sinceLook = Stopwatch.createStarted();
@@ -40,7 +43,9 @@ final class Watch {
   private long written;
   private Duration cpu = Duration.ZERO;
 
-  Watch(Processes processes, RunFolder folder, Settings settings) {
+  Watch(Processes processes, RunFolder folder, Settings settings, Home home) {
+    this.home = home;
+    this.reportedBefore = Files.exists(home.reportedMark());
     this.processes = processes;
     this.reportFile = folder.reports().resolve("latest");
     this.settings = settings;
@@ -52,6 +57,9 @@ final class Watch {
       String text = Files.exists(reportFile) ? Files.readString(reportFile) : report;
       if (text.equals(report)) {
         return Optional.empty();
+      }
+      if (report.isEmpty()) {
+        Files.write(home.reportedMark(), new byte[0]);
       }
       report = text;
       sinceReport.reset().start();
@@ -79,7 +87,14 @@ final class Watch {
           "was stopped, having shown no work for %s after its peers ended (--progress-timeout)",
           idle);
     }
-    return !peersEnded && sinceReport.elapsed().compareTo(idle) >= 0
+    Duration toStart = idle.plus(settings.get(Options.START_TIMEOUT));
+    if (reportedBefore && report.isEmpty() && sinceStart.elapsed().compareTo(toStart) >= 0) {
+      return failure(
+          Failure.Kind.CRASH,
+          "reported nothing for %s after its restart (--start-timeout)",
+          toStart);
+    }
+    return sinceReport.elapsed().compareTo(idle) >= 0
         ? failure(Failure.Kind.CRASH, "reported no progress for %s (--progress-timeout)", idle)
         : Optional.empty();
   }

@@ -84,6 +84,8 @@ public final class ContainerLaunch {
     variables.put(Environment.CLASSPATH.key(), classPath());
     // Each of glibc's further arenas reserves 64 MB of address space, which YARN counts.
     variables.put("MALLOC_ARENA_MAX", "1");
+    // In the C locale Java 17 cannot name a file that is not ASCII.
+    variables.put("LC_ALL", "C.UTF-8");
     job.settings()
         .find(Options.JAVA_HOME)
         .ifPresent(home -> variables.put(Environment.JAVA_HOME.key(), home));

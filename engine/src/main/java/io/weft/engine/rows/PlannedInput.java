@@ -33,6 +33,7 @@ public final class PlannedInput implements Input {
   private final Schema schema;
   private final Recipe recipe;
   private final long seed;
+  private final boolean validatesOnInput;
   private final Runnable onProgress;
   private final Rows raw = new Rows();
 
@@ -62,6 +63,7 @@ public final class PlannedInput implements Input {
     validation =
         new Dataset(validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
     schema = trainingPlan.schema();
+    validatesOnInput = trainingPlan.fingerprint().equals(validationPlan.fingerprint());
     seed = settings.get(Options.SEED);
     this.onProgress = onProgress;
   }
@@ -101,7 +103,7 @@ public final class PlannedInput implements Input {
           lane,
           Ints.asList(rows.blockRows()),
           Ints.asList(held.blockRows()),
-          rows.badRows() + held.badRows(),
+          rows.badRows() + (validatesOnInput ? 0 : held.badRows()),
           rows.badRows() > 0 ? rows.firstBadRow() : held.firstBadRow());
     } catch (IOException e) {
       throw unchecked(e);

@@ -59,6 +59,8 @@ public class ProgramFaultsIT {
     assertThat(resumed.events("RESTORE")).extracting(Event::step).containsExactly(2L);
     assertThat(resumed.text("model/1/own")).isEqualTo("1\n");
     assertThat(List.of("model/0/of-1", "model/1/of-0")).allMatch(resumed::has);
+    assertThat(lab.cluster().weft(submission.with("--env", "RATE=0.01").words()).expect(2).err())
+        .contains("--env", "--overwrite");
   }
 
   @Test
