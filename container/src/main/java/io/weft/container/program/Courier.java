@@ -1,5 +1,7 @@
 package io.weft.container.program;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.io.ByteStreams;
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
@@ -11,7 +13,6 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
@@ -30,25 +31,15 @@ record Courier(Disk disk, Runnable onProgress) {
   /** Their names pass through the master. */
   private static final int MOST_OUTPUT_FILES = 10_000;
 
-  /** Stores one rank's step as one zip file. */
+  /** Stores one rank's step as one zip file. The program may remove or replace it meanwhile. */
   TaskState.Part store(Path step, int rank, String folder) throws IOException {
-    return disk.write(
-        folder,
-        partOf(rank),
-        out -> {
-          try (ZipOutputStream zip = new ZipOutputStream(CloseShieldOutputStream.wrap(out))) {
-            // Weights hardly shrink, and the time would hold the next checkpoint up.
-            zip.setLevel(Deflater.NO_COMPRESSION);
-            for (Path file : filesIn(step)) {
-              zip.putNextEntry(new ZipEntry(step.relativize(file).toString()));
-              copy(file, zip);
-            }
-          }
-          // The program may have begun to remove the step while it was being listed.
-          if (!Files.exists(step.resolve(RunFolder.DONE))) {
-            throw new NoSuchFileException(step.toString());
-          }
-        });
+    Path held = Files.createTempDirectory(requireNonNull(step.getParent()).getParent(), "held-");
+    try {
+      hold(step, held);
+      return disk.write(folder, partOf(rank), out -> zip(held, out));
+    } finally {
+      RunFolder.remove(held);
+    }
   }
 
   /**
