@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Installs the frameworks that the examples and the integration tests run with:
+#
+#   DIR/pytorch, DIR/tensorflow, DIR/xgboost   Python environments
+#   DIR/xgboost.tar.gz                         DIR/xgboost, packed for --archives
+#   DIR/lint                                   ruff and mypy
+#   DIR/mxnet                                  libmxnet.so and its companions, for --native-libs
+#
+# Running it again installs only what is missing, unfinished or of another version.
+set -euo pipefail
+
+readonly PYTHON=python=3.12.15
+readonly NUMPY=numpy=2.5.4
+readonly PYTORCH=("$PYTHON" pytorch-cpu=2.13.0 "$NUMPY")
+readonly TENSORFLOW=("$PYTHON" tensorflow-cpu=2.19.1 "$NUMPY")
+readonly XGBOOST=("$PYTHON" 'py-xgboost=3.4.2=cpu*' "$NUMPY" scipy=1.18.1 conda-pack=0.9.2)
+readonly LINT=("$PYTHON" ruff=0.16.9 mypy=1.20.0 "$NUMPY")
+# No Python package of MXNet is on conda-forge. This jar has the library with its kvstore.
+readonly MXNET=ai.djl.mxnet:mxnet-native-mkl:1.9.1:jar:linux-x86_64
+
+fail() {
+  echo "environments.sh: $1" >&2
+  exit "${2:-1}"
+}
+
+need() {
+  command -v "$1" >/dev/null || fail "$1 is not on the PATH. $2"
+}
+
+conda_environment() {
+  local target=$1
+  shift
+  need micromamba "It installs the frameworks from conda-forge: see https://mamba.readthedocs.io"
+  micromamba create -y -q -p "$target" --override-channels -c conda-forge "$@"
+}
+
+packed_xgboost() {
+  "$dir/xgboost/bin/conda-pack" --quiet --prefix "$dir/xgboost" --output "$1" --compress-level 1
+}
+
+native_libraries() {
+  local target=$1 artifact=$2
+  need mvn "Maven fetches MXNet."
+  need unzip "It unpacks MXNet."
+  mkdir "$target"
+  # Away from any pom.xml, or Maven would run the goal once for each module.
+  (cd "$target" && mvn -B -q dependency:copy -Dartifact="$artifact" -DoutputDirectory=.)
+  unzip -q -j "$target"/*.jar 'native/lib/*' -d "$target"
+  rm "$target"/*.jar
+}
+
+# A conda environment cannot be built aside and renamed, so a stamp written last marks it whole.
+provide() {
+  local name=$1 maker=$2
+  shift 2
+  local target=$dir/$name stamp=$dir/.$name.done
+  if [[ -e $target && -f $stamp && $(<"$stamp") == "$*" ]]; then
+    return
+  fi
+  echo "Installing $target"
+  rm -rf "$stamp" "$target"
+  "$maker" "$target" "$@"
+  echo "$*" >"$stamp"
+}
+
+[[ $# -eq 1 && -n $1 && $1 != -* ]] || fail "usage: environments.sh DIR" 2
+mkdir -p "$1"
+dir=$(realpath "$1")
+
+# Two builds may share DIR, and one must not delete what the other is installing.
+exec 9>"$dir/.lock"
+flock 9
+
+provide pytorch conda_environment "${PYTORCH[@]}"
+provide tensorflow conda_environment "${TENSORFLOW[@]}"
+provide xgboost conda_environment "${XGBOOST[@]}"
+provide xgboost.tar.gz packed_xgboost "${XGBOOST[@]}"
+provide lint conda_environment "${LINT[@]}"
+provide mxnet native_libraries "$MXNET"
