@@ -46,6 +46,7 @@ public final class ServerClient implements AutoCloseable {
   private final Pool<Routing> routings;
   private final ArrayDeque<Exchange> exchanges = new ArrayDeque<>();
   private final long[] cursors;
+  private final long[] furthest;
   private int claimsDue;
   private long nextId;
   private boolean closed;
@@ -68,6 +69,7 @@ public final class ServerClient implements AutoCloseable {
     int count = servers.addresses().size();
     routings = new Pool<>(() -> new Routing(tables, count));
     cursors = new long[lanes.length];
+    furthest = new long[lanes.length];
     Arrays.fill(cursors, Long.MAX_VALUE);
     claimsDue = count;
     for (int server = 0; server < count; server++) {
@@ -95,6 +97,11 @@ public final class ServerClient implements AutoCloseable {
       send(server, exchange, step, pushes, routes);
     }
     routes.forEach(routings::give);
+  }
+
+  /** Of the claimed lane at this index, the first batch that no server had applied. */
+  public long furthest(int index) {
+    return furthest[index];
   }
 
   /** Whether some server owes an answer. */
@@ -142,7 +149,9 @@ public final class ServerClient implements AutoCloseable {
   private void onClaimed(ByteBuffer in) {
     stepsKnown = Math.min(stepsKnown, in.getLong());
     for (int i = 0; i < cursors.length; i++) {
-      cursors[i] = Math.min(cursors[i], in.getLong());
+      long cursor = in.getLong();
+      cursors[i] = Math.min(cursors[i], cursor);
+      furthest[i] = Math.max(furthest[i], cursor);
     }
     if (--claimsDue == 0) {
       listener.onClaimed(cursors.clone());

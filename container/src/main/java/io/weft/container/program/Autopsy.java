@@ -28,7 +28,8 @@ final class Autopsy {
       Pattern.compile(
           "(?i)connection (closed|reset) by (remote )?peer|broken"
               + " pipe|ncclRemoteError|Dist(Network|Store)Error|UnavailableError|AbortedError|coordination"
-              + " service|/collective/|connectFullMesh");
+              + " service|/collective/|connectFullMesh|tasks have crashed|failed to connect to all"
+              + " addresses|Encountered EOF");
 
   private Autopsy() {}
 

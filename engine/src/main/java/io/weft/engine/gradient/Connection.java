@@ -59,6 +59,10 @@ final class Connection implements Activity {
     return this;
   }
 
+  long furthest(int index) {
+    return Objects.requireNonNull(client).furthest(index);
+  }
+
   void exchange(List<Contribution> pushes, @Nullable Parameters pull, long step) {
     Objects.requireNonNull(client).exchange(pushes, pull, step);
   }

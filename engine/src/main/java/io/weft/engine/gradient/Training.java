@@ -143,6 +143,12 @@ final class Training implements Connection.User {
     if (discipline != Discipline.ASYNC) {
       return IntStream.range(0, next.length).toArray();
     }
+    for (int i = 0; i < next.length; i++) {
+      // No checkpoint can be cut while some servers have a batch that others lack.
+      if (next[i] < connection.furthest(i)) {
+        return new int[] {i};
+      }
+    }
     int lowest = 0;
     for (int i = 1; i < next.length; i++) {
       lowest = next[i] < next[lowest] ? i : lowest;
