@@ -65,9 +65,7 @@ def write_types() -> None:
     columns = {k: pa.array([value, None], kind) for k, (value, kind) in values.items()}
     table = pa.table({"y": [1, 0], **columns})
     pq.write_table(table, FOLDER / "types.parquet", store_schema=False)
-    pq.write_table(
-        table.select(["y", "moment"]), FOLDER / "spark.parquet", flavor="spark"
-    )
+    pq.write_table(table.select(["y", "moment"]), FOLDER / "spark.parquet", flavor="spark")
 
 
 if __name__ == "__main__":
