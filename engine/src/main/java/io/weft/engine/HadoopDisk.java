@@ -2,7 +2,6 @@ package io.weft.engine;
 
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
-import io.weft.checkpoint.Content;
 import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;

@@ -7,9 +7,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** torchrun's variables, and a process for each GPU. Rank 0 hosts a new store at each start. */
 final class PyTorch implements Contract {
+  /** A rank that reaches the store before rank 0 has opened it backs off for up to a second. */
+  private static final List<String> AFTER_RANK_ZERO =
+      List.of("sh", "-c", "sleep 0.2; exec \"$@\"", "weft");
+
   @Override
   public List<Launch> launches(Place place) {
     int local = Math.max(1, place.gpus());
@@ -39,11 +44,11 @@ final class PyTorch implements Contract {
       variables.put("GLOO_SOCKET_IFNAME", "lo");
       variables.put("NCCL_SOCKET_IFNAME", "lo");
     }
+    List<String> command =
+        rank == 0
+            ? place.job().command()
+            : Stream.concat(AFTER_RANK_ZERO.stream(), place.job().command().stream()).toList();
     return new Launch(
-        true,
-        rank,
-        groups * localSize,
-        place.job().command(),
-        Maps.transformValues(variables, String::valueOf));
+        true, rank, groups * localSize, command, Maps.transformValues(variables, String::valueOf));
   }
 }

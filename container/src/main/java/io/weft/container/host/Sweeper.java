@@ -39,14 +39,21 @@ public final class Sweeper implements AutoCloseable {
             .start());
   }
 
+  /** Begins the sweep, and returns at once. */
+  public void begin() {
+    try {
+      shell.getOutputStream().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Sweeps now, and waits a moment for that to end. */
   @Override
   public void close() {
+    begin();
     try {
-      shell.getOutputStream().close();
       shell.waitFor(WAIT.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -26,6 +26,7 @@ final class Processes implements CheckpointFile.Holders {
   private static final int DUMP_MILLIS = 700;
 
   private final List<Launch> launches;
+  private final String program;
   private final List<Process> started = new ArrayList<>();
   private final LogFile stderr = LogFile.stderr().fromNow();
   private final Sweeper sweeper;
@@ -35,6 +36,7 @@ final class Processes implements CheckpointFile.Holders {
   Processes(List<Launch> launches, Surroundings surroundings, Run run, Runnable onExit)
       throws IOException {
     this.launches = launches;
+    program = surroundings.job().command().get(0);
     RunFolder folder = surroundings.home().run(run.id());
     sweeper = Sweeper.of(run.id());
     for (Launch launch : launches) {
@@ -82,12 +84,7 @@ final class Processes implements CheckpointFile.Holders {
     }
     return IntStream.range(0, started.size())
         .filter(i -> !started.get(i).isAlive() && started.get(i).exitValue() != 0)
-        .mapToObj(
-            i ->
-                Autopsy.of(
-                    started.get(i).exitValue(),
-                    launches.get(i).command().get(0),
-                    stderr.tail(QUOTED_BYTES)))
+        .mapToObj(i -> Autopsy.of(started.get(i).exitValue(), program, stderr.tail(QUOTED_BYTES)))
         .min(Comparator.comparing(Ending::kind));
   }
 
@@ -112,10 +109,15 @@ final class Processes implements CheckpointFile.Holders {
             CompletableFuture.delayedExecutor(DUMP_MILLIS, TimeUnit.MILLISECONDS));
   }
 
-  /** Returns once they are gone, or after a moment. */
+  /** Returns at once. */
   void kill() {
     // The sweeper finds those that have left the tree, and this those that have dropped their mark.
     tree().forEach(ProcessHandle::destroyForcibly);
+    sweeper.begin();
+  }
+
+  /** Follows {@link #kill}. Returns once they are gone, or after a moment. */
+  void awaitGone() {
     sweeper.close();
   }
 }

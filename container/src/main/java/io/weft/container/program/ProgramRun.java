@@ -162,6 +162,10 @@ final class ProgramRun {
     releasePorts();
     stage = new Closing();
     killProcesses();
+    // What is left may hold memory or devices that the next run needs.
+    if (processes != null) {
+      processes.awaitGone();
+    }
     baggage.discard();
   }
 

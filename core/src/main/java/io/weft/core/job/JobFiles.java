@@ -46,6 +46,7 @@ public final class JobFiles {
   public static final List<String> RESULTS =
       List.of(SUCCESS, SUMMARY, LAST_STATUS, EVENTS, REPORT, MODEL, PREDICTIONS);
 
+  private static final String CLOSE_RETRY = "dfs.client.block.write.locateFollowingBlock.";
   private static final String OUTPUT_LINE = "Output: ";
 
   private JobFiles() {}
@@ -59,6 +60,9 @@ public final class JobFiles {
   public static Configuration hadoopSettingsOfThisContainer() {
     Configuration conf = new Configuration();
     conf.addResource(new Path(localized(HADOOP_SETTINGS)));
+    // Closing a file often comes just too soon for the NameNode, and by default then sleeps 400 ms.
+    conf.setInt(CLOSE_RETRY + "initial.delay.ms", 25);
+    conf.setInt(CLOSE_RETRY + "retries", 5 + conf.getInt(CLOSE_RETRY + "retries", 5));
     return conf;
   }
 
