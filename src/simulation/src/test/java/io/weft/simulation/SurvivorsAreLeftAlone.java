@@ -15,8 +15,12 @@ final class SurvivorsAreLeftAlone implements Invariant {
   /** How long a new master waits for an agent beyond the heartbeat timeout, and a little more. */
   private static final long MEMORY = 25_000;
 
+  /** What a master gave up while cut off from YARN lives on, and may be lost to the next again. */
+  private record Loss(Program program, int masterAttempt) {}
+
   private final World world;
   private final Set<Program> givenUp = new HashSet<>();
+  private final Set<Loss> losses = new HashSet<>();
 
   SurvivorsAreLeftAlone(World world) {
     this.world = world;
@@ -59,9 +63,10 @@ final class SurvivorsAreLeftAlone implements Invariant {
   }
 
   private void giveUp(Program program) {
-    if (givenUp.add(program)) {
-      world.troubles.onHarmed(
-          program instanceof TaskProgram task ? task.agent.task : ((Agent) program).task);
+    Agent agent = program instanceof TaskProgram task ? task.agent : (Agent) program;
+    givenUp.add(program);
+    if (losses.add(new Loss(program, agent.masterAttempt()))) {
+      world.troubles.onHarmed(agent.task);
     }
   }
 
