@@ -27,9 +27,13 @@ final class AggregatedLogs {
     request.setBytes(Long.MAX_VALUE);
     task.ifPresent(name -> request.setContainerId(containerOf(name, last)));
     String why = "it has none yet";
+    String advice = "Try yarn logs -applicationId " + last.application();
     try {
       if (!conf.getBoolean(YarnConfiguration.LOG_AGGREGATION_ENABLED, false)) {
         why = YarnConfiguration.LOG_AGGREGATION_ENABLED + " is off, so they stay on the nodes";
+        advice =
+            "Look under %s there, or in the output folder's events.jsonl"
+                .formatted(YarnConfiguration.NM_LOG_DIRS);
       } else if (new LogAggregationFileControllerFactory(conf)
           .getFileControllerForRead(report.getApplicationId(), report.getUser())
           .readAggregatedLogs(request, terminal.resultStream())) {
@@ -39,8 +43,8 @@ final class AggregatedLogs {
       why = Causes.brief(e);
     }
     terminal.say(
-        "%s has ended, and YARN cannot give its logs: %s. Try yarn logs -applicationId %s."
-            .formatted(last.application(), why, last.application()));
+        "%s has ended, and YARN cannot give its logs: %s. %s."
+            .formatted(last.application(), why, advice));
     return ExitCode.FAILED;
   }
 

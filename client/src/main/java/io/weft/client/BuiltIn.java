@@ -125,9 +125,17 @@ record BuiltIn(
 
   @Override
   public List<String> notes() {
-    return input.plan().schema().isTable() && earlier.isEmpty()
-        ? List.of(input.plan().schema().describe())
-        : List.of();
+    if (!input.plan().schema().isTable() || earlier.isPresent()) {
+      return List.of();
+    }
+    return Stream.concat(
+            Stream.of(input.plan().schema().describe()),
+            input.plan().unusedFolders().stream()
+                .filter(key -> !settings.get(Options.IGNORE).contains(key))
+                .map(
+                    "The folders' key %s is not a feature, unless --categorical names it."
+                        ::formatted))
+        .toList();
   }
 
   private static void checkOptions(Settings settings) {

@@ -142,7 +142,8 @@ final class FolderHistory {
   private static void refuseAny(String whose, List<String> differences) {
     if (!differences.isEmpty()) {
       throw CommandException.refused(
-          "%s, which differs from this job:%s\n%s".formatted(whose, lines(differences), WAY_OUT));
+          "%s, which differs from this job:%s\n%s To resume that job, give what it had."
+              .formatted(whose, lines(differences), WAY_OUT));
     }
   }
 

@@ -66,8 +66,9 @@ record Outcome(
     }
   }
 
-  /** A few lines for people, and the summary for scripts. */
+  /** The summary for scripts, and last, where they stay in sight, a few lines for people. */
   static void show(Summary summary, Optional<OutputFolder> output, Terminal terminal) {
+    terminal.result(Json.pretty(summary));
     String headline = summary.application() + " " + summary.state();
     if (summary.state() != JobState.SUCCEEDED) {
       terminal.say(
@@ -84,7 +85,6 @@ record Outcome(
       }
       output.map(OutputFolder::whereTheProductIs).ifPresent(terminal::say);
     }
-    terminal.result(Json.pretty(summary));
   }
 
   private static Outcome read(OutputFolder folder, Summary bare) throws IOException {

@@ -52,7 +52,7 @@ final class StatusText {
     facts.add(List.of("Application", status.application()));
     facts.add(List.of("State", status.state().toString()));
     if (!status.activity().isBlank()) {
-      facts.add(List.of("Activity", line(status)));
+      facts.add(List.of("Activity", status.state().hasEnded() ? status.activity() : line(status)));
     }
     if (status.epochs() > 0) {
       facts.add(

@@ -93,6 +93,17 @@ public final class InputPlan {
     return new InputPlan(files, lanes, layout);
   }
 
+  /** The keys of the first file's {@code key=value} folders that the schema makes no use of. */
+  public List<String> unusedFolders() {
+    Schema schema = schema();
+    return files.stream()
+        .limit(1)
+        .flatMap(file -> file.partitions().keySet().stream())
+        .filter(key -> !key.equals(schema.label()) && !key.equals(schema.weight()))
+        .filter(key -> schema.columns().stream().noneMatch(column -> column.name().equals(key)))
+        .toList();
+  }
+
   /** Reads what {@link #write} wrote, and not a byte more. Leaves the stream open. */
   public static InputPlan read(InputStream stream) throws IOException {
     DataInputStream in = new DataInputStream(stream);

@@ -112,7 +112,8 @@ final class Labels {
       if (names.size() == MAX_CLASSES) {
         throw BadRowException.fatal(
             label + " makes more than 1,000 classes",
-            "Check --label, merge rare classes, or predict a number with --model linear");
+            "Check --label, merge rare classes, or predict a number: with --model linear, or with"
+                + " --param task=regression for fm, mlp and deepfm");
       }
     }
     return ids.computeIfAbsent(name, this::newId);

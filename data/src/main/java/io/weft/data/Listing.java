@@ -48,7 +48,13 @@ final class Listing {
 
   private void addMatches(FileSystem fs, Path glob) throws IOException {
     if (!hasWildcard(glob)) {
-      throw new BadInputException("The input " + glob + " does not exist. Check the path.");
+      throw new BadInputException(
+          "The input %s does not exist. Check the path.%s"
+              .formatted(
+                  glob,
+                  "file".equals(glob.toUri().getScheme())
+                      ? ""
+                      : " A local file that every node can read is named file:///PATH."));
     }
     FileStatus[] matches = fs.globStatus(glob);
     if (matches == null || matches.length == 0) {

@@ -106,6 +106,8 @@ public class SchemaTest {
     inputs.write("in/y=1/zip=S%C3%A3o%2F+%/a.csv", "x\n2\n");
     inputs.write("in/y=2/zip=__HIVE_DEFAULT_PARTITION__/a.csv", "x\n3\n");
     assertThat(inputs.scan(plan("in", "label=y"), 0)).containsExactly("1.0 0:2.0", "2.0 0:3.0");
+    assertThat(plan("in", "label=y").unusedFolders()).containsExactly("zip");
+    assertThat(plan("in", "label=y categorical=zip").unusedFolders()).isEmpty();
     assertThat(plan("in", "label=y categorical=zip").schema()).isEqualTo(KNOWN);
     assertThat(inputs.scan(inputs.planAs(KNOWN, true, 2, "in", ""), 0))
         .containsExactly("1.0 0:2.0" + category(1, "São/+%"), "2.0 0:3.0");

@@ -45,7 +45,8 @@ final class Blacklist {
     if (out && listed.size() < nodes / 2 && listed.add(node)) {
       unhinderedAt = context.now();
       history.note(
-          JobEvent.Type.WARNING, "Tasks fail on " + node + "; new containers will avoid it.");
+          JobEvent.Type.WARNING,
+          "Tasks fail on " + node + "; new containers will avoid it, in case it is the cause.");
       context.emit(new Action.Blacklist(Set.copyOf(listed)));
     }
   }

@@ -42,12 +42,11 @@ final class Patience {
     if (workers >= workersNeeded && servers == serversNeeded) {
       return null;
     }
-    return "got %s of %s and %s of %s"
-        .formatted(
-            workers,
-            Words.count(Math.max(workers, workersNeeded), "worker"),
-            servers,
-            Words.count(serversNeeded, "server"));
+    String got =
+        "got %s of %s".formatted(workers, Words.count(Math.max(workers, workersNeeded), "worker"));
+    return serversNeeded == 0
+        ? got
+        : "%s and %s of %s".formatted(got, servers, Words.count(serversNeeded, "server"));
   }
 
   void onMoved() {

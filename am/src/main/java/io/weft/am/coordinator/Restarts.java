@@ -102,9 +102,14 @@ final class Restarts {
   /** Why the job cannot go on without a task, and the failure that began it all. */
   String withFirstFailure(String reason) {
     String first = history.firstFailure();
-    return first == null || reason.contains(first)
-        ? reason
-        : reason + "\nThe first failure: " + first;
+    if (first == null || reason.contains(first)) {
+      return reason;
+    }
+    int lineEnd = first.indexOf('\n');
+    boolean sameOutput = lineEnd >= 0 && reason.contains(first.substring(lineEnd));
+    return reason
+        + "\nThe first failure: "
+        + (sameOutput ? first.substring(0, lineEnd) + " Its output was the same." : first);
   }
 
   private void onSpent(Task task, String last) {

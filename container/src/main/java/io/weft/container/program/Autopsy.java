@@ -15,6 +15,8 @@ final class Autopsy {
   private static final int NOT_RUNNABLE = 126;
   private static final int NOT_FOUND = 127;
   private static final int ABORTED = 134;
+  private static final String SHIP_IT =
+      "\nShip it with --files or --archives, or install it on the nodes.";
   private static final Pattern TRACEBACK =
       Pattern.compile("Traceback \\(most recent call last\\)|Fatal Python error");
   private static final Pattern MISSING =
@@ -41,7 +43,7 @@ final class Autopsy {
           Ending.Kind.FAILED,
           Failure.Kind.FATAL,
           "could not run %s, or a command in it (exit code %s)".formatted(command, code),
-          words + "\nShip it with --files or --archives, or install it on the nodes.");
+          words + SHIP_IT);
     }
     // A process that was killed had no say in what it wrote last.
     String said = ExitCodes.isSignal(code) && code != ABORTED ? "" : words;
@@ -50,11 +52,9 @@ final class Autopsy {
         PORT.matcher(said).find()
             ? Ending.Kind.PORT_TAKEN
             : PEER.matcher(said).find() ? Ending.Kind.PEER_LOST : Ending.Kind.FAILED;
-    return failed(
-        kind,
-        MISSING.matcher(lastLine).find() ? Failure.Kind.FATAL : Failure.Kind.CRASH,
-        ExitCodes.inWords(code),
-        words);
+    return MISSING.matcher(lastLine).find()
+        ? failed(kind, Failure.Kind.FATAL, ExitCodes.inWords(code), words + SHIP_IT)
+        : failed(kind, Failure.Kind.CRASH, ExitCodes.inWords(code), words);
   }
 
   private static Ending failed(Ending.Kind kind, Failure.Kind cure, String cause, String detail) {

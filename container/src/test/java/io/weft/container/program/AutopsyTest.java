@@ -34,6 +34,7 @@ public class AutopsyTest {
             "python: can't open file 'train.py': [Errno 2] No such file",
             "ModuleNotFoundError: No module named 'torch'")) {
       assertThat(Autopsy.of(2, "python", said).failure().kind()).isEqualTo(Failure.Kind.FATAL);
+      assertThat(Autopsy.of(2, "python", said).failure().detail()).contains(said, "--files");
     }
   }
 }

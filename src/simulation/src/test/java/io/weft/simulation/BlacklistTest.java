@@ -82,6 +82,8 @@ public class BlacklistTest {
   }
 
   private static String avoids(Node node) {
-    return "Tasks fail on " + node.name + "; new containers will avoid it.";
+    return "Tasks fail on "
+        + node.name
+        + "; new containers will avoid it, in case it is the cause.";
   }
 }
