@@ -39,8 +39,11 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <hadoop.version>3.4.3</hadoop.version>
+    <!-- JCudaLibrary names the same version. -->
+    <jcuda.version>12.6.0</jcuda.version>
     <javacpp.version>1.5.13</javacpp.version>
     <openblas.version>0.3.31-1.5.13</openblas.version>
+    <xgboost.version>3.4.0</xgboost.version>
   </properties>
 
   <dependencyManagement>
@@ -91,9 +94,21 @@
         <version>1.9.0</version>
       </dependency>
       <dependency>
+        <groupId>org.jcuda</groupId>
+        <artifactId>jcuda</artifactId>
+        <version>${jcuda.version}</version>
+        <exclusions>
+          <!-- Its classifier is the build machine's, and only one of its libraries is needed. -->
+          <exclusion>
+            <groupId>org.jcuda</groupId>
+            <artifactId>jcuda-natives</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>ml.dmlc</groupId>
         <artifactId>xgboost4j_2.12</artifactId>
-        <version>3.4.0</version>
+        <version>${xgboost.version}</version>
         <exclusions>
           <!-- For its Scala API. -->
           <exclusion>

@@ -277,4 +277,54 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- XGBoost's CUDA build, 270 MB. It goes before weft-xgboost.jar on a task's class path. -->
+    <profile>
+      <id>xgboost-cuda</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>ml.dmlc</groupId>
+                      <artifactId>xgboost4j-spark-gpu_2.12</artifactId>
+                      <version>${xgboost.version}</version>
+                      <includes>lib/**</includes>
+                      <outputDirectory>${project.build.directory}/xgboost-cuda</outputDirectory>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>xgboost-cuda</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classesDirectory>${project.build.directory}/xgboost-cuda</classesDirectory>
+                  <outputDirectory>${project.build.directory}/lib</outputDirectory>
+                  <finalName>weft-xgboost</finalName>
+                  <classifier>cuda</classifier>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -17,6 +17,10 @@
       <artifactId>weft-api</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+    </dependency>
     <!-- Provided: these travel in a jar of their own, only to the jobs that need them. -->
     <dependency>
       <groupId>org.bytedeco</groupId>

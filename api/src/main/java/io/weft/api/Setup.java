@@ -41,4 +41,10 @@ public interface Setup {
 
   /** How many threads the model may compute on. */
   int threads();
+
+  /**
+   * How many GPUs the model may compute on: those that CUDA shows this process. It is 0 at
+   * submission and on the servers, so the tables must not depend on it.
+   */
+  int gpus();
 }

@@ -87,7 +87,7 @@ public record Assembly(
     return new Worker(
         input,
         encoding -> {
-          Model model = model(encoding, workerThreads());
+          Model model = model(encoding, workerThreads(), settings.get(Options.WORKER_GPUS));
           return method(
               new Workshop(settings, model, input, dialer, vitals),
               new ModelExport(
@@ -117,7 +117,7 @@ public record Assembly(
                 new ThreadFactoryBuilder().setDaemon(true).setNameFormat("background").build()),
             thread,
             vitals);
-    Model model = model(encoding, 1);
+    Model model = model(encoding, 1, 0);
     boolean fresh = recipe.inherited() == null;
     if (model.learner() instanceof PassTrainer trainer) {
       return new Hub(
@@ -158,11 +158,11 @@ public record Assembly(
     };
   }
 
-  private Model model(Encoding encoding, int threads) {
+  private Model model(Encoding encoding, int threads, int gpus) {
     return Learners.load(
         settings.get(Options.MODEL),
         settings.pairs(Options.PARAM),
-        Learners.shapeOf(encoding, threads),
+        Learners.shapeOf(encoding, threads, gpus),
         Assembly.class.getClassLoader());
   }
 
@@ -183,7 +183,11 @@ public record Assembly(
 
   private Predictor predictor() {
     try {
-      return new Predictor(saved(), workerThreads(), Assembly.class.getClassLoader());
+      return new Predictor(
+          saved(),
+          workerThreads(),
+          settings.get(Options.WORKER_GPUS),
+          Assembly.class.getClassLoader());
     } catch (IOException e) {
       throw new FatalException(e);
     }

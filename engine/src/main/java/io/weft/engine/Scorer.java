@@ -40,7 +40,10 @@ public final class Scorer {
   public static Scorer load(Path folder) throws IOException {
     return new Scorer(
         new Predictor(
-            SavedModel.open(folder, () -> {}), 1, Thread.currentThread().getContextClassLoader()));
+            SavedModel.open(folder, () -> {}),
+            1,
+            0,
+            Thread.currentThread().getContextClassLoader()));
   }
 
   /** What each of a prediction's values is called. */

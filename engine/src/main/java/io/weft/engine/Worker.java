@@ -64,7 +64,10 @@ public final class Worker implements Follower {
     reporter.accept(new TaskState.Worker(term, trained, null));
     if (method == null && orders.encoding() != null) {
       input.adopt(orders.encoding());
+      // Opening a GPU can hang.
+      vitals.begin();
       method = methods.apply(orders.encoding());
+      vitals.rest();
     }
     try {
       follow(orders.duty());

@@ -11,6 +11,7 @@ final class CpuStack implements DenseStack {
   private final float[][] inputs;
   private final Scratch[] outputs;
   private final Scratch[] inputSlopes;
+  private int inputWidth;
 
   CpuStack(List<DenseLayer> layers, Blas blas) {
     this.layers = layers;
@@ -21,16 +22,17 @@ final class CpuStack implements DenseStack {
   }
 
   @Override
-  public void forward(int rows, float[] input, Values weights, float[] output) {
+  public void forward(int rows, int width, float[] input, Values weights, float[] output) {
+    inputWidth = width;
     float[] in = input;
     for (int i = 0; i < layers.size(); i++) {
       DenseLayer layer = layers.get(i);
       if (layer.rectifies()) {
-        rectify(in, rows * layer.inputs());
+        rectify(in, rows * widthBefore(i));
       }
       float[] out = i < outputs.length ? outputs[i].zeros(rows, layer.outputs()) : output;
       layer.bias().forward(rows, weights, out);
-      blas.addProduct(rows, layer.outputs(), layer.inputs(), in, weights.of(layer.matrix()), out);
+      blas.addProduct(rows, layer.outputs(), widthBefore(i), in, weights.of(layer.matrix()), out);
       inputs[i] = in;
       in = out;
     }
@@ -41,10 +43,13 @@ final class CpuStack implements DenseStack {
     float[] after = slopes;
     for (int i = layers.size() - 1; i >= 0; i--) {
       DenseLayer layer = layers.get(i);
-      int in = layer.inputs();
+      int in = widthBefore(i);
       int out = layer.outputs();
       layer.bias().backward(rows, after, gradient);
       blas.addTransposeTimes(in, out, rows, inputs[i], after, gradient.of(layer.matrix()));
+      if (layer.readsFeatures()) {
+        return inputSlopes[i].zeros(0, 0);
+      }
       float[] before = inputSlopes[i].zeros(rows, in);
       blas.addTimesTranspose(rows, in, out, after, weights.of(layer.matrix()), before);
       if (layer.rectifies()) {
@@ -55,7 +60,11 @@ final class CpuStack implements DenseStack {
     return after;
   }
 
-  private static void rectify(float[] numbers, int count) {
+  private int widthBefore(int layer) {
+    return layer == 0 ? inputWidth : layers.get(layer - 1).outputs();
+  }
+
+  static void rectify(float[] numbers, int count) {
     for (int j = 0; j < count; j++) {
       // Unlike a comparison, max passes a NaN on.
       numbers[j] = Math.max(numbers[j], 0);
@@ -63,7 +72,7 @@ final class CpuStack implements DenseStack {
   }
 
   /** Zeroes the slopes of the units that ReLU shut off. */
-  private static void silence(float[] rectified, float[] slopes, int count) {
+  static void silence(float[] rectified, float[] slopes, int count) {
     for (int j = 0; j < count; j++) {
       slopes[j] *= Math.signum(rectified[j]);
     }

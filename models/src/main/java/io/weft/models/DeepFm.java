@@ -10,7 +10,7 @@ import java.util.Map;
 
 /** A factorization machine, plus a perceptron that reads its embeddings column by column. */
 @SuppressWarnings("NullAway.Init")
-final class DeepFm extends GradientModel {
+final class DeepFm extends Network {
   private final SparseLayer linear = SparseLayer.linear(1);
   private final Scratch deepInput = new Scratch();
   private Pairs pairs;
@@ -45,7 +45,7 @@ final class DeepFm extends GradientModel {
     System.arraycopy(hidden, 0, widths, 1, hidden.length);
     widths[hidden.length + 1] = outputs;
     List<DenseLayer> layers = DenseLayer.between(1, widths);
-    deep = new CpuStack(layers, new Blas(setup.threads()));
+    deep = stack(setup, layers);
 
     List<Table> tables = new ArrayList<>(linear.tables());
     tables.add(pairs.embeddings());
@@ -67,7 +67,7 @@ final class DeepFm extends GradientModel {
             batch.value(entry), v, batch.slot(entry) * factors, input, place, factors);
       }
     }
-    deep.forward(batch.rows(), input, weights, scores);
+    deep.forward(batch.rows(), inputs, input, weights, scores);
   }
 
   @Override

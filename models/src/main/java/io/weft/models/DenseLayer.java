@@ -33,11 +33,12 @@ record DenseLayer(Table matrix, Bias bias, boolean rectifies) {
     return List.of(matrix, bias.table());
   }
 
-  int inputs() {
-    return matrix.shape().get(0);
+  /** Whether its input is the batch's features, so that the matrix has a row for each slot. */
+  boolean readsFeatures() {
+    return matrix.isSparse();
   }
 
   int outputs() {
-    return matrix.shape().get(1);
+    return bias.table().width();
   }
 }

@@ -7,15 +7,19 @@ import io.weft.api.Values;
  * can stay on the device that computes it. Matrices have a row for each row of the batch.
  */
 interface DenseStack {
-  /** Adds the last layer's output to {@code output}. May overwrite {@code input}. */
-  void forward(int rows, float[] input, Values weights, float[] output);
+  /**
+   * Adds the last layer's output to {@code output}. May overwrite {@code input}.
+   *
+   * @param width of the input
+   */
+  void forward(int rows, int width, float[] input, Values weights, float[] output);
 
   /**
    * Follows {@link #forward}, whose input must not have been changed since. Adds the layers'
    * gradients to {@code gradient}.
    *
    * @param slopes the loss's slope in each output
-   * @return its slope in each input, valid until the next call
+   * @return its slope in each input, valid until the next call; none if the inputs are the features
    */
   float[] backward(int rows, float[] slopes, Values weights, Values gradient);
 }

@@ -9,13 +9,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** A multilayer perceptron with ReLU. Its first layer is sparse, so any feature can feed it. */
+/**
+ * A multilayer perceptron with ReLU. Its first layer is sparse, so any feature can feed it. For a
+ * batch that is dense enough, that layer too is a matrix product.
+ */
 @SuppressWarnings("NullAway.Init")
-final class Mlp extends GradientModel {
-  private final Scratch firstOutput = new Scratch();
-  private int firstWidth;
-  private InputLayer first;
+final class Mlp extends Network {
+  /** About how many times faster than a loop BLAS multiplies, and so how many zeros it can bear. */
+  private static final int CELLS_PER_ENTRY = 12;
+
+  private final Scratch input = new Scratch();
+  private SparseLayer first;
   private DenseStack rest;
+  private DenseStack all;
 
   /** A higher rate suffers from stale gradients; a weaker penalty overfits categories. */
   @Override
@@ -31,33 +37,59 @@ final class Mlp extends GradientModel {
   @Override
   List<Table> declare(Setup setup, int outputs) {
     int[] hidden = Sizes.hidden(setup, "256,128");
-    firstWidth = hidden[0];
+
     float range = (float) (1 / Math.sqrt(Math.max(1, setup.entriesPerRow())));
-    SparseLayer sparse =
+    first =
         new SparseLayer(
-            Table.sparse("layer1", firstWidth).withInitialRange(range),
-            new Bias("bias1", firstWidth));
+            Table.sparse("layer1", hidden[0]).withInitialRange(range),
+            new Bias("bias1", hidden[0]));
     List<DenseLayer> layers =
         DenseLayer.between(
             2, IntStream.concat(IntStream.of(hidden), IntStream.of(outputs)).toArray());
-    Blas blas = new Blas(setup.threads());
-    first = new InputLayer(sparse, blas);
-    rest = new CpuStack(layers, blas);
-
-    List<Table> tables = new ArrayList<>(sparse.tables());
-    layers.forEach(layer -> tables.addAll(layer.tables()));
-    return tables;
+    rest = stack(setup, layers);
+    List<DenseLayer> whole = new ArrayList<>(layers);
+    whole.add(0, new DenseLayer(first.table(), first.bias(), false));
+    all = stack(setup, whole);
+    return whole.stream().flatMap(layer -> layer.tables().stream()).toList();
   }
 
   @Override
   void forward(Batch batch, Values weights, float[] scores) {
-    float[] hidden = firstOutput.zeros(batch.rows(), firstWidth);
-    first.forward(batch, weights, hidden);
-    rest.forward(batch.rows(), hidden, weights, scores);
+    if (isDense(batch)) {
+      all.forward(batch.rows(), batch.slots(), asMatrix(batch), weights, scores);
+    } else {
+      int width = first.table().width();
+      float[] hidden = input.zeros(batch.rows(), width);
+      first.forward(batch, weights, hidden);
+      rest.forward(batch.rows(), width, hidden, weights, scores);
+    }
   }
 
   @Override
   void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
-    first.backward(batch, rest.backward(batch.rows(), slopes, weights, gradient), gradient);
+    if (isDense(batch)) {
+      all.backward(batch.rows(), slopes, weights, gradient);
+    } else {
+      first.backward(batch, rest.backward(batch.rows(), slopes, weights, gradient), gradient);
+    }
+  }
+
+  static boolean isDense(Batch batch) {
+    long entries = 0;
+    for (int row = 0; row < batch.rows(); row++) {
+      entries += batch.end(row) - batch.start(row);
+    }
+    return batch.rows() > 1 && (long) batch.rows() * batch.slots() < entries * CELLS_PER_ENTRY;
+  }
+
+  private float[] asMatrix(Batch batch) {
+    int slots = batch.slots();
+    float[] x = input.zeros(batch.rows(), slots);
+    for (int row = 0; row < batch.rows(); row++) {
+      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+        x[row * slots + batch.slot(entry)] = batch.value(entry);
+      }
+    }
+    return x;
   }
 }

@@ -79,6 +79,8 @@ public record Model(Learner learner, List<Table> tables) {
   private static <T> T ask(String name, String method, Supplier<T> call) {
     try {
       return Objects.requireNonNull(call.get(), "it returned null");
+    } catch (GpuFault e) {
+      throw e;
     } catch (IllegalArgumentException e) {
       throw new BadModelException("--model %s: %s".formatted(name, e.getMessage()), e);
     } catch (RuntimeException | LinkageError e) {

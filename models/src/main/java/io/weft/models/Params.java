@@ -44,6 +44,11 @@ final class Params implements Setup {
   }
 
   @Override
+  public int gpus() {
+    return shape.gpus();
+  }
+
+  @Override
   public String text(String name, String fallback) {
     return parse(name, fallback, text -> text, "text");
   }

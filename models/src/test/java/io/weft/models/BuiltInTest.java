@@ -11,7 +11,7 @@ import org.junit.Test;
 
 /** The built-in models' parameters, tables and limits. */
 public class BuiltInTest {
-  private static final Shape SHAPE = new Shape(3, 5, 5, 5, 1);
+  private static final Shape SHAPE = new Shape(3, 5, 5, 5, 1, 0);
 
   @Test
   public void everyModelLoadsBeforeTheInputIsKnown() {
@@ -73,12 +73,15 @@ public class BuiltInTest {
   @Test
   public void inputBeyondALimitIsRefused() {
     refuses("pca", Map.of("components", "6"), SHAPE, "number of features, 5");
-    refuses("pca", Map.of(), new Shape(0, 1, 1025, 1, 1), "1025 features", "at most 1024");
-    refuses("kmeans", Map.of(), new Shape(0, 1, Long.MAX_VALUE, 1, 1), "at most 1048576");
-    refuses("softmax", Map.of(), new Shape(1, 1, 1, 1, 1), "from 2 to 4096");
-    refuses("mlp", Map.of(), new Shape(4097, 1, 1, 1, 1), "from 2 to 4096");
+    refuses("pca", Map.of(), new Shape(0, 1, 1025, 1, 1, 0), "1025 features", "at most 1024");
+    refuses("kmeans", Map.of(), new Shape(0, 1, Long.MAX_VALUE, 1, 1, 0), "at most 1048576");
+    refuses("softmax", Map.of(), new Shape(1, 1, 1, 1, 1, 0), "from 2 to 4096");
+    refuses("mlp", Map.of(), new Shape(4097, 1, 1, 1, 1, 0), "from 2 to 4096");
     refuses(
-        "deepfm", Map.of("factors", "1024"), new Shape(2, 999, 999, 1, 1), "Lower --param factors");
+        "deepfm",
+        Map.of("factors", "1024"),
+        new Shape(2, 999, 999, 1, 1, 0),
+        "Lower --param factors");
   }
 
   private static String tables(String name, Map<String, String> params) {

@@ -51,7 +51,7 @@ public class GradientTest {
 
   public GradientTest(String name, Map<String, String> params, boolean dense) {
     x = new float[9][dense ? 7 : 60];
-    model = Model.load(name, params, new Shape(4, COLUMNS, x[0].length, 4, 1), null);
+    model = Model.load(name, params, new Shape(4, COLUMNS, x[0].length, 4, 1, 0), null);
     trainer = (Trainer) model.learner();
     // Row 0 has no entries.
     for (int row = 1; row < x.length; row++) {
@@ -60,7 +60,7 @@ public class GradientTest {
       }
     }
     batch = new Rows(COLUMNS, x);
-    assertThat(InputLayer.isDense(batch)).isEqualTo(dense);
+    assertThat(Mlp.isDense(batch)).isEqualTo(dense);
     for (int row = 0; row < x.length; row++) {
       batch.weights[row] = row == 1 ? 0 : 2 * random.nextFloat();
       batch.labels[row] =

@@ -130,7 +130,7 @@ public class KMeansTest {
   }
 
   private static Model model(int k, int features) {
-    return Model.load("kmeans", Map.of("k", "" + k), new Shape(0, 1, features, 1, 1), null);
+    return Model.load("kmeans", Map.of("k", "" + k), new Shape(0, 1, features, 1, 1, 0), null);
   }
 
   private static double[] firstCoordinates(Passes result, int features) {

@@ -68,6 +68,6 @@ public class PcaTest {
 
   private static Model model(int components, int features) {
     return Model.load(
-        "pca", Map.of("components", "" + components), new Shape(0, 1, features, 1, 1), null);
+        "pca", Map.of("components", "" + components), new Shape(0, 1, features, 1, 1, 0), null);
   }
 }

@@ -7,7 +7,7 @@ import org.junit.Test;
 
 /** The documented formulas, on numbers small enough to follow. Sparse tables list key 0 last. */
 public class ScoreTest {
-  private static final Shape SHAPE = new Shape(2, 2, 3, 3, 1);
+  private static final Shape SHAPE = new Shape(2, 2, 3, 3, 1, 0);
 
   @Test
   public void aLogisticScoreIsTheLogOddsWhateverTheRowsWeight() {

@@ -40,7 +40,7 @@ public class WithoutBlasTest {
       List<String> needy = new ArrayList<>();
       float[] row = {1, 2, 3};
       for (String name : NAMES) {
-        Model model = Model.load(name, Map.of(), new Shape(3, 1, 3, 3, 2), null);
+        Model model = Model.load(name, Map.of(), new Shape(3, 1, 3, 3, 2, 0), null);
         Numbers weights = Numbers.random(model, 3, new Random(1));
         weights.scores(model, new Rows(row));
         try {

@@ -33,6 +33,9 @@ public final class Boosting implements HubLink.User {
     Settings settings = shop.settings();
     Map<String, Object> params = new TreeMap<>(trees.params());
     params.putIfAbsent("seed", settings.get(Options.SEED));
+    if (settings.get(Options.WORKER_GPUS) > 0 && Cuda.isBuiltIn()) {
+      params.put("device", "cuda");
+    }
     // So that a round samples the same way whichever group does it.
     params.put("seed_per_iteration", true);
     settings.find(Options.LEARNING_RATE).ifPresent(rate -> params.putIfAbsent("eta", rate));

@@ -26,13 +26,14 @@ public final class Learners {
         : Model.load(name, params, shape, loader);
   }
 
-  public static Shape shapeOf(Encoding encoding, int threads) {
+  public static Shape shapeOf(Encoding encoding, int threads, int gpus) {
     return new Shape(
         encoding.classes().size(),
         Math.max(1, encoding.columns().size()),
         encoding.features(),
         encoding.entriesPerRow(),
-        threads);
+        threads,
+        gpus);
   }
 
   public static Work workOf(Learner learner) {

@@ -22,11 +22,11 @@ public final class Predictor {
   private final LaneBatch batch = new LaneBatch();
 
   /** {@code loader} must have the model's class, if that is a user's own. */
-  public Predictor(SavedModel saved, int threads, ClassLoader loader) throws IOException {
+  public Predictor(SavedModel saved, int threads, int gpus, ClassLoader loader) throws IOException {
     card = saved.card();
     Model model =
         Learners.load(
-            card.model(), card.params(), Learners.shapeOf(card.encoding(), threads), loader);
+            card.model(), card.params(), Learners.shapeOf(card.encoding(), threads, gpus), loader);
     learner = model.learner();
     encoder = new Encoder(card.work(), card.schema(), card.encoding());
     weights = new SavedWeights(saved, model);

@@ -1,0 +1,16 @@
+// What the kernels use of CUDA, spelled for clang with no CUDA toolkit. The tests' stand-in for the
+// driver defines the same names for the host.
+#pragma once
+
+#define KERNEL extern "C" __attribute__((global)) void
+#define DEVICE static __attribute__((device, always_inline)) inline
+#define SHARED __attribute__((shared))
+
+// Arrays in the device's memory. No two arguments of a launch overlap.
+using In = const float* __restrict__;
+using Out = float* __restrict__;
+
+// Grids and blocks have one dimension.
+DEVICE int this_block() { return __nvvm_read_ptx_sreg_ctaid_x(); }
+DEVICE int this_thread() { return __nvvm_read_ptx_sreg_tid_x(); }
+DEVICE void barrier() { __syncthreads(); }
