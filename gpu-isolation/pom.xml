@@ -11,23 +11,14 @@
   <artifactId>weft-gpu-isolation</artifactId>
   <description>From a granted count of GPUs to particular devices.</description>
 
-  <properties>
-    <!-- JCudaLibrary names the same version. -->
-    <jcuda.version>12.6.0</jcuda.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.jcuda</groupId>
       <artifactId>jcuda</artifactId>
-      <version>${jcuda.version}</version>
-      <exclusions>
-        <!-- Its classifier is the build machine's, and only one of its libraries is needed. -->
-        <exclusion>
-          <groupId>org.jcuda</groupId>
-          <artifactId>jcuda-natives</artifactId>
-        </exclusion>
-      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
     </dependency>
   </dependencies>
 

@@ -51,7 +51,7 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
     Settings settings = job.settings();
     transport = new Transport("agent", JobSecret.ofThisContainer(), this::onCrash);
     master = new MasterLink(transport, settings, new MasterFinder(job, transport), first, this);
-    devices = Devices.take(ContainerShape.of(Role.of(task), settings).gpus());
+    devices = Devices.take(ContainerShape.of(Role.of(task), settings).gpus(), settings);
     supervisor =
         job.recipe().work() == Work.PROGRAM
             ? new ProgramSupervisor(task, job, devices.uuids(), transport, this)
@@ -64,6 +64,7 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
     transport.execute(master::onTick);
     transport.every(TICK, master::onTick);
     transport.every(TICK, supervisor::onTick);
+    devices.watch(() -> transport.execute(this::report));
     return exit.join();
   }
 
@@ -75,7 +76,7 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
             Host.container(),
             task,
             ProcessHandle.current().pid(),
-            devices.uuids(),
+            devices.statuses(),
             sight.incarnation(),
             sight.pid(),
             sight.state(),

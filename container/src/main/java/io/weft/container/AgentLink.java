@@ -16,6 +16,7 @@ import io.weft.core.net.Link;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Settings;
 import io.weft.models.BadModelException;
+import io.weft.models.GpuFault;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -118,6 +119,14 @@ final class AgentLink implements Link.Listener {
   private Failure explain(Throwable cause) {
     if (cause instanceof FatalException || cause instanceof BadModelException) {
       return new Failure(Failure.Kind.FATAL, "cannot go on", String.valueOf(cause.getMessage()));
+    }
+    if (cause instanceof GpuFault fault) {
+      return new Failure(
+          fault.kind() == GpuFault.Kind.DEVICE ? Failure.Kind.NODE : Failure.Kind.CRASH,
+          fault.kind() == GpuFault.Kind.OUT_OF_MEMORY
+              ? "ran out of GPU memory"
+              : "had a CUDA error",
+          String.valueOf(fault.getMessage()));
     }
     if (Throwables.getRootCause(cause) instanceof OutOfMemoryError e
         && String.valueOf(e.getMessage()).contains("direct")) {

@@ -1,43 +1,142 @@
 package io.weft.container;
 
+import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.container.host.Host;
 import io.weft.core.control.Failure;
-import io.weft.gpu.Gpu;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.status.GpuStatus;
+import io.weft.gpu.Assignment;
+import io.weft.gpu.GpuChoice;
 import io.weft.gpu.GpuException;
 import io.weft.gpu.GpuLease;
 import io.weft.gpu.GpuProbe;
-import java.nio.file.Path;
+import io.weft.gpu.MemoryGauge;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/**
- * The GPUs that every incarnation of a container's task will have.
- *
- * @param lease kept, because the garbage collector would free the devices
- * @param failure why the container can run no task
- */
-record Devices(@Nullable GpuLease lease, @Nullable Failure failure) {
-  private static final Duration PROBE_DEADLINE = Duration.ofSeconds(60);
+/** The GPUs that every incarnation of a container's task will have. Safe for any thread. */
+final class Devices {
+  private static final Logger LOG = LoggerFactory.getLogger(Devices.class);
+  private static final Duration LONGEST_PROBE = Duration.ofMinutes(1);
 
-  /** Outside any container's folders, because every job on the node must meet in it. */
-  private static final Path LOCKS = Path.of("/tmp/weft-gpu-locks");
+  /** A few probes must fit in the half of the start timeout within which an agent must register. */
+  private static final int PROBES_IN_START_TIMEOUT = 8;
 
-  static Devices take(int count) {
+  private static final Duration GAUGE_EVERY = Duration.ofSeconds(10);
+  private static final Duration RENEW_EVERY = Duration.ofHours(1);
+
+  /** Kept, because the garbage collector would free the devices. */
+  private final @Nullable GpuLease lease;
+
+  private final @Nullable Failure failure;
+  private volatile Map<String, Long> usedBytes = Map.of();
+
+  private Devices(@Nullable GpuLease lease, @Nullable Failure failure) {
+    this.lease = lease;
+    this.failure = failure;
+  }
+
+  /** Blocks while they are chosen and checked. */
+  static Devices take(int count, Settings settings) {
+    if (count == 0) {
+      return new Devices(null, null);
+    }
+    Duration deadline =
+        Comparators.min(
+            LONGEST_PROBE, settings.get(Options.START_TIMEOUT).dividedBy(PROBES_IN_START_TIMEOUT));
+    GpuProbe probe =
+        new GpuProbe(
+            Host.smallJava(),
+            Host.searchPath("LD_LIBRARY_PATH", List.of(), settings.pairs(Options.ENV)),
+            deadline);
+    GpuChoice choice =
+        new GpuChoice(
+            probe,
+            () ->
+                Host.webAddress()
+                    .map(node -> Assignment.of(node, Host.container()))
+                    .orElse(Set.of()));
     try {
-      return new Devices(
-          count == 0
-              ? null
-              : GpuLease.take(new GpuProbe(Host.smallJava(), PROBE_DEADLINE).list(), count, LOCKS),
-          null);
+      return new Devices(choice.take(count, deadline.multipliedBy(2)), null);
     } catch (GpuException e) {
       return new Devices(
           null,
-          new Failure(Failure.Kind.NODE, "could not get its GPUs", String.valueOf(e.getMessage())));
+          new Failure(
+              e.isBusy() ? Failure.Kind.GPUS_BUSY : Failure.Kind.GPUS_BROKEN,
+              "could not get its GPUs",
+              String.valueOf(e.getMessage())));
     }
   }
 
+  /** Why the container can run no task. */
+  @Nullable Failure failure() {
+    return failure;
+  }
+
   List<String> uuids() {
-    return lease == null ? List.of() : lease.gpus().stream().map(Gpu::uuid).toList();
+    return statuses().stream().map(GpuStatus::uuid).toList();
+  }
+
+  List<GpuStatus> statuses() {
+    return lease == null
+        ? List.of()
+        : lease.gpus().stream()
+            .map(
+                gpu ->
+                    new GpuStatus(
+                        gpu.uuid(), gpu.name(), gpu.memoryBytes(), usedBytes.get(gpu.uuid())))
+            .toList();
+  }
+
+  /** From now on a thread of its own renews the lease, and says when the statuses have changed. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void watch(Runnable onChange) {
+    if (lease == null) {
+      return;
+    }
+    GpuLease held = lease;
+    ScheduledExecutorService thread =
+        Executors.newSingleThreadScheduledExecutor(
+            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("gpus").build());
+    thread.scheduleWithFixedDelay(
+        () -> renew(held), RENEW_EVERY.toSeconds(), RENEW_EVERY.toSeconds(), TimeUnit.SECONDS);
+    thread.scheduleWithFixedDelay(
+        () -> gauge(onChange), 0, GAUGE_EVERY.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  private static void renew(GpuLease held) {
+    try {
+      held.renew();
+    } catch (IOException e) {
+      LOG.warn("The GPUs' lock files could not be renewed.", e);
+    }
+  }
+
+  private void gauge(Runnable onChange) {
+    List<GpuStatus> before = statuses();
+    try {
+      usedBytes = MemoryGauge.read();
+    } catch (IOException e) {
+      usedBytes = Map.of();
+      LOG.info("The GPUs' memory in use will not be shown: {}", e.getMessage());
+      // This ends the schedule, so that hung processes cannot pile up.
+      throw new UncheckedIOException(e);
+    } finally {
+      if (!statuses().equals(before)) {
+        onChange.run();
+      }
+    }
   }
 }

@@ -19,9 +19,11 @@ record TaskCommand(String task, JobSpec job, String visibleGpus) {
   ProcessBuilder forIncarnation(long incarnation, int agentPort) {
     ContainerShape shape = ContainerShape.of(Role.of(task), job.settings());
     MemoryBudget whole = MemoryBudget.ofTask(shape.megabytes());
-    // Trees and the rows that they grow on, and a mapped model, lie outside the heap.
+    // Trees and the rows that they grow on, a mapped model and CUDA's own lie outside the heap.
     boolean outside =
-        job.recipe().work() == Work.BOOSTING || job.recipe().work() == Work.PREDICTION;
+        job.recipe().work() == Work.BOOSTING
+            || job.recipe().work() == Work.PREDICTION
+            || shape.gpus() > 0;
     MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     List<String> command = Host.java(memory);
     command.add(

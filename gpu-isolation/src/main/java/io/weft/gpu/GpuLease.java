@@ -1,9 +1,8 @@
 package io.weft.gpu;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,6 +15,9 @@ import java.util.Optional;
  * frees them too. Safe for any thread.
  */
 public final class GpuLease implements Closeable {
+  /** Outside any container's folders, because every job on the node must meet in it. */
+  public static final Path NODE_FOLDER = Path.of("/tmp/weft-gpu-locks");
+
   /** Held while choosing, so that rivals cannot each take a part of what one of them needs. */
   static final String TURN = "turn";
 
@@ -71,14 +73,20 @@ public final class GpuLease implements Closeable {
     return gpus;
   }
 
-  /** Returns the value of {@code CUDA_VISIBLE_DEVICES} that shows a task these and no others. */
-  public String cudaVisibleDevices() {
-    return gpus.stream().map(Gpu::uuid).collect(joining(","));
+  /** To be called every few hours, so that cleaners of old files leave the locks alone. */
+  public void renew() throws IOException {
+    for (NodeLock lock : locks) {
+      lock.renew();
+    }
   }
 
   @Override
-  public void close() throws IOException {
-    release(locks);
+  public void close() {
+    try {
+      release(locks);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   // A blocking file lock has no deadline, hence the polling.
@@ -88,6 +96,7 @@ public final class GpuLease implements Closeable {
     while (true) {
       Optional<NodeLock> turn = NodeLock.tryTake(folder, TURN);
       if (turn.isPresent()) {
+        turn.get().renew();
         return turn.get();
       }
       if (System.nanoTime() - start >= deadline.toNanos()) {
@@ -110,17 +119,16 @@ public final class GpuLease implements Closeable {
         Optional<NodeLock> lock = NodeLock.tryTake(folder, gpu.uuid());
         if (lock.isPresent()) {
           locks.add(lock.get());
+          lock.get().renew();
           taken.add(gpu);
         }
         if (taken.size() == count) {
           return new GpuLease(taken, locks);
         }
       }
-      throw new GpuException(
-          String.format(
-              "Too few GPUs on this node: %s wanted, %s visible, %s free (locks in %s). Check that"
-                  + " YARN counts no more GPUs for the node than its containers can see.",
-              count, visible.size(), taken.size(), path));
+      throw GpuException.busy(
+          "Other Weft tasks hold too many: %s wanted, %s usable, %s free (locks in %s)."
+              .formatted(count, visible.size(), taken.size(), path));
     } finally {
       if (taken.size() < count) {
         release(locks);

@@ -2,6 +2,7 @@ package io.weft.gpu;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.util.Optional;
@@ -38,6 +39,11 @@ final class NodeLock implements Closeable {
         guard.get().close();
       }
     }
+  }
+
+  /** Makes the lock's file young again. Only its owner could set its time, but anyone can write. */
+  void renew() throws IOException {
+    lock.write(ByteBuffer.allocate(1), 0);
   }
 
   @Override

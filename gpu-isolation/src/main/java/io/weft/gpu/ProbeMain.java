@@ -3,6 +3,7 @@ package io.weft.gpu;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Timer;
 import java.util.TimerTask;
 
@@ -10,16 +11,23 @@ import java.util.TimerTask;
 final class ProbeMain {
   private static final Duration PARENT_CHECK_INTERVAL = Duration.ofMillis(500);
 
+  static final String LIST = "list";
+  static final String CHECK = "check";
+
   private ProbeMain() {}
 
-  /** Takes the process id of the parent. */
+  /** Takes {@link #LIST} or {@link #CHECK}, and the process id of the parent. */
   public static void main(String[] args) {
-    haltWhenOrphaned(ProcessHandle.of(Long.parseLong(args[0])).orElseThrow());
+    haltWhenOrphaned(ProcessHandle.of(Long.parseLong(args[1])).orElseThrow());
     String report;
     try {
-      report = ProbeReport.ofDevices(CudaDriver.devices());
+      List<Gpu> gpus = CudaDriver.devices();
+      if (args[0].equals(CHECK)) {
+        CudaDriver.checkFirstDevice();
+      }
+      report = ProbeReport.ofDevices(gpus);
     } catch (GpuException e) {
-      report = ProbeReport.ofFailure(String.valueOf(e.getMessage()));
+      report = ProbeReport.ofFailure(e);
     }
     System.out.writeBytes(report.getBytes(UTF_8));
     System.out.flush();

@@ -13,6 +13,7 @@ import java.util.Optional;
 final class ProbeReport {
   private static final String DEVICES = "weft-gpu-devices";
   private static final String FAILURE = "weft-gpu-failure";
+  private static final String BUSY = "weft-gpu-busy";
   private static final int FIELDS_PER_DEVICE = 3;
 
   private ProbeReport() {}
@@ -23,8 +24,12 @@ final class ProbeReport {
         .collect(joining("", "\n" + DEVICES, "\n"));
   }
 
-  static String ofFailure(String message) {
-    return "\n" + FAILURE + "\t" + field(message) + "\n";
+  static String ofFailure(GpuException e) {
+    return "\n"
+        + (e.isBusy() ? BUSY : FAILURE)
+        + "\t"
+        + field(String.valueOf(e.getMessage()))
+        + "\n";
   }
 
   /**
@@ -37,6 +42,9 @@ final class ProbeReport {
       String[] fields = line.split("\t", -1);
       if (fields[0].equals(FAILURE) && fields.length == 2) {
         throw new GpuException(fields[1]);
+      }
+      if (fields[0].equals(BUSY) && fields.length == 2) {
+        throw GpuException.busy(fields[1]);
       }
       if (fields[0].equals(DEVICES) && fields.length % FIELDS_PER_DEVICE == 1) {
         return devices(fields);

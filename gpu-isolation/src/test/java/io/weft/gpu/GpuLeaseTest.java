@@ -4,6 +4,7 @@ import static io.weft.gpu.LeaseHolder.GPUS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ public class GpuLeaseTest {
 
       assertThatThrownBy(() -> GpuLease.take(GPUS, 2, locks))
           .isInstanceOf(GpuException.class)
-          .hasMessageContaining("2 wanted, 4 visible, 1 free");
+          .hasMessageContaining("2 wanted, 4 usable, 1 free");
     }
     try (GpuLease all = GpuLease.take(GPUS, 4, locks)) {
       assertThat(all.gpus()).isEqualTo(GPUS);
@@ -56,8 +57,8 @@ public class GpuLeaseTest {
   public void aSecondLeaseInOneJvmLeavesTheFirstInForce() throws Exception {
     try (GpuLease first = GpuLease.take(GPUS, 1, locks)) {
       try (GpuLease second = GpuLease.take(GPUS, 1, locks)) {
-        assertThat(first.cudaVisibleDevices()).isEqualTo("GPU-0");
-        assertThat(second.cudaVisibleDevices()).isEqualTo("GPU-1");
+        assertThat(LeaseHolder.uuids(first)).isEqualTo("GPU-0");
+        assertThat(LeaseHolder.uuids(second)).isEqualTo("GPU-1");
       }
       assertThat(takeElsewhere(1)).isEqualTo("GPU-1");
     }
@@ -70,6 +71,20 @@ public class GpuLeaseTest {
     assertThat(mode(locks)).isEqualTo("1777");
     for (String name : List.of("GPU-0.lock", "GPU-0.guard", "turn.lock", "turn.guard")) {
       assertThat(mode(locks.resolve(name))).isEqualTo("666");
+    }
+  }
+
+  @Test
+  public void anOldLockFileIsMadeYoungSoThatCleanersLeaveIt() throws Exception {
+    takeElsewhere(1);
+    File file = locks.resolve("GPU-0.lock").toFile();
+    assertThat(file.setLastModified(1000)).isTrue();
+    try (GpuLease lease = GpuLease.take(GPUS, 1, locks)) {
+      assertThat(file.lastModified()).isGreaterThan(1000);
+      assertThat(file.setLastModified(1000)).isTrue();
+      lease.renew();
+      assertThat(file.lastModified()).isGreaterThan(1000);
+      assertThat(takeElsewhere(1)).isEqualTo("GPU-1");
     }
   }
 
@@ -100,7 +115,7 @@ public class GpuLeaseTest {
   @Test
   public void aCountOfZeroHidesEveryDevice() throws Exception {
     try (GpuLease none = GpuLease.take(GPUS, 0, locks)) {
-      assertThat(none.cudaVisibleDevices()).isEmpty();
+      assertThat(LeaseHolder.uuids(none)).isEmpty();
     }
     assertThat(locks).doesNotExist();
   }

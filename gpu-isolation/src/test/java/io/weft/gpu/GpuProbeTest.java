@@ -25,7 +25,7 @@ public class GpuProbeTest {
     List<Gpu> gpus = List.of(new Gpu("GPU-a", "Big One", 1L << 36), new Gpu("GPU-b", "", 1));
     String output = "a warning without an end of line" + ProbeReport.ofDevices(gpus) + "more";
 
-    assertThat(new GpuProbe(List.of("sh", "-c", "printf %s \"$0\"", output), AMPLE).list())
+    assertThat(new GpuProbe(List.of("sh", "-c", "printf %s \"$0\"", output), "", AMPLE).list())
         .isEqualTo(gpus);
   }
 
@@ -68,7 +68,7 @@ public class GpuProbeTest {
   }
 
   private static void assertFails(List<String> command, Duration deadline, String... words) {
-    assertThatThrownBy(() -> new GpuProbe(command, deadline).list())
+    assertThatThrownBy(() -> new GpuProbe(command, "", deadline).list())
         .isInstanceOf(GpuException.class)
         .hasMessageContainingAll(words);
   }

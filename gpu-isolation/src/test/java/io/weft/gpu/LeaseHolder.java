@@ -1,6 +1,7 @@
 package io.weft.gpu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -57,10 +58,14 @@ final class LeaseHolder implements AutoCloseable {
     System.out.println("ready");
     System.in.read();
     try (GpuLease lease = GpuLease.take(GPUS, Integer.parseInt(args[1]), Path.of(args[0]))) {
-      System.out.println(lease.cudaVisibleDevices());
+      System.out.println(uuids(lease));
       System.in.read();
     } catch (GpuException e) {
       System.out.println(e.getMessage());
     }
+  }
+
+  static String uuids(GpuLease lease) {
+    return lease.gpus().stream().map(Gpu::uuid).collect(joining(","));
   }
 }

@@ -39,6 +39,7 @@ public class KillPlanTest {
   }
 
   private static TaskStatus task(String name, long pid) {
-    return new TaskStatus(name, JobState.RUNNING, "", "", 1L, pid, List.of(), 0, 0, List.of());
+    return new TaskStatus(
+        name, JobState.RUNNING, "", "", 1L, pid, List.of(), List.of(), 0, 0, List.of());
   }
 }

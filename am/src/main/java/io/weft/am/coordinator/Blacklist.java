@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import com.google.common.collect.Sets;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.HashMap;
@@ -8,9 +9,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Nodes on which the job wants no new container. It never holds more than half of the cluster, and
- * lets a node go again whenever a container has been waited for a while, so that it cannot be what
- * keeps the job from being placed.
+ * Nodes on which the job wants no new container. Beside the {@link UnfitNodes} it never holds more
+ * than half of the cluster, and lets a node go again whenever a container has been waited for a
+ * while, so that it cannot be what keeps the job from being placed.
  */
 final class Blacklist {
   private static final int STRIKES = 2;
@@ -23,16 +24,27 @@ final class Blacklist {
   private final History history;
   private final Map<String, Integer> strikes = new HashMap<>();
   private final LinkedHashSet<String> listed = new LinkedHashSet<>();
+  private final UnfitNodes unfit;
+  private Set<String> told = Set.of();
   private int nodes;
   private long unhinderedAt;
 
   Blacklist(Context context, History history) {
     this.context = context;
     this.history = history;
+    this.unfit = new UnfitNodes(context);
   }
 
   void onNodesCounted(int count) {
     nodes = count;
+  }
+
+  UnfitNodes unfit() {
+    return unfit;
+  }
+
+  boolean isEveryNodeBroken() {
+    return nodes > 0 && unfit.broken() >= nodes;
   }
 
   boolean contains(String node) {
@@ -47,7 +59,7 @@ final class Blacklist {
       history.note(
           JobEvent.Type.WARNING,
           "Tasks fail on " + node + "; new containers will avoid it, in case it is the cause.");
-      context.emit(new Action.Blacklist(Set.copyOf(listed)));
+      tell();
     }
   }
 
@@ -62,7 +74,17 @@ final class Blacklist {
       unhinderedAt = context.now();
       history.note(
           JobEvent.Type.WARNING, "No other node has room, so " + node + " may be used again.");
-      context.emit(new Action.Blacklist(Set.copyOf(listed)));
+    }
+    unfit.reconcile(unhinderedAt, jobStandsStill);
+    tell();
+  }
+
+  /** Comes before the request for a replacement, which could otherwise land on the same node. */
+  void tell() {
+    Set<String> all = Sets.union(listed, unfit.avoided());
+    if (!all.equals(told)) {
+      told = Set.copyOf(all);
+      context.emit(new Action.Blacklist(told));
     }
   }
 }

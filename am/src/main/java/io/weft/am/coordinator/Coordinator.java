@@ -64,7 +64,7 @@ public final class Coordinator {
       stopAsked = OptionalLong.of(context.now());
       course.onStopAsked();
     }
-    patience = new Patience(context, roster, restarts);
+    patience = new Patience(context, roster, restarts, blacklist);
     scoreboard = new Scoreboard(application, master, context, history, crew, roster, catalog);
     start = journal == null ? null : journal.start();
 

@@ -16,12 +16,14 @@ final class Patience {
   private final Context context;
   private final Roster roster;
   private final Restarts restarts;
+  private final Blacklist blacklist;
   private final Duration startTimeout;
   private final Duration standstillTimeout;
   private long completeAt;
   private long movedAt;
 
-  Patience(Context context, Roster roster, Restarts restarts) {
+  Patience(Context context, Roster roster, Restarts restarts, Blacklist blacklist) {
+    this.blacklist = blacklist;
     this.context = context;
     this.roster = roster;
     this.restarts = restarts;
@@ -75,11 +77,27 @@ final class Patience {
                   .formatted(
                       Words.count(roster.workersNeeded(started), "worker"),
                       roster.workersWanted() == 1 ? "1 has" : roster.workersWanted() + " have")));
+    } else if (!started
+        && blacklist.isEveryNodeBroken()
+        && roster.all().stream().noneMatch(Patience::isOnItsWay)) {
+      context.fail(
+          "No node has the working GPUs that the job needs: it %s.%s"
+              .formatted(lack, blacklist.unfit().describe()));
     } else if (context.hasPassed(startTimeout, completeAt)) {
+      String waited =
+          "The job waited %s (--start-timeout) and %s. ".formatted(Words.time(startTimeout), lack);
+      String unfit = blacklist.unfit().describe();
       context.fail(
           restarts.withFirstFailure(
-              "The job waited %s (--start-timeout) and %s. Ask for less, allow fewer with --workers MIN:MAX, or use a queue with room."
-                  .formatted(Words.time(startTimeout), lack)));
+              waited
+                  + (unfit.isEmpty()
+                      ? "Ask for less, allow fewer with --workers MIN:MAX, or use a queue with"
+                          + " room."
+                      : "These nodes could not give it their GPUs:" + unfit)));
     }
+  }
+
+  private static boolean isOnItsWay(Task task) {
+    return task.container().isPresent() && !task.isRunning();
   }
 }

@@ -12,6 +12,9 @@ final class Restarts {
   /** A process that ran this long was healthy, so its end starts no back-off and blames no node. */
   private static final Duration HEALTHY_STRETCH = Duration.ofSeconds(10);
 
+  /** After a grant on a node that is being avoided, in case YARN keeps making them. */
+  private static final Duration UNFIT_AGAIN_PAUSE = Duration.ofSeconds(2);
+
   /** How much of the task is gone. */
   enum Loss {
     /** Its process has exited. */
@@ -40,6 +43,10 @@ final class Restarts {
     String what = "%s on %s %s".formatted(task.name, container.node, failure.cause());
     if (failure.kind() == Failure.Kind.FATAL) {
       context.fail(sentence(what, failure));
+      return;
+    }
+    if (failure.kind() == Failure.Kind.GPUS_BROKEN || failure.kind() == Failure.Kind.GPUS_BUSY) {
+      onUnfit(task, container.node, what, failure);
       return;
     }
     // The task's death, or its silence, can reach the master before YARN's word on the cause does.
@@ -80,6 +87,24 @@ final class Restarts {
     } else {
       rest(task, container, restartAt);
     }
+  }
+
+  /** A container's agent has its GPUs, if it needs any. */
+  void onFit(Task task, Container container) {
+    if (task.role == Role.WORKER) {
+      blacklist.unfit().onServed(container.node);
+    }
+  }
+
+  /** The task has not run, so it is charged nothing: the start timeout bounds these tries. */
+  private void onUnfit(Task task, String node, String what, Failure failure) {
+    boolean again = blacklist.unfit().avoided().contains(node);
+    if (blacklist.unfit().add(node, failure)) {
+      history.note(JobEvent.Type.FAILURE, task.name, sentence(what, failure));
+      history.onFault(task.name, failure.cause());
+    }
+    blacklist.tell();
+    replace(task, context.now() + (again ? UNFIT_AGAIN_PAUSE.toMillis() : 0));
   }
 
   /** The task's process has ended, or may now be ended. The next one starts in place if it can. */

@@ -7,6 +7,7 @@ import io.weft.core.control.Role;
 import io.weft.core.control.Schedule;
 import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
+import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
@@ -124,6 +125,7 @@ final class Scoreboard {
             && placed.incarnation() == report.incarnation();
     long rows =
         pulse == null ? 0 : pulse.progress() == null ? pulse.rows() : pulse.progress().rows();
+    List<GpuStatus> devices = report == null ? List.of() : report.gpus();
     return new TaskStatus(
         task.name,
         stateOf(task, job),
@@ -131,7 +133,8 @@ final class Scoreboard {
         container == null ? null : container.id,
         report == null ? null : report.agentPid(),
         report != null && hasProcess && report.pid() != 0 ? report.pid() : null,
-        report == null ? List.of() : report.gpus(),
+        devices.stream().map(GpuStatus::uuid).toList(),
+        devices,
         task.restarts(),
         rows,
         task.role == Role.WORKER ? crew.lanesOf(task) : List.of());

@@ -208,6 +208,7 @@ final class Supervision {
     if (report.incarnation() == 0 && report.failure() != null) {
       restarts.onFailure(task, standing, report.failure(), Loss.CONTAINER);
     } else if (report.incarnation() == 0 || task.wasCharged(report.incarnation())) {
+      restarts.onFit(task, container);
       start(task, container);
     } else {
       Standing.Placed adopted =

@@ -31,6 +31,7 @@ import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.PreemptionMessage;
 import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -209,14 +210,19 @@ final class ResourceLink {
     String id = container.getId().toString();
     unlaunched.put(id, container);
     roles.put(container.getId(), role);
+    events.accept(judgeGrant(id, nodeOf(container), role, container.getResource(), settings));
+  }
+
+  /** A scheduler that does not know a resource type drops it from a request, and says nothing. */
+  static Event judgeGrant(
+      String container, String node, Role role, Resource granted, Settings settings) {
     int asked = ContainerShape.of(role, settings).gpus();
-    long got = ContainerShape.gpusIn(container.getResource());
-    events.accept(
-        got >= asked
-            ? new Event.Granted(id, nodeOf(container), role)
-            : new Event.Aborted(
-                "YARN granted a container with %s GPUs where %s were asked for. Its scheduler must know yarn.io/gpu and use the DominantResourceCalculator."
-                    .formatted(got, asked)));
+    long got = ContainerShape.gpusIn(granted);
+    return got >= asked
+        ? new Event.Granted(container, node, role)
+        : new Event.Aborted(
+            "YARN granted a container with %s GPUs where %s were asked for. Its scheduler must know yarn.io/gpu and use the DominantResourceCalculator."
+                .formatted(got, asked));
   }
 
   private void onDoomed(ContainerId container) {

@@ -61,7 +61,7 @@ public class ReportTest {
             List.of(new Summary.Recovery(text, text, 840)));
     JobStatus.TaskStatus task =
         new JobStatus.TaskStatus(
-            text, JobState.FAILED, text, text, 1L, 2L, List.of(text), 3, 10, List.of(0));
+            text, JobState.FAILED, text, text, 1L, 2L, List.of(text), List.of(), 3, 10, List.of(0));
     JobStatus status =
         new JobStatus(
             text,

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,6 +28,13 @@ public final class Host {
   /** The name by which other nodes reach this one. */
   public static String name() {
     return variable("NM_HOST");
+  }
+
+  /** The NodeManager's {@code host:port}, if it serves its web pages. */
+  public static Optional<String> webAddress() {
+    return Optional.of(variable("NM_HTTP_PORT"))
+        .filter(port -> !port.equals("0"))
+        .map(port -> name() + ":" + port);
   }
 
   /** Where YARN collects this container's logs from. */

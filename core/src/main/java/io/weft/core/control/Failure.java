@@ -19,6 +19,10 @@ public record Failure(Kind kind, String cause, String detail) {
     CRASH,
     /** Another node may do better. */
     NODE,
+    /** The node's GPUs do not work, which was found before the task started. */
+    GPUS_BROKEN,
+    /** The same, but they are only in use by others. */
+    GPUS_BUSY,
     /** YARN took the container back, which is no fault of the task's. */
     PREEMPTED,
     /** Nothing: the job must fail. */

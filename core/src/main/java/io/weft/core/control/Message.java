@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.Json;
 import io.weft.core.net.Link;
+import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
 import java.util.List;
@@ -72,7 +73,7 @@ public sealed interface Message {
       String container,
       String task,
       long agentPid,
-      List<String> gpus,
+      List<GpuStatus> gpus,
       long incarnation,
       long pid,
       @Nullable TaskState state,

@@ -65,6 +65,7 @@ public record JobStatus(
   /**
    * A worker or a server.
    *
+   * @param gpus the UUIDs of the {@code devices}
    * @param rows for a worker, the rows that its process has computed; for a server, those applied
    */
   public record TaskStatus(
@@ -75,6 +76,7 @@ public record JobStatus(
       @Nullable Long agentPid,
       @Nullable Long pid,
       List<String> gpus,
+      List<GpuStatus> devices,
       int restarts,
       long rows,
       List<Integer> lanes) {}

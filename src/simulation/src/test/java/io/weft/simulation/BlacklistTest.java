@@ -44,7 +44,7 @@ public class BlacklistTest {
     job.world.onAgentStart =
         agent -> {
           if (job.world.now() < 8000) {
-            agent.disable(new Failure(Failure.Kind.NODE, "could not get its GPUs", ""));
+            agent.disable(new Failure(Failure.Kind.NODE, "has no disk", ""));
           }
         };
 

@@ -34,7 +34,7 @@ public class StillbornContainerTest {
         () ->
             victim.disable(
                 new Failure(
-                    Failure.Kind.NODE, "could not get its GPUs", "The driver is too old.")));
+                    Failure.Kind.GPUS_BROKEN, "could not get its GPUs", "The driver is too old.")));
 
     assertReplacedAfter("could not get its GPUs. The driver is too old.");
     assertThat(job.status(victim.task).host()).isNotEqualTo(victim.node.name);

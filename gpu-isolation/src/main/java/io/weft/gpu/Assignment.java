@@ -1,0 +1,79 @@
+package io.weft.gpu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.gson.Gson;
+import com.google.gson.JsonParseException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.URLConnection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The devices that a NodeManager's GPU plugin has set aside for a container. Safe for any thread.
+ */
+public final class Assignment {
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final int MAX_BYTES = 1 << 20;
+
+  // The parts of the NodeManager's answer that matter here.
+  private record Answer(
+      @Nullable List<Assigned> assignedGpuDevices, @Nullable Inventory gpuDeviceInformation) {}
+
+  private record Assigned(int minorNumber, @Nullable String containerId) {}
+
+  private record Inventory(@Nullable List<Device> gpus) {}
+
+  private record Device(int minorNumber, String uuid) {}
+
+  private Assignment() {}
+
+  /**
+   * Returns their UUIDs: none without the plugin, and none if the node's web service cannot be
+   * asked, as where it wants Kerberos. Such a node hides the other devices, or has assigned none.
+   *
+   * @param webAddress the NodeManager's {@code host:port}
+   */
+  public static Set<String> of(String webAddress, String container) {
+    try {
+      URLConnection connection =
+          URI.create("http://" + webAddress + "/ws/v1/node/resources/yarn.io%2Fgpu")
+              .toURL()
+              .openConnection(Proxy.NO_PROXY);
+      connection.setConnectTimeout((int) PATIENCE.toMillis());
+      connection.setReadTimeout((int) PATIENCE.toMillis());
+      connection.setRequestProperty("Accept", "application/json");
+      try (InputStream in = connection.getInputStream()) {
+        return parse(new String(in.readNBytes(MAX_BYTES), UTF_8), container);
+      }
+    } catch (IOException | JsonParseException unasked) {
+      return Set.of();
+    }
+  }
+
+  static Set<String> parse(String json, String container) {
+    Answer answer = new Gson().fromJson(json, Answer.class);
+    if (answer == null
+        || answer.assignedGpuDevices() == null
+        || answer.gpuDeviceInformation() == null
+        || answer.gpuDeviceInformation().gpus() == null) {
+      return Set.of();
+    }
+    // A device's index and its minor number can differ, and only the second is in both lists.
+    List<Integer> minors =
+        answer.assignedGpuDevices().stream()
+            .filter(each -> container.equals(each.containerId()))
+            .map(Assigned::minorNumber)
+            .toList();
+    return answer.gpuDeviceInformation().gpus().stream()
+        .filter(device -> minors.contains(device.minorNumber()))
+        .map(Device::uuid)
+        .collect(Collectors.toSet());
+  }
+}
