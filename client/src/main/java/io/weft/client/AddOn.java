@@ -1,10 +1,15 @@
 package io.weft.client;
 
+import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
+import io.weft.core.settings.Options;
 import java.io.File;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
@@ -15,24 +20,53 @@ final class AddOn {
   static final String BLAS = "weft-blas.jar";
   static final String XGBOOST = "weft-xgboost.jar";
 
+  /**
+   * Only XGBoost's library, built for CUDA. It is large, so it is there only if someone built it.
+   */
+  static final String XGBOOST_CUDA = "weft-xgboost-cuda.jar";
+
   private AddOn() {}
 
   /** Looks beside {@code weft.jar}, and in {@code lib} there. */
-  static Parcel find(String name, File weftJar, Configuration conf) throws IOException {
+  static Optional<File> find(String name, File weftJar) {
     File home = weftJar.getAbsoluteFile().getParentFile();
-    File file =
-        Stream.of(new File(home, name), new File(home, "lib/" + name))
-            .filter(File::isFile)
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    CommandException.refused(
-                        "This job needs %s, which comes with Weft, in lib. Copy it to %s."
-                            .formatted(name, home)));
-    return new Parcel(
-        name,
-        JobFiles.localized(name),
-        FileSystem.getLocal(conf).getFileStatus(new Path(file.toURI())),
-        false);
+    return Stream.of(new File(home, name), new File(home, "lib/" + name))
+        .filter(File::isFile)
+        .findFirst();
+  }
+
+  static File require(String name, File weftJar) {
+    return find(name, weftJar)
+        .orElseThrow(
+            () ->
+                CommandException.refused(
+                    "This needs %s, which comes with Weft, in lib. Copy it to %s."
+                        .formatted(name, weftJar.getAbsoluteFile().getParent())));
+  }
+
+  /** Those that a job needs, in the order of its class path. */
+  static List<Parcel> of(Job job, File weftJar, Consumer<String> warnings) throws IOException {
+    List<File> jars = new ArrayList<>();
+    if (job.payload().recipe().work() == Work.BOOSTING
+        && job.settings().get(Options.WORKER_GPUS) > 0) {
+      find(XGBOOST_CUDA, weftJar)
+          .ifPresentOrElse(
+              jars::add,
+              () ->
+                  warnings.accept(
+                      "--model xgboost computes on the CPU, so the GPUs of --worker-gpus will stand idle. To use them, put %s beside %s."
+                          .formatted(XGBOOST_CUDA, XGBOOST)));
+    }
+    job.payload().addOn().ifPresent(name -> jars.add(require(name, weftJar)));
+    List<Parcel> parcels = new ArrayList<>();
+    for (File jar : jars) {
+      parcels.add(
+          new Parcel(
+              jar.getName(),
+              JobFiles.localized(jar.getName()),
+              FileSystem.getLocal(job.conf()).getFileStatus(new Path(jar.toURI())),
+              false));
+    }
+    return parcels;
   }
 }

@@ -56,16 +56,13 @@ record BuiltIn(
             earlier.map(saved -> saved.applyTo(given.settings())).orElse(given.settings()));
     ModelCheck model = ModelCheck.run(given, named, shipment, earlier);
     Settings settings = predicts ? named : Tailoring.forTraining(named, model, warnings);
-    if (settings.get(Options.WORKER_GPUS) > 0 && !model.usesGpu()) {
-      warnings.accept(
-          "--model %s computes on the CPU, so the GPUs of --worker-gpus will stand idle."
-              .formatted(settings.get(Options.MODEL)));
-    }
+
     Recipe recipe =
         new Recipe(
             predicts ? Work.PREDICTION : model.work(),
             model.target(),
             earlier.map(saved -> saved.card().encoding()).orElse(null));
+    warnOfIdleGpus(settings, model, recipe.work(), warnings);
     Invocation invocation = given.with(settings);
     Listed input =
         list(
@@ -136,6 +133,22 @@ record BuiltIn(
                     "The folders' key %s is not a feature, unless --categorical names it."
                         ::formatted))
         .toList();
+  }
+
+  /** Whether boosting can use them depends on its {@link AddOn}. */
+  private static void warnOfIdleGpus(
+      Settings settings, ModelCheck model, Work work, Consumer<String> warnings) {
+    int gpus = settings.get(Options.WORKER_GPUS);
+    String name = settings.get(Options.MODEL);
+    if (gpus > 0 && !model.usesGpu() && work != Work.BOOSTING) {
+      warnings.accept(
+          "--model %s computes on the CPU, so the GPUs of --worker-gpus will stand idle."
+              .formatted(name));
+    } else if (gpus > 1 && (Model.needsBlas(name) || work == Work.BOOSTING)) {
+      warnings.accept(
+          "--model %s uses one GPU in each worker, so %s of %s will stand idle. Give --worker-gpus 1, and more --workers."
+              .formatted(name, gpus - 1, gpus));
+    }
   }
 
   private static void checkOptions(Settings settings) {

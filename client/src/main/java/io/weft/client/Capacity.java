@@ -28,6 +28,10 @@ record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
           resource.getMemorySize(), resource.getVirtualCores(), ContainerShape.gpusIn(resource));
     }
 
+    static Room sum(List<Room> rooms) {
+      return rooms.stream().reduce(new Room(0, 0, 0), (sum, room) -> sum.plus(1, room));
+    }
+
     Room plus(long count, Room each) {
       return new Room(
           megabytes + count * each.megabytes, cores + count * each.cores, gpus + count * each.gpus);
@@ -104,7 +108,7 @@ record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
     }
     long most = mostWorkers(gang, nodes);
     if (most < gang.workers().count()) {
-      Room all = nodes.stream().reduce(new Room(0, 0, 0), (sum, node) -> sum.plus(1, node));
+      Room all = Room.sum(nodes);
       throw neverFits(
           gang,
           "the %s (%s in all) can hold %s"

@@ -58,17 +58,28 @@ final class ClusterCheck {
     List<NodeReport> nodes =
         yarn.call(
             client -> client.getNodeReports(NodeState.NEW, NodeState.RUNNING, NodeState.UNHEALTHY));
-    capacity.checkNodes(
-        gang,
+    List<Capacity.Room> rooms =
         nodes.stream()
             .filter(node -> label.isEmpty() || labelsOf(node).contains(label.get()))
             .map(node -> Capacity.Room.of(node.getCapability()))
-            .toList());
+            .toList();
+    capacity.checkNodes(gang, rooms);
     // A job without a label may borrow labelled nodes, beyond its queue's limit on the others.
     if (queue.isPresent()
         && (label.isPresent() || nodes.stream().allMatch(node -> labelsOf(node).isEmpty()))) {
-      limit(queue.get(), label.orElse(""))
-          .ifPresent(limit -> capacity.checkQueue(gang, settings.get(Options.QUEUE), limit));
+      Optional<QueueConfigurations> limits =
+          Optional.ofNullable(queue.get().getQueueConfigurations())
+              .map(byPartition -> byPartition.get(label.orElse("")));
+      limits
+          .map(QueueConfigurations::getEffectiveMaxCapacity)
+          .ifPresent(
+              limit ->
+                  capacity.checkQueue(gang, settings.get(Options.QUEUE), Capacity.Room.of(limit)));
+      limits
+          .map(QueueConfigurations::getEffectiveMinCapacity)
+          .filter(share -> settings.get(Options.WORKER_GPUS) > 0 && !rooms.isEmpty())
+          .flatMap(share -> UserLimit.ask(yarn, conf, queue.get(), Capacity.Room.of(share)))
+          .ifPresent(limit -> limit.check(gang, Capacity.Room.sum(rooms), stepMegabytes()));
     }
     return application;
   }
@@ -139,13 +150,6 @@ final class ClusterCheck {
     boolean known = sources != null && !List.of(sources).contains("yarn-default.xml");
     boolean rounds = conf.get(YarnConfiguration.RM_SCHEDULER, "").endsWith("CapacityScheduler");
     return known && rounds ? Math.max(1, conf.getInt(key, 1)) : 1;
-  }
-
-  private static Optional<Capacity.Room> limit(QueueInfo queue, String partition) {
-    return Optional.ofNullable(queue.getQueueConfigurations())
-        .map(byPartition -> byPartition.get(partition))
-        .map(QueueConfigurations::getEffectiveMaxCapacity)
-        .map(Capacity.Room::of);
   }
 
   private static Set<String> labelsOf(NodeReport node) {

@@ -18,7 +18,8 @@ enum Command {
   SCALE(1, "APP --workers N", "Grow or shrink a running job"),
   STOP(1, "APP", "Checkpoint, then end the job"),
   KILL(1, "APP", "End the job now"),
-  CHECKPOINTS(2, "list|verify DIR", "Show checkpoints, or check every byte of them");
+  CHECKPOINTS(2, "list|verify DIR", "Show checkpoints, or check every byte of them"),
+  GPU_CHECK(0, "", "List this machine's GPUs, compare their results with the CPU's, and time both");
 
   private static final List<String> OF_THE_LAUNCHER = List.of("demo", "cluster");
 
@@ -65,7 +66,7 @@ enum Command {
   }
 
   String word() {
-    return Ascii.toLowerCase(name());
+    return Ascii.toLowerCase(name()).replace('_', '-');
   }
 
   boolean startsAJob() {
@@ -77,7 +78,7 @@ enum Command {
   }
 
   String usage() {
-    return word() + " " + syntax;
+    return (word() + " " + syntax).strip();
   }
 
   String purpose() {
@@ -98,7 +99,7 @@ enum Command {
                               && option.group() != Option.Group.PROGRAM
                               && !ONLY_FOR_TRAINING.contains(option)))
               .toList();
-      case CHECKPOINTS -> List.of();
+      case CHECKPOINTS, GPU_CHECK -> List.of();
       default -> List.of(Options.STAGING_DIR);
     };
   }

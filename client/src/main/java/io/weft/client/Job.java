@@ -36,6 +36,11 @@ record Job(
     checkOptions(command, typed.settings(), program.isPresent());
     boolean predicts = command == Command.PREDICT;
     Settings asked = predicts ? Tailoring.forPrediction(typed.settings()) : typed.settings();
+    if (asked.pairs(Options.ENV).containsKey("CUDA_VISIBLE_DEVICES")) {
+      warnings.accept(
+          "--env CUDA_VISIBLE_DEVICES has no effect: each task sees the devices that --worker-gpus"
+              + " gets it.");
+    }
     Shipment shipment = Shipment.of(typed);
     JobFolders folders = JobFolders.of(typed.with(asked));
     // A program has no lanes, so they set no bound on its size.

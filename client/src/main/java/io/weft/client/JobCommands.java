@@ -40,7 +40,7 @@ final class JobCommands {
       case SCALE -> scale(workers(arguments));
       case LOGS -> inspect(Message.Inspect.Subject.LOGS, arguments.value(Arguments.TASK));
       case THREADS -> inspect(Message.Inspect.Subject.THREADS, arguments.value(Arguments.TASK));
-      case SUBMIT, PREDICT, CHECKPOINTS ->
+      case SUBMIT, PREDICT, CHECKPOINTS, GPU_CHECK ->
           throw new IllegalArgumentException(command + " takes no id");
     };
   }

@@ -36,7 +36,7 @@ record ModelCheck(Work work, Target target, Map<String, String> defaults, boolea
           new URLClassLoader(urls.toArray(URL[]::new), ModelCheck.class.getClassLoader())) {
         Shape shape =
             earlier
-                .map(saved -> Learners.shapeOf(saved.card().encoding(), 1))
+                .map(saved -> Learners.shapeOf(saved.card().encoding(), 1, 0))
                 .orElse(Shape.UNKNOWN);
         Model model =
             Learners.load(

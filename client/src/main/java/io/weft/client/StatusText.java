@@ -3,12 +3,14 @@ package io.weft.client;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import io.weft.core.Words;
+import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobStatus;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 
@@ -111,8 +113,21 @@ final class StatusText {
               Words.number(task.restarts()),
               Words.number(task.lanes().size()),
               Words.number(task.rows()),
-              task.gpus().isEmpty() ? "-" : String.join(",", task.gpus())));
+              task.devices().isEmpty()
+                  ? "-"
+                  : task.devices().stream()
+                      .map(StatusText::device)
+                      .collect(Collectors.joining(", "))));
     }
     return table(rows);
+  }
+
+  private static String device(GpuStatus gpu) {
+    return "%s (%s, %s%s)"
+        .formatted(
+            gpu.uuid(),
+            gpu.name(),
+            gpu.usedBytes() == null ? "" : Words.size(gpu.usedBytes()) + " of ",
+            Words.size(gpu.memoryBytes()));
   }
 }

@@ -35,8 +35,7 @@ final class Submit {
     this.job = job;
     this.settings = job.settings();
     this.jar = jar;
-    Optional<String> addOn = job.payload().addOn();
-    this.addOns = addOn.isPresent() ? List.of(AddOn.find(addOn.get(), jar, job.conf())) : List.of();
+    this.addOns = AddOn.of(job, jar, warning -> terminal.say("Warning: " + warning));
     this.yarn = yarn;
     this.terminal = terminal;
   }

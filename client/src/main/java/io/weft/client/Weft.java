@@ -103,6 +103,10 @@ public final class Weft {
       return new CheckpointCommands(invocation, terminal)
           .run(arguments.operands().get(0), arguments.operands().get(1));
     }
+    if (command == Command.GPU_CHECK) {
+      String classPath = ownJar() + File.pathSeparator + AddOn.require(AddOn.BLAS, ownJar());
+      return GpuCheck.run(classPath, terminal::result) ? ExitCode.SUCCEEDED : ExitCode.FAILED;
+    }
     if (command.startsAJob()) {
       Job job =
           Job.check(

@@ -63,6 +63,19 @@ public class CapacityTest {
         .hasMessageContainingAll("3 GPUs", "queue q", "2 GPUs");
   }
 
+  @Test
+  public void aUserGetsOneContainerMoreThanTheQueuesShareTimesItsFactor() {
+    Capacity.Room cluster = new Capacity.Room(12288, 12, 6);
+    Capacity.Room half = new Capacity.Room(6144, 6, 3);
+    new UserLimit("q", half, 1).check(gang("workers=4", "worker-gpus=1"), cluster, 128);
+    new UserLimit("q", half, 2).check(gang("workers=6", "worker-gpus=1"), cluster, 128);
+    assertThatThrownBy(
+            () ->
+                new UserLimit("q", half, 1).check(gang("workers=5", "worker-gpus=1"), cluster, 128))
+        .hasMessageContainingAll(
+            "5 workers", "can have 4", "3 of 6 GPUs", "user-limit-factor is 1");
+  }
+
   private static Capacity.Gang gang(String... options) {
     return Capacity.Gang.of(
         new Settings(

@@ -17,6 +17,7 @@ import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,12 +74,27 @@ public class SubmitTest {
   }
 
   @Test
-  public void whatTheClusterLacksIsRefusedBeforeAnythingIsWritten() {
+  public void whatTheClusterLacksIsRefusedBeforeAnythingIsWritten() throws IOException {
     refused("Choose from: training", "--queue", "trainig");
     refused("Choose from: ssd", "--node-label", "gpu");
     refused("yarn.resource-types", "--worker-gpus", "1");
     refused("never start", "--workers", "40");
     assertThat(bench.getRoot().list()).containsExactlyInAnyOrder("data", "weft.jar");
+    assertThat(submit("--detach", "--worker-gpus", "0")).isEqualTo(ExitCode.SUCCEEDED);
+  }
+
+  @Test
+  public void gpusThatTheModelWouldNotUseAreWarnedOf() throws IOException {
+    bench.write("lib/" + AddOn.BLAS, "");
+    bench.write("lib/" + AddOn.XGBOOST, "");
+    assertThat(addOnsAndWarnings("mlp", 1)).containsExactly(AddOn.BLAS);
+    assertThat(addOnsAndWarnings("deepfm", 3).get(0)).contains("2 of 3 will stand idle");
+    assertThat(addOnsAndWarnings("fm", 1)).singleElement().asString().contains("on the CPU");
+    assertThat(addOnsAndWarnings("xgboost", 1).get(0)).contains("on the CPU", AddOn.XGBOOST_CUDA);
+
+    bench.write("lib/" + AddOn.XGBOOST_CUDA, "");
+    assertThat(addOnsAndWarnings("xgboost", 1)).containsExactly(AddOn.XGBOOST_CUDA, AddOn.XGBOOST);
+    assertThat(addOnsAndWarnings("xgboost", 0)).containsExactly(AddOn.XGBOOST);
   }
 
   @Test
@@ -220,5 +236,18 @@ public class SubmitTest {
         .hasMessageContaining(message)
         .isInstanceOfSatisfying(
             CommandException.class, e -> assertThat(e.exitCode()).isEqualTo(ExitCode.REFUSED));
+  }
+
+  private List<String> addOnsAndWarnings(String model, int gpus) throws IOException {
+    List<String> said = new ArrayList<>();
+    Job job =
+        Job.check(
+            Command.SUBMIT,
+            bench.invocation("--model", model, "--worker-gpus", "" + gpus),
+            Optional.empty(),
+            said::add);
+    AddOn.of(job, bench.file("weft.jar"), said::add)
+        .forEach(jar -> said.add(jar.source().getPath().getName()));
+    return said;
   }
 }

@@ -54,12 +54,21 @@ public class RefusalIT {
 
   @Test
   public void moreGpusThanAnyNodeHas() throws Exception {
-    assertRefused(lab.logistic().with("--worker-gpus 5"), "--worker-gpus is 5", "2 GPUs");
+    assertRefused(lab.logistic().with("--worker-gpus 5"), "--worker-gpus is 5", "4 GPUs");
   }
 
   @Test
   public void aGangThatTheClusterCanNeverHold() throws Exception {
-    assertRefused(lab.logistic().with("--workers 7 --worker-gpus 1"), "7 workers", "at most 6");
+    assertRefused(lab.logistic().with("--workers 7 --worker-gpus 2"), "7 workers", "at most 6");
+  }
+
+  @Test
+  public void moreGpusThanOneUserMayHaveInTheQueue() throws Exception {
+    assertRefused(
+        lab.logistic().with("--workers 5 --worker-gpus 2 --queue batch"),
+        "can have 4 in queue batch",
+        "6 of 12 GPUs",
+        "user-limit-factor is 1");
   }
 
   @Test

@@ -19,7 +19,7 @@ public final class SharedCluster {
    */
   public static final int NODE_MEGABYTES = 8192;
 
-  public static final int NODE_GPUS = 2;
+  public static final int NODE_GPUS = 4;
   public static final String LABEL = "fast";
 
   private static final String CAPACITY = "-Dyarn.scheduler.capacity.root.";
@@ -49,6 +49,7 @@ public final class SharedCluster {
               "-Dyarn.am.liveness-monitor.expiry-interval-ms=30000",
               "-Dyarn.nodemanager.vmem-check-enabled=" + !Boolean.getBoolean("weft.frameworks"),
               "-Dyarn.node-labels.enabled=true",
+              CAPACITY + "batch.user-limit-factor=1",
               CAPACITY + "accessible-node-labels." + LABEL + ".capacity=100",
               CAPACITY + "default.accessible-node-labels." + LABEL + ".capacity=100"));
     } catch (IOException e) {

@@ -2,6 +2,8 @@ package io.weft.it.rig;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 
 /** Where the build has put things. */
@@ -18,6 +20,24 @@ public final class Build {
   public static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
   private Build() {}
+
+  /** The command for one of Hadoop's daemons. {@code rest} ends in a class and its arguments. */
+  public static List<Object> daemon(Path scratch, String confPath, String... rest) {
+    List<Object> words =
+        new ArrayList<>(
+            List.of(
+                JAVA,
+                "-Xmx400m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "-Djava.io.tmpdir=" + scratch,
+                "-cp",
+                confPath + ":" + HADOOP_JARS));
+    words.addAll(List.of(rest));
+    return words;
+  }
 
   /** Something that {@code src/it/environments.sh} has installed. */
   public static Path installed(String name) {

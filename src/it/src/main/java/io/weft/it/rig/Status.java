@@ -26,6 +26,9 @@ public record Status(
   /** The ApplicationMaster's process. */
   public record Master(String host, long pid, int attempt) {}
 
+  /** One of a task's GPUs. */
+  public record Device(String uuid, String name, long memoryBytes, @Nullable Long usedBytes) {}
+
   /** A worker or a server. A process id is 0 while there is no such process. */
   public record Task(
       String name,
@@ -35,6 +38,7 @@ public record Status(
       long agentPid,
       long pid,
       List<String> gpus,
+      List<Device> devices,
       int restarts,
       long rows,
       List<Integer> lanes) {

@@ -2,6 +2,7 @@ package io.weft.it.lengthy;
 
 import static io.weft.it.rig.Waiting.await;
 
+import com.google.common.collect.ObjectArrays;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Cluster;
@@ -13,7 +14,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -121,19 +121,10 @@ final class Daemons extends ExternalResource {
 
   private Child start(String name, String... mainAndArguments) {
     List<Object> words =
-        new ArrayList<>(
-            List.of(
-                Build.JAVA,
-                "-Xmx400m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                "-Djava.io.tmpdir=" + folder,
-                "-Ddaemon.name=" + name,
-                "-cp",
-                conf + ":" + Build.HADOOP_JARS));
-    words.addAll(List.of(mainAndArguments));
+        Build.daemon(
+            folder,
+            conf.toString(),
+            ObjectArrays.concat("-Ddaemon.name=" + name, mainAndArguments));
     Child daemon = new Child(folder, Map.of(), words);
     daemons.put(name, daemon);
     return daemon;
