@@ -41,6 +41,7 @@
     <hadoop.version>3.4.3</hadoop.version>
     <!-- JCudaLibrary names the same version. -->
     <jcuda.version>12.6.0</jcuda.version>
+    <netty.version>4.1.127.Final</netty.version>
     <javacpp.version>1.5.13</javacpp.version>
     <openblas.version>0.3.31-1.5.13</openblas.version>
     <xgboost.version>3.4.0</xgboost.version>
@@ -76,7 +77,12 @@
       <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-handler</artifactId>
-        <version>4.1.127.Final</version>
+        <version>${netty.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-codec-http</artifactId>
+        <version>${netty.version}</version>
       </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>

@@ -103,8 +103,7 @@
                   <exclude>com.google.errorprone:*</exclude>
                   <exclude>com.google.j2objc:*</exclude>
                   <exclude>com.google.guava:listenablefuture</exclude>
-                  <!-- Weft uses NIO sockets, without TLS. -->
-                  <exclude>io.netty:netty-transport-native-unix-common</exclude>
+                  
                 </excludes>
               </artifactSet>
               <filters>
@@ -126,7 +125,8 @@
                 <filter>
                   <artifact>io.netty:*</artifact>
                   <excludes>
-                    <exclude>io/netty/handler/ssl/**</exclude>
+                    <exclude>io/netty/handler/codec/http/websocketx/**</exclude>
+                    <exclude>io/netty/handler/codec/spdy/**</exclude>
                     <exclude>io/netty/handler/pcap/**</exclude>
                     <exclude>io/netty/handler/ipfilter/**</exclude>
                     <exclude>io/netty/handler/traffic/**</exclude>

@@ -3,7 +3,8 @@
 #
 #   DIR/pytorch, DIR/tensorflow, DIR/xgboost   Python environments
 #   DIR/xgboost.tar.gz                         DIR/xgboost, packed for --archives
-#   DIR/lint                                   ruff and mypy
+#   DIR/airflow                                Airflow, and mypy to check its users with
+#   DIR/lint                                   ruff, mypy and biome
 #   DIR/mxnet                                  libmxnet.so and its companions, for --native-libs
 #
 # Running it again installs only what is missing, unfinished or of another version.
@@ -14,7 +15,9 @@ readonly NUMPY=numpy=2.5.4
 readonly PYTORCH=("$PYTHON" pytorch-cpu=2.13.0 "$NUMPY")
 readonly TENSORFLOW=("$PYTHON" tensorflow-cpu=2.19.1 "$NUMPY")
 readonly XGBOOST=("$PYTHON" 'py-xgboost=3.4.2=cpu*' "$NUMPY" scipy=1.18.1 conda-pack=0.9.2)
-readonly LINT=("$PYTHON" ruff=0.16.9 mypy=1.20.0 "$NUMPY")
+readonly LINT=("$PYTHON" ruff=0.16.9 mypy=1.20.0 "$NUMPY" biome=2.4.10)
+# This Airflow does not import under SQLAlchemy 2.1, which its package allows.
+readonly AIRFLOW=("$PYTHON" apache-airflow=3.1.8 sqlalchemy=2.0.54 pip setuptools mypy=1.20.0)
 # No Python package of MXNet is on conda-forge. This jar has the library with its kvstore.
 readonly MXNET=ai.djl.mxnet:mxnet-native-mkl:1.9.1:jar:linux-x86_64
 
@@ -75,5 +78,6 @@ provide pytorch conda_environment "${PYTORCH[@]}"
 provide tensorflow conda_environment "${TENSORFLOW[@]}"
 provide xgboost conda_environment "${XGBOOST[@]}"
 provide xgboost.tar.gz packed_xgboost "${XGBOOST[@]}"
+provide airflow conda_environment "${AIRFLOW[@]}"
 provide lint conda_environment "${LINT[@]}"
 provide mxnet native_libraries "$MXNET"

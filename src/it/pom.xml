@@ -16,6 +16,7 @@
     <!-- A profile lets its tests in by changing its pattern to one that matches nothing. -->
     <without.gcc>**/gpu/*</without.gcc>
     <without.time>**/lengthy/*</without.time>
+    <without.browser>**/browser/*</without.browser>
   </properties>
 
   <dependencies>
@@ -69,6 +70,43 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-minikdc</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Oozie's launcher, and its schemas. -->
+    <dependency>
+      <groupId>org.apache.oozie</groupId>
+      <artifactId>oozie-sharelib-oozie</artifactId>
+      <version>5.2.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.oozie</groupId>
+      <artifactId>oozie-client</artifactId>
+      <version>5.2.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -81,7 +119,9 @@
           <excludes>
             <exclude>${without.gcc}</exclude>
             <exclude>${without.time}</exclude>
+            <exclude>${without.browser}</exclude>
             <exclude>**/frameworks/*</exclude>
+            <exclude>**/secure/*</exclude>
           </excludes>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
@@ -111,6 +151,34 @@
       <id>lengthy</id>
       <properties>
         <without.time>nothing</without.time>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <!-- In a JVM of its own, because Hadoop keeps a Kerberos login statically. -->
+              <execution>
+                <id>secure</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/secure/*IT</include>
+                  </includes>
+                  <excludes combine.self="override"/>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>browser</id>
+      <properties>
+        <without.browser>nothing</without.browser>
       </properties>
     </profile>
     <profile>

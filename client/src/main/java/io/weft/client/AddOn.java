@@ -1,5 +1,6 @@
 package io.weft.client;
 
+import com.google.common.base.Splitter;
 import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
@@ -27,11 +28,18 @@ final class AddOn {
 
   private AddOn() {}
 
-  /** Looks beside {@code weft.jar}, and in {@code lib} there. */
+  /**
+   * Looks beside {@code weft.jar}, in {@code lib} there, and on the class path: in a container, as
+   * of Oozie's launcher, each jar is a link to a folder of its own.
+   */
   static Optional<File> find(String name, File weftJar) {
     File home = weftJar.getAbsoluteFile().getParentFile();
-    return Stream.of(new File(home, name), new File(home, "lib/" + name))
-        .filter(File::isFile)
+    return Stream.concat(
+            Stream.of(new File(home, name), new File(home, "lib/" + name)),
+            Splitter.on(File.pathSeparator)
+                .splitToStream(System.getProperty("java.class.path"))
+                .map(File::new))
+        .filter(file -> file.getName().equals(name) && file.isFile())
         .findFirst();
   }
 
@@ -54,7 +62,7 @@ final class AddOn {
               jars::add,
               () ->
                   warnings.accept(
-                      "--model xgboost computes on the CPU, so the GPUs of --worker-gpus will stand idle. To use them, put %s beside %s."
+                      "XGBoost computes on the CPU, so the GPUs of --worker-gpus will stand idle. To use them, put %s beside %s; mvn package -Pxgboost-cuda builds it."
                           .formatted(XGBOOST_CUDA, XGBOOST)));
     }
     job.payload().addOn().ifPresent(name -> jars.add(require(name, weftJar)));

@@ -15,11 +15,19 @@ final class Causes {
   private Causes() {}
 
   static String of(Throwable failure) {
+    if (isMissingLogin(failure)) {
+      return "This cluster uses Kerberos, and you have neither a ticket nor a token for it. Run"
+          + " kinit, or give --principal and --keytab.";
+    }
     if (failure instanceof IOException && isNetwork(failure)) {
       return "Cannot reach the file system: %s. Check that the NameNode is up, and that HADOOP_CONF_DIR names this cluster's configuration."
           .formatted(brief(failure));
     }
     return withoutStack(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+  }
+
+  static boolean isMissingLogin(Throwable failure) {
+    return String.valueOf(failure.getMessage()).contains("Client cannot authenticate via");
   }
 
   /** The message's first line, without Hadoop's pointer to its wiki, to go inside a sentence. */

@@ -99,8 +99,9 @@ enum Command {
                               && option.group() != Option.Group.PROGRAM
                               && !ONLY_FOR_TRAINING.contains(option)))
               .toList();
-      case CHECKPOINTS, GPU_CHECK -> List.of();
-      default -> List.of(Options.STAGING_DIR);
+      case GPU_CHECK -> List.of();
+      case CHECKPOINTS -> List.of(Options.PRINCIPAL, Options.KEYTAB);
+      default -> List.of(Options.STAGING_DIR, Options.PRINCIPAL, Options.KEYTAB);
     };
   }
 }

@@ -67,7 +67,7 @@ final class Follower {
 
   JobState follow() {
     ApplicationReport report = report();
-    terminal.say("Tracking URL: " + report.getTrackingUrl());
+    terminal.announce(report);
     opening.forEach(terminal::say);
     // Read now, because the staging folder goes when the job ends.
     Duration startTimeout =

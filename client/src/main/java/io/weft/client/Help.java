@@ -116,7 +116,7 @@ final class Help {
 
   private static Optional<String> fallback(Option<?> option) {
     return Optional.ofNullable(option.fallback())
-        .filter(value -> !value.isEmpty() && !option.isSwitch());
+        .filter(value -> !value.isBlank() && !option.isSwitch());
   }
 
   private static String row(String term, String meaning) {

@@ -35,7 +35,9 @@ record Job(
       throws IOException {
     checkOptions(command, typed.settings(), program.isPresent());
     boolean predicts = command == Command.PREDICT;
-    Settings asked = predicts ? Tailoring.forPrediction(typed.settings()) : typed.settings();
+    Settings asked =
+        Tailoring.withRoomForGpus(
+            predicts ? Tailoring.forPrediction(typed.settings()) : typed.settings());
     if (asked.pairs(Options.ENV).containsKey("CUDA_VISIBLE_DEVICES")) {
       warnings.accept(
           "--env CUDA_VISIBLE_DEVICES has no effect: each task sees the devices that --worker-gpus"
@@ -57,6 +59,11 @@ record Job(
             : BuiltIn.check(predicts, placed, shipment, lanes, warnings);
     payload.inputs().forEach(folders::checkOutside);
     return new Job(placed.with(payload.settings()), payload.settings(), folders, payload, shipment);
+  }
+
+  /** The application's, in YARN. */
+  String name() {
+    return settings.find(Options.NAME).orElse("weft " + payload.title());
   }
 
   /** The user's files, and any saved model's. */

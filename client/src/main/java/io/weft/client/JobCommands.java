@@ -12,6 +12,7 @@ import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
@@ -137,22 +138,22 @@ final class JobCommands {
         throw ended();
       }
       ApplicationReport report = application.report();
-      return AggregatedLogs.print(application.conf(), report, lastStatus(report), task, terminal);
+      Optional<OutputFolder> output = application.output(report);
+      return new EndedLogs(application.conf(), report, terminal)
+          .print(lastStatus(report), output.isPresent() ? output.get().lastLogs() : Map.of(), task);
     }
     if (task.isPresent()) {
       terminal.result(accepted(inspect(subject, task.get())));
       return ExitCode.SUCCEEDED;
     }
     for (JobStatus.TaskStatus each : reply.get().status().tasks()) {
-      terminal.result(
-          "==> " + each.name() + " <==\n" + inspect(subject, each.name()).text() + "\n");
+      terminal.result(EndedLogs.headed(each.name(), inspect(subject, each.name()).text()));
     }
     return ExitCode.SUCCEEDED;
   }
 
   private Message.Answer inspect(Message.Inspect.Subject subject, String task) {
-    return ask(new Message.Inspect(0, task, subject), Message.Answer.class)
-        .orElseThrow(this::ended);
+    return ask(Message.Inspect.of(task, subject), Message.Answer.class).orElseThrow(this::ended);
   }
 
   /** Empty if the job has ended. Every question here is safe to put twice. */

@@ -88,7 +88,7 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
   boolean holdsFiles(Path folder) throws IOException {
     FileSystem fs = folder.getFileSystem(conf);
     return fs.exists(folder)
-        && Arrays.stream(fs.listStatus(folder))
+        && Arrays.stream(fs.listStatus(folder, entry -> !entry.getName().equals(Turn.FILE)))
             .anyMatch(entry -> both().stream().noneMatch(own -> isWithin(own, entry.getPath())));
   }
 

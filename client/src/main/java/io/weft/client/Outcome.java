@@ -68,6 +68,7 @@ record Outcome(
 
   /** The summary for scripts, and last, where they stay in sight, a few lines for people. */
   static void show(Summary summary, Optional<OutputFolder> output, Terminal terminal) {
+    terminal.observer().onEnded(summary, output);
     terminal.result(Json.pretty(summary));
     String headline = summary.application() + " " + summary.state();
     if (summary.state() != JobState.SUCCEEDED) {

@@ -9,12 +9,14 @@ import io.weft.core.job.JobFiles;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
+import io.weft.core.status.LastLogs;
 import io.weft.core.status.Summary;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -37,6 +39,15 @@ record OutputFolder(Configuration conf, Path path, String application) {
     return text(JobFiles.LAST_STATUS)
         .flatMap(text -> parse(text, JobStatus.class))
         .filter(status -> application.equals(status.application()));
+  }
+
+  /** The end of each task's log, by task. */
+  Map<String, String> lastLogs() throws IOException {
+    return text(JobFiles.LAST_LOGS)
+        .flatMap(text -> parse(text, LastLogs.class))
+        .filter(logs -> application.equals(logs.application()))
+        .map(LastLogs::tasks)
+        .orElse(Map.of());
   }
 
   /** Events name no application, so the status that was written with them answers for them. */

@@ -7,6 +7,7 @@ import io.weft.checkpoint.Content;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.Kerberos;
 import io.weft.core.job.ShippedFile;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
@@ -24,7 +25,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.jspecify.annotations.Nullable;
 
 /** Fills a staging folder with all that a job's containers need. For one thread. */
 final class Packer {
@@ -39,7 +42,12 @@ final class Packer {
   }
 
   /** Writes the spec last, so a folder that has one is whole. */
-  JobSpec pack(ApplicationId id, File jar, List<Parcel> addOns, JobSecret secret)
+  JobSpec pack(
+      ApplicationId id,
+      File jar,
+      List<Parcel> addOns,
+      JobSecret secret,
+      @Nullable Kerberos kerberos)
       throws IOException {
     staging.create();
     staging.writeSecret(secret);
@@ -70,6 +78,8 @@ final class Packer {
     JobSpec spec =
         new JobSpec(
             id.toString(),
+            job.name(),
+            UserGroupInformation.getCurrentUser().getShortUserName(),
             job.settings().values(),
             job.payload().recipe(),
             job.payload().command(),
@@ -78,7 +88,8 @@ final class Packer {
             masterFiles,
             taskFiles,
             classPath,
-            libraryPath);
+            libraryPath,
+            kerberos);
     staging.write(JobFiles.SPEC, out -> out.write(Json.pretty(spec).getBytes(UTF_8)));
     return spec;
   }

@@ -56,6 +56,9 @@ final class StatusText {
     if (!status.activity().isBlank()) {
       facts.add(List.of("Activity", status.state().hasEnded() ? status.activity() : line(status)));
     }
+    status.waitingFor().stream()
+        .flatMap(String::lines)
+        .forEach(why -> facts.add(List.of(why.startsWith(" ") ? "" : "Waiting", why)));
     if (status.epochs() > 0) {
       facts.add(
           List.of(

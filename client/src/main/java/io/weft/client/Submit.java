@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Priority;
@@ -35,9 +36,9 @@ final class Submit {
     this.job = job;
     this.settings = job.settings();
     this.jar = jar;
-    this.addOns = AddOn.of(job, jar, warning -> terminal.say("Warning: " + warning));
     this.yarn = yarn;
     this.terminal = terminal;
+    this.addOns = AddOn.of(job, jar, this::warn);
   }
 
   ExitCode run() throws IOException {
@@ -90,34 +91,40 @@ final class Submit {
     Staging staging = Staging.of(job.invocation(), id);
     boolean mayRun = false;
     try {
-      JobSecret secret = JobSecret.random();
-      JobSpec spec = new Packer(job, staging).pack(id, jar, addOns, secret);
+      JobSecret secret =
+          settings.get(Options.ENCRYPT) ? JobSecret.random().withTls() : JobSecret.random();
+      Tokens tokens = Tokens.of(job, secret, this::warn);
+      JobSpec spec = new Packer(job, staging).pack(id, jar, addOns, secret, tokens.kerberos());
       describe(context);
+      context.setCancelTokensWhenComplete(!tokens.borrowed());
       context.setAMContainerSpec(
-          new ContainerLaunch(spec, job.conf(), Tokens.of(job, staging, secret)).ofMaster());
+          new ContainerLaunch(spec, job.conf()).ofMaster(tokens.credentials()));
       tidy(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
       tidy(() -> FileCache.of(job.invocation()).evict(Instant.now()));
       if (termination.hasBegun()) {
         throw new CommandException(ExitCode.STOPPED, "Ended by a signal. Nothing was submitted.");
       }
-      // Staging takes time, and a scheduler's retry may have come in between.
-      if (!judge().equals(verdict)) {
-        return false;
+      Turn turn = Turn.take(job.folders(), this::warn);
+      try (turn) {
+        // Staging takes time, and a scheduler's retry may have come in between.
+        if (!judge().equals(verdict)) {
+          return false;
+        }
+        if (settings.get(Options.OVERWRITE)) {
+          job.folders().clear(id.toString());
+        }
+        FolderOwner claim = new FolderOwner(id.toString(), job.folderFingerprint());
+        job.folders().claim(claim);
+        try {
+          yarn.call(client -> client.submitApplication(context));
+          mayRun = true;
+        } catch (CommandException e) {
+          mayRun = e.isLostContact();
+          throw mayRun ? Follower.lostContact(id, e) : e;
+        }
+        mayRun = !maybeWithdraw(id, claim);
+        return mayRun;
       }
-      if (settings.get(Options.OVERWRITE)) {
-        job.folders().clear(id.toString());
-      }
-      FolderOwner claim = new FolderOwner(id.toString(), job.folderFingerprint());
-      job.folders().claim(claim);
-      try {
-        yarn.call(client -> client.submitApplication(context));
-        mayRun = true;
-      } catch (CommandException e) {
-        mayRun = e.isLostContact();
-        throw mayRun ? Follower.lostContact(id, e) : e;
-      }
-      mayRun = !maybeWithdraw(id, claim);
-      return mayRun;
     } finally {
       if (!mayRun) {
         tidy(staging::remove);
@@ -126,7 +133,7 @@ final class Submit {
     }
   }
 
-  /** Two submissions at one moment each take the other for dead. The later claim stands. */
+  /** A submission that stalled may have had its turn taken from it. The later claim stands. */
   private boolean maybeWithdraw(ApplicationId id, FolderOwner claim) {
     try {
       return !job.folders().owners().values().stream().allMatch(claim::equals)
@@ -138,11 +145,13 @@ final class Submit {
 
   private void describe(ApplicationSubmissionContext context) {
     context.setApplicationType(Application.TYPE);
-    context.setApplicationName(settings.find(Options.NAME).orElse("weft " + job.payload().title()));
+    context.setApplicationName(job.name());
     settings.find(Options.QUEUE).ifPresent(context::setQueue);
     settings.find(Options.PRIORITY).map(Priority::newInstance).ifPresent(context::setPriority);
     try {
-      context.setApplicationTags(new HashSet<>(settings.get(Options.TAGS)));
+      Set<String> tags = new HashSet<>(settings.get(Options.TAGS));
+      tags.addAll(job.conf().getTrimmedStringCollection(OozieAction.CHILD_TAG));
+      context.setApplicationTags(tags);
     } catch (IllegalArgumentException e) {
       throw CommandException.refused("--tags: " + Causes.brief(e) + ".");
     }
@@ -164,7 +173,7 @@ final class Submit {
             new Follower(application, terminal).opening(job.payload().notes()).follow());
       }
       terminal.result(id.toString());
-      tidy(() -> terminal.say("Tracking URL: " + application.report().getTrackingUrl()));
+      tidy(() -> terminal.announce(application.report()));
       job.payload().notes().forEach(terminal::say);
       return ExitCode.SUCCEEDED;
     }
@@ -193,8 +202,12 @@ final class Submit {
     try {
       chore.run();
     } catch (IOException | CommandException e) {
-      terminal.say("Warning: " + Causes.of(e));
+      warn(Causes.of(e));
     }
+  }
+
+  private void warn(String warning) {
+    terminal.say("Warning: " + warning);
   }
 
   private interface Chore {

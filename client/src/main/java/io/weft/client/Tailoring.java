@@ -70,6 +70,13 @@ final class Tailoring {
         .with(Options.SERVERS, "1");
   }
 
+  /** CUDA's driver takes some hundred megabytes of the container, and pinned buffers more. */
+  static Settings withRoomForGpus(Settings settings) {
+    return settings.get(Options.WORKER_GPUS) > 0 && !settings.has(Options.WORKER_MEMORY)
+        ? settings.with(Options.WORKER_MEMORY, "2g")
+        : settings;
+  }
+
   /** There is nothing to checkpoint, so that folder is hidden away in the output. */
   static Settings forPrediction(Settings settings) {
     return settings

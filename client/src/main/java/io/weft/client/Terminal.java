@@ -11,6 +11,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.time.Duration;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
 
 /**
  * Results on standard output; messages and progress on standard error. Safe for any thread.
@@ -28,20 +29,33 @@ final class Terminal {
   private final PrintStream out;
   private final PrintStream err;
   private final boolean interactive;
+  private final Observer observer;
   private final Stopwatch sincePlainLine;
   private String bar = "";
 
-  Terminal(PrintStream out, PrintStream err, boolean interactive, Ticker ticker) {
+  Terminal(
+      PrintStream out, PrintStream err, boolean interactive, Ticker ticker, Observer observer) {
+    this.observer = observer;
     this.out = out;
     this.err = err;
     this.interactive = interactive;
     this.sincePlainLine = Stopwatch.createStarted(ticker);
   }
 
-  static Terminal of(PrintStream out, PrintStream err) {
+  static Terminal of(PrintStream out, PrintStream err, Observer observer) {
     boolean interactive =
         err.equals(System.err) && !"dumb".equals(System.getenv("TERM")) && isErrorATerminal();
-    return new Terminal(out, err, interactive, Ticker.systemTicker());
+    return new Terminal(out, err, interactive, Ticker.systemTicker(), observer);
+  }
+
+  Observer observer() {
+    return observer;
+  }
+
+  void announce(ApplicationReport report) {
+    say("Tracking URL: " + report.getTrackingUrl());
+    observer.onApplication(
+        report.getApplicationId().toString(), String.valueOf(report.getTrackingUrl()));
   }
 
   synchronized void say(String message) {

@@ -43,7 +43,8 @@ final class Termination implements AutoCloseable {
     } catch (IllegalStateException shuttingDown) {
       termination.begun = true;
     }
-    for (String signal : List.of("TERM", "INT")) {
+    // Oozie's launcher forbids System.exit, so there the JVM's own handlers must run the hook.
+    for (String signal : OozieAction.isLaunched() ? List.<String>of() : List.of("TERM", "INT")) {
       handle(signal, null).ifPresent(former -> termination.formerHandlers.put(signal, former));
     }
     return termination;

@@ -1,59 +1,126 @@
 package io.weft.client;
 
+import io.weft.core.job.Kerberos;
 import io.weft.core.net.JobSecret;
+import io.weft.core.settings.Options;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 import org.apache.hadoop.yarn.client.util.YarnClientUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
+import org.jspecify.annotations.Nullable;
 
-/** Gathers the credentials that a job's containers run with. */
-final class Tokens {
-  private Tokens() {}
-
-  /** The job's secret and, on a secure cluster, a token for each file system that it touches. */
-  static Credentials of(Job job, Staging staging, JobSecret secret) throws IOException {
+/**
+ * What a job's master is started with.
+ *
+ * @param credentials the job's secret and, on a secure cluster, its tokens and any keytab
+ * @param kerberos null unless the cluster is secure
+ * @param borrowed whether some tokens are the caller's, which must stay good after the job
+ */
+record Tokens(Credentials credentials, @Nullable Kerberos kerberos, boolean borrowed) {
+  static Tokens of(Job job, JobSecret secret, Consumer<String> warnings) throws IOException {
     Credentials credentials = new Credentials();
-    if (UserGroupInformation.isSecurityEnabled()) {
-      UserGroupInformation user = UserGroupInformation.getCurrentUser();
-      user.getCredentials()
-          .getTokenMap()
-          .forEach(
-              (alias, token) -> {
-                // A launcher such as Oozie's is itself a master; that token is no use to another.
-                if (!token.getKind().equals(AMRMTokenIdentifier.KIND_NAME)) {
-                  credentials.addToken(alias, token);
-                }
-              });
-      // It takes a Kerberos ticket to get a token. Whoever has only tokens passes those on.
-      if (Objects.requireNonNullElse(user.getRealUser(), user).hasKerberosCredentials()) {
-        fetch(job, staging, credentials);
+    secret.addTo(credentials);
+    if (!UserGroupInformation.isSecurityEnabled()) {
+      return new Tokens(credentials, null, false);
+    }
+    UserGroupInformation user = UserGroupInformation.getCurrentUser();
+    Set<FileSystem> touched = touchedBy(job);
+    // It takes a Kerberos ticket to get a token. Whoever has only tokens passes those on.
+    if (Objects.requireNonNullElse(user.getRealUser(), user).hasKerberosCredentials()) {
+      String renewer = renewer(job.conf());
+      for (FileSystem fs : touched) {
+        fs.addDelegationTokens(renewer, credentials);
       }
     }
-    secret.addTo(credentials);
-    return credentials;
+    int own = credentials.numberOfTokens();
+    user.getCredentials()
+        .getTokenMap()
+        .forEach(
+            (alias, token) -> {
+              // A launcher such as Oozie's is itself a master; that token is no use to another.
+              if (!token.getKind().equals(AMRMTokenIdentifier.KIND_NAME)
+                  && credentials.getToken(alias) == null) {
+                credentials.addToken(alias, token);
+              }
+            });
+    Kerberos kerberos = describe(touched, credentials);
+    Optional<String> keytab = job.settings().find(Options.KEYTAB);
+    if (keytab.isPresent()) {
+      credentials.addSecretKey(
+          new Text(Kerberos.KEYTAB), Files.readAllBytes(new File(keytab.get()).toPath()));
+    } else if (kerberos.tokensExpire() > 0) {
+      warnings.accept(
+          "The job's delegation tokens expire at %s, and it will fail if it is not done by then. With --principal and --keytab it outlives them."
+              .formatted(kerberos.expiry()));
+    }
+    return new Tokens(credentials, kerberos, credentials.numberOfTokens() > own);
   }
 
-  private static void fetch(Job job, Staging staging, Credentials credentials) throws IOException {
-    String renewer = YarnClientUtils.getRmPrincipal(job.conf());
+  private static String renewer(Configuration conf) throws IOException {
+    String renewer = YarnClientUtils.getRmPrincipal(conf);
     if (renewer == null) {
       throw CommandException.refused(
           "This cluster uses Kerberos, but %s is not set, so YARN could not renew the job's tokens. Set it in yarn-site.xml."
               .formatted(YarnConfiguration.RM_PRINCIPAL));
     }
-    List<Path> touched = new ArrayList<>(job.folders().both());
-    touched.add(staging.folder());
-    touched.add(FileCache.of(job.invocation()).folder());
-    job.payload().inputs().forEach(input -> touched.addAll(input.paths()));
-    job.parcels().forEach(parcel -> touched.add(parcel.source().getPath()));
-    for (Path path : touched) {
-      // Asks only for tokens that the credentials lack.
-      path.getFileSystem(job.conf()).addDelegationTokens(renewer, credentials);
+    return renewer;
+  }
+
+  private static Set<FileSystem> touchedBy(Job job) throws IOException {
+    List<Path> paths = new ArrayList<>(job.folders().both());
+    paths.add(Staging.root(job.invocation()));
+    paths.add(FileCache.of(job.invocation()).folder());
+    // A user's own program or trainer may read there, whatever its options name.
+    paths.add(new Path(FileSystem.getDefaultUri(job.conf())));
+    job.payload().inputs().forEach(input -> paths.addAll(input.paths()));
+    job.parcels().forEach(parcel -> paths.add(parcel.source().getPath()));
+    Set<FileSystem> touched = new LinkedHashSet<>();
+    for (Path path : paths) {
+      touched.add(path.getFileSystem(job.conf()));
     }
+    return touched;
+  }
+
+  /** Other tokens, such as a launcher's for Hive, may expire with no harm to the job. */
+  private static Kerberos describe(Set<FileSystem> touched, Credentials credentials)
+      throws IOException {
+    List<String> uris = touched.stream().map(fs -> fs.getUri().toString()).distinct().toList();
+    List<String> services =
+        touched.stream()
+            .flatMap(
+                fs ->
+                    Stream.of(
+                        fs.getChildFileSystems() == null
+                            ? new FileSystem[] {fs}
+                            : fs.getChildFileSystems()))
+            .map(FileSystem::getCanonicalServiceName)
+            .toList();
+    Kerberos first = new Kerberos(uris, 0, 0);
+    for (Token<?> token : credentials.getAllTokens()) {
+      if (services.contains(token.getService().toString())
+          && token.decodeIdentifier() instanceof AbstractDelegationTokenIdentifier id
+          && (first.tokensExpire() == 0 || id.getMaxDate() < first.tokensExpire())) {
+        first = new Kerberos(uris, id.getIssueDate(), id.getMaxDate());
+      }
+    }
+    return first;
   }
 }

@@ -19,12 +19,21 @@ public final class Weft {
   public static void main(String[] args) {
     HadoopSetup.silenceLogging();
     Configuration conf = HadoopSetup.load(System.getenv("HADOOP_CONF_DIR"));
-    System.exit(run(RawArguments.of(args), conf, System.out, System.err));
+    if (OozieAction.isLaunched()) {
+      OozieAction action = new OozieAction();
+      action.configure(conf);
+      action.finish(run(args, conf, Terminal.of(System.out, System.err, action)));
+    } else {
+      System.exit(run(RawArguments.of(args), conf, System.out, System.err));
+    }
   }
 
   /** Runs one command and returns its exit code. Leaves {@code conf} unchanged. */
   public static int run(String[] args, Configuration conf, PrintStream out, PrintStream err) {
-    Terminal terminal = Terminal.of(out, err);
+    return run(args, conf, Terminal.of(out, err, Observer.NONE));
+  }
+
+  private static int run(String[] args, Configuration conf, Terminal terminal) {
     return explained(terminal, () -> dispatch(List.of(args), conf, terminal));
   }
 
@@ -36,7 +45,7 @@ public final class Weft {
    */
   public static int check(String[] args, Configuration conf, PrintStream out, PrintStream err) {
     return explained(
-        Terminal.of(out, err),
+        Terminal.of(out, err, Observer.NONE),
         () -> {
           if (!submitArguments(args).wantsHelp()) {
             checked(args, conf);
@@ -99,6 +108,7 @@ public final class Weft {
   private static ExitCode execute(
       Command command, Arguments arguments, Invocation invocation, Terminal terminal)
       throws IOException {
+    Login.perform(invocation);
     if (command == Command.CHECKPOINTS) {
       return new CheckpointCommands(invocation, terminal)
           .run(arguments.operands().get(0), arguments.operands().get(1));
@@ -141,14 +151,18 @@ public final class Weft {
     try {
       return action.run().number();
     } catch (CommandException e) {
-      terminal.say(Causes.of(e));
-      return e.exitCode().number();
+      return fail(terminal, e, e.exitCode());
     } catch (BadSettingException | BadModelException | IOException e) {
-      terminal.say(Causes.of(e));
-      return ExitCode.REFUSED.number();
+      return fail(terminal, e, ExitCode.REFUSED);
     } finally {
       terminal.endProgress();
     }
+  }
+
+  private static int fail(Terminal terminal, Exception e, ExitCode code) {
+    terminal.say(Causes.of(e));
+    terminal.observer().onError(Causes.of(e));
+    return code.number();
   }
 
   private interface Action {

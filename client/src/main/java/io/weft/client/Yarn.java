@@ -103,6 +103,9 @@ final class Yarn implements AutoCloseable {
       throw unreachable("no answer in " + Words.time(DEADLINE));
     } catch (ExecutionException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      if (Causes.isMissingLogin(cause)) {
+        throw CommandException.refused(Causes.of(cause));
+      }
       if (cause instanceof YarnException || isDenial(cause)) {
         throw CommandException.refused("YARN refused: " + Causes.brief(cause) + ".");
       }

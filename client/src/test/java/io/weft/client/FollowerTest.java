@@ -40,7 +40,7 @@ public class FollowerTest {
   public void submit() throws IOException {
     Job job = Job.check(Command.SUBMIT, bench.invocation(), Optional.empty(), warning -> {});
     new Packer(job, Staging.of(job.invocation(), ID))
-        .pack(ID, bench.file("weft.jar"), List.of(), secret);
+        .pack(ID, bench.file("weft.jar"), List.of(), secret, null);
     job.folders().claim(new FolderOwner(ID.toString(), job.folderFingerprint()));
     yarn.accept(ID);
   }

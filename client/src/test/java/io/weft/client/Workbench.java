@@ -68,7 +68,7 @@ final class Workbench extends TemporaryFolder {
   }
 
   Terminal terminal(Ticker ticker) {
-    return new Terminal(fresh(out), fresh(err), false, ticker);
+    return new Terminal(fresh(out), fresh(err), false, ticker, Observer.NONE);
   }
 
   Terminal terminal() {

@@ -1,5 +1,6 @@
 package io.weft.container;
 
+import io.weft.container.host.Footprint;
 import io.weft.container.host.Host;
 import io.weft.container.host.LogFile;
 import io.weft.container.host.Supervisor;
@@ -12,11 +13,15 @@ import io.weft.core.job.JobSpec;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
+import io.weft.core.net.TokenFile;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,9 +31,9 @@ import org.slf4j.LoggerFactory;
 public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
   private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
   private static final Duration TICK = Duration.ofMillis(100);
-  private static final int LOG_BYTES = 1 << 19;
 
   private final CompletableFuture<Integer> exit = new CompletableFuture<>();
+  private final JobSecret secret = JobSecret.ofThisContainer();
   private final String task;
   private final Transport transport;
   private final MasterLink master;
@@ -49,7 +54,7 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
   private Agent(String task, JobSpec job, MasterAddress first) throws IOException {
     this.task = task;
     Settings settings = job.settings();
-    transport = new Transport("agent", JobSecret.ofThisContainer(), this::onCrash);
+    transport = new Transport("agent", secret, this::onCrash);
     master = new MasterLink(transport, settings, new MasterFinder(job, transport), first, this);
     devices = Devices.take(ContainerShape.of(Role.of(task), settings).gpus(), settings);
     supervisor =
@@ -65,6 +70,7 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
     transport.every(TICK, master::onTick);
     transport.every(TICK, supervisor::onTick);
     devices.watch(() -> transport.execute(this::report));
+    Footprint.watch(bytes -> transport.execute(() -> send(new Message.Usage(bytes))));
     return exit.join();
   }
 
@@ -100,6 +106,8 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
       supervisor.onOrders(orders);
     } else if (message instanceof Message.Inspect request) {
       inspect(request);
+    } else if (message instanceof Message.Tokens tokens) {
+      adopt(tokens);
     }
   }
 
@@ -109,6 +117,18 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
     exit.complete(0);
   }
 
+  /** For this process, for those that start from now on, and for the one that runs. */
+  private void adopt(Message.Tokens tokens) {
+    Credentials fresh = secret.unseal(tokens.sealed());
+    try {
+      TokenFile.update(fresh);
+      UserGroupInformation.getCurrentUser().addCredentials(fresh);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    supervisor.onTokens(tokens);
+  }
+
   private void inspect(Message.Inspect request) {
     if (request.subject() == Message.Inspect.Subject.LOGS) {
       send(
@@ -116,7 +136,9 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
               request.id(),
               true,
               "== stdout ==\n%s== stderr ==\n%s"
-                  .formatted(LogFile.stdout().tail(LOG_BYTES), LogFile.stderr().tail(LOG_BYTES))));
+                  .formatted(
+                      LogFile.stdout().tail(request.bytes()),
+                      LogFile.stderr().tail(request.bytes()))));
       return;
     }
     try {

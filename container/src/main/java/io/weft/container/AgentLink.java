@@ -17,11 +17,14 @@ import io.weft.core.net.Transport;
 import io.weft.core.settings.Settings;
 import io.weft.models.BadModelException;
 import io.weft.models.GpuFault;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -106,8 +109,15 @@ final class AgentLink implements Link.Listener {
 
   @Override
   public void onFrame(Link from, ByteBuf frame) {
-    if (Message.read(frame) instanceof Message.Orders orders) {
+    Message message = Message.read(frame);
+    if (message instanceof Message.Orders orders) {
       onOrders.accept(orders);
+    } else if (message instanceof Message.Tokens tokens) {
+      try {
+        UserGroupInformation.getCurrentUser().addCredentials(secret.unseal(tokens.sealed()));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 

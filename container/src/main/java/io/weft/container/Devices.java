@@ -12,7 +12,7 @@ import io.weft.gpu.GpuChoice;
 import io.weft.gpu.GpuException;
 import io.weft.gpu.GpuLease;
 import io.weft.gpu.GpuProbe;
-import io.weft.gpu.MemoryGauge;
+import io.weft.gpu.NvidiaSmi;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -64,19 +64,28 @@ final class Devices {
     GpuChoice choice =
         new GpuChoice(
             probe,
-            () ->
-                Host.webAddress()
-                    .map(node -> Assignment.of(node, Host.container()))
-                    .orElse(Set.of()));
+            () -> Host.webAddress().map(node -> assignment(node, deadline)).orElse(Set.of()));
     try {
       return new Devices(choice.take(count, deadline.multipliedBy(2)), null);
     } catch (GpuException e) {
       return new Devices(
           null,
           new Failure(
-              e.isBusy() ? Failure.Kind.GPUS_BUSY : Failure.Kind.GPUS_BROKEN,
+              e.kind() == GpuException.Kind.BROKEN
+                  ? Failure.Kind.GPUS_BROKEN
+                  : Failure.Kind.GPUS_BUSY,
               "could not get its GPUs",
               String.valueOf(e.getMessage())));
+    }
+  }
+
+  /** A node whose web service cannot be asked, as where it wants Kerberos, most likely isolates. */
+  private static Set<String> assignment(String node, Duration deadline) {
+    try {
+      return Assignment.of(node, Host.container(), deadline);
+    } catch (IOException e) {
+      LOG.warn("The NodeManager does not say which GPUs are this container's: {}", e.toString());
+      return Set.of();
     }
   }
 
@@ -127,7 +136,7 @@ final class Devices {
   private void gauge(Runnable onChange) {
     List<GpuStatus> before = statuses();
     try {
-      usedBytes = MemoryGauge.read();
+      usedBytes = NvidiaSmi.usedBytes();
     } catch (IOException e) {
       usedBytes = Map.of();
       LOG.info("The GPUs' memory in use will not be shown: {}", e.getMessage());

@@ -27,6 +27,7 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
   private final Uplink master;
   private final int port;
   private Message.@Nullable Orders orders;
+  private Message.@Nullable Tokens tokens;
   private @Nullable TaskProcess process;
 
   /** Why {@link #process} ended. */
@@ -51,6 +52,12 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
   public void onOrders(Message.Orders newOrders) {
     orders = newOrders;
     follow();
+  }
+
+  @Override
+  public void onTokens(Message.Tokens fresh) {
+    tokens = fresh;
+    maybeSendTokens();
   }
 
   @Override
@@ -79,8 +86,15 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
       master.report();
       if (process.link == null) {
         process.link = link;
+        maybeSendTokens();
         follow();
       }
+    }
+  }
+
+  private void maybeSendTokens() {
+    if (tokens != null && process != null && process.link != null) {
+      tokens.sendOn(process.link);
     }
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The devices that a NodeManager's GPU plugin has set aside for a container. Safe for any thread.
  */
 public final class Assignment {
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
   private static final int MAX_BYTES = 1 << 20;
 
   // The parts of the NodeManager's answer that matter here.
@@ -35,25 +35,24 @@ public final class Assignment {
   private Assignment() {}
 
   /**
-   * Returns their UUIDs: none without the plugin, and none if the node's web service cannot be
-   * asked, as where it wants Kerberos. Such a node hides the other devices, or has assigned none.
+   * Returns their UUIDs; none without the plugin.
    *
    * @param webAddress the NodeManager's {@code host:port}
+   * @param patience for its answer, which waits for a run of nvidia-smi for each caller in turn
    */
-  public static Set<String> of(String webAddress, String container) {
-    try {
-      URLConnection connection =
-          URI.create("http://" + webAddress + "/ws/v1/node/resources/yarn.io%2Fgpu")
-              .toURL()
-              .openConnection(Proxy.NO_PROXY);
-      connection.setConnectTimeout((int) PATIENCE.toMillis());
-      connection.setReadTimeout((int) PATIENCE.toMillis());
-      connection.setRequestProperty("Accept", "application/json");
-      try (InputStream in = connection.getInputStream()) {
-        return parse(new String(in.readNBytes(MAX_BYTES), UTF_8), container);
-      }
-    } catch (IOException | JsonParseException unasked) {
-      return Set.of();
+  public static Set<String> of(String webAddress, String container, Duration patience)
+      throws IOException {
+    URLConnection connection =
+        URI.create("http://" + webAddress + "/ws/v1/node/resources/yarn.io%2Fgpu")
+            .toURL()
+            .openConnection(Proxy.NO_PROXY);
+    connection.setConnectTimeout((int) patience.toMillis());
+    connection.setReadTimeout((int) patience.toMillis());
+    connection.setRequestProperty("Accept", "application/json");
+    try (InputStream in = connection.getInputStream()) {
+      return parse(new String(in.readNBytes(MAX_BYTES), UTF_8), container);
+    } catch (JsonParseException e) {
+      throw new IOException(e);
     }
   }
 

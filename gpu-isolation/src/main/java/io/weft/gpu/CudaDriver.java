@@ -120,8 +120,8 @@ final class CudaDriver {
       if (reason.contains("libcuda.so")) {
         throw new GpuException(
             "The NVIDIA driver cannot be loaded on this node ("
-                + reason
-                + "). Install it, or put the folder of libcuda.so.1 on LD_LIBRARY_PATH.",
+                + reason.substring(reason.indexOf("libcuda.so"))
+                + "). Install it, or put its folder on LD_LIBRARY_PATH, for a job with --env.",
             e);
       }
       throw new GpuException(

@@ -17,4 +17,7 @@ interface Driver {
    * @throws GpuException if that fails, or another process fills the device
    */
   void check(Gpu gpu) throws GpuException;
+
+  /** Whether some process has a context on one of the devices; false if that cannot be told. */
+  boolean hasProcessOn(List<Gpu> gpus);
 }

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
@@ -52,11 +53,14 @@ public final class GpuChoice {
   public GpuLease take(int count, Duration patience) throws GpuException {
     long start = System.nanoTime();
     List<Gpu> allowed = allowed(count);
-    long listed = System.nanoTime();
+    OptionalLong foundBusy = OptionalLong.empty();
     while (true) {
       List<Gpu> untried = allowed.stream().filter(gpu -> !passedOver.containsKey(gpu)).toList();
       if (allowed.size() - passedOver.values().stream().filter(e -> !e.isBusy()).count() < count) {
-        throw new GpuException(reasons(""));
+        boolean silent =
+            passedOver.values().stream().anyMatch(e -> e.kind() == GpuException.Kind.SILENT);
+        throw new GpuException(
+            silent ? GpuException.Kind.SILENT : GpuException.Kind.BROKEN, reasons(""));
       }
       boolean late = hasPassed(patience, start);
       String held = "";
@@ -71,10 +75,13 @@ public final class GpuChoice {
           if (!e.isBusy()) {
             throw e;
           }
-          held = String.valueOf(e.getMessage());
+          held =
+              "%s CUDA shows %s here; YARN must count no more."
+                  .formatted(e.getMessage(), allowed.size());
         }
       }
-      if (late || hasPassed(settling, listed)) {
+      foundBusy = OptionalLong.of(foundBusy.orElseGet(System::nanoTime));
+      if (late || hasPassed(settling, foundBusy.getAsLong())) {
         throw GpuException.busy(reasons(held));
       }
       passedOver.values().removeIf(GpuException::isBusy);
@@ -105,6 +112,11 @@ public final class GpuChoice {
 
   /** Devices are checked only under their locks, so that no other job's device gets a context. */
   private Optional<GpuLease> maybeKeep(GpuLease lease) {
+    // A killed agent's lock is free a moment before its task has left the device.
+    long start = System.nanoTime();
+    while (driver.hasProcessOn(lease.gpus()) && !hasPassed(settling, start)) {
+      LockSupport.parkNanos(RETRY.toNanos());
+    }
     for (Gpu gpu : lease.gpus()) {
       try {
         driver.check(gpu);

@@ -1,32 +1,43 @@
 package io.weft.gpu;
 
-import org.jspecify.annotations.Nullable;
-
 /** This node cannot list or provide the GPUs. The message is for the job's user. */
 public final class GpuException extends Exception {
   private static final long serialVersionUID = 1L;
 
-  private final boolean busy;
+  /** What is wrong. Only the first is sure to be so at a later try too. */
+  public enum Kind {
+    BROKEN,
+    /** Others use the devices. */
+    BUSY,
+    /** A deadline passed: the driver hangs, or is only slow to start. */
+    SILENT
+  }
+
+  private final Kind kind;
+
+  GpuException(Kind kind, String message) {
+    super(message);
+    this.kind = kind;
+  }
 
   GpuException(String message) {
-    this(message, null, false);
+    this(Kind.BROKEN, message);
   }
 
   GpuException(String message, Throwable cause) {
-    this(message, cause, false);
-  }
-
-  private GpuException(String message, @Nullable Throwable cause, boolean busy) {
     super(message, cause);
-    this.busy = busy;
+    this.kind = Kind.BROKEN;
   }
 
   static GpuException busy(String message) {
-    return new GpuException(message, null, true);
+    return new GpuException(Kind.BUSY, message);
   }
 
-  /** Whether nothing is wrong but that others use the devices, so that a later try may succeed. */
+  public Kind kind() {
+    return kind;
+  }
+
   public boolean isBusy() {
-    return busy;
+    return kind == Kind.BUSY;
   }
 }

@@ -101,6 +101,7 @@ public final class GpuLease implements Closeable {
       }
       if (System.nanoTime() - start >= deadline.toNanos()) {
         throw new GpuException(
+            GpuException.Kind.SILENT,
             String.format(
                 "Another process has been choosing GPUs in %s for %s s and may be frozen. Find it"
                     + " with lslocks, as the holder of %s.lock, and end it.",
@@ -127,7 +128,7 @@ public final class GpuLease implements Closeable {
         }
       }
       throw GpuException.busy(
-          "Other Weft tasks hold too many: %s wanted, %s usable, %s free (locks in %s)."
+          "Weft tasks hold too many: %s wanted, %s usable, %s free (locks in %s)."
               .formatted(count, visible.size(), taken.size(), path));
     } finally {
       if (taken.size() < count) {

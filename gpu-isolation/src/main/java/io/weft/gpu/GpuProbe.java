@@ -44,6 +44,16 @@ public final class GpuProbe implements Driver {
     ask(ProbeMain.CHECK, environmentFor(gpu), "run a test kernel");
   }
 
+  @Override
+  public boolean hasProcessOn(List<Gpu> gpus) {
+    try {
+      List<String> inUse = NvidiaSmi.devicesInUse();
+      return gpus.stream().map(Gpu::uuid).anyMatch(inUse::contains);
+    } catch (IOException unknown) {
+      return false;
+    }
+  }
+
   /** The variables with which a process finds the driver, and sees this device alone. */
   public Map<String, String> environmentFor(Gpu gpu) {
     return Map.of("LD_LIBRARY_PATH", libraryPath, "CUDA_VISIBLE_DEVICES", gpu.uuid());
@@ -61,6 +71,7 @@ public final class GpuProbe implements Driver {
               .orElseThrow(
                   () ->
                       new GpuException(
+                          GpuException.Kind.SILENT,
                           "The CUDA driver did not %s within %s s. It may be hung: check with nvidia-smi."
                               .formatted(purpose, deadline.toMillis() / 1000.0)));
     } catch (IOException e) {

@@ -23,6 +23,7 @@ public class GpuChoiceTest {
   private final List<String> checked = new ArrayList<>();
   private Set<String> assigned = Set.of();
   private Duration settling = Duration.ZERO;
+  private int looksUntilVacant;
   private Runnable afterCheck = () -> {};
 
   @Test
@@ -43,7 +44,7 @@ public class GpuChoiceTest {
     try (GpuLease other = GpuLease.take(GPUS, 3, locks.getRoot().toPath());
         GpuLease lease = take(1)) {
       assertThat(checked).containsExactly("GPU-3");
-      assertRefused(1, true, "Other Weft tasks hold too many", "0 free");
+      assertRefused(1, true, "Weft tasks hold too many", "0 free");
       assertThat(other.gpus()).doesNotContainAnyElementsOf(lease.gpus());
     }
   }
@@ -64,6 +65,16 @@ public class GpuChoiceTest {
     afterCheck = faults::clear;
     try (GpuLease lease = take(4)) {
       assertThat(lease.gpus()).isEqualTo(GPUS);
+    }
+  }
+
+  @Test
+  public void aTaskThatHasOutlivedItsAgentsLockIsWaitedFor() throws GpuException {
+    settling = AMPLE;
+    looksUntilVacant = 2;
+    afterCheck = () -> assertThat(looksUntilVacant).isNegative();
+    try (GpuLease lease = take(1)) {
+      assertThat(checked).containsExactly(LeaseHolder.uuids(lease));
     }
   }
 
@@ -115,6 +126,11 @@ public class GpuChoiceTest {
           @Override
           public List<Gpu> list() {
             return GPUS;
+          }
+
+          @Override
+          public boolean hasProcessOn(List<Gpu> gpus) {
+            return looksUntilVacant-- > 0;
           }
 
           @Override

@@ -35,7 +35,21 @@ public class KillPlanTest {
   private static JobStatus status(long step, CheckpointStatus checkpoint, long workerPid) {
     List<TaskStatus> tasks = List.of(task(KillPlan.WORKER, workerPid), task(KillPlan.SERVER, 20));
     return new JobStatus(
-        "app", JobState.RUNNING, "", "", 0, 1, 1, step, 0, null, Map.of(), checkpoint, null, tasks);
+        "app",
+        JobState.RUNNING,
+        "",
+        "",
+        List.of(),
+        0,
+        1,
+        1,
+        step,
+        0,
+        null,
+        Map.of(),
+        checkpoint,
+        null,
+        tasks);
   }
 
   private static TaskStatus task(String name, long pid) {

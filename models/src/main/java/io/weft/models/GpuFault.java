@@ -17,9 +17,12 @@ public final class GpuFault extends RuntimeException {
     OTHER
   }
 
+  /** A hardware error that is newer than JCuda. */
+  private static final int CONTAINED = 226;
+
   private final Kind kind;
 
-  GpuFault(Kind kind, String message) {
+  public GpuFault(Kind kind, String message) {
     super(message);
     this.kind = kind;
   }
@@ -29,12 +32,18 @@ public final class GpuFault extends RuntimeException {
     if (result == CUresult.CUDA_SUCCESS) {
       return;
     }
-    String what = "%s failed with %s.".formatted(call, CUresult.stringFor(result));
+    String what =
+        "%s failed with %s."
+            .formatted(
+                call, result == CONTAINED ? "CUDA_ERROR_CONTAINED" : CUresult.stringFor(result));
     throw switch (result) {
       case CUresult.CUDA_ERROR_OUT_OF_MEMORY -> tooLarge(what);
       case CUresult.CUDA_ERROR_ECC_UNCORRECTABLE,
           CUresult.CUDA_ERROR_NVLINK_UNCORRECTABLE,
           CUresult.CUDA_ERROR_NO_DEVICE,
+          CONTAINED,
+          CUresult.CUDA_ERROR_INVALID_DEVICE,
+          CUresult.CUDA_ERROR_SYSTEM_NOT_READY,
           CUresult.CUDA_ERROR_DEVICE_UNAVAILABLE,
           CUresult.CUDA_ERROR_SYSTEM_DRIVER_MISMATCH,
           CUresult.CUDA_ERROR_UNKNOWN ->

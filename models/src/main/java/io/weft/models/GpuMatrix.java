@@ -100,7 +100,9 @@ final class GpuMatrix {
     if (pinned == null) {
       Pointer host = new Pointer();
       long bytes = (long) capacity * Float.BYTES;
-      check("cuMemAllocHost of %s bytes".formatted(bytes), JCudaDriver.cuMemAllocHost(host, bytes));
+      check(
+          "cuMemAllocHost, pinning %s bytes of the node's own memory,".formatted(bytes),
+          JCudaDriver.cuMemAllocHost(host, bytes));
       pinned =
           new Pinned(
               host, host.getByteBuffer(0, bytes).order(ByteOrder.nativeOrder()).asFloatBuffer());

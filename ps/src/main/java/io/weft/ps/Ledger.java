@@ -41,6 +41,11 @@ final class Ledger {
     return cursors[lane];
   }
 
+  /** The cursor of a lane that has ended. */
+  long end() {
+    return schedule.end();
+  }
+
   boolean hasEnded(int lane) {
     return cursors[lane] == schedule.end();
   }
@@ -90,6 +95,7 @@ final class Ledger {
         updates,
         batches,
         Arrays.stream(rows).sum(),
+        Arrays.stream(loss).sum(),
         done,
         mean,
         meter.longestGapSinceOrders(),

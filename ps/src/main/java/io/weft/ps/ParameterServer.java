@@ -17,7 +17,6 @@ import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -90,13 +89,16 @@ public final class ParameterServer implements Server {
 
   @Override
   public void onFrame(Link link, ByteBuf frame) {
-    ByteBuffer in = Wire.open(frame);
-    byte type = in.get();
-    if (in.getLong() != generation || live == null) {
-      Requests.refuse(link);
-      return;
-    }
-    live.requests().onRequest(link, type, in.getLong(), in);
+    Wire.read(
+        frame,
+        in -> {
+          byte type = in.get();
+          if (in.getLong() != generation || live == null) {
+            Requests.refuse(link);
+          } else {
+            live.requests().onRequest(link, type, in.getLong(), in);
+          }
+        });
     settle();
   }
 

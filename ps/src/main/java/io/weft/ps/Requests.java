@@ -1,6 +1,8 @@
 package io.weft.ps;
 
+import com.google.common.math.IntMath;
 import io.weft.core.net.Link;
+import io.weft.core.net.MalformedFrameException;
 import io.weft.ps.QuorumStepper.Decision;
 import io.weft.ps.table.Parameters;
 import java.nio.ByteBuffer;
@@ -67,9 +69,10 @@ final class Requests {
 
   /** Shuts out older terms and reads the cursors in one act. */
   private boolean claim(Link link, long term, ByteBuffer in) {
-    int[] lanes = new int[in.getInt()];
+    int[] lanes = new int[Wire.getCount(in, Integer.BYTES)];
     in.asIntBuffer().get(lanes);
     for (int lane : lanes) {
+      requireLanes(lane, 1);
       if (term < terms[lane]) {
         return false;
       }
@@ -92,10 +95,12 @@ final class Requests {
     long step = in.getLong();
     long stepsKnown = in.getLong();
     List<Awaited> awaited = new ArrayList<>();
-    for (int count = in.getInt(); count > 0; count--) {
+    for (int count = Wire.getCount(in, Wire.CONTRIBUTION_HEADER_BYTES); count > 0; count--) {
       int lane = in.getInt();
       int span = in.getInt();
       long batch = in.getLong();
+      requireLanes(lane, span);
+      MalformedFrameException.require(batch >= 0 && batch < model.ledger().end(), "batch");
       if (!owns(term, lane, span)
           || !model.offer(
               new Contribution(lane, span, batch, in.getLong(), in.getDouble(), getGradient(in)))) {
@@ -124,6 +129,18 @@ final class Requests {
     return model.ledger().cursor(awaited.lane()) > awaited.batch();
   }
 
+  /** They must be a subtree of the lanes' tree, and only sync mode has any but single lanes. */
+  private void requireLanes(int lane, int span) {
+    int widest = model.stepper() instanceof SyncStepper ? 2 * terms.length : 1;
+    MalformedFrameException.require(
+        lane >= 0
+            && lane < terms.length
+            && span <= widest
+            && IntMath.isPowerOfTwo(span)
+            && lane % span == 0,
+        "lane");
+  }
+
   private boolean owns(long term, int lane, int span) {
     for (int l = lane; l < Math.min(lane + span, terms.length); l++) {
       if (terms[l] != term) {
@@ -135,7 +152,10 @@ final class Requests {
 
   private boolean learn(ByteBuffer in) {
     if (model.stepper() instanceof QuorumStepper quorum) {
-      Wire.getDecisions(in).forEach(quorum::learn);
+      for (Decision decision : Wire.getDecisions(in)) {
+        MalformedFrameException.require(decision.lanes().length() <= terms.length, "lane");
+        quorum.learn(decision);
+      }
       return true;
     }
     return false;
@@ -184,8 +204,9 @@ final class Requests {
 
   private Parameters getKeys(ByteBuffer in) {
     Parameters parameters = model.pool().take();
-    int count = in.getInt();
+    int count = Wire.getCount(in, Long.BYTES);
     parameters.keys().set(in.asLongBuffer(), count);
+    MalformedFrameException.require(model.shard().holdsAll(parameters.keys()), "key");
     Wire.skip(in, count * Long.BYTES);
     return parameters;
   }

@@ -232,12 +232,15 @@ public final class ServerClient implements AutoCloseable {
       if (closed) {
         return;
       }
-      ByteBuffer in = Wire.open(frame);
-      switch (in.get()) {
-        case Wire.CLAIMED -> onClaimed(in);
-        case Wire.WEIGHTS -> onWeights(server, in);
-        default -> breakOff();
-      }
+      Wire.read(
+          frame,
+          in -> {
+            switch (in.get()) {
+              case Wire.CLAIMED -> onClaimed(in);
+              case Wire.WEIGHTS -> onWeights(server, in);
+              default -> breakOff();
+            }
+          });
     }
 
     @Override

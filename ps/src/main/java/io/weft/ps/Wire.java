@@ -3,8 +3,10 @@ package io.weft.ps;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.control.FatalException;
 import io.weft.core.net.Link;
+import io.weft.core.net.MalformedFrameException;
 import io.weft.core.net.Transport;
 import io.weft.ps.QuorumStepper.Decision;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -40,8 +42,21 @@ final class Wire {
 
   private Wire() {}
 
-  static ByteBuffer open(ByteBuf frame) {
-    return frame.nioBuffer().order(ByteOrder.LITTLE_ENDIAN);
+  /** Throws {@link MalformedFrameException} if the frame is shorter than its reader expects. */
+  static void read(ByteBuf frame, Consumer<ByteBuffer> reader) {
+    try {
+      reader.accept(frame.nioBuffer().order(ByteOrder.LITTLE_ENDIAN));
+    } catch (BufferUnderflowException e) {
+      throw new MalformedFrameException(e);
+    }
+  }
+
+  /** Reads the number of items that follow, before anything is allocated for them. */
+  static int getCount(ByteBuffer in, int leastBytesEach) {
+    int count = in.getInt();
+    MalformedFrameException.require(
+        count >= 0 && count <= in.remaining() / leastBytesEach, "count");
+    return count;
   }
 
   /** Sends a frame of at most {@code bytes}, which {@code content} writes straight into. */
@@ -80,9 +95,9 @@ final class Wire {
 
   static List<Decision> getDecisions(ByteBuffer in) {
     List<Decision> decisions = new ArrayList<>();
-    for (int count = in.getInt(); count > 0; count--) {
+    for (int count = getCount(in, Long.BYTES); count > 0; count--) {
       long step = in.getLong();
-      int bytes = in.getInt();
+      int bytes = getCount(in, 1);
       decisions.add(new Decision(step, BitSet.valueOf(in.slice(in.position(), bytes))));
       skip(in, bytes);
     }

@@ -1,6 +1,7 @@
 package io.weft.am.coordinator;
 
 import com.google.common.collect.Sets;
+import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.HashMap;
@@ -43,8 +44,9 @@ final class Blacklist {
     return unfit;
   }
 
+  /** YARN counts the nodes of the queue's own label, which says nothing of another. */
   boolean isEveryNodeBroken() {
-    return nodes > 0 && unfit.broken() >= nodes;
+    return nodes > 0 && !context.settings().has(Options.NODE_LABEL) && unfit.broken() >= nodes;
   }
 
   boolean contains(String node) {

@@ -24,6 +24,10 @@ final class Catalog {
     return whole.isEmpty() ? null : whole.get(0);
   }
 
+  List<CheckpointRef> all() {
+    return List.copyOf(whole);
+  }
+
   void onCommitted(CheckpointRef checkpoint) {
     whole.add(0, checkpoint);
     history.note(

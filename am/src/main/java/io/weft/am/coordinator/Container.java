@@ -9,6 +9,8 @@ final class Container {
   final String id;
   final String node;
 
+  final Rate rate = new Rate();
+  long residentBytes;
   long lastHeard;
   long lastPulsed;
   Message.@Nullable AgentReport report;

@@ -4,6 +4,7 @@ import io.weft.core.Words;
 import io.weft.core.control.Message;
 import io.weft.core.control.Recipe;
 import io.weft.core.control.Role;
+import io.weft.core.control.Schedule;
 import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -31,9 +32,11 @@ public final class Coordinator {
   private final Course course;
   private final Patience patience;
   private final Scoreboard scoreboard;
+  private final Chronicle chronicle;
 
   private Journal.@Nullable Start start;
   private OptionalLong stopAsked = OptionalLong.empty();
+  private @Nullable String doom;
   private @Nullable Outcome outcome;
 
   /** What the last journal was written for, to tell when another is due. */
@@ -66,6 +69,7 @@ public final class Coordinator {
     }
     patience = new Patience(context, roster, restarts, blacklist);
     scoreboard = new Scoreboard(application, master, context, history, crew, roster, catalog);
+    chronicle = new Chronicle(context, roster, crew, blacklist, journal);
     start = journal == null ? null : journal.start();
 
     if (master.attempt() > 1) {
@@ -93,12 +97,20 @@ public final class Coordinator {
       supervision.onHeard(heard.container());
     } else if (event instanceof Event.Measured measured) {
       scoreboard.onMetrics(measured.metrics());
+      chronicle.charts.onMetrics(measured.metrics());
+    } else if (event instanceof Event.Used used) {
+      roster
+          .container(used.container())
+          .ifPresent(held -> held.residentBytes = used.residentBytes());
+    } else if (event instanceof Event.RoomCounted room) {
+      chronicle.waits.onHeadroom(room.headroom());
     } else if (event instanceof Event.Wrote wrote) {
       history.noteOutput(wrote.text());
     } else {
       record(event);
       reconcile();
       if (event instanceof Event.Tick || event instanceof Event.StopAsked) {
+        chronicle.onTick(progress(), course.census());
         maybeSave();
       }
     }
@@ -107,7 +119,7 @@ public final class Coordinator {
 
   public JobStatus status() {
     if (outcome != null) {
-      return outcome.status();
+      return outcome.overview().status();
     }
     String lack = patience.lack(start != null);
     if (roster.isRejoining()) {
@@ -119,6 +131,15 @@ public final class Coordinator {
     }
     return statusAs(
         course.isRecovering() ? JobState.RECOVERING : JobState.RUNNING, course.activity());
+  }
+
+  /** How much of the job is done, from 0 to 1. */
+  public double progress() {
+    return scoreboard.share(course.progress(), schedule());
+  }
+
+  public Overview overview() {
+    return outcome != null ? outcome.overview() : overviewWith(status());
   }
 
   public List<JobEvent> eventsAfter(long time) {
@@ -153,8 +174,8 @@ public final class Coordinator {
     } else if (event instanceof Event.Dumped dumped) {
       supervision.onDumped(dumped.container(), dumped.threads());
     } else if (event instanceof Event.PreemptionNoticed notice) {
-      Optional.ofNullable(roster.in(notice.container()))
-          .flatMap(Task::container)
+      roster
+          .container(notice.container())
           .filter(container -> container.preemptionNoticed.isEmpty())
           .ifPresent(container -> container.preemptionNoticed = OptionalLong.of(context.now()));
     } else if (event instanceof Event.NodesCounted counted) {
@@ -164,10 +185,13 @@ public final class Coordinator {
       history.note(
           JobEvent.Type.RESCALE, "Scaling to " + Words.count(scale.workers(), "worker") + ".");
       roster.scale(scale.workers());
-    } else if (event instanceof Event.StopAsked && stopAsked.isEmpty()) {
-      stopAsked = OptionalLong.of(context.now());
-      history.note(JobEvent.Type.PHASE, "Stopping, after a checkpoint.");
-      course.onStopAsked();
+    } else if (event instanceof Event.StopAsked) {
+      maybeStop();
+    } else if (event instanceof Event.Warned warned) {
+      history.note(JobEvent.Type.WARNING, warned.message());
+    } else if (event instanceof Event.Doomed doomed) {
+      doom = doomed.reason();
+      maybeStop();
     } else if (event instanceof Event.FolderMade made
         && !course.onFolderMade(made.id(), made.folder())) {
       context.emit(new Action.Discard(made.folder()));
@@ -184,15 +208,23 @@ public final class Coordinator {
     }
   }
 
+  private void maybeStop() {
+    if (stopAsked.isEmpty()) {
+      stopAsked = OptionalLong.of(context.now());
+      history.note(JobEvent.Type.PHASE, "Stopping, after a checkpoint.");
+      course.onStopAsked();
+    }
+  }
+
   private void onPulse(String container, Message.Pulse pulse) {
-    Message.Pulse before =
-        Optional.ofNullable(roster.in(container))
-            .flatMap(Task::container)
-            .map(held -> held.pulse)
-            .orElse(null);
+    Message.Pulse before = roster.container(container).map(held -> held.pulse).orElse(null);
     Task task = supervision.onPulse(container, pulse);
     if (task == null) {
       return;
+    }
+    chronicle.charts.onGlances(pulse.glances());
+    if (task.index == 0 && pulse.progress() != null) {
+      chronicle.charts.onProgress(pulse.progress());
     }
     boolean applied =
         task.index == 0 && pulse.progress() != null && scoreboard.onProgress(pulse.progress());
@@ -227,15 +259,17 @@ public final class Coordinator {
   private void maybeStart() {
     if (start == null && patience.lack(false) == null) {
       CheckpointRef resumed = catalog.newest();
+      int gpus = context.settings().get(Options.WORKER_GPUS);
       start = new Journal.Start(context.wall(), resumed == null ? 0 : resumed.rows());
       history.note(
           JobEvent.Type.PHASE,
-          "%s, with %s and %s."
+          "%s, with %s%s and %s."
               .formatted(
                   context.recipe().work() == Work.PROGRAM
                       ? "Starting the program"
                       : "Reading the input",
                   Words.count(roster.running(Role.WORKER).size(), "worker"),
+                  gpus == 0 ? "" : " (" + Words.count(gpus, "GPU") + " each)",
                   Words.count(roster.of(Role.SERVER).size(), "server")));
     }
   }
@@ -248,7 +282,11 @@ public final class Coordinator {
       CheckpointRef newest = catalog.newest();
       String kept =
           newest == null ? "before any checkpoint" : "at step " + Words.number(newest.step());
-      end(JobState.STOPPED, "Stopped %s. Submit the same command to go on.".formatted(kept), null);
+      String stopped = "Stopped %s. Submit the same command to go on.".formatted(kept);
+      end(
+          doom == null ? JobState.STOPPED : JobState.FAILED,
+          doom == null ? stopped : doom + " " + stopped,
+          null);
     }
     return outcome != null;
   }
@@ -286,15 +324,35 @@ public final class Coordinator {
             done == null ? null : done.sha256(),
             history.recoveries());
     JobStatus status = statusAs(state, done == null ? diagnostics : done.activity());
+    chronicle.onTick(progress(), census);
+    if (summary.validation() != null) {
+      chronicle.charts.onValidated(summary.validation());
+    }
     outcome =
-        new Outcome(summary, status, history.eventsAfter(0), done == null ? null : done.product());
+        new Outcome(
+            summary,
+            overviewWith(status),
+            history.eventsAfter(0),
+            done == null ? null : done.product());
     context.emit(new Action.Finish(outcome));
   }
 
   private JobStatus statusAs(JobState state, String activity) {
-    Census census = course.census();
     return scoreboard.status(
-        state, activity, course.progress(), census == null ? null : census.schedule());
+        state,
+        activity,
+        state.hasEnded() ? List.of() : chronicle.waits.describe(),
+        course.progress(),
+        schedule());
+  }
+
+  private Overview overviewWith(JobStatus status) {
+    return chronicle.overview(status, catalog.all(), history.recoveries());
+  }
+
+  private @Nullable Schedule schedule() {
+    Census census = course.census();
+    return census == null ? null : census.schedule();
   }
 
   private void maybeSave() {
@@ -311,10 +369,11 @@ public final class Coordinator {
                   start,
                   census == null ? List.of() : census.lanes(),
                   census == null ? null : census.encoding(),
-                  stopAsked.isPresent(),
+                  stopAsked.isPresent() && doom == null,
                   history.lasting(),
                   history.recoveries(),
-                  history.firstFailure())));
+                  history.firstFailure(),
+                  chronicle.past())));
     }
   }
 }

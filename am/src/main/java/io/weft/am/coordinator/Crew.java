@@ -59,6 +59,11 @@ final class Crew {
     return dealt.getOrDefault(Member.of(worker), List.of());
   }
 
+  /** Below 1 for a straggler. */
+  double speedOf(Task worker) {
+    return pace.speedOf(worker);
+  }
+
   /** The lanes that a newcomer should read before it joins. */
   List<Integer> warmUpOf(Task worker) {
     return warming.getOrDefault(Member.of(worker), List.of());

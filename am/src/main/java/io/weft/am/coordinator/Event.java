@@ -4,6 +4,7 @@ import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.Metrics;
 import io.weft.core.control.Role;
+import io.weft.core.job.ContainerShape;
 
 /** Something that the coordinator is told. */
 public sealed interface Event {
@@ -36,6 +37,18 @@ public sealed interface Event {
 
   /** Rank 0 of a user's program wrote these lines. */
   record Wrote(String text) implements Event {}
+
+  /** An agent measured its container's memory. */
+  record Used(String container, long residentBytes) implements Event {}
+
+  /** This is what YARN would still grant the job. */
+  record RoomCounted(ContainerShape headroom) implements Event {}
+
+  /** The job cannot go on for long. It is to take a checkpoint, and then fail. */
+  record Doomed(String reason) implements Event {}
+
+  /** Something outside the coordinator's sight that the user should know of. */
+  record Warned(String message) implements Event {}
 
   /** An agent is alive. */
   record Heard(String container) implements Event {}

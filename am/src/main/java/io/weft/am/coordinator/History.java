@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class History {
   private static final int MAX_EVENTS = 2000;
   private static final int MAX_OUTPUT_CHARACTERS = 1 << 20;
+  private static final int MAX_DUMPS = 20;
   private static final int MAX_RECOVERIES = 1000;
 
   /** A fault is blamed for stalls until training has gone on for this long after it. */
@@ -73,7 +75,23 @@ final class History {
     }
   }
 
+  /** Only the latest dumps are kept. */
   void noteThreads(String task, String threads) {
+    int[] dumps =
+        IntStream.range(0, events.size())
+            .filter(i -> events.get(i).type() == JobEvent.Type.THREADS)
+            .toArray();
+    if (dumps.length >= MAX_DUMPS) {
+      JobEvent old = events.get(dumps[dumps.length - MAX_DUMPS]);
+      events.set(
+          dumps[dumps.length - MAX_DUMPS],
+          new JobEvent(
+              old.time(),
+              old.type(),
+              old.task(),
+              old.step(),
+              "The threads of %s are no longer kept.".formatted(old.task())));
+    }
     note(
         JobEvent.Type.THREADS,
         task,

@@ -23,7 +23,8 @@ public record Journal(
     boolean stopping,
     List<JobEvent> events,
     List<Summary.Recovery> recoveries,
-    @Nullable String firstFailure) {
+    @Nullable String firstFailure,
+    Overview.Past past) {
 
   /**
    * One task.

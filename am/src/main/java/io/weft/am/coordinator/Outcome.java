@@ -1,7 +1,6 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.status.JobEvent;
-import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,4 +11,4 @@ import org.jspecify.annotations.Nullable;
  * @param product null unless the job succeeded
  */
 public record Outcome(
-    Summary summary, JobStatus status, List<JobEvent> events, @Nullable Product product) {}
+    Summary summary, Overview overview, List<JobEvent> events, @Nullable Product product) {}

@@ -43,6 +43,7 @@ final class Restarts {
     String what = "%s on %s %s".formatted(task.name, container.node, failure.cause());
     if (failure.kind() == Failure.Kind.FATAL) {
       context.fail(sentence(what, failure));
+      keepForItsLog(task, container);
       return;
     }
     if (failure.kind() == Failure.Kind.GPUS_BROKEN || failure.kind() == Failure.Kind.GPUS_BUSY) {
@@ -78,7 +79,9 @@ final class Restarts {
       task.onRestart();
     }
 
-    if (loss == Loss.HUNG_PROCESS) {
+    if (context.failure() != null && loss == Loss.PROCESS) {
+      keepForItsLog(task, container);
+    } else if (loss == Loss.HUNG_PROCESS) {
       task.standing =
           new Standing.Condemned(container, context.now(), was.incarnation(), restartAt);
       context.emit(new Action.Dump(container.id));
@@ -135,6 +138,11 @@ final class Restarts {
     return reason
         + "\nThe first failure: "
         + (sameOutput ? first.substring(0, lineEnd) + " Its output was the same." : first);
+  }
+
+  /** The job ends with this turn, and then asks each container that it still has for its log. */
+  private void keepForItsLog(Task task, Container container) {
+    task.standing = new Standing.Resting(container, context.now(), Long.MAX_VALUE);
   }
 
   private void onSpent(Task task, String last) {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -119,6 +120,10 @@ final class Roster {
 
   @Nullable Task in(String container) {
     return byContainer.get(container);
+  }
+
+  Optional<Container> container(String id) {
+    return Optional.ofNullable(in(id)).flatMap(Task::container);
   }
 
   void place(Task task, Standing.Placed standing) {

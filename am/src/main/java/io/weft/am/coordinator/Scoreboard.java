@@ -30,7 +30,7 @@ final class Scoreboard {
   private final Roster roster;
   private final Catalog catalog;
   private final int epochs;
-  private Progress progress = new Progress(0, 0, 0, 0, 0, null, 0, null);
+  private Progress progress = new Progress(0, 0, 0, 0, 0, 0, null, 0, null);
   private @Nullable Metrics metrics;
   private long lastAppliedAt;
 
@@ -87,18 +87,26 @@ final class Scoreboard {
     return lastAppliedAt;
   }
 
+  /** How much of the job is done: as its course says, or else as the server does. */
+  double share(OptionalDouble own, @Nullable Schedule schedule) {
+    return own.orElse(
+        schedule == null ? 0 : progress.batches() / ((double) schedule.end() * schedule.lanes()));
+  }
+
   JobStatus status(
-      JobState state, String activity, OptionalDouble share, @Nullable Schedule schedule) {
+      JobState state,
+      String activity,
+      List<String> waitingFor,
+      OptionalDouble share,
+      @Nullable Schedule schedule) {
     CheckpointRef newest = catalog.newest();
     return new JobStatus(
         application,
         state,
         "",
         activity,
-        share.orElse(
-            schedule == null
-                ? 0
-                : progress.batches() / ((double) schedule.end() * schedule.lanes())),
+        waitingFor,
+        share(share, schedule),
         schedule == null ? 0 : Math.min(epochs, progress.epochsDone() + 1),
         epochs,
         metrics == null ? progress.updates() : metrics.step(),
@@ -123,8 +131,7 @@ final class Scoreboard {
             && task.standing instanceof Standing.Placed placed
             && placed.incarnation() != 0
             && placed.incarnation() == report.incarnation();
-    long rows =
-        pulse == null ? 0 : pulse.progress() == null ? pulse.rows() : pulse.progress().rows();
+    long rows = pulse == null ? 0 : pulse.rowsDone();
     List<GpuStatus> devices = report == null ? List.of() : report.gpus();
     return new TaskStatus(
         task.name,

@@ -137,6 +137,7 @@ final class Supervision {
       return null;
     }
     running.container().pulse = pulse;
+    running.container().rate.onCount(context.now(), pulse.rowsDone());
     running.container().lastPulsed = context.now();
     return task;
   }

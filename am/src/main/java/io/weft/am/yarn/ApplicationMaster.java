@@ -5,20 +5,30 @@ import io.weft.am.coordinator.Coordinator;
 import io.weft.am.coordinator.Event;
 import io.weft.am.coordinator.Inheritance;
 import io.weft.am.coordinator.Outcome;
+import io.weft.am.web.Gate;
+import io.weft.am.web.View;
+import io.weft.am.web.WebServer;
+import io.weft.core.control.Message;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.Kerberos;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Transport;
+import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -42,11 +52,15 @@ public final class ApplicationMaster {
       new YarnConfiguration(JobFiles.hadoopSettingsOfThisContainer());
   private final ApplicationAttemptId attempt =
       ContainerId.fromString(variable(Environment.CONTAINER_ID)).getApplicationAttemptId();
-  private final Transport thread =
-      new Transport("coordinator", JobSecret.ofThisContainer(), ApplicationMaster::crash);
+  private final JobSecret secret = JobSecret.ofThisContainer();
+  private final Transport thread = new Transport("coordinator", secret, ApplicationMaster::crash);
   private final AwakeClock clock = new AwakeClock();
-  private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-  private final Switchboard switchboard = new Switchboard(this::handle, job.settings());
+  private final CompletableFuture<Ended> ended = new CompletableFuture<>();
+  private final Switchboard switchboard = new Switchboard(this::handle, thread, job.settings());
+  private final Window window = new Window(job, thread);
+
+  /** Events that came before start-up was over. */
+  private final List<Event> early = new ArrayList<>();
 
   /** Set once start-up is over. Links that come before that are closed, and dial again. */
   private @Nullable Running running;
@@ -72,7 +86,23 @@ public final class ApplicationMaster {
     String host = variable(Environment.NM_HOST);
     MasterAddress address =
         new MasterAddress(attempt.getAttemptId(), thread.listen(host, switchboard));
-    ResourceLink resources = new ResourceLink(conf, job.settings(), address.address(), this::post);
+    WebServer web =
+        new WebServer(
+            host,
+            new Gate(conf, attempt.getApplicationId(), job.user(), job.settings()),
+            window,
+            ProxyTls.ofThisContainer());
+    ResourceLink resources =
+        new ResourceLink(conf, job.settings(), address.address(), web.url(), this::post);
+    try {
+      keepTokens();
+    } catch (IOException e) {
+      // Without tokens nothing can be read or written, so only YARN can carry the cause.
+      resources.unregister(
+          JobState.FAILED,
+          JobFiles.diagnostics(String.valueOf(e.getMessage()), job.settings().get(Options.OUTPUT)));
+      return;
+    }
     // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
     Results results = new Results(job, conf, attempt);
     Storage storage = new Storage(job, conf, attempt, results, this::post);
@@ -104,27 +134,43 @@ public final class ApplicationMaster {
                       resources,
                       launcher,
                       storage)));
-      summary = results.publish(outcome.join());
+      summary = results.publish(ended.join());
     }
     storage.close();
-    resources.unregister(
-        summary.state(), JobFiles.diagnostics(Results.headline(summary), results.folder()));
+    resources.unregister(summary.state(), results.diagnostics(summary));
     // Last, because an attempt that followed this one would need the staged files.
     storage.removeStaging();
+  }
+
+  private void keepTokens() throws IOException {
+    Kerberos kerberos = job.kerberos();
+    Optional<String> principal = job.settings().find(Options.PRINCIPAL);
+    if (kerberos != null && principal.isPresent()) {
+      new TokenRenewal(principal.get(), kerberos, conf, this::share, this::post).start();
+    } else if (kerberos != null && kerberos.tokensExpire() > 0) {
+      TokenExpiry.watch(kerberos, this::post);
+    }
+  }
+
+  private void share(Credentials fresh) {
+    Message.Tokens tokens = new Message.Tokens(secret.seal(fresh));
+    thread.execute(() -> switchboard.share(tokens));
   }
 
   private void start(Running started) {
     running = started;
     switchboard.open(started.coordinator());
+    window.open(new Window.Opened(started.coordinator(), switchboard, started.resources()));
     handle(new Event.Tick());
     started.resources().start();
+    early.forEach(this::handle);
     thread.every(
         TICK,
         () -> {
           clock.onTick();
           handle(new Event.Tick());
           switchboard.onTick();
-          started.resources().setProgress(started.coordinator().status().progress());
+          started.resources().setProgress(started.coordinator().progress());
           for (JobEvent event : started.coordinator().eventsAfter(loggedUpTo)) {
             if (event.type() != JobEvent.Type.OUTPUT) {
               LOG.info("{}", event.message());
@@ -139,7 +185,11 @@ public final class ApplicationMaster {
   }
 
   private void handle(Event event) {
-    Running parts = Objects.requireNonNull(running);
+    Running parts = running;
+    if (parts == null) {
+      early.add(event);
+      return;
+    }
     for (Action action : parts.coordinator().handle(event)) {
       if (action instanceof Action.Request request) {
         parts.resources().request(request.role(), request.count());
@@ -155,12 +205,23 @@ public final class ApplicationMaster {
       } else if (action instanceof Action.Dump dump) {
         switchboard.dump(dump.container());
       } else if (action instanceof Action.Finish finish) {
-        switchboard.dismissAll();
-        outcome.complete(finish.outcome());
+        finish(finish.outcome());
       } else {
         parts.storage().perform(action);
       }
     }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void finish(Outcome outcome) {
+    View view = window.viewOf(outcome.overview(), outcome.summary());
+    switchboard
+        .lastLogs(outcome.overview().status().tasks())
+        .thenAccept(
+            logs -> {
+              switchboard.dismissAll();
+              ended.complete(new Ended(outcome, view, logs));
+            });
   }
 
   /** YARN starts another attempt, which takes the containers over. */

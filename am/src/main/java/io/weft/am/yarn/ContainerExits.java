@@ -36,7 +36,7 @@ final class ContainerExits {
           new Failure(
               Kind.CRASH,
               "was killed by YARN for using " + usage(VIRTUAL, said, "virtual memory"),
-              "Raise %s or the cluster's yarn.nodemanager.vmem-pmem-ratio, or turn off yarn.nodemanager.vmem-check-enabled."
+              "Raise %s or the cluster's yarn.nodemanager.vmem-pmem-ratio, or turn off yarn.nodemanager.vmem-check-enabled. With GPUs only the last will do."
                   .formatted(role.memoryFlag()));
       case ContainerExitStatus.KILLED_FOR_EXCESS_LOGS ->
           new Failure(

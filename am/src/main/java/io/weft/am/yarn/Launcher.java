@@ -6,6 +6,7 @@ import io.weft.core.control.Failure;
 import io.weft.core.job.ContainerLaunch;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.MasterAddress;
+import io.weft.core.net.JobSecret;
 import java.io.IOException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -31,16 +32,13 @@ final class Launcher {
   private final NMClient client = NMClient.createNMClient();
   private final ContainerLaunch launch;
   private final MasterAddress master;
+  private final JobSecret secret = JobSecret.ofThisContainer();
   private final Consumer<Event> events;
   private final ExecutorService threads;
 
   Launcher(JobSpec job, Configuration conf, MasterAddress master, Consumer<Event> events)
       throws IOException {
-    Credentials credentials = UserGroupInformation.getCurrentUser().getCredentials();
-    credentials
-        .getAllTokens()
-        .removeIf(token -> token.getKind().equals(AMRMTokenIdentifier.KIND_NAME));
-    this.launch = new ContainerLaunch(job, conf, credentials);
+    this.launch = new ContainerLaunch(job, conf);
     this.master = master;
     this.events = events;
     ThreadPoolExecutor pool =
@@ -65,11 +63,27 @@ final class Launcher {
     threads.execute(
         () -> {
           try {
-            client.startContainer(container, launch.ofAgent(task, master));
+            client.startContainer(container, launch.ofAgent(task, master, credentials()));
           } catch (IOException | YarnException e) {
             Failure failure = new Failure(Failure.Kind.NODE, "could not be launched", e.toString());
             events.accept(new Event.ContainerEnded(container.getId().toString(), failure));
           }
         });
+  }
+
+  /** The newest tokens and the job's secret, and nothing that is for the master alone. */
+  private Credentials credentials() throws IOException {
+    Credentials credentials = new Credentials();
+    UserGroupInformation.getCurrentUser()
+        .getCredentials()
+        .getTokenMap()
+        .forEach(
+            (alias, token) -> {
+              if (!token.getKind().equals(AMRMTokenIdentifier.KIND_NAME)) {
+                credentials.addToken(alias, token);
+              }
+            });
+    secret.addTo(credentials);
+    return credentials;
   }
 }

@@ -17,6 +17,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -38,6 +39,8 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks the ResourceManager for containers and gives them back. A thread of its own polls; the other
@@ -55,14 +58,19 @@ final class ResourceLink {
   private final Map<Role, Deque<ContainerRequest>> requests = new EnumMap<>(Role.class);
   private final Map<String, Container> unlaunched = new ConcurrentHashMap<>();
   private final Map<ContainerId, Role> roles = new ConcurrentHashMap<>();
+  private final Map<String, String> nodePages = new ConcurrentHashMap<>();
+  private final String webScheme;
   private final Semaphore news = new Semaphore(0);
   private Set<String> blacklisted = Set.of();
   private int nodes;
+  private @Nullable Resource headroom;
   private volatile float progress;
+
   private volatile boolean ended;
 
   /** Registers this attempt. */
-  ResourceLink(Configuration conf, Settings settings, Address self, Consumer<Event> events)
+  ResourceLink(
+      Configuration conf, Settings settings, Address self, String pageUrl, Consumer<Event> events)
       throws IOException, YarnException {
     this.settings = settings;
     this.events = events;
@@ -73,12 +81,13 @@ final class ResourceLink {
     client.init(conf);
     client.start();
     RegisterApplicationMasterResponse response =
-        client.registerApplicationMaster(self.host(), self.port(), "");
+        client.registerApplicationMaster(self.host(), self.port(), pageUrl);
+    webScheme = WebAppUtils.getHttpSchemePrefix(conf);
     // The node's own configuration need not name the types that the cluster has.
     ResourceUtils.reinitializeResources(response.getResourceTypes());
     for (Container container : response.getContainersFromPreviousAttempts()) {
       inherited.put(container.getId().toString(), nodeOf(container));
-      roles.put(container.getId(), roleOf(container));
+      hold(container);
     }
   }
 
@@ -91,6 +100,13 @@ final class ResourceLink {
     Thread poller = new Thread(this::poll, "resource-manager");
     poller.setDaemon(true);
     poller.start();
+  }
+
+  /** The URL of a container's logs on its NodeManager, but for the user's name at its end. */
+  Optional<String> logsOf(String container) {
+    return Optional.ofNullable(nodePages.get(container))
+        .filter(node -> !node.endsWith(":0"))
+        .map(node -> "%s%s/node/containerlogs/%s/".formatted(webScheme, node, container));
   }
 
   void setProgress(double share) {
@@ -178,14 +194,20 @@ final class ResourceLink {
       nodes = response.getNumClusterNodes();
       events.accept(new Event.NodesCounted(nodes));
     }
+    Resource room = response.getAvailableResources();
+    if (room != null && !room.equals(headroom)) {
+      headroom = room;
+      events.accept(new Event.RoomCounted(ContainerShape.ofRoom(room)));
+    }
     for (Container late : response.getContainersFromPreviousAttempts()) {
-      if (roles.put(late.getId(), roleOf(late)) == null) {
+      if (hold(late)) {
         events.accept(new Event.Kept(late.getId().toString(), nodeOf(late)));
       }
     }
     response.getAllocatedContainers().forEach(this::onGranted);
     for (ContainerStatus status : response.getCompletedContainersStatuses()) {
       Role role = roles.remove(status.getContainerId());
+      nodePages.remove(status.getContainerId().toString());
       if (role != null) {
         events.accept(
             new Event.ContainerEnded(
@@ -209,7 +231,7 @@ final class ResourceLink {
     }
     String id = container.getId().toString();
     unlaunched.put(id, container);
-    roles.put(container.getId(), role);
+    hold(container);
     events.accept(judgeGrant(id, nodeOf(container), role, container.getResource(), settings));
   }
 
@@ -223,6 +245,12 @@ final class ResourceLink {
         : new Event.Aborted(
             "YARN granted a container with %s GPUs where %s were asked for. Its scheduler must know yarn.io/gpu and use the DominantResourceCalculator."
                 .formatted(got, asked));
+  }
+
+  /** Returns whether the container is new to this master. */
+  private boolean hold(Container container) {
+    nodePages.put(container.getId().toString(), container.getNodeHttpAddress());
+    return roles.put(container.getId(), roleOf(container)) == null;
   }
 
   private void onDoomed(ContainerId container) {

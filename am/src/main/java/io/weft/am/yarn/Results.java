@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.am.coordinator.Outcome;
 import io.weft.am.coordinator.Product;
-import io.weft.am.web.Report;
+import io.weft.am.web.Page;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
+import io.weft.core.status.LastLogs;
 import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.util.Map;
@@ -30,6 +31,7 @@ final class Results {
   private final String application;
   private final Configuration conf;
   private final FencedFolder folder;
+  private boolean hasReport = true;
 
   /** Shuts every earlier master out of the folder. */
   Results(JobSpec job, Configuration conf, ApplicationAttemptId attempt) throws IOException {
@@ -40,18 +42,17 @@ final class Results {
             conf, new Path(job.settings().get(Options.OUTPUT)), attempt.toString());
   }
 
-  /** What YARN's diagnostics say of a job: the result, or the cause. */
-  static String headline(Summary summary) {
-    if (summary.state() != JobState.SUCCEEDED) {
-      return summary.diagnostics();
-    }
-    return summary.validation() == null
-        ? "Succeeded."
-        : "Succeeded. Validation: " + Json.write(summary.validation());
-  }
-
-  String folder() {
-    return folder.root().toString();
+  /** What YARN's diagnostics say of a job: the result or the cause, and where its files are. */
+  String diagnostics(Summary summary) {
+    String headline =
+        summary.state() != JobState.SUCCEEDED
+            ? summary.diagnostics()
+            : summary.validation() == null
+                ? "Succeeded."
+                : "Succeeded. Validation: " + Json.write(summary.validation());
+    return JobFiles.diagnostics(
+        headline + (hasReport ? "\nReport: " + new Path(folder.root(), JobFiles.REPORT) : ""),
+        folder.root().toString());
   }
 
   /** The summary, if a master of this application died between publishing it and telling YARN. */
@@ -75,7 +76,8 @@ final class Results {
   }
 
   /** If a success cannot be published this throws, and the next attempt tries again. */
-  Summary publish(Outcome outcome) throws IOException {
+  Summary publish(Ended ended) throws IOException {
+    Outcome outcome = ended.outcome();
     try {
       if (outcome.product() instanceof Product.Model model) {
         folder.publish(new Path(model.folder()), JobFiles.MODEL);
@@ -87,8 +89,9 @@ final class Results {
           outcome.events().stream()
               .map(event -> Json.write(event) + "\n")
               .collect(Collectors.joining()));
-      write(JobFiles.REPORT, Report.html(outcome));
-      write(JobFiles.LAST_STATUS, Json.pretty(outcome.status()) + "\n");
+      write(JobFiles.REPORT, new Page().report(ended.view(), outcome.events(), ended.logs()));
+      write(JobFiles.LAST_LOGS, Json.write(new LastLogs(application, ended.logs())) + "\n");
+      write(JobFiles.LAST_STATUS, Json.pretty(outcome.overview().status()) + "\n");
       write(JobFiles.SUMMARY, Json.pretty(outcome.summary()) + "\n");
       if (outcome.summary().state() == JobState.SUCCEEDED) {
         write(JobFiles.SUCCESS, "");
@@ -100,6 +103,7 @@ final class Results {
       }
       // The cause still reaches the user, through YARN.
       LOG.warn("The results could not be written.", e);
+      hasReport = false;
     }
     return outcome.summary();
   }

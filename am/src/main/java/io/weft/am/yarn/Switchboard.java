@@ -1,7 +1,10 @@
 package io.weft.am.yarn;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.BiMap;
 import com.google.common.collect.HashBiMap;
+import com.google.common.collect.Maps;
 import io.netty.buffer.ByteBuf;
 import io.weft.am.coordinator.Coordinator;
 import io.weft.am.coordinator.Event;
@@ -13,9 +16,12 @@ import io.weft.core.settings.Settings;
 import io.weft.core.status.JobStatus;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -24,22 +30,30 @@ import org.jspecify.annotations.Nullable;
  * The master's end of every control link: agents' and the owner's client's. On the coordinator's
  * thread.
  */
+// An inspection's future never fails, and its callbacks only send or post.
+@SuppressWarnings("FutureReturnValueIgnored")
 final class Switchboard implements Link.Listener {
   private static final Duration INSPECTION_WAIT = Duration.ofSeconds(20);
+  private static final Duration LAST_LOGS_WAIT = Duration.ofSeconds(1);
+  private static final int LAST_LOGS_BYTES = 1 << 21;
+  private static final int LAST_LOG_BYTES = 1 << 16;
 
-  /** A question to an agent, and who wants the answer. */
-  private record Inspection(long askedNanos, Consumer<Message.Answer> onAnswer) {}
+  /** A question to an agent. */
+  private record Inspection(long dueNanos, CompletableFuture<Message.Answer> answer) {}
 
   private final Consumer<Event> events;
+  private final Executor thread;
   private final Duration heartbeatEvery;
   private final BiMap<String, Link> agents = HashBiMap.create();
   private final Map<Long, Inspection> inspections = new HashMap<>();
   private @Nullable Coordinator coordinator;
+  private Message.@Nullable Tokens tokens;
   private long lastInspection;
   private long lastHeartbeat = System.nanoTime();
   private boolean ended;
 
-  Switchboard(Consumer<Event> events, Settings settings) {
+  Switchboard(Consumer<Event> events, Executor thread, Settings settings) {
+    this.thread = thread;
     this.events = events;
     this.heartbeatEvery = Pulses.period(settings);
   }
@@ -64,12 +78,54 @@ final class Switchboard implements Link.Listener {
     List.copyOf(agents.keySet()).forEach(this::dismiss);
   }
 
+  /** Every agent gets them, now or when it connects. */
+  void share(Message.Tokens fresh) {
+    tokens = fresh;
+    List.copyOf(agents.values()).forEach(fresh::sendOn);
+  }
+
   void dump(String container) {
-    inspect(
-        container,
-        "",
-        Message.Inspect.Subject.THREADS,
-        answer -> events.accept(new Event.Dumped(container, answer.text())));
+    ask(container, Message.Inspect.of("", Message.Inspect.Subject.THREADS), INSPECTION_WAIT)
+        .thenAcceptAsync(
+            answer -> events.accept(new Event.Dumped(container, answer.text())), thread);
+  }
+
+  CompletableFuture<Message.Answer> inspect(Message.Inspect request) {
+    List<JobStatus.TaskStatus> tasks = requireNonNull(coordinator).status().tasks();
+    return tasks.stream()
+        .filter(task -> task.name().equals(request.task()))
+        .findAny()
+        .map(task -> ask(task.container(), request, INSPECTION_WAIT))
+        .orElseGet(
+            () ->
+                refusal(
+                    "The job has no task %s. It has %s."
+                        .formatted(
+                            request.task(),
+                            tasks.stream()
+                                .map(JobStatus.TaskStatus::name)
+                                .collect(Collectors.joining(", ")))));
+  }
+
+  /** The ends of the logs of those tasks that answer at once, by task. Bounded in all. */
+  CompletableFuture<Map<String, String>> lastLogs(List<JobStatus.TaskStatus> tasks) {
+    int bytes = Math.min(LAST_LOG_BYTES, LAST_LOGS_BYTES / Math.max(1, tasks.size()));
+    Map<String, CompletableFuture<Message.Answer>> asked = new LinkedHashMap<>();
+    for (JobStatus.TaskStatus task : tasks) {
+      asked.put(
+          task.name(),
+          ask(
+              task.container(),
+              new Message.Inspect(0, task.name(), Message.Inspect.Subject.LOGS, bytes),
+              LAST_LOGS_WAIT));
+    }
+    return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new))
+        .thenApply(
+            all ->
+                new LinkedHashMap<>(
+                    Maps.transformValues(
+                        Maps.filterValues(asked, log -> log.join().ok()),
+                        log -> log.join().text())));
   }
 
   void onTick() {
@@ -78,9 +134,15 @@ final class Switchboard implements Link.Listener {
       lastHeartbeat = now;
       List.copyOf(agents.values()).forEach(new Message.Heartbeat()::sendOn);
     }
-    inspections
-        .values()
-        .removeIf(inspection -> now - inspection.askedNanos() > INSPECTION_WAIT.toNanos());
+    for (long id : List.copyOf(inspections.keySet())) {
+      Inspection inspection = inspections.get(id);
+      if (inspection != null && now - inspection.dueNanos() > 0) {
+        inspections.remove(id);
+        inspection
+            .answer()
+            .complete(new Message.Answer(0, false, "The task's agent did not answer."));
+      }
+    }
   }
 
   @Override
@@ -111,6 +173,9 @@ final class Switchboard implements Link.Listener {
       // Should it be the newer of the two, the agent dials again and says it all once more.
       old.close();
     }
+    if (newLink && tokens != null) {
+      tokens.sendOn(link);
+    }
     events.accept(new Event.Reported(report, newLink));
     if (ended) {
       dismiss(report.container());
@@ -125,11 +190,13 @@ final class Switchboard implements Link.Listener {
     events.accept(new Event.Heard(container));
     if (message instanceof Message.Reported reported) {
       events.accept(new Event.Measured(reported.metrics()));
+    } else if (message instanceof Message.Usage usage) {
+      events.accept(new Event.Used(container, usage.residentBytes()));
     } else if (message instanceof Message.Output output) {
       events.accept(new Event.Wrote(output.text()));
     } else if (message instanceof Message.Answer answer) {
       Optional.ofNullable(inspections.remove(answer.id()))
-          .ifPresent(asked -> asked.onAnswer().accept(answer));
+          .ifPresent(asked -> asked.answer().complete(answer));
     }
   }
 
@@ -147,36 +214,26 @@ final class Switchboard implements Link.Listener {
       events.accept(new Event.StopAsked());
       answer(client, true, "Stopping, after a checkpoint.");
     } else if (message instanceof Message.Inspect request) {
-      onInspect(job.status().tasks(), client, request);
+      inspect(request).thenAccept(got -> answer(client, got.ok(), got.text()));
     }
   }
 
-  private void onInspect(List<JobStatus.TaskStatus> tasks, Link client, Message.Inspect request) {
-    Optional<JobStatus.TaskStatus> task =
-        tasks.stream().filter(each -> each.name().equals(request.task())).findAny();
-    String container = task.map(JobStatus.TaskStatus::container).orElse(null);
-    if (task.isEmpty()) {
-      String names =
-          tasks.stream().map(JobStatus.TaskStatus::name).collect(Collectors.joining(", "));
-      answer(client, false, "The job has no task %s. It has %s.".formatted(request.task(), names));
-    } else if (container == null || !agents.containsKey(container)) {
-      answer(client, false, request.task() + " has no running container at the moment.");
-    } else {
-      inspect(
-          container,
-          request.task(),
-          request.subject(),
-          got -> answer(client, got.ok(), got.text()));
+  private CompletableFuture<Message.Answer> ask(
+      @Nullable String container, Message.Inspect request, Duration patience) {
+    if (container == null || !agents.containsKey(container)) {
+      return refusal(request.task() + " has no running container at the moment.");
     }
+    Inspection inspection =
+        new Inspection(System.nanoTime() + patience.toNanos(), new CompletableFuture<>());
+    inspections.put(++lastInspection, inspection);
+    send(
+        container,
+        new Message.Inspect(lastInspection, request.task(), request.subject(), request.bytes()));
+    return inspection.answer();
   }
 
-  private void inspect(
-      String container,
-      String task,
-      Message.Inspect.Subject subject,
-      Consumer<Message.Answer> onAnswer) {
-    inspections.put(++lastInspection, new Inspection(System.nanoTime(), onAnswer));
-    send(container, new Message.Inspect(lastInspection, task, subject));
+  private static CompletableFuture<Message.Answer> refusal(String why) {
+    return CompletableFuture.completedFuture(new Message.Answer(0, false, why));
   }
 
   private static void answer(Link client, boolean ok, String text) {

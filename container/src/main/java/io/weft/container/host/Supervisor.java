@@ -30,6 +30,9 @@ public interface Supervisor {
   /** Empty if there is no process to ask. */
   Optional<CompletableFuture<String>> dumpThreads() throws IOException;
 
+  /** The container's file has them already, but a process that runs has read that. */
+  default void onTokens(Message.Tokens tokens) {}
+
   /** To be called several times a second. */
   default void onTick() {}
 }

@@ -21,7 +21,7 @@ public record Failure(Kind kind, String cause, String detail) {
     NODE,
     /** The node's GPUs do not work, which was found before the task started. */
     GPUS_BROKEN,
-    /** The same, but they are only in use by others. */
+    /** The same, but they are in use by others or did not answer in time, which may pass. */
     GPUS_BUSY,
     /** YARN took the container back, which is no fault of the task's. */
     PREEMPTED,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One frame of JSON on a control link. */
 public sealed interface Message {
   static Message read(ByteBuf frame) {
-    return Json.read(frame.toString(UTF_8), Message.class);
+    return Json.readFrame(frame.toString(UTF_8), Message.class);
   }
 
   default void sendOn(Link link) {
@@ -51,6 +51,7 @@ public sealed interface Message {
    * @param busyMillis all the time that this process has spent computing batches
    * @param beats rises with any work, loading and writing included
    * @param progress from a server that holds a model
+   * @param glances what a worker has scored of its validation rows since its last pulse
    */
   record Pulse(
       long incarnation,
@@ -58,8 +59,14 @@ public sealed interface Message {
       long busyMillis,
       long beats,
       long rows,
-      @Nullable Progress progress)
-      implements Message {}
+      @Nullable Progress progress,
+      List<LaneScores> glances)
+      implements Message {
+    /** For a worker, the rows that its process has computed; for a server, those applied. */
+    public long rowsDone() {
+      return progress == null ? rows : progress.rows();
+    }
+  }
 
   /**
    * Agent to master: first on every connection, then on every change.
@@ -79,6 +86,12 @@ public sealed interface Message {
       @Nullable TaskState state,
       @Nullable Failure failure)
       implements Message {}
+
+  /** Agent to master: the memory that the container's processes hold. */
+  record Usage(long residentBytes) implements Message {}
+
+  /** Master to agent, and on to the task: fresh delegation tokens, sealed with the job's secret. */
+  record Tokens(String sealed) implements Message {}
 
   /** Agent to master: what its program has reported since the last. */
   record Reported(Metrics metrics) implements Message {}
@@ -102,8 +115,15 @@ public sealed interface Message {
    * Client to master and on to an agent, answered by an {@link Answer} with the same id.
    *
    * @param id the master's own; a client sends 0
+   * @param bytes at most this much of each log's end
    */
-  record Inspect(long id, String task, Subject subject) implements Message {
+  record Inspect(long id, String task, Subject subject, int bytes) implements Message {
+    private static final int USUAL_BYTES = 1 << 19;
+
+    public static Inspect of(String task, Subject subject) {
+      return new Inspect(0, task, subject, USUAL_BYTES);
+    }
+
     /** What to look at. */
     public enum Subject {
       /** The end of the task's standard output and standard error. */

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param batches the sum of the lanes' cursors
  * @param rows those applied, over all epochs
+ * @param lossSum the training loss of those rows
  * @param epochsDone the epochs that every lane has ended
  * @param loss the mean training loss in the last of them
  * @param longestGapSinceOrders in milliseconds; it tells a new master how its absence was felt
@@ -17,6 +18,7 @@ public record Progress(
     long updates,
     long batches,
     long rows,
+    double lossSum,
     int epochsDone,
     @Nullable Double loss,
     long longestGapSinceOrders,

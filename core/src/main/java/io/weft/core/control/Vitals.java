@@ -1,6 +1,10 @@
 package io.weft.core.control;
 
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +21,7 @@ public final class Vitals {
   private volatile long beats;
   private volatile long busyNanos;
   private volatile long rows;
+  private final Queue<LaneScores> glances = new ConcurrentLinkedQueue<>();
 
   public Vitals(LongSupplier nanos) {
     this.nanos = nanos;
@@ -52,9 +57,21 @@ public final class Vitals {
     busyNanos += moreNanos;
   }
 
+  /** Has these scores go out with the next pulse. */
+  public void noteGlance(LaneScores scores) {
+    glances.add(scores);
+  }
+
   public Message.Pulse pulse(long incarnation, @Nullable Progress progress) {
     long began = since;
     long stuck = began == RESTING ? 0 : (nanos.getAsLong() - began) / 1_000_000;
-    return new Message.Pulse(incarnation, stuck, busyNanos / 1_000_000, beats, rows, progress);
+    return new Message.Pulse(
+        incarnation,
+        stuck,
+        busyNanos / 1_000_000,
+        beats,
+        rows,
+        progress,
+        Stream.generate(glances::poll).takeWhile(Objects::nonNull).toList());
   }
 }

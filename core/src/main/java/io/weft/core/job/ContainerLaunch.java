@@ -4,7 +4,9 @@ import static org.apache.hadoop.yarn.api.ApplicationConstants.CLASS_PATH_SEPARAT
 import static org.apache.hadoop.yarn.api.ApplicationConstants.LOG_DIR_EXPANSION_VAR;
 
 import io.weft.core.control.Work;
+import io.weft.core.net.TokenFile;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -14,9 +16,9 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.api.records.LocalResourceType;
@@ -32,11 +34,9 @@ public final class ContainerLaunch {
   private final JobSpec job;
   private final Configuration conf;
   private final ShippedFile spec;
-  private final ByteBuffer credentials;
 
   /** Reads the staged spec's length and time, by which YARN checks it. */
-  public ContainerLaunch(JobSpec job, Configuration conf, Credentials credentials)
-      throws IOException {
+  public ContainerLaunch(JobSpec job, Configuration conf) throws IOException {
     this.job = job;
     this.conf = conf;
     Path staged = new Path(job.staging(), JobFiles.SPEC);
@@ -46,18 +46,25 @@ public final class ContainerLaunch {
             staged.getFileSystem(conf).getFileStatus(staged),
             false,
             false);
-    try (DataOutputBuffer out = new DataOutputBuffer()) {
-      credentials.writeTokenStorageToStream(out);
-      this.credentials = ByteBuffer.wrap(out.getData(), 0, out.getLength());
-    }
   }
 
-  public ContainerLaunchContext ofMaster() {
+  /** Beside the owner and YARN's admins, nobody may change the application. */
+  public static Map<ApplicationAccessType, String> aclsOf(Settings settings) {
+    return Map.of(
+        ApplicationAccessType.VIEW_APP,
+        settings.get(Options.VIEW_ACL),
+        ApplicationAccessType.MODIFY_APP,
+        " ");
+  }
+
+  public ContainerLaunchContext ofMaster(Credentials credentials) {
     MemoryBudget memory = MemoryBudget.ofMaster(job.settings().get(Options.MASTER_MEMORY));
-    return context("io.weft.am.yarn.ApplicationMaster", memory, List.of(), List.of(), Map.of());
+    return context(
+        "io.weft.am.yarn.ApplicationMaster", memory, List.of(), List.of(), Map.of(), credentials);
   }
 
-  public ContainerLaunchContext ofAgent(String task, MasterAddress master) {
+  public ContainerLaunchContext ofAgent(
+      String task, MasterAddress master, Credentials credentials) {
     List<String> libraries = new ArrayList<>();
     job.libraryPath().forEach(folder -> libraries.add(inWorkingFolder(folder)));
     libraries.add(Environment.LD_LIBRARY_PATH.$$());
@@ -66,7 +73,8 @@ public final class ContainerLaunch {
         job.recipe().work() == Work.PROGRAM ? MemoryBudget.PROGRAM_AGENT : MemoryBudget.AGENT,
         List.of(task, master.attempt(), master.address().host(), master.address().port()),
         job.taskFiles(),
-        Map.of(Environment.LD_LIBRARY_PATH.key(), String.join(CLASS_PATH_SEPARATOR, libraries)));
+        Map.of(Environment.LD_LIBRARY_PATH.key(), String.join(CLASS_PATH_SEPARATOR, libraries)),
+        credentials);
   }
 
   private ContainerLaunchContext context(
@@ -74,7 +82,8 @@ public final class ContainerLaunch {
       MemoryBudget memory,
       List<Object> arguments,
       List<ShippedFile> ownFiles,
-      Map<String, String> ownVariables) {
+      Map<String, String> ownVariables,
+      Credentials credentials) {
     Map<String, LocalResource> resources = new HashMap<>();
     for (List<ShippedFile> files : List.of(List.of(spec), job.masterFiles(), ownFiles)) {
       files.forEach(file -> resources.put(file.name(), resource(file)));
@@ -103,8 +112,8 @@ public final class ContainerLaunch {
         variables,
         List.of(String.join(" ", command)),
         null,
-        credentials.duplicate(),
-        null);
+        ByteBuffer.wrap(TokenFile.bytesOf(credentials)),
+        aclsOf(job.settings()));
   }
 
   private String classPath() {

@@ -1,5 +1,6 @@
 package io.weft.core.job;
 
+import com.google.common.primitives.Ints;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -23,6 +24,14 @@ public record ContainerShape(int megabytes, int cores, int gpus) {
               settings.get(Options.WORKER_CORES),
               settings.get(Options.WORKER_GPUS));
     };
+  }
+
+  /** YARN gives a negative amount for a resource of which a user has had more than their share. */
+  public static ContainerShape ofRoom(Resource room) {
+    return new ContainerShape(
+        Ints.saturatedCast(Math.max(0, room.getMemorySize())),
+        Math.max(0, room.getVirtualCores()),
+        Ints.saturatedCast(Math.max(0, gpusIn(room))));
   }
 
   /** The GPUs in a grant or on a node; 0 where the cluster has no such resource type. */

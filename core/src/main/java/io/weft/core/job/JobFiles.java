@@ -40,11 +40,12 @@ public final class JobFiles {
   public static final String EVENTS = "events.jsonl";
   public static final String REPORT = "report.html";
   public static final String LAST_STATUS = "_status.json";
+  public static final String LAST_LOGS = "_logs.json";
   public static final String SUCCESS = "_SUCCESS";
 
   /** All that a job leaves in the output folder, in the order in which it is safe to remove. */
   public static final List<String> RESULTS =
-      List.of(SUCCESS, SUMMARY, LAST_STATUS, EVENTS, REPORT, MODEL, PREDICTIONS);
+      List.of(SUCCESS, SUMMARY, LAST_STATUS, LAST_LOGS, EVENTS, REPORT, MODEL, PREDICTIONS);
 
   private static final String CLOSE_RETRY = "dfs.client.block.write.locateFollowingBlock.";
   private static final String OUTPUT_LINE = "Output: ";

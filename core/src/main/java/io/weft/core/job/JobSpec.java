@@ -8,10 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job as submitted. The client writes it once; every container gets a copy.
  *
+ * @param name the application's, in YARN
+ * @param user the owner's short name
  * @param values the settings, with {@code --output} and {@code --checkpoint-dir} fully qualified
  *     and {@code --lanes} set
  * @param command the user's own, as {@link io.weft.core.RawText}; empty for a built-in job
@@ -21,9 +24,12 @@ import java.util.Map;
  * @param taskFiles what only workers and servers need
  * @param classPath the user's jars, relative to a container's working folder
  * @param libraryPath folders of native libraries, relative to a container's working folder
+ * @param kerberos null unless the cluster is secure
  */
 public record JobSpec(
     String application,
+    String name,
+    String user,
     Map<String, String> values,
     Recipe recipe,
     List<String> command,
@@ -32,7 +38,8 @@ public record JobSpec(
     List<ShippedFile> masterFiles,
     List<ShippedFile> taskFiles,
     List<String> classPath,
-    List<String> libraryPath) {
+    List<String> libraryPath,
+    @Nullable Kerberos kerberos) {
 
   /** Reads the copy in this container's working folder. */
   public static JobSpec ofThisContainer() throws IOException {

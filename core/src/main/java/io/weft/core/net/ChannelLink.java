@@ -25,6 +25,9 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   private final Consumer<Throwable> onCrash;
   private volatile @Nullable Channel channel;
 
+  /** Frames that came in the same read would otherwise still be delivered. */
+  private boolean malformed;
+
   ChannelLink(Listener listener, Consumer<Throwable> onCrash) {
     this.listener = listener;
     this.onCrash = onCrash;
@@ -60,7 +63,9 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   @Override
   protected void channelRead0(ChannelHandlerContext context, ByteBuf frame) {
-    call(() -> listener.onFrame(this, frame));
+    if (!malformed) {
+      call(() -> listener.onFrame(this, frame));
+    }
   }
 
   @Override
@@ -81,6 +86,10 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   private void call(Runnable callback) {
     try {
       callback.run();
+    } catch (MalformedFrameException e) {
+      LOG.warn("Dropped {}, which sent a malformed frame.", channel().remoteAddress());
+      malformed = true;
+      close();
     } catch (RuntimeException | Error e) {
       onCrash.accept(e);
       close();

@@ -1,15 +1,13 @@
 package io.weft.core.net;
 
+import com.google.common.util.concurrent.RateLimiter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,17 +24,26 @@ final class Handshake extends ByteToMessageDecoder {
   static final Object PASSED = new Object();
 
   private static final Logger LOG = LoggerFactory.getLogger(Handshake.class);
-  private static final Duration DEADLINE = Duration.ofSeconds(20);
+
   private static final int NONCE_BYTES = 16;
   private static final int PROOF_BYTES = 32;
 
   private final JobSecret secret;
   private final boolean dialing;
+  private final RateLimiter warnings;
+  private final Runnable onPassed;
   private final byte[] ours = new byte[NONCE_BYTES];
   private byte @Nullable [] theirs;
-  private @Nullable Future<?> deadline;
 
-  Handshake(JobSecret secret, boolean dialing, SecureRandom random) {
+  /** {@code onPassed} runs before anything further is read. */
+  Handshake(
+      JobSecret secret,
+      boolean dialing,
+      SecureRandom random,
+      RateLimiter warnings,
+      Runnable onPassed) {
+    this.warnings = warnings;
+    this.onPassed = onPassed;
     this.secret = secret;
     this.dialing = dialing;
     random.nextBytes(ours);
@@ -45,8 +52,7 @@ final class Handshake extends ByteToMessageDecoder {
   @Override
   public void channelActive(ChannelHandlerContext context) {
     context.writeAndFlush(Unpooled.wrappedBuffer(ours), context.voidPromise());
-    Runnable drop = () -> context.close();
-    deadline = context.executor().schedule(drop, DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
+
     context.fireChannelActive();
   }
 
@@ -60,21 +66,17 @@ final class Handshake extends ByteToMessageDecoder {
       }
     } else if (in.readableBytes() >= PROOF_BYTES) {
       if (MessageDigest.isEqual(take(in, PROOF_BYTES), proof(!dialing, theirs))) {
+        onPassed.run();
         context.fireUserEventTriggered(PASSED);
         context.pipeline().remove(this);
       } else {
-        LOG.warn(
-            "Dropped {}: it does not know the job's secret.", context.channel().remoteAddress());
+        if (warnings.tryAcquire()) {
+          LOG.warn(
+              "Dropped {}: it does not know the job's secret.", context.channel().remoteAddress());
+        }
         in.skipBytes(in.readableBytes());
         context.close();
       }
-    }
-  }
-
-  @Override
-  protected void handlerRemoved0(ChannelHandlerContext context) {
-    if (deadline != null) {
-      deadline.cancel(false);
     }
   }
 

@@ -4,31 +4,46 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import java.io.DataInputStream;
+import com.google.common.primitives.Bytes;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Optional;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The random key that a job's processes share. It travels in YARN's credentials and is never sent.
+ * The random key that a job's processes share and, if the job encrypts, their identity in TLS. They
+ * travel in YARN's credentials and are never sent.
  */
 public final class JobSecret {
   private static final String ALIAS = "weft.job.secret";
-  private static final String TOKEN_FILE_VARIABLE = "HADOOP_TOKEN_FILE_LOCATION";
+  private static final String TLS_KEY = "weft.tls.key";
+  private static final String TLS_CERTIFICATE = "weft.tls.certificate";
+  private static final int NONCE_BYTES = 12;
+  private static final int TAG_BITS = 128;
 
   private final byte[] key;
+  private final @Nullable TlsIdentity tls;
 
-  private JobSecret(byte[] key) {
+  private JobSecret(byte[] key, @Nullable TlsIdentity tls) {
     this.key = key;
+    this.tls = tls;
   }
 
   public static JobSecret random() {
-    byte[] key = new byte[32];
-    new SecureRandom().nextBytes(key);
-    return new JobSecret(key);
+    return new JobSecret(randomBytes(32), null);
+  }
+
+  /** The same secret, for a job whose links are encrypted. */
+  public JobSecret withTls() throws IOException {
+    return new JobSecret(key, TlsIdentity.generate());
   }
 
   public static JobSecret from(Credentials credentials) throws IOException {
@@ -36,24 +51,50 @@ public final class JobSecret {
     if (key == null) {
       throw new IOException("The credentials hold no secret of a Weft job.");
     }
-    return new JobSecret(key);
+    byte[] tlsKey = credentials.getSecretKey(new Text(TLS_KEY));
+    return new JobSecret(
+        key,
+        tlsKey == null
+            ? null
+            : new TlsIdentity(tlsKey, credentials.getSecretKey(new Text(TLS_CERTIFICATE))));
   }
 
-  /** Reads the credentials file that YARN gives a container, without the cost of a Hadoop login. */
   public static JobSecret ofThisContainer() throws IOException {
-    String file = System.getenv(TOKEN_FILE_VARIABLE);
-    if (file == null) {
-      throw new IOException(TOKEN_FILE_VARIABLE + " is not set: this is not a YARN container.");
-    }
-    Credentials credentials = new Credentials();
-    try (DataInputStream in = new DataInputStream(Files.newInputStream(Path.of(file)))) {
-      credentials.readTokenStorageStream(in);
-    }
-    return from(credentials);
+    return from(TokenFile.read());
   }
 
   public void addTo(Credentials credentials) {
     credentials.addSecretKey(new Text(ALIAS), key.clone());
+    if (tls != null) {
+      credentials.addSecretKey(new Text(TLS_KEY), tls.key());
+      credentials.addSecretKey(new Text(TLS_CERTIFICATE), tls.certificate());
+    }
+  }
+
+  /** Encrypts delegation tokens, so that they can cross a link that is not encrypted itself. */
+  public String seal(Credentials tokens) {
+    byte[] nonce = randomBytes(NONCE_BYTES);
+    try {
+      byte[] sealed = cipher(Cipher.ENCRYPT_MODE, nonce).doFinal(TokenFile.bytesOf(tokens));
+      return Base64.getEncoder().encodeToString(Bytes.concat(nonce, sealed));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Throws {@link MalformedFrameException} for text that this secret has not sealed. */
+  public Credentials unseal(String text) {
+    try {
+      byte[] sealed = Base64.getDecoder().decode(text);
+      Cipher cipher = cipher(Cipher.DECRYPT_MODE, Arrays.copyOf(sealed, NONCE_BYTES));
+      return TokenFile.parse(cipher.doFinal(sealed, NONCE_BYTES, sealed.length - NONCE_BYTES));
+    } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
+      throw new MalformedFrameException(e);
+    }
+  }
+
+  Optional<TlsIdentity> tls() {
+    return Optional.ofNullable(tls);
   }
 
   /**
@@ -66,5 +107,20 @@ public final class JobSecret {
         .putBytes(dialerNonce)
         .hash()
         .asBytes();
+  }
+
+  private Cipher cipher(int mode, byte[] nonce) throws GeneralSecurityException {
+    Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+    cipher.init(
+        mode,
+        new SecretKeySpec(sign("weft tokens", new byte[0], new byte[0]), "AES"),
+        new GCMParameterSpec(TAG_BITS, nonce));
+    return cipher;
+  }
+
+  private static byte[] randomBytes(int count) {
+    byte[] bytes = new byte[count];
+    new SecureRandom().nextBytes(bytes);
+    return bytes;
   }
 }

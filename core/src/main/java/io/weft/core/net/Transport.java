@@ -1,5 +1,6 @@
 package io.weft.core.net;
 
+import com.google.common.util.concurrent.RateLimiter;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
@@ -13,11 +14,15 @@ import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -34,7 +39,16 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   private static final int CONNECT_MILLIS = 5000;
 
+  private static final int MOST_HANDSHAKES = 512;
+  private static final Duration HANDSHAKE_DEADLINE = Duration.ofSeconds(20);
+
   private final JobSecret secret;
+  private final Lobby lobby = new Lobby(MOST_HANDSHAKES, HANDSHAKE_DEADLINE);
+  private final RateLimiter warnings = RateLimiter.create(0.1);
+
+  /** By whether this end dials. */
+  private final Map<Boolean, SslContext> tls = new HashMap<>();
+
   private final Consumer<Throwable> onCrash;
   private final EventLoopGroup loop;
   private final SecureRandom random = new SecureRandom();
@@ -54,12 +68,10 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
   /**
    * Listens on a free port until the transport is closed.
    *
-   * @param host the name by which others reach this machine. If that is {@code localhost} only
-   *     loopback is bound; otherwise every interface, since a node's name may resolve to different
-   *     addresses on the node and off it.
+   * @param host the name by which others reach this machine
    */
   public Address listen(String host, Link.Listener listener) throws IOException {
-    boolean loopback = host.equals("localhost") || host.startsWith("127.");
+
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loop)
@@ -71,7 +83,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
                     prepare(channel, false, new ChannelLink(listener, onCrash));
                   }
                 })
-            .bind(loopback ? new InetSocketAddress(host, 0) : new InetSocketAddress(0))
+            .bind(Address.toBind(host))
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       throw new IOException("Could not listen on " + host, bound.cause());
@@ -127,13 +139,30 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
     channel
         .config()
         .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 16 << 10, 1 << 20));
+    lobby.enter(channel);
     int prefix = ChannelLink.LENGTH_BYTES;
     channel
         .pipeline()
         .addLast(
-            new Handshake(secret, dialing, random),
+            new Handshake(secret, dialing, random, warnings, () -> onTrusted(channel, dialing)),
             new LengthFieldBasedFrameDecoder(MAX_FRAME_BYTES, 0, prefix, 0, prefix),
             link);
+  }
+
+  /** TLS begins only now, so that a stranger cannot make this thread do its arithmetic. */
+  private void onTrusted(Channel channel, boolean dialing) {
+    lobby.leave(channel);
+    secret
+        .tls()
+        .ifPresent(
+            identity -> {
+              SslHandler handler =
+                  tls.computeIfAbsent(dialing, identity::context).newHandler(channel.alloc());
+              handler.setHandshakeTimeoutMillis(HANDSHAKE_DEADLINE.toMillis());
+              channel
+                  .pipeline()
+                  .addAfter(channel.pipeline().context(Handshake.class).name(), null, handler);
+            });
   }
 
   private Runnable guarded(Runnable task) {

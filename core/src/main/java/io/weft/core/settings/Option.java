@@ -32,7 +32,8 @@ public record Option<T>(
     TRAINING("Training"),
     INPUT("Input"),
     PROGRAM("Your own program"),
-    PREDICTION("Prediction");
+    PREDICTION("Prediction"),
+    SECURITY("Security");
 
     private final String title;
 

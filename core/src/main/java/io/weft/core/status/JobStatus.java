@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What {@code status --json} prints.
  *
  * @param activity what the job is doing or waiting for, in words
+ * @param waitingFor why the job lacks the tasks that it lacks
  * @param progress the share of all batches that has been applied, from 0 to 1
  * @param epoch the epoch under way, from 1; 0 before training
  * @param step the updates applied to the model
@@ -20,6 +21,7 @@ public record JobStatus(
     JobState state,
     String trackingUrl,
     String activity,
+    List<String> waitingFor,
     double progress,
     int epoch,
     int epochs,
@@ -34,7 +36,21 @@ public record JobStatus(
   /** The status of a job whose master has nothing to say: not yet started, or gone. */
   public static JobStatus bare(String application, JobState state, String url, String activity) {
     return new JobStatus(
-        application, state, url, activity, 0, 0, 0, 0, 0, null, Map.of(), null, null, List.of());
+        application,
+        state,
+        url,
+        activity,
+        List.of(),
+        0,
+        0,
+        0,
+        0,
+        0,
+        null,
+        Map.of(),
+        null,
+        null,
+        List.of());
   }
 
   /** This status with the tracking URL, which only YARN knows. */
@@ -44,6 +60,7 @@ public record JobStatus(
         state,
         url,
         activity,
+        waitingFor,
         progress,
         epoch,
         epochs,

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.gson.JsonParseException;
 import io.netty.buffer.Unpooled;
 import io.weft.core.Json;
+import io.weft.core.net.MalformedFrameException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -41,6 +42,36 @@ public class MessageTest {
             TaskState.CutState.class)) {
       assertThat(made).contains(sealed.getPermittedSubclasses());
     }
+  }
+
+  @Test
+  public void aDamagedMessageIsReadOrRefusedAsMalformed() throws ReflectiveOperationException {
+    int refused = 0;
+    for (int i = 0; i < 5000; i++) {
+      byte[] frame = Json.write((Message) sample(Message.class), Message.class).getBytes(UTF_8);
+      for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
+        frame[random.nextInt(frame.length)] =
+            (byte)
+                (random.nextBoolean()
+                    ? random.nextInt()
+                    : "{}[]\",:-e.9n".charAt(random.nextInt(12)));
+      }
+      try {
+        assertThat(
+                Message.read(
+                    Unpooled.wrappedBuffer(
+                        frame, 0, i % 10 == 0 ? random.nextInt(frame.length) : frame.length)))
+            .isNotNull();
+      } catch (MalformedFrameException expected) {
+        refused++;
+      }
+    }
+    assertThat(refused).isBetween(2000, 4900);
+    assertThatThrownBy(
+            () ->
+                Message.read(
+                    Unpooled.copiedBuffer("{\"Stop\":{\"a\":" + "[".repeat(1 << 20), UTF_8)))
+        .isInstanceOf(MalformedFrameException.class);
   }
 
   @Test

@@ -1,24 +1,42 @@
 package io.weft.core.net;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.Assume.assumeTrue;
 
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.weft.core.control.Message;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.input.TeeInputStream;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
 import org.junit.After;
 import org.junit.Rule;
 import org.junit.Test;
@@ -64,6 +82,109 @@ public class TransportTest {
     send(link, new byte[] {7});
     assertThat(Arrays.mismatch(server.frames.take(), large)).isEqualTo(-1);
     assertThat(server.frames.take()).containsExactly(7);
+  }
+
+  @Test
+  public void underTlsFramesArriveAndNothingOnTheWireShowsThem() throws Exception {
+    JobSecret encrypting = secret.withTls();
+    Address address = transport(encrypting).listen("localhost", server);
+    byte[] frame = "the weights ".repeat(100_000).getBytes(UTF_8);
+    try (ServerSocket tap = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      transport(encrypting).dial(new Address("localhost", tap.getLocalPort()), client);
+      try (Socket near = tap.accept();
+          Socket far = new Socket(address.host(), address.port())) {
+        ByteArrayOutputStream seen = relay(near, far);
+        relay(far, near);
+        send(client.opened.get(), frame);
+
+        assertThat(Arrays.mismatch(server.frames.take(), frame)).isEqualTo(-1);
+        assertThat(seen.size()).isGreaterThan(frame.length);
+        assertThat(seen.toString(UTF_8)).doesNotContain("the weights");
+      }
+    }
+  }
+
+  @Test
+  public void underTlsAnotherJobsKeyIsNotTrusted() throws Exception {
+    transport(secret.withTls())
+        .dial(transport(secret.withTls()).listen("localhost", server), client);
+    send(client.opened.get(), new byte[] {1});
+
+    server.closed.await();
+    assertThat(server.frames).isEmpty();
+  }
+
+  @Test
+  public void idleStrangersMakeRoomForOneAnotherAndForThePeers() throws Exception {
+    Address address = listen();
+    transport(secret).dial(address, client);
+    Link first = client.opened.get();
+    server.opened.get();
+    List<Socket> strangers = new ArrayList<>();
+    try {
+      for (int i = 0; i < 520; i++) {
+        strangers.add(new Socket(address.host(), address.port()));
+        strangers.get(i).getInputStream().readNBytes(16);
+      }
+      assertThat(strangers.get(0).getInputStream().read()).as("the oldest").isEqualTo(-1);
+      Ear late = new Ear();
+      transport(secret).dial(address, late);
+      send(first, new byte[] {1});
+      assertThat(server.frames.take()).containsExactly(1);
+      send(late.opened.get(), new byte[] {2});
+      assertThat(server.frames.take()).containsExactly(2);
+    } finally {
+      for (Socket stranger : strangers) {
+        stranger.close();
+      }
+    }
+  }
+
+  @Test
+  public void aConnectionThatOutstaysItsTimeIsClosed() {
+    EmbeddedChannel idle = new EmbeddedChannel();
+    idle.freezeTime();
+    new Lobby(1, Duration.ofSeconds(20)).enter(idle);
+    for (boolean open : List.of(true, false)) {
+      idle.advanceTimeBy(15, TimeUnit.SECONDS);
+      idle.runScheduledPendingTasks();
+      assertThat(idle.isOpen()).isEqualTo(open);
+    }
+  }
+
+  @Test
+  public void seededJunkFromAPeerThatKnowsTheSecretCostsOnlyItsLink() throws Exception {
+    Address address = transport(secret).listen("localhost", (link, frame) -> Message.read(frame));
+    Random random = new Random(4);
+    for (int i = 0; i < 200; i++) {
+      try (Socket socket = new Socket(address.host(), address.port())) {
+        byte[] ours = bytes(random, 16);
+        byte[] proof = secret.sign("weft dialer", socket.getInputStream().readNBytes(16), ours);
+        // Either a whole frame of noise, or the start of one that is too large to wait for.
+        int length = i % 2 == 0 ? random.nextInt(64) : random.nextInt() | Transport.MAX_FRAME_BYTES;
+        socket
+            .getOutputStream()
+            .write(Bytes.concat(ours, proof, Ints.toByteArray(length), bytes(random, 64)));
+        assertThat(socket.getInputStream().readAllBytes())
+            .as("all but the listener's proof")
+            .hasSize(32);
+      }
+    }
+  }
+
+  @Test
+  public void sealedTokensOpenOnlyUnderTheirOwnSecret() {
+    Credentials tokens = new Credentials();
+    tokens.addSecretKey(new Text("name"), "the password".getBytes(UTF_8));
+    String sealed = secret.seal(tokens);
+
+    assertThat(new String(Base64.getDecoder().decode(sealed), UTF_8)).doesNotContain("password");
+    assertThat(secret.unseal(sealed).getSecretKey(new Text("name")))
+        .asString()
+        .isEqualTo("the password");
+    assertThatThrownBy(() -> JobSecret.random().unseal(sealed))
+        .isInstanceOf(MalformedFrameException.class);
+    assertThatThrownBy(() -> secret.unseal("AA==")).isInstanceOf(MalformedFrameException.class);
   }
 
   @Test
@@ -153,6 +274,15 @@ public class TransportTest {
         .isNotEmpty()
         .isSubsetOf(
             "0100007F", "0000000000000000FFFF00000100007F", "00000000000000000000000001000000");
+  }
+
+  /** Copies until either socket closes, and keeps what has passed. */
+  private static ByteArrayOutputStream relay(Socket from, Socket to) throws IOException {
+    ByteArrayOutputStream seen = new ByteArrayOutputStream();
+    InputStream in = new TeeInputStream(from.getInputStream(), seen);
+    OutputStream out = to.getOutputStream();
+    new Thread(new FutureTask<>(() -> in.transferTo(out))).start();
+    return seen;
   }
 
   private Transport transport(JobSecret known) {

@@ -64,7 +64,7 @@ public final class Boosting implements HubLink.User {
                     Iterables.concat(Lists.transform(duty.lanes(), shop::scan)), trees.features()),
                 booster);
       } catch (XGBoostError e) {
-        throw Errors.fatal(e);
+        throw Errors.unchecked(e);
       }
     }
   }

@@ -1,6 +1,6 @@
 package io.weft.engine.boost;
 
-import io.weft.core.control.FatalException;
+import io.weft.models.GpuFault;
 import java.util.Map;
 import ml.dmlc.xgboost4j.java.DMatrix;
 import ml.dmlc.xgboost4j.java.XGBoost;
@@ -16,7 +16,7 @@ final class Cuda {
   /**
    * False for a library that was built without CUDA, of which the user was warned at submission.
    *
-   * @throws FatalException if the library has CUDA and cannot use the task's device
+   * @throws GpuFault if the library has CUDA and cannot use the task's device
    */
   static boolean isBuiltIn() {
     try {
@@ -34,7 +34,8 @@ final class Cuda {
       if (Errors.brief(e).contains("Unknown tree updater")) {
         return false;
       }
-      throw new FatalException(
+      throw new GpuFault(
+          GpuFault.Kind.DEVICE,
           "XGBoost cannot use the GPU: %s. Check that the driver is new enough for XGBoost's CUDA, or leave --worker-gpus out."
               .formatted(Errors.brief(e)));
     }

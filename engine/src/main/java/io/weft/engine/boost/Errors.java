@@ -1,6 +1,7 @@
 package io.weft.engine.boost;
 
 import io.weft.core.control.FatalException;
+import io.weft.models.GpuFault;
 
 /** Reads XGBoost's errors, which say what kind they are only in their text. */
 final class Errors {
@@ -19,7 +20,16 @@ final class Errors {
         .strip();
   }
 
-  static FatalException fatal(Exception e) {
-    return new FatalException("XGBoost says: " + brief(e));
+  /** A device's fault may not come again. Any other would, wherever the task ran. */
+  static RuntimeException unchecked(Exception e) {
+    String said = "XGBoost says: " + brief(e);
+    if (said.contains("cudaErrorMemoryAllocation")
+        || said.contains("Memory allocation error on worker")) {
+      return new GpuFault(
+          GpuFault.Kind.OUT_OF_MEMORY, said + "\nSpread the rows over more --workers.");
+    }
+    return said.contains("cudaError")
+        ? new GpuFault(GpuFault.Kind.DEVICE, said)
+        : new FatalException(said);
   }
 }

@@ -102,7 +102,7 @@ final class Stint {
       }
     } catch (XGBoostError | IOException e) {
       if (!left && !Errors.isOfTheGroup(e)) {
-        throw Errors.fatal(e);
+        throw Errors.unchecked(e);
       }
       new Note.Broken(group.id(), Errors.brief(e)).sendOn(hub, new byte[0]);
     } finally {

@@ -5,6 +5,7 @@ import io.weft.core.control.Duty;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.Schedule;
+import io.weft.engine.rows.Glances;
 import io.weft.engine.rows.LaneBatch;
 import io.weft.engine.rows.Workshop;
 import io.weft.ps.Contribution;
@@ -34,8 +35,13 @@ final class Training implements Connection.User {
   /** A batch that waits for weights. It holds no gradient yet: a lone survivor has many of them. */
   private record Item(int lane, long number, LaneBatch batch) {}
 
-  /** The batches whose weights one exchange fetches. With no batches there are no weights. */
-  private record Round(List<Item> items, @Nullable Parameters weights) {}
+  /** What an exchange fetches weights for. */
+  private sealed interface Fetch {}
+
+  /** With no batches there are no weights. */
+  private record Round(List<Item> items, @Nullable Parameters weights) implements Fetch {}
+
+  private record Glance() implements Fetch {}
 
   private final Workshop shop;
   private final Trainer trainer;
@@ -47,7 +53,8 @@ final class Training implements Connection.User {
   private final Pool<LaneBatch> batches = new Pool<>(LaneBatch::new);
   private final Pool<Parameters> parameters;
   private final Parameters laneWeights;
-  private final ArrayDeque<Round> inFlight = new ArrayDeque<>();
+  private final ArrayDeque<Fetch> inFlight = new ArrayDeque<>();
+  private final Glances glances;
 
   /** For each of {@link #lanes}, the first batch that is in no round yet. */
   private long[] next = new long[0];
@@ -61,6 +68,7 @@ final class Training implements Connection.User {
     this.schedule = duty.schedule();
     this.parameters = new Pool<>(shop::newParameters);
     this.laneWeights = shop.newParameters();
+    this.glances = new Glances(shop, duty);
     int[] numbers = lanes.stream().mapToInt(LaneCensus::lane).toArray();
     this.connection = new Connection(shop, duty.servers(), term, numbers, this);
   }
@@ -81,7 +89,10 @@ final class Training implements Connection.User {
 
   @Override
   public void onExchanged() {
-    Round round = inFlight.removeFirst();
+    if (!(inFlight.removeFirst() instanceof Round round)) {
+      glances.finish();
+      return;
+    }
     Parameters weights = round.weights();
     if (weights == null) {
       return;
@@ -104,6 +115,19 @@ final class Training implements Connection.User {
     parameters.give(weights);
     send(gradients);
     shop.vitals().count(rows, shop.vitals().nowNanos() - began);
+    maybeGlance();
+  }
+
+  private void maybeGlance() {
+    if (!inFlight.contains(new Glance())) {
+      glances
+          .maybeBegin()
+          .ifPresent(
+              weights -> {
+                inFlight.add(new Glance());
+                connection.exchange(List.of(), weights, ServerClient.AS_SAVED);
+              });
+    }
   }
 
   private void send(List<Contribution> gradients) {

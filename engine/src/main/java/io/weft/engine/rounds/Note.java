@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.weft.core.Json;
 import io.weft.core.net.Link;
+import io.weft.core.net.MalformedFrameException;
 import java.util.List;
 
 /** What a hub and its workers say to each other. A frame is a note as JSON, and then any bytes. */
@@ -14,7 +15,9 @@ public sealed interface Note {
   record Received(Note note, byte[] bytes) {}
 
   static Received read(ByteBuf frame) {
-    Note note = Json.read(frame.readCharSequence(frame.readInt(), UTF_8).toString(), Note.class);
+    int length = frame.isReadable(Integer.BYTES) ? frame.readInt() : -1;
+    MalformedFrameException.require(length >= 0 && frame.isReadable(length), "length");
+    Note note = Json.readFrame(frame.readCharSequence(length, UTF_8).toString(), Note.class);
     return new Received(note, ByteBufUtil.getBytes(frame));
   }
 

@@ -76,6 +76,7 @@ public record Rounds(byte[] state, List<Long> rows, List<Double> loss, boolean d
         count(),
         cursor(schedule) * schedule.lanes(),
         rows.stream().mapToLong(Long::longValue).sum(),
+        loss.stream().mapToDouble(Double::doubleValue).sum(),
         count(),
         rows.isEmpty() ? null : loss.get(count() - 1) / rows.get(count() - 1),
         meter.longestGapSinceOrders(),

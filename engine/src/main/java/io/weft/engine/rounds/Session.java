@@ -2,6 +2,7 @@ package io.weft.engine.rounds;
 
 import io.weft.core.control.Schedule;
 import io.weft.core.net.Link;
+import io.weft.core.net.MalformedFrameException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -77,6 +78,10 @@ final class Session implements Procedure.Floor {
 
   /** A worker that is shut out is left waiting: it has been given up, or has new orders coming. */
   private void onJoin(Link link, Note.Join join) {
+    MalformedFrameException.require(
+        !join.lanes().isEmpty()
+            && join.lanes().stream().allMatch(lane -> lane >= 0 && lane < terms.length),
+        "lane");
     if (join.lanes().stream().anyMatch(lane -> terms[lane] > join.term())) {
       return;
     }

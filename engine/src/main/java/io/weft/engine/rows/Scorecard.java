@@ -25,9 +25,18 @@ final class Scorecard {
   private double correct;
 
   Scorecard(Target target, int width) {
+    this(target, width, target == Target.BINARY ? BINS : 0);
+  }
+
+  /** Far smaller, for a few rows. */
+  static Scorecard withoutAuc(Target target, int width) {
+    return new Scorecard(target, width, 0);
+  }
+
+  private Scorecard(Target target, int width, int bins) {
     this.target = target;
     this.width = width;
-    positive = new double[target == Target.BINARY ? BINS : 0];
+    positive = new double[bins];
     negative = new double[positive.length];
   }
 
@@ -78,8 +87,10 @@ final class Scorecard {
     double margin = isPositive ? score : -score;
     loss += share * (Math.max(-margin, 0) + StrictMath.log1p(StrictMath.exp(-Math.abs(margin))));
     correct += (score > 0) == isPositive ? share : 0;
-    int bin =
-        Ints.constrainToRange((int) Math.floor(score * BINS_PER_UNIT + BINS * 0.5), 0, BINS - 1);
-    (isPositive ? positive : negative)[bin] += share;
+    if (positive.length > 0) {
+      int bin =
+          Ints.constrainToRange((int) Math.floor(score * BINS_PER_UNIT + BINS * 0.5), 0, BINS - 1);
+      (isPositive ? positive : negative)[bin] += share;
+    }
   }
 }

@@ -55,6 +55,14 @@ public final class Shard {
     return new Parameters(tables, partitions);
   }
 
+  public boolean holdsAll(KeyIndex keys) {
+    int checked = partitions.equals(Partitions.ALL) ? keys.size() : 0;
+    while (checked < keys.size() && partitions.contains(Partitions.of(keys.key(checked)))) {
+      checked++;
+    }
+    return checked == keys.size();
+  }
+
   /** Fills in the weights of the holder's keys, and of the dense tables. */
   public void read(Parameters weights) {
     weights.fit();

@@ -21,8 +21,10 @@ final class CountingTrainer implements Trainer {
   static final List<Table> TABLES = List.of(COUNTS, KEY_SUM, FACTORS, MIXER);
 
   private final Runnable onBatch;
+  private final Runnable onScoring;
 
-  CountingTrainer(Runnable onBatch) {
+  CountingTrainer(Runnable onBatch, Runnable onScoring) {
+    this.onScoring = onScoring;
     this.onBatch = onBatch;
   }
 
@@ -64,7 +66,7 @@ final class CountingTrainer implements Trainer {
 
   @Override
   public void predict(Batch batch, Values weights, float[] scores) {
-    onBatch.run();
+    onScoring.run();
     for (int row = 0; row < batch.rows(); row++) {
       scores[row] = score(batch, row, weights);
     }

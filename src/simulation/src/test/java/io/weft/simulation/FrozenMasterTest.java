@@ -46,13 +46,15 @@ public class FrozenMasterTest {
     job.succeeds();
 
     assertThat(job.world.hdfs.fencedWrites()).isPositive();
-    assertThat(job.world.hdfs.published().status().master().attempt()).isEqualTo(2);
+    assertThat(job.world.hdfs.published().overview().status().master().attempt()).isEqualTo(2);
     assertThat(job.restarted()).isEmpty();
   }
 
   /** With its whole node, so that YARN's order to kill it cannot get there first. */
   private void freezeUntilReplacedAt(Class<? extends Action> action) {
     job.world.plan.expiry = 10_000;
+    // So that its write comes before that order, once the node has thawed.
+    job.world.plan.diskTime = 1;
     job.onNext(action, () -> job.faults.freezeNode(old.node, 25_000));
   }
 }

@@ -68,8 +68,9 @@ public class LongPhaseTest {
 
   private static void assertOutlasts(Job job, String activity) {
     job.await(() -> job.world.status().activity().equals(activity));
-    assertThat(job.await(() -> !job.world.status().activity().equals(activity)))
-        .isGreaterThan(LONG);
+    long began = job.world.now();
+    job.world.runUntil(() -> !job.world.status().activity().equals(activity));
+    assertThat(job.world.now() - began).isGreaterThan(LONG);
     job.succeeds();
     assertThat(job.messages(JobEvent.Type.FAILURE)).isEmpty();
     assertThat(job.messages(JobEvent.Type.WARNING)).isEmpty();

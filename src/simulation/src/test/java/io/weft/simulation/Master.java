@@ -104,8 +104,7 @@ final class Master extends Program implements Clock {
     } else if (action instanceof Action.Send send) {
       switchboard.send(send.container(), send.orders());
     } else if (action instanceof Action.Dump dump) {
-      switchboard.send(
-          dump.container(), new Message.Inspect(0, "", Message.Inspect.Subject.THREADS));
+      switchboard.send(dump.container(), Message.Inspect.of("", Message.Inspect.Subject.THREADS));
     } else if (action instanceof Action.Finish finish) {
       outcome = finish.outcome();
       switchboard.dismissAll();

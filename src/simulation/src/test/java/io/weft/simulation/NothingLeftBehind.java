@@ -27,7 +27,7 @@ final class NothingLeftBehind implements Invariant {
     if (action instanceof Action.Finish finish
         && finish.outcome().summary().state() == JobState.SUCCEEDED) {
       Set<String> stray = new TreeSet<>(master.resources.held());
-      finish.outcome().status().tasks().stream()
+      finish.outcome().overview().status().tasks().stream()
           .map(JobStatus.TaskStatus::container)
           .filter(Objects::nonNull)
           .forEach(stray::remove);

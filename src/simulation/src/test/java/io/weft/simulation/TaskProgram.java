@@ -3,12 +3,15 @@ package io.weft.simulation;
 import io.weft.core.control.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.FatalException;
+import io.weft.core.control.LaneScores;
 import io.weft.core.control.Message;
 import io.weft.core.control.Progress;
 import io.weft.core.control.Pulses;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.Vitals;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One incarnation of a server or a worker: a control thread, and one for work that takes time. */
 abstract class TaskProgram extends Program {
@@ -24,6 +27,7 @@ abstract class TaskProgram extends Program {
   private Message.Pulse paused;
 
   private long pausedUntil;
+  private final List<LaneScores> glances = new ArrayList<>();
 
   TaskProgram(Agent agent, long incarnation) {
     super(agent.application, agent.node, "%s#%x".formatted(agent.task, incarnation));
@@ -73,6 +77,7 @@ abstract class TaskProgram extends Program {
         });
     work.pause(time);
     atEnd[0] = vitals.pulse(incarnation, null);
+    glances.addAll(atEnd[0].glances());
   }
 
   final void report(Strand from, TaskState state) {
@@ -81,14 +86,20 @@ abstract class TaskProgram extends Program {
 
   /** The real code has run ahead, so during a pause the vitals are wound back to the present. */
   final void pulse(Progress progress) {
-    if (world.now() >= pausedUntil) {
-      tell(vitals.pulse(incarnation, progress));
-      return;
-    }
-    long stuck = Math.max(0, paused.stuckMillis() - (pausedUntil - world.now()));
+    boolean resting = world.now() >= pausedUntil;
+    Message.Pulse now = resting ? vitals.pulse(incarnation, progress) : paused;
+    long stuck = Math.max(0, now.stuckMillis() - Math.max(0, pausedUntil - world.now()));
+    glances.addAll(resting ? now.glances() : List.of());
     tell(
         new Message.Pulse(
-            incarnation, stuck, paused.busyMillis(), paused.beats(), paused.rows(), progress));
+            incarnation,
+            stuck,
+            now.busyMillis(),
+            now.beats(),
+            now.rows(),
+            progress,
+            List.copyOf(glances)));
+    glances.clear();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.weft.simulation;
 
+import io.weft.core.control.Duty;
 import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
@@ -59,7 +60,8 @@ final class WorkerProgram extends TaskProgram implements Input {
 
   @Override
   void start() {
-    Model model = new Model(new CountingTrainer(this::onBatch), CountingTrainer.TABLES);
+    Model model =
+        new Model(new CountingTrainer(this::onBatch, this::onScoring), CountingTrainer.TABLES);
     Settings settings = application.settings;
     Disk disk = new TaskDisk(this);
     Dialer dialer = (address, listener) -> Socket.dial(work, address, Socket.Receiver.of(listener));
@@ -132,6 +134,13 @@ final class WorkerProgram extends TaskProgram implements Input {
   @Override
   public void readValidation(LaneCensus lane, long from, long to, Rows into) {
     world.plan.workload.read(lane.lane(), 0, from, to, into);
+  }
+
+  /** A glance during training is of a few rows, and takes no time. */
+  private void onScoring() {
+    if (newest.duty() instanceof Duty.Validate) {
+      onBatch();
+    }
   }
 
   private void onBatch() {

@@ -48,6 +48,11 @@ public final class Child implements AutoCloseable {
     return read(err);
   }
 
+  /** What it has written to standard output so far. */
+  public String out() {
+    return read(out);
+  }
+
   /** For {@code failFast}: throws if the process has ended. */
   public void requireAlive() {
     if (!process.isAlive()) {

@@ -11,9 +11,17 @@ import java.util.Map;
 public record MiniCluster(Child process, Cluster cluster) implements AutoCloseable {
   /** Returns once the cluster is ready. */
   public static MiniCluster start(Path folder, List<String> options) {
+    return awaitReady(folder, launch(folder, Map.of(), options));
+  }
+
+  /** Returns at once. */
+  public static Child launch(Path folder, Map<String, String> environment, List<String> options) {
     List<Object> words = new ArrayList<>(List.of(Build.SCRIPT, "cluster", "--dir", folder));
     words.addAll(options);
-    Child process = new Child(folder, Map.of(), words);
+    return new Child(folder, environment, words);
+  }
+
+  public static MiniCluster awaitReady(Path folder, Child process) {
     Path conf = folder.resolve("conf");
     Waiting.await("the cluster").failFast(process::requireAlive).until(() -> Files.exists(conf));
     return new MiniCluster(process, new Cluster(conf));

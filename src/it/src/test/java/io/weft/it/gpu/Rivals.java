@@ -23,7 +23,8 @@ record Rivals(Job network, Job program) {
       """;
 
   static Rivals start(Lab lab, StandIn standIn, String script) throws IOException {
-    String size = "--workers 2 --worker-gpus 1 --node-label " + SharedCluster.LABEL;
+    String size =
+        "--workers 2 --worker-memory 1g --worker-gpus 1 --node-label " + SharedCluster.LABEL;
     Submission network =
         lab.logistic().with("--model mlp --epochs 100000 --mode sync").withParam("hidden", "8");
     Submission program = lab.script(OCCUPY).with("--output", lab.path("other"));

@@ -1,0 +1,151 @@
+package io.weft.am.coordinator;
+
+import com.google.common.collect.Maps;
+import io.weft.core.control.LaneScores;
+import io.weft.core.control.Metrics;
+import io.weft.core.control.Progress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The job's curves, and from them its pace. */
+final class Charts {
+  private static final Duration SAMPLE_EVERY = Duration.ofMillis(500);
+
+  /** The job's pace is that of this many of the latest samples. */
+  private static final int RECENT = 120;
+
+  private static final int MOST_REPORTED = 24;
+  private static final int LONGEST_NAME = 100;
+
+  private record Sample(long time, long rows, double share) {}
+
+  private final Context context;
+  private final Map<String, Curve> curves = new TreeMap<>();
+  private final Map<String, Curve> reported = new TreeMap<>();
+  private final Map<Integer, LaneScores> glances = new TreeMap<>();
+  private final Deque<Sample> recent = new ArrayDeque<>();
+  private @Nullable Progress latest;
+  private @Nullable Progress sampled;
+  private long latestAt;
+  private long sampledAt;
+  private boolean glanced;
+
+  Charts(Context context, Overview.@Nullable Past past) {
+    this.context = context;
+    if (past != null) {
+      past.curves().forEach((name, points) -> curves.put(name, new Curve(points)));
+      past.reported().forEach((name, points) -> reported.put(name, new Curve(points)));
+    }
+  }
+
+  void onProgress(Progress progress) {
+    latest = progress;
+    latestAt = context.now();
+  }
+
+  void onGlances(List<LaneScores> lanes) {
+    lanes.forEach(lane -> glances.put(lane.lane(), lane));
+    glanced |= !lanes.isEmpty();
+  }
+
+  void onMetrics(Metrics metrics) {
+    metrics
+        .values()
+        .forEach(
+            (name, value) -> {
+              if (reported.containsKey(name)
+                  || (reported.size() < MOST_REPORTED && name.length() <= LONGEST_NAME)) {
+                add(reported, name, value);
+              }
+            });
+  }
+
+  /** Takes the loss from among the summary's kind of figures. */
+  void onValidated(Map<String, Number> figures) {
+    Stream.of("logloss", "rmse")
+        .map(figures::get)
+        .filter(Objects::nonNull)
+        .forEach(loss -> add(curves, "validation", loss.doubleValue()));
+  }
+
+  /** {@code share} is how much of the job is done. */
+  void maybeSample(double share, @Nullable Census census) {
+    Sample before = recent.peekLast();
+    if (before != null && !context.hasPassed(SAMPLE_EVERY, before.time())) {
+      return;
+    }
+    // After a rollback, what came before says nothing of the pace.
+    boolean rewound = before != null && share < before.share();
+    if (rewound) {
+      recent.clear();
+    } else if (recent.size() == RECENT) {
+      recent.removeFirst();
+    }
+    recent.add(new Sample(context.now(), latest == null ? 0 : latest.rows(), share));
+    if (latest != null && sampled != null && latest.rows() > 0 && share < 1) {
+      long rows = rewound ? 0 : Math.max(0, latest.rows() - sampled.rows());
+      // By the pulses' own times, which would otherwise beat against the samples'.
+      add(curves, "rowsPerSecond", rows * 1e3 / Math.max(1, latestAt - sampledAt));
+      if (rows > 0) {
+        add(curves, "loss", (latest.lossSum() - sampled.lossSum()) / rows);
+      }
+    }
+    sampled = latest;
+    sampledAt = latestAt;
+    // Only of the whole sample, or the curve would jump with the lanes that it is made of.
+    if (glanced
+        && census != null
+        && census.lanes().stream()
+            .allMatch(lane -> lane.validationRows() == 0 || glances.containsKey(lane.lane()))) {
+      glanced = false;
+      onValidated(
+          Figures.of(context.recipe().target(), census.encoding().label(), glances.values()));
+    }
+  }
+
+  /** Over the last few seconds. */
+  long rowsPerSecond() {
+    List<Sample> last =
+        recent.stream()
+            .skip(Math.max(0, recent.size() - 10))
+            .filter(sample -> sample.rows() > 0)
+            .toList();
+    if (last.size() < 2) {
+      return 0;
+    }
+    Sample now = last.get(last.size() - 1);
+    return Math.max(0, now.rows() - last.get(0).rows()) * 1000 / (now.time() - last.get(0).time());
+  }
+
+  @Nullable Long secondsLeft() {
+    Sample now = recent.peekLast();
+    Sample then = recent.stream().filter(sample -> sample.share() > 0).findFirst().orElse(null);
+    return now == null || then == null || now.share() <= then.share() || now.share() >= 1
+        ? null
+        : Long.valueOf(
+            Math.round(
+                (1 - now.share())
+                    / (now.share() - then.share())
+                    * (now.time() - then.time())
+                    / 1e3));
+  }
+
+  Map<String, List<Overview.Point>> curves() {
+    return new TreeMap<>(Maps.transformValues(curves, Curve::points));
+  }
+
+  Map<String, List<Overview.Point>> reported() {
+    return new TreeMap<>(Maps.transformValues(reported, Curve::points));
+  }
+
+  private void add(Map<String, Curve> family, String name, double value) {
+    family.computeIfAbsent(name, unused -> new Curve(List.of())).add(context.wall(), value);
+  }
+}

@@ -1,0 +1,104 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.Words;
+import io.weft.core.control.Role;
+import io.weft.core.job.ContainerShape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Says why the job lacks the tasks that it lacks. */
+final class Waits {
+  private final Context context;
+  private final Roster roster;
+  private final Blacklist blacklist;
+  private @Nullable ContainerShape headroom;
+
+  Waits(Context context, Roster roster, Blacklist blacklist) {
+    this.context = context;
+    this.roster = roster;
+    this.blacklist = blacklist;
+  }
+
+  void onHeadroom(ContainerShape room) {
+    headroom = room;
+  }
+
+  /** A sentence for each kind of wait; none if every task runs. */
+  List<String> describe() {
+    List<String> reasons = new ArrayList<>();
+    for (Role role : Role.values()) {
+      long ungranted =
+          count(
+              role,
+              standing ->
+                  standing instanceof Standing.Unplaced unplaced
+                      && unplaced.notBefore() <= context.now());
+      if (ungranted > 0) {
+        reasons.add(ungranted(role, ungranted));
+      }
+      maybeAdd(
+          reasons,
+          role,
+          "has a container, and its node is fetching files or checking GPUs",
+          Standing.Launching.class::isInstance);
+      maybeAdd(reasons, role, "is starting its process", Standing.Starting.class::isInstance);
+      maybeAdd(
+          reasons, role, "has yet to find the new master", Standing.Rejoining.class::isInstance);
+      maybeAdd(
+          reasons,
+          role,
+          "pauses before another try",
+          standing ->
+              standing instanceof Standing.Resting
+                  || standing instanceof Standing.Condemned
+                  || (standing instanceof Standing.Unplaced unplaced
+                      && unplaced.notBefore() > context.now()));
+    }
+    String unfit = blacklist.unfit().describe();
+    if (!reasons.isEmpty() && !unfit.isEmpty()) {
+      reasons.add("These nodes could not give the job their GPUs:" + unfit);
+    }
+    return reasons;
+  }
+
+  private String ungranted(Role role, long count) {
+    ContainerShape shape = ContainerShape.of(role, context.settings());
+    String asked =
+        "YARN has yet to grant %s (%s each)."
+            .formatted(Words.count(count, role.word() + " container"), inWords(shape, shape));
+    if (headroom == null) {
+      return asked;
+    }
+    boolean fits = headroom.megabytes() >= shape.megabytes() && headroom.gpus() >= shape.gpus();
+    return "%s The queue has %s left for this job%s."
+        .formatted(
+            asked,
+            inWords(headroom, shape),
+            fits ? ", but so far no one node has had the room" : "");
+  }
+
+  private void maybeAdd(List<String> reasons, Role role, String what, Predicate<Standing> which) {
+    List<Task> tasks = roster.of(role).stream().filter(task -> which.test(task.standing)).toList();
+    if (!tasks.isEmpty()) {
+      reasons.add(
+          "%s %s%s."
+              .formatted(
+                  tasks.get(0).name,
+                  what,
+                  tasks.size() == 1 ? "" : ", like " + Words.count(tasks.size() - 1L, "other")));
+    }
+  }
+
+  private long count(Role role, Predicate<Standing> which) {
+    return roster.of(role).stream().filter(task -> which.test(task.standing)).count();
+  }
+
+  private static String inWords(ContainerShape room, ContainerShape asked) {
+    return Words.size((long) room.megabytes() << 20)
+        + ", "
+        + Words.count(room.cores(), "core")
+        + (asked.gpus() > 0 ? ", " + Words.count(room.gpus(), "GPU") : "");
+  }
+}

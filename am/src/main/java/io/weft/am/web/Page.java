@@ -1,0 +1,71 @@
+package io.weft.am.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.hash.Hashing;
+import com.google.common.io.Resources;
+import io.weft.core.Json;
+import io.weft.core.status.JobEvent;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The job's page, as one file of HTML that needs no other. Immutable. */
+public final class Page {
+  /** What the report holds in place of the routes that the live page asks. */
+  private record Embedded(View job, List<JobEvent> events, Map<String, String> logs) {}
+
+  private final String script =
+      resource("uplot/uPlot.iife.min.js")
+          + "\n"
+          + Stream.of("dom", "charts", "tasks", "events", "page")
+              .map(name -> resource(name + ".js"))
+              .collect(joining("\n"));
+  private final String style = resource("uplot/uPlot.min.css") + "\n" + resource("page.css");
+  private final String body = resource("page.html");
+
+  /** It polls the routes beside it. */
+  String live() {
+    return html("null");
+  }
+
+  /** {@code logs} has the end of each task's. */
+  public String report(View job, List<JobEvent> events, Map<String, String> logs) {
+    // Only a < could end the element, and in JSON one can stand only within a string.
+    return html(Json.write(new Embedded(job, events, logs)).replace("<", "\\u003c"));
+  }
+
+  /** The policy lets no script run but this one, should users' text ever be taken for markup. */
+  private String html(String json) {
+    String hash =
+        Base64.getEncoder().encodeToString(Hashing.sha256().hashString(script, UTF_8).asBytes());
+    return """
+    <!DOCTYPE html>
+    <html lang="en">
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; connect-src 'self'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <link rel="icon" href="data:,">
+    <title>Weft</title>
+    <style>%s</style>
+    %s
+    <script id="data" type="application/json">%s</script>
+    <script>%s</script>
+    </html>
+    """
+        .formatted(hash, style, body, json, script);
+  }
+
+  private static String resource(String name) {
+    try {
+      // A browser reads any line break as a line feed before it takes the script's hash.
+      return String.join("\n", Resources.readLines(Resources.getResource(Page.class, name), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

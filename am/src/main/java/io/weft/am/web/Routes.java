@@ -1,0 +1,74 @@
+package io.weft.am.web;
+
+import com.google.common.base.Suppliers;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.weft.core.control.Message;
+import io.weft.core.status.JobEvent;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/** What the master's web port serves. Nothing here changes the job. On the web thread. */
+public final class Routes {
+  /** However many watch, the coordinator is asked no more often. */
+  private static final Duration FRESH = Duration.ofMillis(500);
+
+  /** The job, whose own thread gives the answers. */
+  public interface Source {
+    CompletableFuture<View> view();
+
+    CompletableFuture<List<JobEvent>> eventsAfter(long time);
+
+    CompletableFuture<Message.Answer> log(String task);
+  }
+
+  private final Supplier<String> page = Suppliers.memoize(() -> new Page().live());
+  private final Source job;
+  private final Supplier<CompletableFuture<View>> view;
+  private final String trackingUrl;
+
+  Routes(Source job, String trackingUrl) {
+    this.job = job;
+    this.view = Suppliers.memoizeWithExpiration(job::view, FRESH);
+    this.trackingUrl = trackingUrl;
+  }
+
+  /** The text is made on {@code thread}, not on the job's. */
+  CompletableFuture<Reply> answer(QueryStringDecoder request, Executor thread) {
+    return switch (request.path()) {
+      case "/" -> CompletableFuture.completedFuture(Reply.ok("text/html", page.get()));
+      case "/api/job" -> view.get().thenApplyAsync(Reply::json, thread);
+      case "/api/status" ->
+          view.get()
+              .thenApplyAsync(
+                  now -> Reply.json(now.overview().status().withTrackingUrl(trackingUrl)), thread);
+      case "/api/events" ->
+          job.eventsAfter(Long.parseLong(parameter(request, "after", "0")))
+              .thenApplyAsync(Reply::json, thread);
+      case "/api/log" ->
+          job.log(parameter(request, "task", ""))
+              .thenApply(
+                  log ->
+                      Reply.text(
+                          log.ok() ? HttpResponseStatus.OK : HttpResponseStatus.NOT_FOUND,
+                          log.text()));
+      case "/metrics" ->
+          view.get()
+              .thenApplyAsync(
+                  now -> Reply.ok("text/plain; version=0.0.4", Prometheus.of(now.overview())),
+                  thread);
+      default ->
+          CompletableFuture.completedFuture(
+              Reply.text(
+                  HttpResponseStatus.NOT_FOUND,
+                  "Try api/status, api/job, api/events, api/log?task=NAME or metrics."));
+    };
+  }
+
+  private static String parameter(QueryStringDecoder request, String name, String fallback) {
+    return request.parameters().getOrDefault(name, List.of(fallback)).get(0);
+  }
+}

@@ -1,0 +1,143 @@
+package io.weft.am.web;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.handler.ssl.SslContext;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.weft.core.net.Address;
+import io.weft.core.net.Lobby;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The master's web port, on a thread of its own so that no visitor can hold the coordinator up. A
+ * connection carries one request, and has a limited life.
+ */
+// Nothing waits for a write or a close.
+@SuppressWarnings("FutureReturnValueIgnored")
+public final class WebServer implements AutoCloseable {
+  private static final Duration STAY = Duration.ofSeconds(30);
+  private static final int MOST_REQUESTS = 64;
+
+  private final EventLoopGroup loop =
+      new NioEventLoopGroup(1, new DefaultThreadFactory("web", true));
+
+  // Apart, so that strangers cannot crowd the proxy out.
+  private final Lobby proxies = new Lobby(MOST_REQUESTS, STAY);
+  private final Lobby strangers = new Lobby(MOST_REQUESTS, STAY);
+
+  private final Gate gate;
+  private final Routes routes;
+  private final String url;
+
+  /** Listens at once. With {@code tls} it serves HTTPS. */
+  public WebServer(String host, Gate gate, Routes.Source job, @Nullable SslContext tls)
+      throws IOException {
+    this.gate = gate;
+    this.routes = new Routes(job, gate.trackingUrl());
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loop)
+            .channel(NioServerSocketChannel.class)
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel channel) {
+                    InetAddress peer = channel.remoteAddress().getAddress();
+                    (gate.isProxy(peer) ? proxies : strangers).enter(channel);
+                    if (tls != null) {
+                      channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+                    }
+                    channel.pipeline().addLast(new HttpServerCodec(), new Visit(peer));
+                  }
+                })
+            .bind(Address.toBind(host))
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException("Could not serve the job's page on " + host, bound.cause());
+    }
+    url =
+        "%s://%s:%s/"
+            .formatted(
+                tls == null ? "http" : "https",
+                host,
+                ((InetSocketAddress) bound.channel().localAddress()).getPort());
+  }
+
+  /** For YARN, whose proxy asks there. */
+  public String url() {
+    return url;
+  }
+
+  @Override
+  public void close() {
+    loop.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+  }
+
+  private final class Visit extends SimpleChannelInboundHandler<HttpRequest> {
+    private final InetAddress peer;
+    private boolean asked;
+
+    Visit(InetAddress peer) {
+      this.peer = peer;
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, HttpRequest request) {
+      if (!asked) {
+        asked = true;
+        context.channel().config().setAutoRead(false);
+        answer(request, context.executor())
+            .exceptionally(
+                failure ->
+                    Reply.text(
+                        HttpResponseStatus.SERVICE_UNAVAILABLE,
+                        "The master has no answer yet. Try again."))
+            .thenAccept(
+                reply ->
+                    context
+                        .writeAndFlush(reply.toResponse())
+                        .addListener(ChannelFutureListener.CLOSE));
+      }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      context.close();
+    }
+
+    private CompletableFuture<Reply> answer(HttpRequest request, Executor thread) {
+      try {
+        checkArgument(
+            request.decoderResult().isSuccess() && request.method().equals(HttpMethod.GET));
+        return gate.refusal(peer, request)
+            .map(CompletableFuture::completedFuture)
+            .orElseGet(() -> routes.answer(new QueryStringDecoder(request.uri()), thread));
+      } catch (IllegalArgumentException malformed) {
+        return CompletableFuture.completedFuture(
+            Reply.text(HttpResponseStatus.BAD_REQUEST, "Only a well-formed GET is served."));
+      }
+    }
+  }
+}

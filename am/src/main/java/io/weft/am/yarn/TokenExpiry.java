@@ -1,0 +1,36 @@
+package io.weft.am.yarn;
+
+import io.weft.am.coordinator.Event;
+import io.weft.core.job.Kerberos;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Ends a job that has no keytab while its delegation tokens are still good for saying why. */
+final class TokenExpiry {
+  private TokenExpiry() {}
+
+  /**
+   * Posts its events when they are due.
+   *
+   * @throws IOException if the tokens have expired already
+   */
+  static void watch(Kerberos kerberos, Consumer<Event> events) throws IOException {
+    String why =
+        "The job's delegation tokens expire at %s. With --principal and --keytab a job outlives them."
+            .formatted(kerberos.expiry());
+    long left = kerberos.tokensExpire() - System.currentTimeMillis();
+    if (left <= 0) {
+      throw new IOException(why);
+    }
+    long toLastCall = Duration.between(Instant.now(), kerberos.lastCall()).toMillis();
+    CompletableFuture.delayedExecutor(toLastCall, TimeUnit.MILLISECONDS)
+        .execute(() -> events.accept(new Event.Doomed(why)));
+    // In case the last checkpoint does not come.
+    CompletableFuture.delayedExecutor((toLastCall + 3 * left) / 4, TimeUnit.MILLISECONDS)
+        .execute(() -> events.accept(new Event.Aborted(why)));
+  }
+}

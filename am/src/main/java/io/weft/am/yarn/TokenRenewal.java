@@ -1,0 +1,155 @@
+package io.weft.am.yarn;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.weft.am.coordinator.Event;
+import io.weft.core.job.Kerberos;
+import io.weft.core.net.TokenFile;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.security.PrivilegedExceptionAction;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.Token;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gets new delegation tokens with the job's keytab, halfway through the life of the last ones.
+ * After the first, on a thread of its own.
+ */
+// The task schedules its own next run, and catches what can go wrong.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class TokenRenewal {
+  private static final Logger LOG = LoggerFactory.getLogger(TokenRenewal.class);
+  private static final Duration LONGEST_PAUSE = Duration.ofHours(12);
+  private static final Duration LONGEST_RETRY = Duration.ofMinutes(1);
+
+  private final String principal;
+  private final Kerberos kerberos;
+  private final Configuration conf;
+  private final Consumer<Credentials> onFresh;
+  private final Consumer<Event> events;
+  private final File keytab;
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("tokens").build());
+  private long issued;
+  private long expires;
+  private boolean failing;
+
+  TokenRenewal(
+      String principal,
+      Kerberos kerberos,
+      Configuration conf,
+      Consumer<Credentials> onFresh,
+      Consumer<Event> events)
+      throws IOException {
+    this.principal = principal;
+    this.kerberos = kerberos;
+    this.conf = conf;
+    this.onFresh = onFresh;
+    this.events = events;
+    // For its owner alone, in the container's folder, which YARN removes.
+    keytab =
+        Files.write(
+                Files.createTempFile("weft-", ""),
+                TokenFile.read().getSecretKey(new Text(Kerberos.KEYTAB)))
+            .toFile();
+  }
+
+  /** Blocks until this process has new tokens: those that it was started with may have expired. */
+  void start() throws IOException {
+    try {
+      fetch();
+    } catch (IOException e) {
+      if (Instant.now().isAfter(kerberos.lastCall())) {
+        throw new IOException(why(e, kerberos), e);
+      }
+      // Those of the submission will do for now.
+      issued = kerberos.tokensIssued();
+      expires = kerberos.tokensExpire();
+      onFailure(e);
+    }
+    scheduleNext();
+  }
+
+  private void renew() {
+    try {
+      fetch();
+      failing = false;
+    } catch (IOException | RuntimeException e) {
+      onFailure(e);
+    }
+    scheduleNext();
+  }
+
+  private void onFailure(Exception e) {
+    LOG.warn("New tokens could not be had.", e);
+    Kerberos held = new Kerberos(kerberos.fileSystems(), issued, expires);
+    if (Instant.now().isAfter(held.lastCall())) {
+      events.accept(new Event.Doomed(why(e, held)));
+    } else if (!failing) {
+      events.accept(new Event.Warned(why(e, held) + " It keeps trying."));
+    }
+    failing = true;
+  }
+
+  private String why(Exception e, Kerberos held) {
+    return "The master cannot get new delegation tokens as %s (%s), and the job's expire at %s."
+        .formatted(principal, Throwables.getRootCause(e).getMessage(), held.expiry());
+  }
+
+  private void scheduleNext() {
+    long life = expires - issued;
+    thread.schedule(
+        this::renew,
+        failing ? Math.min(LONGEST_RETRY.toMillis(), life / 20) : life / 2,
+        TimeUnit.MILLISECONDS);
+  }
+
+  private void fetch() throws IOException {
+    UserGroupInformation user =
+        UserGroupInformation.loginUserFromKeytabAndReturnUGI(principal, keytab.getAbsolutePath());
+    Credentials fresh = new Credentials();
+    long now = System.currentTimeMillis();
+    try {
+      expires =
+          user.doAs(
+              (PrivilegedExceptionAction<Long>)
+                  () -> fetchInto(fresh, user.getShortUserName(), now));
+      issued = now;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException(e);
+    } finally {
+      FileSystem.closeAllForUGI(user);
+    }
+    UserGroupInformation.getCurrentUser().addCredentials(fresh);
+    onFresh.accept(fresh);
+  }
+
+  /** Returns when the first expires. Only a token's renewer can find that out, by renewing it. */
+  private long fetchInto(Credentials fresh, String renewer, long now)
+      throws IOException, InterruptedException {
+    for (String uri : kerberos.fileSystems()) {
+      FileSystem.get(URI.create(uri), conf).addDelegationTokens(renewer, fresh);
+    }
+    long first = now + 2 * LONGEST_PAUSE.toMillis();
+    for (Token<?> token : fresh.getAllTokens()) {
+      first = token.isManaged() ? Math.min(first, token.renew(conf)) : first;
+    }
+    return first;
+  }
+}

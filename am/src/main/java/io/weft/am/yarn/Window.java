@@ -1,0 +1,67 @@
+package io.weft.am.yarn;
+
+import io.weft.am.coordinator.Coordinator;
+import io.weft.am.coordinator.Overview;
+import io.weft.am.web.Identity;
+import io.weft.am.web.Routes;
+import io.weft.am.web.View;
+import io.weft.core.control.Message;
+import io.weft.core.job.JobSpec;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What the page sees of the job. Its questions are answered on the coordinator's thread. */
+final class Window implements Routes.Source {
+  /** The parts that exist once the master's start-up is over. */
+  record Opened(Coordinator coordinator, Switchboard switchboard, ResourceLink resources) {}
+
+  private final Identity identity;
+  private final Executor thread;
+  private final CompletableFuture<Opened> opened = new CompletableFuture<>();
+
+  Window(JobSpec job, Executor thread) {
+    this.identity = Identity.of(job.name(), job.user(), job.settings(), job.command());
+    this.thread = thread;
+  }
+
+  void open(Opened parts) {
+    opened.complete(parts);
+  }
+
+  @Override
+  public CompletableFuture<View> view() {
+    return opened.thenApplyAsync(parts -> viewOf(parts.coordinator().overview(), null), thread);
+  }
+
+  @Override
+  public CompletableFuture<List<JobEvent>> eventsAfter(long time) {
+    return opened.thenApplyAsync(parts -> parts.coordinator().eventsAfter(time), thread);
+  }
+
+  @Override
+  public CompletableFuture<Message.Answer> log(String task) {
+    return opened.thenComposeAsync(
+        parts ->
+            parts.switchboard().inspect(Message.Inspect.of(task, Message.Inspect.Subject.LOGS)),
+        thread);
+  }
+
+  /** For any thread, once it is open. */
+  View viewOf(Overview overview, @Nullable Summary summary) {
+    Map<String, String> logUrls = new HashMap<>();
+    for (JobStatus.TaskStatus task : overview.status().tasks()) {
+      Optional.ofNullable(task.container())
+          .flatMap(opened.join().resources()::logsOf)
+          .ifPresent(url -> logUrls.put(task.name(), url + identity.user()));
+    }
+    return new View(identity, overview, summary, logUrls);
+  }
+}

@@ -1,0 +1,61 @@
+package io.weft.client;
+
+import com.google.common.base.Throwables;
+import io.weft.core.Words;
+import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.Options;
+import java.io.File;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
+
+/**
+ * Logs this process in to Kerberos, where it was given a keytab. Hadoop keeps the login statically.
+ */
+final class Login {
+  /** A keytab has some hundred bytes for each key, and YARN stores it with the application. */
+  private static final long MOST_KEYTAB_BYTES = 1 << 16;
+
+  private Login() {}
+
+  /** Must come before any file system or YARN is used. */
+  static void perform(Invocation invocation) {
+    boolean secure =
+        SecurityUtil.getAuthenticationMethod(invocation.conf())
+            != UserGroupInformation.AuthenticationMethod.SIMPLE;
+    if (secure && !UserGroupInformation.isSecurityEnabled()) {
+      // The cluster's files are not on the class path, where Hadoop looks by itself.
+      UserGroupInformation.setConfiguration(invocation.conf());
+    }
+    Optional<String> principal = invocation.settings().find(Options.PRINCIPAL);
+    Optional<File> keytab = invocation.settings().find(Options.KEYTAB).map(File::new);
+    if (principal.isPresent() != keytab.isPresent()) {
+      throw new BadSettingException("--principal and --keytab go together. Give both, or neither.");
+    }
+    if (principal.isEmpty()) {
+      return;
+    }
+    if (!secure) {
+      throw new BadSettingException(
+          "--principal is given, but this cluster does not use Kerberos:"
+              + " hadoop.security.authentication is simple. Check HADOOP_CONF_DIR, or leave it"
+              + " out.");
+    }
+    if (!keytab.get().isFile()
+        || !keytab.get().canRead()
+        || keytab.get().length() > MOST_KEYTAB_BYTES) {
+      throw new BadSettingException(
+          "--keytab %s is not a local file of at most %s that you can read."
+              .formatted(keytab.get(), Words.size(MOST_KEYTAB_BYTES)));
+    }
+    try {
+      UserGroupInformation.loginUserFromKeytab(principal.get(), keytab.get().getAbsolutePath());
+    } catch (IOException e) {
+      throw CommandException.refused(
+          "Cannot log in as %s with %s: %s. Check with klist -kt that the keytab has that principal."
+              .formatted(
+                  principal.get(), keytab.get(), Causes.brief(Throwables.getRootCause(e)).strip()));
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.weft.client;
+
+import io.weft.core.status.Summary;
+import java.util.Optional;
+
+/** Hears what a command tells its user, as values. */
+interface Observer {
+  Observer NONE = new Observer() {};
+
+  default void onApplication(String id, String trackingUrl) {}
+
+  default void onEnded(Summary summary, Optional<OutputFolder> output) {}
+
+  /** The command ends with this message. */
+  default void onError(String message) {}
+}

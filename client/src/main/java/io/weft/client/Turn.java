@@ -1,0 +1,123 @@
+package io.weft.client;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.core.Words;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.ipc.RemoteException;
+
+/**
+ * The right to look at a job's folders, claim them and submit, which one process has at a time. It
+ * is a file in each folder, which only one can create. For one thread.
+ */
+final class Turn implements AutoCloseable {
+  static final String FILE = "_weft-submitting";
+
+  /** A turn takes a fraction of a second, unless YARN uses up its deadline. */
+  private static final Duration ABANDONED = Duration.ofSeconds(50);
+
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration WORTH_SAYING = Duration.ofSeconds(3);
+
+  private final Configuration conf;
+  private final Consumer<String> warnings;
+  private final List<Path> held = new ArrayList<>();
+
+  private Turn(Configuration conf, Consumer<String> warnings) {
+    this.conf = conf;
+    this.warnings = warnings;
+  }
+
+  static Turn take(JobFolders folders, Consumer<String> warnings) throws IOException {
+    return take(folders, warnings, ABANDONED);
+  }
+
+  /**
+   * Creates the folders. In a fixed order, so that two jobs with crossed folders cannot deadlock.
+   */
+  static Turn take(JobFolders folders, Consumer<String> warnings, Duration abandoned)
+      throws IOException {
+    Turn turn = new Turn(folders.conf(), warnings);
+    try {
+      for (Path folder : new TreeSet<>(folders.both())) {
+        turn.await(new Path(folder, FILE), abandoned);
+      }
+      return turn;
+    } catch (IOException e) {
+      turn.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    for (Path file : held) {
+      try {
+        file.getFileSystem(conf).delete(file, false);
+      } catch (IOException e) {
+        warnings.accept(Causes.of(e));
+      }
+    }
+  }
+
+  /**
+   * The holder's clock is not trusted: a file is abandoned once it has been seen unchanged so long.
+   */
+  private void await(Path file, Duration abandoned) throws IOException {
+    FileSystem fs = file.getFileSystem(conf);
+    Stopwatch unchanged = Stopwatch.createStarted();
+    long seen = -1;
+    boolean said = false;
+    while (!create(fs, file)) {
+      try {
+        long created = fs.getFileStatus(file).getModificationTime();
+        if (created != seen) {
+          seen = created;
+          unchanged.reset().start();
+        } else if (unchanged.elapsed().compareTo(abandoned) >= 0) {
+          fs.delete(file, false);
+        } else if (!said && unchanged.elapsed().compareTo(WORTH_SAYING) >= 0) {
+          said = true;
+          warnings.accept(
+              "Another submission holds %s. Waiting up to %s for it."
+                  .formatted(file, Words.time(abandoned)));
+        }
+      } catch (FileNotFoundException released) {
+        continue;
+      }
+      Uninterruptibles.sleepUninterruptibly(POLL);
+    }
+    held.add(file);
+  }
+
+  private static boolean create(FileSystem fs, Path file) throws IOException {
+    fs.mkdirs(file.getParent(), new FsPermission((short) 0700));
+    if (fs instanceof LocalFileSystem local) {
+      // Hadoop's own first looks, and then creates.
+      return local.pathToFile(file).createNewFile();
+    }
+    try {
+      fs.create(file, false).close();
+      return true;
+    } catch (FileAlreadyExistsException taken) {
+      return false;
+    } catch (RemoteException e) {
+      if (e.getClassName().endsWith("AlreadyBeingCreatedException")) {
+        return false;
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.weft.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Submission;
+import io.weft.it.rig.Summary;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** A scheduler that fires several times at once. */
+public class RaceIT {
+  private static final int RIVALS = 4;
+
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void submissionsThatRaceMakeOneApplicationWhoseLogsOutliveIt() throws Exception {
+    Submission submission = lab.script("echo said by $WEFT_TASK").with("--workers 1");
+    int before = lab.cluster().yarn().getApplications().size();
+    Callable<Summary> rival = () -> lab.cluster().weft(submission.words()).expect(0).summary();
+    ExecutorService threads = Executors.newFixedThreadPool(RIVALS);
+    Set<Summary> summaries = new HashSet<>();
+    for (Future<Summary> summary : threads.invokeAll(Collections.nCopies(RIVALS, rival))) {
+      summaries.add(summary.get());
+    }
+    threads.shutdown();
+
+    assertThat(summaries).hasSize(1);
+    assertThat(lab.cluster().yarn().getApplications()).hasSize(before + 1);
+    Job job =
+        lab.adopt(
+            new Job(lab.cluster(), summaries.iterator().next().application(), submission.output()));
+    assertThat(lab.cluster().weft("logs", job.id(), "--task", "worker-0").expect(0).out())
+        .contains("said by worker-0");
+    assertThat(job.report().getDiagnostics())
+        .contains("Succeeded.", "Report: " + submission.output() + "/report.html");
+  }
+}

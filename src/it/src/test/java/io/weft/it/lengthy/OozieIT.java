@@ -1,0 +1,93 @@
+package io.weft.it.lengthy;
+
+import static io.weft.it.rig.Waiting.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.it.Lab;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Summary;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.Properties;
+import javax.xml.transform.stream.StreamSource;
+import javax.xml.validation.SchemaFactory;
+import javax.xml.validation.Validator;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** The example workflow, in Oozie 5.2.1's own launcher. There is no Oozie server. */
+public class OozieIT {
+  @Rule public final Lab lab = new Lab();
+
+  @Test
+  public void theWorkflowIsValidByOoziesSchema() throws Exception {
+    Validator validator =
+        SchemaFactory.newDefaultInstance()
+            .newSchema(OozieIT.class.getResource("/oozie-workflow-1.0.xsd"))
+            .newValidator();
+    String workflow = Files.readString(OozieLauncher.WORKFLOW.toPath());
+
+    validator.validate(new StreamSource(new StringReader(workflow)));
+    assertThatThrownBy(
+            () ->
+                validator.validate(
+                    new StreamSource(new StringReader(workflow.replace("main-class", "main")))))
+        .hasMessageContaining("main");
+  }
+
+  @Test
+  public void aKilledActionTakesItsJobAlongAndItsRerunCapturesTheResult() throws Exception {
+    OozieLauncher endless = start(100_000);
+    ApplicationId child =
+        await("a tagged job").until(endless::children, found -> !found.isEmpty()).iterator().next();
+    Job job =
+        lab.adopt(new Job(lab.cluster(), child.toString(), lab.path("models/today").toString()));
+    assertThat(job.report().getName())
+        .as("from the action's configuration")
+        .isEqualTo("clicks today");
+    lab.cluster().yarn().killApplication(endless.id());
+    lab.cluster().yarn().killApplication(child);
+
+    Map<String, String> data = start(Lab.EPOCHS).finish();
+    Properties output = new Properties();
+    output.load(new StringReader(data.get("output.properties")));
+    assertThat(data)
+        .containsEntry("final.status", "SUCCEEDED")
+        .containsEntry("externalChildIDs", output.getProperty("application"));
+    Summary summary =
+        lab.cluster().weft("wait", output.getProperty("application")).expect(0).summary();
+    lab.assertTrained(summary);
+    assertThat(Double.valueOf(output.getProperty("auc"))).isEqualTo(summary.measure("auc"));
+    assertThat(output).containsEntry("state", "SUCCEEDED").containsEntry("output", job.output());
+  }
+
+  @Test
+  public void aFailedJobFailsTheActionWithItsCause() throws Exception {
+    lab.write("train/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
+    Map<String, String> data = start(1).finish();
+
+    assertThat(data)
+        .containsEntry("final.status", "FAILED")
+        .containsKey("externalChildIDs")
+        .doesNotContainKey("output.properties");
+    assertThat(data.get("error.properties"))
+        .containsPattern("error.reason=Weft ended with exit code 1.*part-2.*abc");
+  }
+
+  private OozieLauncher start(int epochs) throws Exception {
+    return OozieLauncher.start(
+        lab,
+        Map.of(
+            "folder",
+            lab.path("train").getParent().toString(),
+            "day",
+            "today",
+            "epochs",
+            "" + epochs,
+            "javaHome",
+            System.getProperty("java.home")));
+  }
+}

@@ -1,0 +1,90 @@
+package io.weft.it.secure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.rig.Processes;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.token.Token;
+
+/** Collects running jobs' secrets and tokens from their containers, to look for them elsewhere. */
+final class Secrets {
+  private static final String TOKEN_FILE = "HADOOP_TOKEN_FILE_LOCATION=";
+
+  private final Set<String> spellings = new HashSet<>();
+  private final Map<String, String> places = new HashMap<>();
+
+  /** Returns the names of the secrets that this process has. */
+  List<String> collect(long pid) throws IOException {
+    List<String> environment = Processes.environment(pid);
+    File file =
+        new File(
+            environment.stream()
+                .filter(entry -> entry.startsWith(TOKEN_FILE))
+                .findAny()
+                .orElseThrow()
+                .substring(TOKEN_FILE.length()));
+    Credentials credentials = Credentials.readTokenStorageFile(file, new Configuration());
+    for (Token<?> token : credentials.getAllTokens()) {
+      add(token.getPassword());
+      spellings.add(token.encodeToUrlString());
+    }
+    List<Text> own =
+        credentials.getAllSecretKeys().stream()
+            .filter(name -> name.toString().startsWith("weft."))
+            .toList();
+    own.forEach(name -> add(credentials.getSecretKey(name)));
+    search("the environment of " + pid, String.join("\n", environment));
+    search(Path.of("/proc/" + pid + "/cmdline"));
+    search(file.toPath().resolveSibling("launch_container.sh"));
+    search(file.toPath().resolveSibling("__weft__/job.json"));
+    search(file.toPath().resolveSibling("__weft__/hadoop.xml"));
+    return own.stream().map(Text::toString).toList();
+  }
+
+  void search(String place, String text) {
+    places.put(place, text);
+  }
+
+  void search(Path fileOrFolder) throws IOException {
+    try (Stream<Path> files = Files.walk(fileOrFolder, FileVisitOption.FOLLOW_LINKS)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        search(file.toString(), Files.readString(file, StandardCharsets.ISO_8859_1));
+      }
+    }
+  }
+
+  void assertNoneIsFound() {
+    assertThat(spellings).hasSizeGreaterThan(20);
+    assertThat(places.keySet())
+        .filteredOn(place -> spellings.stream().anyMatch(places.get(place)::contains))
+        .isEmpty();
+  }
+
+  private void add(byte[] secret) {
+    spellings.addAll(
+        List.of(
+            new String(secret, StandardCharsets.ISO_8859_1),
+            Arrays.toString(secret),
+            HexFormat.of().formatHex(secret),
+            HexFormat.ofDelimiter(" ").formatHex(secret),
+            Base64.getEncoder().withoutPadding().encodeToString(secret),
+            Base64.getUrlEncoder().withoutPadding().encodeToString(secret)));
+  }
+}
