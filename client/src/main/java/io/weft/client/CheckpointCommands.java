@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
 
 /** {@code checkpoints list} and {@code checkpoints verify}. For one thread. */
@@ -33,21 +35,25 @@ final class CheckpointCommands {
     }
     Path dir = invocation.qualify("The folder", folder);
     List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("STEP", "WRITTEN", "SIZE", verify ? "STATE" : "MANIFEST", "PATH"));
+    rows.add(List.of("STEP", "WRITTEN", "KIND", "SIZE", verify ? "STATE" : "MANIFEST", "PATH"));
     boolean whole = true;
+    Set<Path> verified = new HashSet<>();
     for (Path path : store.list(dir)) {
       try {
-        Checkpoint checkpoint = store.open(path);
-        if (verify) {
-          store.verify(checkpoint);
+        List<Checkpoint> chain = store.chain(path);
+        for (Checkpoint link : chain) {
+          if (verify && !verified.contains(link.path())) {
+            store.verify(link);
+            verified.add(link.path());
+          }
         }
-        rows.add(row(checkpoint));
+        rows.add(row(chain.get(chain.size() - 1)));
       } catch (DamagedCheckpointException e) {
         // A running job removes its oldest checkpoint as it goes.
         if (path.getFileSystem(invocation.conf()).exists(path)) {
           whole = false;
           terminal.say(Causes.of(e));
-          rows.add(List.of("-", "-", "-", "DAMAGED", path.toString()));
+          rows.add(List.of("-", "-", "-", "-", "DAMAGED", path.toString()));
         }
       }
     }
@@ -66,6 +72,7 @@ final class CheckpointCommands {
     return List.of(
         Long.toString(checkpoint.step()),
         Instant.ofEpochMilli(checkpoint.createdMillis()).truncatedTo(ChronoUnit.SECONDS).toString(),
+        checkpoint.base() == null ? "whole" : "increment",
         Words.size(checkpoint.files().stream().mapToLong(StoredFile::length).sum()),
         "OK",
         checkpoint.path().toString());

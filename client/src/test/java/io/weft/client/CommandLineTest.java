@@ -133,7 +133,11 @@ public class CommandLineTest {
       Path pending = writer.begin("1");
       checkpoint =
           writer.commit(
-              pending, 70, "{}", List.of(store.write(pending, "part", out -> out.write('a'))));
+              pending,
+              70,
+              "{}",
+              List.of(store.write(pending, "part", out -> out.write('a'))),
+              null);
     }
     assertThat(bench.run("checkpoints", "verify", dir)).isZero();
     bench.write("checkpoints/" + checkpoint.path().getName() + "/part", "b");

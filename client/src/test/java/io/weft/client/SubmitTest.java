@@ -203,7 +203,7 @@ public class SubmitTest {
         FencedFolder.takeOver(bench.conf, new Path(bench.path("out.checkpoints")), "a")) {
       CheckpointWriter writer =
           new CheckpointWriter(folder, new CheckpointStore(bench.conf), Map.of("--seed", "5"));
-      writer.commit(writer.begin("1"), 1, "{}", List.of());
+      writer.commit(writer.begin("1"), 1, "{}", List.of(), null);
     }
     refused("--seed was 5, is 1");
     submit("--detach", "--overwrite");

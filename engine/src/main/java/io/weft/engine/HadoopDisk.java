@@ -1,5 +1,6 @@
 package io.weft.engine;
 
+import com.google.common.collect.Iterables;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
@@ -9,6 +10,7 @@ import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
 import io.weft.ps.Disk;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -38,13 +40,15 @@ public final class HadoopDisk implements Disk {
   @Override
   public Tally read(String path, Predicate<String> wanted, Reader reader) throws IOException {
     try {
-      Checkpoint checkpoint = store.open(new Path(path));
-      for (StoredFile file : checkpoint.files()) {
-        if (wanted.test(file.name())) {
-          store.read(checkpoint, file.name(), reader::readFrom);
+      List<Checkpoint> chain = store.chain(new Path(path));
+      for (Checkpoint checkpoint : chain) {
+        for (StoredFile file : checkpoint.files()) {
+          if (wanted.test(file.name())) {
+            store.read(checkpoint, file.name(), reader::readFrom);
+          }
         }
       }
-      return Json.read(checkpoint.state(), Tally.class);
+      return Json.read(Iterables.getLast(chain).state(), Tally.class);
     } catch (DamagedCheckpointException e) {
       throw new DamagedException(e);
     }

@@ -49,7 +49,7 @@ public class HadoopDiskTest {
           parts.stream()
               .map(part -> new StoredFile(part.name(), part.length(), part.checksum()))
               .toList();
-      checkpoint = writer.commit(pending, 7, Json.write(TALLY), files).path();
+      checkpoint = writer.commit(pending, 7, Json.write(TALLY), files, null).path();
     }
   }
 

@@ -108,7 +108,8 @@ public class PassesTest {
   private String save() {
     String folder = "checkpoint-" + ++stamp;
     hub.onOrders(
-        new Duty.Serve(generation, 0, 1, SCHEDULE, null, new Duty.Cut(stamp, folder, 0, null)));
+        new Duty.Serve(
+            generation, 0, 1, SCHEDULE, null, new Duty.Cut(stamp, folder, 0, null, false)));
     return folder;
   }
 

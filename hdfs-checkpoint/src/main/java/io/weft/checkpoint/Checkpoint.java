@@ -4,12 +4,14 @@ import com.google.common.collect.ImmutableSortedMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A committed checkpoint, as its manifest describes it.
  *
  * @param sequence its place in the order of commits; unlike the step, a rollback never lowers it
  * @param fingerprint the settings and input that it belongs to
+ * @param base for an increment, the name of the checkpoint beside it that it adds to
  * @param state the caller's own JSON text, exactly as it was committed
  */
 public record Checkpoint(
@@ -17,6 +19,7 @@ public record Checkpoint(
     long sequence,
     long step,
     long createdMillis,
+    @Nullable String base,
     Map<String, String> fingerprint,
     String state,
     List<StoredFile> files) {

@@ -13,7 +13,9 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
@@ -63,7 +65,25 @@ public final class CheckpointStore {
   }
 
   /**
-   * Reads every byte of every file.
+   * What a restore reads, in order: a whole checkpoint, then any increments up to the given one.
+   *
+   * @throws DamagedCheckpointException if one of their manifests is missing or changed
+   */
+  public List<Checkpoint> chain(Path checkpoint) throws IOException {
+    Deque<Checkpoint> chain = new ArrayDeque<>(List.of(open(checkpoint)));
+    for (String base = chain.getFirst().base(); base != null; base = chain.getFirst().base()) {
+      Checkpoint older = open(child(checkpoint.getParent(), base));
+      if (older.sequence() >= chain.getFirst().sequence()) {
+        throw new DamagedCheckpointException(
+            older.path(), "it is no older than an increment on it");
+      }
+      chain.addFirst(older);
+    }
+    return List.copyOf(chain);
+  }
+
+  /**
+   * Reads every byte of each of its own files.
    *
    * @throws DamagedCheckpointException for the first file that is not what was written
    */

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The master's side of checkpoints: begins, commits and removes them. Every method fails once
@@ -37,9 +38,11 @@ public final class CheckpointWriter {
    * Makes a pending folder the newest checkpoint, in one rename.
    *
    * @param state JSON text, which {@link Checkpoint#state} gives back
+   * @param base for an increment, the checkpoint that it adds to
    * @throws DamagedCheckpointException if one of the files is not there at its length
    */
-  public Checkpoint commit(Path pending, long step, String state, List<StoredFile> files)
+  public Checkpoint commit(
+      Path pending, long step, String state, List<StoredFile> files, @Nullable Path base)
       throws IOException {
     folder.checkStaged(pending);
     checkArgument(
@@ -56,6 +59,7 @@ public final class CheckpointWriter {
             sequence,
             step,
             System.currentTimeMillis(),
+            base == null ? null : base.getName(),
             fingerprint,
             state,
             files);
@@ -76,14 +80,24 @@ public final class CheckpointWriter {
     folder.evict(pending);
   }
 
-  /** Removes all but the newest {@code keep} checkpoints, oldest first. Set-aside ones stay. */
-  public void prune(int keep) throws IOException {
+  /**
+   * Removes what is older than the newest {@code keep} whole checkpoints, and returns it. An
+   * increment goes before its base, so that an interruption leaves no broken chain. Set-aside ones
+   * stay.
+   */
+  public List<Path> prune(int keep) throws IOException {
     checkArgument(keep >= 1, "At least one checkpoint must be kept, not %s.", keep);
     folder.checkHeld();
     List<Path> newestFirst = store.list(folder.root());
-    for (int i = newestFirst.size() - 1; i >= keep; i--) {
-      folder.remove(newestFirst.get(i).getName());
+    int kept = 0;
+    for (int whole = 0; whole < keep && kept < newestFirst.size(); kept++) {
+      whole += isWhole(newestFirst.get(kept)) ? 1 : 0;
     }
+    List<Path> older = newestFirst.subList(kept, newestFirst.size());
+    for (Path checkpoint : older) {
+      folder.remove(checkpoint.getName());
+    }
+    return older;
   }
 
   /** Renames a damaged checkpoint, so that it is neither listed nor counted among the kept. */
@@ -105,6 +119,14 @@ public final class CheckpointWriter {
     List<CheckpointName> newestFirst = store.names(folder.root());
     for (int i = newestFirst.size() - 1; i >= 0; i--) {
       folder.remove(newestFirst.get(i).text());
+    }
+  }
+
+  private boolean isWhole(Path checkpoint) throws IOException {
+    try {
+      return store.open(checkpoint).base() == null;
+    } catch (DamagedCheckpointException e) {
+      return false;
     }
   }
 }

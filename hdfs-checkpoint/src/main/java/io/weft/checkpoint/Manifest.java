@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The format of {@code manifest.json}. Safe for any thread.
@@ -32,6 +33,7 @@ final class Manifest {
       long sequence,
       long step,
       long createdMillis,
+      @Nullable String base,
       Map<String, String> fingerprint,
       List<StoredFile> files) {}
 
@@ -48,6 +50,7 @@ final class Manifest {
                 checkpoint.sequence(),
                 checkpoint.step(),
                 checkpoint.createdMillis(),
+                checkpoint.base(),
                 checkpoint.fingerprint(),
                 checkpoint.files()));
     String members = object.substring("{\n".length(), object.length() - "\n}".length());
@@ -68,6 +71,7 @@ final class Manifest {
           members.sequence(),
           members.step(),
           members.createdMillis(),
+          members.base(),
           members.fingerprint(),
           text.substring(stateStart, text.length() - END.length()),
           members.files());

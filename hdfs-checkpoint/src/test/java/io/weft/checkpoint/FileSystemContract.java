@@ -65,7 +65,8 @@ public abstract class FileSystemContract {
 
     assertThatIOException()
         .isThrownBy(
-            () -> writer.commit(pending, 1, STATE, List.of(first, new StoredFile("b", 1, ""))))
+            () ->
+                writer.commit(pending, 1, STATE, List.of(first, new StoredFile("b", 1, "")), null))
         .withMessageContaining("missing");
     assertThat(store.list(root)).isEmpty();
     FencedFolder.takeOver(conf, root, attempt(2)).close();
@@ -117,6 +118,23 @@ public abstract class FileSystemContract {
     writer.clear();
     folder.close();
     assertThat(names(root)).containsExactly("checkpoint-7");
+  }
+
+  @Test
+  public void aChainIsPrunedOnlyAsAWholeAndIsDamagedWithoutALink() throws IOException {
+    Checkpoint first = commit(1);
+    Checkpoint second = increment(first);
+    Checkpoint third = commit(3);
+    Checkpoint fourth = increment(third);
+    Checkpoint fifth = increment(fourth);
+
+    assertThat(writer.prune(2)).isEmpty();
+    assertThat(writer.prune(1)).containsExactly(second.path(), first.path());
+    assertThat(store.chain(fifth.path())).containsExactly(third, fourth, fifth);
+    fs.delete(fourth.path());
+    assertThatThrownBy(() -> store.chain(fifth.path()))
+        .isInstanceOf(DamagedCheckpointException.class)
+        .hasMessageContainingAll(fourth.path().getName(), "missing");
   }
 
   @Test
@@ -224,7 +242,12 @@ public abstract class FileSystemContract {
     Path pending = writer.begin("step-" + step);
     StoredFile a = store.write(pending, "a", out -> out.write(bytes("123456789")));
     StoredFile b = store.write(pending, "b", out -> out.write(new byte[200_000]));
-    return writer.commit(pending, step, STATE, List.of(a, b));
+    return writer.commit(pending, step, STATE, List.of(a, b), null);
+  }
+
+  private Checkpoint increment(Checkpoint base) throws IOException {
+    long step = base.step() + 1;
+    return writer.commit(writer.begin("step-" + step), step, STATE, List.of(), base.path());
   }
 
   void assertDamaged(Checkpoint checkpoint, Path file, String problem) {
@@ -239,7 +262,7 @@ public abstract class FileSystemContract {
 
   private List<FencedFolder.Change> changes(Checkpoint first, Path pending) {
     return List.of(
-        () -> writer.commit(pending, 3, STATE, List.of()),
+        () -> writer.commit(pending, 3, STATE, List.of(), null),
         () -> writer.prune(1),
         () -> writer.setAside(first.path()),
         () -> writer.begin("4"),
@@ -256,8 +279,8 @@ public abstract class FileSystemContract {
     FreezingConfiguration freezing = new FreezingConfiguration(conf);
     folder = FencedFolder.takeOver(freezing, root, attempt(1));
     writer = new CheckpointWriter(folder, store, FINGERPRINT);
-    Checkpoint first = writer.commit(writer.begin("1"), 1, STATE, List.of());
-    writer.commit(writer.begin("2"), 2, STATE, List.of());
+    Checkpoint first = writer.commit(writer.begin("1"), 1, STATE, List.of(), null);
+    writer.commit(writer.begin("2"), 2, STATE, List.of(), null);
     folder.write("_SUCCESS", new byte[0]);
     Path pending = writer.begin("3");
     Map<String, String> atTakeOver = new TreeMap<>();

@@ -40,6 +40,13 @@ public class ManifestTest {
 
   private static Checkpoint withState(String state) {
     return new Checkpoint(
-        FOLDER, 1, 2, 3, Map.of("--seed", "1"), state, List.of(new StoredFile("a", 0, "00000000")));
+        FOLDER,
+        1,
+        2,
+        3,
+        "checkpoint-0000000000",
+        Map.of("--seed", "1"),
+        state,
+        List.of(new StoredFile("a", 0, "00000000")));
   }
 }

@@ -3,7 +3,9 @@ package io.weft.ps;
 import com.google.common.primitives.Longs;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Tally;
+import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.CutState;
+import io.weft.ps.table.Extent;
 import io.weft.ps.table.Shard;
 import java.io.InterruptedIOException;
 import java.util.List;
@@ -26,6 +28,10 @@ final class Cutter {
   private long @Nullable [] target;
   private String folder = "";
   private long deadline;
+  private Extent extent = Extent.WHOLE;
+
+  /** The cut of the newest snapshot, whether or not it became a checkpoint; 0 before any. */
+  private long lastSnapshot;
 
   Cutter(LiveModel model, Background background, Runnable onChange) {
     this.model = model;
@@ -47,13 +53,14 @@ final class Cutter {
     if (wanted.getAndSet(cut.id()) != cut.id()) {
       List<Long> cursors = model.ledger().tally().cursors();
       model.limitTo(Longs.toArray(cursors));
-      state = new CutState.Held(cut.id(), cursors);
+      state = new CutState.Held(cut.id(), cursors, changes());
       target = null;
       folder = cut.folder();
       deadline = background.vitals().nowMillis() + cut.patienceMillis();
     }
     if (state instanceof CutState.Held && cut.target() != null) {
       target = Longs.toArray(cut.target());
+      extent = cut.increment() ? Extent.CHANGES : Extent.WHOLE;
       model.limitTo(target);
     }
   }
@@ -75,7 +82,8 @@ final class Cutter {
     String into = folder;
     Tally tally = model.ledger().tally();
     String name = model.shard().fileName();
-    Shard.Snapshot snapshot = model.shard().snapshot();
+    Shard.Snapshot snapshot = model.shard().snapshot(extent);
+    lastSnapshot = id;
     end(new CutState.Writing(id));
     background.run(
         () -> {
@@ -87,6 +95,14 @@ final class Cutter {
         },
         part -> onWritten(new CutState.Written(id, part, tally)),
         e -> onWritten(new CutState.Dropped(id, e.toString(), false)));
+  }
+
+  private TaskState.@Nullable Changes changes() {
+    Shard shard = model.shard();
+    return lastSnapshot == 0
+        ? null
+        : new TaskState.Changes(
+            lastSnapshot, shard.bytes(Extent.CHANGES), shard.bytes(Extent.WHOLE));
   }
 
   private void beat(long id) throws InterruptedIOException {

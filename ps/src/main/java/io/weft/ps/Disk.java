@@ -13,7 +13,8 @@ public interface Disk {
   TaskState.Part write(String folder, String name, Content content) throws IOException;
 
   /**
-   * Gives the reader each wanted file of a committed checkpoint, and verifies it.
+   * Gives the reader each wanted file of a committed checkpoint, and verifies it. Those of an
+   * increment come after those of what it adds to.
    *
    * @throws DamagedException if what the reader was given cannot be trusted
    */

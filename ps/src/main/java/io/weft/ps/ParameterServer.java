@@ -9,7 +9,9 @@ import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState.CutState;
 import io.weft.core.control.TaskState.Stage;
 import io.weft.core.net.Link;
+import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.ps.table.Cores;
 import io.weft.ps.table.Learning;
 import io.weft.ps.table.Partitions;
 import io.weft.ps.table.Shard;
@@ -44,6 +46,7 @@ public final class ParameterServer implements Server {
   private final Background background;
   private final Reporter reporter;
   private final ActivityMeter meter;
+  private final Cores cores;
 
   /** Read by the loading thread, which gives up when it changes. */
   private volatile long generation;
@@ -62,6 +65,7 @@ public final class ParameterServer implements Server {
     this.settings = settings;
     this.background = background;
     this.reporter = reporter;
+    this.cores = new Cores(settings.get(Options.SERVER_CORES));
     this.meter = new ActivityMeter(background.vitals()::nowMillis);
   }
 
@@ -140,7 +144,7 @@ public final class ParameterServer implements Server {
   /** On the background thread. */
   private LiveModel restore(Duty.Serve serve) throws IOException {
     Partitions partitions = Partitions.ofServer(serve.index(), serve.count());
-    Shard shard = new Shard(tables, partitions, Learning.of(settings, serve.schedule()));
+    Shard shard = new Shard(tables, partitions, Learning.of(settings, serve.schedule()), cores);
     if (serve.checkpoint() == null) {
       start.fill(shard);
     }

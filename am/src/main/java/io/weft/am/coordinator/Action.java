@@ -6,6 +6,7 @@ import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Something that the coordinator wants done. Storage actions must be carried out in order. */
 public sealed interface Action {
@@ -36,8 +37,13 @@ public sealed interface Action {
     }
   }
 
-  /** Make a staged checkpoint the newest, then prune the oldest. */
-  record Commit(long id, String folder, Tally tally, List<TaskState.Part> parts)
+  /**
+   * Make a staged checkpoint the newest, then prune the oldest.
+   *
+   * @param base for an increment, the checkpoint that it adds to
+   */
+  record Commit(
+      long id, String folder, Tally tally, List<TaskState.Part> parts, @Nullable String base)
       implements Action {}
 
   /** Remove a staged checkpoint. */

@@ -1,7 +1,6 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.Words;
-import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,11 +36,8 @@ final class Catalog {
         "Saved step %s as %s.".formatted(Words.number(checkpoint.step()), checkpoint.name()));
   }
 
-  void onPruned() {
-    whole
-        .subList(
-            Math.min(context.settings().get(Options.CHECKPOINTS_KEPT), whole.size()), whole.size())
-        .clear();
+  void onPruned(List<String> removed) {
+    whole.removeIf(checkpoint -> removed.contains(checkpoint.path()));
   }
 
   /** Falls back aloud to the one before, or fails the job. */

@@ -7,7 +7,9 @@ import io.weft.core.control.TaskState.CutState;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,7 @@ final class Checkpointing {
 
   private record Cutting(Attempt attempt, Duty.Cut cut) implements State {}
 
-  private record Committing(Attempt attempt, String folder, long since) implements State {}
+  private record Committing(Attempt attempt, Action.Commit commit, long since) implements State {}
 
   private final Context context;
   private final ServerGroup servers;
@@ -41,6 +43,7 @@ final class Checkpointing {
   private final Duration storageTimeout;
   private State state;
   private @Nullable Taken last;
+  private @Nullable Chain chain;
   private int failures;
   private int lateCuts;
   private int failuresBeforeUrgent;
@@ -86,8 +89,9 @@ final class Checkpointing {
    * Moves the present attempt on, or begins one that is due.
    *
    * @param urgent whether something waits for a checkpoint
+   * @param end the cursor of a lane that has ended
    */
-  void reconcile(boolean urgent) {
+  void reconcile(boolean urgent, long end) {
     failuresBeforeUrgent = urgent ? Math.min(failures, failuresBeforeUrgent) : failures;
     Duty.Servers serving = servers.serving();
     long generation = serving == null ? 0 : serving.generation();
@@ -99,7 +103,7 @@ final class Checkpointing {
       }
     } else if (state instanceof Cutting cutting) {
       if (cutting.attempt().generation() == generation) {
-        watch(cutting);
+        watch(cutting, end);
       } else {
         context.emit(new Action.Discard(cutting.cut().folder()));
         state = new Idle(context.now());
@@ -125,7 +129,7 @@ final class Checkpointing {
       return false;
     }
     long patience = FIRST_PATIENCE.toMillis() << Math.min(lateCuts, 4);
-    state = new Cutting(preparing.attempt(), new Duty.Cut(id, folder, patience, null));
+    state = new Cutting(preparing.attempt(), new Duty.Cut(id, folder, patience, null, false));
     return true;
   }
 
@@ -133,6 +137,11 @@ final class Checkpointing {
 
     if (state instanceof Committing committing && committing.attempt().id() == id) {
       last = new Taken(committing.attempt(), checkpoint);
+      long bytes = committing.commit().parts().stream().mapToLong(TaskState.Part::length).sum();
+      chain =
+          chain == null || committing.commit().base() == null
+              ? new Chain(id, checkpoint.path(), 0, 0)
+              : chain.with(id, checkpoint.path(), bytes);
       failures = 0;
       lateCuts = 0;
       state = new Idle(context.now());
@@ -155,7 +164,7 @@ final class Checkpointing {
     return urgent || backOff.compareTo(interval) < 0 ? backOff : interval;
   }
 
-  private void watch(Cutting cutting) {
+  private void watch(Cutting cutting, long end) {
     Duty.Cut cut = cutting.cut();
     List<TaskState.Server> all = servers.states();
     List<CutState> states =
@@ -170,14 +179,20 @@ final class Checkpointing {
       lateCuts += dropped.get(0).late() ? 1 : 0;
       onFailed(dropped.get(0).reason());
     } else if (cut.target() == null && held.size() == all.size()) {
+      List<Long> target = highest(held);
+      // The model is exported from the last checkpoint, which is therefore whole.
+      boolean increment = chain != null && chain.takes(held) && Collections.min(target) < end;
       state =
           new Cutting(
               cutting.attempt(),
-              new Duty.Cut(cut.id(), cut.folder(), cut.patienceMillis(), highest(held)));
+              new Duty.Cut(cut.id(), cut.folder(), cut.patienceMillis(), target, increment));
     } else if (written.size() == all.size()) {
       List<TaskState.Part> parts = written.stream().map(CutState.Written::part).toList();
-      context.emit(new Action.Commit(cut.id(), cut.folder(), written.get(0).tally(), parts));
-      state = new Committing(cutting.attempt(), cut.folder(), context.now());
+      String base = cut.increment() ? Objects.requireNonNull(chain).path() : null;
+      Action.Commit commit =
+          new Action.Commit(cut.id(), cut.folder(), written.get(0).tally(), parts, base);
+      context.emit(commit);
+      state = new Committing(cutting.attempt(), commit, context.now());
     }
   }
 
@@ -185,7 +200,7 @@ final class Checkpointing {
     if (state instanceof Cutting cutting) {
       context.emit(new Action.Discard(cutting.cut().folder()));
     } else if (state instanceof Committing committing) {
-      context.emit(new Action.Discard(committing.folder()));
+      context.emit(new Action.Discard(committing.commit().folder()));
     }
     failures++;
     lastFailure = reason;

@@ -199,8 +199,8 @@ public final class Coordinator {
       // Also for an attempt that was given up as too slow: the checkpoint is there all the same.
       catalog.onCommitted(committed.checkpoint());
       course.onCommitted(committed.id(), committed.checkpoint());
-    } else if (event instanceof Event.Pruned) {
-      catalog.onPruned();
+    } else if (event instanceof Event.Pruned pruned) {
+      catalog.onPruned(pruned.removed());
     } else if (event instanceof Event.StorageFailed failed) {
       course.onStorageFailed(failed.id(), failed.reason());
     } else if (event instanceof Event.Aborted aborted) {

@@ -5,6 +5,7 @@ import io.weft.core.control.Message;
 import io.weft.core.control.Metrics;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
+import java.util.List;
 
 /** Something that the coordinator is told. */
 public sealed interface Event {
@@ -69,7 +70,7 @@ public sealed interface Event {
   record Committed(long id, CheckpointRef checkpoint) implements Event {}
 
   /** All but the newest {@code --checkpoints-kept} checkpoints have been removed. */
-  record Pruned() implements Event {}
+  record Pruned(List<String> removed) implements Event {}
 
   /** The action with this id failed. */
   record StorageFailed(long id, String reason) implements Event {}

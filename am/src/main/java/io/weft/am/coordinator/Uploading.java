@@ -149,7 +149,8 @@ final class Uploading {
               attempt.id(),
               sending.folder(),
               new Tally(List.of(), attempt.step(), List.of(), List.of()),
-              sent.stream().flatMap(each -> each.parts().stream()).toList()));
+              sent.stream().flatMap(each -> each.parts().stream()).toList(),
+              null));
       state = new Committing(attempt, context.now());
     }
   }

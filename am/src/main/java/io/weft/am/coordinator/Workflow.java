@@ -1,5 +1,7 @@
 package io.weft.am.coordinator;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Role;
@@ -156,7 +158,7 @@ final class Workflow implements Course {
                     task.container()
                         .filter(held -> held.preemptionNoticed.isPresent())
                         .isPresent());
-    checkpointing.reconcile(needed || preempted);
+    checkpointing.reconcile(needed || preempted, requireNonNull(census).schedule().end());
     if (needed && checkpointing.failuresWhileUrgent() >= MOST_CHECKPOINT_FAILURES) {
       context.fail(
           "The job's last checkpoint failed %s: %s"

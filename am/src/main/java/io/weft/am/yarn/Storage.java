@@ -139,10 +139,13 @@ final class Storage {
             .toList();
     Checkpoint checkpoint =
         writer.commit(
-            new Path(commit.folder()), commit.tally().updates(), Json.write(commit.tally()), files);
+            new Path(commit.folder()),
+            commit.tally().updates(),
+            Json.write(commit.tally()),
+            files,
+            commit.base() == null ? null : new Path(commit.base()));
     events.accept(new Event.Committed(commit.id(), refTo(checkpoint)));
-    writer.prune(kept);
-    events.accept(new Event.Pruned());
+    events.accept(new Event.Pruned(writer.prune(kept).stream().map(Path::toString).toList()));
   }
 
   private void saveJournal() throws IOException {

@@ -75,6 +75,12 @@ public sealed interface Duty {
    * one: go on to exactly those cursors, take a snapshot, and write it to {@code folder}.
    *
    * @param patienceMillis how long a server holds training up before it drops the attempt
+   * @param increment whether to write only what has changed since the last snapshot
    */
-  record Cut(long id, String folder, long patienceMillis, @Nullable List<Long> target) {}
+  record Cut(
+      long id,
+      String folder,
+      long patienceMillis,
+      @Nullable List<Long> target,
+      boolean increment) {}
 }

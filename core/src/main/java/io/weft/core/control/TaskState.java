@@ -71,8 +71,12 @@ public sealed interface TaskState {
   sealed interface CutState {
     long id();
 
-    /** Applies nothing past these cursors. */
-    record Held(long id, List<Long> cursors) implements CutState {}
+    /**
+     * Applies nothing past these cursors.
+     *
+     * @param changes null if it has taken no snapshot in this generation
+     */
+    record Held(long id, List<Long> cursors, @Nullable Changes changes) implements CutState {}
 
     /** Has taken its snapshot, and trains on while that is written. */
     record Writing(long id) implements CutState {}
@@ -83,6 +87,9 @@ public sealed interface TaskState {
     /** Gave up; if {@code late}, because the target was not reached in time. */
     record Dropped(long id, String reason, boolean late) implements CutState {}
   }
+
+  /** The size of a server's rows that have changed since the cut {@code since}, and of them all. */
+  record Changes(long since, long bytes, long wholeBytes) {}
 
   /** One server's file in a checkpoint. */
   record Part(String name, long length, String checksum) {}

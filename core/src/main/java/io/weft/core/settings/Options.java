@@ -116,7 +116,13 @@ public final class Options {
           Parsers::megabytes,
           "A server's container. The servers share the model and the optimizer's state evenly.");
   public static final Option<Integer> SERVER_CORES =
-      add(SIZE, "server-cores", "N", "1", Parsers.integer(1, 1024), "Cores for each server.");
+      add(
+          SIZE,
+          "server-cores",
+          "N",
+          "1",
+          Parsers.integer(1, 1024),
+          "Cores for each server. They share its reads and updates; one moves its frames.");
   public static final Option<Integer> MASTER_MEMORY =
       add(
           SIZE,
@@ -224,7 +230,7 @@ public final class Options {
           "N",
           "3",
           Parsers.integer(1, 1000),
-          "How many checkpoints to keep.");
+          "How many whole checkpoints to keep, each with the increments on it.");
   public static final Option<Boolean> OVERWRITE =
       add(
           RESULTS,

@@ -36,7 +36,7 @@ final class SortedRows implements Closeable {
   private final int rowsPerRun;
   private final Path scratch;
   private final List<Run> runs = new ArrayList<>();
-  private final KeyIndex keys = new KeyIndex();
+  private final KeyIndex keys = KeyIndex.compact();
   private float[] values = new float[0];
 
   SortedRows(int width, long memoryBytes, Path scratch) {

@@ -19,6 +19,8 @@ import io.weft.data.Schema;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import io.weft.ps.Disk;
+import io.weft.ps.table.Cores;
+import io.weft.ps.table.Extent;
 import io.weft.ps.table.Learning;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
@@ -160,7 +162,9 @@ public class ModelExportTest {
     for (int index = 0; index < servers; index++) {
       int server = index;
       Partitions held = Partitions.ofServer(server, servers);
-      Shard shard = new Shard(TABLES, held, new Learning(OptimizerKind.ADAGRAD, 1, 0, 1e-12, 9));
+      Shard shard =
+          new Shard(
+              TABLES, held, new Learning(OptimizerKind.ADAGRAD, 1, 0, 1e-12, 9), new Cores(1));
       Parameters sum = shard.newParameters();
       Arrays.stream(keys)
           .filter(key -> Partitions.serverOf(key, servers) == server)
@@ -174,7 +178,7 @@ public class ModelExportTest {
       }
       shard.update(sum, new Step(1, 1, 1));
       ByteArrayOutputStream out = new ByteArrayOutputStream();
-      shard.snapshot().writeTo(out, () -> {});
+      shard.snapshot(Extent.WHOLE).writeTo(out, () -> {});
       disk.checkpoint.add(out.toByteArray());
     }
   }

@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import java.util.stream.Stream;
 
 /** One server's range of a dense table: the weights, then each of the optimizer's states. */
 final class DenseTable implements StoredTable {
@@ -10,14 +11,21 @@ final class DenseTable implements StoredTable {
   private final int start;
   private final int length;
   private final float[] row;
+  private final Cores cores;
+  private final Tile[] tiles;
 
-  DenseTable(Table table, Partitions held, Learning learning) {
+  DenseTable(Table table, Partitions held, Learning learning, Cores cores) {
+    this.cores = cores;
     this.optimizer = Optimizer.of(learning, table);
     this.held = held;
     this.width = table.width();
     this.start = held.denseStart(width);
     this.length = held.denseLength(width);
     this.row = new float[length * (1 + optimizer.states())];
+    this.tiles =
+        Stream.generate(() -> new Tile(optimizer, length))
+            .limit(cores.count())
+            .toArray(Tile[]::new);
     new FirstWeights(learning.seed(), table).fill(0, start, row, 0, length);
   }
 
@@ -29,7 +37,14 @@ final class DenseTable implements StoredTable {
   @Override
   public void update(KeyIndex keys, float[] gradient, Step step) {
     optimizer.begin(step);
-    optimizer.apply(row, 0, length, gradient, 0, 1);
+    cores.divide(
+        length,
+        share -> {
+          int from = share.start(length);
+          Tile tile = tiles[share.index()];
+          tile.update(row, from, share.end(length) - from, gradient, from, 1);
+          tile.flush();
+        });
   }
 
   @Override
@@ -51,7 +66,12 @@ final class DenseTable implements StoredTable {
   }
 
   @Override
-  public Frozen freeze() {
+  public long bytes(Extent extent) {
+    return (long) row.length * Float.BYTES;
+  }
+
+  @Override
+  public Frozen freeze(Extent extent) {
     // The next update rewrites every number, so copying on write would save nothing.
     float[] copy = row.clone();
     int states = stride();

@@ -8,13 +8,38 @@ import java.util.Arrays;
  * an open-addressing index. The index is built only when something is looked up.
  */
 public final class KeyIndex {
+  /** The percentage of cells that may be taken. */
+  private final int mostLoad;
+
+  /** The array of keys grows by its length shifted right by this. */
+  private final int growthShift;
+
   private long[] keys = new long[8];
   private int size;
 
-  /** Each cell is a slot plus one, or 0. It covers the first {@link #indexed} keys. */
+  /**
+   * A cell is 0, or a slot plus one in the bits that number the cells. The bits above those are
+   * from the key's hash, so that a search seldom reads another key.
+   */
   private int[] cells = new int[16];
 
+  /** The cells cover this many of the keys. */
   private int indexed;
+
+  /** An index that spends memory to be quick, for a batch. */
+  public KeyIndex() {
+    this(40, 1);
+  }
+
+  private KeyIndex(int mostLoad, int growthShift) {
+    this.mostLoad = mostLoad;
+    this.growthShift = growthShift;
+  }
+
+  /** An index of at most 19 bytes a key, for a table. */
+  public static KeyIndex compact() {
+    return new KeyIndex(80, 3);
+  }
 
   public int size() {
     return size;
@@ -34,20 +59,12 @@ public final class KeyIndex {
 
   /** The key's slot, which is {@link #size} as it was if the key is new. */
   public int add(long key) {
-    if (indexed < size || isCrowded(size + 1)) {
-      reindex(size + 1);
+    if (indexed < size) {
+      reindex(size);
     }
-    int cell = cellOf(key);
-    if (cells[cell] == 0) {
-      if (size == keys.length) {
-        // Slow growth, because in a server's table this array is a third of the memory.
-        keys = Arrays.copyOf(keys, size + Math.max(8, size >> 2));
-      }
-      keys[size++] = key;
-      cells[cell] = size;
-      indexed = size;
-    }
-    return cells[cell] - 1;
+    int hash = (int) Partitions.mix(key);
+    int cell = cellOf(key, hash);
+    return cells[cell] != 0 ? slotIn(cell) : append(key, hash, cell);
   }
 
   /** The key's slot, or -1. */
@@ -55,7 +72,7 @@ public final class KeyIndex {
     if (indexed < size) {
       reindex(size);
     }
-    return cells[cellOf(key)] - 1;
+    return slotIn(cellOf(key, (int) Partitions.mix(key)));
   }
 
   /** Replaces the keys with the buffer's next ones, which must be distinct. */
@@ -78,28 +95,65 @@ public final class KeyIndex {
     return LongBuffer.wrap(keys, 0, size);
   }
 
-  private int cellOf(long key) {
+  /** Reads the cell at which a search starts, to bring it into the processor's cache. */
+  int touch(int hash) {
+    return cells[hash & (cells.length - 1)];
+  }
+
+  /** The slot that a key of this hash most likely has, or -1. Reads no key. */
+  int guess(int hash) {
     int mask = cells.length - 1;
-    int cell = (int) Partitions.mix(key) & mask;
-    while (cells[cell] != 0 && keys[cells[cell] - 1] != key) {
+    int cell = hash & mask;
+    while (cells[cell] != 0 && ((cells[cell] ^ hash) & ~mask) != 0) {
       cell = (cell + 1) & mask;
     }
-    return cell;
+    return slotIn(cell);
   }
 
-  private boolean isCrowded(int count) {
-    return count > cells.length - (cells.length >> 2) - (cells.length >> 3);
+  private int slotIn(int cell) {
+    return (cells[cell] & (cells.length - 1)) - 1;
   }
 
-  private void reindex(int room) {
-    if (isCrowded(room)) {
-      int length = Integer.highestOneBit(room + room / 2 + room / 8) << 1;
-      cells = new int[Math.max(length, cells.length * 2)];
+  private int cellOf(long key, int hash) {
+    int mask = cells.length - 1;
+    for (int cell = hash & mask; ; cell = (cell + 1) & mask) {
+      int content = cells[cell];
+      if (content == 0 || (((content ^ hash) & ~mask) == 0 && keys[(content & mask) - 1] == key)) {
+        return cell;
+      }
+    }
+  }
+
+  private int append(long key, int hash, int cell) {
+    if (size == keys.length) {
+      keys = Arrays.copyOf(keys, size + Math.max(8, size >> growthShift));
+    }
+    keys[size++] = key;
+    if (isCrowded(size, cells.length)) {
+      reindex(size);
+    } else {
+      cells[cell] = (hash & -cells.length) | ++indexed;
+    }
+    return size - 1;
+  }
+
+  private boolean isCrowded(int count, int length) {
+    return 100L * count > (long) mostLoad * length;
+  }
+
+  private void reindex(int count) {
+    int length = cells.length;
+    while (isCrowded(count, length)) {
+      length = Math.multiplyExact(length, 2);
+    }
+    if (length > cells.length) {
+      cells = new int[length];
       indexed = 0;
     }
-    while (indexed < size) {
-      int cell = cellOf(keys[indexed]);
-      cells[cell] = ++indexed;
+    while (indexed < count) {
+      int hash = (int) Partitions.mix(keys[indexed]);
+      cells[cellOf(keys[indexed], hash)] = (hash & -length) | (indexed + 1);
+      indexed++;
     }
   }
 }

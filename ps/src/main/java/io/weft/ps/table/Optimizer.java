@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import java.util.Arrays;
 
 /**
  * Moves one table's weights. A row is {@code width} weights, then {@code width} numbers for each of
@@ -9,7 +10,8 @@ import io.weft.api.Table;
  * <p>A sparse row is touched only by the batches that hold its key. So that the objective is still
  * the one stated, a touch pays the penalties of all the updates since the last one.
  *
- * <p>Only exactly rounded arithmetic is used, so results do not depend on the JIT.
+ * <p>Only exactly rounded arithmetic is used, so results do not depend on the JIT. The loops are
+ * short because it vectorizes no long one.
  */
 abstract sealed class Optimizer {
   final float baseRate;
@@ -44,12 +46,13 @@ abstract sealed class Optimizer {
   /** The numbers kept beside each weight. */
   abstract int states();
 
-  /**
-   * Updates one row.
-   *
-   * @param elapsed the updates since this row's last, counting this one
-   */
-  abstract void apply(float[] row, int at, int width, float[] gradient, int from, float elapsed);
+  /** Updates the first {@code count} weights of a tile, and their state. Any thread may. */
+  abstract void apply(Tile tile, int count);
+
+  /** Whether an update is a plain sum, which needs no tile. */
+  boolean onlyAdds() {
+    return false;
+  }
 
   /** Whether {@link #apply} uses {@code elapsed}, so that a row must record its last update. */
   boolean needsElapsed() {
@@ -63,9 +66,37 @@ abstract sealed class Optimizer {
     updates = step.number();
   }
 
-  /** The proximal step of both penalties, which cannot overshoot zero however large it is. */
-  final float shrink(float weight, float size) {
-    return Math.copySign(Math.max(Math.abs(weight) - size * l1, 0), weight) / (1 + size * l2);
+  /** Steps against the gradient at each weight's own rate, then pays the penalties. */
+  final void descend(Tile tile, int count) {
+    float[] w = tile.weights;
+    float[] rates = tile.rates;
+    float[] elapsed = tile.elapsed;
+    float[] g = tile.gradient;
+    for (int j = 0; j < count; j++) {
+      w[j] -= rates[j] * g[j];
+      rates[j] *= elapsed[j];
+    }
+    // Proximal steps, which cannot overshoot zero however large they are.
+    if (l1 > 0) {
+      for (int j = 0; j < count; j++) {
+        w[j] -= clamp(w[j], rates[j] * l1);
+      }
+    }
+    if (l2 > 0) {
+      for (int j = 0; j < count; j++) {
+        w[j] /= 1 + rates[j] * l2;
+      }
+    }
+  }
+
+  private static float clamp(float value, float limit) {
+    return Math.max(-limit, Math.min(value, limit));
+  }
+
+  private static void multiply(float[] numbers, int count, float factor) {
+    for (int j = 0; j < count; j++) {
+      numbers[j] *= factor;
+    }
   }
 
   private static final class Sum extends Optimizer {
@@ -79,8 +110,13 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(float[] row, int at, int width, float[] gradient, int from, float elapsed) {
-      Parameters.addTo(row, at, gradient, from, width);
+    boolean onlyAdds() {
+      return true;
+    }
+
+    @Override
+    void apply(Tile tile, int count) {
+      Parameters.addTo(tile.weights, 0, tile.gradient, 0, count);
     }
   }
 
@@ -95,10 +131,10 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(float[] row, int at, int width, float[] gradient, int from, float elapsed) {
-      for (int j = 0; j < width; j++) {
-        row[at + j] = shrink(row[at + j] - rate * scale * gradient[from + j], rate * elapsed);
-      }
+    void apply(Tile tile, int count) {
+      multiply(tile.gradient, count, scale);
+      Arrays.fill(tile.rates, 0, count, rate);
+      descend(tile, count);
     }
   }
 
@@ -113,15 +149,19 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(float[] row, int at, int width, float[] gradient, int from, float elapsed) {
-      for (int j = 0; j < width; j++) {
-        float g = scale * gradient[from + j];
-        float squares = row[at + width + j] + g * g;
-        // One row's worth is added, so that a feature seen once does not take a full step.
-        float size = rate / ((float) Math.sqrt(squares) + scale);
-        row[at + j] = shrink(row[at + j] - size * g, size * elapsed);
-        row[at + width + j] = squares;
+    void apply(Tile tile, int count) {
+      float[] g = tile.gradient;
+      float[] squares = tile.firstState;
+      float[] rates = tile.rates;
+      float most = rate;
+      // One row's worth is added, so that a feature seen once does not take a full step.
+      float oneRow = scale;
+      multiply(g, count, scale);
+      for (int j = 0; j < count; j++) {
+        squares[j] += g[j] * g[j];
+        rates[j] = most / ((float) Math.sqrt(squares[j]) + oneRow);
       }
+      descend(tile, count);
     }
   }
 
@@ -142,20 +182,29 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(float[] row, int at, int width, float[] gradient, int from, float elapsed) {
-      for (int j = 0; j < width; j++) {
-        float g = scale * gradient[from + j];
-        // Kept in place of the sum of squares' root; 0 before the first touch, which makes the
-        // first weight, whatever it is, the centre of the first proximal term.
-        float before = row[at + 2 * width + j];
-        float root = Math.max(before - scale, 0);
-        float after = (float) Math.sqrt(root * root + g * g) + scale;
-        float z = row[at + width + j] + g - (after - before) / baseRate * row[at + j];
-        float pull = Math.max(Math.abs(z) - l1 * updates, 0);
-        row[at + j] = Math.copySign(pull, -z) / (after / baseRate + l2 * updates);
-        row[at + width + j] = z;
-        row[at + 2 * width + j] = after;
+    void apply(Tile tile, int count) {
+      float[] w = tile.weights;
+      float[] g = tile.gradient;
+      float[] z = tile.firstState;
+      // Kept in place of the sum of squares' root; 0 before the first touch, which makes the
+      // first weight, whatever it is, the centre of the first proximal term.
+      float[] before = tile.secondState;
+      float[] after = tile.rates;
+      float oneRow = scale;
+      multiply(g, count, scale);
+      for (int j = 0; j < count; j++) {
+        float root = Math.max(before[j] - oneRow, 0);
+        after[j] = (float) Math.sqrt(root * root + g[j] * g[j]) + oneRow;
       }
+      for (int j = 0; j < count; j++) {
+        z[j] = z[j] + g[j] - (after[j] - before[j]) / baseRate * w[j];
+      }
+      float lasso = l1 * updates;
+      float ridge = l2 * updates;
+      for (int j = 0; j < count; j++) {
+        w[j] = (clamp(z[j], lasso) - z[j]) / (after[j] / baseRate + ridge);
+      }
+      System.arraycopy(after, 0, before, 0, count);
     }
   }
 
@@ -164,6 +213,12 @@ abstract sealed class Optimizer {
     private static final float BETA1 = 0.9f;
     private static final float BETA2 = 0.999f;
     private static final float EPSILON = 1e-8f;
+
+    /**
+     * The moments of a unit that has gone quiet would decay into subnormal floats, on which
+     * processors are slow. Adding this and taking it away rounds those to zero.
+     */
+    private static final float TINY = 1e-20f;
 
     private float meanBias;
     private float squareBias;
@@ -185,16 +240,26 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(float[] row, int at, int width, float[] gradient, int from, float elapsed) {
-      for (int j = 0; j < width; j++) {
-        float g = scale * gradient[from + j];
-        float mean = BETA1 * row[at + width + j] + (1 - BETA1) * g;
-        float square = BETA2 * row[at + 2 * width + j] + (1 - BETA2) * g * g;
-        float size = rate / ((float) Math.sqrt(square / squareBias) + EPSILON);
-        row[at + j] = shrink(row[at + j] - size * mean / meanBias, size * elapsed);
-        row[at + width + j] = mean;
-        row[at + 2 * width + j] = square;
+    void apply(Tile tile, int count) {
+      float[] g = tile.gradient;
+      float[] means = tile.firstState;
+      float[] squares = tile.secondState;
+      float[] rates = tile.rates;
+      float most = rate;
+      float meanScale = 1 / meanBias;
+      float squareScale = 1 / squareBias;
+      multiply(g, count, scale);
+      for (int j = 0; j < count; j++) {
+        squares[j] = BETA2 * squares[j] + (1 - BETA2) * g[j] * g[j] + TINY - TINY;
       }
+      for (int j = 0; j < count; j++) {
+        means[j] = BETA1 * means[j] + (1 - BETA1) * g[j] + TINY - TINY;
+        g[j] = means[j] * meanScale;
+      }
+      for (int j = 0; j < count; j++) {
+        rates[j] = most / ((float) Math.sqrt(squares[j] * squareScale) + EPSILON);
+      }
+      descend(tile, count);
     }
   }
 }

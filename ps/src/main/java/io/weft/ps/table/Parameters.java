@@ -41,6 +41,10 @@ public final class Parameters implements Values {
     throw new IllegalArgumentException("tables() did not declare the table " + table);
   }
 
+  int tables() {
+    return values.length;
+  }
+
   public int length(int table) {
     Table spec = tables.get(table);
     return spec.isSparse()
@@ -117,6 +121,11 @@ public final class Parameters implements Values {
   }
 
   static void addTo(float[] sum, int at, float[] more, int from, int count) {
+    if (count == 1) {
+      // Setting up the loop would cost more than its one turn.
+      sum[at] += more[from];
+      return;
+    }
     for (int j = 0; j < count; j++) {
       sum[at + j] += more[from + j];
     }

@@ -22,7 +22,11 @@ public record Partitions(int first, int end) {
   }
 
   static int of(long key) {
-    return (int) (mix(key) >>> (Long.SIZE - BITS));
+    return ofHash(mix(key));
+  }
+
+  static int ofHash(long hash) {
+    return (int) (hash >>> (Long.SIZE - BITS));
   }
 
   /** Where a partition's range starts in a dense table. */

@@ -16,7 +16,7 @@ public final class Shard {
   private final List<StoredTable> stored;
 
   /** A shard to which nothing has been applied. */
-  public Shard(List<Table> tables, Partitions partitions, Learning learning) {
+  public Shard(List<Table> tables, Partitions partitions, Learning learning, Cores cores) {
     this.tables = tables;
     this.partitions = partitions;
     this.stored =
@@ -24,17 +24,18 @@ public final class Shard {
             .<StoredTable>map(
                 table ->
                     table.isSparse()
-                        ? new SparseTable(table, partitions, learning)
-                        : new DenseTable(table, partitions, learning))
+                        ? new SparseTable(table, partitions, learning, cores)
+                        : new DenseTable(table, partitions, learning, cores))
             .toList();
   }
 
   /** The shard at one instant, which another thread may write, once, while training goes on. */
   public final class Snapshot implements AutoCloseable {
-    private final List<StoredTable.Frozen> frozen =
-        stored.stream().map(StoredTable::freeze).toList();
+    private final List<StoredTable.Frozen> frozen;
 
-    private Snapshot() {}
+    private Snapshot(Extent extent) {
+      frozen = stored.stream().map(table -> table.freeze(extent)).toList();
+    }
 
     public void writeTo(OutputStream out, Beat onProgress) throws IOException {
       SnapshotWriter writer = new SnapshotWriter(out, tables.size(), onProgress);
@@ -93,8 +94,13 @@ public final class Shard {
   }
 
   /** Taking one spoils any earlier snapshot that is not yet written. */
-  public Snapshot snapshot() {
-    return new Snapshot();
+  public Snapshot snapshot(Extent extent) {
+    return new Snapshot(extent);
+  }
+
+  /** About how large a snapshot would be. */
+  public long bytes(Extent extent) {
+    return stored.stream().mapToLong(table -> table.bytes(extent)).sum();
   }
 
   /** The name of this shard's file in a checkpoint: its first and last partition. */
@@ -110,7 +116,9 @@ public final class Shard {
         new Partitions(Integer.parseInt(ends[0]), Integer.parseInt(ends[1]) + 1));
   }
 
-  /** Takes this shard's partitions from one file of a checkpoint. */
+  /**
+   * Takes this shard's partitions from one file of a checkpoint, over any rows of the same keys.
+   */
   public void load(InputStream in, Beat onProgress) throws IOException {
     SnapshotReader.read(
         in,

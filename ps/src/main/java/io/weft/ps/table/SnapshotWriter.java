@@ -17,9 +17,19 @@ final class SnapshotWriter {
   /** Stands where a chunk's partition would, after a table's last chunk. */
   static final int END_OF_TABLE = -1;
 
+  /** A sparse chunk ends once it has this many floats, so it has at most a block more. */
+  private static final int CHUNK_FLOATS = 4096;
+
   private final LittleEndianDataOutputStream out;
   private final Beat onProgress;
   private ByteBuffer buffer = ByteBuffer.allocate(0);
+
+  /** The sparse chunk in the making. */
+  private final LongBuffer keys = LongBuffer.allocate(2 * CHUNK_FLOATS);
+
+  private FloatBuffer rows = FloatBuffer.allocate(0);
+  private int partition;
+  private int stride;
 
   SnapshotWriter(OutputStream out, int tables, Beat onProgress) throws IOException {
     this.out = new LittleEndianDataOutputStream(out);
@@ -34,16 +44,34 @@ final class SnapshotWriter {
     out.writeBoolean(table.isSparse());
     out.writeInt(table.width());
     out.writeInt(stride);
+    this.stride = stride;
+    rows = FloatBuffer.allocate(2 * CHUNK_FLOATS + stride);
     content.writeTo(this);
+    endSparseChunk();
     out.writeInt(END_OF_TABLE);
   }
 
-  void sparseChunk(int partition, LongBuffer keys, FloatBuffer rows) throws IOException {
-    int count = keys.remaining();
-    begin(partition, count, count * Long.BYTES + rows.remaining() * Float.BYTES);
-    buffer.asLongBuffer().put(keys);
-    buffer.position(buffer.position() + count * Long.BYTES).asFloatBuffer().put(rows);
-    end();
+  /** Adds neighbouring rows of one block. */
+  void sparseRows(int of, LongBuffer allKeys, int first, int count, float[] block, int at)
+      throws IOException {
+    if (of != partition || rows.position() >= CHUNK_FLOATS) {
+      endSparseChunk();
+    }
+    partition = of;
+    keys.put(allKeys.array(), allKeys.arrayOffset() + first, count);
+    rows.put(block, at, count * stride);
+  }
+
+  private void endSparseChunk() throws IOException {
+    int count = keys.position();
+    if (count > 0) {
+      begin(partition, count, count * Long.BYTES + rows.position() * Float.BYTES);
+      buffer.asLongBuffer().put(keys.flip());
+      buffer.position(buffer.position() + count * Long.BYTES).asFloatBuffer().put(rows.flip());
+      keys.clear();
+      rows.clear();
+      end();
+    }
   }
 
   void denseChunk(int partition, int count, float[] row, int at, int pitch, int states)

@@ -1,9 +1,9 @@
 package io.weft.ps.table;
 
 import java.io.IOException;
-import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,11 @@ final class SparsePartition {
   private final int number;
   private final int stride;
   private final int shift;
-  private final KeyIndex keys = new KeyIndex();
+  private final KeyIndex keys = KeyIndex.compact();
+
+  /** The rows written since the last snapshot. */
+  private BitSet changed = new BitSet();
+
   private float[][] blocks = new float[0][];
   private @Nullable Snapshot snapshot;
 
@@ -27,13 +31,13 @@ final class SparsePartition {
     this.shift = 31 - Integer.numberOfLeadingZeros(Math.max(1, BLOCK_FLOATS / stride));
   }
 
-  int size() {
-    return keys.size();
+  KeyIndex keys() {
+    return keys;
   }
 
-  /** A key's row, or -1. */
-  int find(long key) {
-    return keys.find(key);
+  long bytes(Extent extent) {
+    long rows = extent == Extent.WHOLE ? keys.size() : changed.cardinality();
+    return rows * (Long.BYTES + (long) stride * Float.BYTES);
   }
 
   /** A key's row, which is all zeros if the key is new. */
@@ -54,6 +58,7 @@ final class SparsePartition {
   }
 
   float[] writableBlock(int row) {
+    changed.set(row);
     int block = row >>> shift;
     if (snapshot != null) {
       float[][] shared = snapshot.blocks;
@@ -71,31 +76,39 @@ final class SparsePartition {
   }
 
   /** An earlier snapshot that is still being written is spoilt by this, and must be thrown away. */
-  StoredTable.Frozen freeze() {
-    snapshot = new Snapshot(keys.view(), blocks.clone());
+  StoredTable.Frozen freeze(Extent extent) {
+    if (extent == Extent.WHOLE) {
+      changed.set(0, keys.size());
+    }
+    snapshot = new Snapshot(keys.view(), changed, blocks.clone());
+    changed = new BitSet(keys.size());
     return snapshot;
   }
 
   private final class Snapshot implements StoredTable.Frozen {
     private final LongBuffer frozenKeys;
+    private final BitSet rows;
 
     /** Null once written, which lets the old blocks go and ends the copying. */
     private volatile float @Nullable [][] blocks;
 
-    Snapshot(LongBuffer frozenKeys, float[][] blocks) {
+    Snapshot(LongBuffer frozenKeys, BitSet rows, float[][] blocks) {
+      this.rows = rows;
       this.frozenKeys = frozenKeys;
       this.blocks = blocks;
     }
 
     @Override
     public void writeTo(SnapshotWriter out) throws IOException {
-      float[][] rows = Objects.requireNonNull(blocks);
-      for (int row = 0; row < frozenKeys.limit(); row += 1 << shift) {
-        int count = Math.min(1 << shift, frozenKeys.limit() - row);
-        out.sparseChunk(
-            number,
-            frozenKeys.slice(row, count),
-            FloatBuffer.wrap(rows[row >>> shift], 0, count * stride));
+      float[][] frozen = Objects.requireNonNull(blocks);
+      for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row)) {
+        int blockEnd = ((row >>> shift) + 1) << shift;
+        int end = row + 1;
+        while (end < blockEnd && rows.get(end)) {
+          end++;
+        }
+        out.sparseRows(number, frozenKeys, row, end - row, frozen[row >>> shift], offset(row));
+        row = end;
       }
       release();
     }

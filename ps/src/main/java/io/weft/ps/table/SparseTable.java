@@ -10,6 +10,12 @@ final class SparseTable implements StoredTable {
   /** A row records its last update modulo this, which a float holds exactly. */
   private static final int STAMPS = 1 << 24;
 
+  /** Finding a key takes about as long as moving this many numbers. */
+  private static final int KEY_COST = 16;
+
+  private static final Cores.Share EVERY_PARTITION = new Cores.Share(0, 1);
+
+  private final Cores cores;
   private final Optimizer optimizer;
   private final FirstWeights first;
   private final int firstPartition;
@@ -18,7 +24,13 @@ final class SparseTable implements StoredTable {
   private final int stride;
   private final boolean stamped;
 
-  SparseTable(Table table, Partitions held, Learning learning) {
+  /** One of each for every thread. */
+  private final Lookup[] lookups;
+
+  private final Tile[] tiles;
+
+  SparseTable(Table table, Partitions held, Learning learning, Cores cores) {
+    this.cores = cores;
     optimizer = Optimizer.of(learning, table);
     first = new FirstWeights(learning.seed(), table);
     width = table.width();
@@ -27,46 +39,42 @@ final class SparseTable implements StoredTable {
     firstPartition = held.first();
     partitions = new SparsePartition[held.end() - held.first()];
     Arrays.setAll(partitions, p -> new SparsePartition(firstPartition + p, stride));
+    lookups = new Lookup[cores.count()];
+    Arrays.setAll(lookups, thread -> new Lookup(partitions, firstPartition, stride));
+    tiles = new Tile[cores.count()];
+    Arrays.setAll(tiles, thread -> new Tile(optimizer, width));
   }
 
   @Override
   public void read(KeyIndex keys, float[] out) {
-    for (int i = 0; i < keys.size(); i++) {
-      long key = keys.key(i);
-      SparsePartition partition = partitionOf(key);
-      int row = partition.find(key);
-      if (row < 0) {
-        first.fill(key, 0, out, i * width, width);
-      } else if (width == 1) {
-        out[i] = partition.block(row)[partition.offset(row)];
-      } else {
-        System.arraycopy(partition.block(row), partition.offset(row), out, i * width, width);
-      }
-    }
+    cores.divide(
+        cost(keys),
+        share -> {
+          Lookup lookup = lookups[share.index()];
+          int end = share.end(keys.size());
+          for (int next = share.start(keys.size()); next < end; ) {
+            next = lookup.next(keys, next, end, EVERY_PARTITION);
+            readRows(lookup, keys, out);
+          }
+        });
   }
 
+  /** Each thread has its own partitions, so the result does not depend on their number. */
   @Override
   public void update(KeyIndex keys, float[] gradient, Step step) {
     optimizer.begin(step);
     int now = (int) (step.number() % STAMPS);
-    for (int i = 0; i < keys.size(); i++) {
-      long key = keys.key(i);
-      SparsePartition partition = partitionOf(key);
-      int known = partition.size();
-      int row = partition.add(key);
-      float[] block = partition.writableBlock(row);
-      int at = partition.offset(row);
-      if (row == known) {
-        first.fill(key, 0, block, at, width);
-      }
-      int elapsed = 1;
-      if (stamped) {
-        // A new row owes nothing for the time before it existed, or it would lose its first value.
-        elapsed = row == known ? 1 : (now - (int) block[at + stride - 1]) & (STAMPS - 1);
-        block[at + stride - 1] = now;
-      }
-      optimizer.apply(block, at, width, gradient, i * width, elapsed);
-    }
+    cores.divide(
+        cost(keys),
+        share -> {
+          Lookup lookup = lookups[share.index()];
+          Tile tile = tiles[share.index()];
+          for (int next = 0; next < keys.size(); ) {
+            next = lookup.next(keys, next, keys.size(), share);
+            updateRows(lookup, tile, keys, gradient, now);
+          }
+          tile.flush();
+        });
   }
 
   @Override
@@ -94,9 +102,17 @@ final class SparseTable implements StoredTable {
   }
 
   @Override
-  public Frozen freeze() {
+  public long bytes(Extent extent) {
+    return Arrays.stream(partitions).mapToLong(partition -> partition.bytes(extent)).sum();
+  }
+
+  @Override
+  public Frozen freeze(Extent extent) {
     List<Frozen> frozen =
-        Arrays.stream(partitions).filter(p -> p.size() > 0).map(SparsePartition::freeze).toList();
+        Arrays.stream(partitions)
+            .filter(partition -> partition.keys().size() > 0)
+            .map(partition -> partition.freeze(extent))
+            .toList();
     return new Frozen() {
       @Override
       public void writeTo(SnapshotWriter out) throws IOException {
@@ -114,7 +130,7 @@ final class SparseTable implements StoredTable {
 
   void clearUnknown(KeyIndex keys, float[] out) {
     for (int i = 0; i < keys.size(); i++) {
-      if (partitionOf(keys.key(i)).find(keys.key(i)) < 0) {
+      if (partitionOf(keys.key(i)).keys().find(keys.key(i)) < 0) {
         Arrays.fill(out, i * width, (i + 1) * width, 0);
       }
     }
@@ -122,5 +138,44 @@ final class SparseTable implements StoredTable {
 
   private SparsePartition partitionOf(long key) {
     return partitions[Partitions.of(key) - firstPartition];
+  }
+
+  private long cost(KeyIndex keys) {
+    return (long) keys.size() * (KEY_COST + width);
+  }
+
+  private void readRows(Lookup lookup, KeyIndex keys, float[] out) {
+    for (int i = 0; i < lookup.size(); i++) {
+      int slot = lookup.slot(i);
+      int row = lookup.row(i, keys.key(slot));
+      if (row < 0) {
+        first.fill(keys.key(slot), 0, out, slot * width, width);
+      } else {
+        SparsePartition partition = lookup.partition(i);
+        Tile.copy(partition.block(row), partition.offset(row), out, slot * width, width);
+      }
+    }
+  }
+
+  private void updateRows(Lookup lookup, Tile tile, KeyIndex keys, float[] gradient, int now) {
+    for (int i = 0; i < lookup.size(); i++) {
+      int slot = lookup.slot(i);
+      long key = keys.key(slot);
+      SparsePartition partition = lookup.partition(i);
+      int found = lookup.row(i, key);
+      int row = found < 0 ? partition.add(key) : found;
+      float[] block = partition.writableBlock(row);
+      int at = partition.offset(row);
+      if (found < 0) {
+        first.fill(key, 0, block, at, width);
+      }
+      int elapsed = 1;
+      if (stamped) {
+        // A new row owes nothing for the time before it existed, or it would lose its first value.
+        elapsed = found < 0 ? 1 : (now - (int) block[at + stride - 1]) & (STAMPS - 1);
+        block[at + stride - 1] = now;
+      }
+      tile.update(block, at, width, gradient, slot * width, elapsed);
+    }
   }
 }

@@ -18,8 +18,11 @@ sealed interface StoredTable permits SparseTable, DenseTable {
   /** Takes one chunk of a snapshot, for a partition that this server holds. */
   void load(SnapshotReader.Chunk chunk);
 
-  /** The table as it is now. Later updates do not show in the result. */
-  Frozen freeze();
+  /** About how large a snapshot would be. */
+  long bytes(Extent extent);
+
+  /** The table as it is now. Later updates do not show in the result, and count as changes. */
+  Frozen freeze(Extent extent);
 
   /** A table at one instant. Another thread may write it, once. */
   interface Frozen {

@@ -37,7 +37,8 @@ public class OptimizerTest {
             Table.sparse("sparse", 3).withInitialRange(0.5f),
             Table.dense("dense", 3).withInitialRange(0.5f),
             Table.sparse("free", 3).withInitialRange(0.5f).withUpdate(Table.Update.UNPENALIZED));
-    Shard shard = new Shard(tables, Partitions.ALL, new Learning(kind, 0.1, 0.01, 0.05, 1));
+    Shard shard =
+        new Shard(tables, Partitions.ALL, new Learning(kind, 0.1, 0.01, 0.05, 1), new Cores(1));
     Parameters weights = holder(shard, 7);
     shard.read(weights);
     Reference[] references = new Reference[9];
@@ -83,7 +84,8 @@ public class OptimizerTest {
         new Shard(
             List.of(Table.sparse("counts", 1).withUpdate(Table.Update.SUMMED)),
             Partitions.ALL,
-            new Learning(kind, 0.1, 5, 5, 1));
+            new Learning(kind, 0.1, 5, 5, 1),
+            new Cores(1));
     Parameters counts = holder(shard, 7);
     counts.values(0)[0] = 3;
     shard.update(counts, new Step(1, 10, 1));
@@ -96,7 +98,10 @@ public class OptimizerTest {
   public void aZeroGradientLeavesAZeroWeightAtZero() {
     Shard shard =
         new Shard(
-            List.of(Table.sparse("w", 1)), Partitions.ALL, new Learning(kind, 0.1, 0.1, 0.1, 1));
+            List.of(Table.sparse("w", 1)),
+            Partitions.ALL,
+            new Learning(kind, 0.1, 0.1, 0.1, 1),
+            new Cores(1));
     Parameters numbers = holder(shard, 7);
     shard.update(numbers, new Step(1, 10, 1));
     shard.read(numbers);
@@ -104,7 +109,7 @@ public class OptimizerTest {
   }
 
   private static double[] train(Problem problem, Learning learning) {
-    Shard shard = new Shard(List.of(Table.sparse("w", 1)), Partitions.ALL, learning);
+    Shard shard = new Shard(List.of(Table.sparse("w", 1)), Partitions.ALL, learning, new Cores(1));
     Parameters weights = holder(shard, LongStream.range(0, FEATURES).toArray());
     Parameters gradient = shard.newParameters();
     List<Integer> order = new ArrayList<>(IntStream.range(0, ROWS).boxed().toList());

@@ -69,9 +69,9 @@ public class ShardTest {
   @Test
   public void aPullInsertsNothing() throws IOException {
     Servers servers = new Servers(1, ADAM);
-    byte[] untouched = bytes(servers.shards.get(0).snapshot());
+    byte[] untouched = bytes(servers.shards.get(0).snapshot(Extent.WHOLE));
     servers.weights();
-    assertThat(bytes(servers.shards.get(0).snapshot())).isEqualTo(untouched);
+    assertThat(bytes(servers.shards.get(0).snapshot(Extent.WHOLE))).isEqualTo(untouched);
   }
 
   @Test
@@ -82,12 +82,13 @@ public class ShardTest {
     for (int round = 0; round < 2; round++) {
       busy.train(2);
       still.train(busy.updates - still.updates);
-      Shard.Snapshot snapshot = busy.shards.get(0).snapshot();
+      Shard.Snapshot snapshot = busy.shards.get(0).snapshot(Extent.WHOLE);
       busy.train(1);
       ByteArrayOutputStream written = new ByteArrayOutputStream();
       int[] chunks = {0};
       snapshot.writeTo(written, () -> busy.train(chunks[0]++ % 1030 < 8 ? 1 : 0));
-      assertThat(written.toByteArray()).isEqualTo(bytes(still.shards.get(0).snapshot()));
+      assertThat(written.toByteArray())
+          .isEqualTo(bytes(still.shards.get(0).snapshot(Extent.WHOLE)));
     }
     still.train(busy.updates - still.updates);
     assertThat(busy.weights()).isEqualTo(still.weights());
@@ -110,8 +111,53 @@ public class ShardTest {
   }
 
   @Test
+  public void aChainOfIncrementsRestoresBitForBitOnAnotherNumberOfServers() throws IOException {
+    for (int count : new int[] {1, 2, 7}) {
+      Servers trained = new Servers(3, ADAM);
+      Servers restored = new Servers(count, ADAM);
+      for (Extent extent : List.of(Extent.WHOLE, Extent.CHANGES, Extent.CHANGES, Extent.CHANGES)) {
+        trained.train(2);
+        trained.saveInto(restored, extent);
+      }
+      trained.train(2);
+      restored.train(2);
+      assertThat(restored.weights()).as("on %s servers", count).isEqualTo(trained.weights());
+    }
+  }
+
+  @Test
+  public void anIncrementHoldsOnlyTheRowsThatChanged() throws IOException {
+    Shard shard = new Shard(List.of(Table.sparse("w", 8)), Partitions.ALL, ADAM, new Cores(1));
+    touch(shard, 10_000, 1);
+    int whole = bytes(shard.snapshot(Extent.WHOLE)).length;
+    touch(shard, 100, 2);
+
+    assertThat(shard.bytes(Extent.CHANGES)).isEqualTo(shard.bytes(Extent.WHOLE) / 100);
+    assertThat(bytes(shard.snapshot(Extent.CHANGES)).length).isBetween(whole / 110, whole / 90);
+    assertThat(shard.bytes(Extent.CHANGES)).isZero();
+  }
+
+  @Test
+  public void theResultDoesNotDependOnTheCores() throws IOException {
+    List<Table> tables =
+        List.of(Table.sparse("w", 5).withInitialRange(1), Table.dense("d", 300_001));
+    List<byte[]> saved = new ArrayList<>();
+    List<float[]> read = new ArrayList<>();
+    for (int cores : new int[] {1, 3}) {
+      Shard shard = new Shard(tables, Partitions.ALL, ADAM, new Cores(cores));
+      touch(shard, 20_000, 1);
+      Parameters weights = touch(shard, 30_000, 2);
+      shard.read(weights);
+      read.add(weights.values(0));
+      saved.add(bytes(shard.snapshot(Extent.WHOLE)));
+    }
+    assertThat(saved.get(1)).isEqualTo(saved.get(0));
+    assertThat(read.get(1)).isEqualTo(read.get(0));
+  }
+
+  @Test
   public void aServerReadsOnlyTheFilesThatOverlapIt() {
-    Shard second = new Shard(TABLES, Partitions.ofServer(1, 4), ADAM);
+    Shard second = new Shard(TABLES, Partitions.ofServer(1, 4), ADAM, new Cores(1));
     assertThat(second.fileName()).isEqualTo("partitions-0256-0511");
     assertThat(
             Stream.of("0000-0255", "0000-0256", "0511-0600", "0512-1023", "0000-1023")
@@ -160,6 +206,20 @@ public class ShardTest {
     }
   }
 
+  private static Parameters touch(Shard shard, int keys, int update) {
+    Parameters gradient = shard.newParameters();
+    LongStream.range(0, keys).forEach(gradient.keys()::add);
+    gradient.zero();
+    Random random = new Random(update);
+    for (int table = 0; table < gradient.tables(); table++) {
+      for (int at = 0; at < gradient.length(table); at++) {
+        gradient.values(table)[at] = random.nextFloat();
+      }
+    }
+    shard.update(gradient, new Step(update, 1, 1));
+    return gradient;
+  }
+
   private static void assertMismatch(
       List<Table> tables, Learning learning, byte[] file, String words) {
     assertThatThrownBy(() -> load(tables, learning, file))
@@ -168,16 +228,17 @@ public class ShardTest {
   }
 
   private static void load(List<Table> tables, Learning learning, byte[] file) throws IOException {
-    new Shard(tables, Partitions.ALL, learning).load(new ByteArrayInputStream(file), () -> {});
+    new Shard(tables, Partitions.ALL, learning, new Cores(1))
+        .load(new ByteArrayInputStream(file), () -> {});
   }
 
   private static byte[] smallFile(List<Table> tables) throws IOException {
-    Shard shard = new Shard(tables, Partitions.ALL, ADAM);
+    Shard shard = new Shard(tables, Partitions.ALL, ADAM, new Cores(1));
     Parameters gradient = shard.newParameters();
     gradient.keys().add(7);
     gradient.zero();
     shard.update(gradient, new Step(1, 1, 1));
-    return bytes(shard.snapshot());
+    return bytes(shard.snapshot(Extent.WHOLE));
   }
 
   private static byte[] bytes(Shard.Snapshot snapshot) throws IOException {
@@ -195,7 +256,7 @@ public class ShardTest {
     Servers(int count, Learning learning) {
       this.learning = learning;
       for (int server = 0; server < count; server++) {
-        shards.add(new Shard(TABLES, Partitions.ofServer(server, count), learning));
+        shards.add(new Shard(TABLES, Partitions.ofServer(server, count), learning, new Cores(1)));
       }
     }
 
@@ -235,16 +296,20 @@ public class ShardTest {
 
     Servers resharded(int count) throws IOException {
       Servers next = new Servers(count, learning);
+      saveInto(next, Extent.WHOLE);
+      return next;
+    }
+
+    void saveInto(Servers next, Extent extent) throws IOException {
       next.updates = updates;
       for (Shard old : shards) {
-        byte[] file = bytes(old.snapshot());
+        byte[] file = bytes(old.snapshot(extent));
         for (Shard shard : next.shards) {
           if (shard.needs(old.fileName())) {
             shard.load(new ByteArrayInputStream(file), () -> {});
           }
         }
       }
-      return next;
     }
 
     private Parameters holder(int server, LongStream keys) {

@@ -39,7 +39,12 @@ final class CheckpointsAreConsistentCuts implements Invariant {
     }
     Map<Long, Float> counts = new TreeMap<>();
     List<Float> keySums = new ArrayList<>();
-    checkpoint.files.values().forEach(file -> read(file, counts, keySums));
+    for (StoredCheckpoint link : checkpoint.chain()) {
+      Map<Long, Float> own = new TreeMap<>();
+      keySums.clear();
+      link.files.values().forEach(file -> read(file, own, keySums));
+      counts.putAll(own);
+    }
     require(counts.equals(expected), "%s counts %s, not %s", checkpoint.path, counts, expected);
     require(
         keySums.equals(Collections.nCopies(CountingTrainer.KEY_SUM.width(), (float) keySum)),

@@ -25,6 +25,7 @@ final class Coverage {
     OLD_MASTER_FENCED,
     CHECKPOINT_DISCARDED,
     CHECKPOINT_SET_ASIDE,
+    INCREMENT_COMMITTED,
     THREADS_DUMPED,
     NODE_BLACKLISTED,
     JOB_FAILED
@@ -49,6 +50,9 @@ final class Coverage {
             action -> {
               note(Situation.CHECKPOINT_DISCARDED, action instanceof Action.Discard);
               note(Situation.CHECKPOINT_SET_ASIDE, action instanceof Action.SetAside);
+              note(
+                  Situation.INCREMENT_COMMITTED,
+                  action instanceof Action.Commit commit && commit.base() != null);
               note(Situation.THREADS_DUMPED, action instanceof Action.Dump);
               note(Situation.NODE_BLACKLISTED, action instanceof Action.Blacklist);
             });

@@ -43,10 +43,10 @@ final class FailuresAreJustified implements Invariant {
     }
     if (cause.contains("No checkpoint is whole")) {
       return !checkpoints.isEmpty()
-          && checkpoints.stream().noneMatch(checkpoint -> checkpoint.damaged.isEmpty());
+          && checkpoints.stream().noneMatch(StoredCheckpoint::isRestorable);
     }
     if (cause.contains("Submit the job again to resume from an earlier one")) {
-      return !world.hdfs.newest().damaged.isEmpty();
+      return !world.hdfs.newest().isRestorable();
     }
     if (cause.contains("last checkpoint failed") || cause.contains("could be written")) {
       return world.hdfs.failures() > 0;

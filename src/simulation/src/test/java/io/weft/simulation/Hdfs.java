@@ -140,15 +140,27 @@ final class Hdfs {
     }
     staged.remove(commit.folder());
     StoredCheckpoint checkpoint =
-        new StoredCheckpoint("/checkpoints/checkpoint-" + ++sequence, commit.tally(), files);
+        new StoredCheckpoint(
+            "/checkpoints/checkpoint-" + ++sequence,
+            commit.tally(),
+            files,
+            commit.base() == null ? null : find(commit.base()).orElseThrow());
     checkpoints.add(checkpoint);
     world.invariants.forEach(invariant -> invariant.onCommit(checkpoint));
     return checkpoint.ref();
   }
 
-  void prune(Master master, int kept) throws IOException {
+  List<String> prune(Master master, int kept) throws IOException {
     checkHeld(master);
-    checkpoints.subList(0, Math.max(0, checkpoints.size() - kept)).clear();
+    int first = checkpoints.size();
+    for (int whole = 0; whole < kept && first > 0; ) {
+      StoredCheckpoint next = checkpoints.get(--first);
+      whole += next.base == null && !next.damaged.contains(StoredCheckpoint.MANIFEST) ? 1 : 0;
+    }
+    List<StoredCheckpoint> older = checkpoints.subList(0, first);
+    List<String> removed = older.stream().map(checkpoint -> checkpoint.path).toList();
+    older.clear();
+    return removed;
   }
 
   void discard(Master master, String folder) throws IOException {

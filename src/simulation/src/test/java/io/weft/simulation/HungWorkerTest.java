@@ -54,7 +54,8 @@ public class HungWorkerTest {
 
     job.succeeds();
 
-    assertThat(refused).extracting(Request::lanes).containsExactly(lanes, lanes);
+    // The first refusal ends the session, so the other server may never be asked.
+    assertThat(refused).extracting(Request::lanes).containsOnly(lanes);
   }
 
   private void assertRestartedInPlace(String cause, String threads) {

@@ -33,8 +33,8 @@ final class Storage {
           commit.id(),
           () -> {
             master.post(new Event.Committed(commit.id(), hdfs.commit(master, commit)));
-            hdfs.prune(master, master.application.settings.get(Options.CHECKPOINTS_KEPT));
-            master.post(new Event.Pruned());
+            int kept = master.application.settings.get(Options.CHECKPOINTS_KEPT);
+            master.post(new Event.Pruned(hdfs.prune(master, kept)));
           });
     } else if (action instanceof Action.Discard discard) {
       attempt(0, () -> hdfs.discard(master, discard.folder()));

@@ -2,7 +2,9 @@ package io.weft.simulation;
 
 import io.weft.am.coordinator.CheckpointRef;
 import io.weft.core.control.Tally;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -15,7 +17,11 @@ final class StoredCheckpoint {
   final Map<String, byte[]> files;
   final Set<String> damaged = new HashSet<>();
 
-  StoredCheckpoint(String path, Tally tally, Map<String, byte[]> files) {
+  /** What it adds to; null if it is whole. */
+  final StoredCheckpoint base;
+
+  StoredCheckpoint(String path, Tally tally, Map<String, byte[]> files, StoredCheckpoint base) {
+    this.base = base;
     this.path = path;
     this.tally = tally;
     this.files = files;
@@ -27,5 +33,16 @@ final class StoredCheckpoint {
 
   CheckpointRef ref() {
     return new CheckpointRef(path, damaged.contains(MANIFEST) ? null : tally);
+  }
+
+  /** From a whole checkpoint up to this one. */
+  List<StoredCheckpoint> chain() {
+    List<StoredCheckpoint> chain = base == null ? new ArrayList<>() : base.chain();
+    chain.add(this);
+    return chain;
+  }
+
+  boolean isRestorable() {
+    return chain().stream().allMatch(link -> link.damaged.isEmpty());
   }
 }

@@ -47,12 +47,25 @@ final class TaskDisk implements Disk {
   @Override
   public Tally read(String path, Predicate<String> wanted, Reader reader) throws IOException {
     task.spend(world.diskDelay());
+    StoredCheckpoint newest = open(path);
+    for (StoredCheckpoint link : newest.chain()) {
+      read(open(link.path), wanted, reader);
+    }
+    return newest.tally;
+  }
+
+  private StoredCheckpoint open(String path) throws IOException {
     StoredCheckpoint checkpoint =
         world
             .hdfs
             .find(path)
             .orElseThrow(() -> damage(path, StoredCheckpoint.MANIFEST, "it is missing"));
     verify(checkpoint, StoredCheckpoint.MANIFEST);
+    return checkpoint;
+  }
+
+  private void read(StoredCheckpoint checkpoint, Predicate<String> wanted, Reader reader)
+      throws IOException {
     for (Map.Entry<String, byte[]> file : checkpoint.files.entrySet()) {
       if (wanted.test(file.getKey())) {
         verify(checkpoint, file.getKey());
@@ -66,7 +79,6 @@ final class TaskDisk implements Disk {
             });
       }
     }
-    return checkpoint.tally;
   }
 
   @Override

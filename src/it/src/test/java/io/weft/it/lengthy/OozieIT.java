@@ -6,21 +6,46 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.it.Lab;
 import io.weft.it.rig.Job;
+import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Summary;
+import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import javax.xml.transform.stream.StreamSource;
 import javax.xml.validation.SchemaFactory;
 import javax.xml.validation.Validator;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.junit.AfterClass;
+import org.junit.BeforeClass;
+import org.junit.ClassRule;
 import org.junit.Rule;
 import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
 
 /** The example workflow, in Oozie 5.2.1's own launcher. There is no Oozie server. */
 public class OozieIT {
-  @Rule public final Lab lab = new Lab();
+  @ClassRule public static final TemporaryFolder FOLDER = new TemporaryFolder();
+
+  /**
+   * Not the shared one, which gives up a silent master sooner than the launcher's heartbeat of 60
+   * s.
+   */
+  private static MiniCluster mini;
+
+  @Rule public final Lab lab = new Lab(() -> mini.cluster());
+
+  @BeforeClass
+  public static void startCluster() {
+    mini = MiniCluster.start(FOLDER.getRoot().toPath(), List.of());
+  }
+
+  @AfterClass
+  public static void stopCluster() throws IOException {
+    mini.close();
+  }
 
   @Test
   public void theWorkflowIsValidByOoziesSchema() throws Exception {
