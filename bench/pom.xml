@@ -17,6 +17,16 @@
       <artifactId>weft-it</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-am</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -6,6 +6,7 @@
 #   DIR/airflow                                Airflow, and mypy to check its users with
 #   DIR/lint                                   ruff, mypy and biome
 #   DIR/mxnet                                  libmxnet.so and its companions, for --native-libs
+#   DIR/peers                                  with --peers: Vowpal Wabbit and Spark, for bench/
 #
 # Running it again installs only what is missing, unfinished or of another version.
 set -euo pipefail
@@ -18,6 +19,8 @@ readonly XGBOOST=("$PYTHON" 'py-xgboost=3.4.2=cpu*' "$NUMPY" scipy=1.18.1 conda-
 readonly LINT=("$PYTHON" ruff=0.16.9 mypy=1.20.0 "$NUMPY" biome=2.4.10)
 # This Airflow does not import under SQLAlchemy 2.1, which its package allows.
 readonly AIRFLOW=("$PYTHON" apache-airflow=3.1.8 sqlalchemy=2.0.54 pip setuptools mypy=1.20.0)
+# Vowpal Wabbit's package imports pkg_resources, which later setuptools lack.
+readonly PEERS=("$PYTHON" vowpalwabbit=9.10.0 setuptools=80.10.2 pyspark=4.1.2 "$NUMPY")
 # No Python package of MXNet is on conda-forge. This jar has the library with its kvstore.
 readonly MXNET=ai.djl.mxnet:mxnet-native-mkl:1.9.1:jar:linux-x86_64
 
@@ -66,7 +69,7 @@ provide() {
   echo "$*" >"$stamp"
 }
 
-[[ $# -eq 1 && -n $1 && $1 != -* ]] || fail "usage: environments.sh DIR" 2
+[[ -n ${1-} && $1 != -* && ${2---peers} == --peers ]] || fail "usage: environments.sh DIR [--peers]" 2
 mkdir -p "$1"
 dir=$(realpath "$1")
 
@@ -81,3 +84,6 @@ provide xgboost.tar.gz packed_xgboost "${XGBOOST[@]}"
 provide airflow conda_environment "${AIRFLOW[@]}"
 provide lint conda_environment "${LINT[@]}"
 provide mxnet native_libraries "$MXNET"
+if [[ $# -gt 1 ]]; then
+  provide peers conda_environment "${PEERS[@]}"
+fi

@@ -1,10 +1,11 @@
 package io.weft.bench;
 
+import com.google.common.collect.ImmutableSortedMap;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.hadoop.fs.FileUtil;
 
 /** Runs the benchmark that the argument names, in a temporary folder. */
@@ -14,8 +15,20 @@ public final class Main {
   }
 
   private static final Map<String, Benchmark> ALL =
-      new TreeMap<>(
-          Map.of("recovery", Recovery::run, "boosting", Boosting::run, "restart", Restart::run));
+      ImmutableSortedMap.<String, Benchmark>naturalOrder()
+          .put("boosting", Boosting::run)
+          .put("checkpoint", Checkpoints::run)
+          .put("clicks", Regression::run)
+          .put("crowd", Crowd::run)
+          .put("goodput", Goodput::run)
+          .put("growth", Growth::run)
+          .put("mlp", Perceptron::run)
+          .put("recovery", Recovery::run)
+          .put("restart", Restart::run)
+          .put("start", Start::run)
+          .put("tenfold", Tenfold::run)
+          .put("wire", Exchanges::run)
+          .buildOrThrow();
 
   private Main() {}
 
@@ -27,6 +40,7 @@ public final class Main {
       return;
     }
     Path folder = Files.createTempDirectory("weft-bench-");
+    Locale.setDefault(Locale.ROOT);
     benchmark.run(folder);
     FileUtil.fullyDelete(folder.toFile());
   }

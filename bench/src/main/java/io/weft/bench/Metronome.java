@@ -6,6 +6,8 @@ import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Trainer;
 import io.weft.api.Values;
+import io.weft.it.rig.Build;
+import io.weft.it.rig.Submission;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import java.io.IOException;
@@ -18,31 +20,42 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The built-in logistic regression, noting in a local file when it computes. Pauses are then
- * measured by a witness that does not depend on the master.
+ * The built-in {@code logistic} or, with {@code factors}, {@code fm}, noting in a local file when
+ * it computes. Pauses are then measured by a witness that does not depend on the master.
  */
 public final class Metronome implements Trainer {
   private static final long RESOLUTION_MILLIS = 5;
 
-  private final Model logistic =
-      Model.load("logistic", Map.of(), Shape.UNKNOWN, Metronome.class.getClassLoader());
+  private Model model = load("logistic", Map.of());
   private Path file = Path.of("");
   private long lastNoted;
 
   /** The longest time between two moments in which no worker computed a batch, in milliseconds. */
   static long longestPause(Path file, long from, long to) {
-    try (Stream<String> lines = Files.lines(file)) {
-      long[] times = lines.mapToLong(Long::parseLong).sorted().toArray();
-      long longest = 0;
-      for (int i = 1; i < times.length; i++) {
-        if (times[i] > from && times[i - 1] < to) {
-          longest = Math.max(longest, times[i] - times[i - 1]);
-        }
+    long[] times = times(file);
+    long longest = 0;
+    for (int i = 1; i < times.length; i++) {
+      if (times[i] > from && times[i - 1] < to) {
+        longest = Math.max(longest, times[i] - times[i - 1]);
       }
-      return longest;
+    }
+    return longest;
+  }
+
+  /** In order, since 1970. A worker notes each batch that takes it longer than the resolution. */
+  static long[] times(Path file) {
+    try (Stream<String> lines = Files.lines(file)) {
+      return lines.mapToLong(Long::parseLong).sorted().toArray();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static Submission job(Object input, Path file) {
+    return Submission.of(input, "out")
+        .with("--model", Metronome.class.getName())
+        .with("--jars", Build.HOME.resolve("bench/target/weft-bench.jar"))
+        .withParam("file", file);
   }
 
   @Override
@@ -53,7 +66,11 @@ public final class Metronome implements Trainer {
   @Override
   public List<Table> tables(Setup setup) {
     file = Path.of(setup.text("file", ""));
-    return logistic.tables();
+    String factors = setup.text("factors", "");
+    if (!factors.isEmpty()) {
+      model = load("fm", Map.of("factors", factors));
+    }
+    return model.tables();
   }
 
   @Override
@@ -67,11 +84,15 @@ public final class Metronome implements Trainer {
         throw new UncheckedIOException(e);
       }
     }
-    return ((Trainer) logistic.learner()).gradient(batch, weights, gradient);
+    return ((Trainer) model.learner()).gradient(batch, weights, gradient);
   }
 
   @Override
   public void predict(Batch batch, Values weights, float[] scores) {
-    logistic.learner().predict(batch, weights, scores);
+    model.learner().predict(batch, weights, scores);
+  }
+
+  private static Model load(String name, Map<String, String> params) {
+    return Model.load(name, params, Shape.UNKNOWN, Metronome.class.getClassLoader());
   }
 }

@@ -1,14 +1,12 @@
 package io.weft.bench;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Clicks;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
-import io.weft.it.rig.Submission;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,10 +45,7 @@ final class Recovery {
       Job job =
           mini.cluster()
               .start(
-                  Submission.of("clicks", "out")
-                      .with("--model", Metronome.class.getName())
-                      .with("--jars", Build.HOME.resolve("bench/target/weft-bench.jar"))
-                      .withParam("file", beats)
+                  Metronome.job("clicks", beats)
                       .with("--workers 3 --servers 2 --mode sync --epochs 100000")
                       .with("--max-restarts 99 --checkpoint-every 5s"));
       job.awaitCheckpoint();

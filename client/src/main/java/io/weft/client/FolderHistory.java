@@ -4,6 +4,7 @@ import com.google.common.primitives.Ints;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.FolderOwner;
+import io.weft.core.Masking;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
@@ -15,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -148,6 +150,14 @@ final class FolderHistory {
   }
 
   private static String lines(List<String> items) {
-    return "\n  " + String.join("\n  ", items);
+    return items.stream().map(item -> "\n  " + withoutSecrets(item)).collect(Collectors.joining());
+  }
+
+  /** Refusals end up in schedulers' logs. */
+  private static String withoutSecrets(String difference) {
+    return Masking.isSensitive(difference)
+        ? difference.replaceFirst(
+            "(?s) was .*", " differs, and is not shown since it may hold a secret")
+        : Masking.masked(difference);
   }
 }

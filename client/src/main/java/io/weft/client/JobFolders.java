@@ -109,11 +109,17 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
       }
       if (earlier != null) {
         earlier.write(conf, folder);
-        continue;
+      } else {
+        folder.getFileSystem(conf).delete(new Path(folder, FolderOwner.FILE), false);
       }
+    }
+  }
+
+  /** For a submission that came to nothing, after it had made the folders. */
+  void removeIfEmpty() throws IOException {
+    for (Path folder : List.of(checkpoints, output)) {
       FileSystem fs = folder.getFileSystem(conf);
-      fs.delete(new Path(folder, FolderOwner.FILE), false);
-      if (fs.listStatus(folder).length == 0) {
+      if (fs.exists(folder) && fs.listStatus(folder).length == 0) {
         fs.delete(folder, false);
       }
     }

@@ -6,9 +6,12 @@ import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
 import java.io.File;
 import java.io.IOException;
+import java.security.PrivilegedExceptionAction;
 import java.util.Optional;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 
 /**
  * Logs this process in to Kerberos, where it was given a keytab. Hadoop keeps the login statically.
@@ -19,8 +22,24 @@ final class Login {
 
   private Login() {}
 
-  /** Must come before any file system or YARN is used. */
-  static void perform(Invocation invocation) {
+  /** Runs a command as the right user. No file system or YARN may have been used before. */
+  static ExitCode around(Invocation invocation, PrivilegedExceptionAction<ExitCode> command)
+      throws IOException {
+    perform(invocation);
+    // A login alone does not change the user whom a launcher such as Oozie's acts as.
+    UserGroupInformation user =
+        invocation.settings().find(Options.KEYTAB).isPresent()
+            ? UserGroupInformation.getLoginUser()
+            : UserGroupInformation.getCurrentUser();
+    try {
+      return user.doAs(command);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException(e);
+    }
+  }
+
+  private static void perform(Invocation invocation) throws IOException {
     boolean secure =
         SecurityUtil.getAuthenticationMethod(invocation.conf())
             != UserGroupInformation.AuthenticationMethod.SIMPLE;
@@ -34,6 +53,9 @@ final class Login {
       throw new BadSettingException("--principal and --keytab go together. Give both, or neither.");
     }
     if (principal.isEmpty()) {
+      if (secure) {
+        maybeBecomeOwnerOfTokens();
+      }
       return;
     }
     if (!secure) {
@@ -56,6 +78,23 @@ final class Login {
           "Cannot log in as %s with %s: %s. Check with klist -kt that the keytab has that principal."
               .formatted(
                   principal.get(), keytab.get(), Causes.brief(Throwables.getRootCause(e)).strip()));
+    }
+  }
+
+  /** With tokens alone Hadoop goes by the name of the local account, whose home is not theirs. */
+  private static void maybeBecomeOwnerOfTokens() throws IOException {
+    UserGroupInformation local = UserGroupInformation.getLoginUser();
+    if (local.hasKerberosCredentials() || local.getRealUser() != null) {
+      return;
+    }
+    for (Token<?> token : local.getTokens()) {
+      if (token.decodeIdentifier() instanceof AbstractDelegationTokenIdentifier id) {
+        UserGroupInformation owner =
+            UserGroupInformation.createRemoteUser(id.getOwner().toString());
+        owner.addCredentials(local.getCredentials());
+        UserGroupInformation.setLoginUser(owner);
+        return;
+      }
     }
   }
 }

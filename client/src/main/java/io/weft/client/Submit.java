@@ -15,8 +15,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Priority;
@@ -42,7 +44,7 @@ final class Submit {
   }
 
   ExitCode run() throws IOException {
-    FolderHistory.Verdict verdict = judge();
+    FolderHistory.Verdict verdict = judgeBeforeTurn();
     if (verdict instanceof FolderHistory.Done done) {
       return showDone(done.summary());
     }
@@ -62,6 +64,22 @@ final class Submit {
       }
     } // Another submission claimed the folders meanwhile: attach to it, or refuse.
     return run();
+  }
+
+  /** A refusal stands only if no other submission was changing the folders meanwhile. */
+  private FolderHistory.Verdict judgeBeforeTurn() throws IOException {
+    Map<Path, FolderOwner> owners = job.folders().owners();
+    try {
+      return judge();
+    } catch (CommandException refusal) {
+      if (!Turn.isTaken(job.folders()) && job.folders().owners().equals(owners)) {
+        throw refusal;
+      }
+      Turn turn = Turn.take(job.folders(), this::warn);
+      try (turn) {
+        return judge();
+      }
+    }
   }
 
   private FolderHistory.Verdict judge() throws IOException {
@@ -90,6 +108,7 @@ final class Submit {
     ApplicationId id = context.getApplicationId();
     Staging staging = Staging.of(job.invocation(), id);
     boolean mayRun = false;
+    boolean madeFolders = false;
     try {
       JobSecret secret =
           settings.get(Options.ENCRYPT) ? JobSecret.random().withTls() : JobSecret.random();
@@ -101,26 +120,32 @@ final class Submit {
           new ContainerLaunch(spec, job.conf()).ofMaster(tokens.credentials()));
       tidy(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
       tidy(() -> FileCache.of(job.invocation()).evict(Instant.now()));
-      if (termination.hasBegun()) {
-        throw new CommandException(ExitCode.STOPPED, "Ended by a signal. Nothing was submitted.");
-      }
+
+      madeFolders = true;
       Turn turn = Turn.take(job.folders(), this::warn);
       try (turn) {
         // Staging takes time, and a scheduler's retry may have come in between.
         if (!judge().equals(verdict)) {
           return false;
         }
+        if (termination.hasBegun()) {
+          throw new CommandException(ExitCode.STOPPED, "Ended by a signal. Nothing was submitted.");
+        }
         if (settings.get(Options.OVERWRITE)) {
           job.folders().clear(id.toString());
         }
         FolderOwner claim = new FolderOwner(id.toString(), job.folderFingerprint());
-        job.folders().claim(claim);
         try {
+          job.folders().claim(claim);
           yarn.call(client -> client.submitApplication(context));
           mayRun = true;
         } catch (CommandException e) {
           mayRun = e.isLostContact();
           throw mayRun ? Follower.lostContact(id, e) : e;
+        } finally {
+          if (!mayRun) {
+            tidy(() -> job.folders().release(id.toString(), verdict.owners()));
+          }
         }
         mayRun = !maybeWithdraw(id, claim);
         return mayRun;
@@ -128,7 +153,9 @@ final class Submit {
     } finally {
       if (!mayRun) {
         tidy(staging::remove);
-        tidy(() -> job.folders().release(id.toString(), verdict.owners()));
+      }
+      if (!mayRun && madeFolders) {
+        tidy(job.folders()::removeIfEmpty);
       }
     }
   }

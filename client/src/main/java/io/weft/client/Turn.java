@@ -61,6 +61,15 @@ final class Turn implements AutoCloseable {
     }
   }
 
+  static boolean isTaken(JobFolders folders) throws IOException {
+    for (Path folder : folders.both()) {
+      if (folder.getFileSystem(folders.conf()).exists(new Path(folder, FILE))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   @Override
   public void close() {
     for (Path file : held) {

@@ -97,7 +97,8 @@ public final class Weft {
         Command command = Command.named(args.get(0));
         Arguments arguments = Arguments.parse(command, rest);
         if (!arguments.wantsHelp()) {
-          return execute(command, arguments, Invocation.of(arguments, conf), terminal);
+          Invocation invocation = Invocation.of(arguments, conf);
+          return Login.around(invocation, () -> execute(command, arguments, invocation, terminal));
         }
         terminal.result(Help.of(command));
       }
@@ -108,7 +109,7 @@ public final class Weft {
   private static ExitCode execute(
       Command command, Arguments arguments, Invocation invocation, Terminal terminal)
       throws IOException {
-    Login.perform(invocation);
+
     if (command == Command.CHECKPOINTS) {
       return new CheckpointCommands(invocation, terminal)
           .run(arguments.operands().get(0), arguments.operands().get(1));

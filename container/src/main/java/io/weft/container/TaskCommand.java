@@ -13,8 +13,6 @@ import java.util.Map;
 
 /** The command line and the environment of a built-in task. */
 record TaskCommand(String task, JobSpec job, String visibleGpus) {
-  /** Above this heap a full collection by one thread could outlast the heartbeat timeout. */
-  private static final int LARGEST_SERIAL_HEAP_MEGABYTES = 2048;
 
   ProcessBuilder forIncarnation(long incarnation, int agentPort) {
     ContainerShape shape = ContainerShape.of(Role.of(task), job.settings());
@@ -26,8 +24,7 @@ record TaskCommand(String task, JobSpec job, String visibleGpus) {
             || shape.gpus() > 0;
     MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     List<String> command = Host.java(memory);
-    command.add(
-        memory.heap() > LARGEST_SERIAL_HEAP_MEGABYTES ? "-XX:+UseG1GC" : "-XX:+UseSerialGC");
+    command.addAll(memory.collectorOptions(Role.of(task)));
     command.add("-XX:ActiveProcessorCount=" + shape.cores());
     command.add("-Dorg.bytedeco.javacpp.cachedir=" + Path.of("tmp", "javacpp").toAbsolutePath());
     command.add("-XX:ErrorFile=" + Host.logFolder().resolve("hs_err_%p.log"));

@@ -28,13 +28,17 @@ final class Routing {
 
   Routing sort(KeyIndex keys) {
     int count = keys.size();
+    if (servers == 1) {
+      starts[1] = count;
+      return this;
+    }
     if (order.length < count) {
       order = new int[count + (count >> 2)];
       owners = new int[order.length];
     }
     Arrays.fill(starts, 0);
     for (int slot = 0; slot < count; slot++) {
-      owners[slot] = servers == 1 ? 0 : Partitions.serverOf(keys.key(slot), servers);
+      owners[slot] = Partitions.serverOf(keys.key(slot), servers);
       starts[owners[slot] + 2]++;
     }
     for (int s = 2; s < starts.length; s++) {
@@ -63,6 +67,11 @@ final class Routing {
 
   void putKeys(ByteBuffer out, int server, KeyIndex keys) {
     out.putInt(count(server));
+    if (servers == 1) {
+      out.asLongBuffer().put(keys.view());
+      Wire.skip(out, count(0) * Long.BYTES);
+      return;
+    }
     for (int i = starts[server]; i < starts[server + 1]; i++) {
       out.putLong(keys.key(order[i]));
     }

@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,12 +68,14 @@ final class Charts {
             });
   }
 
-  /** Takes the loss from among the summary's kind of figures. */
+  /** Takes the figures of all the validation rows. */
   void onValidated(Map<String, Number> figures) {
-    Stream.of("logloss", "rmse")
-        .map(figures::get)
-        .filter(Objects::nonNull)
-        .forEach(loss -> add(curves, "validation", loss.doubleValue()));
+    lossIn(figures)
+        .ifPresent(
+            loss ->
+                curves
+                    .computeIfAbsent("validation", unused -> new Curve(List.of()))
+                    .end(context.wall(), loss));
   }
 
   /** {@code share} is how much of the job is done. */
@@ -105,8 +108,8 @@ final class Charts {
         && census.lanes().stream()
             .allMatch(lane -> lane.validationRows() == 0 || glances.containsKey(lane.lane()))) {
       glanced = false;
-      onValidated(
-          Figures.of(context.recipe().target(), census.encoding().label(), glances.values()));
+      lossIn(Figures.of(context.recipe().target(), census.encoding().label(), glances.values()))
+          .ifPresent(loss -> add(curves, "validation", loss));
     }
   }
 
@@ -147,5 +150,13 @@ final class Charts {
 
   private void add(Map<String, Curve> family, String name, double value) {
     family.computeIfAbsent(name, unused -> new Curve(List.of())).add(context.wall(), value);
+  }
+
+  private static Optional<Double> lossIn(Map<String, Number> figures) {
+    return Stream.of("logloss", "rmse")
+        .map(figures::get)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .map(Number::doubleValue);
   }
 }

@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
  * out afresh from that, and the differences come out as actions. For one thread.
  */
 public final class Coordinator {
+  /**
+   * Working out what should be takes a look at every task, so a flood of events shares one look.
+   */
+  private static final int MOST_ANSWERED_IN_A_TICK = 8;
+
   private final String application;
   private final Context context;
   private final History history;
@@ -38,6 +43,7 @@ public final class Coordinator {
   private OptionalLong stopAsked = OptionalLong.empty();
   private @Nullable String doom;
   private @Nullable Outcome outcome;
+  private int answeredSinceTick;
 
   /** What the last journal was written for, to tell when another is due. */
   private List<Object> saved = List.of();
@@ -106,7 +112,10 @@ public final class Coordinator {
       chronicle.waits.onHeadroom(room.headroom());
     } else if (event instanceof Event.Wrote wrote) {
       history.noteOutput(wrote.text());
+    } else if (canWait(event) && ++answeredSinceTick > MOST_ANSWERED_IN_A_TICK) {
+      record(event);
     } else {
+      answeredSinceTick = event instanceof Event.Tick ? 0 : answeredSinceTick;
       record(event);
       reconcile();
       if (event instanceof Event.Tick || event instanceof Event.StopAsked) {
@@ -160,6 +169,18 @@ public final class Coordinator {
         : Optional.of(
             "The job has %s, so it can have from 1 to %s. For more, start it with more --lanes."
                 .formatted(Words.count(lanes, "lane"), Words.count(lanes, "worker")));
+  }
+
+  /** A server's report cannot: its restart must be seen before its next report hides it. */
+  private boolean canWait(Event event) {
+    if (event instanceof Event.Reported reported) {
+      Task task = roster.in(reported.report().container());
+      return course instanceof Workflow
+          && task != null
+          && task.role == Role.WORKER
+          && reported.report().failure() == null;
+    }
+    return event instanceof Event.Granted;
   }
 
   private void record(Event event) {

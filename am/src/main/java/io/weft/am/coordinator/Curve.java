@@ -31,6 +31,13 @@ final class Curve {
     }
   }
 
+  /** The final value, which is averaged with no other. */
+  void end(long time, double value) {
+    if (Double.isFinite(value)) {
+      points.add(new Overview.Point(time, value, 1));
+    }
+  }
+
   List<Overview.Point> points() {
     return List.copyOf(points);
   }

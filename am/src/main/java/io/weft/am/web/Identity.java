@@ -1,13 +1,15 @@
 package io.weft.am.web;
 
+import static io.weft.core.Masking.HIDDEN;
+import static io.weft.core.Masking.isSensitive;
+import static io.weft.core.Masking.masked;
+
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * What does not change about a job, as its page shows it.
@@ -17,11 +19,6 @@ import java.util.regex.Pattern;
  */
 public record Identity(
     String name, String user, Map<String, String> settings, List<String> command) {
-  private static final String HIDDEN = "<hidden>";
-  private static final Pattern SENSITIVE =
-      Pattern.compile("(?i)secret|passw|pwd|token(?!iz|s\\b)|credential|auth(?!or)|key\\b");
-  private static final Pattern NAME = Pattern.compile("(?<![\\w.-])(-[\\w.-]++ |[\\w.-]++(=|: ))");
-  private static final Pattern PASSWORD_IN_URL = Pattern.compile("(://[^/:@\\s]*:)[^/@\\s]+@");
 
   /** Every {@code --env} value is hidden, since no name tells for sure which is a secret. */
   public static Identity of(String name, String user, Settings settings, List<String> command) {
@@ -48,21 +45,5 @@ public record Identity(
       before = word;
     }
     return new Identity(name, user, shown, words);
-  }
-
-  /** One word may be a whole script, so all that follows a sensitive name in it goes. */
-  private static String masked(String text) {
-    String safe = PASSWORD_IN_URL.matcher(text).replaceAll("$1" + HIDDEN + "@");
-    Matcher name = NAME.matcher(safe);
-    while (name.find()) {
-      if (isSensitive(name.group())) {
-        return safe.substring(0, name.end()) + HIDDEN;
-      }
-    }
-    return safe;
-  }
-
-  private static boolean isSensitive(String name) {
-    return SENSITIVE.matcher(name).find();
   }
 }

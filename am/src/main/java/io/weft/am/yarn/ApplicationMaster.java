@@ -118,7 +118,7 @@ public final class ApplicationMaster {
           new Inheritance(storage.readJournal(), resources.inherited(), storage.listCheckpoints());
       JobStatus.MasterStatus self =
           new JobStatus.MasterStatus(host, ProcessHandle.current().pid(), attempt.getAttemptId());
-      Launcher launcher = new Launcher(job, conf, address, this::post);
+      Launcher launcher = new Launcher(job, conf, address, secret, this::post);
       storage.announce(address);
       thread.execute(
           () ->

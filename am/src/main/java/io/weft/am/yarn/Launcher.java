@@ -32,12 +32,18 @@ final class Launcher {
   private final NMClient client = NMClient.createNMClient();
   private final ContainerLaunch launch;
   private final MasterAddress master;
-  private final JobSecret secret = JobSecret.ofThisContainer();
+  private final JobSecret secret;
   private final Consumer<Event> events;
   private final ExecutorService threads;
 
-  Launcher(JobSpec job, Configuration conf, MasterAddress master, Consumer<Event> events)
+  Launcher(
+      JobSpec job,
+      Configuration conf,
+      MasterAddress master,
+      JobSecret secret,
+      Consumer<Event> events)
       throws IOException {
+    this.secret = secret;
     this.launch = new ContainerLaunch(job, conf);
     this.master = master;
     this.events = events;

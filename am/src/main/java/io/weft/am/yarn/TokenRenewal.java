@@ -2,6 +2,7 @@ package io.weft.am.yarn;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.am.coordinator.Event;
 import io.weft.core.job.Kerberos;
 import io.weft.core.net.TokenFile;
@@ -35,6 +36,9 @@ final class TokenRenewal {
   private static final Logger LOG = LoggerFactory.getLogger(TokenRenewal.class);
   private static final Duration LONGEST_PAUSE = Duration.ofHours(12);
   private static final Duration LONGEST_RETRY = Duration.ofMinutes(1);
+
+  /** Training goes on meanwhile. Well within the time after which YARN gives a silent master up. */
+  private static final Duration PATIENCE_WITHOUT_TOKENS = Duration.ofMinutes(2);
 
   private final String principal;
   private final Kerberos kerberos;
@@ -71,16 +75,24 @@ final class TokenRenewal {
 
   /** Blocks until this process has new tokens: those that it was started with may have expired. */
   void start() throws IOException {
-    try {
-      fetch();
-    } catch (IOException e) {
-      if (Instant.now().isAfter(kerberos.lastCall())) {
-        throw new IOException(why(e, kerberos), e);
+    Instant deadline = Instant.now().plus(PATIENCE_WITHOUT_TOKENS);
+    while (issued == 0) {
+      try {
+        fetch();
+      } catch (IOException e) {
+        if (Instant.now().isBefore(kerberos.lastCall())) {
+          // Those of the submission will do for now.
+          issued = kerberos.tokensIssued();
+          expires = kerberos.tokensExpire();
+          onFailure(e);
+          break;
+        }
+        if (Instant.now().isAfter(deadline)) {
+          throw new IOException(why(e, kerberos), e);
+        }
+        LOG.warn("New tokens could not be had.", e);
+        Uninterruptibles.sleepUninterruptibly(PATIENCE_WITHOUT_TOKENS.dividedBy(24));
       }
-      // Those of the submission will do for now.
-      issued = kerberos.tokensIssued();
-      expires = kerberos.tokensExpire();
-      onFailure(e);
     }
     scheduleNext();
   }

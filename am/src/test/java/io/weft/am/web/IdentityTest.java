@@ -49,6 +49,20 @@ public class IdentityTest {
         .isEqualTo("--tokenizer bert --max-tokens=5");
   }
 
+  @Test
+  public void headersJsonAndUrlsLoseTheirSecretsToo() {
+    for (String word :
+        List.of(
+            "Authorization: Bearer s3cret",
+            "--authorization=s3cret",
+            "{\"api_key\":\"s3cret\"}",
+            "password = 's3cret'",
+            "s3a://id:a/s3cret@bucket/x")) {
+      assertThat(shown(word)).contains("<hidden>").doesNotContain("s3cret");
+    }
+    assertThat(shown("--author=me", "hdfs://host:8020/a@b")).doesNotContain("<hidden>");
+  }
+
   private static String shown(String... command) {
     return String.join(
         " ", Identity.of("", "", new Settings(Map.of()), List.of(command)).command());

@@ -1,5 +1,6 @@
 package io.weft.core.job;
 
+import io.weft.core.control.Role;
 import java.util.List;
 
 /**
@@ -23,6 +24,9 @@ public record MemoryBudget(int heap, int direct) {
 
   /** The share of the rest that is left for the collector's tables and for native libraries. */
   private static final double SLACK = 0.08;
+
+  /** Above this heap a full collection by one thread could outlast the heartbeat timeout. */
+  private static final int LARGEST_SERIAL_HEAP = 2048;
 
   public static MemoryBudget ofMaster(int containerMegabytes) {
     return share(containerMegabytes - JVM_OVERHEAD);
@@ -54,5 +58,13 @@ public record MemoryBudget(int heap, int direct) {
         // Otherwise a killed JVM leaves a file in /tmp, and a busy disk can stall a collection.
         "-XX:-UsePerfData",
         "-Dlog4j.configuration=io/weft/core/job/log4j.properties");
+  }
+
+  /** For a task. Huge pages make it cheaper to find the rows of a server's large tables. */
+  public List<String> collectorOptions(Role role) {
+    return List.of(
+        heap > LARGEST_SERIAL_HEAP ? "-XX:+UseG1GC" : "-XX:+UseSerialGC",
+        "-XX:MaxGCPauseMillis=50",
+        role == Role.SERVER ? "-XX:+UseTransparentHugePages" : "-XX:-UseTransparentHugePages");
   }
 }

@@ -21,6 +21,7 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   private static final Logger LOG = LoggerFactory.getLogger(ChannelLink.class);
 
+  private final FrameBuffers buffers;
   private final Listener listener;
   private final Consumer<Throwable> onCrash;
   private volatile @Nullable Channel channel;
@@ -28,7 +29,8 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   /** Frames that came in the same read would otherwise still be delivered. */
   private boolean malformed;
 
-  ChannelLink(Listener listener, Consumer<Throwable> onCrash) {
+  ChannelLink(FrameBuffers buffers, Listener listener, Consumer<Throwable> onCrash) {
+    this.buffers = buffers;
     this.listener = listener;
     this.onCrash = onCrash;
   }
@@ -40,7 +42,7 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   @Override
   public ByteBuf frame(int expectedBytes) {
     // Room is left for the length, so that a frame is one buffer and one write.
-    return channel().alloc().directBuffer(LENGTH_BYTES + expectedBytes).writeInt(0);
+    return buffers.take(LENGTH_BYTES + expectedBytes).writeInt(0);
   }
 
   @Override

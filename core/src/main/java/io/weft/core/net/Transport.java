@@ -10,10 +10,10 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -43,6 +43,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
   private static final Duration HANDSHAKE_DEADLINE = Duration.ofSeconds(20);
 
   private final JobSecret secret;
+  private final FrameBuffers buffers = new FrameBuffers();
   private final Lobby lobby = new Lobby(MOST_HANDSHAKES, HANDSHAKE_DEADLINE);
   private final RateLimiter warnings = RateLimiter.create(0.1);
 
@@ -80,7 +81,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
                 new ChannelInitializer<Channel>() {
                   @Override
                   protected void initChannel(Channel channel) {
-                    prepare(channel, false, new ChannelLink(listener, onCrash));
+                    prepare(channel, false, new ChannelLink(buffers, listener, onCrash));
                   }
                 })
             .bind(Address.toBind(host))
@@ -93,7 +94,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   @Override
   public Link dial(Address address, Link.Listener listener) {
-    ChannelLink link = new ChannelLink(listener, onCrash);
+    ChannelLink link = new ChannelLink(buffers, listener, onCrash);
     ChannelFuture connecting =
         new Bootstrap()
             .group(loop)
@@ -129,6 +130,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
   public void close() {
     loop.submit(() -> {}).awaitUninterruptibly(1, TimeUnit.SECONDS);
     loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
+    buffers.close();
   }
 
   private void prepare(Channel channel, boolean dialing, ChannelLink link) {
@@ -136,16 +138,17 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
     channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
     channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
+    FrameDecoder decoder = new FrameDecoder(buffers);
+    RecvByteBufAllocator reads = new AdaptiveRecvByteBufAllocator(512, 16 << 10, 256 << 10);
     channel
         .config()
-        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 16 << 10, 1 << 20));
+        .setRecvByteBufAllocator(secret.tls().isEmpty() ? decoder.inPlace(reads) : reads);
     lobby.enter(channel);
-    int prefix = ChannelLink.LENGTH_BYTES;
     channel
         .pipeline()
         .addLast(
             new Handshake(secret, dialing, random, warnings, () -> onTrusted(channel, dialing)),
-            new LengthFieldBasedFrameDecoder(MAX_FRAME_BYTES, 0, prefix, 0, prefix),
+            decoder,
             link);
   }
 

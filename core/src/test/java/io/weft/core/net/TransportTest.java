@@ -34,6 +34,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.commons.io.input.TeeInputStream;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
@@ -82,6 +83,20 @@ public class TransportTest {
     send(link, new byte[] {7});
     assertThat(Arrays.mismatch(server.frames.take(), large)).isEqualTo(-1);
     assertThat(server.frames.take()).containsExactly(7);
+  }
+
+  @Test
+  public void largeFramesInFlightTogetherNeverShareABuffer() throws Exception {
+    Link link = connect();
+    Random random = new Random(5);
+    for (int round = 0; round < 5; round++) {
+      List<byte[]> sent =
+          Stream.generate(() -> bytes(random, random.nextInt(4 << 20))).limit(8).toList();
+      sent.forEach(frame -> send(link, frame));
+      for (byte[] frame : sent) {
+        assertThat(Arrays.mismatch(server.frames.take(), frame)).isEqualTo(-1);
+      }
+    }
   }
 
   @Test

@@ -6,79 +6,39 @@ package io.weft.ps.table;
  * thread.
  */
 final class Lookup {
-  private static final int SIZE = 128;
+  static final int SIZE = 128;
 
   private final SparsePartition[] partitions;
-  private final int firstPartition;
+  private final Walk walk;
   private final int lastFloat;
-  private final int[] slots = new int[SIZE];
-  private final long[] hashes = new long[SIZE];
   private final int[] guesses = new int[SIZE];
-  private int size;
+  private int first;
 
   /** Keeps the JIT from dropping reads whose only use is to fill the cache. */
   @SuppressWarnings("unused")
   private long touched;
 
-  Lookup(SparsePartition[] partitions, int firstPartition, int stride) {
+  Lookup(SparsePartition[] partitions, Walk walk, int stride) {
     this.partitions = partitions;
-    this.firstPartition = firstPartition;
+    this.walk = walk;
     // The processor fetches the rest of a longer row by itself.
     this.lastFloat = Math.min(stride, 32) - 1;
   }
 
-  /**
-   * Takes the next keys that are in one thread's share of the partitions, and returns the slot to
-   * go on from.
-   */
-  int next(KeyIndex keys, int from, int to, Cores.Share share) {
-    int lowest = firstPartition + share.start(partitions.length);
-    int highest = firstPartition + share.end(partitions.length) - 1;
-    int slot = from;
-    int count = 0;
-    for (; slot < to && count < SIZE; slot++) {
-      long hash = Partitions.mix(keys.key(slot));
-      int partition = Partitions.ofHash(hash);
-      slots[count] = slot;
-      hashes[count] = hash;
-      count += ~((partition - lowest) | (highest - partition)) >>> 31;
-    }
-    size = count;
-    fetch();
-    return slot;
-  }
-
-  int size() {
-    return size;
-  }
-
-  /** The slot that key {@code i} has in its batch. */
-  int slot(int i) {
-    return slots[i];
-  }
-
-  SparsePartition partition(int i) {
-    return partitions[Partitions.ofHash(hashes[i]) - firstPartition];
-  }
-
-  /** The row of key {@code i}, or -1. */
-  int row(int i, long key) {
-    KeyIndex stored = partition(i).keys();
-    return guesses[i] < 0 || stored.key(guesses[i]) == key ? guesses[i] : stored.find(key);
-  }
-
-  private void fetch() {
+  /** Makes ready to find the keys in a run of at most {@link #SIZE} places of the walk. */
+  void fetch(int from, int to) {
+    first = from;
     long sum = 0;
-    for (int i = 0; i < size; i++) {
-      sum += partition(i).keys().touch((int) hashes[i]);
+    for (int place = from; place < to; place++) {
+      sum += partition(place).keys().touch(walk.hash(place));
     }
-    for (int i = 0; i < size; i++) {
-      guesses[i] = partition(i).keys().guess((int) hashes[i]);
+    for (int place = from; place < to; place++) {
+      guesses[place - from] = partition(place).keys().guess(walk.hash(place));
     }
-    for (int i = 0; i < size; i++) {
-      int row = guesses[i];
+    for (int place = from; place < to; place++) {
+      int row = guesses[place - from];
       if (row >= 0) {
-        SparsePartition partition = partition(i);
+        SparsePartition partition = partition(place);
         float[] block = partition.block(row);
         int at = partition.offset(row);
         sum +=
@@ -88,5 +48,16 @@ final class Lookup {
       }
     }
     touched = sum;
+  }
+
+  SparsePartition partition(int place) {
+    return partitions[walk.partition(place)];
+  }
+
+  /** The row of the key at a place that was fetched, or -1. */
+  int row(int place, long key) {
+    KeyIndex stored = partition(place).keys();
+    int guess = guesses[place - first];
+    return guess < 0 || stored.key(guess) == key ? guess : stored.find(key);
   }
 }

@@ -13,8 +13,6 @@ final class SparseTable implements StoredTable {
   /** Finding a key takes about as long as moving this many numbers. */
   private static final int KEY_COST = 16;
 
-  private static final Cores.Share EVERY_PARTITION = new Cores.Share(0, 1);
-
   private final Cores cores;
   private final Optimizer optimizer;
   private final FirstWeights first;
@@ -23,6 +21,7 @@ final class SparseTable implements StoredTable {
   private final int width;
   private final int stride;
   private final boolean stamped;
+  private final Walk walk;
 
   /** One of each for every thread. */
   private final Lookup[] lookups;
@@ -39,24 +38,16 @@ final class SparseTable implements StoredTable {
     firstPartition = held.first();
     partitions = new SparsePartition[held.end() - held.first()];
     Arrays.setAll(partitions, p -> new SparsePartition(firstPartition + p, stride));
+    walk = new Walk(held);
     lookups = new Lookup[cores.count()];
-    Arrays.setAll(lookups, thread -> new Lookup(partitions, firstPartition, stride));
+    Arrays.setAll(lookups, thread -> new Lookup(partitions, walk, stride));
     tiles = new Tile[cores.count()];
     Arrays.setAll(tiles, thread -> new Tile(optimizer, width));
   }
 
   @Override
   public void read(KeyIndex keys, float[] out) {
-    cores.divide(
-        cost(keys),
-        share -> {
-          Lookup lookup = lookups[share.index()];
-          int end = share.end(keys.size());
-          for (int next = share.start(keys.size()); next < end; ) {
-            next = lookup.next(keys, next, end, EVERY_PARTITION);
-            readRows(lookup, keys, out);
-          }
-        });
+    visit(keys, (thread, from, to) -> readRows(lookups[thread], from, to, keys, out));
   }
 
   /** Each thread has its own partitions, so the result does not depend on their number. */
@@ -64,17 +55,7 @@ final class SparseTable implements StoredTable {
   public void update(KeyIndex keys, float[] gradient, Step step) {
     optimizer.begin(step);
     int now = (int) (step.number() % STAMPS);
-    cores.divide(
-        cost(keys),
-        share -> {
-          Lookup lookup = lookups[share.index()];
-          Tile tile = tiles[share.index()];
-          for (int next = 0; next < keys.size(); ) {
-            next = lookup.next(keys, next, keys.size(), share);
-            updateRows(lookup, tile, keys, gradient, now);
-          }
-          tile.flush();
-        });
+    visit(keys, (thread, from, to) -> updateRows(thread, from, to, keys, gradient, now));
   }
 
   @Override
@@ -140,13 +121,29 @@ final class SparseTable implements StoredTable {
     return partitions[Partitions.of(key) - firstPartition];
   }
 
-  private long cost(KeyIndex keys) {
-    return (long) keys.size() * (KEY_COST + width);
+  private interface Visitor {
+    void onFetched(int thread, int from, int to);
   }
 
-  private void readRows(Lookup lookup, KeyIndex keys, float[] out) {
-    for (int i = 0; i < lookup.size(); i++) {
-      int slot = lookup.slot(i);
+  private void visit(KeyIndex keys, Visitor visitor) {
+    walk.sort(keys);
+    cores.divide(
+        (long) keys.size() * (KEY_COST + width),
+        share -> {
+          int end = walk.start(share.end(partitions.length));
+          for (int from = walk.start(share.start(partitions.length));
+              from < end;
+              from += Lookup.SIZE) {
+            int to = Math.min(from + Lookup.SIZE, end);
+            lookups[share.index()].fetch(from, to);
+            visitor.onFetched(share.index(), from, to);
+          }
+        });
+  }
+
+  private void readRows(Lookup lookup, int from, int to, KeyIndex keys, float[] out) {
+    for (int i = from; i < to; i++) {
+      int slot = walk.slot(i);
       int row = lookup.row(i, keys.key(slot));
       if (row < 0) {
         first.fill(keys.key(slot), 0, out, slot * width, width);
@@ -157,9 +154,11 @@ final class SparseTable implements StoredTable {
     }
   }
 
-  private void updateRows(Lookup lookup, Tile tile, KeyIndex keys, float[] gradient, int now) {
-    for (int i = 0; i < lookup.size(); i++) {
-      int slot = lookup.slot(i);
+  private void updateRows(int thread, int from, int to, KeyIndex keys, float[] gradient, int now) {
+    Lookup lookup = lookups[thread];
+    Tile tile = tiles[thread];
+    for (int i = from; i < to; i++) {
+      int slot = walk.slot(i);
       long key = keys.key(slot);
       SparsePartition partition = lookup.partition(i);
       int found = lookup.row(i, key);
@@ -177,5 +176,6 @@ final class SparseTable implements StoredTable {
       }
       tile.update(block, at, width, gradient, slot * width, elapsed);
     }
+    tile.flush();
   }
 }

@@ -25,6 +25,9 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.token.Token;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.ClassRule;
@@ -60,7 +63,8 @@ public class KerberosIT {
   public void withAKeytabAJobOutlivesItsTokensAndItsMasterAndWithoutItFailsClearly()
       throws Exception {
     lab.strings().holdBack();
-    Child mortal = submitWithTokens(submission.with("--output", lab.path("mortal")));
+    Child mortal =
+        submitWith(REALM.tokensOfAlice(), submission.with("--output", lab.path("mortal")));
     Child lasting =
         submit(
             Map.of(),
@@ -73,6 +77,9 @@ public class KerberosIT {
     long expiry = job.report().getSubmitTime() + Realm.TOKEN_LIFE.toMillis();
     Status first = job.awaitCheckpoint();
     assertThat(secrets.collect(first.masterPid())).contains("weft.keytab");
+    assertThat(secrets.renewers())
+        .as("the ResourceManager's user")
+        .contains(System.getProperty("user.name"));
     assertThat(secrets.collect(first.task("worker-0").pid()))
         .contains("weft.job.secret", "weft.tls.key")
         .doesNotContain("weft.keytab");
@@ -126,8 +133,17 @@ public class KerberosIT {
 
   @Test
   public void aJobSubmittedWithTokensAloneRunsAndLeavesThemGood() throws Exception {
-    // The client reads the summary with the same tokens, after YARN has seen the job end.
-    lab.assertTrained(submitWithTokens(submission).result().expect(0).summary());
+    Credentials tokens = REALM.tokensOfAlice();
+    Summary summary = submitWith(tokens, submission).result().expect(0).summary();
+
+    lab.assertTrained(summary);
+    // YARN would cancel them as the job's last container ends.
+    await("the job's containers to end")
+        .until(
+            new Job(lab.cluster(), summary.application(), submission.output())::processes,
+            List::isEmpty);
+    Token<?> token = tokens.getToken(new Text(lab.cluster().hdfs().getCanonicalServiceName()));
+    assertThat(token.renew(lab.cluster().conf())).isPositive();
   }
 
   @Test
@@ -140,9 +156,9 @@ public class KerberosIT {
     assertThat(impostor.result().expect(2).err()).contains("Cannot log in as bob");
   }
 
-  private Child submitWithTokens(Submission job) throws IOException, InterruptedException {
+  private Child submitWith(Credentials tokens, Submission job) throws IOException {
     File file = new File(lab.newFolder(), "tokens");
-    REALM.tokensOfAlice().writeTokenStorageFile(new Path(file.toURI()), lab.cluster().conf());
+    tokens.writeTokenStorageFile(new Path(file.toURI()), lab.cluster().conf());
     return submit(Map.of("HADOOP_TOKEN_FILE_LOCATION", file.toString()), job);
   }
 

@@ -6,6 +6,7 @@ import io.weft.it.rig.Cluster;
 import io.weft.it.rig.MiniCluster;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +40,8 @@ final class Realm extends ExternalResource {
 
   private static final File DAEMONS_KEYTAB = FOLDER.resolve("daemons.keytab").toFile();
   private static final String DAEMON = System.getProperty("user.name") + "/localhost";
+
+  private static final String HTTPS_POLICY = "yarn.resourcemanager.application-https.policy";
 
   private MiniKdc kdc;
   private MiniCluster main;
@@ -101,6 +104,8 @@ final class Realm extends ExternalResource {
     cluster()
         .hdfs()
         .setPermission(new org.apache.hadoop.fs.Path("/user"), new FsPermission((short) 0777));
+    // HDFS lets this JVM read the secrets of alice's jobs, so it can ask for their status.
+    cluster().conf().set("weft.staging-dir", "/user/alice/.weft/staging");
   }
 
   @Override
@@ -135,7 +140,7 @@ final class Realm extends ExternalResource {
     site.put("dfs.web.authentication.kerberos.principal", web);
     site.put("dfs.web.authentication.kerberos.keytab", DAEMONS_KEYTAB);
     site.put("dfs.block.access.token.enable", true);
-    site.put("dfs.data.transfer.protection", "authentication");
+    // No SASL for blocks: a mini cluster's localizers read no site file, and would not know of it.
     site.put("ignore.secure.ports.for.testing", true);
     site.put("dfs.namenode.delegation.token.max-lifetime", TOKEN_LIFE.toMillis());
     // A connection that stays open is never asked for its token again.
@@ -143,7 +148,7 @@ final class Realm extends ExternalResource {
     // Otherwise YARN's client would itself fetch a token for HDFS, where the logs would go.
     site.put("yarn.nodemanager.remote-app-log-dir", FOLDER.resolve("logs").toUri());
     site.put("yarn.nodemanager.admin-env.JAVA_TOOL_OPTIONS", javaOptions());
-    site.put("yarn.resourcemanager.application-https.policy", "STRICT");
+    site.put(HTTPS_POLICY, "STRICT");
     site.put("yarn.resourcemanager.proxy-user-privileges.enabled", true);
     site.put("hadoop.proxyuser." + System.getProperty("user.name") + ".hosts", "*");
     site.put("hadoop.proxyuser." + System.getProperty("user.name") + ".users", "alice");
@@ -151,9 +156,16 @@ final class Realm extends ExternalResource {
     site.put("yarn.admin.acl", System.getProperty("user.name"));
     List<String> options = new ArrayList<>(List.of("--nodes", Integer.toString(nodes)));
     site.forEach((key, value) -> options.add("-D" + key + "=" + value));
+    // The web proxy takes its settings from the class path alone.
+    Path classes = Files.createDirectories(FOLDER.resolve("for-the-proxy"));
+    Configuration proxy = new Configuration(false);
+    proxy.set(HTTPS_POLICY, "STRICT");
+    try (OutputStream out = Files.newOutputStream(classes.resolve("yarn-site.xml"))) {
+      proxy.writeXml(out);
+    }
     return MiniCluster.launch(
         Files.createDirectories(FOLDER.resolve(name)),
-        Map.of("JAVA_TOOL_OPTIONS", javaOptions()),
+        Map.of("JAVA_TOOL_OPTIONS", javaOptions() + " -Xbootclasspath/a:" + classes),
         options);
   }
 }

@@ -22,12 +22,14 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 
 /** Collects running jobs' secrets and tokens from their containers, to look for them elsewhere. */
 final class Secrets {
   private static final String TOKEN_FILE = "HADOOP_TOKEN_FILE_LOCATION=";
 
   private final Set<String> spellings = new HashSet<>();
+  private final Set<String> renewers = new HashSet<>();
   private final Map<String, String> places = new HashMap<>();
 
   /** Returns the names of the secrets that this process has. */
@@ -44,6 +46,9 @@ final class Secrets {
     for (Token<?> token : credentials.getAllTokens()) {
       add(token.getPassword());
       spellings.add(token.encodeToUrlString());
+      if (token.decodeIdentifier() instanceof AbstractDelegationTokenIdentifier id) {
+        renewers.add(id.getRenewer().toString());
+      }
     }
     List<Text> own =
         credentials.getAllSecretKeys().stream()
@@ -56,6 +61,11 @@ final class Secrets {
     search(file.toPath().resolveSibling("__weft__/job.json"));
     search(file.toPath().resolveSibling("__weft__/hadoop.xml"));
     return own.stream().map(Text::toString).toList();
+  }
+
+  /** Who may renew the delegation tokens that were collected. */
+  Set<String> renewers() {
+    return renewers;
   }
 
   void search(String place, String text) {

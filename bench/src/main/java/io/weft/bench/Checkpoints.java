@@ -1,0 +1,77 @@
+package io.weft.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.MiniCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * What checkpoints of a 1 GB table cost a job, at the default interval. Each cycle, from one commit
+ * to the next, is set against its own quiet part.
+ */
+final class Checkpoints {
+  private static final int CYCLES = 5;
+
+  /** Within the 30 s between a commit and the next cut. */
+  private static final Duration QUIET = Duration.ofSeconds(28);
+
+  private Checkpoints() {}
+
+  static void run(Path folder) throws IOException {
+    Figures figures = new Figures();
+    Path rows = new Fields().write(folder.resolve("rows"), Fields.Form.LIBSVM, 1_000_000, 3);
+    Path beats = folder.resolve("beats");
+    try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
+      Job job =
+          mini.cluster()
+              .start(
+                  Metronome.job(rows.toUri(), beats)
+                      .withParam("factors", 128)
+                      .with("--epochs 1000 --server-memory 4g --workers 1 --worker-memory 2g"));
+      // In the first cycle the table is still growing.
+      long from = awaitCommit(job);
+      for (int cycle = 0; cycle < CYCLES; cycle++) {
+        long to = awaitCommit(job);
+        long quietUntil = from + QUIET.toMillis();
+        figures.add(
+            "Throughput over the quiet part's",
+            rate(beats, from, to) / rate(beats, from, quietUntil));
+        figures.add(
+            "Longest time between batches, quiet, ms",
+            Metronome.longestPause(beats, from, quietUntil));
+        figures.add(
+            "The same during a checkpoint, ms", Metronome.longestPause(beats, quietUntil, to));
+        figures.add("Seconds from commit to commit", (to - from) / 1e3);
+        figures.add(
+            "Gigabytes written",
+            mini.cluster()
+                    .hdfs()
+                    .getContentSummary(
+                        new org.apache.hadoop.fs.Path(
+                            requireNonNull(job.status().checkpoint()).path()))
+                    .getLength()
+                / 1e9);
+        from = to;
+      }
+    }
+    figures.print();
+  }
+
+  private static long awaitCommit(Job job) {
+    long step = job.status().checkpointStep();
+    Uninterruptibles.sleepUninterruptibly(QUIET);
+    job.await("a checkpoint", status -> status.checkpointStep() > step);
+    return System.currentTimeMillis();
+  }
+
+  private static double rate(Path beats, long from, long to) {
+    return LongStream.of(Metronome.times(beats)).filter(time -> time >= from && time < to).count()
+        / (double) (to - from);
+  }
+}

@@ -1,0 +1,82 @@
+package io.weft.bench;
+
+import io.weft.api.Table;
+import io.weft.core.settings.OptimizerKind;
+import io.weft.ps.table.Cores;
+import io.weft.ps.table.Learning;
+import io.weft.ps.table.Parameters;
+import io.weft.ps.table.Partitions;
+import io.weft.ps.table.Shard;
+import io.weft.ps.table.Step;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
+import java.nio.LongBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** What a table costs as it grows, with AdaGrad and a penalty. */
+final class Growth {
+  private static final int BATCH_KEYS = 10_000;
+
+  private Growth() {}
+
+  static void run(Path folder) throws IOException {
+    Figures figures = new Figures();
+    // Over one doubling of the index, so as to meet its emptiest and its fullest.
+    for (int width : new int[] {1, 16}) {
+      weigh(figures, width, 10_000_000, 20_000_000);
+    }
+    try (LoneServer server =
+        new LoneServer(
+            folder, Table.sparse("table", 1), 1, Runtime.getRuntime().availableProcessors())) {
+      Pusher worker = server.connect(0);
+      long nanos = 0;
+      for (int millions : new int[] {10, 100}) {
+        Pusher.Run run =
+            worker
+                .run(
+                    new Pusher.Load(
+                        Growth::freshKeys, true, step -> step * BATCH_KEYS < millions * 1_000_000L))
+                .join();
+        nanos += run.nanos();
+        figures.add("Seconds to " + millions + " million keys", nanos / 1e9);
+        figures.add(
+            "Longest step on the way to " + millions + " million, ms",
+            run.longestStepNanos() / 1e6);
+      }
+    }
+    figures.print();
+  }
+
+  private static void weigh(Figures figures, int width, long from, long to) {
+    long before = liveBytes();
+    Shard shard =
+        new Shard(
+            List.of(Table.sparse("table", width)),
+            Partitions.ALL,
+            new Learning(OptimizerKind.ADAGRAD, 0.1, 0, 1e-6, 1),
+            new Cores(1));
+    Parameters gradient = shard.newParameters();
+    for (long step = 1; step * BATCH_KEYS <= to; step++) {
+      gradient.keys().set(LongBuffer.wrap(freshKeys(step)), BATCH_KEYS);
+      gradient.zero();
+      shard.update(gradient, new Step(step, 1, 1));
+      long keys = step * BATCH_KEYS;
+      if (keys >= from && keys % 1_000_000 == 0) {
+        figures.add("Bytes a key at width " + width, (liveBytes() - before) / (double) keys);
+      }
+    }
+    Reference.reachabilityFence(shard);
+  }
+
+  private static long[] freshKeys(long step) {
+    return LongStream.range(step * BATCH_KEYS, (step + 1) * BATCH_KEYS).toArray();
+  }
+
+  static long liveBytes() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+}

@@ -1,0 +1,101 @@
+package io.weft.bench;
+
+import com.google.common.collect.ImmutableList;
+import io.weft.it.rig.Cluster;
+import io.weft.it.rig.MiniCluster;
+import io.weft.it.rig.Result;
+import io.weft.it.rig.Submission;
+import io.weft.it.rig.Summary;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * One pass of sparse logistic regression over local text, in turns with Vowpal Wabbit and Spark.
+ */
+final class Regression {
+  private static final int ROUNDS = 3;
+  private static final int HELD_OUT_ROWS = 100_000;
+  private static final Pattern VW_LOSS = Pattern.compile("average loss = ([\\d.]+)");
+
+  private final Path folder;
+  private final Cluster cluster;
+  private final Fields fields = new Fields();
+  private final Figures figures = new Figures();
+  private final Path heldOut;
+  private final Path heldOutForVw;
+
+  private Regression(Path folder, Cluster cluster) throws IOException {
+    this.folder = folder;
+    this.cluster = cluster;
+    heldOut = fields.write(folder.resolve("held-out"), Fields.Form.LIBSVM, HELD_OUT_ROWS, 2);
+    heldOutForVw = fields.write(folder.resolve("held-out.vw"), Fields.Form.VW, HELD_OUT_ROWS, 2);
+  }
+
+  static void run(Path folder) throws IOException {
+    try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
+      Regression regression = new Regression(folder, mini.cluster());
+      regression.measure(1);
+      regression.measure(10);
+      regression.figures.print();
+    }
+  }
+
+  private void measure(int millions) throws IOException {
+    int rows = millions * 1_000_000;
+    Path text = fields.write(folder.resolve("rows"), Fields.Form.LIBSVM, rows, 3);
+    Path forVw = fields.write(folder.resolve("rows.vw"), Fields.Form.VW, rows, 3);
+    Submission job =
+        Submission.of(text.toUri(), "out").with("--validation", heldOut.toUri()).with("--epochs 1");
+    String size = millions + "M rows: ";
+    for (int round = 0; round < ROUNDS; round++) {
+      long began = System.nanoTime();
+      vw("-d", forVw, "-b", 22, "-f", "model.vw", "--quiet");
+      double seconds = (System.nanoTime() - began) / 1e9;
+      TimedJob async = TimedJob.run(folder, cluster, job);
+      double loss = async.summary().measure("logloss");
+      figures.compare(
+          size + "rows a second", async.summary().rowsPerSecond(), "VW", rows / seconds);
+      figures.compare(size + "seconds in all", async.seconds(), "VW", seconds);
+      figures.compare(size + "log loss", loss, "VW", lossOfVw());
+      figures.add(size + "megabytes", async.peakMegabytes());
+      Summary sync = TimedJob.run(folder, cluster, job.with("--mode sync")).summary();
+      figures.add(
+          size + "sync's rows a second over async's",
+          sync.rowsPerSecond() / (double) async.summary().rowsPerSecond());
+      figures.add(size + "log loss in sync mode", sync.measure("logloss"));
+      if (millions == 1 && round == 0) {
+        double[] spark =
+            Peers.numbers(
+                Peers.run(
+                    folder,
+                    Map.of(),
+                    Peers.script("peers", "mllib_speed.py", text, heldOut, Fields.FEATURES, loss)));
+        figures.compare(size + "seconds to Weft's loss", async.seconds(), "Spark", spark[0]);
+        figures.add(size + "Spark's log loss", spark[1]);
+        figures.add(size + "Spark's iterations", spark[2]);
+      }
+    }
+  }
+
+  private double lossOfVw() {
+    String report = vw("-d", heldOutForVw, "-t", "-i", "model.vw");
+    return Double.parseDouble(VW_LOSS.matcher(report).results().findFirst().orElseThrow().group(1));
+  }
+
+  private String vw(Object... arguments) {
+    Result result =
+        Peers.run(
+            folder,
+            Map.of(),
+            Peers.python(
+                "peers",
+                ImmutableList.builder()
+                    .add("-m", "vowpalwabbit", "--loss_function", "logistic")
+                    .add(arguments)
+                    .build()));
+    return result.out() + result.err();
+  }
+}

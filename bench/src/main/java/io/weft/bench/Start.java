@@ -1,0 +1,30 @@
+package io.weft.bench;
+
+import io.weft.it.rig.MiniCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** From the start of {@code bin/weft submit} to the first batch, with two workers and a server. */
+final class Start {
+  private static final int ROUNDS = 7;
+
+  private Start() {}
+
+  static void run(Path folder) throws IOException {
+    Figures figures = new Figures();
+    Path rows = new Fields().write(folder.resolve("rows"), Fields.Form.LIBSVM, 10_000, 3);
+    try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
+      for (int round = 0; round < ROUNDS; round++) {
+        Path beats = folder.resolve("beats-" + round);
+        long began = System.currentTimeMillis();
+        TimedJob job =
+            TimedJob.run(
+                folder, mini.cluster(), Metronome.job(rows.toUri(), beats).with("--epochs 1"));
+        figures.add("Seconds to the first step", (Metronome.times(beats)[0] - began) / 1e3);
+        figures.add("Seconds to the end", job.seconds());
+      }
+    }
+    figures.print();
+  }
+}

@@ -1,0 +1,79 @@
+package io.weft.core.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.TooLongFrameException;
+import io.netty.util.ReferenceCountUtil;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a connection's bytes into frames, on its event loop. Netty's own decoder copies a large
+ * frame again each time that it outgrows its buffer.
+ */
+final class FrameDecoder extends ByteToMessageDecoder {
+  /** A length alone reserves no memory: this much of the frame must follow it. */
+  private static final int EARNEST_BYTES = 16 << 10;
+
+  private final FrameBuffers buffers;
+
+  /** The rest of this frame is written straight into it. Its writer index is what has come. */
+  private @Nullable ByteBuf begun;
+
+  private int length;
+
+  FrameDecoder(FrameBuffers buffers) {
+    this.buffers = buffers;
+  }
+
+  /** Has the socket read a large frame into its place. Only for bytes that nothing decrypts. */
+  RecvByteBufAllocator inPlace(RecvByteBufAllocator otherwise) {
+    return () ->
+        new RecvByteBufAllocator.DelegatingHandle(otherwise.newHandle()) {
+          @Override
+          public ByteBuf allocate(ByteBufAllocator allocator) {
+            return begun == null
+                ? super.allocate(allocator)
+                : begun.retainedSlice(begun.writerIndex(), length - begun.writerIndex()).clear();
+          }
+        };
+  }
+
+  @Override
+  protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
+    if (begun != null) {
+      int count = Math.min(in.readableBytes(), length - begun.writerIndex());
+      if (in.unwrap() == begun) {
+        in.skipBytes(count);
+        begun.writerIndex(begun.writerIndex() + count);
+      } else {
+        begun.writeBytes(in, count);
+      }
+      if (begun.writerIndex() == length) {
+        out.add(begun);
+        begun = null;
+      }
+    } else if (in.readableBytes() >= ChannelLink.LENGTH_BYTES) {
+      length = in.getInt(in.readerIndex());
+      int arrived = in.readableBytes() - ChannelLink.LENGTH_BYTES;
+      if (length < 0 || length > Transport.MAX_FRAME_BYTES - ChannelLink.LENGTH_BYTES) {
+        in.skipBytes(in.readableBytes());
+        throw new TooLongFrameException();
+      }
+      if (arrived >= length) {
+        out.add(in.skipBytes(ChannelLink.LENGTH_BYTES).readRetainedSlice(length));
+      } else if (arrived >= EARNEST_BYTES) {
+        begun = buffers.take(length).writeBytes(in.skipBytes(ChannelLink.LENGTH_BYTES));
+      }
+    }
+  }
+
+  @Override
+  protected void handlerRemoved0(ChannelHandlerContext context) {
+    ReferenceCountUtil.release(begun);
+    begun = null;
+  }
+}
