@@ -34,7 +34,7 @@ import org.junit.ClassRule;
 import org.junit.Rule;
 import org.junit.Test;
 
-/** Secure clusters whose delegation tokens live for under a minute. Input is on the second one. */
+/** Secure clusters whose delegation tokens live for a minute. Input is on the second one. */
 public class KerberosIT {
   @ClassRule public static final Realm REALM = new Realm();
 
@@ -63,8 +63,7 @@ public class KerberosIT {
   public void withAKeytabAJobOutlivesItsTokensAndItsMasterAndWithoutItFailsClearly()
       throws Exception {
     lab.strings().holdBack();
-    Child mortal =
-        submitWith(REALM.tokensOfAlice(), submission.with("--output", lab.path("mortal")));
+
     Child lasting =
         submit(
             Map.of(),
@@ -98,6 +97,9 @@ public class KerberosIT {
     Strangers.pester(first);
     job.awaitProgress();
 
+    // Only now, so that it has the machine to start on while its tokens run down.
+    Child mortal =
+        submitWith(REALM.tokensOfAlice(), submission.with("--output", lab.path("mortal")));
     Result failed = mortal.result().expect(1);
     assertThat(failed.err())
         .containsSubsequence("Warning: The job's delegation tokens expire at", "Submitted");

@@ -34,7 +34,7 @@ import org.junit.rules.ExternalResource;
  * logs in as the daemons' principal, which may do anything; jobs are alice's.
  */
 final class Realm extends ExternalResource {
-  static final Duration TOKEN_LIFE = Duration.ofSeconds(50);
+  static final Duration TOKEN_LIFE = Duration.ofSeconds(60);
   static final Path FOLDER = Build.HOME.resolve("src/it/target/secure");
   static final File KEYTAB = FOLDER.resolve("alice.keytab").toFile();
 
