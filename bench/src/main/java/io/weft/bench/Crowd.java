@@ -3,7 +3,6 @@ package io.weft.bench;
 import io.weft.api.Table;
 import io.weft.core.control.Role;
 import java.io.IOException;
-import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +34,7 @@ final class Crowd {
 
   private static void coordinate(Figures figures, int tasks) {
     String name = tasks + " tasks: ";
-    long before = Growth.liveBytes();
+    long before = Growth.liveBytes(figures);
     PaperCluster cluster = new PaperCluster(tasks - tasks / 20, tasks / 20);
     figures.add(name + "seconds from the grants to training", cluster.untilAllTrain());
     for (int round = 0; round < ROUNDS; round++) {
@@ -46,8 +45,7 @@ final class Crowd {
       cluster.crash(Role.SERVER, round);
       figures.add(name + "the same from a server's", cluster.untilAllTrain());
     }
-    figures.add(name + "megabytes of heap", (Growth.liveBytes() - before) / 1e6);
-    Reference.reachabilityFence(cluster);
+    figures.add(name + "megabytes of heap", (Growth.liveBytes(cluster) - before) / 1e6);
   }
 
   private static void serve(Path folder, Figures figures, int connections, long[][] batches)

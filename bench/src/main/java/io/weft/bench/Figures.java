@@ -7,15 +7,15 @@ import java.util.Map;
 final class Figures {
   private final Map<String, Samples> samples = new LinkedHashMap<>();
 
-  void add(String name, double value) {
-    samples.computeIfAbsent(name, key -> new Samples()).add(value);
+  void add(String name, Number value) {
+    samples.computeIfAbsent(name, key -> new Samples()).add(value.doubleValue());
   }
 
   /** Adds a figure of Weft's, its baseline's from the same round, and their ratio. */
-  void compare(String name, double weft, String peer, double baseline) {
+  void compare(String name, Number weft, String peer, double baseline) {
     add(name + ", Weft", weft);
     add(name + ", " + peer, baseline);
-    add(name + ", Weft over " + peer, weft / baseline);
+    add(name + ", Weft over " + peer, weft.doubleValue() / baseline);
   }
 
   void print() {

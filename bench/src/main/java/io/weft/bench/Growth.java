@@ -51,7 +51,7 @@ final class Growth {
   }
 
   private static void weigh(Figures figures, int width, long from, long to) {
-    long before = liveBytes();
+    long before = liveBytes(figures);
     Shard shard =
         new Shard(
             List.of(Table.sparse("table", width)),
@@ -65,18 +65,22 @@ final class Growth {
       shard.update(gradient, new Step(step, 1, 1));
       long keys = step * BATCH_KEYS;
       if (keys >= from && keys % 1_000_000 == 0) {
-        figures.add("Bytes a key at width " + width, (liveBytes() - before) / (double) keys);
+        figures.add("Bytes a key at width " + width, (liveBytes(shard) - before) / (double) keys);
       }
     }
-    Reference.reachabilityFence(shard);
   }
 
   private static long[] freshKeys(long step) {
     return LongStream.range(step * BATCH_KEYS, (step + 1) * BATCH_KEYS).toArray();
   }
 
-  static long liveBytes() {
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  /** The heap in use, with {@code kept} still in it. */
+  static long liveBytes(Object kept) {
+    try {
+      System.gc();
+      return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    } finally {
+      Reference.reachabilityFence(kept);
+    }
   }
 }

@@ -2,7 +2,6 @@ package io.weft.bench;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
@@ -40,7 +39,7 @@ final class Peers {
   /** The numbers in the last line that a script printed. */
   static double[] numbers(Result result) {
     return Splitter.on(' ')
-        .splitToStream(Iterables.getLast(result.out().lines().toList()))
+        .splitToStream(result.out().lines().reduce((earlier, later) -> later).orElseThrow())
         .mapToDouble(Double::parseDouble)
         .toArray();
   }

@@ -1,6 +1,5 @@
 package io.weft.engine;
 
-import com.google.common.collect.Iterables;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
@@ -48,7 +47,7 @@ public final class HadoopDisk implements Disk {
           }
         }
       }
-      return Json.read(Iterables.getLast(chain).state(), Tally.class);
+      return Json.read(chain.get(chain.size() - 1).state(), Tally.class);
     } catch (DamagedCheckpointException e) {
       throw new DamagedException(e);
     }

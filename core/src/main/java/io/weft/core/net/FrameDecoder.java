@@ -30,6 +30,8 @@ final class FrameDecoder extends ByteToMessageDecoder {
   }
 
   /** Has the socket read a large frame into its place. Only for bytes that nothing decrypts. */
+  // Netty's interface returns the type that it deprecates.
+  @SuppressWarnings("deprecation")
   RecvByteBufAllocator inPlace(RecvByteBufAllocator otherwise) {
     return () ->
         new RecvByteBufAllocator.DelegatingHandle(otherwise.newHandle()) {
@@ -42,6 +44,8 @@ final class FrameDecoder extends ByteToMessageDecoder {
         };
   }
 
+  // ByteBuf.equals compares contents.
+  @SuppressWarnings("ReferenceEquality")
   @Override
   protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
     if (begun != null) {

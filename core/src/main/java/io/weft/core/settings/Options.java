@@ -29,527 +29,233 @@ public final class Options {
 
   // spotless:off
   public static final Option<String> NAME =
-      add(
-          YARN,
-          "name",
-          "NAME",
-          null,
-          Parsers::text,
+      add(YARN, "name", "NAME", null, Parsers::text,
           "The application's name in YARN. Default: weft and the model.");
   public static final Option<String> QUEUE =
-      add(
-          YARN,
-          "queue",
-          "QUEUE",
-          null,
-          Parsers::text,
+      add(YARN, "queue", "QUEUE", null, Parsers::text,
           "The queue to run in. Default: the one that the cluster picks.");
   public static final Option<Integer> PRIORITY =
-      add(
-          YARN,
-          "priority",
-          "N",
-          null,
-          Parsers.integer(0, Integer.MAX_VALUE),
+      add(YARN, "priority", "N", null, Parsers.integer(0, Integer.MAX_VALUE),
           "The application's priority in its queue; higher goes first.");
   public static final Option<List<String>> TAGS =
-      add(YARN, "tags", "A,B", "", Parsers::list, "Application tags.");
+      add(YARN, "tags", "A,B", "", Parsers::list,
+          "Application tags.");
   public static final Option<String> NODE_LABEL =
-      add(
-          YARN,
-          "node-label",
-          "LABEL",
-          null,
-          Parsers::text,
+      add(YARN, "node-label", "LABEL", null, Parsers::text,
           "Run the workers and servers on nodes with this label.");
   public static final Option<Boolean> DETACH =
-      add(
-          YARN,
-          "detach",
-          "",
-          "false",
-          Parsers::bool,
+      add(YARN, "detach", "", "false", Parsers::bool,
           "Print the application id and return, without following the job.");
 
   public static final Option<WorkerRange> WORKERS =
-      add(
-          SIZE,
-          "workers",
-          "N|MIN:MAX",
-          "2",
-          WorkerRange::parse,
-          "Workers. N needs all N to start; MIN:MAX starts with MIN and grows as there is room.");
+      add(SIZE, "workers", "N|MIN:MAX", "2", WorkerRange::parse,
+          "Workers. N needs all N to start; MIN:MAX starts with MIN and grows as there is"
+              + " room.");
   public static final Option<Integer> SERVERS =
-      add(
-          SIZE,
-          "servers",
-          "N",
-          "1",
-          Parsers.integer(0, MAX_SERVERS),
+      add(SIZE, "servers", "N", "1", Parsers.integer(0, MAX_SERVERS),
           "Parameter servers. kmeans, pca and xgboost always have one. For your own program"
               + " the default is 0, or 1 with mxnet.");
   public static final Option<Integer> WORKER_GPUS =
-      add(
-          SIZE,
-          "worker-gpus",
-          "N",
-          "0",
-          Parsers.integer(0, 1024),
+      add(SIZE, "worker-gpus", "N", "0", Parsers.integer(0, 1024),
           "GPUs for each worker, asked of YARN as a count of yarn.io/gpu.");
   public static final Option<Integer> WORKER_MEMORY =
-      add(
-          SIZE,
-          "worker-memory",
-          "SIZE",
-          "1g",
-          Parsers::megabytes,
-          "A worker's container. Heap, network buffers and the cache of parsed rows are sized from"
-              + " it. With GPUs, and for your own program, the default is 2g.");
+      add(SIZE, "worker-memory", "SIZE", "1g", Parsers::megabytes,
+          "A worker's container. Heap, network buffers and the cache of parsed rows are"
+              + " sized from it. With GPUs, and for your own program, the default is 2g.");
   public static final Option<Integer> WORKER_CORES =
-      add(SIZE, "worker-cores", "N", "1", Parsers.integer(1, 1024), "Cores for each worker.");
+      add(SIZE, "worker-cores", "N", "1", Parsers.integer(1, 1024),
+          "Cores for each worker.");
   public static final Option<Integer> SERVER_MEMORY =
-      add(
-          SIZE,
-          "server-memory",
-          "SIZE",
-          "1g",
-          Parsers::megabytes,
-          "A server's container. The servers share the model and the optimizer's state evenly.");
+      add(SIZE, "server-memory", "SIZE", "1g", Parsers::megabytes,
+          "A server's container. The servers share the model and the optimizer's state"
+              + " evenly.");
   public static final Option<Integer> SERVER_CORES =
-      add(
-          SIZE,
-          "server-cores",
-          "N",
-          "1",
-          Parsers.integer(1, 1024),
+      add(SIZE, "server-cores", "N", "1", Parsers.integer(1, 1024),
           "Cores for each server. They share its reads and updates; one moves its frames.");
   public static final Option<Integer> MASTER_MEMORY =
-      add(
-          SIZE,
-          "master-memory",
-          "SIZE",
-          "1g",
-          Parsers::megabytes,
+      add(SIZE, "master-memory", "SIZE", "1g", Parsers::megabytes,
           "The ApplicationMaster's container.");
 
   public static final Option<List<String>> FILES =
-      add(
-          SHIPPING,
-          "files",
-          "PATH[#ALIAS],...",
-          "",
-          Parsers::list,
+      add(SHIPPING, "files", "PATH[#ALIAS],...", "", Parsers::list,
           "Files to put in each task's working folder.");
   public static final Option<List<String>> ARCHIVES =
-      add(
-          SHIPPING,
-          "archives",
-          "PATH[#ALIAS],...",
-          "",
-          Parsers::list,
-          "Archives (.tar.gz, .tgz, .tar, .zip, .jar) to unpack in each task's working folder.");
+      add(SHIPPING, "archives", "PATH[#ALIAS],...", "", Parsers::list,
+          "Archives (.tar.gz, .tgz, .tar, .zip, .jar) to unpack in each task's working"
+              + " folder.");
   public static final Option<List<String>> JARS =
-      add(
-          SHIPPING,
-          "jars",
-          "PATH,...",
-          "",
-          Parsers::list,
+      add(SHIPPING, "jars", "PATH,...", "", Parsers::list,
           "Jars for the tasks' class path, such as the one that holds --model CLASS.");
   public static final Option<List<String>> NATIVE_LIBS =
-      add(
-          SHIPPING,
-          "native-libs",
-          "PATH,...",
-          "",
-          Parsers::list,
-          "Shared libraries, or folders or archives of them, for the tasks' LD_LIBRARY_PATH.");
+      add(SHIPPING, "native-libs", "PATH,...", "", Parsers::list,
+          "Shared libraries, or folders or archives of them, for the tasks'"
+              + " LD_LIBRARY_PATH.");
   public static final Option<String> ENV =
-      add(
-          SHIPPING,
-          "env",
-          Option.PAIR,
-          null,
-          value -> value,
+      add(SHIPPING, "env", Option.PAIR, null, value -> value,
           "An environment variable for the tasks. May be repeated.");
   public static final Option<String> JAVA_HOME =
-      add(
-          SHIPPING,
-          "java-home",
-          "DIR",
-          null,
-          Parsers::text,
+      add(SHIPPING, "java-home", "DIR", null, Parsers::text,
           "Java 17 or newer on the nodes. Default: the NodeManager's JAVA_HOME.");
   public static final Option<String> STAGING_DIR =
-      add(
-          SHIPPING,
-          "staging-dir",
-          "DIR",
-          ".weft/staging",
-          Parsers::text,
-          "Where a job's files wait while it runs. A relative path is under the user's home in"
-              + " HDFS.");
+      add(SHIPPING, "staging-dir", "DIR", ".weft/staging", Parsers::text,
+          "Where a job's files wait while it runs. A relative path is under the user's home"
+              + " in HDFS.");
   public static final Option<String> CACHE_DIR =
-      add(
-          SHIPPING,
-          "cache-dir",
-          "DIR",
-          ".weft/cache",
-          Parsers::text,
-          "Where shipped files of 1 MB or more stay, by content, until they are unused for 30"
-              + " days.");
+      add(SHIPPING, "cache-dir", "DIR", ".weft/cache", Parsers::text,
+          "Where shipped files of 1 MB or more stay, by content, until they are unused for"
+              + " 30 days.");
 
   public static final Option<String> OUTPUT =
-      add(
-          RESULTS,
-          "output",
-          "DIR",
-          null,
-          Parsers::text,
+      add(RESULTS, "output", "DIR", null, Parsers::text,
           "The folder for the model and the summary. Required.");
   public static final Option<String> CHECKPOINT_DIR =
-      add(
-          RESULTS,
-          "checkpoint-dir",
-          "DIR",
-          null,
-          Parsers::text,
-          "The folder for checkpoints. Default: the output folder's name with .checkpoints added.");
+      add(RESULTS, "checkpoint-dir", "DIR", null, Parsers::text,
+          "The folder for checkpoints. Default: the output folder's name with .checkpoints"
+              + " added.");
   public static final Option<Duration> CHECKPOINT_EVERY =
-      add(
-          RESULTS,
-          "checkpoint-every",
-          "TIME",
-          "30s",
-          Parsers::duration,
+      add(RESULTS, "checkpoint-every", "TIME", "30s", Parsers::duration,
           "The time from the end of one checkpoint to the start of the next.");
   public static final Option<Integer> CHECKPOINTS_KEPT =
-      add(
-          RESULTS,
-          "checkpoints-kept",
-          "N",
-          "3",
-          Parsers.integer(1, 1000),
+      add(RESULTS, "checkpoints-kept", "N", "3", Parsers.integer(1, 1000),
           "How many whole checkpoints to keep, each with the increments on it.");
   public static final Option<Boolean> OVERWRITE =
-      add(
-          RESULTS,
-          "overwrite",
-          "",
-          "false",
-          Parsers::bool,
+      add(RESULTS, "overwrite", "", "false", Parsers::bool,
           "Start afresh, removing the results and checkpoints of an earlier job in the same"
               + " folders.");
 
   public static final Option<Integer> MAX_RESTARTS =
-      add(
-          LIMITS,
-          "max-restarts",
-          "N",
-          "3",
-          Parsers.integer(0, 1_000_000),
+      add(LIMITS, "max-restarts", "N", "3", Parsers.integer(0, 1_000_000),
           "Restarts for each task within an hour. Preemption does not count.");
   public static final Option<Duration> START_TIMEOUT =
-      add(
-          LIMITS,
-          "start-timeout",
-          "TIME",
-          "10m",
-          Parsers::duration,
+      add(LIMITS, "start-timeout", "TIME", "10m", Parsers::duration,
           "How long to wait for the containers that the job cannot run without.");
   public static final Option<Duration> HEARTBEAT_TIMEOUT =
-      add(
-          LIMITS,
-          "heartbeat-timeout",
-          "TIME",
-          "8s",
-          Parsers::duration,
+      add(LIMITS, "heartbeat-timeout", "TIME", "8s", Parsers::duration,
           "How long a task may be silent before it is given up.");
   public static final Option<Duration> PROGRESS_TIMEOUT =
-      add(
-          LIMITS,
-          "progress-timeout",
-          "TIME",
-          "5m",
-          Parsers::duration,
-          "How long a live task may spend on one batch, read or write before it is given up.");
+      add(LIMITS, "progress-timeout", "TIME", "5m", Parsers::duration,
+          "How long a live task may spend on one batch, read or write before it is given"
+              + " up.");
   public static final Option<Duration> ORPHAN_TIMEOUT =
-      add(
-          LIMITS,
-          "orphan-timeout",
-          "TIME",
-          "20m",
-          Parsers::duration,
-          "How long a container runs on without an ApplicationMaster. Keep it above the cluster's"
-              + " yarn.am.liveness-monitor.expiry-interval-ms.");
+      add(LIMITS, "orphan-timeout", "TIME", "20m", Parsers::duration,
+          "How long a container runs on without an ApplicationMaster. Keep it above the"
+              + " cluster's yarn.am.liveness-monitor.expiry-interval-ms.");
 
   public static final Option<String> MODEL =
-      add(
-          TRAINING,
-          "model",
-          "NAME|CLASS",
-          null,
-          Parsers::text,
-          "logistic, linear, softmax, fm, mlp, deepfm, kmeans, pca, xgboost, or a class of your own"
-              + " in --jars. Required, unless a command follows --.");
+      add(TRAINING, "model", "NAME|CLASS", null, Parsers::text,
+          "logistic, linear, softmax, fm, mlp, deepfm, kmeans, pca, xgboost, or a class of"
+              + " your own in --jars. Required, unless a command follows --.");
   public static final Option<String> PARAM =
-      add(
-          TRAINING,
-          "param",
-          Option.PAIR,
-          null,
-          value -> value,
+      add(TRAINING, "param", Option.PAIR, null, value -> value,
           "A parameter of the model. May be repeated.");
   public static final Option<Integer> EPOCHS =
-      add(
-          TRAINING,
-          "epochs",
-          "N",
-          "10",
-          Parsers.integer(1, 100_000),
-          "Passes over the input; for xgboost, rounds. Some models have their own default for this"
-              + " and the next five options.");
+      add(TRAINING, "epochs", "N", "10", Parsers.integer(1, 100_000),
+          "Passes over the input; for xgboost, rounds. Some models have their own default"
+              + " for this and the next five options.");
   public static final Option<Integer> BATCH_SIZE =
-      add(
-          TRAINING,
-          "batch-size",
-          "N",
-          null,
-          Parsers.integer(1, 1 << 20),
-          "Rows in one update: one lane's batch in async mode, all lanes' together in sync mode."
-              + " Default: 1/256 of the input's rows, from 32 to 1024.");
+      add(TRAINING, "batch-size", "N", null, Parsers.integer(1, 1 << 20),
+          "Rows in one update: one lane's batch in async mode, all lanes' together in sync"
+              + " mode. Default: 1/256 of the input's rows, from 32 to 1024.");
   public static final Option<OptimizerKind> OPTIMIZER =
-      add(
-          TRAINING,
-          "optimizer",
-          "sgd|adagrad|ftrl|adam",
-          "adagrad",
+      add(TRAINING, "optimizer", "sgd|adagrad|ftrl|adam", "adagrad",
           Parsers.choice(OptimizerKind.class),
           "How the servers apply a gradient.");
   public static final Option<Double> LEARNING_RATE =
-      add(
-          TRAINING,
-          "learning-rate",
-          "X",
-          null,
-          Parsers::positive,
+      add(TRAINING, "learning-rate", "X", null, Parsers::positive,
           "The first step size; it falls in a line to zero over the job, except with ftrl."
               + " Default: 0.2 for adagrad, 0.1 for ftrl, 0.3 for sgd, 0.01 for adam.");
   public static final Option<Double> L1 =
-      add(
-          TRAINING,
-          "l1",
-          "X",
-          "0",
-          Parsers::notNegative,
+      add(TRAINING, "l1", "X", "0", Parsers::notNegative,
           "Adds X times the sum of |w| to the mean loss.");
   public static final Option<Double> L2 =
-      add(
-          TRAINING,
-          "l2",
-          "X",
-          null,
-          Parsers::notNegative,
-          "Adds X/2 times the sum of w squared to the mean loss. Default: 1/rows, which is C = 1 in"
-              + " liblinear and scikit-learn.");
+      add(TRAINING, "l2", "X", null, Parsers::notNegative,
+          "Adds X/2 times the sum of w squared to the mean loss. Default: 1/rows, which is"
+              + " C = 1 in liblinear and scikit-learn.");
   public static final Option<Long> SEED =
-      add(
-          TRAINING,
-          "seed",
-          "N",
-          "1",
-          Parsers::whole,
+      add(TRAINING, "seed", "N", "1", Parsers::whole,
           "Decides the order of the rows and the first weights.");
   public static final Option<Mode> MODE =
-      add(
-          TRAINING,
-          "mode",
-          "async|sync",
-          "async",
-          Parsers.choice(Mode.class),
-          "async applies each batch as it arrives. sync applies one batch from each lane together,"
-              + " and gives the same model on every run.");
+      add(TRAINING, "mode", "async|sync", "async", Parsers.choice(Mode.class),
+          "async applies each batch as it arrives. sync applies one batch from each lane"
+              + " together, and gives the same model on every run.");
   public static final Option<Double> QUORUM =
-      add(
-          TRAINING,
-          "quorum",
-          "SHARE",
-          "1",
-          Parsers::share,
-          "In sync mode, close a step once this share of the lanes has arrived; a late batch joins"
-              + " the next step. Below 1, runs differ.");
+      add(TRAINING, "quorum", "SHARE", "1", Parsers::share,
+          "In sync mode, close a step once this share of the lanes has arrived; a late"
+              + " batch joins the next step. Below 1, runs differ.");
   public static final Option<Integer> LANES =
-      add(
-          TRAINING,
-          "lanes",
-          "N",
-          null,
-          Parsers.integer(1, MAX_LANES),
-          "Equal parts of the input, which move between workers. The job cannot have more workers."
-              + " Default: 16, or the most workers if that is more.");
-
+      add(TRAINING, "lanes", "N", null, Parsers.integer(1, MAX_LANES),
+          "Equal parts of the input, which move between workers. The job cannot have more"
+              + " workers. Default: 16, or the most workers if that is more.");
   public static final Option<String> INIT_MODEL =
-      add(
-          TRAINING,
-          "init-model",
-          "DIR",
-          null,
-          Parsers::text,
+      add(TRAINING, "init-model", "DIR", null, Parsers::text,
           "Start from this saved model, with its parameters, columns, classes and scaling.");
 
   public static final Option<List<String>> INPUT_PATHS =
-      add(
-          INPUT,
-          "input",
-          "PATH,...",
-          "",
-          Parsers::list,
+      add(INPUT, "input", "PATH,...", "", Parsers::list,
           "Training rows: files, folders or globs. Required.");
   public static final Option<List<String>> VALIDATION =
-      add(
-          INPUT,
-          "validation",
-          "PATH,...",
-          "",
-          Parsers::list,
+      add(INPUT, "validation", "PATH,...", "", Parsers::list,
           "Rows on which to measure the finished model.");
   public static final Option<InputFormat> FORMAT =
-      add(
-          INPUT,
-          "format",
-          "libsvm|csv|parquet|files",
-          null,
-          Parsers.choice(InputFormat.class),
-          "Default: by the files' names (.csv, .tsv, .parquet, before any .gz); otherwise LibSVM."
-              + " files gives your own program whole files.");
+      add(INPUT, "format", "libsvm|csv|parquet|files", null, Parsers.choice(InputFormat.class),
+          "Default: by the files' names (.csv, .tsv, .parquet, before any .gz); otherwise"
+              + " LibSVM. files gives your own program whole files.");
   public static final Option<String> LABEL =
-      add(
-          INPUT,
-          "label",
-          "COL",
-          null,
-          Parsers::text,
+      add(INPUT, "label", "COL", null, Parsers::text,
           "A table's label. A column is a name or, where no name matches, a number from 1.");
   public static final Option<String> WEIGHT =
-      add(
-          INPUT,
-          "weight",
-          "COL",
-          null,
-          Parsers::text,
+      add(INPUT, "weight", "COL", null, Parsers::text,
           "The column that says how much each row counts.");
   public static final Option<List<String>> CATEGORICAL =
-      add(
-          INPUT,
-          "categorical",
-          "COL,...",
-          "",
-          Parsers::list,
+      add(INPUT, "categorical", "COL,...", "", Parsers::list,
           "Columns that are categories although they look like numbers. 2-5 is a range.");
   public static final Option<List<String>> IGNORE =
-      add(INPUT, "ignore", "COL,...", "", Parsers::list, "Columns to leave out.");
+      add(INPUT, "ignore", "COL,...", "", Parsers::list,
+          "Columns to leave out.");
   public static final Option<Boolean> NO_HEADER =
-      add(
-          INPUT,
-          "no-header",
-          "",
-          "false",
-          Parsers::bool,
+      add(INPUT, "no-header", "", "false", Parsers::bool,
           "The CSV files have no line of column names.");
   public static final Option<String> DELIMITER =
-      add(
-          INPUT,
-          "delimiter",
-          "CHAR",
-          null,
-          value -> value,
+      add(INPUT, "delimiter", "CHAR", null, value -> value,
           "What separates cells, such as ; or tab. Default: what the first lines show.");
   public static final Option<Integer> MAX_BAD_ROWS =
-      add(
-          INPUT,
-          "max-bad-rows",
-          "N",
-          "0",
-          Parsers.integer(0, Integer.MAX_VALUE),
+      add(INPUT, "max-bad-rows", "N", "0", Parsers.integer(0, Integer.MAX_VALUE),
           "How many unreadable rows to skip and count before the job fails.");
 
   public static final Option<Framework> FRAMEWORK =
-      add(
-          PROGRAM,
-          "framework",
-          "NAME",
-          "plain",
-          Parsers.choice(Framework.class),
-          "How to launch the command after --: pytorch, tensorflow, mxnet, xgboost or plain.");
+      add(PROGRAM, "framework", "NAME", "plain", Parsers.choice(Framework.class),
+          "How to launch the command after --: pytorch, tensorflow, mxnet, xgboost or"
+              + " plain.");
   public static final Option<String> CHECKPOINT_FILE =
-      add(
-          PROGRAM,
-          "checkpoint-file",
-          "NAME",
-          null,
-          Parsers::text,
-          "A file in its working folder that rank 0 saves, and that every rank reloads if it is"
-              + " there.");
+      add(PROGRAM, "checkpoint-file", "NAME", null, Parsers::text,
+          "A file in its working folder that rank 0 saves, and that every rank reloads if"
+              + " it is there.");
   public static final Option<Writers> CHECKPOINT_WRITERS =
-      add(
-          PROGRAM,
-          "checkpoint-writers",
-          "rank0|all",
-          "rank0",
-          Parsers.choice(Writers.class),
+      add(PROGRAM, "checkpoint-writers", "rank0|all", "rank0", Parsers.choice(Writers.class),
           "Who writes in WEFT_CHECKPOINT_DIR. With all, a step counts once every rank has.");
 
   public static final Option<String> MODEL_DIR =
-      add(
-          PREDICTION,
-          "model-dir",
-          "DIR",
-          null,
-          Parsers::text,
+      add(PREDICTION, "model-dir", "DIR", null, Parsers::text,
           "A saved model, or the output folder that holds it. Required.");
   public static final Option<List<String>> ID =
-      add(
-          PREDICTION,
-          "id",
-          "COL,...",
-          "",
-          Parsers::list,
+      add(PREDICTION, "id", "COL,...", "", Parsers::list,
           "Columns to copy into each row of the predictions.");
+
   public static final Option<String> PRINCIPAL =
-      add(
-          SECURITY,
-          "principal",
-          "NAME",
-          null,
-          Parsers::text,
+      add(SECURITY, "principal", "NAME", null, Parsers::text,
           "The Kerberos principal to run as. With --keytab, the job outlives its delegation"
               + " tokens.");
   public static final Option<String> KEYTAB =
-      add(
-          SECURITY,
-          "keytab",
-          "FILE",
-          null,
-          Parsers::text,
+      add(SECURITY, "keytab", "FILE", null, Parsers::text,
           "That principal's keytab, a local file. It goes to the job's master alone.");
   public static final Option<String> VIEW_ACL =
-      add(
-          SECURITY,
-          "view-acl",
-          "\"USERS GROUPS\"",
-          " ",
-          value -> value,
-          "Who else may see the job's page and logs, where YARN checks ACLs: users, a space and"
-              + " groups, each separated by commas, or * for all.");
+      add(SECURITY, "view-acl", "\"USERS GROUPS\"", " ", value -> value,
+          "Who else may see the job's page and logs, where YARN checks ACLs: users, a space"
+              + " and groups, each separated by commas, or * for all.");
   public static final Option<Boolean> ENCRYPT =
-      add(
-          SECURITY,
-          "encrypt",
-          "",
-          "false",
-          Parsers::bool,
-          "Encrypt control and parameter traffic with TLS, under a key that is made for the job.");
-
+      add(SECURITY, "encrypt", "", "false", Parsers::bool,
+          "Encrypt control and parameter traffic with TLS, under a key that is made for the"
+              + " job.");
   // spotless:on
 
   /** Every option. */
