@@ -50,7 +50,7 @@ final class LoneServer implements AutoCloseable {
         ImmutableList.builder()
             .add(Build.JAVA)
             .addAll(memory.jvmOptions())
-            .addAll(memory.collectorOptions(Role.SERVER))
+            .addAll(memory.taskOptions(Role.SERVER))
             .add(
                 "-cp",
                 System.getProperty("java.class.path"),

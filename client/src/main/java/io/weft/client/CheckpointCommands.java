@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.fs.Path;
 
@@ -19,6 +21,8 @@ final class CheckpointCommands {
   private final Invocation invocation;
   private final CheckpointStore store;
   private final Terminal terminal;
+  private final Set<Path> verified = new HashSet<>();
+  private final Map<Path, DamagedCheckpointException> damaged = new HashMap<>();
 
   CheckpointCommands(Invocation invocation, Terminal terminal) {
     this.invocation = invocation;
@@ -36,36 +40,49 @@ final class CheckpointCommands {
     Path dir = invocation.qualify("The folder", folder);
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("STEP", "WRITTEN", "KIND", "SIZE", verify ? "STATE" : "MANIFEST", "PATH"));
-    boolean whole = true;
-    Set<Path> verified = new HashSet<>();
+    boolean intact = true;
+
     for (Path path : store.list(dir)) {
       try {
         List<Checkpoint> chain = store.chain(path);
         for (Checkpoint link : chain) {
-          if (verify && !verified.contains(link.path())) {
-            store.verify(link);
-            verified.add(link.path());
+          if (verify) {
+            verifyOnce(link);
           }
         }
         rows.add(row(chain.get(chain.size() - 1)));
       } catch (DamagedCheckpointException e) {
         // A running job removes its oldest checkpoint as it goes.
         if (path.getFileSystem(invocation.conf()).exists(path)) {
-          whole = false;
+          intact = false;
           terminal.say(Causes.of(e));
           rows.add(List.of("-", "-", "-", "-", "DAMAGED", path.toString()));
         }
       }
     }
     if (rows.size() == 1) {
-      whole = false;
+      intact = false;
       terminal.say(
           "There is no checkpoint in %s. By default they are beside the output folder, in OUTPUT.checkpoints."
               .formatted(dir));
     } else {
       terminal.result(StatusText.table(rows));
     }
-    return verify && !whole ? ExitCode.FAILED : ExitCode.SUCCEEDED;
+    return verify && !intact ? ExitCode.FAILED : ExitCode.SUCCEEDED;
+  }
+
+  /** A base is in the chain of every increment on it. */
+  private void verifyOnce(Checkpoint link) throws IOException {
+    if (verified.add(link.path())) {
+      try {
+        store.verify(link);
+      } catch (DamagedCheckpointException e) {
+        damaged.put(link.path(), e);
+      }
+    }
+    if (damaged.containsKey(link.path())) {
+      throw damaged.get(link.path());
+    }
   }
 
   private static List<String> row(Checkpoint checkpoint) {

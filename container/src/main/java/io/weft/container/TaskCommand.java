@@ -24,7 +24,7 @@ record TaskCommand(String task, JobSpec job, String visibleGpus) {
             || shape.gpus() > 0;
     MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     List<String> command = Host.java(memory);
-    command.addAll(memory.collectorOptions(Role.of(task)));
+    command.addAll(memory.taskOptions(Role.of(task)));
     command.add("-XX:ActiveProcessorCount=" + shape.cores());
     command.add("-Dorg.bytedeco.javacpp.cachedir=" + Path.of("tmp", "javacpp").toAbsolutePath());
     command.add("-XX:ErrorFile=" + Host.logFolder().resolve("hs_err_%p.log"));

@@ -69,6 +69,18 @@ final class BlockReader {
   }
 
   private long varint() {
+    // Up to four bytes at once, with no branch on their number. The rows' offsets follow, so four
+    // are there.
+    int word = in.getInt(in.position());
+    int lastBytes = ~word & 0x80808080;
+    if (lastBytes != 0) {
+      word &= lastBytes ^ (lastBytes - 1);
+      in.position(in.position() + Integer.numberOfTrailingZeros(lastBytes) / Byte.SIZE + 1);
+      return (word & 0x7f)
+          | ((word >> 1) & 0x3f80)
+          | ((word >> 2) & 0x1fc000)
+          | ((word >> 3) & 0xfe00000);
+    }
     long value = 0;
     for (int shift = 0; ; shift += 7) {
       byte b = in.get();

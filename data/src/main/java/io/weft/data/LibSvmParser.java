@@ -113,6 +113,16 @@ final class LibSvmParser {
     byte[] bytes = line;
     long key = 0;
     int at = from;
+    if (from + Long.BYTES <= lineTo && Decimal.isDigit(bytes[from])) {
+      long word = Octets.at(bytes, from);
+      at += Octets.digits(word);
+      key = Octets.number(word, at - from);
+      // The commonest entry by far.
+      if (at + 2 < lineTo && bytes[at] == ':' && bytes[at + 1] == '1' && bytes[at + 2] == ' ') {
+        row.add(0, key, 1);
+        return at + 2;
+      }
+    }
     for (; at < lineTo && Decimal.isDigit(bytes[at]); at++) {
       int digit = bytes[at] - '0';
       if (key >= Long.MAX_VALUE / 10 && key > (Long.MAX_VALUE - digit) / 10) {

@@ -2,9 +2,6 @@ package io.weft.data;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -14,9 +11,6 @@ import java.util.Arrays;
 final class LineReader {
   static final int MAX_LINE_BYTES = 16 << 20;
   private static final int READ_BYTES = 64 << 10;
-  private static final long EACH_BYTE = 0x0101010101010101L;
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final Runnable onProgress;
   private InputStream in = InputStream.nullInputStream();
@@ -142,11 +136,9 @@ final class LineReader {
   static int find(byte[] bytes, int from, int to, byte wanted) {
     int at = from;
     for (; at <= to - Long.BYTES; at += Long.BYTES) {
-      // Eight bytes at a time: the wanted one becomes zero, and subtracting one borrows from it.
-      long word = (long) WORDS.get(bytes, at) ^ (EACH_BYTE * wanted);
-      long zeros = (word - EACH_BYTE) & ~word & (EACH_BYTE << 7);
-      if (zeros != 0) {
-        return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+      int place = Octets.find(Octets.at(bytes, at), wanted);
+      if (place < Long.BYTES) {
+        return at + place;
       }
     }
     while (at < to && bytes[at] != wanted) {

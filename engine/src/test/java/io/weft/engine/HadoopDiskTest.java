@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;
+import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
@@ -109,5 +110,39 @@ public class HadoopDiskTest {
 
   private java.nio.file.Path local(String name) {
     return temp.getRoot().toPath().resolve(checkpoint.getName()).resolve(name);
+  }
+
+  @Test
+  public void anIncrementIsReadAfterItsBaseAndHasTheTally() throws IOException {
+    Tally later = new Tally(List.of(4L, 5L), 9, List.of(50L), List.of(0.2));
+    List<String> read = new ArrayList<>();
+
+    Tally tally =
+        disk.read(
+            commitIncrement(later).toString(),
+            "b"::equals,
+            in -> read.add(new String(in.readAllBytes(), UTF_8)));
+
+    assertThat(read).containsExactly("other", "changes");
+    assertThat(tally).isEqualTo(later);
+  }
+
+  @Test
+  public void noIncrementIsCommittedOnABaseThatHasLostAFile() throws IOException {
+    Files.delete(local("a"));
+
+    assertThatThrownBy(() -> commitIncrement(TALLY)).isInstanceOf(DamagedCheckpointException.class);
+    assertThat(store.list(checkpoint.getParent())).containsExactly(checkpoint);
+  }
+
+  private Path commitIncrement(Tally tally) throws IOException {
+    try (FencedFolder folder = FencedFolder.takeOver(conf, checkpoint.getParent(), "attempt-2")) {
+      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of());
+      Path pending = writer.begin("2");
+      StoredFile file = store.write(pending, "b", out -> out.write("changes".getBytes(UTF_8)));
+      return writer
+          .commit(pending, tally.updates(), Json.write(tally), List.of(file), checkpoint)
+          .path();
+    }
   }
 }

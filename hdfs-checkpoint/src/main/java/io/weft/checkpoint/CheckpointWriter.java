@@ -39,7 +39,8 @@ public final class CheckpointWriter {
    *
    * @param state JSON text, which {@link Checkpoint#state} gives back
    * @param base for an increment, the checkpoint that it adds to
-   * @throws DamagedCheckpointException if one of the files is not there at its length
+   * @throws DamagedCheckpointException if one of the files, or of those in the base's chain, is not
+   *     there at its length
    */
   public Checkpoint commit(
       Path pending, long step, String state, List<StoredFile> files, @Nullable Path base)
@@ -65,8 +66,9 @@ public final class CheckpointWriter {
             files);
     folder.whileHeld(
         () -> {
-          for (StoredFile file : files) {
-            store.checkLength(child(pending, file.name()), file);
+          checkLengths(pending, files);
+          for (Checkpoint link : base == null ? List.<Checkpoint>of() : store.chain(base)) {
+            checkLengths(link.path(), link.files());
           }
           folder.fileSystem().write(new Path(pending, Manifest.FILE), Manifest.encode(checkpoint));
         });
@@ -113,12 +115,20 @@ public final class CheckpointWriter {
     folder.move(qualified, new CheckpointName(name.sequence(), true).text());
   }
 
-  /** Removes every checkpoint, set aside or not, oldest first, and nothing else. */
+  /**
+   * Removes every checkpoint, set aside or not, and nothing else. An increment goes before its
+   * base.
+   */
   public void clear() throws IOException {
     folder.checkHeld();
-    List<CheckpointName> newestFirst = store.names(folder.root());
-    for (int i = newestFirst.size() - 1; i >= 0; i--) {
-      folder.remove(newestFirst.get(i).text());
+    for (CheckpointName name : store.names(folder.root())) {
+      folder.remove(name.text());
+    }
+  }
+
+  private void checkLengths(Path checkpoint, List<StoredFile> files) throws IOException {
+    for (StoredFile file : files) {
+      store.checkLength(child(checkpoint, file.name()), file);
     }
   }
 

@@ -10,25 +10,25 @@ import org.jspecify.annotations.Nullable;
 final class Catalog {
   private final Context context;
   private final History history;
-  private final List<CheckpointRef> whole;
+  private final List<CheckpointRef> intact;
   private final List<CheckpointRef> damaged = new ArrayList<>();
 
   Catalog(Context context, History history, List<CheckpointRef> newestFirst) {
     this.context = context;
     this.history = history;
-    this.whole = new ArrayList<>(newestFirst);
+    this.intact = new ArrayList<>(newestFirst);
   }
 
   @Nullable CheckpointRef newest() {
-    return whole.isEmpty() ? null : whole.get(0);
+    return intact.isEmpty() ? null : intact.get(0);
   }
 
   List<CheckpointRef> all() {
-    return List.copyOf(whole);
+    return List.copyOf(intact);
   }
 
   void onCommitted(CheckpointRef checkpoint) {
-    whole.add(0, checkpoint);
+    intact.add(0, checkpoint);
     history.note(
         JobEvent.Type.CHECKPOINT,
         null,
@@ -37,21 +37,21 @@ final class Catalog {
   }
 
   void onPruned(List<String> removed) {
-    whole.removeIf(checkpoint -> removed.contains(checkpoint.path()));
+    intact.removeIf(checkpoint -> removed.contains(checkpoint.path()));
   }
 
   /** Falls back aloud to the one before, or fails the job. */
   void onDamaged(CheckpointRef checkpoint, String why) {
-    if (!whole.remove(checkpoint)) {
+    if (!intact.remove(checkpoint)) {
       return;
     }
     damaged.add(checkpoint);
-    if (whole.isEmpty()) {
+    if (intact.isEmpty()) {
       context.fail(
-          why + "\nNo checkpoint is whole. Put one back, or use --overwrite to start afresh.");
+          why + "\nNo checkpoint is intact. Put one back, or use --overwrite to start afresh.");
     } else {
       history.note(
-          JobEvent.Type.WARNING, "%s Falling back to %s.".formatted(why, whole.get(0).name()));
+          JobEvent.Type.WARNING, "%s Falling back to %s.".formatted(why, intact.get(0).name()));
     }
   }
 
@@ -71,7 +71,7 @@ final class Catalog {
       history.note(
           JobEvent.Type.RESTORE, null, 0, "There is no checkpoint yet, so training starts over.");
     }
-    // Only now that an older one has proved whole, or the next submission would start afresh.
+    // Only now that an older one has proved intact, or the next submission would start afresh.
     damaged.forEach(each -> context.emit(new Action.SetAside(each.path())));
     damaged.clear();
   }

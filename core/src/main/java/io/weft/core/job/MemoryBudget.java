@@ -60,11 +60,20 @@ public record MemoryBudget(int heap, int direct) {
         "-Dlog4j.configuration=io/weft/core/job/log4j.properties");
   }
 
-  /** For a task. Huge pages make it cheaper to find the rows of a server's large tables. */
-  public List<String> collectorOptions(Role role) {
+  /**
+   * For a task. Huge pages make it cheaper to find the rows of a server's large tables. The
+   * compilers wait longer than by default, or they would double the cost of starting; a training
+   * loop passes these counts within its first batches.
+   */
+  public List<String> taskOptions(Role role) {
     return List.of(
         heap > LARGEST_SERIAL_HEAP ? "-XX:+UseG1GC" : "-XX:+UseSerialGC",
         "-XX:MaxGCPauseMillis=50",
+        "-XX:Tier3InvocationThreshold=1000",
+        "-XX:Tier3CompileThreshold=10000",
+        "-XX:Tier4InvocationThreshold=60000",
+        "-XX:Tier4CompileThreshold=200000",
+        "-XX:Tier4BackEdgeThreshold=200000",
         role == Role.SERVER ? "-XX:+UseTransparentHugePages" : "-XX:-UseTransparentHugePages");
   }
 }

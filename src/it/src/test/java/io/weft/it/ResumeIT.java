@@ -39,7 +39,7 @@ public class ResumeIT {
     }
     lab.cluster().weft("checkpoints", "verify", lab.path("out.checkpoints")).expect(1);
     Result refused = lab.start(submission.with("--servers 1")).finish().expect(1);
-    assertThat(refused.summary().diagnostics()).contains("No checkpoint is whole");
+    assertThat(refused.summary().diagnostics()).contains("No checkpoint is intact");
     assertThat(checkpoints()).as("after a failed job").isEqualTo(oldestFirst);
 
     flipAByte(oldestFirst.get(1));

@@ -36,7 +36,7 @@ public class DamagedCheckpointTest {
     job.faults.damage(job.world.hdfs.newest(), StoredCheckpoint.MANIFEST);
     String cause =
         damage(older, SECOND_SERVERS_FILE)
-            + "\nNo checkpoint is whole. Put one back, or use --overwrite to start afresh.";
+            + "\nNo checkpoint is intact. Put one back, or use --overwrite to start afresh.";
 
     job.process("server-0").crash();
 

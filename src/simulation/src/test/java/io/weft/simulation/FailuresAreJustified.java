@@ -41,7 +41,7 @@ final class FailuresAreJustified implements Invariant {
       return IntStream.range(0, world.plan.workload.lanes())
           .anyMatch(index -> world.troubles.harmsTo(Role.WORKER.taskName(index)) > allowed);
     }
-    if (cause.contains("No checkpoint is whole")) {
+    if (cause.contains("No checkpoint is intact")) {
       return !checkpoints.isEmpty()
           && checkpoints.stream().noneMatch(StoredCheckpoint::isRestorable);
     }
