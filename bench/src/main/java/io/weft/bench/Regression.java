@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * One pass of sparse logistic regression over local text, in turns with Vowpal Wabbit and Spark.
  */
 final class Regression {
-  private static final int ROUNDS = 3;
+  private static final int UPDATES = 512;
   private static final int HELD_OUT_ROWS = 100_000;
   private static final Pattern VW_LOSS = Pattern.compile("average loss = ([\\d.]+)");
 
@@ -37,20 +37,23 @@ final class Regression {
   static void run(Path folder) throws IOException {
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
       Regression regression = new Regression(folder, mini.cluster());
-      regression.measure(1);
-      regression.measure(10);
+      regression.measure(1, 3);
+      regression.measure(10, 1);
       regression.figures.print();
     }
   }
 
-  private void measure(int millions) throws IOException {
+  private void measure(int millions, int rounds) throws IOException {
     int rows = millions * 1_000_000;
     Path text = fields.write(folder.resolve("rows"), Fields.Form.LIBSVM, rows, 3);
     Path forVw = fields.write(folder.resolve("rows.vw"), Fields.Form.VW, rows, 3);
     Submission job =
-        Submission.of(text.toUri(), "out").with("--validation", heldOut.toUri()).with("--epochs 1");
+        Submission.of(text.toUri(), "out")
+            .with("--validation", heldOut.toUri())
+            .with("--epochs 1 --optimizer ftrl --worker-memory 2g")
+            .with("--batch-size", rows / UPDATES);
     String size = millions + "M rows: ";
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       long began = System.nanoTime();
       vw("-d", forVw, "-b", 22, "-f", "model.vw", "--quiet");
       double seconds = (System.nanoTime() - began) / 1e9;
@@ -61,11 +64,13 @@ final class Regression {
       figures.compare(size + "seconds in all", async.seconds(), "VW", seconds);
       figures.compare(size + "log loss", loss, "VW", lossOfVw());
       figures.add(size + "megabytes", async.peakMegabytes());
-      Summary sync = TimedJob.run(folder, cluster, job.with("--mode sync")).summary();
-      figures.add(
-          size + "sync's rows a second over async's",
-          sync.rowsPerSecond() / (double) async.summary().rowsPerSecond());
-      figures.add(size + "log loss in sync mode", sync.measure("logloss"));
+      if (millions == 1) {
+        Summary sync = TimedJob.run(folder, cluster, job.with("--mode sync")).summary();
+        figures.add(
+            size + "sync's rows a second over async's",
+            sync.rowsPerSecond() / (double) async.summary().rowsPerSecond());
+        figures.add(size + "log loss in sync mode", sync.measure("logloss"));
+      }
       if (millions == 1 && round == 0) {
         double[] spark =
             Peers.numbers(
@@ -73,7 +78,11 @@ final class Regression {
                     folder,
                     Map.of(),
                     Peers.script("peers", "mllib_speed.py", text, heldOut, Fields.FEATURES, loss)));
-        figures.compare(size + "seconds to Weft's loss", async.seconds(), "Spark", spark[0]);
+        figures.compare(
+            size + (spark[1] <= loss ? "seconds to Weft's loss" : "seconds, Spark falling short"),
+            async.seconds(),
+            "Spark",
+            spark[0]);
         figures.add(size + "Spark's log loss", spark[1]);
         figures.add(size + "Spark's iterations", spark[2]);
       }

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** From the start of {@code bin/weft submit} to the first batch, with two workers and a server. */
 final class Start {
-  private static final int ROUNDS = 7;
+  private static final int ROUNDS = 5;
 
   private Start() {}
 

@@ -14,7 +14,7 @@ public final class Waiting {
     return Awaitility.await(what)
         .atMost(DEADLINE)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(150))
+        .pollInterval(Duration.ofMillis(250))
         .pollInSameThread()
         .dontCatchUncaughtExceptions();
   }
