@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.util.ApplicationClassLoader;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -35,9 +36,12 @@ public final class Cluster implements AutoCloseable {
         conf.addResource(confFolder.resolve(name).toUri().toURL());
       }
       hdfs = FileSystem.newInstance(conf);
+      // The jar comes first, because a benchmark also has its classes, with no library relocated.
       jar =
-          new URLClassLoader(
-              new URL[] {Build.WEFT_JAR.toUri().toURL()}, Cluster.class.getClassLoader());
+          new ApplicationClassLoader(
+              new URL[] {Build.WEFT_JAR.toUri().toURL()},
+              Cluster.class.getClassLoader(),
+              List.of());
       weft =
           jar.loadClass("io.weft.client.Weft")
               .getMethod(
