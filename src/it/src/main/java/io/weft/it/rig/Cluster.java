@@ -37,11 +37,12 @@ public final class Cluster implements AutoCloseable {
       }
       hdfs = FileSystem.newInstance(conf);
       // The jar comes first, because a benchmark also has its classes, with no library relocated.
+      // Only the API is shared, for the trainers on this class path.
       jar =
           new ApplicationClassLoader(
               new URL[] {Build.WEFT_JAR.toUri().toURL()},
               Cluster.class.getClassLoader(),
-              List.of());
+              List.of("io.weft.api."));
       weft =
           jar.loadClass("io.weft.client.Weft")
               .getMethod(
