@@ -89,12 +89,13 @@ final class LiveModel {
         sum.add(other.gradient());
         pool.give(other.gradient());
       }
-      if (stepper instanceof SyncStepper) {
-        undo.keys().set(sum.keys());
-        shard.read(undo);
-      }
       Step step = ledger.record(members);
-      if (step.rows() > 0) {
+      if (step.rows() == 0) {
+        undo.keys().clear();
+        shard.read(undo);
+      } else if (stepper instanceof SyncStepper) {
+        shard.update(sum, step, undo);
+      } else {
         shard.update(sum, step);
       }
       pool.give(sum);

@@ -13,7 +13,6 @@ import io.weft.ps.Discipline;
 import io.weft.ps.LaneTree;
 import io.weft.ps.Pool;
 import io.weft.ps.ServerClient;
-import io.weft.ps.table.KeyIndex;
 import io.weft.ps.table.Parameters;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -150,12 +149,11 @@ final class Training implements Connection.User {
       return new Round(items, null);
     }
     Parameters weights = parameters.take();
-    weights.keys().set(items.get(0).batch().keys());
-    for (Item item : items.subList(1, items.size())) {
-      KeyIndex keys = item.batch().keys();
-      for (int slot = 0; slot < keys.size(); slot++) {
-        weights.keys().add(keys.key(slot));
-      }
+    if (items.size() == 1) {
+      weights.keys().set(items.get(0).batch().keys());
+    } else {
+      weights.keys().clear();
+      items.forEach(item -> item.batch().join(weights.keys()));
     }
     return new Round(items, weights);
   }
@@ -193,7 +191,7 @@ final class Training implements Connection.User {
   /** One batch's weights, by its own slots, out of the whole round's. */
   private Parameters narrow(Parameters roundWeights, Item item) {
     laneWeights.keys().set(item.batch().keys());
-    laneWeights.copyShared(roundWeights);
+    laneWeights.copy(roundWeights, item.batch()::joinedSlot);
     return laneWeights;
   }
 

@@ -12,6 +12,7 @@ public final class LaneBatch implements Batch {
   private final Rows rows = new Rows();
   private final KeyIndex keys = new KeyIndex();
   private int[] slots = new int[0];
+  private int[] joinedSlots = new int[0];
 
   /** To be filled, and then {@linkplain #index indexed}. */
   public Rows content() {
@@ -31,6 +32,20 @@ public final class LaneBatch implements Batch {
     for (int entry = 0; entry < rows.entries(); entry++) {
       slots[entry] = keys.add(rows.key(entry));
     }
+  }
+
+  /** Adds this batch's keys to those of several batches, and remembers where each went. */
+  public void join(KeyIndex all) {
+    if (joinedSlots.length < keys.size()) {
+      joinedSlots = new int[slots.length];
+    }
+    for (int slot = 0; slot < keys.size(); slot++) {
+      joinedSlots[slot] = all.add(keys.key(slot));
+    }
+  }
+
+  public int joinedSlot(int slot) {
+    return joinedSlots[slot];
   }
 
   @Override

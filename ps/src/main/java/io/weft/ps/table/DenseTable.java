@@ -2,6 +2,7 @@ package io.weft.ps.table;
 
 import io.weft.api.Table;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One server's range of a dense table: the weights, then each of the optimizer's states. */
 final class DenseTable implements StoredTable {
@@ -35,7 +36,10 @@ final class DenseTable implements StoredTable {
   }
 
   @Override
-  public void update(KeyIndex keys, float[] gradient, Step step) {
+  public void update(KeyIndex keys, float[] gradient, Step step, float @Nullable [] before) {
+    if (before != null) {
+      read(keys, before);
+    }
     optimizer.begin(step);
     cores.divide(
         length,

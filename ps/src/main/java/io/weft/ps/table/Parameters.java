@@ -4,6 +4,7 @@ import io.weft.api.Table;
 import io.weft.api.Values;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Weights or a gradient: for a set of keys, the rows of every sparse table, and some partitions'
@@ -101,20 +102,22 @@ public final class Parameters implements Values {
    * tables.
    */
   public void copyShared(Parameters source) {
+    copy(source, slot -> source.keys.find(keys.key(slot)));
+  }
+
+  /** The same, given where each of this object's slots is in {@code source}, or -1. */
+  public void copy(Parameters source, IntUnaryOperator slotInSource) {
     fit();
-    for (int slot = 0; slot < keys.size(); slot++) {
-      int found = source.keys.find(keys.key(slot));
-      for (int t = 0; found >= 0 && t < values.length; t++) {
-        if (tables.get(t).isSparse()) {
-          int width = tables.get(t).width();
-          for (int j = 0; j < width; j++) {
-            values[t][slot * width + j] = source.values[t][found * width + j];
+    for (int t = 0; t < values.length; t++) {
+      int width = tables.get(t).width();
+      if (tables.get(t).isSparse()) {
+        for (int slot = 0; slot < keys.size(); slot++) {
+          int found = slotInSource.applyAsInt(slot);
+          if (found >= 0) {
+            Tile.copy(source.values[t], found * width, values[t], slot * width, width);
           }
         }
-      }
-    }
-    for (int t = 0; t < values.length; t++) {
-      if (!tables.get(t).isSparse()) {
+      } else {
         System.arraycopy(source.values[t], 0, values[t], 0, length(t));
       }
     }

@@ -89,7 +89,16 @@ public final class Shard {
 
   public void update(Parameters gradient, Step step) {
     for (int t = 0; t < stored.size(); t++) {
-      stored.get(t).update(gradient.keys(), gradient.values(t), step);
+      stored.get(t).update(gradient.keys(), gradient.values(t), step, null);
+    }
+  }
+
+  /** The same, leaving in {@code before} what {@link #read} would have given for its keys. */
+  public void update(Parameters gradient, Step step, Parameters before) {
+    before.keys().set(gradient.keys());
+    before.fit();
+    for (int t = 0; t < stored.size(); t++) {
+      stored.get(t).update(gradient.keys(), gradient.values(t), step, before.values(t));
     }
   }
 

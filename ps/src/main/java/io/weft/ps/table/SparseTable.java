@@ -4,6 +4,7 @@ import io.weft.api.Table;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A row for each key that has been updated, in one {@link SparsePartition} for each partition. */
 final class SparseTable implements StoredTable {
@@ -52,10 +53,10 @@ final class SparseTable implements StoredTable {
 
   /** Each thread has its own partitions, so the result does not depend on their number. */
   @Override
-  public void update(KeyIndex keys, float[] gradient, Step step) {
+  public void update(KeyIndex keys, float[] gradient, Step step, float @Nullable [] before) {
     optimizer.begin(step);
     int now = (int) (step.number() % STAMPS);
-    visit(keys, (thread, from, to) -> updateRows(thread, from, to, keys, gradient, now));
+    visit(keys, (thread, from, to) -> updateRows(thread, from, to, keys, gradient, now, before));
   }
 
   @Override
@@ -154,7 +155,14 @@ final class SparseTable implements StoredTable {
     }
   }
 
-  private void updateRows(int thread, int from, int to, KeyIndex keys, float[] gradient, int now) {
+  private void updateRows(
+      int thread,
+      int from,
+      int to,
+      KeyIndex keys,
+      float[] gradient,
+      int now,
+      float @Nullable [] before) {
     Lookup lookup = lookups[thread];
     Tile tile = tiles[thread];
     for (int i = from; i < to; i++) {
@@ -167,6 +175,9 @@ final class SparseTable implements StoredTable {
       int at = partition.offset(row);
       if (found < 0) {
         first.fill(key, 0, block, at, width);
+      }
+      if (before != null) {
+        Tile.copy(block, at, before, slot * width, width);
       }
       int elapsed = 1;
       if (stamped) {

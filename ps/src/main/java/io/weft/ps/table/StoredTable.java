@@ -1,13 +1,15 @@
 package io.weft.ps.table;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** One server's part of a table, with the optimizer's state. Owned by the server's thread. */
 sealed interface StoredTable permits SparseTable, DenseTable {
   /** Copies out the weights of some keys. A key that was never updated is not inserted. */
   void read(KeyIndex keys, float[] out);
 
-  void update(KeyIndex keys, float[] gradient, Step step);
+  /** If {@code before} is given, it takes the weights that this overwrites. */
+  void update(KeyIndex keys, float[] gradient, Step step, float @Nullable [] before);
 
   /** Sets the weights of one key or, whatever the key, of a whole dense table. */
   void set(long key, float[] weights);
