@@ -85,6 +85,7 @@ record Outcome(
                 .collect(Collectors.joining(", ", "Validation: ", "")));
       }
       output.map(OutputFolder::whereTheProductIs).ifPresent(terminal::say);
+      output.ifPresent(folder -> terminal.say("Report: " + folder.report()));
     }
   }
 

@@ -61,6 +61,10 @@ record OutputFolder(Configuration conf, Path path, String application) {
         .toList();
   }
 
+  Path report() {
+    return new Path(path, JobFiles.REPORT);
+  }
+
   /** A line for the user of a job that has succeeded. */
   String whereTheProductIs() {
     Path predictions = new Path(path, JobFiles.PREDICTIONS);

@@ -38,9 +38,7 @@ final class StatusText {
     if (report.getYarnApplicationState() != YarnApplicationState.RUNNING) {
       return "Waiting for YARN to start the master: " + reason(report);
     }
-    return application
-        .whyNoLink()
-        .orElse("Waiting for the master on " + report.getHost() + " to answer");
+    return application.whyNoLink().orElse("Connecting to the master on " + report.getHost());
   }
 
   /** YARN's diagnostics on one line, without the time that they start with. */

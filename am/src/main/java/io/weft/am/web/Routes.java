@@ -1,6 +1,7 @@
 package io.weft.am.web;
 
 import com.google.common.base.Suppliers;
+import com.google.common.primitives.Longs;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.weft.core.control.Message;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the master's web port serves. Nothing here changes the job. On the web thread. */
 public final class Routes {
@@ -45,9 +47,7 @@ public final class Routes {
           view.get()
               .thenApplyAsync(
                   now -> Reply.json(now.overview().status().withTrackingUrl(trackingUrl)), thread);
-      case "/api/events" ->
-          job.eventsAfter(Long.parseLong(parameter(request, "after", "0")))
-              .thenApplyAsync(Reply::json, thread);
+      case "/api/events" -> events(Longs.tryParse(parameter(request, "after", "0")), thread);
       case "/api/log" ->
           job.log(parameter(request, "task", ""))
               .thenApply(
@@ -66,6 +66,13 @@ public final class Routes {
                   HttpResponseStatus.NOT_FOUND,
                   "Try api/status, api/job, api/events, api/log?task=NAME or metrics."));
     };
+  }
+
+  private CompletableFuture<Reply> events(@Nullable Long after, Executor thread) {
+    return after == null
+        ? CompletableFuture.completedFuture(
+            Reply.text(HttpResponseStatus.BAD_REQUEST, "after must be milliseconds since 1970."))
+        : job.eventsAfter(after).thenApplyAsync(Reply::json, thread);
   }
 
   private static String parameter(QueryStringDecoder request, String name, String fallback) {
