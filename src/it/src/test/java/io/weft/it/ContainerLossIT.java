@@ -1,12 +1,19 @@
 package io.weft.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonParser;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Summary;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.junit.Rule;
@@ -51,8 +58,26 @@ public class ContainerLossIT {
     assertThat(read)
         .filteredOn(file -> file.getAccessTime() > lostAt && file.getAccessTime() <= restore.time())
         .as("the files that the NameNode saw opened during the recovery")
-        .hasSize(2)
-        .allSatisfy(
-            file -> assertThat(restore.message()).contains(file.getPath().getParent().toString()));
+        .extracting(FileStatus::getPath)
+        .containsExactlyInAnyOrderElementsOf(
+            filesOfChain(new Path(restore.message().replaceAll(".* in (.*)\\.", "$1"))));
+  }
+
+  /** Both servers' files in a checkpoint and, if it is an increment, in those that it adds to. */
+  private List<Path> filesOfChain(Path checkpoint) throws IOException {
+    List<Path> files =
+        new ArrayList<>(
+            List.of(
+                new Path(checkpoint, "partitions-0000-0511"),
+                new Path(checkpoint, "partitions-0512-1023")));
+    try (Reader manifest =
+        new InputStreamReader(
+            lab.cluster().hdfs().open(new Path(checkpoint, "manifest.json")), UTF_8)) {
+      JsonElement base = JsonParser.parseReader(manifest).getAsJsonObject().get("base");
+      if (base != null) {
+        files.addAll(filesOfChain(new Path(checkpoint.getParent(), base.getAsString())));
+      }
+    }
+    return files;
   }
 }

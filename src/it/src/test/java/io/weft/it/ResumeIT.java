@@ -23,7 +23,7 @@ public class ResumeIT {
   @Rule public final Lab lab = new Lab();
 
   @Test
-  public void resumesFromTheNewestWholeCheckpointOrSaysThatThereIsNone() throws IOException {
+  public void resumesFromTheNewestIntactCheckpointOrSaysThatThereIsNone() throws IOException {
     Submission submission = lab.puppet().with("--workers 1 --servers 2");
     Job first = lab.startHeldBack(submission);
     Status status = first.awaitCheckpoint();
@@ -32,7 +32,7 @@ public class ResumeIT {
     assertThat(first.finish().expect(3).summary().state()).isEqualTo("STOPPED");
     assertThat(first.has("_SUCCESS")).isFalse();
     List<Path> oldestFirst = checkpoints();
-    assertThat(oldestFirst).hasSize(3);
+    assertThat(oldestFirst).hasSizeGreaterThanOrEqualTo(3);
 
     for (Path checkpoint : oldestFirst) {
       flipAByte(checkpoint);
@@ -42,7 +42,11 @@ public class ResumeIT {
     assertThat(refused.summary().diagnostics()).contains("No checkpoint is intact");
     assertThat(checkpoints()).as("after a failed job").isEqualTo(oldestFirst);
 
-    flipAByte(oldestFirst.get(1));
+    // All but the newest are mended, since any of them may be the base of the next.
+    int newest = oldestFirst.size() - 1;
+    for (Path checkpoint : oldestFirst.subList(0, newest)) {
+      flipAByte(checkpoint);
+    }
     lab.strings().letGo();
     Job last = lab.start(submission.with("--servers 3"));
     lab.letFinish(last);
@@ -50,12 +54,14 @@ public class ResumeIT {
         .extracting(Event::message)
         .singleElement()
         .asString()
-        .contains(oldestFirst.get(2).getName(), "Falling back to " + oldestFirst.get(1).getName());
+        .contains(
+            oldestFirst.get(newest).getName(),
+            "Falling back to " + oldestFirst.get(newest - 1).getName());
     assertThat(last.events("RESTORE"))
         .singleElement()
         .satisfies(
             restore -> {
-              assertThat(restore.message()).contains(oldestFirst.get(1).toString());
+              assertThat(restore.message()).contains(oldestFirst.get(newest - 1).toString());
               assertThat(restore.step()).isGreaterThan(status.checkpointStep());
             });
   }
