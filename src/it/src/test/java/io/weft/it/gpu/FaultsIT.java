@@ -24,9 +24,10 @@ public class FaultsIT {
 
   @Test
   public void hungAndBusyNodesAreGivenBackAndBadDevicesPassedOver() throws IOException {
+    // A node gets a quarter of the start timeout, which must hold one hung probe and two others.
     Submission submission =
         lab.script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/seen\"")
-            .with("--workers 1 --worker-gpus 1 --max-restarts 0 --start-timeout 64s");
+            .with("--workers 1 --worker-gpus 1 --max-restarts 0 --start-timeout 112s");
     String nodes =
         """
         case $TURN in
@@ -42,7 +43,7 @@ public class FaultsIT {
     assertThat(job.events("FAILURE"))
         .extracting(Event::message)
         .satisfiesExactly(
-            hung -> assertThat(hung).contains("did not list the GPUs within 8.0 s"),
+            hung -> assertThat(hung).contains("did not list the GPUs within 14.0 s"),
             busy ->
                 assertThat(busy)
                     .contains("Another process uses 15564 MB", "CUDA_ERROR_DEVICE_UNAVAILABLE"));
