@@ -5,7 +5,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.weft</groupId>
   <artifactId>weft-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Distributed training on Hadoop YARN that keeps going when things die.</description>
   <licenses>
@@ -16,6 +16,7 @@
   </licenses>
 
   <modules>
+    <module>boot</module>
     <module>api</module>
     <module>core</module>
     <module>gpu-isolation</module>
@@ -29,8 +30,8 @@
     <module>am</module>
     <module>src/simulation</module>
     <module>client</module>
-    <module>dist</module>
     <module>local-cluster</module>
+    <module>dist</module>
     <module>src/it</module>
     <module>bench</module>
   </modules>
@@ -131,6 +132,11 @@
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.3.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.4.1</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

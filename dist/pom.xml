@@ -6,10 +6,10 @@
   <parent>
     <groupId>io.weft</groupId>
     <artifactId>weft-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
   <artifactId>weft-dist</artifactId>
-  <description>Assembles weft.jar: the client, the master, the agent and their libraries.</description>
+  <description>Assembles weft.jar, the jars of native libraries and the release archive, and holds them to earlier releases.</description>
 
   <dependencies>
     <dependency>
@@ -58,6 +58,35 @@
       <artifactId>jackson-databind</artifactId>
       <version>2.20.1</version>
     </dependency>
+    <!-- Only so that it is built first, for the archive. -->
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-local-cluster</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-yarn-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-common</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -70,7 +99,12 @@
         </includes>
       </resource>
       <resource>
-        <directory>src/main/resources</directory>
+        <directory>src</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>NOTICE</include>
+          <include>licenses/*</include>
+        </includes>
       </resource>
     </resources>
     <plugins>
@@ -103,7 +137,6 @@
                   <exclude>com.google.errorprone:*</exclude>
                   <exclude>com.google.j2objc:*</exclude>
                   <exclude>com.google.guava:listenablefuture</exclude>
-                  
                 </excludes>
               </artifactSet>
               <filters>
@@ -182,7 +215,7 @@
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.weft.client.Weft</mainClass>
+                  <mainClass>io.weft.boot.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Title>Weft</Implementation-Title>
                     <Implementation-Version>${project.version}</Implementation-Version>
@@ -279,6 +312,43 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!noArchive</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/archive.xml</descriptor>
+                  </descriptors>
+                  <finalName>weft-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                  <overrideUid>0</overrideUid>
+                  <overrideGid>0</overrideGid>
+                  <overrideUserName>root</overrideUserName>
+                  <overrideGroupName>root</overrideGroupName>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- XGBoost's CUDA build, 270 MB. It goes before weft-xgboost.jar on a task's class path. -->
     <profile>
       <id>xgboost-cuda</id>

@@ -16,7 +16,7 @@
         <property><name>weft.name</name><value>clicks ${day}</value></property>
         <property><name>weft.workers</name><value>2:4</value></property>
       </configuration>
-      <main-class>io.weft.client.Weft</main-class>
+      <main-class>io.weft.boot.Main</main-class>
       <arg>submit</arg>
       <arg>--model=logistic</arg>
       <arg>--epochs=${epochs}</arg>

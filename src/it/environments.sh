@@ -6,6 +6,9 @@
 #   DIR/airflow                                Airflow, and mypy to check its users with
 #   DIR/lint                                   ruff, mypy and biome
 #   DIR/mxnet                                  libmxnet.so and its companions, for --native-libs
+#   DIR/hadoop-3.3.6, DIR/hadoop-3.5.0         the jars of the oldest and the newest Hadoop
+#   DIR/java-8, DIR/java-25                    environments with a JDK in lib/jvm, or for Java 8 at the top
+#   DIR/old-jars                               a Guava, a Netty and a protobuf that suit no Hadoop 3
 #   DIR/peers                                  with --peers: Vowpal Wabbit and Spark, for bench/
 #
 # Running it again installs only what is missing, unfinished or of another version.
@@ -23,6 +26,8 @@ readonly AIRFLOW=("$PYTHON" apache-airflow=3.1.8 sqlalchemy=2.0.54 pip setuptool
 readonly PEERS=("$PYTHON" vowpalwabbit=9.10.0 setuptools=80.10.2 pyspark=4.1.2 "$NUMPY")
 # No Python package of MXNet is on conda-forge. This jar has the library with its kvstore.
 readonly MXNET=ai.djl.mxnet:mxnet-native-mkl:1.9.1:jar:linux-x86_64
+readonly OLD_JARS=(com.google.guava:guava:11.0.2 io.netty:netty-all:4.0.23.Final com.google.protobuf:protobuf-java:2.5.0)
+readonly COPY=org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 
 fail() {
   echo "environments.sh: $1" >&2
@@ -44,15 +49,27 @@ packed_xgboost() {
   "$dir/xgboost/bin/conda-pack" --quiet --prefix "$dir/xgboost" --output "$1" --compress-level 1
 }
 
-native_libraries() {
-  local target=$1 artifact=$2
-  need mvn "Maven fetches MXNet."
-  need unzip "It unpacks MXNet."
+jars() {
+  local target=$1 artifact
+  shift
+  need mvn "Maven fetches jars."
   mkdir "$target"
-  # Away from any pom.xml, or Maven would run the goal once for each module.
-  (cd "$target" && mvn -B -q dependency:copy -Dartifact="$artifact" -DoutputDirectory=.)
-  unzip -q -j "$target"/*.jar 'native/lib/*' -d "$target"
-  rm "$target"/*.jar
+  for artifact; do
+    # Away from any pom.xml, or Maven would run the goal once for each module.
+    (cd "$target" && mvn -B -q "$COPY:copy" -Dartifact="$artifact" -DoutputDirectory=.)
+  done
+}
+
+native_libraries() {
+  need unzip "It unpacks MXNet."
+  jars "$@"
+  unzip -q -j "$1"/*.jar 'native/lib/*' -d "$1"
+  rm "$1"/*.jar
+}
+
+hadoop() {
+  need mvn "Maven fetches Hadoop."
+  mvn -B -q -f "$(dirname "$0")/hadoop/pom.xml" "$COPY:copy-dependencies" -Dhadoop.version="$2" -DoutputDirectory="$1"
 }
 
 # A conda environment cannot be built aside and renamed, so a stamp written last marks it whole.
@@ -84,6 +101,11 @@ provide xgboost.tar.gz packed_xgboost "${XGBOOST[@]}"
 provide airflow conda_environment "${AIRFLOW[@]}"
 provide lint conda_environment "${LINT[@]}"
 provide mxnet native_libraries "$MXNET"
+provide old-jars jars "${OLD_JARS[@]}"
+provide hadoop-3.3.6 hadoop 3.3.6
+provide hadoop-3.5.0 hadoop 3.5.0
+provide java-8 conda_environment openjdk=8.0.472
+provide java-25 conda_environment openjdk=25.0.2
 if [[ $# -gt 1 ]]; then
   provide peers conda_environment "${PEERS[@]}"
 fi

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.weft</groupId>
     <artifactId>weft-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>weft-it</artifactId>
@@ -17,6 +17,7 @@
     <without.gcc>**/gpu/*</without.gcc>
     <without.time>**/lengthy/*</without.time>
     <without.browser>**/browser/*</without.browser>
+    <without.versions>**/versions/*</without.versions>
   </properties>
 
   <dependencies>
@@ -82,6 +83,11 @@
       <version>4.53.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Oozie's launcher, and its schemas. -->
     <dependency>
       <groupId>org.apache.oozie</groupId>
@@ -120,12 +126,14 @@
             <exclude>${without.gcc}</exclude>
             <exclude>${without.time}</exclude>
             <exclude>${without.browser}</exclude>
+            <exclude>${without.versions}</exclude>
             <exclude>**/frameworks/*</exclude>
             <exclude>**/secure/*</exclude>
           </excludes>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <weft.home>${maven.multiModuleProjectDirectory}</weft.home>
+            <weft.version>${project.version}</weft.version>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -179,6 +187,12 @@
       <id>browser</id>
       <properties>
         <without.browser>nothing</without.browser>
+      </properties>
+    </profile>
+    <profile>
+      <id>versions</id>
+      <properties>
+        <without.versions>nothing</without.versions>
       </properties>
     </profile>
     <profile>

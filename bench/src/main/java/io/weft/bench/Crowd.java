@@ -34,7 +34,7 @@ final class Crowd {
 
   private static void coordinate(Figures figures, int tasks) {
     String name = tasks + " tasks: ";
-    long before = Growth.liveBytes(figures);
+    long before = Growth.liveBytes();
     PaperCluster cluster = new PaperCluster(tasks - tasks / 20, tasks / 20);
     figures.add(name + "seconds from the grants to training", cluster.untilAllTrain());
     for (int round = 0; round < ROUNDS; round++) {

@@ -51,7 +51,7 @@ final class Growth {
   }
 
   private static void weigh(Figures figures, int width, long from, long to) {
-    long before = liveBytes(figures);
+    long before = liveBytes();
     Shard shard =
         new Shard(
             List.of(Table.sparse("table", width)),
@@ -74,11 +74,15 @@ final class Growth {
     return LongStream.range(step * BATCH_KEYS, (step + 1) * BATCH_KEYS).toArray();
   }
 
+  static long liveBytes() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
   /** The heap in use, with {@code kept} still in it. */
   static long liveBytes(Object kept) {
     try {
-      System.gc();
-      return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+      return liveBytes();
     } finally {
       Reference.reachabilityFence(kept);
     }

@@ -3,7 +3,7 @@ package io.weft.client;
 import com.google.common.base.Strings;
 import com.google.gson.JsonParseException;
 import io.weft.core.control.Message;
-import io.weft.core.job.JobFiles;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.net.Address;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
@@ -107,7 +107,7 @@ final class Application implements AutoCloseable {
   }
 
   Optional<OutputFolder> output(ApplicationReport report) {
-    return JobFiles.outputIn(Strings.nullToEmpty(report.getDiagnostics()))
+    return Diagnostics.outputIn(Strings.nullToEmpty(report.getDiagnostics()))
         .or(() -> settings().map(known -> known.get(Options.OUTPUT)))
         .map(path -> new OutputFolder(conf(), new Path(path), id.toString()));
   }
@@ -119,8 +119,7 @@ final class Application implements AutoCloseable {
   /** Ends the job, and leaves the way to its output folder in YARN's diagnostics. */
   void kill(String why) {
     yarn.kill(
-        id,
-        settings().map(known -> JobFiles.diagnostics(why, known.get(Options.OUTPUT))).orElse(why));
+        id, settings().map(known -> Diagnostics.of(why, known.get(Options.OUTPUT))).orElse(why));
   }
 
   Optional<Message.StatusReply> askStatus(ApplicationReport report, long eventsAfter) {

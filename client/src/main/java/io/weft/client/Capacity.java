@@ -3,6 +3,7 @@ package io.weft.client;
 import io.weft.core.Words;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
+import io.weft.core.job.YarnResources;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
   record Room(long megabytes, long cores, long gpus) {
     static Room of(Resource resource) {
       return new Room(
-          resource.getMemorySize(), resource.getVirtualCores(), ContainerShape.gpusIn(resource));
+          resource.getMemorySize(), resource.getVirtualCores(), YarnResources.gpusIn(resource));
     }
 
     static Room sum(List<Room> rooms) {

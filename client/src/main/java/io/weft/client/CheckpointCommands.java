@@ -10,10 +10,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 
 /** {@code checkpoints list} and {@code checkpoints verify}. For one thread. */
@@ -21,8 +20,9 @@ final class CheckpointCommands {
   private final Invocation invocation;
   private final CheckpointStore store;
   private final Terminal terminal;
-  private final Set<Path> verified = new HashSet<>();
-  private final Map<Path, DamagedCheckpointException> damaged = new HashMap<>();
+
+  /** What each link's verification found, since a base is in the chain of every increment on it. */
+  private final Map<Path, Optional<DamagedCheckpointException>> verdicts = new HashMap<>();
 
   CheckpointCommands(Invocation invocation, Terminal terminal) {
     this.invocation = invocation;
@@ -37,7 +37,7 @@ final class CheckpointCommands {
           "Unknown command checkpoints %s. Did you mean checkpoints %s?"
               .formatted(action, Spelling.nearest(action, List.of("list", "verify"))));
     }
-    Path dir = invocation.qualify("The folder", folder);
+    Path dir = folderOf(invocation.qualify("The folder", folder));
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("STEP", "WRITTEN", "KIND", "SIZE", verify ? "STATE" : "MANIFEST", "PATH"));
     boolean intact = true;
@@ -63,7 +63,7 @@ final class CheckpointCommands {
     if (rows.size() == 1) {
       intact = false;
       terminal.say(
-          "There is no checkpoint in %s. By default they are beside the output folder, in OUTPUT.checkpoints."
+          "There is no checkpoint in %s. Name a job's --output or its --checkpoint-dir."
               .formatted(dir));
     } else {
       terminal.result(StatusText.table(rows));
@@ -71,17 +71,27 @@ final class CheckpointCommands {
     return verify && !intact ? ExitCode.FAILED : ExitCode.SUCCEEDED;
   }
 
-  /** A base is in the chain of every increment on it. */
+  /** An output folder stands for the checkpoints beside it, where they are by default. */
+  private Path folderOf(Path given) throws IOException {
+    Path beside = given.isRoot() ? given : JobFolders.checkpointsBeside(given);
+    return store.list(given).isEmpty() && !store.list(beside).isEmpty() ? beside : given;
+  }
+
   private void verifyOnce(Checkpoint link) throws IOException {
-    if (verified.add(link.path())) {
-      try {
-        store.verify(link);
-      } catch (DamagedCheckpointException e) {
-        damaged.put(link.path(), e);
-      }
+    Optional<DamagedCheckpointException> damage =
+        verdicts.containsKey(link.path()) ? verdicts.get(link.path()) : damageIn(link);
+    verdicts.put(link.path(), damage);
+    if (damage.isPresent()) {
+      throw damage.get();
     }
-    if (damaged.containsKey(link.path())) {
-      throw damaged.get(link.path());
+  }
+
+  private Optional<DamagedCheckpointException> damageIn(Checkpoint link) throws IOException {
+    try {
+      store.verify(link);
+      return Optional.empty();
+    } catch (DamagedCheckpointException e) {
+      return Optional.of(e);
     }
   }
 

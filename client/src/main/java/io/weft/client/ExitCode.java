@@ -1,9 +1,10 @@
 package io.weft.client;
 
 import io.weft.core.status.JobState;
+import java.util.Arrays;
 
 /** How a command ended, as scripts see it. */
-enum ExitCode {
+public enum ExitCode {
   SUCCEEDED(0),
   FAILED(1),
   REFUSED(2),
@@ -16,6 +17,10 @@ enum ExitCode {
     this.number = number;
   }
 
+  public static ExitCode of(int number) {
+    return Arrays.stream(values()).filter(code -> code.number == number).findAny().orElseThrow();
+  }
+
   static ExitCode of(JobState state) {
     return switch (state) {
       case SUCCEEDED -> SUCCEEDED;
@@ -25,7 +30,7 @@ enum ExitCode {
     };
   }
 
-  int number() {
+  public int number() {
     return number;
   }
 }

@@ -34,7 +34,7 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
         settings
             .find(Options.CHECKPOINT_DIR)
             .map(text -> invocation.qualify(Options.CHECKPOINT_DIR.flag(), text))
-            .orElse(output.suffix(".checkpoints"));
+            .orElse(checkpointsBeside(output));
     if (output.equals(checkpoints)) {
       throw CommandException.refused(
           "--output and --checkpoint-dir are both %s. Give each a folder of its own."
@@ -50,6 +50,10 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
     checkWritable(invocation.conf(), Options.OUTPUT.flag(), output);
     checkWritable(invocation.conf(), Options.CHECKPOINT_DIR.flag(), checkpoints);
     return new JobFolders(invocation.conf(), output, checkpoints);
+  }
+
+  static Path checkpointsBeside(Path output) {
+    return output.suffix(".checkpoints");
   }
 
   List<Path> both() {

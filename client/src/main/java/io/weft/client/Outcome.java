@@ -1,9 +1,7 @@
 package io.weft.client;
 
-import com.google.common.base.Strings;
 import io.weft.core.Json;
 import io.weft.core.Words;
-import io.weft.core.control.ExitCodes;
 import io.weft.core.job.JobFiles;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
@@ -13,11 +11,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
-import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
-import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,13 +26,9 @@ record Outcome(
     Optional<JobStatus> lastStatus,
     Optional<OutputFolder> output,
     boolean unrecorded) {
-  private static final Pattern MASTER_OUT_OF_MEMORY =
-      Pattern.compile(
-          "exited with +exitCode: (%s|%s)\\b"
-              .formatted(ExitCodes.OUT_OF_HEAP, ContainerExitStatus.KILLED_EXCEEDED_PMEM));
 
   static Outcome of(Application application, ApplicationReport report, Terminal terminal) {
-    return of(application, report, byYarn(report), terminal);
+    return of(application, report, Obituary.of(report), terminal);
   }
 
   /** Reads, and changes nothing. {@code bare} stands in for a summary that was never written. */
@@ -109,27 +100,6 @@ record Outcome(
         folder.lastStatus(),
         Optional.of(folder),
         written.isEmpty() && !succeeded);
-  }
-
-  private static Summary byYarn(ApplicationReport report) {
-    // Only a master that was asked to stop finishes by itself with the status KILLED.
-    boolean finished = report.getYarnApplicationState() == YarnApplicationState.FINISHED;
-    JobState state =
-        switch (report.getFinalApplicationStatus()) {
-          case SUCCEEDED -> JobState.SUCCEEDED;
-          case KILLED -> finished ? JobState.STOPPED : JobState.KILLED;
-          default -> JobState.FAILED;
-        };
-    String text = Strings.nullToEmpty(report.getDiagnostics());
-    String diagnostics =
-        JobFiles.outputIn(text)
-            .map(output -> text.replace(JobFiles.diagnostics("", output), ""))
-            .orElse(text);
-    String advice =
-        state == JobState.FAILED && MASTER_OUT_OF_MEMORY.matcher(diagnostics).find()
-            ? "The job's master ran out of memory. Raise --master-memory.\n"
-            : "";
-    return Summary.bare(report.getApplicationId().toString(), state, advice + diagnostics.strip());
   }
 
   private static String figure(String name, @Nullable Number value) {

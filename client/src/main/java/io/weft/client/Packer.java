@@ -9,21 +9,19 @@ import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.Kerberos;
 import io.weft.core.job.ShippedFile;
+import io.weft.core.job.ShippedSettings;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
-import io.weft.core.settings.Settings;
 import io.weft.gpu.JCudaLibrary;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -51,17 +49,20 @@ final class Packer {
       throws IOException {
     staging.create();
     staging.writeSecret(secret);
-    List<ShippedFile> masterFiles =
-        List.of(
-            own(JobFiles.JAR, out -> Files.copy(jar.toPath(), out)),
-            own(JobFiles.HADOOP_SETTINGS, this::writeHadoopSettings));
+    List<ShippedFile> masterFiles = new ArrayList<>();
+    masterFiles.add(own(JobFiles.JAR, out -> Files.copy(jar.toPath(), out)));
+    masterFiles.add(
+        own(
+            JobFiles.HADOOP_SETTINGS,
+            out -> ShippedSettings.write(job.invocation().jobConf(), out)));
 
     List<ShippedFile> taskFiles = new ArrayList<>();
     for (Map.Entry<String, Content> plan : new TreeMap<>(job.payload().plans()).entrySet()) {
       taskFiles.add(own(plan.getKey(), plan.getValue()));
     }
+    int number = taskFiles.size();
     for (Parcel parcel : Iterables.concat(addOns, job.parcels())) {
-      taskFiles.add(ship(parcel, taskFiles.size()));
+      (job.shipment().holdsJava(parcel) ? masterFiles : taskFiles).add(ship(parcel, number++));
     }
     List<String> classPath =
         Stream.concat(addOns.stream(), job.shipment().jars().stream()).map(Parcel::name).toList();
@@ -118,15 +119,5 @@ final class Packer {
           parcel.archive(),
           false);
     }
-  }
-
-  private void writeHadoopSettings(OutputStream out) throws IOException {
-    Configuration shipped = new Configuration(false);
-    for (Map.Entry<String, String> entry : job.invocation().jobConf()) {
-      if (!entry.getKey().startsWith(Settings.PREFIX)) {
-        shipped.set(entry.getKey(), entry.getValue());
-      }
-    }
-    shipped.writeXml(out);
   }
 }

@@ -31,6 +31,11 @@ record Parcel(String flag, String name, FileStatus source, boolean archive) {
     return "file".equals(source.getPath().toUri().getScheme());
   }
 
+  /** Whether a relative path in the working folder is this file, or lies inside it. */
+  boolean covers(String path) {
+    return (path + "/").startsWith(name + "/");
+  }
+
   File localFile() {
     return new File(source.getPath().toUri().getPath());
   }

@@ -56,8 +56,7 @@ final class ParcelCheck {
       checkSafe(parcel, source.getName());
     }
     for (Parcel other : others) {
-      if ((parcel.name() + "/").startsWith(other.name() + "/")
-          || other.name().startsWith(parcel.name() + "/")) {
+      if (other.covers(parcel.name()) || parcel.covers(other.name())) {
         throw refusal(
             parcel,
             "and %s would both take the name %s. Rename one, or give it another alias"

@@ -44,6 +44,7 @@ final class Shipment {
     for (String entry : settings.get(Options.NATIVE_LIBS)) {
       shipment.addLibraries(Options.NATIVE_LIBS.flag(), entry);
     }
+    shipment.checkJavaHome();
     return shipment;
   }
 
@@ -59,11 +60,32 @@ final class Shipment {
    * Whether a relative path in the working folder is a shipped file, or inside a shipped archive.
    */
   boolean covers(String path) {
-    return parcels.stream().anyMatch(parcel -> (path + "/").startsWith(parcel.name() + "/"));
+    return parcels.stream().anyMatch(parcel -> parcel.covers(path));
+  }
+
+  /** Whether {@code --java-home} lies in it, so that the master needs it too. */
+  boolean holdsJava(Parcel parcel) {
+    return parcel.archive()
+        && invocation.settings().find(Options.JAVA_HOME).filter(parcel::covers).isPresent();
   }
 
   List<String> libraryPath() {
     return List.copyOf(libraryPath);
+  }
+
+  private void checkJavaHome() {
+    String home = invocation.settings().find(Options.JAVA_HOME).orElse("/");
+    if (Parcel.archiveEnding(new Path(home)).isPresent()
+        && parcels.stream().noneMatch(this::holdsJava)) {
+      throw CommandException.refused(
+          "--java-home %s is an archive. Ship it with --archives %s#jdk, and give --java-home jdk, or jdk/FOLDER if bin/java lies in a folder of it."
+              .formatted(home, home));
+    }
+    if (!home.startsWith("/") && parcels.stream().noneMatch(this::holdsJava)) {
+      throw CommandException.refused(
+          "--java-home %s is in none of --archives. Give an absolute path on the nodes, or ship a JDK with --archives FILE#%s."
+              .formatted(home, home.replaceFirst("/.*", "")));
+    }
   }
 
   private void addAliased(String flag, String entry, boolean archive) throws IOException {

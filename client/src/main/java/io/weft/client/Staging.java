@@ -3,6 +3,7 @@ package io.weft.client;
 import io.weft.checkpoint.Content;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.JsonFile;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
 import java.io.FileNotFoundException;
@@ -65,7 +66,7 @@ record Staging(FileSystem fs, Path folder) {
 
   JobSpec readSpec() throws IOException {
     Path file = new Path(folder, JobFiles.SPEC);
-    return JobFiles.read(fs.getConf(), file, JobSpec.class)
+    return JsonFile.read(fs.getConf(), file, JobSpec.class)
         .orElseThrow(() -> new FileNotFoundException(file.toString()));
   }
 

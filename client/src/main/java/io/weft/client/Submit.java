@@ -1,46 +1,35 @@
 package io.weft.client;
 
 import io.weft.checkpoint.FolderOwner;
-import io.weft.core.job.ContainerLaunch;
-import io.weft.core.job.ContainerShape;
-import io.weft.core.job.JobFiles;
-import io.weft.core.job.JobSpec;
-import io.weft.core.net.JobSecret;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.Summary;
 import java.io.File;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
-import org.apache.hadoop.yarn.api.records.Priority;
 
 /** Takes a checked job to YARN, or to the application that already runs it. For one thread. */
 final class Submit {
-  private static final Duration ATTEMPT_WINDOW = Duration.ofHours(1);
 
   private final Job job;
   private final Settings settings;
-  private final File jar;
-  private final List<Parcel> addOns;
+  private final ApplicationForm form;
   private final Yarn yarn;
   private final Terminal terminal;
 
   Submit(Job job, File jar, Yarn yarn, Terminal terminal) throws IOException {
     this.job = job;
     this.settings = job.settings();
-    this.jar = jar;
+
     this.yarn = yarn;
     this.terminal = terminal;
-    this.addOns = AddOn.of(job, jar, this::warn);
+    this.form = ApplicationForm.of(job, jar, this::warn);
   }
 
   ExitCode run() throws IOException {
@@ -110,14 +99,7 @@ final class Submit {
     boolean mayRun = false;
     boolean madeFolders = false;
     try {
-      JobSecret secret =
-          settings.get(Options.ENCRYPT) ? JobSecret.random().withTls() : JobSecret.random();
-      Tokens tokens = Tokens.of(job, secret, this::warn);
-      JobSpec spec = new Packer(job, staging).pack(id, jar, addOns, secret, tokens.kerberos());
-      describe(context);
-      context.setCancelTokensWhenComplete(!tokens.borrowed());
-      context.setAMContainerSpec(
-          new ContainerLaunch(spec, job.conf()).ofMaster(tokens.credentials()));
+      form.fill(context, staging);
       tidy(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
       tidy(() -> FileCache.of(job.invocation()).evict(Instant.now()));
 
@@ -170,24 +152,6 @@ final class Submit {
     }
   }
 
-  private void describe(ApplicationSubmissionContext context) {
-    context.setApplicationType(Application.TYPE);
-    context.setApplicationName(job.name());
-    settings.find(Options.QUEUE).ifPresent(context::setQueue);
-    settings.find(Options.PRIORITY).map(Priority::newInstance).ifPresent(context::setPriority);
-    try {
-      Set<String> tags = new HashSet<>(settings.get(Options.TAGS));
-      tags.addAll(job.conf().getTrimmedStringCollection(OozieAction.CHILD_TAG));
-      context.setApplicationTags(tags);
-    } catch (IllegalArgumentException e) {
-      throw CommandException.refused("--tags: " + Causes.brief(e) + ".");
-    }
-    context.setResource(ContainerShape.ofMaster(settings).toResource());
-    context.setKeepContainersAcrossApplicationAttempts(true);
-    context.setMaxAppAttempts(settings.get(Options.MAX_RESTARTS) + 1);
-    context.setAttemptFailuresValidityInterval(ATTEMPT_WINDOW.toMillis());
-  }
-
   private ExitCode follow(ApplicationId id, Termination termination) {
     // The signal's own kill may have come before YARN knew the application.
     if (termination.hasBegun()) {
@@ -221,7 +185,7 @@ final class Submit {
 
   private void kill(ApplicationId id) {
     String why = "The command that submitted the job was ended by a signal.";
-    tidy(() -> yarn.kill(id, JobFiles.diagnostics(why, job.folders().output().toString())));
+    tidy(() -> yarn.kill(id, Diagnostics.of(why, job.folders().output().toString())));
   }
 
   /** Does something whose failure must not hide or change the command's result. */

@@ -1,6 +1,6 @@
 package io.weft.client;
 
-import io.weft.core.Version;
+import io.weft.boot.Version;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Settings;
 import io.weft.models.BadModelException;
@@ -8,6 +8,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.ClassUtil;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -34,53 +35,36 @@ public final class Weft {
   }
 
   private static int run(String[] args, Configuration conf, Terminal terminal) {
-    return explained(terminal, () -> dispatch(List.of(args), conf, terminal));
+    try {
+      return dispatch(List.of(args), conf, terminal).number();
+    } catch (CommandException e) {
+      return fail(terminal, e, e.exitCode());
+    } catch (BadSettingException | BadModelException | IOException e) {
+      return fail(terminal, e, ExitCode.REFUSED);
+    } finally {
+      terminal.endProgress();
+    }
   }
 
   /**
-   * Makes the checks of {@code submit} that need no YARN, and returns 0 or 2. Warnings are left to
-   * {@link #run}.
+   * For the local cluster: makes the checks of {@code submit} or {@code predict} that need no YARN.
+   * Warnings are left to {@link #run}.
    *
-   * @param args the options, after {@code predict} or an optional {@code submit}
+   * @param args the command, and its options
+   * @return the settings that the job would run with; empty if it is refused, which {@code err} is
+   *     told
    */
-  public static int check(String[] args, Configuration conf, PrintStream out, PrintStream err) {
-    return explained(
-        Terminal.of(out, err, Observer.NONE),
-        () -> {
-          if (!submitArguments(args).wantsHelp()) {
-            checked(args, conf);
-          }
-          return ExitCode.SUCCEEDED;
-        });
-  }
-
-  /**
-   * The settings that {@code submit} would run with, the defaults of its model or framework
-   * included.
-   *
-   * @param args the options, after {@code predict} or an optional {@code submit}
-   * @throws BadSettingException with a message for the user
-   */
-  public static Settings settingsOf(String[] args, Configuration conf) throws IOException {
-    return checked(args, conf).settings();
-  }
-
-  private static Job checked(String[] args, Configuration conf) throws IOException {
-    Arguments arguments = submitArguments(args);
-    return Job.check(
-        jobCommand(args), Invocation.of(arguments, conf), arguments.program(), warning -> {});
-  }
-
-  private static Command jobCommand(String[] args) {
-    return args.length > 0 && args[0].equals(Command.PREDICT.word())
-        ? Command.PREDICT
-        : Command.SUBMIT;
-  }
-
-  private static Arguments submitArguments(String[] args) {
-    Command command = jobCommand(args);
-    int first = args.length > 0 && args[0].equals(command.word()) ? 1 : 0;
-    return Arguments.parse(command, List.of(args).subList(first, args.length));
+  public static Optional<Settings> check(List<String> args, Configuration conf, PrintStream err) {
+    try {
+      Command command = Command.named(args.get(0));
+      Arguments arguments = Arguments.parse(command, args.subList(1, args.size()));
+      return Optional.of(
+          Job.check(command, Invocation.of(arguments, conf), arguments.program(), warning -> {})
+              .settings());
+    } catch (CommandException | BadSettingException | BadModelException | IOException e) {
+      Terminal.of(err, err, Observer.NONE).say(Causes.of(e));
+      return Optional.empty();
+    }
   }
 
   private static ExitCode dispatch(List<String> args, Configuration conf, Terminal terminal)
@@ -148,25 +132,9 @@ public final class Weft {
     return new File(jar);
   }
 
-  private static int explained(Terminal terminal, Action action) {
-    try {
-      return action.run().number();
-    } catch (CommandException e) {
-      return fail(terminal, e, e.exitCode());
-    } catch (BadSettingException | BadModelException | IOException e) {
-      return fail(terminal, e, ExitCode.REFUSED);
-    } finally {
-      terminal.endProgress();
-    }
-  }
-
   private static int fail(Terminal terminal, Exception e, ExitCode code) {
     terminal.say(Causes.of(e));
     terminal.observer().onError(Causes.of(e));
     return code.number();
-  }
-
-  private interface Action {
-    ExitCode run() throws IOException;
   }
 }

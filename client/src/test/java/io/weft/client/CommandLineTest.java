@@ -147,6 +147,33 @@ public class CommandLineTest {
     assertThat(bench.out()).contains("DAMAGED");
   }
 
+  @Test
+  public void aDamagedBaseSpoilsItsIncrementsAndTheOutputFolderFindsThem() throws IOException {
+    CheckpointStore store = new CheckpointStore(bench.conf);
+    Path base = null;
+    try (FencedFolder folder =
+        FencedFolder.takeOver(bench.conf, new Path(bench.path("out.checkpoints")), "a")) {
+      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of());
+      for (int step = 1; step <= 3; step++) {
+        Path pending = writer.begin("try-" + step);
+        base =
+            writer
+                .commit(
+                    pending,
+                    step,
+                    "{}",
+                    List.of(store.write(pending, "part", out -> out.write('a'))),
+                    base)
+                .path();
+      }
+    }
+    bench.write("out.checkpoints/checkpoint-0000000002/part", "b");
+
+    assertThat(bench.run("checkpoints", "verify", bench.path("out"))).isEqualTo(1);
+    assertThat(bench.out().lines().skip(1).map(line -> line.contains("DAMAGED")))
+        .containsExactly(true, true, false);
+  }
+
   private void refused(String message, String... args) {
     assertThat(bench.run(args)).isEqualTo(2);
     assertThat(bench.err()).contains(message).doesNotContain("\tat ");

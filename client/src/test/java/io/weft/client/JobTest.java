@@ -68,6 +68,18 @@ public class JobTest {
   }
 
   @Test
+  public void aJavaHomeIsOnTheNodesOrInAShippedArchive() throws IOException {
+    String jdk = bench.write("jdk.tar.gz", "");
+    refused("is in none of --archives", "--java-home", "jdk/17", "--files", jdk + "#jdk");
+    refused("Ship it with --archives " + jdk + "#jdk", "--java-home", jdk);
+    for (String home : List.of("/opt/$(id)", "/opt/it's", "/opt/\"17\"", "/opt/{{PWD}}")) {
+      refused("--java-home is", "--java-home", home);
+    }
+    assertThat(bench.check("--java-home", "./jdk/17", "--archives", jdk + "#jdk")).isZero();
+    assertThat(bench.check("--java-home", "/opt/my jdk-17.0.9+9")).isZero();
+  }
+
+  @Test
   public void refusesAZipThatHoldsALink() throws IOException {
     try (ZipArchiveOutputStream zip = new ZipArchiveOutputStream(bench.file("env.zip"))) {
       ZipArchiveEntry link = new ZipArchiveEntry("bin/python");

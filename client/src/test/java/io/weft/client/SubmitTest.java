@@ -8,7 +8,7 @@ import io.weft.checkpoint.CheckpointWriter;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.checkpoint.FolderOwner;
 import io.weft.core.Json;
-import io.weft.core.job.JobFiles;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.ShippedFile;
 import io.weft.core.status.JobEvent;
@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.junit.Rule;
@@ -95,6 +96,50 @@ public class SubmitTest {
     bench.write("lib/" + AddOn.XGBOOST_CUDA, "");
     assertThat(addOnsAndWarnings("xgboost", 1)).containsExactly(AddOn.XGBOOST_CUDA, AddOn.XGBOOST);
     assertThat(addOnsAndWarnings("xgboost", 0)).containsExactly(AddOn.XGBOOST);
+  }
+
+  @Test
+  public void theMasterGetsTheUsersJavaAndNoOtherFileOfTheirs() throws IOException {
+    submit(
+        "--detach",
+        "--java-home",
+        "jdk/17",
+        "--archives",
+        bench.write("a.tgz", "a") + "#jdk," + bench.write("b.tgz", "b") + "#env");
+
+    ContainerLaunchContext master = yarn.submitted.get(0).getAMContainerSpec();
+    assertThat(master.getLocalResources()).containsKey("jdk").doesNotContainKey("env");
+    assertThat(master.getEnvironment()).containsEntry("JAVA_HOME", "{{PWD}}/jdk/17");
+  }
+
+  @Test
+  public void theJarAloneRunsEachModelOrNamesTheOneFileThatItLacks() throws IOException {
+    for (String model : List.of("logistic", "linear", "softmax", "fm")) {
+      assertThat(addOnsAndWarnings(model, 0)).isEmpty();
+    }
+    for (String model : List.of("mlp", "deepfm", "kmeans", "pca")) {
+      refused("This needs weft-blas.jar", "--model", model);
+    }
+    refused("This needs weft-xgboost.jar", "--model", "xgboost");
+  }
+
+  @Test
+  public void aMasterThatCannotStartIsExplainedWithoutYarnsWords() throws IOException {
+    String said =
+        "Application failed 2 times due to AM Container\n"
+            + "Last 4096 bytes of stderr :\n"
+            + "%s\n\n"
+            + "For more";
+    assertThat(
+            Obituary.whyTheMasterFailed(
+                said.formatted("Weft refuses this container. It has Java 8.")))
+        .isEqualTo("The job's master cannot start. It has Java 8.");
+    assertThat(
+            Obituary.whyTheMasterFailed(
+                said.formatted(
+                    "/bin/bash: line 1: /opt/my jdk/bin/java: No such file or directory")))
+        .contains("cannot run /opt/my jdk/bin/java", "--java-home")
+        .doesNotContain("4096");
   }
 
   @Test
@@ -221,7 +266,7 @@ public class SubmitTest {
             + "\n"
             + Json.write(new JobEvent(2, JobEvent.Type.END, null, 1, "The end")));
     bench.write("out/_SUCCESS", "");
-    yarn.end(id, FinalApplicationStatus.SUCCEEDED, JobFiles.diagnostics("", bench.path("out")));
+    yarn.end(id, FinalApplicationStatus.SUCCEEDED, Diagnostics.of("", bench.path("out")));
   }
 
   private ExitCode submit(String... options) throws IOException {

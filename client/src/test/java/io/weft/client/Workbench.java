@@ -3,6 +3,7 @@ package io.weft.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.Lists;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -64,7 +65,7 @@ final class Workbench extends TemporaryFolder {
   }
 
   int check(String... more) {
-    return Weft.check(job(more), conf, fresh(out), fresh(err));
+    return Weft.check(Lists.asList("submit", job(more)), conf, fresh(err)).isPresent() ? 0 : 2;
   }
 
   Terminal terminal(Ticker ticker) {

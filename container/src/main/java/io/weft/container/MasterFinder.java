@@ -4,7 +4,9 @@ import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.JsonFile;
 import io.weft.core.job.MasterAddress;
+import io.weft.core.job.ShippedSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -35,7 +37,7 @@ final class MasterFinder {
   private final Executor agentThread;
   // A lambda, because a method reference would load Configuration at once.
   private final Supplier<Configuration> conf =
-      Suppliers.memoize(() -> JobFiles.hadoopSettingsOfThisContainer());
+      Suppliers.memoize(() -> ShippedSettings.ofThisContainer());
   private final AtomicBoolean looking = new AtomicBoolean();
 
   MasterFinder(JobSpec job, Executor agentThread) {
@@ -56,7 +58,7 @@ final class MasterFinder {
     try {
       // At a job's end the dismissal or YARN's signal comes first, and this work is saved.
       Uninterruptibles.sleepUninterruptibly(PAUSE);
-      JobFiles.read(conf.get(), new Path(staging, JobFiles.MASTER), MasterAddress.class)
+      JsonFile.read(conf.get(), new Path(staging, JobFiles.MASTER), MasterAddress.class)
           .ifPresentOrElse(
               address -> agentThread.execute(() -> listener.onFound(address)),
               () -> agentThread.execute(listener::onJobGone));

@@ -3,6 +3,7 @@ package io.weft.container;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.ShippedSettings;
 import io.weft.core.net.JobSecret;
 import io.weft.engine.Assembly;
 import java.io.IOException;
@@ -25,7 +26,7 @@ public final class Task {
         new Assembly(
             job.settings(),
             job.recipe(),
-            JobFiles.hadoopSettingsOfThisContainer(),
+            ShippedSettings.ofThisContainer(),
             Path.of(JobFiles.FOLDER),
             Path.of(System.getProperty("java.io.tmpdir")),
             agent.vitals());

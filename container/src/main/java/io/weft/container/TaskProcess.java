@@ -11,7 +11,6 @@ import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One incarnation of a container's task, and what the agent has heard from it. */
@@ -19,8 +18,6 @@ final class TaskProcess {
 
   private static final int QUOTED_BYTES = 4096;
   private static final int QUOTED_LINES = 20;
-  private static final int DUMP_BYTES = 1 << 16;
-  private static final int DUMP_MILLIS = 700;
 
   private final long incarnation;
   private final Role role;
@@ -81,11 +78,8 @@ final class TaskProcess {
 
   /** Asks the JVM itself, by SIGQUIT, so that it works when none of the task's threads does. */
   CompletableFuture<String> dumpThreads() throws IOException {
-    LogFile dump = stdout.fromNow();
-    return Host.signal("QUIT", List.of(pid()))
-        .thenApplyAsync(
-            signalled -> dump.tail(DUMP_BYTES),
-            CompletableFuture.delayedExecutor(DUMP_MILLIS, TimeUnit.MILLISECONDS))
+    return stdout
+        .answerTo(() -> Host.signal("QUIT", List.of(pid())))
         .thenApply(
             text ->
                 text.isBlank()

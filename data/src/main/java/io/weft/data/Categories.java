@@ -5,7 +5,7 @@ import java.util.Map;
 
 /** The text of each category met, for models that number categories. For one thread. */
 final class Categories {
-  static final int MAX_PER_COLUMN = 10_000;
+  private static final int MAX_PER_COLUMN = 10_000;
 
   private final Map<Long, String> texts = new HashMap<>();
   private final int[] counts;

@@ -47,12 +47,12 @@ public final class ParsedCache implements Closeable {
   }
 
   /** The heap that blocks take. */
-  public synchronized long heapBytes() {
+  synchronized long heapBytes() {
     return heapBytes;
   }
 
   /** The disk that blocks take. */
-  public synchronized long spilledBytes() {
+  synchronized long spilledBytes() {
     return spilledBytes;
   }
 

@@ -13,8 +13,6 @@ public final class Rows {
   private int size;
   private int entries;
 
-  public Rows() {}
-
   /** The number of rows. */
   public int size() {
     return size;

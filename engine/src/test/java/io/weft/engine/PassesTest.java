@@ -14,7 +14,6 @@ import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
 import io.weft.core.control.Schedule;
-import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
@@ -29,17 +28,11 @@ import io.weft.engine.rows.Input;
 import io.weft.engine.rows.Workshop;
 import io.weft.models.Model;
 import io.weft.ps.Background;
-import io.weft.ps.Disk;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -55,7 +48,7 @@ public class PassesTest {
   private static final Settings SETTINGS = new Settings(Map.of());
 
   private final Vitals vitals = new Vitals(() -> 0);
-  private final Shelf disk = new Shelf();
+  private final MemoryDisk disk = new MemoryDisk();
   private final Background background = new Background(disk, Runnable::run, Runnable::run, vitals);
   private final Hub hub =
       new Hub(
@@ -74,7 +67,7 @@ public class PassesTest {
     serve(null);
     deal(new Random(0), false);
     wires.deliver();
-    double[] calm = Passes.unpack(disk.state(save()));
+    double[] calm = stateIn(save());
     assertThat(calm).hasSize(PASSES * LANES).doesNotHaveDuplicates();
 
     for (int seed = 1; seed <= 200; seed++) {
@@ -96,7 +89,7 @@ public class PassesTest {
       wires.deliver();
 
       assertThat(stage).as("seed " + seed).isInstanceOf(TaskState.Stage.Finished.class);
-      assertThat(Passes.unpack(disk.state(save()))).as("seed " + seed).isEqualTo(calm);
+      assertThat(stateIn(save())).as("seed " + seed).isEqualTo(calm);
       assertThat(hub.progress().rows()).isEqualTo(PASSES * LANES);
     }
   }
@@ -137,7 +130,7 @@ public class PassesTest {
   private void onState(long ofGeneration, TaskState.Stage newStage, TaskState.CutState cut) {
     stage = newStage;
     if (cut instanceof TaskState.CutState.Written written) {
-      disk.tallies.put("checkpoint-" + written.id(), written.tally());
+      disk.commit("checkpoint-" + written.id(), written.tally());
     }
   }
 
@@ -202,34 +195,9 @@ public class PassesTest {
     public void readValidation(LaneCensus lane, long from, long to, Rows into) {}
   }
 
-  private static final class Shelf implements Disk {
-    final Map<String, Tally> tallies = new HashMap<>();
-    private final Map<String, byte[]> files = new HashMap<>();
-
-    /** Without the format's version. */
-    byte[] state(String folder) {
-      return Arrays.copyOfRange(files.get(folder), Integer.BYTES, files.get(folder).length);
-    }
-
-    @Override
-    public TaskState.Part write(String folder, String name, Disk.Content content)
-        throws IOException {
-      ByteArrayOutputStream out = new ByteArrayOutputStream();
-      content.writeTo(out);
-      files.put(folder, out.toByteArray());
-      return new TaskState.Part(name, out.size(), "");
-    }
-
-    @Override
-    public Tally read(String checkpoint, Predicate<String> wanted, Disk.Reader reader)
-        throws IOException {
-      reader.readFrom(new ByteArrayInputStream(files.get(checkpoint)));
-      return tallies.get(checkpoint);
-    }
-
-    @Override
-    public boolean isGone(String folder) {
-      return false;
-    }
+  /** It follows the format's version. */
+  private double[] stateIn(String checkpoint) {
+    byte[] file = disk.files(checkpoint).get("state");
+    return Passes.unpack(Arrays.copyOfRange(file, Integer.BYTES, file.length));
   }
 }

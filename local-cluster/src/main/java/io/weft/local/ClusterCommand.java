@@ -1,5 +1,6 @@
 package io.weft.local;
 
+import io.weft.client.ExitCode;
 import io.weft.core.Words;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -20,7 +21,7 @@ final class ClusterCommand {
 
   private ClusterCommand() {}
 
-  static int run(List<String> arguments, PrintStream out, PrintStream err)
+  static ExitCode run(List<String> arguments, PrintStream out, PrintStream err)
       throws IOException, InterruptedException {
     if (arguments.contains("--help") || arguments.contains("-h")) {
       out.print(ClusterOptions.USAGE + "\n" + HELP);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Futures;
+import io.weft.client.ExitCode;
 import io.weft.client.Weft;
 import io.weft.core.Json;
 import io.weft.core.Words;
@@ -57,7 +58,7 @@ final class Demo {
     this.out = out;
   }
 
-  static int run(List<String> arguments, PrintStream out, PrintStream err)
+  static ExitCode run(List<String> arguments, PrintStream out, PrintStream err)
       throws IOException, InterruptedException {
     if (arguments.contains("--help") || arguments.contains("-h")) {
       out.println(HELP);
@@ -70,7 +71,7 @@ final class Demo {
     narration.say("Starting HDFS and a YARN cluster of 3 nodes on this machine.");
     ClusterFolder folder = ClusterFolder.temporary();
     try (LocalCluster cluster = LocalCluster.start(folder, ClusterShape.standard(3, 0), Map.of())) {
-      int code = new Demo(cluster, narration, out).perform();
+      ExitCode code = new Demo(cluster, narration, out).perform();
       if (code == ExitCode.FAILED) {
         err.println("The containers' logs are kept in " + folder.saveLogs() + ".");
       }
@@ -78,7 +79,7 @@ final class Demo {
     }
   }
 
-  private int perform() throws IOException {
+  private ExitCode perform() throws IOException {
     narration.say(
         "Writing a click log of %s to HDFS."
             .formatted(Words.count((long) TRAINING_FILES * ROWS_A_FILE, "row")));
@@ -94,7 +95,7 @@ final class Demo {
     FutureTask<Optional<String>> shortfall = new FutureTask<>(saboteur::run);
     new Thread(shortfall, "weft-demo-saboteur").start();
     ByteArrayOutputStream summary = new ByteArrayOutputStream();
-    int code = submit(new PrintStream(summary, true, UTF_8));
+    ExitCode code = submit(new PrintStream(summary, true, UTF_8));
     saboteur.onJobEnded();
     if (code == ExitCode.STOPPED) {
       return code;
@@ -120,14 +121,14 @@ final class Demo {
     }
   }
 
-  private int submit(PrintStream summary) {
+  private ExitCode submit(PrintStream summary) {
     PrintStream messages = narration.forClient();
     messages.println("$ weft " + COMMAND.replace(" --input", " \\\n    --input"));
     String[] args = Splitter.on(' ').splitToList(COMMAND).toArray(String[]::new);
-    return Weft.run(args, cluster.configuration(), summary, messages);
+    return ExitCode.of(Weft.run(args, cluster.configuration(), summary, messages));
   }
 
-  private int verdict(List<String> problems) {
+  private ExitCode verdict(List<String> problems) {
     problems.forEach(problem -> narration.say("The demo failed. " + problem));
     return problems.isEmpty() ? ExitCode.SUCCEEDED : ExitCode.FAILED;
   }

@@ -1,5 +1,6 @@
 package io.weft.local;
 
+import io.weft.client.ExitCode;
 import io.weft.client.RawArguments;
 import io.weft.client.Weft;
 import io.weft.core.settings.BadSettingException;
@@ -27,7 +28,7 @@ public final class Launcher {
 
   /** Hadoop's daemons hold threads that would keep the JVM alive, so every path has to exit. */
   private static void exitAfter(Command command) {
-    int code = ExitCode.FAILED;
+    ExitCode code = ExitCode.FAILED;
     try {
       code = command.run();
     } catch (BadSettingException e) {
@@ -40,10 +41,10 @@ public final class Launcher {
     } catch (RuntimeException | Error e) {
       Thread.currentThread().getThreadGroup().uncaughtException(Thread.currentThread(), e);
     }
-    System.exit(code);
+    System.exit(code.number());
   }
 
   private interface Command {
-    int run() throws IOException, InterruptedException;
+    ExitCode run() throws IOException, InterruptedException;
   }
 }

@@ -52,7 +52,8 @@ final class LocalCluster implements AutoCloseable {
     DaemonLog.sendTo(folder.log());
     Path jars = folder.own("jars");
     ContainerJars.linkInto(jars);
-    List<Path> classPath = List.of(folder.conf(), jars.resolve("*"));
+    // Jars first, since no archive of shared classes covers what follows a folder.
+    List<Path> classPath = List.of(jars.resolve("*"), folder.conf());
     Site site = new Site(shape, classPath, new FreePorts(new Random()), overrides);
     LocalCluster cluster = new LocalCluster(folder, site, watchdog);
     ShutdownHookManager.get().addShutdownHook(cluster::stop, HOOK_PRIORITY);

@@ -1,5 +1,6 @@
 package io.weft.local;
 
+import io.weft.client.ExitCode;
 import io.weft.client.Weft;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
@@ -33,14 +34,13 @@ final class LocalSubmit {
     return kept;
   }
 
-  static int run(List<String> words, PrintStream out, PrintStream err)
+  static ExitCode run(List<String> words, PrintStream out, PrintStream err)
       throws IOException, InterruptedException {
-    String[] args = withoutFlag(words).toArray(String[]::new);
-    int verdict = Weft.check(args, withLocalPaths(new Configuration()), out, err);
-    if (verdict != ExitCode.SUCCEEDED) {
-      return verdict;
+    List<String> args = withoutFlag(words);
+    Settings job = Weft.check(args, withLocalPaths(new Configuration()), err).orElse(null);
+    if (job == null) {
+      return ExitCode.REFUSED;
     }
-    Settings job = Weft.settingsOf(args, withLocalPaths(new Configuration()));
     if (job.get(Options.DETACH)) {
       throw new BadSettingException(
           "--detach cannot go with --local, whose cluster ends with this command. For a cluster"
@@ -54,8 +54,9 @@ final class LocalSubmit {
       Configuration conf = cluster.configuration();
       conf.set(Options.STAGING_DIR.key(), FileSystem.getDefaultUri(conf) + "/staging");
       conf.set(Options.CACHE_DIR.key(), FileSystem.getDefaultUri(conf) + "/cache");
-      int code = Weft.run(args, withLocalPaths(conf), out, err);
-      if (code != ExitCode.SUCCEEDED && code != ExitCode.REFUSED && code != ExitCode.STOPPED) {
+      ExitCode code =
+          ExitCode.of(Weft.run(args.toArray(String[]::new), withLocalPaths(conf), out, err));
+      if (code == ExitCode.FAILED || code == ExitCode.CONTACT_LOST) {
         err.println("The containers' logs are kept in " + folder.saveLogs() + ".");
       }
       return code;

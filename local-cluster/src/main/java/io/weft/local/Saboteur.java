@@ -2,6 +2,7 @@ package io.weft.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.client.ExitCode;
 import io.weft.client.Weft;
 import io.weft.core.Json;
 import io.weft.core.Words;
@@ -51,7 +52,7 @@ final class Saboteur {
             conf,
             new PrintStream(json, true, UTF_8),
             new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
-    return code == ExitCode.SUCCEEDED
+    return code == ExitCode.SUCCEEDED.number()
         ? Optional.of(Json.read(json.toString(UTF_8), JobStatus.class))
         : Optional.empty();
   }

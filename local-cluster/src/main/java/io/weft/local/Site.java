@@ -93,6 +93,8 @@ final class Site {
     // PyTorch and the like reserve gigabytes that they never touch.
     set(YarnConfiguration.NM_VMEM_CHECK_ENABLED, false);
     set(NM + "log.retain-seconds", Integer.MAX_VALUE);
+    // Otherwise each container's start lists its whole folder, shipped environments included.
+    set(YarnConfiguration.NM_LOG_CONTAINER_DEBUG_INFO, false);
     // The nodes share one host name, so only with its port can a job avoid one of them.
     set(YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME, true);
     set(RM + "nodemanagers.heartbeat-interval-ms", 100);

@@ -90,10 +90,7 @@ final class LiveModel {
         pool.give(other.gradient());
       }
       Step step = ledger.record(members);
-      if (step.rows() == 0) {
-        undo.keys().clear();
-        shard.read(undo);
-      } else if (stepper instanceof SyncStepper) {
+      if (stepper instanceof SyncStepper) {
         shard.update(sum, step, undo);
       } else {
         shard.update(sum, step);

@@ -27,7 +27,13 @@ public final class Coordinator {
    */
   private static final int MOST_ANSWERED_IN_A_TICK = 8;
 
-  private final String application;
+  /**
+   * The job is to end once its work is in a checkpoint.
+   *
+   * @param doom why it must then fail; null if its owner asked for the end
+   */
+  private record Stop(long since, @Nullable String doom) {}
+
   private final Context context;
   private final History history;
   private final Roster roster;
@@ -40,8 +46,7 @@ public final class Coordinator {
   private final Chronicle chronicle;
 
   private Journal.@Nullable Start start;
-  private OptionalLong stopAsked = OptionalLong.empty();
-  private @Nullable String doom;
+  private @Nullable Stop stop;
   private @Nullable Outcome outcome;
   private int answeredSinceTick;
 
@@ -55,7 +60,7 @@ public final class Coordinator {
       Recipe recipe,
       Inheritance inheritance,
       Clock clock) {
-    this.application = application;
+
     Journal journal = inheritance.journal();
     context = new Context(settings, recipe, clock, master.attempt());
     history = new History(context, journal);
@@ -70,7 +75,7 @@ public final class Coordinator {
             ? new Production(new Troupe(context, roster, history, restarts, catalog))
             : new Workflow(context, roster, history, crew, catalog, journal);
     if (journal != null && journal.stopping()) {
-      stopAsked = OptionalLong.of(context.now());
+      stop = new Stop(context.now(), null);
       course.onStopAsked();
     }
     patience = new Patience(context, roster, restarts, blacklist);
@@ -207,12 +212,11 @@ public final class Coordinator {
           JobEvent.Type.RESCALE, "Scaling to " + Words.count(scale.workers(), "worker") + ".");
       roster.scale(scale.workers());
     } else if (event instanceof Event.StopAsked) {
-      maybeStop();
+      onStop(null);
     } else if (event instanceof Event.Warned warned) {
       history.note(JobEvent.Type.WARNING, warned.message());
     } else if (event instanceof Event.Doomed doomed) {
-      doom = doomed.reason();
-      maybeStop();
+      onStop(doomed.reason());
     } else if (event instanceof Event.FolderMade made
         && !course.onFolderMade(made.id(), made.folder())) {
       context.emit(new Action.Discard(made.folder()));
@@ -229,11 +233,13 @@ public final class Coordinator {
     }
   }
 
-  private void maybeStop() {
-    if (stopAsked.isEmpty()) {
-      stopAsked = OptionalLong.of(context.now());
+  private void onStop(@Nullable String doom) {
+    if (stop == null) {
+      stop = new Stop(context.now(), doom);
       history.note(JobEvent.Type.PHASE, "Stopping, after a checkpoint.");
       course.onStopAsked();
+    } else if (doom != null) {
+      stop = new Stop(stop.since(), doom);
     }
   }
 
@@ -299,7 +305,8 @@ public final class Coordinator {
     Succeeded done = course.success();
     if (done != null) {
       end(JobState.SUCCEEDED, "", done);
-    } else if (!maybeFail() && stopAsked.stream().anyMatch(course::isSavedSince)) {
+    } else if (!maybeFail() && stop != null && course.isSavedSince(stop.since())) {
+      String doom = stop.doom();
       CheckpointRef newest = catalog.newest();
       String kept =
           newest == null ? "before any checkpoint" : "at step " + Words.number(newest.step());
@@ -322,28 +329,8 @@ public final class Coordinator {
 
   private void end(JobState state, String diagnostics, @Nullable Succeeded done) {
     history.note(JobEvent.Type.END, done == null ? diagnostics : "The job succeeded.");
-    CheckpointRef newest = catalog.newest();
-    List<Long> rowsPerEpoch =
-        done != null ? done.rowsPerEpoch() : newest == null ? List.of() : newest.rowsPerEpoch();
-    long rows =
-        start == null
-            ? 0
-            : Math.max(0, rowsPerEpoch.stream().mapToLong(Long::longValue).sum() - start.rows());
-    long endedAt =
-        context.recipe().work() == Work.PREDICTION ? context.wall() : scoreboard.lastAppliedAt();
-    long millis = start == null ? 0 : endedAt - start.time();
     Census census = course.census();
-    Summary summary =
-        new Summary(
-            application,
-            state,
-            diagnostics,
-            rowsPerEpoch,
-            done != null ? done.badRows() : census == null ? 0 : census.badRows(),
-            millis <= 0 ? 0 : rows * 1000 / millis,
-            done == null ? null : done.validation(),
-            done == null ? null : done.sha256(),
-            history.recoveries());
+    Summary summary = scoreboard.summary(state, diagnostics, done, start, census);
     JobStatus status = statusAs(state, done == null ? diagnostics : done.activity());
     chronicle.onTick(progress(), census);
     if (summary.validation() != null) {
@@ -390,7 +377,7 @@ public final class Coordinator {
                   start,
                   census == null ? List.of() : census.lanes(),
                   census == null ? null : census.encoding(),
-                  stopAsked.isPresent() && doom == null,
+                  stop != null && stop.doom() == null,
                   history.lasting(),
                   history.recoveries(),
                   history.firstFailure(),

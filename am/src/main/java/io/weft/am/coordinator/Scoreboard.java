@@ -12,13 +12,17 @@ import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.JobStatus.TaskStatus;
+import io.weft.core.status.Summary;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** The job's progress as the first server counts it, and the status that is made from that. */
+/**
+ * The job's progress as the first server counts it, and the status and the summary that are made
+ * from that.
+ */
 final class Scoreboard {
   private static final int MOST_EPOCH_EVENTS = 20;
 
@@ -32,6 +36,8 @@ final class Scoreboard {
   private final int epochs;
   private Progress progress = new Progress(0, 0, 0, 0, 0, 0, null, 0, null);
   private @Nullable Metrics metrics;
+
+  /** Since 1970; 0 if this master has seen no batch applied. */
   private long lastAppliedAt;
 
   Scoreboard(
@@ -82,11 +88,6 @@ final class Scoreboard {
     history.onStep(reported.step());
   }
 
-  /** Since 1970; 0 if this master has seen no batch applied. */
-  long lastAppliedAt() {
-    return lastAppliedAt;
-  }
-
   /** How much of the job is done: as its course says, or else as the server does. */
   double share(OptionalDouble own, @Nullable Schedule schedule) {
     return own.orElse(
@@ -116,6 +117,48 @@ final class Scoreboard {
         newest == null ? null : new JobStatus.CheckpointStatus(newest.step(), newest.path()),
         master,
         roster.all().stream().map(task -> statusOf(task, state)).toList());
+  }
+
+  /** A job that has not succeeded is summed up as its newest checkpoint has it. */
+  Summary summary(
+      JobState state,
+      String diagnostics,
+      @Nullable Succeeded done,
+      Journal.@Nullable Start start,
+      @Nullable Census census) {
+    if (done != null) {
+      return new Summary(
+          application,
+          state,
+          diagnostics,
+          done.rowsPerEpoch(),
+          done.badRows(),
+          rowsPerSecond(done.rowsPerEpoch(), start),
+          done.validation(),
+          done.sha256(),
+          history.recoveries());
+    }
+    CheckpointRef newest = catalog.newest();
+    List<Long> saved = newest == null ? List.of() : newest.rowsPerEpoch();
+    return new Summary(
+        application,
+        state,
+        diagnostics,
+        saved,
+        census == null ? 0 : census.badRows(),
+        rowsPerSecond(saved, start),
+        null,
+        null,
+        history.recoveries());
+  }
+
+  private long rowsPerSecond(List<Long> rowsPerEpoch, Journal.@Nullable Start start) {
+    long endedAt = context.recipe().work() == Work.PREDICTION ? context.wall() : lastAppliedAt;
+    if (start == null || endedAt <= start.time()) {
+      return 0;
+    }
+    long rows = rowsPerEpoch.stream().mapToLong(Long::longValue).sum() - start.rows();
+    return Math.max(0, rows) * 1000 / (endedAt - start.time());
   }
 
   private long milestone(Progress at) {

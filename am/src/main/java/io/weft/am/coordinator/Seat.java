@@ -28,10 +28,6 @@ record Seat(Task task, long incarnation, Run run, @Nullable CheckpointRef from) 
     return task.role == Role.WORKER;
   }
 
-  boolean isFirstWorker() {
-    return isWorker() && run.rank() == 0;
-  }
-
   /** Empty while it runs. */
   Optional<Ending> ending() {
     return Optional.ofNullable(state().ending());

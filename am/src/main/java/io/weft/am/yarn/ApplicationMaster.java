@@ -9,10 +9,11 @@ import io.weft.am.web.Gate;
 import io.weft.am.web.View;
 import io.weft.am.web.WebServer;
 import io.weft.core.control.Message;
-import io.weft.core.job.JobFiles;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.Kerberos;
 import io.weft.core.job.MasterAddress;
+import io.weft.core.job.ShippedSettings;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Options;
@@ -48,8 +49,7 @@ public final class ApplicationMaster {
   private static final Duration TICK = Duration.ofMillis(100);
 
   private final JobSpec job = JobSpec.ofThisContainer();
-  private final Configuration conf =
-      new YarnConfiguration(JobFiles.hadoopSettingsOfThisContainer());
+  private final Configuration conf = new YarnConfiguration(ShippedSettings.ofThisContainer());
   private final ApplicationAttemptId attempt =
       ContainerId.fromString(variable(Environment.CONTAINER_ID)).getApplicationAttemptId();
   private final JobSecret secret = JobSecret.ofThisContainer();
@@ -100,7 +100,7 @@ public final class ApplicationMaster {
       // Without tokens nothing can be read or written, so only YARN can carry the cause.
       resources.unregister(
           JobState.FAILED,
-          JobFiles.diagnostics(String.valueOf(e.getMessage()), job.settings().get(Options.OUTPUT)));
+          Diagnostics.of(String.valueOf(e.getMessage()), job.settings().get(Options.OUTPUT)));
       return;
     }
     // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
@@ -225,7 +225,7 @@ public final class ApplicationMaster {
   }
 
   /** YARN starts another attempt, which takes the containers over. */
-  static void crash(Throwable cause) {
+  private static void crash(Throwable cause) {
     try {
       LOG.error("The master cannot go on.", cause);
     } finally {

@@ -1,10 +1,12 @@
 package io.weft.am.yarn;
 
+import io.weft.boot.ContainerMain;
 import io.weft.core.control.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Failure.Kind;
 import io.weft.core.control.Role;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -23,6 +25,10 @@ final class ContainerExits {
 
   static Failure explain(ContainerStatus status, Role role) {
     String said = Objects.requireNonNullElse(status.getDiagnostics(), "").strip();
+    Optional<String> refusal = ContainerMain.refusalIn(said);
+    if (refusal.isPresent()) {
+      return new Failure(Kind.FATAL, "cannot start", refusal.get());
+    }
     String quoted = StringUtils.right(said, QUOTED_CHARACTERS);
     return switch (status.getExitStatus()) {
       case ContainerExitStatus.PREEMPTED, ContainerExitStatus.KILLED_BY_CONTAINER_SCHEDULER ->

@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import io.weft.am.coordinator.Event;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
+import io.weft.core.job.YarnResources;
 import io.weft.core.net.Address;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -96,6 +97,7 @@ final class ResourceLink {
     return inherited;
   }
 
+  /** Whatever ends the polling before the job has ended is thrown on its thread. */
   void start() {
     Thread poller = new Thread(this::poll, "resource-manager");
     poller.setDaemon(true);
@@ -121,7 +123,7 @@ final class ResourceLink {
     while (outstanding.size() < count) {
       ContainerRequest request =
           new ContainerRequest(
-              ContainerShape.of(role, settings).toResource(),
+              YarnResources.of(ContainerShape.of(role, settings)),
               null,
               null,
               Priority.newInstance(priorityOf(role)),
@@ -184,7 +186,7 @@ final class ResourceLink {
     } catch (IOException | YarnException | InterruptedException e) {
       // The client has ridden out what it could: this attempt is over, or YARN is gone for good.
       if (!ended) {
-        ApplicationMaster.crash(e);
+        throw new IllegalStateException("The ResourceManager no longer answers this master.", e);
       }
     }
   }
@@ -197,7 +199,7 @@ final class ResourceLink {
     Resource room = response.getAvailableResources();
     if (room != null && !room.equals(headroom)) {
       headroom = room;
-      events.accept(new Event.RoomCounted(ContainerShape.ofRoom(room)));
+      events.accept(new Event.RoomCounted(YarnResources.roomIn(room)));
     }
     for (Container late : response.getContainersFromPreviousAttempts()) {
       if (hold(late)) {
@@ -239,7 +241,7 @@ final class ResourceLink {
   static Event judgeGrant(
       String container, String node, Role role, Resource granted, Settings settings) {
     int asked = ContainerShape.of(role, settings).gpus();
-    long got = ContainerShape.gpusIn(granted);
+    long got = YarnResources.gpusIn(granted);
     return got >= asked
         ? new Event.Granted(container, node, role)
         : new Event.Aborted(

@@ -7,8 +7,10 @@ import io.weft.am.coordinator.Product;
 import io.weft.am.web.Page;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.core.Json;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.JsonFile;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
 import io.weft.core.status.LastLogs;
@@ -50,7 +52,7 @@ final class Results {
             : summary.validation() == null
                 ? "Succeeded."
                 : "Succeeded. Validation: " + Json.write(summary.validation());
-    return JobFiles.diagnostics(
+    return Diagnostics.of(
         headline + (hasReport ? "\nReport: " + new Path(folder.root(), JobFiles.REPORT) : ""),
         folder.root().toString());
   }
@@ -59,7 +61,7 @@ final class Results {
   Optional<Summary> publishedByEarlierAttempt() throws IOException {
     boolean complete =
         folder.root().getFileSystem(conf).exists(new Path(folder.root(), JobFiles.SUCCESS));
-    return JobFiles.read(conf, new Path(folder.root(), JobFiles.SUMMARY), Summary.class)
+    return JsonFile.read(conf, new Path(folder.root(), JobFiles.SUMMARY), Summary.class)
         .filter(summary -> summary.application().equals(application))
         .filter(summary -> complete || summary.state() != JobState.SUCCEEDED);
   }

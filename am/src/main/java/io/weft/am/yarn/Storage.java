@@ -17,6 +17,7 @@ import io.weft.core.Json;
 import io.weft.core.control.Tally;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.JsonFile;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.settings.Options;
 import java.io.IOException;
@@ -78,7 +79,7 @@ final class Storage {
   }
 
   @Nullable Journal readJournal() throws IOException {
-    return JobFiles.read(conf, new Path(staging.root(), JOURNAL), Journal.class).orElse(null);
+    return JsonFile.read(conf, new Path(staging.root(), JOURNAL), Journal.class).orElse(null);
   }
 
   List<CheckpointRef> listCheckpoints() throws IOException {

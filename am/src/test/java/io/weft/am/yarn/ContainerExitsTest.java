@@ -108,6 +108,14 @@ public class ContainerExitsTest {
     assertThat(failure.detail()).hasSizeLessThanOrEqualTo(2000).endsWith("java: not found");
   }
 
+  @Test
+  public void aContainerThatWeftRefusedIsNotTriedAgain() {
+    assertThat(
+            explain(
+                78, "Last 4096 bytes of stderr :\nWeft refuses this container. It has Java 8.\n\n"))
+        .isEqualTo(new Failure(Kind.FATAL, "cannot start", "It has Java 8."));
+  }
+
   private static Failure explain(int exit, String diagnostics) {
     return ContainerExits.explain(status(exit, diagnostics), Role.WORKER);
   }

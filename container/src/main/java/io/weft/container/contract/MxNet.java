@@ -17,11 +17,11 @@ final class MxNet implements Contract {
   private static Launch as(Place place, String role) {
     Map<String, String> variables = new HashMap<>();
     variables.put("DMLC_ROLE", role);
-    variables.put("DMLC_PS_ROOT_URI", Place.addressOf(place.first(Role.SERVER)));
+    variables.put("DMLC_PS_ROOT_URI", place.first(Role.SERVER).numericHost());
     variables.put("DMLC_PS_ROOT_PORT", place.first(Role.SERVER).ports().get(0).toString());
     variables.put("DMLC_NUM_SERVER", Integer.toString(place.cast().servers().size()));
     variables.put("DMLC_NUM_WORKER", Integer.toString(place.cast().workers().size()));
-    variables.put("DMLC_NODE_HOST", Place.addressOf(place.own()));
+    variables.put("DMLC_NODE_HOST", place.own().numericHost());
     if (place.isOnLoopback()) {
       variables.put("DMLC_INTERFACE", "lo");
     }

@@ -3,9 +3,6 @@ package io.weft.container.contract;
 import io.weft.core.control.Cast;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobSpec;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.util.Map;
 
 /**
@@ -37,14 +34,5 @@ public record Place(JobSpec job, Cast cast, Role role, int index, int restarts, 
   /** The user's command as this container's one process. A server's end decides nothing. */
   Launch launch(Map<String, String> environment) {
     return new Launch(role == Role.WORKER, index, cast.of(role).size(), job.command(), environment);
-  }
-
-  /** For frameworks that take addresses and not names. */
-  static String addressOf(Cast.Peer peer) {
-    try {
-      return InetAddress.getByName(peer.host()).getHostAddress();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -11,7 +11,7 @@ import java.util.Map;
 final class XgBoost implements Contract {
   @Override
   public List<Launch> launches(Place place) {
-    String address = Place.addressOf(place.first(Role.WORKER));
+    String address = place.first(Role.WORKER).numericHost();
     String port = place.first(Role.WORKER).ports().get(0).toString();
     String workers = Integer.toString(place.cast().workers().size());
     // The tracker orders workers by their ids as text.

@@ -53,6 +53,12 @@ public final class Host {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(memory.jvmOptions());
     command.add("-Djava.io.tmpdir=" + Path.of("tmp").toAbsolutePath());
+    // From Java 24 on, these would warn on standard error, where a task's last words are looked
+    // for.
+    command.add("--enable-native-access=ALL-UNNAMED");
+    if (Runtime.version().feature() >= 24) {
+      command.add("--sun-misc-unsafe-memory-access=allow");
+    }
     return command;
   }
 

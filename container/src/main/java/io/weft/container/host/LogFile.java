@@ -6,6 +6,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What has been appended to a task's standard output or error from some point on.
@@ -13,6 +16,14 @@ import java.nio.file.Path;
  * @param start the file's length at that point
  */
 public record LogFile(Path path, long start) {
+  private static final int ANSWER_BYTES = 1 << 16;
+  private static final Duration ANSWER_WAIT = Duration.ofMillis(700);
+
+  /** Its future ends once it has been delivered. */
+  public interface Signal {
+    CompletableFuture<?> send() throws IOException;
+  }
+
   public static LogFile stdout() {
     return new LogFile(Host.logFolder().resolve("stdout"), 0);
   }
@@ -27,6 +38,16 @@ public record LogFile(Path path, long start) {
 
   public ProcessBuilder.Redirect appending() {
     return ProcessBuilder.Redirect.appendTo(path.toFile());
+  }
+
+  /** What a process writes from now on in answer to a signal, such as its stacks. */
+  public CompletableFuture<String> answerTo(Signal signal) throws IOException {
+    LogFile answer = fromNow();
+    return signal
+        .send()
+        .thenApplyAsync(
+            sent -> answer.tail(ANSWER_BYTES),
+            CompletableFuture.delayedExecutor(ANSWER_WAIT.toMillis(), TimeUnit.MILLISECONDS));
   }
 
   /** At most the last {@code bytes}. */

@@ -15,15 +15,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The processes of one run, with all that they have started. Any thread may look at them. */
 final class Processes implements CheckpointFile.Holders {
   private static final int QUOTED_BYTES = 16 << 10;
-  private static final int DUMP_BYTES = 1 << 16;
-  private static final int DUMP_MILLIS = 700;
 
   private final List<Launch> launches;
   private final String program;
@@ -101,12 +98,8 @@ final class Processes implements CheckpointFile.Holders {
    * Signals processes that answer with their stacks on standard error, and gives what they wrote.
    */
   CompletableFuture<String> dump(String signal, List<Long> pids) throws IOException {
-    LogFile dump = stderr.fromNow();
-    return Host.signal(signal, pids)
-        .thenCombine(Host.signal("CONT", pids), (first, second) -> dump)
-        .thenApplyAsync(
-            signalled -> dump.tail(DUMP_BYTES),
-            CompletableFuture.delayedExecutor(DUMP_MILLIS, TimeUnit.MILLISECONDS));
+    return stderr.answerTo(
+        () -> CompletableFuture.allOf(Host.signal(signal, pids), Host.signal("CONT", pids)));
   }
 
   /** Returns at once. */

@@ -11,6 +11,7 @@ import io.weft.core.control.TaskState;
 import io.weft.core.control.Vitals;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.ShippedSettings;
 import io.weft.core.settings.Options;
 import io.weft.data.Shares;
 import io.weft.engine.HadoopDisk;
@@ -48,7 +49,7 @@ public final class ProgramSupervisor implements Supervisor {
     this.master = master;
     surroundings = new Surroundings(task, job, Home.create(), gpus);
     pulseEvery = Pulses.period(job.settings());
-    Configuration conf = JobFiles.hadoopSettingsOfThisContainer();
+    Configuration conf = ShippedSettings.ofThisContainer();
     ThreadFactoryBuilder threads =
         new ThreadFactoryBuilder().setDaemon(true).setNameFormat("background");
     background =

@@ -22,7 +22,7 @@ public record Encoding(
     List<Scale> columns,
     List<List<String>> categories) {
   /** The most categories that a job numbers, in all columns together. */
-  public static final int MAX_CATEGORIES = 100_000;
+  private static final int MAX_CATEGORIES = 100_000;
 
   /** A number is standardised by taking the mean away and dividing by the deviation. */
   public record Scale(double mean, double deviation) {

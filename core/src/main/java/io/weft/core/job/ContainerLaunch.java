@@ -3,6 +3,8 @@ package io.weft.core.job;
 import static org.apache.hadoop.yarn.api.ApplicationConstants.CLASS_PATH_SEPARATOR;
 import static org.apache.hadoop.yarn.api.ApplicationConstants.LOG_DIR_EXPANSION_VAR;
 
+import io.weft.boot.ContainerMain;
+import io.weft.boot.Version;
 import io.weft.core.control.Work;
 import io.weft.core.net.TokenFile;
 import io.weft.core.settings.Options;
@@ -97,13 +99,14 @@ public final class ContainerLaunch {
     variables.put("LC_ALL", "C.UTF-8");
     job.settings()
         .find(Options.JAVA_HOME)
+        .map(home -> home.startsWith("/") ? home : inWorkingFolder(home))
         .ifPresent(home -> variables.put(Environment.JAVA_HOME.key(), home));
 
     // Without exec, YARN reports the container gone while its process still runs.
     List<String> command = new ArrayList<>(List.of("exec", "'$JAVA_HOME/bin/java'"));
     command.addAll(memory.jvmOptions());
     command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=tmp"));
-    command.add(mainClass);
+    command.addAll(List.of(ContainerMain.class.getName(), Version.CURRENT, mainClass));
     arguments.forEach(argument -> command.add(argument.toString()));
     command.add(
         "1>'" + LOG_DIR_EXPANSION_VAR + "/weft.out' 2>'" + LOG_DIR_EXPANSION_VAR + "/weft.stderr'");
@@ -118,7 +121,8 @@ public final class ContainerLaunch {
 
   private String classPath() {
     List<String> entries = new ArrayList<>();
-    entries.add(inWorkingFolder(JobFiles.localized(JobFiles.JAR)));
+    // Relative, and so the same in every container, as an archive of shared classes needs it to be.
+    entries.add(JobFiles.localized(JobFiles.JAR));
     entries.addAll(
         List.of(
             conf.getTrimmedStrings(

@@ -1,15 +1,6 @@
 package io.weft.core.job;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.weft.core.Json;
-import java.io.FileNotFoundException;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
-import java.util.Optional;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 
 /** The names of a job's files. */
 public final class JobFiles {
@@ -47,47 +38,10 @@ public final class JobFiles {
   public static final List<String> RESULTS =
       List.of(SUCCESS, SUMMARY, LAST_STATUS, LAST_LOGS, EVENTS, REPORT, MODEL, PREDICTIONS);
 
-  private static final String CLOSE_RETRY = "dfs.client.block.write.locateFollowingBlock.";
-  private static final String OUTPUT_LINE = "Output: ";
-
   private JobFiles() {}
 
   /** Where one of Weft's files lies in a container's working folder. */
   public static String localized(String name) {
     return FOLDER + "/" + name;
-  }
-
-  /** The client's Hadoop configuration, as shipped to this container. */
-  public static Configuration hadoopSettingsOfThisContainer() {
-    Configuration conf = new Configuration();
-    conf.addResource(new Path(localized(HADOOP_SETTINGS)));
-    // Closing a file often comes just too soon for the NameNode, and by default then sleeps 400 ms.
-    conf.setInt(CLOSE_RETRY + "initial.delay.ms", 25);
-    conf.setInt(CLOSE_RETRY + "retries", 5 + conf.getInt(CLOSE_RETRY + "retries", 5));
-    return conf;
-  }
-
-  /** Reads a small JSON file; empty if it is not there. */
-  public static <T> Optional<T> read(Configuration conf, Path file, Class<T> type)
-      throws IOException {
-    try (InputStream in = file.getFileSystem(conf).open(file)) {
-      return Optional.of(Json.read(new String(in.readAllBytes(), UTF_8), type));
-    } catch (FileNotFoundException e) {
-      return Optional.empty();
-    }
-  }
-
-  /** Diagnostics for YARN. They end in the output folder, which is how an ended job is found. */
-  public static String diagnostics(String message, String output) {
-    return message + "\n" + OUTPUT_LINE + output;
-  }
-
-  /** The output folder that {@link #diagnostics} named. */
-  public static Optional<String> outputIn(String diagnostics) {
-    return diagnostics
-        .lines()
-        .filter(line -> line.startsWith(OUTPUT_LINE))
-        .reduce((first, last) -> last)
-        .map(line -> line.substring(OUTPUT_LINE.length()));
   }
 }

@@ -14,7 +14,7 @@ public record MemoryBudget(int heap, int direct) {
   public static final MemoryBudget AGENT = new MemoryBudget(40, 16);
 
   /** The agent of a user's own program, which also carries its input and its checkpoints. */
-  public static final MemoryBudget PROGRAM_AGENT = new MemoryBudget(96, 32);
+  static final MemoryBudget PROGRAM_AGENT = new MemoryBudget(96, 32);
 
   /** What the agent's whole process holds in RAM. */
   private static final int AGENT_RESIDENT = 110;

@@ -1,5 +1,8 @@
 package io.weft.core.net;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 
 /** Where a process listens. */
@@ -13,6 +16,15 @@ public record Address(String host, int port) {
     return host.equals("localhost") || host.startsWith("127.")
         ? new InetSocketAddress(host, 0)
         : new InetSocketAddress(0);
+  }
+
+  /** For libraries that take addresses and not names. */
+  public static String numeric(String host) {
+    try {
+      return InetAddress.getByName(host).getHostAddress();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

@@ -11,7 +11,7 @@ import java.util.List;
  * fresh memory costs more than sending it, so larger ones are kept here. Any thread may take one.
  */
 final class FrameBuffers implements AutoCloseable {
-  static final int LARGE_BYTES = 1 << 20;
+  private static final int LARGE_BYTES = 1 << 20;
 
   /** A buffer is idle while this list has the only reference to it. */
   private final List<ByteBuf> kept = new ArrayList<>();

@@ -94,8 +94,9 @@ public final class Options {
       add(SHIPPING, "env", Option.PAIR, null, value -> value,
           "An environment variable for the tasks. May be repeated.");
   public static final Option<String> JAVA_HOME =
-      add(SHIPPING, "java-home", "DIR", null, Parsers::text,
-          "Java 17 or newer on the nodes. Default: the NodeManager's JAVA_HOME.");
+      add(SHIPPING, "java-home", "DIR", null, Parsers::folderOnNodes,
+          "Java 17 or newer on the nodes or, if the path is relative, in one of --archives."
+              + " Default: the NodeManager's JAVA_HOME.");
   public static final Option<String> STAGING_DIR =
       add(SHIPPING, "staging-dir", "DIR", ".weft/staging", Parsers::text,
           "Where a job's files wait while it runs. A relative path is under the user's home"

@@ -25,6 +25,15 @@ final class Parsers {
     return require(!text.isBlank(), text.strip(), "some text");
   }
 
+  /** YARN writes it into a shell script as it is. */
+  static String folderOnNodes(String text) {
+    String path = text.strip().replaceFirst("^(\\./+)+", "");
+    return require(
+        path.matches("[\\p{L}\\w./+=@,~ ()-]+"),
+        path,
+        "a path of letters, digits, spaces and . _ - + /");
+  }
+
   static boolean bool(String text) {
     String word = word(text);
     return require(word.equals("true") || word.equals("false"), word, "true or false")

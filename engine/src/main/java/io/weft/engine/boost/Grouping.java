@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Vitals;
+import io.weft.core.net.Address;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.engine.rounds.Note;
 import io.weft.engine.rounds.Procedure;
 import io.weft.engine.rounds.Rounds;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import ml.dmlc.xgboost4j.java.RabitTracker;
@@ -116,22 +114,13 @@ public final class Grouping implements Procedure {
   private void form(List<Member> members) throws XGBoostError {
     RabitTracker tracker =
         new RabitTracker(
-            members.size(), addressOf(host), 0, (int) Math.max(1, timeout.toSeconds()));
+            members.size(), Address.numeric(host), 0, (int) Math.max(1, timeout.toSeconds()));
     tracker.start();
     group = new Group(++groups, members, tracker);
     int port = (Integer) requireNonNull(tracker.getWorkerArgs().get("dmlc_tracker_port"));
     for (int rank = 0; rank < members.size(); rank++) {
       new Note.Group(groups, rank, port, floor.rounds().count())
           .sendOn(members.get(rank).link(), floor.rounds().state());
-    }
-  }
-
-  /** XGBoost takes addresses, not names. */
-  static String addressOf(String host) {
-    try {
-      return InetAddress.getByName(host).getHostAddress();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

@@ -7,7 +7,7 @@ import io.weft.ps.table.KeyIndex;
 /** One lane's rows for one update, as a trainer sees them. Reusable. */
 public final class LaneBatch implements Batch {
   /** The rows in a batch that is only scanned or scored. */
-  public static final int SCAN_ROWS = 1024;
+  static final int SCAN_ROWS = 1024;
 
   private final Rows rows = new Rows();
   private final KeyIndex keys = new KeyIndex();

@@ -11,14 +11,12 @@ import com.google.gson.JsonParser;
 import io.weft.api.Table;
 import io.weft.core.control.Encoding;
 import io.weft.core.control.FatalException;
-import io.weft.core.control.Tally;
-import io.weft.core.control.TaskState;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Settings;
 import io.weft.data.Schema;
+import io.weft.engine.MemoryDisk;
 import io.weft.models.Model;
 import io.weft.models.Shape;
-import io.weft.ps.Disk;
 import io.weft.ps.table.Cores;
 import io.weft.ps.table.Extent;
 import io.weft.ps.table.Learning;
@@ -26,15 +24,12 @@ import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.Step;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -42,7 +37,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.junit.Rule;
 import org.junit.Test;
@@ -68,7 +62,7 @@ public class ModelExportTest {
     snapshot(3, KEYS, 1);
     String sha256 = export(PLENTY);
 
-    byte[] file = disk.written.get("weights.safetensors");
+    byte[] file = disk.files("model").get("weights.safetensors");
     Map<String, Tensor> tensors = readSafetensors(file);
     assertThat(tensors.values())
         .extracting(Tensor::form)
@@ -91,7 +85,7 @@ public class ModelExportTest {
   public void theCardNamesTheModelAndItsWeights() throws IOException {
     snapshot(1, KEYS, 1);
     String sha256 = export(PLENTY);
-    assertThat(JsonParser.parseString(new String(disk.written.get("model.json"), UTF_8)))
+    assertThat(JsonParser.parseString(new String(disk.files("model").get("model.json"), UTF_8)))
         .isEqualTo(
             JsonParser.parseString(
                 """
@@ -133,7 +127,7 @@ public class ModelExportTest {
   public void aTableWithNoKeysIsAnEmptyTensor() throws IOException {
     snapshot(2, new long[0], 1);
     export(PLENTY);
-    assertThat(readSafetensors(disk.written.get("weights.safetensors")).values())
+    assertThat(readSafetensors(disk.files("model").get("weights.safetensors")).values())
         .extracting(Tensor::form)
         .containsExactly("v.keys I64 [0]", "bias F32 [5]", "v F32 [0,3]");
   }
@@ -144,7 +138,7 @@ public class ModelExportTest {
     assertThatThrownBy(() -> export(1000))
         .isInstanceOf(FatalException.class)
         .hasMessageContainingAll("Table v holds the weight NaN", "--learning-rate");
-    assertThat(disk.written).isEmpty();
+    assertThat(disk.files("model")).isEmpty();
     assertThat(scratch.getRoot()).isEmptyDirectory();
   }
 
@@ -158,7 +152,7 @@ public class ModelExportTest {
   }
 
   private void snapshot(int servers, long[] keys, float sparseFactor) throws IOException {
-    disk.checkpoint.clear();
+    disk.files("checkpoint").clear();
     for (int index = 0; index < servers; index++) {
       int server = index;
       Partitions held = Partitions.ofServer(server, servers);
@@ -179,7 +173,7 @@ public class ModelExportTest {
       shard.update(sum, new Step(1, 1, 1));
       ByteArrayOutputStream out = new ByteArrayOutputStream();
       shard.snapshot(Extent.WHOLE).writeTo(out, () -> {});
-      disk.checkpoint.add(out.toByteArray());
+      disk.files("checkpoint").put(shard.fileName(), out.toByteArray());
     }
   }
 
@@ -231,33 +225,5 @@ public class ModelExportTest {
     }
     assertThat(file).hasSize(8 + headerBytes + offset);
     return tensors;
-  }
-
-  private static final class MemoryDisk implements Disk {
-    final List<byte[]> checkpoint = new ArrayList<>();
-    final Map<String, byte[]> written = new HashMap<>();
-
-    @Override
-    public boolean isGone(String folder) {
-      return false;
-    }
-
-    @Override
-    public TaskState.Part write(String folder, String name, Disk.Content content)
-        throws IOException {
-      ByteArrayOutputStream out = new ByteArrayOutputStream();
-      content.writeTo(out);
-      written.put(name, out.toByteArray());
-      return new TaskState.Part(name, out.size(), "");
-    }
-
-    @Override
-    public Tally read(String path, Predicate<String> wanted, Disk.Reader reader)
-        throws IOException {
-      for (byte[] file : checkpoint) {
-        reader.readFrom(new ByteArrayInputStream(file));
-      }
-      return new Tally(List.of(), 1, List.of(), List.of());
-    }
   }
 }

@@ -51,7 +51,7 @@ public record Partitions(int first, int end) {
     return denseOffset(end, width) - denseStart(width);
   }
 
-  public boolean overlaps(Partitions other) {
+  boolean overlaps(Partitions other) {
     return first < other.end && other.first < end;
   }
 

@@ -87,8 +87,9 @@ public final class Shard {
     stored.get(table).set(key, weights);
   }
 
+  /** A step of no rows changes nothing. */
   public void update(Parameters gradient, Step step) {
-    for (int t = 0; t < stored.size(); t++) {
+    for (int t = 0; t < stored.size() && step.rows() > 0; t++) {
       stored.get(t).update(gradient.keys(), gradient.values(t), step, null);
     }
   }
@@ -96,6 +97,10 @@ public final class Shard {
   /** The same, leaving in {@code before} what {@link #read} would have given for its keys. */
   public void update(Parameters gradient, Step step, Parameters before) {
     before.keys().set(gradient.keys());
+    if (step.rows() == 0) {
+      read(before);
+      return;
+    }
     before.fit();
     for (int t = 0; t < stored.size(); t++) {
       stored.get(t).update(gradient.keys(), gradient.values(t), step, before.values(t));

@@ -9,6 +9,7 @@ import io.weft.it.rig.Child;
 import io.weft.it.rig.Clicks;
 import io.weft.it.rig.Cluster;
 import io.weft.it.rig.Job;
+import io.weft.it.rig.Platform;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
 import io.weft.it.trainer.Puppet;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.junit.rules.TemporaryFolder;
 
@@ -163,19 +163,8 @@ public final class Lab extends TemporaryFolder {
 
   /** Starts a command as {@code yarn jar} would, with only Hadoop on the class path. */
   public Child yarnJar(List<String> words) {
-    String classPath = cluster.confFolder() + ":" + Build.HADOOP_JARS;
-    List<Object> java =
-        List.of(
-            Build.JAVA,
-            "-XX:TieredStopAtLevel=1",
-            "-Djava.io.tmpdir=" + getRoot(),
-            "-cp",
-            classPath,
-            "org.apache.hadoop.util.RunJar",
-            Build.WEFT_JAR);
     Child child =
-        new Child(
-            getRoot().toPath(), Map.of(), Stream.concat(java.stream(), words.stream()).toList());
+        Platform.BUILT.yarnJar(getRoot().toPath(), cluster.confFolder(), Build.WEFT_JAR, words);
     children.add(child);
     return child;
   }

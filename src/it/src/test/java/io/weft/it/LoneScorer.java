@@ -24,11 +24,11 @@ public final class LoneScorer implements Closeable {
   /** Copies the job's model into the folder, and loads it. */
   public LoneScorer(Job job, File folder, String... addOns)
       throws IOException, ReflectiveOperationException {
-    for (FileStatus file : job.cluster().hdfs().listStatus(new Path(job.output(), "model"))) {
-      Files.write(
-          new File(folder, file.getPath().getName()).toPath(),
-          job.read("model/" + file.getPath().getName()));
-    }
+    this(fetch(job, folder), addOns);
+  }
+
+  public LoneScorer(File folder, String... addOns)
+      throws IOException, ReflectiveOperationException {
     List<URL> jars = new ArrayList<>(List.of(Build.WEFT_JAR.toUri().toURL()));
     for (String addOn : addOns) {
       jars.add(Build.WEFT_JAR.resolveSibling("lib/" + addOn).toUri().toURL());
@@ -71,5 +71,14 @@ public final class LoneScorer implements Closeable {
 
   private static double valueOf(Object prediction) throws ReflectiveOperationException {
     return (Double) prediction.getClass().getMethod("value").invoke(prediction);
+  }
+
+  private static File fetch(Job job, File folder) throws IOException {
+    for (FileStatus file : job.cluster().hdfs().listStatus(new Path(job.output(), "model"))) {
+      Files.write(
+          new File(folder, file.getPath().getName()).toPath(),
+          job.read("model/" + file.getPath().getName()));
+    }
+    return folder;
   }
 }

@@ -17,6 +17,8 @@ public class SameAnswerIT {
             lab.start(
                 lab.puppet()
                     .with("--output", lab.path("calm"))
+                    // So that the two models also come from different compilers.
+                    .with("--env", QuickStart.VARIABLE + "=")
                     .with("--workers 2 --servers 1 --mode sync --batch-size 192")));
 
     Summary tried = Ordeal.run(lab, "--mode sync --batch-size 192");

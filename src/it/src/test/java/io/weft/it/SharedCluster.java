@@ -33,25 +33,29 @@ public final class SharedCluster {
 
   private static MiniCluster start() {
     try {
-      // The logs stay in here, for a look after a failure.
-      Path folder = Files.createDirectories(Build.HOME.resolve("src/it/target/cluster"));
+
+      Path folder = Files.createDirectories(Build.clusterFolder("cluster"));
       if (Files.exists(folder.resolve("conf"))) {
         throw new IllegalStateException("A cluster is already running in " + folder);
       }
-      return MiniCluster.start(
-          folder,
-          List.of(
-              "--gpus-per-node",
-              Integer.toString(NODE_GPUS),
-              // So that a file's access time shows whether it was read.
-              "-Ddfs.namenode.accesstime.precision=1",
-              // So that a frozen master is replaced within a test's patience.
-              "-Dyarn.am.liveness-monitor.expiry-interval-ms=30000",
-              "-Dyarn.nodemanager.vmem-check-enabled=" + !Boolean.getBoolean("weft.frameworks"),
-              "-Dyarn.node-labels.enabled=true",
-              CAPACITY + "batch.user-limit-factor=1",
-              CAPACITY + "accessible-node-labels." + LABEL + ".capacity=100",
-              CAPACITY + "default.accessible-node-labels." + LABEL + ".capacity=100"));
+      MiniCluster started =
+          MiniCluster.start(
+              folder,
+              List.of(
+                  QuickStart.option(),
+                  "--gpus-per-node",
+                  Integer.toString(NODE_GPUS),
+                  // So that a file's access time shows whether it was read.
+                  "-Ddfs.namenode.accesstime.precision=1",
+                  // So that a frozen master is replaced within a test's patience.
+                  "-Dyarn.am.liveness-monitor.expiry-interval-ms=30000",
+                  "-Dyarn.nodemanager.vmem-check-enabled=" + !Boolean.getBoolean("weft.frameworks"),
+                  "-Dyarn.node-labels.enabled=true",
+                  CAPACITY + "batch.user-limit-factor=1",
+                  CAPACITY + "accessible-node-labels." + LABEL + ".capacity=100",
+                  CAPACITY + "default.accessible-node-labels." + LABEL + ".capacity=100"));
+      QuickStart.maybeMakeOn(started.cluster());
+      return started;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,8 +2,6 @@ package io.weft.it.rig;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 
 /** Where the build has put things. */
@@ -14,29 +12,26 @@ public final class Build {
   public static final Path WEFT_JAR = HOME.resolve("dist/target/weft.jar");
   public static final Path TRAINERS_JAR = HOME.resolve("src/it/target/weft-it.jar");
 
-  /** A class path entry with Hadoop's own jars, and nothing of Weft's. */
-  public static final Path HADOOP_JARS = HOME.resolve("local-cluster/target/hadoop/*");
+  public static final Path CLUSTER_JAR =
+      HOME.resolve("local-cluster/target/weft-local-cluster.jar");
+  public static final Path FIXTURES = HOME.resolve("src/fixtures");
 
   public static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
   private Build() {}
 
-  /** The command for one of Hadoop's daemons. {@code rest} ends in a class and its arguments. */
-  public static List<Object> daemon(Path scratch, String confPath, String... rest) {
-    List<Object> words =
-        new ArrayList<>(
-            List.of(
-                JAVA,
-                "-Xmx400m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                "-Djava.io.tmpdir=" + scratch,
-                "-cp",
-                confPath + ":" + HADOOP_JARS));
-    words.addAll(List.of(rest));
-    return words;
+  /**
+   * A folder for a cluster, which stays for a look after a failure. It is in {@code target}, unless
+   * YARN's scripts could not bear that path.
+   */
+  public static Path clusterFolder(String name) {
+    Path target = HOME.resolve("src/it/target");
+    return target.toString().matches("[\\w/.@+-]+")
+        ? target.resolve(name)
+        : Path.of(
+            System.getProperty("java.io.tmpdir"),
+            "weft-it-" + Integer.toHexString(target.hashCode()),
+            name);
   }
 
   /** Something that {@code src/it/environments.sh} has installed. */

@@ -6,9 +6,11 @@ import com.google.gson.Gson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -16,11 +18,16 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** A submitted job: its status, its processes and its output folder. */
 public record Job(Cluster cluster, String id, String output) {
   private static final Pattern ID = Pattern.compile("application_\\d+_\\d+");
+
+  private static final Set<YarnApplicationState> ENDED =
+      Set.of(
+          YarnApplicationState.FINISHED, YarnApplicationState.FAILED, YarnApplicationState.KILLED);
 
   static Optional<String> idIn(String text) {
     return ID.matcher(text).results().findFirst().map(MatchResult::group);
@@ -32,7 +39,9 @@ public record Job(Cluster cluster, String id, String output) {
 
   /** Waits for a status of the running job, and gives up at once if the job ends first. */
   public Status await(String what, Predicate<Status> condition) {
+    // Seldom, since each look costs the job a share of a core.
     return Waiting.await(what)
+        .pollInterval(Duration.ofMillis(500))
         .until(
             this::status,
             status -> {
@@ -64,7 +73,8 @@ public record Job(Cluster cluster, String id, String output) {
 
   /** Waits for the end, and returns what {@code wait} prints. */
   public Result finish() {
-    Waiting.await("the end of " + id).until(() -> status().hasEnded());
+    Waiting.await("the end of " + id)
+        .until(() -> ENDED.contains(report().getYarnApplicationState()));
     return cluster.weft("wait", id);
   }
 

@@ -1,7 +1,5 @@
 package io.weft.it.rig;
 
-import com.google.gson.Gson;
-
 /** How a command ended, and what it printed. */
 public record Result(int code, String out, String err) {
   public Result expect(int expected) {
@@ -14,6 +12,6 @@ public record Result(int code, String out, String err) {
 
   /** Standard output, which must be a summary and nothing else. */
   public Summary summary() {
-    return new Gson().fromJson(out, Summary.class);
+    return Summary.parse(out);
   }
 }

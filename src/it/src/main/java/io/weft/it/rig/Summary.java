@@ -1,5 +1,6 @@
 package io.weft.it.rig;
 
+import com.google.gson.Gson;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,6 +18,10 @@ public record Summary(
     List<Recovery> recoveries) {
   /** A fault that the job outlived. */
   public record Recovery(String task, String cause, long stalledMillis) {}
+
+  public static Summary parse(String json) {
+    return new Gson().fromJson(json, Summary.class);
+  }
 
   public double measure(String name) {
     return Objects.requireNonNull(validation.get(name), name);

@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import io.weft.it.Lab;
 import io.weft.it.LoneScorer;
 import io.weft.it.Plants;
+import io.weft.it.rig.Build;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +116,26 @@ public class BoostingIT {
                 .with("--init-model", lab.path("out"))
                 .with("--epochs 2 --workers 4"));
     assertThat(treesOf(further)).isEqualTo(3 * 22);
+  }
+
+  @Test
+  public void theFirstReleasesBoosterScoresAsItDid() throws Exception {
+    File kept = Build.FIXTURES.resolve("0.1.0").toFile();
+    List<String> lines = Files.readAllLines(new File(kept, "input/plants.csv").toPath());
+    List<String> names = Splitter.on(',').splitToList(lines.get(0));
+    double loss = 0;
+    try (LoneScorer scorer = new LoneScorer(new File(kept, "xgboost/model"), "weft-xgboost.jar")) {
+      for (String line : lines.subList(1, lines.size())) {
+        Map<String, String> cells =
+            Maps.toMap(names, name -> Splitter.on(',').splitToList(line).get(names.indexOf(name)));
+        loss -=
+            Math.log(
+                cells.get("tall").equals("yes") ? scorer.score(cells) : 1 - scorer.score(cells));
+      }
+    }
+
+    Summary then = Summary.parse(Files.readString(new File(kept, "xgboost/summary.json").toPath()));
+    assertThat(loss / then.measure("rows")).isCloseTo(then.measure("logloss"), within(1e-5));
   }
 
   private static void letARoundEnd(Job job, ProcessHandle gate) {

@@ -7,6 +7,7 @@ import io.weft.it.LabelledNode;
 import io.weft.it.SharedCluster;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
+import io.weft.it.rig.Platform;
 import io.weft.it.rig.Status;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,7 +28,7 @@ import org.junit.rules.ExternalResource;
  * One more NodeManager joins the cluster, with YARN's real GPU plugin and nothing to enforce it.
  */
 public class PluginIT {
-  private static final Path FOLDER = Build.HOME.resolve("src/it/target/plugin-node");
+  private static final Path FOLDER = Build.clusterFolder("plugin-node");
   private static final int NODE = 5;
   private static final int CORES = 13;
   private static final String PLUGIN = "yarn.nodemanager.resource-plugins";
@@ -116,7 +117,7 @@ public class PluginIT {
     return new Child(
         FOLDER,
         environment,
-        Build.daemon(
+        Platform.BUILT.command(
             FOLDER,
             conf + ":" + SharedCluster.get().confFolder(),
             "org.apache.hadoop.yarn.server.nodemanager.NodeManager"));

@@ -3,10 +3,12 @@ package io.weft.it.lengthy;
 import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.Daemons;
 import io.weft.it.Lab;
 import io.weft.it.Strays;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
+import io.weft.it.rig.Platform;
 import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -20,18 +22,20 @@ import org.junit.Test;
 
 /** The cluster's own troubles, with each of Hadoop's daemons in a process of its own. */
 public class DaemonsIT {
-  @ClassRule public static final Daemons DAEMONS = new Daemons();
+  private static final int NODES = 3;
+
+  @ClassRule public static final Daemons DAEMONS = new Daemons(Platform.BUILT, NODES);
   @Rule public final Lab lab = new Lab(DAEMONS::cluster);
 
   private int nodesLost;
 
   @After
   public void replaceLostNodes() {
-    DAEMONS.awaitNodes(Daemons.NODES - nodesLost);
+    DAEMONS.awaitNodes(NODES - nodesLost);
     for (int i = 0; i < nodesLost; i++) {
       DAEMONS.startNode();
     }
-    DAEMONS.awaitNodes(Daemons.NODES);
+    DAEMONS.awaitNodes(NODES);
   }
 
   @Test
@@ -85,7 +89,7 @@ public class DaemonsIT {
     // It cannot be replaced until the ResourceManager is back.
     job.kill(before.task("worker-1").agentPid());
     DAEMONS.startResourceManager();
-    DAEMONS.awaitNodes(Daemons.NODES);
+    DAEMONS.awaitNodes(NODES);
     Status after = job.awaitReplacement(before.task("worker-1"));
 
     assertThat(after.master()).isEqualTo(before.master());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.it.Lab;
+import io.weft.it.QuickStart;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Summary;
@@ -38,8 +39,8 @@ public class OozieIT {
   @Rule public final Lab lab = new Lab(() -> mini.cluster());
 
   @BeforeClass
-  public static void startCluster() {
-    mini = MiniCluster.start(FOLDER.getRoot().toPath(), List.of());
+  public static void startCluster() throws IOException {
+    mini = MiniCluster.start(FOLDER.getRoot().toPath(), List.of(QuickStart.option()));
   }
 
   @AfterClass

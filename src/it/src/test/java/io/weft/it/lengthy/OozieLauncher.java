@@ -4,6 +4,7 @@ import static io.weft.it.rig.Waiting.await;
 
 import io.weft.it.Lab;
 import io.weft.it.rig.Build;
+import io.weft.it.rig.Platform;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -93,7 +94,7 @@ record OozieLauncher(Lab lab, ApplicationId id, Configuration action, Path actio
             "$PWD/*",
             ClassUtil.findContainingJar(LauncherAM.class),
             lab.cluster().confFolder().toString(),
-            Build.HADOOP_JARS.toString());
+            Platform.BUILT.jars());
     String command =
         "exec %s -Xmx256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=40m %s 1><LOG_DIR>/stdout 2><LOG_DIR>/stderr"
             .formatted(Build.JAVA, LauncherAM.class.getName());

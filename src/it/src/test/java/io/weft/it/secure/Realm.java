@@ -1,5 +1,6 @@
 package io.weft.it.secure;
 
+import io.weft.it.QuickStart;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Cluster;
@@ -35,7 +36,7 @@ import org.junit.rules.ExternalResource;
  */
 final class Realm extends ExternalResource {
   static final Duration TOKEN_LIFE = Duration.ofSeconds(60);
-  static final Path FOLDER = Build.HOME.resolve("src/it/target/secure");
+  static final Path FOLDER = Build.clusterFolder("secure");
   static final File KEYTAB = FOLDER.resolve("alice.keytab").toFile();
 
   private static final File DAEMONS_KEYTAB = FOLDER.resolve("daemons.keytab").toFile();
@@ -154,7 +155,8 @@ final class Realm extends ExternalResource {
     site.put("hadoop.proxyuser." + System.getProperty("user.name") + ".users", "alice");
     site.put("yarn.acl.enable", true);
     site.put("yarn.admin.acl", System.getProperty("user.name"));
-    List<String> options = new ArrayList<>(List.of("--nodes", Integer.toString(nodes)));
+    List<String> options =
+        new ArrayList<>(List.of("--nodes", Integer.toString(nodes), QuickStart.option()));
     site.forEach((key, value) -> options.add("-D" + key + "=" + value));
     // The web proxy takes its settings from the class path alone.
     Path classes = Files.createDirectories(FOLDER.resolve("for-the-proxy"));

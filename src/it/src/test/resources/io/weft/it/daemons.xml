@@ -23,6 +23,8 @@
   <property><name>yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round</name><value>1.0</value></property>
   <property><name>yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor</name><value>1.0</value></property>
   <property><name>yarn.nm.liveness-monitor.expiry-interval-ms</name><value>15000</value></property>
+  <property><name>yarn.nodemanager.admin-env.JDK_JAVA_OPTIONS</name><value>-XX:TieredStopAtLevel=1</value></property>
+  <property><name>yarn.nodemanager.log-container-debug-info.enabled</name><value>false</value></property>
   <property><name>yarn.nodemanager.hostname</name><value>localhost</value></property>
   <property><name>yarn.nodemanager.address</name><value>localhost:0</value></property>
   <property><name>yarn.nodemanager.localizer.address</name><value>localhost:0</value></property>

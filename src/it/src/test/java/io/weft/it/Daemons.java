@@ -1,11 +1,11 @@
-package io.weft.it.lengthy;
+package io.weft.it;
 
 import static io.weft.it.rig.Waiting.await;
 
-import com.google.common.collect.ObjectArrays;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Cluster;
+import io.weft.it.rig.Platform;
 import io.weft.it.rig.Processes;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -28,20 +28,26 @@ import org.junit.rules.ExternalResource;
  * A NameNode, a DataNode, a ResourceManager and NodeManagers, each a process on loopback. It has
  * two queues of half the cluster each, which may borrow from each other until they are preempted.
  */
-final class Daemons extends ExternalResource {
-  static final int NODES = 3;
-  static final int NODE_MEGABYTES = 4096;
+public final class Daemons extends ExternalResource {
+  private static final int NODE_MEGABYTES = 4096;
 
   private static final String SERVER = "org.apache.hadoop.yarn.server.";
   private static final String NAME_NODE = "org.apache.hadoop.hdfs.server.namenode.NameNode";
 
-  private final Path folder = Build.HOME.resolve("src/it/target/daemons");
+  private final Platform platform;
+  private final int nodes;
+  private final Path folder = Build.clusterFolder("daemons");
   private final Path conf = folder.resolve("conf");
   private final Map<String, Child> daemons = new HashMap<>();
   private Cluster cluster;
   private int nodesStarted;
 
-  Cluster cluster() {
+  public Daemons(Platform platform, int nodes) {
+    this.platform = platform;
+    this.nodes = nodes;
+  }
+
+  public Cluster cluster() {
     return cluster;
   }
 
@@ -54,13 +60,13 @@ final class Daemons extends ExternalResource {
     start("datanode", "org.apache.hadoop.hdfs.server.datanode.DataNode");
     startResourceManager();
     cluster = new Cluster(conf);
-    for (int node = 0; node < NODES; node++) {
+    for (int node = 0; node < nodes; node++) {
       startNode();
     }
     await("HDFS")
         .ignoreExceptions()
         .until(() -> ((DistributedFileSystem) cluster.hdfs()).getDataNodeStats().length == 1);
-    awaitNodes(NODES);
+    awaitNodes(nodes);
   }
 
   @Override
@@ -76,20 +82,20 @@ final class Daemons extends ExternalResource {
     }
   }
 
-  void startResourceManager() {
+  public void startResourceManager() {
     start("resourcemanager", SERVER + "resourcemanager.ResourceManager");
   }
 
-  void killResourceManager() {
+  public void killResourceManager() {
     kill("resourcemanager");
   }
 
   /** Adds a NodeManager, under a new name. */
-  void startNode() {
+  public void startNode() {
     start("node-" + nodesStarted++, SERVER + "nodemanager.NodeManager");
   }
 
-  void awaitNodes(int count) {
+  public void awaitNodes(int count) {
     YarnClient yarn = cluster.yarn();
     await(count + " nodes")
         .ignoreExceptions()
@@ -97,7 +103,7 @@ final class Daemons extends ExternalResource {
   }
 
   /** The name of the node on which a container's process runs. */
-  String nodeOf(long pid) {
+  public String nodeOf(long pid) {
     String dirs =
         Processes.environment(pid).stream()
             .filter(entry -> entry.startsWith("LOCAL_DIRS="))
@@ -107,25 +113,22 @@ final class Daemons extends ExternalResource {
   }
 
   /** Kills only the daemon. */
-  void kill(String name) {
+  public void kill(String name) {
     Child daemon = daemons.remove(name);
     daemon.handle().destroyForcibly();
     daemon.close();
   }
 
   /** As a loss of power: the NodeManager first, so that it reports none of the other deaths. */
-  void killWholeNode(String name) {
+  public void killWholeNode(String name) {
     kill(name);
     Processes.marked(folder.resolve(name) + "/").forEach(ProcessHandle::destroyForcibly);
   }
 
   private Child start(String name, String... mainAndArguments) {
-    List<Object> words =
-        Build.daemon(
-            folder,
-            conf.toString(),
-            ObjectArrays.concat("-Ddaemon.name=" + name, mainAndArguments));
-    Child daemon = new Child(folder, Map.of(), words);
+    List<Object> words = platform.command(folder, conf.toString(), "-Ddaemon.name=" + name);
+    words.addAll(List.of(mainAndArguments));
+    Child daemon = new Child(folder, Map.of("JAVA_HOME", platform.javaHome().toString()), words);
     daemons.put(name, daemon);
     return daemon;
   }
@@ -134,7 +137,7 @@ final class Daemons extends ExternalResource {
     Configuration site = new Configuration(false);
     site.addResource(Daemons.class.getResource("daemons.xml"));
     site.set("daemon.folder", folder.toString());
-    site.set("yarn.application.classpath", conf + "," + Build.HADOOP_JARS);
+    site.set("yarn.application.classpath", conf + "," + platform.jars());
     site.setInt("yarn.nodemanager.resource.memory-mb", NODE_MEGABYTES);
     site.setInt("yarn.scheduler.maximum-allocation-mb", NODE_MEGABYTES);
     // Below the range from which the system hands out ports, which the other daemons take.

@@ -1,4 +1,4 @@
-package io.weft.core;
+package io.weft.boot;
 
 import java.util.ResourceBundle;
 
@@ -6,7 +6,7 @@ import java.util.ResourceBundle;
 public final class Version {
   /** Not from the manifest, which the copy that {@code yarn jar} unpacks does not have. */
   public static final String CURRENT =
-      ResourceBundle.getBundle("io.weft.core.version").getString("version");
+      ResourceBundle.getBundle("io.weft.boot.version").getString("version");
 
   private Version() {}
 }

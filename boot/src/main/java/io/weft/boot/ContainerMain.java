@@ -1,0 +1,53 @@
+package io.weft.boot;
+
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What YARN starts in every container. It refuses one whose Java or Weft is not the job's. */
+public final class ContainerMain {
+  /** Starts a line of standard error, the end of which YARN puts in its diagnostics. */
+  private static final String MARK = "Weft refuses this container. ";
+
+  private static final Pattern REFUSAL = Pattern.compile(Pattern.quote(MARK) + "(.*)");
+  private static final int MISCONFIGURED = 78;
+
+  private ContainerMain() {}
+
+  /**
+   * The arguments are the version of the Weft that submitted the job, a class, and that class's
+   * own.
+   */
+  public static void main(String[] args) throws Throwable {
+    String container = "the container on " + System.getenv("NM_HOST");
+    if (ThisJava.isTooOld()) {
+      refuse(
+          ThisJava.shortfall(container)
+              + " Name a newer one on the nodes with --java-home, or ship one with --archives"
+              + " jdk.tar.gz#jdk --java-home jdk.");
+    }
+    if (!args[0].equals(Version.CURRENT)) {
+      refuse(
+          String.format(
+              "The job was submitted by Weft %s, and %s has Weft %s, from %s. Take that off the"
+                  + " container's class path.",
+              args[0],
+              container,
+              Version.CURRENT,
+              ContainerMain.class.getProtectionDomain().getCodeSource().getLocation()));
+    }
+    ThisJava.callMain(args[1], Arrays.copyOfRange(args, 2, args.length));
+  }
+
+  /** Why a container was refused, if YARN's diagnostics of it say that it was. */
+  public static Optional<String> refusalIn(String diagnostics) {
+    Matcher line = REFUSAL.matcher(diagnostics);
+    return line.find() ? Optional.of(line.group(1)) : Optional.empty();
+  }
+
+  private static void refuse(String why) {
+    System.err.println(MARK + why);
+    System.exit(MISCONFIGURED);
+  }
+}

@@ -1,0 +1,35 @@
+package io.weft.boot;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+
+/** The Java that this process runs on. */
+final class ThisJava {
+  private static final int NEEDED = 17;
+
+  private ThisJava() {}
+
+  /** Java 8 calls itself 1.8. */
+  static boolean isTooOld() {
+    return Double.parseDouble(System.getProperty("java.specification.version")) < NEEDED;
+  }
+
+  /** A sentence with both versions. {@code who} is what has this Java. */
+  static String shortfall(String who) {
+    return String.format(
+        "Weft %s needs Java %s or newer, and %s has Java %s, in %s.",
+        Version.CURRENT,
+        NEEDED,
+        who,
+        System.getProperty("java.version"),
+        System.getProperty("java.home"));
+  }
+
+  /** Unlike reflection, this wraps nothing that is thrown, whose message Oozie shows. */
+  static void callMain(String className, String[] args) throws Throwable {
+    MethodHandles.publicLookup()
+        .findStatic(
+            Class.forName(className), "main", MethodType.methodType(void.class, String[].class))
+        .invokeExact(args);
+  }
+}

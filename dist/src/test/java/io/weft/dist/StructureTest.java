@@ -1,0 +1,88 @@
+package io.weft.dist;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.google.common.base.Stopwatch;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Instant;
+import java.util.Random;
+import java.util.Timer;
+import org.junit.Test;
+
+/** The shape of the code that goes into {@code weft.jar}. */
+public class StructureTest {
+  private static final JavaClasses WEFT =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.weft");
+
+  private static final String COORDINATOR = "io.weft.am.coordinator";
+
+  @Test
+  public void packagesFormNoCycle() {
+    slices().matching("io.(**)").should().beFreeOfCycles().check(WEFT);
+  }
+
+  @Test
+  public void theCoordinatorUsesOnlyValuesAndCollections() {
+    noClasses()
+        .that()
+        .resideInAPackage(COORDINATOR)
+        .should()
+        .dependOnClassesThat()
+        .resideOutsideOfPackages(
+            COORDINATOR,
+            "io.weft.api",
+            "io.weft.core..",
+            "java.lang..",
+            "java.time",
+            "java.util",
+            "java.util.function",
+            "java.util.stream",
+            "com.google.common.collect",
+            "com.google.common.primitives",
+            "com.google.common.base",
+            "org.jspecify..")
+        .check(WEFT);
+  }
+
+  @Test
+  public void theCoordinatorHasNoThreadClockOrRandomnessOfItsOwn() {
+    noClasses()
+        .that()
+        .resideInAPackage(COORDINATOR)
+        .should()
+        .dependOnClassesThat(
+            belongToAnyOf(
+                Thread.class,
+                System.class,
+                Runtime.class,
+                ProcessBuilder.class,
+                Random.class,
+                Timer.class,
+                Instant.class,
+                Stopwatch.class))
+        .check(WEFT);
+  }
+
+  @Test
+  public void nothingThatTheCoordinatorUsesReachesHadoop() {
+    noClasses()
+        .that()
+        .resideInAPackage(COORDINATOR)
+        .should()
+        .transitivelyDependOnClassesThat(resideInAnyPackage("org.apache.hadoop.."))
+        .check(WEFT);
+  }
+
+  @Test
+  public void noStaticFieldChanges() {
+    fields().that().areStatic().should().beFinal().check(WEFT);
+  }
+}

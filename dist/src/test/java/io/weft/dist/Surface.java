@@ -1,0 +1,199 @@
+package io.weft.dist;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.reflect.ClassPath;
+import io.weft.am.web.View;
+import io.weft.boot.Main;
+import io.weft.client.ExitCode;
+import io.weft.client.Weft;
+import io.weft.core.job.JobFiles;
+import io.weft.core.settings.Framework;
+import io.weft.core.settings.InputFormat;
+import io.weft.core.settings.Mode;
+import io.weft.core.settings.OptimizerKind;
+import io.weft.core.settings.Option;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Writers;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
+import io.weft.engine.Scorer;
+import io.weft.engine.model.ModelCard;
+import io.weft.engine.model.Prediction;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.reflect.Member;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+
+/** Lists all that users' programs and scripts may be written against, one name a line. */
+final class Surface {
+  private final SortedSet<String> lines = new TreeSet<>();
+
+  private Surface() {}
+
+  static SortedSet<String> ofThisBuild() throws IOException, NoSuchMethodException {
+    Surface surface = new Surface();
+    surface.addJava();
+    surface.addCommandLine();
+    surface.addJson();
+    surface.addNamesInSource();
+    return surface.lines;
+  }
+
+  private void addJava() throws IOException, NoSuchMethodException {
+    ClassPath.from(Surface.class.getClassLoader())
+        .getTopLevelClasses("io.weft.api")
+        .forEach(type -> addClass(type.load()));
+    Stream.of(Scorer.class, Prediction.class, Main.class).forEach(this::addClass);
+    add("java", Weft.class.getMethod("main", String[].class).toGenericString());
+    add(
+        "java",
+        Weft.class
+            .getMethod(
+                "run", String[].class, Configuration.class, PrintStream.class, PrintStream.class)
+            .toGenericString());
+  }
+
+  private void addClass(Class<?> type) {
+    if (Modifier.isPublic(type.getModifiers())) {
+      add("java", type.toGenericString());
+      Stream.of(type.getInterfaces())
+          .forEach(parent -> add("java", type.getName() + " is " + parent.getName()));
+      Stream.of(type.getConstructors()).forEach(member -> add("java", member.toGenericString()));
+      Stream.of(type.getDeclaredMethods())
+          .filter(Surface::isPublic)
+          .forEach(member -> add("java", member.toGenericString()));
+      Stream.of(type.getDeclaredFields())
+          .filter(Surface::isPublic)
+          .forEach(member -> add("java", member.toGenericString()));
+      Stream.of(type.getDeclaredClasses()).forEach(this::addClass);
+    }
+  }
+
+  /** From the help texts, which are made from the tables that the parser uses. */
+  private void addCommandLine() {
+    for (String command : matches("(?m)^  ([a-z-]+)", help("--help"))) {
+      add("command", command);
+      matches("(?m)(?:^  |^Usage: .*)(--[a-z0-9-]+)", help(command, "--help"))
+          .forEach(flag -> add("command", command + " " + flag));
+    }
+    for (Option<?> option : Options.ALL) {
+      add("key", option.key());
+    }
+    Stream.of(Framework.class, InputFormat.class, Mode.class, OptimizerKind.class, Writers.class)
+        .forEach(
+            type ->
+                Stream.of(type.getEnumConstants())
+                    .forEach(
+                        choice ->
+                            add(
+                                "choice",
+                                type.getSimpleName() + " " + Ascii.toLowerCase(choice.name()))));
+    Stream.of(ExitCode.values()).forEach(code -> add("exit", code.number() + " " + code));
+    JobFiles.RESULTS.forEach(name -> add("output", name));
+  }
+
+  private void addJson() {
+    addFields("status ", JobStatus.class);
+    addFields("summary ", Summary.class);
+    addFields("event ", JobEvent.class);
+    addFields("api/job ", View.class);
+    addFields("model.json ", ModelCard.class);
+  }
+
+  private void addFields(String path, Type type) {
+    if (type instanceof ParameterizedType generic) {
+      Type[] arguments = generic.getActualTypeArguments();
+      addFields(
+          path + (generic.getRawType() == Map.class ? ".*" : "[]"),
+          arguments[arguments.length - 1]);
+    } else if (!path.endsWith(" ") && (type == JobStatus.class || type == Summary.class)) {
+      add("json", path + " " + ((Class<?>) type).getSimpleName());
+    } else if (type instanceof Class<?> plain && plain.isRecord()) {
+      for (RecordComponent component : plain.getRecordComponents()) {
+        addFields(path + "." + component.getName(), component.getGenericType());
+      }
+    } else if (type instanceof Class<?> plain && plain.isEnum()) {
+      Stream.of(plain.getEnumConstants()).forEach(value -> add("json", path + " = " + value));
+    } else {
+      add(
+          "json",
+          path
+              + " "
+              + (type == String.class ? "text" : type == boolean.class ? "boolean" : "number"));
+    }
+  }
+
+  /** Those that exist only as text. */
+  private void addNamesInSource() throws IOException {
+    addMatches(
+        "variable",
+        "container/src/main/java/io/weft/container/program/Surroundings.java",
+        "\"(WEFT_[A-Z_]+)\"");
+    addMatches("route", "am/src/main/java/io/weft/am/web/Routes.java", "case \"(/[^\"]*)\"");
+    addMatches(
+        "metric",
+        "am/src/main/java/io/weft/am/web/Prometheus.java",
+        "out\\.gauges?\\(\\s*\"(\\w+)\"");
+    addMatches(
+        "measure",
+        "am/src/main/java/io/weft/am/coordinator/Figures.java",
+        "figures(?:, |\\.put\\()\"(\\w+)\"");
+    addMatches("model", "models/src/main/java/io/weft/models/Model.java", "\"(\\w+)\", \\w+::new");
+    addMatches(
+        "oozie",
+        "client/src/main/java/io/weft/client/OozieAction.java",
+        "output\\.put\\(\"(\\w+)\"");
+    addMatches(
+        "cluster",
+        "local-cluster/src/main/java/io/weft/local/ClusterCommand.java",
+        "(?m)^ +(--[a-z-]+)");
+    addMatches(
+        "python",
+        "container/src/main/resources/io/weft/container/program/weft.py",
+        "(?m)^(?:    )?def ((?:report|checkpoint|restored|splits|open|lines)\\(.*):$");
+    addMatches("airflow", "integrations/airflow/weft_airflow/__init__.py", ":param (\\w+):");
+  }
+
+  private void addMatches(String kind, String file, String pattern) throws IOException {
+    matches(pattern, Files.readString(Path.of("..", file))).forEach(name -> add(kind, name));
+  }
+
+  private void add(String kind, String name) {
+    lines.add(kind + " " + name);
+  }
+
+  private static boolean isPublic(Member member) {
+    return Modifier.isPublic(member.getModifiers()) && !member.isSynthetic();
+  }
+
+  private static List<String> matches(String pattern, String text) {
+    return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).toList();
+  }
+
+  private static String help(String... words) {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    Weft.run(
+        words,
+        new Configuration(false),
+        new PrintStream(text, true, UTF_8),
+        new PrintStream(OutputStream.nullOutputStream()));
+    return text.toString(UTF_8);
+  }
+}

@@ -1,0 +1,50 @@
+package io.weft.engine;
+
+import com.google.common.collect.Maps;
+import io.weft.core.control.Tally;
+import io.weft.core.control.TaskState;
+import io.weft.ps.Disk;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Folders of files, in memory. */
+public final class MemoryDisk implements Disk {
+  private final Map<String, Map<String, byte[]>> folders = new HashMap<>();
+  private final Map<String, Tally> tallies = new HashMap<>();
+
+  /** By name, in the order of writing. A test may change them. */
+  public Map<String, byte[]> files(String folder) {
+    return folders.computeIfAbsent(folder, unused -> new LinkedHashMap<>());
+  }
+
+  public void commit(String folder, Tally tally) {
+    tallies.put(folder, tally);
+  }
+
+  @Override
+  public TaskState.Part write(String folder, String name, Disk.Content content) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    content.writeTo(out);
+    files(folder).put(name, out.toByteArray());
+    return new TaskState.Part(name, out.size(), "");
+  }
+
+  @Override
+  public Tally read(String checkpoint, Predicate<String> wanted, Disk.Reader reader)
+      throws IOException {
+    for (byte[] file : Maps.filterKeys(files(checkpoint), wanted::test).values()) {
+      reader.readFrom(new ByteArrayInputStream(file));
+    }
+    return tallies.get(checkpoint);
+  }
+
+  @Override
+  public boolean isGone(String folder) {
+    return false;
+  }
+}
