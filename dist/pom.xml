@@ -304,6 +304,11 @@
                   <shadedPattern>io.weft.shaded.org.apache.commons.logging.</shadedPattern>
                 </relocation>
               </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+              </transformers>
             </configuration>
           </execution>
         </executions>

@@ -44,7 +44,8 @@
       <fileMode>0644</fileMode>
       <includes>
         <include>weft.jar</include>
-        <include>lib/*.jar</include>
+        <include>lib/weft-blas.jar</include>
+        <include>lib/weft-xgboost.jar</include>
       </includes>
     </fileSet>
     <fileSet>

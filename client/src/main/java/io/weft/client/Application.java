@@ -11,7 +11,6 @@ import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -25,7 +24,6 @@ final class Application implements AutoCloseable {
 
   private static final Duration POLL = Duration.ofMillis(150);
   private static final Duration STATUS_DEADLINE = Duration.ofSeconds(3);
-  private static final Pattern ID = Pattern.compile("application_\\d{1,18}_\\d{1,9}");
 
   private final ApplicationId id;
   private final Yarn yarn;
@@ -40,12 +38,8 @@ final class Application implements AutoCloseable {
     this.invocation = invocation;
   }
 
-  static Optional<ApplicationId> idIn(String text) {
-    return Optional.of(text).filter(ID.asMatchPredicate()).map(ApplicationId::fromString);
-  }
-
   static ApplicationId parseId(String text) {
-    return idIn(text)
+    return Yarn.idIn(text)
         .orElseThrow(
             () ->
                 CommandException.refused(

@@ -2,12 +2,11 @@ package io.weft.client;
 
 import com.google.common.base.Strings;
 import io.weft.core.settings.Option;
-import io.weft.core.settings.Options;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.text.WordUtils;
 
-/** The help texts and the reference page, made from the tables of commands and of settings. */
+/** The help texts, made from the tables of commands and of settings. */
 final class Help {
   private static final int WIDTH = 100;
   private static final int COLUMN = 32;
@@ -66,55 +65,19 @@ final class Help {
     return text.toString().stripTrailing();
   }
 
-  /** The text of {@code docs/options.md}. */
-  static String reference() {
-    StringBuilder page =
-        new StringBuilder(
-            """
-            # Options of `weft submit` and `weft predict`
-
-            <!-- Made from the table in Options.java. ReferenceTest says how to make it again. -->
-
-            Each option `--NAME` is also the key `weft.NAME`. A pair such as `--env K=V` is the key
-            `weft.env.K`, and a switch is `true` or `false`. Each source here overrides those above it:
-
-            1. `weft-site.xml` on the class path
-            2. Hadoop's configuration, with `weft-site.xml` in `HADOOP_CONF_DIR`
-            3. `--conf FILE`, a Hadoop XML file
-            4. `-D key=value`
-            5. Flags
-
-            Keys outside `weft.*` go to Hadoop. `${variables}` are expanded in XML files only. A list or a
-            pair may be given several times and adds up; any other option may be given once.
-            """);
-    for (Option.Group group : Option.Group.values()) {
-      page.append("\n## ").append(group.title());
-      page.append("\n\n| Option | Default | Meaning |\n|---|---|---|\n");
-      for (Option<?> option : inGroup(Options.ALL, group)) {
-        page.append(
-            "| `%s` | %s | %s |\n"
-                .formatted(
-                    syntax(option).replace("|", "\\|"),
-                    fallback(option).map(value -> "`" + value + "`").orElse(""),
-                    option.help().replace("|", "\\|")));
-      }
-    }
-    return page.toString();
-  }
-
   static String keyOf(Option<?> option) {
     return option.takesPairs() ? option.key() + ".NAME" : option.key();
   }
 
-  private static List<Option<?>> inGroup(List<Option<?>> options, Option.Group group) {
+  static List<Option<?>> inGroup(List<Option<?>> options, Option.Group group) {
     return options.stream().filter(option -> option.group() == group).toList();
   }
 
-  private static String syntax(Option<?> option) {
+  static String syntax(Option<?> option) {
     return (option.flag() + " " + option.argument()).strip();
   }
 
-  private static Optional<String> fallback(Option<?> option) {
+  static Optional<String> fallback(Option<?> option) {
     return Optional.ofNullable(option.fallback())
         .filter(value -> !value.isBlank() && !option.isSwitch());
   }

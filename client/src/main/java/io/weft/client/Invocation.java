@@ -24,12 +24,11 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
  * @param conf Hadoop's settings for this process, which gives up on a server sooner
  */
 record Invocation(Settings settings, Configuration jobConf, Configuration conf) {
-  static final String SITE_FILE = "weft-site.xml";
 
   /** Throws {@link BadSettingException} for a file, key or value that cannot be used. */
   static Invocation of(Arguments arguments, Configuration base) {
     Configuration merged = copy(base);
-    URL site = base.getResource(SITE_FILE);
+    URL site = base.getResource(HadoopSetup.SITE_FILE);
     if (site != null) {
       entries(only(site), site.toString()).forEach(merged::setIfUnset);
     }

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's output and checkpoint folders, fully qualified, and the marks that name their owner. */
 record JobFolders(Configuration conf, Path output, Path checkpoints) {
+  /** In each folder while a submission has its turn. */
+  static final String TURN = "_weft-submitting";
+
   /** Refuses folders that cannot be written, or that would get in each other's way. */
   static JobFolders of(Invocation invocation) throws IOException {
     Settings settings = invocation.settings();
@@ -92,7 +95,7 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
   boolean holdsFiles(Path folder) throws IOException {
     FileSystem fs = folder.getFileSystem(conf);
     return fs.exists(folder)
-        && Arrays.stream(fs.listStatus(folder, entry -> !entry.getName().equals(Turn.FILE)))
+        && Arrays.stream(fs.listStatus(folder, entry -> !entry.getName().equals(TURN)))
             .anyMatch(entry -> both().stream().noneMatch(own -> isWithin(own, entry.getPath())));
   }
 

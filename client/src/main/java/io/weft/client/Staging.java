@@ -81,7 +81,7 @@ record Staging(FileSystem fs, Path folder) {
   void removeEndedNeighbours(Yarn yarn, Instant now) throws IOException {
     String user = fs.getFileStatus(folder).getOwner();
     for (FileStatus entry : fs.listStatus(folder.getParent(), path -> !path.equals(folder))) {
-      Optional<ApplicationId> id = Application.idIn(entry.getPath().getName());
+      Optional<ApplicationId> id = Yarn.idIn(entry.getPath().getName());
       if (id.isPresent() && entry.isDirectory() && entry.getOwner().equals(user)) {
         Instant changed = Instant.ofEpochMilli(entry.getModificationTime());
         if (yarn.report(id.get())

@@ -8,6 +8,8 @@ import io.weft.core.status.Summary;
 import java.io.File;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
@@ -94,16 +96,13 @@ final class Submit {
   private boolean start(
       ApplicationSubmissionContext context, FolderHistory.Start verdict, Termination termination)
       throws IOException {
-    ApplicationId id = context.getApplicationId();
-    Staging staging = Staging.of(job.invocation(), id);
-    boolean mayRun = false;
-    boolean madeFolders = false;
+    Staging staging = Staging.of(job.invocation(), context.getApplicationId());
+    List<Chore> undoing = new ArrayList<>(List.of(staging::remove));
     try {
       form.fill(context, staging);
       tidy(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
       tidy(() -> FileCache.of(job.invocation()).evict(Instant.now()));
-
-      madeFolders = true;
+      undoing.add(job.folders()::removeIfEmpty);
       Turn turn = Turn.take(job.folders(), this::warn);
       try (turn) {
         // Staging takes time, and a scheduler's retry may have come in between.
@@ -113,32 +112,41 @@ final class Submit {
         if (termination.hasBegun()) {
           throw new CommandException(ExitCode.STOPPED, "Ended by a signal. Nothing was submitted.");
         }
-        if (settings.get(Options.OVERWRITE)) {
-          job.folders().clear(id.toString());
+        if (maybeWithdraw(context.getApplicationId(), claimAndSubmit(context, verdict))) {
+          return false;
         }
-        FolderOwner claim = new FolderOwner(id.toString(), job.folderFingerprint());
-        try {
-          job.folders().claim(claim);
-          yarn.call(client -> client.submitApplication(context));
-          mayRun = true;
-        } catch (CommandException e) {
-          mayRun = e.isLostContact();
-          throw mayRun ? Follower.lostContact(id, e) : e;
-        } finally {
-          if (!mayRun) {
-            tidy(() -> job.folders().release(id.toString(), verdict.owners()));
-          }
-        }
-        mayRun = !maybeWithdraw(id, claim);
-        return mayRun;
       }
+      undoing.clear();
+      return true;
+    } catch (CommandException e) {
+      if (e.isLostContact()) {
+        // The job may be running.
+        undoing.clear();
+      }
+      throw e;
     } finally {
-      if (!mayRun) {
-        tidy(staging::remove);
+      undoing.forEach(this::tidy);
+    }
+  }
+
+  /** Takes the claim back, unless YARN has the application or may have it. */
+  private FolderOwner claimAndSubmit(
+      ApplicationSubmissionContext context, FolderHistory.Start verdict) throws IOException {
+    String id = context.getApplicationId().toString();
+    if (settings.get(Options.OVERWRITE)) {
+      job.folders().clear(id);
+    }
+    FolderOwner claim = new FolderOwner(id, job.folderFingerprint());
+    try {
+      job.folders().claim(claim);
+      yarn.call(client -> client.submitApplication(context));
+      return claim;
+    } catch (IOException | CommandException e) {
+      if (e instanceof CommandException command && command.isLostContact()) {
+        throw Follower.lostContact(context.getApplicationId(), e);
       }
-      if (!mayRun && madeFolders) {
-        tidy(job.folders()::removeIfEmpty);
-      }
+      tidy(() -> job.folders().release(id, verdict.owners()));
+      throw e;
     }
   }
 
@@ -147,7 +155,7 @@ final class Submit {
     try {
       return !job.folders().owners().values().stream().allMatch(claim::equals)
           && yarn.kill(id, "Another submission claimed the same folders.");
-    } catch (IOException e) {
+    } catch (IOException | CommandException e) {
       throw Follower.lostContact(id, e);
     }
   }

@@ -23,7 +23,6 @@ import org.apache.hadoop.ipc.RemoteException;
  * is a file in each folder, which only one can create. For one thread.
  */
 final class Turn implements AutoCloseable {
-  static final String FILE = "_weft-submitting";
 
   /** A turn takes a fraction of a second, unless YARN uses up its deadline. */
   private static final Duration ABANDONED = Duration.ofSeconds(50);
@@ -52,7 +51,7 @@ final class Turn implements AutoCloseable {
     Turn turn = new Turn(folders.conf(), warnings);
     try {
       for (Path folder : new TreeSet<>(folders.both())) {
-        turn.await(new Path(folder, FILE), abandoned);
+        turn.await(new Path(folder, JobFolders.TURN), abandoned);
       }
       return turn;
     } catch (IOException e) {
@@ -63,7 +62,7 @@ final class Turn implements AutoCloseable {
 
   static boolean isTaken(JobFolders folders) throws IOException {
     for (Path folder : folders.both()) {
-      if (folder.getFileSystem(folders.conf()).exists(new Path(folder, FILE))) {
+      if (folder.getFileSystem(folders.conf()).exists(new Path(folder, JobFolders.TURN))) {
         return true;
       }
     }

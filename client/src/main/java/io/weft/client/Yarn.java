@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -25,6 +26,8 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 /** The ResourceManager, with a deadline on every call. Safe for any thread. */
 final class Yarn implements AutoCloseable {
   private static final Duration DEADLINE = Duration.ofSeconds(45);
+
+  private static final Pattern ID = Pattern.compile("application_\\d{1,18}_\\d{1,9}");
 
   private final YarnClient client;
   private final String address;
@@ -54,6 +57,10 @@ final class Yarn implements AutoCloseable {
             : conf.get(YarnConfiguration.RM_ADDRESS));
   }
 
+  static Optional<ApplicationId> idIn(String text) {
+    return Optional.of(text).filter(ID.asMatchPredicate()).map(ApplicationId::fromString);
+  }
+
   static boolean hasEnded(ApplicationReport report) {
     return switch (report.getYarnApplicationState()) {
       case FINISHED, FAILED, KILLED -> true;
@@ -74,10 +81,7 @@ final class Yarn implements AutoCloseable {
   }
 
   boolean isRunning(String application) {
-    return Application.idIn(application)
-        .flatMap(this::report)
-        .filter(report -> !hasEnded(report))
-        .isPresent();
+    return idIn(application).flatMap(this::report).filter(report -> !hasEnded(report)).isPresent();
   }
 
   /** Returns once the application has ended; false if YARN does not know it. */

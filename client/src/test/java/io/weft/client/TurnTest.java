@@ -42,7 +42,7 @@ public class TurnTest {
 
   @Test
   public void thatOfAKilledClientIsTakenOver() throws IOException {
-    bench.write("a/" + Turn.FILE, "");
+    bench.write("a/" + JobFolders.TURN, "");
     Turn.take(folders("a", "b"), warning -> {}, Duration.ofMillis(200)).close();
 
     assertThat(bench.file("a")).isEmptyDirectory();

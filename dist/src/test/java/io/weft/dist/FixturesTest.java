@@ -82,11 +82,17 @@ public class FixturesTest {
   @Parameterized.Parameters(name = "{0}")
   public static List<Path> jobs() throws IOException {
     try (Stream<Path> files = Files.walk(FIXTURES)) {
-      return files
-          .filter(file -> file.endsWith("options"))
-          .map(file -> FIXTURES.relativize(file.getParent()))
-          .sorted()
-          .toList();
+      List<Path> jobs =
+          files
+              .filter(file -> file.endsWith("options"))
+              .map(file -> FIXTURES.relativize(file.getParent()))
+              .sorted()
+              .toList();
+      assertThat(jobs)
+          .filteredOn(job -> job.startsWith("0.1.0"))
+          .as("the first release's")
+          .hasSize(9);
+      return jobs;
     }
   }
 

@@ -10,9 +10,11 @@ import com.google.common.base.Stopwatch;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Random;
 import java.util.Timer;
+import java.util.UUID;
 import org.junit.Test;
 
 /** The shape of the code that goes into {@code weft.jar}. */
@@ -67,17 +69,27 @@ public class StructureTest {
                 Random.class,
                 Timer.class,
                 Instant.class,
-                Stopwatch.class))
+                Clock.class,
+                Stopwatch.class,
+                UUID.class))
+        .orShould()
+        .callMethod(Math.class, "random")
         .check(WEFT);
   }
 
   @Test
-  public void nothingThatTheCoordinatorUsesReachesHadoop() {
+  public void nothingThatTheCoordinatorUsesReachesHadoopAFileOrASocket() {
     noClasses()
         .that()
         .resideInAPackage(COORDINATOR)
         .should()
-        .transitivelyDependOnClassesThat(resideInAnyPackage("org.apache.hadoop.."))
+        .transitivelyDependOnClassesThat(
+            resideInAnyPackage(
+                "org.apache.hadoop..",
+                "io.netty.channel..",
+                "java.net..",
+                "java.nio.file..",
+                "java.nio.channels.."))
         .check(WEFT);
   }
 

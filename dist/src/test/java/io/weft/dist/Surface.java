@@ -1,13 +1,19 @@
 package io.weft.dist;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
 import com.google.common.reflect.ClassPath;
 import io.weft.am.web.View;
 import io.weft.boot.Main;
 import io.weft.client.ExitCode;
 import io.weft.client.Weft;
+import io.weft.core.control.LaneCensus;
+import io.weft.core.control.Schedule;
+import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Framework;
 import io.weft.core.settings.InputFormat;
@@ -15,18 +21,23 @@ import io.weft.core.settings.Mode;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
 import io.weft.core.settings.Writers;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import io.weft.engine.Scorer;
+import io.weft.engine.model.Learners;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.Prediction;
+import io.weft.models.Model;
+import io.weft.models.Shape;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Member;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -52,6 +63,8 @@ final class Surface {
     surface.addJava();
     surface.addCommandLine();
     surface.addJson();
+    surface.addModels();
+    surface.addDefaultBatches();
     surface.addNamesInSource();
     return surface.lines;
   }
@@ -76,14 +89,61 @@ final class Surface {
       Stream.of(type.getInterfaces())
           .forEach(parent -> add("java", type.getName() + " is " + parent.getName()));
       Stream.of(type.getConstructors()).forEach(member -> add("java", member.toGenericString()));
-      Stream.of(type.getDeclaredMethods())
-          .filter(Surface::isPublic)
-          .forEach(member -> add("java", member.toGenericString()));
+      Stream.of(type.getDeclaredMethods()).filter(Surface::isPublic).forEach(this::addMethod);
       Stream.of(type.getDeclaredFields())
           .filter(Surface::isPublic)
           .forEach(member -> add("java", member.toGenericString()));
       Stream.of(type.getDeclaredClasses()).forEach(this::addClass);
     }
+  }
+
+  /** An abstract method may get a default, and not the other way round. */
+  private void addMethod(Method method) {
+    add("java", method.toGenericString().replaceFirst("abstract |default ", ""));
+    if (method.isDefault()) {
+      add("java", "default " + method.getDeclaringClass().getName() + "." + method.getName());
+    }
+  }
+
+  /**
+   * A model is saved with only the parameters that were typed, so their defaults are part of the
+   * format.
+   */
+  private void addModels() {
+    Shape shape = new Shape(2, 3, 3, 3, 1, 0);
+    for (String name :
+        listIn("built-in model \\((.*)\\)", () -> Learners.load("?", Map.of(), shape, null))) {
+      Model model = Learners.load(name, Map.of(), shape, null);
+      add("model", name + " by default " + model.learner().target() + " " + model.tables());
+      listIn("[Ii]t takes (.*)\\.", () -> Learners.load(name, Map.of("?", ""), shape, null))
+          .forEach(param -> add("model", name + " takes " + param));
+    }
+  }
+
+  /**
+   * A checkpoint's cursors count batches, so the size that they have by default is part of the
+   * format.
+   */
+  private void addDefaultBatches() {
+    for (String mode : List.of("async", "sync")) {
+      for (int rows : List.of(1000, 100_000, 10_000_000)) {
+        LaneCensus lane = new LaneCensus(0, List.of(rows), List.of(), 0, null);
+        Schedule schedule =
+            Schedule.of(
+                new Settings(Map.of(Options.MODE.key(), mode)), Work.GRADIENT, List.of(lane, lane));
+        add(
+            "batches",
+            "%s, 2 lanes of %s rows: %s".formatted(mode, rows, schedule.batchesPerEpoch()));
+      }
+    }
+  }
+
+  /** The names that a refusal offers. */
+  private static List<String> listIn(String pattern, Runnable refused) {
+    return Splitter.on(", ")
+        .splitToStream(matches(pattern, catchThrowable(refused::run).getMessage()).get(0))
+        .filter(name -> !name.equals("none"))
+        .toList();
   }
 
   /** From the help texts, which are made from the tables that the parser uses. */
@@ -145,7 +205,7 @@ final class Surface {
     addMatches(
         "variable",
         "container/src/main/java/io/weft/container/program/Surroundings.java",
-        "\"(WEFT_[A-Z_]+)\"");
+        "\"(WEFT_(?!INPUT_SOCKET|REPORT_DIR)[A-Z_]+)\"");
     addMatches("route", "am/src/main/java/io/weft/am/web/Routes.java", "case \"(/[^\"]*)\"");
     addMatches(
         "metric",
@@ -155,7 +215,7 @@ final class Surface {
         "measure",
         "am/src/main/java/io/weft/am/coordinator/Figures.java",
         "figures(?:, |\\.put\\()\"(\\w+)\"");
-    addMatches("model", "models/src/main/java/io/weft/models/Model.java", "\"(\\w+)\", \\w+::new");
+
     addMatches(
         "oozie",
         "client/src/main/java/io/weft/client/OozieAction.java",
@@ -168,11 +228,17 @@ final class Surface {
         "python",
         "container/src/main/resources/io/weft/container/program/weft.py",
         "(?m)^(?:    )?def ((?:report|checkpoint|restored|splits|open|lines)\\(.*):$");
+    addMatches(
+        "python Split",
+        "container/src/main/resources/io/weft/container/program/weft.py",
+        "(?m)^    ([a-z]+: \\w+)$");
     addMatches("airflow", "integrations/airflow/weft_airflow/__init__.py", ":param (\\w+):");
   }
 
   private void addMatches(String kind, String file, String pattern) throws IOException {
-    matches(pattern, Files.readString(Path.of("..", file))).forEach(name -> add(kind, name));
+    List<String> names = matches(pattern, Files.readString(Path.of("..", file)));
+    assertThat(names).as(kind).isNotEmpty();
+    names.forEach(name -> add(kind, name));
   }
 
   private void add(String kind, String name) {

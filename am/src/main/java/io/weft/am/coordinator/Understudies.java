@@ -29,7 +29,7 @@ final class Understudies {
 
   Understudies(Troupe troupe) {
     this.troupe = troupe;
-    this.mxnetMayRecover = Framework.isAsyncMxnet(troupe.context.settings());
+    this.mxnetMayRecover = troupe.context.settings().isAsyncMxnet();
   }
 
   /** Moves every such restart on, and returns the troubled seats that take the whole cast down. */

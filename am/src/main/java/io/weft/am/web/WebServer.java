@@ -19,7 +19,7 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.weft.core.net.Address;
+import io.weft.core.net.Hosts;
 import io.weft.core.net.Lobby;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -72,7 +72,7 @@ public final class WebServer implements AutoCloseable {
                     channel.pipeline().addLast(new HttpServerCodec(), new Visit(peer));
                   }
                 })
-            .bind(Address.toBind(host))
+            .bind(Hosts.toBind(host))
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       throw new IOException("Could not serve the job's page on " + host, bound.cause());

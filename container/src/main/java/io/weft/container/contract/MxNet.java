@@ -1,7 +1,7 @@
 package io.weft.container.contract;
 
 import io.weft.core.control.Role;
-import io.weft.core.settings.Framework;
+import io.weft.core.net.Hosts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,15 +17,15 @@ final class MxNet implements Contract {
   private static Launch as(Place place, String role) {
     Map<String, String> variables = new HashMap<>();
     variables.put("DMLC_ROLE", role);
-    variables.put("DMLC_PS_ROOT_URI", place.first(Role.SERVER).numericHost());
+    variables.put("DMLC_PS_ROOT_URI", Hosts.numeric(place.first(Role.SERVER).host()));
     variables.put("DMLC_PS_ROOT_PORT", place.first(Role.SERVER).ports().get(0).toString());
     variables.put("DMLC_NUM_SERVER", Integer.toString(place.cast().servers().size()));
     variables.put("DMLC_NUM_WORKER", Integer.toString(place.cast().workers().size()));
-    variables.put("DMLC_NODE_HOST", place.own().numericHost());
+    variables.put("DMLC_NODE_HOST", Hosts.numeric(place.own().host()));
     if (place.isOnLoopback()) {
       variables.put("DMLC_INTERFACE", "lo");
     }
-    if (Framework.isAsyncMxnet(place.job().settings())) {
+    if (place.job().settings().isAsyncMxnet()) {
       variables.put("PS_HEARTBEAT_INTERVAL", "1");
       variables.put("PS_HEARTBEAT_TIMEOUT", "3");
     }

@@ -2,6 +2,7 @@ package io.weft.container.contract;
 
 import io.weft.container.host.Host;
 import io.weft.core.control.Role;
+import io.weft.core.net.Hosts;
 import io.weft.engine.boost.TrackerMain;
 import java.util.List;
 import java.util.Locale;
@@ -11,7 +12,7 @@ import java.util.Map;
 final class XgBoost implements Contract {
   @Override
   public List<Launch> launches(Place place) {
-    String address = place.first(Role.WORKER).numericHost();
+    String address = Hosts.numeric(place.first(Role.WORKER).host());
     String port = place.first(Role.WORKER).ports().get(0).toString();
     String workers = Integer.toString(place.cast().workers().size());
     // The tracker orders workers by their ids as text.

@@ -1,6 +1,5 @@
 package io.weft.core.control;
 
-import io.weft.core.net.Address;
 import java.util.List;
 
 /**
@@ -11,9 +10,6 @@ import java.util.List;
 public record Cast(long generation, List<Peer> workers, List<Peer> servers) {
   /** A container, with the free ports that its agent has reserved. */
   public record Peer(String host, List<Integer> ports) {
-    public String numericHost() {
-      return Address.numeric(host);
-    }
 
     public String address(int port) {
       return host + ":" + ports.get(port);

@@ -1,32 +1,7 @@
 package io.weft.core.net;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-
 /** Where a process listens. */
 public record Address(String host, int port) {
-  /**
-   * A free port for a machine that others reach as {@code host}. If that is {@code localhost} only
-   * loopback is bound; otherwise every interface, since a node's name may resolve to different
-   * addresses on the node and off it.
-   */
-  public static InetSocketAddress toBind(String host) {
-    return host.equals("localhost") || host.startsWith("127.")
-        ? new InetSocketAddress(host, 0)
-        : new InetSocketAddress(0);
-  }
-
-  /** For libraries that take addresses and not names. */
-  public static String numeric(String host) {
-    try {
-      return InetAddress.getByName(host).getHostAddress();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   @Override
   public String toString() {
     return host + ":" + port;

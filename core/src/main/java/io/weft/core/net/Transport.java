@@ -84,7 +84,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
                     prepare(channel, false, new ChannelLink(buffers, listener, onCrash));
                   }
                 })
-            .bind(Address.toBind(host))
+            .bind(Hosts.toBind(host))
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       throw new IOException("Could not listen on " + host, bound.cause());

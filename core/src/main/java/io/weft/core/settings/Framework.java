@@ -16,14 +16,4 @@ public enum Framework {
   public boolean takesServers() {
     return this == TENSORFLOW || this == MXNET;
   }
-
-  /**
-   * Whether a lost worker may join MXNet's running group again. Weft cannot see which kvstore a
-   * program uses, so this takes {@code --mode async} spelled out.
-   */
-  public static boolean isAsyncMxnet(Settings settings) {
-    return settings.get(Options.FRAMEWORK) == MXNET
-        && settings.has(Options.MODE)
-        && settings.get(Options.MODE) == Mode.ASYNC;
-  }
 }

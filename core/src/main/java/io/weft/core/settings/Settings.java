@@ -70,6 +70,16 @@ public final class Settings {
     return values.containsKey(option.key());
   }
 
+  /**
+   * Whether a lost worker may join MXNet's running group again. Weft cannot see which kvstore a
+   * program uses, so this takes {@code --mode async} spelled out.
+   */
+  public boolean isAsyncMxnet() {
+    return get(Options.FRAMEWORK) == Framework.MXNET
+        && has(Options.MODE)
+        && get(Options.MODE) == Mode.ASYNC;
+  }
+
   public Settings withoutPair(Option<String> option, String name) {
     return new Settings(Maps.filterKeys(values, key -> !key.equals(option.key() + "." + name)));
   }

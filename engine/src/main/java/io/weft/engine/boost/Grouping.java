@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Vitals;
-import io.weft.core.net.Address;
+import io.weft.core.net.Hosts;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.engine.rounds.Note;
@@ -114,7 +114,7 @@ public final class Grouping implements Procedure {
   private void form(List<Member> members) throws XGBoostError {
     RabitTracker tracker =
         new RabitTracker(
-            members.size(), Address.numeric(host), 0, (int) Math.max(1, timeout.toSeconds()));
+            members.size(), Hosts.numeric(host), 0, (int) Math.max(1, timeout.toSeconds()));
     tracker.start();
     group = new Group(++groups, members, tracker);
     int port = (Integer) requireNonNull(tracker.getWorkerArgs().get("dmlc_tracker_port"));

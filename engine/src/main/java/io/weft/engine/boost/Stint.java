@@ -4,7 +4,7 @@ import com.google.common.primitives.Doubles;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Vitals;
-import io.weft.core.net.Address;
+import io.weft.core.net.Hosts;
 import io.weft.core.net.Link;
 import io.weft.engine.rounds.Note;
 import java.io.IOException;
@@ -79,7 +79,7 @@ final class Stint {
       Communicator.init(
           Map.of(
               "dmlc_tracker_uri",
-              Address.numeric(terms.trackerHost()),
+              Hosts.numeric(terms.trackerHost()),
               "dmlc_tracker_port",
               group.trackerPort(),
               "dmlc_task_id",
