@@ -5,7 +5,8 @@ import java.util.Arrays;
 /**
  * The eigenvalues and eigenvectors of a symmetric matrix: Householder's reflections make it
  * tridiagonal, and QR steps with Wilkinson's shift make that diagonal. It is plain Java, so a pass
- * can end in a process that has no native library.
+ * can end in a process that has no native library. EJML's solver would be too, but does not
+ * converge on the covariance of a few hundred equal columns.
  *
  * @param values in no order; all NaN if the matrix held one
  * @param vectors a row of length 1 for each value

@@ -29,6 +29,13 @@ public class EigenTest {
     }
   }
 
+  @Test
+  public void hundredsOfEqualColumnsConverge() {
+    double[][] matrix = new double[300][300];
+    Stream.of(matrix).forEach(row -> Arrays.fill(row, 1));
+    check(matrix);
+  }
+
   private static void check(double[][] matrix) {
     int n = matrix.length;
     Eigen eigen = Eigen.of(Stream.of(matrix).map(double[]::clone).toArray(double[][]::new));
