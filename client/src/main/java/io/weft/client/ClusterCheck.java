@@ -40,7 +40,7 @@ final class ClusterCheck {
     if (settings.get(Options.WORKER_GPUS) > 0) {
       loadGpuType(types);
     }
-    Optional<QueueInfo> queue = settings.find(Options.QUEUE).map(this::leafQueue);
+    Optional<QueueInfo> queue = settings.find(Options.QUEUE).flatMap(this::leafQueue);
     Optional<String> label = settings.find(Options.NODE_LABEL);
     label.ifPresent(this::checkLabel);
 
@@ -78,7 +78,9 @@ final class ClusterCheck {
       limits
           .map(QueueConfigurations::getEffectiveMinCapacity)
           .filter(share -> settings.get(Options.WORKER_GPUS) > 0 && !rooms.isEmpty())
-          .flatMap(share -> UserLimit.ask(yarn, conf, queue.get(), Capacity.Room.of(share)))
+          .flatMap(
+              share ->
+                  UserLimit.ask(yarn, conf, settings.get(Options.QUEUE), Capacity.Room.of(share)))
           .ifPresent(limit -> limit.check(gang, Capacity.Room.sum(rooms), stepMegabytes()));
     }
     return application;
@@ -97,11 +99,26 @@ final class ClusterCheck {
     }
   }
 
-  private QueueInfo leafQueue(String name) {
-    QueueInfo queue =
-        yarn.call(client -> Optional.ofNullable(client.getQueueInfo(name)))
-            .orElseThrow(
-                () -> badQueue(name, "does not exist", yarn.call(YarnClient::getAllQueues)));
+  /** Empty if the scheduler may make the queue when the job arrives. */
+  private Optional<QueueInfo> leafQueue(String name) {
+    Optional<QueueInfo> queue = findQueue(name);
+    queue.ifPresent(found -> requireOpen(name, found));
+    if (queue.isEmpty() && !isFair()) {
+      throw badQueue(name, "does not exist", yarn.call(YarnClient::getAllQueues));
+    }
+    return queue;
+  }
+
+  private Optional<QueueInfo> findQueue(String name) {
+    return yarn.call(client -> Optional.ofNullable(client.getQueueInfo(name)));
+  }
+
+  /** Before Hadoop 3.4 a scheduler does not name itself, but only Capacity reports these limits. */
+  private boolean isFair() {
+    return findQueue("root").filter(root -> root.getQueueConfigurations().isEmpty()).isPresent();
+  }
+
+  private void requireOpen(String name, QueueInfo queue) {
     List<QueueInfo> children = yarn.call(client -> client.getChildQueueInfos(name));
     if (!children.isEmpty()) {
       throw badQueue(name, "holds other queues, not jobs", children);
@@ -110,7 +127,6 @@ final class ClusterCheck {
         || queue.getQueueState() == QueueState.DRAINING) {
       throw badQueue(name, "is stopped", yarn.call(YarnClient::getAllQueues));
     }
-    return queue;
   }
 
   private static CommandException badQueue(String name, String problem, List<QueueInfo> queues) {

@@ -2,7 +2,6 @@ package io.weft.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Strings;
 import com.google.common.primitives.Doubles;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
@@ -19,11 +18,11 @@ import java.net.URLConnection;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.web.URLConnectionFactory;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authentication.client.AuthenticationException;
-import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 
@@ -38,12 +37,12 @@ record UserLimit(String queue, Capacity.Room guaranteed, double factor) {
 
   /** Only the ResourceManager's web service gives the factor. Empty if it cannot be had. */
   static Optional<UserLimit> ask(
-      Yarn yarn, Configuration conf, QueueInfo queue, Capacity.Room guaranteed) {
+      Yarn yarn, Configuration conf, String queue, Capacity.Room guaranteed) {
     try {
       String json = yarn.call(unused -> readScheduler(conf));
-      return factorIn(JsonParser.parseString(json), Strings.nullToEmpty(queue.getQueuePath()))
+      return factorIn(JsonParser.parseString(json), queue)
           .filter(factor -> factor > 0 && guaranteed.gpus() > 0)
-          .map(factor -> new UserLimit(queue.getQueueName(), guaranteed, factor));
+          .map(factor -> new UserLimit(queue, guaranteed, factor));
     } catch (CommandException | JsonParseException unknown) {
       return Optional.empty();
     }
@@ -76,7 +75,6 @@ record UserLimit(String queue, Capacity.Room guaranteed, double factor) {
   }
 
   private static String readScheduler(Configuration conf) throws IOException {
-
     URLConnectionFactory web =
         URLConnectionFactory.newDefaultURLConnectionFactory(PATIENCE_MILLIS, PATIENCE_MILLIS, conf);
     try {
@@ -98,15 +96,18 @@ record UserLimit(String queue, Capacity.Room guaranteed, double factor) {
     }
   }
 
-  private static Optional<Double> factorIn(JsonElement node, String path) {
+  /** YARN knows a queue by its path, or by a name that no other has. */
+  private static Optional<Double> factorIn(JsonElement node, String name) {
     if (node instanceof JsonObject queue
-        && new JsonPrimitive(path).equals(queue.get("queuePath"))) {
+        && Stream.of("queuePath", "queueName")
+            .map(queue::get)
+            .anyMatch(new JsonPrimitive(name)::equals)) {
       return Optional.ofNullable(queue.get("userLimitFactor")).map(JsonElement::getAsDouble);
     }
     Collection<JsonElement> children =
         node instanceof JsonObject object
             ? object.asMap().values()
             : node instanceof JsonArray array ? array.asList() : List.of();
-    return children.stream().flatMap(child -> factorIn(child, path).stream()).findFirst();
+    return children.stream().flatMap(child -> factorIn(child, name).stream()).findFirst();
   }
 }

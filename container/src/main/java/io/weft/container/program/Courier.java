@@ -88,12 +88,14 @@ record Courier(Disk disk, Runnable onProgress) {
     requireUnchanged(step.resolve(RunFolder.DONE), done);
   }
 
+  @SuppressWarnings(
+      "deprecation") // Hadoop 3.3 has a Commons IO without CloseShieldOutputStream.wrap.
   private void zip(Path held, OutputStream out) throws IOException {
     Map<Path, FileTime> files = new TreeMap<>();
     for (Path file : filesIn(held)) {
       files.put(file, Files.getLastModifiedTime(file));
     }
-    try (ZipOutputStream zip = new ZipOutputStream(CloseShieldOutputStream.wrap(out))) {
+    try (ZipOutputStream zip = new ZipOutputStream(new CloseShieldOutputStream(out))) {
       // Weights hardly shrink, and the time would hold the next checkpoint up.
       zip.setLevel(Deflater.NO_COMPRESSION);
       for (Path file : files.keySet()) {

@@ -36,6 +36,7 @@ public final class Daemons extends ExternalResource {
 
   private final Platform platform;
   private final int nodes;
+  private final Map<String, String> settings;
   private final Path folder = Build.clusterFolder("daemons");
   private final Path conf = folder.resolve("conf");
   private final Map<String, Child> daemons = new HashMap<>();
@@ -43,6 +44,11 @@ public final class Daemons extends ExternalResource {
   private int nodesStarted;
 
   public Daemons(Platform platform, int nodes) {
+    this(platform, nodes, Map.of());
+  }
+
+  public Daemons(Platform platform, int nodes, Map<String, String> settings) {
+    this.settings = settings;
     this.platform = platform;
     this.nodes = nodes;
   }
@@ -136,6 +142,7 @@ public final class Daemons extends ExternalResource {
   private void writeSettings() throws IOException {
     Configuration site = new Configuration(false);
     site.addResource(Daemons.class.getResource("daemons.xml"));
+    settings.forEach(site::set);
     site.set("daemon.folder", folder.toString());
     site.set("yarn.application.classpath", conf + "," + platform.jars());
     site.setInt("yarn.nodemanager.resource.memory-mb", NODE_MEGABYTES);

@@ -4,29 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Joiner;
 import com.google.common.io.MoreFiles;
+import io.weft.it.Daemons;
 import io.weft.it.Lab;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
-import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Platform;
 import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.cli.DefaultParser;
-import org.apache.hadoop.io.IOUtils;
-import org.apache.hadoop.util.ClassUtil;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.Rule;
 import org.junit.Test;
-import org.junit.rules.ExternalResource;
-import org.junit.rules.TemporaryFolder;
 import org.junit.runner.RunWith;
 import org.junit.runners.Parameterized;
 
@@ -41,51 +36,47 @@ public class PlatformsIT {
       "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
 
   @Rule(order = 0)
-  public final TemporaryFolder folder = new TemporaryFolder();
+  public final Daemons daemons;
 
   @Rule(order = 1)
-  public final ExternalResource running =
-      new ExternalResource() {
-        @Override
-        protected void before() {
-          mini = startCluster(folder.getRoot().toPath());
-        }
-
-        @Override
-        protected void after() {
-          IOUtils.closeStream(mini::close);
-        }
-      };
-
-  @Rule(order = 2)
-  public final Lab lab = new Lab(() -> this.mini.cluster());
+  public final Lab lab;
 
   private final Platform platform;
-  private final String scheduler;
-  private MiniCluster mini;
+  private final String queue;
 
-  public PlatformsIT(String hadoop, String scheduler, int java) {
+  public PlatformsIT(String hadoop, String scheduler, int java, String queue) {
     this.platform = Platform.of(hadoop, java);
-    this.scheduler = scheduler;
+    this.queue = queue;
+    daemons =
+        new Daemons(
+            platform,
+            1,
+            Map.of(
+                YarnConfiguration.RM_SCHEDULER,
+                SCHEDULERS + scheduler,
+                YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS,
+                "false"));
+    lab = new Lab(daemons::cluster);
   }
 
+  /** The Fair scheduler has no queue until a job names one. */
   @Parameterized.Parameters(name = "Hadoop {0}, {1}, Java {2}")
   public static Object[][] platforms() {
     return new Object[][] {
-      {"3.3.6", "fair.FairScheduler", 17},
-      {"3.4.3", "fair.FairScheduler", 25},
-      {"3.5.0", "fair.FairScheduler", 17},
-      {"3.5.0", "capacity.CapacityScheduler", 25}
+      {"3.3.6", "fair.FairScheduler", 17, "nightly"},
+      {"3.4.3", "fair.FairScheduler", 25, "nightly"},
+      {"3.5.0", "fair.FairScheduler", 17, "nightly"},
+      {"3.5.0", "capacity.CapacityScheduler", 25, "default"}
     };
   }
 
   @Test
-  public void trainsAndOutlivesItsMaster() throws IOException {
+  public void trainsAndOutlivesItsMaster() throws Exception {
     Path jar = Files.copy(Build.WEFT_JAR, lab.getRoot().toPath().resolve("weft.jar"));
     List<Path> old = MoreFiles.listFiles(Build.installed("old-jars"));
     Submission submission =
         lab.puppet()
-            .with("--workers 1 --queue default")
+            .with("--workers 1 --queue " + queue)
             .with("--jars", Build.TRAINERS_JAR + "," + Joiner.on(',').join(old))
             .with("--files", Joiner.on(',').join(old));
     lab.strings().holdBack();
@@ -95,6 +86,12 @@ public class PlatformsIT {
             lab.getRoot().toPath(), lab.cluster().confFolder(), jar, submission.words())) {
       Job job = lab.adopt(new Job(lab.cluster(), submit.application(), submission.output()));
       Status before = job.awaitCheckpoint();
+      assertThat(
+              lab.cluster()
+                  .yarn()
+                  .getApplicationReport(ApplicationId.fromString(job.id()))
+                  .getQueue())
+          .endsWith(queue);
       long worker = before.task("worker-0").pid();
       assertThat(Path.of("/proc/" + worker + "/exe").toRealPath()).startsWith(platform.javaHome());
       assertThat(classPathOf(worker))
@@ -118,39 +115,5 @@ public class PlatformsIT {
         .filter(entry -> entry.startsWith("CLASSPATH="))
         .findAny()
         .orElseThrow();
-  }
-
-  /** Its containers have all of Hadoop's jars, as on a real cluster. */
-  private MiniCluster startCluster(Path dir) {
-    // The local cluster's own command line needs a newer Commons CLI than Hadoop 3.3 has.
-    String classPath =
-        Joiner.on(':')
-            .join(
-                Build.CLUSTER_JAR,
-                Build.WEFT_JAR,
-                ClassUtil.findContainingJar(DefaultParser.class));
-    return MiniCluster.awaitReady(
-        dir,
-        new Child(
-            dir,
-            Map.of(),
-            platform.command(
-                dir,
-                classPath,
-                "io.weft.local.Launcher",
-                "cluster",
-                "--dir",
-                dir,
-                "--nodes",
-                1,
-                "-D" + YarnConfiguration.RM_SCHEDULER + "=" + SCHEDULERS + scheduler,
-                "-D"
-                    + YarnConfiguration.YARN_APPLICATION_CLASSPATH
-                    + "="
-                    + dir.resolve("conf")
-                    + ","
-                    + platform.jars(),
-                "-Dyarn.nodemanager.vmem-check-enabled=true",
-                "-Dyarn.nodemanager.admin-env=JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1")));
   }
 }
