@@ -19,6 +19,8 @@ readonly NUMPY=numpy=2.5.4
 readonly PYTORCH=("$PYTHON" pytorch-cpu=2.13.0 "$NUMPY")
 readonly TENSORFLOW=("$PYTHON" tensorflow-cpu=2.19.1 "$NUMPY")
 readonly XGBOOST=("$PYTHON" 'py-xgboost=3.4.2=cpu*' "$NUMPY" scipy=1.18.1 conda-pack=0.9.2)
+# A NodeManager without Hadoop's native library runs chmod once for each file that it unpacks.
+readonly LEFT_OUT=('share/*' 'include/*' '*/tests/*' '*/site-packages/'{pip,setuptools,sklearn,scikit_learn}'*')
 readonly LINT=("$PYTHON" ruff=0.16.9 mypy=1.20.0 "$NUMPY" biome=2.4.10)
 # This Airflow does not import under SQLAlchemy 2.1, which its package allows.
 readonly AIRFLOW=("$PYTHON" apache-airflow=3.1.8 sqlalchemy=2.0.54 pip setuptools mypy=1.20.0)
@@ -46,7 +48,8 @@ conda_environment() {
 }
 
 packed_xgboost() {
-  "$dir/xgboost/bin/conda-pack" --quiet --prefix "$dir/xgboost" --output "$1" --compress-level 1
+  "$dir/xgboost/bin/conda-pack" --quiet --prefix "$dir/xgboost" --output "$1" --compress-level 1 \
+    "${LEFT_OUT[@]/#/--exclude=}"
 }
 
 jars() {
@@ -97,7 +100,7 @@ flock 9
 provide pytorch conda_environment "${PYTORCH[@]}"
 provide tensorflow conda_environment "${TENSORFLOW[@]}"
 provide xgboost conda_environment "${XGBOOST[@]}"
-provide xgboost.tar.gz packed_xgboost "${XGBOOST[@]}"
+provide xgboost.tar.gz packed_xgboost "${XGBOOST[@]}" "${LEFT_OUT[@]}"
 provide airflow conda_environment "${AIRFLOW[@]}"
 provide lint conda_environment "${LINT[@]}"
 provide mxnet native_libraries "$MXNET"
