@@ -37,7 +37,7 @@ final class BadRows {
         throw source.refuse(
             e.message()
                 + (allowed == 0
-                    ? " To skip such rows, use --max-bad-rows."
+                    ? " If such rows are few, --max-bad-rows skips them."
                     : " That is more bad rows than the " + allowed + " of --max-bad-rows."));
       }
       return new Skipped(source.place(), e.message());

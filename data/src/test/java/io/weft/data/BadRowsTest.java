@@ -23,7 +23,7 @@ public class BadRowsTest {
       inputs.write(name, "1 1:nan 2:3\n0 1:2 2:inf\nnan 1:1\n");
       InputPlan plan = inputs.plan(Target.BINARY, 1, name, "");
       assertThatThrownBy(() -> inputs.dataset(plan).survey(0))
-          .hasMessageContainingAll("line 2", "use --max-bad-rows");
+          .hasMessageContainingAll("line 2", "--max-bad-rows skips them");
       assertThatThrownBy(() -> inputs.dataset(plan, new Dataset.Rules(1, false)).survey(0))
           .hasMessageContainingAll("line 3", "the 1 of --max-bad-rows");
       Dataset dataset = inputs.dataset(plan, new Dataset.Rules(2, false));
