@@ -97,6 +97,10 @@ public final class ContainerLaunch {
     variables.put("MALLOC_ARENA_MAX", "1");
     // In the C locale Java 17 cannot name a file that is not ASCII.
     variables.put("LC_ALL", "C.UTF-8");
+    if (job.kerberos() == null) {
+      // Otherwise HDFS takes the container for the account that runs it: the NodeManager's.
+      variables.put("HADOOP_USER_NAME", job.user());
+    }
     job.settings()
         .find(Options.JAVA_HOME)
         .map(home -> home.startsWith("/") ? home : inWorkingFolder(home))
