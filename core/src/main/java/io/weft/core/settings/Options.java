@@ -43,6 +43,14 @@ public final class Options {
   public static final Option<String> NODE_LABEL =
       add(YARN, "node-label", "LABEL", null, Parsers::text,
           "Run the workers and servers on nodes with this label.");
+  public static final Option<Boolean> WAIT_FOR_NODES =
+      add(YARN, "wait-for-nodes", "", "false", Parsers::bool,
+          "Submit although today's nodes cannot hold the job, to a cluster that adds nodes on"
+              + " demand. The job waits for them up to --start-timeout.");
+  public static final Option<PortRange> PORTS =
+      add(YARN, "ports", "FROM-TO", null, PortRange::parse,
+          "The range for every port that the job listens on, as a firewall may demand."
+              + " Default: any free port.");
   public static final Option<Boolean> DETACH =
       add(YARN, "detach", "", "false", Parsers::bool,
           "Print the application id and return, without following the job.");
@@ -132,7 +140,11 @@ public final class Options {
           "How long to wait for the containers that the job cannot run without.");
   public static final Option<Duration> HEARTBEAT_TIMEOUT =
       add(LIMITS, "heartbeat-timeout", "TIME", "8s", Parsers::duration,
-          "How long a task may be silent before it is given up.");
+          "How long a worker of a built-in model may be silent before it is given up.");
+  public static final Option<Duration> ROLLBACK_TIMEOUT =
+      add(LIMITS, "rollback-timeout", "TIME", "30s", Parsers::duration,
+          "The same for a task whose loss rolls the job back to a checkpoint: a server, or"
+              + " any task of your own program. Never less than --heartbeat-timeout.");
   public static final Option<Duration> PROGRESS_TIMEOUT =
       add(LIMITS, "progress-timeout", "TIME", "5m", Parsers::duration,
           "How long a live task may spend on one batch, read or write before it is given"
