@@ -9,6 +9,8 @@
 #   DIR/hadoop-3.3.6, DIR/hadoop-3.5.0         the jars of the oldest and the newest Hadoop
 #   DIR/java-8, DIR/java-25                    environments with a JDK in lib/jvm, or for Java 8 at the top
 #   DIR/old-jars                               a Guava, a Netty and a protobuf that suit no Hadoop 3
+#   DIR/seaweedfs                              an S3 server, in bin/weed
+#   DIR/hadoop-aws                             the jars of the s3a file system
 #   DIR/peers                                  with --peers: Vowpal Wabbit and Spark, for bench/
 #
 # Running it again installs only what is missing, unfinished or of another version.
@@ -29,6 +31,9 @@ readonly PEERS=("$PYTHON" vowpalwabbit=9.10.0 setuptools=80.10.2 pyspark=4.1.2 "
 # No Python package of MXNet is on conda-forge. This jar has the library with its kvstore.
 readonly MXNET=ai.djl.mxnet:mxnet-native-mkl:1.9.1:jar:linux-x86_64
 readonly OLD_JARS=(com.google.guava:guava:11.0.2 io.netty:netty-all:4.0.23.Final com.google.protobuf:protobuf-java:2.5.0)
+# hadoop-aws and the dependencies that its POM names. It is built against the relocated classes of the SDK's bundle.
+readonly HADOOP_AWS=(org.apache.hadoop:hadoop-aws:3.4.3 software.amazon.awssdk:bundle:2.35.4
+  software.amazon.s3.analyticsaccelerator:analyticsaccelerator-s3:1.3.1 org.wildfly.openssl:wildfly-openssl:2.2.5.Final)
 readonly COPY=org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 
 fail() {
@@ -109,6 +114,8 @@ provide hadoop-3.3.6 hadoop 3.3.6
 provide hadoop-3.5.0 hadoop 3.5.0
 provide java-8 conda_environment openjdk=8.0.472
 provide java-25 conda_environment openjdk=25.0.2
+provide seaweedfs conda_environment seaweedfs=4.18
+provide hadoop-aws jars "${HADOOP_AWS[@]}"
 if [[ $# -gt 1 ]]; then
   provide peers conda_environment "${PEERS[@]}"
 fi
