@@ -128,7 +128,9 @@
             <exclude>${without.browser}</exclude>
             <exclude>${without.versions}</exclude>
             <exclude>**/frameworks/*</exclude>
+            <exclude>**/hosts/*</exclude>
             <exclude>**/secure/*</exclude>
+            <exclude>**/stores/*</exclude>
           </excludes>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
@@ -148,6 +150,11 @@
     </plugins>
   </build>
 
+  <!--
+    An execution of one package excludes all the others, and includes nothing itself.
+    That leaves failsafe.includesFile, which the scripts in .ci set, free to choose among its tests.
+    Failsafe refuses a negative lookahead, so "(X.*)?+.+" stands for "anything that does not begin with X".
+  -->
   <profiles>
     <profile>
       <id>native</id>
@@ -172,10 +179,9 @@
                   <goal>integration-test</goal>
                 </goals>
                 <configuration>
-                  <includes>
-                    <include>**/secure/*IT</include>
-                  </includes>
-                  <excludes combine.self="override"/>
+                  <excludes combine.self="override">
+                    <exclude>%regex[(io/weft/it/secure/.*)?+.+]</exclude>
+                  </excludes>
                 </configuration>
               </execution>
             </executions>
@@ -209,13 +215,60 @@
                 </goals>
                 <configuration>
                   <jvm>${project.basedir}/isolated/bin/java</jvm>
-                  <includes>
-                    <include>**/frameworks/*IT</include>
-                  </includes>
-                  <excludes combine.self="override"/>
+                  <excludes combine.self="override">
+                    <exclude>%regex[(io/weft/it/frameworks/.*)?+.+]</exclude>
+                  </excludes>
                   <systemPropertyVariables>
                     <weft.frameworks>true</weft.frameworks>
                   </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>stores</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>stores</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <jvm>${project.basedir}/isolated/bin/java</jvm>
+                  <excludes combine.self="override">
+                    <exclude>%regex[(io/weft/it/stores/.*)?+.+]</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>hosts</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>hosts</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <jvm>${project.basedir}/hosts/bin/java</jvm>
+                  <excludes combine.self="override">
+                    <exclude>%regex[(io/weft/it/hosts/.*)?+.+]</exclude>
+                  </excludes>
                 </configuration>
               </execution>
             </executions>
