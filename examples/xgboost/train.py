@@ -74,6 +74,7 @@ def main() -> None:
     with xgb.collective.CommunicatorContext(
         dmlc_tracker_uri=os.environ["DMLC_TRACKER_URI"],
         dmlc_tracker_port=int(os.environ["DMLC_TRACKER_PORT"]),
+        dmlc_worker_port=int(os.environ["DMLC_WORKER_PORT"]),
         dmlc_task_id=os.environ["DMLC_TASK_ID"],
     ):
         train(read_share(args.features), args.steps, args.pause)

@@ -1,12 +1,15 @@
 package io.weft.container;
 
 import io.netty.buffer.ByteBuf;
+import io.weft.container.host.Host;
 import io.weft.container.host.Supervisor;
 import io.weft.container.host.Sweeper;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
 import io.weft.core.net.Link;
+import io.weft.core.net.NoFreePortException;
+import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,12 +28,15 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
   private final TaskCommand command;
   private final Transport transport;
   private final Uplink master;
-  private final int port;
+
+  /** Where the task finds its agent; 0 if no port was free, and then no task ever starts. */
+  private int port;
+
   private Message.@Nullable Orders orders;
   private Message.@Nullable Tokens tokens;
   private @Nullable TaskProcess process;
 
-  /** Why {@link #process} ended. */
+  /** Why {@link #process} ended, or why none can start. */
   private @Nullable Failure failure;
 
   /** Opens the port for the task. */
@@ -38,13 +44,21 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
     this.command = command;
     this.transport = transport;
     this.master = master;
-    port = transport.listen("localhost", this).port();
+    try {
+      port =
+          transport
+              .listen(Ports.of(Host.name(), command.job().settings()).onLoopback(), this)
+              .port();
+    } catch (NoFreePortException e) {
+      LOG.error("{}", e.getMessage());
+      failure = Supervisor.failureOf(e);
+    }
   }
 
   @Override
   public Sight sight() {
     return process == null
-        ? new Sight(0, 0, null, null)
+        ? new Sight(0, 0, null, failure)
         : new Sight(process.incarnation(), process.pid(), process.state, failure);
   }
 
@@ -99,7 +113,7 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
   }
 
   private void follow() {
-    if (orders == null) {
+    if (orders == null || port == 0) {
       return;
     }
     if (process != null && failure == null) {

@@ -2,8 +2,6 @@ package io.weft.am.web;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
@@ -11,7 +9,6 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -19,11 +16,11 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.weft.core.net.Hosts;
+import io.weft.core.net.Address;
 import io.weft.core.net.Lobby;
+import io.weft.core.net.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -52,37 +49,25 @@ public final class WebServer implements AutoCloseable {
   private final String url;
 
   /** Listens at once. With {@code tls} it serves HTTPS. */
-  public WebServer(String host, Gate gate, Routes.Source job, @Nullable SslContext tls)
+  public WebServer(Ports ports, Gate gate, Routes.Source job, @Nullable SslContext tls)
       throws IOException {
     this.gate = gate;
     this.routes = new Routes(job, gate.trackingUrl());
-    ChannelFuture bound =
-        new ServerBootstrap()
-            .group(loop)
-            .channel(NioServerSocketChannel.class)
-            .childHandler(
-                new ChannelInitializer<SocketChannel>() {
-                  @Override
-                  protected void initChannel(SocketChannel channel) {
-                    InetAddress peer = channel.remoteAddress().getAddress();
-                    (gate.isProxy(peer) ? proxies : strangers).enter(channel);
-                    if (tls != null) {
-                      channel.pipeline().addLast(tls.newHandler(channel.alloc()));
-                    }
-                    channel.pipeline().addLast(new HttpServerCodec(), new Visit(peer));
-                  }
-                })
-            .bind(Hosts.toBind(host))
-            .awaitUninterruptibly();
-    if (!bound.isSuccess()) {
-      throw new IOException("Could not serve the job's page on " + host, bound.cause());
-    }
-    url =
-        "%s://%s:%s/"
-            .formatted(
-                tls == null ? "http" : "https",
-                host,
-                ((InetSocketAddress) bound.channel().localAddress()).getPort());
+    Address address =
+        ports.listen(
+            loop,
+            new ChannelInitializer<SocketChannel>() {
+              @Override
+              protected void initChannel(SocketChannel channel) {
+                InetAddress peer = channel.remoteAddress().getAddress();
+                (gate.isProxy(peer) ? proxies : strangers).enter(channel);
+                if (tls != null) {
+                  channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+                }
+                channel.pipeline().addLast(new HttpServerCodec(), new Visit(peer));
+              }
+            });
+    url = "%s://%s/".formatted(tls == null ? "http" : "https", address);
   }
 
   /** For YARN, whose proxy asks there. */

@@ -15,6 +15,7 @@ import io.weft.core.job.Kerberos;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.job.ShippedSettings;
 import io.weft.core.net.JobSecret;
+import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
@@ -84,11 +85,12 @@ public final class ApplicationMaster {
 
   private void run() throws IOException, YarnException {
     String host = variable(Environment.NM_HOST);
+    Ports ports = Ports.of(host, job.settings());
     MasterAddress address =
-        new MasterAddress(attempt.getAttemptId(), thread.listen(host, switchboard));
+        new MasterAddress(attempt.getAttemptId(), thread.listen(ports, switchboard));
     WebServer web =
         new WebServer(
-            host,
+            ports,
             new Gate(conf, attempt.getApplicationId(), job.user(), job.settings()),
             window,
             ProxyTls.ofThisContainer());

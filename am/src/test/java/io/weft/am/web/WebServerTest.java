@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.io.CharStreams;
 import io.weft.am.coordinator.Overview;
 import io.weft.core.control.Message;
+import io.weft.core.net.Ports;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
@@ -51,7 +52,7 @@ public class WebServerTest implements Routes.Source {
     Settings settings = new Settings(Map.of("weft.view-acl", "bob analysts"));
     server =
         new WebServer(
-            "localhost",
+            Ports.any("localhost"),
             new Gate(conf, ApplicationId.newInstance(1, 2), "alice", settings),
             this,
             null);

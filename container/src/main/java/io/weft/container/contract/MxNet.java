@@ -17,13 +17,19 @@ final class MxNet implements Contract {
   private static Launch as(Place place, String role) {
     Map<String, String> variables = new HashMap<>();
     variables.put("DMLC_ROLE", role);
-    variables.put("DMLC_PS_ROOT_URI", Hosts.numeric(place.first(Role.SERVER).host()));
+    variables.put("DMLC_PS_ROOT_URI", place.addressOf(place.first(Role.SERVER)));
     variables.put("DMLC_PS_ROOT_PORT", place.first(Role.SERVER).ports().get(0).toString());
     variables.put("DMLC_NUM_SERVER", Integer.toString(place.cast().servers().size()));
     variables.put("DMLC_NUM_WORKER", Integer.toString(place.cast().workers().size()));
-    variables.put("DMLC_NODE_HOST", Hosts.numeric(place.own().host()));
-    if (place.isOnLoopback()) {
-      variables.put("DMLC_INTERFACE", "lo");
+    variables.put("DMLC_NODE_HOST", place.route().address());
+    place.route().interfaceName().ifPresent(name -> variables.put("DMLC_INTERFACE", name));
+    if (role.equals("scheduler")) {
+      if (!Hosts.isLoopback(place.own().host())) {
+        // It only makes the scheduler listen on every interface, wherever its name leads others.
+        variables.put("DMLC_USE_KUBERNETES", "1");
+      }
+    } else if (place.hasPortRange()) {
+      variables.put("PORT", place.ports().get(1).toString());
     }
     if (place.job().settings().isAsyncMxnet()) {
       variables.put("PS_HEARTBEAT_INTERVAL", "1");

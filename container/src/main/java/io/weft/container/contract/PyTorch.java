@@ -24,7 +24,8 @@ final class PyTorch implements Contract {
   private static Launch launch(Place place, int localRank, int localSize) {
     int groups = place.cast().workers().size();
     int rank = place.index() * localSize + localRank;
-    Map<String, Object> variables = new HashMap<>();
+    Map<String, Object> variables = new HashMap<>(place.interfaceVariables());
+    // A name serves every rank, because the store listens on every interface.
     variables.put("MASTER_ADDR", place.first(Role.WORKER).host());
     variables.put("MASTER_PORT", place.first(Role.WORKER).ports().get(0));
     for (String prefix : List.of("", "ROLE_")) {
@@ -40,10 +41,6 @@ final class PyTorch implements Contract {
     variables.put("TORCHELASTIC_MAX_RESTARTS", place.job().settings().get(Options.MAX_RESTARTS));
     variables.put("TORCHELASTIC_RUN_ID", place.job().application());
     variables.put("TORCH_NCCL_ASYNC_ERROR_HANDLING", 1);
-    if (place.isOnLoopback()) {
-      variables.put("GLOO_SOCKET_IFNAME", "lo");
-      variables.put("NCCL_SOCKET_IFNAME", "lo");
-    }
     List<String> command =
         rank == 0
             ? place.job().command()

@@ -9,7 +9,8 @@ import java.util.TreeMap;
 
 /**
  * {@code TF_CONFIG}. Without servers the first worker is the chief. With servers the chief only
- * coordinates, so it is one more process in the first worker's container, and all others serve.
+ * coordinates, so it is one more process in the first worker's container, and all others serve. Its
+ * servers listen on every interface, so the nodes' names serve as addresses.
  */
 final class TensorFlow implements Contract {
   @Override

@@ -12,7 +12,7 @@ import java.util.Map;
 final class XgBoost implements Contract {
   @Override
   public List<Launch> launches(Place place) {
-    String address = Hosts.numeric(place.first(Role.WORKER).host());
+    String address = place.addressOf(place.first(Role.WORKER));
     String port = place.first(Role.WORKER).ports().get(0).toString();
     String workers = Integer.toString(place.cast().workers().size());
     // The tracker orders workers by their ids as text.
@@ -23,6 +23,8 @@ final class XgBoost implements Contract {
                 address,
                 "DMLC_TRACKER_PORT",
                 port,
+                "DMLC_WORKER_PORT",
+                place.ports().get(1).toString(),
                 "DMLC_NUM_WORKER",
                 workers,
                 "DMLC_TASK_ID",
@@ -31,7 +33,8 @@ final class XgBoost implements Contract {
       return List.of(own);
     }
     List<String> tracker = Host.smallJava();
-    tracker.addAll(List.of(TrackerMain.class.getName(), workers, address, port));
+    tracker.addAll(
+        List.of(TrackerMain.class.getName(), workers, Hosts.toBind(place.own().host()), port));
     return List.of(own, new Launch(false, 0, own.worldSize(), tracker, Map.of()));
   }
 }

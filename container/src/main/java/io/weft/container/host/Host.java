@@ -2,6 +2,7 @@ package io.weft.container.host;
 
 import com.google.common.base.Joiner;
 import io.weft.core.job.MemoryBudget;
+import io.weft.core.net.Hosts;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ public final class Host {
 
   /** The name by which other nodes reach this one. */
   public static String name() {
-    return variable("NM_HOST");
+    return Hosts.ownName();
   }
 
   /** The NodeManager's {@code host:port}, if it serves its web pages. */

@@ -3,6 +3,7 @@ package io.weft.container.host;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
+import io.weft.core.net.NoFreePortException;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes what runs in the container match the master's orders. On the agent's thread. */
 public interface Supervisor {
+  /** The failure of a task that could not start for want of a port. Another node may have one. */
+  static Failure failureOf(NoFreePortException e) {
+    return new Failure(Failure.Kind.NODE, "found no free port", String.valueOf(e.getMessage()));
+  }
+
   /** The parts of a {@link Message.AgentReport} that are about the task. */
   record Sight(long incarnation, long pid, @Nullable TaskState state, @Nullable Failure failure) {}
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.weft.container.contract.Contract;
 import io.weft.container.contract.Launch;
 import io.weft.container.contract.Place;
+import io.weft.container.contract.Route;
 import io.weft.container.host.Host;
 import io.weft.container.host.LogFile;
 import io.weft.container.host.Supervisor;
@@ -17,15 +18,17 @@ import io.weft.core.control.Role;
 import io.weft.core.control.Run;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobSpec;
+import io.weft.core.net.NoFreePortException;
+import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.ps.Background;
 import io.weft.ps.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +36,8 @@ import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One start of the program in this container, from its restore to its end. On the agent's thread.
@@ -40,6 +45,8 @@ import org.jspecify.annotations.Nullable;
 // A future's callback only hands over to the agent's thread, where failures are caught.
 @SuppressWarnings("FutureReturnValueIgnored")
 final class ProgramRun {
+  private static final Logger LOG = LoggerFactory.getLogger(ProgramRun.class);
+
   private sealed interface Stage {}
 
   private record Restoring() implements Stage {}
@@ -47,7 +54,13 @@ final class ProgramRun {
   private record Damaged(String why) implements Stage {}
 
   /** The ports are held until the last moment. */
-  private record Ready(List<ServerSocket> sockets) implements Stage {}
+  private record Ready(List<ServerSocketChannel> sockets) implements Stage {
+    List<Integer> ports() {
+      return sockets.stream().map(socket -> socket.socket().getLocalPort()).toList();
+    }
+  }
+
+  private record NoFreePort(Failure failure) implements Stage {}
 
   private record Running(Watch watch) implements Stage {}
 
@@ -89,12 +102,15 @@ final class ProgramRun {
     return processes == null ? 0 : processes.pid();
   }
 
+  /** Why this container cannot take part, if it cannot. */
+  @Nullable Failure failure() {
+    return stage instanceof NoFreePort noFreePort ? noFreePort.failure() : null;
+  }
+
   TaskState.Program state() {
     return new TaskState.Program(
         run,
-        stage instanceof Ready ready
-            ? ready.sockets().stream().map(ServerSocket::getLocalPort).toList()
-            : List.of(),
+        stage instanceof Ready ready ? ready.ports() : List.of(),
         stage instanceof Damaged damaged ? damaged.why() : null,
         cast,
         stage instanceof Ended ended ? ended.ending() : null,
@@ -109,8 +125,8 @@ final class ProgramRun {
     } else if (duty.cue() == Duty.Program.Cue.HALT
         || duty.cue() == Duty.Program.Cue.DUMP_AND_HALT) {
       halt();
-    } else if (duty.cast() != null && stage instanceof Ready) {
-      start(duty.cast());
+    } else if (duty.cast() != null && stage instanceof Ready ready) {
+      start(duty.cast(), ready.ports());
     }
     if (duty.transfer() != null) {
       baggage.send(duty.transfer());
@@ -176,22 +192,32 @@ final class ProgramRun {
     if (failure != null && !(failure instanceof Disk.DamagedException)) {
       throw new UncheckedIOException(failure);
     }
-    stage =
-        failure != null
-            ? new Damaged(String.valueOf(failure.getMessage()))
-            : new Ready(Stream.generate(ProgramRun::reservePort).limit(Place.PORTS).toList());
+    stage = failure != null ? new Damaged(String.valueOf(failure.getMessage())) : reservePorts();
     master.report();
     follow(duty);
   }
 
-  private void start(Cast given) {
+  private void start(Cast given, List<Integer> ports) {
     JobSpec job = surroundings.job();
     Role role = Role.of(surroundings.task());
+    Route route = Route.find(Host.name(), given);
+    LOG.info(
+        "The program's other containers reach this one at {} ({}). Its ports are {}.",
+        route.address(),
+        route.interfaceName().map("interface "::concat).orElse("all are on this node"),
+        ports);
     List<Launch> launches =
         Contract.of(job.settings().get(Options.FRAMEWORK))
             .launches(
                 new Place(
-                    job, given, role, run.rank(), run.restarts(), surroundings.gpus().size()));
+                    job,
+                    given,
+                    role,
+                    run.rank(),
+                    run.restarts(),
+                    surroundings.gpus().size(),
+                    route,
+                    ports));
     if (role == Role.WORKER && run.rank() == 0) {
       relays =
           Stream.of(LogFile.stdout(), LogFile.stderr())
@@ -287,9 +313,18 @@ final class ProgramRun {
     }
   }
 
-  private static ServerSocket reservePort() {
+  private Stage reservePorts() {
+    Ports ports = Ports.of(Host.name(), surroundings.job().settings());
+    List<ServerSocketChannel> sockets = new ArrayList<>();
     try {
-      return new ServerSocket(0, 1, InetAddress.getByName(Host.name()));
+      while (sockets.size() < Place.PORTS) {
+        sockets.add(ports.reserve());
+      }
+      return new Ready(sockets);
+    } catch (NoFreePortException e) {
+      LOG.error("{}", e.getMessage());
+      sockets.forEach(IOUtils::closeQuietly);
+      return new NoFreePort(Supervisor.failureOf(e));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

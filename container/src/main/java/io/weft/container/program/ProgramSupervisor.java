@@ -72,7 +72,7 @@ public final class ProgramSupervisor implements Supervisor {
         incarnation,
         run == null ? 0 : run.pid(),
         incarnation == 0 ? null : run == null ? TaskState.Program.IDLE : run.state(),
-        null);
+        run == null ? null : run.failure());
   }
 
   @Override

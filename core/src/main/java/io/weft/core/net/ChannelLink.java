@@ -5,6 +5,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,8 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   private final Listener listener;
   private final Consumer<Throwable> onCrash;
   private volatile @Nullable Channel channel;
+  private volatile InetAddress localAddress = InetAddress.getLoopbackAddress();
+  private volatile InetAddress remoteAddress = InetAddress.getLoopbackAddress();
 
   /** Frames that came in the same read would otherwise still be delivered. */
   private boolean malformed;
@@ -57,8 +61,21 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   }
 
   @Override
+  public InetAddress localAddress() {
+    return localAddress;
+  }
+
+  @Override
+  public InetAddress remoteAddress() {
+    return remoteAddress;
+  }
+
+  @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event == Handshake.PASSED) {
+      // Netty may no longer know them once the channel has closed.
+      localAddress = ((InetSocketAddress) context.channel().localAddress()).getAddress();
+      remoteAddress = ((InetSocketAddress) context.channel().remoteAddress()).getAddress();
       call(() -> listener.onOpen(this));
     }
   }

@@ -1,6 +1,7 @@
 package io.weft.core.net;
 
 import io.netty.buffer.ByteBuf;
+import java.net.InetAddress;
 
 /** One end of a connection. Frames arrive whole and in order, or the link closes. */
 public interface Link {
@@ -11,6 +12,16 @@ public interface Link {
   void send(ByteBuf frame);
 
   void close();
+
+  /** This end's address, once the link is open. Loopback for a link that uses no network. */
+  default InetAddress localAddress() {
+    return InetAddress.getLoopbackAddress();
+  }
+
+  /** The same for the other end. */
+  default InetAddress remoteAddress() {
+    return InetAddress.getLoopbackAddress();
+  }
 
   /** Hears of a link's life, always on the thread of the transport that made it. */
   interface Listener {

@@ -2,7 +2,6 @@ package io.weft.core.net;
 
 import com.google.common.util.concurrent.RateLimiter;
 import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -12,13 +11,11 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.nio.NioEventLoopGroup;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;
@@ -44,7 +41,11 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   private final JobSecret secret;
   private final FrameBuffers buffers = new FrameBuffers();
-  private final Lobby lobby = new Lobby(MOST_HANDSHAKES, HANDSHAKE_DEADLINE);
+  private final Lobby accepted = new Lobby(MOST_HANDSHAKES, HANDSHAKE_DEADLINE);
+
+  /** These have the same deadline but no limit, since no stranger can add to them. */
+  private final Lobby dialled = new Lobby(Integer.MAX_VALUE, HANDSHAKE_DEADLINE);
+
   private final RateLimiter warnings = RateLimiter.create(0.1);
 
   /** By whether this end dials. */
@@ -66,30 +67,21 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
     this.loop = new NioEventLoopGroup(1, new DefaultThreadFactory(threadName, true));
   }
 
-  /**
-   * Listens on a free port until the transport is closed.
-   *
-   * @param host the name by which others reach this machine
-   */
+  /** Listens on any free port of this machine, which others reach as {@code host}. */
   public Address listen(String host, Link.Listener listener) throws IOException {
+    return listen(Ports.any(host), listener);
+  }
 
-    ChannelFuture bound =
-        new ServerBootstrap()
-            .group(loop)
-            .channel(NioServerSocketChannel.class)
-            .childHandler(
-                new ChannelInitializer<Channel>() {
-                  @Override
-                  protected void initChannel(Channel channel) {
-                    prepare(channel, false, new ChannelLink(buffers, listener, onCrash));
-                  }
-                })
-            .bind(Hosts.toBind(host))
-            .awaitUninterruptibly();
-    if (!bound.isSuccess()) {
-      throw new IOException("Could not listen on " + host, bound.cause());
-    }
-    return new Address(host, ((InetSocketAddress) bound.channel().localAddress()).getPort());
+  /** Listens on one of the ports until the transport is closed. */
+  public Address listen(Ports ports, Link.Listener listener) throws IOException {
+    return ports.listen(
+        loop,
+        new ChannelInitializer<Channel>() {
+          @Override
+          protected void initChannel(Channel channel) {
+            prepare(channel, false, new ChannelLink(buffers, listener, onCrash));
+          }
+        });
   }
 
   @Override
@@ -143,7 +135,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
     channel
         .config()
         .setRecvByteBufAllocator(secret.tls().isEmpty() ? decoder.inPlace(reads) : reads);
-    lobby.enter(channel);
+    lobby(dialing).enter(channel);
     channel
         .pipeline()
         .addLast(
@@ -154,7 +146,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   /** TLS begins only now, so that a stranger cannot make this thread do its arithmetic. */
   private void onTrusted(Channel channel, boolean dialing) {
-    lobby.leave(channel);
+    lobby(dialing).leave(channel);
     secret
         .tls()
         .ifPresent(
@@ -166,6 +158,10 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
                   .pipeline()
                   .addAfter(channel.pipeline().context(Handshake.class).name(), null, handler);
             });
+  }
+
+  private Lobby lobby(boolean dialing) {
+    return dialing ? dialled : accepted;
   }
 
   private Runnable guarded(Runnable task) {

@@ -20,6 +20,14 @@ public record PortRange(int from, int to) {
     return new PortRange(from, to);
   }
 
+  public int size() {
+    return to - from + 1;
+  }
+
+  public boolean contains(int port) {
+    return from <= port && port <= to;
+  }
+
   @Override
   public String toString() {
     return from + "-" + to;

@@ -34,6 +34,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.input.TeeInputStream;
 import org.apache.hadoop.io.Text;
@@ -152,6 +153,35 @@ public class TransportTest {
       for (Socket stranger : strangers) {
         stranger.close();
       }
+    }
+  }
+
+  @Test
+  public void moreLinksMayBeDialledAtOnceThanStrangersMayWait() throws Exception {
+    List<Address> peers = List.of(listen(), listen(), listen());
+    BlockingQueue<String> outcomes = new LinkedBlockingQueue<>();
+    Link.Listener counter =
+        new Link.Listener() {
+          @Override
+          public void onOpen(Link link) {
+            outcomes.add("open");
+          }
+
+          @Override
+          public void onFrame(Link link, ByteBuf frame) {}
+
+          @Override
+          public void onClose(Link link) {
+            outcomes.add("closed");
+          }
+        };
+    Transport dialer = transport(secret);
+    // In one task, as a worker dials its servers, so that no handshake ends before the last dial.
+    dialer.execute(
+        () -> IntStream.range(0, 600).forEach(i -> dialer.dial(peers.get(i % 3), counter)));
+
+    for (int i = 0; i < 600; i++) {
+      assertThat(outcomes.take()).isEqualTo("open");
     }
   }
 

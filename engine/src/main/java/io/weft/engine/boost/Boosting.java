@@ -3,7 +3,9 @@ package io.weft.engine.boost;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.weft.core.control.Duty;
+import io.weft.core.net.Hosts;
 import io.weft.core.net.Link;
+import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.data.Schema;
@@ -43,14 +45,14 @@ public final class Boosting implements HubLink.User {
         new Stint.Terms(
             params,
             schema.columns().stream().map(column -> column.categorical() ? "c" : "q").toList(),
-            duty.servers().addresses().get(0).host(),
+            Ports.of(Hosts.ownName(), settings),
             duty.schedule().epochs(),
             settings.get(Options.PROGRESS_TIMEOUT),
             shop.vitals());
   }
 
   @Override
-  public void onNote(Link hub, Note note, byte[] booster) {
+  public void onNote(Link hub, Note note, byte[] bytes) {
     if (note instanceof Note.Group group) {
       close();
       shop.vitals().begin();
@@ -62,7 +64,7 @@ public final class Boosting implements HubLink.User {
                 hub,
                 Matrices.of(
                     Iterables.concat(Lists.transform(duty.lanes(), shop::scan)), trees.features()),
-                booster);
+                Invitation.read(bytes));
       } catch (XGBoostError e) {
         throw Errors.unchecked(e);
       }

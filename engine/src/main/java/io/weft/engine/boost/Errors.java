@@ -12,6 +12,10 @@ final class Errors {
     return String.valueOf(e.getMessage()).contains("/collective/");
   }
 
+  static boolean isPortTaken(Exception e) {
+    return String.valueOf(e.getMessage()).contains("Address already in use");
+  }
+
   /** The message without its time, source file and native stack. */
   static String brief(Exception e) {
     return String.valueOf(e.getMessage())

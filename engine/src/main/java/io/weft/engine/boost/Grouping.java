@@ -1,15 +1,19 @@
 package io.weft.engine.boost;
 
-import static java.util.Objects.requireNonNull;
-
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Vitals;
 import io.weft.core.net.Hosts;
+import io.weft.core.net.Link;
+import io.weft.core.net.NoFreePortException;
+import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.engine.rounds.Note;
 import io.weft.engine.rounds.Procedure;
 import io.weft.engine.rounds.Rounds;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import ml.dmlc.xgboost4j.java.RabitTracker;
@@ -33,7 +37,7 @@ public final class Grouping implements Procedure {
   private record Group(long id, List<Member> members, RabitTracker tracker) {}
 
   private final Floor floor;
-  private final String host;
+  private final Ports ports;
   private final Duration timeout;
   private final Vitals vitals;
   private @Nullable Group group;
@@ -44,7 +48,7 @@ public final class Grouping implements Procedure {
   /** {@code host} is the name by which workers reach this machine. */
   public Grouping(Floor floor, String host, Settings settings, Vitals vitals) {
     this.floor = floor;
-    this.host = host;
+    this.ports = Ports.of(host, settings);
     this.timeout = settings.get(Options.PROGRESS_TIMEOUT);
     this.vitals = vitals;
     this.notBefore = vitals.nowMillis();
@@ -75,7 +79,7 @@ public final class Grouping implements Procedure {
         && broken.group() == group.id()) {
       if (++breaks == MOST_BREAKS_WITHOUT_A_CAUSE) {
         throw new FatalException(
-            "XGBoost's workers lost touch %s times in a row, though all are alive. Check that their nodes can reach each other on any port. XGBoost says: %s"
+            "XGBoost's workers lost touch %s times in a row, though all are alive. Check that their nodes can reach each other. Behind a firewall, give its open ports with --ports. XGBoost says: %s"
                 .formatted(breaks, broken.why()));
       }
       close();
@@ -93,8 +97,15 @@ public final class Grouping implements Procedure {
         == floor.schedule().lanes()) {
       try {
         form(members);
+      } catch (NoFreePortException e) {
+        throw new FatalException(e);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       } catch (XGBoostError e) {
-        throw new IllegalStateException("XGBoost's tracker did not start: " + Errors.brief(e), e);
+        if (!Errors.isPortTaken(e)) {
+          throw new IllegalStateException("XGBoost's tracker did not start: " + Errors.brief(e), e);
+        }
+        LOG.info("Another process took the tracker's port first. The next tick chooses another.");
       }
     }
   }
@@ -111,16 +122,34 @@ public final class Grouping implements Procedure {
     }
   }
 
-  private void form(List<Member> members) throws XGBoostError {
+  /**
+   * The address of this node that every worker is to dial. The tracker tells workers to reach each
+   * other at the addresses that they dialled from, so one on this node must not come over loopback
+   * while another is elsewhere.
+   */
+  static InetAddress trackerAddress(List<Link> workers) {
+    return workers.stream()
+        .filter(link -> !Hosts.isLocal(link.remoteAddress()))
+        .findFirst()
+        .orElse(workers.get(0))
+        .localAddress();
+  }
+
+  private void form(List<Member> members) throws XGBoostError, IOException {
+    String address = trackerAddress(members.stream().map(Member::link).toList()).getHostAddress();
+    int port = ports.choose();
     RabitTracker tracker =
-        new RabitTracker(
-            members.size(), Hosts.numeric(host), 0, (int) Math.max(1, timeout.toSeconds()));
+        new RabitTracker(members.size(), address, port, (int) Math.max(1, timeout.toSeconds()));
     tracker.start();
     group = new Group(++groups, members, tracker);
-    int port = (Integer) requireNonNull(tracker.getWorkerArgs().get("dmlc_tracker_port"));
+    // Waits until it runs. One that is stopped before that keeps its port.
+    tracker.getWorkerArgs();
+    LOG.info(
+        "Group {} has {} workers and its tracker at {}:{}.", groups, members.size(), address, port);
+    byte[] invitation = new Invitation(address, floor.rounds().state()).toBytes();
     for (int rank = 0; rank < members.size(); rank++) {
       new Note.Group(groups, rank, port, floor.rounds().count())
-          .sendOn(members.get(rank).link(), floor.rounds().state());
+          .sendOn(members.get(rank).link(), invitation);
     }
   }
 }

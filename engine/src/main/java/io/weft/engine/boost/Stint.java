@@ -4,8 +4,9 @@ import com.google.common.primitives.Doubles;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Vitals;
-import io.weft.core.net.Hosts;
 import io.weft.core.net.Link;
+import io.weft.core.net.NoFreePortException;
+import io.weft.core.net.Ports;
 import io.weft.engine.rounds.Note;
 import java.io.IOException;
 import java.time.Duration;
@@ -42,7 +43,7 @@ final class Stint {
   record Terms(
       Map<String, Object> params,
       List<String> featureTypes,
-      String trackerHost,
+      Ports ports,
       int rounds,
       Duration timeout,
       Vitals vitals) {}
@@ -54,13 +55,13 @@ final class Stint {
   private final Thread thread;
   private volatile boolean left;
 
-  /** Takes the matrix over. {@code start} is empty before the first round of a new model. */
-  Stint(Terms terms, Note.Group group, Link hub, DMatrix matrix, byte[] start) {
+  /** Takes the matrix over. */
+  Stint(Terms terms, Note.Group group, Link hub, DMatrix matrix, Invitation invitation) {
     this.terms = terms;
     this.group = group;
     this.hub = hub;
     this.matrix = matrix;
-    thread = new Thread(() -> run(start), "boosting-" + group.id());
+    thread = new Thread(() -> run(invitation), "boosting-" + group.id());
     thread.setDaemon(true);
     thread.start();
   }
@@ -73,15 +74,19 @@ final class Stint {
     }
   }
 
-  private void run(byte[] start) {
+  private void run(Invitation invitation) {
+    byte[] start = invitation.booster();
     try {
       // The tracker orders workers by their ids as text.
       Communicator.init(
           Map.of(
               "dmlc_tracker_uri",
-              Hosts.numeric(terms.trackerHost()),
+              invitation.trackerAddress(),
               "dmlc_tracker_port",
               group.trackerPort(),
+              // If another process takes it first the group breaks, and the next has other ports.
+              "dmlc_worker_port",
+              terms.ports().choose(),
               "dmlc_task_id",
               String.format(Locale.ROOT, "%06d", group.rank()),
               "dmlc_timeout",
@@ -101,6 +106,8 @@ final class Stint {
       } finally {
         booster.dispose();
       }
+    } catch (NoFreePortException e) {
+      throw new FatalException(e);
     } catch (XGBoostError | IOException e) {
       if (!left && !Errors.isOfTheGroup(e)) {
         throw Errors.unchecked(e);

@@ -1,0 +1,101 @@
+package io.weft.container.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.control.Cast;
+import io.weft.core.control.Recipe;
+import io.weft.core.control.Role;
+import io.weft.core.job.JobSpec;
+import io.weft.core.settings.Framework;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.Test;
+
+/**
+ * The addresses that frameworks are given on a node whose own name is of no use to them. Nothing is
+ * dialled, and the name {@code here.invalid} would fail a test that looked it up.
+ */
+public class ContractTest {
+  private static final Cast.Peer HERE = new Cast.Peer("here.invalid", List.of(30_000, 30_001));
+  private static final Cast.Peer THERE = new Cast.Peer("192.0.2.2", List.of(30_002, 30_003));
+  private static final Route ROUTE = new Route("192.0.2.1", Optional.of("eth1"));
+  private static final List<Integer> NEWEST_PORTS = List.of(30_010, 30_011);
+  private static final Map<String, String> RANGE = Map.of("weft.ports", "30000-30099");
+
+  @Test
+  public void everyFrameworkIsToldTheInterfaceThatLeadsToItsPeers() {
+    Cast cast = new Cast(1, List.of(THERE, HERE), List.of(THERE));
+    for (Framework framework : Framework.values()) {
+      assertThat(launches(framework, cast, Role.WORKER, 1, Map.of()).get(0).environment())
+          .as("%s", framework)
+          .containsEntry("GLOO_SOCKET_IFNAME", "eth1")
+          .containsEntry("NCCL_SOCKET_IFNAME", "=eth1");
+    }
+  }
+
+  @Test
+  public void anXgboostWorkerBesideTheTrackerDialsTheAddressThatOthersReach() {
+    Cast cast = new Cast(1, List.of(HERE, THERE, HERE), List.of());
+
+    assertThat(launches(Framework.XGBOOST, cast, Role.WORKER, 2, RANGE).get(0).environment())
+        .containsEntry("DMLC_TRACKER_URI", "192.0.2.1")
+        .containsEntry("DMLC_TRACKER_PORT", "30000")
+        .containsEntry("DMLC_WORKER_PORT", "30011");
+    assertThat(launches(Framework.XGBOOST, cast, Role.WORKER, 0, RANGE).get(1).command())
+        .endsWith("3", "0.0.0.0", "30000");
+  }
+
+  @Test
+  public void mxnetsSchedulerAndServerGiveOutTheAddressThatOthersReach() {
+    List<Launch> launches =
+        launches(
+            Framework.MXNET, new Cast(1, List.of(THERE), List.of(HERE)), Role.SERVER, 0, RANGE);
+
+    assertThat(launches.get(0).environment())
+        .containsEntry("DMLC_NODE_HOST", "192.0.2.1")
+        .containsEntry("PORT", "30011");
+    assertThat(launches.get(1).environment())
+        .containsEntry("DMLC_ROLE", "scheduler")
+        .containsEntry("DMLC_PS_ROOT_URI", "192.0.2.1")
+        .containsEntry("DMLC_PS_ROOT_PORT", "30000");
+  }
+
+  @Test
+  public void anMxnetWorkerElsewhereLooksTheSchedulerUpAndWithoutARangeChoosesItsPort() {
+    Cast cast = new Cast(1, List.of(HERE), List.of(THERE));
+
+    assertThat(launches(Framework.MXNET, cast, Role.WORKER, 0, Map.of()).get(0).environment())
+        .containsEntry("DMLC_PS_ROOT_URI", "192.0.2.2")
+        .doesNotContainKey("PORT");
+  }
+
+  @Test
+  public void onTheLocalClusterTheRouteIsLoopback() {
+    Cast.Peer local = new Cast.Peer("localhost", List.of(1, 2));
+
+    assertThat(Route.find("localhost", new Cast(1, List.of(local, local), List.of())))
+        .isEqualTo(new Route("127.0.0.1", Optional.of("lo")));
+  }
+
+  private static List<Launch> launches(
+      Framework framework, Cast cast, Role role, int index, Map<String, String> settings) {
+    JobSpec job =
+        new JobSpec(
+            "",
+            "",
+            "",
+            settings,
+            Recipe.PROGRAM,
+            List.of("true"),
+            "",
+            Map.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            null);
+    return Contract.of(framework)
+        .launches(new Place(job, cast, role, index, 0, 0, ROUTE, NEWEST_PORTS));
+  }
+}
