@@ -1,10 +1,12 @@
 package io.weft.container;
 
+import io.weft.container.host.Host;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Transport;
 import io.weft.engine.Assembly;
 import io.weft.engine.Follower;
+import io.weft.ps.LinkMonitor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +23,9 @@ final class WorkerTask {
 
   static void start(Assembly assembly, AgentLink agent) throws IOException {
     Transport thread = agent.newTransport("worker");
-    Follower worker = assembly.worker(thread, agent::report);
+    LinkMonitor links = new LinkMonitor(thread, agent.vitals(), Host.name());
+    Follower worker = assembly.worker(links, agent::report);
+    thread.every(TICK, links::onTick);
     thread.every(TICK, worker::onTick);
     agent.control().every(agent.pulseEvery(), () -> agent.pulse(null));
     // Orders that were overtaken while the worker was busy are skipped.

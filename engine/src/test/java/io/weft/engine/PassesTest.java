@@ -1,6 +1,7 @@
 package io.weft.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.primitives.Doubles;
 import io.weft.api.Batch;
@@ -14,6 +15,7 @@ import io.weft.core.control.Encoding;
 import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
 import io.weft.core.control.Schedule;
+import io.weft.core.control.SilentLink;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
@@ -28,6 +30,7 @@ import io.weft.engine.rows.Input;
 import io.weft.engine.rows.Workshop;
 import io.weft.models.Model;
 import io.weft.ps.Background;
+import io.weft.ps.LinkMonitor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -47,7 +50,8 @@ public class PassesTest {
   private static final Schedule SCHEDULE = new Schedule(LANES, PASSES, 1, LANES);
   private static final Settings SETTINGS = new Settings(Map.of());
 
-  private final Vitals vitals = new Vitals(() -> 0);
+  private long nanos;
+  private final Vitals vitals = new Vitals(() -> nanos);
   private final MemoryDisk disk = new MemoryDisk();
   private final Background background = new Background(disk, Runnable::run, Runnable::run, vitals);
   private final Hub hub =
@@ -92,6 +96,46 @@ public class PassesTest {
       assertThat(stateIn(save())).as("seed " + seed).isEqualTo(calm);
       assertThat(hub.progress().rows()).isEqualTo(PASSES * LANES);
     }
+  }
+
+  @Test
+  public void aBlockedHubIsReportedAndADeadConnectionIsReplaced() {
+    LinkMonitor monitor = new LinkMonitor(wires, vitals, "here");
+    Address address = new Address("memory", 0);
+    Workshop shop =
+        new Workshop(
+            SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), monitor, vitals);
+    serve(null);
+    // The other lanes have no worker, so the hub waits in the middle of a pass.
+    workers.add(
+        new PassMethod(shop, new ModelExport(null, List.of(), disk, 0, null, null))
+            .train(
+                new Duty.Train(
+                    List.of(shop.input().survey(0)),
+                    new Duty.Servers(generation, List.of(address)),
+                    SCHEDULE),
+                ++stamp));
+    assertThat(silenceAfter(60, monitor)).isEmpty();
+
+    wires.sever();
+    wires.block(true);
+    assertThat(silenceAfter(8, monitor))
+        .extracting(SilentLink::server, SilentLink::reachable)
+        .containsExactly(tuple(address, false));
+
+    wires.block(false);
+    assertThat(silenceAfter(15, monitor)).extracting(SilentLink::reachable).containsExactly(true);
+    assertThat(silenceAfter(30, monitor)).isEmpty();
+  }
+
+  private List<SilentLink> silenceAfter(int seconds, LinkMonitor monitor) {
+    for (int tick = 0; tick < 10 * seconds; tick++) {
+      wires.deliver();
+      nanos += 100_000_000;
+      monitor.onTick();
+      workers.forEach(Activity::onTick);
+    }
+    return vitals.pulse(1, null).silentLinks();
   }
 
   private void serve(String checkpoint) {

@@ -6,12 +6,16 @@ import io.weft.core.net.Address;
 import io.weft.core.net.Dialer;
 import io.weft.core.net.Link;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 
 /** Links to one server, in memory. Nothing arrives until {@link #deliver}. */
 final class Wires implements Dialer {
   private final Queue<Runnable> deliveries = new ArrayDeque<>();
   private final Link.Listener server;
+  private final List<End> ends = new ArrayList<>();
+  private boolean blocked;
 
   Wires(Link.Listener server) {
     this.server = server;
@@ -22,8 +26,21 @@ final class Wires implements Dialer {
     End near = new End(listener);
     near.other = new End(server);
     near.other.other = near;
-    deliveries.add(() -> listener.onOpen(near));
+    ends.add(near);
+    if (!blocked) {
+      deliveries.add(() -> listener.onOpen(near));
+    }
     return near;
+  }
+
+  /** Loses all that is sent on the present links, and tells neither end. */
+  void sever() {
+    ends.forEach(end -> end.severed = end.other.severed = true);
+  }
+
+  /** Whether new links stay unopened. */
+  void block(boolean on) {
+    blocked = on;
   }
 
   void deliver() {
@@ -39,6 +56,7 @@ final class Wires implements Dialer {
   private final class End implements Link {
     private final Link.Listener listener;
     private End other;
+    private boolean severed;
 
     End(Link.Listener listener) {
       this.listener = listener;
@@ -51,12 +69,15 @@ final class Wires implements Dialer {
 
     @Override
     public void send(ByteBuf frame) {
-      deliveries.add(() -> other.listener.onFrame(other, frame));
+      if (!severed) {
+        deliveries.add(() -> other.listener.onFrame(other, frame));
+      }
     }
 
     @Override
     public void close() {
-      deliveries.add(() -> other.listener.onClose(other));
+      End told = severed ? this : other;
+      deliveries.add(() -> told.listener.onClose(told));
     }
   }
 }

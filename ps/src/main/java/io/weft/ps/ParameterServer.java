@@ -93,6 +93,9 @@ public final class ParameterServer implements Server {
 
   @Override
   public void onFrame(Link link, ByteBuf frame) {
+    if (Pings.answer(link, frame)) {
+      return;
+    }
     Wire.read(
         frame,
         in -> {

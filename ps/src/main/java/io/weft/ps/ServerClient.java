@@ -104,11 +104,6 @@ public final class ServerClient implements AutoCloseable {
     return furthest[index];
   }
 
-  /** Whether some server owes an answer. */
-  public boolean isWaiting() {
-    return claimsDue > 0 || !exchanges.isEmpty();
-  }
-
   @Override
   public void close() {
     closed = true;

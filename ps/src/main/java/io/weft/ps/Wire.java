@@ -16,7 +16,8 @@ import java.util.function.Consumer;
 
 /**
  * The frames between workers and servers, all little-endian. A request starts with its type, the
- * generation and the worker's term; a reply with its type.
+ * generation and the worker's term; a reply with its type. An empty frame is one of the {@link
+ * Pings}.
  *
  * <pre>
  * CLAIM     n, n lanes

@@ -1,6 +1,7 @@
 package io.weft.am.coordinator;
 
 import com.google.common.collect.Sets;
+import io.weft.core.Words;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
@@ -26,6 +27,10 @@ final class Blacklist {
   private final Map<String, Integer> strikes = new HashMap<>();
   private final LinkedHashSet<String> listed = new LinkedHashSet<>();
   private final UnfitNodes unfit;
+
+  /** The nodes that have fallen silent, each with the time. */
+  private final Map<String, Long> silent = new HashMap<>();
+
   private Set<String> told = Set.of();
   private int nodes;
   private long unhinderedAt;
@@ -65,7 +70,22 @@ final class Blacklist {
     }
   }
 
+  /**
+   * Keeps a replacement off a node that may have vanished. YARN counts on such a node for another
+   * ten minutes, and a scheduler that does not wait for heartbeats grants containers there.
+   */
+  void avoidSilent(String node) {
+    if (silent.size() + 1 < nodes && silent.put(node, context.now()) == null) {
+      history.note(
+          JobEvent.Type.WARNING,
+          "Nothing is heard from %s; new containers will avoid it for %s."
+              .formatted(node, Words.time(LONGEST_WAIT)));
+      tell();
+    }
+  }
+
   void reconcile(boolean waitingForContainers, boolean jobStandsStill) {
+    silent.values().removeIf(since -> context.hasPassed(LONGEST_WAIT, since));
     Duration wait = jobStandsStill ? LONGEST_WAIT : LONGEST_WAIT_TO_GROW;
     if (!waitingForContainers) {
       unhinderedAt = context.now();
@@ -83,7 +103,7 @@ final class Blacklist {
 
   /** Comes before the request for a replacement, which could otherwise land on the same node. */
   void tell() {
-    Set<String> all = Sets.union(listed, unfit.avoided());
+    Set<String> all = Sets.union(Sets.union(listed, silent.keySet()), unfit.avoided());
     if (!all.equals(told)) {
       told = Set.copyOf(all);
       context.emit(new Action.Blacklist(told));

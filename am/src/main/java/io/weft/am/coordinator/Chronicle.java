@@ -19,8 +19,7 @@ final class Chronicle {
   private final Timelines timelines;
   private final long began;
 
-  Chronicle(
-      Context context, Roster roster, Crew crew, Blacklist blacklist, @Nullable Journal journal) {
+  Chronicle(Context context, Roster roster, Crew crew, Waits waits, @Nullable Journal journal) {
     this.context = context;
     this.roster = roster;
     this.crew = crew;
@@ -28,7 +27,7 @@ final class Chronicle {
     began = past == null ? context.wall() : past.began();
     charts = new Charts(context, past);
     timelines = new Timelines(context, past);
-    waits = new Waits(context, roster, blacklist);
+    this.waits = waits;
   }
 
   void onTick(double share, @Nullable Census census) {

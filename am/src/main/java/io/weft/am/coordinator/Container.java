@@ -1,11 +1,15 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.control.Message;
+import java.time.Duration;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A container that the job holds, and what has passed between the master and its agent. */
 final class Container {
+  /** A server pulses at least four times as often. */
+  private static final Duration LONGEST_PULSE_GAP = Duration.ofSeconds(1);
+
   final String id;
   final String node;
 
@@ -13,6 +17,13 @@ final class Container {
   long residentBytes;
   long lastHeard;
   long lastPulsed;
+
+  /** Since when its process has pulsed without a pause. */
+  private long steadySince;
+
+  /** Unlike {@link #lastPulsed}, it is not renewed by an agent's report. */
+  private long pulsedAt;
+
   Message.@Nullable AgentReport report;
 
   /** From the process that runs now. */
@@ -29,6 +40,25 @@ final class Container {
   Container(String id, String node) {
     this.id = id;
     this.node = node;
+  }
+
+  void onPulse(Message.Pulse newest, long now) {
+    if (!isSteady(now)) {
+      steadySince = now;
+    }
+    pulse = newest;
+    pulsedAt = now;
+    lastPulsed = now;
+    rate.onCount(now, newest.rowsDone());
+  }
+
+  /** For how long a server's process has pulsed without a pause, up to now. */
+  long steadyFor(long now) {
+    return isSteady(now) ? now - steadySince : 0;
+  }
+
+  private boolean isSteady(long now) {
+    return pulse != null && now - pulsedAt <= LONGEST_PULSE_GAP.toMillis();
   }
 
   /** The node without a port. */

@@ -1,6 +1,8 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.control.Recipe;
+import io.weft.core.control.Role;
+import io.weft.core.control.SilenceLimit;
 import io.weft.core.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +31,10 @@ final class Context {
 
   Recipe recipe() {
     return recipe;
+  }
+
+  SilenceLimit silenceLimit(Role role) {
+    return SilenceLimit.of(role, recipe.work(), settings);
   }
 
   long now() {

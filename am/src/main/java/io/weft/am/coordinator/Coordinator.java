@@ -39,6 +39,8 @@ public final class Coordinator {
   private final Roster roster;
   private final Blacklist blacklist;
   private final Supervision supervision;
+  private final Registrations registrations;
+  private final BlockedLinks blockedLinks;
   private final Catalog catalog;
   private final Course course;
   private final Patience patience;
@@ -67,7 +69,9 @@ public final class Coordinator {
     roster = new Roster(context, journal);
     blacklist = new Blacklist(context, history);
     Restarts restarts = new Restarts(context, roster, history, blacklist);
-    supervision = new Supervision(context, roster, restarts, history);
+    registrations = new Registrations(context, roster);
+    supervision = new Supervision(context, roster, restarts, history, registrations);
+    blockedLinks = new BlockedLinks(context, roster, restarts, history);
     catalog = new Catalog(context, history, inheritance.checkpoints());
     Crew crew = new Crew(context, roster, history);
     course =
@@ -78,9 +82,11 @@ public final class Coordinator {
       stop = new Stop(context.now(), null);
       course.onStopAsked();
     }
-    patience = new Patience(context, roster, restarts, blacklist);
+    patience = new Patience(context, roster, restarts, blacklist, registrations);
     scoreboard = new Scoreboard(application, master, context, history, crew, roster, catalog);
-    chronicle = new Chronicle(context, roster, crew, blacklist, journal);
+    chronicle =
+        new Chronicle(
+            context, roster, crew, new Waits(context, roster, blacklist, registrations), journal);
     start = journal == null ? null : journal.start();
 
     if (master.attempt() > 1) {
@@ -191,6 +197,8 @@ public final class Coordinator {
   private void record(Event event) {
     if (event instanceof Event.Granted granted) {
       roster.onGranted(granted);
+    } else if (event instanceof Event.Registered registered) {
+      registrations.onListening(registered.address());
     } else if (event instanceof Event.Kept kept) {
       supervision.onKept(kept.container(), kept.node());
     } else if (event instanceof Event.Reported reported) {
@@ -255,6 +263,12 @@ public final class Coordinator {
     }
     boolean applied =
         task.index == 0 && pulse.progress() != null && scoreboard.onProgress(pulse.progress());
+    if (applied) {
+      blockedLinks.onApplied();
+    }
+    if (task.role == Role.WORKER) {
+      blockedLinks.onWorkerPulse(task, pulse.silentLinks());
+    }
     // A server's beats are checkpoints, which go on while training stands still.
     boolean worked =
         task.role == Role.WORKER || !(course instanceof Workflow workflow && workflow.isTraining());
@@ -268,6 +282,7 @@ public final class Coordinator {
     // Until every kept agent has reported, any orders could undo what the last master set going.
     if (context.failure() == null && !roster.isRejoining()) {
       supervision.yieldPreempted(course::isSavedSince);
+      blockedLinks.reconcile();
       maybeStart();
       if (start != null && course.advance()) {
         patience.onMoved();

@@ -5,12 +5,16 @@ import io.weft.core.control.Message;
 import io.weft.core.control.Metrics;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
+import io.weft.core.net.Address;
 import java.util.List;
 
 /** Something that the coordinator is told. */
 public sealed interface Event {
   /** Time has passed. Due about ten times a second. */
   record Tick() implements Event {}
+
+  /** YARN has accepted this master, which agents reach at the given address. */
+  record Registered(Address address) implements Event {}
 
   /** YARN granted a container. {@code node} is the name by which it can be blacklisted. */
   record Granted(String container, String node, Role role) implements Event {}

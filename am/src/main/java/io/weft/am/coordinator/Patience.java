@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import com.google.common.collect.Comparators;
 import io.weft.core.Words;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
@@ -17,12 +18,19 @@ final class Patience {
   private final Roster roster;
   private final Restarts restarts;
   private final Blacklist blacklist;
+  private final Registrations registrations;
   private final Duration startTimeout;
   private final Duration standstillTimeout;
   private long completeAt;
   private long movedAt;
 
-  Patience(Context context, Roster roster, Restarts restarts, Blacklist blacklist) {
+  Patience(
+      Context context,
+      Roster roster,
+      Restarts restarts,
+      Blacklist blacklist,
+      Registrations registrations) {
+    this.registrations = registrations;
     this.blacklist = blacklist;
     this.context = context;
     this.roster = roster;
@@ -30,7 +38,10 @@ final class Patience {
 
     startTimeout = context.settings().get(Options.START_TIMEOUT);
     standstillTimeout =
-        context.settings().get(Options.PROGRESS_TIMEOUT).multipliedBy(2).plus(STANDSTILL_GRACE);
+        Comparators.max(
+                context.settings().get(Options.PROGRESS_TIMEOUT).multipliedBy(2),
+                context.silenceLimit(Role.SERVER).time())
+            .plus(STANDSTILL_GRACE);
     completeAt = context.now();
     movedAt = context.now();
   }
@@ -84,17 +95,23 @@ final class Patience {
           "No node has the working GPUs that the job needs: it %s.%s"
               .formatted(lack, blacklist.unfit().describe()));
     } else if (context.hasPassed(startTimeout, completeAt)) {
-      String waited =
-          "The job waited %s (--start-timeout) and %s. ".formatted(Words.time(startTimeout), lack);
-      String unfit = blacklist.unfit().describe();
       context.fail(
           restarts.withFirstFailure(
-              waited
-                  + (unfit.isEmpty()
-                      ? "Ask for less, allow fewer with --workers MIN:MAX, or use a queue with"
-                          + " room."
-                      : "These nodes could not give it their GPUs:" + unfit)));
+              "The job waited %s (--start-timeout) and %s. %s"
+                  .formatted(Words.time(startTimeout), lack, whyTasksAreMissing())));
     }
+  }
+
+  private String whyTasksAreMissing() {
+    String unregistered = registrations.describe();
+    String unfit = blacklist.unfit().describe();
+    if (!unfit.isEmpty()) {
+      return "%sThese nodes could not give it their GPUs:%s"
+          .formatted(unregistered == null ? "" : unregistered + " ", unfit);
+    }
+    return unregistered == null
+        ? "Ask for less, allow fewer with --workers MIN:MAX, or use a queue with room."
+        : unregistered;
   }
 
   private static boolean isOnItsWay(Task task) {

@@ -92,6 +92,10 @@ final class Restarts {
     }
   }
 
+  void onSilentNode(String node) {
+    blacklist.avoidSilent(node);
+  }
+
   /** A container's agent has its GPUs, if it needs any. */
   void onFit(Task task, Container container) {
     if (task.role == Role.WORKER) {

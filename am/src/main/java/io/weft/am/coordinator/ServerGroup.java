@@ -137,14 +137,14 @@ final class ServerGroup {
 
   private Duty.Servers addresses(long generation) {
     return new Duty.Servers(
-        generation,
-        roster.of(Role.SERVER).stream()
-            .map(
-                task ->
-                    new Address(
-                        task.container().orElseThrow().host(),
-                        Objects.requireNonNull(task.serverState()).port()))
-            .toList());
+        generation, roster.of(Role.SERVER).stream().map(ServerGroup::addressOf).toList());
+  }
+
+  /** Where a running server listens. */
+  static Address addressOf(Task server) {
+    return new Address(
+        server.container().orElseThrow().host(),
+        Objects.requireNonNull(server.serverState()).port());
   }
 
   private static @Nullable String pathOf(@Nullable CheckpointRef checkpoint) {

@@ -1,9 +1,11 @@
 package io.weft.am.coordinator;
 
+import com.google.common.collect.Comparators;
 import io.weft.am.coordinator.Restarts.Loss;
 import io.weft.core.Words;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
+import io.weft.core.control.SilenceLimit;
 import io.weft.core.settings.Options;
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,7 +32,8 @@ final class Supervision {
   private final Roster roster;
   private final Restarts restarts;
   private final History history;
-  private final Duration heartbeatTimeout;
+  private final Registrations registrations;
+  private final Duration orphanTimeout;
   private final Duration progressTimeout;
   private final Duration launchTimeout;
   private final Duration rejoinTimeout;
@@ -42,16 +45,22 @@ final class Supervision {
   /** From their agents. Only YARN can tell such a container from one that it is about to end. */
   private final Map<String, Message.AgentReport> heldReports = new HashMap<>();
 
-  Supervision(Context context, Roster roster, Restarts restarts, History history) {
+  Supervision(
+      Context context,
+      Roster roster,
+      Restarts restarts,
+      History history,
+      Registrations registrations) {
     this.context = context;
     this.roster = roster;
     this.restarts = restarts;
     this.history = history;
-    heartbeatTimeout = context.settings().get(Options.HEARTBEAT_TIMEOUT);
+    this.registrations = registrations;
+    orphanTimeout = context.settings().get(Options.ORPHAN_TIMEOUT);
     progressTimeout = context.settings().get(Options.PROGRESS_TIMEOUT);
     // Half, so that a replacement can still come before the job gives up waiting for the gang.
     launchTimeout = context.settings().get(Options.START_TIMEOUT).dividedBy(2);
-    rejoinTimeout = heartbeatTimeout.plus(FINDING_TIME);
+    rejoinTimeout = context.settings().get(Options.HEARTBEAT_TIMEOUT).plus(FINDING_TIME);
     began = context.now();
   }
 
@@ -136,9 +145,7 @@ final class Supervision {
         || running.incarnation() != pulse.incarnation()) {
       return null;
     }
-    running.container().pulse = pulse;
-    running.container().rate.onCount(context.now(), pulse.rowsDone());
-    running.container().lastPulsed = context.now();
+    running.container().onPulse(pulse, context.now());
     return task;
   }
 
@@ -153,7 +160,18 @@ final class Supervision {
     roster.forgetStray(containerId);
     Task task = roster.in(containerId);
     if (task != null && task.standing instanceof Standing.Placed standing) {
-      lose(task, standing, failure);
+      // An agent that reaches no master ends itself.
+      boolean orphaned =
+          standing instanceof Standing.Launching
+              && failure.kind() == Failure.Kind.CRASH
+              && context.hasPassed(orphanTimeout, standing.since());
+      lose(
+          task,
+          standing,
+          orphaned
+              ? registrations.onOverdue(
+                  task, standing.container(), orphanTimeout, "--orphan-timeout")
+              : failure);
     }
   }
 
@@ -206,6 +224,7 @@ final class Supervision {
 
   private void onFirstReport(Task task, Standing.Placed standing, Message.AgentReport report) {
     Container container = standing.container();
+    registrations.onRegistered(task);
     if (report.incarnation() == 0 && report.failure() != null) {
       restarts.onFailure(task, standing, report.failure(), Loss.CONTAINER);
     } else if (report.incarnation() == 0 || task.wasCharged(report.incarnation())) {
@@ -241,29 +260,50 @@ final class Supervision {
   }
 
   private void checkAgent(Task task, Standing.Placed standing) {
+    SilenceLimit limit = context.silenceLimit(task.role);
     if (standing instanceof Standing.Launching) {
       if (context.hasPassed(launchTimeout, standing.since())) {
         lose(
             task,
             standing,
-            overdue("did not register within", launchTimeout, "half of --start-timeout"));
+            registrations.onOverdue(
+                task, standing.container(), launchTimeout, "half of --start-timeout"));
       }
     } else if (standing instanceof Standing.Rejoining) {
       if (unlisted.contains(standing.container().id)
           && context.hasPassed(UNLISTED_WAIT, standing.since())) {
         maybeLoseUnlisted(task);
-      } else if (context.hasPassed(rejoinTimeout, standing.since())) {
-        lose(
+      } else if (context.hasPassed(rejoinTimeout, standing.since())
+          && context.hasPassed(limit.time(), standing.since())) {
+        loseSilent(
             task,
             standing,
             overdue(
-                "did not find the new master within", rejoinTimeout, "see --heartbeat-timeout"));
+                "did not find the new master within",
+                Comparators.max(rejoinTimeout, limit.time()),
+                "see " + limit.flag()));
       }
-    } else if (context.hasPassed(heartbeatTimeout, standing.container().lastHeard)) {
-      lose(
+    } else if (context.hasPassed(limit.time(), standing.container().lastHeard)) {
+      loseSilent(
           task,
           standing,
-          overdue("had a container that was silent for", heartbeatTimeout, "--heartbeat-timeout"));
+          overdue("had a container that was silent for", limit.time(), limit.flag()));
+    }
+  }
+
+  /** If nothing else is heard from the container's node, the whole node may be gone. */
+  private void loseSilent(Task task, Standing.Placed standing, Failure failure) {
+    lose(task, standing, failure);
+    String node = standing.container().node;
+    Duration lately = context.settings().get(Options.HEARTBEAT_TIMEOUT).dividedBy(2);
+    if (roster.all().stream()
+        .flatMap(other -> other.container().stream())
+        .noneMatch(
+            other ->
+                other.node.equals(node)
+                    && other.report != null
+                    && !context.hasPassed(lately, other.lastHeard))) {
+      restarts.onSilentNode(node);
     }
   }
 
@@ -280,11 +320,11 @@ final class Supervision {
 
   private void checkProcess(Task task, Standing.Running running) {
     Container container = running.container();
+    SilenceLimit limit = context.silenceLimit(task.role);
     // If the agent fell silent with its task, it is the container that is about to be given up.
-    boolean agentLives =
-        container.lastHeard - container.lastPulsed > heartbeatTimeout.toMillis() / 2;
-    if (agentLives && context.hasPassed(heartbeatTimeout, container.lastPulsed)) {
-      giveUp(task, running, "was silent for", heartbeatTimeout, "--heartbeat-timeout");
+    boolean agentLives = container.lastHeard - container.lastPulsed > limit.time().toMillis() / 2;
+    if (agentLives && context.hasPassed(limit.time(), container.lastPulsed)) {
+      giveUp(task, running, "was silent for", limit.time(), limit.flag());
     } else if (container.pulse != null
         && container.pulse.stuckMillis() >= progressTimeout.toMillis()
         && hasHadItsTime(running)) {

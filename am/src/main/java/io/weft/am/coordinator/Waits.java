@@ -5,6 +5,7 @@ import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,11 @@ final class Waits {
   private final Context context;
   private final Roster roster;
   private final Blacklist blacklist;
+  private final Registrations registrations;
   private @Nullable ContainerShape headroom;
 
-  Waits(Context context, Roster roster, Blacklist blacklist) {
+  Waits(Context context, Roster roster, Blacklist blacklist, Registrations registrations) {
+    this.registrations = registrations;
     this.context = context;
     this.roster = roster;
     this.blacklist = blacklist;
@@ -56,6 +59,7 @@ final class Waits {
                   || (standing instanceof Standing.Unplaced unplaced
                       && unplaced.notBefore() > context.now()));
     }
+    Optional.ofNullable(registrations.describe()).ifPresent(reasons::add);
     String unfit = blacklist.unfit().describe();
     if (!reasons.isEmpty() && !unfit.isEmpty()) {
       reasons.add("These nodes could not give the job their GPUs:" + unfit);

@@ -83,6 +83,7 @@ final class ResourceLink {
     client.start();
     RegisterApplicationMasterResponse response =
         client.registerApplicationMaster(self.host(), self.port(), pageUrl);
+    events.accept(new Event.Registered(self));
     webScheme = WebAppUtils.getHttpSchemePrefix(conf);
     // The node's own configuration need not name the types that the cluster has.
     ResourceUtils.reinitializeResources(response.getResourceTypes());

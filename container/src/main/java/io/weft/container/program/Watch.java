@@ -9,6 +9,9 @@ import io.weft.core.Json;
 import io.weft.core.Words;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Metrics;
+import io.weft.core.control.Role;
+import io.weft.core.control.SilenceLimit;
+import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
@@ -76,10 +79,11 @@ final class Watch {
       return Optional.empty();
     }
     look(peersEnded);
-    Duration frozen = settings.get(Options.HEARTBEAT_TIMEOUT);
+    SilenceLimit frozen = SilenceLimit.of(Role.WORKER, Work.PROGRAM, settings);
     Duration idle = settings.get(Options.PROGRESS_TIMEOUT);
-    if (sinceThawed.elapsed().compareTo(frozen) >= 0) {
-      return failure(Failure.Kind.CRASH, "was frozen for %s (--heartbeat-timeout)", frozen);
+    if (sinceThawed.elapsed().compareTo(frozen.time()) >= 0) {
+      return failure(
+          Failure.Kind.CRASH, "was frozen for %s (" + frozen.flag() + ")", frozen.time());
     }
     if (peersEnded && sinceWork.elapsed().compareTo(idle) >= 0) {
       return failure(

@@ -52,6 +52,7 @@ public sealed interface Message {
    * @param beats rises with any work, loading and writing included
    * @param progress from a server that holds a model
    * @param glances what a worker has scored of its validation rows since its last pulse
+   * @param silentLinks the servers that do not answer a worker
    */
   record Pulse(
       long incarnation,
@@ -60,8 +61,21 @@ public sealed interface Message {
       long beats,
       long rows,
       @Nullable Progress progress,
-      List<LaneScores> glances)
+      List<LaneScores> glances,
+      List<SilentLink> silentLinks)
       implements Message {
+    /** The pulse of a task that has no silent link. */
+    public Pulse(
+        long incarnation,
+        long stuckMillis,
+        long busyMillis,
+        long beats,
+        long rows,
+        @Nullable Progress progress,
+        List<LaneScores> glances) {
+      this(incarnation, stuckMillis, busyMillis, beats, rows, progress, glances, List.of());
+    }
+
     /** For a worker, the rows that its process has computed; for a server, those applied. */
     public long rowsDone() {
       return progress == null ? rows : progress.rows();

@@ -1,5 +1,6 @@
 package io.weft.core.control;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -21,6 +22,7 @@ public final class Vitals {
   private volatile long beats;
   private volatile long busyNanos;
   private volatile long rows;
+  private volatile List<SilentLink> silentLinks = List.of();
   private final Queue<LaneScores> glances = new ConcurrentLinkedQueue<>();
 
   public Vitals(LongSupplier nanos) {
@@ -62,6 +64,11 @@ public final class Vitals {
     glances.add(scores);
   }
 
+  /** Has these go out with every pulse from now on. */
+  public void setSilentLinks(List<SilentLink> links) {
+    silentLinks = links;
+  }
+
   public Message.Pulse pulse(long incarnation, @Nullable Progress progress) {
     long began = since;
     long stuck = began == RESTING ? 0 : (nanos.getAsLong() - began) / 1_000_000;
@@ -72,6 +79,7 @@ public final class Vitals {
         beats,
         rows,
         progress,
-        Stream.generate(glances::poll).takeWhile(Objects::nonNull).toList());
+        Stream.generate(glances::poll).takeWhile(Objects::nonNull).toList(),
+        silentLinks);
   }
 }

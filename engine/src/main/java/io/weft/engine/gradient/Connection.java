@@ -14,11 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a worker in session with the servers for as long as its orders stand. Claiming again is
- * always safe, so that is the answer to a closed link, a refusal and a long silence alike.
+ * always safe, so that is the answer to a closed link and a refusal alike.
  */
 final class Connection implements Activity {
   private static final Duration REDIAL_PAUSE = Duration.ofMillis(200);
-  private static final Duration FIRST_PATIENCE = Duration.ofSeconds(15);
 
   /** The work that is done over the connection. */
   interface User {
@@ -38,10 +37,7 @@ final class Connection implements Activity {
 
   private @Nullable ServerClient client;
   private boolean claimed;
-  private long lastActive;
-
-  /** Doubles each time it runs out, in case the silence is only a very long step. */
-  private Duration patience = FIRST_PATIENCE;
+  private long brokenAt;
 
   Connection(Workshop shop, Duty.Servers servers, long term, int[] lanes, User user) {
     this.shop = shop;
@@ -69,15 +65,8 @@ final class Connection implements Activity {
 
   @Override
   public void onTick() {
-    long quiet = vitals.nowMillis() - lastActive;
-    if (client == null) {
-      if (quiet >= REDIAL_PAUSE.toMillis()) {
-        dial();
-      }
-    } else if (client.isWaiting() && quiet > patience.toMillis()) {
-      patience = patience.multipliedBy(2);
-      client.close();
-      session.onBroken();
+    if (client == null && vitals.nowMillis() - brokenAt >= REDIAL_PAUSE.toMillis()) {
+      dial();
     }
   }
 
@@ -90,7 +79,6 @@ final class Connection implements Activity {
   }
 
   private void dial() {
-    lastActive = vitals.nowMillis();
     client = new ServerClient(shop.dialer(), servers, shop.model().tables(), term, lanes, session);
   }
 
@@ -113,14 +101,13 @@ final class Connection implements Activity {
       }
       claimed = false;
       client = null;
-      lastActive = vitals.nowMillis();
+      brokenAt = vitals.nowMillis();
     }
 
     private void work(Runnable work) {
       vitals.begin();
       work.run();
       vitals.rest();
-      lastActive = vitals.nowMillis();
     }
   }
 }

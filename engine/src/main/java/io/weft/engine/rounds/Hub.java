@@ -9,6 +9,7 @@ import io.weft.core.net.Link;
 import io.weft.ps.ActivityMeter;
 import io.weft.ps.Background;
 import io.weft.ps.Disk;
+import io.weft.ps.Pings;
 import io.weft.ps.Server;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -74,6 +75,9 @@ public final class Hub implements Server {
 
   @Override
   public void onFrame(Link link, ByteBuf frame) {
+    if (Pings.answer(link, frame)) {
+      return;
+    }
     Note.Received received = Note.read(frame);
     if (session == null
         || (received.note() instanceof Note.Join join && join.generation() != generation)) {

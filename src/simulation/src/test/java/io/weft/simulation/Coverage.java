@@ -28,6 +28,8 @@ final class Coverage {
     INCREMENT_COMMITTED,
     THREADS_DUMPED,
     NODE_BLACKLISTED,
+    BLOCKED_WORKER_MOVED,
+    BLOCKED_SERVER_MOVED,
     JOB_FAILED
   }
 
@@ -66,6 +68,10 @@ final class Coverage {
     note(Situation.EMPTY_LANE, world.plan.workload.laneRows().contains(0));
     note(Situation.RESUBMITTED, world.application().number > 1);
     note(Situation.OLD_MASTER_FENCED, world.hdfs.fencedWrites() > 0);
+    for (Summary.Recovery recovery : summary.recoveries()) {
+      note(Situation.BLOCKED_WORKER_MOVED, recovery.cause().startsWith("could not reach"));
+      note(Situation.BLOCKED_SERVER_MOVED, recovery.cause().startsWith("could not be reached"));
+    }
     seen.addAll(history.struck);
     seen.forEach(thing -> counts.merge(thing.name(), 1, Integer::sum));
     seen.clear();

@@ -30,6 +30,7 @@ enum Fault {
           onNode(
               world,
               one -> onNode(world, other -> world.faults.partition(one, other, spell(world))))),
+  LINK_IS_BLOCKED(Fault::block),
   NODE_IS_CUT_OFF(world -> onNode(world, node -> world.faults.isolate(node, spell(world)))),
   PREEMPTION_WITH_NOTICE(
       world -> onLease(world, lease -> world.faults.preempt(lease, spell(world)))),
@@ -79,6 +80,26 @@ enum Fault {
         world,
         WorkerProgram.class,
         worker -> worker.afterSending((int) world.between(1, 5), () -> fault.accept(worker)));
+  }
+
+  /** Often for long enough that a task is moved, and sometimes for every worker. */
+  private static boolean block(World world) {
+    Network.Drop drop = Network.Drop.values()[world.random.nextInt(Network.Drop.values().length)];
+    long time = 2 * spell(world);
+    List<WorkerProgram> workers = world.living(WorkerProgram.class);
+    return !workers.isEmpty()
+        && on(
+            world,
+            ServerProgram.class,
+            server -> {
+              Consumer<WorkerProgram> block =
+                  worker -> world.faults.block(worker.node, server.node, drop, time);
+              if (world.random.nextInt(3) == 0) {
+                workers.forEach(block);
+              } else {
+                onAny(world, workers, block);
+              }
+            });
   }
 
   /** Damage shows only when a checkpoint is read, so a server often dies with it. */

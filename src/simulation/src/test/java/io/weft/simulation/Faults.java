@@ -1,7 +1,7 @@
 package io.weft.simulation;
 
 import io.weft.am.coordinator.Event;
-import io.weft.core.settings.Options;
+import io.weft.core.control.Role;
 
 /** What can be done to a world. Each fault records the harm that it does. */
 final class Faults {
@@ -73,12 +73,16 @@ final class Faults {
 
   void partition(Node one, Node other, long time) {
     note(one.name + " cannot reach " + other.name + " for " + time);
-    world.troubles.begin(
-        time,
-        lease ->
-            (lease.node == one && hasHadMaster(other))
-                || (lease.node == other && hasHadMaster(one)));
+    world.troubles.begin(time, lease -> needs(lease, one, other) || needs(lease, other, one));
     world.network.partition(one, other, time);
+  }
+
+  /** A firewall keeps one node's workers from another's servers. */
+  void block(Node workers, Node servers, Network.Drop drop, long time) {
+    note("%s drops %s of %s for %s".formatted(servers.name, drop, workers.name, time));
+    world.troubles.begin(
+        time, lease -> lease.node == (lease.role == Role.WORKER ? workers : servers));
+    world.network.block(Network.Rule.between(workers, servers, drop), time);
   }
 
   void lag(Program program, Socket socket, long time) {
@@ -93,13 +97,10 @@ final class Faults {
     socket.reset();
   }
 
-  /** Only a deadline finds this out: the worker's patience, or the heartbeat timeout. */
+  /** Only a deadline finds this out: the worker's for a link, or the master's for a task. */
   void sever(Program program, Socket socket) {
     note("a link of " + program.name + " goes dead");
-    disturbLink(
-        program,
-        socket,
-        world.application().settings.get(Options.HEARTBEAT_TIMEOUT).toMillis() + REDIAL_TIME);
+    disturbLink(program, socket, world.silenceLimit(Role.SERVER) + REDIAL_TIME);
     socket.sever();
   }
 
@@ -155,6 +156,18 @@ final class Faults {
   private void disturbLink(Program program, Socket socket, long time) {
     Program agent = program instanceof Master ? socket.caller() : program;
     world.troubles.begin(time, lease -> agent != null && lease.agent == agent);
+  }
+
+  /** Whether the container is on one node, and has had a master or a peer on the other. */
+  private boolean needs(Lease lease, Node own, Node other) {
+    return lease.node == own
+        && (hasHadMaster(other)
+            || world.programs.stream()
+                .anyMatch(
+                    program ->
+                        program.node == other
+                            && program instanceof Agent peer
+                            && peer.lease.role != lease.role));
   }
 
   private boolean hasHadMaster(Node node) {

@@ -155,6 +155,7 @@ final class Master extends Program implements Clock {
             this);
     handle(new Event.Tick());
     resources.start();
+    handle(new Event.Registered(address.address()));
     thread.every(
         world.plan.tick,
         () -> {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 
 /** Who listens where, and which nodes can reach each other. */
 final class Network {
@@ -22,7 +23,26 @@ final class Network {
     }
   }
 
+  /** Which packets of a connection a firewall drops. */
+  enum Drop {
+    TO_LISTENER,
+    FROM_LISTENER,
+    BOTH_WAYS,
+    /** Connections that are already open are left alone. */
+    NEW_CONNECTIONS
+  }
+
+  /** A firewall's rule for connections from some nodes to some addresses. */
+  record Rule(BiPredicate<Node, Address> matches, Drop drop) {
+    /** Between one node's workers and another's servers. The master's ports stay open. */
+    static Rule between(Node workers, Node servers, Drop drop) {
+      return new Rule(
+          (from, to) -> from == workers && to.host().equals(servers.name) && isServers(to), drop);
+    }
+  }
+
   private final World world;
+  private final List<Rule> rules = new ArrayList<>();
   private final Map<Address, Port> ports = new HashMap<>();
   private final List<Partition> partitions = new ArrayList<>();
   private final List<Runnable> blocked = new ArrayList<>();
@@ -60,6 +80,37 @@ final class Network {
           partitions.remove(partition);
           onMended();
         });
+  }
+
+  static boolean isServers(Address address) {
+    return address.port() >= FIRST_SERVER_PORT;
+  }
+
+  void block(Rule rule, long time) {
+    rules.add(rule);
+    world.scheduler.after(
+        time,
+        () -> {
+          rules.remove(rule);
+          onMended();
+        });
+  }
+
+  /** Whether a firewall drops a packet of the connection that {@code caller} made. */
+  boolean drops(Node caller, Address called, boolean toListener, boolean opening) {
+    for (Rule rule : rules) {
+      boolean dropped =
+          switch (rule.drop()) {
+            case TO_LISTENER -> toListener;
+            case FROM_LISTENER -> !toListener;
+            case BOTH_WAYS -> true;
+            case NEW_CONNECTIONS -> opening;
+          };
+      if (dropped && !called.host().equals(caller.name) && rule.matches().test(caller, called)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   boolean connects(Node a, Node b) {

@@ -4,8 +4,8 @@ import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 
 /**
- * While every task that the master counts on is in good health, some task is at work. A worker that
- * hears nothing claims again after 15 s, which would hide a deadlock from {@link NeverAHang}.
+ * While every task that the master counts on is in good health, some task is at work. A task that
+ * is given up as stuck would hide a deadlock from {@link NeverAHang}.
  */
 final class NoWaitingForFallbackTimers implements Invariant {
   private static final long LONGEST_IDLENESS = 9000;

@@ -79,6 +79,7 @@ final class Plan {
     plan.with(Options.CHECKPOINT_EVERY, (300 + random.nextInt(5000)) + "ms");
     plan.with(Options.CHECKPOINTS_KEPT, 1 + random.nextInt(4));
     plan.with(Options.HEARTBEAT_TIMEOUT, (4 + random.nextInt(5)) + "s");
+    plan.with(Options.ROLLBACK_TIMEOUT, (4 + random.nextInt(12)) + "s");
     plan.with(Options.MAX_RESTARTS, random.nextInt(8) == 0 ? random.nextInt(4) : 100);
     plan.nodes = 2 + random.nextInt(6);
     plan.tick = 200 + random.nextInt(200);

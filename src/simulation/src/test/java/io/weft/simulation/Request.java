@@ -25,7 +25,7 @@ record Request(Type type, long generation, long term, List<Integer> lanes, List<
   }
 
   static boolean isRefusal(ByteBuf reply) {
-    return reply.getByte(0) == REFUSED;
+    return reply.isReadable() && reply.getByte(0) == REFUSED;
   }
 
   /** The pushes' lengths depend on the server's share, so they are read only for its generation. */

@@ -6,6 +6,7 @@ import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.ps.Background;
 import io.weft.ps.ParameterServer;
+import io.weft.ps.Pings;
 import java.util.List;
 import java.util.concurrent.Executor;
 
@@ -65,6 +66,10 @@ final class ServerProgram extends TaskProgram implements Socket.Receiver {
   @Override
   public void onPayload(Socket socket, Object payload) {
     ByteBuf frame = (ByteBuf) payload;
+    if (Pings.isPing(frame)) {
+      server.onFrame(socket, frame);
+      return;
+    }
     Request request = Request.parse(frame, duty);
     boolean[] refused = {false};
     socket.tap(reply -> refused[0] |= Request.isRefusal(reply));

@@ -52,6 +52,8 @@ final class Socket implements Link {
 
   private final World world;
   private final Node node;
+  private final Address called;
+  private final boolean dials;
   private final Deque<Object> inFlight = new ArrayDeque<>();
   private Socket peer;
   private Strand strand;
@@ -62,16 +64,18 @@ final class Socket implements Link {
   private long lastArrival;
   private Consumer<ByteBuf> tap = frame -> {};
 
-  private Socket(World world, Node node) {
+  private Socket(World world, Node node, Address called, boolean dials) {
+    this.called = called;
+    this.dials = dials;
     this.world = world;
     this.node = node;
   }
 
   static Socket dial(Strand strand, Address address, Receiver receiver) {
     World world = strand.owner().world;
-    Socket near = new Socket(world, strand.owner().node);
+    Socket near = new Socket(world, strand.owner().node, address, true);
     near.bind(strand, receiver);
-    near.peer = new Socket(world, world.node(address.host()));
+    near.peer = new Socket(world, world.node(address.host()), address, false);
     near.peer.peer = near;
     strand.emit(() -> near.transmit(address));
     strand.after(
@@ -174,7 +178,9 @@ final class Socket implements Link {
     if (severed) {
       return;
     }
-    if (!world.network.connects(node, peer.node)) {
+    if (!world.network.connects(node, peer.node)
+        || world.network.drops(
+            dials ? node : peer.node, called, dials, inFlight.peek() instanceof Address)) {
       world.network.retryLater(this::deliverOldest);
       return;
     }

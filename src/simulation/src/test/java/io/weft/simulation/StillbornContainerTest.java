@@ -25,7 +25,10 @@ public class StillbornContainerTest {
   public void anAgentThatHangsIsReplacedWithinTheStartTimeout() {
     onFirstAgent(() -> job.faults.freeze(victim, 40_000));
 
-    assertReplacedAfter("did not register within 30 s (half of --start-timeout).");
+    job.await(() -> true);
+    assertReplacedAfter(
+        "did not register within 30 s (half of --start-timeout). Its agent never reached the master at %s. %s If the node is only slow to fetch the job's files, raise --start-timeout."
+            .formatted(job.master().address().address(), BlockedLinkTest.ADVICE));
   }
 
   @Test

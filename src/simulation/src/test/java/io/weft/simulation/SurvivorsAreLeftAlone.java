@@ -81,7 +81,8 @@ final class SurvivorsAreLeftAlone implements Invariant {
 
   private boolean isDisturbed(Agent agent) {
     long timeout = agent.application.settings.get(Options.HEARTBEAT_TIMEOUT).toMillis();
-    return world.troubles.disturbance(agent.lease, timeout + MEMORY) >= timeout / 2;
+    long past = world.silenceLimit(agent.lease.role) + MEMORY;
+    return world.troubles.disturbance(agent.lease, past) >= timeout / 2;
   }
 
   private boolean isSurplus(Agent agent) {

@@ -98,7 +98,8 @@ abstract class TaskProgram extends Program {
             now.beats(),
             now.rows(),
             progress,
-            List.copyOf(glances)));
+            List.copyOf(glances),
+            now.silentLinks()));
     glances.clear();
   }
 

@@ -19,6 +19,7 @@ import io.weft.engine.rows.Input;
 import io.weft.engine.rows.Workshop;
 import io.weft.models.Model;
 import io.weft.ps.Disk;
+import io.weft.ps.LinkMonitor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -65,12 +66,13 @@ final class WorkerProgram extends TaskProgram implements Input {
     Settings settings = application.settings;
     Disk disk = new TaskDisk(this);
     Dialer dialer = (address, listener) -> Socket.dial(work, address, Socket.Receiver.of(listener));
+    LinkMonitor links = new LinkMonitor(dialer, vitals, node.name);
     worker =
         new Worker(
             this,
             encoding ->
                 new GradientMethod(
-                    new Workshop(settings, model, this, dialer, vitals),
+                    new Workshop(settings, model, this, links, vitals),
                     new ModelExport(
                         ModelCard.draft(settings, model, Schema.LIBSVM, encoding),
                         model.tables(),
@@ -81,7 +83,12 @@ final class WorkerProgram extends TaskProgram implements Input {
             disk,
             vitals,
             state -> report(work, state));
-    work.every(world.plan.tick, worker::onTick);
+    work.every(
+        world.plan.tick,
+        () -> {
+          links.onTick();
+          worker.onTick();
+        });
     control.every(pulseEvery, () -> pulse(null));
     report(control, new TaskState.Worker(0, List.of(), null));
   }

@@ -1,6 +1,9 @@
 package io.weft.simulation;
 
 import io.weft.am.coordinator.Action;
+import io.weft.core.control.Role;
+import io.weft.core.control.SilenceLimit;
+import io.weft.core.control.Work;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import java.util.ArrayList;
@@ -109,6 +112,10 @@ final class World {
 
   boolean reachesYarn(Node node) {
     return network.connects(node, resourceManager);
+  }
+
+  long silenceLimit(Role role) {
+    return SilenceLimit.of(role, Work.GRADIENT, application.settings).time().toMillis();
   }
 
   long between(long least, long most) {

@@ -60,7 +60,7 @@ public class HangIT {
 
   @Test
   public void aFrozenServerAndAFrozenContainerAreGivenUp() {
-    Job job = lab.startHeldBack(lab.puppet());
+    Job job = lab.startHeldBack(lab.puppet().with("--rollback-timeout 10s"));
     Status status = job.awaitCheckpoint();
 
     Processes.signal("STOP", job.process(status.task("server-0").pid()));
@@ -71,9 +71,10 @@ public class HangIT {
     job.awaitReplacement(worker);
 
     assertThat(lab.letFinish(job).recoveries())
-        .allMatch(recovery -> recovery.cause().contains("--heartbeat-timeout"))
-        .extracting(Summary.Recovery::task)
-        .containsExactly("server-0", "worker-1");
+        .extracting(recovery -> recovery.task() + " " + recovery.cause())
+        .containsExactly(
+            "server-0 was silent for 10 s (--rollback-timeout)",
+            "worker-1 had a container that was silent for 8 s (--heartbeat-timeout)");
   }
 
   @Test

@@ -32,9 +32,8 @@ public class ProgramFaultsIT {
   public void aGroupOutlivesItsMasterAFrozenRankAndAStopAndOnlyTheCulpritPays() throws IOException {
     Submission submission =
         lab.script(SAVE_AND_WAIT + "cp -r $WEFT_RESTORE_DIR $WEFT_OUTPUT_DIR/$WEFT_RANK")
-            .with(
-                "--framework pytorch --checkpoint-writers all --heartbeat-timeout 5s --max-restarts"
-                    + " 1");
+            .with("--framework pytorch --checkpoint-writers all --max-restarts 1")
+            .with("--heartbeat-timeout 5s --rollback-timeout 6s");
     Job job = lab.start(submission);
     Status first = job.await("a checkpoint", status -> status.checkpointStep() == 1);
 
@@ -52,7 +51,7 @@ public class ProgramFaultsIT {
         .extracting(Event::message)
         .singleElement()
         .asString()
-        .contains("worker-1", "frozen");
+        .contains("worker-1", "frozen for 6 s (--rollback-timeout)");
 
     lab.newFile("go");
     Job resumed = lab.run(submission);

@@ -1,0 +1,218 @@
+package io.weft.am.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import io.weft.core.Words;
+import io.weft.core.control.Duty;
+import io.weft.core.control.Failure;
+import io.weft.core.control.Message;
+import io.weft.core.control.Role;
+import io.weft.core.control.SilentLink;
+import io.weft.core.net.Address;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobEvent;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the links between workers and servers that are blocked, and moves a task to another node.
+ *
+ * <p>A worker's pulses name the servers that it cannot reach. A server pulses on the thread that
+ * serves its links, so one that pulses steadily would answer. Only that part of a silence counts,
+ * which leaves out every server that is paused, overloaded or gone.
+ *
+ * <p>The worker is moved, because that rolls nothing back. The server is moved instead if no worker
+ * on another host reaches it, and it is blocked from two hosts or moving a worker has not helped. A
+ * move costs the task a restart.
+ */
+final class BlockedLinks {
+  static final String FIREWALL_ADVICE =
+      "A firewall between the nodes is a likely cause: give --ports a range that it allows.";
+
+  /** Long enough for a ping and a second connection to be tried. */
+  private static final Duration SHORTEST_LIMIT = Duration.ofSeconds(8);
+
+  /**
+   * A worker's silent link, as of its last pulse.
+   *
+   * @param counted how much of the reported silence the server was seen to be well for
+   */
+  private record Silence(long reported, long counted) {}
+
+  /** What is known of the links to one process of a server. */
+  private static final class ServerLinks {
+    final Task task;
+    final Standing.Running process;
+    final Address address;
+    final Map<Container, Silence> silences = new LinkedHashMap<>();
+    final Set<String> blockedHosts = new HashSet<>();
+    final Set<String> movedWorkers = new HashSet<>();
+    final Set<Container> warnedOf = new HashSet<>();
+
+    ServerLinks(Task task, Standing.Running process) {
+      this.task = task;
+      this.process = process;
+      address = ServerGroup.addressOf(task);
+    }
+
+    boolean isRunning() {
+      return task.incarnation() == process.incarnation();
+    }
+  }
+
+  private final Context context;
+  private final Roster roster;
+  private final Restarts restarts;
+  private final History history;
+  private final Duration limit;
+
+  /** Only servers that some worker has found silent. */
+  private final Map<Address, ServerLinks> servers = new LinkedHashMap<>();
+
+  /** The first move since the model last changed. */
+  private OptionalLong firstMoveAt = OptionalLong.empty();
+
+  BlockedLinks(Context context, Roster roster, Restarts restarts, History history) {
+    this.context = context;
+    this.roster = roster;
+    this.restarts = restarts;
+    this.history = history;
+    limit = Comparators.max(SHORTEST_LIMIT, context.settings().get(Options.HEARTBEAT_TIMEOUT));
+  }
+
+  void onApplied() {
+    firstMoveAt = OptionalLong.empty();
+  }
+
+  void onWorkerPulse(Task worker, List<SilentLink> links) {
+    if (links.isEmpty() && servers.isEmpty()) {
+      return;
+    }
+    Container container = worker.container().orElseThrow();
+    Map<ServerLinks, Silence> silences = new HashMap<>();
+    for (SilentLink link : links) {
+      ServerLinks server = serverAt(link.server());
+      if (server != null && link.reachable()) {
+        warnOnce(worker, container, server, link);
+      } else if (server != null) {
+        silences.put(server, count(server, server.silences.get(container), link.millis()));
+      }
+    }
+    servers.values().forEach(server -> server.silences.remove(container));
+    silences.forEach((server, silence) -> server.silences.put(container, silence));
+  }
+
+  void reconcile() {
+    servers.values().removeIf(server -> !server.isRunning());
+    for (ServerLinks server : servers.values()) {
+      for (Container container : List.copyOf(server.silences.keySet())) {
+        Task worker = roster.in(container.id);
+        if (worker == null || container.pulse == null || !worker.isRunning()) {
+          server.silences.remove(container);
+        } else if (server.isRunning()
+            && requireNonNull(server.silences.get(container)).counted() >= limit.toMillis()) {
+          onBlocked(worker, container, server);
+        }
+      }
+    }
+  }
+
+  private @Nullable ServerLinks serverAt(Address address) {
+    for (Task task : roster.of(Role.SERVER)) {
+      if (task.standing instanceof Standing.Running process
+          && task.serverState() != null
+          && ServerGroup.addressOf(task).equals(address)) {
+        return servers.compute(
+            address,
+            (same, known) ->
+                known != null && known.isRunning() ? known : new ServerLinks(task, process));
+      }
+    }
+    return null;
+  }
+
+  /** A report that a stuck worker only repeats adds nothing. */
+  private Silence count(ServerLinks server, @Nullable Silence before, long reported) {
+    long now = context.now();
+    long counted =
+        before == null || reported < before.reported()
+            ? reported
+            : before.counted() + reported - before.reported();
+    return new Silence(reported, Math.min(counted, server.process.container().steadyFor(now)));
+  }
+
+  private void warnOnce(Task worker, Container container, ServerLinks server, SilentLink link) {
+    if (server.warnedOf.add(container)) {
+      history.note(
+          JobEvent.Type.WARNING,
+          worker.name,
+          "The link from %s on %s to %s at %s has been silent for %s, though new connections open. The worker dials again if that lasts."
+              .formatted(
+                  worker.name,
+                  container.host(),
+                  server.task.name,
+                  server.address,
+                  Words.time(Duration.ofMillis(link.millis()))));
+    }
+  }
+
+  private void onBlocked(Task worker, Container container, ServerLinks server) {
+    server.silences.keySet().forEach(silent -> server.blockedHosts.add(silent.host()));
+    boolean movedBefore = !server.movedWorkers.add(worker.name);
+    String fromWorker = "could not reach %s at %s".formatted(server.task.name, server.address);
+    String both = " for %s, though both were alive".formatted(Words.time(limit));
+    Duration deadline = context.settings().get(Options.START_TIMEOUT);
+    firstMoveAt = OptionalLong.of(firstMoveAt.orElse(context.now()));
+    if (context.hasPassed(deadline, firstMoveAt.getAsLong())) {
+      context.fail(
+          "%s on %s %s%s, and moving tasks has not helped in %s (--start-timeout). %s"
+              .formatted(
+                  worker.name,
+                  container.host(),
+                  fromWorker,
+                  both,
+                  Words.time(deadline),
+                  FIREWALL_ADVICE));
+    } else if ((movedBefore || server.blockedHosts.size() > 1) && !isReachedFromAfar(server)) {
+      move(
+          server.task,
+          "could not be reached on port %s by %s on %s%s, and no worker on another host reaches it"
+              .formatted(server.address.port(), worker.name, container.host(), both));
+    } else {
+      move(worker, fromWorker + both);
+    }
+  }
+
+  private boolean isReachedFromAfar(ServerLinks server) {
+    return roster.running(Role.WORKER).stream()
+        .flatMap(worker -> worker.container().stream())
+        .anyMatch(
+            container ->
+                !container.host().equals(server.address.host())
+                    && !server.blockedHosts.contains(container.host())
+                    && hasLinks(container.orders));
+  }
+
+  private static boolean hasLinks(Message.@Nullable Orders orders) {
+    return orders != null
+        && (orders.duty() instanceof Duty.Train || orders.duty() instanceof Duty.Validate);
+  }
+
+  private void move(Task task, String cause) {
+    if (task.standing instanceof Standing.Placed standing) {
+      restarts.onFailure(
+          task,
+          standing,
+          new Failure(Failure.Kind.NODE, cause, FIREWALL_ADVICE),
+          Restarts.Loss.CONTAINER);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.Words;
+import io.weft.core.control.Failure;
+import io.weft.core.net.Address;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Tells of containers that YARN has granted and whose agents have never reached the master. */
+final class Registrations {
+  /** Most agents have registered long before this. */
+  private static final Duration USUAL_TIME = Duration.ofSeconds(30);
+
+  private static final int MOST_NAMED = 5;
+
+  private final Context context;
+  private final Roster roster;
+
+  /** The tasks whose last container was given up unheard, each with that container's host. */
+  private final Map<Task, String> unheard = new HashMap<>();
+
+  private @Nullable Address master;
+
+  Registrations(Context context, Roster roster) {
+    this.context = context;
+    this.roster = roster;
+  }
+
+  void onListening(Address address) {
+    master = address;
+  }
+
+  void onRegistered(Task task) {
+    unheard.remove(task);
+  }
+
+  /** Notes that a container is given up unheard, and returns the failure. */
+  Failure onOverdue(Task task, Container container, Duration limit, String flag) {
+    unheard.put(task, container.host());
+    return new Failure(
+        Failure.Kind.CRASH,
+        "did not register within %s (%s)".formatted(Words.time(limit), flag),
+        "Its agent never reached %s. %s".formatted(master(), advice()));
+  }
+
+  /** Null unless a task is missing because its containers are not heard from. */
+  @Nullable String describe() {
+    List<String> hosts =
+        roster.all().stream().flatMap(task -> hostOf(task).stream()).distinct().sorted().toList();
+    if (hosts.isEmpty()) {
+      return null;
+    }
+    int unnamed = hosts.size() - MOST_NAMED;
+    return "YARN granted containers on %s%s, but they have not reached %s. %s"
+        .formatted(
+            String.join(", ", hosts.stream().limit(MOST_NAMED).toList()),
+            unnamed > 0 ? " and " + Words.count(unnamed, "other node") : "",
+            master(),
+            advice());
+  }
+
+  private Optional<String> hostOf(Task task) {
+    return task.standing instanceof Standing.Launching launching
+            && context.hasPassed(USUAL_TIME, launching.since())
+        ? Optional.of(launching.container().host())
+        : Optional.ofNullable(unheard.get(task));
+  }
+
+  private String master() {
+    return master == null ? "the master" : "the master at " + master;
+  }
+
+  private static String advice() {
+    return BlockedLinks.FIREWALL_ADVICE
+        + " If the node is only slow to fetch the job's files, raise --start-timeout.";
+  }
+}

@@ -1,0 +1,33 @@
+package io.weft.core.control;
+
+import io.weft.core.Words;
+import io.weft.core.settings.Option;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import java.time.Duration;
+
+/**
+ * How long a task may be silent before it is given up.
+ *
+ * @param flag the option that set it
+ */
+public record SilenceLimit(Duration time, String flag) {
+  /**
+   * A built-in worker has the short limit, since the others take its lanes and nothing is rolled
+   * back. That holds for XGBoost's too, whose hub keeps the newest booster.
+   */
+  public static SilenceLimit of(Role role, Work work, Settings settings) {
+    boolean rollsBack = role == Role.SERVER || work == Work.PROGRAM;
+    boolean isLonger =
+        settings.get(Options.ROLLBACK_TIMEOUT).compareTo(settings.get(Options.HEARTBEAT_TIMEOUT))
+            >= 0;
+    Option<Duration> option =
+        rollsBack && isLonger ? Options.ROLLBACK_TIMEOUT : Options.HEARTBEAT_TIMEOUT;
+    return new SilenceLimit(settings.get(option), option.flag());
+  }
+
+  /** Such as {@code 30 s (--rollback-timeout)}. */
+  public String inWords() {
+    return "%s (%s)".formatted(Words.time(time), flag);
+  }
+}
