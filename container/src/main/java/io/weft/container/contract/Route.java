@@ -15,18 +15,21 @@ import java.util.stream.Stream;
  * @param interfaceName empty if any will do, because the whole program runs on this node
  */
 public record Route(String address, Optional<String> interfaceName) {
+  /** The names of a program's nodes. */
+  public static List<String> hostsOf(Cast cast) {
+    return Stream.concat(cast.workers().stream(), cast.servers().stream())
+        .map(Cast.Peer::host)
+        .distinct()
+        .toList();
+  }
+
   /** Looks it up for the node whose name is {@code host}, on that node. */
   public static Route find(String host, Cast cast) {
     if (Hosts.isLoopback(host)) {
       return new Route(Hosts.toBind(host), Optional.of("lo"));
     }
     // The node's own name comes last. It counts only if it means an address in front of a NAT.
-    List<String> hosts =
-        Stream.concat(cast.workers().stream(), cast.servers().stream())
-            .map(Cast.Peer::host)
-            .distinct()
-            .sorted(Comparator.comparing(host::equals))
-            .toList();
+    List<String> hosts = hostsOf(cast).stream().sorted(Comparator.comparing(host::equals)).toList();
     Optional<InetAddress> outward = Hosts.localAddressTowards(hosts);
     return new Route(
         outward.orElseGet(() -> Hosts.resolve(host)).getHostAddress(),

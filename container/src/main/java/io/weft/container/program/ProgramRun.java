@@ -2,6 +2,7 @@ package io.weft.container.program;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import io.weft.container.contract.Contract;
 import io.weft.container.contract.Launch;
 import io.weft.container.contract.Place;
@@ -21,6 +22,7 @@ import io.weft.core.job.JobSpec;
 import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
 import io.weft.ps.Background;
 import io.weft.ps.Disk;
 import java.io.IOException;
@@ -74,10 +76,12 @@ final class ProgramRun {
   private final Executor thread;
   private final Supervisor.Uplink master;
   private final Baggage baggage;
+  private final Stopwatch age = Stopwatch.createStarted();
   private Duty.Program duty;
   private Stage stage = new Restoring();
   private @Nullable Processes processes;
   private @Nullable Cast cast;
+  private Optional<FirewallCheck> firewall = Optional.empty();
   private List<Relay> relays = List.of();
 
   ProgramRun(
@@ -141,6 +145,11 @@ final class ProgramRun {
           .watch()
           .overdue(duty.cue() == Duty.Program.Cue.FINISH)
           .ifPresent(failure -> dumpAndEnd(Ending.Kind.HUNG, failure));
+    }
+    if (stage instanceof Running) {
+      firewall
+          .flatMap(check -> check.blocked(age.elapsed()))
+          .ifPresent(failure -> end(new Ending(Ending.Kind.FAILED, failure, "")));
     }
     baggage.lookAtSteps(duty.saved());
   }
@@ -233,11 +242,21 @@ final class ProgramRun {
       throw new UncheckedIOException(e);
     }
     cast = given;
+    firewall = firewallCheck(Route.hostsOf(given), processes);
     stage =
         new Running(
             new Watch(
                 processes, surroundings.home().run(run.id()), job.settings(), surroundings.home()));
     master.report();
+  }
+
+  /** A plain program's connections are its own affair, and it may do without them. */
+  private Optional<FirewallCheck> firewallCheck(List<String> hosts, Processes started) {
+    Settings settings = surroundings.job().settings();
+    return settings
+        .find(Options.PORTS)
+        .filter(range -> hosts.size() > 1 && settings.get(Options.FRAMEWORK).isCollective())
+        .map(range -> new FirewallCheck(range, hosts, run.restarts() == 0, started::tree));
   }
 
   private void onExit() {

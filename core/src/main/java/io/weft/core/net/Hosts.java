@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -49,6 +50,15 @@ public final class Hosts {
       return InetAddress.getByName(host);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whether the address is among those that the name has on this machine. */
+  public static boolean means(String host, InetAddress address) {
+    try {
+      return List.of(InetAddress.getAllByName(host)).contains(address);
+    } catch (UnknownHostException e) {
+      return false;
     }
   }
 

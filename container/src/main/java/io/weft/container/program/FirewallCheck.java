@@ -1,0 +1,93 @@
+package io.weft.container.program;
+
+import io.weft.core.Words;
+import io.weft.core.control.Failure;
+import io.weft.core.net.Hosts;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.PortRange;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Notices a program that waits for a peer on a port outside {@code --ports}. Some libraries, such
+ * as gloo and NCCL, cannot be told which ports to listen on, and behind a firewall they hang for
+ * minutes. Whether a firewall lies between the nodes is known only once they have tried, so this
+ * watches their attempts and makes none of its own. On the agent's thread.
+ */
+final class FirewallCheck {
+  /** By then the kernel has sent its request five times. */
+  static final Duration UNANSWERED_LIMIT = Duration.ofSeconds(20);
+
+  private static final Logger LOG = LoggerFactory.getLogger(FirewallCheck.class);
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(4);
+
+  private final PortRange range;
+  private final List<String> peers;
+  private final boolean firstStart;
+  private final Supplier<List<ProcessHandle>> processes;
+  private final Map<InetSocketAddress, Duration> firstSeen = new HashMap<>();
+  private Duration nextLook = Duration.ZERO;
+
+  /**
+   * Watches one start of a program.
+   *
+   * @param peers the names of the program's nodes
+   * @param firstStart if not, the nodes may have reached each other before, and may do so again
+   */
+  FirewallCheck(
+      PortRange range,
+      List<String> peers,
+      boolean firstStart,
+      Supplier<List<ProcessHandle>> processes) {
+    this.range = range;
+    this.peers = peers;
+    this.firstStart = firstStart;
+    this.processes = processes;
+  }
+
+  /** Why the program should be given up, if it should. {@code now} is from a steady clock. */
+  Optional<Failure> blocked(Duration now) {
+    if (now.compareTo(nextLook) < 0) {
+      return Optional.empty();
+    }
+    nextLook = now.plus(LOOK_EVERY);
+    try {
+      Set<InetSocketAddress> pending = PendingConnections.of(processes.get());
+      firstSeen.keySet().retainAll(pending);
+      pending.stream()
+          .filter(remote -> !range.contains(remote.getPort()))
+          .forEach(remote -> firstSeen.putIfAbsent(remote, now));
+    } catch (IOException e) {
+      LOG.warn("Could not look at the program's connections: {}", e.toString());
+      return Optional.empty();
+    }
+    return firstSeen.entrySet().stream()
+        .filter(seen -> now.minus(seen.getValue()).compareTo(UNANSWERED_LIMIT) >= 0)
+        .map(Map.Entry::getKey)
+        .flatMap(
+            remote ->
+                peers.stream()
+                    .filter(peer -> Hosts.means(peer, remote.getAddress()))
+                    .map(peer -> failure(peer, remote.getPort())))
+        .findFirst();
+  }
+
+  private Failure failure(String peer, int port) {
+    return new Failure(
+        firstStart ? Failure.Kind.FATAL : Failure.Kind.CRASH,
+        "had no answer for %s from %s on port %s, which is outside %s %s"
+            .formatted(Words.time(UNANSWERED_LIMIT), peer, port, Options.PORTS.flag(), range),
+        "A library of the program chose that port. gloo and NCCL always do, and XGBoost does unless"
+            + " it is passed dmlc_worker_port. Have the firewall open the ports of"
+            + " net.ipv4.ip_local_port_range between the nodes, or run with one worker.");
+  }
+}
