@@ -43,8 +43,9 @@
     <!-- JCudaLibrary names the same version. -->
     <jcuda.version>12.6.0</jcuda.version>
     <netty.version>4.1.127.Final</netty.version>
-    <javacpp.version>1.5.13</javacpp.version>
-    <openblas.version>0.3.31-1.5.13</openblas.version>
+    <!-- Later builds need a newer glibc than 2.17, which NativeLibrariesIT would show. -->
+    <javacpp.version>1.5.9</javacpp.version>
+    <openblas.version>0.3.23-1.5.9</openblas.version>
     <xgboost.version>3.4.0</xgboost.version>
   </properties>
 

@@ -128,7 +128,8 @@ final class CudaDriver {
           JCudaLibrary.fileName()
               + " cannot be loaded ("
               + reason
-              + "). It needs Linux on x86-64, and its folder on LD_LIBRARY_PATH.",
+              + "). It needs Linux on x86-64, the libstdc++ of GCC 5 or newer, and its folder on"
+              + " LD_LIBRARY_PATH. A job can ship a libstdc++ with --native-libs.",
           e);
     }
   }
