@@ -11,7 +11,6 @@ import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.compress.BZip2Codec;
 import org.apache.hadoop.io.compress.BlockDecompressorStream;
 import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +28,8 @@ final class ArchiveStream extends InputStream {
     this.text = text;
   }
 
-  static InputStream open(InputFile file, Configuration conf, CompressionCodecFactory codecs)
-      throws IOException {
-    CompressionCodec codec = codecs.getCodec(file.path());
+  static InputStream open(InputFile file, Configuration conf, Codecs codecs) throws IOException {
+    CompressionCodec codec = codecs.of(file.path());
     if (codec == null) {
       throw noCodec(file, new IOException("none is configured for its suffix"));
     }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,7 +53,7 @@ record InputFile(Path path, long length, long modified, boolean compressed) {
 
   /** Opens the file, unless it is no longer the one that was listed. */
   FSDataInputStream open(Configuration conf) throws IOException {
-    FileSystem fs = path.getFileSystem(conf);
+    FileSystem fs = fileSystem(conf);
     FileStatus now;
     try {
       now = fs.getFileStatus(path);
@@ -67,6 +68,22 @@ record InputFile(Path path, long length, long modified, boolean compressed) {
       throw BadInputException.changed(path + " has a new modification time");
     }
     return fs.open(path);
+  }
+
+  /** The client could list the file, but a node may have other jars. */
+  private FileSystem fileSystem(Configuration conf) throws IOException {
+    try {
+      return path.getFileSystem(conf);
+    } catch (IOException | RuntimeException | LinkageError e) {
+      Optional<String> missing = MissingFileSystem.describe(e);
+      if (missing.isEmpty()) {
+        throw e;
+      }
+      throw new BadInputException(
+          "%s cannot be read on this node: %s. Add the file system's jars to yarn.application.classpath."
+              .formatted(path, missing.get()),
+          e);
+    }
   }
 
   /** Unlike in a URL, a plus is itself, and so is a stray percent sign. */

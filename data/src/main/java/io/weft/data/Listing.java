@@ -11,17 +11,16 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.GlobFilter;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
 /** Turns the user's files, folders and globs into a sorted list of files. For one thread. */
 final class Listing {
   private final Configuration conf;
-  private final CompressionCodecFactory codecs;
+  private final Codecs codecs;
   private final SortedMap<String, InputFile> found = new TreeMap<>();
 
   private Listing(Configuration conf) {
     this.conf = conf;
-    this.codecs = new CompressionCodecFactory(conf);
+    this.codecs = new Codecs(conf);
   }
 
   static List<InputFile> of(Configuration conf, List<Path> paths) throws IOException {
@@ -74,7 +73,7 @@ final class Listing {
         add(fs, child);
       }
     } else if (status.getLen() > 0) {
-      boolean compressed = codecs.getCodec(path) != null;
+      boolean compressed = codecs.of(path) != null;
       found.put(
           path.toString(),
           new InputFile(path, status.getLen(), status.getModificationTime(), compressed));

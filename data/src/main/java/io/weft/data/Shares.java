@@ -13,7 +13,6 @@ import java.util.Comparator;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
 /**
  * The input of a user's own program, and each rank's even share of it. Stored as JSON. Immutable.
@@ -164,9 +163,7 @@ public record Shares(List<Entry> files, boolean whole, boolean headers) {
     long offset = Math.max(0, split.from() - 1);
     LineReader lines = new LineReader(() -> {});
     try (InputStream in =
-        file.compressed()
-            ? ArchiveStream.open(file, conf, new CompressionCodecFactory(conf))
-            : file.open(conf)) {
+        file.compressed() ? ArchiveStream.open(file, conf, new Codecs(conf)) : file.open(conf)) {
       in.skipNBytes(offset);
       lines.start(in, offset);
       if (split.from() > 0 || (headers && file.formatByName() == Format.CSV)) {

@@ -3,7 +3,6 @@ package io.weft.data;
 import java.io.IOException;
 import java.io.InputStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Opens an input's files, one at a time, and holds what their readers share. For one thread. */
@@ -14,7 +13,7 @@ final class Sources {
   final Labels labels;
   final @Nullable Categories categories;
   final LineReader lines;
-  private @Nullable CompressionCodecFactory codecs;
+  private @Nullable Codecs codecs;
 
   Sources(Layout layout, Configuration conf, boolean keepsCategories, Runnable onProgress) {
     this.layout = layout;
@@ -38,7 +37,7 @@ final class Sources {
       return file.open(conf);
     }
     if (codecs == null) {
-      codecs = new CompressionCodecFactory(conf);
+      codecs = new Codecs(conf);
     }
     return ArchiveStream.open(file, conf, codecs);
   }

@@ -1,0 +1,23 @@
+package io.weft.data;
+
+import com.google.common.base.Throwables;
+import java.util.Optional;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+
+/** Recognizes the failure to open a file system whose jars are not on the class path. */
+public final class MissingFileSystem {
+  private MissingFileSystem() {}
+
+  /** What is missing, in words that go inside a sentence. Empty for any other failure. */
+  public static Optional<String> describe(Throwable failure) {
+    for (Throwable cause : Throwables.getCausalChain(failure)) {
+      if (cause instanceof UnsupportedFileSystemException) {
+        return Optional.of("Hadoop knows no such file system (" + cause.getMessage() + ")");
+      }
+      if (cause instanceof ClassNotFoundException || cause instanceof NoClassDefFoundError) {
+        return Optional.of("its file system lacks a class (" + cause.getMessage() + ")");
+      }
+    }
+    return Optional.empty();
+  }
+}
