@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Resource;
 
@@ -74,8 +75,29 @@ record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
     }
   }
 
-  void checkMaximum(Gang gang) {
-    for (Need need : gang.needs()) {
+  /**
+   * The same once larger nodes have joined. YARN reports the smaller of its configured maximum and
+   * its largest node, so only an amount that is some node's own can rise, up to {@code configured}.
+   */
+  Capacity withLargerNodes(List<Room> nodes, Room configured) {
+    ToLongFunction<ToLongFunction<Room>> raised =
+        amount -> {
+          long now = amount.applyAsLong(maximum);
+          return nodes.stream().mapToLong(amount).anyMatch(own -> own == now)
+              ? Math.max(now, amount.applyAsLong(configured))
+              : now;
+        };
+    return new Capacity(
+        new Room(
+            raised.applyAsLong(Room::megabytes),
+            raised.applyAsLong(Room::cores),
+            raised.applyAsLong(Room::gpus)),
+        stepMegabytes,
+        countsCores);
+  }
+
+  void checkMaximum(List<Need> needs) {
+    for (Need need : needs) {
       ContainerShape shape = need.shape();
       String flag = "--" + need.role();
       if (shape.gpus() > maximum.gpus()) {

@@ -13,6 +13,7 @@ import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.QueueConfigurations;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.QueueState;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.api.records.ResourceTypeInfo;
 import org.apache.hadoop.yarn.client.api.YarnClient;
@@ -20,7 +21,10 @@ import org.apache.hadoop.yarn.client.api.YarnClientApplication;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
-/** Asks YARN what it has, and refuses a job that it could never run. */
+/**
+ * Asks YARN what it has, and refuses a job that it could never run. With {@code --wait-for-nodes}
+ * it refuses only what more or larger nodes could not run either.
+ */
 final class ClusterCheck {
   private static final String CALCULATOR = "yarn.scheduler.capacity.resource-calculator";
 
@@ -53,37 +57,84 @@ final class ClusterCheck {
                 application.getNewApplicationResponse().getMaximumResourceCapability()),
             stepMegabytes(),
             countsCores);
-    Capacity.Gang gang = Capacity.Gang.of(settings);
-    capacity.checkMaximum(gang);
     List<NodeReport> nodes =
         yarn.call(
             client -> client.getNodeReports(NodeState.NEW, NodeState.RUNNING, NodeState.UNHEALTHY));
+    Optional<QueueConfigurations> limits = queue.flatMap(known -> limitsOf(known, label, nodes));
+    try {
+      checkPresentCluster(capacity, nodes, limits);
+    } catch (CommandException tooSmall) {
+      checkGrownCluster(capacity, nodes, limits);
+      if (!settings.get(Options.WAIT_FOR_NODES)) {
+        throw CommandException.refused(
+            tooSmall.getMessage()
+                + " If this cluster adds nodes on demand, give "
+                + Options.WAIT_FOR_NODES.flag()
+                + ".");
+      }
+    }
+    return application;
+  }
+
+  /** A job without a label may borrow labelled nodes, beyond its queue's limit on the others. */
+  private static Optional<QueueConfigurations> limitsOf(
+      QueueInfo queue, Optional<String> label, List<NodeReport> nodes) {
+    return Optional.ofNullable(queue.getQueueConfigurations())
+        .filter(
+            unused ->
+                label.isPresent() || nodes.stream().allMatch(node -> labelsOf(node).isEmpty()))
+        .map(byPartition -> byPartition.get(label.orElse("")));
+  }
+
+  /** Refuses a job that today's nodes could not hold. */
+  private void checkPresentCluster(
+      Capacity capacity, List<NodeReport> nodes, Optional<QueueConfigurations> limits) {
+    Capacity.Gang gang = Capacity.Gang.of(settings);
+    capacity.checkMaximum(gang.needs());
+    Optional<String> label = settings.find(Options.NODE_LABEL);
     List<Capacity.Room> rooms =
         nodes.stream()
             .filter(node -> label.isEmpty() || labelsOf(node).contains(label.get()))
             .map(node -> Capacity.Room.of(node.getCapability()))
             .toList();
     capacity.checkNodes(gang, rooms);
-    // A job without a label may borrow labelled nodes, beyond its queue's limit on the others.
-    if (queue.isPresent()
-        && (label.isPresent() || nodes.stream().allMatch(node -> labelsOf(node).isEmpty()))) {
-      Optional<QueueConfigurations> limits =
-          Optional.ofNullable(queue.get().getQueueConfigurations())
-              .map(byPartition -> byPartition.get(label.orElse("")));
-      limits
-          .map(QueueConfigurations::getEffectiveMaxCapacity)
-          .ifPresent(
-              limit ->
-                  capacity.checkQueue(gang, settings.get(Options.QUEUE), Capacity.Room.of(limit)));
-      limits
-          .map(QueueConfigurations::getEffectiveMinCapacity)
-          .filter(share -> settings.get(Options.WORKER_GPUS) > 0 && !rooms.isEmpty())
-          .flatMap(
-              share ->
-                  UserLimit.ask(yarn, conf, settings.get(Options.QUEUE), Capacity.Room.of(share)))
-          .ifPresent(limit -> limit.check(gang, Capacity.Room.sum(rooms), stepMegabytes()));
-    }
-    return application;
+    limits
+        .map(QueueConfigurations::getEffectiveMaxCapacity)
+        .ifPresent(limit -> checkQueue(capacity, limit));
+    limits
+        .map(QueueConfigurations::getEffectiveMinCapacity)
+        .filter(share -> settings.get(Options.WORKER_GPUS) > 0 && !rooms.isEmpty())
+        .flatMap(
+            share ->
+                UserLimit.ask(yarn, conf, settings.get(Options.QUEUE), Capacity.Room.of(share)))
+        .ifPresent(limit -> limit.check(gang, Capacity.Room.sum(rooms), stepMegabytes()));
+  }
+
+  /** Refuses a job that no further nodes would help. */
+  private void checkGrownCluster(
+      Capacity present, List<NodeReport> nodes, Optional<QueueConfigurations> limits) {
+    Capacity.Gang gang = Capacity.Gang.of(settings);
+    // The ResourceManager rejects an application whose master is too large at its submission.
+    present.checkMaximum(List.of(gang.master()));
+    Capacity grown =
+        present.withLargerNodes(
+            nodes.stream().map(node -> Capacity.Room.of(node.getCapability())).toList(),
+            new Capacity.Room(
+                siteValue(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB)
+                    .orElse(Integer.MAX_VALUE),
+                siteValue(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_VCORES)
+                    .orElse(Integer.MAX_VALUE),
+                Integer.MAX_VALUE));
+    grown.checkMaximum(gang.needs());
+    // A queue has this limit only if it is given as amounts, and not as a share of the cluster.
+    limits
+        .map(QueueConfigurations::getConfiguredMaxCapacity)
+        .ifPresent(limit -> checkQueue(grown, limit));
+  }
+
+  private void checkQueue(Capacity capacity, Resource limit) {
+    capacity.checkQueue(
+        Capacity.Gang.of(settings), settings.get(Options.QUEUE), Capacity.Room.of(limit));
   }
 
   private void loadGpuType(List<ResourceTypeInfo> types) {
@@ -159,13 +210,18 @@ final class ClusterCheck {
         : "Choose from: " + String.join(", ", names) + ".";
   }
 
-  /** The scheduler's rounding, as far as it is known here; yarn-default.xml is only a guess. */
+  /** The scheduler's rounding, as far as it is known here. */
   private int stepMegabytes() {
-    String key = YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB;
-    String[] sources = conf.getPropertySources(key);
-    boolean known = sources != null && !List.of(sources).contains("yarn-default.xml");
     boolean rounds = conf.get(YarnConfiguration.RM_SCHEDULER, "").endsWith("CapacityScheduler");
-    return known && rounds ? Math.max(1, conf.getInt(key, 1)) : 1;
+    return rounds ? siteValue(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB).orElse(1) : 1;
+  }
+
+  /** A scheduler's positive setting, unless it is from yarn-default.xml, which is only a guess. */
+  private Optional<Integer> siteValue(String key) {
+    String[] sources = conf.getPropertySources(key);
+    return sources == null || List.of(sources).contains("yarn-default.xml")
+        ? Optional.empty()
+        : Optional.of(conf.getInt(key, 0)).filter(value -> value > 0);
   }
 
   private static Set<String> labelsOf(NodeReport node) {

@@ -17,9 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** Fits Hadoop's client library to a command that someone is waiting for. */
 final class HadoopSetup {
   static final String SITE_FILE = "weft-site.xml";
+  static final String MAPREDUCE_FILE = "mapred-site.xml";
 
   private static final List<String> SITE_FILES =
-      List.of("core-site.xml", "hdfs-site.xml", "yarn-site.xml", SITE_FILE);
+      List.of("core-site.xml", "hdfs-site.xml", "yarn-site.xml", MAPREDUCE_FILE, SITE_FILE);
 
   /** With these a server that is down is reported within about a minute, and not fifteen. */
   private static final Map<String, String> FEW_RETRIES =

@@ -1,10 +1,13 @@
 package io.weft.client;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
+import io.weft.core.job.HadoopNativePath;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.data.MissingFileSystem;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -31,6 +34,12 @@ record Invocation(Settings settings, Configuration jobConf, Configuration conf) 
     URL site = base.getResource(HadoopSetup.SITE_FILE);
     if (site != null) {
       entries(only(site), site.toString()).forEach(merged::setIfUnset);
+    }
+    URL mapReduce = base.getResource(HadoopSetup.MAPREDUCE_FILE);
+    if (mapReduce != null) {
+      Maps.filterKeys(
+              entries(only(mapReduce), mapReduce.toString()), HadoopNativePath.KEYS::contains)
+          .forEach(merged::setIfUnset);
     }
     Map<String, String> definitions = arguments.definitions();
     Map<String, String> overrides = new LinkedHashMap<>();
@@ -62,11 +71,20 @@ record Invocation(Settings settings, Configuration jobConf, Configuration conf) 
     try {
       Path path = new Path(text);
       return path.getFileSystem(conf).makeQualified(path);
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       throw new BadSettingException(
-          "%s %s cannot be used: %s. Check the path's scheme and host."
-              .formatted(what, text, Causes.brief(e)));
+          "%s %s cannot be used: %s".formatted(what, text, whyUnusable(e)));
     }
+  }
+
+  private static String whyUnusable(Throwable failure) {
+    return MissingFileSystem.describe(failure)
+        .map(
+            missing ->
+                missing
+                    + ". Check the scheme, add the file system's jars to HADOOP_CLASSPATH, or set"
+                    + " HADOOP_HOME to a Hadoop that has them.")
+        .orElse(Causes.brief(failure) + ". Check the path's scheme and host.");
   }
 
   /** The same for an option whose relative path is under the user's home. */

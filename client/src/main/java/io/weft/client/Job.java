@@ -1,6 +1,7 @@
 package io.weft.client;
 
 import com.google.common.primitives.Ints;
+import io.weft.core.job.ContainerRuntime;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
@@ -123,6 +124,7 @@ record Job(
                 .formatted(name));
       }
     }
+    ContainerRuntime.variablesOf(settings);
   }
 
   private static int lanes(Settings settings, JobFolders folders) throws IOException {

@@ -1,6 +1,7 @@
 package io.weft.client;
 
 import io.weft.core.job.Kerberos;
+import io.weft.core.job.TransferableTokens;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
 import java.io.File;
@@ -24,7 +25,6 @@ import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 import org.apache.hadoop.yarn.client.util.YarnClientUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,16 +51,7 @@ record Tokens(Credentials credentials, @Nullable Kerberos kerberos, boolean borr
       }
     }
     int own = credentials.numberOfTokens();
-    user.getCredentials()
-        .getTokenMap()
-        .forEach(
-            (alias, token) -> {
-              // A launcher such as Oozie's is itself a master; that token is no use to another.
-              if (!token.getKind().equals(AMRMTokenIdentifier.KIND_NAME)
-                  && credentials.getToken(alias) == null) {
-                credentials.addToken(alias, token);
-              }
-            });
+    credentials.mergeAll(TransferableTokens.of(user.getCredentials()));
     Kerberos kerberos = describe(touched, credentials);
     Optional<String> keytab = job.settings().find(Options.KEYTAB);
     if (keytab.isPresent()) {

@@ -75,6 +75,7 @@ record UserLimit(String queue, Capacity.Room guaranteed, double factor) {
   }
 
   private static String readScheduler(Configuration conf) throws IOException {
+    // It is not destroyed, which Hadoop before 3.3 cannot do. At most a daemon thread stays.
     URLConnectionFactory web =
         URLConnectionFactory.newDefaultURLConnectionFactory(PATIENCE_MILLIS, PATIENCE_MILLIS, conf);
     try {
@@ -91,8 +92,6 @@ record UserLimit(String queue, Capacity.Room guaranteed, double factor) {
       }
     } catch (AuthenticationException e) {
       throw new IOException(e);
-    } finally {
-      web.destroy();
     }
   }
 

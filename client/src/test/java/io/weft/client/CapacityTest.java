@@ -13,9 +13,9 @@ public class CapacityTest {
 
   @Test
   public void aContainerOverTheMaximumIsRefusedWithBothNumbers() {
-    assertThatThrownBy(() -> BY_MEMORY.checkMaximum(gang("worker-gpus=5")))
+    assertThatThrownBy(() -> BY_MEMORY.checkMaximum(gang("worker-gpus=5").needs()))
         .hasMessageContainingAll("--worker-gpus is 5", "2 GPUs");
-    assertThatThrownBy(() -> BY_MEMORY.checkMaximum(gang("master-memory=5g")))
+    assertThatThrownBy(() -> BY_MEMORY.checkMaximum(gang("master-memory=5g").needs()))
         .hasMessageContainingAll("--master-memory is 5120 MB", "4096 MB");
   }
 

@@ -13,6 +13,7 @@ import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.QueueConfigurations;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.QueueState;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -30,6 +31,8 @@ final class FakeYarn extends YarnClientImpl {
   final Map<ApplicationId, ApplicationReport> reports = new HashMap<>();
   Step onSubmit = id -> {};
   Step onReport = id -> {};
+  List<Resource> nodes = List.of(Resource.newInstance(32768, 4));
+  Map<String, QueueConfigurations> queueLimits = Map.of();
   private int created;
 
   Yarn connect() {
@@ -100,9 +103,13 @@ final class FakeYarn extends YarnClientImpl {
 
   @Override
   public List<NodeReport> getNodeReports(NodeState... states) {
-    NodeReport node = Records.newRecord(NodeReport.class);
-    node.setCapability(Resource.newInstance(32768, 4));
-    return List.of(node);
+    List<NodeReport> found = new ArrayList<>();
+    for (Resource size : nodes) {
+      NodeReport node = Records.newRecord(NodeReport.class);
+      node.setCapability(size);
+      found.add(node);
+    }
+    return found;
   }
 
   @Override
@@ -115,6 +122,7 @@ final class FakeYarn extends YarnClientImpl {
     QueueInfo queue = Records.newRecord(QueueInfo.class);
     queue.setQueueName("training");
     queue.setQueueState(QueueState.RUNNING);
+    queue.setQueueConfigurations(queueLimits);
     return List.of(queue);
   }
 

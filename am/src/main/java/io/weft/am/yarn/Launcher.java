@@ -5,9 +5,13 @@ import io.weft.am.coordinator.Event;
 import io.weft.core.control.Failure;
 import io.weft.core.job.ContainerLaunch;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.Kerberos;
 import io.weft.core.job.MasterAddress;
+import io.weft.core.job.TransferableTokens;
 import io.weft.core.net.JobSecret;
+import io.weft.core.net.TokenFile;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -20,7 +24,7 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.client.api.NMClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
+import org.jspecify.annotations.Nullable;
 
 /** Starts agents, many at once, so that one slow NodeManager delays no other container. */
 final class Launcher {
@@ -33,6 +37,7 @@ final class Launcher {
   private final ContainerLaunch launch;
   private final MasterAddress master;
   private final JobSecret secret;
+  private final @Nullable Kerberos kerberos;
   private final Consumer<Event> events;
   private final ExecutorService threads;
 
@@ -44,6 +49,7 @@ final class Launcher {
       Consumer<Event> events)
       throws IOException {
     this.secret = secret;
+    this.kerberos = job.kerberos();
     this.launch = new ContainerLaunch(job, conf);
     this.master = master;
     this.events = events;
@@ -77,19 +83,24 @@ final class Launcher {
         });
   }
 
-  /** The newest tokens and the job's secret, and nothing that is for the master alone. */
+  /** Tokens and the job's secret, and nothing that is for the master alone. */
   private Credentials credentials() throws IOException {
-    Credentials credentials = new Credentials();
-    UserGroupInformation.getCurrentUser()
-        .getCredentials()
-        .getTokenMap()
-        .forEach(
-            (alias, token) -> {
-              if (!token.getKind().equals(AMRMTokenIdentifier.KIND_NAME)) {
-                credentials.addToken(alias, token);
-              }
-            });
+    Credentials credentials =
+        TransferableTokens.of(
+            startsWithSubmittedTokens(kerberos, Instant.now())
+                ? TokenFile.read()
+                : UserGroupInformation.getCurrentUser().getCredentials());
     secret.addTo(credentials);
     return credentials;
+  }
+
+  /**
+   * A NodeManager keeps the tokens of a job's first container there, and uploads the job's logs
+   * with them at its end. The ResourceManager renews those of the submission, also between masters,
+   * while those from the keytab lapse after a day. So a container starts with the former while they
+   * last, and its agent gets the newest when it connects.
+   */
+  static boolean startsWithSubmittedTokens(@Nullable Kerberos kerberos, Instant now) {
+    return kerberos != null && now.isBefore(kerberos.lastCall());
   }
 }

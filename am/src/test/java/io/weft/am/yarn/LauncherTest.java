@@ -8,6 +8,7 @@ import io.weft.core.control.Recipe;
 import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.Kerberos;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
@@ -15,6 +16,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -79,6 +82,19 @@ public class LauncherTest {
         }
       }
     }
+  }
+
+  @Test
+  public void containersStartWithTheTokensThatYarnRenewsForAsLongAsThoseLast() {
+    Kerberos week = new Kerberos(List.of(), 0, Duration.ofDays(7).toMillis());
+
+    assertThat(Launcher.startsWithSubmittedTokens(week, day(6))).isTrue();
+    assertThat(Launcher.startsWithSubmittedTokens(week, day(7).minusSeconds(60))).isFalse();
+    assertThat(Launcher.startsWithSubmittedTokens(null, day(0))).isFalse();
+  }
+
+  private static Instant day(int number) {
+    return Instant.EPOCH.plus(Duration.ofDays(number));
   }
 
   private static ServerSocket node() throws IOException {

@@ -30,7 +30,8 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * What a NodeManager is told in order to start the master or an agent. The NodeManager passes the
- * command through two shells, so nothing that a user typed is part of it.
+ * command through two shells, so nothing that a user typed is part of it. It writes each variable
+ * into a script between double quotes, so a user's text in one is escaped or has been checked.
  */
 public final class ContainerLaunch {
   private final JobSpec job;
@@ -62,20 +63,17 @@ public final class ContainerLaunch {
   public ContainerLaunchContext ofMaster(Credentials credentials) {
     MemoryBudget memory = MemoryBudget.ofMaster(job.settings().get(Options.MASTER_MEMORY));
     return context(
-        "io.weft.am.yarn.ApplicationMaster", memory, List.of(), List.of(), Map.of(), credentials);
+        "io.weft.am.yarn.ApplicationMaster", memory, List.of(), List.of(), List.of(), credentials);
   }
 
   public ContainerLaunchContext ofAgent(
       String task, MasterAddress master, Credentials credentials) {
-    List<String> libraries = new ArrayList<>();
-    job.libraryPath().forEach(folder -> libraries.add(inWorkingFolder(folder)));
-    libraries.add(Environment.LD_LIBRARY_PATH.$$());
     return context(
         "io.weft.container.Agent",
         job.recipe().work() == Work.PROGRAM ? MemoryBudget.PROGRAM_AGENT : MemoryBudget.AGENT,
         List.of(task, master.attempt(), master.address().host(), master.address().port()),
         job.taskFiles(),
-        Map.of(Environment.LD_LIBRARY_PATH.key(), String.join(CLASS_PATH_SEPARATOR, libraries)),
+        job.libraryPath(),
         credentials);
   }
 
@@ -84,30 +82,33 @@ public final class ContainerLaunch {
       MemoryBudget memory,
       List<Object> arguments,
       List<ShippedFile> ownFiles,
-      Map<String, String> ownVariables,
+      List<String> ownLibraries,
       Credentials credentials) {
     Map<String, LocalResource> resources = new HashMap<>();
     for (List<ShippedFile> files : List.of(List.of(spec), job.masterFiles(), ownFiles)) {
       files.forEach(file -> resources.put(file.name(), resource(file)));
     }
 
-    Map<String, String> variables = new HashMap<>(ownVariables);
+    Map<String, String> variables = new HashMap<>(ContainerRuntime.variablesOf(job.settings()));
     variables.put(Environment.CLASSPATH.key(), classPath());
-    // Each of glibc's further arenas reserves 64 MB of address space, which YARN counts.
-    variables.put("MALLOC_ARENA_MAX", "1");
+    variables.put(Environment.LD_LIBRARY_PATH.key(), libraryPath(ownLibraries));
     // In the C locale Java 17 cannot name a file that is not ASCII.
     variables.put("LC_ALL", "C.UTF-8");
     if (job.kerberos() == null) {
       // Otherwise HDFS takes the container for the account that runs it: the NodeManager's.
-      variables.put("HADOOP_USER_NAME", job.user());
+      variables.put("HADOOP_USER_NAME", escaped(job.user()));
     }
     job.settings()
         .find(Options.JAVA_HOME)
         .map(home -> home.startsWith("/") ? home : inWorkingFolder(home))
         .ifPresent(home -> variables.put(Environment.JAVA_HOME.key(), home));
 
+    List<String> command = new ArrayList<>();
+    // Each of glibc's further arenas reserves 64 MB of address space, which YARN counts. Among the
+    // variables, the NodeManager's admin-env would replace this value or append to it.
+    command.add("MALLOC_ARENA_MAX=1");
     // Without exec, YARN reports the container gone while its process still runs.
-    List<String> command = new ArrayList<>(List.of("exec", "'$JAVA_HOME/bin/java'"));
+    command.addAll(List.of("exec", "'$JAVA_HOME/bin/java'"));
     command.addAll(memory.jvmOptions());
     command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=tmp"));
     command.addAll(List.of(ContainerMain.class.getName(), Version.CURRENT, mainClass));
@@ -133,6 +134,19 @@ public final class ContainerLaunch {
                 YarnConfiguration.YARN_APPLICATION_CLASSPATH,
                 YarnConfiguration.DEFAULT_YARN_CROSS_PLATFORM_APPLICATION_CLASSPATH)));
     return String.join(CLASS_PATH_SEPARATOR, entries);
+  }
+
+  private String libraryPath(List<String> ownFolders) {
+    List<String> folders = new ArrayList<>();
+    ownFolders.forEach(folder -> folders.add(inWorkingFolder(folder)));
+    folders.addAll(HadoopNativePath.of(conf));
+    folders.add(Environment.LD_LIBRARY_PATH.$$());
+    return String.join(CLASS_PATH_SEPARATOR, folders);
+  }
+
+  /** A pair of quotes adds nothing to the value, and breaks up the marks that YARN replaces. */
+  private static String escaped(String text) {
+    return text.replaceAll("[\\\\\"$`]", "\\\\$0").replaceAll("[{}<]", "$0\"\"");
   }
 
   private static String inWorkingFolder(String name) {

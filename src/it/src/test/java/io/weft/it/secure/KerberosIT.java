@@ -79,6 +79,9 @@ public class KerberosIT {
     assertThat(secrets.renewers())
         .as("the ResourceManager's user")
         .contains(System.getProperty("user.name"));
+    assertThat(Secrets.renewersAtLaunch(first.task("worker-0").pid()))
+        .as("the ResourceManager keeps the tokens for the logs alive")
+        .containsOnly(System.getProperty("user.name"));
     assertThat(secrets.collect(first.task("worker-0").pid()))
         .contains("weft.job.secret", "weft.tls.key")
         .doesNotContain("weft.keytab");

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.security.token.delegation.DelegationTokenIdentifier;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.token.Token;
@@ -35,13 +37,7 @@ final class Secrets {
   /** Returns the names of the secrets that this process has. */
   List<String> collect(long pid) throws IOException {
     List<String> environment = Processes.environment(pid);
-    File file =
-        new File(
-            environment.stream()
-                .filter(entry -> entry.startsWith(TOKEN_FILE))
-                .findAny()
-                .orElseThrow()
-                .substring(TOKEN_FILE.length()));
+    File file = tokenFileOf(pid);
     Credentials credentials = Credentials.readTokenStorageFile(file, new Configuration());
     for (Token<?> token : credentials.getAllTokens()) {
       add(token.getPassword());
@@ -61,6 +57,38 @@ final class Secrets {
     search(file.toPath().resolveSibling("__weft__/job.json"));
     search(file.toPath().resolveSibling("__weft__/hadoop.xml"));
     return own.stream().map(Text::toString).toList();
+  }
+
+  /**
+   * Who may renew the HDFS tokens that a process's container was started with. The NodeManager
+   * keeps those, to upload the job's logs.
+   */
+  static List<String> renewersAtLaunch(long pid) throws IOException {
+    // LOCAL_DIR/usercache/USER/appcache/APPLICATION/CONTAINER
+    Path container = tokenFileOf(pid).toPath().getParent();
+    int depth = container.getNameCount();
+    Path kept =
+        container
+            .resolve("../../../../../nmPrivate")
+            .resolve(container.subpath(depth - 2, depth))
+            .resolve(container.getFileName() + ".tokens");
+    List<String> found = new ArrayList<>();
+    for (Token<?> token :
+        Credentials.readTokenStorageFile(kept.toFile(), new Configuration()).getAllTokens()) {
+      if (token.decodeIdentifier() instanceof DelegationTokenIdentifier id) {
+        found.add(id.getRenewer().toString());
+      }
+    }
+    return found;
+  }
+
+  private static File tokenFileOf(long pid) {
+    return new File(
+        Processes.environment(pid).stream()
+            .filter(entry -> entry.startsWith(TOKEN_FILE))
+            .findAny()
+            .orElseThrow()
+            .substring(TOKEN_FILE.length()));
   }
 
   /** Who may renew the delegation tokens that were collected. */

@@ -1,0 +1,21 @@
+package io.weft.core.job;
+
+import java.util.List;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
+
+/** The part of a process's credentials that it may pass on to a container. */
+public final class TransferableTokens {
+  private TransferableTokens() {}
+
+  /**
+   * A copy with no secret key, and without the token by which a master talks to the
+   * ResourceManager. The others keep their aliases, which Hadoop before 3.3 does not list.
+   */
+  public static Credentials of(Credentials all) {
+    Credentials copy = new Credentials(all);
+    copy.getAllTokens().removeIf(token -> token.getKind().equals(AMRMTokenIdentifier.KIND_NAME));
+    List.copyOf(copy.getAllSecretKeys()).forEach(copy::removeSecretKey);
+    return copy;
+  }
+}
