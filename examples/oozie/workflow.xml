@@ -12,6 +12,8 @@
         <env>JAVA_HOME=${javaHome}</env>
       </launcher>
       <configuration>
+        <!-- Under Kerberos Oozie gets tokens for these and their KMS. Add any other, after a comma. -->
+        <property><name>mapreduce.job.hdfs-servers</name><value>${nameNode}</value></property>
         <property><name>weft.java-home</name><value>${javaHome}</value></property>
         <property><name>weft.name</name><value>clicks ${day}</value></property>
         <property><name>weft.workers</name><value>2:4</value></property>

@@ -64,6 +64,16 @@ public class OozieIT {
         .hasMessageContaining("main");
   }
 
+  /** The key that Oozie's server reads for a java action. The launcher's own is DistCp's alone. */
+  @Test
+  public void theActionAsksForTheDefaultFileSystemsTokens() throws IOException {
+    assertThat(Files.readString(OozieLauncher.WORKFLOW.toPath()))
+        .containsSubsequence(
+            "<configuration>",
+            "<name>mapreduce.job.hdfs-servers</name><value>${nameNode}</value>",
+            "</configuration>");
+  }
+
   @Test
   public void aKilledActionTakesItsJobAlongAndItsRerunCapturesTheResult() throws Exception {
     OozieLauncher endless = start(100_000);
@@ -109,6 +119,8 @@ public class OozieIT {
         Map.of(
             "folder",
             lab.path("train").getParent().toString(),
+            "nameNode",
+            lab.cluster().hdfs().getUri().toString(),
             "day",
             "today",
             "epochs",
