@@ -6,7 +6,7 @@
 #   DIR/airflow                                Airflow, and mypy to check its users with
 #   DIR/lint                                   ruff, mypy and biome
 #   DIR/mxnet                                  libmxnet.so and its companions, for --native-libs
-#   DIR/hadoop-3.3.6, DIR/hadoop-3.5.0         the jars of the oldest and the newest Hadoop
+#   DIR/hadoop-VERSION                         the jars of Hadoop 3.1.1, 3.2.1, 3.3.6 and 3.5.0
 #   DIR/java-8, DIR/java-25                    environments with a JDK in lib/jvm, or for Java 8 at the top
 #   DIR/old-jars                               a Guava, a Netty and a protobuf that suit no Hadoop 3
 #   DIR/seaweedfs                              an S3 server, in bin/weed
@@ -110,8 +110,9 @@ provide airflow conda_environment "${AIRFLOW[@]}"
 provide lint conda_environment "${LINT[@]}"
 provide mxnet native_libraries "$MXNET"
 provide old-jars jars "${OLD_JARS[@]}"
-provide hadoop-3.3.6 hadoop 3.3.6
-provide hadoop-3.5.0 hadoop 3.5.0
+for version in 3.1.1 3.2.1 3.3.6 3.5.0; do
+  provide "hadoop-$version" hadoop "$version"
+done
 provide java-8 conda_environment openjdk=8.0.472
 provide java-25 conda_environment openjdk=25.0.2
 provide seaweedfs conda_environment seaweedfs=4.18

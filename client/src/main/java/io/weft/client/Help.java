@@ -4,7 +4,7 @@ import com.google.common.base.Strings;
 import io.weft.core.settings.Option;
 import java.util.List;
 import java.util.Optional;
-import org.apache.commons.text.WordUtils;
+import org.apache.commons.lang3.text.WordUtils;
 
 /** The help texts, made from the tables of commands and of settings. */
 final class Help {
@@ -82,6 +82,8 @@ final class Help {
         .filter(value -> !value.isBlank() && !option.isSwitch());
   }
 
+  // Commons Text, which replaces this, is not in Hadoop 3.1.
+  @SuppressWarnings("deprecation")
   private static String row(String term, String meaning) {
     String indent = "\n" + " ".repeat(COLUMN);
     String head = "  " + term;

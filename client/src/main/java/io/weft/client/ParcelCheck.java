@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.commons.compress.archivers.zip.UnixStat;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.hadoop.fs.Path;
@@ -15,6 +16,8 @@ import org.apache.hadoop.fs.Path;
 /** Refuses a file that YARN would fail to put in place, or would put in place wrongly. */
 final class ParcelCheck {
   /** The NodeManager writes names into a shell script: a file's in quotes, a folder's without. */
+  private static final int FILE_TYPE_BITS = 0170000;
+
   private static final Pattern SAFE_NAME = Pattern.compile("([\\w.+=@,-]+/)*[\\w.+=@,~() -]+");
 
   private static final Set<String> RESERVED =
@@ -84,12 +87,13 @@ final class ParcelCheck {
     }
   }
 
-  // The builder that replaces this constructor is newer than Hadoop 3.3's Commons Compress.
+  // The builder that replaces this constructor is newer than Hadoop 3.3's Commons Compress, and
+  // isUnixSymlink than Hadoop 3.1's.
   @SuppressWarnings("deprecation")
   private static void checkNoLinks(Parcel parcel) {
     try (ZipFile zip = new ZipFile(parcel.localFile())) {
       for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
-        if (entry.isUnixSymlink()) {
+        if ((entry.getUnixMode() & FILE_TYPE_BITS) == UnixStat.LINK_FLAG) {
           throw refusal(
               parcel,
               "holds the symbolic link %s, which YARN would unpack as a text file. Pack it as .tar.gz"

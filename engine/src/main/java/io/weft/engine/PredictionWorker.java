@@ -28,10 +28,12 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.text.StringEscapeUtils;
+import org.apache.commons.lang3.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A worker of {@code predict}: it writes a file of CSV for each lane that it is given. */
+// Commons Text, which replaces Lang's StringEscapeUtils, is not in Hadoop 3.1.
+@SuppressWarnings("deprecation")
 final class PredictionWorker implements Follower {
   /** Streams one lane's rows, in the order of the input. */
   interface Source {

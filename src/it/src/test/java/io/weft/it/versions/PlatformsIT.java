@@ -27,8 +27,8 @@ import org.junit.runners.Parameterized;
 
 /**
  * The main job, from a lone copy of {@code weft.jar}, with old libraries among the user's jars.
- * With the other tests' cluster and {@link JavaEightIT}, these pair each Hadoop with each scheduler
- * and with each Java that it runs on.
+ * With the other tests' cluster and {@link JavaEightIT}, these pair each Hadoop from 3.3 with each
+ * scheduler and with each Java that it runs on. The daemons of 3.1 and 3.2 need Java 8.
  */
 @RunWith(Parameterized.class)
 public class PlatformsIT {
@@ -43,13 +43,15 @@ public class PlatformsIT {
 
   private final Platform platform;
   private final String queue;
+  private final boolean namesItsJava;
 
-  public PlatformsIT(String hadoop, String scheduler, int java, String queue) {
+  public PlatformsIT(String hadoop, String scheduler, int java, int daemonsJava, String queue) {
     this.platform = Platform.of(hadoop, java);
     this.queue = queue;
+    this.namesItsJava = java != daemonsJava;
     daemons =
         new Daemons(
-            platform,
+            Platform.of(hadoop, daemonsJava),
             1,
             Map.of(
                 YarnConfiguration.RM_SCHEDULER,
@@ -60,13 +62,15 @@ public class PlatformsIT {
   }
 
   /** The Fair scheduler has no queue until a job names one. */
-  @Parameterized.Parameters(name = "Hadoop {0}, {1}, Java {2}")
+  @Parameterized.Parameters(name = "Hadoop {0}, {1}, Java {2}, daemons on {3}")
   public static Object[][] platforms() {
     return new Object[][] {
-      {"3.3.6", "fair.FairScheduler", 17, "nightly"},
-      {"3.4.3", "fair.FairScheduler", 25, "nightly"},
-      {"3.5.0", "fair.FairScheduler", 17, "nightly"},
-      {"3.5.0", "capacity.CapacityScheduler", 25, "default"}
+      {"3.1.1", "capacity.CapacityScheduler", 17, 8, "default"},
+      {"3.2.1", "fair.FairScheduler", 17, 8, "nightly"},
+      {"3.3.6", "fair.FairScheduler", 17, 17, "nightly"},
+      {"3.4.3", "fair.FairScheduler", 25, 25, "nightly"},
+      {"3.5.0", "fair.FairScheduler", 17, 17, "nightly"},
+      {"3.5.0", "capacity.CapacityScheduler", 25, 25, "default"}
     };
   }
 
@@ -79,6 +83,9 @@ public class PlatformsIT {
             .with("--workers 1 --queue " + queue)
             .with("--jars", Build.TRAINERS_JAR + "," + Joiner.on(',').join(old))
             .with("--files", Joiner.on(',').join(old));
+    if (namesItsJava) {
+      submission = submission.with("--java-home", platform.javaHome());
+    }
     lab.strings().holdBack();
 
     try (Child submit =
