@@ -5,6 +5,7 @@ import com.google.common.base.Strings;
 import io.weft.core.Words;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobStatus;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,6 +30,9 @@ final class StatusText {
     }
     if (status.loss() != null) {
       parts.add(String.format(Locale.ROOT, "loss %.4f", status.loss()));
+    }
+    if (status.overdueCheckpoint() != null) {
+      parts.add("checkpoint overdue");
     }
     return String.join(", ", parts);
   }
@@ -73,6 +77,14 @@ final class StatusText {
       facts.add(
           List.of(
               "Checkpoint", "step " + Words.number(checkpoint.step()) + ", " + checkpoint.path()));
+    }
+    JobStatus.OverdueCheckpoint overdue = status.overdueCheckpoint();
+    if (overdue != null) {
+      facts.add(
+          List.of(
+              "Overdue",
+              "The next checkpoint was begun %s ago, and %s."
+                  .formatted(Words.time(Duration.ofSeconds(overdue.seconds())), overdue.reason())));
     }
     JobStatus.MasterStatus master = status.master();
     if (master != null) {

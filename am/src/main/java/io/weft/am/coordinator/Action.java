@@ -19,8 +19,8 @@ public sealed interface Action {
   /** Dismiss the container's agent, if it has one, and give the container back. */
   record Release(String container) implements Action {}
 
-  /** Have exactly these nodes blacklisted. */
-  record Blacklist(Set<String> nodes) implements Action {}
+  /** Have {@code nodes} blacklisted, and take {@code lifted} off the blacklist. */
+  record Blacklist(Set<String> nodes, Set<String> lifted) implements Action {}
 
   /** May be lost, if the agent's link is down. */
   record Send(String container, Message.Orders orders) implements Action {}

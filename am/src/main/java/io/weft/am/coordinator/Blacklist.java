@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Sets;
 import io.weft.core.Words;
 import io.weft.core.settings.Options;
@@ -7,13 +8,19 @@ import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * Nodes on which the job wants no new container. Beside the {@link UnfitNodes} it never holds more
  * than half of the cluster, and lets a node go again whenever a container has been waited for a
  * while, so that it cannot be what keeps the job from being placed.
+ *
+ * <p>YARN hands an attempt's blacklist to the next, and does not say what it holds. A new master
+ * therefore lifts every node that an earlier one may have put there, but for those that the journal
+ * lists.
  */
 final class Blacklist {
   private static final int STRIKES = 2;
@@ -31,14 +38,39 @@ final class Blacklist {
   /** The nodes that have fallen silent, each with the time. */
   private final Map<String, Long> silent = new HashMap<>();
 
+  private final Set<String> used = new TreeSet<>();
+
+  /** The nodes that an earlier master may have left on YARN's blacklist. */
+  private final Set<String> toLift = new TreeSet<>();
+
   private Set<String> told = Set.of();
   private int nodes;
   private long unhinderedAt;
 
-  Blacklist(Context context, History history) {
+  Blacklist(Context context, History history, Inheritance inheritance) {
     this.context = context;
     this.history = history;
     this.unfit = new UnfitNodes(context);
+    inheritance.containers().values().forEach(this::onInherited);
+    if (inheritance.journal() != null) {
+      inheritance.journal().nodes().used().forEach(this::onInherited);
+      listed.addAll(inheritance.journal().nodes().listed());
+    }
+  }
+
+  void onGranted(String node) {
+    used.add(node);
+  }
+
+  /** An earlier master had a container there. */
+  void onInherited(String node) {
+    if (used.add(node)) {
+      toLift.add(node);
+    }
+  }
+
+  Journal.Nodes entry() {
+    return new Journal.Nodes(List.copyOf(used), List.copyOf(listed));
   }
 
   void onNodesCounted(int count) {
@@ -104,9 +136,11 @@ final class Blacklist {
   /** Comes before the request for a replacement, which could otherwise land on the same node. */
   void tell() {
     Set<String> all = Sets.union(Sets.union(listed, silent.keySet()), unfit.avoided());
-    if (!all.equals(told)) {
-      told = Set.copyOf(all);
-      context.emit(new Action.Blacklist(told));
+    if (!all.equals(told) || !toLift.isEmpty()) {
+      Set<String> lifted = Sets.difference(Sets.union(told, toLift), all).immutableCopy();
+      told = ImmutableSortedSet.copyOf(all);
+      toLift.clear();
+      context.emit(new Action.Blacklist(told, lifted));
     }
   }
 }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The committed checkpoints that are not known to be damaged, newest first. */
 final class Catalog {
+  /** For the next one. */
+  final CheckpointDeadline deadline;
+
   private final Context context;
   private final History history;
   private final List<CheckpointRef> intact;
@@ -16,6 +19,7 @@ final class Catalog {
   Catalog(Context context, History history, List<CheckpointRef> newestFirst) {
     this.context = context;
     this.history = history;
+    this.deadline = new CheckpointDeadline(context, history);
     this.intact = new ArrayList<>(newestFirst);
   }
 

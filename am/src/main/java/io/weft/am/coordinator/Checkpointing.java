@@ -5,7 +5,6 @@ import io.weft.core.control.Duty;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.CutState;
 import io.weft.core.settings.Options;
-import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -38,7 +37,7 @@ final class Checkpointing {
 
   private final Context context;
   private final ServerGroup servers;
-  private final History history;
+  private final CheckpointDeadline deadline;
   private final Duration interval;
   private final Duration storageTimeout;
   private State state;
@@ -49,11 +48,11 @@ final class Checkpointing {
   private int failuresBeforeUrgent;
   private String lastFailure = "";
 
-  Checkpointing(Context context, ServerGroup servers, History history) {
+  Checkpointing(Context context, ServerGroup servers, CheckpointDeadline deadline) {
     this.context = context;
     this.servers = servers;
 
-    this.history = history;
+    this.deadline = deadline;
     interval = context.settings().get(Options.CHECKPOINT_EVERY);
     storageTimeout = context.settings().get(Options.PROGRESS_TIMEOUT);
     state = new Idle(context.now());
@@ -114,11 +113,13 @@ final class Checkpointing {
     }
     if (state instanceof Idle idle) {
       if (serving == null) {
+        deadline.clear();
         state = new Idle(context.now());
       } else if (context.hasPassed(pause(urgent), idle.since())) {
         Attempt attempt = new Attempt(context.nextStamp(), generation, context.now());
         context.emit(new Action.MakeFolder(attempt.id(), Action.MakeFolder.Purpose.CHECKPOINT));
         state = new Preparing(attempt);
+        deadline.onStage(CheckpointDeadline.Stage.FOLDER);
       }
     }
   }
@@ -130,6 +131,7 @@ final class Checkpointing {
     }
     long patience = FIRST_PATIENCE.toMillis() << Math.min(lateCuts, 4);
     state = new Cutting(preparing.attempt(), new Duty.Cut(id, folder, patience, null, false));
+    deadline.onStage(CheckpointDeadline.Stage.WRITING);
     return true;
   }
 
@@ -144,6 +146,7 @@ final class Checkpointing {
               : chain.with(id, checkpoint.path(), bytes);
       failures = 0;
       lateCuts = 0;
+      deadline.clear();
       state = new Idle(context.now());
     }
   }
@@ -193,6 +196,7 @@ final class Checkpointing {
           new Action.Commit(cut.id(), cut.folder(), written.get(0).tally(), parts, base);
       context.emit(commit);
       state = new Committing(cutting.attempt(), commit, context.now());
+      deadline.onStage(CheckpointDeadline.Stage.COMMIT);
     }
   }
 
@@ -204,7 +208,7 @@ final class Checkpointing {
     }
     failures++;
     lastFailure = reason;
-    history.note(JobEvent.Type.WARNING, "A checkpoint failed and will be tried again: " + reason);
+    deadline.onFailed(reason);
     state = new Idle(context.now());
   }
 

@@ -41,6 +41,7 @@ public final class Coordinator {
   private final Supervision supervision;
   private final Registrations registrations;
   private final BlockedLinks blockedLinks;
+  private final OversizedRequests oversized;
   private final Catalog catalog;
   private final Course course;
   private final Patience patience;
@@ -67,7 +68,7 @@ public final class Coordinator {
     context = new Context(settings, recipe, clock, master.attempt());
     history = new History(context, journal);
     roster = new Roster(context, journal);
-    blacklist = new Blacklist(context, history);
+    blacklist = new Blacklist(context, history, inheritance);
     Restarts restarts = new Restarts(context, roster, history, blacklist);
     registrations = new Registrations(context, roster);
     supervision = new Supervision(context, roster, restarts, history, registrations);
@@ -82,11 +83,11 @@ public final class Coordinator {
       stop = new Stop(context.now(), null);
       course.onStopAsked();
     }
-    patience = new Patience(context, roster, restarts, blacklist, registrations);
+    oversized = new OversizedRequests(context, roster, history);
+    Waits waits = new Waits(context, roster, blacklist, registrations, oversized);
+    patience = new Patience(context, roster, restarts, blacklist, waits);
     scoreboard = new Scoreboard(application, master, context, history, crew, roster, catalog);
-    chronicle =
-        new Chronicle(
-            context, roster, crew, new Waits(context, roster, blacklist, registrations), journal);
+    chronicle = new Chronicle(context, roster, crew, waits, journal);
     start = journal == null ? null : journal.start();
 
     if (master.attempt() > 1) {
@@ -196,10 +197,16 @@ public final class Coordinator {
 
   private void record(Event event) {
     if (event instanceof Event.Granted granted) {
+      blacklist.onGranted(granted.node());
       roster.onGranted(granted);
+    } else if (event instanceof Event.RequestTooLarge refused) {
+      oversized.onRefused(refused.role(), refused.reason(), start != null);
+    } else if (event instanceof Event.RequestAccepted accepted) {
+      oversized.onAccepted(accepted.role());
     } else if (event instanceof Event.Registered registered) {
       registrations.onListening(registered.address());
     } else if (event instanceof Event.Kept kept) {
+      blacklist.onInherited(kept.node());
       supervision.onKept(kept.container(), kept.node());
     } else if (event instanceof Event.Reported reported) {
       supervision.onReported(reported.report(), reported.newLink());
@@ -269,10 +276,14 @@ public final class Coordinator {
     if (task.role == Role.WORKER) {
       blockedLinks.onWorkerPulse(task, pulse.silentLinks());
     }
+    boolean beaten = before == null || before.beats() != pulse.beats();
+    if (beaten && (task.role == Role.SERVER || course instanceof Production)) {
+      catalog.deadline.onBeat();
+    }
     // A server's beats are checkpoints, which go on while training stands still.
     boolean worked =
         task.role == Role.WORKER || !(course instanceof Workflow workflow && workflow.isTraining());
-    if (applied || (worked && (before == null || before.beats() != pulse.beats()))) {
+    if (applied || (worked && beaten)) {
       patience.onMoved();
     }
   }
@@ -287,6 +298,7 @@ public final class Coordinator {
       if (start != null && course.advance()) {
         patience.onMoved();
       }
+      catalog.deadline.reconcile();
       patience.check(start != null, course.activity());
       if (maybeEnd()) {
         return;
@@ -396,7 +408,8 @@ public final class Coordinator {
                   history.lasting(),
                   history.recoveries(),
                   history.firstFailure(),
-                  chronicle.past())));
+                  chronicle.past(),
+                  blacklist.entry())));
     }
   }
 }

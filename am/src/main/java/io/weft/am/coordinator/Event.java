@@ -16,6 +16,12 @@ public sealed interface Event {
   /** YARN has accepted this master, which agents reach at the given address. */
   record Registered(Address address) implements Event {}
 
+  /** No live node is large enough for a role's containers. They are being asked for again. */
+  record RequestTooLarge(Role role, String reason) implements Event {}
+
+  /** YARN has accepted a request that was too large before. */
+  record RequestAccepted(Role role) implements Event {}
+
   /** YARN granted a container. {@code node} is the name by which it can be blacklisted. */
   record Granted(String container, String node, Role role) implements Event {}
 

@@ -24,7 +24,16 @@ public record Journal(
     List<JobEvent> events,
     List<Summary.Recovery> recoveries,
     @Nullable String firstFailure,
-    Overview.Past past) {
+    Overview.Past past,
+    Nodes nodes) {
+
+  /**
+   * What a successor needs to put YARN's blacklist right.
+   *
+   * @param used every node that the job has had a container on, and so may have blacklisted
+   * @param listed those on which tasks kept failing
+   */
+  public record Nodes(List<String> used, List<String> listed) {}
 
   /**
    * One task.

@@ -5,6 +5,8 @@ import io.weft.core.Words;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,19 +20,14 @@ final class Patience {
   private final Roster roster;
   private final Restarts restarts;
   private final Blacklist blacklist;
-  private final Registrations registrations;
+  private final Waits waits;
   private final Duration startTimeout;
   private final Duration standstillTimeout;
   private long completeAt;
   private long movedAt;
 
-  Patience(
-      Context context,
-      Roster roster,
-      Restarts restarts,
-      Blacklist blacklist,
-      Registrations registrations) {
-    this.registrations = registrations;
+  Patience(Context context, Roster roster, Restarts restarts, Blacklist blacklist, Waits waits) {
+    this.waits = waits;
     this.blacklist = blacklist;
     this.context = context;
     this.roster = roster;
@@ -103,15 +100,14 @@ final class Patience {
   }
 
   private String whyTasksAreMissing() {
-    String unregistered = registrations.describe();
+    List<String> reasons = new ArrayList<>(waits.obstacles());
     String unfit = blacklist.unfit().describe();
     if (!unfit.isEmpty()) {
-      return "%sThese nodes could not give it their GPUs:%s"
-          .formatted(unregistered == null ? "" : unregistered + " ", unfit);
+      reasons.add("These nodes could not give it their GPUs:" + unfit);
     }
-    return unregistered == null
+    return reasons.isEmpty()
         ? "Ask for less, allow fewer with --workers MIN:MAX, or use a queue with room."
-        : unregistered;
+        : String.join(" ", reasons);
   }
 
   private static boolean isOnItsWay(Task task) {

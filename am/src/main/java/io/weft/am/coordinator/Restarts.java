@@ -64,7 +64,10 @@ final class Restarts {
         was instanceof Standing.Running && context.hasPassed(HEALTHY_STRETCH, was.since());
     int failures = task.charge(context.wall(), was.incarnation(), wasHealthy);
     boolean nodeAtFault = failure.kind() == Failure.Kind.NODE;
-    if (nodeAtFault || loss == Loss.CONTAINER || task.isCrashLooping()) {
+    boolean nodeMayBeAtFault =
+        failure.kind() != Failure.Kind.OVER_LIMIT
+            && (loss == Loss.CONTAINER || task.isCrashLooping());
+    if (nodeAtFault || nodeMayBeAtFault) {
       blacklist.strike(container.node, nodeAtFault);
     }
     boolean spent = failures > allowed;

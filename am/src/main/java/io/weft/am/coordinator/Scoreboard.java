@@ -116,7 +116,8 @@ final class Scoreboard {
         metrics == null ? Map.of() : metrics.values(),
         newest == null ? null : new JobStatus.CheckpointStatus(newest.step(), newest.path()),
         master,
-        roster.all().stream().map(task -> statusOf(task, state)).toList());
+        roster.all().stream().map(task -> statusOf(task, state)).toList(),
+        state.hasEnded() ? null : catalog.deadline.overdue());
   }
 
   /** A job that has not succeeded is summed up as its newest checkpoint has it. */

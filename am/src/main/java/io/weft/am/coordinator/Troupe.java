@@ -48,7 +48,7 @@ final class Troupe {
     this.restarts = restarts;
     this.catalog = catalog;
     framework = context.settings().get(Options.FRAMEWORK);
-    uploading = new Uploading(context, history);
+    uploading = new Uploading(context, catalog.deadline);
     output = new OutputFolder(context);
   }
 

@@ -7,7 +7,6 @@ import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Writers;
-import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -34,16 +33,16 @@ final class Uploading {
   private record Committing(Attempt attempt, long since) implements State {}
 
   private final Context context;
-  private final History history;
+  private final CheckpointDeadline deadline;
   private State state = new Idle(0);
   private long saved = -1;
   private long savedAt = Long.MIN_VALUE;
   private int failures;
   private boolean due;
 
-  Uploading(Context context, History history) {
+  Uploading(Context context, CheckpointDeadline deadline) {
     this.context = context;
-    this.history = history;
+    this.deadline = deadline;
   }
 
   /** The newest step that this cast has committed; -1 for none. */
@@ -66,6 +65,7 @@ final class Uploading {
   void onNewCast() {
     saved = -1;
     failures = 0;
+    deadline.clear();
   }
 
   Duty.@Nullable Transfer transferOf(Seat seat) {
@@ -97,6 +97,9 @@ final class Uploading {
                         && writers.stream().allMatch(seat -> seat.state().steps().contains(each)))
             .findFirst();
     due = step.isPresent();
+    if (state instanceof Idle && (!due || (last && isSettled()))) {
+      deadline.clear();
+    }
     if (due
         && state instanceof Idle idle
         && context.now() >= idle.notBefore()
@@ -104,12 +107,14 @@ final class Uploading {
       Attempt attempt = new Attempt(context.nextStamp(), step.get(), List.copyOf(writers));
       context.emit(new Action.MakeFolder(attempt.id(), Action.MakeFolder.Purpose.CHECKPOINT));
       state = new Preparing(attempt, context.now());
+      deadline.onStage(CheckpointDeadline.Stage.FOLDER);
     }
   }
 
   boolean onFolderMade(long id, String folder) {
     if (state instanceof Preparing preparing && preparing.attempt().id() == id) {
       state = new Sending(preparing.attempt(), folder);
+      deadline.onStage(CheckpointDeadline.Stage.WRITING);
       return true;
     }
     return false;
@@ -119,6 +124,7 @@ final class Uploading {
     if (state instanceof Committing committing && committing.attempt().id() == id) {
       saved = committing.attempt().step();
       savedAt = context.now();
+      deadline.clear();
       failures = 0;
       state = new Idle(0);
     }
@@ -152,11 +158,12 @@ final class Uploading {
               sent.stream().flatMap(each -> each.parts().stream()).toList(),
               null));
       state = new Committing(attempt, context.now());
+      deadline.onStage(CheckpointDeadline.Stage.COMMIT);
     }
   }
 
   private void onFailed(String reason) {
-    history.note(JobEvent.Type.WARNING, "A checkpoint failed and will be tried again: " + reason);
+    deadline.onFailed(reason);
     state = new Idle(context.now() + (RETRY_PAUSE.toMillis() << Math.min(failures++, 5)));
   }
 }

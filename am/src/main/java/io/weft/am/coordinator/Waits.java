@@ -5,8 +5,8 @@ import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Says why the job lacks the tasks that it lacks. */
@@ -15,9 +15,16 @@ final class Waits {
   private final Roster roster;
   private final Blacklist blacklist;
   private final Registrations registrations;
+  private final OversizedRequests oversized;
   private @Nullable ContainerShape headroom;
 
-  Waits(Context context, Roster roster, Blacklist blacklist, Registrations registrations) {
+  Waits(
+      Context context,
+      Roster roster,
+      Blacklist blacklist,
+      Registrations registrations,
+      OversizedRequests oversized) {
+    this.oversized = oversized;
     this.registrations = registrations;
     this.context = context;
     this.roster = roster;
@@ -59,12 +66,18 @@ final class Waits {
                   || (standing instanceof Standing.Unplaced unplaced
                       && unplaced.notBefore() > context.now()));
     }
-    Optional.ofNullable(registrations.describe()).ifPresent(reasons::add);
+    reasons.addAll(obstacles());
     String unfit = blacklist.unfit().describe();
     if (!reasons.isEmpty() && !unfit.isEmpty()) {
       reasons.add("These nodes could not give the job their GPUs:" + unfit);
     }
     return reasons;
+  }
+
+  /** What keeps tasks from the job, other than a lack of room or of GPUs. */
+  List<String> obstacles() {
+    return Stream.concat(Stream.ofNullable(registrations.describe()), oversized.describe().stream())
+        .toList();
   }
 
   private String ungranted(Role role, long count) {

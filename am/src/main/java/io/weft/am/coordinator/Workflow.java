@@ -40,7 +40,7 @@ final class Workflow implements Course {
             history,
             crew,
             servers,
-            new Checkpointing(context, servers, history),
+            new Checkpointing(context, servers, catalog.deadline),
             new OutputFolder(context));
     if (context.recipe().work() == Work.PREDICTION) {
       phase = new Predicting(parts);

@@ -45,6 +45,10 @@ final class Prometheus {
         "checkpoint_step",
         "The step of the newest checkpoint.",
         status.checkpoint() == null ? null : status.checkpoint().step());
+    out.gauge(
+        "checkpoint_overdue_seconds",
+        "The time since an overdue checkpoint was begun; 0 if none is overdue.",
+        status.overdueCheckpoint() == null ? 0 : status.overdueCheckpoint().seconds());
     out.gauge("recoveries", "The faults that the job has outlived.", job.recoveries().size());
     out.gauge(
         "master_attempt",

@@ -201,7 +201,7 @@ public final class ApplicationMaster {
         switchboard.dismiss(release.container());
         parts.resources().release(release.container());
       } else if (action instanceof Action.Blacklist blacklist) {
-        parts.resources().blacklist(blacklist.nodes());
+        parts.resources().blacklist(blacklist.nodes(), blacklist.lifted());
       } else if (action instanceof Action.Send send) {
         switchboard.send(send.container(), send.orders());
       } else if (action instanceof Action.Dump dump) {

@@ -35,18 +35,20 @@ final class ContainerExits {
           new Failure(Kind.PREEMPTED, "was preempted by YARN", "");
       case ContainerExitStatus.KILLED_EXCEEDED_PMEM ->
           new Failure(
-              Kind.CRASH,
+              Kind.OVER_LIMIT,
               "was killed by YARN for using " + usage(PHYSICAL, said, "memory"),
               "Raise " + role.memoryFlag() + ".");
       case ContainerExitStatus.KILLED_EXCEEDED_VMEM ->
           new Failure(
-              Kind.CRASH,
+              Kind.OVER_LIMIT,
               "was killed by YARN for using " + usage(VIRTUAL, said, "virtual memory"),
               "Raise %s or the cluster's yarn.nodemanager.vmem-pmem-ratio, or turn off yarn.nodemanager.vmem-check-enabled. With GPUs only the last will do."
                   .formatted(role.memoryFlag()));
       case ContainerExitStatus.KILLED_FOR_EXCESS_LOGS ->
           new Failure(
-              Kind.CRASH, "was killed by YARN for writing more logs than its node allows", quoted);
+              Kind.OVER_LIMIT,
+              "was killed by YARN for writing more logs than its node allows",
+              quoted);
       case ContainerExitStatus.DISKS_FAILED ->
           new Failure(Kind.NODE, "lost its container to failed disks", quoted);
       case ContainerExitStatus.ABORTED ->
@@ -60,7 +62,7 @@ final class ContainerExits {
       case ContainerExitStatus.KILLED_BY_RESOURCEMANAGER, ContainerExitStatus.KILLED_BY_APPMASTER ->
           new Failure(Kind.CRASH, "had its container stopped by YARN", quoted);
       case ExitCodes.OUT_OF_HEAP ->
-          new Failure(Kind.CRASH, "lost its container, whose agent ran out of heap", "");
+          new Failure(Kind.OVER_LIMIT, "lost its container, whose agent ran out of heap", "");
       default ->
           new Failure(
               Kind.CRASH,

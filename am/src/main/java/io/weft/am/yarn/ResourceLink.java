@@ -1,20 +1,15 @@
 package io.weft.am.yarn;
 
-import com.google.common.collect.Sets;
 import io.weft.am.coordinator.Event;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.YarnResources;
 import io.weft.core.net.Address;
-import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobState;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -32,12 +27,8 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.PreemptionMessage;
-import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.client.api.AMRMClient;
-import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
@@ -51,18 +42,18 @@ final class ResourceLink {
   private static final Duration POLL_WHILE_WAITING = Duration.ofMillis(100);
   private static final Duration POLL = Duration.ofMillis(500);
 
-  private final AMRMClient<ContainerRequest> client = AMRMClient.createAMRMClient();
+  private final ResourceManagerClient client = new ResourceManagerClient();
   private final Settings settings;
   private final Consumer<Event> events;
   private final boolean portInNodeName;
   private final Map<String, String> inherited = new LinkedHashMap<>();
-  private final Map<Role, Deque<ContainerRequest>> requests = new EnumMap<>(Role.class);
+  private final ContainerRequests requests;
   private final Map<String, Container> unlaunched = new ConcurrentHashMap<>();
   private final Map<ContainerId, Role> roles = new ConcurrentHashMap<>();
   private final Map<String, String> nodePages = new ConcurrentHashMap<>();
   private final String webScheme;
   private final Semaphore news = new Semaphore(0);
-  private Set<String> blacklisted = Set.of();
+
   private int nodes;
   private @Nullable Resource headroom;
   private volatile float progress;
@@ -75,6 +66,7 @@ final class ResourceLink {
       throws IOException, YarnException {
     this.settings = settings;
     this.events = events;
+    requests = new ContainerRequests(client, settings, events, System::nanoTime);
     portInNodeName =
         conf.getBoolean(
             YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME,
@@ -116,22 +108,9 @@ final class ResourceLink {
     progress = (float) share;
   }
 
-  synchronized void request(Role role, int count) {
-    Deque<ContainerRequest> outstanding = outstanding(role);
-    while (outstanding.size() > count) {
-      client.removeContainerRequest(outstanding.remove());
-    }
-    while (outstanding.size() < count) {
-      ContainerRequest request =
-          new ContainerRequest(
-              YarnResources.of(ContainerShape.of(role, settings)),
-              null,
-              null,
-              Priority.newInstance(priorityOf(role)),
-              true,
-              settings.find(Options.NODE_LABEL).orElse(null));
-      client.addContainerRequest(request);
-      outstanding.add(request);
+  void request(Role role, int count) {
+    requests.set(role, count);
+    if (count > 0) {
       news.release();
     }
   }
@@ -152,12 +131,9 @@ final class ResourceLink {
     }
   }
 
-  void blacklist(Set<String> wanted) {
+  void blacklist(Set<String> wanted, Set<String> lifted) {
     // The client changes the lists that it is given.
-    client.updateBlacklist(
-        new ArrayList<>(Sets.difference(wanted, blacklisted)),
-        new ArrayList<>(Sets.difference(blacklisted, wanted)));
-    blacklisted = wanted;
+    client.updateBlacklist(new ArrayList<>(wanted), new ArrayList<>(lifted));
   }
 
   /** Blocks until YARN has recorded the end. It then ends every container. */
@@ -175,13 +151,9 @@ final class ResourceLink {
   private void poll() {
     try {
       while (!ended) {
-        try {
-          deliver(client.allocate(progress));
-        } catch (InvalidResourceRequestException e) {
-          events.accept(new Event.Aborted("YARN refused the job's containers: " + firstLine(e)));
-        }
+        requests.poll(progress).ifPresent(this::deliver);
         news.tryAcquire(
-            (isWaiting() ? POLL_WHILE_WAITING : POLL).toMillis(), TimeUnit.MILLISECONDS);
+            (requests.isWaiting() ? POLL_WHILE_WAITING : POLL).toMillis(), TimeUnit.MILLISECONDS);
         news.drainPermits();
       }
     } catch (IOException | YarnException | InterruptedException e) {
@@ -226,12 +198,9 @@ final class ResourceLink {
     }
   }
 
-  private synchronized void onGranted(Container container) {
+  private void onGranted(Container container) {
     Role role = roleOf(container);
-    ContainerRequest met = outstanding(role).poll();
-    if (met != null) {
-      client.removeContainerRequest(met);
-    }
+    requests.onGranted(role);
     String id = container.getId().toString();
     unlaunched.put(id, container);
     hold(container);
@@ -260,30 +229,11 @@ final class ResourceLink {
     events.accept(new Event.PreemptionNoticed(container.toString()));
   }
 
-  private synchronized boolean isWaiting() {
-    return requests.values().stream().anyMatch(outstanding -> !outstanding.isEmpty());
-  }
-
-  private Deque<ContainerRequest> outstanding(Role role) {
-    return requests.computeIfAbsent(role, unused -> new ArrayDeque<>());
-  }
-
   private String nodeOf(Container container) {
     return portInNodeName ? container.getNodeId().toString() : container.getNodeId().getHost();
   }
 
   private static Role roleOf(Container container) {
-    return container.getPriority().getPriority() == priorityOf(Role.SERVER)
-        ? Role.SERVER
-        : Role.WORKER;
-  }
-
-  /** One priority for each shape. Servers come first, because a job can do without some workers. */
-  private static int priorityOf(Role role) {
-    return role == Role.SERVER ? 1 : 2;
-  }
-
-  private static String firstLine(Exception e) {
-    return String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+    return ContainerRequests.roleOf(container.getPriority().getPriority());
   }
 }

@@ -49,6 +49,13 @@ function draw() {
   define("figures", [...(measurable && !summary ? [["Progress", percent]] : []), ...figures(job)]);
   say("cause", summary?.diagnostics ?? "");
   say("waits", status.waitingFor.join("\n"));
+  const overdue = status.overdueCheckpoint;
+  say(
+    "overdue",
+    overdue
+      ? `A checkpoint is overdue: it was begun ${duration(overdue.seconds)} ago, and ${overdue.reason}.`
+      : "",
+  );
 
   drawCharts(overview, events);
   drawTasks(job, events, logs);

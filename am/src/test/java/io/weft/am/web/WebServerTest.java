@@ -84,7 +84,8 @@ public class WebServerTest implements Routes.Source {
     assertThat(get(PROXY, "/metrics", "alice"))
         .contains(
             "\nweft_reported{application=\"app\",name=\"</script><!--\\\"\\\\\\n\"} 0.5\n",
-            "\nweft_step{application=\"app\"} 7\n");
+            "\nweft_step{application=\"app\"} 7\n",
+            "\nweft_checkpoint_overdue_seconds{application=\"app\"} 41\n");
     assertThat(get(PROXY, "/api/log?task=%3Cb%3E", "alice"))
         .contains("text/plain", "nosniff")
         .endsWith("<b>");
@@ -137,7 +138,8 @@ public class WebServerTest implements Routes.Source {
             Map.of(HOSTILE, 0.5),
             null,
             null,
-            List.of());
+            List.of(),
+            new JobStatus.OverdueCheckpoint(41, HOSTILE));
     Overview overview =
         new Overview(
             1,

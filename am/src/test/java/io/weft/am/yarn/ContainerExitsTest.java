@@ -24,7 +24,7 @@ public class ContainerExitsTest {
     assertThat(explain(ContainerExitStatus.KILLED_EXCEEDED_PMEM, said))
         .isEqualTo(
             new Failure(
-                Kind.CRASH,
+                Kind.OVER_LIMIT,
                 "was killed by YARN for using 4.3 GB of its 4 GB of memory",
                 "Raise --worker-memory."));
     assertThat(

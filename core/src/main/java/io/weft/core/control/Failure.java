@@ -10,13 +10,15 @@ public record Failure(Kind kind, String cause, String detail) {
   /** The task ran out of {@code what}, such as "heap". */
   public static Failure outOfMemory(String what, Role role) {
     String more = role == Role.SERVER ? ", or spread the model over more --servers." : ".";
-    return new Failure(Kind.CRASH, "ran out of " + what, "Raise " + role.memoryFlag() + more);
+    return new Failure(Kind.OVER_LIMIT, "ran out of " + what, "Raise " + role.memoryFlag() + more);
   }
 
   /** What another try can do about it. */
   public enum Kind {
     /** Another process may do better. */
     CRASH,
+    /** The same, and no node is to blame: the task used more than the job asked for. */
+    OVER_LIMIT,
     /** Another node may do better. */
     NODE,
     /** The node's GPUs do not work, which was found before the task started. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows the rows applied to the model, over all epochs
  * @param loss the mean training loss in the last whole epoch
  * @param metrics what a user's own program last reported
+ * @param overdueCheckpoint null while checkpoints are committed in time
  */
 public record JobStatus(
     String application,
@@ -31,7 +32,44 @@ public record JobStatus(
     Map<String, Double> metrics,
     @Nullable CheckpointStatus checkpoint,
     @Nullable MasterStatus master,
-    List<TaskStatus> tasks) {
+    List<TaskStatus> tasks,
+    @Nullable OverdueCheckpoint overdueCheckpoint) {
+
+  /** The status of a job that has no overdue checkpoint. */
+  public JobStatus(
+      String application,
+      JobState state,
+      String trackingUrl,
+      String activity,
+      List<String> waitingFor,
+      double progress,
+      int epoch,
+      int epochs,
+      long step,
+      long rows,
+      @Nullable Double loss,
+      Map<String, Double> metrics,
+      @Nullable CheckpointStatus checkpoint,
+      @Nullable MasterStatus master,
+      List<TaskStatus> tasks) {
+    this(
+        application,
+        state,
+        trackingUrl,
+        activity,
+        waitingFor,
+        progress,
+        epoch,
+        epochs,
+        step,
+        rows,
+        loss,
+        metrics,
+        checkpoint,
+        master,
+        tasks,
+        null);
+  }
 
   /** The status of a job whose master has nothing to say: not yet started, or gone. */
   public static JobStatus bare(String application, JobState state, String url, String activity) {
@@ -70,11 +108,20 @@ public record JobStatus(
         metrics,
         checkpoint,
         master,
-        tasks);
+        tasks,
+        overdueCheckpoint);
   }
 
   /** A committed checkpoint. */
   public record CheckpointStatus(long step, String path) {}
+
+  /**
+   * A checkpoint that should have been committed by now.
+   *
+   * @param seconds since the first try at it began
+   * @param reason what holds it up, as a clause
+   */
+  public record OverdueCheckpoint(long seconds, String reason) {}
 
   /** The ApplicationMaster's process. */
   public record MasterStatus(String host, long pid, int attempt) {}

@@ -1,5 +1,6 @@
 package io.weft.simulation;
 
+import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.Event;
 import io.weft.core.control.ExitCodes;
 import io.weft.core.control.Failure;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +40,10 @@ final class Application {
   private final Map<Role, Integer> asks = new EnumMap<>(Role.class);
   private final List<Event> news = new ArrayList<>();
   private final List<Doomed> doomed = new ArrayList<>();
-  private Set<String> blacklist = Set.of();
+
+  /** As in YARN, it outlives an attempt. */
+  private final Set<String> blacklist = new HashSet<>();
+
   private Master current;
   private long lastPolled;
   private int granted;
@@ -75,10 +80,14 @@ final class Application {
   }
 
   /** A request replaces the last one, though that may just have been met: hence surplus grants. */
-  List<Event> allocate(Map<Role, Integer> wanted, List<String> released, Set<String> avoided) {
+  List<Event> allocate(
+      Map<Role, Integer> wanted, List<String> released, List<Action.Blacklist> changes) {
     lastPolled = world.now();
     asks.putAll(wanted);
-    blacklist = avoided;
+    for (Action.Blacklist change : changes) {
+      blacklist.addAll(change.nodes());
+      blacklist.removeAll(change.lifted());
+    }
     for (String id : released) {
       end(leases.get(id), new Failure(Failure.Kind.CRASH, "had its container stopped by YARN", ""));
     }
@@ -156,7 +165,6 @@ final class Application {
     doom(current);
     current = null;
     asks.clear();
-    blacklist = Set.of();
     leases.values().removeIf(lease -> lease.agent == null);
   }
 

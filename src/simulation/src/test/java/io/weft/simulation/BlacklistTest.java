@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.am.coordinator.Action;
 import io.weft.core.control.Failure;
+import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobState;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.Test;
@@ -79,6 +81,53 @@ public class BlacklistTest {
 
     job.succeeds();
     assertThat(job.messages(JobEvent.Type.WARNING)).containsExactly(avoids(bad));
+  }
+
+  @Test
+  public void theNextMasterKeepsTheListAndCanLetANodeBackIn() {
+    Job job = Job.training(plan);
+    Node bad = job.agent("server-0").node;
+    job.process("server-0").crash(new Failure(Failure.Kind.NODE, "lost its GPU", ""));
+    job.awaitEvents(JobEvent.Type.RESTORE, 1);
+
+    job.faults.killMaster(job.master());
+    job.pass(5000);
+    assertThat(job.world.application().blacklist()).containsExactly(bad.name);
+    job.world.nodes.forEach(node -> node.full = node != bad);
+    job.faults.killContainer(job.agent("server-0"));
+
+    job.succeeds();
+    assertThat(job.status("server-0").host()).isEqualTo(bad.name);
+  }
+
+  @Test
+  public void theNextMasterLiftsANodeThatTheJournalMissed() {
+    Job job = Job.training(plan);
+    Node bad = job.agent("worker-1").node;
+    job.faults.failWrites(3000, 100);
+    job.process("worker-1").crash(new Failure(Failure.Kind.NODE, "lost its GPU", ""));
+    job.await(() -> job.world.application().blacklist().contains(bad.name));
+    job.world.runUntil(() -> job.world.now() >= job.world.troubles.calmAt() - 200);
+    assertThat(job.world.hdfs.journal().nodes().listed()).isEmpty();
+
+    job.faults.killMaster(job.master());
+
+    job.succeeds();
+    assertThat(job.world.application().blacklist()).isEmpty();
+  }
+
+  @Test
+  public void aTaskThatKeepsRunningOutOfMemoryIsNoFaultOfItsNode() {
+    Job job = Job.training(plan);
+
+    for (int overrun = 1; overrun <= 4; overrun++) {
+      job.process("worker-1").crash(Failure.outOfMemory("heap", Role.WORKER));
+      job.awaitEvents(JobEvent.Type.FAILURE, overrun);
+      job.await(() -> job.status("worker-1").state() == JobState.RUNNING);
+    }
+
+    job.succeeds();
+    assertThat(job.messages(JobEvent.Type.WARNING)).isEmpty();
   }
 
   private static String avoids(Node node) {

@@ -56,7 +56,9 @@ final class Coverage {
                   Situation.INCREMENT_COMMITTED,
                   action instanceof Action.Commit commit && commit.base() != null);
               note(Situation.THREADS_DUMPED, action instanceof Action.Dump);
-              note(Situation.NODE_BLACKLISTED, action instanceof Action.Blacklist);
+              note(
+                  Situation.NODE_BLACKLISTED,
+                  action instanceof Action.Blacklist blacklist && !blacklist.nodes().isEmpty());
             });
   }
 

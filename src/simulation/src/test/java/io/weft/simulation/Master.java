@@ -100,7 +100,7 @@ final class Master extends Program implements Clock {
       switchboard.send(release.container(), new Message.Dismissal());
       resources.release(release.container());
     } else if (action instanceof Action.Blacklist blacklist) {
-      resources.blacklist(blacklist.nodes());
+      resources.blacklist(blacklist);
     } else if (action instanceof Action.Send send) {
       switchboard.send(send.container(), send.orders());
     } else if (action instanceof Action.Dump dump) {

@@ -1,5 +1,6 @@
 package io.weft.simulation;
 
+import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.Event;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
@@ -22,7 +23,7 @@ final class ResourceLink {
   private final Set<String> held = new HashSet<>();
   private final Map<String, String> late = new TreeMap<>();
   private Set<String> inherited = Set.of();
-  private Set<String> blacklist = Set.of();
+  private final List<Action.Blacklist> blacklist = new ArrayList<>();
 
   ResourceLink(Master master) {
     this.master = master;
@@ -70,8 +71,8 @@ final class ResourceLink {
     }
   }
 
-  void blacklist(Set<String> nodes) {
-    blacklist = nodes;
+  void blacklist(Action.Blacklist change) {
+    blacklist.add(change);
   }
 
   void launch(String container, String task) {
@@ -107,6 +108,7 @@ final class ResourceLink {
     List<Event> news = master.application.allocate(changed, released, blacklist);
     changed.clear();
     released.clear();
+    blacklist.clear();
     for (Event event : news) {
       if (event instanceof Event.Granted granted) {
         request(granted.role(), Math.max(0, outstanding.getOrDefault(granted.role(), 0) - 1));

@@ -16,6 +16,7 @@ final class Storage {
   private final Hdfs hdfs;
   private final Strand thread;
   private Journal unsaved;
+  private Class<? extends Action> ignored;
 
   Storage(Master master) {
     this.master = master;
@@ -23,8 +24,15 @@ final class Storage {
     this.thread = master.newStrand();
   }
 
+  /** The next such action hangs for ever, and holds no other up. */
+  void hangOnNext(Class<? extends Action> type) {
+    ignored = type;
+  }
+
   void perform(Action action) {
-    if (action instanceof Action.MakeFolder make) {
+    if (action.getClass() == ignored) {
+      ignored = null;
+    } else if (action instanceof Action.MakeFolder make) {
       attempt(
           make.id(),
           () -> master.post(new Event.FolderMade(make.id(), hdfs.makeFolder(master, make))));

@@ -34,7 +34,7 @@ public class MemoryIT {
     assertThat(job.events("MASTER")).isEmpty();
     assertThat(job.events("WARNING"))
         .extracting(Event::message)
-        .anyMatch(message -> message.contains("new containers will avoid it"));
+        .noneMatch(message -> message.contains("new containers will avoid it"));
 
     assertThat(job.events("FAILURE"))
         .extracting(Event::message)

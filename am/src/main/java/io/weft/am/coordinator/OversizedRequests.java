@@ -1,0 +1,63 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobEvent;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The roles whose containers are larger than any live node. A job that has had such a container, or
+ * that was told to wait for nodes, waits as it would for room in its queue. Any other fails at
+ * once.
+ */
+final class OversizedRequests {
+  private final Context context;
+  private final Roster roster;
+  private final History history;
+  private final Map<Role, String> reasons = new EnumMap<>(Role.class);
+
+  OversizedRequests(Context context, Roster roster, History history) {
+    this.context = context;
+    this.roster = roster;
+    this.history = history;
+  }
+
+  void onRefused(Role role, String yarnsReason, boolean started) {
+    String reason = "No live node is large enough for a %s's container.".formatted(role.word());
+    boolean hasFitted =
+        started
+            || roster.of(role).stream()
+                .anyMatch(task -> task.container().isPresent() || task.restarts() > 0);
+    if (hasFitted || context.settings().get(Options.WAIT_FOR_NODES)) {
+      reasons.put(role, "%s YARN says: %s".formatted(reason, yarnsReason));
+      history.note(
+          JobEvent.Type.WARNING,
+          "%s The job asks again until there is one. YARN says: %s".formatted(reason, yarnsReason));
+    } else {
+      context.fail(
+          "%s Ask for less or, if the cluster adds nodes on demand, use --wait-for-nodes. YARN says: %s"
+              .formatted(reason, yarnsReason));
+    }
+  }
+
+  void onAccepted(Role role) {
+    if (reasons.remove(role) != null) {
+      history.note(
+          JobEvent.Type.RESCALE,
+          "A node is now large enough for a %s's container.".formatted(role.word()));
+    }
+  }
+
+  /** A sentence for each such role that lacks a container. */
+  List<String> describe() {
+    return reasons.entrySet().stream()
+        .filter(
+            entry ->
+                roster.of(entry.getKey()).stream()
+                    .anyMatch(task -> task.standing instanceof Standing.Unplaced))
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+}

@@ -1,0 +1,79 @@
+package io.weft.am.coordinator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.api.Target;
+import io.weft.core.control.Recipe;
+import io.weft.core.control.Role;
+import io.weft.core.control.Run;
+import io.weft.core.control.TaskState;
+import io.weft.core.control.Work;
+import io.weft.core.settings.Settings;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobStatus;
+import java.util.List;
+import java.util.Map;
+import org.junit.Test;
+
+/** When a program's upload is overdue. */
+public class UploadingTest implements Clock {
+  private long now;
+  private final Context context =
+      new Context(
+          new Settings(Map.of()), new Recipe(Work.PROGRAM, Target.REGRESSION, null), this, 1);
+  private final History history = new History(context, null);
+  private final CheckpointDeadline deadline = new CheckpointDeadline(context, history);
+  private final Uploading uploading = new Uploading(context, deadline);
+
+  @Test
+  public void aProgramThatSavesNothingIsNeverOverdue() {
+    pass(3600, List.of());
+
+    assertThat(deadline.overdue()).isNull();
+  }
+
+  @Test
+  public void anUploadIsOverdueOnlyOnceItStandsStill() {
+    pass(1, List.of(7L));
+    uploading.onFolderMade(((Action.MakeFolder) context.takeActions().get(0)).id(), "folder");
+    for (int i = 0; i < 10; i++) {
+      pass(10, List.of(7L));
+      deadline.onBeat();
+    }
+    assertThat(deadline.overdue()).isNull();
+
+    pass(40, List.of(7L));
+
+    assertThat(deadline.overdue())
+        .isEqualTo(new JobStatus.OverdueCheckpoint(140, "the tasks have not finished writing it"));
+    assertThat(history.eventsAfter(0))
+        .extracting(JobEvent::type)
+        .containsExactly(JobEvent.Type.WARNING);
+  }
+
+  @Override
+  public long awake() {
+    return now;
+  }
+
+  @Override
+  public long wall() {
+    return now;
+  }
+
+  private void pass(int seconds, List<Long> finishedSteps) {
+    Run run = new Run(1, 0, 0, null, 0);
+    Task task = new Task(Role.WORKER, 0);
+    task.standing =
+        new Standing.Running(
+            new Container("container", "node"),
+            0,
+            1,
+            new TaskState.Program(run, List.of(), null, null, null, finishedSteps, null));
+    for (int second = 0; second < seconds; second++) {
+      now += 1000;
+      uploading.reconcile(List.of(new Seat(task, 1, run, null)), false);
+      deadline.reconcile();
+    }
+  }
+}
