@@ -7,7 +7,6 @@ import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.data.MissingFileSystem;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -73,18 +72,13 @@ record Invocation(Settings settings, Configuration jobConf, Configuration conf) 
       return path.getFileSystem(conf).makeQualified(path);
     } catch (IOException | RuntimeException | LinkageError e) {
       throw new BadSettingException(
-          "%s %s cannot be used: %s".formatted(what, text, whyUnusable(e)));
+          "%s %s cannot be used: %s"
+              .formatted(
+                  what,
+                  text,
+                  Causes.missingFileSystem(e)
+                      .orElse(Causes.brief(e) + ". Check the path's scheme and host.")));
     }
-  }
-
-  private static String whyUnusable(Throwable failure) {
-    return MissingFileSystem.describe(failure)
-        .map(
-            missing ->
-                missing
-                    + ". Check the scheme, add the file system's jars to HADOOP_CLASSPATH, or set"
-                    + " HADOOP_HOME to a Hadoop that has them.")
-        .orElse(Causes.brief(failure) + ". Check the path's scheme and host.");
   }
 
   /** The same for an option whose relative path is under the user's home. */

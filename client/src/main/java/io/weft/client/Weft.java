@@ -41,6 +41,12 @@ public final class Weft {
       return fail(terminal, e, e.exitCode());
     } catch (BadSettingException | BadModelException | IOException e) {
       return fail(terminal, e, ExitCode.REFUSED);
+    } catch (RuntimeException | LinkageError e) {
+      // ViewFs opens a mounted file system only when a path leads there.
+      if (Causes.missingFileSystem(e).isEmpty()) {
+        throw e;
+      }
+      return fail(terminal, e, ExitCode.REFUSED);
     } finally {
       terminal.endProgress();
     }
@@ -132,7 +138,7 @@ public final class Weft {
     return new File(jar);
   }
 
-  private static int fail(Terminal terminal, Exception e, ExitCode code) {
+  private static int fail(Terminal terminal, Throwable e, ExitCode code) {
     terminal.say(Causes.of(e));
     terminal.observer().onError(Causes.of(e));
     return code.number();

@@ -2,6 +2,7 @@ package io.weft.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ObjectArrays;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -25,6 +26,16 @@ public class ClusterSettingsTest {
     }
     assertThat(bench.check("--input", "unheard://bucket/a")).isEqualTo(2);
     assertThat(bench.err()).hasLineCount(1).contains("unheard", "HADOOP_CLASSPATH");
+  }
+
+  @Test
+  public void soIsOneThatIsMountedInViewFs() {
+    bench.conf.set("fs.store.impl", "absent.Store");
+    bench.conf.set("fs.viewfs.mounttable.mounts.link./data", "store://bucket/");
+    String[] job = bench.job("--input", "viewfs://mounts/data/a");
+
+    assertThat(bench.run(ObjectArrays.concat("submit", job))).isEqualTo(2);
+    assertThat(bench.err()).hasLineCount(1).contains("absent.Store", "HADOOP_CLASSPATH");
   }
 
   @Test
