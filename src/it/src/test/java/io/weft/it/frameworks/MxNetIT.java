@@ -50,7 +50,10 @@ public class MxNetIT {
         Example.in("xgboost", "mxnet"),
         150,
         submission ->
-            submission.with("--mode", mode).with("--native-libs", Build.installed("mxnet")),
+            submission
+                .with("--mode", mode)
+                .with("--ports 29000-29999")
+                .with("--native-libs", Build.installed("mxnet")),
         List.of("--kvstore", "dist_" + mode));
   }
 }
