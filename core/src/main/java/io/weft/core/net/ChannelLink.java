@@ -5,7 +5,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -27,8 +26,8 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   private final Listener listener;
   private final Consumer<Throwable> onCrash;
   private volatile @Nullable Channel channel;
-  private volatile InetAddress localAddress = InetAddress.getLoopbackAddress();
-  private volatile InetAddress remoteAddress = InetAddress.getLoopbackAddress();
+  private volatile String localAddress = LOOPBACK;
+  private volatile String remoteAddress = LOOPBACK;
 
   /** Frames that came in the same read would otherwise still be delivered. */
   private boolean malformed;
@@ -61,12 +60,12 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   }
 
   @Override
-  public InetAddress localAddress() {
+  public String localAddress() {
     return localAddress;
   }
 
   @Override
-  public InetAddress remoteAddress() {
+  public String remoteAddress() {
     return remoteAddress;
   }
 
@@ -74,8 +73,10 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event == Handshake.PASSED) {
       // Netty may no longer know them once the channel has closed.
-      localAddress = ((InetSocketAddress) context.channel().localAddress()).getAddress();
-      remoteAddress = ((InetSocketAddress) context.channel().remoteAddress()).getAddress();
+      localAddress =
+          ((InetSocketAddress) context.channel().localAddress()).getAddress().getHostAddress();
+      remoteAddress =
+          ((InetSocketAddress) context.channel().remoteAddress()).getAddress().getHostAddress();
       call(() -> listener.onOpen(this));
     }
   }

@@ -1,10 +1,11 @@
 package io.weft.core.net;
 
 import io.netty.buffer.ByteBuf;
-import java.net.InetAddress;
 
 /** One end of a connection. Frames arrive whole and in order, or the link closes. */
 public interface Link {
+  String LOOPBACK = "127.0.0.1";
+
   /** An empty frame to fill and {@link #send}. */
   ByteBuf frame(int expectedBytes);
 
@@ -13,14 +14,16 @@ public interface Link {
 
   void close();
 
-  /** This end's address, once the link is open. Loopback for a link that uses no network. */
-  default InetAddress localAddress() {
-    return InetAddress.getLoopbackAddress();
+  /**
+   * This end's numeric address, once the link is open. Loopback for a link that uses no network.
+   */
+  default String localAddress() {
+    return LOOPBACK;
   }
 
   /** The same for the other end. */
-  default InetAddress remoteAddress() {
-    return InetAddress.getLoopbackAddress();
+  default String remoteAddress() {
+    return LOOPBACK;
   }
 
   /** Hears of a link's life, always on the thread of the transport that made it. */

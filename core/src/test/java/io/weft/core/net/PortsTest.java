@@ -7,7 +7,6 @@ import io.netty.buffer.ByteBuf;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -82,7 +81,7 @@ public class PortsTest {
       transport.dial(address, new Greeter());
 
       assertThat(address).isEqualTo(new Address("localhost", free));
-      assertThat(served.get().localAddress()).isEqualTo(InetAddress.getByName("localhost"));
+      assertThat(served.get().localAddress()).isEqualTo(Hosts.toBind("localhost"));
     }
   }
 

@@ -13,7 +13,6 @@ import io.weft.engine.rounds.Procedure;
 import io.weft.engine.rounds.Rounds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import ml.dmlc.xgboost4j.java.RabitTracker;
@@ -127,16 +126,16 @@ public final class Grouping implements Procedure {
    * other at the addresses that they dialled from, so one on this node must not come over loopback
    * while another is elsewhere.
    */
-  static InetAddress trackerAddress(List<Link> workers) {
+  static String trackerAddress(List<Link> workers) {
     return workers.stream()
-        .filter(link -> !Hosts.isLocal(link.remoteAddress()))
+        .filter(link -> !Hosts.isLocal(Hosts.resolve(link.remoteAddress())))
         .findFirst()
         .orElse(workers.get(0))
         .localAddress();
   }
 
   private void form(List<Member> members) throws XGBoostError, IOException {
-    String address = trackerAddress(members.stream().map(Member::link).toList()).getHostAddress();
+    String address = trackerAddress(members.stream().map(Member::link).toList());
     int port = ports.choose();
     RabitTracker tracker =
         new RabitTracker(members.size(), address, port, (int) Math.max(1, timeout.toSeconds()));

@@ -2,10 +2,8 @@ package io.weft.engine.boost;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.net.InetAddresses;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.net.Link;
-import java.net.InetAddress;
 import java.util.List;
 import org.junit.Test;
 
@@ -26,17 +24,7 @@ public class GroupingTest {
         .isEqualTo(FROM_THIS_NODE.localAddress());
   }
 
-  private record Ends(String local, String remote) implements Link {
-    @Override
-    public InetAddress localAddress() {
-      return InetAddresses.forString(local);
-    }
-
-    @Override
-    public InetAddress remoteAddress() {
-      return InetAddresses.forString(remote);
-    }
-
+  private record Ends(String localAddress, String remoteAddress) implements Link {
     @Override
     public ByteBuf frame(int expectedBytes) {
       throw new UnsupportedOperationException();
