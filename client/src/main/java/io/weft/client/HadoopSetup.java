@@ -1,6 +1,7 @@
 package io.weft.client;
 
 import com.google.common.base.Strings;
+import io.weft.core.hdfs.HdfsSettings;
 import java.io.File;
 import java.net.URL;
 import java.util.List;
@@ -46,6 +47,7 @@ final class HadoopSetup {
         }
       }
     }
+    HdfsSettings.avoidVanishedDataNodes(conf);
     return conf;
   }
 
@@ -58,6 +60,7 @@ final class HadoopSetup {
             copy.set(key, value);
           }
         });
+    HdfsSettings.readLatestWrites(copy);
     return copy;
   }
 

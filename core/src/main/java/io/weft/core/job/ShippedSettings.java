@@ -1,5 +1,6 @@
 package io.weft.core.job;
 
+import io.weft.core.hdfs.HdfsSettings;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,6 +31,8 @@ public final class ShippedSettings {
     // Closing a file often comes just too soon for the NameNode, and by default then sleeps 400 ms.
     conf.setInt(CLOSE_RETRY + "initial.delay.ms", 25);
     conf.setInt(CLOSE_RETRY + "retries", 5 + conf.getInt(CLOSE_RETRY + "retries", 5));
+    HdfsSettings.avoidVanishedDataNodes(conf);
+    HdfsSettings.readLatestWrites(conf);
     return conf;
   }
 }

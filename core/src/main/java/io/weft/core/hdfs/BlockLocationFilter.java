@@ -1,0 +1,107 @@
+package io.weft.core.hdfs;
+
+import com.google.common.collect.ObjectArrays;
+import java.io.Closeable;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.apache.hadoop.hdfs.protocol.ClientProtocol;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import org.apache.hadoop.hdfs.protocol.LocatedBlock;
+import org.apache.hadoop.hdfs.protocol.LocatedBlocks;
+import org.apache.hadoop.ipc.RPC;
+import org.apache.hadoop.ipc.RemoteException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands between HDFS's client and the NameNode, and keeps unreachable DataNodes out of the
+ * client's way: a new block is never placed on one, and a read tries one last. Safe for any thread.
+ */
+final class BlockLocationFilter implements InvocationHandler {
+  // The places of the arguments of ClientProtocol.addBlock.
+  private static final int FILE = 0;
+  private static final int CLIENT = 1;
+  private static final int EXCLUDED = 3;
+  private static final int FILE_ID = 4;
+
+  private final ClientProtocol nameNode;
+  private final DataNodeProbe probe;
+
+  private BlockLocationFilter(ClientProtocol nameNode, DataNodeProbe probe) {
+    this.nameNode = nameNode;
+    this.probe = probe;
+  }
+
+  static Object around(ClientProtocol nameNode, DataNodeProbe probe) {
+    return Proxy.newProxyInstance(
+        ClientProtocol.class.getClassLoader(),
+        new Class<?>[] {ClientProtocol.class, Closeable.class},
+        new BlockLocationFilter(nameNode, probe));
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+    if (method.getDeclaringClass() == Closeable.class) {
+      RPC.stopProxy(nameNode);
+      return null;
+    }
+    Object answer = forward(method, arguments);
+    if (answer instanceof LocatedBlock block && method.getName().equals("addBlock")) {
+      return placeOnReachableNodes(block, method, arguments);
+    }
+    if (answer instanceof LocatedBlocks blocks) {
+      blocks.getLocatedBlocks().forEach(this::putReachableNodeFirst);
+    }
+    return answer;
+  }
+
+  /** Gives the block back and asks for another, as the client itself would after its time-out. */
+  private Object placeOnReachableNodes(LocatedBlock first, Method addBlock, Object[] asked)
+      throws Throwable {
+    Object[] narrowed = asked.clone();
+    LocatedBlock block = first;
+    for (List<DatanodeInfo> lost = probe.unreachable(block);
+        !lost.isEmpty();
+        lost = probe.unreachable(block)) {
+      nameNode.abandonBlock(
+          block.getBlock(), (Long) asked[FILE_ID], (String) asked[FILE], (String) asked[CLIENT]);
+      narrowed[EXCLUDED] =
+          ObjectArrays.concat(
+              Objects.requireNonNullElse((DatanodeInfo[]) narrowed[EXCLUDED], new DatanodeInfo[0]),
+              lost.toArray(DatanodeInfo[]::new),
+              DatanodeInfo.class);
+      try {
+        block = (LocatedBlock) forward(addBlock, narrowed);
+      } catch (RemoteException tooFewNodes) {
+        // Those that seemed lost may be back by now.
+        return forward(addBlock, asked);
+      }
+    }
+    return block;
+  }
+
+  private void putReachableNodeFirst(LocatedBlock block) {
+    // The order of an erasure-coded block's nodes says which part each holds.
+    List<DatanodeInfo> nodes = Arrays.asList(block.getLocations());
+    if (block.isStriped() || nodes.size() < 2) {
+      return;
+    }
+    for (int left = nodes.size(); left > 0 && !probe.isReachable(nodes.get(0)); left--) {
+      Collections.rotate(nodes, -1);
+      block.updateCachedStorageInfo();
+    }
+  }
+
+  private Object forward(Method method, Object[] arguments) throws Throwable {
+    try {
+      return method.invoke(nameNode, arguments);
+    } catch (InvocationTargetException e) {
+      throw Objects.requireNonNullElse(e.getCause(), e);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.weft.core.hdfs;
+
+import org.apache.hadoop.conf.Configuration;
+
+/** What Weft changes in the settings of HDFS's client, in its own processes alone. */
+public final class HdfsSettings {
+  private static final String IMPLEMENTATION = "fs.hdfs.impl";
+  private static final String STOCK = "org.apache.hadoop.hdfs.DistributedFileSystem";
+
+  /** By name, so that HDFS's classes are loaded only when they are needed. */
+  private static final String PROBING = "io.weft.core.hdfs.ProbingFileSystem";
+
+  private static final String PROXY_PROVIDER = "dfs.client.failover.proxy.provider.";
+  private static final String MSYNC_PERIOD = "dfs.client.failover.observer.auto-msync-period.";
+
+  private HdfsSettings() {}
+
+  /** Uses {@link ProbingFileSystem}, unless the cluster has a class of its own for HDFS. */
+  public static void avoidVanishedDataNodes(Configuration conf) {
+    if (conf.getTrimmed(IMPLEMENTATION, STOCK).equals(STOCK)) {
+      conf.set(IMPLEMENTATION, PROBING);
+    }
+  }
+
+  /**
+   * Makes an observer NameNode catch up before it answers. A job's processes tell each other of
+   * files that they have just written, and a stale answer would mean that those are missing.
+   */
+  public static void readLatestWrites(Configuration conf) {
+    for (String nameService : conf.getPropsWithPrefix(PROXY_PROVIDER).keySet()) {
+      conf.set(MSYNC_PERIOD + nameService, "0ms");
+    }
+  }
+}

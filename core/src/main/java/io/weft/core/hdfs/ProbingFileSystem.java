@@ -1,0 +1,76 @@
+package io.weft.core.hdfs;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.net.URI;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.DFSClient;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import org.apache.hadoop.hdfs.protocol.LocatedBlock;
+import org.apache.hadoop.util.Progressable;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * HDFS, with a vanished DataNode costing seconds. By itself the client waits 60 to 75 s for one, in
+ * every stream anew, and with shorter time-outs it blames the first node of a pipeline whichever is
+ * lost. Safe for any thread.
+ */
+public final class ProbingFileSystem extends DistributedFileSystem {
+  private static final Logger LOG = LoggerFactory.getLogger(ProbingFileSystem.class);
+
+  private @Nullable DataNodeProbe probe;
+
+  @Override
+  public void initialize(URI uri, Configuration conf) throws IOException {
+    super.initialize(uri, conf);
+    probe = new DataNodeProbe(conf);
+    // HDFS has no public way to exclude a DataNode from a file.
+    try {
+      Field nameNode = DFSClient.class.getDeclaredField("namenode");
+      nameNode.setAccessible(true);
+      nameNode.set(getClient(), BlockLocationFilter.around(getClient().getNamenode(), probe));
+    } catch (ReflectiveOperationException e) {
+      LOG.warn(
+          "With this Hadoop a vanished DataNode can hold a read or a write up for a minute.", e);
+    }
+  }
+
+  /** Every file that a job's containers write is made by this call. */
+  @Override
+  public FSDataOutputStream createNonRecursive(
+      Path file,
+      FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      @Nullable Progressable progress)
+      throws IOException {
+    FSDataOutputStream out =
+        super.createNonRecursive(
+            file, permission, flags, bufferSize, replication, blockSize, progress);
+    return new FSDataOutputStream(new MonitoredOutputStream(out, () -> checkPipeline(file)), null);
+  }
+
+  private void checkPipeline(Path file) throws IOException {
+    LocatedBlock last =
+        getClient()
+            .getLocatedBlocks(makeQualified(file).toUri().getPath(), 0, 1)
+            .getLastLocatedBlock();
+    List<DatanodeInfo> lost =
+        last == null ? List.of() : Objects.requireNonNull(probe).unreachable(last);
+    if (!lost.isEmpty()) {
+      throw new DataNodeLostException(file, lost);
+    }
+  }
+}
