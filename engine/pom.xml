@@ -48,6 +48,11 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-hdfs-client</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>ml.dmlc</groupId>
       <artifactId>xgboost4j_2.12</artifactId>
       <scope>provided</scope>

@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import com.google.gson.JsonParseException;
 import io.weft.core.control.Message;
 import io.weft.core.job.Diagnostics;
+import io.weft.core.job.PollInterval;
 import io.weft.core.net.Address;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Application implements AutoCloseable {
   static final String TYPE = "WEFT";
 
-  private static final Duration POLL = Duration.ofMillis(150);
+  private static final PollInterval POLL =
+      new PollInterval(Duration.ofMillis(150), Duration.ofSeconds(2));
   private static final Duration STATUS_DEADLINE = Duration.ofSeconds(3);
 
   private final ApplicationId id;
@@ -72,10 +74,19 @@ final class Application implements AutoCloseable {
     return report;
   }
 
-  /** Waits for the time between two looks at the job. */
-  void pause() {
+  /**
+   * Waits for the time between two looks at the job, or until its master hangs up.
+   *
+   * @param unchanged how long the job has had, or has lacked, a master that answers
+   */
+  void pause(Duration unchanged) {
     try {
-      Thread.sleep(POLL.toMillis());
+      Duration time = POLL.after(unchanged);
+      if (link == null) {
+        Thread.sleep(time.toMillis());
+      } else {
+        link.awaitHangUp(time);
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CommandException(

@@ -24,7 +24,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
 
 /** A job that trains or predicts with a model that Weft runs itself. */
 record BuiltIn(
@@ -181,11 +180,6 @@ record BuiltIn(
       throw new BadSettingException(
           "--model is %s, but --init-model is a model of %s. Leave one of them out."
               .formatted(settings.get(Options.MODEL), saved.card().model()));
-    }
-    if (saved.folder().equals(new Path(settings.get(Options.OUTPUT), JobFiles.MODEL))) {
-      throw CommandException.refused(
-          "%s %s would be replaced by this job's own results. Choose another --output."
-              .formatted(saved.flag(), saved.folder()));
     }
   }
 

@@ -3,6 +3,7 @@ package io.weft.client;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
+import io.weft.checkpoint.Folders;
 import io.weft.checkpoint.StoredFile;
 import io.weft.core.Words;
 import java.io.IOException;
@@ -71,10 +72,14 @@ final class CheckpointCommands {
     return verify && !intact ? ExitCode.FAILED : ExitCode.SUCCEEDED;
   }
 
-  /** An output folder stands for the checkpoints beside it, where they are by default. */
+  /** An output folder stands for its checkpoints, where they are by default. */
   private Path folderOf(Path given) throws IOException {
-    Path beside = given.isRoot() ? given : JobFolders.checkpointsBeside(given);
-    return store.list(given).isEmpty() && !store.list(beside).isEmpty() ? beside : given;
+    if (given.isRoot() || !store.list(given).isEmpty()) {
+      return given;
+    }
+    Path usual =
+        JobFolders.defaultCheckpoints(invocation.conf(), Folders.resolve(invocation.conf(), given));
+    return store.list(usual).isEmpty() ? given : usual;
   }
 
   private void verifyOnce(Checkpoint link) throws IOException {

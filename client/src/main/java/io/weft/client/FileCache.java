@@ -1,6 +1,8 @@
 package io.weft.client;
 
-import com.google.common.hash.Hashing;
+import com.google.common.hash.HashCode;
+import io.weft.checkpoint.Folders;
+import io.weft.core.job.CacheUse;
 import io.weft.core.settings.Options;
 import java.io.File;
 import java.io.IOException;
@@ -9,12 +11,10 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
  * The user's large files on the cluster, each under the hash of its content, so that later jobs
@@ -25,27 +25,18 @@ record FileCache(FileSystem fs, Path folder) {
 
   private static final Duration KEPT = Duration.ofDays(30);
 
-  /** YARN knows a file by its time, so a use is noted on another file, with this ending. */
-  private static final String USED = ".used";
-
-  private static final Pattern OWN_NAME = Pattern.compile("\\p{XDigit}{64}\\..*");
-
   static FileCache of(Invocation invocation) throws IOException {
-    Path folder = invocation.underHome(Options.CACHE_DIR);
+    Path folder = Folders.resolve(invocation.conf(), invocation.underHome(Options.CACHE_DIR));
     return new FileCache(folder.getFileSystem(invocation.conf()), folder);
   }
 
   /** Uploads the file unless it is there. {@code ending} tells YARN how to unpack it. */
-  FileStatus put(File file, String ending) throws IOException {
-    Path cached =
-        new Path(
-            folder, com.google.common.io.Files.asByteSource(file).hash(Hashing.sha256()) + ending);
-    if (!fs.exists(folder)) {
-      FileSystem.mkdirs(fs, folder, new FsPermission((short) 0700));
-    }
-    noteUse(cached);
+  FileStatus put(File file, HashCode sha256, String ending) throws IOException {
+    Path cached = new Path(folder, sha256 + ending);
+    Folders.makePrivate(fs, folder);
+    CacheUse.note(fs, cached);
     if (!fs.exists(cached)) {
-      Path draft = cached.suffix("." + UUID.randomUUID() + USED);
+      Path draft = cached.suffix("." + UUID.randomUUID() + CacheUse.ENDING);
       try (OutputStream out = fs.create(draft)) {
         Files.copy(file.toPath(), out);
       }
@@ -60,24 +51,11 @@ record FileCache(FileSystem fs, Path folder) {
   /** Removes what has long been unused, and drafts that were never finished. */
   void evict(Instant now) throws IOException {
     for (FileStatus note :
-        fs.exists(folder)
-            ? fs.listStatus(
-                folder,
-                path -> path.getName().endsWith(USED) && OWN_NAME.matcher(path.getName()).matches())
-            : new FileStatus[0]) {
+        fs.exists(folder) ? fs.listStatus(folder, CacheUse::isNote) : new FileStatus[0]) {
       if (Instant.ofEpochMilli(note.getModificationTime()).plus(KEPT).isBefore(now)) {
         fs.delete(new Path(folder, FilenameUtils.removeExtension(note.getPath().getName())), false);
         fs.delete(note.getPath(), false);
       }
-    }
-  }
-
-  private void noteUse(Path cached) throws IOException {
-    Path note = cached.suffix(USED);
-    try {
-      fs.create(note, false).close();
-    } catch (IOException exists) {
-      fs.setTimes(note, System.currentTimeMillis(), -1);
     }
   }
 }

@@ -4,9 +4,13 @@ import com.google.common.primitives.Ints;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.ForeignFileException;
+import io.weft.checkpoint.OutputRecord;
+import io.weft.checkpoint.Retention;
+import io.weft.checkpoint.StoredSummary;
 import io.weft.core.Masking;
+import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
-import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,7 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
@@ -23,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides from what earlier jobs left in the folders what submitting this one means. */
 final class FolderHistory {
   private static final String WAY_OUT =
-      "Use other folders, or add --overwrite to remove Weft's results and checkpoints there.";
+      "Use other folders, or add --overwrite to replace Weft's results and checkpoints there.";
 
   /** What to do. */
   sealed interface Verdict {}
@@ -31,27 +37,31 @@ final class FolderHistory {
   /** The same job is running. */
   record Attach(String application) implements Verdict {}
 
-  /** The same job has succeeded. */
+  /** The same job has succeeded, and its result is whole. */
   record Done(Summary summary) implements Verdict {}
 
   /**
-   * Submit; the master resumes from any checkpoint that it finds.
+   * Submit; the master resumes from any checkpoint that is not superseded.
    *
    * @param owners the marks that this verdict rests on
    */
-  record Start(Map<Path, FolderOwner> owners) implements Verdict {}
+  record Start(Map<Path, FolderOwner> owners, Retention retention) implements Verdict {}
 
   private final Job job;
   private final JobFolders folders;
   private final Predicate<String> isRunning;
+  private final CheckpointStore store;
 
   FolderHistory(Job job, Predicate<String> isRunning) {
     this.job = job;
     this.folders = job.folders();
     this.isRunning = isRunning;
+    this.store = new CheckpointStore(job.conf());
   }
 
-  /** Changes nothing. Throws a refusal if the folders are another job's. */
+  /**
+   * Changes nothing. Throws a refusal if the folders are another job's, or hold files in its way.
+   */
   Verdict judge() throws IOException {
     Map<Path, FolderOwner> owners = folders.owners();
     for (Map.Entry<Path, FolderOwner> marked : owners.entrySet()) {
@@ -59,36 +69,40 @@ final class FolderHistory {
         return attach(marked.getKey(), marked.getValue(), owners);
       }
     }
+    OutputRecord record = OutputRecord.read(job.conf(), folders.output());
+    Retention retention;
     if (job.settings().get(Options.OVERWRITE)) {
-      return new Start(owners);
-    }
-    FolderOwner last = owners.get(folders.output());
-    if (last != null && last.differences(job.folderFingerprint()).isEmpty()) {
-      Optional<Summary> summary =
-          new OutputFolder(job.conf(), folders.output(), last.application()).summary();
-      if (summary.isPresent() && summary.get().state() == JobState.SUCCEEDED) {
-        return new Done(summary.get());
+      retention = new Retention(store.lastSequence(folders.checkpoints()), 0);
+    } else {
+      Optional<Summary> done = finishedResult(record, owners.get(folders.output()));
+      if (done.isPresent()) {
+        return new Done(done.get());
       }
+      retention = checkResumable(record, owners);
     }
-    // A job that left neither a result nor a checkpoint, as after a wrong --label, leaves nothing
-    // to harm.
-    boolean barren =
-        last != null
-            && !folders.hasSucceeded()
-            && new CheckpointStore(job.conf()).list(folders.checkpoints()).isEmpty();
-    for (Path folder : folders.both()) {
-      if (!barren || !Objects.equals(last, owners.get(folder))) {
-        checkResumable(folder, owners.get(folder));
-      }
-    }
-    checkCheckpoints();
-    return new Start(owners);
+    checkNothingIsLost(record);
+    return new Start(owners, retention);
+  }
+
+  /** The summary of this very job, unless a later run of it is still to be finished. */
+  private Optional<Summary> finishedResult(OutputRecord record, @Nullable FolderOwner last)
+      throws IOException {
+    Map<String, String> print = job.folderFingerprint();
+    boolean runAgain =
+        last != null && !hasSucceeded(last, record) && last.differences(mendedFrom(last)).isEmpty();
+    return !runAgain
+            && record.fingerprint().equals(print)
+            && record.hasWholeResult(job.conf(), folders.output())
+        ? StoredSummary.find(job.conf(), folders.output(), record.application())
+            .map(StoredSummary::summary)
+        : Optional.empty();
   }
 
   private Verdict attach(Path folder, FolderOwner owner, Map<Path, FolderOwner> owners) {
-    List<String> differences = new ArrayList<>(owner.differences(mendedFrom(owner)));
+    List<String> differences = new ArrayList<>(owner.differences(job.folderFingerprint()));
     for (Path other : folders.both()) {
-      if (!owner.equals(owners.get(other))) {
+      FolderOwner there = owners.get(other);
+      if (there == null || !there.application().equals(owner.application())) {
         differences.add("it does not write to " + other);
       }
     }
@@ -100,17 +114,42 @@ final class FolderHistory {
     return new Attach(owner.application());
   }
 
-  private void checkResumable(Path folder, @Nullable FolderOwner owner) throws IOException {
+  /** Returns what to do with the checkpoints that are there. */
+  private Retention checkResumable(OutputRecord record, Map<Path, FolderOwner> owners)
+      throws IOException {
+    FolderOwner last = owners.get(folders.output());
+    FolderOwner keeper = owners.get(folders.checkpoints());
+    Retention inherited = keeper == null ? Retention.NONE : keeper.retention();
+    List<Path> checkpoints = store.listAfter(folders.checkpoints(), inherited.superseded());
+    // A job that left neither a result nor a checkpoint, as after a wrong --label, leaves nothing
+    // to harm.
+    boolean barren = last != null && !record.hasResult() && checkpoints.isEmpty();
+    for (Path folder : folders.both()) {
+      if (!barren || !Objects.equals(last, owners.get(folder))) {
+        checkOwner(folder, owners.get(folder), record);
+      }
+    }
+    checkFingerprints(checkpoints);
+    return keeper != null && hasSucceeded(keeper, record)
+        ? new Retention(inherited.superseded(), store.lastSequence(folders.checkpoints()))
+        : inherited;
+  }
+
+  private void checkOwner(Path folder, @Nullable FolderOwner owner, OutputRecord record)
+      throws IOException {
     if (owner == null) {
       if (folders.holdsFiles(folder)) {
         throw CommandException.refused(
-            "%s is not empty, and no Weft job has marked it as its own. %s"
-                .formatted(folder, WAY_OUT));
+            "%s is not empty, and no Weft job has marked it as its own. Use another folder, or add --overwrite to write beside what is there."
+                .formatted(folder));
       }
       return;
     }
+    // A checkpoint folder may outlive its output. Its last checkpoint would then give the old
+    // result.
+    boolean finished = hasSucceeded(owner, record) || owner.finished();
     Map<String, String> print =
-        new TreeMap<>(folders.hasSucceeded() ? job.folderFingerprint() : mendedFrom(owner));
+        new TreeMap<>(finished ? job.folderFingerprint() : mendedFrom(owner));
     Integer epochs = Ints.tryParse(owner.fingerprint().getOrDefault(Options.EPOCHS.flag(), ""));
     if (epochs != null && epochs < job.settings().get(Options.EPOCHS)) {
       print.put(Options.EPOCHS.flag(), epochs.toString());
@@ -118,16 +157,19 @@ final class FolderHistory {
     refuseAny(folder + " belongs to " + owner.application(), owner.differences(print));
   }
 
-  /** This job's mark, but for a program's files, which may be mended while it is unfinished. */
+  private static boolean hasSucceeded(FolderOwner owner, OutputRecord record) {
+    return record.hasResult() && record.application().equals(owner.application());
+  }
+
+  /** This job's mark, but for what it ships, which may be mended while it is unfinished. */
   private Map<String, String> mendedFrom(FolderOwner owner) {
     Map<String, String> print = new TreeMap<>(job.folderFingerprint());
-    print.computeIfPresent(Program.SHIPPED, owner.fingerprint()::getOrDefault);
+    print.compute(Job.SHIPPED, (key, own) -> owner.fingerprint().get(key));
     return print;
   }
 
-  private void checkCheckpoints() throws IOException {
-    CheckpointStore store = new CheckpointStore(job.conf());
-    for (Path path : store.list(folders.checkpoints())) {
+  private void checkFingerprints(List<Path> checkpoints) throws IOException {
+    for (Path path : checkpoints) {
       Map<String, String> print;
       try {
         print = store.open(path).fingerprint();
@@ -138,6 +180,28 @@ final class FolderHistory {
       refuseAny(
           path + " is a checkpoint of another job",
           new FolderOwner("", print).differences(job.fingerprint()));
+    }
+  }
+
+  /** Refuses a job that would replace a file which Weft did not write, or one that it reads. */
+  private void checkNothingIsLost(OutputRecord record) throws IOException {
+    Set<String> names = new TreeSet<>(record.names());
+    names.addAll(JobFiles.REPORTS);
+    names.addAll(List.of(JobFiles.SUCCESS, JobFiles.UNFINISHED, job.productName()));
+    List<Path> replaced = new ArrayList<>(store.list(folders.checkpoints()));
+    names.forEach(name -> replaced.add(new Path(folders.output(), name)));
+    for (InputPaths source : job.sources()) {
+      Optional<Path> lost = source.overlapping(job.conf(), replaced);
+      if (lost.isPresent()) {
+        throw CommandException.refused(
+            "%s reads from %s, which this job would replace. Copy the files elsewhere, or choose other folders."
+                .formatted(source.flag(), lost.get()));
+      }
+    }
+    try {
+      record.checkOwns(job.conf(), folders.output(), names);
+    } catch (ForeignFileException e) {
+      throw CommandException.refused(Causes.of(e));
     }
   }
 

@@ -4,17 +4,18 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
 import io.weft.core.Words;
 import io.weft.core.control.Message;
-import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ApplicationResourceUsageReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+import org.jspecify.annotations.Nullable;
 
 /** Shows a job's events and progress until it ends, and then its outcome. For one thread. */
 final class Follower {
@@ -27,11 +28,16 @@ final class Follower {
   /** YARN's reason for a wait is not worth a line if the wait is shorter than this. */
   private static final Duration ORDINARY_WAIT = Duration.ofSeconds(5);
 
+  /** While the master answers, YARN is asked only this seldom. */
+  private static final int LOOKS_FOR_EACH_REPORT = 15;
+
   private final Application application;
   private final Terminal terminal;
   private final Ticker ticker;
   private final Stopwatch withoutMaster;
   private List<String> opening = List.of();
+  private @Nullable Duration startTimeout;
+  private BooleanSupplier hungUp = () -> false;
   private long lastEvent;
   private String lastReason = "";
 
@@ -65,26 +71,56 @@ final class Follower {
     return this;
   }
 
+  /** For the command that submitted the job. Any other follower only watches. */
+  Follower endingItWithoutMasterAfter(Duration timeout) {
+    startTimeout = timeout;
+    return this;
+  }
+
+  /** Stops following, and leaves the job running, once this holds. */
+  Follower leavingOn(BooleanSupplier hangUp) {
+    hungUp = hangUp;
+    return this;
+  }
+
   JobState follow() {
     ApplicationReport report = report();
     terminal.announce(report);
     opening.forEach(terminal::say);
     // Read now, because the staging folder goes when the job ends.
-    Duration startTimeout =
-        application.settings().map(known -> known.get(Options.START_TIMEOUT)).orElse(null);
+    application.settings();
+    Stopwatch unchanged = Stopwatch.createStarted(ticker);
+    int answers = 0;
     while (!Yarn.hasEnded(report)) {
+      boolean answered = false;
       if (report.getYarnApplicationState() == YarnApplicationState.RUNNING) {
         withoutMaster.reset().start();
-        showProgress(report);
+        answered = showProgress(report);
       } else if (startTimeout != null && hasWaitedTooLong(report, startTimeout)) {
         return giveUp(report);
       } else {
         showWait(report);
       }
-      application.pause();
-      report = report();
+      if (answered != (answers > 0)) {
+        unchanged.reset().start();
+      }
+      answers = answered ? answers + 1 : 0;
+      pause(unchanged.elapsed());
+      if (answers % LOOKS_FOR_EACH_REPORT == 0) {
+        report = report();
+      }
     }
     return finish(Outcome.of(application, report, terminal));
+  }
+
+  private void pause(Duration unchanged) {
+    application.pause(unchanged);
+    if (hungUp.getAsBoolean()) {
+      throw new CommandException(
+          ExitCode.CONTACT_LOST,
+          "The terminal has hung up, and %s runs on. Follow it again with weft wait %1$s, or submit the same command again."
+              .formatted(application.id()));
+    }
   }
 
   private ApplicationReport report() {
@@ -105,12 +141,13 @@ final class Follower {
           terminal.say(
               "The ResourceManager does not answer. Trying for " + Words.time(PATIENCE) + ".");
         }
-        application.pause();
+        pause(silence.elapsed());
       }
     }
   }
 
-  private void showProgress(ApplicationReport report) {
+  /** Returns whether the master answered. */
+  private boolean showProgress(ApplicationReport report) {
     Optional<Message.StatusReply> reply = application.askStatus(report, lastEvent);
     if (reply.isPresent()) {
       show(reply.get().events());
@@ -118,6 +155,7 @@ final class Follower {
     } else {
       terminal.progress(report.getProgress(), StatusText.withoutMaster(application, report));
     }
+    return reply.isPresent();
   }
 
   private void showWait(ApplicationReport report) {
@@ -162,9 +200,9 @@ final class Follower {
     return finish(Outcome.of(application, report(), failed, terminal));
   }
 
-  private JobState finish(Outcome outcome) {
+  private JobState finish(Outcome found) {
+    Outcome outcome = found.settle(application, terminal);
     show(outcome.events());
-    outcome.settle(application, terminal);
     Outcome.show(outcome.summary(), outcome.output(), terminal);
     return outcome.summary().state();
   }

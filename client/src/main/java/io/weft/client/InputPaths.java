@@ -1,17 +1,26 @@
 package io.weft.client;
 
+import com.google.common.base.Strings;
+import io.weft.checkpoint.Folders;
 import io.weft.core.Words;
 import io.weft.core.settings.Option;
 import io.weft.data.BadInputException;
 import java.io.IOException;
+import java.net.URI;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.GlobFilter;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files, folders and globs that {@code --input} or {@code --validation} names.
+ * The files, folders and globs that an option such as {@code --input} names.
  *
  * @param paths fully qualified
  */
@@ -35,8 +44,48 @@ record InputPaths(String flag, List<Path> paths) {
   }
 
   /** The path that would take in the folder's files, if one would. */
-  Optional<Path> covering(Path folder) {
-    return paths.stream().filter(path -> covers(path, folder)).findFirst();
+  Optional<Path> covering(Configuration conf, Path folder) throws IOException {
+    Path real = real(conf, folder);
+    for (Path path : paths) {
+      if (covers(real(conf, path), real)) {
+        return Optional.of(path);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** One of the places from which, or from below which, a file would be taken in. */
+  Optional<Path> overlapping(Configuration conf, List<Path> places) throws IOException {
+    Map<Path, Path> realPlaces = new LinkedHashMap<>();
+    for (Path place : places) {
+      realPlaces.put(place, real(conf, place));
+    }
+    for (Path path : paths) {
+      Path glob = real(conf, path);
+      for (Map.Entry<Path, Path> place : realPlaces.entrySet()) {
+        if (covers(ancestorAt(place.getValue().depth(), glob), place.getValue())) {
+          return Optional.of(place.getKey());
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** One spelling for each place, whatever mounts, links and default ports lead there. */
+  private static Path real(Configuration conf, Path path) throws IOException {
+    Path resolved = Folders.resolve(conf, path);
+    FileSystem fs = resolved.getFileSystem(conf);
+    if (fs instanceof LocalFileSystem local) {
+      return new Path("file", null, local.pathToFile(resolved).getCanonicalPath());
+    }
+    URI uri = resolved.toUri();
+    String service =
+        fs instanceof DistributedFileSystem ? fs.getCanonicalServiceName() : uri.getAuthority();
+    return new Path(uri.getScheme(), Strings.nullToEmpty(service).replace(':', '-'), uri.getPath());
+  }
+
+  private static Path ancestorAt(int depth, Path path) {
+    return path.depth() > depth ? ancestorAt(depth, path.getParent()) : path;
   }
 
   private static boolean covers(@Nullable Path glob, @Nullable Path folder) {

@@ -2,6 +2,8 @@ package io.weft.client;
 
 import com.google.common.primitives.Ints;
 import io.weft.core.job.ContainerRuntime;
+import io.weft.core.control.Work;
+import io.weft.core.job.JobFiles;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
@@ -27,6 +29,11 @@ record Job(
     JobFolders folders,
     Payload payload,
     Shipment shipment) {
+  /**
+   * The name of the shipment's hash in a folder's mark. It may change until the job has succeeded.
+   */
+  static final String SHIPPED = "The hash of the shipped files and --env";
+
   private static final int USUAL_LANES = 16;
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
@@ -58,7 +65,9 @@ record Job(
         program.isPresent()
             ? Program.check(placed, program.get(), shipment)
             : BuiltIn.check(predicts, placed, shipment, lanes, warnings);
-    payload.inputs().forEach(folders::checkOutside);
+    for (InputPaths input : payload.inputs()) {
+      folders.checkOutside(input);
+    }
     return new Job(placed.with(payload.settings()), payload.settings(), folders, payload, shipment);
   }
 
@@ -87,10 +96,24 @@ record Job(
   Map<String, String> folderFingerprint() {
     Map<String, String> print = new TreeMap<>(fingerprint());
     print.put(Options.EPOCHS.flag(), settings.get(Options.EPOCHS).toString());
-    if (payload instanceof Program program) {
-      print.put(Program.SHIPPED, program.shipped());
+    if (payload instanceof Program || !shipment.isEmpty()) {
+      print.put(SHIPPED, shipment.hash());
     }
     return print;
+  }
+
+  /** The folder that its result will be, in the output folder. */
+  String productName() {
+    return payload.recipe().work() == Work.PREDICTION ? JobFiles.PREDICTIONS : JobFiles.MODEL;
+  }
+
+  /** Everything that it reads: its input, the files that it ships and any saved model. */
+  List<InputPaths> sources() {
+    return Stream.concat(
+            payload.inputs().stream(),
+            parcels().stream()
+                .map(parcel -> new InputPaths(parcel.flag(), List.of(parcel.source().getPath()))))
+        .toList();
   }
 
   private static void checkOptions(Command command, Settings settings, boolean hasProgram) {

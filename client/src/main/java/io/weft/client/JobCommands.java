@@ -102,8 +102,8 @@ final class JobCommands {
     if (running) {
       application.kill("Ended by weft kill.");
     }
-    Outcome outcome = Outcome.of(application, application.report(), terminal);
-    outcome.settle(application, terminal);
+    Outcome outcome =
+        Outcome.of(application, application.report(), terminal).settle(application, terminal);
     terminal.say(
         application.id() + (running ? " " : " had already ended: ") + outcome.summary().state());
     return ExitCode.SUCCEEDED;
@@ -178,7 +178,7 @@ final class JobCommands {
       if (answer.isPresent()) {
         return answer;
       }
-      application.pause();
+      application.pause(waited.elapsed());
       report = application.report();
     }
     return Optional.empty();

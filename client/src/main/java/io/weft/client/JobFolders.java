@@ -1,18 +1,23 @@
 package io.weft.client;
 
-import io.weft.checkpoint.CheckpointStore;
-import io.weft.checkpoint.CheckpointWriter;
-import io.weft.checkpoint.FencedFolder;
+import com.google.common.base.Strings;
 import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.Folders;
+import io.weft.checkpoint.OutputPublisher;
+import io.weft.checkpoint.OutputRecord;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -21,23 +26,39 @@ import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
-/** A job's output and checkpoint folders, fully qualified, and the marks that name their owner. */
+/**
+ * A job's output and checkpoint folders, where they really lie, and the marks that name their
+ * owner.
+ */
 record JobFolders(Configuration conf, Path output, Path checkpoints) {
   /** In each folder while a submission has its turn. */
   static final String TURN = "_weft-submitting";
 
+  /** Under the user's home: the checkpoint folders of outputs that are on an object store. */
+  private static final String FOR_STORES = ".weft/checkpoints";
+
   /** Refuses folders that cannot be written, or that would get in each other's way. */
   static JobFolders of(Invocation invocation) throws IOException {
     Settings settings = invocation.settings();
-    Path output = invocation.qualify(Options.OUTPUT.flag(), settings.get(Options.OUTPUT));
+    Configuration conf = invocation.conf();
+    Path output =
+        Folders.resolve(
+            conf, invocation.qualify(Options.OUTPUT.flag(), settings.get(Options.OUTPUT)));
     if (output.isRoot()) {
       throw CommandException.refused("--output is the root folder. Name a folder of its own.");
     }
     Path checkpoints =
-        settings
-            .find(Options.CHECKPOINT_DIR)
-            .map(text -> invocation.qualify(Options.CHECKPOINT_DIR.flag(), text))
-            .orElse(checkpointsBeside(output));
+        settings.has(Options.CHECKPOINT_DIR)
+            ? Folders.resolve(
+                conf,
+                invocation.qualify(
+                    Options.CHECKPOINT_DIR.flag(), settings.get(Options.CHECKPOINT_DIR)))
+            : defaultCheckpoints(conf, output);
+    if (!Folders.hasAtomicRename(conf, checkpoints)) {
+      throw CommandException.refused(
+          "The checkpoint folder %s is on a file system that is not known to rename a folder in one step, so a master that was replaced could still write there. Name one on HDFS with --checkpoint-dir or, for predict, -D %s=DIR."
+              .formatted(checkpoints, Options.CHECKPOINT_DIR.key()));
+    }
     if (output.equals(checkpoints)) {
       throw CommandException.refused(
           "--output and --checkpoint-dir are both %s. Give each a folder of its own."
@@ -50,22 +71,64 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
                 .formatted(checkpoints, name));
       }
     }
-    checkWritable(invocation.conf(), Options.OUTPUT.flag(), output);
-    checkWritable(invocation.conf(), Options.CHECKPOINT_DIR.flag(), checkpoints);
-    return new JobFolders(invocation.conf(), output, checkpoints);
+    checkWritable(conf, Options.OUTPUT.flag(), output);
+    checkWritable(conf, Options.CHECKPOINT_DIR.flag(), checkpoints);
+    return new JobFolders(conf, output, checkpoints);
   }
 
-  static Path checkpointsBeside(Path output) {
-    return output.suffix(".checkpoints");
+  /** Beside the output or, if that is on an object store, under the user's home. */
+  static Path defaultCheckpoints(Configuration conf, Path output) throws IOException {
+    Path beside = output.suffix(".checkpoints");
+    if (Folders.hasAtomicRename(conf, output)) {
+      return beside;
+    }
+    URI uri = beside.toUri();
+    String store = uri.getScheme() + "/" + Strings.nullToEmpty(uri.getAuthority());
+    return Folders.resolve(
+        conf,
+        new Path(
+            FileSystem.get(conf).getHomeDirectory(),
+            FOR_STORES + "/" + (store + uri.getPath()).replace(':', '_')));
   }
 
   List<Path> both() {
     return List.of(output, checkpoints);
   }
 
-  void checkOutside(InputPaths input) {
+  /** The folder in which results are made and fenced. */
+  Path fenced() throws IOException {
+    return OutputPublisher.fencedFolder(conf, output, checkpoints);
+  }
+
+  /** Those in which only one process can create a file of some name. */
+  SortedSet<Path> lockable() throws IOException {
+    return new TreeSet<>(List.of(fenced(), checkpoints));
+  }
+
+  /**
+   * Makes those that are missing. Results are as open as the place says, and checkpoints private.
+   */
+  void create() throws IOException {
+    if (isWithin(output, checkpoints)) {
+      checkpoints.getFileSystem(conf).mkdirs(checkpoints);
+    }
+    Folders.makePrivate(checkpoints.getFileSystem(conf), checkpoints);
+    output.getFileSystem(conf).mkdirs(output);
+  }
+
+  List<Path> missing() throws IOException {
+    List<Path> missing = new ArrayList<>();
+    for (Path folder : List.of(checkpoints, output)) {
+      if (!folder.getFileSystem(conf).exists(folder)) {
+        missing.add(folder);
+      }
+    }
+    return missing;
+  }
+
+  void checkOutside(InputPaths input) throws IOException {
     for (Path folder : both()) {
-      Optional<Path> covering = input.covering(folder);
+      Optional<Path> covering = input.covering(conf, folder);
       if (covering.isPresent()) {
         throw CommandException.refused(
             "%s is inside %s %s, so the job's own files would be read as rows. Move %s elsewhere."
@@ -87,10 +150,6 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
     return owners;
   }
 
-  boolean hasSucceeded() throws IOException {
-    return output.getFileSystem(conf).exists(new Path(output, JobFiles.SUCCESS));
-  }
-
   /** Whether the folder holds anything but the way to the job's other folder. */
   boolean holdsFiles(Path folder) throws IOException {
     FileSystem fs = folder.getFileSystem(conf);
@@ -100,6 +159,7 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
   }
 
   void claim(FolderOwner owner) throws IOException {
+    OutputRecord.migrate(conf, output);
     for (Path folder : both()) {
       owner.write(conf, folder);
     }
@@ -123,27 +183,11 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
   }
 
   /** For a submission that came to nothing, after it had made the folders. */
-  void removeIfEmpty() throws IOException {
-    for (Path folder : List.of(checkpoints, output)) {
+  void removeIfEmpty(List<Path> made) throws IOException {
+    for (Path folder : made) {
       FileSystem fs = folder.getFileSystem(conf);
       if (fs.exists(folder) && fs.listStatus(folder).length == 0) {
         fs.delete(folder, false);
-      }
-    }
-  }
-
-  /** Removes results and checkpoints, and nothing that Weft did not write. */
-  void clear(String application) throws IOException {
-    if (holdsFiles(output)) {
-      try (FencedFolder folder = FencedFolder.takeOver(conf, output, application)) {
-        for (String name : JobFiles.RESULTS) {
-          folder.remove(name);
-        }
-      }
-    }
-    if (holdsFiles(checkpoints)) {
-      try (FencedFolder folder = FencedFolder.takeOver(conf, checkpoints, application)) {
-        new CheckpointWriter(folder, new CheckpointStore(conf), Map.of()).clear();
       }
     }
   }

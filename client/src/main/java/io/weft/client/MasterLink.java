@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ final class MasterLink implements AutoCloseable {
   /** Empty if the master is gone or silent. The next question then dials again. */
   <T extends Message> Optional<T> ask(
       Address master, Message question, Class<T> answerType, Duration deadline) {
-    if (connection == null || connection.closed || !connection.address.equals(master)) {
+    if (connection == null || connection.isClosed() || !connection.address.equals(master)) {
       hangUp();
       connection = new Connection(transport, master, question);
     } else {
@@ -44,6 +45,15 @@ final class MasterLink implements AutoCloseable {
       hangUp();
     }
     return answer;
+  }
+
+  /** Sleeps for that time, or until a master that has answered closes the link. */
+  void awaitHangUp(Duration time) throws InterruptedException {
+    if (connection == null) {
+      Thread.sleep(time.toMillis());
+    } else if (connection.closed.await(time.toMillis(), TimeUnit.MILLISECONDS)) {
+      hangUp();
+    }
   }
 
   @Override
@@ -63,12 +73,16 @@ final class MasterLink implements AutoCloseable {
     private final Message first;
     private final BlockingQueue<Optional<Message>> heard = new LinkedBlockingQueue<>();
     private final Link link;
-    private volatile boolean closed;
+    private final CountDownLatch closed = new CountDownLatch(1);
 
     Connection(Dialer dialer, Address address, Message first) {
       this.address = address;
       this.first = first;
       this.link = dialer.dial(address, this);
+    }
+
+    boolean isClosed() {
+      return closed.getCount() == 0;
     }
 
     Optional<Message> await(Duration deadline) {
@@ -96,7 +110,7 @@ final class MasterLink implements AutoCloseable {
 
     @Override
     public void onClose(Link gone) {
-      closed = true;
+      closed.countDown();
       heard.add(Optional.empty());
     }
   }

@@ -25,6 +25,10 @@ final class Obituary {
               + "]*/bin/java|/bin/java): (No such file or directory|Permission denied|cannot"
               + " execute.*)$");
 
+  private static final Pattern EXIT_CODE = Pattern.compile("exited with +exitCode: (-?\\d+)");
+  private static final Pattern YARNS_REASON = Pattern.compile("Diagnostics: (?:\\[[^]]*])?(.+)");
+  private static final int SIGNALLED = 128;
+
   private Obituary() {}
 
   static Summary of(ApplicationReport report) {
@@ -54,8 +58,30 @@ final class Obituary {
       return "The job's master cannot start. Its node cannot run %s: %s. Give --java-home the folder that holds bin/java."
           .formatted(noJava.group(1), noJava.group(2));
     }
-    return OUT_OF_MEMORY.matcher(said).find()
-        ? "The job's master ran out of memory. Raise --master-memory.\n" + said
-        : said;
+    if (OUT_OF_MEMORY.matcher(said).find()) {
+      return "The job's master ran out of memory. Raise --master-memory.\n" + said;
+    }
+    return Diagnostics.crashIn(said)
+        .map(cause -> "The job's master failed: " + cause)
+        .or(() -> howItEnded(said))
+        .map(cause -> cause + "\nIts whole log is in yarn logs.")
+        .orElse(said);
+  }
+
+  /** YARN itself opens with the count of attempts, and has the reason further down. */
+  private static Optional<String> howItEnded(String said) {
+    Matcher exit = EXIT_CODE.matcher(said);
+    if (!exit.find()) {
+      return Optional.empty();
+    }
+    int code = Integer.parseInt(exit.group(1));
+    Matcher reason = YARNS_REASON.matcher(said);
+    String how =
+        code > SIGNALLED
+            ? "was killed by signal " + (code - SIGNALLED) + "."
+            : code < 0 && reason.find()
+                ? "was ended by YARN: " + reason.group(1)
+                : "exited with code " + code + ".";
+    return Optional.of("The job's last master " + how + "\n" + said);
   }
 }

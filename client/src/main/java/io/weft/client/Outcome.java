@@ -45,16 +45,22 @@ record Outcome(
     return new Outcome(bare, List.of(), Optional.empty(), Optional.empty(), false);
   }
 
-  /** Does what the master could not: leaves a summary, and removes the staging folder. */
-  void settle(Application application, Terminal terminal) {
+  /**
+   * Does what the master could not: installs results that it had committed or else leaves a
+   * summary, and removes the staging folder. Returns how the job stands then.
+   */
+  Outcome settle(Application application, Terminal terminal) {
+    Outcome settled = this;
     try {
       if (unrecorded && output.isPresent()) {
-        output.get().maybeWrite(summary);
+        OutputRepair.settle(output.get(), summary, warning -> terminal.say("Warning: " + warning));
+        settled = read(output.get(), summary);
       }
       application.staging().remove();
     } catch (IOException e) {
       terminal.say("Warning: could not tidy up after the job. " + Causes.of(e));
     }
+    return settled;
   }
 
   /** The summary for scripts, and last, where they stay in sight, a few lines for people. */
@@ -85,7 +91,7 @@ record Outcome(
     Summary summary = written.orElse(bare);
     boolean succeeded = bare.state() == JobState.SUCCEEDED;
     if (written.isEmpty() && succeeded) {
-      if (!folder.isOwned()) {
+      if (folder.mark().isEmpty()) {
         // The results have since been replaced or removed, which does not undo the success.
         return new Outcome(bare, List.of(), Optional.empty(), Optional.empty(), false);
       }

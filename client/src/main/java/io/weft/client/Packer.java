@@ -108,7 +108,8 @@ final class Packer {
     if (parcel.source().getLen() >= FileCache.SMALLEST_BYTES) {
       return ShippedFile.of(
           parcel.name(),
-          FileCache.of(job.invocation()).put(parcel.localFile(), ending),
+          FileCache.of(job.invocation())
+              .put(parcel.localFile(), job.shipment().contentHash(parcel), ending),
           parcel.archive(),
           true);
     }

@@ -3,8 +3,6 @@ package io.weft.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
 import io.weft.checkpoint.Content;
 import io.weft.core.Json;
 import io.weft.core.Words;
@@ -19,17 +17,13 @@ import io.weft.core.settings.Writers;
 import io.weft.data.BadInputException;
 import io.weft.data.Shares;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** A job that runs the user's own command. */
-record Program(
-    Settings settings, List<String> command, InputPaths input, Shares shares, String shipped)
+record Program(Settings settings, List<String> command, InputPaths input, Shares shares)
     implements Payload {
-  /** The name of {@link #shipped} in a folder's mark. It may change until the job has succeeded. */
-  static final String SHIPPED = "The hash of the shipped files and --env";
 
   /** Room for Python with a framework loaded, beside the agent. */
   private static final String USUAL_MEMORY = "2g";
@@ -62,7 +56,7 @@ record Program(
                     Words.count(most, shares.whole() ? "file" : "line"),
                     Words.count(ranks, "rank")));
       }
-      return new Program(settings, command, input, shares, hashOf(shipment, settings));
+      return new Program(settings, command, input, shares);
     } catch (BadInputException e) {
       throw input.refusal(e);
     }
@@ -105,21 +99,6 @@ record Program(
   public Optional<String> addOn() {
     return Optional.of(AddOn.XGBOOST)
         .filter(tracker -> settings.get(Options.FRAMEWORK) == Framework.XGBOOST);
-  }
-
-  /** A large file goes by its time, since to read it would cost seconds. */
-  private static String hashOf(Shipment shipment, Settings settings) throws IOException {
-    Hasher hash =
-        Hashing.sha256().newHasher().putString(Json.write(settings.pairs(Options.ENV)), UTF_8);
-    for (Parcel parcel : shipment.parcels()) {
-      hash.putString(parcel.name(), UTF_8).putLong(parcel.source().getLen());
-      if (parcel.isLocal() && parcel.source().getLen() < FileCache.SMALLEST_BYTES) {
-        hash.putBytes(Files.readAllBytes(parcel.localFile().toPath()));
-      } else {
-        hash.putLong(parcel.source().getModificationTime());
-      }
-    }
-    return hash.hash().toString().substring(0, 16);
   }
 
   private static Settings withDefaults(Settings given) {

@@ -1,15 +1,25 @@
 package io.weft.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileStatus;
@@ -24,6 +34,11 @@ final class Shipment {
   private final Invocation invocation;
   private final List<Parcel> parcels = new ArrayList<>();
   private final Set<String> libraryPath = new LinkedHashSet<>();
+
+  /** The SHA-256 of each local file that is large enough for the cache. */
+  private final Map<Parcel, HashCode> contentHashes = new HashMap<>();
+
+  private String hash = "";
 
   private Shipment(Invocation invocation) {
     this.invocation = invocation;
@@ -45,7 +60,28 @@ final class Shipment {
       shipment.addLibraries(Options.NATIVE_LIBS.flag(), entry);
     }
     shipment.checkJavaHome();
+    shipment.hashContents();
     return shipment;
+  }
+
+  /** Whether the job has neither files nor variables of its own. */
+  boolean isEmpty() {
+    return parcels.isEmpty() && invocation.settings().pairs(Options.ENV).isEmpty();
+  }
+
+  /** Changes when a file or a variable does. A file on the cluster goes by its length and time. */
+  String hash() {
+    return hash;
+  }
+
+  /**
+   * The SHA-256 of a local file, which is read for that only once if it is a large one of these.
+   */
+  HashCode contentHash(Parcel parcel) throws IOException {
+    HashCode known = contentHashes.get(parcel);
+    return known != null
+        ? known
+        : MoreFiles.asByteSource(parcel.localFile().toPath()).hash(Hashing.sha256());
   }
 
   List<Parcel> parcels() {
@@ -71,6 +107,26 @@ final class Shipment {
 
   List<String> libraryPath() {
     return List.copyOf(libraryPath);
+  }
+
+  private void hashContents() throws IOException {
+    Hasher all =
+        Hashing.sha256()
+            .newHasher()
+            .putString(Json.write(invocation.settings().pairs(Options.ENV)), UTF_8);
+    for (Parcel parcel : parcels) {
+      all.putString(parcel.name(), UTF_8).putLong(parcel.source().getLen());
+      if (!parcel.isLocal()) {
+        all.putLong(parcel.source().getModificationTime());
+      } else if (parcel.source().getLen() < FileCache.SMALLEST_BYTES) {
+        all.putBytes(Files.readAllBytes(parcel.localFile().toPath()));
+      } else {
+        HashCode content = contentHash(parcel);
+        contentHashes.put(parcel, content);
+        all.putBytes(content.asBytes());
+      }
+    }
+    hash = all.hash().toString().substring(0, 16);
   }
 
   private void checkJavaHome() {

@@ -1,6 +1,7 @@
 package io.weft.client;
 
 import io.weft.checkpoint.Content;
+import io.weft.checkpoint.Folders;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.JsonFile;
@@ -23,11 +24,14 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 
 /** One application's staging folder. Safe for any thread. */
 record Staging(FileSystem fs, Path folder) {
+  /** As MapReduce has it. A node that lacks a copy may ask a vanished one, and wait a minute. */
+  private static final short REPLICAS = 10;
+
   private static final Duration UNKNOWN_KEPT = Duration.ofDays(1);
 
   /** The folder that holds the user's staging folders. */
   static Path root(Invocation invocation) throws IOException {
-    return invocation.underHome(Options.STAGING_DIR);
+    return Folders.resolve(invocation.conf(), invocation.underHome(Options.STAGING_DIR));
   }
 
   static Staging of(Invocation invocation, ApplicationId id) throws IOException {
@@ -36,7 +40,7 @@ record Staging(FileSystem fs, Path folder) {
   }
 
   void create() throws IOException {
-    FileSystem.mkdirs(fs, folder, new FsPermission((short) 0700));
+    Folders.makePrivate(fs, folder);
   }
 
   FileStatus write(String name, Content content) throws IOException {
@@ -44,7 +48,12 @@ record Staging(FileSystem fs, Path folder) {
     try (OutputStream out = fs.create(file, false)) {
       content.writeTo(out);
     }
-    return fs.getFileStatus(file);
+    FileStatus written = fs.getFileStatus(file);
+    int most = fs.getConf().getInt("dfs.replication.max", REPLICAS);
+    if (written.getReplication() > 1 && written.getReplication() < Math.min(REPLICAS, most)) {
+      fs.setReplication(file, (short) Math.min(REPLICAS, most));
+    }
+    return written;
   }
 
   void writeSecret(JobSecret secret) throws IOException {
@@ -82,7 +91,10 @@ record Staging(FileSystem fs, Path folder) {
     String user = fs.getFileStatus(folder).getOwner();
     for (FileStatus entry : fs.listStatus(folder.getParent(), path -> !path.equals(folder))) {
       Optional<ApplicationId> id = Yarn.idIn(entry.getPath().getName());
-      if (id.isPresent() && entry.isDirectory() && entry.getOwner().equals(user)) {
+      if (id.isPresent()
+          && entry.isDirectory()
+          && entry.getOwner().equals(user)
+          && isWefts(entry.getPath())) {
         Instant changed = Instant.ofEpochMilli(entry.getModificationTime());
         if (yarn.report(id.get())
             .map(Yarn::hasEnded)
@@ -91,5 +103,13 @@ record Staging(FileSystem fs, Path folder) {
         }
       }
     }
+  }
+
+  /**
+   * Spark names its staging folders alike. The secret is the first file that Weft writes in its
+   * own.
+   */
+  private boolean isWefts(Path neighbour) throws IOException {
+    return fs.exists(new Path(neighbour, JobFiles.SECRET));
   }
 }

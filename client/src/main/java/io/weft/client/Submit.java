@@ -35,6 +35,7 @@ final class Submit {
   }
 
   ExitCode run() throws IOException {
+    OutputRepair.finishInterrupted(job.folders(), yarn::isRunning, this::warn);
     FolderHistory.Verdict verdict = judgeBeforeTurn();
     if (verdict instanceof FolderHistory.Done done) {
       return showDone(done.summary());
@@ -102,7 +103,8 @@ final class Submit {
       form.fill(context, staging);
       tidy(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
       tidy(() -> FileCache.of(job.invocation()).evict(Instant.now()));
-      undoing.add(job.folders()::removeIfEmpty);
+      List<Path> made = job.folders().missing();
+      undoing.add(() -> job.folders().removeIfEmpty(made));
       Turn turn = Turn.take(job.folders(), this::warn);
       try (turn) {
         // Staging takes time, and a scheduler's retry may have come in between.
@@ -133,10 +135,13 @@ final class Submit {
   private FolderOwner claimAndSubmit(
       ApplicationSubmissionContext context, FolderHistory.Start verdict) throws IOException {
     String id = context.getApplicationId().toString();
-    if (settings.get(Options.OVERWRITE)) {
-      job.folders().clear(id);
-    }
-    FolderOwner claim = new FolderOwner(id, job.folderFingerprint());
+    FolderOwner claim =
+        new FolderOwner(
+            id,
+            job.folderFingerprint(),
+            job.folders().checkpoints().toString(),
+            verdict.retention(),
+            false);
     try {
       job.folders().claim(claim);
       yarn.call(client -> client.submitApplication(context));
@@ -153,7 +158,8 @@ final class Submit {
   /** A submission that stalled may have had its turn taken from it. The later claim stands. */
   private boolean maybeWithdraw(ApplicationId id, FolderOwner claim) {
     try {
-      return !job.folders().owners().values().stream().allMatch(claim::equals)
+      return !job.folders().owners().values().stream()
+              .allMatch(owner -> owner.application().equals(claim.application()))
           && yarn.kill(id, "Another submission claimed the same folders.");
     } catch (IOException | CommandException e) {
       throw Follower.lostContact(id, e);
@@ -169,7 +175,14 @@ final class Submit {
       application.knowSettings(settings);
       if (!settings.get(Options.DETACH)) {
         return ExitCode.of(
-            new Follower(application, terminal).opening(job.payload().notes()).follow());
+            new Follower(application, terminal)
+                .opening(job.payload().notes())
+                .endingItWithoutMasterAfter(settings.get(Options.START_TIMEOUT))
+                .leavingOn(
+                    () ->
+                        termination.hasHungUp()
+                            && !job.conf().getBoolean(Weft.TEMPORARY_CLUSTER, false))
+                .follow());
       }
       terminal.result(id.toString());
       tidy(() -> terminal.announce(application.report()));

@@ -13,11 +13,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.util.ShutdownHookManager;
-import org.jspecify.annotations.Nullable;
 
 /**
  * While it is open, SIGTERM and Ctrl-C kill the job, leave the command a moment to report that, and
- * end the process with code 3. The kill runs on the thread of Hadoop's shutdown hooks.
+ * end the process with code 3. The kill runs on the thread of Hadoop's shutdown hooks. SIGHUP, as
+ * from a closed terminal, is only noted.
  */
 final class Termination implements AutoCloseable {
   /** Hooks run from the highest priority down, and this one needs YARN and the file systems. */
@@ -25,11 +25,15 @@ final class Termination implements AutoCloseable {
 
   private static final Duration LIMIT = Duration.ofSeconds(20);
 
+  private static final String SIGNAL = "sun.misc.Signal";
+  private static final String HANDLER = "sun.misc.SignalHandler";
+
   private final Runnable kill;
   private final Runnable hook = this::onShutdown;
   private final CountDownLatch closed = new CountDownLatch(1);
   private final Map<String, Object> formerHandlers = new HashMap<>();
   private volatile boolean begun;
+  private volatile boolean hungUp;
 
   private Termination(Runnable kill) {
     this.kill = kill;
@@ -45,9 +49,14 @@ final class Termination implements AutoCloseable {
     }
     // Oozie's launcher forbids System.exit, so there the JVM's own handlers must run the hook.
     for (String signal : OozieAction.isLaunched() ? List.<String>of() : List.of("TERM", "INT")) {
-      handle(signal, null).ifPresent(former -> termination.formerHandlers.put(signal, former));
+      termination.handle(signal, () -> System.exit(ExitCode.STOPPED.number()));
     }
+    termination.handle("HUP", () -> termination.hungUp = true);
     return termination;
+  }
+
+  boolean hasHungUp() {
+    return hungUp;
   }
 
   boolean hasBegun() {
@@ -57,7 +66,7 @@ final class Termination implements AutoCloseable {
   @Override
   public void close() {
     closed.countDown();
-    formerHandlers.forEach(Termination::handle);
+    formerHandlers.forEach(Termination::install);
     try {
       ShutdownHookManager.get().removeShutdownHook(hook);
     } catch (IllegalStateException shuttingDown) {
@@ -79,34 +88,34 @@ final class Termination implements AutoCloseable {
   }
 
   /**
-   * Sets a signal's handler, and returns the former one. The JVM's own handler runs the hooks too,
-   * but exits with 128 plus the signal's number; it stays where this API is absent.
-   *
-   * @param handler null for one that exits with code 3
+   * The JVM's own handler runs the hooks too, but exits with 128 plus the signal's number. It stays
+   * where the JVM lacks the API for signals.
    */
-  private static Optional<Object> handle(String name, @Nullable Object handler) {
+  private void handle(String name, Runnable action) {
     try {
-      Class<?> signal = Class.forName("sun.misc.Signal");
-      Class<?> type = Class.forName("sun.misc.SignalHandler");
-      return Optional.ofNullable(
-          signal
-              .getMethod("handle", signal, type)
-              .invoke(
-                  null,
-                  signal.getConstructor(String.class).newInstance(name),
-                  handler != null ? handler : exiting(signal, type)));
-    } catch (ReflectiveOperationException e) {
-      return Optional.empty();
+      MethodHandle run =
+          MethodHandles.lookup()
+              .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+              .bindTo(action);
+      Object handler =
+          MethodHandleProxies.asInterfaceInstance(
+              Class.forName(HANDLER), MethodHandles.dropArguments(run, 0, Class.forName(SIGNAL)));
+      install(name, handler).ifPresent(former -> formerHandlers.put(name, former));
+    } catch (ReflectiveOperationException absent) {
+      formerHandlers.remove(name);
     }
   }
 
-  private static Object exiting(Class<?> signal, Class<?> type)
-      throws ReflectiveOperationException {
-    MethodHandle exit =
-        MethodHandles.lookup()
-            .findStatic(System.class, "exit", MethodType.methodType(void.class, int.class));
-    MethodHandle withCode = MethodHandles.insertArguments(exit, 0, ExitCode.STOPPED.number());
-    return MethodHandleProxies.asInterfaceInstance(
-        type, MethodHandles.dropArguments(withCode, 0, signal));
+  /** Sets a signal's handler, and returns the former one. */
+  private static Optional<Object> install(String name, Object handler) {
+    try {
+      Class<?> signal = Class.forName(SIGNAL);
+      return Optional.ofNullable(
+          signal
+              .getMethod("handle", signal, Class.forName(HANDLER))
+              .invoke(null, signal.getConstructor(String.class).newInstance(name), handler));
+    } catch (ReflectiveOperationException e) {
+      return Optional.empty();
+    }
   }
 }

@@ -8,19 +8,18 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.ipc.RemoteException;
 
 /**
  * The right to look at a job's folders, claim them and submit, which one process has at a time. It
- * is a file in each folder, which only one can create. For one thread.
+ * is a file in each folder that is not on an object store, which only one can create. For one
+ * thread.
  */
 final class Turn implements AutoCloseable {
 
@@ -30,12 +29,14 @@ final class Turn implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration WORTH_SAYING = Duration.ofSeconds(3);
 
+  private final JobFolders folders;
   private final Configuration conf;
   private final Consumer<String> warnings;
   private final List<Path> held = new ArrayList<>();
 
-  private Turn(Configuration conf, Consumer<String> warnings) {
-    this.conf = conf;
+  private Turn(JobFolders folders, Consumer<String> warnings) {
+    this.folders = folders;
+    this.conf = folders.conf();
     this.warnings = warnings;
   }
 
@@ -48,9 +49,9 @@ final class Turn implements AutoCloseable {
    */
   static Turn take(JobFolders folders, Consumer<String> warnings, Duration abandoned)
       throws IOException {
-    Turn turn = new Turn(folders.conf(), warnings);
+    Turn turn = new Turn(folders, warnings);
     try {
-      for (Path folder : new TreeSet<>(folders.both())) {
+      for (Path folder : folders.lockable()) {
         turn.await(new Path(folder, JobFolders.TURN), abandoned);
       }
       return turn;
@@ -61,7 +62,7 @@ final class Turn implements AutoCloseable {
   }
 
   static boolean isTaken(JobFolders folders) throws IOException {
-    for (Path folder : folders.both()) {
+    for (Path folder : folders.lockable()) {
       if (folder.getFileSystem(folders.conf()).exists(new Path(folder, JobFolders.TURN))) {
         return true;
       }
@@ -110,8 +111,10 @@ final class Turn implements AutoCloseable {
     held.add(file);
   }
 
-  private static boolean create(FileSystem fs, Path file) throws IOException {
-    fs.mkdirs(file.getParent(), new FsPermission((short) 0700));
+  private boolean create(FileSystem fs, Path file) throws IOException {
+    // Each time, since a submission that came to nothing removes the folders that it made.
+    folders.create();
+
     if (fs instanceof LocalFileSystem local) {
       // Hadoop's own first looks, and then creates.
       return local.pathToFile(file).createNewFile();

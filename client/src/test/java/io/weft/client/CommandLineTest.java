@@ -6,6 +6,7 @@ import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;
 import io.weft.checkpoint.FencedFolder;
+import io.weft.checkpoint.Retention;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -128,8 +129,9 @@ public class CommandLineTest {
     assertThat(bench.run("checkpoints", "verify", dir)).isEqualTo(1);
     CheckpointStore store = new CheckpointStore(bench.conf);
     Checkpoint checkpoint;
-    try (FencedFolder folder = FencedFolder.takeOver(bench.conf, new Path(dir), "a")) {
-      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of());
+    try (FencedFolder folder =
+        FencedFolder.takeOver(bench.conf, new Path(dir), "appattempt_1_0001_1")) {
+      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of(), Retention.NONE);
       Path pending = writer.begin("1");
       checkpoint =
           writer.commit(
@@ -152,8 +154,9 @@ public class CommandLineTest {
     CheckpointStore store = new CheckpointStore(bench.conf);
     Path base = null;
     try (FencedFolder folder =
-        FencedFolder.takeOver(bench.conf, new Path(bench.path("out.checkpoints")), "a")) {
-      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of());
+        FencedFolder.takeOver(
+            bench.conf, new Path(bench.path("out.checkpoints")), "appattempt_1_0001_1")) {
+      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of(), Retention.NONE);
       for (int step = 1; step <= 3; step++) {
         Path pending = writer.begin("try-" + step);
         base =

@@ -19,6 +19,8 @@ import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
@@ -49,9 +51,46 @@ public class FollowerTest {
   public void aJobThatNeverStartsFailsWithYarnsReason() throws IOException {
     yarn.reports.get(ID).setDiagnostics("[Mon Jan 01] Queue's AM resource limit exceeded.");
     yarn.onReport = id -> clock.advance(Duration.ofMinutes(4));
-    assertThat(follow()).isEqualTo(JobState.FAILED);
+    assertThat(follow(follower -> follower.endingItWithoutMasterAfter(Duration.ofMinutes(3))))
+        .isEqualTo(JobState.FAILED);
     assertThat(bench.read("out/summary.json")).contains("--start-timeout", "AM resource limit");
     assertThat(Yarn.hasEnded(yarn.reports.get(ID))).isTrue();
+  }
+
+  @Test
+  public void aWatcherNeverEndsTheJob() {
+    yarn.onReport =
+        id -> {
+          clock.advance(Duration.ofHours(1));
+          if (clock.read() > Duration.ofHours(2).toNanos()
+              && !Yarn.hasEnded(yarn.reports.get(ID))) {
+            yarn.end(ID, FinalApplicationStatus.FAILED, "By itself");
+          }
+        };
+
+    follow();
+    assertThat(bench.err()).contains("FAILED: By itself");
+  }
+
+  @Test
+  public void aHangUpLeavesTheJobAndSaysHowToFollowIt() {
+    assertThatThrownBy(() -> follow(follower -> follower.leavingOn(() -> true)))
+        .hasMessageContaining("weft wait " + ID);
+    assertThat(Yarn.hasEnded(yarn.reports.get(ID))).isFalse();
+  }
+
+  @Test
+  public void yarnIsSeldomAskedWhileTheMasterAnswers() throws IOException {
+    AtomicInteger reports = new AtomicInteger();
+    AtomicInteger statuses = new AtomicInteger();
+    yarn.onReport = id -> reports.incrementAndGet();
+    try (Transport transport = new Transport("master", secret, crash -> {})) {
+      runAt(master(transport, List.of(), statuses::incrementAndGet));
+      assertThatThrownBy(() -> follow(follower -> follower.leavingOn(() -> statuses.get() == 10)))
+          .hasMessageContaining("hung up");
+    }
+
+    assertThat(reports).hasValue(1);
   }
 
   @Test
@@ -113,9 +152,13 @@ public class FollowerTest {
   }
 
   private JobState follow() {
+    return follow(follower -> follower);
+  }
+
+  private JobState follow(UnaryOperator<Follower> role) {
     try (Yarn connection = yarn.connect();
         Application application = new Application(ID, connection, bench.invocation())) {
-      return new Follower(application, bench.terminal(clock), clock).follow();
+      return role.apply(new Follower(application, bench.terminal(clock), clock)).follow();
     }
   }
 

@@ -2,6 +2,8 @@ package io.weft.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -31,11 +33,11 @@ public class ProgramTest {
   @Test
   public void theCacheHoldsOneCopyOfAContentUntilItIsLongUnused() throws IOException {
     FileCache cache = FileCache.of(bench.invocation("--cache-dir", bench.path("cache")));
-    FileStatus first = cache.put(new File(bench.write("a.tgz", "same")), ".tgz");
+    FileStatus first = put(cache, new File(bench.write("a.tgz", "same")), ".tgz");
     bench.write("cache/notes.used", "not Weft's");
 
-    assertThat(cache.put(new File(bench.write("b.tgz", "same")), ".tgz")).isEqualTo(first);
-    assertThat(cache.put(new File(bench.write("a.tgz", "changed")), ".tgz")).isNotEqualTo(first);
+    assertThat(put(cache, new File(bench.write("b.tgz", "same")), ".tgz")).isEqualTo(first);
+    assertThat(put(cache, new File(bench.write("a.tgz", "changed")), ".tgz")).isNotEqualTo(first);
     cache.evict(Instant.now().plus(Duration.ofDays(29)));
     assertThat(cache.fs().exists(first.getPath())).isTrue();
     cache.evict(Instant.now().plus(Duration.ofDays(31)));
@@ -49,5 +51,9 @@ public class ProgramTest {
                     .toArray(String[]::new)))
         .isEqualTo(2);
     assertThat(bench.err()).contains(message);
+  }
+
+  private static FileStatus put(FileCache cache, File file, String ending) throws IOException {
+    return cache.put(file, MoreFiles.asByteSource(file.toPath()).hash(Hashing.sha256()), ending);
   }
 }

@@ -1,22 +1,22 @@
 package io.weft.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.Retention;
 import io.weft.core.Json;
+import io.weft.core.job.CacheUse;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.ShippedFile;
-import io.weft.core.status.JobEvent;
-import io.weft.core.status.JobState;
-import io.weft.core.status.JobStatus;
-import io.weft.core.status.Summary;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,6 @@ import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
-import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.junit.Rule;
 import org.junit.Test;
@@ -140,6 +139,42 @@ public class SubmitTest {
                     "/bin/bash: line 1: /opt/my jdk/bin/java: No such file or directory")))
         .contains("cannot run /opt/my jdk/bin/java", "--java-home")
         .doesNotContain("4096");
+    assertThat(
+            Obituary.whyTheMasterFailed(
+                said.formatted(
+                    "\tat a.B.c\n".repeat(100)
+                        + Diagnostics.crashLine(new IOException("No space")))))
+        .startsWith("The job's master failed: No space\n")
+        .hasLineCount(2);
+    assertThat(
+            Obituary.whyTheMasterFailed("Application failed 1 times, exited with  exitCode: 137"))
+        .startsWith("The job's last master was killed by signal 9.\n");
+    assertThat(
+            Obituary.whyTheMasterFailed(
+                "exited with  exitCode: -100\n"
+                    + "Failing this attempt.Diagnostics: [now]Container released on a *lost* node"))
+        .startsWith(
+            "The job's last master was ended by YARN: Container released on a *lost* node\n");
+  }
+
+  @Test
+  public void theCacheKeepsTheFilesOfAJobThatIsStillRunning() throws IOException {
+    String large = "x".repeat((int) FileCache.SMALLEST_BYTES);
+    bench.conf.set("weft.cache-dir", bench.path("cache"));
+    submit("--detach", "--files", bench.write("idle", large + 1), "--output", bench.path("other"));
+    submit("--detach", "--files", bench.write("busy", large + 2));
+    for (File file : bench.file("cache").listFiles()) {
+      assertThat(file.setLastModified(Instant.now().minus(Duration.ofDays(31)).toEpochMilli()))
+          .isTrue();
+    }
+
+    JobSpec running = Json.read(bench.read("staging/application_1_0002/job.json"), JobSpec.class);
+    CacheUse.renew(bench.conf, running);
+    FileCache.of(bench.invocation()).evict(Instant.now());
+
+    assertThat(bench.file("cache").listFiles(file -> file.length() > FileCache.SMALLEST_BYTES))
+        .singleElement()
+        .satisfies(file -> assertThat(file).hasContent(large + 2));
   }
 
   @Test
@@ -183,33 +218,10 @@ public class SubmitTest {
   }
 
   @Test
-  public void aSuccessIsReportedAgainUntilMoreEpochsAreWanted() throws IOException {
-    yarn.onSubmit = this::succeed;
-    assertThat(submit()).isEqualTo(ExitCode.SUCCEEDED);
-    String summary = bench.out();
-    assertThat(bench.err()).containsOnlyOnce("Epoch 1 done").doesNotContain("The end");
-    assertThat(submit()).isEqualTo(ExitCode.SUCCEEDED);
-    assertThat(bench.out()).isEqualTo(summary);
-    refused("--epochs was 10, is 9", "--epochs", "9");
-    refused("--seed was 1, is 2", "--seed", "2");
-    assertThat(yarn.submitted).hasSize(1);
-
-    // This one dies before its master has removed the old results.
-    yarn.onSubmit = id -> yarn.end(id, FinalApplicationStatus.FAILED, "No Java");
-    assertThat(submit("--epochs", "11")).isEqualTo(ExitCode.FAILED);
-    assertThat(bench.err()).contains("No Java").doesNotContain("Epoch 1 done");
-    assertThat(bench.read("out/summary.json"))
-        .isEqualTo(bench.out())
-        .contains("application_1_0002", "No Java");
-    assertThat(bench.file("out/_SUCCESS")).doesNotExist();
-    assertThat(bench.file("staging")).isEmptyDirectory();
-  }
-
-  @Test
   public void aSuccessWithoutItsMarkIsNone() throws IOException {
     yarn.onSubmit =
         id -> {
-          succeed(id);
+          bench.succeed(yarn, id);
           Files.delete(bench.file("out/_SUCCESS").toPath());
           yarn.killApplication(id, "By an operator");
         };
@@ -221,23 +233,16 @@ public class SubmitTest {
   public void aDeadJobResumesWithItsLanesAndItsStagingGoes() throws IOException {
     submit("--detach", "--workers", "20");
     yarn.killApplication(yarn.lastId(), "");
-    bench.write("staging/application_7_0001/job.json", "being submitted");
+    bench.write("staging/application_7_0001/secret", "being submitted");
+    bench.write("staging/application_1_0098/__spark_conf__.zip", "another tool's");
+    yarn.accept(ApplicationId.newInstance(1, 98));
+    yarn.killApplication(ApplicationId.newInstance(1, 98), "");
     submit("--detach");
     assertThat(bench.file("staging").list())
-        .containsExactlyInAnyOrder("application_1_0002", "application_7_0001");
+        .containsExactlyInAnyOrder(
+            "application_1_0002", "application_7_0001", "application_1_0098");
     assertThat(bench.read("staging/application_1_0002/job.json"))
         .contains("\"weft.lanes\": \"20\"");
-  }
-
-  @Test
-  public void overwriteRemovesOnlyWeftsFilesAndOnlyAfterTheChecks() throws IOException {
-    bench.write("out/notes.txt", "mine");
-    bench.write("out/model/weights", "old");
-    refused("is not empty");
-    refused("never start", "--overwrite", "--workers", "40");
-    assertThat(bench.file("out/model")).exists();
-    submit("--detach", "--overwrite");
-    assertThat(bench.file("out").list()).containsExactlyInAnyOrder("notes.txt", FolderOwner.FILE);
   }
 
   @Test
@@ -245,42 +250,29 @@ public class SubmitTest {
     submit("--detach");
     yarn.reports.clear();
     try (FencedFolder folder =
-        FencedFolder.takeOver(bench.conf, new Path(bench.path("out.checkpoints")), "a")) {
+        FencedFolder.takeOver(
+            bench.conf, new Path(bench.path("out.checkpoints")), "appattempt_1_0001_1")) {
       CheckpointWriter writer =
-          new CheckpointWriter(folder, new CheckpointStore(bench.conf), Map.of("--seed", "5"));
+          new CheckpointWriter(
+              folder, new CheckpointStore(bench.conf), Map.of("--seed", "5"), Retention.NONE);
       writer.commit(writer.begin("1"), 1, "{}", List.of(), null);
     }
     refused("--seed was 5, is 1");
     submit("--detach", "--overwrite");
-    assertThat(bench.file("out.checkpoints").list()).containsExactly(FolderOwner.FILE);
-  }
+    assertThat(bench.mark().retention().superseded()).isEqualTo(1);
 
-  private void succeed(ApplicationId id) throws IOException {
-    bench.write(
-        "out/summary.json", Json.write(Summary.bare(id.toString(), JobState.SUCCEEDED, "")));
-    bench.write(
-        "out/_status.json", Json.write(JobStatus.bare(id.toString(), JobState.SUCCEEDED, "", "")));
-    bench.write(
-        "out/events.jsonl",
-        Json.write(new JobEvent(1, JobEvent.Type.EPOCH, null, 1, "Epoch 1 done"))
-            + "\n"
-            + Json.write(new JobEvent(2, JobEvent.Type.END, null, 1, "The end")));
-    bench.write("out/_SUCCESS", "");
-    yarn.end(id, FinalApplicationStatus.SUCCEEDED, Diagnostics.of("", bench.path("out")));
+    // That job died before its master had removed the checkpoint, which is still not resumed from.
+    yarn.reports.clear();
+    submit("--detach");
+    assertThat(bench.mark().retention().superseded()).isEqualTo(1);
   }
 
   private ExitCode submit(String... options) throws IOException {
-    Job job = Job.check(Command.SUBMIT, bench.invocation(options), Optional.empty(), warning -> {});
-    try (Yarn connection = yarn.connect()) {
-      return new Submit(job, bench.file("weft.jar"), connection, bench.terminal()).run();
-    }
+    return bench.submit(yarn, options);
   }
 
   private void refused(String message, String... options) {
-    assertThatThrownBy(() -> submit(options))
-        .hasMessageContaining(message)
-        .isInstanceOfSatisfying(
-            CommandException.class, e -> assertThat(e.exitCode()).isEqualTo(ExitCode.REFUSED));
+    bench.assertRefused(yarn, message, options);
   }
 
   private List<String> addOnsAndWarnings(String model, int gpus) throws IOException {

@@ -1,17 +1,37 @@
 package io.weft.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
 import com.google.common.collect.Lists;
+import io.weft.checkpoint.CheckpointStore;
+import io.weft.checkpoint.CheckpointWriter;
+import io.weft.checkpoint.FencedFolder;
+import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.OutputPublisher;
+import io.weft.core.Json;
+import io.weft.core.job.Diagnostics;
+import io.weft.core.job.JobSpec;
+import io.weft.core.status.JobEvent;
+import io.weft.core.status.JobState;
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.junit.rules.TemporaryFolder;
 
 /** A folder with some input, and a console whose output a test can read. */
@@ -74,6 +94,59 @@ final class Workbench extends TemporaryFolder {
 
   Terminal terminal() {
     return terminal(Ticker.systemTicker());
+  }
+
+  ExitCode submit(FakeYarn yarn, String... options) throws IOException {
+    Job job = Job.check(Command.SUBMIT, invocation(options), Optional.empty(), warning -> {});
+    try (Yarn connection = yarn.connect()) {
+      return new Submit(job, file("weft.jar"), connection, terminal()).run();
+    }
+  }
+
+  void assertRefused(FakeYarn yarn, String message, String... options) {
+    assertThatThrownBy(() -> submit(yarn, options))
+        .hasMessageContaining(message)
+        .isInstanceOfSatisfying(
+            CommandException.class, e -> assertThat(e.exitCode()).isEqualTo(ExitCode.REFUSED));
+  }
+
+  /** The mark on the usual checkpoint folder. */
+  FolderOwner mark() throws IOException {
+    return FolderOwner.read(conf, new Path(path("out.checkpoints"))).orElseThrow();
+  }
+
+  /** Does what the master of a job that succeeds does. Its weights are its id. */
+  void succeed(FakeYarn yarn, ApplicationId id) throws IOException {
+    String attempt = ApplicationAttemptId.newInstance(id, 1).toString();
+    Path output = new Path(path("out"));
+    CheckpointStore store = new CheckpointStore(conf);
+    try (FencedFolder results = FencedFolder.takeOver(conf, output, attempt);
+        FencedFolder checkpoints =
+            FencedFolder.takeOver(conf, new Path(path("out.checkpoints")), attempt)) {
+      JobSpec spec = Json.read(read("staging/" + id + "/job.json"), JobSpec.class);
+      CheckpointWriter writer =
+          new CheckpointWriter(checkpoints, store, spec.fingerprint(), mark().retention());
+      writer.removeSuperseded();
+      writer.commit(writer.begin("1"), 1, "{}", List.of(), null);
+      Path model = results.scratch("model");
+      store.write(model, "weights", weights -> weights.write(id.toString().getBytes(UTF_8)));
+      new OutputPublisher(conf, output, results)
+          .publishResult(
+              mark(),
+              model,
+              "model",
+              Map.of(
+                  "summary.json",
+                  Json.write(Summary.bare(id.toString(), JobState.SUCCEEDED, "")),
+                  "_status.json",
+                  Json.write(JobStatus.bare(id.toString(), JobState.SUCCEEDED, "", "")),
+                  "events.jsonl",
+                  Json.write(new JobEvent(1, JobEvent.Type.EPOCH, null, 1, "Epoch 1 done"))
+                      + "\n"
+                      + Json.write(new JobEvent(2, JobEvent.Type.END, null, 1, "The end"))));
+      mark().markFinished(checkpoints);
+    }
+    yarn.end(id, FinalApplicationStatus.SUCCEEDED, Diagnostics.of("", path("out")));
   }
 
   String out() {

@@ -2,11 +2,12 @@ package io.weft.container;
 
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
-import io.weft.core.job.JsonFile;
 import io.weft.core.job.MasterAddress;
+import io.weft.core.job.MasterAddressFile;
+import io.weft.core.job.PollInterval;
 import io.weft.core.job.ShippedSettings;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -23,7 +24,10 @@ import org.slf4j.LoggerFactory;
  */
 final class MasterFinder {
   private static final Logger LOG = LoggerFactory.getLogger(MasterFinder.class);
-  private static final Duration PAUSE = Duration.ofMillis(500);
+
+  /** Every agent of a job asks the NameNode, for as long as YARN takes to replace the master. */
+  private static final PollInterval PAUSE =
+      new PollInterval(Duration.ofMillis(500), Duration.ofSeconds(5));
 
   /** Called on the agent's thread. */
   interface Listener {
@@ -45,23 +49,23 @@ final class MasterFinder {
     this.agentThread = agentThread;
   }
 
-  /** Starts one look, unless one is under way. */
-  void look(Listener listener) {
+  /** Starts one look, unless one is under way. The longer the master's silence, the later it is. */
+  void look(Duration silence, Listener listener) {
     if (looking.compareAndSet(false, true)) {
-      Thread thread = new Thread(() -> read(listener), "master-finder");
+      Thread thread = new Thread(() -> read(PAUSE.after(silence), listener), "master-finder");
       thread.setDaemon(true);
       thread.start();
     }
   }
 
-  private void read(Listener listener) {
+  private void read(Duration pause, Listener listener) {
     try {
       // At a job's end the dismissal or YARN's signal comes first, and this work is saved.
-      Uninterruptibles.sleepUninterruptibly(PAUSE);
-      JsonFile.read(conf.get(), new Path(staging, JobFiles.MASTER), MasterAddress.class)
-          .ifPresentOrElse(
-              address -> agentThread.execute(() -> listener.onFound(address)),
-              () -> agentThread.execute(listener::onJobGone));
+      Uninterruptibles.sleepUninterruptibly(pause);
+      MasterAddressFile.newestIn(conf.get(), new Path(staging))
+          .ifPresent(address -> agentThread.execute(() -> listener.onFound(address)));
+    } catch (FileNotFoundException e) {
+      agentThread.execute(listener::onJobGone);
     } catch (IOException e) {
       LOG.warn("Could not read the master's address: {}", e.toString());
     } finally {

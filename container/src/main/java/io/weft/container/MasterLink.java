@@ -23,7 +23,7 @@ final class MasterLink implements Link.Listener, MasterFinder.Listener {
   private static final Duration DOUBT = Duration.ofSeconds(3);
 
   /** How long before a link that is open but silent is dialled afresh. */
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   /** The rest of the agent. */
   interface Listener {
@@ -83,7 +83,7 @@ final class MasterLink implements Link.Listener, MasterFinder.Listener {
       send(new Message.Heartbeat());
     }
     if (hasPassed(DOUBT, lastHeard)) {
-      finder.look(this);
+      lookForMaster();
     }
     boolean silent = hasPassed(PATIENCE, lastHeard) && hasPassed(PATIENCE, lastDialled);
     if (silent || (link == null && hasPassed(REDIAL_PAUSE, lastDialled))) {
@@ -131,8 +131,12 @@ final class MasterLink implements Link.Listener, MasterFinder.Listener {
     if (closed == link) {
       link = null;
       open = false;
-      finder.look(this);
+      lookForMaster();
     }
+  }
+
+  private void lookForMaster() {
+    finder.look(Duration.ofNanos(System.nanoTime() - lastHeard), this);
   }
 
   private void dial() {

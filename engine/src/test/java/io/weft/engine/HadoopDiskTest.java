@@ -8,6 +8,7 @@ import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;
 import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.FencedFolder;
+import io.weft.checkpoint.Retention;
 import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
 import io.weft.core.control.Tally;
@@ -41,8 +42,8 @@ public class HadoopDiskTest {
   @Before
   public void commitTwoFiles() throws IOException {
     try (FencedFolder folder =
-        FencedFolder.takeOver(conf, new Path(temp.getRoot().toURI()), "attempt-1")) {
-      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of());
+        FencedFolder.takeOver(conf, new Path(temp.getRoot().toURI()), "appattempt_1_0001_1")) {
+      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of(), Retention.NONE);
       Path pending = writer.begin("1");
       parts.add(disk.write(pending.toString(), "a", out -> out.write("123456789".getBytes(UTF_8))));
       parts.add(disk.write(pending.toString(), "b", out -> out.write("other".getBytes(UTF_8))));
@@ -136,8 +137,9 @@ public class HadoopDiskTest {
   }
 
   private Path commitIncrement(Tally tally) throws IOException {
-    try (FencedFolder folder = FencedFolder.takeOver(conf, checkpoint.getParent(), "attempt-2")) {
-      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of());
+    try (FencedFolder folder =
+        FencedFolder.takeOver(conf, checkpoint.getParent(), "appattempt_1_0001_2")) {
+      CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of(), Retention.NONE);
       Path pending = writer.begin("2");
       StoredFile file = store.write(pending, "b", out -> out.write("changes".getBytes(UTF_8)));
       return writer

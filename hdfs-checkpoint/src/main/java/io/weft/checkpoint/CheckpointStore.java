@@ -28,8 +28,6 @@ import org.apache.hadoop.fs.Path;
 
 /** Reads checkpoints, checking each byte, and writes their files. Safe for any thread. */
 public final class CheckpointStore {
-  // Matched by name, so that a job on another file system needs no HDFS client.
-  private static final String BLOCK_MISSING = "org.apache.hadoop.hdfs.BlockMissingException";
 
   private final Configuration conf;
 
@@ -39,12 +37,21 @@ public final class CheckpointStore {
 
   /** Returns the committed checkpoints' folders, newest first; none if {@code dir} is absent. */
   public List<Path> list(Path dir) throws IOException {
-    StrictFileSystem fs = StrictFileSystem.of(conf, dir);
-    Path qualified = fs.qualify(dir);
+    return listAfter(dir, 0);
+  }
+
+  /** The same, for those whose sequence number is above the given one. */
+  public List<Path> listAfter(Path dir, long sequence) throws IOException {
+    Path qualified = StrictFileSystem.of(conf, dir).qualify(dir);
     return names(dir).stream()
-        .filter(name -> !name.isSetAside())
+        .filter(name -> !name.isSetAside() && name.sequence() > sequence)
         .map(name -> new Path(qualified, name.text()))
         .toList();
+  }
+
+  /** Returns the highest sequence number in the folder, set aside or not; 0 if there is none. */
+  public long lastSequence(Path dir) throws IOException {
+    return names(dir).stream().mapToLong(CheckpointName::sequence).max().orElse(0);
   }
 
   /**
@@ -56,8 +63,8 @@ public final class CheckpointStore {
     StrictFileSystem fs = StrictFileSystem.of(conf, checkpoint);
     Path file = new Path(checkpoint, Manifest.FILE);
     byte[] manifest;
-    try {
-      manifest = fs.read(file);
+    try (InputStream in = new CheckpointInputStream(fs, file)) {
+      manifest = in.readAllBytes();
     } catch (IOException e) {
       throw classify(fs, file, e);
     }
@@ -183,7 +190,8 @@ public final class CheckpointStore {
     checkLength(file, stored);
     Checksum checksum = new CRC32C();
     try (InputStream in =
-        new CheckedInputStream(StrictFileSystem.of(conf, file).open(file), checksum)) {
+        new CheckedInputStream(
+            new CheckpointInputStream(StrictFileSystem.of(conf, file), file), checksum)) {
       reader.readFrom(
           new BufferedInputStream(in, BUFFER_BYTES) {
             @Override
@@ -210,9 +218,6 @@ public final class CheckpointStore {
       }
       if (cause instanceof ChecksumException) {
         return new DamagedCheckpointException(file, "it fails HDFS's own checksum", failure);
-      }
-      if (cause.getClass().getName().equals(BLOCK_MISSING)) {
-        return new DamagedCheckpointException(file, "no DataNode has a block of it", failure);
       }
     }
     return failure;

@@ -4,8 +4,10 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static io.weft.checkpoint.StrictFileSystem.child;
 
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +20,17 @@ public final class CheckpointWriter {
   private final CheckpointStore store;
   private final Map<String, String> fingerprint;
 
+  private final Retention retention;
+
   public CheckpointWriter(
-      FencedFolder folder, CheckpointStore store, Map<String, String> fingerprint) {
+      FencedFolder folder,
+      CheckpointStore store,
+      Map<String, String> fingerprint,
+      Retention retention) {
     this.folder = folder;
     this.store = store;
     this.fingerprint = Map.copyOf(fingerprint);
+    this.retention = retention;
   }
 
   /**
@@ -51,8 +59,7 @@ public final class CheckpointWriter {
         "Two files of %s have the same name: %s",
         pending,
         files);
-    List<CheckpointName> names = store.names(folder.root());
-    long sequence = names.isEmpty() ? 1 : names.get(0).sequence() + 1;
+    long sequence = Math.max(store.lastSequence(folder.root()), retention.superseded()) + 1;
     String name = new CheckpointName(sequence, false).text();
     Checkpoint checkpoint =
         new Checkpoint(
@@ -85,7 +92,7 @@ public final class CheckpointWriter {
   /**
    * Removes what is older than the newest {@code keep} whole checkpoints, and returns it. An
    * increment goes before its base, so that an interruption leaves no broken chain. Set-aside ones
-   * stay.
+   * stay, and so does that of the finished result.
    */
   public List<Path> prune(int keep) throws IOException {
     checkArgument(keep >= 1, "At least one checkpoint must be kept, not %s.", keep);
@@ -95,9 +102,11 @@ public final class CheckpointWriter {
     for (int whole = 0; whole < keep && kept < newestFirst.size(); kept++) {
       whole += isWhole(newestFirst.get(kept)) ? 1 : 0;
     }
-    List<Path> older = newestFirst.subList(kept, newestFirst.size());
+    String ofResult = new CheckpointName(retention.ofResult(), false).text();
+    List<Path> older =
+        newestFirst.stream().skip(kept).filter(path -> !path.getName().equals(ofResult)).toList();
     for (Path checkpoint : older) {
-      folder.remove(checkpoint.getName());
+      remove(checkpoint);
     }
     return older;
   }
@@ -115,15 +124,34 @@ public final class CheckpointWriter {
     folder.move(qualified, new CheckpointName(name.sequence(), true).text());
   }
 
-  /**
-   * Removes every checkpoint, set aside or not, and nothing else. An increment goes before its
-   * base.
-   */
-  public void clear() throws IOException {
+  /** Removes the superseded checkpoints, set aside or not. An increment goes before its base. */
+  public void removeSuperseded() throws IOException {
     folder.checkHeld();
     for (CheckpointName name : store.names(folder.root())) {
-      folder.remove(name.text());
+      if (name.sequence() <= retention.superseded()) {
+        remove(new Path(folder.root(), name.text()));
+      }
     }
+  }
+
+  /** A folder that holds anything which its manifest does not vouch for is set aside instead. */
+  private void remove(Path checkpoint) throws IOException {
+    if (holdsOnlyItsOwnFiles(checkpoint)) {
+      folder.remove(checkpoint.getName());
+    } else if (!CheckpointName.parse(checkpoint.getName()).orElseThrow().isSetAside()) {
+      setAside(checkpoint);
+    }
+  }
+
+  private boolean holdsOnlyItsOwnFiles(Path checkpoint) throws IOException {
+    Set<String> own = new HashSet<>(Set.of(Manifest.FILE));
+    try {
+      store.open(checkpoint).files().forEach(file -> own.add(file.name()));
+    } catch (DamagedCheckpointException e) {
+      return false;
+    }
+    return folder.fileSystem().list(checkpoint).stream()
+        .allMatch(entry -> entry.isFile() && own.contains(entry.getPath().getName()));
   }
 
   private void checkLengths(Path checkpoint, List<StoredFile> files) throws IOException {

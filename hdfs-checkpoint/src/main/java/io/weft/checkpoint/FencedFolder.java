@@ -28,6 +28,9 @@ public final class FencedFolder implements Closeable {
   private static final Pattern YARN_STAGING =
       Pattern.compile(STAGING_PREFIX + "(appattempt_\\d+_\\d+)_(\\d{1,18})");
 
+  /** A master's attempt, or a client's for an application that has ended. */
+  static final String ATTEMPT_NAME = "(appattempt|application)_\\d+_\\d+(_\\d+)?";
+
   private final StrictFileSystem fs;
   private final Path root;
   private final String attempt;
@@ -43,13 +46,14 @@ public final class FencedFolder implements Closeable {
   }
 
   /**
-   * Shuts every other attempt out of the folder, creating it (mode 700) if needed.
+   * Shuts every other attempt out of the folder, creating it if needed.
    *
-   * @param attempt YARN's id of the application attempt
+   * @param attempt YARN's id of the application attempt, or an application's id and a number
    * @throws IOException if a later attempt of the same application holds the folder
    */
   public static FencedFolder takeOver(Configuration conf, Path root, String attempt)
       throws IOException {
+    checkArgument(attempt.matches(ATTEMPT_NAME), "%s is not the name of an attempt.", attempt);
     FencedFolder folder = new FencedFolder(StrictFileSystem.of(conf, root), root, attempt);
     folder.shutOthersOut();
     return folder;
@@ -80,18 +84,8 @@ public final class FencedFolder implements Closeable {
         () -> {
           Path inGate = freshInGate();
           fs.write(inGate, content);
-          replace(inGate, target);
+          fs.replaceFile(inGate, target);
         });
-  }
-
-  /**
-   * Moves a file or folder from this attempt's staging into the folder, replacing any of that name.
-   * When a folder is replaced, the name is absent for a moment; it never holds a mixture.
-   */
-  public void publish(Path staged, String name) throws IOException {
-    checkStaged(staged);
-    Path target = child(root, name);
-    whileHeld(() -> replace(moveToGate(staged), target));
   }
 
   /** Removes a file or folder, if it is there. A folder loses its name before any content. */
@@ -103,6 +97,15 @@ public final class FencedFolder implements Closeable {
   @Override
   public void close() throws IOException {
     fs.delete(staging);
+  }
+
+  /** Whether this attempt has lost the folder because it was removed, and not to a successor. */
+  public boolean wasRemoved() throws IOException {
+    return !fs.exists(gate) && otherStagings().isEmpty();
+  }
+
+  String attempt() {
+    return attempt;
   }
 
   StrictFileSystem fileSystem() {
@@ -140,7 +143,9 @@ public final class FencedFolder implements Closeable {
       change.run();
     } catch (IOException e) {
       if (!fs.exists(gate)) {
-        throw new IOException(displaced().getMessage(), e);
+        IOException lost = displaced();
+        lost.addSuppressed(e);
+        throw lost;
       }
       throw e;
     }
@@ -179,7 +184,7 @@ public final class FencedFolder implements Closeable {
     List<Path> others = new ArrayList<>();
     for (FileStatus entry : fs.list(root)) {
       String name = entry.getPath().getName();
-      if (name.startsWith(STAGING_PREFIX) && !name.equals(staging.getName())) {
+      if (name.matches(STAGING_PREFIX + ATTEMPT_NAME) && !name.equals(staging.getName())) {
         others.add(entry.getPath());
       }
     }
@@ -195,18 +200,6 @@ public final class FencedFolder implements Closeable {
         && Long.parseLong(other.group(2)) > Long.parseLong(own.group(2));
   }
 
-  private void replace(Path inGate, Path target) throws IOException {
-    if (!fs.exists(target)) {
-      fs.rename(inGate, target);
-    } else if (fs.status(inGate).isFile() && fs.status(target).isFile()) {
-      fs.replaceFile(inGate, target);
-    } else {
-      Path old = moveToGate(target);
-      fs.rename(inGate, target);
-      fs.delete(old);
-    }
-  }
-
   private Path moveToGate(Path path) throws IOException {
     Path inGate = freshInGate();
     fs.rename(path, inGate);
@@ -217,13 +210,12 @@ public final class FencedFolder implements Closeable {
     return new Path(gate, UUID.randomUUID().toString());
   }
 
-  private IOException displaced() {
-    return new IOException(
-        attempt
-            + " may no longer change "
-            + root
-            + ": another master has taken the folder over, or its staging was removed."
-            + " This master should exit.");
+  private IOException displaced() throws IOException {
+    return otherStagings().isEmpty()
+        ? new FolderRemovedException(root)
+        : new IOException(
+            "%s may no longer change %s: another master has taken the folder over."
+                .formatted(attempt, root));
   }
 
   @FunctionalInterface

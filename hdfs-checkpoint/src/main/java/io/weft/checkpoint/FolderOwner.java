@@ -1,20 +1,17 @@
 package io.weft.checkpoint;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedMap;
-import com.google.gson.JsonParseException;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says which job an output or checkpoint folder belongs to, so that another does not resume from it
@@ -22,8 +19,16 @@ import org.apache.hadoop.fs.Path;
  *
  * @param application YARN's id of the application that last claimed the folder
  * @param fingerprint the settings and input of that job
+ * @param checkpoints that job's checkpoint folder; null in a mark that does not say
+ * @param retention what that job does with the checkpoints that it finds
+ * @param finished whether that job has succeeded. Only its checkpoint folder's mark says so.
  */
-public record FolderOwner(String application, Map<String, String> fingerprint) {
+public record FolderOwner(
+    String application,
+    Map<String, String> fingerprint,
+    @Nullable String checkpoints,
+    Retention retention,
+    boolean finished) {
   public static final String FILE = "_weft-job.json";
 
   private static final String ABSENT = "not set";
@@ -31,46 +36,32 @@ public record FolderOwner(String application, Map<String, String> fingerprint) {
   public FolderOwner {
     requireNonNull(application, "application");
     fingerprint = ImmutableSortedMap.copyOf(fingerprint);
+    retention = Objects.requireNonNullElse(retention, Retention.NONE);
+  }
+
+  public FolderOwner(String application, Map<String, String> fingerprint) {
+    this(application, fingerprint, null, Retention.NONE, false);
+  }
+
+  /** Notes in a folder that is held that this job has succeeded. */
+  public void markFinished(FencedFolder folder) throws IOException {
+    Path staged = new Path(folder.scratch("mark"), FILE);
+    JobRecordFile.write(
+        folder.fileSystem(),
+        staged,
+        new FolderOwner(application, fingerprint, checkpoints, retention, true),
+        fingerprint);
+    folder.whileHeld(() -> folder.fileSystem().replaceFile(staged, new Path(folder.root(), FILE)));
   }
 
   /** Returns the folder's owner; empty if the folder is absent or names none. */
   public static Optional<FolderOwner> read(Configuration conf, Path dir) throws IOException {
-    StrictFileSystem fs = StrictFileSystem.of(conf, dir);
-    Path file = new Path(dir, FILE);
-    try {
-      return Optional.of(
-          JsonFormat.parse(file, new String(fs.read(file), UTF_8), FolderOwner.class));
-    } catch (FileNotFoundException e) {
-      // The local file system also says "not found" of a file that it may not open.
-      if (fs.exists(file)) {
-        throw e;
-      }
-      return Optional.empty();
-    } catch (JsonParseException e) {
-      throw new IOException(
-          file
-              + " is unreadable, so the folder's job is unknown. Use another folder, or remove"
-              + " this one if no job uses it.",
-          e);
-    }
+    return JobRecordFile.read(conf, new Path(dir, FILE), FolderOwner.class);
   }
 
-  /** Claims the folder, creating it (mode 700) if needed. A reader never sees half a file. */
+  /** Claims the folder, creating it if needed. A reader never sees half a file. */
   public void write(Configuration conf, Path dir) throws IOException {
-    StrictFileSystem fs = StrictFileSystem.of(conf, dir);
-    fs.makeFolders(dir);
-    Path staged = new Path(dir, FILE + "." + UUID.randomUUID());
-    try {
-      fs.write(staged, (JsonFormat.print(this) + "\n").getBytes(UTF_8));
-      fs.replaceFile(staged, new Path(dir, FILE));
-    } catch (IOException e) {
-      try {
-        fs.delete(staged);
-      } catch (IOException notDeleted) {
-        e.addSuppressed(notDeleted);
-      }
-      throw e;
-    }
+    JobRecordFile.replace(conf, new Path(dir, FILE), this, fingerprint);
   }
 
   /** Returns a line such as {@code --seed was 1, is 2} for each key that differs, in key order. */

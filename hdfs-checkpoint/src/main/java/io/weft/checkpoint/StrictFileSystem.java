@@ -2,6 +2,7 @@ package io.weft.checkpoint;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.weft.core.hdfs.DataNodeLostException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,15 +13,16 @@ import java.util.EnumSet;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Options.Rename;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /**
  * A Hadoop file system without its forgiving habits: a create or a rename never makes a missing
@@ -28,6 +30,8 @@ import org.apache.hadoop.fs.permission.FsPermission;
  */
 final class StrictFileSystem {
   static final int BUFFER_BYTES = 64 * 1024;
+
+  private static final int MOST_TRIES = 3;
 
   private final FileSystem fs;
 
@@ -51,6 +55,15 @@ final class StrictFileSystem {
     return new Path(folder, name);
   }
 
+  /** Returns the path of a relative name that may have slashes and colons. */
+  static Path under(Path folder, String relative) {
+    return new Path(folder, new Path(null, null, relative));
+  }
+
+  FileSystem hadoop() {
+    return fs;
+  }
+
   Path qualify(Path path) {
     return fs.makeQualified(path);
   }
@@ -72,7 +85,7 @@ final class StrictFileSystem {
     }
   }
 
-  InputStream open(Path file) throws IOException {
+  FSDataInputStream open(Path file) throws IOException {
     return fs.open(file, BUFFER_BYTES);
   }
 
@@ -84,12 +97,16 @@ final class StrictFileSystem {
 
   /** Creates or truncates a file in a folder that exists. Closing the stream makes it durable. */
   OutputStream create(Path file) throws IOException {
+    return create(file, FsPermission.getFileDefault());
+  }
+
+  private OutputStream create(Path file, FsPermission permission) throws IOException {
     // On the local file system, the overloads that take a boolean do create the parent.
     return new DurableOutput(
         file,
         fs.createNonRecursive(
             file,
-            FsPermission.getFileDefault(),
+            permission,
             EnumSet.of(CreateFlag.CREATE, CreateFlag.OVERWRITE, CreateFlag.SYNC_BLOCK),
             BUFFER_BYTES,
             fs.getDefaultReplication(file),
@@ -98,36 +115,52 @@ final class StrictFileSystem {
   }
 
   void write(Path file, byte[] content) throws IOException {
-    try (OutputStream out = create(file)) {
-      out.write(content);
+    write(file, content, FsPermission.getFileDefault());
+  }
+
+  /** Starts over if a DataNode vanishes meanwhile. */
+  void write(Path file, byte[] content, FsPermission permission) throws IOException {
+    for (int tries = 1; ; tries++) {
+      try (OutputStream out = create(file, permission)) {
+        out.write(content);
+        return;
+      } catch (DataNodeLostException e) {
+        if (tries == MOST_TRIES) {
+          throw e;
+        }
+      }
     }
   }
 
-  /** Makes a folder of mode 700 and any missing parents. An existing folder keeps its mode. */
+  /** Makes a folder and any missing parents, with the modes and ACLs that are usual there. */
   void makeFolders(Path folder) throws IOException {
-    if (!fs.mkdirs(folder, new FsPermission((short) 0700))) {
+    if (!fs.mkdirs(folder)) {
       throw new IOException("Cannot create " + folder + ". Check its parent's permissions.");
     }
   }
 
-  /** Renames in one step to a name that is free. */
+  /** Renames to a name that is free: in one step, where the file system can. */
   void rename(Path from, Path to) throws IOException {
-    if (fs instanceof RawLocalFileSystem local) {
-      if (fs.exists(to)) {
-        throw new FileAlreadyExistsException("Cannot rename " + from + ": " + to + " exists.");
-      }
+    if (fs instanceof DistributedFileSystem hdfs) {
+      hdfs.rename(from, to, Rename.NONE);
+    } else if (fs.exists(to)) {
+      throw new FileAlreadyExistsException("Cannot rename " + from + ": " + to + " exists.");
+    } else if (fs instanceof RawLocalFileSystem local) {
       renameLocally(local, from, to);
-    } else {
-      FileUtil.rename(fs, from, to, Rename.NONE);
+    } else if (!fs.exists(to.getParent()) || !fs.rename(from, to)) {
+      throw new IOException("Cannot rename " + from + " to " + to + ".");
     }
   }
 
-  /** Renames a file in one step, over any file of that name. */
+  /** Renames a file over any file of that name: in one step on HDFS and on local disks. */
   void replaceFile(Path from, Path to) throws IOException {
-    if (fs instanceof RawLocalFileSystem local) {
+    if (fs instanceof DistributedFileSystem hdfs) {
+      hdfs.rename(from, to, Rename.OVERWRITE);
+    } else if (fs instanceof RawLocalFileSystem local) {
       renameLocally(local, from, to);
     } else {
-      FileUtil.rename(fs, from, to, Rename.OVERWRITE);
+      fs.delete(to, false);
+      rename(from, to);
     }
   }
 

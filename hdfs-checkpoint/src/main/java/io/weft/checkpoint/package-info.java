@@ -1,9 +1,9 @@
 /**
- * Atomic, checksummed checkpoints of named byte streams, on a Hadoop file system whose rename is
- * atomic.
+ * A job's folders on a Hadoop file system: atomic, checksummed checkpoints of named byte streams,
+ * and the results in its output folder.
  *
  * <p>Any process writes and reads files through {@link io.weft.checkpoint.CheckpointStore}. Only
- * the master makes them visible, through {@link io.weft.checkpoint.CheckpointWriter}, and only
- * while it holds the {@link io.weft.checkpoint.FencedFolder}.
+ * the holder of the {@link io.weft.checkpoint.FencedFolder} makes them visible, through {@link
+ * io.weft.checkpoint.CheckpointWriter} and {@link io.weft.checkpoint.OutputPublisher}.
  */
 package io.weft.checkpoint;

@@ -42,7 +42,7 @@ public abstract class FileSystemContract {
     fs = StrictFileSystem.of(conf, root);
     store = new CheckpointStore(conf);
     folder = FencedFolder.takeOver(conf, root, attempt(1));
-    writer = new CheckpointWriter(folder, store, FINGERPRINT);
+    writer = new CheckpointWriter(folder, store, FINGERPRINT, Retention.NONE);
   }
 
   @Test
@@ -55,7 +55,6 @@ public abstract class FileSystemContract {
     store.read(committed, "a", in -> assertThat(in).hasContent("123456789"));
     store.verify(committed);
     assertThat(names(committed.path())).containsExactly("a", "b", "manifest.json");
-    assertThat(fs.status(root).getPermission()).hasToString("rwx------");
   }
 
   @Test
@@ -115,9 +114,12 @@ public abstract class FileSystemContract {
     assertThat(fourth.sequence()).isEqualTo(4);
     assertThat(store.list(root)).containsExactly(fourth.path(), second.path());
     assertThat(names(root)).contains("damaged-checkpoint-0000000003");
-    writer.clear();
+    writer = new CheckpointWriter(folder, store, FINGERPRINT, new Retention(4, 0));
+    writer.removeSuperseded();
+    assertThat(commit(5).sequence()).as("never that of a superseded one").isEqualTo(5);
+    writer.removeSuperseded();
     folder.close();
-    assertThat(names(root)).containsExactly("checkpoint-7");
+    assertThat(names(root)).containsExactly("checkpoint-0000000005", "checkpoint-7");
   }
 
   @Test
@@ -138,16 +140,11 @@ public abstract class FileSystemContract {
   }
 
   @Test
-  public void publishingReplacesAndNeverNests() throws IOException {
+  public void aWriteReplacesAndARemovalMayBeRepeated() throws IOException {
     folder.write("model", bytes("one"));
     folder.write("model", bytes("two"));
     assertThat(fs.read(new Path(root, "model"))).isEqualTo(bytes("two"));
-    for (String name : List.of("old", "new")) {
-      Path staged = folder.scratch("export");
-      fs.write(new Path(staged, name), bytes(name));
-      folder.publish(staged, "model");
-      assertThat(names(new Path(root, "model"))).containsExactly(name);
-    }
+
     folder.remove("model");
     folder.remove("model");
     folder.close();
@@ -159,7 +156,11 @@ public abstract class FileSystemContract {
     Path committed = commit(1).path();
 
     assertThatIllegalArgumentException().isThrownBy(() -> folder.remove(".."));
-    assertThatIllegalArgumentException().isThrownBy(() -> folder.publish(committed, "model"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () ->
+                new OutputPublisher(conf, root, folder)
+                    .publishResult(new FolderOwner("", Map.of()), committed, "model", Map.of()));
     assertThatIllegalArgumentException().isThrownBy(() -> writer.discard(committed));
     assertThatIllegalArgumentException().isThrownBy(() -> writer.prune(0));
   }
@@ -235,7 +236,75 @@ public abstract class FileSystemContract {
 
     assertThat(FolderOwner.read(conf, dir)).contains(second);
     assertThat(names(dir)).containsExactly(FolderOwner.FILE);
-    assertThat(fs.status(dir).getPermission()).hasToString("rwx------");
+    assertThat(fs.status(dir).getPermission()).hasToString("rwxr-xr-x");
+  }
+
+  @Test
+  public void aMarkThatMayHoldASecretIsItsOwnersAlone() throws IOException {
+    Path mark = new Path(root, FolderOwner.FILE);
+    new FolderOwner("application_17_0001", FINGERPRINT).write(conf, root);
+    assertThat(fs.status(mark).getPermission()).hasToString("rw-r--r--");
+
+    for (String command : List.of("[\"train\",\"--api-key\",\"k\"]", "db://me:k@host")) {
+      new FolderOwner("application_17_0001", Map.of("The command", command)).write(conf, root);
+      assertThat(fs.status(mark).getPermission()).hasToString("rw-------");
+    }
+  }
+
+  @Test
+  public void aPrivateFolderLeavesItsNewParentsOpen() throws IOException {
+    Path deep = new Path(root, "scores/day/checkpoints");
+    Folders.makePrivate(fs.hadoop(), deep);
+
+    assertThat(fs.status(deep).getPermission()).hasToString("rwx------");
+    assertThat(fs.status(new Path(root, "scores")).getPermission()).hasToString("rwxr-xr-x");
+  }
+
+  @Test
+  public void aFolderThatWasRemovedIsNotBlamedOnAnotherMaster() throws IOException {
+    FencedFolder successor = FencedFolder.takeOver(conf, root, attempt(2));
+    assertThat(folder.wasRemoved()).isFalse();
+    assertThat(successor.wasRemoved()).isFalse();
+
+    fs.delete(root);
+    assertThat(successor.wasRemoved()).isTrue();
+    assertThatThrownBy(() -> successor.scratch("export"))
+        .isInstanceOf(FolderRemovedException.class)
+        .hasMessageContaining(root + " was removed");
+  }
+
+  @Test
+  public void whatOnlyLooksLikeWeftsOwnIsNeverRemoved() throws IOException {
+    fs.makeFolders(new Path(root, "_attempt-1"));
+    Path lookAlike = new Path(root, "checkpoint-0000000001");
+    fs.makeFolders(lookAlike);
+    fs.write(new Path(lookAlike, "mine"), bytes("mine"));
+    fs.write(new Path(commit(1).path(), "notes"), bytes("mine"));
+    commit(2);
+
+    writer.prune(1);
+    try (FencedFolder next = FencedFolder.takeOver(conf, root, attempt(2))) {
+      new CheckpointWriter(next, store, FINGERPRINT, new Retention(3, 0)).removeSuperseded();
+    }
+
+    assertThat(names(root))
+        .containsExactly(
+            "_attempt-1", "damaged-checkpoint-0000000001", "damaged-checkpoint-0000000002");
+    assertThat(names(new Path(root, "damaged-checkpoint-0000000001"))).containsExactly("mine");
+    assertThat(names(new Path(root, "damaged-checkpoint-0000000002"))).contains("notes");
+  }
+
+  @Test
+  public void theCheckpointOfAFinishedResultIsNotPruned() throws IOException {
+    commit(1);
+    Checkpoint ofResult = commit(2);
+    writer =
+        new CheckpointWriter(folder, store, FINGERPRINT, new Retention(0, ofResult.sequence()));
+    commit(3);
+    Checkpoint newest = commit(4);
+    writer.prune(1);
+
+    assertThat(store.list(root)).containsExactly(newest.path(), ofResult.path());
   }
 
   Checkpoint commit(long step) throws IOException {
@@ -267,10 +336,14 @@ public abstract class FileSystemContract {
         () -> writer.setAside(first.path()),
         () -> writer.begin("4"),
         () -> writer.discard(pending),
-        () -> writer.clear(),
-        () -> folder.write("_SUCCESS", bytes("new")),
-        () -> folder.publish(pending, "_SUCCESS"),
-        () -> folder.remove("_SUCCESS"));
+        () ->
+            new CheckpointWriter(folder, store, FINGERPRINT, new Retention(2, 0))
+                .removeSuperseded(),
+        () -> folder.write("mark", bytes("new")),
+        () ->
+            new OutputPublisher(conf, root, folder)
+                .publishResult(new FolderOwner("", Map.of()), pending, "model", Map.of()),
+        () -> folder.remove("mark"));
   }
 
   /** Returns false if the change ends before that many calls. */
@@ -278,16 +351,17 @@ public abstract class FileSystemContract {
     root = newRoot();
     FreezingConfiguration freezing = new FreezingConfiguration(conf);
     folder = FencedFolder.takeOver(freezing, root, attempt(1));
-    writer = new CheckpointWriter(folder, store, FINGERPRINT);
+    writer = new CheckpointWriter(folder, store, FINGERPRINT, Retention.NONE);
     Checkpoint first = writer.commit(writer.begin("1"), 1, STATE, List.of(), null);
     writer.commit(writer.begin("2"), 2, STATE, List.of(), null);
-    folder.write("_SUCCESS", new byte[0]);
+    folder.write("mark", new byte[0]);
     Path pending = writer.begin("3");
     Map<String, String> atTakeOver = new TreeMap<>();
     freezing.freezeAfter(
         calls,
         () -> {
-          FencedFolder.takeOver(conf, root, attempt(2));
+          FencedFolder next = FencedFolder.takeOver(conf, root, attempt(2));
+          new OutputPublisher(conf, root, next).finishInterrupted();
           atTakeOver.putAll(contents(root));
         });
 

@@ -52,6 +52,7 @@ final class LocalSubmit {
     ClusterFolder folder = ClusterFolder.temporary();
     try (LocalCluster cluster = LocalCluster.start(folder, shape, Map.of())) {
       Configuration conf = cluster.configuration();
+      conf.setBoolean(Weft.TEMPORARY_CLUSTER, true);
       conf.set(Options.STAGING_DIR.key(), FileSystem.getDefaultUri(conf) + "/staging");
       conf.set(Options.CACHE_DIR.key(), FileSystem.getDefaultUri(conf) + "/cache");
       ExitCode code =

@@ -21,7 +21,6 @@ import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
-import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
@@ -105,23 +105,38 @@ public final class ApplicationMaster {
           Diagnostics.of(String.valueOf(e.getMessage()), job.settings().get(Options.OUTPUT)));
       return;
     }
-    // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
-    Results results = new Results(job, conf, attempt);
-    Storage storage = new Storage(job, conf, attempt, results, this::post);
+    try {
+      supervise(address, resources);
+    } catch (IOException | RuntimeException e) {
+      Optional<String> cause = PermanentFailure.explain(e);
+      if (cause.isEmpty()) {
+        throw e;
+      }
+      LOG.error("The job fails, since another attempt would fare no better.", e);
+      resources.unregister(
+          JobState.FAILED, Diagnostics.of(cause.get(), job.settings().get(Options.OUTPUT)));
+    }
+    // Last, because an attempt that followed this one would need the staged files.
+    Path staging = new Path(job.staging());
+    staging.getFileSystem(conf).delete(staging, true);
+  }
 
-    Optional<Summary> published = results.publishedByEarlierAttempt();
-    Summary summary;
-    if (published.isPresent()) {
-      summary = published.get();
-      results.close();
-    } else {
-      results.clear();
+  /** Runs the job to its end, and tells YARN of that. */
+  private void supervise(MasterAddress address, ResourceLink resources)
+      throws IOException, YarnException {
+    // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
+    HeldFolders folders = HeldFolders.takeOver(job, conf, attempt);
+    Results results = new Results(job, conf, folders);
+    Storage storage = new Storage(job, conf, folders, results, this::post);
+    Results.Published end = results.publishedByEarlierAttempt().orElse(null);
+    if (end == null) {
       Inheritance inheritance =
           new Inheritance(storage.readJournal(), resources.inherited(), storage.listCheckpoints());
       JobStatus.MasterStatus self =
-          new JobStatus.MasterStatus(host, ProcessHandle.current().pid(), attempt.getAttemptId());
+          new JobStatus.MasterStatus(
+              variable(Environment.NM_HOST), ProcessHandle.current().pid(), attempt.getAttemptId());
       Launcher launcher = new Launcher(job, conf, address, secret, this::post);
-      storage.announce(address);
+      storage.start(address);
       thread.execute(
           () ->
               start(
@@ -136,12 +151,10 @@ public final class ApplicationMaster {
                       resources,
                       launcher,
                       storage)));
-      summary = results.publish(ended.join());
+      end = results.publish(ended.join());
     }
-    storage.close();
-    resources.unregister(summary.state(), results.diagnostics(summary));
-    // Last, because an attempt that followed this one would need the staged files.
-    storage.removeStaging();
+    storage.close(end.summary().state());
+    resources.unregister(end.summary().state(), results.diagnostics(end));
   }
 
   private void keepTokens() throws IOException {
@@ -229,7 +242,8 @@ public final class ApplicationMaster {
   /** YARN starts another attempt, which takes the containers over. */
   private static void crash(Throwable cause) {
     try {
-      LOG.error("The master cannot go on.", cause);
+      LOG.error("The master has failed.", cause);
+      System.err.println(Diagnostics.crashLine(cause));
     } finally {
       Runtime.getRuntime().halt(1);
     }

@@ -1,17 +1,14 @@
 package io.weft.am.yarn;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.weft.am.coordinator.Outcome;
 import io.weft.am.coordinator.Product;
 import io.weft.am.web.Page;
-import io.weft.checkpoint.FencedFolder;
+import io.weft.checkpoint.OutputPublisher;
+import io.weft.checkpoint.StoredSummary;
 import io.weft.core.Json;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
-import io.weft.core.job.JsonFile;
-import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
 import io.weft.core.status.LastLogs;
 import io.weft.core.status.Summary;
@@ -22,30 +19,36 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The job's output folder. Every call blocks. */
+/** Publishes how the job ended in its output folder. Every call blocks. */
 final class Results {
   private static final Logger LOG = LoggerFactory.getLogger(Results.class);
 
   private final String application;
   private final Configuration conf;
-  private final FencedFolder folder;
-  private boolean hasReport = true;
+  private final HeldFolders folders;
+  private final OutputPublisher publisher;
 
-  /** Shuts every earlier master out of the folder. */
-  Results(JobSpec job, Configuration conf, ApplicationAttemptId attempt) throws IOException {
+  /**
+   * A job's end.
+   *
+   * @param reports the folder with its summary and report; null if those could not be written
+   */
+  record Published(Summary summary, @Nullable Path reports) {}
+
+  Results(JobSpec job, Configuration conf, HeldFolders folders) throws IOException {
     this.application = job.application();
     this.conf = conf;
-    this.folder =
-        FencedFolder.takeOver(
-            conf, new Path(job.settings().get(Options.OUTPUT)), attempt.toString());
+    this.folders = folders;
+    this.publisher = new OutputPublisher(conf, folders.output(), folders.results());
   }
 
   /** What YARN's diagnostics say of a job: the result or the cause, and where its files are. */
-  String diagnostics(Summary summary) {
+  String diagnostics(Published end) {
+    Summary summary = end.summary();
     String headline =
         summary.state() != JobState.SUCCEEDED
             ? summary.diagnostics()
@@ -53,70 +56,65 @@ final class Results {
                 ? "Succeeded."
                 : "Succeeded. Validation: " + Json.write(summary.validation());
     return Diagnostics.of(
-        headline + (hasReport ? "\nReport: " + new Path(folder.root(), JobFiles.REPORT) : ""),
-        folder.root().toString());
+        headline
+            + (end.reports() == null
+                ? ""
+                : "\nReport: " + new Path(end.reports(), JobFiles.REPORT)),
+        folders.output().toString());
   }
 
-  /** The summary, if a master of this application died between publishing it and telling YARN. */
-  Optional<Summary> publishedByEarlierAttempt() throws IOException {
-    boolean complete =
-        folder.root().getFileSystem(conf).exists(new Path(folder.root(), JobFiles.SUCCESS));
-    return JsonFile.read(conf, new Path(folder.root(), JobFiles.SUMMARY), Summary.class)
-        .filter(summary -> summary.application().equals(application))
-        .filter(summary -> complete || summary.state() != JobState.SUCCEEDED);
-  }
-
-  /** Removes an earlier application's results, {@code _SUCCESS} first. */
-  void clear() throws IOException {
-    for (String name : JobFiles.RESULTS) {
-      folder.remove(name);
-    }
+  /** The job's end, if a master of this application died between committing it and telling YARN. */
+  Optional<Published> publishedByEarlierAttempt() throws IOException {
+    publisher.finishInterrupted();
+    return StoredSummary.find(conf, folders.output(), application)
+        .map(found -> new Published(found.summary(), found.folder()));
   }
 
   Path stage(String id) throws IOException {
-    return folder.scratch("try-" + id);
+    return folders.results().scratch("try-" + id);
   }
 
-  /** If a success cannot be published this throws, and the next attempt tries again. */
-  Summary publish(Ended ended) throws IOException {
+  /** If a success cannot be published this throws, and the earlier result stands. */
+  Published publish(Ended ended) throws IOException {
     Outcome outcome = ended.outcome();
-    try {
-      if (outcome.product() instanceof Product.Model model) {
-        folder.publish(new Path(model.folder()), JobFiles.MODEL);
-      } else if (outcome.product() instanceof Product.Files files) {
-        folder.publish(gather(files), files.name());
+    Map<String, String> reports = reportsOf(ended);
+    if (outcome.product() instanceof Product.Model model) {
+      publisher.publishResult(folders.owner(), new Path(model.folder()), JobFiles.MODEL, reports);
+    } else if (outcome.product() instanceof Product.Files files) {
+      publisher.publishResult(folders.owner(), gather(files), files.name(), reports);
+    } else {
+      try {
+        return new Published(outcome.summary(), publisher.publishUnfinished(application, reports));
+      } catch (IOException e) {
+        // The cause still reaches the user, through YARN.
+        LOG.warn("The job's summary could not be written.", e);
+        return new Published(outcome.summary(), null);
       }
-      write(
-          JobFiles.EVENTS,
-          outcome.events().stream()
-              .map(event -> Json.write(event) + "\n")
-              .collect(Collectors.joining()));
-      write(JobFiles.REPORT, new Page().report(ended.view(), outcome.events(), ended.logs()));
-      write(JobFiles.LAST_LOGS, Json.write(new LastLogs(application, ended.logs())) + "\n");
-      write(JobFiles.LAST_STATUS, Json.pretty(outcome.overview().status()) + "\n");
-      write(JobFiles.SUMMARY, Json.pretty(outcome.summary()) + "\n");
-      if (outcome.summary().state() == JobState.SUCCEEDED) {
-        write(JobFiles.SUCCESS, "");
-      }
-      folder.close();
-    } catch (IOException e) {
-      if (outcome.summary().state() == JobState.SUCCEEDED) {
-        throw e;
-      }
-      // The cause still reaches the user, through YARN.
-      LOG.warn("The results could not be written.", e);
-      hasReport = false;
     }
-    return outcome.summary();
+    LOG.info("Published the result in {}.", folders.output());
+    return new Published(outcome.summary(), folders.output());
   }
 
-  void close() throws IOException {
-    folder.close();
+  private Map<String, String> reportsOf(Ended ended) throws IOException {
+    Outcome outcome = ended.outcome();
+    return Map.of(
+        JobFiles.EVENTS,
+        outcome.events().stream()
+            .map(event -> Json.write(event) + "\n")
+            .collect(Collectors.joining()),
+        JobFiles.REPORT,
+        new Page().report(ended.view(), outcome.events(), ended.logs()),
+        JobFiles.LAST_LOGS,
+        Json.write(new LastLogs(application, ended.logs())) + "\n",
+        JobFiles.LAST_STATUS,
+        Json.pretty(outcome.overview().status()) + "\n",
+        JobFiles.SUMMARY,
+        Json.pretty(outcome.summary()) + "\n");
   }
 
   /** Moves the files into a folder that no task knows. */
   private Path gather(Product.Files files) throws IOException {
-    Path gathered = folder.scratch(files.name());
+    Path gathered = folders.results().scratch(files.name());
     FileSystem fs = gathered.getFileSystem(conf);
     for (Map.Entry<String, String> file : files.files().entrySet()) {
       Path target = new Path(gathered, new Path(null, null, file.getKey()));
@@ -125,9 +123,5 @@ final class Results {
       }
     }
     return gathered;
-  }
-
-  private void write(String name, String text) throws IOException {
-    folder.write(name, text.getBytes(UTF_8));
   }
 }

@@ -3,6 +3,7 @@ package io.weft.am.yarn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.CheckpointRef;
 import io.weft.am.coordinator.Event;
@@ -11,80 +12,105 @@ import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;
 import io.weft.checkpoint.DamagedCheckpointException;
-import io.weft.checkpoint.FencedFolder;
+import io.weft.checkpoint.Retention;
 import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
 import io.weft.core.control.Tally;
-import io.weft.core.job.JobFiles;
+import io.weft.core.job.CacheUse;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.JsonFile;
 import io.weft.core.job.MasterAddress;
+import io.weft.core.job.MasterAddressFile;
 import io.weft.core.settings.Options;
+import io.weft.core.status.JobState;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The master's writes to the checkpoint and staging folders, in order, on a thread of their own.
+ * The master's work on the checkpoint and staging folders. Checkpoints are written in order on one
+ * thread. The journal and the periodic checks have another, so that neither holds a checkpoint up.
  */
+// What a task throws is posted as an event or logged, so its future says nothing.
+@SuppressWarnings("FutureReturnValueIgnored")
 final class Storage {
   private static final Logger LOG = LoggerFactory.getLogger(Storage.class);
   private static final String JOURNAL = "journal.json";
   private static final Duration CLOSING_WAIT = Duration.ofSeconds(20);
 
+  private static final Duration REMOVAL_CHECK = Duration.ofSeconds(10);
+  private static final Duration CACHE_RENEWAL = Duration.ofHours(12);
+
   private interface Work {
     void run() throws IOException;
   }
 
+  private final JobSpec job;
   private final Configuration conf;
+  private final HeldFolders folders;
   private final Results results;
   private final Consumer<Event> events;
-  private final int kept;
-  private final FencedFolder staging;
-  private final FencedFolder checkpoints;
   private final CheckpointStore store;
   private final CheckpointWriter writer;
-  private final ExecutorService thread = Executors.newSingleThreadExecutor();
+  private final ExecutorService checkpointThread =
+      Executors.newSingleThreadExecutor(
+          new ThreadFactoryBuilder().setNameFormat("storage").build());
+  private final ScheduledExecutorService journalThread =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("journal").build());
   private final AtomicReference<@Nullable Journal> unsaved = new AtomicReference<>();
 
-  /** Shuts every earlier master out of both folders. */
+  /** Owned by the journal's thread. */
+  private boolean sawRemoval;
+
   Storage(
       JobSpec job,
       Configuration conf,
-      ApplicationAttemptId attempt,
+      HeldFolders folders,
       Results results,
-      Consumer<Event> events)
-      throws IOException {
+      Consumer<Event> events) {
+    this.job = job;
     this.conf = conf;
+    this.folders = folders;
     this.results = results;
     this.events = events;
-    kept = job.settings().get(Options.CHECKPOINTS_KEPT);
-    staging = FencedFolder.takeOver(conf, new Path(job.staging()), attempt.toString());
-    checkpoints =
-        FencedFolder.takeOver(
-            conf, new Path(job.settings().get(Options.CHECKPOINT_DIR)), attempt.toString());
     store = new CheckpointStore(conf);
-    writer = new CheckpointWriter(checkpoints, store, job.fingerprint());
+    writer =
+        new CheckpointWriter(
+            folders.checkpoints(), store, job.fingerprint(), folders.owner().retention());
+  }
+
+  /** Tells agents where this master is, and begins the work that nothing waits for. */
+  void start(MasterAddress address) throws IOException {
+    folders.staging().write(MasterAddressFile.nameOf(address), new byte[0]);
+    attempt(checkpointThread, 0, writer::removeSuperseded);
+    every(REMOVAL_CHECK, this::checkRemoval);
+    every(CACHE_RENEWAL, () -> CacheUse.renew(conf, job));
   }
 
   @Nullable Journal readJournal() throws IOException {
-    return JsonFile.read(conf, new Path(staging.root(), JOURNAL), Journal.class).orElse(null);
+    return JsonFile.read(conf, new Path(folders.staging().root(), JOURNAL), Journal.class)
+        .orElse(null);
   }
 
   List<CheckpointRef> listCheckpoints() throws IOException {
     List<CheckpointRef> newestFirst = new ArrayList<>();
-    for (Path path : store.list(checkpoints.root())) {
+    for (Path path :
+        store.listAfter(folders.checkpoints().root(), folders.owner().retention().superseded())) {
       try {
         newestFirst.add(refTo(store.open(path)));
       } catch (DamagedCheckpointException e) {
@@ -94,36 +120,59 @@ final class Storage {
     return newestFirst;
   }
 
-  /** Tells agents where this master is. */
-  void announce(MasterAddress address) throws IOException {
-    staging.write(JobFiles.MASTER, Json.write(address).getBytes(UTF_8));
-  }
-
   /** Returns at once. Where the coordinator waits for an answer, that comes as an event. */
   void perform(Action action) {
     if (action instanceof Action.MakeFolder make) {
       attempt(
+          checkpointThread,
           make.id(),
           () -> events.accept(new Event.FolderMade(make.id(), makeFolder(make).toString())));
     } else if (action instanceof Action.Commit commit) {
-      attempt(commit.id(), () -> commit(commit));
+      attempt(checkpointThread, commit.id(), () -> commit(commit));
     } else if (action instanceof Action.Discard discard) {
-      attempt(0, () -> writer.discard(new Path(discard.folder())));
+      attempt(checkpointThread, 0, () -> writer.discard(new Path(discard.folder())));
     } else if (action instanceof Action.SetAside damaged) {
-      attempt(0, () -> writer.setAside(new Path(damaged.checkpoint())));
+      attempt(checkpointThread, 0, () -> writer.setAside(new Path(damaged.checkpoint())));
     } else if (action instanceof Action.Save save && unsaved.getAndSet(save.journal()) == null) {
-      attempt(0, this::saveJournal);
+      attempt(journalThread, 0, this::saveJournal);
     }
   }
 
-  /** Finishes what is queued, and removes what this attempt had staged among the checkpoints. */
-  void close() {
-    attempt(0, checkpoints::close);
-    MoreExecutors.shutdownAndAwaitTermination(thread, CLOSING_WAIT.multipliedBy(2));
+  /** Finishes what is queued, and removes what this attempt had staged. */
+  void close(JobState end) {
+    journalThread.shutdownNow();
+    if (end == JobState.SUCCEEDED) {
+      attempt(checkpointThread, 0, () -> folders.owner().markFinished(folders.checkpoints()));
+      // The earlier result has been replaced, so its checkpoint is one like any other.
+      attempt(
+          checkpointThread,
+          0,
+          () ->
+              new CheckpointWriter(folders.checkpoints(), store, job.fingerprint(), Retention.NONE)
+                  .prune(job.settings().get(Options.CHECKPOINTS_KEPT)));
+    }
+    attempt(checkpointThread, 0, folders::release);
+    MoreExecutors.shutdownAndAwaitTermination(checkpointThread, CLOSING_WAIT.multipliedBy(2));
   }
 
-  void removeStaging() throws IOException {
-    staging.root().getFileSystem(conf).delete(staging.root(), true);
+  private void checkRemoval() throws IOException {
+    Optional<Event> removal = sawRemoval ? Optional.empty() : folders.checkRemoval();
+    removal.ifPresent(events);
+    sawRemoval |= removal.isPresent();
+  }
+
+  private void every(Duration period, Work work) {
+    journalThread.scheduleWithFixedDelay(
+        () -> {
+          try {
+            work.run();
+          } catch (IOException e) {
+            LOG.warn("A look at the job's folders failed, and will be repeated: {}", e.toString());
+          }
+        },
+        0,
+        period.toMillis(),
+        TimeUnit.MILLISECONDS);
   }
 
   private Path makeFolder(Action.MakeFolder make) throws IOException {
@@ -146,17 +195,21 @@ final class Storage {
             files,
             commit.base() == null ? null : new Path(commit.base()));
     events.accept(new Event.Committed(commit.id(), refTo(checkpoint)));
-    events.accept(new Event.Pruned(writer.prune(kept).stream().map(Path::toString).toList()));
+    events.accept(
+        new Event.Pruned(
+            writer.prune(job.settings().get(Options.CHECKPOINTS_KEPT)).stream()
+                .map(Path::toString)
+                .toList()));
   }
 
   private void saveJournal() throws IOException {
     Journal journal = unsaved.getAndSet(null);
     if (journal != null) {
-      staging.write(JOURNAL, Json.write(journal).getBytes(UTF_8));
+      folders.staging().write(JOURNAL, Json.write(journal).getBytes(UTF_8));
     }
   }
 
-  private void attempt(long id, Work work) {
+  private void attempt(Executor thread, long id, Work work) {
     thread.execute(
         () -> {
           try {

@@ -1,6 +1,13 @@
 package io.weft.core.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * A job's diagnostics in YARN. They end in its output folder, which is how an ended job is found.
@@ -8,10 +15,50 @@ import java.util.Optional;
 public final class Diagnostics {
   private static final String OUTPUT_LINE = "Output: ";
 
+  /** YARN keeps the end of what is too long, and the cause comes first. */
+  private static final int MOST_BYTES = 4096;
+
+  private static final String CUT = "\n...";
+
+  /** Starts the last line of a master that dies, whose last 4 KB of errors YARN keeps. */
+  private static final String CRASH_MARK = "Weft's master cannot go on. ";
+
+  private static final Pattern CRASH = Pattern.compile(Pattern.quote(CRASH_MARK) + "(.*)");
+  private static final int MOST_CAUSE_CHARS = 900;
+
   private Diagnostics() {}
 
+  /** The line that a dying master writes last. */
+  public static String crashLine(Throwable failure) {
+    return CRASH_MARK + causeOf(failure);
+  }
+
+  /** The cause in the last {@link #crashLine} that YARN's diagnostics quote. */
+  public static Optional<String> crashIn(String diagnostics) {
+    return CRASH
+        .matcher(diagnostics)
+        .results()
+        .reduce((first, last) -> last)
+        .map(line -> line.group(1));
+  }
+
+  /** One line, without the stack trace that Hadoop's servers put in their messages. */
+  public static String causeOf(Throwable failure) {
+    boolean explained = failure instanceof IOException && failure.getMessage() != null;
+    String text = explained ? String.valueOf(failure.getMessage()) : failure.toString();
+    return Ascii.truncate(text.lines().findFirst().orElse(""), MOST_CAUSE_CHARS, "...");
+  }
+
+  /** Cuts the message's end off if the whole would be over 4 KB. */
   public static String of(String message, String output) {
-    return message + "\n" + OUTPUT_LINE + output;
+    String last = "\n" + OUTPUT_LINE + output;
+    int room = MOST_BYTES - last.getBytes(UTF_8).length;
+    if (message.getBytes(UTF_8).length <= room) {
+      return message + last;
+    }
+    CharBuffer kept = CharBuffer.wrap(message);
+    UTF_8.newEncoder().encode(kept, ByteBuffer.allocate(Math.max(0, room - CUT.length())), true);
+    return message.substring(0, kept.position()) + CUT + last;
   }
 
   /** Empty if YARN wrote them itself. */

@@ -1,6 +1,7 @@
 package io.weft.core.job;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The names of a job's files. */
 public final class JobFiles {
@@ -21,9 +22,6 @@ public final class JobFiles {
   /** In the staging folder: Hadoop credentials with the job's secret, for the owner's commands. */
   public static final String SECRET = "secret";
 
-  /** In the staging folder: a {@link MasterAddress}, by which agents find the newest master. */
-  public static final String MASTER = "master.json";
-
   // In the output folder.
   public static final String MODEL = "model";
   public static final String PREDICTIONS = "predictions";
@@ -34,9 +32,16 @@ public final class JobFiles {
   public static final String LAST_LOGS = "_logs.json";
   public static final String SUCCESS = "_SUCCESS";
 
-  /** All that a job leaves in the output folder, in the order in which it is safe to remove. */
+  /** Holds the reports of a job that did not succeed, while an earlier job's result stands. */
+  public static final String UNFINISHED = "_unfinished";
+
+  /** What every ended job leaves, whether it succeeded or not. */
+  public static final List<String> REPORTS =
+      List.of(SUMMARY, LAST_STATUS, LAST_LOGS, EVENTS, REPORT);
+
+  /** All the names that jobs' results and reports have in an output folder. */
   public static final List<String> RESULTS =
-      List.of(SUCCESS, SUMMARY, LAST_STATUS, LAST_LOGS, EVENTS, REPORT, MODEL, PREDICTIONS);
+      Stream.concat(REPORTS.stream(), Stream.of(SUCCESS, MODEL, PREDICTIONS, UNFINISHED)).toList();
 
   private JobFiles() {}
 

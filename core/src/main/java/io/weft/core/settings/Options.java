@@ -119,8 +119,8 @@ public final class Options {
           "The folder for the model and the summary. Required.");
   public static final Option<String> CHECKPOINT_DIR =
       add(RESULTS, "checkpoint-dir", "DIR", null, Parsers::text,
-          "The folder for checkpoints. Default: the output folder's name with .checkpoints"
-              + " added.");
+          "The folder for checkpoints, on HDFS. Default: the output folder's name with .checkpoints"
+              + " added; for an output on an object store, under .weft/checkpoints in the user's home.");
   public static final Option<Duration> CHECKPOINT_EVERY =
       add(RESULTS, "checkpoint-every", "TIME", "30s", Parsers::duration,
           "The time from the end of one checkpoint to the start of the next.");
@@ -129,8 +129,8 @@ public final class Options {
           "How many whole checkpoints to keep, each with the increments on it.");
   public static final Option<Boolean> OVERWRITE =
       add(RESULTS, "overwrite", "", "false", Parsers::bool,
-          "Start afresh, removing the results and checkpoints of an earlier job in the same"
-              + " folders.");
+          "Start afresh, without the checkpoints of an earlier job in the same folders. Its result"
+              + " stays until this job has made its own.");
 
   public static final Option<Integer> MAX_RESTARTS =
       add(LIMITS, "max-restarts", "N", "3", Parsers.integer(0, 1_000_000),

@@ -1,0 +1,85 @@
+package io.weft.am.yarn;
+
+import io.weft.am.coordinator.Event;
+import io.weft.checkpoint.FencedFolder;
+import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.FolderRemovedException;
+import io.weft.checkpoint.OutputPublisher;
+import io.weft.core.job.Diagnostics;
+import io.weft.core.job.JobSpec;
+import io.weft.core.settings.Options;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+
+/**
+ * The job's folders, from which this master has shut every earlier one out. Every call blocks.
+ *
+ * @param owner the client's mark, which names this application
+ * @param results where results are made: the output folder or, for an object store, {@code
+ *     checkpoints}
+ */
+record HeldFolders(
+    FolderOwner owner,
+    Path output,
+    FencedFolder results,
+    FencedFolder checkpoints,
+    FencedFolder staging) {
+  /** The folders are another application's by now. */
+  static final class ClaimLostException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    ClaimLostException(Path folder, FolderOwner owner) {
+      super(
+          "%s has been claimed by %s since this job was submitted."
+              .formatted(folder, owner.application()));
+    }
+  }
+
+  static HeldFolders takeOver(JobSpec job, Configuration conf, ApplicationAttemptId attempt)
+      throws IOException {
+    Path output = new Path(job.settings().get(Options.OUTPUT));
+    Path checkpointDir = new Path(job.settings().get(Options.CHECKPOINT_DIR));
+    readClaim(job, conf, output);
+    FolderOwner owner = readClaim(job, conf, checkpointDir);
+    FencedFolder checkpoints = FencedFolder.takeOver(conf, checkpointDir, attempt.toString());
+    return new HeldFolders(
+        owner,
+        output,
+        OutputPublisher.fencedFolder(conf, output, checkpointDir).equals(output)
+            ? FencedFolder.takeOver(conf, output, attempt.toString())
+            : checkpoints,
+        checkpoints,
+        FencedFolder.takeOver(conf, new Path(job.staging()), attempt.toString()));
+  }
+
+  /** What the job must be told, if someone has removed one of its folders. */
+  Optional<Event> checkRemoval() throws IOException {
+    if (checkpoints.wasRemoved()) {
+      return Optional.of(
+          new Event.Aborted(Diagnostics.causeOf(new FolderRemovedException(checkpoints.root()))));
+    }
+    // A last checkpoint lets the next submission go on from here.
+    return results.wasRemoved()
+        ? Optional.of(new Event.Doomed(Diagnostics.causeOf(new FolderRemovedException(output))))
+        : Optional.empty();
+  }
+
+  /** Removes what this attempt has staged among the results and the checkpoints. */
+  void release() throws IOException {
+    results.close();
+    checkpoints.close();
+  }
+
+  private static FolderOwner readClaim(JobSpec job, Configuration conf, Path folder)
+      throws IOException {
+    FolderOwner owner =
+        FolderOwner.read(conf, folder).orElseThrow(() -> new FolderRemovedException(folder));
+    if (!owner.application().equals(job.application())) {
+      throw new ClaimLostException(folder, owner);
+    }
+    return owner;
+  }
+}

@@ -1,0 +1,46 @@
+package io.weft.checkpoint;
+
+import java.io.IOException;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.fs.viewfs.ViewFileSystem;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+
+/** Where a folder really lies, what it can do there, and who may look into it. */
+public final class Folders {
+  private static final FsPermission PRIVATE = new FsPermission((short) 0700);
+
+  private Folders() {}
+
+  /**
+   * The same place on the file system that ViewFs has mounted there, since ViewFs itself replaces a
+   * file in two steps. Any other path is only qualified. The path need not exist.
+   */
+  public static Path resolve(Configuration conf, Path path) throws IOException {
+    FileSystem fs = path.getFileSystem(conf);
+    Path qualified = fs.makeQualified(path);
+    if (!(fs instanceof ViewFileSystem)) {
+      return qualified;
+    }
+    return qualified.isRoot() || fs.exists(qualified)
+        ? fs.resolvePath(qualified)
+        : StrictFileSystem.under(resolve(conf, qualified.getParent()), qualified.getName());
+  }
+
+  /** Whether a folder is known to be renamed in one step there. On an object store it is copied. */
+  public static boolean hasAtomicRename(Configuration conf, Path resolved) throws IOException {
+    FileSystem fs = resolved.getFileSystem(conf);
+    return fs instanceof DistributedFileSystem
+        || Set.of("file", "maprfs").contains(fs.getUri().getScheme());
+  }
+
+  /** Makes a folder that only its owner can enter, unless it is there. Its parents are ordinary. */
+  public static void makePrivate(FileSystem fs, Path folder) throws IOException {
+    if (!fs.exists(folder) && !(fs.mkdirs(folder.getParent()) && fs.mkdirs(folder, PRIVATE))) {
+      throw new IOException("Cannot create " + folder + ". Check its parent's permissions.");
+    }
+  }
+}

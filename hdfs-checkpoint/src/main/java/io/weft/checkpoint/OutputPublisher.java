@@ -1,0 +1,235 @@
+package io.weft.checkpoint;
+
+import static io.weft.checkpoint.StrictFileSystem.child;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.weft.core.Json;
+import io.weft.core.job.JobFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Puts an ended job's files in its output folder, in place of those that the {@link OutputRecord}
+ * lists. One thread at a time may use it.
+ *
+ * <p>The files are first gathered in a fenced folder: the output folder itself or, for a store with
+ * no atomic rename, the checkpoint folder. One rename there, to {@code _incoming-ATTEMPT}, commits
+ * them, and until then nothing of an earlier result is touched. They are then installed, with
+ * {@code _SUCCESS} removed first and placed last. If that is interrupted, whoever next holds the
+ * fence finishes it.
+ */
+public final class OutputPublisher {
+  private static final String INCOMING = "_incoming-";
+
+  private final Configuration conf;
+  private final Path output;
+  private final FencedFolder fenced;
+  private final StrictFileSystem from;
+  private final StrictFileSystem to;
+
+  public OutputPublisher(Configuration conf, Path output, FencedFolder fenced) throws IOException {
+    this.conf = conf;
+    this.fenced = fenced;
+    this.from = fenced.fileSystem();
+    this.to = StrictFileSystem.of(conf, output);
+    this.output = to.qualify(output);
+  }
+
+  /** The folder in which a job's results are made and fenced. */
+  public static Path fencedFolder(Configuration conf, Path output, Path checkpoints)
+      throws IOException {
+    return Folders.hasAtomicRename(conf, output) ? output : checkpoints;
+  }
+
+  /** Whether files were committed in this fenced folder and are not yet all installed. */
+  public static boolean isInterrupted(Configuration conf, Path fenced) throws IOException {
+    return incomingIn(StrictFileSystem.of(conf, fenced), fenced).isPresent();
+  }
+
+  /** Installs what an earlier attempt committed, if it left anything. */
+  public void finishInterrupted() throws IOException {
+    Optional<Path> left = incomingIn(from, fenced.root());
+    if (left.isPresent()) {
+      // Under a new name it is out of its former holder's reach. The check shows that it was not a
+      // successor's when it was listed.
+      fenced.whileHeld(() -> from.rename(left.get(), incoming()));
+      install();
+    }
+  }
+
+  /**
+   * Replaces all that Weft has put in the folder.
+   *
+   * @param product a staged folder, which gets the name {@code productName}
+   * @param reports the texts of the summary and its companions, by name
+   * @throws ForeignFileException with nothing changed, if a file that is not on record is in the
+   *     way
+   */
+  public void publishResult(
+      FolderOwner job, Path product, String productName, Map<String, String> reports)
+      throws IOException {
+    fenced.checkStaged(product);
+    Path staged = stage();
+    from.rename(product, child(staged, productName));
+    write(staged, reports);
+    write(
+        staged,
+        Map.of(JobFiles.SUCCESS, Json.write(Map.of("application", job.application())) + "\n"));
+    commit(staged, new OutputRecord(job.application(), job.fingerprint(), Map.of()));
+  }
+
+  /**
+   * Leaves the reports of a job that did not succeed, and returns the folder that they lie in. That
+   * is a subfolder if there is a finished result, which stays as it is.
+   */
+  public Path publishUnfinished(String application, Map<String, String> reports)
+      throws IOException {
+    OutputRecord present = OutputRecord.read(conf, output);
+    Path staged = stage();
+    if (!present.hasResult()) {
+      write(staged, reports);
+      commit(staged, new OutputRecord(application, Map.of(), Map.of()));
+      return output;
+    }
+    Path apart = stage();
+    write(apart, reports);
+    from.rename(apart, child(staged, JobFiles.UNFINISHED));
+    Map<String, Long> kept =
+        Maps.filterKeys(
+            present.files(), path -> !OutputRecord.topOf(path).equals(JobFiles.UNFINISHED));
+    commit(staged, new OutputRecord(present.application(), present.fingerprint(), kept));
+    return child(output, JobFiles.UNFINISHED);
+  }
+
+  private Path stage() throws IOException {
+    return fenced.scratch("result-" + UUID.randomUUID());
+  }
+
+  private void write(Path folder, Map<String, String> texts) throws IOException {
+
+    for (Map.Entry<String, String> text : texts.entrySet()) {
+      fenced.whileHeld(
+          () -> from.write(child(folder, text.getKey()), text.getValue().getBytes(UTF_8)));
+    }
+  }
+
+  /** {@code base} has the files that stay. The staged ones are added to it. */
+  private void commit(Path staged, OutputRecord base) throws IOException {
+    List<String> names = namesIn(staged);
+    Map<String, Long> files = new TreeMap<>(base.files());
+    files.putAll(OutputRecord.list(from, staged, names));
+    OutputRecord next = new OutputRecord(base.application(), base.fingerprint(), files);
+    OutputRecord present = OutputRecord.read(conf, output);
+    present.checkOwns(to, output, outgoing(present, next, names), Set.of());
+    JobRecordFile.write(from, child(staged, OutputRecord.FILE), next, next.fingerprint());
+    fenced.move(staged, incoming().getName());
+    install();
+  }
+
+  /** Can be repeated after an interruption at any point. */
+  private void install() throws IOException {
+    List<String> names = namesIn(incoming());
+    Optional<OutputRecord> next = OutputRecord.readStored(conf, incoming());
+    if (next.isPresent()) {
+      OutputRecord present = OutputRecord.read(conf, output);
+      Set<String> outgoing = outgoing(present, next.get(), names);
+      // An interrupted copy may have left some of the new files, whole or not.
+      present.checkOwns(
+          to, output, outgoing, isRenaming() ? Set.of() : next.get().files().keySet());
+      for (String name : outgoing) {
+        remove(name);
+      }
+    }
+    for (String name : names) {
+      place(name);
+    }
+    fenced.evict(incoming());
+  }
+
+  private void remove(String name) throws IOException {
+    if (isRenaming()) {
+      fenced.remove(name);
+    } else {
+      fenced.whileHeld(() -> to.delete(child(output, name)));
+    }
+  }
+
+  private void place(String name) throws IOException {
+    Path source = child(incoming(), name);
+    Path target = child(output, name);
+    if (!isRenaming()) {
+      for (String path : OutputRecord.list(from, incoming(), Set.of(name)).keySet()) {
+        fenced.whileHeld(() -> copy(path));
+      }
+    } else if (name.equals(OutputRecord.FILE)) {
+      fenced.whileHeld(() -> from.replaceFile(source, target));
+    } else {
+      fenced.whileHeld(() -> from.rename(source, target));
+    }
+  }
+
+  private void copy(String path) throws IOException {
+    Path target = StrictFileSystem.under(output, path);
+    if (OutputRecord.isFolder(path)) {
+      to.makeFolders(target);
+      return;
+    }
+    try (InputStream in = from.open(StrictFileSystem.under(incoming(), path));
+        OutputStream out = to.hadoop().create(target)) {
+      in.transferTo(out);
+    }
+  }
+
+  private boolean isRenaming() {
+    return fenced.root().equals(output);
+  }
+
+  private Path incoming() {
+    return child(fenced.root(), INCOMING + fenced.attempt());
+  }
+
+  /**
+   * In the order in which they are placed: the record after all that it vouches for but the last.
+   */
+  private List<String> namesIn(Path folder) throws IOException {
+    List<String> last = List.of(OutputRecord.FILE, JobFiles.SUCCESS);
+    return from.list(folder).stream()
+        .map(entry -> entry.getPath().getName())
+        .sorted(Comparator.comparing(last::indexOf))
+        .toList();
+  }
+
+  /**
+   * The names to clear, {@code _SUCCESS} first: those that end, and those that are yet to be
+   * placed.
+   */
+  private static Set<String> outgoing(
+      OutputRecord present, OutputRecord next, List<String> toPlace) {
+    Set<String> names = new LinkedHashSet<>(Lists.reverse(toPlace));
+    names.addAll(Sets.difference(present.names(), next.names()));
+    names.remove(OutputRecord.FILE);
+    return names;
+  }
+
+  private static Optional<Path> incomingIn(StrictFileSystem fs, Path folder) throws IOException {
+    return fs.list(folder).stream()
+        .map(FileStatus::getPath)
+        .filter(path -> path.getName().matches(INCOMING + FencedFolder.ATTEMPT_NAME))
+        .findAny();
+  }
+}
