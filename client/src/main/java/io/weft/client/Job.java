@@ -1,8 +1,8 @@
 package io.weft.client;
 
 import com.google.common.primitives.Ints;
-import io.weft.core.job.ContainerRuntime;
 import io.weft.core.control.Work;
+import io.weft.core.job.ContainerRuntime;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Iterables;
 import io.weft.checkpoint.Content;
+import io.weft.checkpoint.Folders;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
@@ -99,13 +100,20 @@ final class Packer {
     return ShippedFile.of(JobFiles.localized(name), staging.write(name, content), false, false);
   }
 
+  /** A saved model on an object store is staged, since only the job may have the keys to that. */
+  private boolean isWithinNodesReach(Parcel parcel) throws IOException {
+    return !job.payload().parcels().contains(parcel)
+        || Folders.hasAtomicRename(
+            job.conf(), Folders.resolve(job.conf(), parcel.source().getPath()));
+  }
+
   /** The staged name keeps only the ending, by which YARN picks how to unpack an archive. */
   private ShippedFile ship(Parcel parcel, int number) throws IOException {
-    if (!parcel.isLocal()) {
+    if (!parcel.isLocal() && isWithinNodesReach(parcel)) {
       return ShippedFile.of(parcel.name(), parcel.source(), parcel.archive(), true);
     }
     String ending = Parcel.archiveEnding(parcel.source().getPath()).orElse("");
-    if (parcel.source().getLen() >= FileCache.SMALLEST_BYTES) {
+    if (parcel.isLocal() && parcel.source().getLen() >= FileCache.SMALLEST_BYTES) {
       return ShippedFile.of(
           parcel.name(),
           FileCache.of(job.invocation())

@@ -2,6 +2,7 @@ package io.weft.container;
 
 import com.google.common.base.Throwables;
 import io.netty.buffer.ByteBuf;
+import io.weft.container.host.Supervisor;
 import io.weft.core.control.Failure;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Message;
@@ -13,6 +14,7 @@ import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Link;
+import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Settings;
 import io.weft.models.BadModelException;
@@ -127,6 +129,9 @@ final class AgentLink implements Link.Listener {
   }
 
   private Failure explain(Throwable cause) {
+    if (Throwables.getRootCause(cause) instanceof NoFreePortException usedUp) {
+      return Supervisor.failureOf(usedUp);
+    }
     if (cause instanceof FatalException || cause instanceof BadModelException) {
       return new Failure(Failure.Kind.FATAL, "cannot go on", String.valueOf(cause.getMessage()));
     }

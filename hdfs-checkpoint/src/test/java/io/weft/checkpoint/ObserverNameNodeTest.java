@@ -44,7 +44,7 @@ public class ObserverNameNodeTest {
         assertThat(catchUpUntil(hdfs, start(() -> stock.exists(mark) || ours.exists(mark))))
             .isFalse();
 
-        writer.create(mark).close();
+        writer.create(mark, (short) 1).close();
         assertThat(stock.exists(mark)).as("the observer lags").isFalse();
         Future<Boolean> seen = start(() -> ours.exists(mark));
         assertThatThrownBy(() -> seen.get(1, TimeUnit.SECONDS))
