@@ -17,6 +17,7 @@
       <fileMode>0644</fileMode>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>conf/**</include>
         <include>docs/**</include>

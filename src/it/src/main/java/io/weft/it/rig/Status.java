@@ -52,7 +52,7 @@ public record Status(
     }
   }
 
-  static Status parse(String json) {
+  public static Status parse(String json) {
     JsonObject status = JsonParser.parseString(json).getAsJsonObject();
     // A field that is absent reads as 0, and one that is null does not.
     for (JsonElement task : status.getAsJsonArray("tasks")) {

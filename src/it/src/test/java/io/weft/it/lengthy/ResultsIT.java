@@ -3,7 +3,6 @@ package io.weft.it.lengthy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
-import com.google.gson.Gson;
 import io.weft.it.Lab;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
@@ -132,13 +131,11 @@ public class ResultsIT {
   }
 
   private Status statusOf(Job job) {
-    return new Gson()
-        .fromJson(
-            lab.cluster()
-                .weft("status", job.id(), "--json", "--staging-dir", lab.path("staging"))
-                .expect(0)
-                .out(),
-            Status.class);
+    return Status.parse(
+        lab.cluster()
+            .weft("status", job.id(), "--json", "--staging-dir", lab.path("staging"))
+            .expect(0)
+            .out());
   }
 
   private static Map<String, String> resultOf(Job job) {
