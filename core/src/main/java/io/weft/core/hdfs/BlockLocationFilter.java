@@ -6,7 +6,6 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -87,7 +86,7 @@ final class BlockLocationFilter implements InvocationHandler {
 
   private void putReachableNodeFirst(LocatedBlock block) {
     // The order of an erasure-coded block's nodes says which part each holds.
-    List<DatanodeInfo> nodes = Arrays.asList(block.getLocations());
+    List<DatanodeInfo> nodes = BlockLocations.of(block);
     if (block.isStriped() || nodes.size() < 2) {
       return;
     }

@@ -5,7 +5,6 @@ import com.google.common.cache.CacheBuilder;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import javax.net.SocketFactory;
 import org.apache.hadoop.conf.Configuration;
@@ -61,8 +60,6 @@ public final class DataNodeProbe {
 
   /** Those of a block's DataNodes that cannot be reached. */
   public List<DatanodeInfo> unreachable(LocatedBlock block) {
-    return Arrays.<DatanodeInfo>stream(block.getLocations())
-        .filter(node -> !isReachable(node))
-        .toList();
+    return BlockLocations.of(block).stream().filter(node -> !isReachable(node)).toList();
   }
 }
