@@ -92,7 +92,7 @@ final class FolderHistory {
         last != null && !hasSucceeded(last, record) && last.differences(mendedFrom(last)).isEmpty();
     return !runAgain
             && record.fingerprint().equals(print)
-            && record.hasWholeResult(job.conf(), folders.output())
+            && record.hasWholeResult(job.conf(), folders.output(), job.productName())
         ? StoredSummary.find(job.conf(), folders.output(), record.application())
             .map(StoredSummary::summary)
         : Optional.empty();
@@ -101,8 +101,7 @@ final class FolderHistory {
   private Verdict attach(Path folder, FolderOwner owner, Map<Path, FolderOwner> owners) {
     List<String> differences = new ArrayList<>(owner.differences(job.folderFingerprint()));
     for (Path other : folders.both()) {
-      FolderOwner there = owners.get(other);
-      if (there == null || !there.application().equals(owner.application())) {
+      if (!owner.equals(owners.get(other))) {
         differences.add("it does not write to " + other);
       }
     }
@@ -126,7 +125,9 @@ final class FolderHistory {
     boolean barren = last != null && !record.hasResult() && checkpoints.isEmpty();
     for (Path folder : folders.both()) {
       if (!barren || !Objects.equals(last, owners.get(folder))) {
-        checkOwner(folder, owners.get(folder), record);
+        // With the output gone, nothing says that its job did not finish.
+        FolderOwner owner = owners.get(folder);
+        checkOwner(folder, owner, owner != null && (last == null || hasSucceeded(owner, record)));
       }
     }
     checkFingerprints(checkpoints);
@@ -135,7 +136,8 @@ final class FolderHistory {
         : inherited;
   }
 
-  private void checkOwner(Path folder, @Nullable FolderOwner owner, OutputRecord record)
+  /** A finished job's last checkpoint would give the old result, whatever this job ships. */
+  private void checkOwner(Path folder, @Nullable FolderOwner owner, boolean finished)
       throws IOException {
     if (owner == null) {
       if (folders.holdsFiles(folder)) {
@@ -145,14 +147,14 @@ final class FolderHistory {
       }
       return;
     }
-    // A checkpoint folder may outlive its output. Its last checkpoint would then give the old
-    // result.
-    boolean finished = hasSucceeded(owner, record) || owner.finished();
-    Map<String, String> print =
-        new TreeMap<>(finished ? job.folderFingerprint() : mendedFrom(owner));
     Integer epochs = Ints.tryParse(owner.fingerprint().getOrDefault(Options.EPOCHS.flag(), ""));
-    if (epochs != null && epochs < job.settings().get(Options.EPOCHS)) {
-      print.put(Options.EPOCHS.flag(), epochs.toString());
+    boolean longer = epochs != null && epochs < job.settings().get(Options.EPOCHS);
+    // A mark of release 0.1.0 names no checkpoint folder, and nothing that a built-in job shipped.
+    boolean mayMend = !finished || (longer && owner.checkpoints() == null);
+    Map<String, String> print =
+        new TreeMap<>(mayMend ? mendedFrom(owner) : job.folderFingerprint());
+    if (longer) {
+      print.put(Options.EPOCHS.flag(), String.valueOf(epochs));
     }
     refuseAny(folder + " belongs to " + owner.application(), owner.differences(print));
   }

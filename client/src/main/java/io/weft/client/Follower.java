@@ -71,7 +71,7 @@ final class Follower {
     return this;
   }
 
-  /** For the command that submitted the job. Any other follower only watches. */
+  /** For {@code submit}, also one that attaches. Any other command only watches. */
   Follower endingItWithoutMasterAfter(Duration timeout) {
     startTimeout = timeout;
     return this;

@@ -28,7 +28,7 @@ final class OutputRepair {
       JobFolders folders, Predicate<String> isRunning, Consumer<String> warnings)
       throws IOException {
     if (OutputPublisher.isInterrupted(folders.conf(), folders.fenced())) {
-      Optional<FolderOwner> owner = FolderOwner.read(folders.conf(), folders.fenced());
+      Optional<FolderOwner> owner = FolderOwner.read(folders.conf(), folders.output());
       if (owner.isPresent() && !isRunning.test(owner.get().application())) {
         repair(folders, owner.get().application(), null, warnings);
       }
@@ -60,7 +60,8 @@ final class OutputRepair {
     Configuration conf = folders.conf();
     Turn turn = Turn.take(folders, warnings);
     try (turn) {
-      if (!isClaimed(conf, folders.fenced(), application)) {
+      if (!isClaimed(conf, folders.fenced(), application)
+          || !isClaimed(conf, folders.output(), application)) {
         return;
       }
       try (FencedFolder fenced =

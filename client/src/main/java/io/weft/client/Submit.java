@@ -140,8 +140,7 @@ final class Submit {
             id,
             job.folderFingerprint(),
             job.folders().checkpoints().toString(),
-            verdict.retention(),
-            false);
+            verdict.retention());
     try {
       job.folders().claim(claim);
       yarn.call(client -> client.submitApplication(context));
@@ -158,8 +157,7 @@ final class Submit {
   /** A submission that stalled may have had its turn taken from it. The later claim stands. */
   private boolean maybeWithdraw(ApplicationId id, FolderOwner claim) {
     try {
-      return !job.folders().owners().values().stream()
-              .allMatch(owner -> owner.application().equals(claim.application()))
+      return !job.folders().owners().values().stream().allMatch(claim::equals)
           && yarn.kill(id, "Another submission claimed the same folders.");
     } catch (IOException | CommandException e) {
       throw Follower.lostContact(id, e);

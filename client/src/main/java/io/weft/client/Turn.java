@@ -1,13 +1,17 @@
 package io.weft.client;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.core.Words;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
@@ -23,7 +27,7 @@ import org.apache.hadoop.ipc.RemoteException;
  */
 final class Turn implements AutoCloseable {
 
-  /** A turn takes a fraction of a second, unless YARN uses up its deadline. */
+  /** A holder renews its files several times as often, since copying a result can take long. */
   private static final Duration ABANDONED = Duration.ofSeconds(50);
 
   private static final Duration POLL = Duration.ofMillis(100);
@@ -32,7 +36,10 @@ final class Turn implements AutoCloseable {
   private final JobFolders folders;
   private final Configuration conf;
   private final Consumer<String> warnings;
-  private final List<Path> held = new ArrayList<>();
+  private final List<Path> held = new CopyOnWriteArrayList<>();
+  private final ScheduledExecutorService renewal =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("weft-turn").build());
 
   private Turn(JobFolders folders, Consumer<String> warnings) {
     this.folders = folders;
@@ -47,9 +54,13 @@ final class Turn implements AutoCloseable {
   /**
    * Creates the folders. In a fixed order, so that two jobs with crossed folders cannot deadlock.
    */
+  @SuppressWarnings("FutureReturnValueIgnored") // A renewal reports its own failure.
   static Turn take(JobFolders folders, Consumer<String> warnings, Duration abandoned)
       throws IOException {
     Turn turn = new Turn(folders, warnings);
+    long period = abandoned.toMillis() / 5;
+
+    turn.renewal.scheduleWithFixedDelay(turn::renew, period, period, TimeUnit.MILLISECONDS);
     try {
       for (Path folder : folders.lockable()) {
         turn.await(new Path(folder, JobFolders.TURN), abandoned);
@@ -72,11 +83,24 @@ final class Turn implements AutoCloseable {
 
   @Override
   public void close() {
+    renewal.shutdown();
     for (Path file : held) {
       try {
         file.getFileSystem(conf).delete(file, false);
       } catch (IOException e) {
         warnings.accept(Causes.of(e));
+      }
+    }
+  }
+
+  private void renew() {
+    for (Path file : held) {
+      try {
+        file.getFileSystem(conf).setTimes(file, System.currentTimeMillis(), -1);
+      } catch (IOException e) {
+        if (!renewal.isShutdown()) {
+          warnings.accept(Causes.of(e));
+        }
       }
     }
   }
@@ -100,7 +124,7 @@ final class Turn implements AutoCloseable {
         } else if (!said && unchanged.elapsed().compareTo(WORTH_SAYING) >= 0) {
           said = true;
           warnings.accept(
-              "Another submission holds %s. Waiting up to %s for it."
+              "Another command holds %s. Waiting until it is done, or has been silent for %s."
                   .formatted(file, Words.time(abandoned)));
         }
       } catch (FileNotFoundException released) {

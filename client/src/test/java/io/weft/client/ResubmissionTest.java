@@ -2,11 +2,13 @@ package io.weft.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.checkpoint.OutputRecord;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.junit.Before;
@@ -186,6 +188,21 @@ public class ResubmissionTest {
     submit("--overwrite");
     assertThat(bench.file("out/model").list()).containsExactly("weights");
     assertThat(bench.file("out/options")).as("not Weft's").exists();
+  }
+
+  @Test
+  public void scoresBesideTheFirstReleasesModelAreNotTakenForWefts() throws IOException {
+    FileUtils.copyDirectory(new File("../src/fixtures/0.1.0/linear"), bench.file("out"));
+    bench.write("out/predictions/part-00000.csv", "mine");
+    Path output = new Path(bench.path("out"));
+    assertThat(OutputRecord.read(bench.conf, output).hasWholeResult(bench.conf, output, "model"))
+        .isTrue();
+    FileUtils.deleteDirectory(bench.file("out/model"));
+    assertThat(OutputRecord.read(bench.conf, output).hasWholeResult(bench.conf, output, "model"))
+        .isFalse();
+
+    submit("--overwrite");
+    assertThat(bench.file("out/predictions/part-00000.csv")).hasContent("mine");
   }
 
   @Test

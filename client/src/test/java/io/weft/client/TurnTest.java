@@ -1,6 +1,7 @@
 package io.weft.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -9,6 +10,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.Path;
 import org.junit.Rule;
@@ -46,6 +50,18 @@ public class TurnTest {
     Turn.take(folders("a", "b"), warning -> {}, Duration.ofMillis(200)).close();
 
     assertThat(bench.file("a")).isEmptyDirectory();
+  }
+
+  @Test
+  public void oneThatIsHeldForLongIsNotTakenForAbandoned() throws Exception {
+    Duration abandoned = Duration.ofSeconds(2);
+    FutureTask<Turn> rival =
+        new FutureTask<>(() -> Turn.take(folders("a", "b"), warning -> {}, abandoned));
+    try (Turn turn = Turn.take(folders("a", "b"), warning -> {}, abandoned)) {
+      new Thread(rival).start();
+      assertThatThrownBy(() -> rival.get(3, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
+    }
+    rival.get().close();
   }
 
   private JobFolders folders(String output, String checkpoints) {

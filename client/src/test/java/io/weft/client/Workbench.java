@@ -144,7 +144,6 @@ final class Workbench extends TemporaryFolder {
                   Json.write(new JobEvent(1, JobEvent.Type.EPOCH, null, 1, "Epoch 1 done"))
                       + "\n"
                       + Json.write(new JobEvent(2, JobEvent.Type.END, null, 1, "The end"))));
-      mark().markFinished(checkpoints);
     }
     yarn.end(id, FinalApplicationStatus.SUCCEEDED, Diagnostics.of("", path("out")));
   }

@@ -21,14 +21,12 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint the settings and input of that job
  * @param checkpoints that job's checkpoint folder; null in a mark that does not say
  * @param retention what that job does with the checkpoints that it finds
- * @param finished whether that job has succeeded. Only its checkpoint folder's mark says so.
  */
 public record FolderOwner(
     String application,
     Map<String, String> fingerprint,
     @Nullable String checkpoints,
-    Retention retention,
-    boolean finished) {
+    Retention retention) {
   public static final String FILE = "_weft-job.json";
 
   private static final String ABSENT = "not set";
@@ -40,18 +38,7 @@ public record FolderOwner(
   }
 
   public FolderOwner(String application, Map<String, String> fingerprint) {
-    this(application, fingerprint, null, Retention.NONE, false);
-  }
-
-  /** Notes in a folder that is held that this job has succeeded. */
-  public void markFinished(FencedFolder folder) throws IOException {
-    Path staged = new Path(folder.scratch("mark"), FILE);
-    JobRecordFile.write(
-        folder.fileSystem(),
-        staged,
-        new FolderOwner(application, fingerprint, checkpoints, retention, true),
-        fingerprint);
-    folder.whileHeld(() -> folder.fileSystem().replaceFile(staged, new Path(folder.root(), FILE)));
+    this(application, fingerprint, null, Retention.NONE);
   }
 
   /** Returns the folder's owner; empty if the folder is absent or names none. */

@@ -1,6 +1,7 @@
 package io.weft.checkpoint;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -32,9 +33,20 @@ public final class Folders {
 
   /** Whether a folder is known to be renamed in one step there. On an object store it is copied. */
   public static boolean hasAtomicRename(Configuration conf, Path resolved) throws IOException {
-    FileSystem fs = resolved.getFileSystem(conf);
+    FileSystem fs = fileSystemOf(conf, resolved);
     return fs instanceof DistributedFileSystem
         || Set.of("file", "maprfs").contains(fs.getUri().getScheme());
+  }
+
+  /** Where ViewFs stands in for {@code hdfs://} itself, even a resolved path leads to ViewFs. */
+  static FileSystem fileSystemOf(Configuration conf, Path resolved) throws IOException {
+    FileSystem fs = resolved.getFileSystem(conf);
+    return fs instanceof ViewFileSystem
+        ? Arrays.stream(fs.getChildFileSystems())
+            .filter(mounted -> mounted.getUri().resolve("/").equals(fs.getUri().resolve("/")))
+            .findFirst()
+            .orElse(fs)
+        : fs;
   }
 
   /** Makes a folder that only its owner can enter, unless it is there. Its parents are ordinary. */

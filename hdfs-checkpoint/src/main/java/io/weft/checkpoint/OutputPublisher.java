@@ -61,14 +61,22 @@ public final class OutputPublisher {
     return incomingIn(StrictFileSystem.of(conf, fenced), fenced).isPresent();
   }
 
-  /** Installs what an earlier attempt committed, if it left anything. */
+  /**
+   * Installs what an earlier attempt of the same application committed. What another application
+   * left is removed, since it was meant for an output folder that is no longer that one's.
+   */
   public void finishInterrupted() throws IOException {
     Optional<Path> left = incomingIn(from, fenced.root());
-    if (left.isPresent()) {
+    if (left.isEmpty()) {
+      return;
+    }
+    if (applicationIn(left.get().getName()).equals(applicationIn(fenced.attempt()))) {
       // Under a new name it is out of its former holder's reach. The check shows that it was not a
       // successor's when it was listed.
       fenced.whileHeld(() -> from.rename(left.get(), incoming()));
       install();
+    } else {
+      fenced.evict(left.get());
     }
   }
 
@@ -231,5 +239,10 @@ public final class OutputPublisher {
         .map(FileStatus::getPath)
         .filter(path -> path.getName().matches(INCOMING + FencedFolder.ATTEMPT_NAME))
         .findAny();
+  }
+
+  /** The two numbers that an attempt's id shares with its application's. */
+  private static String applicationIn(String name) {
+    return name.replaceFirst("\\D+(\\d+_\\d+).*", "$1");
   }
 }

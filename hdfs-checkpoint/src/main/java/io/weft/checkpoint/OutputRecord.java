@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import io.weft.core.job.JobFiles;
+import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
 import java.io.IOException;
@@ -36,11 +36,8 @@ public record OutputRecord(
 
   private static final OutputRecord EMPTY = new OutputRecord("", Map.of(), Map.of());
 
-  /**
-   * What a job of release 0.1.0 wrote, which kept no record. A program's own files are not known.
-   */
-  private static final Pattern WRITTEN_WITHOUT_RECORD =
-      Pattern.compile("[^/]+|predictions/part-\\d{5}\\.csv");
+  // What jobs of release 0.1.0 wrote, which kept no record. A program's own files are not known.
+  private static final Pattern PREDICTIONS = Pattern.compile("predictions/part-\\d{5}\\.csv");
 
   private static final Pattern BUILT_IN_MODEL =
       Pattern.compile("model/(model\\.json|weights\\.safetensors|xgboost\\.ubj)");
@@ -77,14 +74,17 @@ public record OutputRecord(
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  /** Whether there is a result, of which no file has since been removed or changed in length. */
-  public boolean hasWholeResult(Configuration conf, Path output) throws IOException {
-    Set<String> needed =
-        Sets.intersection(
-            names(),
-            Set.of(JobFiles.SUCCESS, JobFiles.SUMMARY, JobFiles.MODEL, JobFiles.PREDICTIONS));
+  /**
+   * Whether there is a result with this folder in it, of which no file has since been removed or
+   * changed in length.
+   */
+  public boolean hasWholeResult(Configuration conf, Path output, String product)
+      throws IOException {
+    Set<String> needed = Set.of(JobFiles.SUCCESS, JobFiles.SUMMARY, product);
     Map<String, Long> found = list(StrictFileSystem.of(conf, output), output, needed);
     return hasResult()
+        && needed.stream()
+            .allMatch(name -> found.keySet().stream().anyMatch(path -> topOf(path).equals(name)))
         && files.entrySet().stream()
             .filter(file -> needed.contains(topOf(file.getKey())) && !isFolder(file.getKey()))
             .allMatch(found.entrySet()::contains);
@@ -159,15 +159,17 @@ public record OutputRecord(
       return EMPTY;
     }
     boolean succeeded = summary.state() == JobState.SUCCEEDED;
+    boolean trained = summary.modelSha256() != null;
+    boolean predicted =
+        succeeded && !trained && owner.fingerprint().containsKey(Options.MODEL_DIR.flag());
     Map<String, Long> files =
         Maps.filterKeys(
-            list(
-                StrictFileSystem.of(conf, output),
-                output,
-                succeeded ? JobFiles.RESULTS : JobFiles.REPORTS),
+            list(StrictFileSystem.of(conf, output), output, JobFiles.RESULTS),
             path ->
-                WRITTEN_WITHOUT_RECORD.matcher(path).matches()
-                    || (summary.modelSha256() != null && BUILT_IN_MODEL.matcher(path).matches()));
+                JobFiles.REPORTS.contains(path)
+                    || (succeeded && path.equals(JobFiles.SUCCESS))
+                    || (trained && BUILT_IN_MODEL.matcher(path).matches())
+                    || (predicted && PREDICTIONS.matcher(path).matches()));
     boolean marked = summary.application().equals(owner.application());
     return new OutputRecord(summary.application(), marked ? owner.fingerprint() : Map.of(), files);
   }

@@ -40,7 +40,7 @@ final class StrictFileSystem {
   }
 
   static StrictFileSystem of(Configuration conf, Path path) throws IOException {
-    FileSystem fs = path.getFileSystem(conf);
+    FileSystem fs = Folders.fileSystemOf(conf, path);
     // The checksummed local file system would put a .crc file beside each file.
     return new StrictFileSystem(fs instanceof LocalFileSystem local ? local.getRaw() : fs);
   }

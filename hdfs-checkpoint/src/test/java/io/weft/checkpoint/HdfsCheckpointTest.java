@@ -15,6 +15,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.AclEntry;
 import org.apache.hadoop.hdfs.DFSTestUtil;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.protocol.ExtendedBlock;
 import org.junit.AfterClass;
@@ -129,6 +130,18 @@ public class HdfsCheckpointTest extends FileSystemContract {
 
     assertThat(output).isEqualTo(fs.qualify(new Path(root, "not/yet")));
     assertThat(Folders.hasAtomicRename(mounted, output)).isTrue();
+  }
+
+  @Test
+  public void hdfsIsKnownWhereViewFsStandsInForIt() throws IOException {
+    Configuration overloaded = new Configuration(conf);
+    overloaded.set("fs.hdfs.impl", "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme");
+    overloaded.setBoolean("fs.hdfs.impl.disable.cache", true);
+    Path output = Folders.resolve(overloaded, new Path(root, "out"));
+
+    assertThat(Folders.hasAtomicRename(overloaded, output)).isTrue();
+    assertThat(StrictFileSystem.of(overloaded, output).hadoop())
+        .isInstanceOf(DistributedFileSystem.class);
   }
 
   private static ExtendedBlock firstBlock(Path file) throws IOException {

@@ -152,17 +152,30 @@ public class OutputPublisherTest {
   }
 
   @Test
+  public void whatAnotherApplicationCommittedIsNeverInstalled() throws IOException {
+    succeed(1, "model");
+    File left = new File(fenced.toUri().getPath(), "_incoming-" + attempt(2, 1));
+    FileUtils.writeStringToFile(new File(left, "_SUCCESS"), "", UTF_8);
+
+    try (FencedFolder held = FencedFolder.takeOver(conf, fenced, attempt(3, 1))) {
+      new OutputPublisher(conf, output, held).finishInterrupted();
+    }
+    assertResultIsOf(1);
+    assertThat(left).doesNotExist();
+  }
+
+  @Test
   public void aResultThatLostAFileIsNotWhole() throws IOException {
     succeed(1, "model");
     Files.delete(new File(folder, "model/weights").toPath());
 
-    assertThat(OutputRecord.read(conf, output).hasWholeResult(conf, output)).isFalse();
+    assertThat(OutputRecord.read(conf, output).hasWholeResult(conf, output, "model")).isFalse();
   }
 
   private void assertResultIsOf(int job) throws IOException {
     OutputRecord record = OutputRecord.read(conf, output);
     assertThat(record.application()).isEqualTo(application(job));
-    assertThat(record.hasWholeResult(conf, output)).isTrue();
+    assertThat(record.hasWholeResult(conf, output, "model")).isTrue();
     assertThat(new File(folder, "model").list()).containsExactlyInAnyOrder("weights", "of-" + job);
     assertThat(files().get("model/weights")).isEqualTo(Integer.toString(job).repeat(job));
     assertThat(StoredSummary.find(conf, output, application(job)).orElseThrow().folder())

@@ -124,6 +124,8 @@ public final class ApplicationMaster {
   /** Runs the job to its end, and tells YARN of that. */
   private void supervise(MasterAddress address, ResourceLink resources)
       throws IOException, YarnException {
+    // First, because YARN gives up on a master that is silent while it copies a large result.
+    resources.start();
     // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
     HeldFolders folders = HeldFolders.takeOver(job, conf, attempt);
     Results results = new Results(job, conf, folders);
@@ -177,7 +179,7 @@ public final class ApplicationMaster {
     switchboard.open(started.coordinator());
     window.open(new Window.Opened(started.coordinator(), switchboard, started.resources()));
     handle(new Event.Tick());
-    started.resources().start();
+
     early.forEach(this::handle);
     thread.every(
         TICK,

@@ -22,6 +22,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
  *     checkpoints}
  */
 record HeldFolders(
+    Configuration conf,
     FolderOwner owner,
     Path output,
     FencedFolder results,
@@ -42,10 +43,11 @@ record HeldFolders(
       throws IOException {
     Path output = new Path(job.settings().get(Options.OUTPUT));
     Path checkpointDir = new Path(job.settings().get(Options.CHECKPOINT_DIR));
-    readClaim(job, conf, output);
-    FolderOwner owner = readClaim(job, conf, checkpointDir);
+    readClaim(job.application(), conf, output);
+    FolderOwner owner = readClaim(job.application(), conf, checkpointDir);
     FencedFolder checkpoints = FencedFolder.takeOver(conf, checkpointDir, attempt.toString());
     return new HeldFolders(
+        conf,
         owner,
         output,
         OutputPublisher.fencedFolder(conf, output, checkpointDir).equals(output)
@@ -61,10 +63,25 @@ record HeldFolders(
       return Optional.of(
           new Event.Aborted(Diagnostics.causeOf(new FolderRemovedException(checkpoints.root()))));
     }
-    // A last checkpoint lets the next submission go on from here.
-    return results.wasRemoved()
-        ? Optional.of(new Event.Doomed(Diagnostics.causeOf(new FolderRemovedException(output))))
-        : Optional.empty();
+    try {
+      checkOutput();
+      return Optional.empty();
+    } catch (FolderRemovedException | ClaimLostException e) {
+      // A last checkpoint lets the next submission go on from here.
+      return Optional.of(new Event.Doomed(Diagnostics.causeOf(e)));
+    }
+  }
+
+  /**
+   * Throws if the output folder is no longer this job's. On an object store only its mark tells.
+   */
+  void checkOutput() throws IOException {
+    if (results.wasRemoved()) {
+      throw new FolderRemovedException(results.root());
+    }
+    if (!results.root().equals(output)) {
+      readClaim(owner.application(), conf, output);
+    }
   }
 
   /** Removes what this attempt has staged among the results and the checkpoints. */
@@ -73,11 +90,11 @@ record HeldFolders(
     checkpoints.close();
   }
 
-  private static FolderOwner readClaim(JobSpec job, Configuration conf, Path folder)
+  private static FolderOwner readClaim(String application, Configuration conf, Path folder)
       throws IOException {
     FolderOwner owner =
         FolderOwner.read(conf, folder).orElseThrow(() -> new FolderRemovedException(folder));
-    if (!owner.application().equals(job.application())) {
+    if (!owner.application().equals(application)) {
       throw new ClaimLostException(folder, owner);
     }
     return owner;

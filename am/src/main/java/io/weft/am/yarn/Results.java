@@ -79,11 +79,14 @@ final class Results {
     Outcome outcome = ended.outcome();
     Map<String, String> reports = reportsOf(ended);
     if (outcome.product() instanceof Product.Model model) {
+      folders.checkOutput();
       publisher.publishResult(folders.owner(), new Path(model.folder()), JobFiles.MODEL, reports);
     } else if (outcome.product() instanceof Product.Files files) {
+      folders.checkOutput();
       publisher.publishResult(folders.owner(), gather(files), files.name(), reports);
     } else {
       try {
+        folders.checkOutput();
         return new Published(outcome.summary(), publisher.publishUnfinished(application, reports));
       } catch (IOException e) {
         // The cause still reaches the user, through YARN.

@@ -142,7 +142,7 @@ final class Storage {
   void close(JobState end) {
     journalThread.shutdownNow();
     if (end == JobState.SUCCEEDED) {
-      attempt(checkpointThread, 0, () -> folders.owner().markFinished(folders.checkpoints()));
+
       // The earlier result has been replaced, so its checkpoint is one like any other.
       attempt(
           checkpointThread,
