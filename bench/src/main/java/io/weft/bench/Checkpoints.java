@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.MiniCluster;
+import io.weft.it.trainer.BatchTimes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,9 +45,9 @@ final class Checkpoints {
             rate(beats, from, to) / rate(beats, from, quietUntil));
         figures.add(
             "Longest time between batches, quiet, ms",
-            Metronome.longestPause(beats, from, quietUntil));
+            new BatchTimes(beats).longestPause(from, quietUntil));
         figures.add(
-            "The same during a checkpoint, ms", Metronome.longestPause(beats, quietUntil, to));
+            "The same during a checkpoint, ms", new BatchTimes(beats).longestPause(quietUntil, to));
         figures.add("Seconds from commit to commit", (to - from) / 1e3);
         figures.add(
             "Gigabytes written",
@@ -71,7 +72,9 @@ final class Checkpoints {
   }
 
   private static double rate(Path beats, long from, long to) {
-    return LongStream.of(Metronome.times(beats)).filter(time -> time >= from && time < to).count()
+    return LongStream.of(new BatchTimes(beats).times())
+            .filter(time -> time >= from && time < to)
+            .count()
         / (double) (to - from);
   }
 }

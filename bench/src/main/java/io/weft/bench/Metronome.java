@@ -8,53 +8,30 @@ import io.weft.api.Trainer;
 import io.weft.api.Values;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Submission;
+import io.weft.it.trainer.BatchTimes;
 import io.weft.models.Model;
 import io.weft.models.Shape;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * The built-in {@code logistic} or, with {@code factors}, {@code fm}, noting in a local file when
  * it computes. Pauses are then measured by a witness that does not depend on the master.
  */
 public final class Metronome implements Trainer {
+  /** A worker notes each batch that takes it longer than this. */
   private static final long RESOLUTION_MILLIS = 5;
 
   private Model model = load("logistic", Map.of());
   private Path file = Path.of("");
   private long lastNoted;
 
-  /** The longest time between two moments in which no worker computed a batch, in milliseconds. */
-  static long longestPause(Path file, long from, long to) {
-    long[] times = times(file);
-    long longest = 0;
-    for (int i = 1; i < times.length; i++) {
-      if (times[i] > from && times[i - 1] < to) {
-        longest = Math.max(longest, times[i] - times[i - 1]);
-      }
-    }
-    return longest;
-  }
-
-  /** In order, since 1970. A worker notes each batch that takes it longer than the resolution. */
-  static long[] times(Path file) {
-    try (Stream<String> lines = Files.lines(file)) {
-      return lines.mapToLong(Long::parseLong).sorted().toArray();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   static Submission job(Object input, Path file) {
     return Submission.of(input, "out")
         .with("--model", Metronome.class.getName())
-        .with("--jars", Build.HOME.resolve("bench/target/weft-bench.jar"))
+        .with(
+            "--jars", Build.HOME.resolve("bench/target/weft-bench.jar") + "," + Build.TRAINERS_JAR)
         .withParam("file", file);
   }
 
@@ -78,11 +55,7 @@ public final class Metronome implements Trainer {
     long now = System.currentTimeMillis();
     if (now - lastNoted >= RESOLUTION_MILLIS) {
       lastNoted = now;
-      try {
-        Files.writeString(file, now + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      new BatchTimes(file).note(now);
     }
     return ((Trainer) model.learner()).gradient(batch, weights, gradient);
   }

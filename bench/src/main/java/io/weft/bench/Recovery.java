@@ -7,6 +7,7 @@ import io.weft.it.rig.Job;
 import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
+import io.weft.it.trainer.BatchTimes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,7 +82,7 @@ final class Recovery {
     job.awaitProgress();
     long to = System.currentTimeMillis();
     Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
-    return Metronome.longestPause(beats, from, to) / 1e3;
+    return new BatchTimes(beats).longestPause(from, to) / 1e3;
   }
 
   private void signal(String name, Status.Task task) {

@@ -1,6 +1,7 @@
 package io.weft.bench;
 
 import io.weft.it.rig.MiniCluster;
+import io.weft.it.trainer.BatchTimes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,7 +22,7 @@ final class Start {
         TimedJob job =
             TimedJob.run(
                 folder, mini.cluster(), Metronome.job(rows.toUri(), beats).with("--epochs 1"));
-        figures.add("Seconds to the first step", (Metronome.times(beats)[0] - began) / 1e3);
+        figures.add("Seconds to the first step", (new BatchTimes(beats).times()[0] - began) / 1e3);
         figures.add("Seconds to the end", job.seconds());
       }
     }

@@ -18,6 +18,13 @@ public final class Build {
 
   public static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
+  /** Where {@code src/it/environments.sh} has installed things. */
+  public static final Path ENVIRONMENTS =
+      Path.of(
+          Objects.requireNonNullElse(
+              System.getenv("WEFT_ENVIRONMENTS"),
+              System.getProperty("user.home") + "/.cache/weft-environments"));
+
   private Build() {}
 
   /**
@@ -36,15 +43,10 @@ public final class Build {
 
   /** Something that {@code src/it/environments.sh} has installed. */
   public static Path installed(String name) {
-    Path folder =
-        Path.of(
-            Objects.requireNonNullElse(
-                System.getenv("WEFT_ENVIRONMENTS"),
-                System.getProperty("user.home") + "/.cache/weft-environments"));
-    if (!Files.exists(folder.resolve(name))) {
+    if (!Files.exists(ENVIRONMENTS.resolve(name))) {
       throw new IllegalStateException(
-          "%s lacks %s. Run src/it/environments.sh %1$s.".formatted(folder, name));
+          "%s lacks %s. Run src/it/environments.sh %1$s.".formatted(ENVIRONMENTS, name));
     }
-    return folder.resolve(name);
+    return ENVIRONMENTS.resolve(name);
   }
 }

@@ -18,6 +18,7 @@ public record Strings(Path folder) {
   private static final Duration HELD_BATCH = Duration.ofMillis(100);
 
   private static final String HELD = "held";
+  private static final String BATCH_TIMES = "batch-times";
 
   /** Makes training crawl, so that a fault is sure to find it under way. */
   public void holdBack() {
@@ -26,6 +27,14 @@ public record Strings(Path folder) {
 
   public void letGo() {
     take(HELD);
+  }
+
+  /** Makes the tasks note when they compute, whichever account they run in. */
+  public BatchTimes recordBatches() {
+    touch(BATCH_TIMES);
+    Path file = folder.resolve(BATCH_TIMES);
+    file.toFile().setWritable(true, false);
+    return new BatchTimes(file);
   }
 
   /** The task does this once, at its next batch. */
@@ -39,6 +48,9 @@ public record Strings(Path folder) {
       if (take(task + "." + mischief)) {
         mischief.commit();
       }
+    }
+    if (folder.resolve(BATCH_TIMES).toFile().exists()) {
+      new BatchTimes(folder.resolve(BATCH_TIMES)).note(System.currentTimeMillis());
     }
     if (folder.resolve(HELD).toFile().exists()) {
       LockSupport.parkNanos(HELD_BATCH.toNanos());

@@ -1,0 +1,111 @@
+package io.weft.it.hosts;
+
+import static io.weft.it.hosts.HostsLab.assertSpread;
+import static io.weft.it.hosts.HostsLab.spread;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.it.Lab;
+import io.weft.it.SharedData;
+import io.weft.it.rig.Build;
+import io.weft.it.rig.Example;
+import io.weft.it.rig.Job;
+import io.weft.it.rig.Submission;
+import io.weft.it.rig.Summary;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.apache.hadoop.fs.Path;
+import org.junit.Rule;
+import org.junit.Test;
+
+/**
+ * Each kind of job with its tasks on different hosts. Unless a test says otherwise, a host's own
+ * name means 127.0.1.1 to it, as on Debian.
+ */
+public class AcrossHostsIT {
+  private static final String PORTS = "20000-20019";
+  private static final int ROUNDS = 20;
+  private static final int STEPS = 50;
+
+  /** The log loss of a coin toss is 0.693, and both generated data sets are far from one. */
+  private static final double LEARNED = 0.6;
+
+  @Rule public final HostsLab rig = new HostsLab();
+  private final Lab lab = rig.lab();
+
+  @Test
+  public void anOrdinaryUserTrainsA9aAndAnotherReadsTheModel() throws IOException {
+    Submission submission =
+        spread(Submission.of(upload("a9a"), lab.path("out"))).with("--validation", upload("a9a.t"));
+
+    Summary summary = rig.yarnJar(submission).result().expect(0).summary();
+
+    assertSpread(new Job(lab.cluster(), summary.application(), submission.output()).status(), 3);
+    assertThat(summary.rowsPerEpoch()).containsOnly(32_561L);
+    assertThat(summary.measure("logloss")).isLessThanOrEqualTo(0.326);
+    assertThat(summary.measure("auc")).isGreaterThanOrEqualTo(0.901);
+    assertThat(rig.sha256AsReader(lab.path("out/model/weights.safetensors")).expect(0).out())
+        .startsWith(summary.modelSha256());
+  }
+
+  @Test
+  public void xgboostTrainsAndPredictScoresForAnotherUser() throws IOException {
+    Job trained = assertBoosts(xgboost());
+
+    Job scored =
+        lab.run(
+            Submission.predict(trained.output(), lab.path("train"), lab.path("scores/today"))
+                .with("--master-memory 5g --worker-memory 5g"));
+
+    assertSpread(scored.status(), 2);
+    assertThat(scored.predictions()).hasSize(1 + Lab.ROWS);
+    rig.sha256AsReader(lab.path("scores/today/predictions") + "/*").expect(0);
+  }
+
+  @Test
+  public void thePyTorchExampleTrains() {
+    assertPyTorchTrains(pyTorch());
+  }
+
+  @Test
+  public void xgboostAndPyTorchTrainWhereAHostsNameMeansASecondInterface() throws IOException {
+    for (Host node : rig.hosts().nodes()) {
+      node.setOwnName(Host.OwnName.SECOND_INTERFACE);
+    }
+
+    assertBoosts(xgboost());
+    assertPyTorchTrains(pyTorch());
+  }
+
+  private Submission xgboost() {
+    return spread(lab.logistic()).with("--model xgboost --epochs " + ROUNDS);
+  }
+
+  private Submission pyTorch() {
+    java.nio.file.Path python =
+        Installation.ENVIRONMENTS.resolve(
+            Build.ENVIRONMENTS.relativize(Build.installed("pytorch/bin/python")));
+    return spread(new Example("pytorch", python).submission(lab.path("torch"), "--steps", STEPS));
+  }
+
+  private Job assertBoosts(Submission submission) {
+    Job job = lab.run(submission);
+    Summary summary = job.finish().summary();
+    assertSpread(job.status(), 3);
+    assertThat(summary.recoveries()).isEmpty();
+    assertThat(summary.rowsPerEpoch()).hasSize(ROUNDS).containsOnly((long) Lab.ROWS);
+    assertThat(summary.measure("logloss")).isLessThan(LEARNED);
+    return job;
+  }
+
+  private void assertPyTorchTrains(Submission submission) {
+    Job job = lab.run(submission);
+    assertSpread(job.status(), 2);
+    assertThat(job.finish().summary().recoveries()).isEmpty();
+    assertThat(Example.Metrics.of(job).steps()).isEqualTo(STEPS);
+    assertThat(Example.Metrics.of(job).loss()).isLessThan(LEARNED);
+  }
+
+  private Path upload(String name) throws IOException {
+    return lab.write(name, Files.readString(SharedData.file("a9a/" + name)));
+  }
+}
