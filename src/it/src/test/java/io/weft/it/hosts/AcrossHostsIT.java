@@ -9,6 +9,7 @@ import io.weft.it.SharedData;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Example;
 import io.weft.it.rig.Job;
+import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
 import java.io.IOException;
@@ -22,7 +23,6 @@ import org.junit.Test;
  * name means 127.0.1.1 to it, as on Debian.
  */
 public class AcrossHostsIT {
-  private static final String PORTS = "20000-20019";
   private static final int ROUNDS = 20;
   private static final int STEPS = 50;
 
@@ -74,6 +74,25 @@ public class AcrossHostsIT {
 
     assertBoosts(xgboost());
     assertPyTorchTrains(pyTorch());
+  }
+
+  @Test
+  public void xgboostTrainsBehindAFirewall() {
+    assertBoosts(rig.behindFirewall(xgboost()));
+  }
+
+  /** Nothing can make gloo take its ports from a range. */
+  @Test
+  public void pyTorchBehindAFirewallFailsWithBothNodesAndThePort() {
+    Job job = lab.start(rig.behindFirewall(pyTorch()));
+
+    String cause = job.finish().expect(1).summary().diagnostics().lines().findFirst().orElseThrow();
+
+    Status status = job.status();
+    assertSpread(status, 2);
+    assertThat(cause)
+        .contains(status.task("worker-0").host(), status.task("worker-1").host(), "--ports")
+        .containsPattern("port \\d+");
   }
 
   private Submission xgboost() {

@@ -27,6 +27,8 @@ final class HostsLab extends ExternalResource {
   private static final String A_HOST_EACH =
       "--master-memory 5g --worker-memory 5g --server-memory 5g";
 
+  private static final String PORTS = "20000-20019";
+
   private final Lab lab = new Lab(() -> HostCluster.get().cluster());
   private Strings strings;
 
@@ -84,6 +86,12 @@ final class HostsLab extends ExternalResource {
     return spread(lab.puppet())
         .with("--env", Strings.VARIABLE + "=" + hosts().installation().onHosts(strings.folder()))
         .with("--mode sync --batch-size 192");
+  }
+
+  /** Puts every node behind a firewall, and gives the job the range that it leaves open. */
+  Submission behindFirewall(Submission submission) {
+    hosts().nodes().forEach(node -> hosts().network().firewall(node, PORTS));
+    return submission.with("--ports", PORTS);
   }
 
   /** Lets a job of {@link #puppet}s run to its end, and checks that every row counted. */

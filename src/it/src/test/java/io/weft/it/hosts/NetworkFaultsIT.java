@@ -33,7 +33,6 @@ import org.junit.Test;
 public class NetworkFaultsIT {
   private static final Duration CUT = Duration.ofSeconds(60);
   private static final Duration DELAY = Duration.ofMillis(20);
-  private static final String PORTS = "20000-20019";
   private static final int NODE_MANAGER_PORT = 8041;
 
   /** The first test finds it. Every test has the same rows. */
@@ -143,12 +142,12 @@ public class NetworkFaultsIT {
 
   @Test
   public void everyNodeIsBehindAFirewall() {
-    rig.hosts().nodes().forEach(node -> rig.hosts().network().firewall(node, PORTS));
+    Submission submission = rig.behindFirewall(rig.puppet());
     // Without the firewall a port that nobody listens on would refuse.
     assertThatThrownBy(() -> connect(rig.hosts().nodes().get(0), 30_000))
         .isInstanceOf(SocketTimeoutException.class);
 
-    Job job = startHeldBack(rig.puppet().with("--ports", PORTS));
+    Job job = startHeldBack(submission);
 
     awaitSpread(job);
     assertThat(finish(job).recoveries()).isEmpty();
