@@ -57,17 +57,19 @@ final class Network {
 
   /** Drops what one host sends to another, on old links too. HDFS's blocks still get through. */
   void block(Host from, Host to) {
-    drop(
+    // Two rules, because nft merges two adjacent tests with != into one test of both ports.
+    filter(to, "tcp sport %s accept".formatted(DATANODE_TRANSFER_PORT));
+    filter(
         to,
-        "ip saddr %s tcp sport != %s tcp dport != %2$s"
+        "ip saddr %s tcp dport != %s drop"
             .formatted(from.endpoint().address(), DATANODE_TRANSFER_PORT));
   }
 
   /** Lets other hosts connect only to Hadoop's daemons and to a range such as 20000-20019. */
   void firewall(Host host, String ports) {
-    drop(
+    filter(
         host,
-        "tcp flags & (syn | ack) == syn tcp dport != { %s, %s }".formatted(DAEMON_PORTS, ports));
+        "tcp flags & (syn | ack) == syn tcp dport != { %s, %s } drop".formatted(DAEMON_PORTS, ports));
   }
 
   /**
@@ -119,16 +121,16 @@ final class Network {
     commands.run("ip link set \"$1\" master switch", host.endpoint().port());
   }
 
-  private void drop(Host host, String match) {
+  private void filter(Host host, String rule) {
     host.configureNetwork(
         """
         nft -f - <<'END'
         add table inet faults
         add chain inet faults in { type filter hook input priority 0; }
-        add rule inet faults in iifname != "lo" %s drop
+        add rule inet faults in iifname != "lo" %s
         END
         """
-            .formatted(match));
+            .formatted(rule));
     repairs.push(() -> host.configureNetwork("nft flush ruleset"));
   }
 }
