@@ -16,7 +16,8 @@ record Installation(Path folder) {
   /**
    * Hadoop gets the folders of a real installation, so that the default {@code
    * yarn.application.classpath} is used. As there, MapReduce's jars are on a client's class path
-   * and not on a container's. HDFS's jar of tests stays, because it alone has the daemons' web pages.
+   * and not on a container's. HDFS's jar of tests stays, because it alone has the daemons' web
+   * pages.
    */
   static Installation make(Commands commands, Path folder) {
     commands.run(

@@ -69,7 +69,8 @@ final class Network {
   void firewall(Host host, String ports) {
     filter(
         host,
-        "tcp flags & (syn | ack) == syn tcp dport != { %s, %s } drop".formatted(DAEMON_PORTS, ports));
+        "tcp flags & (syn | ack) == syn tcp dport != { %s, %s } drop"
+            .formatted(DAEMON_PORTS, ports));
   }
 
   /**
