@@ -1,5 +1,6 @@
 package io.weft.bench;
 
+import io.weft.core.net.Ports;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import io.weft.api.Table;
@@ -92,7 +93,7 @@ final class LoneServer implements AutoCloseable {
             (generation, stage, cut) -> {});
     Schedule endless = new Schedule(Integer.parseInt(args[3]), 1, 1L << 40, 1L << 20);
     thread.execute(() -> server.onOrders(new Duty.Serve(GENERATION, 0, 1, endless, null, null)));
-    System.out.println(thread.listen("localhost", server).port());
+    System.out.println(thread.listen(Ports.any("localhost"), server).port());
     new Semaphore(0).acquireUninterruptibly();
   }
 

@@ -3,6 +3,7 @@ package io.weft.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.net.Ports;
 import com.google.common.base.Ticker;
 import io.weft.checkpoint.FolderOwner;
 import io.weft.core.Json;
@@ -183,7 +184,7 @@ public class FollowerTest {
   private static Address master(Transport transport, List<JobEvent> events, Runnable onStatus)
       throws IOException {
     return transport.listen(
-        "localhost",
+        Ports.any("localhost"),
         (link, frame) -> {
           Message question = Message.read(frame);
           if (question instanceof Message.StatusQuery) {

@@ -63,6 +63,16 @@ final class Wires implements Dialer {
     }
 
     @Override
+    public String localAddress() {
+      return "127.0.0.1";
+    }
+
+    @Override
+    public String remoteAddress() {
+      return "127.0.0.1";
+    }
+
+    @Override
     public ByteBuf frame(int expectedBytes) {
       return Unpooled.buffer(expectedBytes);
     }

@@ -49,7 +49,8 @@ public class KillPlanTest {
         Map.of(),
         checkpoint,
         null,
-        tasks);
+        tasks,
+        null);
   }
 
   private static TaskStatus task(String name, long pid) {

@@ -2,6 +2,7 @@ package io.weft.ps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.net.Ports;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.control.SilentLink;
 import io.weft.core.control.Vitals;
@@ -40,7 +41,7 @@ public class LinkMonitorTest {
 
   @Before
   public void connect() throws Exception {
-    address = server.listen("localhost", Bench.server("sync", 1, (generation, stage, cut) -> {}));
+    address = server.listen(Ports.any("localhost"), Bench.server("sync", 1, (generation, stage, cut) -> {}));
     worker.execute(
         () -> monitor.dial(address, (link, frame) -> framesSeenByOwner.incrementAndGet()));
     heard.acquire();

@@ -2,6 +2,7 @@ package io.weft.ps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.net.Ports;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Progress;
 import io.weft.core.control.Schedule;
@@ -60,7 +61,7 @@ public class LoopbackTest {
       Duty orders =
           new Duty.Serve(1, index, SERVERS, new Schedule(LANES, 2, BATCHES / 2, 240), null, null);
       thread.execute(() -> server.onOrders(orders));
-      addresses.add(thread.listen("localhost", server));
+      addresses.add(thread.listen(Ports.any("localhost"), server));
       progress.add(() -> CompletableFuture.supplyAsync(server::progress, thread));
     }
     Duty.Servers servers = new Duty.Servers(1, addresses);

@@ -64,18 +64,6 @@ public sealed interface Message {
       List<LaneScores> glances,
       List<SilentLink> silentLinks)
       implements Message {
-    /** The pulse of a task that has no silent link. */
-    public Pulse(
-        long incarnation,
-        long stuckMillis,
-        long busyMillis,
-        long beats,
-        long rows,
-        @Nullable Progress progress,
-        List<LaneScores> glances) {
-      this(incarnation, stuckMillis, busyMillis, beats, rows, progress, glances, List.of());
-    }
-
     /** For a worker, the rows that its process has computed; for a server, those applied. */
     public long rowsDone() {
       return progress == null ? rows : progress.rows();

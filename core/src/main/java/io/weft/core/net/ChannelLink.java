@@ -26,8 +26,8 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   private final Listener listener;
   private final Consumer<Throwable> onCrash;
   private volatile @Nullable Channel channel;
-  private volatile String localAddress = LOOPBACK;
-  private volatile String remoteAddress = LOOPBACK;
+  private volatile String localAddress = "";
+  private volatile String remoteAddress = "";
 
   /** Frames that came in the same read would otherwise still be delivered. */
   private boolean malformed;

@@ -4,8 +4,6 @@ import io.netty.buffer.ByteBuf;
 
 /** One end of a connection. Frames arrive whole and in order, or the link closes. */
 public interface Link {
-  String LOOPBACK = "127.0.0.1";
-
   /** An empty frame to fill and {@link #send}. */
   ByteBuf frame(int expectedBytes);
 
@@ -14,17 +12,11 @@ public interface Link {
 
   void close();
 
-  /**
-   * This end's numeric address, once the link is open. Loopback for a link that uses no network.
-   */
-  default String localAddress() {
-    return LOOPBACK;
-  }
+  /** This end's numeric address, once the link is open. */
+  String localAddress();
 
   /** The same for the other end. */
-  default String remoteAddress() {
-    return LOOPBACK;
-  }
+  String remoteAddress();
 
   /** Hears of a link's life, always on the thread of the transport that made it. */
   interface Listener {

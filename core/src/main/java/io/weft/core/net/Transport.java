@@ -67,11 +67,6 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
     this.loop = new NioEventLoopGroup(1, new DefaultThreadFactory(threadName, true));
   }
 
-  /** Listens on any free port of this machine, which others reach as {@code host}. */
-  public Address listen(String host, Link.Listener listener) throws IOException {
-    return listen(Ports.any(host), listener);
-  }
-
   /** Listens on one of the ports until the transport is closed. */
   public Address listen(Ports ports, Link.Listener listener) throws IOException {
     return ports.listen(

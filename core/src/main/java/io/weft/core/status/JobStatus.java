@@ -35,42 +35,6 @@ public record JobStatus(
     List<TaskStatus> tasks,
     @Nullable OverdueCheckpoint overdueCheckpoint) {
 
-  /** The status of a job that has no overdue checkpoint. */
-  public JobStatus(
-      String application,
-      JobState state,
-      String trackingUrl,
-      String activity,
-      List<String> waitingFor,
-      double progress,
-      int epoch,
-      int epochs,
-      long step,
-      long rows,
-      @Nullable Double loss,
-      Map<String, Double> metrics,
-      @Nullable CheckpointStatus checkpoint,
-      @Nullable MasterStatus master,
-      List<TaskStatus> tasks) {
-    this(
-        application,
-        state,
-        trackingUrl,
-        activity,
-        waitingFor,
-        progress,
-        epoch,
-        epochs,
-        step,
-        rows,
-        loss,
-        metrics,
-        checkpoint,
-        master,
-        tasks,
-        null);
-  }
-
   /** The status of a job whose master has nothing to say: not yet started, or gone. */
   public static JobStatus bare(String application, JobState state, String url, String activity) {
     return new JobStatus(
@@ -88,7 +52,8 @@ public record JobStatus(
         Map.of(),
         null,
         null,
-        List.of());
+        List.of(),
+        null);
   }
 
   /** This status with the tracking URL, which only YARN knows. */

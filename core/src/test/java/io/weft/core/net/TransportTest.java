@@ -103,7 +103,7 @@ public class TransportTest {
   @Test
   public void underTlsFramesArriveAndNothingOnTheWireShowsThem() throws Exception {
     JobSecret encrypting = secret.withTls();
-    Address address = transport(encrypting).listen("localhost", server);
+    Address address = transport(encrypting).listen(Ports.any("localhost"), server);
     byte[] frame = "the weights ".repeat(100_000).getBytes(UTF_8);
     try (ServerSocket tap = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       transport(encrypting).dial(new Address("localhost", tap.getLocalPort()), client);
@@ -123,7 +123,7 @@ public class TransportTest {
   @Test
   public void underTlsAnotherJobsKeyIsNotTrusted() throws Exception {
     transport(secret.withTls())
-        .dial(transport(secret.withTls()).listen("localhost", server), client);
+        .dial(transport(secret.withTls()).listen(Ports.any("localhost"), server), client);
     send(client.opened.get(), new byte[] {1});
 
     server.closed.await();
@@ -199,7 +199,7 @@ public class TransportTest {
 
   @Test
   public void seededJunkFromAPeerThatKnowsTheSecretCostsOnlyItsLink() throws Exception {
-    Address address = transport(secret).listen("localhost", (link, frame) -> Message.read(frame));
+    Address address = transport(secret).listen(Ports.any("localhost"), (link, frame) -> Message.read(frame));
     Random random = new Random(4);
     for (int i = 0; i < 200; i++) {
       try (Socket socket = new Socket(address.host(), address.port())) {
@@ -291,7 +291,7 @@ public class TransportTest {
     Address address =
         transport(secret)
             .listen(
-                "localhost",
+                Ports.any("localhost"),
                 (link, frame) -> {
                   throw bug;
                 });
@@ -337,7 +337,7 @@ public class TransportTest {
   }
 
   private Address listen() throws IOException {
-    return transport(secret).listen("localhost", server);
+    return transport(secret).listen(Ports.any("localhost"), server);
   }
 
   private Link connect() throws Exception {

@@ -64,7 +64,7 @@ public final class Boosting implements HubLink.User {
                 hub,
                 Matrices.of(
                     Iterables.concat(Lists.transform(duty.lanes(), shop::scan)), trees.features()),
-                Invitation.read(bytes));
+                bytes);
       } catch (XGBoostError e) {
         throw Errors.unchecked(e);
       }

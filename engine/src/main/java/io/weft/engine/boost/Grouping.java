@@ -1,5 +1,6 @@
 package io.weft.engine.boost;
 
+import io.weft.core.net.Address;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Vitals;
 import io.weft.core.net.Hosts;
@@ -145,10 +146,9 @@ public final class Grouping implements Procedure {
     tracker.getWorkerArgs();
     LOG.info(
         "Group {} has {} workers and its tracker at {}:{}.", groups, members.size(), address, port);
-    byte[] invitation = new Invitation(address, floor.rounds().state()).toBytes();
     for (int rank = 0; rank < members.size(); rank++) {
-      new Note.Group(groups, rank, port, floor.rounds().count())
-          .sendOn(members.get(rank).link(), invitation);
+      new Note.Group(groups, rank, new Address(address, port), floor.rounds().count())
+          .sendOn(members.get(rank).link(), floor.rounds().state());
     }
   }
 }

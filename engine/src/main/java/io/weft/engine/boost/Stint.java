@@ -55,13 +55,13 @@ final class Stint {
   private final Thread thread;
   private volatile boolean left;
 
-  /** Takes the matrix over. */
-  Stint(Terms terms, Note.Group group, Link hub, DMatrix matrix, Invitation invitation) {
+  /** Takes the matrix over. {@code start} is the booster, or empty before the first round. */
+  Stint(Terms terms, Note.Group group, Link hub, DMatrix matrix, byte[] start) {
     this.terms = terms;
     this.group = group;
     this.hub = hub;
     this.matrix = matrix;
-    thread = new Thread(() -> run(invitation), "boosting-" + group.id());
+    thread = new Thread(() -> run(start), "boosting-" + group.id());
     thread.setDaemon(true);
     thread.start();
   }
@@ -74,16 +74,15 @@ final class Stint {
     }
   }
 
-  private void run(Invitation invitation) {
-    byte[] start = invitation.booster();
+  private void run(byte[] start) {
     try {
       // The tracker orders workers by their ids as text.
       Communicator.init(
           Map.of(
               "dmlc_tracker_uri",
-              invitation.trackerAddress(),
+              group.tracker().host(),
               "dmlc_tracker_port",
-              group.trackerPort(),
+              group.tracker().port(),
               // If another process takes it first the group breaks, and the next has other ports.
               "dmlc_worker_port",
               terms.ports().choose(),

@@ -2,6 +2,7 @@ package io.weft.engine.rounds;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.core.net.Address;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.weft.core.Json;
@@ -39,8 +40,12 @@ public sealed interface Note {
   /** Worker to hub, with a lane's value. */
   record Scanned(int round, int lane, long rows) implements Note {}
 
-  /** Hub to worker, with the booster: leave any other group, and boost in this one. */
-  record Group(long id, int rank, int trackerPort, int round) implements Note {}
+  /**
+   * Hub to worker, with the booster: leave any other group, and boost in this one.
+   *
+   * @param tracker has a numeric host, at which every worker of the group reaches it
+   */
+  record Group(long id, int rank, Address tracker, int round) implements Note {}
 
   /**
    * A group's first worker to the hub, with the booster.
