@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * the dialer's thread.
  *
  * <p>A link that is quiet is sent a ping, so a server that waits for a sync step is never taken for
- * silent. A ping can be held up behind a large frame, so when no answer comes a second connection,
+ * silent. A ping can be held up behind a large frame, so bytes that move count as an answer. When none comes a second connection,
  * the probe, is tried. If probes open and the link stays silent, the link is closed, and its owner
  * dials again. If they do not open, the worker's pulses say so. Only the master can tell whether
  * that server is paused, dead or behind a firewall.
@@ -47,6 +47,12 @@ public final class LinkMonitor implements Dialer {
   private final String host;
   private final Map<Address, Peer> peers = new LinkedHashMap<>();
   private long lastTick;
+
+  /**
+   * Doubles each time it runs out, in case the silence is only a large frame whose progress cannot
+   * be seen. All links share it, since their owner dials them all again when one closes.
+   */
+  private Duration linkTimeout = FIRST_LINK_TIMEOUT;
 
   /** The milliseconds for which the worker has listened. Every time here is on this clock. */
   private long now;
@@ -91,9 +97,6 @@ public final class LinkMonitor implements Dialer {
     private long probedAt = now;
     private long wantedAt = now;
     private boolean unreachable;
-
-    /** Doubles each time it runs out, in case the silence is only a very large frame. */
-    private Duration linkTimeout = FIRST_LINK_TIMEOUT;
 
     Peer(Address address) {
       this.address = address;
@@ -197,14 +200,14 @@ public final class LinkMonitor implements Dialer {
 
     void onProbeOpened() {
       unanswered = unanswered.plus(PROBE_EVERY);
-      if (unanswered.compareTo(peer.linkTimeout) >= 0) {
+      if (unanswered.compareTo(linkTimeout) >= 0) {
         LOG.warn(
             "The link from this worker on {} to the server at {} has been silent for {}, though"
                 + " new connections open. Dialling again.",
             host,
             peer.address,
             Words.time(unanswered));
-        peer.linkTimeout = peer.linkTimeout.multipliedBy(2);
+        linkTimeout = linkTimeout.multipliedBy(2);
         link.close();
       }
     }
@@ -224,6 +227,12 @@ public final class LinkMonitor implements Dialer {
     }
 
     @Override
+    public void onProgress(Link moving) {
+      unanswered = Duration.ZERO;
+      peer.onHeard();
+    }
+
+    @Override
     public void onClose(Link closed) {
       if (equals(peer.current)) {
         peer.current = null;
@@ -234,8 +243,7 @@ public final class LinkMonitor implements Dialer {
     private void onHeard() {
       mayPing = true;
       heardAt = now;
-      unanswered = Duration.ZERO;
-      peer.onHeard();
+      onProgress(link);
     }
   }
 }

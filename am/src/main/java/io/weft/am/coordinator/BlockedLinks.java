@@ -55,7 +55,6 @@ final class BlockedLinks {
     final Map<Container, Silence> silences = new LinkedHashMap<>();
     final Set<String> blockedHosts = new HashSet<>();
     final Set<String> movedWorkers = new HashSet<>();
-    final Set<Container> warnedOf = new HashSet<>();
 
     ServerLinks(Task task, Standing.Running process) {
       this.task = task;
@@ -76,6 +75,9 @@ final class BlockedLinks {
 
   /** Only servers that some worker has found silent. */
   private final Map<Address, ServerLinks> servers = new LinkedHashMap<>();
+
+  /** The workers of which a silent link has been warned. */
+  private final Set<String> warnedOf = new HashSet<>();
 
   /** The first move since the model last changed. */
   private OptionalLong firstMoveAt = OptionalLong.empty();
@@ -150,7 +152,7 @@ final class BlockedLinks {
   }
 
   private void warnOnce(Task worker, Container container, ServerLinks server, SilentLink link) {
-    if (server.warnedOf.add(container)) {
+    if (warnedOf.add(worker.name)) {
       history.note(
           JobEvent.Type.WARNING,
           worker.name,

@@ -1,5 +1,7 @@
 package io.weft.core.net;
 
+import io.netty.channel.ChannelProgressiveFutureListener;
+import io.netty.channel.ChannelProgressiveFuture;
 import com.google.common.base.Throwables;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -20,6 +22,9 @@ import org.slf4j.LoggerFactory;
 final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements Link {
   static final int LENGTH_BYTES = Integer.BYTES;
 
+  /** The sending of a smaller frame is not worth following. */
+  private static final int LARGE_FRAME_BYTES = 1 << 20;
+
   private static final Logger LOG = LoggerFactory.getLogger(ChannelLink.class);
 
   private final FrameBuffers buffers;
@@ -31,6 +36,8 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   /** Frames that came in the same read would otherwise still be delivered. */
   private boolean malformed;
+
+  private boolean open;
 
   ChannelLink(FrameBuffers buffers, Listener listener, Consumer<Throwable> onCrash) {
     this.buffers = buffers;
@@ -51,7 +58,12 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   @Override
   public void send(ByteBuf frame) {
     frame.setInt(0, frame.readableBytes() - LENGTH_BYTES);
-    channel().writeAndFlush(frame, channel().voidPromise());
+    channel()
+        .writeAndFlush(
+            frame,
+            frame.readableBytes() < LARGE_FRAME_BYTES
+                ? channel().voidPromise()
+                : channel().newProgressivePromise().addListener(new LargeWrite()));
   }
 
   @Override
@@ -77,6 +89,7 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
           ((InetSocketAddress) context.channel().localAddress()).getAddress().getHostAddress();
       remoteAddress =
           ((InetSocketAddress) context.channel().remoteAddress()).getAddress().getHostAddress();
+      open = true;
       call(() -> listener.onOpen(this));
     }
   }
@@ -86,6 +99,11 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
     if (!malformed) {
       call(() -> listener.onFrame(this, frame));
     }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    onProgress();
   }
 
   @Override
@@ -103,6 +121,12 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
     close();
   }
 
+  private void onProgress() {
+    if (open) {
+      call(() -> listener.onProgress(this));
+    }
+  }
+
   private void call(Runnable callback) {
     try {
       callback.run();
@@ -118,5 +142,20 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   private Channel channel() {
     return Objects.requireNonNull(channel);
+  }
+
+  /** Follows the sending of a large frame. Under TLS, Netty reports only its end. */
+  private final class LargeWrite implements ChannelProgressiveFutureListener {
+    @Override
+    public void operationProgressed(ChannelProgressiveFuture write, long sent, long total) {
+      onProgress();
+    }
+
+    @Override
+    public void operationComplete(ChannelProgressiveFuture write) {
+      if (!write.isSuccess() && write.channel().isRegistered()) {
+        write.channel().pipeline().fireExceptionCaught(write.cause());
+      }
+    }
   }
 }

@@ -26,6 +26,9 @@ public interface Link {
     /** The frame is valid only during the call. */
     void onFrame(Link link, ByteBuf frame);
 
+    /** Bytes of a frame have come, or a part of a large frame has gone out. */
+    default void onProgress(Link link) {}
+
     /** Called once, also for a link that was dialled and never opened. */
     default void onClose(Link link) {}
   }

@@ -96,6 +96,19 @@ public class BlockedLinkTest {
   }
 
   @Test
+  public void aWorkerWithSeveralDeadConnectionsIsWarnedOfOnce() {
+    Job job = Job.training(Plan.of("sync"));
+    WorkerProgram worker = job.worker("worker-1");
+
+    List.copyOf(worker.sockets).forEach(socket -> job.faults.sever(worker, socket));
+
+    job.succeeds();
+    assertThat(job.messages(JobEvent.Type.WARNING))
+        .filteredOn(message -> message.startsWith("The link"))
+        .hasSize(1);
+  }
+
+  @Test
   public void aServerThatWaitsForASlowStepIsNoBlockedLink() {
     Job job = Job.training(Plan.of("sync"));
 
