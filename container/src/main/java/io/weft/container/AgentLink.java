@@ -98,7 +98,7 @@ final class AgentLink implements Link.Listener {
       CompletableFuture.runAsync(
           AgentLink::halt,
           CompletableFuture.delayedExecutor(LAST_WORDS_WAIT.toMillis(), TimeUnit.MILLISECONDS));
-      new Message.LastWords(incarnation, explain(cause)).sendOn(link.get(0, TimeUnit.SECONDS));
+      new Message.LastWords(incarnation, explain(cause, role)).sendOn(link.get(0, TimeUnit.SECONDS));
     } catch (Throwable unsaid) {
       halt();
     }
@@ -128,7 +128,7 @@ final class AgentLink implements Link.Listener {
     halt();
   }
 
-  private Failure explain(Throwable cause) {
+  static Failure explain(Throwable cause, Role role) {
     if (Throwables.getRootCause(cause) instanceof NoFreePortException usedUp) {
       return Supervisor.failureOf(usedUp);
     }
@@ -136,12 +136,12 @@ final class AgentLink implements Link.Listener {
       return new Failure(Failure.Kind.FATAL, "cannot go on", String.valueOf(cause.getMessage()));
     }
     if (cause instanceof GpuFault fault) {
-      return new Failure(
-          fault.kind() == GpuFault.Kind.DEVICE ? Failure.Kind.NODE : Failure.Kind.CRASH,
-          fault.kind() == GpuFault.Kind.OUT_OF_MEMORY
-              ? "ran out of GPU memory"
-              : "had a CUDA error",
-          String.valueOf(fault.getMessage()));
+      String detail = String.valueOf(fault.getMessage());
+      return switch (fault.kind()) {
+        case OUT_OF_MEMORY -> new Failure(Failure.Kind.OVER_LIMIT, "ran out of GPU memory", detail);
+        case DEVICE -> new Failure(Failure.Kind.NODE, "had a CUDA error", detail);
+        default -> new Failure(Failure.Kind.CRASH, "had a CUDA error", detail);
+      };
     }
     if (Throwables.getRootCause(cause) instanceof OutOfMemoryError e
         && String.valueOf(e.getMessage()).contains("direct")) {
