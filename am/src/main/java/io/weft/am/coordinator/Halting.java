@@ -41,8 +41,10 @@ final class Halting implements Scene {
       return this;
     }
     troupe.seats.forEach(troupe::noteThreads);
+    boolean explained = troupe.seats.stream().anyMatch(Seat::isLost);
     Optional<Seat> fatal =
         troubled.stream()
+            .filter(seat -> !explained || !seat.hasEnded(Ending.Kind.UNANSWERED))
             .filter(
                 seat ->
                     seat.ending()
@@ -50,7 +52,6 @@ final class Halting implements Scene {
                         .filter(failure -> failure.kind() == Failure.Kind.FATAL)
                         .isPresent())
             .findFirst();
-    boolean explained = troupe.seats.stream().anyMatch(Seat::isLost);
     fatal.or(() -> explained ? Optional.empty() : culprit()).ifPresent(troupe::blame);
     return new Gathering(
         troupe,

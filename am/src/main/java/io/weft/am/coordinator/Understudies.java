@@ -57,6 +57,7 @@ final class Understudies {
         mxnetMayRecover
             && seat.isWorker()
             && !seat.hasEnded(Ending.Kind.PEER_LOST)
+            && !seat.hasEnded(Ending.Kind.UNANSWERED)
             && !seat.hasEnded(Ending.Kind.PORT_TAKEN)
             // The scheduler knows a worker by its host, and a new container may be on another.
             && !seat.isLost();

@@ -1,5 +1,10 @@
 package io.weft.container.program;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import io.weft.core.Words;
 import io.weft.core.control.Failure;
 import io.weft.core.net.Hosts;
@@ -18,10 +23,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notices a program that waits for a peer on a port outside {@code --ports}. Some libraries, such
- * as gloo and NCCL, cannot be told which ports to listen on, and behind a firewall they hang for
- * minutes. Whether a firewall lies between the nodes is known only once they have tried, so this
- * watches their attempts and makes none of its own. On the agent's thread.
+ * Notices a program whose connection to a peer's node goes unanswered, on which it would hang for
+ * minutes. Its task is then moved. That cannot help if the port is outside {@code --ports}: some
+ * libraries, such as gloo and NCCL, cannot be told which ports to listen on. Whether a firewall lies
+ * between the nodes is known only once they have tried, so this watches their attempts and makes
+ * none of its own. On the agent's thread.
  */
 final class FirewallCheck {
   /** By then the kernel has sent its request five times. */
@@ -30,7 +36,9 @@ final class FirewallCheck {
   private static final Logger LOG = LoggerFactory.getLogger(FirewallCheck.class);
   private static final Duration LOOK_EVERY = Duration.ofSeconds(4);
 
-  private final PortRange range;
+  private static final Path KERNEL_PORTS = Path.of("/proc/sys/net/ipv4/ip_local_port_range");
+
+  private final @Nullable PortRange range;
   private final List<String> peers;
   private final boolean firstStart;
   private final Supplier<List<ProcessHandle>> processes;
@@ -40,11 +48,12 @@ final class FirewallCheck {
   /**
    * Watches one start of a program.
    *
+   * @param range that of {@code --ports}, if it is given
    * @param peers the names of the program's nodes
    * @param firstStart if not, the nodes may have reached each other before, and may do so again
    */
   FirewallCheck(
-      PortRange range,
+      @Nullable PortRange range,
       List<String> peers,
       boolean firstStart,
       Supplier<List<ProcessHandle>> processes) {
@@ -63,9 +72,11 @@ final class FirewallCheck {
     try {
       Set<InetSocketAddress> pending = PendingConnections.of(processes.get());
       firstSeen.keySet().retainAll(pending);
-      pending.stream()
-          .filter(remote -> !range.contains(remote.getPort()))
-          .forEach(remote -> firstSeen.putIfAbsent(remote, now));
+      for (InetSocketAddress remote : pending) {
+        if (range != null || kernelPorts().contains(remote.getPort())) {
+          firstSeen.putIfAbsent(remote, now);
+        }
+      }
     } catch (IOException e) {
       LOG.warn("Could not look at the program's connections: {}", e.toString());
       return Optional.empty();
@@ -81,11 +92,26 @@ final class FirewallCheck {
         .findFirst();
   }
 
+  /** Without {@code --ports} a program's tasks listen on these, and other services on the rest. */
+  private static PortRange kernelPorts() throws IOException {
+    List<String> ends =
+        Splitter.on(CharMatcher.whitespace())
+            .omitEmptyStrings()
+            .splitToList(Files.readAllLines(KERNEL_PORTS).get(0));
+    return new PortRange(Integer.parseInt(ends.get(0)), Integer.parseInt(ends.get(1)));
+  }
+
   private Failure failure(String peer, int port) {
+    String cause =
+        "had no answer for %s from %s on port %s"
+            .formatted(Words.time(UNANSWERED_LIMIT), peer, port);
+    if (range == null || range.contains(port)) {
+      return new Failure(
+          Failure.Kind.NODE, cause, "Check that no firewall between the nodes blocks that port.");
+    }
     return new Failure(
-        firstStart ? Failure.Kind.FATAL : Failure.Kind.CRASH,
-        "had no answer for %s from %s on port %s, which is outside %s %s"
-            .formatted(Words.time(UNANSWERED_LIMIT), peer, port, Options.PORTS.flag(), range),
+        firstStart ? Failure.Kind.FATAL : Failure.Kind.NODE,
+        "%s, which is outside %s %s".formatted(cause, Options.PORTS.flag(), range),
         "A library of the program chose that port. gloo and NCCL always do, and XGBoost does unless"
             + " it is passed dmlc_worker_port. Have the firewall open the ports of"
             + " net.ipv4.ip_local_port_range between the nodes, or run with one worker.");

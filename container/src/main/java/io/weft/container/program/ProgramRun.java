@@ -149,7 +149,7 @@ final class ProgramRun {
     if (stage instanceof Running) {
       firewall
           .flatMap(check -> check.blocked(age.elapsed()))
-          .ifPresent(failure -> end(new Ending(Ending.Kind.FAILED, failure, "")));
+          .ifPresent(failure -> end(new Ending(Ending.Kind.UNANSWERED, failure, "")));
     }
     baggage.lookAtSteps(duty.saved());
   }
@@ -253,10 +253,11 @@ final class ProgramRun {
   /** A plain program's connections are its own affair, and it may do without them. */
   private Optional<FirewallCheck> firewallCheck(List<String> hosts, Processes started) {
     Settings settings = surroundings.job().settings();
-    return settings
-        .find(Options.PORTS)
-        .filter(range -> hosts.size() > 1 && settings.get(Options.FRAMEWORK).isCollective())
-        .map(range -> new FirewallCheck(range, hosts, run.restarts() == 0, started::tree));
+    return hosts.size() > 1 && settings.get(Options.FRAMEWORK).isCollective()
+        ? Optional.of(
+            new FirewallCheck(
+                settings.find(Options.PORTS).orElse(null), hosts, run.restarts() == 0, started::tree))
+        : Optional.empty();
   }
 
   private void onExit() {

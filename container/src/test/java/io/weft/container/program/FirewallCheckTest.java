@@ -4,6 +4,7 @@ import static io.weft.container.program.FirewallCheck.UNANSWERED_LIMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.Assume.assumeTrue;
 
+import java.util.Arrays;
 import com.google.common.io.Closer;
 import io.weft.core.control.Failure;
 import io.weft.core.settings.PortRange;
@@ -55,14 +56,23 @@ public class FirewallCheckTest {
   }
 
   @Test
-  public void aLaterStartMayTryAgain() {
+  public void aLaterStartTriesAnotherNode() {
     assertThat(afterTheLimit(ELSEWHERE, "localhost", false, THIS_PROCESS).map(Failure::kind))
-        .contains(Failure.Kind.CRASH);
+        .contains(Failure.Kind.NODE);
   }
 
   @Test
-  public void aWaitInsideTheRangeOrForAStrangerOrOfAnotherProcessIsLeftAlone() {
-    assertThat(afterTheLimit(new PortRange(port, port), "localhost", true, THIS_PROCESS)).isEmpty();
+  public void aWaitInsideTheRangeOrWithoutOneTriesAnotherNode() {
+    for (PortRange range : Arrays.asList(new PortRange(port, port), null)) {
+      Failure failure = afterTheLimit(range, "localhost", true, THIS_PROCESS).orElseThrow();
+
+      assertThat(failure.kind()).isEqualTo(Failure.Kind.NODE);
+      assertThat(failure.cause()).endsWith("localhost on port " + port);
+    }
+  }
+
+  @Test
+  public void aWaitForAStrangerOrOfAnotherProcessIsLeftAlone() {
     assertThat(afterTheLimit(ELSEWHERE, "127.0.0.2", true, THIS_PROCESS)).isEmpty();
     assertThat(afterTheLimit(ELSEWHERE, "localhost", true, List.of())).isEmpty();
   }

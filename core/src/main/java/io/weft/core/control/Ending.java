@@ -23,6 +23,9 @@ public record Ending(Kind kind, @Nullable Failure failure, String threads) {
 
     FAILED,
 
+    /** A peer's node did not answer it. That node may have vanished, which would explain it. */
+    UNANSWERED,
+
     HUNG,
 
     /** Its last words are those of a process whose peer has died. */
