@@ -40,17 +40,15 @@ final class AgentLink implements Link.Listener {
   private final Role role;
   private final long incarnation;
   private final JobSecret secret;
-  private final Duration pulseEvery;
   private final Transport control;
   private final Vitals vitals = new Vitals(System::nanoTime);
   private final CompletableFuture<Link> link = new CompletableFuture<>();
   private volatile Consumer<Message.Orders> onOrders = orders -> {};
 
-  AgentLink(Role role, long incarnation, JobSecret secret, Settings settings) {
+  AgentLink(Role role, long incarnation, JobSecret secret) {
     this.role = role;
     this.incarnation = incarnation;
     this.secret = secret;
-    this.pulseEvery = Pulses.period(settings);
     this.control = newTransport("control");
   }
 
@@ -70,10 +68,6 @@ final class AgentLink implements Link.Listener {
 
   Vitals vitals() {
     return vitals;
-  }
-
-  Duration pulseEvery() {
-    return pulseEvery;
   }
 
   /** Announces the task. From then on orders come, on the control thread. */

@@ -1,5 +1,6 @@
 package io.weft.container;
 
+import io.weft.core.control.Pulses;
 import io.netty.buffer.ByteBuf;
 import io.weft.container.host.Host;
 import io.weft.core.control.FatalException;
@@ -45,7 +46,7 @@ final class ServerTask implements Link.Listener {
     agent
         .control()
         .every(
-            agent.pulseEvery().dividedBy(4),
+            Pulses.periodOfListener(assembly.settings()),
             () -> agent.pulse(task.server == null ? null : task.server.progress()));
     agent.begin(
         new TaskState.Server(task.port, 0, new TaskState.Stage.Empty(), null), task::onOrders);

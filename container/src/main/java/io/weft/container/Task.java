@@ -19,7 +19,7 @@ public final class Task {
     Role role = Role.of(args[0]);
     JobSpec job = JobSpec.ofThisContainer();
     AgentLink agent =
-        new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer(), job.settings());
+        new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer());
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> agent.die(cause));
     agent.connect(Integer.parseInt(args[2]));
     Assembly assembly =

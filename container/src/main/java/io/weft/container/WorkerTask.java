@@ -1,5 +1,9 @@
 package io.weft.container;
 
+import io.weft.ps.Pings;
+import io.weft.core.control.Work;
+import io.weft.core.control.Pulses;
+import io.weft.core.net.Ports;
 import io.weft.container.host.Host;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
@@ -27,7 +31,14 @@ final class WorkerTask {
     Follower worker = assembly.worker(links, agent::report);
     thread.every(TICK, links::onTick);
     thread.every(TICK, worker::onTick);
-    agent.control().every(agent.pulseEvery(), () -> agent.pulse(null));
+    Duration pulseEvery = Pulses.period(assembly.settings());
+    if (assembly.recipe().work() == Work.BOOSTING) {
+      // On the thread that pulses, so a worker that pulses steadily would answer.
+      Ports ports = Ports.of(Host.name(), assembly.settings());
+      agent.vitals().setAddress(agent.control().listen(ports, Pings::answer));
+      pulseEvery = Pulses.periodOfListener(assembly.settings());
+    }
+    agent.control().every(pulseEvery, () -> agent.pulse(null));
     // Orders that were overtaken while the worker was busy are skipped.
     AtomicReference<Message.Orders> newest = new AtomicReference<>();
     agent.begin(

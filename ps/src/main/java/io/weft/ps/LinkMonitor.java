@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes a worker's links to its servers, and finds out when one of them is silent. It is called on
+ * Makes a worker's links to its servers and peers, and finds out when one of them is silent. It is called on
  * the dialer's thread.
  *
  * <p>A link that is quiet is sent a ping, so a server that waits for a sync step is never taken for
@@ -120,8 +120,8 @@ public final class LinkMonitor implements Dialer {
       if (!unreachable && hasPassed(UNREACHABLE_AFTER, heardAt)) {
         unreachable = true;
         LOG.warn(
-            "This worker on {} has had no answer from the server at {} for {}, and no new"
-                + " connection opens. The server is paused or dead, or the link is blocked.",
+            "This worker on {} has had no answer from the task at {} for {}, and no new"
+                + " connection opens. That task is paused or dead, or the link is blocked.",
             host,
             address,
             Words.time(UNREACHABLE_AFTER));
@@ -139,7 +139,7 @@ public final class LinkMonitor implements Dialer {
 
     void onHeard() {
       if (unreachable) {
-        LOG.info("This worker on {} reaches the server at {} again.", host, address);
+        LOG.info("This worker on {} reaches the task at {} again.", host, address);
       }
       unreachable = false;
       heardAt = now;
@@ -202,7 +202,7 @@ public final class LinkMonitor implements Dialer {
       unanswered = unanswered.plus(PROBE_EVERY);
       if (unanswered.compareTo(linkTimeout) >= 0) {
         LOG.warn(
-            "The link from this worker on {} to the server at {} has been silent for {}, though"
+            "The link from this worker on {} to the task at {} has been silent for {}, though"
                 + " new connections open. Dialling again.",
             host,
             peer.address,

@@ -2,6 +2,7 @@ package io.weft.am.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.weft.core.control.Pulses;
 import com.google.common.collect.Comparators;
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
@@ -32,13 +33,12 @@ import org.jspecify.annotations.Nullable;
  * <p>The worker is moved, because that rolls nothing back. The server is moved instead if no worker
  * on another host reaches it, and it is blocked from two hosts or moving a worker has not helped. A
  * move costs the task a restart.
+ *
+ * <p>XGBoost's workers listen for each other, so each of them counts here as a server to its peers.
  */
 final class BlockedLinks {
   static final String FIREWALL_ADVICE =
       "A firewall between the nodes is a likely cause: give --ports a range that it allows.";
-
-  /** Long enough for a ping and a second connection to be tried. */
-  private static final Duration SHORTEST_LIMIT = Duration.ofSeconds(8);
 
   /**
    * A worker's silent link, as of its last pulse.
@@ -56,10 +56,10 @@ final class BlockedLinks {
     final Set<String> blockedHosts = new HashSet<>();
     final Set<String> movedWorkers = new HashSet<>();
 
-    ServerLinks(Task task, Standing.Running process) {
+    ServerLinks(Task task, Standing.Running process, Address address) {
       this.task = task;
       this.process = process;
-      address = ServerGroup.addressOf(task);
+      this.address = address;
     }
 
     boolean isRunning() {
@@ -87,7 +87,7 @@ final class BlockedLinks {
     this.roster = roster;
     this.restarts = restarts;
     this.history = history;
-    limit = Comparators.max(SHORTEST_LIMIT, context.settings().get(Options.HEARTBEAT_TIMEOUT));
+    limit = Pulses.blockedLinkLimit(context.settings());
   }
 
   void onApplied() {
@@ -128,17 +128,23 @@ final class BlockedLinks {
   }
 
   private @Nullable ServerLinks serverAt(Address address) {
-    for (Task task : roster.of(Role.SERVER)) {
+    for (Task task : roster.all()) {
       if (task.standing instanceof Standing.Running process
-          && task.serverState() != null
-          && ServerGroup.addressOf(task).equals(address)) {
+          && address.equals(addressOf(task, process.container()))) {
         return servers.compute(
             address,
             (same, known) ->
-                known != null && known.isRunning() ? known : new ServerLinks(task, process));
+                known != null && known.isRunning() ? known : new ServerLinks(task, process, address));
       }
     }
     return null;
+  }
+
+  private static @Nullable Address addressOf(Task task, Container container) {
+    if (task.serverState() != null) {
+      return ServerGroup.addressOf(task);
+    }
+    return container.pulse == null ? null : container.pulse.address();
   }
 
   /** A report that a stuck worker only repeats adds nothing. */

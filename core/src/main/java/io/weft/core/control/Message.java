@@ -2,6 +2,7 @@ package io.weft.core.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.core.net.Address;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.Json;
 import io.weft.core.net.Link;
@@ -52,7 +53,8 @@ public sealed interface Message {
    * @param beats rises with any work, loading and writing included
    * @param progress from a server that holds a model
    * @param glances what a worker has scored of its validation rows since its last pulse
-   * @param silentLinks the servers that do not answer a worker
+   * @param silentLinks the servers or peers that do not answer a worker
+   * @param address where a worker that has peers answers their pings
    */
   record Pulse(
       long incarnation,
@@ -62,7 +64,8 @@ public sealed interface Message {
       long rows,
       @Nullable Progress progress,
       List<LaneScores> glances,
-      List<SilentLink> silentLinks)
+      List<SilentLink> silentLinks,
+      @Nullable Address address)
       implements Message {
     /** For a worker, the rows that its process has computed; for a server, those applied. */
     public long rowsDone() {

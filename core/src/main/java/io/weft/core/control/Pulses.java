@@ -10,7 +10,20 @@ public final class Pulses {
   private static final Duration SHORTEST = Duration.ofMillis(20);
   private static final Duration LONGEST = Duration.ofSeconds(1);
 
+  /** Long enough for a ping and a second connection to be tried. */
+  private static final Duration SHORTEST_BLOCK = Duration.ofSeconds(8);
+
   private Pulses() {}
+
+  /** For a task that others dial. The master takes a short gap in these for a pause. */
+  public static Duration periodOfListener(Settings settings) {
+    return period(settings).dividedBy(4);
+  }
+
+  /** For how long a live task must be unreachable before one is moved. */
+  public static Duration blockedLinkLimit(Settings settings) {
+    return Comparators.max(SHORTEST_BLOCK, settings.get(Options.HEARTBEAT_TIMEOUT));
+  }
 
   /** Often enough that many in a row must be late before a task is given up. */
   public static Duration period(Settings settings) {

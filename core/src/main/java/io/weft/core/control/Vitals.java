@@ -1,5 +1,6 @@
 package io.weft.core.control;
 
+import io.weft.core.net.Address;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -23,6 +24,7 @@ public final class Vitals {
   private volatile long busyNanos;
   private volatile long rows;
   private volatile List<SilentLink> silentLinks = List.of();
+  private volatile @Nullable Address address;
   private final Queue<LaneScores> glances = new ConcurrentLinkedQueue<>();
 
   public Vitals(LongSupplier nanos) {
@@ -69,6 +71,16 @@ public final class Vitals {
     silentLinks = links;
   }
 
+  /** Says where this worker answers the pings of its peers. */
+  public void setAddress(Address listening) {
+    address = listening;
+  }
+
+  /** Null for a task that has no peers. */
+  public @Nullable Address address() {
+    return address;
+  }
+
   public Message.Pulse pulse(long incarnation, @Nullable Progress progress) {
     long began = since;
     long stuck = began == RESTING ? 0 : (nanos.getAsLong() - began) / 1_000_000;
@@ -80,6 +92,7 @@ public final class Vitals {
         rows,
         progress,
         Stream.generate(glances::poll).takeWhile(Objects::nonNull).toList(),
-        silentLinks);
+        silentLinks,
+        address);
   }
 }

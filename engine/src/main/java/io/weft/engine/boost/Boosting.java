@@ -1,5 +1,6 @@
 package io.weft.engine.boost;
 
+import java.util.List;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.weft.core.control.Duty;
@@ -26,11 +27,13 @@ public final class Boosting implements HubLink.User {
   private final Duty.Train duty;
   private final BoostedTrees trees;
   private final Stint.Terms terms;
+  private final PeerLinks peers;
   private @Nullable Stint stint;
 
   public Boosting(Workshop shop, Schema schema, Duty.Train duty) {
     this.shop = shop;
     this.duty = duty;
+    this.peers = new PeerLinks(shop.dialer(), shop.vitals());
     this.trees = (BoostedTrees) shop.model().learner();
     Settings settings = shop.settings();
     Map<String, Object> params = new TreeMap<>(trees.params());
@@ -54,7 +57,8 @@ public final class Boosting implements HubLink.User {
   @Override
   public void onNote(Link hub, Note note, byte[] bytes) {
     if (note instanceof Note.Group group) {
-      close();
+      leaveGroup();
+      peers.keepTo(group.members());
       shop.vitals().begin();
       try {
         stint =
@@ -72,7 +76,17 @@ public final class Boosting implements HubLink.User {
   }
 
   @Override
+  public void onTick() {
+    peers.onTick();
+  }
+
+  @Override
   public void close() {
+    peers.keepTo(List.of());
+    leaveGroup();
+  }
+
+  private void leaveGroup() {
     if (stint != null) {
       stint.leave();
     }

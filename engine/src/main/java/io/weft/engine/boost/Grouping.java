@@ -1,5 +1,8 @@
 package io.weft.engine.boost;
 
+import io.weft.core.control.Pulses;
+import java.util.stream.Collectors;
+import java.util.Objects;
 import io.weft.core.net.Address;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Vitals;
@@ -39,6 +42,10 @@ public final class Grouping implements Procedure {
   private final Floor floor;
   private final Ports ports;
   private final Duration timeout;
+
+  /** Before the last try: time for the workers to report a blocked link, and for one to be moved. */
+  private final Duration lastPause;
+
   private final Vitals vitals;
   private @Nullable Group group;
   private long groups;
@@ -50,6 +57,7 @@ public final class Grouping implements Procedure {
     this.floor = floor;
     this.ports = Ports.of(host, settings);
     this.timeout = settings.get(Options.PROGRESS_TIMEOUT);
+    this.lastPause = Pulses.blockedLinkLimit(settings).multipliedBy(2);
     this.vitals = vitals;
     this.notBefore = vitals.nowMillis();
   }
@@ -79,11 +87,12 @@ public final class Grouping implements Procedure {
         && broken.group() == group.id()) {
       if (++breaks == MOST_BREAKS_WITHOUT_A_CAUSE) {
         throw new FatalException(
-            "XGBoost's workers lost touch %s times in a row, though all are alive. Check that their nodes can reach each other. Behind a firewall, give its open ports with --ports. XGBoost says: %s"
-                .formatted(breaks, broken.why()));
+            "XGBoost's workers on %s lost touch %s times in a row, though all are alive. Check that those nodes can reach each other. Behind a firewall, give its open ports with --ports. XGBoost says: %s"
+                .formatted(hostsOf(group.members()), breaks, broken.why()));
       }
       close();
-      notBefore = vitals.nowMillis() + PAUSE_AFTER_BREAK.toMillis();
+      Duration pause = breaks + 1 == MOST_BREAKS_WITHOUT_A_CAUSE ? lastPause : PAUSE_AFTER_BREAK;
+      notBefore = vitals.nowMillis() + pause.toMillis();
     }
   }
 
@@ -135,6 +144,17 @@ public final class Grouping implements Procedure {
         .localAddress();
   }
 
+  private static List<Address> addressesOf(List<Member> members) {
+    return members.stream().map(member -> Objects.requireNonNull(member.address())).toList();
+  }
+
+  private static String hostsOf(List<Member> members) {
+    return addressesOf(members).stream()
+        .map(Address::host)
+        .distinct()
+        .collect(Collectors.joining(", "));
+  }
+
   private void form(List<Member> members) throws XGBoostError, IOException {
     String address = trackerAddress(members.stream().map(Member::link).toList());
     int port = ports.choose();
@@ -147,7 +167,7 @@ public final class Grouping implements Procedure {
     LOG.info(
         "Group {} has {} workers and its tracker at {}:{}.", groups, members.size(), address, port);
     for (int rank = 0; rank < members.size(); rank++) {
-      new Note.Group(groups, rank, new Address(address, port), floor.rounds().count())
+      new Note.Group(groups, rank, new Address(address, port), addressesOf(members), floor.rounds().count())
           .sendOn(members.get(rank).link(), floor.rounds().state());
     }
   }

@@ -67,7 +67,8 @@ public final class HubLink implements Activity, Link.Listener {
               duty.servers().generation(),
               term,
               duty.lanes().stream().map(LaneCensus::lane).toList(),
-              duty.lanes().stream().mapToLong(LaneCensus::trainingRows).sum())
+              duty.lanes().stream().mapToLong(LaneCensus::trainingRows).sum(),
+              shop.vitals().address())
           .sendOn(opened, new byte[0]);
     }
   }

@@ -2,6 +2,7 @@ package io.weft.engine.rounds;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.jspecify.annotations.Nullable;
 import io.weft.core.net.Address;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -31,8 +32,12 @@ public sealed interface Note {
             .writeBytes(bytes));
   }
 
-  /** Worker to hub, first on every link. It shuts out earlier terms' owners of the lanes. */
-  record Join(long generation, long term, List<Integer> lanes, long rows) implements Note {}
+  /**
+   * Worker to hub, first on every link. It shuts out earlier terms' owners of the lanes.
+   *
+   * @param address where it answers the pings of its peers, if it has any
+   */
+  record Join(long generation, long term, List<Integer> lanes, long rows, @Nullable Address address) implements Note {}
 
   /** Hub to worker, with the state: scan these lanes. */
   record Pass(int round, List<Integer> lanes) implements Note {}
@@ -44,8 +49,9 @@ public sealed interface Note {
    * Hub to worker, with the booster: leave any other group, and boost in this one.
    *
    * @param tracker has a numeric host, at which every worker of the group reaches it
+   * @param members where each worker of the group answers pings
    */
-  record Group(long id, int rank, Address tracker, int round) implements Note {}
+  record Group(long id, int rank, Address tracker, List<Address> members, int round) implements Note {}
 
   /**
    * A group's first worker to the hub, with the booster.

@@ -1,5 +1,7 @@
 package io.weft.engine.rounds;
 
+import io.weft.core.net.Address;
+import org.jspecify.annotations.Nullable;
 import io.weft.core.control.Schedule;
 import io.weft.core.net.Link;
 import java.util.List;
@@ -7,7 +9,7 @@ import java.util.List;
 /** What a hub does with its workers, for one generation. Called on the hub's thread. */
 public interface Procedure {
   /** A worker, with lanes that no later term has claimed. */
-  record Member(Link link, List<Integer> lanes, long rows) {}
+  record Member(Link link, List<Integer> lanes, long rows, @Nullable Address address) {}
 
   /** The hub, as a procedure sees it. */
   interface Floor {

@@ -87,7 +87,7 @@ final class Session implements Procedure.Floor {
     }
     join.lanes().forEach(lane -> terms[lane] = join.term());
     members.values().removeIf(other -> !Collections.disjoint(other.lanes(), join.lanes()));
-    members.put(link, new Procedure.Member(link, join.lanes(), join.rows()));
+    members.put(link, new Procedure.Member(link, join.lanes(), join.rows(), join.address()));
     procedure.onMembersChanged();
   }
 }

@@ -99,7 +99,8 @@ abstract class TaskProgram extends Program {
             now.rows(),
             progress,
             List.copyOf(glances),
-            now.silentLinks()));
+            now.silentLinks(),
+            now.address()));
     glances.clear();
   }
 
