@@ -1,6 +1,5 @@
 package io.weft.bench;
 
-import io.weft.core.net.Ports;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import io.weft.api.Table;
@@ -11,6 +10,7 @@ import io.weft.core.control.Vitals;
 import io.weft.core.job.MemoryBudget;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
+import io.weft.core.net.Ports;
 import io.weft.core.net.TokenFile;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Options;

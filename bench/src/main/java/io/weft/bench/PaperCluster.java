@@ -171,7 +171,8 @@ final class PaperCluster implements Clock {
       if (turn++ % ticksPerPulse == 0) {
         String pulse =
             Json.write(
-                new Message.Pulse(agent.incarnation, 0, ticks, ticks, ticks, null, List.of(), List.of(), null));
+                new Message.Pulse(
+                    agent.incarnation, 0, ticks, ticks, ticks, null, List.of(), List.of(), null));
         inbox.add(() -> new Event.Pulsed(agent.container, Json.read(pulse, Message.Pulse.class)));
       }
     }

@@ -3,13 +3,13 @@ package io.weft.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.net.Ports;
 import com.google.common.base.Ticker;
 import io.weft.checkpoint.FolderOwner;
 import io.weft.core.Json;
 import io.weft.core.control.Message;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
+import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;

@@ -7,7 +7,6 @@ import io.weft.core.control.Failure;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Message;
 import io.weft.core.control.Progress;
-import io.weft.core.control.Pulses;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.Vitals;
@@ -16,7 +15,6 @@ import io.weft.core.net.JobSecret;
 import io.weft.core.net.Link;
 import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Transport;
-import io.weft.core.settings.Settings;
 import io.weft.models.BadModelException;
 import io.weft.models.GpuFault;
 import java.io.IOException;
@@ -92,7 +90,8 @@ final class AgentLink implements Link.Listener {
       CompletableFuture.runAsync(
           AgentLink::halt,
           CompletableFuture.delayedExecutor(LAST_WORDS_WAIT.toMillis(), TimeUnit.MILLISECONDS));
-      new Message.LastWords(incarnation, explain(cause, role)).sendOn(link.get(0, TimeUnit.SECONDS));
+      new Message.LastWords(incarnation, explain(cause, role))
+          .sendOn(link.get(0, TimeUnit.SECONDS));
     } catch (Throwable unsaid) {
       halt();
     }

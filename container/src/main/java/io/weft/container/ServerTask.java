@@ -1,10 +1,10 @@
 package io.weft.container;
 
-import io.weft.core.control.Pulses;
 import io.netty.buffer.ByteBuf;
 import io.weft.container.host.Host;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Message;
+import io.weft.core.control.Pulses;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Link;
 import io.weft.core.net.NoFreePortException;

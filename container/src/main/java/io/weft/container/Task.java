@@ -18,8 +18,7 @@ public final class Task {
   public static void main(String[] args) throws IOException, InterruptedException {
     Role role = Role.of(args[0]);
     JobSpec job = JobSpec.ofThisContainer();
-    AgentLink agent =
-        new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer());
+    AgentLink agent = new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer());
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> agent.die(cause));
     agent.connect(Integer.parseInt(args[2]));
     Assembly assembly =

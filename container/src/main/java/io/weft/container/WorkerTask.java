@@ -1,16 +1,16 @@
 package io.weft.container;
 
-import io.weft.ps.Pings;
-import io.weft.core.control.Work;
-import io.weft.core.control.Pulses;
-import io.weft.core.net.Ports;
 import io.weft.container.host.Host;
 import io.weft.core.control.Message;
+import io.weft.core.control.Pulses;
 import io.weft.core.control.TaskState;
+import io.weft.core.control.Work;
+import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import io.weft.engine.Assembly;
 import io.weft.engine.Follower;
 import io.weft.ps.LinkMonitor;
+import io.weft.ps.Pings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

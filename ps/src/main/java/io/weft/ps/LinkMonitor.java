@@ -17,14 +17,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes a worker's links to its servers and peers, and finds out when one of them is silent. It is called on
- * the dialer's thread.
+ * Makes a worker's links to its servers and peers, and finds out when one of them is silent. It is
+ * called on the dialer's thread.
  *
  * <p>A link that is quiet is sent a ping, so a server that waits for a sync step is never taken for
- * silent. A ping can be held up behind a large frame, so bytes that move count as an answer. When none comes a second connection,
- * the probe, is tried. If probes open and the link stays silent, the link is closed, and its owner
- * dials again. If they do not open, the worker's pulses say so. Only the master can tell whether
- * that server is paused, dead or behind a firewall.
+ * silent. A ping can be held up behind a large frame, so bytes that move count as an answer. When
+ * none comes a second connection, the probe, is tried. If probes open and the link stays silent,
+ * the link is closed, and its owner dials again. If they do not open, the worker's pulses say so.
+ * Only the master can tell whether that server is paused, dead or behind a firewall.
  */
 public final class LinkMonitor implements Dialer {
   private static final Logger LOG = LoggerFactory.getLogger(LinkMonitor.class);

@@ -2,13 +2,13 @@ package io.weft.ps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.net.Ports;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.control.SilentLink;
 import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Link;
+import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -41,7 +41,9 @@ public class LinkMonitorTest {
 
   @Before
   public void connect() throws Exception {
-    address = server.listen(Ports.any("localhost"), Bench.server("sync", 1, (generation, stage, cut) -> {}));
+    address =
+        server.listen(
+            Ports.any("localhost"), Bench.server("sync", 1, (generation, stage, cut) -> {}));
     worker.execute(
         () -> monitor.dial(address, (link, frame) -> framesSeenByOwner.incrementAndGet()));
     heard.acquire();

@@ -2,12 +2,12 @@ package io.weft.ps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.net.Ports;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Progress;
 import io.weft.core.control.Schedule;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
+import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import io.weft.ps.table.Parameters;
 import java.util.ArrayList;

@@ -2,12 +2,11 @@ package io.weft.am.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.core.control.Pulses;
-import com.google.common.collect.Comparators;
 import io.weft.core.Words;
 import io.weft.core.control.Duty;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
+import io.weft.core.control.Pulses;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilentLink;
 import io.weft.core.net.Address;
@@ -134,7 +133,9 @@ final class BlockedLinks {
         return servers.compute(
             address,
             (same, known) ->
-                known != null && known.isRunning() ? known : new ServerLinks(task, process, address));
+                known != null && known.isRunning()
+                    ? known
+                    : new ServerLinks(task, process, address));
       }
     }
     return null;

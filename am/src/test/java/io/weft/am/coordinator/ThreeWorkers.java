@@ -17,7 +17,7 @@ final class ThreeWorkers implements Clock {
 
   ThreeWorkers(Recipe recipe) {
     context =
-        new Context(new Settings(Map.of("workers", "3", "framework", "pytorch")), recipe, this, 1);
+        new Context(new Settings(Map.of("weft.workers", "3", "weft.framework", "pytorch")), recipe, this, 1);
     history = new History(context, null);
     roster = new Roster(context, null);
     Blacklist blacklist =
@@ -29,7 +29,8 @@ final class ThreeWorkers implements Clock {
   Task run(int index, TaskState state) {
     Task task = roster.of(Role.WORKER).get(index);
     if (task.container().isEmpty()) {
-      roster.place(task, new Standing.Launching(new Container("container" + index, "node" + index), 0));
+      roster.place(
+          task, new Standing.Launching(new Container("container" + index, "node" + index), 0));
     }
     task.standing = new Standing.Running(task.container().orElseThrow(), 0, 1, state);
     return task;

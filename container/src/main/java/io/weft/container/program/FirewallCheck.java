@@ -2,9 +2,6 @@ package io.weft.container.program;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 import io.weft.core.Words;
 import io.weft.core.control.Failure;
 import io.weft.core.net.Hosts;
@@ -12,6 +9,8 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.PortRange;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -19,15 +18,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Notices a program whose connection to a peer's node goes unanswered, on which it would hang for
  * minutes. Its task is then moved. That cannot help if the port is outside {@code --ports}: some
- * libraries, such as gloo and NCCL, cannot be told which ports to listen on. Whether a firewall lies
- * between the nodes is known only once they have tried, so this watches their attempts and makes
- * none of its own. On the agent's thread.
+ * libraries, such as gloo and NCCL, cannot be told which ports to listen on. Whether a firewall
+ * lies between the nodes is known only once they have tried, so this watches their attempts and
+ * makes none of its own. On the agent's thread.
  */
 final class FirewallCheck {
   /** By then the kernel has sent its request five times. */

@@ -256,7 +256,10 @@ final class ProgramRun {
     return hosts.size() > 1 && settings.get(Options.FRAMEWORK).isCollective()
         ? Optional.of(
             new FirewallCheck(
-                settings.find(Options.PORTS).orElse(null), hosts, run.restarts() == 0, started::tree))
+                settings.find(Options.PORTS).orElse(null),
+                hosts,
+                run.restarts() == 0,
+                started::tree))
         : Optional.empty();
   }
 

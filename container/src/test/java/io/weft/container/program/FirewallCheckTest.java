@@ -4,7 +4,6 @@ import static io.weft.container.program.FirewallCheck.UNANSWERED_LIMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.Assume.assumeTrue;
 
-import java.util.Arrays;
 import com.google.common.io.Closer;
 import io.weft.core.control.Failure;
 import io.weft.core.settings.PortRange;
@@ -15,6 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.junit.After;

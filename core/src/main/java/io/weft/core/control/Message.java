@@ -2,9 +2,9 @@ package io.weft.core.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.core.net.Address;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.Json;
+import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;

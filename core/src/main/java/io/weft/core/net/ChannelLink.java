@@ -1,11 +1,11 @@
 package io.weft.core.net;
 
-import io.netty.channel.ChannelProgressiveFutureListener;
-import io.netty.channel.ChannelProgressiveFuture;
 import com.google.common.base.Throwables;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelProgressiveFuture;
+import io.netty.channel.ChannelProgressiveFutureListener;
 import io.netty.channel.SimpleChannelInboundHandler;
 import java.net.InetSocketAddress;
 import java.util.Objects;

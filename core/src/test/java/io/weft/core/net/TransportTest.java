@@ -199,7 +199,8 @@ public class TransportTest {
 
   @Test
   public void seededJunkFromAPeerThatKnowsTheSecretCostsOnlyItsLink() throws Exception {
-    Address address = transport(secret).listen(Ports.any("localhost"), (link, frame) -> Message.read(frame));
+    Address address =
+        transport(secret).listen(Ports.any("localhost"), (link, frame) -> Message.read(frame));
     Random random = new Random(4);
     for (int i = 0; i < 200; i++) {
       try (Socket socket = new Socket(address.host(), address.port())) {

@@ -1,6 +1,5 @@
 package io.weft.engine.boost;
 
-import java.util.List;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.weft.core.control.Duty;
@@ -13,6 +12,7 @@ import io.weft.data.Schema;
 import io.weft.engine.rounds.HubLink;
 import io.weft.engine.rounds.Note;
 import io.weft.engine.rows.Workshop;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import ml.dmlc.xgboost4j.java.XGBoostError;

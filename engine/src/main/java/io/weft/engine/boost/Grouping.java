@@ -1,11 +1,9 @@
 package io.weft.engine.boost;
 
-import io.weft.core.control.Pulses;
-import java.util.stream.Collectors;
-import java.util.Objects;
-import io.weft.core.net.Address;
 import io.weft.core.control.FatalException;
+import io.weft.core.control.Pulses;
 import io.weft.core.control.Vitals;
+import io.weft.core.net.Address;
 import io.weft.core.net.Hosts;
 import io.weft.core.net.Link;
 import io.weft.core.net.NoFreePortException;
@@ -19,6 +17,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import ml.dmlc.xgboost4j.java.RabitTracker;
 import ml.dmlc.xgboost4j.java.XGBoostError;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,9 @@ public final class Grouping implements Procedure {
   private final Ports ports;
   private final Duration timeout;
 
-  /** Before the last try: time for the workers to report a blocked link, and for one to be moved. */
+  /**
+   * Before the last try: time for the workers to report a blocked link, and for one to be moved.
+   */
   private final Duration lastPause;
 
   private final Vitals vitals;
@@ -167,7 +169,12 @@ public final class Grouping implements Procedure {
     LOG.info(
         "Group {} has {} workers and its tracker at {}:{}.", groups, members.size(), address, port);
     for (int rank = 0; rank < members.size(); rank++) {
-      new Note.Group(groups, rank, new Address(address, port), addressesOf(members), floor.rounds().count())
+      new Note.Group(
+              groups,
+              rank,
+              new Address(address, port),
+              addressesOf(members),
+              floor.rounds().count())
           .sendOn(members.get(rank).link(), floor.rounds().state());
     }
   }

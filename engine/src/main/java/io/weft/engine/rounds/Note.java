@@ -2,14 +2,14 @@ package io.weft.engine.rounds;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.jspecify.annotations.Nullable;
-import io.weft.core.net.Address;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.weft.core.Json;
+import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import io.weft.core.net.MalformedFrameException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a hub and its workers say to each other. A frame is a note as JSON, and then any bytes. */
 public sealed interface Note {
@@ -37,7 +37,8 @@ public sealed interface Note {
    *
    * @param address where it answers the pings of its peers, if it has any
    */
-  record Join(long generation, long term, List<Integer> lanes, long rows, @Nullable Address address) implements Note {}
+  record Join(long generation, long term, List<Integer> lanes, long rows, @Nullable Address address)
+      implements Note {}
 
   /** Hub to worker, with the state: scan these lanes. */
   record Pass(int round, List<Integer> lanes) implements Note {}
@@ -51,7 +52,8 @@ public sealed interface Note {
    * @param tracker has a numeric host, at which every worker of the group reaches it
    * @param members where each worker of the group answers pings
    */
-  record Group(long id, int rank, Address tracker, List<Address> members, int round) implements Note {}
+  record Group(long id, int rank, Address tracker, List<Address> members, int round)
+      implements Note {}
 
   /**
    * A group's first worker to the hub, with the booster.

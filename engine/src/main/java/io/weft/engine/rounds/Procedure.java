@@ -1,10 +1,10 @@
 package io.weft.engine.rounds;
 
-import io.weft.core.net.Address;
-import org.jspecify.annotations.Nullable;
 import io.weft.core.control.Schedule;
+import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a hub does with its workers, for one generation. Called on the hub's thread. */
 public interface Procedure {

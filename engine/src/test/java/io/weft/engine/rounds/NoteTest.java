@@ -14,7 +14,8 @@ import org.junit.Test;
 public class NoteTest {
   @Test
   public void aDamagedNoteIsReadOrRefusedAsMalformed() {
-    byte[] json = Json.write(new Note.Join(1, 2, List.of(3, 4), 5, null), Note.class).getBytes(UTF_8);
+    byte[] json =
+        Json.write(new Note.Join(1, 2, List.of(3, 4), 5, null), Note.class).getBytes(UTF_8);
     Random random = new Random(6);
     int refused = 0;
     for (int i = 0; i < 3000; i++) {

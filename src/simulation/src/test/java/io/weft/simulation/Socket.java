@@ -102,18 +102,18 @@ final class Socket implements Link {
     tap = listener;
   }
 
-    @Override
-    public String localAddress() {
-      return "127.0.0.1";
-    }
+  @Override
+  public String localAddress() {
+    return "127.0.0.1";
+  }
 
-    @Override
-    public String remoteAddress() {
-      return "127.0.0.1";
-    }
+  @Override
+  public String remoteAddress() {
+    return "127.0.0.1";
+  }
 
-    @Override
-    public ByteBuf frame(int expectedBytes) {
+  @Override
+  public ByteBuf frame(int expectedBytes) {
     return Unpooled.wrappedBuffer(new byte[expectedBytes]).clear();
   }
 
