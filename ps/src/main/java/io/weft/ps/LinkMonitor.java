@@ -71,6 +71,8 @@ public final class LinkMonitor implements Dialer {
     Peer peer = peers.computeIfAbsent(address, Peer::new);
     WatchedLink watched = new WatchedLink(peer, listener);
     peer.current = watched;
+    // A link that is refused may have closed again by the next tick.
+    peer.wantedAt = now;
     return watched.link;
   }
 

@@ -17,7 +17,11 @@ final class ThreeWorkers implements Clock {
 
   ThreeWorkers(Recipe recipe) {
     context =
-        new Context(new Settings(Map.of("weft.workers", "3", "weft.framework", "pytorch")), recipe, this, 1);
+        new Context(
+            new Settings(Map.of("weft.workers", "3", "weft.framework", "pytorch")),
+            recipe,
+            this,
+            1);
     history = new History(context, null);
     roster = new Roster(context, null);
     Blacklist blacklist =

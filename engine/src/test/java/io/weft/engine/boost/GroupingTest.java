@@ -1,16 +1,27 @@
 package io.weft.engine.boost;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.netty.buffer.ByteBuf;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.Schedule;
+import io.weft.core.control.Vitals;
+import io.weft.core.net.Address;
 import io.weft.core.net.Link;
+import io.weft.core.settings.Settings;
+import io.weft.engine.rounds.Note;
+import io.weft.engine.rounds.Procedure;
+import io.weft.engine.rounds.Rounds;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.Test;
 
-/** Where the hub puts XGBoost's tracker. Nothing is dialled. */
+/** Where the hub puts XGBoost's tracker, and when it gives up. Nothing is dialled. */
 public class GroupingTest {
-  private static final Link FROM_THIS_NODE = new Ends("127.0.1.1", "127.0.0.1");
-  private static final Link FROM_ANOTHER_NODE = new Ends("192.0.2.1", "192.0.2.77");
+  private static final Link FROM_THIS_NODE = new MuteLink("127.0.1.1", "127.0.0.1");
+  private static final Link FROM_ANOTHER_NODE = new MuteLink("192.0.2.1", "192.0.2.77");
 
   @Test
   public void theTrackerIsWhereAWorkerOnAnotherNodeReachedTheHub() {
@@ -24,18 +35,56 @@ public class GroupingTest {
         .isEqualTo(FROM_THIS_NODE.localAddress());
   }
 
-  private record Ends(String localAddress, String remoteAddress) implements Link {
+  @Test
+  public void theLastTryWaitsForAMoveAndItsFailureNamesTheHosts() {
+    AtomicLong nanos = new AtomicLong();
+    Grouping grouping =
+        new Grouping(new TwoMembers(), "localhost", new Settings(Map.of()), new Vitals(nanos::get));
+    try {
+      for (int group = 1; group < 5; group++) {
+        nanos.addAndGet(SECONDS.toNanos(1));
+        breakGroup(grouping, group);
+      }
+      // No group has formed yet, so none can break.
+      nanos.addAndGet(SECONDS.toNanos(15));
+      breakGroup(grouping, 5);
+
+      nanos.addAndGet(SECONDS.toNanos(1));
+      assertThatThrownBy(() -> breakGroup(grouping, 5))
+          .isInstanceOf(FatalException.class)
+          .hasMessageContaining("workers on node0, node1 lost touch 5 times");
+    } finally {
+      grouping.close();
+    }
+  }
+
+  private static void breakGroup(Grouping grouping, int id) {
+    grouping.onTick();
+    grouping.onNote(memberOf(0), new Note.Broken(id, "refused"), new byte[0]);
+  }
+
+  private static Procedure.Member memberOf(int lane) {
+    return new Procedure.Member(
+        new MuteLink("127.0.0.1", "127.0.0.1"), List.of(lane), 1, new Address("node" + lane, 7000));
+  }
+
+  private static final class TwoMembers implements Procedure.Floor {
     @Override
-    public ByteBuf frame(int expectedBytes) {
-      throw new UnsupportedOperationException();
+    public Schedule schedule() {
+      return new Schedule(2, 1, 1, 2);
     }
 
     @Override
-    public void send(ByteBuf frame) {
-      throw new UnsupportedOperationException();
+    public List<Procedure.Member> members() {
+      return List.of(memberOf(0), memberOf(1));
     }
 
     @Override
-    public void close() {}
+    public Rounds rounds() {
+      return new Rounds(new byte[0], List.of(), List.of(), false);
+    }
+
+    @Override
+    public void advance(Rounds next) {}
   }
 }
