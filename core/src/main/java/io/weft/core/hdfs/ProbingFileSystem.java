@@ -63,14 +63,21 @@ public final class ProbingFileSystem extends DistributedFileSystem {
   }
 
   private void checkPipeline(Path file) throws IOException {
-    LocatedBlock last =
-        getClient()
-            .getLocatedBlocks(makeQualified(file).toUri().getPath(), 0, 1)
-            .getLastLocatedBlock();
-    List<DatanodeInfo> lost =
-        last == null ? List.of() : Objects.requireNonNull(probe).unreachable(last);
-    if (!lost.isEmpty()) {
+    LocatedBlock last = lastBlock(file);
+    if (last == null) {
+      return;
+    }
+    List<DatanodeInfo> lost = Objects.requireNonNull(probe).unreachable(last);
+    // The call may be blocked in the filter's own probe, which then gives that block back.
+    LocatedBlock now = lost.isEmpty() ? null : lastBlock(file);
+    if (now != null && now.getBlock().equals(last.getBlock())) {
       throw new DataNodeLostException(file, lost);
     }
+  }
+
+  private @Nullable LocatedBlock lastBlock(Path file) throws IOException {
+    return getClient()
+        .getLocatedBlocks(makeQualified(file).toUri().getPath(), 0, 1)
+        .getLastLocatedBlock();
   }
 }
