@@ -47,7 +47,6 @@ final class HadoopSetup {
         }
       }
     }
-    HdfsSettings.avoidVanishedDataNodes(conf);
     return conf;
   }
 
@@ -60,6 +59,7 @@ final class HadoopSetup {
             copy.set(key, value);
           }
         });
+    HdfsSettings.avoidVanishedDataNodes(copy);
     HdfsSettings.readLatestWrites(copy);
     return copy;
   }

@@ -15,9 +15,13 @@ public final class HdfsSettings {
 
   private HdfsSettings() {}
 
-  /** Uses {@link ProbingFileSystem}, unless the cluster has a class of its own for HDFS. */
+  /**
+   * Uses {@link ProbingFileSystem}, unless the cluster has a class of its own for HDFS, or the
+   * configuration is from a class loader that cannot see Weft.
+   */
   public static void avoidVanishedDataNodes(Configuration conf) {
-    if (conf.getTrimmed(IMPLEMENTATION, STOCK).equals(STOCK)) {
+    if (conf.getTrimmed(IMPLEMENTATION, STOCK).equals(STOCK)
+        && conf.getResource(PROBING.replace('.', '/') + ".class") != null) {
       conf.set(IMPLEMENTATION, PROBING);
     }
   }

@@ -1,5 +1,6 @@
 package io.weft.core.job;
 
+import com.google.common.collect.ImmutableList;
 import io.weft.core.control.Role;
 import java.util.List;
 
@@ -28,6 +29,14 @@ public record MemoryBudget(int heap, int direct) {
   /** Above this heap a full collection by one thread could outlast the heartbeat timeout. */
   private static final int LARGEST_SERIAL_HEAP = 2048;
 
+  /**
+   * A JVM keeps the index of every jar on its class path in its heap, and that of the AWS SDK alone
+   * has 58 MB. A heap below {@link #SMALL_HEAP} may grow by this much, and does so only for that.
+   */
+  private static final int JAR_INDEXES = 64;
+
+  private static final int SMALL_HEAP = 128;
+
   public static MemoryBudget ofMaster(int containerMegabytes) {
     return share(containerMegabytes - JVM_OVERHEAD);
   }
@@ -48,16 +57,23 @@ public record MemoryBudget(int heap, int direct) {
   }
 
   public List<String> jvmOptions() {
-    return List.of(
-        "-Xmx" + heap + "m",
-        "-XX:MaxDirectMemorySize=" + direct + "m",
-        "-XX:CompressedClassSpaceSize=32m",
-        "-XX:ReservedCodeCacheSize=40m",
-        "-Xss512k",
-        "-XX:+ExitOnOutOfMemoryError",
-        // Otherwise a killed JVM leaves a file in /tmp, and a busy disk can stall a collection.
-        "-XX:-UsePerfData",
-        "-Dlog4j.configuration=io/weft/core/job/log4j.properties");
+    List<String> heapOptions =
+        heap < SMALL_HEAP
+            ? List.of(
+                "-Xms" + heap + "m", "-Xmn" + heap / 3 + "m", "-Xmx" + (heap + JAR_INDEXES) + "m")
+            : List.of("-Xmx" + heap + "m");
+    return ImmutableList.<String>builder()
+        .addAll(heapOptions)
+        .add(
+            "-XX:MaxDirectMemorySize=" + direct + "m",
+            "-XX:CompressedClassSpaceSize=32m",
+            "-XX:ReservedCodeCacheSize=40m",
+            "-Xss512k",
+            "-XX:+ExitOnOutOfMemoryError",
+            // Otherwise a killed JVM leaves a file in /tmp, and a busy disk can stall a collection.
+            "-XX:-UsePerfData",
+            "-Dlog4j.configuration=io/weft/core/job/log4j.properties")
+        .build();
   }
 
   /**
