@@ -52,7 +52,7 @@ record Job(
               + " gets it.");
     }
     Shipment shipment = Shipment.of(typed);
-    JobFolders folders = JobFolders.of(typed.with(asked));
+    JobFolders folders = JobFolders.of(typed.with(asked), predicts);
     // A program has no lanes, so they set no bound on its size.
     int lanes = program.isPresent() ? Options.MAX_LANES : lanes(asked, folders);
     Invocation placed =

@@ -38,7 +38,7 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
   private static final String FOR_STORES = ".weft/checkpoints";
 
   /** Refuses folders that cannot be written, or that would get in each other's way. */
-  static JobFolders of(Invocation invocation) throws IOException {
+  static JobFolders of(Invocation invocation, boolean predicts) throws IOException {
     Settings settings = invocation.settings();
     Configuration conf = invocation.conf();
     Path output =
@@ -47,13 +47,19 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
     if (output.isRoot()) {
       throw CommandException.refused("--output is the root folder. Name a folder of its own.");
     }
-    Path checkpoints =
-        settings.has(Options.CHECKPOINT_DIR)
-            ? Folders.resolve(
-                conf,
-                invocation.qualify(
-                    Options.CHECKPOINT_DIR.flag(), settings.get(Options.CHECKPOINT_DIR)))
-            : defaultCheckpoints(conf, output);
+    Path checkpoints;
+    if (predicts && Folders.hasAtomicRename(conf, output)) {
+      // There is nothing to checkpoint, so that folder is hidden away in the output.
+      checkpoints = new Path(output, "_checkpoints");
+    } else if (settings.has(Options.CHECKPOINT_DIR)) {
+      checkpoints =
+          Folders.resolve(
+              conf,
+              invocation.qualify(
+                  Options.CHECKPOINT_DIR.flag(), settings.get(Options.CHECKPOINT_DIR)));
+    } else {
+      checkpoints = defaultCheckpoints(conf, output);
+    }
     if (!Folders.hasAtomicRename(conf, checkpoints)) {
       throw CommandException.refused(
           "The checkpoint folder %s is on a file system that is not known to rename a folder in one step, so a master that was replaced could still write there. Name one on HDFS with --checkpoint-dir or, for predict, -D %s=DIR."
@@ -106,10 +112,11 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
   }
 
   /**
-   * Makes those that are missing. Results are as open as the place says, and checkpoints private.
+   * Makes those that are missing. Results are as open as their place says. Checkpoints are private,
+   * unless one folder holds the other, where that would shut the results' readers out.
    */
   void create() throws IOException {
-    if (isWithin(output, checkpoints)) {
+    if (isWithin(output, checkpoints) || isWithin(checkpoints, output)) {
       checkpoints.getFileSystem(conf).mkdirs(checkpoints);
     }
     Folders.makePrivate(checkpoints.getFileSystem(conf), checkpoints);

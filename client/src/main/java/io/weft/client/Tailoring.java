@@ -77,12 +77,8 @@ final class Tailoring {
         : settings;
   }
 
-  /** There is nothing to checkpoint, so that folder is hidden away in the output. */
   static Settings forPrediction(Settings settings) {
-    return settings
-        .with(Options.SERVERS, "0")
-        .with(Options.VALIDATION, "")
-        .with(Options.CHECKPOINT_DIR, settings.get(Options.OUTPUT) + "/_checkpoints");
+    return settings.with(Options.SERVERS, "0").with(Options.VALIDATION, "");
   }
 
   private static Settings withDefaults(Settings given, Map<String, String> defaults) {

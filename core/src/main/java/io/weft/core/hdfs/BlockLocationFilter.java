@@ -9,6 +9,8 @@ import java.lang.reflect.Proxy;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.hdfs.protocol.ClientProtocol;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.protocol.LocatedBlock;
@@ -31,16 +33,25 @@ final class BlockLocationFilter implements InvocationHandler {
   private final ClientProtocol nameNode;
   private final DataNodeProbe probe;
 
-  private BlockLocationFilter(ClientProtocol nameNode, DataNodeProbe probe) {
+  /** The files whose next block is being chosen just now. */
+  private final Set<Object> placing = ConcurrentHashMap.newKeySet();
+
+  BlockLocationFilter(ClientProtocol nameNode, DataNodeProbe probe) {
     this.nameNode = nameNode;
     this.probe = probe;
   }
 
-  static Object around(ClientProtocol nameNode, DataNodeProbe probe) {
+  /** What the client calls in place of the NameNode. */
+  Object proxy() {
     return Proxy.newProxyInstance(
         ClientProtocol.class.getClassLoader(),
         new Class<?>[] {ClientProtocol.class, Closeable.class},
-        new BlockLocationFilter(nameNode, probe));
+        this);
+  }
+
+  /** Whether the file's last block may yet be given back, so that its DataNodes say nothing. */
+  boolean isPlacing(String file) {
+    return placing.contains(file);
   }
 
   @Override
@@ -49,10 +60,15 @@ final class BlockLocationFilter implements InvocationHandler {
       RPC.stopProxy(nameNode);
       return null;
     }
-    Object answer = forward(method, arguments);
-    if (answer instanceof LocatedBlock block && method.getName().equals("addBlock")) {
-      return placeOnReachableNodes(block, method, arguments);
+    if (method.getName().equals("addBlock")) {
+      placing.add(arguments[FILE]);
+      try {
+        return placeOnReachableNodes(method, arguments);
+      } finally {
+        placing.remove(arguments[FILE]);
+      }
     }
+    Object answer = forward(method, arguments);
     if (answer instanceof LocatedBlocks blocks) {
       blocks.getLocatedBlocks().forEach(this::putReachableNodeFirst);
     }
@@ -60,10 +76,9 @@ final class BlockLocationFilter implements InvocationHandler {
   }
 
   /** Gives the block back and asks for another, as the client itself would after its time-out. */
-  private Object placeOnReachableNodes(LocatedBlock first, Method addBlock, Object[] asked)
-      throws Throwable {
+  private Object placeOnReachableNodes(Method addBlock, Object[] asked) throws Throwable {
     Object[] narrowed = asked.clone();
-    LocatedBlock block = first;
+    LocatedBlock block = (LocatedBlock) forward(addBlock, asked);
     for (List<DatanodeInfo> lost = probe.unreachable(block);
         !lost.isEmpty();
         lost = probe.unreachable(block)) {

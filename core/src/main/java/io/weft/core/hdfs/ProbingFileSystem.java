@@ -29,16 +29,18 @@ public final class ProbingFileSystem extends DistributedFileSystem {
   private static final Logger LOG = LoggerFactory.getLogger(ProbingFileSystem.class);
 
   private @Nullable DataNodeProbe probe;
+  private @Nullable BlockLocationFilter filter;
 
   @Override
   public void initialize(URI uri, Configuration conf) throws IOException {
     super.initialize(uri, conf);
     probe = new DataNodeProbe(conf);
+    filter = new BlockLocationFilter(getClient().getNamenode(), probe);
     // HDFS has no public way to exclude a DataNode from a file.
     try {
       Field nameNode = DFSClient.class.getDeclaredField("namenode");
       nameNode.setAccessible(true);
-      nameNode.set(getClient(), BlockLocationFilter.around(getClient().getNamenode(), probe));
+      nameNode.set(getClient(), filter.proxy());
     } catch (ReflectiveOperationException e) {
       LOG.warn(
           "With this Hadoop a vanished DataNode can hold a read or a write up for a minute.", e);
@@ -63,21 +65,21 @@ public final class ProbingFileSystem extends DistributedFileSystem {
   }
 
   private void checkPipeline(Path file) throws IOException {
-    LocatedBlock last = lastBlock(file);
+    String path = makeQualified(file).toUri().getPath();
+    LocatedBlock last = lastBlock(path);
     if (last == null) {
       return;
     }
     List<DatanodeInfo> lost = Objects.requireNonNull(probe).unreachable(last);
     // The call may be blocked in the filter's own probe, which then gives that block back.
-    LocatedBlock now = lost.isEmpty() ? null : lastBlock(file);
+    LocatedBlock now =
+        lost.isEmpty() || Objects.requireNonNull(filter).isPlacing(path) ? null : lastBlock(path);
     if (now != null && now.getBlock().equals(last.getBlock())) {
       throw new DataNodeLostException(file, lost);
     }
   }
 
-  private @Nullable LocatedBlock lastBlock(Path file) throws IOException {
-    return getClient()
-        .getLocatedBlocks(makeQualified(file).toUri().getPath(), 0, 1)
-        .getLastLocatedBlock();
+  private @Nullable LocatedBlock lastBlock(String path) throws IOException {
+    return getClient().getLocatedBlocks(path, 0, 1).getLastLocatedBlock();
   }
 }

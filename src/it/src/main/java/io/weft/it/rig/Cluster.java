@@ -73,19 +73,9 @@ public final class Cluster implements AutoCloseable {
     return yarn;
   }
 
-  /**
-   * Makes commands pass over DataNodes that have vanished, as they do in a process of their own.
-   * They would otherwise wait a minute for each read.
-   */
-  public void avoidVanishedDataNodes() {
+  /** Lets commands use Weft's own file system for HDFS, as they do in a process of their own. */
+  public void loadClassesFromTheJar() {
     conf.setClassLoader(jar);
-    try {
-      jar.loadClass("io.weft.core.hdfs.HdfsSettings")
-          .getMethod("avoidVanishedDataNodes", Configuration.class)
-          .invoke(null, conf);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("weft.jar lacks its settings for HDFS", e);
-    }
   }
 
   public Result weft(Object... words) {

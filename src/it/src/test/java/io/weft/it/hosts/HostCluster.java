@@ -72,7 +72,7 @@ final class HostCluster {
     superuser.mkdirs(cluster.hdfs().getHomeDirectory());
     superuser.setOwner(
         cluster.hdfs().getHomeDirectory(), Account.SUBMITTER.login(), Account.SUBMITTER.login());
-    cluster.avoidVanishedDataNodes();
+    cluster.loadClassesFromTheJar();
     awaitNodes();
   }
 
