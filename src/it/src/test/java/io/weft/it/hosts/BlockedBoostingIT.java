@@ -34,13 +34,11 @@ public class BlockedBoostingIT {
                         .anyMatch(task -> !task.host().equals(before.task(task.name()).host())));
     job.await("more rounds", status -> status.isWhole() && status.step() > moved.step() + 10);
     assertThat(job.status().tasks()).filteredOn(task -> task.restarts() > 0).hasSize(1);
-    await("the move among the events")
-        .untilAsserted(
-            () ->
-                assertThat(job.events("FAILURE"))
-                    .extracting("message", String.class)
-                    .singleElement()
-                    .asString()
-                    .contains("could not reach worker-", one.name(), other.name()));
+    lab.cluster().weft("stop", job.id()).expect(0);
+    assertThat(job.events("FAILURE"))
+        .extracting("message", String.class)
+        .singleElement()
+        .asString()
+        .contains("could not reach worker-", one.name(), other.name());
   }
 }
