@@ -216,7 +216,8 @@ final class FolderHistory {
   }
 
   private static String lines(List<String> items) {
-    return items.stream().map(item -> "\n  " + withoutSecrets(item)).collect(Collectors.joining());
+    String before = items.size() == 1 ? " " : "\n  ";
+    return items.stream().map(item -> before + withoutSecrets(item)).collect(Collectors.joining());
   }
 
   /** Refusals end up in schedulers' logs. */

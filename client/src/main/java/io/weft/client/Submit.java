@@ -1,6 +1,7 @@
 package io.weft.client;
 
 import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.OutputRecord;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -47,11 +48,18 @@ final class Submit {
         return follow(id, termination);
       }
     }
+    Optional<String> standing =
+        Optional.of(OutputRecord.read(job.conf(), job.folders().output()))
+            .filter(OutputRecord::hasResult)
+            .map(OutputRecord::application);
     ApplicationSubmissionContext context = admit();
     ApplicationId id = context.getApplicationId();
     try (Termination termination = Termination.onSignal(() -> kill(id))) {
       if (start(context, (FolderHistory.Start) verdict, termination)) {
         terminal.say("Submitted " + id);
+        standing.ifPresent(
+            earlier ->
+                terminal.say("The result of " + earlier + " stays until this job replaces it."));
         return follow(id, termination);
       }
     } // Another submission claimed the folders meanwhile: attach to it, or refuse.

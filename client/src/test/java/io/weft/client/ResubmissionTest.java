@@ -76,6 +76,7 @@ public class ResubmissionTest {
 
     letJobsSucceed();
     assertThat(submit()).as("resumes the run that was asked for").isEqualTo(ExitCode.SUCCEEDED);
+    assertThat(bench.err()).contains("The result of " + FIRST + " stays until");
     assertResultIsOf(yarn.lastId().toString());
     assertThat(yarn.submitted).hasSize(4);
     assertThat(bench.file("out/_unfinished")).doesNotExist();

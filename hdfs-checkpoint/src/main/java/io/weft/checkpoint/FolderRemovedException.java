@@ -9,7 +9,7 @@ public final class FolderRemovedException extends IOException {
 
   public FolderRemovedException(Path folder) {
     super(
-        "%s was removed or emptied while the job ran. Submit the job again, and leave its folders alone until it ends."
+        "%s was removed or emptied while the job ran. Leave a job's folders alone until it ends."
             .formatted(folder));
   }
 }

@@ -7,9 +7,13 @@ import org.apache.hadoop.fs.Path;
 public final class ForeignFileException extends IOException {
   private static final long serialVersionUID = 1L;
 
-  ForeignFileException(Path file) {
+  ForeignFileException(Path file, boolean onRecord) {
     super(
-        "%s lies where the job's results go, and is not as Weft's record there has it. Weft removes only what it wrote: move the file away, or choose another --output."
-            .formatted(file));
+        "%s lies where the job's results go, and %s. Weft removes only what it wrote: move the file away, or choose another --output."
+            .formatted(
+                file,
+                onRecord
+                    ? "has been changed since Weft wrote it"
+                    : "Weft has no record of writing it"));
   }
 }

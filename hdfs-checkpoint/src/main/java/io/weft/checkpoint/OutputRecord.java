@@ -106,7 +106,8 @@ public record OutputRecord(
     for (Map.Entry<String, Long> file : list(fs, output, names).entrySet()) {
       String path = file.getKey();
       if (!isFolder(path) && !ignored.contains(path) && !file.getValue().equals(files.get(path))) {
-        throw new ForeignFileException(StrictFileSystem.under(output, path));
+        throw new ForeignFileException(
+            StrictFileSystem.under(output, path), files.containsKey(path));
       }
     }
   }

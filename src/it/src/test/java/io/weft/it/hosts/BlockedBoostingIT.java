@@ -1,6 +1,5 @@
 package io.weft.it.hosts;
 
-import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.Lab;
