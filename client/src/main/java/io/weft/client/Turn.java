@@ -28,7 +28,7 @@ import org.apache.hadoop.ipc.RemoteException;
 final class Turn implements AutoCloseable {
 
   /** A holder renews its files several times as often, since copying a result can take long. */
-  private static final Duration ABANDONED = Duration.ofSeconds(50);
+  private static final Duration ABANDONED = Duration.ofSeconds(15);
 
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration WORTH_SAYING = Duration.ofSeconds(3);
