@@ -110,6 +110,7 @@ final class Turn implements AutoCloseable {
    */
   private void await(Path file, Duration abandoned) throws IOException {
     FileSystem fs = file.getFileSystem(conf);
+    Stopwatch waited = Stopwatch.createStarted();
     Stopwatch unchanged = Stopwatch.createStarted();
     long seen = -1;
     boolean said = false;
@@ -121,7 +122,7 @@ final class Turn implements AutoCloseable {
           unchanged.reset().start();
         } else if (unchanged.elapsed().compareTo(abandoned) >= 0) {
           fs.delete(file, false);
-        } else if (!said && unchanged.elapsed().compareTo(WORTH_SAYING) >= 0) {
+        } else if (!said && waited.elapsed().compareTo(WORTH_SAYING) >= 0) {
           said = true;
           warnings.accept(
               "Another command holds %s. Waiting until it is done, or has been silent for %s."

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -55,11 +56,13 @@ public class TurnTest {
   @Test
   public void oneThatIsHeldForLongIsNotTakenForAbandoned() throws Exception {
     Duration abandoned = Duration.ofSeconds(2);
+    CompletableFuture<String> warned = new CompletableFuture<>();
     FutureTask<Turn> rival =
-        new FutureTask<>(() -> Turn.take(folders("a", "b"), warning -> {}, abandoned));
+        new FutureTask<>(() -> Turn.take(folders("a", "b"), warned::complete, abandoned));
     try (Turn turn = Turn.take(folders("a", "b"), warning -> {}, abandoned)) {
       new Thread(rival).start();
       assertThatThrownBy(() -> rival.get(3, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
+      assertThat(warned.get()).contains("Another command holds");
     }
     rival.get().close();
   }
