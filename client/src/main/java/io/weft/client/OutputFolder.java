@@ -70,7 +70,7 @@ record OutputFolder(Configuration conf, Path path, String application) {
 
   /** The folder's mark, if it still names this application. */
   Optional<FolderOwner> mark() throws IOException {
-    return FolderOwner.read(conf, path).filter(owner -> owner.application().equals(application));
+    return FolderOwner.readClaimOf(application, conf, path);
   }
 
   private Optional<String> text(String name) throws IOException {

@@ -79,8 +79,6 @@ final class OutputRepair {
 
   private static boolean isClaimed(Configuration conf, Path folder, String application)
       throws IOException {
-    return FolderOwner.read(conf, folder)
-        .filter(owner -> owner.application().equals(application))
-        .isPresent();
+    return FolderOwner.readClaimOf(application, conf, folder).isPresent();
   }
 }

@@ -2,12 +2,10 @@ package io.weft.container;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.container.host.Host;
-import io.weft.core.control.FatalException;
 import io.weft.core.control.Message;
 import io.weft.core.control.Pulses;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Link;
-import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Ports;
 import io.weft.engine.Assembly;
 import io.weft.ps.Server;
@@ -33,11 +31,7 @@ final class ServerTask implements Link.Listener {
   private ServerTask(Assembly assembly, AgentLink agent) throws IOException {
     this.assembly = assembly;
     this.agent = agent;
-    try {
-      port = agent.control().listen(Ports.of(host, assembly.settings()), this).port();
-    } catch (NoFreePortException e) {
-      throw new FatalException(e);
-    }
+    port = agent.control().listen(Ports.of(host, assembly.settings()), this).port();
   }
 
   static void start(Assembly assembly, AgentLink agent) throws IOException {

@@ -46,6 +46,12 @@ public record FolderOwner(
     return JobRecordFile.read(conf, new Path(dir, FILE), FolderOwner.class);
   }
 
+  /** The same, but empty too if the folder is another application's. */
+  public static Optional<FolderOwner> readClaimOf(String application, Configuration conf, Path dir)
+      throws IOException {
+    return read(conf, dir).filter(owner -> owner.application().equals(application));
+  }
+
   /** Claims the folder, creating it if needed. A reader never sees half a file. */
   public void write(Configuration conf, Path dir) throws IOException {
     JobRecordFile.replace(conf, new Path(dir, FILE), this, fingerprint);

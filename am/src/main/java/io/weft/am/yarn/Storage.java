@@ -141,7 +141,7 @@ final class Storage {
   /** Finishes what is queued, and removes what this attempt had staged. */
   void close(JobState end) {
     journalThread.shutdownNow();
-    if (end == JobState.SUCCEEDED) {
+    if (end == JobState.SUCCEEDED && folders.owner().retention().ofResult() > 0) {
 
       // The earlier result has been replaced, so its checkpoint is one like any other.
       attempt(
