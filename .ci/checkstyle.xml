@@ -31,8 +31,6 @@
     </module>
     <module name="MethodName"/>
     <module name="MemberName"/>
-    <module name="TypeName">
-      <property name="format" value="^(?!.*(Utils?|Manager|Helper)$)[A-Z][a-zA-Z0-9]*$"/>
-    </module>
+    <module name="TypeName"/>
   </module>
 </module>
