@@ -25,14 +25,16 @@ final class Checkpoints {
   private Checkpoints() {}
 
   static void run(Path folder) throws IOException {
-    Figures figures = new Figures();
-    Path rows = new Fields().write(folder.resolve("rows"), Fields.Form.LIBSVM, 1_000_000, 3);
+    ResultTable figures = new ResultTable();
+    Path rows =
+        new ClickGenerator()
+            .write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, 1_000_000, 3);
     Path beats = folder.resolve("beats");
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
       Job job =
           mini.cluster()
               .start(
-                  Metronome.job(rows.toUri(), beats)
+                  TimedTrainer.job(rows.toUri(), beats)
                       .withParam("factors", 128)
                       .with("--epochs 1000 --server-memory 4g --workers 1 --worker-memory 2g"));
       // In the first cycle the table is still growing.

@@ -18,7 +18,7 @@ final class Exchanges {
   private static final long[] NO_KEYS = {};
 
   private final Path folder;
-  private final Figures figures = new Figures();
+  private final ResultTable figures = new ResultTable();
 
   private interface Baseline {
     void compare(double stepsPerSecond) throws IOException;
@@ -92,13 +92,15 @@ final class Exchanges {
             table.withUpdate(Table.Update.SUMMED),
             1,
             Runtime.getRuntime().availableProcessors())) {
-      Pusher worker = server.connect(0);
+      SyntheticWorker worker = server.connect(0);
       // The table is full before the clock starts, as it was for ps-lite.
-      worker.run(new Pusher.Load(keys, pulls, step -> table.isSparse() && step < BATCHES)).join();
-      worker.run(Pusher.Load.lasting(WARM_UP, keys, pulls)).join();
+      worker
+          .run(new SyntheticWorker.Load(keys, pulls, step -> table.isSparse() && step < BATCHES))
+          .join();
+      worker.run(SyntheticWorker.Load.lasting(WARM_UP, keys, pulls)).join();
       for (int round = 0; round < ROUNDS; round++) {
         baseline.compare(
-            worker.run(Pusher.Load.lasting(WINDOW, keys, pulls)).join().stepsPerSecond());
+            worker.run(SyntheticWorker.Load.lasting(WINDOW, keys, pulls)).join().stepsPerSecond());
       }
     }
   }

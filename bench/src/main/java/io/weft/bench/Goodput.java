@@ -23,8 +23,10 @@ final class Goodput {
   private Goodput() {}
 
   static void run(Path folder) throws IOException {
-    Figures figures = new Figures();
-    Path rows = new Fields().write(folder.resolve("rows"), Fields.Form.LIBSVM, 1_000_000, 3);
+    ResultTable figures = new ResultTable();
+    Path rows =
+        new ClickGenerator()
+            .write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, 1_000_000, 3);
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
       Job job =
           mini.cluster()

@@ -2,10 +2,10 @@ package io.weft.bench;
 
 import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
-import io.weft.ps.table.Cores;
-import io.weft.ps.table.Learning;
+import io.weft.ps.table.LearningSettings;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
+import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.Step;
 import java.io.IOException;
@@ -23,7 +23,7 @@ final class Growth {
   private Growth() {}
 
   static void run(Path folder) throws IOException {
-    Figures figures = new Figures();
+    ResultTable figures = new ResultTable();
     // Over one doubling of the index, so as to meet its emptiest and its fullest.
     for (int width : new int[] {1, 16}) {
       weigh(figures, width, 10_000_000, 20_000_000);
@@ -31,13 +31,13 @@ final class Growth {
     try (LoneServer server =
         new LoneServer(
             folder, Table.sparse("table", 1), 1, Runtime.getRuntime().availableProcessors())) {
-      Pusher worker = server.connect(0);
+      SyntheticWorker worker = server.connect(0);
       long nanos = 0;
       for (int millions : new int[] {10, 100}) {
-        Pusher.Run run =
+        SyntheticWorker.Run run =
             worker
                 .run(
-                    new Pusher.Load(
+                    new SyntheticWorker.Load(
                         Growth::freshKeys, true, step -> step * BATCH_KEYS < millions * 1_000_000L))
                 .join();
         nanos += run.nanos();
@@ -50,14 +50,14 @@ final class Growth {
     figures.print();
   }
 
-  private static void weigh(Figures figures, int width, long from, long to) {
+  private static void weigh(ResultTable figures, int width, long from, long to) {
     long before = liveBytes();
     Shard shard =
         new Shard(
             List.of(Table.sparse("table", width)),
             Partitions.ALL,
-            new Learning(OptimizerKind.ADAGRAD, 0.1, 0, 1e-6, 1),
-            new Cores(1));
+            new LearningSettings(OptimizerKind.ADAGRAD, 0.1, 0, 1e-6, 1),
+            new ServerThreads(1));
     Parameters gradient = shard.newParameters();
     for (long step = 1; step * BATCH_KEYS <= to; step++) {
       gradient.keys().set(LongBuffer.wrap(freshKeys(step)), BATCH_KEYS);

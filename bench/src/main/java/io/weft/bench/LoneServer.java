@@ -3,10 +3,10 @@ package io.weft.bench;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
 import io.weft.api.Table;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.Role;
 import io.weft.core.control.Schedule;
-import io.weft.core.control.Vitals;
 import io.weft.core.job.MemoryBudget;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
@@ -38,7 +38,7 @@ final class LoneServer implements AutoCloseable {
   private final Child process;
   private final Transport clients;
   private final Table table;
-  private final Duty.Servers servers;
+  private final Assignment.Servers servers;
 
   /** The table's first range and a dense one's shape are not passed on. */
   LoneServer(Path folder, Table table, int lanes, int cores) throws IOException {
@@ -69,7 +69,7 @@ final class LoneServer implements AutoCloseable {
             .failFast(process::requireAlive)
             .until(process::out, out -> out.endsWith("\n"));
     servers =
-        new Duty.Servers(
+        new Assignment.Servers(
             GENERATION, List.of(new Address("localhost", Integer.parseInt(port.strip()))));
     clients = new Transport("clients", secret, LoneServer::crash);
   }
@@ -89,17 +89,18 @@ final class LoneServer implements AutoCloseable {
                 new HadoopDisk(new Configuration(false)),
                 Runnable::run,
                 Runnable::run,
-                new Vitals(System::nanoTime)),
+                new ProgressMonitor(System::nanoTime)),
             (generation, stage, cut) -> {});
     Schedule endless = new Schedule(Integer.parseInt(args[3]), 1, 1L << 40, 1L << 20);
-    thread.execute(() -> server.onOrders(new Duty.Serve(GENERATION, 0, 1, endless, null, null)));
+    thread.execute(
+        () -> server.onOrders(new Assignment.Serve(GENERATION, 0, 1, endless, null, null)));
     System.out.println(thread.listen(Ports.any("localhost"), server).port());
     new Semaphore(0).acquireUninterruptibly();
   }
 
   /** All share one thread. */
-  Pusher connect(int lane) {
-    return new Pusher(clients, servers, table, lane);
+  SyntheticWorker connect(int lane) {
+    return new SyntheticWorker(clients, servers, table, lane);
   }
 
   @Override

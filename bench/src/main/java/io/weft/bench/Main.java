@@ -19,7 +19,7 @@ public final class Main {
           .put("boosting", Boosting::run)
           .put("checkpoint", Checkpoints::run)
           .put("clicks", Regression::run)
-          .put("crowd", Crowd::run)
+          .put("crowd", ManyTasks::run)
           .put("goodput", Goodput::run)
           .put("growth", Growth::run)
           .put("mlp", Perceptron::run)

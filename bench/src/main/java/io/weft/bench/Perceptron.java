@@ -2,15 +2,15 @@ package io.weft.bench;
 
 import io.weft.api.Batch;
 import io.weft.api.Trainer;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.models.MadeUpBatch;
 import io.weft.models.Model;
 import io.weft.models.Shape;
-import io.weft.ps.table.Cores;
-import io.weft.ps.table.Learning;
+import io.weft.ps.table.LearningSettings;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
+import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.Step;
 import java.nio.file.Path;
@@ -32,11 +32,11 @@ final class Perceptron {
   private Perceptron() {}
 
   static void run(Path folder) {
-    Figures figures = new Figures();
+    ResultTable figures = new ResultTable();
     for (int threads : new int[] {1, 2}) {
       for (int round = 0; round < ROUNDS; round++) {
         figures.compare(
-            "Rows a second on " + Words.count(threads, "core"),
+            "Rows a second on " + HumanReadable.count(threads, "core"),
             rowsPerSecond(threads),
             "PyTorch",
             Peers.numbers(
@@ -61,8 +61,8 @@ final class Perceptron {
         new Shard(
             model.tables(),
             Partitions.ALL,
-            new Learning(OptimizerKind.ADAM, 0.001, 0, 0, 1),
-            new Cores(threads));
+            new LearningSettings(OptimizerKind.ADAM, 0.001, 0, 0, 1),
+            new ServerThreads(threads));
     Batch batch = MadeUpBatch.of(ROWS, COLUMNS, 1, new Random(1));
     Parameters weights = shard.newParameters();
     Parameters gradient = shard.newParameters();

@@ -46,7 +46,7 @@ final class Recovery {
       Job job =
           mini.cluster()
               .start(
-                  Metronome.job("clicks", beats)
+                  TimedTrainer.job("clicks", beats)
                       .with("--workers 3 --servers 2 --mode sync --epochs 100000")
                       .with("--max-restarts 99 --checkpoint-every 5s"));
       job.awaitCheckpoint();

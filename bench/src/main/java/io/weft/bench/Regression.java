@@ -22,16 +22,18 @@ final class Regression {
 
   private final Path folder;
   private final Cluster cluster;
-  private final Fields fields = new Fields();
-  private final Figures figures = new Figures();
+  private final ClickGenerator fields = new ClickGenerator();
+  private final ResultTable figures = new ResultTable();
   private final Path heldOut;
   private final Path heldOutForVw;
 
   private Regression(Path folder, Cluster cluster) throws IOException {
     this.folder = folder;
     this.cluster = cluster;
-    heldOut = fields.write(folder.resolve("held-out"), Fields.Form.LIBSVM, HELD_OUT_ROWS, 2);
-    heldOutForVw = fields.write(folder.resolve("held-out.vw"), Fields.Form.VW, HELD_OUT_ROWS, 2);
+    heldOut =
+        fields.write(folder.resolve("held-out"), ClickGenerator.Form.LIBSVM, HELD_OUT_ROWS, 2);
+    heldOutForVw =
+        fields.write(folder.resolve("held-out.vw"), ClickGenerator.Form.VW, HELD_OUT_ROWS, 2);
   }
 
   static void run(Path folder) throws IOException {
@@ -45,8 +47,8 @@ final class Regression {
 
   private void measure(int millions, int rounds) throws IOException {
     int rows = millions * 1_000_000;
-    Path text = fields.write(folder.resolve("rows"), Fields.Form.LIBSVM, rows, 3);
-    Path forVw = fields.write(folder.resolve("rows.vw"), Fields.Form.VW, rows, 3);
+    Path text = fields.write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, rows, 3);
+    Path forVw = fields.write(folder.resolve("rows.vw"), ClickGenerator.Form.VW, rows, 3);
     Submission job =
         Submission.of(text.toUri(), "out")
             .with("--validation", heldOut.toUri())
@@ -77,7 +79,8 @@ final class Regression {
                 Peers.run(
                     folder,
                     Map.of(),
-                    Peers.script("peers", "mllib_speed.py", text, heldOut, Fields.FEATURES, loss)));
+                    Peers.script(
+                        "peers", "mllib_speed.py", text, heldOut, ClickGenerator.FEATURES, loss)));
         figures.compare(
             size + (spark[1] <= loss ? "seconds to Weft's loss" : "seconds, Spark falling short"),
             async.seconds(),

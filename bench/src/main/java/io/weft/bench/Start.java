@@ -13,15 +13,16 @@ final class Start {
   private Start() {}
 
   static void run(Path folder) throws IOException {
-    Figures figures = new Figures();
-    Path rows = new Fields().write(folder.resolve("rows"), Fields.Form.LIBSVM, 10_000, 3);
+    ResultTable figures = new ResultTable();
+    Path rows =
+        new ClickGenerator().write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, 10_000, 3);
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
       for (int round = 0; round < ROUNDS; round++) {
         Path beats = folder.resolve("beats-" + round);
         long began = System.currentTimeMillis();
         TimedJob job =
             TimedJob.run(
-                folder, mini.cluster(), Metronome.job(rows.toUri(), beats).with("--epochs 1"));
+                folder, mini.cluster(), TimedTrainer.job(rows.toUri(), beats).with("--epochs 1"));
         figures.add("Seconds to the first step", (new BatchTimes(beats).times()[0] - began) / 1e3);
         figures.add("Seconds to the end", job.seconds());
       }

@@ -18,15 +18,16 @@ final class Tenfold {
   private Tenfold() {}
 
   static void run(Path folder) throws IOException {
-    Figures figures = new Figures();
-    Fields fields = new Fields();
+    ResultTable figures = new ResultTable();
+    ClickGenerator fields = new ClickGenerator();
     Path input = Files.createDirectory(folder.resolve("rows"));
     Submission job = Submission.of(input.toUri(), "out").with("--epochs 1");
     Map<String, TimedJob> runs = new LinkedHashMap<>();
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
       for (int files : new int[] {1000, 10_000}) {
         for (int file = 0; file < files; file++) {
-          fields.write(input.resolve("part-" + file), Fields.Form.LIBSVM, ROWS_IN_A_FILE, file);
+          fields.write(
+              input.resolve("part-" + file), ClickGenerator.Form.LIBSVM, ROWS_IN_A_FILE, file);
         }
         runs.put(files + " files", TimedJob.run(folder, mini.cluster(), job));
       }

@@ -53,9 +53,10 @@ final class AddOn {
   }
 
   /** Those that a job needs, in the order of its class path. */
-  static List<Parcel> of(Job job, File weftJar, Consumer<String> warnings) throws IOException {
+  static List<LocalizedFile> of(Job job, File weftJar, Consumer<String> warnings)
+      throws IOException {
     List<File> jars = new ArrayList<>();
-    if (job.payload().recipe().work() == Work.BOOSTING
+    if (job.payload().jobType().work() == Work.BOOSTING
         && job.settings().get(Options.WORKER_GPUS) > 0) {
       find(XGBOOST_CUDA, weftJar)
           .ifPresentOrElse(
@@ -66,10 +67,10 @@ final class AddOn {
                           .formatted(XGBOOST_CUDA, XGBOOST)));
     }
     job.payload().addOn().ifPresent(name -> jars.add(require(name, weftJar)));
-    List<Parcel> parcels = new ArrayList<>();
+    List<LocalizedFile> parcels = new ArrayList<>();
     for (File jar : jars) {
       parcels.add(
-          new Parcel(
+          new LocalizedFile(
               jar.getName(),
               JobFiles.localized(jar.getName()),
               FileSystem.getLocal(job.conf()).getFileStatus(new Path(jar.toURI())),

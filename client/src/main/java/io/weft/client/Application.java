@@ -28,20 +28,20 @@ final class Application implements AutoCloseable {
   private static final Duration STATUS_DEADLINE = Duration.ofSeconds(3);
 
   private final ApplicationId id;
-  private final Yarn yarn;
+  private final YarnConnection yarn;
   private final Invocation invocation;
   private @Nullable Settings settings;
-  private @Nullable MasterLink link;
+  private @Nullable MasterClient link;
   private String whyNoLink = "";
 
-  Application(ApplicationId id, Yarn yarn, Invocation invocation) {
+  Application(ApplicationId id, YarnConnection yarn, Invocation invocation) {
     this.id = id;
     this.yarn = yarn;
     this.invocation = invocation;
   }
 
   static ApplicationId parseId(String text) {
-    return Yarn.idIn(text)
+    return YarnConnection.idIn(text)
         .orElseThrow(
             () ->
                 CommandException.refused(
@@ -155,15 +155,15 @@ final class Application implements AutoCloseable {
     }
   }
 
-  private Optional<MasterLink> link() {
+  private Optional<MasterClient> link() {
     if (link == null) {
       try {
-        link = new MasterLink(staging().readSecret());
+        link = new MasterClient(staging().readSecret());
         whyNoLink = "";
       } catch (IOException e) {
         whyNoLink =
             "The secret of %s cannot be read: %s. Only the job's owner can talk to its master, and must give the --staging-dir that it was submitted with."
-                .formatted(id, Causes.brief(e));
+                .formatted(id, ErrorMessages.brief(e));
       }
     }
     return Optional.ofNullable(link);

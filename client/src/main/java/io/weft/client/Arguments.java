@@ -1,7 +1,7 @@
 package io.weft.client;
 
 import com.google.common.base.Splitter;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
 import java.util.Arrays;
@@ -69,7 +69,7 @@ final class Arguments {
           ? badDefinition()
           : new BadSettingException("--" + name + " needs a value.");
     } catch (ParseException e) {
-      throw new BadSettingException(Causes.of(e));
+      throw new BadSettingException(ErrorMessages.of(e));
     }
   }
 
@@ -151,7 +151,9 @@ final class Arguments {
           "\"%s\" belongs to no option%s. %s"
               .formatted(
                   operands.get(command.operands()),
-                  strays > 1 ? " (nor " + Words.count(strays - 1, "more argument") + ")" : "",
+                  strays > 1
+                      ? " (nor " + HumanReadable.count(strays - 1, "more argument") + ")"
+                      : "",
                   command.startsAJob()
                       ? "If the shell expanded a glob, put the glob in quotes. Separate several"
                           + " paths with commas, not spaces. Your own command goes after --."
@@ -201,7 +203,7 @@ final class Arguments {
         flags.contains(flag)
             ? flag + " takes no value."
             : "Unknown option %s. Did you mean %s? See weft %s --help."
-                .formatted(flag, Spelling.nearest(flag, flags), command.word()));
+                .formatted(flag, SpellingSuggestions.nearest(flag, flags), command.word()));
   }
 
   private static BadSettingException givenTwice(String flag) {

@@ -1,7 +1,7 @@
 package io.weft.client;
 
 import io.weft.checkpoint.Content;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.BadSettingException;
@@ -13,7 +13,7 @@ import io.weft.core.settings.Settings;
 import io.weft.data.BadInputException;
 import io.weft.data.Format;
 import io.weft.data.InputPlan;
-import io.weft.data.Reading;
+import io.weft.data.ReadOptions;
 import io.weft.data.Schema;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.models.Model;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 /** A job that trains or predicts with a model that Weft runs itself. */
 record BuiltIn(
     Settings settings,
-    Recipe recipe,
+    JobType jobType,
     Listed input,
     Listed validation,
     Optional<EarlierModel> earlier)
@@ -41,7 +41,11 @@ record BuiltIn(
   }
 
   static BuiltIn check(
-      boolean predicts, Invocation given, Shipment shipment, int lanes, Consumer<String> warnings)
+      boolean predicts,
+      Invocation given,
+      LocalizedFiles shipped,
+      int lanes,
+      Consumer<String> warnings)
       throws IOException {
     checkOptions(given.settings());
     Option<String> source = predicts ? Options.MODEL_DIR : Options.INIT_MODEL;
@@ -51,36 +55,36 @@ record BuiltIn(
             : Optional.empty();
     earlier.ifPresent(saved -> checkEarlier(saved, predicts, given.settings()));
     Settings named =
-        Tailoring.withRoundsAsEpochs(
+        ModelDefaults.withRoundsAsEpochs(
             earlier.map(saved -> saved.applyTo(given.settings())).orElse(given.settings()));
-    ModelCheck model = ModelCheck.run(given, named, shipment, earlier);
-    Settings settings = predicts ? named : Tailoring.forTraining(named, model, warnings);
+    ModelCheck model = ModelCheck.run(given, named, shipped, earlier);
+    Settings settings = predicts ? named : ModelDefaults.forTraining(named, model, warnings);
 
-    Recipe recipe =
-        new Recipe(
+    JobType jobType =
+        new JobType(
             predicts ? Work.PREDICTION : model.work(),
             model.target(),
             earlier.map(saved -> saved.card().encoding()).orElse(null));
-    warnOfIdleGpus(settings, model, recipe.work(), warnings);
+    warnOfIdleGpus(settings, model, jobType.work(), warnings);
     Invocation invocation = given.with(settings);
     Listed input =
         list(
             invocation,
             Options.INPUT_PATHS,
             lanes,
-            recipe,
+            jobType,
             earlier.map(saved -> saved.card().schema()));
     return new BuiltIn(
         settings,
-        recipe,
+        jobType,
         input,
-        list(invocation, Options.VALIDATION, lanes, recipe, Optional.of(input.plan().schema())),
+        list(invocation, Options.VALIDATION, lanes, jobType, Optional.of(input.plan().schema())),
         earlier);
   }
 
   @Override
   public String title() {
-    return (recipe.work() == Work.PREDICTION ? "predict " : "") + settings.get(Options.MODEL);
+    return (jobType.work() == Work.PREDICTION ? "predict " : "") + settings.get(Options.MODEL);
   }
 
   @Override
@@ -115,7 +119,7 @@ record BuiltIn(
   }
 
   @Override
-  public List<Parcel> parcels() {
+  public List<LocalizedFile> parcels() {
     return earlier.map(EarlierModel::parcels).orElse(List.of());
   }
 
@@ -188,14 +192,14 @@ record BuiltIn(
       Invocation invocation,
       Option<List<String>> option,
       int lanes,
-      Recipe recipe,
+      JobType jobType,
       Optional<Schema> known)
       throws IOException {
     Settings settings = invocation.settings();
     InputPaths paths = InputPaths.of(invocation, option);
-    Reading reading =
-        new Reading(
-            recipe.target(),
+    ReadOptions reading =
+        new ReadOptions(
+            jobType.target(),
             settings.find(Options.FORMAT).map(format -> Format.valueOf(format.name())).orElse(null),
             settings.find(Options.DELIMITER).orElse(null),
             !settings.get(Options.NO_HEADER),
@@ -203,7 +207,7 @@ record BuiltIn(
             settings.find(Options.WEIGHT).orElse(null),
             settings.get(Options.CATEGORICAL),
             settings.get(Options.IGNORE),
-            recipe.work() == Work.PREDICTION ? settings.get(Options.ID) : List.of());
+            jobType.work() == Work.PREDICTION ? settings.get(Options.ID) : List.of());
     InputPlan plan;
     try {
       plan =
@@ -214,7 +218,7 @@ record BuiltIn(
                   lanes,
                   reading,
                   known.get(),
-                  recipe.work() != Work.PREDICTION)
+                  jobType.work() != Work.PREDICTION)
               : InputPlan.list(invocation.conf(), paths.paths(), lanes, reading);
     } catch (BadInputException e) {
       throw paths.refusal(e);
@@ -224,7 +228,7 @@ record BuiltIn(
             .filter(Schema.Column::categorical)
             .map(Schema.Column::name)
             .toList();
-    if (recipe.work() == Work.PASSES && !texts.isEmpty()) {
+    if (jobType.work() == Work.PASSES && !texts.isEmpty()) {
       throw CommandException.refused(
           "--model %s takes numbers only, and %s has text. Leave it out with --ignore %s."
               .formatted(settings.get(Options.MODEL), option.flag(), String.join(",", texts)));

@@ -1,6 +1,6 @@
 package io.weft.client;
 
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.YarnResources;
@@ -41,10 +41,10 @@ record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
 
     @Override
     public String toString() {
-      return Words.size(megabytes << 20)
+      return HumanReadable.size(megabytes << 20)
           + ", "
-          + Words.count(cores, "core")
-          + (gpus > 0 ? ", " + Words.count(gpus, "GPU") : "");
+          + HumanReadable.count(cores, "core")
+          + (gpus > 0 ? ", " + HumanReadable.count(gpus, "GPU") : "");
     }
   }
 
@@ -101,13 +101,14 @@ record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
       ContainerShape shape = need.shape();
       String flag = "--" + need.role();
       if (shape.gpus() > maximum.gpus()) {
-        throw tooLarge(flag + "-gpus", shape.gpus(), Words.count(maximum.gpus(), "GPU"));
+        throw tooLarge(flag + "-gpus", shape.gpus(), HumanReadable.count(maximum.gpus(), "GPU"));
       }
       if (shape.megabytes() > maximum.megabytes()) {
         throw tooLarge(flag + "-memory", shape.megabytes() + " MB", maximum.megabytes() + " MB");
       }
       if (shape.cores() > maximum.cores()) {
-        throw tooLarge(flag + "-cores", shape.cores(), Words.count(maximum.cores(), "core"));
+        throw tooLarge(
+            flag + "-cores", shape.cores(), HumanReadable.count(maximum.cores(), "core"));
       }
     }
   }
@@ -136,11 +137,11 @@ record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
           gang,
           "the %s (%s in all) can hold %s"
               .formatted(
-                  Words.count(nodes.size(), "node"),
+                  HumanReadable.count(nodes.size(), "node"),
                   all,
                   most < 0
                       ? "not even the servers"
-                      : "at most " + Words.count(most, "such worker") + " beside the rest"),
+                      : "at most " + HumanReadable.count(most, "such worker") + " beside the rest"),
           "");
     }
   }
@@ -232,7 +233,8 @@ record Capacity(Room maximum, int stepMegabytes, boolean countsCores) {
     String needs =
         gang.needs().stream()
             .filter(need -> need.count() > 0)
-            .map(need -> Words.count(need.count(), need.role()) + " (" + granted(need) + ")")
+            .map(
+                need -> HumanReadable.count(need.count(), need.role()) + " (" + granted(need) + ")")
             .collect(Collectors.joining(", "));
     return CommandException.refused(
         "The job can never start. It needs %s at once; %s. Lower --workers (MIN:MAX starts with MIN), --servers or their sizes%s."

@@ -5,7 +5,7 @@ import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.Folders;
 import io.weft.checkpoint.StoredFile;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -36,7 +36,7 @@ final class CheckpointCommands {
     if (!verify && !action.equals("list")) {
       throw CommandException.refused(
           "Unknown command checkpoints %s. Did you mean checkpoints %s?"
-              .formatted(action, Spelling.nearest(action, List.of("list", "verify"))));
+              .formatted(action, SpellingSuggestions.nearest(action, List.of("list", "verify"))));
     }
     Path dir = folderOf(invocation.qualify("The folder", folder));
     List<List<String>> rows = new ArrayList<>();
@@ -56,7 +56,7 @@ final class CheckpointCommands {
         // A running job removes its oldest checkpoint as it goes.
         if (path.getFileSystem(invocation.conf()).exists(path)) {
           intact = false;
-          terminal.say(Causes.of(e));
+          terminal.say(ErrorMessages.of(e));
           rows.add(List.of("-", "-", "-", "-", "DAMAGED", path.toString()));
         }
       }
@@ -105,7 +105,7 @@ final class CheckpointCommands {
         Long.toString(checkpoint.step()),
         Instant.ofEpochMilli(checkpoint.createdMillis()).truncatedTo(ChronoUnit.SECONDS).toString(),
         checkpoint.base() == null ? "whole" : "increment",
-        Words.size(checkpoint.files().stream().mapToLong(StoredFile::length).sum()),
+        HumanReadable.size(checkpoint.files().stream().mapToLong(StoredFile::length).sum()),
         "OK",
         checkpoint.path().toString());
   }

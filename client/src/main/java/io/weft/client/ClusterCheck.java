@@ -28,11 +28,11 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 final class ClusterCheck {
   private static final String CALCULATOR = "yarn.scheduler.capacity.resource-calculator";
 
-  private final Yarn yarn;
+  private final YarnConnection yarn;
   private final Settings settings;
   private final Configuration conf;
 
-  ClusterCheck(Yarn yarn, Settings settings, Configuration conf) {
+  ClusterCheck(YarnConnection yarn, Settings settings, Configuration conf) {
     this.yarn = yarn;
     this.settings = settings;
     this.conf = conf;
@@ -206,7 +206,7 @@ final class ClusterCheck {
       return "There is no " + noun + " to choose instead.";
     }
     return names.size() > 10
-        ? "Did you mean " + Spelling.nearest(typed, names) + "?"
+        ? "Did you mean " + SpellingSuggestions.nearest(typed, names) + "?"
         : "Choose from: " + String.join(", ", names) + ".";
   }
 

@@ -57,7 +57,7 @@ enum Command {
         word.startsWith("-")
             ? "The command comes before %s, as in weft submit. See weft --help.".formatted(word)
             : "Unknown command %s. Did you mean %s? See weft --help."
-                .formatted(word, Spelling.nearest(word, words)));
+                .formatted(word, SpellingSuggestions.nearest(word, words)));
   }
 
   static BadSettingException needsLauncher(String word) {

@@ -2,7 +2,7 @@ package io.weft.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
@@ -39,7 +39,7 @@ record EarlierModel(
     } catch (FileNotFoundException e) {
       throw CommandException.refused(
           "%s %s holds no whole model: %s. Name the output folder of a job that succeeded."
-              .formatted(option.flag(), given, Causes.brief(e)));
+              .formatted(option.flag(), given, ErrorMessages.brief(e)));
     }
   }
 
@@ -54,11 +54,11 @@ record EarlierModel(
     return result;
   }
 
-  List<Parcel> parcels() {
+  List<LocalizedFile> parcels() {
     return Stream.of(cardFile, weights)
         .map(
             file ->
-                new Parcel(
+                new LocalizedFile(
                     flag,
                     JobFiles.localized(JobFiles.SAVED_MODEL + "/" + file.getPath().getName()),
                     file,
@@ -71,7 +71,9 @@ record EarlierModel(
     if (weights.getLen() > (long) workerMegabytes << 19) {
       throw CommandException.refused(
           "The model has %s, and a worker can hold half of its %s. Raise --worker-memory."
-              .formatted(Words.size(weights.getLen()), Words.size((long) workerMegabytes << 20)));
+              .formatted(
+                  HumanReadable.size(weights.getLen()),
+                  HumanReadable.size((long) workerMegabytes << 20)));
     }
   }
 }

@@ -57,7 +57,7 @@ record EndedLogs(Configuration conf, ApplicationReport report, Terminal terminal
           ? null
           : "it has gathered none yet";
     } catch (IOException e) {
-      return Causes.brief(e);
+      return ErrorMessages.brief(e);
     }
   }
 

@@ -8,7 +8,7 @@ import io.weft.checkpoint.ForeignFileException;
 import io.weft.checkpoint.OutputRecord;
 import io.weft.checkpoint.Retention;
 import io.weft.checkpoint.StoredSummary;
-import io.weft.core.Masking;
+import io.weft.core.SecretMasking;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
 import io.weft.core.status.Summary;
@@ -203,7 +203,7 @@ final class FolderHistory {
     try {
       record.checkOwns(job.conf(), folders.output(), names);
     } catch (ForeignFileException e) {
-      throw CommandException.refused(Causes.of(e));
+      throw CommandException.refused(ErrorMessages.of(e));
     }
   }
 
@@ -222,9 +222,9 @@ final class FolderHistory {
 
   /** Refusals end up in schedulers' logs. */
   private static String withoutSecrets(String difference) {
-    return Masking.isSensitive(difference)
+    return SecretMasking.isSensitive(difference)
         ? difference.replaceFirst(
             "(?s) was .*", " differs, and is not shown since it may hold a secret")
-        : Masking.masked(difference);
+        : SecretMasking.masked(difference);
   }
 }

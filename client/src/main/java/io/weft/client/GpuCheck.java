@@ -7,7 +7,7 @@ import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.gpu.Errand;
 import io.weft.gpu.Gpu;
 import io.weft.gpu.GpuException;
@@ -97,13 +97,14 @@ public final class GpuCheck {
   private boolean checkAll() throws GpuException, IOException {
     Multiset<Verdict> verdicts = EnumMultiset.create(Verdict.class);
     for (Gpu gpu : probe.list()) {
-      out.accept("%s  %s, %s".formatted(gpu.uuid(), gpu.name(), Words.size(gpu.memoryBytes())));
+      out.accept(
+          "%s  %s, %s".formatted(gpu.uuid(), gpu.name(), HumanReadable.size(gpu.memoryBytes())));
       verdicts.add(check(gpu));
     }
     out.accept(
         "%s: %s passed, %s failed, %s in use and skipped."
             .formatted(
-                Words.count(verdicts.size(), "GPU"),
+                HumanReadable.count(verdicts.size(), "GPU"),
                 verdicts.count(Verdict.PASSED),
                 verdicts.count(Verdict.FAILED),
                 verdicts.count(Verdict.SKIPPED)));
@@ -132,7 +133,9 @@ public final class GpuCheck {
         child
             .map(ended -> ended.output().stripTrailing())
             .orElse(
-                "  The comparison did not end within " + Words.time(COMPARISON_DEADLINE) + "."));
+                "  The comparison did not end within "
+                    + HumanReadable.time(COMPARISON_DEADLINE)
+                    + "."));
     return child.filter(ended -> ended.status() == 0).isPresent() ? Verdict.PASSED : Verdict.FAILED;
   }
 }

@@ -2,7 +2,7 @@ package io.weft.client;
 
 import com.google.common.base.Strings;
 import io.weft.checkpoint.Folders;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.settings.Option;
 import io.weft.data.BadInputException;
 import java.io.IOException;
@@ -36,7 +36,9 @@ record InputPaths(String flag, List<Path> paths) {
   String fingerprint(int files, long bytes, String hash) {
     return paths.isEmpty()
         ? "none"
-        : "%s of %s (%s)".formatted(Words.count(files, "file"), Words.count(bytes, "byte"), hash);
+        : "%s of %s (%s)"
+            .formatted(
+                HumanReadable.count(files, "file"), HumanReadable.count(bytes, "byte"), hash);
   }
 
   CommandException refusal(BadInputException e) {

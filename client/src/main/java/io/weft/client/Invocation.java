@@ -76,8 +76,8 @@ record Invocation(Settings settings, Configuration jobConf, Configuration conf) 
               .formatted(
                   what,
                   text,
-                  Causes.missingFileSystem(e)
-                      .orElse(Causes.brief(e) + ". Check the path's scheme and host.")));
+                  ErrorMessages.missingFileSystem(e)
+                      .orElse(ErrorMessages.brief(e) + ". Check the path's scheme and host.")));
     }
   }
 
@@ -131,7 +131,8 @@ record Invocation(Settings settings, Configuration jobConf, Configuration conf) 
     if (Settings.optionOf(key).isEmpty()) {
       List<String> keys = Options.ALL.stream().map(Help::keyOf).toList();
       throw new BadSettingException(
-          "Unknown key %s. Did you mean %s?".formatted(key, Spelling.nearest(key, keys)));
+          "Unknown key %s. Did you mean %s?"
+              .formatted(key, SpellingSuggestions.nearest(key, keys)));
     }
   }
 }

@@ -28,7 +28,7 @@ record Job(
     Settings settings,
     JobFolders folders,
     Payload payload,
-    Shipment shipment) {
+    LocalizedFiles shipped) {
   /**
    * The name of the shipment's hash in a folder's mark. It may change until the job has succeeded.
    */
@@ -44,14 +44,14 @@ record Job(
     checkOptions(command, typed.settings(), program.isPresent());
     boolean predicts = command == Command.PREDICT;
     Settings asked =
-        Tailoring.withRoomForGpus(
-            predicts ? Tailoring.forPrediction(typed.settings()) : typed.settings());
+        ModelDefaults.withRoomForGpus(
+            predicts ? ModelDefaults.forPrediction(typed.settings()) : typed.settings());
     if (asked.pairs(Options.ENV).containsKey("CUDA_VISIBLE_DEVICES")) {
       warnings.accept(
           "--env CUDA_VISIBLE_DEVICES has no effect: each task sees the devices that --worker-gpus"
               + " gets it.");
     }
-    Shipment shipment = Shipment.of(typed);
+    LocalizedFiles shipped = LocalizedFiles.of(typed);
     JobFolders folders = JobFolders.of(typed.with(asked), predicts);
     // A program has no lanes, so they set no bound on its size.
     int lanes = program.isPresent() ? Options.MAX_LANES : lanes(asked, folders);
@@ -63,12 +63,12 @@ record Job(
                 .with(Options.LANES, Integer.toString(lanes)));
     Payload payload =
         program.isPresent()
-            ? Program.check(placed, program.get(), shipment)
-            : BuiltIn.check(predicts, placed, shipment, lanes, warnings);
+            ? Program.check(placed, program.get(), shipped)
+            : BuiltIn.check(predicts, placed, shipped, lanes, warnings);
     for (InputPaths input : payload.inputs()) {
       folders.checkOutside(input);
     }
-    return new Job(placed.with(payload.settings()), payload.settings(), folders, payload, shipment);
+    return new Job(placed.with(payload.settings()), payload.settings(), folders, payload, shipped);
   }
 
   /** The application's, in YARN. */
@@ -77,8 +77,8 @@ record Job(
   }
 
   /** The user's files, and any saved model's. */
-  List<Parcel> parcels() {
-    return Stream.concat(shipment.parcels().stream(), payload.parcels().stream()).toList();
+  List<LocalizedFile> parcels() {
+    return Stream.concat(shipped.parcels().stream(), payload.parcels().stream()).toList();
   }
 
   Configuration conf() {
@@ -96,15 +96,15 @@ record Job(
   Map<String, String> folderFingerprint() {
     Map<String, String> print = new TreeMap<>(fingerprint());
     print.put(Options.EPOCHS.flag(), settings.get(Options.EPOCHS).toString());
-    if (payload instanceof Program || !shipment.isEmpty()) {
-      print.put(SHIPPED, shipment.hash());
+    if (payload instanceof Program || !shipped.isEmpty()) {
+      print.put(SHIPPED, shipped.hash());
     }
     return print;
   }
 
   /** The folder that its result will be, in the output folder. */
   String productName() {
-    return payload.recipe().work() == Work.PREDICTION ? JobFiles.PREDICTIONS : JobFiles.MODEL;
+    return payload.jobType().work() == Work.PREDICTION ? JobFiles.PREDICTIONS : JobFiles.MODEL;
   }
 
   /** Everything that it reads: its input, the files that it ships and any saved model. */
@@ -112,7 +112,9 @@ record Job(
     return Stream.concat(
             payload.inputs().stream(),
             parcels().stream()
-                .map(parcel -> new InputPaths(parcel.flag(), List.of(parcel.source().getPath()))))
+                .map(
+                    localized ->
+                        new InputPaths(localized.flag(), List.of(localized.source().getPath()))))
         .toList();
   }
 

@@ -3,8 +3,8 @@ package io.weft.client;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
+import io.weft.core.HumanReadable;
 import io.weft.core.Json;
-import io.weft.core.Words;
 import io.weft.core.control.Message;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
@@ -55,7 +55,7 @@ final class JobCommands {
     } else {
       // The master may be silent because the job has just ended.
       report = application.report();
-      status = Yarn.hasEnded(report) ? lastStatus(report) : statusWithoutMaster(report);
+      status = YarnConnection.hasEnded(report) ? lastStatus(report) : statusWithoutMaster(report);
     }
     status = status.withTrackingUrl(Strings.nullToEmpty(report.getTrackingUrl()));
     terminal.result(json ? Json.pretty(status) : StatusText.page(status));
@@ -63,7 +63,7 @@ final class JobCommands {
   }
 
   private JobStatus lastStatus(ApplicationReport report) {
-    Outcome outcome = Outcome.of(application, report, terminal);
+    FinalReport outcome = FinalReport.of(application, report, terminal);
     Summary summary = outcome.summary();
     return outcome
         .lastStatus()
@@ -94,16 +94,16 @@ final class JobCommands {
         throw e;
       }
     }
-    return ExitCode.of(new Follower(application, terminal).follow());
+    return ExitCode.of(new JobFollower(application, terminal).follow());
   }
 
   private ExitCode kill() {
-    boolean running = !Yarn.hasEnded(application.report());
+    boolean running = !YarnConnection.hasEnded(application.report());
     if (running) {
       application.kill("Ended by weft kill.");
     }
-    Outcome outcome =
-        Outcome.of(application, application.report(), terminal).settle(application, terminal);
+    FinalReport outcome =
+        FinalReport.of(application, application.report(), terminal).settle(application, terminal);
     terminal.say(
         application.id() + (running ? " " : " had already ended: ") + outcome.summary().state());
     return ExitCode.SUCCEEDED;
@@ -119,7 +119,7 @@ final class JobCommands {
     ask(new Message.Stop(), Message.Answer.class)
         .map(JobCommands::accepted)
         .ifPresent(terminal::say);
-    JobState end = new Follower(application, terminal).after(lastEvent).follow();
+    JobState end = new JobFollower(application, terminal).after(lastEvent).follow();
     return end == JobState.STOPPED ? ExitCode.SUCCEEDED : ExitCode.of(end);
   }
 
@@ -160,7 +160,7 @@ final class JobCommands {
   private <T extends Message> Optional<T> ask(Message question, Class<T> answerType) {
     Stopwatch waited = Stopwatch.createStarted();
     ApplicationReport report = application.report();
-    while (!Yarn.hasEnded(report)) {
+    while (!YarnConnection.hasEnded(report)) {
       if (application.whyNoLink().isPresent() && waited.elapsed().toSeconds() >= 3) {
         // Not at once: a master removes the secret just before its job ends.
         throw CommandException.refused(StatusText.withoutMaster(application, report));
@@ -171,7 +171,7 @@ final class JobCommands {
             "%s has had no master to ask for %s. Try again, or end it with weft kill. %s"
                 .formatted(
                     application.id(),
-                    Words.time(MASTER_WAIT),
+                    HumanReadable.time(MASTER_WAIT),
                     StatusText.withoutMaster(application, report)));
       }
       Optional<T> answer = application.ask(report, question, answerType, ANSWER_DEADLINE);

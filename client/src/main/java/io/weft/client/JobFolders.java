@@ -216,7 +216,7 @@ record JobFolders(Configuration conf, Path output, Path checkpoints) {
         problem = "you may not write in " + nearest;
       }
     } catch (AccessControlException e) {
-      problem = Causes.brief(e);
+      problem = ErrorMessages.brief(e);
     }
     if (problem != null) {
       throw CommandException.refused(

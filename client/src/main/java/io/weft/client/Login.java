@@ -1,7 +1,7 @@
 package io.weft.client;
 
 import com.google.common.base.Throwables;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
 import java.io.File;
@@ -69,7 +69,7 @@ final class Login {
         || keytab.get().length() > MOST_KEYTAB_BYTES) {
       throw new BadSettingException(
           "--keytab %s is not a local file of at most %s that you can read."
-              .formatted(keytab.get(), Words.size(MOST_KEYTAB_BYTES)));
+              .formatted(keytab.get(), HumanReadable.size(MOST_KEYTAB_BYTES)));
     }
     try {
       UserGroupInformation.loginUserFromKeytab(principal.get(), keytab.get().getAbsolutePath());
@@ -77,7 +77,9 @@ final class Login {
       throw CommandException.refused(
           "Cannot log in as %s with %s: %s. Check with klist -kt that the keytab has that principal."
               .formatted(
-                  principal.get(), keytab.get(), Causes.brief(Throwables.getRootCause(e)).strip()));
+                  principal.get(),
+                  keytab.get(),
+                  ErrorMessages.brief(Throwables.getRootCause(e)).strip()));
     }
   }
 

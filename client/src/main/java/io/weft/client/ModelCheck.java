@@ -24,12 +24,15 @@ import org.apache.hadoop.conf.Configuration;
 /** Makes the model once here, so that a wrong class or parameter costs no container. */
 record ModelCheck(Work work, Target target, Map<String, String> defaults, boolean usesGpu) {
   static ModelCheck run(
-      Invocation invocation, Settings settings, Shipment shipment, Optional<EarlierModel> earlier)
+      Invocation invocation,
+      Settings settings,
+      LocalizedFiles shipped,
+      Optional<EarlierModel> earlier)
       throws IOException {
     List<File> downloads = new ArrayList<>();
     try {
       List<URL> urls = new ArrayList<>();
-      for (Parcel jar : shipment.jars()) {
+      for (LocalizedFile jar : shipped.jars()) {
         urls.add(localCopy(jar, invocation.conf(), downloads).toURI().toURL());
       }
       try (URLClassLoader loader =
@@ -56,7 +59,7 @@ record ModelCheck(Work work, Target target, Map<String, String> defaults, boolea
     }
   }
 
-  private static File localCopy(Parcel jar, Configuration conf, List<File> downloads)
+  private static File localCopy(LocalizedFile jar, Configuration conf, List<File> downloads)
       throws IOException {
     if (jar.isLocal()) {
       return jar.localFile();

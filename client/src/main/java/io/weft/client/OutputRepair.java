@@ -58,8 +58,8 @@ final class OutputRepair {
       JobFolders folders, String application, @Nullable Summary summary, Consumer<String> warnings)
       throws IOException {
     Configuration conf = folders.conf();
-    Turn turn = Turn.take(folders, warnings);
-    try (turn) {
+    SubmissionLock lock = SubmissionLock.take(folders, warnings);
+    try (lock) {
       if (!isClaimed(conf, folders.fenced(), application)
           || !isClaimed(conf, folders.output(), application)) {
         return;

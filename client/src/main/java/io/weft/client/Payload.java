@@ -1,7 +1,7 @@
 package io.weft.client;
 
 import io.weft.checkpoint.Content;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.JobType;
 import io.weft.core.settings.Settings;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,7 @@ sealed interface Payload permits BuiltIn, Program {
   /** With the defaults of the model or the framework, and without the folders made absolute. */
   Settings settings();
 
-  Recipe recipe();
+  JobType jobType();
 
   /** For the application's name. */
   String title();
@@ -33,7 +33,7 @@ sealed interface Payload permits BuiltIn, Program {
   }
 
   /** What must be shipped beside the user's files. */
-  default List<Parcel> parcels() {
+  default List<LocalizedFile> parcels() {
     return List.of();
   }
 

@@ -4,36 +4,36 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import io.weft.checkpoint.Content;
+import io.weft.core.HumanReadable;
 import io.weft.core.Json;
-import io.weft.core.Words;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.JobType;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Framework;
 import io.weft.core.settings.InputFormat;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.settings.Writers;
 import io.weft.data.BadInputException;
-import io.weft.data.Shares;
+import io.weft.data.RankShares;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** A job that runs the user's own command. */
-record Program(Settings settings, List<String> command, InputPaths input, Shares shares)
+record Program(Settings settings, List<String> command, InputPaths input, RankShares shares)
     implements Payload {
 
   /** Room for Python with a framework loaded, beside the agent. */
   private static final String USUAL_MEMORY = "2g";
 
-  static Program check(Invocation given, List<String> command, Shipment shipment)
+  static Program check(Invocation given, List<String> command, LocalizedFiles shipped)
       throws IOException {
     Settings settings = withDefaults(given.settings());
     checkOptions(settings);
-    checkCommand(command, shipment);
-    settings.find(Options.CHECKPOINT_FILE).ifPresent(name -> checkFile(name, settings, shipment));
+    checkCommand(command, shipped);
+    settings.find(Options.CHECKPOINT_FILE).ifPresent(name -> checkFile(name, settings, shipped));
     InputPaths input = InputPaths.of(given, Options.INPUT_PATHS);
     try {
       boolean whole =
@@ -41,8 +41,8 @@ record Program(Settings settings, List<String> command, InputPaths input, Shares
               .find(Options.FORMAT)
               .filter(format -> format == InputFormat.FILES || format == InputFormat.PARQUET)
               .isPresent();
-      Shares shares =
-          Shares.list(given.conf(), input.paths(), whole, !settings.get(Options.NO_HEADER));
+      RankShares shares =
+          RankShares.list(given.conf(), input.paths(), whole, !settings.get(Options.NO_HEADER));
       int perWorker =
           settings.get(Options.FRAMEWORK) == Framework.PYTORCH
               ? Math.max(1, settings.get(Options.WORKER_GPUS))
@@ -53,8 +53,8 @@ record Program(Settings settings, List<String> command, InputPaths input, Shares
         throw CommandException.refused(
             "--input has %s for %s, and a rank with nothing to read would strand its peers. Lower --workers."
                 .formatted(
-                    Words.count(most, shares.whole() ? "file" : "line"),
-                    Words.count(ranks, "rank")));
+                    HumanReadable.count(most, shares.whole() ? "file" : "line"),
+                    HumanReadable.count(ranks, "rank")));
       }
       return new Program(settings, command, input, shares);
     } catch (BadInputException e) {
@@ -63,8 +63,8 @@ record Program(Settings settings, List<String> command, InputPaths input, Shares
   }
 
   @Override
-  public Recipe recipe() {
-    return Recipe.PROGRAM;
+  public JobType jobType() {
+    return JobType.PROGRAM;
   }
 
   @Override
@@ -131,7 +131,7 @@ record Program(Settings settings, List<String> command, InputPaths input, Shares
   }
 
   /** What is not on a PATH or at an absolute path can only have been shipped. */
-  private static void checkCommand(List<String> command, Shipment shipment) {
+  private static void checkCommand(List<String> command, LocalizedFiles shipped) {
     if (command.isEmpty() || command.get(0).isBlank()) {
       throw new BadSettingException("No command follows --. Give one, as in -- python train.py.");
     }
@@ -139,21 +139,21 @@ record Program(Settings settings, List<String> command, InputPaths input, Shares
     if (command.get(0).contains("/")
         && !first.startsWith("/")
         && !first.startsWith("../")
-        && !shipment.covers(first)) {
+        && !shipped.covers(first)) {
       throw CommandException.refused(
           "The command %s is in nothing that the job ships. Add it with --files, or its environment with --archives FILE#%s."
               .formatted(command.get(0), first.replaceFirst("/.*", "")));
     }
   }
 
-  private static void checkFile(String name, Settings settings, Shipment shipment) {
-    ParcelCheck.checkAlias(Options.CHECKPOINT_FILE.flag(), name);
-    if (shipment.covers(name)) {
+  private static void checkFile(String name, Settings settings, LocalizedFiles shipped) {
+    LocalizedFileCheck.checkAlias(Options.CHECKPOINT_FILE.flag(), name);
+    if (shipped.covers(name)) {
       throw CommandException.refused(
           "--checkpoint-file %s is among the shipped files, which cannot be written. Use another name."
               .formatted(name));
     }
-    if (settings.get(Options.CHECKPOINT_WRITERS) == Writers.ALL) {
+    if (settings.get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL) {
       throw new BadSettingException(
           "--checkpoint-file is rank 0's. Leave --checkpoint-writers all out.");
     }

@@ -87,17 +87,17 @@ record Staging(FileSystem fs, Path folder) {
    * Removes what this user's jobs left beside this folder when they were killed from outside. A
    * young folder that YARN does not know may be that of a job being submitted right now.
    */
-  void removeEndedNeighbours(Yarn yarn, Instant now) throws IOException {
+  void removeEndedNeighbours(YarnConnection yarn, Instant now) throws IOException {
     String user = fs.getFileStatus(folder).getOwner();
     for (FileStatus entry : fs.listStatus(folder.getParent(), path -> !path.equals(folder))) {
-      Optional<ApplicationId> id = Yarn.idIn(entry.getPath().getName());
+      Optional<ApplicationId> id = YarnConnection.idIn(entry.getPath().getName());
       if (id.isPresent()
           && entry.isDirectory()
           && entry.getOwner().equals(user)
           && isWefts(entry.getPath())) {
         Instant changed = Instant.ofEpochMilli(entry.getModificationTime());
         if (yarn.report(id.get())
-            .map(Yarn::hasEnded)
+            .map(YarnConnection::hasEnded)
             .orElse(changed.plus(UNKNOWN_KEPT).isBefore(now))) {
           fs.delete(entry.getPath(), true);
         }

@@ -2,7 +2,7 @@ package io.weft.client;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobStatus;
 import java.time.Duration;
@@ -23,10 +23,10 @@ final class StatusText {
   static String line(JobStatus status) {
     List<String> parts = new ArrayList<>(List.of(status.activity()));
     if (status.rows() > 0) {
-      parts.add(Words.count(status.rows(), "row"));
+      parts.add(HumanReadable.count(status.rows(), "row"));
     }
     if (status.epochs() == 0 && status.step() > 0) {
-      parts.add("step " + Words.number(status.step()));
+      parts.add("step " + HumanReadable.number(status.step()));
     }
     if (status.loss() != null) {
       parts.add(String.format(Locale.ROOT, "loss %.4f", status.loss()));
@@ -70,13 +70,14 @@ final class StatusText {
                       (int) (100 * status.progress()),
                       status.epoch(),
                       status.epochs(),
-                      Words.number(status.step()))));
+                      HumanReadable.number(status.step()))));
     }
     JobStatus.CheckpointStatus checkpoint = status.checkpoint();
     if (checkpoint != null) {
       facts.add(
           List.of(
-              "Checkpoint", "step " + Words.number(checkpoint.step()) + ", " + checkpoint.path()));
+              "Checkpoint",
+              "step " + HumanReadable.number(checkpoint.step()) + ", " + checkpoint.path()));
     }
     JobStatus.OverdueCheckpoint overdue = status.overdueCheckpoint();
     if (overdue != null) {
@@ -84,7 +85,9 @@ final class StatusText {
           List.of(
               "Overdue",
               "The next checkpoint was begun %s ago, and %s."
-                  .formatted(Words.time(Duration.ofSeconds(overdue.seconds())), overdue.reason())));
+                  .formatted(
+                      HumanReadable.time(Duration.ofSeconds(overdue.seconds())),
+                      overdue.reason())));
     }
     JobStatus.MasterStatus master = status.master();
     if (master != null) {
@@ -123,9 +126,9 @@ final class StatusText {
               task.state().toString(),
               Objects.toString(task.host(), "-"),
               Objects.toString(task.pid(), "-"),
-              Words.number(task.restarts()),
-              Words.number(task.lanes().size()),
-              Words.number(task.rows()),
+              HumanReadable.number(task.restarts()),
+              HumanReadable.number(task.lanes().size()),
+              HumanReadable.number(task.rows()),
               task.devices().isEmpty()
                   ? "-"
                   : task.devices().stream()
@@ -140,7 +143,7 @@ final class StatusText {
         .formatted(
             gpu.uuid(),
             gpu.name(),
-            gpu.usedBytes() == null ? "" : Words.size(gpu.usedBytes()) + " of ",
-            Words.size(gpu.memoryBytes()));
+            gpu.usedBytes() == null ? "" : HumanReadable.size(gpu.usedBytes()) + " of ",
+            HumanReadable.size(gpu.memoryBytes()));
   }
 }

@@ -22,17 +22,17 @@ final class Submit {
 
   private final Job job;
   private final Settings settings;
-  private final ApplicationForm form;
-  private final Yarn yarn;
+  private final SubmissionContextBuilder form;
+  private final YarnConnection yarn;
   private final Terminal terminal;
 
-  Submit(Job job, File jar, Yarn yarn, Terminal terminal) throws IOException {
+  Submit(Job job, File jar, YarnConnection yarn, Terminal terminal) throws IOException {
     this.job = job;
     this.settings = job.settings();
 
     this.yarn = yarn;
     this.terminal = terminal;
-    this.form = ApplicationForm.of(job, jar, this::warn);
+    this.form = SubmissionContextBuilder.of(job, jar, this::warn);
   }
 
   ExitCode run() throws IOException {
@@ -72,11 +72,11 @@ final class Submit {
     try {
       return judge();
     } catch (CommandException refusal) {
-      if (!Turn.isTaken(job.folders()) && job.folders().owners().equals(owners)) {
+      if (!SubmissionLock.isTaken(job.folders()) && job.folders().owners().equals(owners)) {
         throw refusal;
       }
-      Turn turn = Turn.take(job.folders(), this::warn);
-      try (turn) {
+      SubmissionLock lock = SubmissionLock.take(job.folders(), this::warn);
+      try (lock) {
         return judge();
       }
     }
@@ -87,7 +87,7 @@ final class Submit {
       return new FolderHistory(job, yarn::isRunning).judge();
     } catch (CommandException e) {
       // Nothing has been submitted, so lost contact too is a refusal.
-      throw CommandException.refused(Causes.of(e));
+      throw CommandException.refused(ErrorMessages.of(e));
     }
   }
 
@@ -97,7 +97,7 @@ final class Submit {
     try {
       return new ClusterCheck(yarn, settings, job.conf()).admit().getApplicationSubmissionContext();
     } catch (CommandException e) {
-      throw CommandException.refused(Causes.of(e));
+      throw CommandException.refused(ErrorMessages.of(e));
     }
   }
 
@@ -113,8 +113,8 @@ final class Submit {
       tidy(() -> FileCache.of(job.invocation()).evict(Instant.now()));
       List<Path> made = job.folders().missing();
       undoing.add(() -> job.folders().removeIfEmpty(made));
-      Turn turn = Turn.take(job.folders(), this::warn);
-      try (turn) {
+      SubmissionLock lock = SubmissionLock.take(job.folders(), this::warn);
+      try (lock) {
         // Staging takes time, and a scheduler's retry may have come in between.
         if (!judge().equals(verdict)) {
           return false;
@@ -155,7 +155,7 @@ final class Submit {
       return claim;
     } catch (IOException | CommandException e) {
       if (e instanceof CommandException command && command.isLostContact()) {
-        throw Follower.lostContact(context.getApplicationId(), e);
+        throw JobFollower.lostContact(context.getApplicationId(), e);
       }
       tidy(() -> job.folders().release(id, verdict.owners()));
       throw e;
@@ -168,7 +168,7 @@ final class Submit {
       return !job.folders().owners().values().stream().allMatch(claim::equals)
           && yarn.kill(id, "Another submission claimed the same folders.");
     } catch (IOException | CommandException e) {
-      throw Follower.lostContact(id, e);
+      throw JobFollower.lostContact(id, e);
     }
   }
 
@@ -181,7 +181,7 @@ final class Submit {
       application.knowSettings(settings);
       if (!settings.get(Options.DETACH)) {
         return ExitCode.of(
-            new Follower(application, terminal)
+            new JobFollower(application, terminal)
                 .opening(job.payload().notes())
                 .endingItWithoutMasterAfter(settings.get(Options.START_TIMEOUT))
                 .leavingOn(
@@ -202,7 +202,7 @@ final class Submit {
     if (settings.get(Options.DETACH)) {
       terminal.result(summary.application());
     } else {
-      Outcome.show(
+      FinalReport.show(
           summary,
           Optional.of(new OutputFolder(job.conf(), job.folders().output(), summary.application())),
           terminal);
@@ -220,7 +220,7 @@ final class Submit {
     try {
       chore.run();
     } catch (IOException | CommandException e) {
-      warn(Causes.of(e));
+      warn(ErrorMessages.of(e));
     }
   }
 

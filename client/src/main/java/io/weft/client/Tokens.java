@@ -82,7 +82,7 @@ record Tokens(Credentials credentials, @Nullable Kerberos kerberos, boolean borr
     // A user's own program or trainer may read there, whatever its options name.
     paths.add(new Path(FileSystem.getDefaultUri(job.conf())));
     job.payload().inputs().forEach(input -> paths.addAll(input.paths()));
-    job.parcels().forEach(parcel -> paths.add(parcel.source().getPath()));
+    job.parcels().forEach(localized -> paths.add(localized.source().getPath()));
     Set<FileSystem> touched = new LinkedHashSet<>();
     for (Path path : paths) {
       touched.add(path.getFileSystem(job.conf()));

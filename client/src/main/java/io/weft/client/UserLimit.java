@@ -9,7 +9,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -37,7 +37,7 @@ record UserLimit(String queue, Capacity.Room guaranteed, double factor) {
 
   /** Only the ResourceManager's web service gives the factor. Empty if it cannot be had. */
   static Optional<UserLimit> ask(
-      Yarn yarn, Configuration conf, String queue, Capacity.Room guaranteed) {
+      YarnConnection yarn, Configuration conf, String queue, Capacity.Room guaranteed) {
     try {
       String json = yarn.call(unused -> readScheduler(conf));
       return factorIn(JsonParser.parseString(json), queue)
@@ -64,12 +64,12 @@ record UserLimit(String queue, Capacity.Room guaranteed, double factor) {
       throw CommandException.refused(
           "The job can never start. It needs %s with %s each, and one user can have %s in queue %s: its share is %s of %s, and its user-limit-factor is %s. Lower --workers (MIN:MAX starts with MIN), or have the factor raised."
               .formatted(
-                  Words.count(gang.workers().count(), "worker"),
-                  Words.count(each, "GPU"),
+                  HumanReadable.count(gang.workers().count(), "worker"),
+                  HumanReadable.count(each, "GPU"),
                   most,
                   queue,
                   guaranteed.gpus(),
-                  Words.count(cluster.gpus(), "GPU"),
+                  HumanReadable.count(cluster.gpus(), "GPU"),
                   factor));
     }
   }

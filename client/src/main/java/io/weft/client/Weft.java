@@ -49,7 +49,7 @@ public final class Weft {
       return fail(terminal, e, ExitCode.REFUSED);
     } catch (RuntimeException | LinkageError e) {
       // ViewFs opens a mounted file system only when a path leads there.
-      if (Causes.missingFileSystem(e).isEmpty()) {
+      if (ErrorMessages.missingFileSystem(e).isEmpty()) {
         throw e;
       }
       return fail(terminal, e, ExitCode.REFUSED);
@@ -74,7 +74,7 @@ public final class Weft {
           Job.check(command, Invocation.of(arguments, conf), arguments.program(), warning -> {})
               .settings());
     } catch (CommandException | BadSettingException | BadModelException | IOException e) {
-      Terminal.of(err, err, Observer.NONE).say(Causes.of(e));
+      Terminal.of(err, err, Observer.NONE).say(ErrorMessages.of(e));
       return Optional.empty();
     }
   }
@@ -122,12 +122,12 @@ public final class Weft {
               arguments.program(),
               warning -> terminal.say("Warning: " + warning));
       File jar = ownJar();
-      try (Yarn yarn = Yarn.connect(invocation.conf())) {
+      try (YarnConnection yarn = YarnConnection.connect(invocation.conf())) {
         return new Submit(job, jar, yarn, terminal).run();
       }
     }
     ApplicationId id = Application.parseId(arguments.operands().get(0));
-    try (Yarn yarn = Yarn.connect(invocation.conf());
+    try (YarnConnection yarn = YarnConnection.connect(invocation.conf());
         Application application = new Application(id, yarn, invocation)) {
       return new JobCommands(application, terminal).run(command, arguments);
     }
@@ -145,8 +145,8 @@ public final class Weft {
   }
 
   private static int fail(Terminal terminal, Throwable e, ExitCode code) {
-    terminal.say(Causes.of(e));
-    terminal.observer().onError(Causes.of(e));
+    terminal.say(ErrorMessages.of(e));
+    terminal.observer().onError(ErrorMessages.of(e));
     return code.number();
   }
 }

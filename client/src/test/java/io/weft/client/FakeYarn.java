@@ -35,8 +35,8 @@ final class FakeYarn extends YarnClientImpl {
   Map<String, QueueConfigurations> queueLimits = Map.of();
   private int created;
 
-  Yarn connect() {
-    return new Yarn(this, "fake");
+  YarnConnection connect() {
+    return new YarnConnection(this, "fake");
   }
 
   ApplicationId lastId() {

@@ -130,27 +130,28 @@ public class SubmitTest {
             + "%s\n\n"
             + "For more";
     assertThat(
-            Obituary.whyTheMasterFailed(
+            YarnFailureSummary.whyTheMasterFailed(
                 said.formatted("Weft refuses this container. It has Java 8.")))
         .isEqualTo("The job's master cannot start. It has Java 8.");
     assertThat(
-            Obituary.whyTheMasterFailed(
+            YarnFailureSummary.whyTheMasterFailed(
                 said.formatted(
                     "/bin/bash: line 1: /opt/my jdk/bin/java: No such file or directory")))
         .contains("cannot run /opt/my jdk/bin/java", "--java-home")
         .doesNotContain("4096");
     assertThat(
-            Obituary.whyTheMasterFailed(
+            YarnFailureSummary.whyTheMasterFailed(
                 said.formatted(
                     "\tat a.B.c\n".repeat(100)
                         + Diagnostics.crashLine(new IOException("No space")))))
         .startsWith("The job's master failed: No space\n")
         .hasLineCount(2);
     assertThat(
-            Obituary.whyTheMasterFailed("Application failed 1 times, exited with  exitCode: 137"))
+            YarnFailureSummary.whyTheMasterFailed(
+                "Application failed 1 times, exited with  exitCode: 137"))
         .startsWith("The job's last master was killed by signal 9.\n");
     assertThat(
-            Obituary.whyTheMasterFailed(
+            YarnFailureSummary.whyTheMasterFailed(
                 "exited with  exitCode: -100\n"
                     + "Failing this attempt.Diagnostics: [now]Container released on a *lost* node"))
         .startsWith(
@@ -214,7 +215,7 @@ public class SubmitTest {
         };
     submit("--detach");
     assertThat(bench.out()).contains(twin.toString());
-    assertThat(Yarn.hasEnded(yarn.reports.get(yarn.lastId()))).isTrue();
+    assertThat(YarnConnection.hasEnded(yarn.reports.get(yarn.lastId()))).isTrue();
   }
 
   @Test

@@ -98,7 +98,7 @@ final class Workbench extends TemporaryFolder {
 
   ExitCode submit(FakeYarn yarn, String... options) throws IOException {
     Job job = Job.check(Command.SUBMIT, invocation(options), Optional.empty(), warning -> {});
-    try (Yarn connection = yarn.connect()) {
+    try (YarnConnection connection = yarn.connect()) {
       return new Submit(job, file("weft.jar"), connection, terminal()).run();
     }
   }

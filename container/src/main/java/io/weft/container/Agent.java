@@ -1,8 +1,8 @@
 package io.weft.container;
 
-import io.weft.container.host.Footprint;
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
+import io.weft.container.host.MemoryMonitor;
 import io.weft.container.host.Supervisor;
 import io.weft.container.program.ProgramSupervisor;
 import io.weft.core.control.Message;
@@ -58,7 +58,7 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
     master = new MasterLink(transport, settings, new MasterFinder(job, transport), first, this);
     devices = Devices.take(ContainerShape.of(Role.of(task), settings).gpus(), settings);
     supervisor =
-        job.recipe().work() == Work.PROGRAM
+        job.jobType().work() == Work.PROGRAM
             ? new ProgramSupervisor(task, job, devices.uuids(), transport, this)
             : new TaskSupervisor(
                 new TaskCommand(task, job, String.join(",", devices.uuids())), transport, this);
@@ -70,23 +70,23 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
     transport.every(TICK, master::onTick);
     transport.every(TICK, supervisor::onTick);
     devices.watch(() -> transport.execute(this::report));
-    Footprint.watch(bytes -> transport.execute(() -> send(new Message.Usage(bytes))));
+    MemoryMonitor.watch(bytes -> transport.execute(() -> send(new Message.Usage(bytes))));
     return exit.join();
   }
 
   @Override
   public void report() {
-    Supervisor.Sight sight = supervisor.sight();
+    Supervisor.TaskSnapshot snapshot = supervisor.snapshot();
     send(
         new Message.AgentReport(
-            Host.container(),
+            ContainerEnvironment.container(),
             task,
             ProcessHandle.current().pid(),
             devices.statuses(),
-            sight.incarnation(),
-            sight.pid(),
-            sight.state(),
-            devices.failure() == null ? sight.failure() : devices.failure()));
+            snapshot.incarnation(),
+            snapshot.pid(),
+            snapshot.state(),
+            devices.failure() == null ? snapshot.failure() : devices.failure()));
   }
 
   @Override

@@ -6,10 +6,10 @@ import io.weft.container.host.Supervisor;
 import io.weft.core.control.Failure;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.Message;
-import io.weft.core.control.Progress;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.Role;
+import io.weft.core.control.ServerProgress;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Link;
@@ -39,7 +39,7 @@ final class AgentLink implements Link.Listener {
   private final long incarnation;
   private final JobSecret secret;
   private final Transport control;
-  private final Vitals vitals = new Vitals(System::nanoTime);
+  private final ProgressMonitor monitor = new ProgressMonitor(System::nanoTime);
   private final CompletableFuture<Link> link = new CompletableFuture<>();
   private volatile Consumer<Message.Orders> onOrders = orders -> {};
 
@@ -64,8 +64,8 @@ final class AgentLink implements Link.Listener {
     return new Transport(threadName, secret, this::die);
   }
 
-  Vitals vitals() {
-    return vitals;
+  ProgressMonitor monitor() {
+    return monitor;
   }
 
   /** Announces the task. From then on orders come, on the control thread. */
@@ -78,8 +78,8 @@ final class AgentLink implements Link.Listener {
     new Message.TaskReport(incarnation, state).sendOn(link.join());
   }
 
-  void pulse(@Nullable Progress progress) {
-    vitals.pulse(incarnation, progress).sendOn(link.join());
+  void pulse(@Nullable ServerProgress progress) {
+    monitor.heartbeat(incarnation, progress).sendOn(link.join());
   }
 
   /** Tells the agent why, and ends the process. The agent answers by killing it. */
@@ -90,7 +90,7 @@ final class AgentLink implements Link.Listener {
       CompletableFuture.runAsync(
           AgentLink::halt,
           CompletableFuture.delayedExecutor(LAST_WORDS_WAIT.toMillis(), TimeUnit.MILLISECONDS));
-      new Message.LastWords(incarnation, explain(cause, role))
+      new Message.FailureReport(incarnation, explain(cause, role))
           .sendOn(link.get(0, TimeUnit.SECONDS));
     } catch (Throwable unsaid) {
       halt();

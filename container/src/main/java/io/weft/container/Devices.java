@@ -2,7 +2,7 @@ package io.weft.container;
 
 import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
 import io.weft.core.control.Failure;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -58,13 +58,17 @@ final class Devices {
             LONGEST_PROBE, settings.get(Options.START_TIMEOUT).dividedBy(PROBES_IN_START_TIMEOUT));
     GpuProbe probe =
         new GpuProbe(
-            Host.smallJava(),
-            Host.searchPath("LD_LIBRARY_PATH", List.of(), settings.pairs(Options.ENV)),
+            ContainerEnvironment.smallJava(),
+            ContainerEnvironment.searchPath(
+                "LD_LIBRARY_PATH", List.of(), settings.pairs(Options.ENV)),
             deadline);
     GpuChoice choice =
         new GpuChoice(
             probe,
-            () -> Host.webAddress().map(node -> assignment(node, deadline)).orElse(Set.of()));
+            () ->
+                ContainerEnvironment.webAddress()
+                    .map(node -> assignment(node, deadline))
+                    .orElse(Set.of()));
     try {
       return new Devices(choice.take(count, deadline.multipliedBy(2)), null);
     } catch (GpuException e) {
@@ -82,7 +86,7 @@ final class Devices {
   /** A node whose web service cannot be asked, as where it wants Kerberos, most likely isolates. */
   private static Set<String> assignment(String node, Duration deadline) {
     try {
-      return Assignment.of(node, Host.container(), deadline);
+      return Assignment.of(node, ContainerEnvironment.container(), deadline);
     } catch (IOException e) {
       LOG.warn("The NodeManager does not say which GPUs are this container's: {}", e.toString());
       return Set.of();

@@ -1,9 +1,9 @@
 package io.weft.container;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
-import io.weft.core.control.Pulses;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.net.Dialer;
 import io.weft.core.net.Link;
@@ -59,7 +59,7 @@ final class MasterLink implements Link.Listener, MasterFinder.Listener {
     this.address = first;
     this.listener = listener;
     this.orphanTimeout = settings.get(Options.ORPHAN_TIMEOUT);
-    this.heartbeatEvery = Pulses.period(settings);
+    this.heartbeatEvery = HeartbeatInterval.period(settings);
   }
 
   /**
@@ -76,7 +76,8 @@ final class MasterLink implements Link.Listener, MasterFinder.Listener {
 
   void onTick() {
     if (hasPassed(orphanTimeout, lastHeard)) {
-      listener.onAbandoned("no ApplicationMaster was heard for " + Words.time(orphanTimeout));
+      listener.onAbandoned(
+          "no ApplicationMaster was heard for " + HumanReadable.time(orphanTimeout));
       return;
     }
     if (hasPassed(heartbeatEvery.multipliedBy(2), lastSent)) {

@@ -1,13 +1,13 @@
 package io.weft.container;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
-import io.weft.core.control.Pulses;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Link;
 import io.weft.core.net.Ports;
-import io.weft.engine.Assembly;
+import io.weft.engine.TaskFactory;
 import io.weft.ps.Server;
 import java.io.IOException;
 import java.time.Duration;
@@ -20,27 +20,27 @@ import org.jspecify.annotations.Nullable;
 final class ServerTask implements Link.Listener {
   private static final Duration TICK = Duration.ofMillis(100);
 
-  private final Assembly assembly;
+  private final TaskFactory factory;
   private final AgentLink agent;
-  private final String host = Host.name();
+  private final String host = ContainerEnvironment.name();
   private final int port;
 
   /** Made when the encoding is known, because a model's tables depend on it. */
   private @Nullable Server server;
 
-  private ServerTask(Assembly assembly, AgentLink agent) throws IOException {
-    this.assembly = assembly;
+  private ServerTask(TaskFactory factory, AgentLink agent) throws IOException {
+    this.factory = factory;
     this.agent = agent;
-    port = agent.control().listen(Ports.of(host, assembly.settings()), this).port();
+    port = agent.control().listen(Ports.of(host, factory.settings()), this).port();
   }
 
-  static void start(Assembly assembly, AgentLink agent) throws IOException {
-    ServerTask task = new ServerTask(assembly, agent);
+  static void start(TaskFactory factory, AgentLink agent) throws IOException {
+    ServerTask task = new ServerTask(factory, agent);
     // Often, because the job's progress and its stalls are measured from these.
     agent
         .control()
         .every(
-            Pulses.periodOfListener(assembly.settings()),
+            HeartbeatInterval.periodOfListener(factory.settings()),
             () -> agent.pulse(task.server == null ? null : task.server.progress()));
     agent.begin(
         new TaskState.Server(task.port, 0, new TaskState.Stage.Empty(), null), task::onOrders);
@@ -65,7 +65,7 @@ final class ServerTask implements Link.Listener {
   private void onOrders(Message.Orders orders) {
     if (server == null && orders.encoding() != null) {
       server =
-          assembly.server(
+          factory.server(
               orders.encoding(),
               host,
               agent.control(),
@@ -74,7 +74,7 @@ final class ServerTask implements Link.Listener {
       agent.control().every(TICK, server::onTick);
     }
     if (server != null) {
-      server.onOrders(orders.duty());
+      server.onOrders(orders.assignment());
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.weft.container;
 
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
 import io.weft.core.control.Role;
 import io.weft.core.control.Work;
 import io.weft.core.job.ContainerShape;
@@ -19,18 +19,21 @@ record TaskCommand(String task, JobSpec job, String visibleGpus) {
     MemoryBudget whole = MemoryBudget.ofTask(shape.megabytes());
     // Trees and the rows that they grow on, a mapped model and CUDA's own lie outside the heap.
     boolean outside =
-        job.recipe().work() == Work.BOOSTING
-            || job.recipe().work() == Work.PREDICTION
+        job.jobType().work() == Work.BOOSTING
+            || job.jobType().work() == Work.PREDICTION
             || shape.gpus() > 0;
     MemoryBudget memory = outside ? whole.leavingRoom() : whole;
-    List<String> command = Host.java(memory);
+    List<String> command = ContainerEnvironment.java(memory);
     command.addAll(memory.taskOptions(Role.of(task)));
     command.add("-XX:ActiveProcessorCount=" + shape.cores());
     command.add("-Dorg.bytedeco.javacpp.cachedir=" + Path.of("tmp", "javacpp").toAbsolutePath());
-    command.add("-XX:ErrorFile=" + Host.logFolder().resolve("hs_err_%p.log"));
+    command.add("-XX:ErrorFile=" + ContainerEnvironment.logFolder().resolve("hs_err_%p.log"));
     command.addAll(
         List.of(
-            Task.class.getName(), task, Long.toString(incarnation), Integer.toString(agentPort)));
+            TaskMain.class.getName(),
+            task,
+            Long.toString(incarnation),
+            Integer.toString(agentPort)));
     ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();
     Map<String, String> users = job.settings().pairs(Options.ENV);
@@ -38,11 +41,13 @@ record TaskCommand(String task, JobSpec job, String visibleGpus) {
     environment.put("OPENBLAS_NUM_THREADS", "1");
     environment.putAll(users);
     // What the user sets adds to what Weft needs, and cannot take it away.
-    environment.put("CLASSPATH", Host.searchPath("CLASSPATH", job.classPath(), users));
-    environment.put("LD_LIBRARY_PATH", Host.searchPath("LD_LIBRARY_PATH", List.of(), users));
+    environment.put(
+        "CLASSPATH", ContainerEnvironment.searchPath("CLASSPATH", job.classPath(), users));
+    environment.put(
+        "LD_LIBRARY_PATH", ContainerEnvironment.searchPath("LD_LIBRARY_PATH", List.of(), users));
     environment.put("CUDA_VISIBLE_DEVICES", visibleGpus);
     environment.put("WEFT_TASK", task);
-    environment.put(Host.MARK_VARIABLE, Host.mark(incarnation));
+    environment.put(ContainerEnvironment.MARK_VARIABLE, ContainerEnvironment.mark(incarnation));
     return builder;
   }
 }

@@ -1,6 +1,6 @@
 package io.weft.container;
 
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
 import io.weft.core.control.ExitCodes;
 import io.weft.core.control.Failure;
@@ -79,7 +79,7 @@ final class TaskProcess {
   /** Asks the JVM itself, by SIGQUIT, so that it works when none of the task's threads does. */
   CompletableFuture<String> dumpThreads() throws IOException {
     return stdout
-        .answerTo(() -> Host.signal("QUIT", List.of(pid())))
+        .answerTo(() -> ContainerEnvironment.signal("QUIT", List.of(pid())))
         .thenApply(
             text ->
                 text.isBlank()

@@ -1,9 +1,9 @@
 package io.weft.container;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
+import io.weft.container.host.ProcessReaper;
 import io.weft.container.host.Supervisor;
-import io.weft.container.host.Sweeper;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
@@ -47,7 +47,9 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
     try {
       port =
           transport
-              .listen(Ports.of(Host.name(), command.job().settings()).onLoopback(), this)
+              .listen(
+                  Ports.of(ContainerEnvironment.name(), command.job().settings()).onLoopback(),
+                  this)
               .port();
     } catch (NoFreePortException e) {
       LOG.error("{}", e.getMessage());
@@ -56,10 +58,10 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
   }
 
   @Override
-  public Sight sight() {
+  public TaskSnapshot snapshot() {
     return process == null
-        ? new Sight(0, 0, null, failure)
-        : new Sight(process.incarnation(), process.pid(), process.state, failure);
+        ? new TaskSnapshot(0, 0, null, failure)
+        : new TaskSnapshot(process.incarnation(), process.pid(), process.state, failure);
   }
 
   @Override
@@ -88,9 +90,10 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
     if (process == null || failure != null) {
       return;
     }
-    if (message instanceof Message.Pulse pulse && pulse.incarnation() == process.incarnation()) {
-      master.send(pulse);
-    } else if (message instanceof Message.LastWords words
+    if (message instanceof Message.TaskHeartbeat heartbeat
+        && heartbeat.incarnation() == process.incarnation()) {
+      master.send(heartbeat);
+    } else if (message instanceof Message.FailureReport words
         && words.incarnation() == process.incarnation()) {
       process.lastWords = words.failure();
       process.kill();
@@ -129,11 +132,11 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
 
   private void start(long incarnation) {
     try {
-      Sweeper sweeper = Sweeper.of(incarnation);
+      ProcessReaper reaper = ProcessReaper.of(incarnation);
       TaskProcess started =
           new TaskProcess(
               incarnation, Role.of(command.task()), command.forIncarnation(incarnation, port));
-      started.onExit().thenRun(() -> transport.execute(() -> onExit(started, sweeper)));
+      started.onExit().thenRun(() -> transport.execute(() -> onExit(started, reaper)));
       process = started;
       failure = null;
       LOG.info("Started {} as process {}.", command.task(), started.pid());
@@ -143,12 +146,12 @@ final class TaskSupervisor implements Supervisor, Link.Listener {
     }
   }
 
-  private void onExit(TaskProcess ended, Sweeper sweeper) {
+  private void onExit(TaskProcess ended, ProcessReaper reaper) {
     failure = ended.failure();
     LOG.info("{} {}.", command.task(), failure.cause());
     master.report();
     // First, because what is left may hold memory or devices that the next process needs.
-    sweeper.close();
+    reaper.close();
     follow();
   }
 }

@@ -1,14 +1,14 @@
 package io.weft.container;
 
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
-import io.weft.core.control.Pulses;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.Work;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
-import io.weft.engine.Assembly;
-import io.weft.engine.Follower;
+import io.weft.engine.TaskFactory;
+import io.weft.engine.WorkerLoop;
 import io.weft.ps.LinkMonitor;
 import io.weft.ps.Pings;
 import java.io.IOException;
@@ -25,18 +25,18 @@ final class WorkerTask {
 
   private WorkerTask() {}
 
-  static void start(Assembly assembly, AgentLink agent) throws IOException {
+  static void start(TaskFactory factory, AgentLink agent) throws IOException {
     Transport thread = agent.newTransport("worker");
-    LinkMonitor links = new LinkMonitor(thread, agent.vitals(), Host.name());
-    Follower worker = assembly.worker(links, agent::report);
+    LinkMonitor links = new LinkMonitor(thread, agent.monitor(), ContainerEnvironment.name());
+    WorkerLoop worker = factory.worker(links, agent::report);
     thread.every(TICK, links::onTick);
     thread.every(TICK, worker::onTick);
-    Duration pulseEvery = Pulses.period(assembly.settings());
-    if (assembly.recipe().work() == Work.BOOSTING) {
+    Duration pulseEvery = HeartbeatInterval.period(factory.settings());
+    if (factory.jobType().work() == Work.BOOSTING) {
       // On the thread that pulses, so a worker that pulses steadily would answer.
-      Ports ports = Ports.of(Host.name(), assembly.settings());
-      agent.vitals().setAddress(agent.control().listen(ports, Pings::answer));
-      pulseEvery = Pulses.periodOfListener(assembly.settings());
+      Ports ports = Ports.of(ContainerEnvironment.name(), factory.settings());
+      agent.monitor().setAddress(agent.control().listen(ports, Pings::answer));
+      pulseEvery = HeartbeatInterval.periodOfListener(factory.settings());
     }
     agent.control().every(pulseEvery, () -> agent.pulse(null));
     // Orders that were overtaken while the worker was busy are skipped.

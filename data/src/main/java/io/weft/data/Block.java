@@ -14,4 +14,4 @@ record Block(
     long entries,
     long highestKey,
     int badRows,
-    BadRows.@Nullable Skipped firstBadRow) {}
+    BadRowCounter.@Nullable Skipped firstBadRow) {}

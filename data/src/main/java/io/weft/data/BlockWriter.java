@@ -31,7 +31,7 @@ final class BlockWriter {
 
   private final boolean isTable;
   private final boolean hasClasses;
-  private final BadRows allowance;
+  private final BadRowCounter allowance;
   private final Row row = new Row();
   private ByteBuffer out = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
   private int[] offsets = new int[64];
@@ -40,9 +40,9 @@ final class BlockWriter {
   private long entries;
   private long highestKey = -1;
   private int badRows;
-  private BadRows.@Nullable Skipped firstBadRow;
+  private BadRowCounter.@Nullable Skipped firstBadRow;
 
-  BlockWriter(Layout layout, BadRows allowance) {
+  BlockWriter(InputLayout layout, BadRowCounter allowance) {
     isTable = layout.schema().isTable();
     hasClasses = layout.readsLabel() && layout.target().hasClasses();
     this.allowance = allowance;
@@ -50,7 +50,7 @@ final class BlockWriter {
 
   /** Adds the row that the source is at, or counts it as bad. Rows come in the input's order. */
   void add(RowSource source) throws IOException {
-    BadRows.Skipped skipped = allowance.parse(source, row);
+    BadRowCounter.Skipped skipped = allowance.parse(source, row);
     if (skipped != null) {
       if (badRows++ == 0) {
         firstBadRow = skipped;

@@ -78,8 +78,8 @@ final class Cell {
 
   /** The cell and its column, for a message. */
   String quote(@Nullable String column) {
-    return (isTyped ? Quote.of(text()) : Quote.of(bytes, from, to))
-        + (column == null ? "" : " in column " + Quote.name(column));
+    return (isTyped ? InputExcerpt.of(text()) : InputExcerpt.of(bytes, from, to))
+        + (column == null ? "" : " in column " + InputExcerpt.name(column));
   }
 
   /** Adds the cell as a feature, unless it is missing. */

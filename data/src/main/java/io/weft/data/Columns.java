@@ -32,7 +32,7 @@ final class Columns {
     named = new HashSet<>();
     for (String name : names) {
       if (!named.add(name)) {
-        throw refuse("has two columns named " + Quote.of(name) + ". Give each its own name");
+        throw refuse("has two columns named " + InputExcerpt.of(name) + ". Give each its own name");
       }
     }
     named.addAll(file.partitions().keySet());
@@ -55,8 +55,8 @@ final class Columns {
             + found.size()
             + " where that has "
             + expected.size()
-            + (lacking.isEmpty() ? "" : "; it lacks " + Quote.names(lacking, 5))
-            + (extra.isEmpty() ? "" : "; it adds " + Quote.names(extra, 5))
+            + (lacking.isEmpty() ? "" : "; it lacks " + InputExcerpt.names(lacking, 5))
+            + (extra.isEmpty() ? "" : "; it adds " + InputExcerpt.names(extra, 5))
             + ". Give all parts the same columns and header, or leave this one out of the input.");
   }
 
@@ -94,9 +94,11 @@ final class Columns {
   String listing() {
     List<String> folders = without(List.copyOf(file.partitions().keySet()), names);
     return (hasHeader
-            ? "Its columns are " + Quote.names(names, NAMES_SHOWN)
+            ? "Its columns are " + InputExcerpt.names(names, NAMES_SHOWN)
             : "Its columns are 1 to " + names.size())
-        + (folders.isEmpty() ? "" : "; its folders add " + Quote.names(folders, NAMES_SHOWN));
+        + (folders.isEmpty()
+            ? ""
+            : "; its folders add " + InputExcerpt.names(folders, NAMES_SHOWN));
   }
 
   private List<String> resolve(String option, String typed) throws BadInputException {
@@ -116,11 +118,11 @@ final class Columns {
         names.stream()
             .filter(typed::equalsIgnoreCase)
             .findFirst()
-            .map(name -> ". Did you mean " + Quote.name(name) + "? ")
+            .map(name -> ". Did you mean " + InputExcerpt.name(name) + "? ")
             .orElse(names.size() == 1 ? ". Check --delimiter. " : ". ");
     throw refuse(
         "has no column "
-            + Quote.of(typed)
+            + InputExcerpt.of(typed)
             + " for "
             + option
             + hint

@@ -38,7 +38,7 @@ final class CsvRecord implements TableParser.Cells {
         }
         throw BadRowException.fatal(
             "a quote in the row that starts "
-                + Quote.of(lines.bytes(), lines.from(), lines.to())
+                + InputExcerpt.of(lines.bytes(), lines.from(), lines.to())
                 + " is not closed at the end of a cell, so later rows cannot be told apart",
             "Close it, and write a quote inside quotes as \"\". A cell with line breaks may have"
                 + " 64 KiB");
@@ -131,7 +131,7 @@ final class CsvRecord implements TableParser.Cells {
   }
 
   private BadRowException badQuotes(int start, int close, int end) {
-    String cell = Quote.of(bytes, start, end) + " in column " + (count + 1);
+    String cell = InputExcerpt.of(bytes, start, end) + " in column " + (count + 1);
     if (close == end) {
       return new BadRowException(cell + " has no closing quote", "Check that the file is whole");
     }

@@ -55,7 +55,7 @@ final class CsvRows extends TextRows {
     int at = dialect.skipPadding(bytes, from, to);
     if (at < to && bytes[at] == '#') {
       record.split(lines);
-      if (record.count() != width && Titles.isComment(record.texts())) {
+      if (record.count() != width && PreambleDetector.isComment(record.texts())) {
         return false;
       }
     }
@@ -76,11 +76,11 @@ final class CsvRows extends TextRows {
     }
     if (record.count() != width) {
       throw new BadRowException(
-          Quote.of(lines.bytes(), lines.from(), trimmedEnd())
+          InputExcerpt.of(lines.bytes(), lines.from(), trimmedEnd())
               + " has "
-              + Quote.count(record.count(), "cell")
+              + InputExcerpt.count(record.count(), "cell")
               + " where the table has "
-              + Quote.count(width, "column"),
+              + InputExcerpt.count(width, "column"),
           "Give every row a cell for each column, and quote cells that hold the delimiter");
     }
     requireNonNull(parser).parse(record, into);
@@ -94,10 +94,10 @@ final class CsvRows extends TextRows {
   /** Moves past titles and the header, and checks that the file has the table's columns. */
   private void readTop() throws IOException, BadRowException {
     List<String> widest = List.of();
-    for (int titles = 0; titles <= Titles.MAX_LINES && nextRecord(); ) {
+    for (int titles = 0; titles <= PreambleDetector.MAX_LINES && nextRecord(); ) {
       record.split(lines);
       List<String> cells = record.texts();
-      if (!Titles.isTitle(cells, width, dialect)) {
+      if (!PreambleDetector.isTitle(cells, width, dialect)) {
         if (dialect.header()) {
           takeHeader(cells);
         } else {
@@ -107,7 +107,7 @@ final class CsvRows extends TextRows {
         }
         return;
       }
-      if (!Titles.isBlank(cells) && !Titles.isComment(cells)) {
+      if (!PreambleDetector.isBlank(cells) && !PreambleDetector.isComment(cells)) {
         titles++;
         widest = cells.size() > widest.size() ? cells : widest;
       }
@@ -121,7 +121,7 @@ final class CsvRows extends TextRows {
     int to = trimmedEnd();
     header =
         Arrays.copyOfRange(lines.bytes(), LineReader.skipMark(lines.bytes(), lines.from(), to), to);
-    parser = new TableParser(file, Titles.names(cells), sources);
+    parser = new TableParser(file, PreambleDetector.names(cells), sources);
   }
 
   /** One odd row is a bad row. A part whose first rows all have another width is another table. */
@@ -133,7 +133,7 @@ final class CsvRows extends TextRows {
     try (InputStream in = sources.openText(file)) {
       ahead.start(in, 0);
       int alike = 0;
-      while (ahead.count() < 2 * Titles.MAX_LINES && CsvRecord.next(ahead, dialect)) {
+      while (ahead.count() < 2 * PreambleDetector.MAX_LINES && CsvRecord.next(ahead, dialect)) {
         record.split(ahead);
         if (record.count() == width) {
           return;
@@ -143,7 +143,7 @@ final class CsvRows extends TextRows {
       if (alike > 1) {
         throw BadRowException.fatal(
             "this part has "
-                + Quote.count(first.size(), "column")
+                + InputExcerpt.count(first.size(), "column")
                 + " where the first has "
                 + width,
             "Give all parts the same columns, or leave this one out of the input");

@@ -20,22 +20,25 @@ record CsvShape(Dialect dialect, List<String> names) {
    * @param mentioned the columns that the options or the model name
    * @throws BadInputException if the user seems to be wrong about the header
    */
-  static CsvShape of(List<Head> heads, Reading reading, Set<String> mentioned) throws IOException {
-    Head head = heads.get(0);
+  static CsvShape of(List<FileHead> heads, ReadOptions reading, Set<String> mentioned)
+      throws IOException {
+    FileHead head = heads.get(0);
     checkLineEnds(head);
-    char delimiter = Punctuation.delimiter(head, reading.delimiter());
-    Dialect draft = Dialect.of(delimiter, Punctuation.quoting(heads, delimiter));
-    Trial trial = Trial.of(head, draft);
+    char delimiter = DialectSniffer.delimiter(head, reading.delimiter());
+    Dialect draft = Dialect.of(delimiter, DialectSniffer.quoting(heads, delimiter));
+    TrialParse trial = TrialParse.of(head, draft);
     Columns.checkCount(head.file(), trial.width());
     Dialect dialect =
         new Dialect(
             draft.delimiter(),
             draft.quoting(),
-            Punctuation.mark(heads, draft),
+            DialectSniffer.mark(heads, draft),
             reading.header(),
-            Spelling.areNumbers(column(trial.rows(), 0)));
+            CellSyntax.areNumbers(column(trial.rows(), 0)));
     List<List<String>> records = trial.records();
-    int top = Iterables.indexOf(records, cells -> !Titles.isTitle(cells, trial.width(), dialect));
+    int top =
+        Iterables.indexOf(
+            records, cells -> !PreambleDetector.isTitle(cells, trial.width(), dialect));
     if (top < 0) {
       throw refuse(head, "has no table in its first lines. Check --delimiter, and its quotes");
     }
@@ -45,30 +48,31 @@ record CsvShape(Dialect dialect, List<String> names) {
     if (!reading.header()) {
       if (first.size() == trial.width() && looksLikeHeader(first, rows)) {
         throw refuse(
-            head, "seems to have a header: " + Quote.names(first, 5) + ". Leave out --no-header");
+            head,
+            "seems to have a header: " + InputExcerpt.names(first, 5) + ". Leave out --no-header");
       }
       return new CsvShape(dialect, Collections.nCopies(trial.width(), ""));
     }
-    if (first.stream().noneMatch(cell -> mentioned.contains(cell) && Spelling.isWord(cell))
+    if (first.stream().noneMatch(cell -> mentioned.contains(cell) && CellSyntax.isWord(cell))
         && looksLikeData(first, rows)) {
       // A header of another width than the rows has been taken for a title. The rows are at fault.
       List<String> above = top == 0 ? List.of() : records.get(top - 1);
       if (above.size() > 1
           && 2 * above.size() >= first.size()
-          && above.stream().allMatch(Spelling::isWord)) {
-        return new CsvShape(dialect, Titles.names(above));
+          && above.stream().allMatch(CellSyntax::isWord)) {
+        return new CsvShape(dialect, PreambleDetector.names(above));
       }
       throw refuse(
           head,
           "has a header that looks like data: "
-              + Quote.names(first, 5)
+              + InputExcerpt.names(first, 5)
               + ". If it has no header, give --no-header and name columns by number from 1;"
               + " otherwise use words for names");
     }
-    return new CsvShape(dialect, Titles.names(first));
+    return new CsvShape(dialect, PreambleDetector.names(first));
   }
 
-  private static void checkLineEnds(Head head) throws BadInputException {
+  private static void checkLineEnds(FileHead head) throws BadInputException {
     String text = head.text().strip();
     if (text.contains("\r") && !text.contains("\n")) {
       throw refuse(head, "ends its lines with \\r alone. End them with \\n or \\r\\n");
@@ -80,12 +84,12 @@ record CsvShape(Dialect dialect, List<String> names) {
     int repeated = 0;
     for (int i = 0; i < first.size(); i++) {
       List<String> column = column(rows, i);
-      if (Spelling.isWord(first.get(i)) && Spelling.areNumbers(column)) {
+      if (CellSyntax.isWord(first.get(i)) && CellSyntax.areNumbers(column)) {
         return false;
       }
-      repeated += Spelling.isWord(first.get(i)) && column.contains(first.get(i)) ? 1 : 0;
+      repeated += CellSyntax.isWord(first.get(i)) && column.contains(first.get(i)) ? 1 : 0;
     }
-    List<String> numbers = first.stream().filter(Spelling::isNumber).toList();
+    List<String> numbers = first.stream().filter(CellSyntax::isNumber).toList();
     // The names that pandas gives to columns without any.
     boolean isCounting =
         numbers.size() > 3
@@ -98,17 +102,17 @@ record CsvShape(Dialect dialect, List<String> names) {
   private static boolean looksLikeHeader(List<String> first, List<List<String>> rows) {
     int[] numeric =
         IntStream.range(0, first.size())
-            .filter(i -> Spelling.areNumbers(column(rows, i)))
+            .filter(i -> CellSyntax.areNumbers(column(rows, i)))
             .toArray();
     return numeric.length > 1
-        && Arrays.stream(numeric).allMatch(i -> Spelling.isWord(first.get(i)));
+        && Arrays.stream(numeric).allMatch(i -> CellSyntax.isWord(first.get(i)));
   }
 
   private static List<String> column(List<List<String>> rows, int index) {
     return rows.stream().map(cells -> cells.get(index)).toList();
   }
 
-  private static BadInputException refuse(Head head, String predicate) {
+  private static BadInputException refuse(FileHead head, String predicate) {
     return new BadInputException(head.file().path() + " " + predicate + ".");
   }
 }

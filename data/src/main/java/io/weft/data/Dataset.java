@@ -37,7 +37,7 @@ public final class Dataset {
   private final @Nullable LaneSurvey[] surveys;
   private final @Nullable LaneReader[] readers;
   private SplitLoader splitLoader;
-  private ArchiveLoader archiveLoader;
+  private UnsplittableLoader archiveLoader;
   private BitSet held = new BitSet();
 
   /**
@@ -159,23 +159,23 @@ public final class Dataset {
   }
 
   private void startAfresh() {
-    BadRows badRows = new BadRows(rules.maxBadRows());
+    BadRowCounter badRows = new BadRowCounter(rules.maxBadRows());
     splitLoader = new SplitLoader(splits, sources, badRows, cache);
-    archiveLoader = new ArchiveLoader(plan, sources, badRows, cache, blockBytes);
+    archiveLoader = new UnsplittableLoader(plan, sources, badRows, cache, blockBytes);
     Arrays.fill(surveys, null);
     Arrays.fill(readers, null);
   }
 
   private LaneSurvey summarize(List<Block> blocks) throws IOException {
     Map<String, Long> labels = new TreeMap<>();
-    BadRows.Skipped first = null;
+    BadRowCounter.Skipped first = null;
     for (Block block : blocks) {
       for (int id = 0; id < block.classRows().length; id++) {
         if (block.classRows()[id] > 0) {
           labels.merge(sources.labels.name(id), (long) block.classRows()[id], Long::sum);
         }
       }
-      first = BadRows.Skipped.earlier(first, block.firstBadRow());
+      first = BadRowCounter.Skipped.earlier(first, block.firstBadRow());
     }
     return new LaneSurvey(
         blocks.stream().mapToInt(Block::rows).toArray(),

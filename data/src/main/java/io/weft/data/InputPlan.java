@@ -30,9 +30,9 @@ public final class InputPlan {
 
   private final List<InputFile> files;
   private final int lanes;
-  private final Layout layout;
+  private final InputLayout layout;
 
-  InputPlan(List<InputFile> files, int lanes, Layout layout) {
+  InputPlan(List<InputFile> files, int lanes, InputLayout layout) {
     checkArgument(lanes > 0, "A plan needs at least one lane, not %s", lanes);
     this.files = List.copyOf(files);
     this.lanes = lanes;
@@ -47,7 +47,7 @@ public final class InputPlan {
    * @throws BadInputException if a path leads nowhere, the input has no rows, or it does not fit
    *     the options
    */
-  public static InputPlan list(Configuration conf, List<Path> paths, int lanes, Reading reading)
+  public static InputPlan list(Configuration conf, List<Path> paths, int lanes, ReadOptions reading)
       throws IOException {
     return plan(conf, paths, lanes, reading, null, true);
   }
@@ -62,7 +62,7 @@ public final class InputPlan {
       Configuration conf,
       List<Path> paths,
       int lanes,
-      Reading reading,
+      ReadOptions reading,
       Schema known,
       boolean labelled)
       throws IOException {
@@ -73,16 +73,16 @@ public final class InputPlan {
       Configuration conf,
       List<Path> paths,
       int lanes,
-      Reading reading,
+      ReadOptions reading,
       @Nullable Schema known,
       boolean labelled)
       throws IOException {
     if (paths.isEmpty()) {
-      Layout none = Layout.libSvm(reading.target(), labelled, false);
+      InputLayout none = InputLayout.libSvm(reading.target(), labelled, false);
       return new InputPlan(List.of(), lanes, known == null ? none : none.with(known, List.of()));
     }
     List<InputFile> files = Listing.of(conf, paths);
-    Layout layout = new Inference(conf, files, reading, known, labelled).infer();
+    InputLayout layout = new LayoutInference(conf, files, reading, known, labelled).infer();
     if (layout == null) {
       throw new BadInputException(
           "There are no rows in "
@@ -126,7 +126,7 @@ public final class InputPlan {
         Path path = new Path(new URI(in.readUTF()));
         files.add(new InputFile(path, in.readLong(), in.readLong(), in.readBoolean()));
       }
-      return new InputPlan(files, lanes, Layout.read(in));
+      return new InputPlan(files, lanes, InputLayout.read(in));
     } catch (URISyntaxException | IllegalArgumentException e) {
       throw new IOException("The input plan is damaged. Submit the job again.", e);
     }
@@ -182,7 +182,7 @@ public final class InputPlan {
     return hasher.hash().toString().substring(0, 16);
   }
 
-  Layout layout() {
+  InputLayout layout() {
     return layout;
   }
 

@@ -102,11 +102,11 @@ final class Labels {
     if (!ids.containsKey(name)) {
       String label =
           "the label "
-              + Quote.of(name)
-              + (column == null ? "" : " in column " + Quote.name(column));
+              + InputExcerpt.of(name)
+              + (column == null ? "" : " in column " + InputExcerpt.name(column));
       if (classes != null) {
         throw new BadRowException(
-            label + " is not one of the classes " + Quote.names(classes, 10),
+            label + " is not one of the classes " + InputExcerpt.names(classes, 10),
             adviceOn(name, classes));
       }
       if (names.size() == MAX_CLASSES) {
@@ -129,7 +129,7 @@ final class Labels {
       boolean hasStop = name.equalsIgnoreCase(other + ".") || other.equalsIgnoreCase(name + ".");
       if (hasStop || name.equalsIgnoreCase(other)) {
         return "It differs from "
-            + Quote.of(other)
+            + InputExcerpt.of(other)
             + (hasStop ? " only by a final full stop" : " only in case")
             + ": spell labels alike in all files";
       }

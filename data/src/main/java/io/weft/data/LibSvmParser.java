@@ -17,7 +17,7 @@ final class LibSvmParser {
   private static final Pattern PAIR = Pattern.compile("(^|[ \t])\\d+:[^\\s:,;|]*(\\s|$)");
   private static final byte[] QID = "qid:".getBytes(ISO_8859_1);
 
-  private final Layout layout;
+  private final InputLayout layout;
   private final Labels labels;
   private final Cell label = new Cell(Cell.DecimalMark.POINT);
 
@@ -25,7 +25,7 @@ final class LibSvmParser {
   private int lineFrom;
   private int lineTo;
 
-  LibSvmParser(Layout layout, Labels labels) {
+  LibSvmParser(InputLayout layout, Labels labels) {
     this.layout = layout;
     this.labels = labels;
   }
@@ -114,9 +114,9 @@ final class LibSvmParser {
     long key = 0;
     int at = from;
     if (from + Long.BYTES <= lineTo && Decimal.isDigit(bytes[from])) {
-      long word = Octets.at(bytes, from);
-      at += Octets.digits(word);
-      key = Octets.number(word, at - from);
+      long word = Swar.at(bytes, from);
+      at += Swar.digits(word);
+      key = Swar.number(word, at - from);
       // The commonest entry by far.
       if (at + 2 < lineTo && bytes[at] == ':' && bytes[at + 1] == '1' && bytes[at + 2] == ' ') {
         row.add(0, key, 1);
@@ -214,7 +214,7 @@ final class LibSvmParser {
   }
 
   private String quote(int from, int to) {
-    return Quote.of(line, from, to);
+    return InputExcerpt.of(line, from, to);
   }
 
   private String text(int from, int to) {

@@ -17,29 +17,29 @@ final class LibSvmSample {
   private LibSvmSample() {}
 
   /** The layout, or null if the files hold no rows. */
-  static @Nullable Layout layout(List<InputFile> files, Sources sources) throws IOException {
-    List<Head> heads = Head.sample(files, Format.LIBSVM, sources);
+  static @Nullable InputLayout layout(List<InputFile> files, Sources sources) throws IOException {
+    List<FileHead> heads = FileHead.sample(files, Format.LIBSVM, sources);
     if (heads.isEmpty()) {
       return null;
     }
     List<String> starts = new ArrayList<>();
-    for (Head head : heads) {
+    for (FileHead head : heads) {
       List<String> rows = rowStarts(head);
       if (2 * rows.stream().filter(LibSvmParser::looksLikeTable).count() > rows.size()) {
         throw new BadInputException(
             head.file().path()
                 + " is read as LibSVM, but looks like CSV: it starts "
-                + Quote.of(rows.get(0))
+                + InputExcerpt.of(rows.get(0))
                 + ". Give --format csv, and --no-header if it has no header.");
       }
       starts.addAll(rows);
     }
-    Layout layout = sources.layout;
-    return Layout.libSvm(
+    InputLayout layout = sources.layout;
+    return InputLayout.libSvm(
         layout.target(), layout.labelled(), !layout.readsLabel() && hasWeightedLabels(starts));
   }
 
-  private static List<String> rowStarts(Head head) {
+  private static List<String> rowStarts(FileHead head) {
     return Splitter.on('\n')
         .splitToStream(head.text().replace("\ufeff", ""))
         .map(line -> line.substring(0, Math.min(line.length(), 1024)).strip())

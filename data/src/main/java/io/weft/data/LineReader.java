@@ -75,7 +75,7 @@ final class LineReader {
       if (length > MAX_LINE_BYTES) {
         throw BadRowException.fatal(
             "the line that starts "
-                + Quote.of(buffer, from, from + length)
+                + InputExcerpt.of(buffer, from, from + length)
                 + " is longer than 16 MiB",
             "Check that the file is text with a newline after each row");
       }
@@ -136,7 +136,7 @@ final class LineReader {
   static int find(byte[] bytes, int from, int to, byte wanted) {
     int at = from;
     for (; at <= to - Long.BYTES; at += Long.BYTES) {
-      int place = Octets.find(Octets.at(bytes, at), wanted);
+      int place = Swar.find(Swar.at(bytes, at), wanted);
       if (place < Long.BYTES) {
         return at + place;
       }

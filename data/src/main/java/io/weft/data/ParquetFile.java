@@ -73,7 +73,10 @@ final class ParquetFile implements Closeable {
   List<String> names() {
     return IntStream.range(0, schema.getFieldCount())
         .mapToObj(
-            i -> schema.getFieldName(i).isEmpty() ? Titles.unnamed(i) : schema.getFieldName(i))
+            i ->
+                schema.getFieldName(i).isEmpty()
+                    ? PreambleDetector.unnamed(i)
+                    : schema.getFieldName(i))
         .toList();
   }
 
@@ -89,7 +92,7 @@ final class ParquetFile implements Closeable {
       throw new BadInputException(
           file.path()
               + ": column "
-              + Quote.name(type.getName())
+              + InputExcerpt.name(type.getName())
               + " is a list, map or struct. Flatten it into columns, or leave it out with"
               + " --ignore.");
     }

@@ -124,14 +124,14 @@ final class ParquetRows implements RowSource, TableParser.Cells {
   }
 
   @Override
-  public Place place() {
-    return new Place(file, Place.Unit.ROW, row + 1);
+  public RowLocation location() {
+    return new RowLocation(file, RowLocation.Unit.ROW, row + 1);
   }
 
   @Override
   public BadInputException refuse(String message) throws IOException {
     return new BadInputException(
-        place().describe(sources.conf, sources.onProgress) + ": " + message);
+        location().describe(sources.conf, sources.onProgress) + ": " + message);
   }
 
   @Override

@@ -26,7 +26,7 @@ interface RowSource extends Closeable {
   /** The row's id columns, as far as they can be read. Follows {@link #parse}. */
   List<String> ids() throws IOException;
 
-  Place place();
+  RowLocation location();
 
   /** The error to end with for a fault at this row. The source is then spent. */
   BadInputException refuse(String message) throws IOException;

@@ -40,7 +40,7 @@ public final class Scan {
   public record Result(long rows, long badRows, @Nullable String firstBadRow) {}
 
   private final Sources sources;
-  private final BadRows allowance;
+  private final BadRowCounter allowance;
   private final Sink sink;
   private final Row row = new Row();
   private final Rows batch = new Rows();
@@ -49,9 +49,9 @@ public final class Scan {
   private int batchBytes;
   private long rows;
   private long badRows;
-  private BadRows.@Nullable Skipped firstBadRow;
+  private BadRowCounter.@Nullable Skipped firstBadRow;
 
-  private Scan(Sources sources, BadRows allowance, Sink sink) {
+  private Scan(Sources sources, BadRowCounter allowance, Sink sink) {
     this.sources = sources;
     this.allowance = allowance;
     this.sink = sink;
@@ -69,7 +69,7 @@ public final class Scan {
       throws IOException {
     Objects.checkIndex(lane, plan.lanes());
     Sources sources = new Sources(plan.layout(), conf, false, onProgress);
-    Scan scan = new Scan(sources, new BadRows(maxBadRows), sink);
+    Scan scan = new Scan(sources, new BadRowCounter(maxBadRows), sink);
     long from = scale(plan.bytes(), lane, plan.lanes());
     long to = scale(plan.bytes(), lane + 1L, plan.lanes());
     long start = 0;
@@ -82,7 +82,7 @@ public final class Scan {
       start += file.length();
     }
     scan.flush();
-    BadRows.Skipped skipped = scan.firstBadRow;
+    BadRowCounter.Skipped skipped = scan.firstBadRow;
     return new Result(scan.rows, scan.badRows, skipped == null ? null : skipped.describe(sources));
   }
 
@@ -108,7 +108,7 @@ public final class Scan {
 
   private void drain(RowSource source) throws IOException {
     while (source.next()) {
-      BadRows.Skipped skipped = allowance.parse(source, row);
+      BadRowCounter.Skipped skipped = allowance.parse(source, row);
       if (skipped != null) {
         if (badRows++ == 0) {
           firstBadRow = skipped;

@@ -81,8 +81,8 @@ public record Schema(
         Stream.of(describe(false, "numeric"), describe(true, "categorical"))
             .filter(part -> !part.isEmpty())
             .collect(Collectors.joining("; "));
-    return (label == null ? "" : "Label: " + Quote.name(label) + ". ")
-        + (weight == null ? "" : "Weight: " + Quote.name(weight) + ". ")
+    return (label == null ? "" : "Label: " + InputExcerpt.name(label) + ". ")
+        + (weight == null ? "" : "Weight: " + InputExcerpt.name(weight) + ". ")
         + "Features: "
         + features
         + ".";
@@ -91,6 +91,8 @@ public record Schema(
   private String describe(boolean categorical, String kind) {
     List<String> names =
         columns.stream().filter(c -> c.categorical() == categorical).map(Column::name).toList();
-    return names.isEmpty() ? "" : names.size() + " " + kind + " (" + Quote.names(names, 8) + ")";
+    return names.isEmpty()
+        ? ""
+        : names.size() + " " + kind + " (" + InputExcerpt.names(names, 8) + ")";
   }
 }

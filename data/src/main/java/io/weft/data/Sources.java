@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens an input's files, one at a time, and holds what their readers share. For one thread. */
 final class Sources {
-  final Layout layout;
+  final InputLayout layout;
   final Configuration conf;
   final Runnable onProgress;
   final Labels labels;
@@ -15,7 +15,7 @@ final class Sources {
   final LineReader lines;
   private @Nullable Codecs codecs;
 
-  Sources(Layout layout, Configuration conf, boolean keepsCategories, Runnable onProgress) {
+  Sources(InputLayout layout, Configuration conf, boolean keepsCategories, Runnable onProgress) {
     this.layout = layout;
     this.conf = conf;
     this.onProgress = onProgress;
@@ -39,6 +39,6 @@ final class Sources {
     if (codecs == null) {
       codecs = new Codecs(conf);
     }
-    return ArchiveStream.open(file, conf, codecs);
+    return DecompressingStream.open(file, conf, codecs);
   }
 }

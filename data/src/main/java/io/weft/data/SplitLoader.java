@@ -9,11 +9,11 @@ import java.util.Map;
 final class SplitLoader {
   private final Splits splits;
   private final Sources sources;
-  private final BadRows badRows;
+  private final BadRowCounter badRows;
   private final ParsedCache cache;
   private final Map<Long, Block> parsed = new HashMap<>();
 
-  SplitLoader(Splits splits, Sources sources, BadRows badRows, ParsedCache cache) {
+  SplitLoader(Splits splits, Sources sources, BadRowCounter badRows, ParsedCache cache) {
     this.splits = splits;
     this.sources = sources;
     this.badRows = badRows;

@@ -40,7 +40,7 @@ final class TableParser {
    * @throws BadInputException if they are not the table's
    */
   TableParser(InputFile file, List<String> names, Sources sources) throws BadInputException {
-    Layout layout = sources.layout;
+    InputLayout layout = sources.layout;
     Map<String, Integer> places = new HashMap<>();
     names.forEach(name -> places.put(name, places.size()));
     if (names.size() != layout.fileColumns().size()
@@ -127,7 +127,7 @@ final class TableParser {
       throw new BadInputException(
           file.path()
               + " is in no folder named "
-              + Quote.name(name)
+              + InputExcerpt.name(name)
               + "=VALUE, as other parts are. Move it into one, or leave it out of the input.");
     }
     constants.add(value.getBytes(UTF_8));

@@ -38,11 +38,11 @@ final class TableSample {
   }
 
   /** Samples the columns that the layout has as its ids. */
-  static TableSample take(List<InputFile> files, Layout layout, Configuration conf)
+  static TableSample take(List<InputFile> files, InputLayout layout, Configuration conf)
       throws IOException {
     TableSample sample = new TableSample(layout.ids(), files.size());
     Sources sources = new Sources(layout, conf, false, () -> {});
-    Head.visitSome(files, file -> sample.visit(file, sources));
+    FileHead.visitSome(files, file -> sample.visit(file, sources));
     return sample;
   }
 
@@ -98,7 +98,7 @@ final class TableSample {
     if (cell.isMissingNumber()) {
       return;
     }
-    if (!Float.isNaN(cell.number()) || Spelling.isNumber(text)) {
+    if (!Float.isNaN(cell.number()) || CellSyntax.isNumber(text)) {
       numbers[place]++;
     } else {
       words[place]++;

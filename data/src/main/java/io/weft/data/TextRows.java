@@ -76,10 +76,10 @@ abstract class TextRows implements RowSource {
   }
 
   @Override
-  public Place place() {
+  public RowLocation location() {
     return file.compressed()
-        ? new Place(file, Place.Unit.LINE, lines.number())
-        : new Place(file, Place.Unit.BYTE, lines.offset());
+        ? new RowLocation(file, RowLocation.Unit.LINE, lines.number())
+        : new RowLocation(file, RowLocation.Unit.BYTE, lines.offset());
   }
 
   @Override
@@ -88,7 +88,7 @@ abstract class TextRows implements RowSource {
       checkArchive();
     }
     return new BadInputException(
-        place().describe(sources.conf, sources.onProgress) + ": " + message);
+        location().describe(sources.conf, sources.onProgress) + ": " + message);
   }
 
   @Override

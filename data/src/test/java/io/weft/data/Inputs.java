@@ -154,14 +154,14 @@ final class Inputs extends TemporaryFolder {
   }
 
   /** Options such as {@code label=y ignore=1-2,x no-header}. */
-  static Reading reading(Target target, String options) {
+  static ReadOptions reading(Target target, String options) {
     Map<String, String> given = new HashMap<>();
     for (String option : options.split(" ")) {
       given.put(option.replaceAll("=.*", ""), option.replaceAll("^[^=]*=?", ""));
     }
     Function<String, List<String>> list =
         key -> Splitter.on(',').omitEmptyStrings().splitToList(given.getOrDefault(key, ""));
-    return new Reading(
+    return new ReadOptions(
         target,
         given.containsKey("format") ? Format.valueOf(given.get("format")) : null,
         given.get("delimiter"),

@@ -139,7 +139,7 @@ public class LanesTest {
     InputFile file = new InputFile(inputs.path("huge"), (1L << 48) + 12_345, 0, false);
     Splits splits =
         new Splits(
-            new InputPlan(List.of(file), 16, Layout.libSvm(Target.REGRESSION, true, false)),
+            new InputPlan(List.of(file), 16, InputLayout.libSvm(Target.REGRESSION, true, false)),
             Splits.BLOCK_BYTES);
     List<Splits.Range> last = splits.ranges(15, splits.perLane() - 1);
     assertThat(last.stream().mapToLong(range -> range.to() - range.from()).sum())

@@ -48,7 +48,7 @@ public class QuotedCellsTest {
           int found = Collections.binarySearch(starts, from);
           int row = found >= 0 ? found : -found - 1;
           source.startRange(from, text.length());
-          assertThat(source.next() ? source.place().at() : -1)
+          assertThat(source.next() ? source.location().at() : -1)
               .as("seed %d from %d", seed, from)
               .isEqualTo(row < starts.size() ? starts.get(row) : -1);
         }

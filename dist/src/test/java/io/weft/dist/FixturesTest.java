@@ -11,23 +11,23 @@ import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.client.Weft;
 import io.weft.core.Json;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.Schedule;
-import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Vitals;
+import io.weft.core.control.TrainingPosition;
 import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.Summary;
 import io.weft.data.InputPlan;
-import io.weft.data.Reading;
-import io.weft.engine.Assembly;
+import io.weft.data.ReadOptions;
 import io.weft.engine.Scorer;
+import io.weft.engine.TaskFactory;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.Prediction;
 import io.weft.engine.model.SavedModel;
@@ -108,35 +108,38 @@ public class FixturesTest {
 
   @Test
   public void aServerRestoresTheCheckpointAndAWorkerExportsItsModel() throws Exception {
-    Tally tally = Json.read(newest().state(), Tally.class);
-    Assembly assembly = assembly();
+    TrainingPosition position = Json.read(newest().state(), TrainingPosition.class);
+    TaskFactory factory = factory();
     BlockingQueue<Runnable> thread = new LinkedBlockingQueue<>();
     Server server =
-        assembly.server(
+        factory.server(
             card.encoding(),
             "localhost",
             thread::add,
             (generation, stage, cut) ->
                 assertThat(stage).isNotInstanceOf(TaskState.Stage.Damaged.class));
-    int epochs = assembly.settings().get(Options.EPOCHS);
+    int epochs = factory.settings().get(Options.EPOCHS);
     Schedule schedule =
         new Schedule(
-            tally.cursors().size(), epochs, tally.cursors().get(0), summary.rowsPerEpoch().get(0));
+            position.cursors().size(),
+            epochs,
+            position.cursors().get(0),
+            summary.rowsPerEpoch().get(0));
 
-    server.onOrders(new Duty.Serve(1, 0, 1, schedule, newest().path().toString(), null));
+    server.onOrders(new Assignment.Serve(1, 0, 1, schedule, newest().path().toString(), null));
     thread.poll(1, TimeUnit.MINUTES).run();
 
     assertThat(server.progress().updates()).isPositive().isEqualTo(newest().step());
     // An increment is of a job that was not finished, which UpgradeIT takes to its end.
     if (newest().base() == null) {
       List<TaskState> reports = new ArrayList<>();
-      assembly
+      factory
           .worker(null, reports::add)
           .onOrders(
               new Message.Orders(
                   1,
                   1,
-                  new Duty.Export(newest().path().toString(), scratch.newFolder().toString()),
+                  new Assignment.Export(newest().path().toString(), scratch.newFolder().toString()),
                   card.encoding()));
       assertThat(reports)
           .endsWith(
@@ -219,21 +222,22 @@ public class FixturesTest {
   }
 
   /** With plans of no input, which an export does not read. */
-  private Assembly assembly() throws IOException {
+  private TaskFactory factory() throws IOException {
     Path files = scratch.newFolder().toPath();
-    Reading reading =
-        new Reading(card.target(), null, null, true, null, null, List.of(), List.of(), List.of());
+    ReadOptions reading =
+        new ReadOptions(
+            card.target(), null, null, true, null, null, List.of(), List.of(), List.of());
     for (String name : List.of(JobFiles.INPUT_PLAN, JobFiles.VALIDATION_PLAN)) {
       try (OutputStream out = Files.newOutputStream(files.resolve(name))) {
         InputPlan.listAs(conf, List.of(), 1, reading, card.schema(), true).write(out);
       }
     }
-    return new Assembly(
+    return new TaskFactory(
         settings(),
-        new Recipe(card.work(), card.target(), null),
+        new JobType(card.work(), card.target(), null),
         conf,
         files,
         files,
-        new Vitals(System::nanoTime));
+        new ProgressMonitor(System::nanoTime));
   }
 }

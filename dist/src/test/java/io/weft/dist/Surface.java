@@ -7,14 +7,15 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.reflect.ClassPath;
-import io.weft.am.web.View;
+import io.weft.am.web.JobView;
 import io.weft.boot.Main;
 import io.weft.client.ExitCode;
 import io.weft.client.Weft;
-import io.weft.core.control.LaneCensus;
+import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.Schedule;
 import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
+import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Framework;
 import io.weft.core.settings.InputFormat;
 import io.weft.core.settings.Mode;
@@ -22,7 +23,6 @@ import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.settings.Writers;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
@@ -127,7 +127,7 @@ final class Surface {
   private void addDefaultBatches() {
     for (String mode : List.of("async", "sync")) {
       for (int rows : List.of(1000, 100_000, 10_000_000)) {
-        LaneCensus lane = new LaneCensus(0, List.of(rows), List.of(), 0, null);
+        LaneRowCounts lane = new LaneRowCounts(0, List.of(rows), List.of(), 0, null);
         Schedule schedule =
             Schedule.of(
                 new Settings(Map.of(Options.MODE.key(), mode)), Work.GRADIENT, List.of(lane, lane));
@@ -156,7 +156,12 @@ final class Surface {
     for (Option<?> option : Options.ALL) {
       add("key", option.key());
     }
-    Stream.of(Framework.class, InputFormat.class, Mode.class, OptimizerKind.class, Writers.class)
+    Stream.of(
+            Framework.class,
+            InputFormat.class,
+            Mode.class,
+            OptimizerKind.class,
+            CheckpointWriters.class)
         .forEach(
             type ->
                 Stream.of(type.getEnumConstants())
@@ -173,7 +178,7 @@ final class Surface {
     addFields("status ", JobStatus.class);
     addFields("summary ", Summary.class);
     addFields("event ", JobEvent.class);
-    addFields("api/job ", View.class);
+    addFields("api/job ", JobView.class);
     addFields("model.json ", ModelCard.class);
   }
 
@@ -204,7 +209,7 @@ final class Surface {
   private void addNamesInSource() throws IOException {
     addMatches(
         "variable",
-        "container/src/main/java/io/weft/container/program/Surroundings.java",
+        "container/src/main/java/io/weft/container/program/ProcessEnvironment.java",
         "\"(WEFT_(?!INPUT_SOCKET|REPORT_DIR)[A-Z_]+)\"");
     addMatches("route", "am/src/main/java/io/weft/am/web/Routes.java", "case \"(/[^\"]*)\"");
     addMatches(
@@ -213,7 +218,7 @@ final class Surface {
         "out\\.gauges?\\(\\s*\"(\\w+)\"");
     addMatches(
         "measure",
-        "am/src/main/java/io/weft/am/coordinator/Figures.java",
+        "am/src/main/java/io/weft/am/coordinator/ValidationMetrics.java",
         "figures(?:, |\\.put\\()\"(\\w+)\"");
 
     addMatches(

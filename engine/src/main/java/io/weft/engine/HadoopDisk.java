@@ -5,8 +5,8 @@ import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
-import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
+import io.weft.core.control.TrainingPosition;
 import io.weft.ps.Disk;
 import java.io.IOException;
 import java.util.List;
@@ -37,7 +37,8 @@ public final class HadoopDisk implements Disk {
   }
 
   @Override
-  public Tally read(String path, Predicate<String> wanted, Reader reader) throws IOException {
+  public TrainingPosition read(String path, Predicate<String> wanted, Reader reader)
+      throws IOException {
     try {
       List<Checkpoint> chain = store.chain(new Path(path));
       for (Checkpoint checkpoint : chain) {
@@ -47,7 +48,7 @@ public final class HadoopDisk implements Disk {
           }
         }
       }
-      return Json.read(chain.get(chain.size() - 1).state(), Tally.class);
+      return Json.read(chain.get(chain.size() - 1).state(), TrainingPosition.class);
     } catch (DamagedCheckpointException e) {
       throw new DamagedException(e);
     }

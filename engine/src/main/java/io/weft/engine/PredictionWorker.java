@@ -3,13 +3,13 @@ package io.weft.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.FatalException;
 import io.weft.core.control.LaneOutput;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Vitals;
 import io.weft.data.Rows;
 import io.weft.data.Scan;
 import io.weft.engine.model.Prediction;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** A worker of {@code predict}: it writes a file of CSV for each lane that it is given. */
 // Commons Text, which replaces Lang's StringEscapeUtils, is not in Hadoop 3.1.
 @SuppressWarnings("deprecation")
-final class PredictionWorker implements Follower {
+final class PredictionWorker implements WorkerLoop {
   /** Streams one lane's rows, in the order of the input. */
   interface Source {
     Scan.Result scan(int lane, Scan.Sink sink) throws IOException;
@@ -44,7 +44,7 @@ final class PredictionWorker implements Follower {
   private final List<String> idNames;
   private final Supplier<Predictor> predictor;
   private final Disk disk;
-  private final Vitals vitals;
+  private final ProgressMonitor monitor;
   private final Consumer<TaskState> reporter;
   private long term;
 
@@ -53,13 +53,13 @@ final class PredictionWorker implements Follower {
       List<String> idNames,
       Supplier<Predictor> predictor,
       Disk disk,
-      Vitals vitals,
+      ProgressMonitor monitor,
       Consumer<TaskState> reporter) {
     this.source = source;
     this.idNames = idNames;
     this.predictor = predictor;
     this.disk = disk;
-    this.vitals = vitals;
+    this.monitor = monitor;
     this.reporter = reporter;
   }
 
@@ -70,9 +70,9 @@ final class PredictionWorker implements Follower {
     }
     term = orders.term();
     reporter.accept(new TaskState.Worker(term, List.of(), null));
-    if (orders.duty() instanceof Duty.Predict duty) {
+    if (orders.assignment() instanceof Assignment.Predict duty) {
       try {
-        Follower.writeIn(duty.folder(), disk, vitals, () -> predict(duty))
+        WorkerLoop.writeIn(duty.folder(), disk, monitor, () -> predict(duty))
             .ifPresent(result -> reporter.accept(new TaskState.Worker(term, List.of(), result)));
       } catch (IOException e) {
         throw PlannedInput.unchecked(e);
@@ -80,7 +80,7 @@ final class PredictionWorker implements Follower {
     }
   }
 
-  private PassResult predict(Duty.Predict duty) throws IOException {
+  private PassResult predict(Assignment.Predict duty) throws IOException {
     List<LaneOutput> outputs = new ArrayList<>();
     for (int lane : duty.lanes()) {
       // The term makes the name this try's own: a worker that was given up may still be writing.
@@ -104,7 +104,7 @@ final class PredictionWorker implements Follower {
 
   private void writeRows(Writer out, Rows rows, List<List<String>> ids, BitSet bad)
       throws IOException {
-    long began = vitals.nowNanos();
+    long began = monitor.nowNanos();
     List<Prediction> predictions = predictor.get().predict(rows);
     for (int row = 0; row < rows.size(); row++) {
       Prediction prediction = predictions.get(row);
@@ -122,8 +122,8 @@ final class PredictionWorker implements Follower {
             Lists.transform(prediction.values(), PredictionWorker::spell));
       }
     }
-    vitals.count(rows.size(), vitals.nowNanos() - began);
-    vitals.beat();
+    monitor.count(rows.size(), monitor.nowNanos() - began);
+    monitor.beat();
   }
 
   private boolean hasLabel() {

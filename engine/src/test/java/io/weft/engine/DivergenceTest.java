@@ -3,19 +3,19 @@ package io.weft.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Encoding;
 import io.weft.core.control.FatalException;
-import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
+import io.weft.core.control.LaneRowCounts;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.Schedule;
-import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.settings.Settings;
 import io.weft.data.Rows;
-import io.weft.engine.gradient.GradientMethod;
+import io.weft.engine.gradient.GradientStrategy;
 import io.weft.engine.rows.Input;
-import io.weft.engine.rows.Workshop;
+import io.weft.engine.rows.WorkerContext;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import io.weft.ps.Background;
@@ -30,13 +30,13 @@ public class DivergenceTest {
       Model.load("logistic", Map.of(), Shape.UNKNOWN, getClass().getClassLoader());
   private final Settings settings =
       new Settings(Map.of("weft.mode", "sync", "weft.optimizer", "sgd"));
-  private final Vitals vitals = new Vitals(() -> 0);
+  private final ProgressMonitor monitor = new ProgressMonitor(() -> 0);
   private final ParameterServer server =
       new ParameterServer(
           model.tables(),
           settings,
           shard -> {},
-          new Background(null, Runnable::run, Runnable::run, vitals),
+          new Background(null, Runnable::run, Runnable::run, monitor),
           (generation, stage, cut) -> {});
   private final Wires wires = new Wires(server);
 
@@ -59,11 +59,11 @@ public class DivergenceTest {
 
   private void train(float feature) {
     Schedule schedule = new Schedule(1, 3, 1, 1);
-    server.onOrders(new Duty.Serve(1, 0, 1, schedule, null, null));
+    server.onOrders(new Assignment.Serve(1, 0, 1, schedule, null, null));
     Input input = new OneRow(feature);
-    Duty.Servers servers = new Duty.Servers(1, List.of(new Address("memory", 0)));
-    new GradientMethod(new Workshop(settings, model, input, wires, vitals), null)
-        .train(new Duty.Train(List.of(input.survey(0)), servers, schedule), 1);
+    Assignment.Servers servers = new Assignment.Servers(1, List.of(new Address("memory", 0)));
+    new GradientStrategy(new WorkerContext(settings, model, input, wires, monitor), null)
+        .train(new Assignment.Train(List.of(input.survey(0)), servers, schedule), 1);
     wires.deliver();
   }
 
@@ -72,27 +72,27 @@ public class DivergenceTest {
     public void hold(List<Integer> lanes) {}
 
     @Override
-    public LaneCensus survey(int lane) {
-      return new LaneCensus(lane, List.of(1), List.of(), 0, null);
+    public LaneRowCounts survey(int lane) {
+      return new LaneRowCounts(lane, List.of(1), List.of(), 0, null);
     }
 
     @Override
     public void adopt(Encoding encoding) {}
 
     @Override
-    public LaneProfile profile(LaneCensus lane) {
+    public LaneProfile profile(LaneRowCounts lane) {
       throw new UnsupportedOperationException();
     }
 
     @Override
-    public void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into) {
+    public void readTraining(LaneRowCounts lane, int epoch, long from, long to, Rows into) {
       into.clear();
       into.addEntry(7, feature);
       into.endRow(1, 1);
     }
 
     @Override
-    public void readValidation(LaneCensus lane, long from, long to, Rows into) {
+    public void readValidation(LaneRowCounts lane, long from, long to, Rows into) {
       into.clear();
     }
   }

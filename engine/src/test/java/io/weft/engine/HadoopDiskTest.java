@@ -11,8 +11,8 @@ import io.weft.checkpoint.FencedFolder;
 import io.weft.checkpoint.Retention;
 import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
-import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
+import io.weft.core.control.TrainingPosition;
 import io.weft.ps.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,8 +28,8 @@ import org.junit.rules.TemporaryFolder;
 
 /** A server's view of checkpoints, on the local file system. */
 public class HadoopDiskTest {
-  private static final Tally TALLY =
-      new Tally(List.of(3L, (1L << 53) + 1), 7, List.of(40L), List.of(0.1));
+  private static final TrainingPosition TALLY =
+      new TrainingPosition(List.of(3L, (1L << 53) + 1), 7, List.of(40L), List.of(0.1));
 
   @Rule public final TemporaryFolder temp = new TemporaryFolder();
 
@@ -64,13 +64,13 @@ public class HadoopDiskTest {
   public void onlyTheWantedFilesAreReadAndTheTallyComesBack() throws IOException {
     Files.delete(local("a"));
     List<String> read = new ArrayList<>();
-    Tally tally =
+    TrainingPosition position =
         disk.read(
             checkpoint.toString(),
             "b"::equals,
             in -> read.add(new String(in.readAllBytes(), UTF_8)));
     assertThat(read).containsExactly("other");
-    assertThat(tally).isEqualTo(TALLY);
+    assertThat(position).isEqualTo(TALLY);
   }
 
   @Test
@@ -115,17 +115,17 @@ public class HadoopDiskTest {
 
   @Test
   public void anIncrementIsReadAfterItsBaseAndHasTheTally() throws IOException {
-    Tally later = new Tally(List.of(4L, 5L), 9, List.of(50L), List.of(0.2));
+    TrainingPosition later = new TrainingPosition(List.of(4L, 5L), 9, List.of(50L), List.of(0.2));
     List<String> read = new ArrayList<>();
 
-    Tally tally =
+    TrainingPosition position =
         disk.read(
             commitIncrement(later).toString(),
             "b"::equals,
             in -> read.add(new String(in.readAllBytes(), UTF_8)));
 
     assertThat(read).containsExactly("other", "changes");
-    assertThat(tally).isEqualTo(later);
+    assertThat(position).isEqualTo(later);
   }
 
   @Test
@@ -136,14 +136,14 @@ public class HadoopDiskTest {
     assertThat(store.list(checkpoint.getParent())).containsExactly(checkpoint);
   }
 
-  private Path commitIncrement(Tally tally) throws IOException {
+  private Path commitIncrement(TrainingPosition position) throws IOException {
     try (FencedFolder folder =
         FencedFolder.takeOver(conf, checkpoint.getParent(), "appattempt_1_0001_2")) {
       CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of(), Retention.NONE);
       Path pending = writer.begin("2");
       StoredFile file = store.write(pending, "b", out -> out.write("changes".getBytes(UTF_8)));
       return writer
-          .commit(pending, tally.updates(), Json.write(tally), List.of(file), checkpoint)
+          .commit(pending, position.updates(), Json.write(position), List.of(file), checkpoint)
           .path();
     }
   }

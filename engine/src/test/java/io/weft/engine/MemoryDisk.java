@@ -1,8 +1,8 @@
 package io.weft.engine;
 
 import com.google.common.collect.Maps;
-import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
+import io.weft.core.control.TrainingPosition;
 import io.weft.ps.Disk;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -15,15 +15,15 @@ import java.util.function.Predicate;
 /** Folders of files, in memory. */
 public final class MemoryDisk implements Disk {
   private final Map<String, Map<String, byte[]>> folders = new HashMap<>();
-  private final Map<String, Tally> tallies = new HashMap<>();
+  private final Map<String, TrainingPosition> tallies = new HashMap<>();
 
   /** By name, in the order of writing. A test may change them. */
   public Map<String, byte[]> files(String folder) {
     return folders.computeIfAbsent(folder, unused -> new LinkedHashMap<>());
   }
 
-  public void commit(String folder, Tally tally) {
-    tallies.put(folder, tally);
+  public void commit(String folder, TrainingPosition position) {
+    tallies.put(folder, position);
   }
 
   @Override
@@ -35,7 +35,7 @@ public final class MemoryDisk implements Disk {
   }
 
   @Override
-  public Tally read(String checkpoint, Predicate<String> wanted, Disk.Reader reader)
+  public TrainingPosition read(String checkpoint, Predicate<String> wanted, Disk.Reader reader)
       throws IOException {
     for (byte[] file : Maps.filterKeys(files(checkpoint), wanted::test).values()) {
       reader.readFrom(new ByteArrayInputStream(file));

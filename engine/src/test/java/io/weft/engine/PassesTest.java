@@ -10,24 +10,24 @@ import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Values;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
+import io.weft.core.control.LaneRowCounts;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.Schedule;
 import io.weft.core.control.SilentLink;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.settings.Settings;
 import io.weft.data.Rows;
 import io.weft.engine.model.ModelExport;
-import io.weft.engine.rounds.Hub;
-import io.weft.engine.rounds.Merging;
+import io.weft.engine.rounds.Aggregator;
+import io.weft.engine.rounds.PassAggregation;
 import io.weft.engine.rounds.Passes;
 import io.weft.engine.rows.Activity;
 import io.weft.engine.rows.Input;
-import io.weft.engine.rows.Workshop;
+import io.weft.engine.rows.WorkerContext;
 import io.weft.models.Model;
 import io.weft.ps.Background;
 import io.weft.ps.LinkMonitor;
@@ -51,16 +51,17 @@ public class PassesTest {
   private static final Settings SETTINGS = new Settings(Map.of());
 
   private long nanos;
-  private final Vitals vitals = new Vitals(() -> nanos);
+  private final ProgressMonitor progress = new ProgressMonitor(() -> nanos);
   private final MemoryDisk disk = new MemoryDisk();
-  private final Background background = new Background(disk, Runnable::run, Runnable::run, vitals);
-  private final Hub hub =
-      new Hub(
+  private final Background background =
+      new Background(disk, Runnable::run, Runnable::run, progress);
+  private final Aggregator aggregator =
+      new Aggregator(
           () -> new byte[0],
-          floor -> new Merging(floor, new Chain(), 1, background),
+          context -> new PassAggregation(context, new Chain(), 1, background),
           background,
           this::onState);
-  private final Wires wires = new Wires(hub);
+  private final Wires wires = new Wires(aggregator);
   private final List<Activity> workers = new ArrayList<>();
   private TaskState.Stage stage;
   private long generation;
@@ -94,25 +95,25 @@ public class PassesTest {
 
       assertThat(stage).as("seed " + seed).isInstanceOf(TaskState.Stage.Finished.class);
       assertThat(stateIn(save())).as("seed " + seed).isEqualTo(calm);
-      assertThat(hub.progress().rows()).isEqualTo(PASSES * LANES);
+      assertThat(aggregator.progress().rows()).isEqualTo(PASSES * LANES);
     }
   }
 
   @Test
   public void aBlockedHubIsReportedAndADeadConnectionIsReplaced() {
-    LinkMonitor monitor = new LinkMonitor(wires, vitals, "here");
+    LinkMonitor monitor = new LinkMonitor(wires, progress, "here");
     Address address = new Address("memory", 0);
-    Workshop shop =
-        new Workshop(
-            SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), monitor, vitals);
+    WorkerContext shop =
+        new WorkerContext(
+            SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), monitor, progress);
     serve(null);
     // The other lanes have no worker, so the hub waits in the middle of a pass.
     workers.add(
-        new PassMethod(shop, new ModelExport(null, List.of(), disk, 0, null, null))
+        new PassStrategy(shop, new ModelExport(null, List.of(), disk, 0, null, null))
             .train(
-                new Duty.Train(
+                new Assignment.Train(
                     List.of(shop.input().survey(0)),
-                    new Duty.Servers(generation, List.of(address)),
+                    new Assignment.Servers(generation, List.of(address)),
                     SCHEDULE),
                 ++stamp));
     assertThat(silenceAfter(60, monitor)).isEmpty();
@@ -135,18 +136,18 @@ public class PassesTest {
       monitor.onTick();
       workers.forEach(Activity::onTick);
     }
-    return vitals.pulse(1, null).silentLinks();
+    return progress.heartbeat(1, null).silentLinks();
   }
 
   private void serve(String checkpoint) {
-    hub.onOrders(new Duty.Serve(++generation, 0, 1, SCHEDULE, checkpoint, null));
+    aggregator.onOrders(new Assignment.Serve(++generation, 0, 1, SCHEDULE, checkpoint, null));
   }
 
   private String save() {
     String folder = "checkpoint-" + ++stamp;
-    hub.onOrders(
-        new Duty.Serve(
-            generation, 0, 1, SCHEDULE, null, new Duty.Cut(stamp, folder, 0, null, false)));
+    aggregator.onOrders(
+        new Assignment.Serve(
+            generation, 0, 1, SCHEDULE, null, new Assignment.Cut(stamp, folder, 0, null, false)));
     return folder;
   }
 
@@ -156,10 +157,12 @@ public class PassesTest {
       workers.clear();
     }
     int count = 1 + random.nextInt(3);
-    Workshop shop =
-        new Workshop(SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), wires, vitals);
+    WorkerContext shop =
+        new WorkerContext(
+            SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), wires, progress);
     ModelExport export = new ModelExport(null, List.of(), disk, 0, null, null);
-    Duty.Servers servers = new Duty.Servers(generation, List.of(new Address("memory", 0)));
+    Assignment.Servers servers =
+        new Assignment.Servers(generation, List.of(new Address("memory", 0)));
     IntStream.range(0, LANES)
         .mapToObj(shop.input()::survey)
         .collect(Collectors.groupingBy(lane -> random.nextInt(count)))
@@ -167,14 +170,14 @@ public class PassesTest {
         .forEach(
             lanes ->
                 workers.add(
-                    new PassMethod(shop, export)
-                        .train(new Duty.Train(lanes, servers, SCHEDULE), ++stamp)));
+                    new PassStrategy(shop, export)
+                        .train(new Assignment.Train(lanes, servers, SCHEDULE), ++stamp)));
   }
 
   private void onState(long ofGeneration, TaskState.Stage newStage, TaskState.CutState cut) {
     stage = newStage;
     if (cut instanceof TaskState.CutState.Written written) {
-      disk.commit("checkpoint-" + written.id(), written.tally());
+      disk.commit("checkpoint-" + written.id(), written.position());
     }
   }
 
@@ -213,12 +216,12 @@ public class PassesTest {
   /** Each lane has one row, which holds the lane's number. */
   private static final class LaneNumbers implements Input {
     @Override
-    public LaneCensus survey(int lane) {
-      return new LaneCensus(lane, List.of(1), List.of(), 0, null);
+    public LaneRowCounts survey(int lane) {
+      return new LaneRowCounts(lane, List.of(1), List.of(), 0, null);
     }
 
     @Override
-    public void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into) {
+    public void readTraining(LaneRowCounts lane, int epoch, long from, long to, Rows into) {
       into.clear();
       into.addEntry(0, lane.lane());
       into.endRow(0, 1);
@@ -231,12 +234,12 @@ public class PassesTest {
     public void adopt(Encoding encoding) {}
 
     @Override
-    public LaneProfile profile(LaneCensus lane) {
+    public LaneProfile profile(LaneRowCounts lane) {
       throw new UnsupportedOperationException();
     }
 
     @Override
-    public void readValidation(LaneCensus lane, long from, long to, Rows into) {}
+    public void readValidation(LaneRowCounts lane, long from, long to, Rows into) {}
   }
 
   /** It follows the format's version. */

@@ -2,7 +2,7 @@ package io.weft.checkpoint;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.hdfs.DataNodeProbe;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +58,7 @@ final class CheckpointInputStream extends InputStream {
         if (!away.isEmpty() && waited.elapsed().compareTo(LONGEST_WAIT) >= 0) {
           throw new IOException(
               "%s cannot be read, since its DataNodes %s have not answered for %s. Try again when they are back."
-                  .formatted(file, away, Words.time(waited.elapsed())),
+                  .formatted(file, away, HumanReadable.time(waited.elapsed())),
               e);
         }
         allWereThere = away.isEmpty();

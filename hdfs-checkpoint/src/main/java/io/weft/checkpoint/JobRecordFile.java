@@ -3,7 +3,7 @@ package io.weft.checkpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonParseException;
-import io.weft.core.Masking;
+import io.weft.core.SecretMasking;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Map;
@@ -43,7 +43,9 @@ final class JobRecordFile {
     boolean secret =
         fingerprint.entrySet().stream()
             .map(Object::toString)
-            .anyMatch(line -> Masking.isSensitive(line) || !Masking.masked(line).equals(line));
+            .anyMatch(
+                line ->
+                    SecretMasking.isSensitive(line) || !SecretMasking.masked(line).equals(line));
     fs.write(
         file,
         (JsonFormat.print(content) + "\n").getBytes(UTF_8),

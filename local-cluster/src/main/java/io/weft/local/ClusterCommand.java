@@ -1,7 +1,7 @@
 package io.weft.local;
 
 import io.weft.client.ExitCode;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;
@@ -30,7 +30,9 @@ final class ClusterCommand {
     ClusterOptions options = ClusterOptions.parse(arguments);
     ClusterFolder folder = ClusterFolder.claim(options.dir());
     err.println(
-        "Starting HDFS and YARN with " + Words.count(options.shape().nodes(), "node") + ".");
+        "Starting HDFS and YARN with "
+            + HumanReadable.count(options.shape().nodes(), "node")
+            + ".");
     try (LocalCluster cluster = LocalCluster.start(folder, options.shape(), options.overrides())) {
       err.println("The cluster is ready. Ctrl-C stops it.");
       err.println("  Web page:        " + cluster.webPage());

@@ -7,8 +7,8 @@ import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.Futures;
 import io.weft.client.ExitCode;
 import io.weft.client.Weft;
+import io.weft.core.HumanReadable;
 import io.weft.core.Json;
-import io.weft.core.Words;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.status.Summary;
 import java.io.BufferedWriter;
@@ -49,12 +49,12 @@ final class Demo {
       """;
 
   private final LocalCluster cluster;
-  private final Narration narration;
+  private final DemoCommentary commentary;
   private final PrintStream out;
 
-  private Demo(LocalCluster cluster, Narration narration, PrintStream out) {
+  private Demo(LocalCluster cluster, DemoCommentary commentary, PrintStream out) {
     this.cluster = cluster;
-    this.narration = narration;
+    this.commentary = commentary;
     this.out = out;
   }
 
@@ -67,11 +67,11 @@ final class Demo {
     if (!arguments.isEmpty()) {
       throw new BadSettingException("demo takes no options. Leave out " + arguments.get(0) + ".");
     }
-    Narration narration = new Narration(err);
-    narration.say("Starting HDFS and a YARN cluster of 3 nodes on this machine.");
+    DemoCommentary commentary = new DemoCommentary(err);
+    commentary.say("Starting HDFS and a YARN cluster of 3 nodes on this machine.");
     ClusterFolder folder = ClusterFolder.temporary();
     try (LocalCluster cluster = LocalCluster.start(folder, ClusterShape.standard(3, 0), Map.of())) {
-      ExitCode code = new Demo(cluster, narration, out).perform();
+      ExitCode code = new Demo(cluster, commentary, out).perform();
       if (code == ExitCode.FAILED) {
         err.println("The containers' logs are kept in " + folder.saveLogs() + ".");
       }
@@ -80,9 +80,9 @@ final class Demo {
   }
 
   private ExitCode perform() throws IOException {
-    narration.say(
+    commentary.say(
         "Writing a click log of %s to HDFS."
-            .formatted(Words.count((long) TRAINING_FILES * ROWS_A_FILE, "row")));
+            .formatted(HumanReadable.count((long) TRAINING_FILES * ROWS_A_FILE, "row")));
     ClickLog log = new ClickLog(SEED);
     ClickLog.Sample training = new ClickLog.Sample(0, 0, 0);
     for (int file = 0; file < TRAINING_FILES; file++) {
@@ -90,13 +90,13 @@ final class Demo {
     }
     ClickLog.Sample validation = write(log, "clicks/validation/part-0", VALIDATION_ROWS);
 
-    narration.say("Training. A worker and then a server will be killed on the way.");
-    Saboteur saboteur = new Saboteur(cluster.configuration(), narration);
-    FutureTask<Optional<String>> shortfall = new FutureTask<>(saboteur::run);
+    commentary.say("Training. A worker and then a server will be killed on the way.");
+    FaultInjector injector = new FaultInjector(cluster.configuration(), commentary);
+    FutureTask<Optional<String>> shortfall = new FutureTask<>(injector::run);
     new Thread(shortfall, "weft-demo-saboteur").start();
     ByteArrayOutputStream summary = new ByteArrayOutputStream();
     ExitCode code = submit(new PrintStream(summary, true, UTF_8));
-    saboteur.onJobEnded();
+    injector.onJobEnded();
     if (code == ExitCode.STOPPED) {
       return code;
     }
@@ -122,14 +122,14 @@ final class Demo {
   }
 
   private ExitCode submit(PrintStream summary) {
-    PrintStream messages = narration.forClient();
+    PrintStream messages = commentary.forClient();
     messages.println("$ weft " + COMMAND.replace(" --input", " \\\n    --input"));
     String[] args = Splitter.on(' ').splitToList(COMMAND).toArray(String[]::new);
     return ExitCode.of(Weft.run(args, cluster.configuration(), summary, messages));
   }
 
   private ExitCode verdict(List<String> problems) {
-    problems.forEach(problem -> narration.say("The demo failed. " + problem));
+    problems.forEach(problem -> commentary.say("The demo failed. " + problem));
     return problems.isEmpty() ? ExitCode.SUCCEEDED : ExitCode.FAILED;
   }
 }

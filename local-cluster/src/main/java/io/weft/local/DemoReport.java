@@ -1,7 +1,7 @@
 package io.weft.local;
 
 import com.google.common.collect.Lists;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.status.Summary;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -22,22 +22,27 @@ record DemoReport(
     List<Long> rows = summary.rowsPerEpoch();
     if (rows.size() != epochs) {
       problems.add(
-          "The job reports %s, not %s.".formatted(Words.count(rows.size(), "epoch"), epochs));
+          "The job reports %s, not %s."
+              .formatted(HumanReadable.count(rows.size(), "epoch"), epochs));
     }
     for (int i = 0; i < rows.size(); i++) {
       if (rows.get(i) != training.rows()) {
         problems.add(
             "Epoch %s applied %s, not %s."
-                .formatted(i + 1, Words.count(rows.get(i), "row"), Words.number(training.rows())));
+                .formatted(
+                    i + 1,
+                    HumanReadable.count(rows.get(i), "row"),
+                    HumanReadable.number(training.rows())));
       }
     }
     return problems;
   }
 
   void printTo(PrintStream out) {
-    out.printf("%nRows applied in each epoch, of %s written%n", Words.number(training.rows()));
+    out.printf(
+        "%nRows applied in each epoch, of %s written%n", HumanReadable.number(training.rows()));
     for (List<Long> line : Lists.partition(summary.rowsPerEpoch(), EPOCHS_A_LINE)) {
-      out.println("  " + String.join("  ", line.stream().map(Words::number).toList()));
+      out.println("  " + String.join("  ", line.stream().map(HumanReadable::number).toList()));
     }
     if (problems().isEmpty()) {
       out.println("  No row was lost, and none was counted twice.");
@@ -48,11 +53,12 @@ record DemoReport(
       out.printf(
           "  %s: training stalled for %s (%s)%n",
           recovery.task(),
-          Words.time(Duration.ofMillis(recovery.stalledMillis())),
+          HumanReadable.time(Duration.ofMillis(recovery.stalledMillis())),
           recovery.cause());
     }
 
-    out.printf("%nLog loss on %s not seen in training%n", Words.count(validation.rows(), "row"));
+    out.printf(
+        "%nLog loss on %s not seen in training%n", HumanReadable.count(validation.rows(), "row"));
     String row = "  %-30s %.4f%s%n";
     out.printf(
         Locale.ROOT, row, "A constant guess", validation.meanLossOf(training.clickRate()), "");

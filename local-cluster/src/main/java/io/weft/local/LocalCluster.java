@@ -34,12 +34,12 @@ final class LocalCluster implements AutoCloseable {
   private static final int HOOK_PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY - 5;
 
   private final ClusterFolder folder;
-  private final Site site;
+  private final SiteSettings site;
   private final Watchdog watchdog;
   private final CountDownLatch stopped = new CountDownLatch(1);
-  private @Nullable Yarn running;
+  private @Nullable LocalYarn running;
 
-  private LocalCluster(ClusterFolder folder, Site site, Watchdog watchdog) {
+  private LocalCluster(ClusterFolder folder, SiteSettings site, Watchdog watchdog) {
     this.folder = folder;
     this.site = site;
     this.watchdog = watchdog;
@@ -54,7 +54,7 @@ final class LocalCluster implements AutoCloseable {
     ContainerJars.linkInto(jars);
     // Jars first, since no archive of shared classes covers what follows a folder.
     List<Path> classPath = List.of(jars.resolve("*"), folder.conf());
-    Site site = new Site(shape, classPath, new FreePorts(new Random()), overrides);
+    SiteSettings site = new SiteSettings(shape, classPath, new FreePorts(new Random()), overrides);
     LocalCluster cluster = new LocalCluster(folder, site, watchdog);
     ShutdownHookManager.get().addShutdownHook(cluster::stop, HOOK_PRIORITY);
     cluster.open(cluster.startDaemons(shape.nodes()));
@@ -82,14 +82,14 @@ final class LocalCluster implements AutoCloseable {
     }
   }
 
-  private Yarn startDaemons(int nodes) throws IOException, InterruptedException {
+  private LocalYarn startDaemons(int nodes) throws IOException, InterruptedException {
     // Jetty unpacks the daemons' pages there.
     System.setProperty("java.io.tmpdir", Files.createDirectories(folder.own("tmp")).toString());
     try {
       // In this order, because a ResourceManager writes its node attributes to HDFS as it starts.
-      inThread("hdfs", () -> Hdfs.start(daemonConfiguration(), folder.own("hdfs")))
+      inThread("hdfs", () -> LocalHdfs.start(daemonConfiguration(), folder.own("hdfs")))
           .get(START_MINUTES, TimeUnit.MINUTES);
-      return inThread("yarn", () -> Yarn.start(daemonConfiguration(), nodes, folder))
+      return inThread("yarn", () -> LocalYarn.start(daemonConfiguration(), nodes, folder))
           .get(START_MINUTES, TimeUnit.MINUTES);
     } catch (ExecutionException | TimeoutException e) {
       if (ShutdownHookManager.get().isShutdownInProgress()) {
@@ -118,7 +118,7 @@ final class LocalCluster implements AutoCloseable {
     return task;
   }
 
-  private synchronized void open(Yarn started) throws IOException, InterruptedException {
+  private synchronized void open(LocalYarn started) throws IOException, InterruptedException {
     if (stopped.getCount() == 0) {
       throw new InterruptedException("stopped while starting");
     }
@@ -129,7 +129,7 @@ final class LocalCluster implements AutoCloseable {
   }
 
   private synchronized void stop() {
-    Yarn yarn = running;
+    LocalYarn yarn = running;
     running = null;
     try {
       // Daemons that are still starting go on writing, so the watchdog clears up after the exit.

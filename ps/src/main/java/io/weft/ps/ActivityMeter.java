@@ -1,6 +1,6 @@
 package io.weft.ps;
 
-import io.weft.core.control.Progress;
+import io.weft.core.control.ServerProgress;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +36,12 @@ public final class ActivityMeter {
     return longestGapSinceOrders;
   }
 
-  public Progress.@Nullable Activity take() {
+  public ServerProgress.@Nullable Activity take() {
     if (!any) {
       return null;
     }
     any = false;
     long now = millis.getAsLong();
-    return new Progress.Activity(now - first, now - last, longestGap);
+    return new ServerProgress.Activity(now - first, now - last, longestGap);
   }
 }

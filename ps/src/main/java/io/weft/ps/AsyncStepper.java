@@ -10,9 +10,9 @@ final class AsyncStepper implements Stepper {
   private final long[] expected;
   private final ArrayDeque<Contribution> waiting = new ArrayDeque<>();
 
-  AsyncStepper(Ledger ledger) {
-    expected = new long[ledger.lanes()];
-    Arrays.setAll(expected, ledger::cursor);
+  AsyncStepper(LaneCursors applied) {
+    expected = new long[applied.lanes()];
+    Arrays.setAll(expected, applied::cursor);
   }
 
   @Override

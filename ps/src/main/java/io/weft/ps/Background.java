@@ -1,6 +1,6 @@
 package io.weft.ps;
 
-import io.weft.core.control.Vitals;
+import io.weft.core.control.ProgressMonitor;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -11,7 +11,7 @@ import java.util.function.Consumer;
  *
  * @param other runs one piece of work at a time, in order
  */
-public record Background(Disk disk, Executor other, Executor own, Vitals vitals) {
+public record Background(Disk disk, Executor other, Executor own, ProgressMonitor monitor) {
   /** Something that blocks. */
   public interface Work<T> {
     T run() throws IOException;
@@ -20,14 +20,14 @@ public record Background(Disk disk, Executor other, Executor own, Vitals vitals)
   public <T> void run(Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailed) {
     other.execute(
         () -> {
-          vitals.begin();
+          monitor.begin();
           try {
             T result = work.run();
             own.execute(() -> onDone.accept(result));
           } catch (IOException e) {
             own.execute(() -> onFailed.accept(e));
           } finally {
-            vitals.rest();
+            monitor.rest();
           }
         });
   }

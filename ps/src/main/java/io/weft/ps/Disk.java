@@ -1,7 +1,7 @@
 package io.weft.ps;
 
-import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
+import io.weft.core.control.TrainingPosition;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,7 +18,8 @@ public interface Disk {
    *
    * @throws DamagedException if what the reader was given cannot be trusted
    */
-  Tally read(String checkpoint, Predicate<String> wanted, Reader reader) throws IOException;
+  TrainingPosition read(String checkpoint, Predicate<String> wanted, Reader reader)
+      throws IOException;
 
   /** Whether a staging folder has been taken away, as it is when its master is replaced. */
   boolean isGone(String folder) throws IOException;

@@ -13,12 +13,12 @@ import java.util.TreeMap;
  */
 public final class LaneTree {
   private final int lanes;
-  private final Pool<Parameters> pool;
+  private final ObjectPool<Parameters> pool;
 
   /** The largest complete subtrees, by first lane. */
   private final TreeMap<Integer, Contribution> subtrees = new TreeMap<>();
 
-  public LaneTree(int lanes, Pool<Parameters> pool) {
+  public LaneTree(int lanes, ObjectPool<Parameters> pool) {
     this.lanes = lanes;
     this.pool = pool;
   }

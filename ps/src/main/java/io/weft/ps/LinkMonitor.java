@@ -1,9 +1,9 @@
 package io.weft.ps;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.SilentLink;
-import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.net.Dialer;
 import io.weft.core.net.Link;
@@ -43,7 +43,7 @@ public final class LinkMonitor implements Dialer {
   private static final Duration FORGET_AFTER = Duration.ofSeconds(2);
 
   private final Dialer dialer;
-  private final Vitals vitals;
+  private final ProgressMonitor monitor;
   private final String host;
   private final Map<Address, Peer> peers = new LinkedHashMap<>();
   private long lastTick;
@@ -58,11 +58,11 @@ public final class LinkMonitor implements Dialer {
   private long now;
 
   /** {@code host} is the worker's own, for the log. */
-  public LinkMonitor(Dialer dialer, Vitals vitals, String host) {
+  public LinkMonitor(Dialer dialer, ProgressMonitor monitor, String host) {
     this.dialer = dialer;
-    this.vitals = vitals;
+    this.monitor = monitor;
     this.host = host;
-    lastTick = vitals.nowMillis();
+    lastTick = monitor.nowMillis();
   }
 
   /** Of several links to one server, the newest is watched. */
@@ -78,11 +78,11 @@ public final class LinkMonitor implements Dialer {
 
   /** To be called several times a second. */
   public void onTick() {
-    long time = vitals.nowMillis();
+    long time = monitor.nowMillis();
     now += Math.min(time - lastTick, LONGEST_TICK.toMillis());
     lastTick = time;
     List.copyOf(peers.values()).forEach(Peer::onTick);
-    vitals.setSilentLinks(
+    monitor.setSilentLinks(
         peers.values().stream().flatMap(peer -> peer.silence().stream()).toList());
   }
 
@@ -126,7 +126,7 @@ public final class LinkMonitor implements Dialer {
                 + " connection opens. That task is paused or dead, or the link is blocked.",
             host,
             address,
-            Words.time(UNREACHABLE_AFTER));
+            HumanReadable.time(UNREACHABLE_AFTER));
       }
     }
 
@@ -208,7 +208,7 @@ public final class LinkMonitor implements Dialer {
                 + " new connections open. Dialling again.",
             host,
             peer.address,
-            Words.time(unanswered));
+            HumanReadable.time(unanswered));
         linkTimeout = linkTimeout.multipliedBy(2);
         link.close();
       }

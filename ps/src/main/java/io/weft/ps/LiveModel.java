@@ -14,8 +14,8 @@ import java.util.List;
  */
 final class LiveModel {
   private final Shard shard;
-  private final Ledger ledger;
-  private final Pool<Parameters> pool;
+  private final LaneCursors applied;
+  private final ObjectPool<Parameters> pool;
   private final Stepper stepper;
   private final ActivityMeter meter;
 
@@ -25,30 +25,31 @@ final class LiveModel {
   /** For each lane, the cursor that it may not pass. */
   private long[] limits;
 
-  LiveModel(Shard shard, Ledger ledger, Settings settings, int serverIndex, ActivityMeter meter) {
+  LiveModel(
+      Shard shard, LaneCursors applied, Settings settings, int serverIndex, ActivityMeter meter) {
     this.shard = shard;
-    this.ledger = ledger;
+    this.applied = applied;
     this.meter = meter;
-    pool = new Pool<>(shard::newParameters);
+    pool = new ObjectPool<>(shard::newParameters);
     undo = shard.newParameters();
     stepper =
-        switch (Discipline.of(settings)) {
-          case ASYNC -> new AsyncStepper(ledger);
-          case SYNC -> new SyncStepper(ledger, pool);
-          case QUORUM -> new QuorumStepper(ledger, settings.get(Options.QUORUM), serverIndex == 0);
+        switch (ConsistencyMode.of(settings)) {
+          case ASYNC -> new AsyncStepper(applied);
+          case SYNC -> new SyncStepper(applied, pool);
+          case QUORUM -> new QuorumStepper(applied, settings.get(Options.QUORUM), serverIndex == 0);
         };
-    limits = unlimited(ledger.lanes());
+    limits = unlimited(applied.lanes());
   }
 
   Shard shard() {
     return shard;
   }
 
-  Ledger ledger() {
-    return ledger;
+  LaneCursors applied() {
+    return applied;
   }
 
-  Pool<Parameters> pool() {
+  ObjectPool<Parameters> pool() {
     return pool;
   }
 
@@ -61,7 +62,7 @@ final class LiveModel {
   }
 
   void liftLimits() {
-    limits = unlimited(ledger.lanes());
+    limits = unlimited(applied.lanes());
   }
 
   /**
@@ -89,7 +90,7 @@ final class LiveModel {
         sum.add(other.gradient());
         pool.give(other.gradient());
       }
-      Step step = ledger.record(members);
+      Step step = applied.record(members);
       if (stepper instanceof SyncStepper) {
         shard.update(sum, step, undo);
       } else {
@@ -111,7 +112,7 @@ final class LiveModel {
       shard.readAsSaved(weights);
       return true;
     }
-    long behind = step == ServerClient.LATEST ? 0 : ledger.updates() - step;
+    long behind = step == ServerClient.LATEST ? 0 : applied.updates() - step;
     if (behind < 0 || behind > 1) {
       return false;
     }

@@ -2,18 +2,18 @@ package io.weft.ps;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.api.Table;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.FatalException;
-import io.weft.core.control.Progress;
-import io.weft.core.control.Tally;
+import io.weft.core.control.ServerProgress;
 import io.weft.core.control.TaskState.CutState;
 import io.weft.core.control.TaskState.Stage;
+import io.weft.core.control.TrainingPosition;
 import io.weft.core.net.Link;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.ps.table.Cores;
-import io.weft.ps.table.Learning;
+import io.weft.ps.table.LearningSettings;
 import io.weft.ps.table.Partitions;
+import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
@@ -32,7 +32,7 @@ public final class ParameterServer implements Server {
     void fill(Shard shard) throws IOException;
   }
 
-  private record Live(LiveModel model, Requests requests, Cutter cutter) {}
+  private record Live(LiveModel model, Requests requests, CheckpointBarrier barrier) {}
 
   private record State(long generation, Stage stage, @Nullable CutState cut) {}
 
@@ -46,7 +46,7 @@ public final class ParameterServer implements Server {
   private final Background background;
   private final Reporter reporter;
   private final ActivityMeter meter;
-  private final Cores cores;
+  private final ServerThreads cores;
 
   /** Read by the loading thread, which gives up when it changes. */
   private volatile long generation;
@@ -65,17 +65,17 @@ public final class ParameterServer implements Server {
     this.settings = settings;
     this.background = background;
     this.reporter = reporter;
-    this.cores = new Cores(settings.get(Options.SERVER_CORES));
-    this.meter = new ActivityMeter(background.vitals()::nowMillis);
+    this.cores = new ServerThreads(settings.get(Options.SERVER_CORES));
+    this.meter = new ActivityMeter(background.monitor()::nowMillis);
   }
 
   @Override
-  public void onOrders(Duty duty) {
+  public void onOrders(Assignment assignment) {
     meter.onOrders();
-    Duty.Serve serve = duty instanceof Duty.Serve orders ? orders : null;
+    Assignment.Serve serve = assignment instanceof Assignment.Serve orders ? orders : null;
     boolean current = serve != null && serve.generation() == generation;
     if (live != null) {
-      live.cutter().onOrders(serve != null && current ? serve.cut() : null);
+      live.barrier().onOrders(serve != null && current ? serve.cut() : null);
     }
     if (serve != null && serve.generation() > generation) {
       load(serve);
@@ -86,7 +86,7 @@ public final class ParameterServer implements Server {
   @Override
   public void onTick() {
     if (live != null) {
-      live.cutter().onTick();
+      live.barrier().onTick();
       settle();
     }
   }
@@ -117,11 +117,11 @@ public final class ParameterServer implements Server {
   }
 
   @Override
-  public @Nullable Progress progress() {
-    return live == null ? null : live.model().ledger().progress(generation, meter);
+  public @Nullable ServerProgress progress() {
+    return live == null ? null : live.model().applied().progress(generation, meter);
   }
 
-  private void load(Duty.Serve serve) {
+  private void load(Assignment.Serve serve) {
     generation = serve.generation();
     live = null;
     report(new State(generation, EMPTY, null));
@@ -133,7 +133,7 @@ public final class ParameterServer implements Server {
                 new Live(
                     model,
                     new Requests(model, tables.size()),
-                    new Cutter(model, background, this::settle));
+                    new CheckpointBarrier(model, background, this::settle));
             settle();
           }
         },
@@ -145,30 +145,31 @@ public final class ParameterServer implements Server {
   }
 
   /** On the background thread. */
-  private LiveModel restore(Duty.Serve serve) throws IOException {
+  private LiveModel restore(Assignment.Serve serve) throws IOException {
     Partitions partitions = Partitions.ofServer(serve.index(), serve.count());
-    Shard shard = new Shard(tables, partitions, Learning.of(settings, serve.schedule()), cores);
+    Shard shard =
+        new Shard(tables, partitions, LearningSettings.of(settings, serve.schedule()), cores);
     if (serve.checkpoint() == null) {
       start.fill(shard);
     }
-    Tally tally =
+    TrainingPosition position =
         serve.checkpoint() == null
             ? null
             : background
                 .disk()
                 .read(serve.checkpoint(), shard::needs, in -> shard.load(in, () -> beat(serve)));
     return new LiveModel(
-        shard, new Ledger(serve.schedule(), tally), settings, serve.index(), meter);
+        shard, new LaneCursors(serve.schedule(), position), settings, serve.index(), meter);
   }
 
-  private void beat(Duty.Serve serve) throws InterruptedIOException {
+  private void beat(Assignment.Serve serve) throws InterruptedIOException {
     if (generation != serve.generation()) {
       throw new InterruptedIOException("a newer generation has begun");
     }
-    background.vitals().beat();
+    background.monitor().beat();
   }
 
-  private void onLoadFailed(Duty.Serve serve, IOException e) {
+  private void onLoadFailed(Assignment.Serve serve, IOException e) {
     if (e instanceof SnapshotReader.MismatchException) {
       throw new FatalException(
           "%s cannot be resumed: %s. Use --overwrite to start afresh."
@@ -186,11 +187,11 @@ public final class ParameterServer implements Server {
       return;
     }
     live.model().advance();
-    live.cutter().maybeSnapshot();
+    live.barrier().maybeSnapshot();
     live.model().advance();
     live.requests().answerDue();
-    Stage stage = live.model().ledger().isFinished() ? FINISHED : SERVING;
-    report(new State(generation, stage, live.cutter().state()));
+    Stage stage = live.model().applied().isFinished() ? FINISHED : SERVING;
+    report(new State(generation, stage, live.barrier().state()));
   }
 
   private void report(State state) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * the others.
  */
 final class QuorumStepper implements Stepper {
-  private final Ledger ledger;
+  private final LaneCursors applied;
   private final boolean leads;
   private final int quorum;
 
@@ -32,19 +32,19 @@ final class QuorumStepper implements Stepper {
   /** The lanes in one step. */
   record Decision(long step, BitSet lanes) {}
 
-  QuorumStepper(Ledger ledger, double share, boolean leads) {
-    this.ledger = ledger;
+  QuorumStepper(LaneCursors applied, double share, boolean leads) {
+    this.applied = applied;
     this.leads = leads;
     // In decimal, or 0.29 of 100 lanes would round down to 28.
     this.quorum =
         Math.max(
-            1, BigDecimal.valueOf(share).multiply(BigDecimal.valueOf(ledger.lanes())).intValue());
-    this.arrived = new Contribution[ledger.lanes()];
+            1, BigDecimal.valueOf(share).multiply(BigDecimal.valueOf(applied.lanes())).intValue());
+    this.arrived = new Contribution[applied.lanes()];
   }
 
   @Override
   public long expected(int lane) {
-    return ledger.cursor(lane) + (arrived[lane] == null ? 0 : 1);
+    return applied.cursor(lane) + (arrived[lane] == null ? 0 : 1);
   }
 
   @Override
@@ -54,19 +54,19 @@ final class QuorumStepper implements Stepper {
 
   @Override
   public List<Contribution> poll(long[] limits) {
-    BitSet lanes = leads ? choose() : decisions.get(ledger.updates());
+    BitSet lanes = leads ? choose() : decisions.get(applied.updates());
     if (lanes == null
         || lanes.stream()
-            .anyMatch(lane -> arrived[lane] == null || ledger.cursor(lane) >= limits[lane])) {
+            .anyMatch(lane -> arrived[lane] == null || applied.cursor(lane) >= limits[lane])) {
       return List.of();
     }
     if (leads) {
-      decisions.put(ledger.updates(), lanes);
+      decisions.put(applied.updates(), lanes);
       // No server is more steps behind than there are lanes: a lane waits for all before it goes
       // on.
-      decisions.headMap(ledger.updates() - arrived.length).clear();
+      decisions.headMap(applied.updates() - arrived.length).clear();
     } else {
-      decisions.remove(ledger.updates());
+      decisions.remove(applied.updates());
     }
     heldBack.clear();
     List<Contribution> members = new ArrayList<>();
@@ -94,7 +94,7 @@ final class QuorumStepper implements Stepper {
   }
 
   void learn(Decision decision) {
-    if (decision.step() >= ledger.updates()) {
+    if (decision.step() >= applied.updates()) {
       decisions.put(decision.step(), decision.lanes());
     }
   }
@@ -104,7 +104,7 @@ final class QuorumStepper implements Stepper {
     int present = 0;
     for (int lane = 0; lane < arrived.length; lane++) {
       lanes.set(lane, arrived[lane] != null);
-      present += lanes.get(lane) || ledger.hasEnded(lane) || heldBack.get(lane) ? 1 : 0;
+      present += lanes.get(lane) || applied.hasEnded(lane) || heldBack.get(lane) ? 1 : 0;
     }
     return !lanes.isEmpty() && present >= quorum ? lanes : null;
   }

@@ -38,7 +38,7 @@ final class Requests {
   Requests(LiveModel model, int tables) {
     this.model = model;
     this.tables = tables;
-    this.terms = new long[model.ledger().lanes()];
+    this.terms = new long[model.applied().lanes()];
   }
 
   static void refuse(Link link) {
@@ -81,10 +81,10 @@ final class Requests {
         link,
         1 + (1L + lanes.length) * Long.BYTES,
         out -> {
-          out.put(Wire.CLAIMED).putLong(model.ledger().updates());
+          out.put(Wire.CLAIMED).putLong(model.applied().updates());
           for (int lane : lanes) {
             terms[lane] = term;
-            out.putLong(model.ledger().cursor(lane));
+            out.putLong(model.applied().cursor(lane));
           }
         });
     return true;
@@ -100,7 +100,7 @@ final class Requests {
       int span = in.getInt();
       long batch = in.getLong();
       requireLanes(lane, span);
-      MalformedFrameException.require(batch >= 0 && batch < model.ledger().end(), "batch");
+      MalformedFrameException.require(batch >= 0 && batch < model.applied().end(), "batch");
       if (!owns(term, lane, span)
           || !model.offer(
               new Contribution(lane, span, batch, in.getLong(), in.getDouble(), getGradient(in)))) {
@@ -126,7 +126,7 @@ final class Requests {
   }
 
   private boolean isApplied(Awaited awaited) {
-    return model.ledger().cursor(awaited.lane()) > awaited.batch();
+    return model.applied().cursor(awaited.lane()) > awaited.batch();
   }
 
   /** They must be a subtree of the lanes' tree, and only sync mode has any but single lanes. */

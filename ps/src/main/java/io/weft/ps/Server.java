@@ -1,7 +1,7 @@
 package io.weft.ps;
 
-import io.weft.core.control.Duty;
-import io.weft.core.control.Progress;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.ServerProgress;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Link;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +13,11 @@ public interface Server extends Link.Listener {
     void onState(long generation, TaskState.Stage stage, TaskState.@Nullable CutState cut);
   }
 
-  void onOrders(Duty duty);
+  void onOrders(Assignment assignment);
 
   /** To be called several times a second. */
   void onTick();
 
   /** For a pulse; null while there is no model. */
-  @Nullable Progress progress();
+  @Nullable ServerProgress progress();
 }

@@ -2,7 +2,7 @@ package io.weft.ps;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.api.Table;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.net.Dialer;
 import io.weft.core.net.Link;
 import io.weft.ps.QuorumStepper.Decision;
@@ -43,7 +43,7 @@ public final class ServerClient implements AutoCloseable {
   private final int[] lanes;
   private final Listener listener;
   private final List<Link> links = new ArrayList<>();
-  private final Pool<Routing> routings;
+  private final ObjectPool<Routing> routings;
   private final ArrayDeque<Exchange> exchanges = new ArrayDeque<>();
   private final long[] cursors;
   private final long[] furthest;
@@ -57,7 +57,7 @@ public final class ServerClient implements AutoCloseable {
   /** Starts connecting. With no lanes the session can only read. */
   public ServerClient(
       Dialer dialer,
-      Duty.Servers servers,
+      Assignment.Servers servers,
       List<Table> tables,
       long term,
       int[] lanes,
@@ -67,7 +67,7 @@ public final class ServerClient implements AutoCloseable {
     this.lanes = lanes.clone();
     this.listener = listener;
     int count = servers.addresses().size();
-    routings = new Pool<>(() -> new Routing(tables, count));
+    routings = new ObjectPool<>(() -> new Routing(tables, count));
     cursors = new long[lanes.length];
     furthest = new long[lanes.length];
     Arrays.fill(cursors, Long.MAX_VALUE);

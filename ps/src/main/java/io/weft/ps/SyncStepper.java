@@ -5,18 +5,18 @@ import java.util.List;
 
 /** Step t is batch t of every lane, added in a fixed order. */
 final class SyncStepper implements Stepper {
-  private final Ledger ledger;
+  private final LaneCursors applied;
   private final LaneTree step;
 
-  SyncStepper(Ledger ledger, Pool<Parameters> pool) {
-    this.ledger = ledger;
-    this.step = new LaneTree(ledger.lanes(), pool);
+  SyncStepper(LaneCursors applied, ObjectPool<Parameters> pool) {
+    this.applied = applied;
+    this.step = new LaneTree(applied.lanes(), pool);
   }
 
   /** The open step, even for a lane that is in it: a wider subtree may yet come and replace it. */
   @Override
   public long expected(int lane) {
-    return ledger.cursor(lane);
+    return applied.cursor(lane);
   }
 
   @Override
@@ -26,6 +26,6 @@ final class SyncStepper implements Stepper {
 
   @Override
   public List<Contribution> poll(long[] limits) {
-    return step.hasEveryLane() && ledger.cursor(0) < limits[0] ? step.drain() : List.of();
+    return step.hasEveryLane() && applied.cursor(0) < limits[0] ? step.drain() : List.of();
   }
 }

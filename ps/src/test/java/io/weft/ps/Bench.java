@@ -3,10 +3,10 @@ package io.weft.ps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.Table;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.Schedule;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.settings.Settings;
 import io.weft.ps.table.Parameters;
@@ -62,7 +62,7 @@ final class Bench {
         TABLES,
         settings,
         shard -> {},
-        new Background(null, Runnable::run, Runnable::run, new Vitals(() -> 0)),
+        new Background(null, Runnable::run, Runnable::run, new ProgressMonitor(() -> 0)),
         reporter);
   }
 
@@ -91,7 +91,7 @@ final class Bench {
   void order(int server, long generation) {
     servers
         .get(server)
-        .onOrders(new Duty.Serve(generation, server, servers.size(), schedule, null, null));
+        .onOrders(new Assignment.Serve(generation, server, servers.size(), schedule, null, null));
   }
 
   Client claim(long term, int... lanes) {
@@ -137,7 +137,8 @@ final class Bench {
       List<Address> addresses =
           IntStream.range(0, servers.size()).mapToObj(i -> new Address("memory", i)).toList();
       session =
-          new ServerClient(own, new Duty.Servers(generation, addresses), TABLES, term, lanes, this);
+          new ServerClient(
+              own, new Assignment.Servers(generation, addresses), TABLES, term, lanes, this);
     }
 
     Client stall(Integer... indices) {

@@ -3,7 +3,7 @@ package io.weft.ps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Schedule;
 import io.weft.core.net.Address;
 import io.weft.core.net.Link;
@@ -41,12 +41,12 @@ public class FrameFuzzTest {
     int[] framesUntilDamage = {random.nextInt(16)};
     for (int index = 0; index < 2; index++) {
       ParameterServer server = Bench.server(mode, quorum, (generation, stage, cut) -> {});
-      server.onOrders(new Duty.Serve(1, index, 2, new Schedule(3, 1, 2, 1000), null, null));
+      server.onOrders(new Assignment.Serve(1, index, 2, new Schedule(3, 1, 2, 1000), null, null));
       servers.add(damaging(server, framesUntilDamage));
     }
     Wires wires = new Wires(servers);
-    Duty.Servers addresses =
-        new Duty.Servers(1, List.of(new Address("memory", 0), new Address("memory", 1)));
+    Assignment.Servers addresses =
+        new Assignment.Servers(1, List.of(new Address("memory", 0), new Address("memory", 1)));
     ServerClient client =
         new ServerClient(
             (address, listener) -> wires.dial(address, damaging(listener, framesUntilDamage)),

@@ -19,7 +19,8 @@ public class LaneTreeTest {
   private static final List<Table> TABLES = List.of(Table.sparse("w", 1), Table.dense("b", 1));
   private static final int KEYS = 12;
 
-  private final Pool<Parameters> pool = new Pool<>(() -> new Parameters(TABLES, Partitions.ALL));
+  private final ObjectPool<Parameters> pool =
+      new ObjectPool<>(() -> new Parameters(TABLES, Partitions.ALL));
 
   @Test
   public void anyOrderAndAnyPreAddedOrRepeatedSubtreesGiveTheSameBits() {

@@ -3,8 +3,8 @@ package io.weft.ps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.SilentLink;
-import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Link;
@@ -32,11 +32,11 @@ public class LinkMonitorTest {
   private final Transport server = new Transport("server", secret, crash::completeExceptionally);
   private final Transport worker = new Transport("worker", secret, crash::completeExceptionally);
   private final AtomicLong nanos = new AtomicLong();
-  private final Vitals vitals = new Vitals(nanos::get);
+  private final ProgressMonitor progress = new ProgressMonitor(nanos::get);
   private final Semaphore heard = new Semaphore(0);
   private final AtomicInteger dials = new AtomicInteger();
   private final AtomicInteger framesSeenByOwner = new AtomicInteger();
-  private final LinkMonitor monitor = new LinkMonitor(this::dial, vitals, "here");
+  private final LinkMonitor monitor = new LinkMonitor(this::dial, progress, "here");
   private Address address;
 
   @Before
@@ -92,7 +92,7 @@ public class LinkMonitorTest {
                 nanos.addAndGet(each);
                 monitor.onTick();
               }
-              return vitals.pulse(1, null).silentLinks();
+              return progress.heartbeat(1, null).silentLinks();
             },
             worker)
         .join();

@@ -2,9 +2,9 @@ package io.weft.ps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Duty;
-import io.weft.core.control.Progress;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Schedule;
+import io.weft.core.control.ServerProgress;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Ports;
@@ -54,17 +54,18 @@ public class LoopbackTest {
   @Test
   public void everyBatchReachesEveryServerOnce() throws Exception {
     List<Address> addresses = new ArrayList<>();
-    List<Supplier<CompletableFuture<Progress>>> progress = new ArrayList<>();
+    List<Supplier<CompletableFuture<ServerProgress>>> progress = new ArrayList<>();
     for (int index = 0; index < SERVERS; index++) {
       Transport thread = transport();
       ParameterServer server = Bench.server(mode, quorum, (generation, stage, cut) -> {});
-      Duty orders =
-          new Duty.Serve(1, index, SERVERS, new Schedule(LANES, 2, BATCHES / 2, 240), null, null);
+      Assignment orders =
+          new Assignment.Serve(
+              1, index, SERVERS, new Schedule(LANES, 2, BATCHES / 2, 240), null, null);
       thread.execute(() -> server.onOrders(orders));
       addresses.add(thread.listen(Ports.any("localhost"), server));
       progress.add(() -> CompletableFuture.supplyAsync(server::progress, thread));
     }
-    Duty.Servers servers = new Duty.Servers(1, addresses);
+    Assignment.Servers servers = new Assignment.Servers(1, addresses);
 
     List<Pusher> workers =
         IntStream.range(0, LANES).mapToObj(lane -> new Pusher(servers, lane)).toList();
@@ -74,9 +75,9 @@ public class LoopbackTest {
     await(reader.done);
     assertThat(Bench.only(reader.weights, 0))
         .isEqualTo((1 + 2 + 3 + 4) * (BATCHES * (BATCHES + 1) / 2));
-    for (Supplier<CompletableFuture<Progress>> server : progress) {
+    for (Supplier<CompletableFuture<ServerProgress>> server : progress) {
       assertThat(await(server.get()))
-          .extracting(Progress::rows, Progress::epochsDone, Progress::loss)
+          .extracting(ServerProgress::rows, ServerProgress::epochsDone, ServerProgress::loss)
           .containsExactly(480L, 2, 0.5);
     }
   }
@@ -100,7 +101,7 @@ public class LoopbackTest {
     private ServerClient client;
     private long next;
 
-    Pusher(Duty.Servers servers, int lane) {
+    Pusher(Assignment.Servers servers, int lane) {
       this.lane = lane;
       Transport thread = transport();
       thread.execute(

@@ -3,7 +3,7 @@ package io.weft.ps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.core.control.Vitals;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ public class SlowLinkTest {
             dialled.add(listener);
             return wires.dial(address, listener);
           },
-          new Vitals(() -> nanos),
+          new ProgressMonitor(() -> nanos),
           "here");
 
   @Test

@@ -2,8 +2,8 @@ package io.weft.am.coordinator;
 
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
-import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
+import io.weft.core.control.TrainingPosition;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,11 @@ public sealed interface Action {
    * @param base for an increment, the checkpoint that it adds to
    */
   record Commit(
-      long id, String folder, Tally tally, List<TaskState.Part> parts, @Nullable String base)
+      long id,
+      String folder,
+      TrainingPosition position,
+      List<TaskState.Part> parts,
+      @Nullable String base)
       implements Action {}
 
   /** Remove a staged checkpoint. */
@@ -53,8 +57,8 @@ public sealed interface Action {
   record SetAside(String checkpoint) implements Action {}
 
   /** Keep this for the next master. An older one that is not yet written need not be. */
-  record Save(Journal journal) implements Action {}
+  record Save(MasterSnapshot snapshot) implements Action {}
 
   /** Publish the results and end the application. Nothing follows. */
-  record Finish(Outcome outcome) implements Action {}
+  record Finish(JobOutcome outcome) implements Action {}
 }

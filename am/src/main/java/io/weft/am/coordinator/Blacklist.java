@@ -2,7 +2,7 @@ package io.weft.am.coordinator;
 
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Sets;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
@@ -29,8 +29,8 @@ final class Blacklist {
   /** Long enough that tries on a broken node cannot spend a spare worker's restarts. */
   private static final Duration LONGEST_WAIT_TO_GROW = Duration.ofHours(1);
 
-  private final Context context;
-  private final History history;
+  private final CoordinatorContext context;
+  private final EventLog eventLog;
   private final Map<String, Integer> strikes = new HashMap<>();
   private final LinkedHashSet<String> listed = new LinkedHashSet<>();
   private final UnfitNodes unfit;
@@ -47,14 +47,14 @@ final class Blacklist {
   private int nodes;
   private long unhinderedAt;
 
-  Blacklist(Context context, History history, Inheritance inheritance) {
+  Blacklist(CoordinatorContext context, EventLog eventLog, RecoveredState recovered) {
     this.context = context;
-    this.history = history;
+    this.eventLog = eventLog;
     this.unfit = new UnfitNodes(context);
-    inheritance.containers().values().forEach(this::onInherited);
-    if (inheritance.journal() != null) {
-      inheritance.journal().nodes().used().forEach(this::onInherited);
-      listed.addAll(inheritance.journal().nodes().listed());
+    recovered.containers().values().forEach(this::onInherited);
+    if (recovered.snapshot() != null) {
+      recovered.snapshot().nodes().used().forEach(this::onInherited);
+      listed.addAll(recovered.snapshot().nodes().listed());
     }
   }
 
@@ -69,8 +69,8 @@ final class Blacklist {
     }
   }
 
-  Journal.Nodes entry() {
-    return new Journal.Nodes(List.copyOf(used), List.copyOf(listed));
+  MasterSnapshot.Nodes entry() {
+    return new MasterSnapshot.Nodes(List.copyOf(used), List.copyOf(listed));
   }
 
   void onNodesCounted(int count) {
@@ -95,7 +95,7 @@ final class Blacklist {
     boolean out = strikes.merge(node, 1, Integer::sum) >= STRIKES || decisive;
     if (out && listed.size() < nodes / 2 && listed.add(node)) {
       unhinderedAt = context.now();
-      history.note(
+      eventLog.note(
           JobEvent.Type.WARNING,
           "Tasks fail on " + node + "; new containers will avoid it, in case it is the cause.");
       tell();
@@ -108,10 +108,10 @@ final class Blacklist {
    */
   void avoidSilent(String node) {
     if (silent.size() + 1 < nodes && silent.put(node, context.now()) == null) {
-      history.note(
+      eventLog.note(
           JobEvent.Type.WARNING,
           "Nothing is heard from %s; new containers will avoid it for %s."
-              .formatted(node, Words.time(LONGEST_WAIT)));
+              .formatted(node, HumanReadable.time(LONGEST_WAIT)));
       tell();
     }
   }
@@ -126,7 +126,7 @@ final class Blacklist {
       listed.remove(node);
       strikes.remove(node);
       unhinderedAt = context.now();
-      history.note(
+      eventLog.note(
           JobEvent.Type.WARNING, "No other node has room, so " + node + " may be used again.");
     }
     unfit.reconcile(unhinderedAt, jobStandsStill);

@@ -2,11 +2,11 @@ package io.weft.am.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.core.Words;
-import io.weft.core.control.Duty;
+import io.weft.core.HumanReadable;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Failure;
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
-import io.weft.core.control.Pulses;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilentLink;
 import io.weft.core.net.Address;
@@ -49,13 +49,13 @@ final class BlockedLinks {
   /** What is known of the links to one process of a server. */
   private static final class ServerLinks {
     final Task task;
-    final Standing.Running process;
+    final TaskLifecycle.Running process;
     final Address address;
     final Map<Container, Silence> silences = new LinkedHashMap<>();
     final Set<String> blockedHosts = new HashSet<>();
     final Set<String> movedWorkers = new HashSet<>();
 
-    ServerLinks(Task task, Standing.Running process, Address address) {
+    ServerLinks(Task task, TaskLifecycle.Running process, Address address) {
       this.task = task;
       this.process = process;
       this.address = address;
@@ -66,10 +66,10 @@ final class BlockedLinks {
     }
   }
 
-  private final Context context;
-  private final Roster roster;
-  private final Restarts restarts;
-  private final History history;
+  private final CoordinatorContext context;
+  private final TaskRegistry registry;
+  private final RestartPolicy restartPolicy;
+  private final EventLog eventLog;
   private final Duration limit;
 
   /** Only servers that some worker has found silent. */
@@ -81,12 +81,16 @@ final class BlockedLinks {
   /** The first move since the model last changed. */
   private OptionalLong firstMoveAt = OptionalLong.empty();
 
-  BlockedLinks(Context context, Roster roster, Restarts restarts, History history) {
+  BlockedLinks(
+      CoordinatorContext context,
+      TaskRegistry registry,
+      RestartPolicy restartPolicy,
+      EventLog eventLog) {
     this.context = context;
-    this.roster = roster;
-    this.restarts = restarts;
-    this.history = history;
-    limit = Pulses.blockedLinkLimit(context.settings());
+    this.registry = registry;
+    this.restartPolicy = restartPolicy;
+    this.eventLog = eventLog;
+    limit = HeartbeatInterval.blockedLinkLimit(context.settings());
   }
 
   void onApplied() {
@@ -115,8 +119,8 @@ final class BlockedLinks {
     servers.values().removeIf(server -> !server.isRunning());
     for (ServerLinks server : servers.values()) {
       for (Container container : List.copyOf(server.silences.keySet())) {
-        Task worker = roster.in(container.id);
-        if (worker == null || container.pulse == null || !worker.isRunning()) {
+        Task worker = registry.in(container.id);
+        if (worker == null || container.heartbeat == null || !worker.isRunning()) {
           server.silences.remove(container);
         } else if (server.isRunning()
             && requireNonNull(server.silences.get(container)).counted() >= limit.toMillis()) {
@@ -127,8 +131,8 @@ final class BlockedLinks {
   }
 
   private @Nullable ServerLinks serverAt(Address address) {
-    for (Task task : roster.all()) {
-      if (task.standing instanceof Standing.Running process
+    for (Task task : registry.all()) {
+      if (task.lifecycle instanceof TaskLifecycle.Running process
           && address.equals(addressOf(task, process.container()))) {
         return servers.compute(
             address,
@@ -145,7 +149,7 @@ final class BlockedLinks {
     if (task.serverState() != null) {
       return ServerGroup.addressOf(task);
     }
-    return container.pulse == null ? null : container.pulse.address();
+    return container.heartbeat == null ? null : container.heartbeat.address();
   }
 
   /** A report that a stuck worker only repeats adds nothing. */
@@ -160,7 +164,7 @@ final class BlockedLinks {
 
   private void warnOnce(Task worker, Container container, ServerLinks server, SilentLink link) {
     if (warnedOf.add(worker.name)) {
-      history.note(
+      eventLog.note(
           JobEvent.Type.WARNING,
           worker.name,
           "The link from %s on %s to %s at %s has been silent for %s, though new connections open. The worker dials again if that lasts."
@@ -169,7 +173,7 @@ final class BlockedLinks {
                   container.host(),
                   server.task.name,
                   server.address,
-                  Words.time(Duration.ofMillis(link.millis()))));
+                  HumanReadable.time(Duration.ofMillis(link.millis()))));
     }
   }
 
@@ -177,7 +181,7 @@ final class BlockedLinks {
     server.silences.keySet().forEach(silent -> server.blockedHosts.add(silent.host()));
     boolean movedBefore = !server.movedWorkers.add(worker.name);
     String fromWorker = "could not reach %s at %s".formatted(server.task.name, server.address);
-    String both = " for %s, though both were alive".formatted(Words.time(limit));
+    String both = " for %s, though both were alive".formatted(HumanReadable.time(limit));
     Duration deadline = context.settings().get(Options.START_TIMEOUT);
     firstMoveAt = OptionalLong.of(firstMoveAt.orElse(context.now()));
     if (context.hasPassed(deadline, firstMoveAt.getAsLong())) {
@@ -188,7 +192,7 @@ final class BlockedLinks {
                   container.host(),
                   fromWorker,
                   both,
-                  Words.time(deadline),
+                  HumanReadable.time(deadline),
                   FIREWALL_ADVICE));
     } else if ((movedBefore || server.blockedHosts.size() > 1) && !isReachedFromAfar(server)) {
       move(
@@ -201,7 +205,7 @@ final class BlockedLinks {
   }
 
   private boolean isReachedFromAfar(ServerLinks server) {
-    return roster.running(Role.WORKER).stream()
+    return registry.running(Role.WORKER).stream()
         .flatMap(worker -> worker.container().stream())
         .anyMatch(
             container ->
@@ -212,16 +216,17 @@ final class BlockedLinks {
 
   private static boolean hasLinks(Message.@Nullable Orders orders) {
     return orders != null
-        && (orders.duty() instanceof Duty.Train || orders.duty() instanceof Duty.Validate);
+        && (orders.assignment() instanceof Assignment.Train
+            || orders.assignment() instanceof Assignment.Validate);
   }
 
   private void move(Task task, String cause) {
-    if (task.standing instanceof Standing.Placed standing) {
-      restarts.onFailure(
+    if (task.lifecycle instanceof TaskLifecycle.Placed standing) {
+      restartPolicy.onFailure(
           task,
           standing,
           new Failure(Failure.Kind.NODE, cause, FIREWALL_ADVICE),
-          Restarts.Loss.CONTAINER);
+          RestartPolicy.Loss.CONTAINER);
     }
   }
 }

@@ -2,8 +2,8 @@ package io.weft.am.coordinator;
 
 import com.google.common.collect.Maps;
 import io.weft.core.control.LaneScores;
-import io.weft.core.control.Metrics;
-import io.weft.core.control.Progress;
+import io.weft.core.control.ProgramMetrics;
+import io.weft.core.control.ServerProgress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,18 +27,18 @@ final class Charts {
 
   private record Sample(long time, long rows, double share) {}
 
-  private final Context context;
+  private final CoordinatorContext context;
   private final Map<String, Curve> curves = new TreeMap<>();
   private final Map<String, Curve> reported = new TreeMap<>();
   private final Map<Integer, LaneScores> glances = new TreeMap<>();
   private final Deque<Sample> recent = new ArrayDeque<>();
-  private @Nullable Progress latest;
-  private @Nullable Progress sampled;
+  private @Nullable ServerProgress latest;
+  private @Nullable ServerProgress sampled;
   private long latestAt;
   private long sampledAt;
   private boolean glanced;
 
-  Charts(Context context, Overview.@Nullable Past past) {
+  Charts(CoordinatorContext context, Overview.@Nullable Past past) {
     this.context = context;
     if (past != null) {
       past.curves().forEach((name, points) -> curves.put(name, new Curve(points)));
@@ -46,7 +46,7 @@ final class Charts {
     }
   }
 
-  void onProgress(Progress progress) {
+  void onProgress(ServerProgress progress) {
     latest = progress;
     latestAt = context.now();
   }
@@ -56,7 +56,7 @@ final class Charts {
     glanced |= !lanes.isEmpty();
   }
 
-  void onMetrics(Metrics metrics) {
+  void onMetrics(ProgramMetrics metrics) {
     metrics
         .values()
         .forEach(
@@ -79,7 +79,7 @@ final class Charts {
   }
 
   /** {@code share} is how much of the job is done. */
-  void maybeSample(double share, @Nullable Census census) {
+  void maybeSample(double share, @Nullable InputStatistics statistics) {
     Sample before = recent.peekLast();
     if (before != null && !context.hasPassed(SAMPLE_EVERY, before.time())) {
       return;
@@ -104,11 +104,13 @@ final class Charts {
     sampledAt = latestAt;
     // Only of the whole sample, or the curve would jump with the lanes that it is made of.
     if (glanced
-        && census != null
-        && census.lanes().stream()
+        && statistics != null
+        && statistics.lanes().stream()
             .allMatch(lane -> lane.validationRows() == 0 || glances.containsKey(lane.lane()))) {
       glanced = false;
-      lossIn(Figures.of(context.recipe().target(), census.encoding().label(), glances.values()))
+      lossIn(
+              ValidationMetrics.of(
+                  context.jobType().target(), statistics.encoding().label(), glances.values()))
           .ifPresent(loss -> add(curves, "validation", loss));
     }
   }

@@ -1,6 +1,6 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
 import java.time.Duration;
@@ -28,8 +28,8 @@ final class CheckpointDeadline {
     }
   }
 
-  private final Context context;
-  private final History history;
+  private final CoordinatorContext context;
+  private final EventLog eventLog;
   private OptionalLong dueSince = OptionalLong.empty();
   private long movedAt;
   private boolean writing;
@@ -37,9 +37,9 @@ final class CheckpointDeadline {
   private String reason = "";
   private boolean warned;
 
-  CheckpointDeadline(Context context, History history) {
+  CheckpointDeadline(CoordinatorContext context, EventLog eventLog) {
     this.context = context;
-    this.history = history;
+    this.eventLog = eventLog;
   }
 
   void onStage(Stage stage) {
@@ -61,7 +61,7 @@ final class CheckpointDeadline {
   void onFailed(String why) {
     failed = true;
     reason = "the last try failed (%s)".formatted(why);
-    history.note(JobEvent.Type.WARNING, "A checkpoint failed and will be tried again: " + why);
+    eventLog.note(JobEvent.Type.WARNING, "A checkpoint failed and will be tried again: " + why);
   }
 
   /** The checkpoint is committed, or the work that it would have saved is lost. */
@@ -76,10 +76,10 @@ final class CheckpointDeadline {
     JobStatus.OverdueCheckpoint overdue = overdue();
     if (overdue != null && !warned) {
       warned = true;
-      history.note(
+      eventLog.note(
           JobEvent.Type.WARNING,
           "A checkpoint is overdue: it was begun %s ago, and %s. A rollback would lose all work since the last one. Check the file system and its DataNodes."
-              .formatted(Words.time(Duration.ofSeconds(overdue.seconds())), reason));
+              .formatted(HumanReadable.time(Duration.ofSeconds(overdue.seconds())), reason));
     }
   }
 

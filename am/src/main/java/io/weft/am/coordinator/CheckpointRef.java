@@ -1,6 +1,6 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Tally;
+import io.weft.core.control.TrainingPosition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tally null if its manifest could not be read; the servers will then say why
  */
-public record CheckpointRef(String path, @Nullable Tally tally) {
+public record CheckpointRef(String path, @Nullable TrainingPosition position) {
   long step() {
-    return tally == null ? 0 : tally.updates();
+    return position == null ? 0 : position.updates();
   }
 
   List<Long> rowsPerEpoch() {
-    return tally == null ? List.of() : tally.rowsPerEpoch();
+    return position == null ? List.of() : position.rowsPerEpoch();
   }
 
   long rows() {
@@ -23,7 +23,7 @@ public record CheckpointRef(String path, @Nullable Tally tally) {
   }
 
   long batches() {
-    return tally == null ? 0 : tally.cursors().stream().mapToLong(Long::longValue).sum();
+    return position == null ? 0 : position.cursors().stream().mapToLong(Long::longValue).sum();
   }
 
   String name() {

@@ -1,7 +1,7 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.Words;
-import io.weft.core.control.Duty;
+import io.weft.core.HumanReadable;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.CutState;
 import io.weft.core.settings.Options;
@@ -31,24 +31,24 @@ final class Checkpointing {
 
   private record Preparing(Attempt attempt) implements State {}
 
-  private record Cutting(Attempt attempt, Duty.Cut cut) implements State {}
+  private record Cutting(Attempt attempt, Assignment.Cut cut) implements State {}
 
   private record Committing(Attempt attempt, Action.Commit commit, long since) implements State {}
 
-  private final Context context;
+  private final CoordinatorContext context;
   private final ServerGroup servers;
   private final CheckpointDeadline deadline;
   private final Duration interval;
   private final Duration storageTimeout;
   private State state;
   private @Nullable Taken last;
-  private @Nullable Chain chain;
+  private @Nullable IncrementChain chain;
   private int failures;
   private int lateCuts;
   private int failuresBeforeUrgent;
   private String lastFailure = "";
 
-  Checkpointing(Context context, ServerGroup servers, CheckpointDeadline deadline) {
+  Checkpointing(CoordinatorContext context, ServerGroup servers, CheckpointDeadline deadline) {
     this.context = context;
     this.servers = servers;
 
@@ -58,7 +58,7 @@ final class Checkpointing {
     state = new Idle(context.now());
   }
 
-  Duty.@Nullable Cut cut() {
+  Assignment.@Nullable Cut cut() {
     return state instanceof Cutting cutting ? cutting.cut() : null;
   }
 
@@ -92,13 +92,13 @@ final class Checkpointing {
    */
   void reconcile(boolean urgent, long end) {
     failuresBeforeUrgent = urgent ? Math.min(failures, failuresBeforeUrgent) : failures;
-    Duty.Servers serving = servers.serving();
+    Assignment.Servers serving = servers.serving();
     long generation = serving == null ? 0 : serving.generation();
     if (state instanceof Preparing preparing) {
       if (preparing.attempt().generation() != generation) {
         state = new Idle(context.now());
       } else if (context.hasPassed(storageTimeout, preparing.attempt().began())) {
-        onFailed("the file system did not answer in " + Words.time(storageTimeout));
+        onFailed("the file system did not answer in " + HumanReadable.time(storageTimeout));
       }
     } else if (state instanceof Cutting cutting) {
       if (cutting.attempt().generation() == generation) {
@@ -109,7 +109,7 @@ final class Checkpointing {
       }
     } else if (state instanceof Committing committing
         && context.hasPassed(storageTimeout, committing.since())) {
-      onFailed("the file system did not answer in " + Words.time(storageTimeout));
+      onFailed("the file system did not answer in " + HumanReadable.time(storageTimeout));
     }
     if (state instanceof Idle idle) {
       if (serving == null) {
@@ -130,7 +130,7 @@ final class Checkpointing {
       return false;
     }
     long patience = FIRST_PATIENCE.toMillis() << Math.min(lateCuts, 4);
-    state = new Cutting(preparing.attempt(), new Duty.Cut(id, folder, patience, null, false));
+    state = new Cutting(preparing.attempt(), new Assignment.Cut(id, folder, patience, null, false));
     deadline.onStage(CheckpointDeadline.Stage.WRITING);
     return true;
   }
@@ -142,7 +142,7 @@ final class Checkpointing {
       long bytes = committing.commit().parts().stream().mapToLong(TaskState.Part::length).sum();
       chain =
           chain == null || committing.commit().base() == null
-              ? new Chain(id, checkpoint.path(), 0, 0)
+              ? new IncrementChain(id, checkpoint.path(), 0, 0)
               : chain.with(id, checkpoint.path(), bytes);
       failures = 0;
       lateCuts = 0;
@@ -168,7 +168,7 @@ final class Checkpointing {
   }
 
   private void watch(Cutting cutting, long end) {
-    Duty.Cut cut = cutting.cut();
+    Assignment.Cut cut = cutting.cut();
     List<TaskState.Server> all = servers.states();
     List<CutState> states =
         all.stream()
@@ -188,12 +188,12 @@ final class Checkpointing {
       state =
           new Cutting(
               cutting.attempt(),
-              new Duty.Cut(cut.id(), cut.folder(), cut.patienceMillis(), target, increment));
+              new Assignment.Cut(cut.id(), cut.folder(), cut.patienceMillis(), target, increment));
     } else if (written.size() == all.size()) {
       List<TaskState.Part> parts = written.stream().map(CutState.Written::part).toList();
       String base = cut.increment() ? Objects.requireNonNull(chain).path() : null;
       Action.Commit commit =
-          new Action.Commit(cut.id(), cut.folder(), written.get(0).tally(), parts, base);
+          new Action.Commit(cut.id(), cut.folder(), written.get(0).position(), parts, base);
       context.emit(commit);
       state = new Committing(cutting.attempt(), commit, context.now());
       deadline.onStage(CheckpointDeadline.Stage.COMMIT);

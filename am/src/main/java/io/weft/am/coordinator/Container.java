@@ -27,7 +27,7 @@ final class Container {
   Message.@Nullable AgentReport report;
 
   /** From the process that runs now. */
-  Message.@Nullable Pulse pulse;
+  Message.@Nullable TaskHeartbeat heartbeat;
 
   /** The newest orders, which the agent has unless its link has dropped since. */
   Message.@Nullable Orders orders;
@@ -42,11 +42,11 @@ final class Container {
     this.node = node;
   }
 
-  void onPulse(Message.Pulse newest, long now) {
+  void onPulse(Message.TaskHeartbeat newest, long now) {
     if (!isSteady(now)) {
       steadySince = now;
     }
-    pulse = newest;
+    heartbeat = newest;
     pulsedAt = now;
     lastPulsed = now;
     rate.onCount(now, newest.rowsDone());
@@ -58,7 +58,7 @@ final class Container {
   }
 
   private boolean isSteady(long now) {
-    return pulse != null && now - pulsedAt <= LONGEST_PULSE_GAP.toMillis();
+    return heartbeat != null && now - pulsedAt <= LONGEST_PULSE_GAP.toMillis();
   }
 
   /** The node without a port. */

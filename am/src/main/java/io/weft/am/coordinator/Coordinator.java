@@ -1,8 +1,8 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Message;
-import io.weft.core.control.Recipe;
 import io.weft.core.control.Role;
 import io.weft.core.control.Schedule;
 import io.weft.core.control.Work;
@@ -34,23 +34,23 @@ public final class Coordinator {
    */
   private record Stop(long since, @Nullable String doom) {}
 
-  private final Context context;
-  private final History history;
-  private final Roster roster;
+  private final CoordinatorContext context;
+  private final EventLog eventLog;
+  private final TaskRegistry registry;
   private final Blacklist blacklist;
-  private final Supervision supervision;
+  private final TaskMonitor monitor;
   private final Registrations registrations;
   private final BlockedLinks blockedLinks;
   private final OversizedRequests oversized;
-  private final Catalog catalog;
-  private final Course course;
-  private final Patience patience;
-  private final Scoreboard scoreboard;
-  private final Chronicle chronicle;
+  private final CompletedCheckpoints completed;
+  private final JobDriver driver;
+  private final JobDeadlines deadlines;
+  private final StatusBuilder statusBuilder;
+  private final DashboardData dashboard;
 
-  private Journal.@Nullable Start start;
+  private MasterSnapshot.@Nullable Start start;
   private @Nullable Stop stop;
-  private @Nullable Outcome outcome;
+  private @Nullable JobOutcome outcome;
   private int answeredSinceTick;
 
   /** What the last journal was written for, to tell when another is due. */
@@ -60,47 +60,50 @@ public final class Coordinator {
       String application,
       JobStatus.MasterStatus master,
       Settings settings,
-      Recipe recipe,
-      Inheritance inheritance,
+      JobType jobType,
+      RecoveredState recovered,
       Clock clock) {
 
-    Journal journal = inheritance.journal();
-    context = new Context(settings, recipe, clock, master.attempt());
-    history = new History(context, journal);
-    roster = new Roster(context, journal);
-    blacklist = new Blacklist(context, history, inheritance);
-    Restarts restarts = new Restarts(context, roster, history, blacklist);
-    registrations = new Registrations(context, roster);
-    supervision = new Supervision(context, roster, restarts, history, registrations);
-    blockedLinks = new BlockedLinks(context, roster, restarts, history);
-    catalog = new Catalog(context, history, inheritance.checkpoints());
-    Crew crew = new Crew(context, roster, history);
-    course =
-        recipe.work() == Work.PROGRAM
-            ? new Production(new Troupe(context, roster, history, restarts, catalog))
-            : new Workflow(context, roster, history, crew, catalog, journal);
-    if (journal != null && journal.stopping()) {
+    MasterSnapshot snapshot = recovered.snapshot();
+    context = new CoordinatorContext(settings, jobType, clock, master.attempt());
+    eventLog = new EventLog(context, snapshot);
+    registry = new TaskRegistry(context, snapshot);
+    blacklist = new Blacklist(context, eventLog, recovered);
+    RestartPolicy restartPolicy = new RestartPolicy(context, registry, eventLog, blacklist);
+    registrations = new Registrations(context, registry);
+    monitor = new TaskMonitor(context, registry, restartPolicy, eventLog, registrations);
+    blockedLinks = new BlockedLinks(context, registry, restartPolicy, eventLog);
+    completed = new CompletedCheckpoints(context, eventLog, recovered.checkpoints());
+    LaneAssigner assigner = new LaneAssigner(context, registry, eventLog);
+    driver =
+        jobType.work() == Work.PROGRAM
+            ? new ProgramJobDriver(
+                new ProgramContext(context, registry, eventLog, restartPolicy, completed))
+            : new BuiltInJobDriver(context, registry, eventLog, assigner, completed, snapshot);
+    if (snapshot != null && snapshot.stopping()) {
       stop = new Stop(context.now(), null);
-      course.onStopAsked();
+      driver.onStopAsked();
     }
-    oversized = new OversizedRequests(context, roster, history);
-    Waits waits = new Waits(context, roster, blacklist, registrations, oversized);
-    patience = new Patience(context, roster, restarts, blacklist, waits);
-    scoreboard = new Scoreboard(application, master, context, history, crew, roster, catalog);
-    chronicle = new Chronicle(context, roster, crew, waits, journal);
-    start = journal == null ? null : journal.start();
+    oversized = new OversizedRequests(context, registry, eventLog);
+    WaitReasons waitReasons =
+        new WaitReasons(context, registry, blacklist, registrations, oversized);
+    deadlines = new JobDeadlines(context, registry, restartPolicy, blacklist, waitReasons);
+    statusBuilder =
+        new StatusBuilder(application, master, context, eventLog, assigner, registry, completed);
+    dashboard = new DashboardData(context, registry, assigner, waitReasons, snapshot);
+    start = snapshot == null ? null : snapshot.start();
 
     if (master.attempt() > 1) {
-      history.note(
+      eventLog.note(
           JobEvent.Type.MASTER,
           "Master %s took over on %s, with %s."
               .formatted(
                   master.attempt(),
                   master.host(),
-                  Words.count(inheritance.containers().size(), "container")));
-      history.onFault("master", "was replaced");
+                  HumanReadable.count(recovered.containers().size(), "container")));
+      eventLog.onFault("master", "was replaced");
     }
-    supervision.inherit(inheritance);
+    monitor.inherit(recovered);
   }
 
   /** Takes one event, and returns what is to be done, in order. */
@@ -110,20 +113,20 @@ public final class Coordinator {
     }
     if (event instanceof Event.Pulsed pulsed) {
       // There are many of these, and nothing in them that cannot wait for the next tick.
-      onPulse(pulsed.container(), pulsed.pulse());
+      onPulse(pulsed.container(), pulsed.heartbeat());
     } else if (event instanceof Event.Heard heard) {
-      supervision.onHeard(heard.container());
+      monitor.onHeard(heard.container());
     } else if (event instanceof Event.Measured measured) {
-      scoreboard.onMetrics(measured.metrics());
-      chronicle.charts.onMetrics(measured.metrics());
+      statusBuilder.onMetrics(measured.metrics());
+      dashboard.charts.onMetrics(measured.metrics());
     } else if (event instanceof Event.Used used) {
-      roster
+      registry
           .container(used.container())
           .ifPresent(held -> held.residentBytes = used.residentBytes());
     } else if (event instanceof Event.RoomCounted room) {
-      chronicle.waits.onHeadroom(room.headroom());
+      dashboard.waitReasons.onHeadroom(room.headroom());
     } else if (event instanceof Event.Wrote wrote) {
-      history.noteOutput(wrote.text());
+      eventLog.noteOutput(wrote.text());
     } else if (canWait(event) && ++answeredSinceTick > MOST_ANSWERED_IN_A_TICK) {
       record(event);
     } else {
@@ -131,7 +134,7 @@ public final class Coordinator {
       record(event);
       reconcile();
       if (event instanceof Event.Tick || event instanceof Event.StopAsked) {
-        chronicle.onTick(progress(), course.census());
+        dashboard.onTick(progress(), driver.statistics());
         maybeSave();
       }
     }
@@ -142,8 +145,8 @@ public final class Coordinator {
     if (outcome != null) {
       return outcome.overview().status();
     }
-    String lack = patience.lack(start != null);
-    if (roster.isRejoining()) {
+    String lack = deadlines.lack(start != null);
+    if (registry.isRejoining()) {
       return statusAs(JobState.RECOVERING, "waiting for the containers to find the new master");
     }
     if (lack != null) {
@@ -151,12 +154,12 @@ public final class Coordinator {
           start == null ? JobState.WAITING : JobState.RECOVERING, "waiting for tasks: " + lack);
     }
     return statusAs(
-        course.isRecovering() ? JobState.RECOVERING : JobState.RUNNING, course.activity());
+        driver.isRecovering() ? JobState.RECOVERING : JobState.RUNNING, driver.activity());
   }
 
   /** How much of the job is done, from 0 to 1. */
   public double progress() {
-    return scoreboard.share(course.progress(), schedule());
+    return statusBuilder.share(driver.progress(), schedule());
   }
 
   public Overview overview() {
@@ -164,12 +167,12 @@ public final class Coordinator {
   }
 
   public List<JobEvent> eventsAfter(long time) {
-    return history.eventsAfter(time);
+    return eventLog.eventsAfter(time);
   }
 
   /** Why the job cannot have this many workers, if it cannot. */
   public Optional<String> refusalToScale(int workers) {
-    if (context.recipe().work() == Work.PROGRAM
+    if (context.jobType().work() == Work.PROGRAM
         && !context.settings().get(Options.FRAMEWORK).isCollective()) {
       return Optional.of(
           "The ranks of a plain program each have a fixed share of the work, so it cannot be"
@@ -180,14 +183,15 @@ public final class Coordinator {
         ? Optional.empty()
         : Optional.of(
             "The job has %s, so it can have from 1 to %s. For more, start it with more --lanes."
-                .formatted(Words.count(lanes, "lane"), Words.count(lanes, "worker")));
+                .formatted(
+                    HumanReadable.count(lanes, "lane"), HumanReadable.count(lanes, "worker")));
   }
 
   /** A server's report cannot: its restart must be seen before its next report hides it. */
   private boolean canWait(Event event) {
     if (event instanceof Event.Reported reported) {
-      Task task = roster.in(reported.report().container());
-      return course instanceof Workflow
+      Task task = registry.in(reported.report().container());
+      return driver instanceof BuiltInJobDriver
           && task != null
           && task.role == Role.WORKER
           && reported.report().failure() == null;
@@ -198,7 +202,7 @@ public final class Coordinator {
   private void record(Event event) {
     if (event instanceof Event.Granted granted) {
       blacklist.onGranted(granted.node());
-      roster.onGranted(granted);
+      registry.onGranted(granted);
     } else if (event instanceof Event.RequestTooLarge refused) {
       oversized.onRefused(refused.role(), refused.reason(), start != null);
     } else if (event instanceof Event.RequestAccepted accepted) {
@@ -207,15 +211,15 @@ public final class Coordinator {
       registrations.onListening(registered.address());
     } else if (event instanceof Event.Kept kept) {
       blacklist.onInherited(kept.node());
-      supervision.onKept(kept.container(), kept.node());
+      monitor.onKept(kept.container(), kept.node());
     } else if (event instanceof Event.Reported reported) {
-      supervision.onReported(reported.report(), reported.newLink());
+      monitor.onReported(reported.report(), reported.newLink());
     } else if (event instanceof Event.ContainerEnded ended) {
-      supervision.onEnded(ended.container(), ended.failure());
+      monitor.onEnded(ended.container(), ended.failure());
     } else if (event instanceof Event.Dumped dumped) {
-      supervision.onDumped(dumped.container(), dumped.threads());
+      monitor.onDumped(dumped.container(), dumped.threads());
     } else if (event instanceof Event.PreemptionNoticed notice) {
-      roster
+      registry
           .container(notice.container())
           .filter(container -> container.preemptionNoticed.isEmpty())
           .ifPresent(container -> container.preemptionNoticed = OptionalLong.of(context.now()));
@@ -223,26 +227,27 @@ public final class Coordinator {
       blacklist.onNodesCounted(counted.nodes());
     } else if (event instanceof Event.ScaleAsked scale
         && refusalToScale(scale.workers()).isEmpty()) {
-      history.note(
-          JobEvent.Type.RESCALE, "Scaling to " + Words.count(scale.workers(), "worker") + ".");
-      roster.scale(scale.workers());
+      eventLog.note(
+          JobEvent.Type.RESCALE,
+          "Scaling to " + HumanReadable.count(scale.workers(), "worker") + ".");
+      registry.scale(scale.workers());
     } else if (event instanceof Event.StopAsked) {
       onStop(null);
     } else if (event instanceof Event.Warned warned) {
-      history.note(JobEvent.Type.WARNING, warned.message());
+      eventLog.note(JobEvent.Type.WARNING, warned.message());
     } else if (event instanceof Event.Doomed doomed) {
       onStop(doomed.reason());
     } else if (event instanceof Event.FolderMade made
-        && !course.onFolderMade(made.id(), made.folder())) {
+        && !driver.onFolderMade(made.id(), made.folder())) {
       context.emit(new Action.Discard(made.folder()));
     } else if (event instanceof Event.Committed committed) {
       // Also for an attempt that was given up as too slow: the checkpoint is there all the same.
-      catalog.onCommitted(committed.checkpoint());
-      course.onCommitted(committed.id(), committed.checkpoint());
+      completed.onCommitted(committed.checkpoint());
+      driver.onCommitted(committed.id(), committed.checkpoint());
     } else if (event instanceof Event.Pruned pruned) {
-      catalog.onPruned(pruned.removed());
+      completed.onPruned(pruned.removed());
     } else if (event instanceof Event.StorageFailed failed) {
-      course.onStorageFailed(failed.id(), failed.reason());
+      driver.onStorageFailed(failed.id(), failed.reason());
     } else if (event instanceof Event.Aborted aborted) {
       context.fail(aborted.reason());
     }
@@ -251,92 +256,98 @@ public final class Coordinator {
   private void onStop(@Nullable String doom) {
     if (stop == null) {
       stop = new Stop(context.now(), doom);
-      history.note(JobEvent.Type.PHASE, "Stopping, after a checkpoint.");
-      course.onStopAsked();
+      eventLog.note(JobEvent.Type.PHASE, "Stopping, after a checkpoint.");
+      driver.onStopAsked();
     } else if (doom != null) {
       stop = new Stop(stop.since(), doom);
     }
   }
 
-  private void onPulse(String container, Message.Pulse pulse) {
-    Message.Pulse before = roster.container(container).map(held -> held.pulse).orElse(null);
-    Task task = supervision.onPulse(container, pulse);
+  private void onPulse(String container, Message.TaskHeartbeat heartbeat) {
+    Message.TaskHeartbeat before =
+        registry.container(container).map(held -> held.heartbeat).orElse(null);
+    Task task = monitor.onPulse(container, heartbeat);
     if (task == null) {
       return;
     }
-    chronicle.charts.onGlances(pulse.glances());
-    if (task.index == 0 && pulse.progress() != null) {
-      chronicle.charts.onProgress(pulse.progress());
+    dashboard.charts.onGlances(heartbeat.glances());
+    if (task.index == 0 && heartbeat.progress() != null) {
+      dashboard.charts.onProgress(heartbeat.progress());
     }
     boolean applied =
-        task.index == 0 && pulse.progress() != null && scoreboard.onProgress(pulse.progress());
+        task.index == 0
+            && heartbeat.progress() != null
+            && statusBuilder.onProgress(heartbeat.progress());
     if (applied) {
       blockedLinks.onApplied();
     }
     if (task.role == Role.WORKER) {
-      blockedLinks.onWorkerPulse(task, pulse.silentLinks());
+      blockedLinks.onWorkerPulse(task, heartbeat.silentLinks());
     }
-    boolean beaten = before == null || before.beats() != pulse.beats();
-    if (beaten && (task.role == Role.SERVER || course instanceof Production)) {
-      catalog.deadline.onBeat();
+    boolean beaten = before == null || before.beats() != heartbeat.beats();
+    if (beaten && (task.role == Role.SERVER || driver instanceof ProgramJobDriver)) {
+      completed.deadline.onBeat();
     }
     // A server's beats are checkpoints, which go on while training stands still.
     boolean worked =
-        task.role == Role.WORKER || !(course instanceof Workflow workflow && workflow.isTraining());
+        task.role == Role.WORKER
+            || !(driver instanceof BuiltInJobDriver workflow && workflow.isTraining());
     if (applied || (worked && beaten)) {
-      patience.onMoved();
+      deadlines.onMoved();
     }
   }
 
   private void reconcile() {
-    supervision.reconcile();
+    monitor.reconcile();
     // Until every kept agent has reported, any orders could undo what the last master set going.
-    if (context.failure() == null && !roster.isRejoining()) {
-      supervision.yieldPreempted(course::isSavedSince);
+    if (context.failure() == null && !registry.isRejoining()) {
+      monitor.yieldPreempted(driver::isSavedSince);
       blockedLinks.reconcile();
       maybeStart();
-      if (start != null && course.advance()) {
-        patience.onMoved();
+      if (start != null && driver.advance()) {
+        deadlines.onMoved();
       }
-      catalog.deadline.reconcile();
-      patience.check(start != null, course.activity());
+      completed.deadline.reconcile();
+      deadlines.check(start != null, driver.activity());
       if (maybeEnd()) {
         return;
       }
-      course.order(start != null);
+      driver.order(start != null);
     }
     if (!maybeFail()) {
-      blacklist.reconcile(roster.request(), patience.lack(start != null) != null);
+      blacklist.reconcile(registry.request(), deadlines.lack(start != null) != null);
     }
   }
 
   private void maybeStart() {
-    if (start == null && patience.lack(false) == null) {
-      CheckpointRef resumed = catalog.newest();
+    if (start == null && deadlines.lack(false) == null) {
+      CheckpointRef resumed = completed.newest();
       int gpus = context.settings().get(Options.WORKER_GPUS);
-      start = new Journal.Start(context.wall(), resumed == null ? 0 : resumed.rows());
-      history.note(
+      start = new MasterSnapshot.Start(context.wall(), resumed == null ? 0 : resumed.rows());
+      eventLog.note(
           JobEvent.Type.PHASE,
           "%s, with %s%s and %s."
               .formatted(
-                  context.recipe().work() == Work.PROGRAM
+                  context.jobType().work() == Work.PROGRAM
                       ? "Starting the program"
                       : "Reading the input",
-                  Words.count(roster.running(Role.WORKER).size(), "worker"),
-                  gpus == 0 ? "" : " (" + Words.count(gpus, "GPU") + " each)",
-                  Words.count(roster.of(Role.SERVER).size(), "server")));
+                  HumanReadable.count(registry.running(Role.WORKER).size(), "worker"),
+                  gpus == 0 ? "" : " (" + HumanReadable.count(gpus, "GPU") + " each)",
+                  HumanReadable.count(registry.of(Role.SERVER).size(), "server")));
     }
   }
 
   private boolean maybeEnd() {
-    Succeeded done = course.success();
+    Succeeded done = driver.success();
     if (done != null) {
       end(JobState.SUCCEEDED, "", done);
-    } else if (!maybeFail() && stop != null && course.isSavedSince(stop.since())) {
+    } else if (!maybeFail() && stop != null && driver.isSavedSince(stop.since())) {
       String doom = stop.doom();
-      CheckpointRef newest = catalog.newest();
+      CheckpointRef newest = completed.newest();
       String kept =
-          newest == null ? "before any checkpoint" : "at step " + Words.number(newest.step());
+          newest == null
+              ? "before any checkpoint"
+              : "at step " + HumanReadable.number(newest.step());
       String stopped = "Stopped %s. Submit the same command to go on.".formatted(kept);
       end(
           doom == null ? JobState.STOPPED : JobState.FAILED,
@@ -355,60 +366,60 @@ public final class Coordinator {
   }
 
   private void end(JobState state, String diagnostics, @Nullable Succeeded done) {
-    history.note(JobEvent.Type.END, done == null ? diagnostics : "The job succeeded.");
-    Census census = course.census();
-    Summary summary = scoreboard.summary(state, diagnostics, done, start, census);
+    eventLog.note(JobEvent.Type.END, done == null ? diagnostics : "The job succeeded.");
+    InputStatistics statistics = driver.statistics();
+    Summary summary = statusBuilder.summary(state, diagnostics, done, start, statistics);
     JobStatus status = statusAs(state, done == null ? diagnostics : done.activity());
-    chronicle.onTick(progress(), census);
+    dashboard.onTick(progress(), statistics);
     if (summary.validation() != null) {
-      chronicle.charts.onValidated(summary.validation());
+      dashboard.charts.onValidated(summary.validation());
     }
     outcome =
-        new Outcome(
+        new JobOutcome(
             summary,
             overviewWith(status),
-            history.eventsAfter(0),
+            eventLog.eventsAfter(0),
             done == null ? null : done.product());
     context.emit(new Action.Finish(outcome));
   }
 
   private JobStatus statusAs(JobState state, String activity) {
-    return scoreboard.status(
+    return statusBuilder.status(
         state,
         activity,
-        state.hasEnded() ? List.of() : chronicle.waits.describe(),
-        course.progress(),
+        state.hasEnded() ? List.of() : dashboard.waitReasons.describe(),
+        driver.progress(),
         schedule());
   }
 
   private Overview overviewWith(JobStatus status) {
-    return chronicle.overview(status, catalog.all(), history.recoveries());
+    return dashboard.overview(status, completed.all(), eventLog.recoveries());
   }
 
   private @Nullable Schedule schedule() {
-    Census census = course.census();
-    return census == null ? null : census.schedule();
+    InputStatistics statistics = driver.statistics();
+    return statistics == null ? null : statistics.schedule();
   }
 
   private void maybeSave() {
-    List<Journal.TaskEntry> tasks = roster.all().stream().map(Task::entry).toList();
+    List<MasterSnapshot.TaskEntry> tasks = registry.all().stream().map(Task::entry).toList();
     // Whatever else the journal holds changes only along with an event.
-    List<Object> now = List.of(tasks, history.lastTime(), history.settledRecoveries());
+    List<Object> now = List.of(tasks, eventLog.lastTime(), eventLog.settledRecoveries());
     if (outcome == null && !now.equals(saved)) {
       saved = now;
-      Census census = course.census();
+      InputStatistics statistics = driver.statistics();
       context.emit(
           new Action.Save(
-              new Journal(
+              new MasterSnapshot(
                   tasks,
                   start,
-                  census == null ? List.of() : census.lanes(),
-                  census == null ? null : census.encoding(),
+                  statistics == null ? List.of() : statistics.lanes(),
+                  statistics == null ? null : statistics.encoding(),
                   stop != null && stop.doom() == null,
-                  history.lasting(),
-                  history.recoveries(),
-                  history.firstFailure(),
-                  chronicle.past(),
+                  eventLog.lasting(),
+                  eventLog.recoveries(),
+                  eventLog.firstFailure(),
+                  dashboard.past(),
                   blacklist.entry())));
     }
   }

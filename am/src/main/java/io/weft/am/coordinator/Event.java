@@ -2,7 +2,7 @@ package io.weft.am.coordinator;
 
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
-import io.weft.core.control.Metrics;
+import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.net.Address;
@@ -41,10 +41,10 @@ public sealed interface Event {
   record Reported(Message.AgentReport report, boolean newLink) implements Event {}
 
   /** An agent passed on its task's pulse. */
-  record Pulsed(String container, Message.Pulse pulse) implements Event {}
+  record Pulsed(String container, Message.TaskHeartbeat heartbeat) implements Event {}
 
   /** A user's program reported its progress. */
-  record Measured(Metrics metrics) implements Event {}
+  record Measured(ProgramMetrics metrics) implements Event {}
 
   /** Rank 0 of a user's program wrote these lines. */
   record Wrote(String text) implements Event {}

@@ -1,6 +1,6 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
 import io.weft.core.settings.Options;
 import java.util.List;
@@ -13,11 +13,11 @@ final class LanePass<T> {
   /** For values that can be megabytes: they pass through an agent that has little memory. */
   static final int FEW_AT_ONCE = 2;
 
-  private final Parts parts;
+  private final PhaseContext parts;
   private final int atOnce;
   private final TreeMap<Integer, T> values = new TreeMap<>();
 
-  LanePass(Parts parts, int atOnce) {
+  LanePass(PhaseContext parts, int atOnce) {
     this.parts = parts;
     this.atOnce = atOnce;
   }
@@ -28,8 +28,8 @@ final class LanePass<T> {
 
   /** What the workers have found under their present orders. */
   <R extends PassResult> Stream<R> results(Class<R> type) {
-    return parts.crew().members().stream()
-        .map(Crew::resultOf)
+    return parts.assigner().members().stream()
+        .map(LaneAssigner::resultOf)
         .filter(type::isInstance)
         .map(type::cast);
   }
@@ -48,12 +48,12 @@ final class LanePass<T> {
   }
 
   /** The duty for the worker's next lanes, if it has any left. */
-  Duty dutyOf(Task worker, Function<List<Integer>, Duty> duty) {
+  Assignment dutyOf(Task worker, Function<List<Integer>, Assignment> duty) {
     List<Integer> due =
-        parts.crew().lanesOf(worker).stream()
+        parts.assigner().lanesOf(worker).stream()
             .filter(lane -> !values.containsKey(lane))
             .limit(atOnce)
             .toList();
-    return due.isEmpty() ? new Duty.Idle() : duty.apply(due);
+    return due.isEmpty() ? new Assignment.Idle() : duty.apply(due);
   }
 }

@@ -13,26 +13,26 @@ import java.util.Map;
  * once.
  */
 final class OversizedRequests {
-  private final Context context;
-  private final Roster roster;
-  private final History history;
+  private final CoordinatorContext context;
+  private final TaskRegistry registry;
+  private final EventLog eventLog;
   private final Map<Role, String> reasons = new EnumMap<>(Role.class);
 
-  OversizedRequests(Context context, Roster roster, History history) {
+  OversizedRequests(CoordinatorContext context, TaskRegistry registry, EventLog eventLog) {
     this.context = context;
-    this.roster = roster;
-    this.history = history;
+    this.registry = registry;
+    this.eventLog = eventLog;
   }
 
   void onRefused(Role role, String yarnsReason, boolean started) {
     String reason = "No live node is large enough for a %s's container.".formatted(role.word());
     boolean hasFitted =
         started
-            || roster.of(role).stream()
+            || registry.of(role).stream()
                 .anyMatch(task -> task.container().isPresent() || task.restarts() > 0);
     if (hasFitted || context.settings().get(Options.WAIT_FOR_NODES)) {
       reasons.put(role, "%s YARN says: %s".formatted(reason, yarnsReason));
-      history.note(
+      eventLog.note(
           JobEvent.Type.WARNING,
           "%s The job asks again until there is one. YARN says: %s".formatted(reason, yarnsReason));
     } else {
@@ -44,7 +44,7 @@ final class OversizedRequests {
 
   void onAccepted(Role role) {
     if (reasons.remove(role) != null) {
-      history.note(
+      eventLog.note(
           JobEvent.Type.RESCALE,
           "A node is now large enough for a %s's container.".formatted(role.word()));
     }
@@ -55,8 +55,8 @@ final class OversizedRequests {
     return reasons.entrySet().stream()
         .filter(
             entry ->
-                roster.of(entry.getKey()).stream()
-                    .anyMatch(task -> task.standing instanceof Standing.Unplaced))
+                registry.of(entry.getKey()).stream()
+                    .anyMatch(task -> task.lifecycle instanceof TaskLifecycle.Unplaced))
         .map(Map.Entry::getValue)
         .toList();
   }

@@ -1,18 +1,24 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Encoding;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** One stretch of a job's work. It sees only the moves that it may make. */
 sealed interface Phase
-    permits Surveying, Profiling, Training, Validating, Exporting, Predicting, Succeeded {
+    permits SurveyPhase,
+        ProfilePhase,
+        TrainingPhase,
+        ValidationPhase,
+        ExportPhase,
+        PredictionPhase,
+        Succeeded {
   /** Takes in what the tasks have reported, and returns the phase to be in: often this one. */
   Phase advance();
 
   /** What a running worker should do. */
-  Duty dutyOf(Task worker);
+  Assignment dutyOf(Task worker);
 
   /** What goes with the orders. */
   default @Nullable Encoding encoding() {

@@ -2,12 +2,12 @@ package io.weft.am.coordinator;
 
 import com.google.common.primitives.Doubles;
 import io.weft.api.Target;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.Encoding;
 import io.weft.core.control.FatalException;
+import io.weft.core.control.JobType;
 import io.weft.core.control.LaneProfile;
-import io.weft.core.control.Moments;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.RunningMoments;
 import io.weft.core.control.Work;
 import java.util.Comparator;
 import java.util.List;
@@ -27,7 +27,7 @@ final class Profiles {
    *
    * @throws FatalException if no model can be trained on such rows
    */
-  static Encoding merge(Recipe recipe, List<LaneProfile> lanes) {
+  static Encoding merge(JobType jobType, List<LaneProfile> lanes) {
     Map<String, Long> labels = new TreeMap<>();
     lanes.forEach(
         lane -> lane.labels().forEach((name, rows) -> labels.merge(name, rows, Long::sum)));
@@ -46,9 +46,9 @@ final class Profiles {
                         .toList())
             .toList();
     Encoding.checkCategories(categories);
-    boolean scalesLabel = recipe.work() == Work.GRADIENT && recipe.target() == Target.REGRESSION;
+    boolean scalesLabel = jobType.work() == Work.GRADIENT && jobType.target() == Target.REGRESSION;
     return new Encoding(
-        recipe.target().hasClasses() ? classes(recipe.target(), labels) : List.of(),
+        jobType.target().hasClasses() ? classes(jobType.target(), labels) : List.of(),
         scalesLabel ? scale(lanes, LaneProfile::label) : Encoding.Scale.NONE,
         lanes.stream().mapToLong(LaneProfile::features).max().orElseThrow(),
         lanes.stream().mapToLong(LaneProfile::entries).sum()
@@ -58,15 +58,15 @@ final class Profiles {
   }
 
   private static Encoding.Scale scale(
-      List<LaneProfile> lanes, Function<LaneProfile, Moments> part) {
-    return lanes.stream().map(part).reduce(Moments.NONE, Moments::plus).scale();
+      List<LaneProfile> lanes, Function<LaneProfile, RunningMoments> part) {
+    return lanes.stream().map(part).reduce(RunningMoments.NONE, RunningMoments::plus).scale();
   }
 
   private static List<String> classes(Target target, Map<String, Long> labels) {
     if (labels.size() > MAX_CLASSES) {
       throw new FatalException(
           "The label has %s values, and a model can have %s classes. Check --label, or train a regression."
-              .formatted(Words.number(labels.size()), Words.number(MAX_CLASSES)));
+              .formatted(HumanReadable.number(labels.size()), HumanReadable.number(MAX_CLASSES)));
     }
     if (labels.size() == 1) {
       return withTheOtherClass(target, labels.keySet().iterator().next());

@@ -1,6 +1,6 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.Failure;
 import io.weft.core.net.Address;
 import java.time.Duration;
@@ -17,17 +17,17 @@ final class Registrations {
 
   private static final int MOST_NAMED = 5;
 
-  private final Context context;
-  private final Roster roster;
+  private final CoordinatorContext context;
+  private final TaskRegistry registry;
 
   /** The tasks whose last container was given up unheard, each with that container's host. */
   private final Map<Task, String> unheard = new HashMap<>();
 
   private @Nullable Address master;
 
-  Registrations(Context context, Roster roster) {
+  Registrations(CoordinatorContext context, TaskRegistry registry) {
     this.context = context;
-    this.roster = roster;
+    this.registry = registry;
   }
 
   void onListening(Address address) {
@@ -43,14 +43,14 @@ final class Registrations {
     unheard.put(task, container.host());
     return new Failure(
         Failure.Kind.CRASH,
-        "did not register within %s (%s)".formatted(Words.time(limit), flag),
+        "did not register within %s (%s)".formatted(HumanReadable.time(limit), flag),
         "Its agent never reached %s. %s".formatted(master(), advice()));
   }
 
   /** Null unless a task is missing because its containers are not heard from. */
   @Nullable String describe() {
     List<String> hosts =
-        roster.all().stream().flatMap(task -> hostOf(task).stream()).distinct().sorted().toList();
+        registry.all().stream().flatMap(task -> hostOf(task).stream()).distinct().sorted().toList();
     if (hosts.isEmpty()) {
       return null;
     }
@@ -58,13 +58,13 @@ final class Registrations {
     return "YARN granted containers on %s%s, but they have not reached %s. %s"
         .formatted(
             String.join(", ", hosts.stream().limit(MOST_NAMED).toList()),
-            unnamed > 0 ? " and " + Words.count(unnamed, "other node") : "",
+            unnamed > 0 ? " and " + HumanReadable.count(unnamed, "other node") : "",
             master(),
             advice());
   }
 
   private Optional<String> hostOf(Task task) {
-    return task.standing instanceof Standing.Launching launching
+    return task.lifecycle instanceof TaskLifecycle.Launching launching
             && context.hasPassed(USUAL_TIME, launching.since())
         ? Optional.of(launching.container().host())
         : Optional.ofNullable(unheard.get(task));

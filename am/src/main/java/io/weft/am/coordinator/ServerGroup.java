@@ -1,6 +1,6 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
 import io.weft.core.control.Schedule;
 import io.weft.core.control.TaskState;
@@ -24,24 +24,29 @@ final class ServerGroup {
 
   private record Loading(long generation, @Nullable CheckpointRef from) implements State {}
 
-  private record Serving(Duty.Servers servers, @Nullable CheckpointRef from) implements State {}
+  private record Serving(Assignment.Servers servers, @Nullable CheckpointRef from)
+      implements State {}
 
-  private final Context context;
-  private final Roster roster;
-  private final Catalog catalog;
+  private final CoordinatorContext context;
+  private final TaskRegistry registry;
+  private final CompletedCheckpoints completed;
   private State state = new Unseen();
   private boolean hasServed;
 
-  ServerGroup(Context context, Roster roster, Catalog catalog, boolean hasServed) {
+  ServerGroup(
+      CoordinatorContext context,
+      TaskRegistry registry,
+      CompletedCheckpoints completed,
+      boolean hasServed) {
     this.context = context;
-    this.roster = roster;
+    this.registry = registry;
 
-    this.catalog = catalog;
+    this.completed = completed;
     this.hasServed = hasServed;
   }
 
   /** Null unless every server holds the same generation's model. */
-  Duty.@Nullable Servers serving() {
+  Assignment.@Nullable Servers serving() {
     return state instanceof Serving serving ? serving.servers() : null;
   }
 
@@ -57,12 +62,15 @@ final class ServerGroup {
 
   /** The running servers' states, in order. */
   List<TaskState.Server> states() {
-    return roster.of(Role.SERVER).stream().map(Task::serverState).filter(Objects::nonNull).toList();
+    return registry.of(Role.SERVER).stream()
+        .map(Task::serverState)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** Must run after every event, so that no server's restart goes unseen. */
   void noteLosses() {
-    if (states().size() < roster.of(Role.SERVER).size()) {
+    if (states().size() < registry.of(Role.SERVER).size()) {
       state = new Broken();
     }
   }
@@ -73,7 +81,7 @@ final class ServerGroup {
    */
   void reconcile(boolean mayLoad) {
     List<TaskState.Server> servers = states();
-    if (servers.size() < roster.of(Role.SERVER).size()) {
+    if (servers.size() < registry.of(Role.SERVER).size()) {
       return;
     }
     if (state instanceof Unseen) {
@@ -85,18 +93,18 @@ final class ServerGroup {
       watch(loading);
     }
     if (state instanceof Broken && mayLoad && context.failure() == null) {
-      state = new Loading(context.nextStamp(), catalog.newest());
+      state = new Loading(context.nextStamp(), completed.newest());
     }
   }
 
-  Duty dutyOf(Task server, Schedule schedule, Duty.@Nullable Cut cut) {
-    int count = roster.of(Role.SERVER).size();
+  Assignment dutyOf(Task server, Schedule schedule, Assignment.@Nullable Cut cut) {
+    int count = registry.of(Role.SERVER).size();
     if (state instanceof Loading loading) {
-      return new Duty.Serve(
+      return new Assignment.Serve(
           loading.generation(), server.index, count, schedule, pathOf(loading.from()), null);
     }
     if (state instanceof Serving serving) {
-      return new Duty.Serve(
+      return new Assignment.Serve(
           serving.servers().generation(),
           server.index,
           count,
@@ -104,7 +112,7 @@ final class ServerGroup {
           pathOf(serving.from()),
           cut);
     }
-    return new Duty.Idle();
+    return new Assignment.Idle();
   }
 
   private void watch(Loading loading) {
@@ -113,7 +121,7 @@ final class ServerGroup {
       if (from != null
           && server.generation() == loading.generation()
           && server.stage() instanceof Stage.Damaged damage) {
-        catalog.onDamaged(from, damage.message());
+        completed.onDamaged(from, damage.message());
         state = new Broken();
         return;
       }
@@ -121,7 +129,7 @@ final class ServerGroup {
     if (!allHold(loading.generation())) {
       return;
     }
-    catalog.onRestored(from, hasServed);
+    completed.onRestored(from, hasServed);
     state = new Serving(addresses(loading.generation()), from);
     hasServed = true;
   }
@@ -135,9 +143,9 @@ final class ServerGroup {
                         || server.stage() instanceof Stage.Finished));
   }
 
-  private Duty.Servers addresses(long generation) {
-    return new Duty.Servers(
-        generation, roster.of(Role.SERVER).stream().map(ServerGroup::addressOf).toList());
+  private Assignment.Servers addresses(long generation) {
+    return new Assignment.Servers(
+        generation, registry.of(Role.SERVER).stream().map(ServerGroup::addressOf).toList());
   }
 
   /** Where a running server listens. */

@@ -1,6 +1,6 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The product is staged, and only publishing is left. */
 record Succeeded(
-    Product product,
+    StagedResult product,
     @Nullable String sha256,
     @Nullable Map<String, Number> validation,
     List<Long> rowsPerEpoch,
@@ -20,8 +20,8 @@ record Succeeded(
   }
 
   @Override
-  public Duty dutyOf(Task worker) {
-    return new Duty.Idle();
+  public Assignment dutyOf(Task worker) {
+    return new Assignment.Idle();
   }
 
   @Override

@@ -19,7 +19,7 @@ final class Task {
   final Role role;
   final int index;
   final String name;
-  Standing standing = new Standing.Unplaced(0);
+  TaskLifecycle lifecycle = new TaskLifecycle.Unplaced(0);
 
   private final List<Long> failures = new ArrayList<>();
   private int restarts;
@@ -34,57 +34,57 @@ final class Task {
     this.name = role.taskName(index);
   }
 
-  Task(Journal.TaskEntry entry) {
+  Task(MasterSnapshot.TaskEntry entry) {
     this(entry.role(), entry.index());
     failures.addAll(entry.failures());
     restarts = entry.restarts();
     charged = entry.charged();
     if (entry.retired()) {
-      standing = new Standing.Retired();
+      lifecycle = new TaskLifecycle.Retired();
     }
   }
 
-  Journal.TaskEntry entry() {
+  MasterSnapshot.TaskEntry entry() {
     String container = container().map(held -> held.id).orElse(null);
-    return new Journal.TaskEntry(
+    return new MasterSnapshot.TaskEntry(
         role, index, container, isRetired(), restarts, List.copyOf(failures), charged);
   }
 
   Optional<Container> container() {
-    return standing instanceof Standing.Placed placed
+    return lifecycle instanceof TaskLifecycle.Placed placed
         ? Optional.of(placed.container())
         : Optional.empty();
   }
 
   boolean isRunning() {
-    return standing instanceof Standing.Running;
+    return lifecycle instanceof TaskLifecycle.Running;
   }
 
   boolean isRetired() {
-    return standing instanceof Standing.Retired;
+    return lifecycle instanceof TaskLifecycle.Retired;
   }
 
   /** The running process, or 0. */
   long incarnation() {
-    return standing instanceof Standing.Running running ? running.incarnation() : 0;
+    return lifecycle instanceof TaskLifecycle.Running running ? running.incarnation() : 0;
   }
 
   TaskState.@Nullable Server serverState() {
-    return standing instanceof Standing.Running running
+    return lifecycle instanceof TaskLifecycle.Running running
             && running.state() instanceof TaskState.Server server
         ? server
         : null;
   }
 
   TaskState.@Nullable Worker workerState() {
-    return standing instanceof Standing.Running running
+    return lifecycle instanceof TaskLifecycle.Running running
             && running.state() instanceof TaskState.Worker worker
         ? worker
         : null;
   }
 
   TaskState.@Nullable Program programState() {
-    return standing instanceof Standing.Running running
+    return lifecycle instanceof TaskLifecycle.Running running
             && running.state() instanceof TaskState.Program program
         ? program
         : null;

@@ -19,10 +19,10 @@ final class Timelines {
 
   private static final int LEAST_SPANS_EACH = 8;
 
-  private final Context context;
+  private final CoordinatorContext context;
   private final Map<String, List<Span>> spans = new LinkedHashMap<>();
 
-  Timelines(Context context, Overview.@Nullable Past past) {
+  Timelines(CoordinatorContext context, Overview.@Nullable Past past) {
     this.context = context;
     if (past != null) {
       past.timelines().forEach((task, earlier) -> spans.put(task, new ArrayList<>(earlier)));
@@ -32,7 +32,7 @@ final class Timelines {
   void reconcile(List<Task> tasks) {
     for (Task task : tasks) {
       // Under a new master a task is taken to go on as it was.
-      if (!(task.standing instanceof Standing.Rejoining)) {
+      if (!(task.lifecycle instanceof TaskLifecycle.Rejoining)) {
         note(task.name, doing(task));
       }
     }
@@ -62,19 +62,19 @@ final class Timelines {
   private static Doing doing(Task task) {
     if (task.isRunning()) {
       TaskState.Program program = task.programState();
-      if (program == null || (program.cast() != null && program.ending() == null)) {
+      if (program == null || (program.cluster() != null && program.exit() == null)) {
         return Doing.RUNNING;
       }
-      return program.ending() == null
+      return program.exit() == null
           ? Doing.STARTING
-          : program.ending().failure() == null ? Doing.WAITING : Doing.DOWN;
+          : program.exit().failure() == null ? Doing.WAITING : Doing.DOWN;
     }
     if (task.isRetired()) {
       return Doing.GONE;
     }
-    if (task.restarts() > 0 || task.standing instanceof Standing.Resting) {
+    if (task.restarts() > 0 || task.lifecycle instanceof TaskLifecycle.Resting) {
       return Doing.DOWN;
     }
-    return task.standing instanceof Standing.Unplaced ? Doing.WAITING : Doing.STARTING;
+    return task.lifecycle instanceof TaskLifecycle.Unplaced ? Doing.WAITING : Doing.STARTING;
   }
 }

@@ -17,11 +17,11 @@ final class UnfitNodes {
   private static final Duration RETRY_TO_GROW = Duration.ofMinutes(5);
   private static final int MOST_NAMED = 50;
 
-  private final Context context;
+  private final CoordinatorContext context;
   private final Map<String, Failure> reasons = new TreeMap<>();
   private final Map<String, Long> avoidedSince = new TreeMap<>();
 
-  UnfitNodes(Context context) {
+  UnfitNodes(CoordinatorContext context) {
     this.context = context;
   }
 

@@ -1,12 +1,12 @@
 package io.weft.am.coordinator;
 
 import com.google.common.collect.Lists;
-import io.weft.core.Words;
-import io.weft.core.control.Duty;
-import io.weft.core.control.Tally;
+import io.weft.core.HumanReadable;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.TaskState;
+import io.weft.core.control.TrainingPosition;
+import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Options;
-import io.weft.core.settings.Writers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +20,7 @@ final class Uploading {
   /** After this many failures in a row, a restart or the job's end waits no longer. */
   private static final int MOST_FAILURES_WAITED_FOR = 3;
 
-  private record Attempt(long id, long step, List<Seat> writers) {}
+  private record Attempt(long id, long step, List<RankAssignment> writers) {}
 
   private sealed interface State {}
 
@@ -32,7 +32,7 @@ final class Uploading {
 
   private record Committing(Attempt attempt, long since) implements State {}
 
-  private final Context context;
+  private final CoordinatorContext context;
   private final CheckpointDeadline deadline;
   private State state = new Idle(0);
   private long saved = -1;
@@ -40,7 +40,7 @@ final class Uploading {
   private int failures;
   private boolean due;
 
-  Uploading(Context context, CheckpointDeadline deadline) {
+  Uploading(CoordinatorContext context, CheckpointDeadline deadline) {
     this.context = context;
     this.deadline = deadline;
   }
@@ -68,14 +68,15 @@ final class Uploading {
     deadline.clear();
   }
 
-  Duty.@Nullable Transfer transferOf(Seat seat) {
-    return state instanceof Sending sending && sending.attempt().writers().contains(seat)
-        ? new Duty.Transfer(sending.attempt().id(), sending.attempt().step(), sending.folder())
+  Assignment.@Nullable Transfer transferOf(RankAssignment assigned) {
+    return state instanceof Sending sending && sending.attempt().writers().contains(assigned)
+        ? new Assignment.Transfer(
+            sending.attempt().id(), sending.attempt().step(), sending.folder())
         : null;
   }
 
   /** {@code last} if nothing more will be offered, and something waits for the outcome. */
-  void reconcile(List<Seat> workers, boolean last) {
+  void reconcile(List<RankAssignment> workers, boolean last) {
     Duration timeout = context.settings().get(Options.PROGRESS_TIMEOUT);
     if (state instanceof Sending sending) {
       watch(sending);
@@ -83,10 +84,10 @@ final class Uploading {
             && context.hasPassed(timeout, preparing.since()))
         || (state instanceof Committing committing
             && context.hasPassed(timeout, committing.since()))) {
-      onFailed("the file system did not answer in " + Words.time(timeout));
+      onFailed("the file system did not answer in " + HumanReadable.time(timeout));
     }
-    List<Seat> writers =
-        context.settings().get(Options.CHECKPOINT_WRITERS) == Writers.ALL
+    List<RankAssignment> writers =
+        context.settings().get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL
             ? workers
             : workers.subList(0, 1);
     Optional<Long> step =
@@ -94,7 +95,8 @@ final class Uploading {
             .filter(
                 each ->
                     each > saved
-                        && writers.stream().allMatch(seat -> seat.state().steps().contains(each)))
+                        && writers.stream()
+                            .allMatch(assigned -> assigned.state().steps().contains(each)))
             .findFirst();
     due = step.isPresent();
     if (state instanceof Idle && (!due || (last && isSettled()))) {
@@ -141,11 +143,11 @@ final class Uploading {
     Attempt attempt = sending.attempt();
     List<TaskState.Transferred> sent =
         attempt.writers().stream()
-            .flatMap(seat -> seat.transferred(attempt.id()).stream())
+            .flatMap(assigned -> assigned.transferred(attempt.id()).stream())
             .toList();
     Optional<String> error =
         sent.stream().map(TaskState.Transferred::error).filter(Objects::nonNull).findFirst();
-    if (error.isPresent() || attempt.writers().stream().anyMatch(Seat::isLost)) {
+    if (error.isPresent() || attempt.writers().stream().anyMatch(RankAssignment::isLost)) {
       context.emit(new Action.Discard(sending.folder()));
       state = new Idle(0);
       error.ifPresent(this::onFailed);
@@ -154,7 +156,7 @@ final class Uploading {
           new Action.Commit(
               attempt.id(),
               sending.folder(),
-              new Tally(List.of(), attempt.step(), List.of(), List.of()),
+              new TrainingPosition(List.of(), attempt.step(), List.of(), List.of()),
               sent.stream().flatMap(each -> each.parts().stream()).toList(),
               null));
       state = new Committing(attempt, context.now());

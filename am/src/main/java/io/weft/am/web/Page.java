@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** The job's page, as one file of HTML that needs no other. Immutable. */
 public final class Page {
   /** What the report holds in place of the routes that the live page asks. */
-  private record Embedded(View job, List<JobEvent> events, Map<String, String> logs) {}
+  private record Embedded(JobView job, List<JobEvent> events, Map<String, String> logs) {}
 
   private final String script =
       resource("uplot/uPlot.iife.min.js")
@@ -34,7 +34,7 @@ public final class Page {
   }
 
   /** {@code logs} has the end of each task's. */
-  public String report(View job, List<JobEvent> events, Map<String, String> logs) {
+  public String report(JobView job, List<JobEvent> events, Map<String, String> logs) {
     // Only a < could end the element, and in JSON one can stand only within a string.
     return html(Json.write(new Embedded(job, events, logs)).replace("<", "\\u003c"));
   }

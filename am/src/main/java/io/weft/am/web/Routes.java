@@ -20,7 +20,7 @@ public final class Routes {
 
   /** The job, whose own thread gives the answers. */
   public interface Source {
-    CompletableFuture<View> view();
+    CompletableFuture<JobView> view();
 
     CompletableFuture<List<JobEvent>> eventsAfter(long time);
 
@@ -29,7 +29,7 @@ public final class Routes {
 
   private final Supplier<String> page = Suppliers.memoize(() -> new Page().live());
   private final Source job;
-  private final Supplier<CompletableFuture<View>> view;
+  private final Supplier<CompletableFuture<JobView>> view;
   private final String trackingUrl;
 
   Routes(Source job, String trackingUrl) {
@@ -39,40 +39,42 @@ public final class Routes {
   }
 
   /** The text is made on {@code thread}, not on the job's. */
-  CompletableFuture<Reply> answer(QueryStringDecoder request, Executor thread) {
+  CompletableFuture<HttpReply> answer(QueryStringDecoder request, Executor thread) {
     return switch (request.path()) {
-      case "/" -> CompletableFuture.completedFuture(Reply.ok("text/html", page.get()));
-      case "/api/job" -> view.get().thenApplyAsync(Reply::json, thread);
+      case "/" -> CompletableFuture.completedFuture(HttpReply.ok("text/html", page.get()));
+      case "/api/job" -> view.get().thenApplyAsync(HttpReply::json, thread);
       case "/api/status" ->
           view.get()
               .thenApplyAsync(
-                  now -> Reply.json(now.overview().status().withTrackingUrl(trackingUrl)), thread);
+                  now -> HttpReply.json(now.overview().status().withTrackingUrl(trackingUrl)),
+                  thread);
       case "/api/events" -> events(Longs.tryParse(parameter(request, "after", "0")), thread);
       case "/api/log" ->
           job.log(parameter(request, "task", ""))
               .thenApply(
                   log ->
-                      Reply.text(
+                      HttpReply.text(
                           log.ok() ? HttpResponseStatus.OK : HttpResponseStatus.NOT_FOUND,
                           log.text()));
       case "/metrics" ->
           view.get()
               .thenApplyAsync(
-                  now -> Reply.ok("text/plain; version=0.0.4", Prometheus.of(now.overview())),
+                  now -> HttpReply.ok("text/plain; version=0.0.4", Prometheus.of(now.overview())),
                   thread);
       default ->
           CompletableFuture.completedFuture(
-              Reply.text(
+              HttpReply.text(
                   HttpResponseStatus.NOT_FOUND,
                   "Try api/status, api/job, api/events, api/log?task=NAME or metrics."));
     };
   }
 
-  private CompletableFuture<Reply> events(@Nullable Long after, Executor thread) {
+  private CompletableFuture<HttpReply> events(@Nullable Long after, Executor thread) {
     return after == null
         ? CompletableFuture.completedFuture(
-            Reply.text(HttpResponseStatus.BAD_REQUEST, "after must be milliseconds since 1970."))
-        : job.eventsAfter(after).thenApplyAsync(Reply::json, thread);
+            HttpReply.text(
+                HttpResponseStatus.BAD_REQUEST, "after must be milliseconds since 1970."))
+        : job.eventsAfter(after).thenApplyAsync(HttpReply::json, thread);
   }
 
   private static String parameter(QueryStringDecoder request, String name, String fallback) {

@@ -17,7 +17,7 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.weft.core.net.Address;
-import io.weft.core.net.Lobby;
+import io.weft.core.net.PendingConnections;
 import io.weft.core.net.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -41,18 +41,19 @@ public final class WebServer implements AutoCloseable {
       new NioEventLoopGroup(1, new DefaultThreadFactory("web", true));
 
   // Apart, so that strangers cannot crowd the proxy out.
-  private final Lobby proxies = new Lobby(MOST_REQUESTS, STAY);
-  private final Lobby strangers = new Lobby(MOST_REQUESTS, STAY);
+  private final PendingConnections proxies = new PendingConnections(MOST_REQUESTS, STAY);
+  private final PendingConnections strangers = new PendingConnections(MOST_REQUESTS, STAY);
 
-  private final Gate gate;
+  private final ProxyAccessFilter filter;
   private final Routes routes;
   private final String url;
 
   /** Listens at once. With {@code tls} it serves HTTPS. */
-  public WebServer(Ports ports, Gate gate, Routes.Source job, @Nullable SslContext tls)
+  public WebServer(
+      Ports ports, ProxyAccessFilter filter, Routes.Source job, @Nullable SslContext tls)
       throws IOException {
-    this.gate = gate;
-    this.routes = new Routes(job, gate.trackingUrl());
+    this.filter = filter;
+    this.routes = new Routes(job, filter.trackingUrl());
     Address address =
         ports.listen(
             loop,
@@ -60,7 +61,7 @@ public final class WebServer implements AutoCloseable {
               @Override
               protected void initChannel(SocketChannel channel) {
                 InetAddress peer = channel.remoteAddress().getAddress();
-                (gate.isProxy(peer) ? proxies : strangers).enter(channel);
+                (filter.isProxy(peer) ? proxies : strangers).enter(channel);
                 if (tls != null) {
                   channel.pipeline().addLast(tls.newHandler(channel.alloc()));
                 }
@@ -96,7 +97,7 @@ public final class WebServer implements AutoCloseable {
         answer(request, context.executor())
             .exceptionally(
                 failure ->
-                    Reply.text(
+                    HttpReply.text(
                         HttpResponseStatus.SERVICE_UNAVAILABLE,
                         "The master has no answer yet. Try again."))
             .thenAccept(
@@ -112,16 +113,17 @@ public final class WebServer implements AutoCloseable {
       context.close();
     }
 
-    private CompletableFuture<Reply> answer(HttpRequest request, Executor thread) {
+    private CompletableFuture<HttpReply> answer(HttpRequest request, Executor thread) {
       try {
         checkArgument(
             request.decoderResult().isSuccess() && request.method().equals(HttpMethod.GET));
-        return gate.refusal(peer, request)
+        return filter
+            .refusal(peer, request)
             .map(CompletableFuture::completedFuture)
             .orElseGet(() -> routes.answer(new QueryStringDecoder(request.uri()), thread));
       } catch (IllegalArgumentException malformed) {
         return CompletableFuture.completedFuture(
-            Reply.text(HttpResponseStatus.BAD_REQUEST, "Only a well-formed GET is served."));
+            HttpReply.text(HttpResponseStatus.BAD_REQUEST, "Only a well-formed GET is served."));
       }
     }
   }

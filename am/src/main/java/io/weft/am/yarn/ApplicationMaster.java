@@ -3,10 +3,10 @@ package io.weft.am.yarn;
 import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.Coordinator;
 import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.Inheritance;
-import io.weft.am.coordinator.Outcome;
-import io.weft.am.web.Gate;
-import io.weft.am.web.View;
+import io.weft.am.coordinator.JobOutcome;
+import io.weft.am.coordinator.RecoveredState;
+import io.weft.am.web.JobView;
+import io.weft.am.web.ProxyAccessFilter;
 import io.weft.am.web.WebServer;
 import io.weft.core.control.Message;
 import io.weft.core.job.Diagnostics;
@@ -56,9 +56,10 @@ public final class ApplicationMaster {
   private final JobSecret secret = JobSecret.ofThisContainer();
   private final Transport thread = new Transport("coordinator", secret, ApplicationMaster::crash);
   private final AwakeClock clock = new AwakeClock();
-  private final CompletableFuture<Ended> ended = new CompletableFuture<>();
-  private final Switchboard switchboard = new Switchboard(this::handle, thread, job.settings());
-  private final Window window = new Window(job, thread);
+  private final CompletableFuture<EndedJob> ended = new CompletableFuture<>();
+  private final ControlServer controlServer =
+      new ControlServer(this::handle, thread, job.settings());
+  private final WebJobSource source = new WebJobSource(job, thread);
 
   /** Events that came before start-up was over. */
   private final List<Event> early = new ArrayList<>();
@@ -69,7 +70,10 @@ public final class ApplicationMaster {
   private long loggedUpTo;
 
   private record Running(
-      Coordinator coordinator, ResourceLink resources, Launcher launcher, Storage storage) {}
+      Coordinator coordinator,
+      ResourceManagerLink resources,
+      ContainerLauncher launcher,
+      MasterStorage storage) {}
 
   private ApplicationMaster() throws IOException {}
 
@@ -87,15 +91,15 @@ public final class ApplicationMaster {
     String host = variable(Environment.NM_HOST);
     Ports ports = Ports.of(host, job.settings());
     MasterAddress address =
-        new MasterAddress(attempt.getAttemptId(), thread.listen(ports, switchboard));
+        new MasterAddress(attempt.getAttemptId(), thread.listen(ports, controlServer));
     WebServer web =
         new WebServer(
             ports,
-            new Gate(conf, attempt.getApplicationId(), job.user(), job.settings()),
-            window,
+            new ProxyAccessFilter(conf, attempt.getApplicationId(), job.user(), job.settings()),
+            source,
             ProxyTls.ofThisContainer());
-    ResourceLink resources =
-        new ResourceLink(conf, job.settings(), address.address(), web.url(), this::post);
+    ResourceManagerLink resources =
+        new ResourceManagerLink(conf, job.settings(), address.address(), web.url(), this::post);
     try {
       keepTokens();
     } catch (IOException e) {
@@ -122,34 +126,30 @@ public final class ApplicationMaster {
   }
 
   /** Runs the job to its end, and tells YARN of that. */
-  private void supervise(MasterAddress address, ResourceLink resources)
+  private void supervise(MasterAddress address, ResourceManagerLink resources)
       throws IOException, YarnException {
     // First, because YARN gives up on a master that is silent while it copies a large result.
     resources.start();
     // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
     HeldFolders folders = HeldFolders.takeOver(job, conf, attempt);
-    Results results = new Results(job, conf, folders);
-    Storage storage = new Storage(job, conf, folders, results, this::post);
-    Results.Published end = results.publishedByEarlierAttempt().orElse(null);
+    ResultPublisher results = new ResultPublisher(job, conf, folders);
+    MasterStorage storage = new MasterStorage(job, conf, folders, results, this::post);
+    ResultPublisher.Published end = results.publishedByEarlierAttempt().orElse(null);
     if (end == null) {
-      Inheritance inheritance =
-          new Inheritance(storage.readJournal(), resources.inherited(), storage.listCheckpoints());
+      RecoveredState recovered =
+          new RecoveredState(
+              storage.readJournal(), resources.inherited(), storage.listCheckpoints());
       JobStatus.MasterStatus self =
           new JobStatus.MasterStatus(
               variable(Environment.NM_HOST), ProcessHandle.current().pid(), attempt.getAttemptId());
-      Launcher launcher = new Launcher(job, conf, address, secret, this::post);
+      ContainerLauncher launcher = new ContainerLauncher(job, conf, address, secret, this::post);
       storage.start(address);
       thread.execute(
           () ->
               start(
                   new Running(
                       new Coordinator(
-                          job.application(),
-                          self,
-                          job.settings(),
-                          job.recipe(),
-                          inheritance,
-                          clock),
+                          job.application(), self, job.settings(), job.jobType(), recovered, clock),
                       resources,
                       launcher,
                       storage)));
@@ -171,13 +171,13 @@ public final class ApplicationMaster {
 
   private void share(Credentials fresh) {
     Message.Tokens tokens = new Message.Tokens(secret.seal(fresh));
-    thread.execute(() -> switchboard.share(tokens));
+    thread.execute(() -> controlServer.share(tokens));
   }
 
   private void start(Running started) {
     running = started;
-    switchboard.open(started.coordinator());
-    window.open(new Window.Opened(started.coordinator(), switchboard, started.resources()));
+    controlServer.open(started.coordinator());
+    source.open(new WebJobSource.Opened(started.coordinator(), controlServer, started.resources()));
     handle(new Event.Tick());
 
     early.forEach(this::handle);
@@ -186,7 +186,7 @@ public final class ApplicationMaster {
         () -> {
           clock.onTick();
           handle(new Event.Tick());
-          switchboard.onTick();
+          controlServer.onTick();
           started.resources().setProgress(started.coordinator().progress());
           for (JobEvent event : started.coordinator().eventsAfter(loggedUpTo)) {
             if (event.type() != JobEvent.Type.OUTPUT) {
@@ -213,14 +213,14 @@ public final class ApplicationMaster {
       } else if (action instanceof Action.Launch launch) {
         parts.launcher().launch(parts.resources().take(launch.container()), launch.task());
       } else if (action instanceof Action.Release release) {
-        switchboard.dismiss(release.container());
+        controlServer.dismiss(release.container());
         parts.resources().release(release.container());
       } else if (action instanceof Action.Blacklist blacklist) {
         parts.resources().blacklist(blacklist.nodes(), blacklist.lifted());
       } else if (action instanceof Action.Send send) {
-        switchboard.send(send.container(), send.orders());
+        controlServer.send(send.container(), send.orders());
       } else if (action instanceof Action.Dump dump) {
-        switchboard.dump(dump.container());
+        controlServer.dump(dump.container());
       } else if (action instanceof Action.Finish finish) {
         finish(finish.outcome());
       } else {
@@ -230,14 +230,14 @@ public final class ApplicationMaster {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored")
-  private void finish(Outcome outcome) {
-    View view = window.viewOf(outcome.overview(), outcome.summary());
-    switchboard
+  private void finish(JobOutcome outcome) {
+    JobView view = source.viewOf(outcome.overview(), outcome.summary());
+    controlServer
         .lastLogs(outcome.overview().status().tasks())
         .thenAccept(
             logs -> {
-              switchboard.dismissAll();
-              ended.complete(new Ended(outcome, view, logs));
+              controlServer.dismissAll();
+              ended.complete(new EndedJob(outcome, view, logs));
             });
   }
 

@@ -3,8 +3,8 @@ package io.weft.am.coordinator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.Target;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Message;
-import io.weft.core.control.Recipe;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilentLink;
 import io.weft.core.control.TaskState;
@@ -18,9 +18,9 @@ import org.junit.Test;
 /** XGBoost's workers report the peers that they cannot reach. */
 public class BlockedPeersTest {
   private final ThreeWorkers job =
-      new ThreeWorkers(new Recipe(Work.BOOSTING, Target.REGRESSION, null));
+      new ThreeWorkers(new JobType(Work.BOOSTING, Target.REGRESSION, null));
   private final BlockedLinks links =
-      new BlockedLinks(job.context, job.roster, job.restarts, job.history);
+      new BlockedLinks(job.context, job.registry, job.restartPolicy, job.eventLog);
   private final List<Task> workers =
       IntStream.range(0, 3)
           .mapToObj(index -> job.run(index, new TaskState.Worker(0, List.of(), null)))
@@ -30,15 +30,15 @@ public class BlockedPeersTest {
   public void ofTwoWorkersThatCannotReachEachOtherOneIsMoved() {
     pulseForAMinute(Map.of(0, List.of(1), 1, List.of(0), 2, List.of()));
 
-    assertThat(job.roster.running(Role.WORKER)).hasSize(2).contains(workers.get(2));
-    assertThat(job.history.firstFailure()).contains("could not reach", "node0", "node1");
+    assertThat(job.registry.running(Role.WORKER)).hasSize(2).contains(workers.get(2));
+    assertThat(job.eventLog.firstFailure()).contains("could not reach", "node0", "node1");
   }
 
   @Test
   public void aWorkerThatNoPeerReachesIsTheOneToMove() {
     pulseForAMinute(Map.of(0, List.of(1), 1, List.of(0, 2), 2, List.of(1)));
 
-    assertThat(job.roster.running(Role.WORKER)).containsExactly(workers.get(0), workers.get(2));
+    assertThat(job.registry.running(Role.WORKER)).containsExactly(workers.get(0), workers.get(2));
   }
 
   @Test
@@ -47,14 +47,14 @@ public class BlockedPeersTest {
 
     pulseForAMinute(Map.of(0, List.of(1), 2, List.of(1)));
 
-    assertThat(job.roster.running(Role.WORKER)).isEqualTo(workers);
+    assertThat(job.registry.running(Role.WORKER)).isEqualTo(workers);
   }
 
   /** The map has, for each worker that pulses, the peers that it cannot reach. */
   private void pulseForAMinute(Map<Integer, List<Integer>> unreached) {
     while (job.now < 60_000) {
       job.now += 250;
-      for (Task worker : job.roster.running(Role.WORKER)) {
+      for (Task worker : job.registry.running(Role.WORKER)) {
         if (unreached.containsKey(worker.index)) {
           pulse(worker.index, unreached.get(worker.index));
         }
@@ -71,7 +71,8 @@ public class BlockedPeersTest {
         .container()
         .orElseThrow()
         .onPulse(
-            new Message.Pulse(1, 0, 0, 0, 0, null, List.of(), silent, addressOf(index)), job.now);
+            new Message.TaskHeartbeat(1, 0, 0, 0, 0, null, List.of(), silent, addressOf(index)),
+            job.now);
     links.onWorkerPulse(worker, silent);
   }
 

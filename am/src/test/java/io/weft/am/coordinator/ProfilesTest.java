@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.api.Target;
 import io.weft.core.control.Encoding;
 import io.weft.core.control.FatalException;
+import io.weft.core.control.JobType;
 import io.weft.core.control.LaneProfile;
-import io.weft.core.control.Moments;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.RunningMoments;
 import io.weft.core.control.Work;
 import java.util.List;
 import java.util.Map;
@@ -44,22 +44,25 @@ public class ProfilesTest {
   @Test
   public void scalesKeepTheirPrecisionUnderAHugeMean() {
     List<LaneProfile> lanes =
-        Stream.of(new Moments(2, 1e12 - 3, 32), Moments.NONE, new Moments(2, 1e12 + 3, 32))
+        Stream.of(
+                new RunningMoments(2, 1e12 - 3, 32),
+                RunningMoments.NONE,
+                new RunningMoments(2, 1e12 + 3, 32))
             .map(part -> new LaneProfile(0, 2, 2, Map.of(), part, 1, List.of(part), List.of()))
             .toList();
 
-    Encoding gradient = Profiles.merge(new Recipe(Work.GRADIENT, Target.REGRESSION, null), lanes);
+    Encoding gradient = Profiles.merge(new JobType(Work.GRADIENT, Target.REGRESSION, null), lanes);
 
     assertThat(gradient.columns()).containsExactly(new Encoding.Scale(1e12, 5));
     assertThat(gradient.label()).isEqualTo(new Encoding.Scale(1e12, 5));
-    assertThat(Profiles.merge(new Recipe(Work.BOOSTING, Target.REGRESSION, null), lanes).label())
+    assertThat(Profiles.merge(new JobType(Work.BOOSTING, Target.REGRESSION, null), lanes).label())
         .isEqualTo(Encoding.Scale.NONE);
   }
 
   private static List<String> classes(Target target, Map<String, Long> labels) {
     return Profiles.merge(
-            new Recipe(Work.GRADIENT, target, null),
-            List.of(new LaneProfile(0, 1, 1, labels, Moments.NONE, 1, List.of(), List.of())))
+            new JobType(Work.GRADIENT, target, null),
+            List.of(new LaneProfile(0, 1, 1, labels, RunningMoments.NONE, 1, List.of(), List.of())))
         .classes();
   }
 }

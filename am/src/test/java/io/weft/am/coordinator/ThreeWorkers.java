@@ -1,6 +1,6 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Recipe;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
 import io.weft.core.settings.Settings;
@@ -9,34 +9,34 @@ import java.util.Map;
 
 /** The coordinator's parts for a job of three workers, on a clock that the test moves. */
 final class ThreeWorkers implements Clock {
-  final Context context;
-  final History history;
-  final Roster roster;
-  final Restarts restarts;
+  final CoordinatorContext context;
+  final EventLog eventLog;
+  final TaskRegistry registry;
+  final RestartPolicy restartPolicy;
   long now;
 
-  ThreeWorkers(Recipe recipe) {
+  ThreeWorkers(JobType jobType) {
     context =
-        new Context(
+        new CoordinatorContext(
             new Settings(Map.of("weft.workers", "3", "weft.framework", "pytorch")),
-            recipe,
+            jobType,
             this,
             1);
-    history = new History(context, null);
-    roster = new Roster(context, null);
+    eventLog = new EventLog(context, null);
+    registry = new TaskRegistry(context, null);
     Blacklist blacklist =
-        new Blacklist(context, history, new Inheritance(null, Map.of(), List.of()));
-    restarts = new Restarts(context, roster, history, blacklist);
+        new Blacklist(context, eventLog, new RecoveredState(null, Map.of(), List.of()));
+    restartPolicy = new RestartPolicy(context, registry, eventLog, blacklist);
   }
 
   /** Has a worker run in the given state, on a node of its own. */
   Task run(int index, TaskState state) {
-    Task task = roster.of(Role.WORKER).get(index);
+    Task task = registry.of(Role.WORKER).get(index);
     if (task.container().isEmpty()) {
-      roster.place(
-          task, new Standing.Launching(new Container("container" + index, "node" + index), 0));
+      registry.place(
+          task, new TaskLifecycle.Launching(new Container("container" + index, "node" + index), 0));
     }
-    task.standing = new Standing.Running(task.container().orElseThrow(), 0, 1, state);
+    task.lifecycle = new TaskLifecycle.Running(task.container().orElseThrow(), 0, 1, state);
     return task;
   }
 

@@ -3,9 +3,9 @@ package io.weft.am.coordinator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.Target;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Role;
-import io.weft.core.control.Run;
+import io.weft.core.control.RunSpec;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.Work;
 import io.weft.core.settings.Settings;
@@ -18,11 +18,11 @@ import org.junit.Test;
 /** When a program's upload is overdue. */
 public class UploadingTest implements Clock {
   private long now;
-  private final Context context =
-      new Context(
-          new Settings(Map.of()), new Recipe(Work.PROGRAM, Target.REGRESSION, null), this, 1);
-  private final History history = new History(context, null);
-  private final CheckpointDeadline deadline = new CheckpointDeadline(context, history);
+  private final CoordinatorContext context =
+      new CoordinatorContext(
+          new Settings(Map.of()), new JobType(Work.PROGRAM, Target.REGRESSION, null), this, 1);
+  private final EventLog eventLog = new EventLog(context, null);
+  private final CheckpointDeadline deadline = new CheckpointDeadline(context, eventLog);
   private final Uploading uploading = new Uploading(context, deadline);
 
   @Test
@@ -46,7 +46,7 @@ public class UploadingTest implements Clock {
 
     assertThat(deadline.overdue())
         .isEqualTo(new JobStatus.OverdueCheckpoint(140, "the tasks have not finished writing it"));
-    assertThat(history.eventsAfter(0))
+    assertThat(eventLog.eventsAfter(0))
         .extracting(JobEvent::type)
         .containsExactly(JobEvent.Type.WARNING);
   }
@@ -62,17 +62,17 @@ public class UploadingTest implements Clock {
   }
 
   private void pass(int seconds, List<Long> finishedSteps) {
-    Run run = new Run(1, 0, 0, null, 0);
+    RunSpec run = new RunSpec(1, 0, 0, null, 0);
     Task task = new Task(Role.WORKER, 0);
-    task.standing =
-        new Standing.Running(
+    task.lifecycle =
+        new TaskLifecycle.Running(
             new Container("container", "node"),
             0,
             1,
             new TaskState.Program(run, List.of(), null, null, null, finishedSteps, null));
     for (int second = 0; second < seconds; second++) {
       now += 1000;
-      uploading.reconcile(List.of(new Seat(task, 1, run, null)), false);
+      uploading.reconcile(List.of(new RankAssignment(task, 1, run, null)), false);
       deadline.reconcile();
     }
   }

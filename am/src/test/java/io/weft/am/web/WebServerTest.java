@@ -53,7 +53,7 @@ public class WebServerTest implements Routes.Source {
     server =
         new WebServer(
             Ports.any("localhost"),
-            new Gate(conf, ApplicationId.newInstance(1, 2), "alice", settings),
+            new ProxyAccessFilter(conf, ApplicationId.newInstance(1, 2), "alice", settings),
             this,
             null);
   }
@@ -121,7 +121,7 @@ public class WebServerTest implements Routes.Source {
   }
 
   @Override
-  public CompletableFuture<View> view() {
+  public CompletableFuture<JobView> view() {
     JobStatus status =
         new JobStatus(
             "app",
@@ -151,8 +151,11 @@ public class WebServerTest implements Routes.Source {
             List.of(),
             new Overview.Past(0, Map.of(), Map.of(), Map.of()));
     return CompletableFuture.completedFuture(
-        new View(
-            new Identity(HOSTILE, "alice", Map.of(), List.of(HOSTILE)), overview, null, Map.of()));
+        new JobView(
+            new JobIdentity(HOSTILE, "alice", Map.of(), List.of(HOSTILE)),
+            overview,
+            null,
+            Map.of()));
   }
 
   @Override

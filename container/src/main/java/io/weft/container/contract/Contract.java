@@ -7,11 +7,11 @@ import java.util.Map;
 /** What a framework expects of whoever starts it. */
 public interface Contract {
   /** The container's processes, the one that the status shows first. */
-  List<Launch> launches(Place place);
+  List<Launch> launches(RankPlacement placement);
 
   static Contract of(Framework framework) {
     return switch (framework) {
-      case PLAIN -> place -> List.of(place.launch(Map.of()));
+      case PLAIN -> placement -> List.of(placement.launch(Map.of()));
       case PYTORCH -> new PyTorch();
       case TENSORFLOW -> new TensorFlow();
       case MXNET -> new MxNet();

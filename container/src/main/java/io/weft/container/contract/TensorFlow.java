@@ -1,7 +1,7 @@
 package io.weft.container.contract;
 
 import io.weft.core.Json;
-import io.weft.core.control.Cast;
+import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Role;
 import java.util.List;
 import java.util.Map;
@@ -14,31 +14,35 @@ import java.util.TreeMap;
  */
 final class TensorFlow implements Contract {
   @Override
-  public List<Launch> launches(Place place) {
-    Launch own = task(place, place.role() == Role.SERVER ? "ps" : "worker");
-    if (place.cast().servers().isEmpty()) {
+  public List<Launch> launches(RankPlacement placement) {
+    Launch own = task(placement, placement.role() == Role.SERVER ? "ps" : "worker");
+    if (placement.cluster().servers().isEmpty()) {
       return List.of(own);
     }
-    return place.isFirst(Role.WORKER)
-        ? List.of(task(place, "chief"), own.serving())
+    return placement.isFirst(Role.WORKER)
+        ? List.of(task(placement, "chief"), own.serving())
         : List.of(own.serving());
   }
 
-  private static Launch task(Place place, String type) {
+  private static Launch task(RankPlacement placement, String type) {
     Map<String, List<String>> cluster = new TreeMap<>();
-    cluster.put("worker", addresses(place.cast().workers()));
-    if (!place.cast().servers().isEmpty()) {
-      cluster.put("ps", addresses(place.cast().servers()));
-      cluster.put("chief", List.of(place.first(Role.WORKER).address(1)));
+    cluster.put("worker", addresses(placement.cluster().workers()));
+    if (!placement.cluster().servers().isEmpty()) {
+      cluster.put("ps", addresses(placement.cluster().servers()));
+      cluster.put("chief", List.of(placement.first(Role.WORKER).address(1)));
     }
-    return place.launch(
+    return placement.launch(
         Map.of(
             "TF_CONFIG",
             Json.write(
-                Map.of("cluster", cluster, "task", Map.of("type", type, "index", place.index())))));
+                Map.of(
+                    "cluster",
+                    cluster,
+                    "task",
+                    Map.of("type", type, "index", placement.index())))));
   }
 
-  private static List<String> addresses(List<Cast.Peer> peers) {
+  private static List<String> addresses(List<ClusterSpec.Peer> peers) {
     return peers.stream().map(peer -> peer.address(0)).toList();
   }
 }

@@ -25,11 +25,11 @@ public record LogFile(Path path, long start) {
   }
 
   public static LogFile stdout() {
-    return new LogFile(Host.logFolder().resolve("stdout"), 0);
+    return new LogFile(ContainerEnvironment.logFolder().resolve("stdout"), 0);
   }
 
   public static LogFile stderr() {
-    return new LogFile(Host.logFolder().resolve("stderr"), 0);
+    return new LogFile(ContainerEnvironment.logFolder().resolve("stderr"), 0);
   }
 
   public LogFile fromNow() {

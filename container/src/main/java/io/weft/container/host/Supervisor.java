@@ -17,18 +17,19 @@ public interface Supervisor {
   }
 
   /** The parts of a {@link Message.AgentReport} that are about the task. */
-  record Sight(long incarnation, long pid, @Nullable TaskState state, @Nullable Failure failure) {}
+  record TaskSnapshot(
+      long incarnation, long pid, @Nullable TaskState state, @Nullable Failure failure) {}
 
   /** A supervisor's way to the master. */
   interface Uplink {
-    /** Says that the {@link Sight} has changed. */
+    /** Says that the {@link TaskSnapshot} has changed. */
     void report();
 
     /** Returns false, having dropped the message, while there is no master. */
     boolean send(Message message);
   }
 
-  Sight sight();
+  TaskSnapshot snapshot();
 
   /** Each has a larger term than the one before. */
   void onOrders(Message.Orders orders);

@@ -2,7 +2,7 @@ package io.weft.container.program;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.Failure;
 import io.weft.core.net.Hosts;
 import io.weft.core.settings.Options;
@@ -70,7 +70,7 @@ final class FirewallCheck {
     }
     nextLook = now.plus(LOOK_EVERY);
     try {
-      Set<InetSocketAddress> pending = PendingConnections.of(processes.get());
+      Set<InetSocketAddress> pending = SocketTables.of(processes.get());
       firstSeen.keySet().retainAll(pending);
       for (InetSocketAddress remote : pending) {
         if (range != null || kernelPorts().contains(remote.getPort())) {
@@ -104,7 +104,7 @@ final class FirewallCheck {
   private Failure failure(String peer, int port) {
     String cause =
         "had no answer for %s from %s on port %s"
-            .formatted(Words.time(UNANSWERED_LIMIT), peer, port);
+            .formatted(HumanReadable.time(UNANSWERED_LIMIT), peer, port);
     if (range == null || range.contains(port)) {
       return new Failure(
           Failure.Kind.NODE, cause, "Check that no firewall between the nodes blocks that port.");

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.core.Json;
-import io.weft.data.Shares;
+import io.weft.data.RankShares;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.DataOutputStream;
@@ -38,16 +38,16 @@ final class InputService {
 
   private record Described(String path, boolean whole) {}
 
-  private final Shares shares;
+  private final RankShares shares;
   private final Configuration conf;
-  private final Map<Request, List<Shares.Split>> known = new ConcurrentHashMap<>();
+  private final Map<Request, List<RankShares.Split>> known = new ConcurrentHashMap<>();
 
-  private InputService(Shares shares, Configuration conf) {
+  private InputService(RankShares shares, Configuration conf) {
     this.shares = shares;
     this.conf = conf;
   }
 
-  static void start(Shares shares, Configuration conf, Path socket) throws IOException {
+  static void start(RankShares shares, Configuration conf, Path socket) throws IOException {
     InputService service = new InputService(shares, conf);
     ServerSocketChannel listener =
         ServerSocketChannel.open(StandardProtocolFamily.UNIX)
@@ -88,7 +88,7 @@ final class InputService {
 
   private void answer(Request request, OutputStream out) throws IOException {
     Request whose = new Request(request.rank(), request.ranks(), null);
-    List<Shares.Split> splits = known.get(whose);
+    List<RankShares.Split> splits = known.get(whose);
     if (splits == null) {
       if (shares.mostRanks(conf, request.ranks()) < request.ranks()) {
         throw new IOException(

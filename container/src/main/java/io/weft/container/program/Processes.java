@@ -1,11 +1,11 @@
 package io.weft.container.program;
 
 import io.weft.container.contract.Launch;
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
-import io.weft.container.host.Sweeper;
-import io.weft.core.control.Ending;
-import io.weft.core.control.Run;
+import io.weft.container.host.ProcessReaper;
+import io.weft.core.control.ProgramExit;
+import io.weft.core.control.RunSpec;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,16 +26,16 @@ final class Processes implements CheckpointFile.Holders {
   private final String program;
   private final List<Process> started = new ArrayList<>();
   private final LogFile stderr = LogFile.stderr().fromNow();
-  private final Sweeper sweeper;
+  private final ProcessReaper reaper;
 
   /** {@code onExit} is called, on any thread, whenever one of them ends. */
   @SuppressWarnings("FutureReturnValueIgnored")
-  Processes(List<Launch> launches, Surroundings surroundings, Run run, Runnable onExit)
+  Processes(List<Launch> launches, ProcessEnvironment environment, RunSpec run, Runnable onExit)
       throws IOException {
     this.launches = launches;
-    program = surroundings.job().command().get(0);
-    RunFolder folder = surroundings.home().run(run.id());
-    sweeper = Sweeper.of(run.id());
+    program = environment.job().command().get(0);
+    RunFolder folder = environment.home().run(run.id());
+    reaper = ProcessReaper.of(run.id());
     for (Launch launch : launches) {
       for (Path own :
           List.of(
@@ -43,7 +43,7 @@ final class Processes implements CheckpointFile.Holders {
         Files.createDirectories(own);
       }
       Path script = folder.root().resolve("launch-" + started.size());
-      Script.write(script, surroundings.of(launch, launches.size(), run), launch.command());
+      LaunchScript.write(script, environment.of(launch, launches.size(), run), launch.command());
       ProcessBuilder builder =
           new ProcessBuilder("sh", script.toString())
               .redirectInput(new File("/dev/null"))
@@ -69,7 +69,7 @@ final class Processes implements CheckpointFile.Holders {
   }
 
   /** Empty while the container's part is neither done nor failed. */
-  Optional<Ending> ending() {
+  Optional<ProgramExit> ending() {
     List<Process> deciding =
         IntStream.range(0, started.size())
             .filter(i -> launches.get(i).decides())
@@ -77,12 +77,13 @@ final class Processes implements CheckpointFile.Holders {
             .toList();
     if ((deciding.isEmpty() ? started : deciding)
         .stream().allMatch(process -> !process.isAlive() && process.exitValue() == 0)) {
-      return Optional.of(Ending.DONE);
+      return Optional.of(ProgramExit.DONE);
     }
     return IntStream.range(0, started.size())
         .filter(i -> !started.get(i).isAlive() && started.get(i).exitValue() != 0)
-        .mapToObj(i -> Autopsy.of(started.get(i).exitValue(), program, stderr.tail(QUOTED_BYTES)))
-        .min(Comparator.comparing(Ending::kind));
+        .mapToObj(
+            i -> ExitClassifier.of(started.get(i).exitValue(), program, stderr.tail(QUOTED_BYTES)))
+        .min(Comparator.comparing(ProgramExit::kind));
   }
 
   /** The living, with their descendants. */
@@ -99,18 +100,21 @@ final class Processes implements CheckpointFile.Holders {
    */
   CompletableFuture<String> dump(String signal, List<Long> pids) throws IOException {
     return stderr.answerTo(
-        () -> CompletableFuture.allOf(Host.signal(signal, pids), Host.signal("CONT", pids)));
+        () ->
+            CompletableFuture.allOf(
+                ContainerEnvironment.signal(signal, pids),
+                ContainerEnvironment.signal("CONT", pids)));
   }
 
   /** Returns at once. */
   void kill() {
     // The sweeper finds those that have left the tree, and this those that have dropped their mark.
     tree().forEach(ProcessHandle::destroyForcibly);
-    sweeper.begin();
+    reaper.begin();
   }
 
   /** Follows {@link #kill}. Returns once they are gone, or after a moment. */
   void awaitGone() {
-    sweeper.close();
+    reaper.close();
   }
 }

@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import io.weft.container.contract.Contract;
 import io.weft.container.contract.Launch;
-import io.weft.container.contract.Place;
+import io.weft.container.contract.RankPlacement;
 import io.weft.container.contract.Route;
-import io.weft.container.host.Host;
+import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
 import io.weft.container.host.Supervisor;
-import io.weft.core.control.Cast;
-import io.weft.core.control.Duty;
-import io.weft.core.control.Ending;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
+import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
-import io.weft.core.control.Run;
+import io.weft.core.control.RunSpec;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobSpec;
 import io.weft.core.net.NoFreePortException;
@@ -64,41 +64,41 @@ final class ProgramRun {
 
   private record NoFreePort(Failure failure) implements Stage {}
 
-  private record Running(Watch watch) implements Stage {}
+  private record Running(ProgramWatchdog watchdog) implements Stage {}
 
   /** Its end is certain, but there is still something to save first. */
   private record Closing() implements Stage {}
 
-  private record Ended(Ending ending) implements Stage {}
+  private record Ended(ProgramExit exit) implements Stage {}
 
-  private final Surroundings surroundings;
-  private final Run run;
+  private final ProcessEnvironment environment;
+  private final RunSpec run;
   private final Executor thread;
   private final Supervisor.Uplink master;
-  private final Baggage baggage;
+  private final RunFiles runFiles;
   private final Stopwatch age = Stopwatch.createStarted();
-  private Duty.Program duty;
+  private Assignment.Program duty;
   private Stage stage = new Restoring();
   private @Nullable Processes processes;
-  private @Nullable Cast cast;
+  private @Nullable ClusterSpec cluster;
   private Optional<FirewallCheck> firewall = Optional.empty();
-  private List<Relay> relays = List.of();
+  private List<OutputRelay> relays = List.of();
 
   ProgramRun(
-      Surroundings surroundings,
-      Duty.Program duty,
+      ProcessEnvironment environment,
+      Assignment.Program duty,
       Background background,
       Supervisor.Uplink master) {
-    this.surroundings = surroundings;
+    this.environment = environment;
     this.duty = duty;
     this.run = duty.run();
     this.thread = background.own();
     this.master = master;
-    baggage = new Baggage(surroundings, run, background, master::report);
-    baggage.restore(() -> onRestored(null), this::onRestored);
+    runFiles = new RunFiles(environment, run, background, master::report);
+    runFiles.restore(() -> onRestored(null), this::onRestored);
   }
 
-  Run run() {
+  RunSpec run() {
     return run;
   }
 
@@ -116,42 +116,43 @@ final class ProgramRun {
         run,
         stage instanceof Ready ready ? ready.ports() : List.of(),
         stage instanceof Damaged damaged ? damaged.why() : null,
-        cast,
-        stage instanceof Ended ended ? ended.ending() : null,
-        baggage.steps(),
-        baggage.transferred());
+        cluster,
+        stage instanceof Ended ended ? ended.exit() : null,
+        runFiles.steps(),
+        runFiles.transferred());
   }
 
-  void follow(Duty.Program newDuty) {
+  void follow(Assignment.Program newDuty) {
     duty = newDuty;
-    if (duty.cue() == Duty.Program.Cue.DUMP_AND_HALT && stage instanceof Running) {
-      dumpAndEnd(Ending.Kind.HALTED, null);
-    } else if (duty.cue() == Duty.Program.Cue.HALT
-        || duty.cue() == Duty.Program.Cue.DUMP_AND_HALT) {
+    if (duty.command() == Assignment.Program.ProgramCommand.DUMP_AND_HALT
+        && stage instanceof Running) {
+      dumpAndEnd(ProgramExit.Kind.HALTED, null);
+    } else if (duty.command() == Assignment.Program.ProgramCommand.HALT
+        || duty.command() == Assignment.Program.ProgramCommand.DUMP_AND_HALT) {
       halt();
-    } else if (duty.cast() != null && stage instanceof Ready ready) {
-      start(duty.cast(), ready.ports());
+    } else if (duty.cluster() != null && stage instanceof Ready ready) {
+      start(duty.cluster(), ready.ports());
     }
     if (duty.transfer() != null) {
-      baggage.send(duty.transfer());
+      runFiles.send(duty.transfer());
     }
   }
 
   void onTick() {
     if (stage instanceof Running running && processes != null) {
-      relay(running.watch(), false);
-      baggage.lookAtFile(processes, false, () -> {}, this::onFileUnsaved);
+      relay(running.watchdog(), false);
+      runFiles.lookAtFile(processes, false, () -> {}, this::onFileUnsaved);
       running
-          .watch()
-          .overdue(duty.cue() == Duty.Program.Cue.FINISH)
-          .ifPresent(failure -> dumpAndEnd(Ending.Kind.HUNG, failure));
+          .watchdog()
+          .overdue(duty.command() == Assignment.Program.ProgramCommand.FINISH)
+          .ifPresent(failure -> dumpAndEnd(ProgramExit.Kind.HUNG, failure));
     }
     if (stage instanceof Running) {
       firewall
           .flatMap(check -> check.blocked(age.elapsed()))
-          .ifPresent(failure -> end(new Ending(Ending.Kind.UNANSWERED, failure, "")));
+          .ifPresent(failure -> end(new ProgramExit(ProgramExit.Kind.UNANSWERED, failure, "")));
     }
-    baggage.lookAtSteps(duty.saved());
+    runFiles.lookAtSteps(duty.saved());
   }
 
   /** Asks the processes that have imported {@code weft}; any other would die of the signal. */
@@ -159,7 +160,7 @@ final class ProgramRun {
     if (processes == null || !(stage instanceof Running)) {
       return Optional.empty();
     }
-    Path announced = surroundings.home().run(run.id()).reports();
+    Path announced = environment.home().run(run.id()).reports();
     List<Long> pids =
         processes.tree().stream()
             .map(ProcessHandle::pid)
@@ -178,7 +179,7 @@ final class ProgramRun {
     if (stage instanceof Ended) {
       killProcesses();
     } else if (!(stage instanceof Closing)) {
-      end(new Ending(Ending.Kind.HALTED, null, ""));
+      end(new ProgramExit(ProgramExit.Kind.HALTED, null, ""));
     }
   }
 
@@ -191,7 +192,7 @@ final class ProgramRun {
     if (processes != null) {
       processes.awaitGone();
     }
-    baggage.discard();
+    runFiles.discard();
   }
 
   private void onRestored(@Nullable IOException failure) {
@@ -206,10 +207,10 @@ final class ProgramRun {
     follow(duty);
   }
 
-  private void start(Cast given, List<Integer> ports) {
-    JobSpec job = surroundings.job();
-    Role role = Role.of(surroundings.task());
-    Route route = Route.find(Host.name(), given);
+  private void start(ClusterSpec given, List<Integer> ports) {
+    JobSpec job = environment.job();
+    Role role = Role.of(environment.task());
+    Route route = Route.find(ContainerEnvironment.name(), given);
     LOG.info(
         "The program's other containers reach this one at {} ({}). Its ports are {}.",
         route.address(),
@@ -218,41 +219,41 @@ final class ProgramRun {
     List<Launch> launches =
         Contract.of(job.settings().get(Options.FRAMEWORK))
             .launches(
-                new Place(
+                new RankPlacement(
                     job,
                     given,
                     role,
                     run.rank(),
                     run.restarts(),
-                    surroundings.gpus().size(),
+                    environment.gpus().size(),
                     route,
                     ports));
     if (role == Role.WORKER && run.rank() == 0) {
       relays =
           Stream.of(LogFile.stdout(), LogFile.stderr())
-              .map(log -> new Relay(log.fromNow(), master))
+              .map(log -> new OutputRelay(log.fromNow(), master))
               .toList();
     }
-    baggage.assign(
+    runFiles.assign(
         role == Role.WORKER ? launches.stream().map(Launch::rank).distinct().toList() : List.of());
     releasePorts();
     try {
-      processes = new Processes(launches, surroundings, run, () -> thread.execute(this::onExit));
+      processes = new Processes(launches, environment, run, () -> thread.execute(this::onExit));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    cast = given;
+    cluster = given;
     firewall = firewallCheck(Route.hostsOf(given), processes);
     stage =
         new Running(
-            new Watch(
-                processes, surroundings.home().run(run.id()), job.settings(), surroundings.home()));
+            new ProgramWatchdog(
+                processes, environment.home().run(run.id()), job.settings(), environment.home()));
     master.report();
   }
 
   /** A plain program's connections are its own affair, and it may do without them. */
   private Optional<FirewallCheck> firewallCheck(List<String> hosts, Processes started) {
-    Settings settings = surroundings.job().settings();
+    Settings settings = environment.job().settings();
     return hosts.size() > 1 && settings.get(Options.FRAMEWORK).isCollective()
         ? Optional.of(
             new FirewallCheck(
@@ -268,25 +269,25 @@ final class ProgramRun {
     if (stage instanceof Running running && own != null) {
       own.ending()
           .ifPresent(
-              ending -> {
-                relay(running.watch(), true);
-                if (ending.kind() == Ending.Kind.DONE) {
+              exit -> {
+                relay(running.watchdog(), true);
+                if (exit.kind() == ProgramExit.Kind.DONE) {
                   stage = new Closing();
-                  baggage.lookAtFile(own, true, () -> end(ending), this::onFileUnsaved);
+                  runFiles.lookAtFile(own, true, () -> end(exit), this::onFileUnsaved);
                 } else {
-                  end(ending);
+                  end(exit);
                 }
               });
     }
   }
 
   /** Python's fault handler writes every thread's stack as the process dies of this signal. */
-  private void dumpAndEnd(Ending.Kind kind, @Nullable Failure failure) {
+  private void dumpAndEnd(ProgramExit.Kind kind, @Nullable Failure failure) {
     Processes own = requireNonNull(processes);
     stage = new Closing();
     try {
       own.dump("ABRT", own.tree().stream().map(ProcessHandle::pid).toList())
-          .thenAcceptAsync(threads -> end(new Ending(kind, failure, threads)), thread);
+          .thenAcceptAsync(threads -> end(new ProgramExit(kind, failure, threads)), thread);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -295,8 +296,8 @@ final class ProgramRun {
   private void onFileUnsaved(IOException e) {
     if (!(stage instanceof Ended)) {
       end(
-          new Ending(
-              Ending.Kind.FAILED,
+          new ProgramExit(
+              ProgramExit.Kind.FAILED,
               new Failure(
                   Failure.Kind.CRASH,
                   "could not copy its --checkpoint-file",
@@ -305,20 +306,21 @@ final class ProgramRun {
     }
   }
 
-  private void end(Ending ending) {
+  private void end(ProgramExit exit) {
     releasePorts();
     // After a success, a process that serves may still be needed by other ranks.
-    if (ending.kind() != Ending.Kind.DONE || duty.cue() == Duty.Program.Cue.HALT) {
+    if (exit.kind() != ProgramExit.Kind.DONE
+        || duty.command() == Assignment.Program.ProgramCommand.HALT) {
       killProcesses();
     }
-    baggage.lookAtSteps(duty.saved());
-    stage = new Ended(ending);
+    runFiles.lookAtSteps(duty.saved());
+    stage = new Ended(exit);
     master.report();
   }
 
-  private void relay(Watch watch, boolean last) {
+  private void relay(ProgramWatchdog watchdog, boolean last) {
     relays.forEach(relay -> relay.pump(last));
-    watch
+    watchdog
         .takeReport()
         .filter(metrics -> !relays.isEmpty())
         .ifPresent(metrics -> master.send(new Message.Reported(metrics)));
@@ -337,10 +339,10 @@ final class ProgramRun {
   }
 
   private Stage reservePorts() {
-    Ports ports = Ports.of(Host.name(), surroundings.job().settings());
+    Ports ports = Ports.of(ContainerEnvironment.name(), environment.job().settings());
     List<ServerSocketChannel> sockets = new ArrayList<>();
     try {
-      while (sockets.size() < Place.PORTS) {
+      while (sockets.size() < RankPlacement.PORTS) {
         sockets.add(ports.reserve());
       }
       return new Ready(sockets);

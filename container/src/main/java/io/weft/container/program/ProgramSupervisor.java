@@ -4,16 +4,16 @@ import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.container.host.Supervisor;
 import io.weft.core.Json;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
-import io.weft.core.control.Pulses;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Vitals;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.ShippedSettings;
 import io.weft.core.settings.Options;
-import io.weft.data.Shares;
+import io.weft.data.RankShares;
 import io.weft.engine.HadoopDisk;
 import io.weft.ps.Background;
 import java.io.IOException;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * against nobody.
  */
 public final class ProgramSupervisor implements Supervisor {
-  private final Surroundings surroundings;
+  private final ProcessEnvironment environment;
   private final Background background;
   private final Uplink master;
   private final Duration pulseEvery;
@@ -47,8 +47,8 @@ public final class ProgramSupervisor implements Supervisor {
       String task, JobSpec job, List<String> gpus, Executor thread, Uplink master)
       throws IOException {
     this.master = master;
-    surroundings = new Surroundings(task, job, Home.create(), gpus);
-    pulseEvery = Pulses.period(job.settings());
+    environment = new ProcessEnvironment(task, job, ProgramHome.create(), gpus);
+    pulseEvery = HeartbeatInterval.period(job.settings());
     Configuration conf = ShippedSettings.ofThisContainer();
     ThreadFactoryBuilder threads =
         new ThreadFactoryBuilder().setDaemon(true).setNameFormat("background");
@@ -57,18 +57,19 @@ public final class ProgramSupervisor implements Supervisor {
             new HadoopDisk(conf),
             Executors.newSingleThreadExecutor(threads.build()),
             thread,
-            new Vitals(System::nanoTime));
+            new ProgressMonitor(System::nanoTime));
     if (!job.settings().get(Options.INPUT_PATHS).isEmpty()) {
       InputService.start(
-          Json.read(Files.readString(Path.of(JobFiles.localized(JobFiles.SHARES))), Shares.class),
+          Json.read(
+              Files.readString(Path.of(JobFiles.localized(JobFiles.SHARES))), RankShares.class),
           conf,
-          surroundings.home().socket());
+          environment.home().socket());
     }
   }
 
   @Override
-  public Sight sight() {
-    return new Sight(
+  public TaskSnapshot snapshot() {
+    return new TaskSnapshot(
         incarnation,
         run == null ? 0 : run.pid(),
         incarnation == 0 ? null : run == null ? TaskState.Program.IDLE : run.state(),
@@ -77,7 +78,8 @@ public final class ProgramSupervisor implements Supervisor {
 
   @Override
   public void onOrders(Message.Orders orders) {
-    Duty.Program duty = orders.duty() instanceof Duty.Program program ? program : null;
+    Assignment.Program duty =
+        orders.assignment() instanceof Assignment.Program program ? program : null;
     if (run != null
         && (orders.incarnation() != incarnation
             || (duty != null && !duty.run().equals(run.run())))) {
@@ -93,7 +95,7 @@ public final class ProgramSupervisor implements Supervisor {
         run.halt();
       }
     } else if (run == null) {
-      run = new ProgramRun(surroundings, duty, background, master);
+      run = new ProgramRun(environment, duty, background, master);
     } else {
       run.follow(duty);
     }
@@ -111,7 +113,7 @@ public final class ProgramSupervisor implements Supervisor {
     }
     if (sincePulse.elapsed().compareTo(pulseEvery) >= 0) {
       sincePulse.reset().start();
-      master.send(background.vitals().pulse(incarnation, null));
+      master.send(background.monitor().heartbeat(incarnation, null));
     }
   }
 }

@@ -2,8 +2,8 @@ package io.weft.container.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.Cast;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.ClusterSpec;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobSpec;
 import io.weft.core.settings.Framework;
@@ -17,17 +17,19 @@ import org.junit.Test;
  * dialled, and the name {@code here.invalid} would fail a test that looked it up.
  */
 public class ContractTest {
-  private static final Cast.Peer HERE = new Cast.Peer("here.invalid", List.of(30_000, 30_001));
-  private static final Cast.Peer THERE = new Cast.Peer("192.0.2.2", List.of(30_002, 30_003));
+  private static final ClusterSpec.Peer HERE =
+      new ClusterSpec.Peer("here.invalid", List.of(30_000, 30_001));
+  private static final ClusterSpec.Peer THERE =
+      new ClusterSpec.Peer("192.0.2.2", List.of(30_002, 30_003));
   private static final Route ROUTE = new Route("192.0.2.1", Optional.of("eth1"));
   private static final List<Integer> NEWEST_PORTS = List.of(30_010, 30_011);
   private static final Map<String, String> RANGE = Map.of("weft.ports", "30000-30099");
 
   @Test
   public void everyFrameworkIsToldTheInterfaceThatLeadsToItsPeers() {
-    Cast cast = new Cast(1, List.of(THERE, HERE), List.of(THERE));
+    ClusterSpec cluster = new ClusterSpec(1, List.of(THERE, HERE), List.of(THERE));
     for (Framework framework : Framework.values()) {
-      assertThat(launches(framework, cast, Role.WORKER, 1, Map.of()).get(0).environment())
+      assertThat(launches(framework, cluster, Role.WORKER, 1, Map.of()).get(0).environment())
           .as("%s", framework)
           .containsEntry("GLOO_SOCKET_IFNAME", "eth1")
           .containsEntry("NCCL_SOCKET_IFNAME", "=eth1");
@@ -36,13 +38,13 @@ public class ContractTest {
 
   @Test
   public void anXgboostWorkerBesideTheTrackerDialsTheAddressThatOthersReach() {
-    Cast cast = new Cast(1, List.of(HERE, THERE, HERE), List.of());
+    ClusterSpec cluster = new ClusterSpec(1, List.of(HERE, THERE, HERE), List.of());
 
-    assertThat(launches(Framework.XGBOOST, cast, Role.WORKER, 2, RANGE).get(0).environment())
+    assertThat(launches(Framework.XGBOOST, cluster, Role.WORKER, 2, RANGE).get(0).environment())
         .containsEntry("DMLC_TRACKER_URI", "192.0.2.1")
         .containsEntry("DMLC_TRACKER_PORT", "30000")
         .containsEntry("DMLC_WORKER_PORT", "30011");
-    assertThat(launches(Framework.XGBOOST, cast, Role.WORKER, 0, RANGE).get(1).command())
+    assertThat(launches(Framework.XGBOOST, cluster, Role.WORKER, 0, RANGE).get(1).command())
         .endsWith("3", "0.0.0.0", "30000");
   }
 
@@ -50,7 +52,11 @@ public class ContractTest {
   public void mxnetsSchedulerAndServerGiveOutTheAddressThatOthersReach() {
     List<Launch> launches =
         launches(
-            Framework.MXNET, new Cast(1, List.of(THERE), List.of(HERE)), Role.SERVER, 0, RANGE);
+            Framework.MXNET,
+            new ClusterSpec(1, List.of(THERE), List.of(HERE)),
+            Role.SERVER,
+            0,
+            RANGE);
 
     assertThat(launches.get(0).environment())
         .containsEntry("DMLC_NODE_HOST", "192.0.2.1")
@@ -63,30 +69,34 @@ public class ContractTest {
 
   @Test
   public void anMxnetWorkerElsewhereLooksTheSchedulerUpAndWithoutARangeChoosesItsPort() {
-    Cast cast = new Cast(1, List.of(HERE), List.of(THERE));
+    ClusterSpec cluster = new ClusterSpec(1, List.of(HERE), List.of(THERE));
 
-    assertThat(launches(Framework.MXNET, cast, Role.WORKER, 0, Map.of()).get(0).environment())
+    assertThat(launches(Framework.MXNET, cluster, Role.WORKER, 0, Map.of()).get(0).environment())
         .containsEntry("DMLC_PS_ROOT_URI", "192.0.2.2")
         .doesNotContainKey("PORT");
   }
 
   @Test
   public void onTheLocalClusterTheRouteIsLoopback() {
-    Cast.Peer local = new Cast.Peer("localhost", List.of(1, 2));
+    ClusterSpec.Peer local = new ClusterSpec.Peer("localhost", List.of(1, 2));
 
-    assertThat(Route.find("localhost", new Cast(1, List.of(local, local), List.of())))
+    assertThat(Route.find("localhost", new ClusterSpec(1, List.of(local, local), List.of())))
         .isEqualTo(new Route("127.0.0.1", Optional.of("lo")));
   }
 
   private static List<Launch> launches(
-      Framework framework, Cast cast, Role role, int index, Map<String, String> settings) {
+      Framework framework,
+      ClusterSpec cluster,
+      Role role,
+      int index,
+      Map<String, String> settings) {
     JobSpec job =
         new JobSpec(
             "",
             "",
             "",
             settings,
-            Recipe.PROGRAM,
+            JobType.PROGRAM,
             List.of("true"),
             "",
             Map.of(),
@@ -96,6 +106,6 @@ public class ContractTest {
             List.of(),
             null);
     return Contract.of(framework)
-        .launches(new Place(job, cast, role, index, 0, 0, ROUTE, NEWEST_PORTS));
+        .launches(new RankPlacement(job, cluster, role, index, 0, 0, ROUTE, NEWEST_PORTS));
   }
 }

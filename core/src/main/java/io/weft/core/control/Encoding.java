@@ -1,6 +1,6 @@
 package io.weft.core.control;
 
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import java.util.Collection;
 import java.util.List;
 
@@ -42,7 +42,7 @@ public record Encoding(
     if (categories.stream().mapToLong(Collection::size).sum() > MAX_CATEGORIES) {
       throw new FatalException(
           "The columns have over %s categories in all, which is too many to number. Leave out ids and the like with --ignore."
-              .formatted(Words.number(MAX_CATEGORIES)));
+              .formatted(HumanReadable.number(MAX_CATEGORIES)));
     }
   }
 }

@@ -17,7 +17,7 @@ public record LaneProfile(
     long rows,
     long entries,
     Map<String, Long> labels,
-    Moments label,
+    RunningMoments label,
     long features,
-    List<Moments> columns,
+    List<RunningMoments> columns,
     List<List<String>> categories) {}

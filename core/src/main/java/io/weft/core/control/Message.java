@@ -30,7 +30,7 @@ public sealed interface Message {
    * @param term larger with each new orders
    * @param encoding null until the input has been profiled; after that it never changes
    */
-  record Orders(long incarnation, long term, Duty duty, @Nullable Encoding encoding)
+  record Orders(long incarnation, long term, Assignment assignment, @Nullable Encoding encoding)
       implements Message {}
 
   /** Master to agent: this container is not, or no longer, part of the job. */
@@ -43,7 +43,7 @@ public sealed interface Message {
   record TaskReport(long incarnation, TaskState state) implements Message {}
 
   /** Task to agent, just before it exits. */
-  record LastWords(long incarnation, Failure failure) implements Message {}
+  record FailureReport(long incarnation, Failure failure) implements Message {}
 
   /**
    * Task to agent and on to the master, several times within the heartbeat timeout.
@@ -56,13 +56,13 @@ public sealed interface Message {
    * @param silentLinks the servers or peers that do not answer a worker
    * @param address where a worker that has peers answers their pings
    */
-  record Pulse(
+  record TaskHeartbeat(
       long incarnation,
       long stuckMillis,
       long busyMillis,
       long beats,
       long rows,
-      @Nullable Progress progress,
+      @Nullable ServerProgress progress,
       List<LaneScores> glances,
       List<SilentLink> silentLinks,
       @Nullable Address address)
@@ -99,7 +99,7 @@ public sealed interface Message {
   record Tokens(String sealed) implements Message {}
 
   /** Agent to master: what its program has reported since the last. */
-  record Reported(Metrics metrics) implements Message {}
+  record Reported(ProgramMetrics metrics) implements Message {}
 
   /** Rank 0's agent to master: whole lines that its program has written. */
   record Output(String text) implements Message {}

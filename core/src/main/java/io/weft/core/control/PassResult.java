@@ -4,18 +4,18 @@ import java.util.List;
 
 /** What a worker found in its lanes. A lane that is done again gives the same value. */
 public sealed interface PassResult {
-  /** Of {@link Duty.Survey}. */
-  record Surveyed(List<LaneCensus> lanes) implements PassResult {}
+  /** Of {@link Assignment.Survey}. */
+  record Surveyed(List<LaneRowCounts> lanes) implements PassResult {}
 
-  /** Of {@link Duty.Profile}. */
+  /** Of {@link Assignment.Profile}. */
   record Profiled(List<LaneProfile> lanes) implements PassResult {}
 
-  /** Of {@link Duty.Predict}. */
+  /** Of {@link Assignment.Predict}. */
   record Predicted(List<LaneOutput> lanes) implements PassResult {}
 
-  /** Of {@link Duty.Validate}. */
+  /** Of {@link Assignment.Validate}. */
   record Validated(List<LaneScores> lanes) implements PassResult {}
 
-  /** Of {@link Duty.Export}. */
+  /** Of {@link Assignment.Export}. */
   record Exported(String sha256) implements PassResult {}
 }

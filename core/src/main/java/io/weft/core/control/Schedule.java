@@ -17,12 +17,12 @@ import java.util.Collection;
  */
 public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows) {
   /** Unless the job follows a gradient, an epoch is one pass or round, and a batch a whole lane. */
-  public static Schedule of(Settings settings, Work work, Collection<LaneCensus> census) {
-    long rows = census.stream().mapToLong(LaneCensus::trainingRows).sum();
+  public static Schedule of(Settings settings, Work work, Collection<LaneRowCounts> census) {
+    long rows = census.stream().mapToLong(LaneRowCounts::trainingRows).sum();
     if (work != Work.GRADIENT) {
       return new Schedule(census.size(), settings.get(Options.EPOCHS), 1, rows);
     }
-    long longest = census.stream().mapToLong(LaneCensus::trainingRows).max().orElse(0);
+    long longest = census.stream().mapToLong(LaneRowCounts::trainingRows).max().orElse(0);
     long batchSize =
         settings
             .find(Options.BATCH_SIZE)

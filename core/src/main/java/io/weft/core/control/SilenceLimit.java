@@ -1,6 +1,6 @@
 package io.weft.core.control;
 
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -28,6 +28,6 @@ public record SilenceLimit(Duration time, String flag) {
 
   /** Such as {@code 30 s (--rollback-timeout)}. */
   public String inWords() {
-    return "%s (%s)".formatted(Words.time(time), flag);
+    return "%s (%s)".formatted(HumanReadable.time(time), flag);
   }
 }

@@ -33,11 +33,11 @@ public sealed interface TaskState {
    * @param steps those that it has finished and not yet seen committed, in rising order
    */
   record Program(
-      @Nullable Run run,
+      @Nullable RunSpec run,
       List<Integer> ports,
       @Nullable String damage,
-      @Nullable Cast cast,
-      @Nullable Ending ending,
+      @Nullable ClusterSpec cluster,
+      @Nullable ProgramExit exit,
       List<Long> steps,
       @Nullable Transferred transferred)
       implements TaskState {
@@ -46,7 +46,7 @@ public sealed interface TaskState {
   }
 
   /**
-   * The outcome of a {@link Duty.Transfer}.
+   * The outcome of a {@link Assignment.Transfer}.
    *
    * @param names for the program's output, the name that each part has there
    */
@@ -67,7 +67,7 @@ public sealed interface TaskState {
     record Finished() implements Stage {}
   }
 
-  /** How far a server is with a {@link Duty.Cut}. */
+  /** How far a server is with a {@link Assignment.Cut}. */
   sealed interface CutState {
     long id();
 
@@ -82,7 +82,7 @@ public sealed interface TaskState {
     record Writing(long id) implements CutState {}
 
     /** Its part is on disk. */
-    record Written(long id, Part part, Tally tally) implements CutState {}
+    record Written(long id, Part part, TrainingPosition position) implements CutState {}
 
     /** Gave up; if {@code late}, because the target was not reached in time. */
     record Dropped(long id, String reason, boolean late) implements CutState {}

@@ -70,7 +70,7 @@ public final class ContainerLaunch {
       String task, MasterAddress master, Credentials credentials) {
     return context(
         "io.weft.container.Agent",
-        job.recipe().work() == Work.PROGRAM ? MemoryBudget.PROGRAM_AGENT : MemoryBudget.AGENT,
+        job.jobType().work() == Work.PROGRAM ? MemoryBudget.PROGRAM_AGENT : MemoryBudget.AGENT,
         List.of(task, master.attempt(), master.address().host(), master.address().port()),
         job.taskFiles(),
         job.libraryPath(),

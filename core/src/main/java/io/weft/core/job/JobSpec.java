@@ -1,7 +1,7 @@
 package io.weft.core.job;
 
 import io.weft.core.Json;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.JobType;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +31,7 @@ public record JobSpec(
     String name,
     String user,
     Map<String, String> values,
-    Recipe recipe,
+    JobType jobType,
     List<String> command,
     String staging,
     Map<String, String> fingerprint,

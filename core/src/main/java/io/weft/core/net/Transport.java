@@ -41,10 +41,12 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   private final JobSecret secret;
   private final FrameBuffers buffers = new FrameBuffers();
-  private final Lobby accepted = new Lobby(MOST_HANDSHAKES, HANDSHAKE_DEADLINE);
+  private final PendingConnections accepted =
+      new PendingConnections(MOST_HANDSHAKES, HANDSHAKE_DEADLINE);
 
   /** These have the same deadline but no limit, since no stranger can add to them. */
-  private final Lobby dialled = new Lobby(Integer.MAX_VALUE, HANDSHAKE_DEADLINE);
+  private final PendingConnections dialled =
+      new PendingConnections(Integer.MAX_VALUE, HANDSHAKE_DEADLINE);
 
   private final RateLimiter warnings = RateLimiter.create(0.1);
 
@@ -130,7 +132,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
     channel
         .config()
         .setRecvByteBufAllocator(secret.tls().isEmpty() ? decoder.inPlace(reads) : reads);
-    lobby(dialing).enter(channel);
+    unauthenticated(dialing).enter(channel);
     channel
         .pipeline()
         .addLast(
@@ -141,7 +143,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   /** TLS begins only now, so that a stranger cannot make this thread do its arithmetic. */
   private void onTrusted(Channel channel, boolean dialing) {
-    lobby(dialing).leave(channel);
+    unauthenticated(dialing).leave(channel);
     secret
         .tls()
         .ifPresent(
@@ -155,7 +157,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
             });
   }
 
-  private Lobby lobby(boolean dialing) {
+  private PendingConnections unauthenticated(boolean dialing) {
     return dialing ? dialled : accepted;
   }
 

@@ -243,8 +243,8 @@ public final class Options {
       add(PROGRAM, "checkpoint-file", "NAME", null, Parsers::text,
           "A file in its working folder that rank 0 saves, and that every rank reloads if"
               + " it is there.");
-  public static final Option<Writers> CHECKPOINT_WRITERS =
-      add(PROGRAM, "checkpoint-writers", "rank0|all", "rank0", Parsers.choice(Writers.class),
+  public static final Option<CheckpointWriters> CHECKPOINT_WRITERS =
+      add(PROGRAM, "checkpoint-writers", "rank0|all", "rank0", Parsers.choice(CheckpointWriters.class),
           "Who writes in WEFT_CHECKPOINT_DIR. With all, a step counts once every rank has.");
 
   public static final Option<String> MODEL_DIR =

@@ -35,7 +35,7 @@ public class MessageTest {
     for (Class<?> sealed :
         List.of(
             Message.class,
-            Duty.class,
+            Assignment.class,
             TaskState.class,
             PassResult.class,
             TaskState.Stage.class,
@@ -77,7 +77,8 @@ public class MessageTest {
   @Test
   public void aSealedValueIsTaggedWithItsRecordsName() {
     assertThat(
-            Json.write(new Message.Orders(1, 2, new Duty.Survey(List.of(3)), null), Message.class))
+            Json.write(
+                new Message.Orders(1, 2, new Assignment.Survey(List.of(3)), null), Message.class))
         .isEqualTo(
             "{\"Orders\":{\"incarnation\":1,\"term\":2,\"duty\":{\"Survey\":{\"lanes\":[3]}},\"encoding\":null}}");
   }

@@ -78,11 +78,11 @@ public class ScheduleTest {
         census(laneRows));
   }
 
-  private static List<LaneCensus> census(int... rows) {
+  private static List<LaneRowCounts> census(int... rows) {
     return IntStream.range(0, rows.length)
         .mapToObj(
             lane ->
-                new LaneCensus(
+                new LaneRowCounts(
                     lane,
                     List.of(rows[lane] / 3, rows[lane] - rows[lane] / 3),
                     List.of(77),

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
 import io.weft.api.Target;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Work;
 import io.weft.core.net.Address;
 import io.weft.core.settings.BadSettingException;
@@ -127,7 +127,7 @@ public class ContainerLaunchTest {
             "",
             user,
             values,
-            new Recipe(Work.GRADIENT, Target.BINARY, null),
+            new JobType(Work.GRADIENT, Target.BINARY, null),
             List.of(),
             folder.getRoot().toURI().toString(),
             Map.of(),

@@ -189,7 +189,7 @@ public class TransportTest {
   public void aConnectionThatOutstaysItsTimeIsClosed() {
     EmbeddedChannel idle = new EmbeddedChannel();
     idle.freezeTime();
-    new Lobby(1, Duration.ofSeconds(20)).enter(idle);
+    new PendingConnections(1, Duration.ofSeconds(20)).enter(idle);
     for (boolean open : List.of(true, false)) {
       idle.advanceTimeBy(15, TimeUnit.SECONDS);
       idle.runScheduledPendingTasks();

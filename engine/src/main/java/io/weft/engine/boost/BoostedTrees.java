@@ -9,7 +9,7 @@ import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Values;
-import io.weft.core.Words;
+import io.weft.core.HumanReadable;
 import io.weft.models.BadModelException;
 import io.weft.models.Shape;
 import java.util.List;
@@ -59,7 +59,8 @@ public final class BoostedTrees implements Learner {
     if (shape.features() > MAX_FEATURES) {
       throw new BadModelException(
           "The input has indices up to %s, and --model xgboost takes them below %s. Number the features anew."
-              .formatted(Words.number(shape.features() - 1), Words.number(MAX_FEATURES)));
+              .formatted(
+                  HumanReadable.number(shape.features() - 1), HumanReadable.number(MAX_FEATURES)));
     }
     this.shape = shape;
     String objective = given.getOrDefault(OBJECTIVE, "binary:logistic");

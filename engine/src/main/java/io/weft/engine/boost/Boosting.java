@@ -2,16 +2,16 @@ package io.weft.engine.boost;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.net.Hosts;
 import io.weft.core.net.Link;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.data.Schema;
-import io.weft.engine.rounds.HubLink;
-import io.weft.engine.rounds.Note;
-import io.weft.engine.rows.Workshop;
+import io.weft.engine.rounds.AggregatorLink;
+import io.weft.engine.rounds.AggregatorMessage;
+import io.weft.engine.rows.WorkerContext;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,18 +22,18 @@ import org.jspecify.annotations.Nullable;
  * A worker's side of boosting. For each group it builds a new matrix from its parsed rows, since
  * XGBoost bins a matrix once, together with the peers that it then has.
  */
-public final class Boosting implements HubLink.User {
-  private final Workshop shop;
-  private final Duty.Train duty;
+public final class Boosting implements AggregatorLink.User {
+  private final WorkerContext shop;
+  private final Assignment.Train duty;
   private final BoostedTrees trees;
-  private final Stint.Terms terms;
+  private final BoostingSession.Terms terms;
   private final PeerLinks peers;
-  private @Nullable Stint stint;
+  private @Nullable BoostingSession session;
 
-  public Boosting(Workshop shop, Schema schema, Duty.Train duty) {
+  public Boosting(WorkerContext shop, Schema schema, Assignment.Train duty) {
     this.shop = shop;
     this.duty = duty;
-    this.peers = new PeerLinks(shop.dialer(), shop.vitals());
+    this.peers = new PeerLinks(shop.dialer(), shop.monitor());
     this.trees = (BoostedTrees) shop.model().learner();
     Settings settings = shop.settings();
     Map<String, Object> params = new TreeMap<>(trees.params());
@@ -45,24 +45,24 @@ public final class Boosting implements HubLink.User {
     params.put("seed_per_iteration", true);
     settings.find(Options.LEARNING_RATE).ifPresent(rate -> params.putIfAbsent("eta", rate));
     terms =
-        new Stint.Terms(
+        new BoostingSession.Terms(
             params,
             schema.columns().stream().map(column -> column.categorical() ? "c" : "q").toList(),
             Ports.of(Hosts.ownName(), settings),
             duty.schedule().epochs(),
             settings.get(Options.PROGRESS_TIMEOUT),
-            shop.vitals());
+            shop.monitor());
   }
 
   @Override
-  public void onNote(Link hub, Note note, byte[] bytes) {
-    if (note instanceof Note.Group group) {
+  public void onNote(Link hub, AggregatorMessage message, byte[] bytes) {
+    if (message instanceof AggregatorMessage.Group group) {
       leaveGroup();
       peers.keepTo(group.members());
-      shop.vitals().begin();
+      shop.monitor().begin();
       try {
-        stint =
-            new Stint(
+        session =
+            new BoostingSession(
                 terms,
                 group,
                 hub,
@@ -70,7 +70,7 @@ public final class Boosting implements HubLink.User {
                     Iterables.concat(Lists.transform(duty.lanes(), shop::scan)), trees.features()),
                 bytes);
       } catch (XGBoostError e) {
-        throw Errors.unchecked(e);
+        throw XgBoostErrors.unchecked(e);
       }
     }
   }
@@ -87,8 +87,8 @@ public final class Boosting implements HubLink.User {
   }
 
   private void leaveGroup() {
-    if (stint != null) {
-      stint.leave();
+    if (session != null) {
+      session.leave();
     }
   }
 }

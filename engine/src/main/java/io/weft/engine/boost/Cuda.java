@@ -31,13 +31,13 @@ final class Cuda {
         rows.dispose();
       }
     } catch (XGBoostError e) {
-      if (Errors.brief(e).contains("Unknown tree updater")) {
+      if (XgBoostErrors.brief(e).contains("Unknown tree updater")) {
         return false;
       }
       throw new GpuFault(
           GpuFault.Kind.DEVICE,
           "XGBoost cannot use the GPU: %s. Check that the driver is new enough for XGBoost's CUDA, or leave --worker-gpus out."
-              .formatted(Errors.brief(e)));
+              .formatted(XgBoostErrors.brief(e)));
     }
   }
 }

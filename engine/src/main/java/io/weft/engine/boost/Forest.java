@@ -17,7 +17,7 @@ final class Forest {
       booster = XGBoost.loadModel(bytes);
       booster.setParam("nthread", threads);
     } catch (XGBoostError | IOException e) {
-      throw Errors.unchecked(e);
+      throw XgBoostErrors.unchecked(e);
     }
   }
 
@@ -34,7 +34,7 @@ final class Forest {
         matrix.dispose();
       }
     } catch (XGBoostError e) {
-      throw Errors.unchecked(e);
+      throw XgBoostErrors.unchecked(e);
     }
   }
 }

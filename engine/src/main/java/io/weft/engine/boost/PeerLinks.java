@@ -2,7 +2,7 @@ package io.weft.engine.boost;
 
 import com.google.common.collect.ImmutableSet;
 import io.netty.buffer.ByteBuf;
-import io.weft.core.control.Vitals;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.net.Address;
 import io.weft.core.net.Dialer;
 import io.weft.core.net.Link;
@@ -22,21 +22,21 @@ final class PeerLinks implements Link.Listener {
   private static final Duration REDIAL_EVERY = Duration.ofMillis(500);
 
   private final Dialer dialer;
-  private final Vitals vitals;
+  private final ProgressMonitor monitor;
   private final Map<Address, Link> links = new HashMap<>();
   private Set<Address> wanted = Set.of();
   private long dialledAt;
 
-  PeerLinks(Dialer dialer, Vitals vitals) {
+  PeerLinks(Dialer dialer, ProgressMonitor monitor) {
     this.dialer = dialer;
-    this.vitals = vitals;
+    this.monitor = monitor;
   }
 
   /** A link to a worker that was in the last group too is kept, and so is its silence. */
   void keepTo(List<Address> members) {
     wanted =
         members.stream()
-            .filter(member -> !member.equals(vitals.address()))
+            .filter(member -> !member.equals(monitor.address()))
             .collect(ImmutableSet.toImmutableSet());
     for (Address peer : List.copyOf(links.keySet())) {
       if (!wanted.contains(peer)) {
@@ -47,7 +47,7 @@ final class PeerLinks implements Link.Listener {
   }
 
   void onTick() {
-    if (vitals.nowMillis() - dialledAt >= REDIAL_EVERY.toMillis()) {
+    if (monitor.nowMillis() - dialledAt >= REDIAL_EVERY.toMillis()) {
       dialMissing();
     }
   }
@@ -61,7 +61,7 @@ final class PeerLinks implements Link.Listener {
   }
 
   private void dialMissing() {
-    dialledAt = vitals.nowMillis();
+    dialledAt = monitor.nowMillis();
     for (Address peer : wanted) {
       if (!links.containsKey(peer)) {
         links.put(peer, dialer.dial(peer, this));

@@ -1,9 +1,9 @@
 package io.weft.engine.gradient;
 
-import io.weft.core.control.Duty;
-import io.weft.core.control.Vitals;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.ProgressMonitor;
 import io.weft.engine.rows.Activity;
-import io.weft.engine.rows.Workshop;
+import io.weft.engine.rows.WorkerContext;
 import io.weft.ps.Contribution;
 import io.weft.ps.ServerClient;
 import io.weft.ps.table.Parameters;
@@ -27,30 +27,30 @@ final class Connection implements Activity {
     void onExchanged();
   }
 
-  private final Workshop shop;
-  private final Duty.Servers servers;
+  private final WorkerContext shop;
+  private final Assignment.Servers servers;
   private final long term;
   private final int[] lanes;
   private final User user;
-  private final Vitals vitals;
+  private final ProgressMonitor monitor;
   private final Session session = new Session();
 
   private @Nullable ServerClient client;
   private boolean claimed;
   private long brokenAt;
 
-  Connection(Workshop shop, Duty.Servers servers, long term, int[] lanes, User user) {
+  Connection(WorkerContext shop, Assignment.Servers servers, long term, int[] lanes, User user) {
     this.shop = shop;
     this.servers = servers;
     this.term = term;
     this.lanes = lanes;
     this.user = user;
-    this.vitals = shop.vitals();
+    this.monitor = shop.monitor();
   }
 
   Activity open() {
     // A healthy server answers a claim at once, so a worker that gets no answer counts as stuck.
-    vitals.begin();
+    monitor.begin();
     dial();
     return this;
   }
@@ -65,7 +65,7 @@ final class Connection implements Activity {
 
   @Override
   public void onTick() {
-    if (client == null && vitals.nowMillis() - brokenAt >= REDIAL_PAUSE.toMillis()) {
+    if (client == null && monitor.nowMillis() - brokenAt >= REDIAL_PAUSE.toMillis()) {
       dial();
     }
   }
@@ -75,7 +75,7 @@ final class Connection implements Activity {
     if (client != null) {
       client.close();
     }
-    vitals.rest();
+    monitor.rest();
   }
 
   private void dial() {
@@ -97,17 +97,17 @@ final class Connection implements Activity {
     @Override
     public void onBroken() {
       if (claimed) {
-        vitals.begin();
+        monitor.begin();
       }
       claimed = false;
       client = null;
-      brokenAt = vitals.nowMillis();
+      brokenAt = monitor.nowMillis();
     }
 
     private void work(Runnable work) {
-      vitals.begin();
+      monitor.begin();
       work.run();
-      vitals.rest();
+      monitor.rest();
     }
   }
 }

@@ -3,9 +3,9 @@ package io.weft.engine.model;
 import io.weft.api.Learner;
 import io.weft.data.Rows;
 import io.weft.engine.boost.BoostedTrees;
+import io.weft.engine.rows.ClassScores;
 import io.weft.engine.rows.Encoder;
 import io.weft.engine.rows.LaneBatch;
-import io.weft.engine.rows.Softmax;
 import io.weft.models.Model;
 import java.io.IOException;
 import java.util.List;
@@ -75,9 +75,9 @@ public final class Predictor {
           new Prediction(
               classes.get(scores[at] > 0 ? 1 : 0), List.of(1 / (1 + StrictMath.exp(-scores[at]))));
       case MULTICLASS -> {
-        double logSum = Softmax.logSum(scores, at, width);
+        double logSum = ClassScores.logSum(scores, at, width);
         yield new Prediction(
-            classes.get(Softmax.best(scores, at, width)),
+            classes.get(ClassScores.best(scores, at, width)),
             own.map(score -> StrictMath.exp(score - logSum)).boxed().toList());
       }
       case REGRESSION -> new Prediction(null, List.of(card.encoding().label().undo(scores[at])));

@@ -3,9 +3,9 @@ package io.weft.engine.rounds;
 import com.google.common.io.LittleEndianDataInputStream;
 import com.google.common.io.LittleEndianDataOutputStream;
 import io.weft.core.control.FatalException;
-import io.weft.core.control.Progress;
 import io.weft.core.control.Schedule;
-import io.weft.core.control.Tally;
+import io.weft.core.control.ServerProgress;
+import io.weft.core.control.TrainingPosition;
 import io.weft.ps.ActivityMeter;
 import io.weft.ps.Disk;
 import java.io.ByteArrayOutputStream;
@@ -30,7 +30,7 @@ public record Rounds(byte[] state, List<Long> rows, List<Double> loss, boolean d
   /** Reads a checkpoint. One that had ended goes on if the schedule now has more rounds. */
   static Rounds read(Disk disk, String checkpoint, long end) throws IOException {
     ByteArrayOutputStream state = new ByteArrayOutputStream();
-    Tally tally =
+    TrainingPosition position =
         disk.read(
             checkpoint,
             FILE::equals,
@@ -43,9 +43,9 @@ public record Rounds(byte[] state, List<Long> rows, List<Double> loss, boolean d
             });
     return new Rounds(
         state.toByteArray(),
-        tally.rowsPerEpoch(),
-        tally.lossPerEpoch(),
-        tally.cursors().get(0) >= end);
+        position.rowsPerEpoch(),
+        position.lossPerEpoch(),
+        position.cursors().get(0) >= end);
   }
 
   public int count() {
@@ -66,12 +66,13 @@ public record Rounds(byte[] state, List<Long> rows, List<Double> loss, boolean d
     out.write(state);
   }
 
-  Tally tally(Schedule schedule) {
-    return new Tally(Collections.nCopies(schedule.lanes(), cursor(schedule)), count(), rows, loss);
+  TrainingPosition position(Schedule schedule) {
+    return new TrainingPosition(
+        Collections.nCopies(schedule.lanes(), cursor(schedule)), count(), rows, loss);
   }
 
-  Progress progress(long generation, Schedule schedule, ActivityMeter meter) {
-    return new Progress(
+  ServerProgress progress(long generation, Schedule schedule, ActivityMeter meter) {
+    return new ServerProgress(
         generation,
         count(),
         cursor(schedule) * schedule.lanes(),

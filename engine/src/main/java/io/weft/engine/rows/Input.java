@@ -1,8 +1,8 @@
 package io.weft.engine.rows;
 
 import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
+import io.weft.core.control.LaneRowCounts;
 import io.weft.data.Rows;
 import java.util.List;
 
@@ -17,12 +17,12 @@ public interface Input {
   /**
    * Parses and counts a lane's training rows and, once there is an encoding, its validation rows.
    */
-  LaneCensus survey(int lane);
+  LaneRowCounts survey(int lane);
 
-  LaneProfile profile(LaneCensus lane);
+  LaneProfile profile(LaneRowCounts lane);
 
   /** Gives rows {@code from} up to {@code to} of the lane's order in an epoch, encoded. */
-  void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into);
+  void readTraining(LaneRowCounts lane, int epoch, long from, long to, Rows into);
 
-  void readValidation(LaneCensus lane, long from, long to, Rows into);
+  void readValidation(LaneRowCounts lane, long from, long to, Rows into);
 }

@@ -4,9 +4,9 @@ import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.core.control.Encoding;
 import io.weft.core.control.FatalException;
-import io.weft.core.control.LaneCensus;
+import io.weft.core.control.JobType;
 import io.weft.core.control.LaneProfile;
-import io.weft.core.control.Recipe;
+import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -31,7 +31,7 @@ public final class PlannedInput implements Input {
   private final Dataset training;
   private final Dataset validation;
   private final Schema schema;
-  private final Recipe recipe;
+  private final JobType jobType;
   private final long seed;
   private final boolean validatesOnInput;
   private final Runnable onProgress;
@@ -47,12 +47,12 @@ public final class PlannedInput implements Input {
       InputPlan trainingPlan,
       InputPlan validationPlan,
       Settings settings,
-      Recipe recipe,
+      JobType jobType,
       Configuration conf,
       ParsedCache cache,
       Runnable onProgress) {
     int maxBadRows = settings.get(Options.MAX_BAD_ROWS);
-    this.recipe = recipe;
+    this.jobType = jobType;
     training =
         new Dataset(
             trainingPlan,
@@ -83,8 +83,8 @@ public final class PlannedInput implements Input {
   @Override
   public void adopt(Encoding encoding) {
     if (encoder == null) {
-      encoder = new Encoder(recipe.work(), schema, encoding);
-      if (recipe.target().hasClasses()) {
+      encoder = new Encoder(jobType.work(), schema, encoding);
+      if (jobType.target().hasClasses()) {
         training.fixClasses(encoding.classes());
         validation.fixClasses(encoding.classes());
       }
@@ -92,14 +92,14 @@ public final class PlannedInput implements Input {
   }
 
   @Override
-  public LaneCensus survey(int lane) {
+  public LaneRowCounts survey(int lane) {
     try {
       LaneSurvey rows = training.survey(lane);
       LaneSurvey held =
           encoder == null
               ? new LaneSurvey(new int[0], Map.of(), 0, -1, 0, null)
               : validation.survey(lane);
-      return new LaneCensus(
+      return new LaneRowCounts(
           lane,
           Ints.asList(rows.blockRows()),
           Ints.asList(held.blockRows()),
@@ -111,13 +111,13 @@ public final class PlannedInput implements Input {
   }
 
   @Override
-  public LaneProfile profile(LaneCensus lane) {
+  public LaneProfile profile(LaneRowCounts lane) {
     try {
       LaneSurvey survey = training.survey(lane.lane());
       Profiler profiler = new Profiler(schema, numbersCategories());
       // Otherwise the survey says all that there is to know.
       long rows =
-          schema.isTable() || recipe.target() == Target.REGRESSION ? lane.trainingRows() : 0;
+          schema.isTable() || jobType.target() == Target.REGRESSION ? lane.trainingRows() : 0;
       for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
         training.read(
             lane.lane(),
@@ -137,17 +137,17 @@ public final class PlannedInput implements Input {
   }
 
   @Override
-  public void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into) {
+  public void readTraining(LaneRowCounts lane, int epoch, long from, long to, Rows into) {
     read(training, lane.lane(), lane.training(), epoch, from, to, into);
   }
 
   @Override
-  public void readValidation(LaneCensus lane, long from, long to, Rows into) {
+  public void readValidation(LaneRowCounts lane, long from, long to, Rows into) {
     read(validation, lane.lane(), lane.validation(), 0, from, to, into);
   }
 
   private boolean numbersCategories() {
-    return recipe.work() == Work.BOOSTING && recipe.inherited() == null;
+    return jobType.work() == Work.BOOSTING && jobType.inherited() == null;
   }
 
   private void read(

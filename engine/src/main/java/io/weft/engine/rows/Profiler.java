@@ -2,9 +2,9 @@ package io.weft.engine.rows;
 
 import com.google.common.math.LongMath;
 import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
-import io.weft.core.control.Moments;
+import io.weft.core.control.LaneRowCounts;
+import io.weft.core.control.RunningMoments;
 import io.weft.data.LaneSurvey;
 import io.weft.data.Rows;
 import io.weft.data.Schema;
@@ -44,7 +44,7 @@ final class Profiler {
     }
   }
 
-  LaneProfile of(LaneCensus lane, LaneSurvey survey, Function<Long, String> categoryOf) {
+  LaneProfile of(LaneRowCounts lane, LaneSurvey survey, Function<Long, String> categoryOf) {
     List<List<String>> texts =
         categories.stream().map(keys -> keys.stream().map(categoryOf).toList()).toList();
     Encoding.checkCategories(texts);
@@ -74,10 +74,11 @@ final class Profiler {
       squares += (value - first) * (value - first);
     }
 
-    Moments moments() {
+    RunningMoments moments() {
       return count == 0
-          ? Moments.NONE
-          : new Moments(count, first + sum / count, Math.max(0, squares - sum * sum / count));
+          ? RunningMoments.NONE
+          : new RunningMoments(
+              count, first + sum / count, Math.max(0, squares - sum * sum / count));
     }
   }
 }

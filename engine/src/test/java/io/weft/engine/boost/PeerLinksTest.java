@@ -2,8 +2,8 @@ package io.weft.engine.boost;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.SilentLink;
-import io.weft.core.control.Vitals;
 import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import io.weft.ps.LinkMonitor;
@@ -18,14 +18,14 @@ public class PeerLinksTest {
   private static final Address PEER = new Address("node1", 7000);
 
   private long nanos;
-  private final Vitals vitals = new Vitals(() -> nanos);
+  private final ProgressMonitor progress = new ProgressMonitor(() -> nanos);
   private final Queue<Runnable> refusals = new ArrayDeque<>();
-  private final LinkMonitor monitor = new LinkMonitor(this::dial, vitals, SELF.host());
-  private final PeerLinks peers = new PeerLinks(monitor, vitals);
+  private final LinkMonitor monitor = new LinkMonitor(this::dial, progress, SELF.host());
+  private final PeerLinks peers = new PeerLinks(monitor, progress);
 
   @Test
   public void thePeerIsReportedAcrossGroupsUntilItIsInNone() {
-    vitals.setAddress(SELF);
+    progress.setAddress(SELF);
 
     peers.keepTo(List.of(SELF, PEER));
     assertThat(silenceAfter(5)).containsExactly(new SilentLink(PEER, 5000, false));
@@ -52,6 +52,6 @@ public class PeerLinksTest {
       monitor.onTick();
       peers.onTick();
     }
-    return vitals.pulse(1, null).silentLinks();
+    return progress.heartbeat(1, null).silentLinks();
   }
 }

@@ -17,12 +17,12 @@ import io.weft.data.Schema;
 import io.weft.engine.MemoryDisk;
 import io.weft.models.Model;
 import io.weft.models.Shape;
-import io.weft.ps.table.Cores;
-import io.weft.ps.table.Extent;
-import io.weft.ps.table.Learning;
+import io.weft.ps.table.LearningSettings;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
+import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
+import io.weft.ps.table.SnapshotScope;
 import io.weft.ps.table.Step;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -158,7 +158,10 @@ public class ModelExportTest {
       Partitions held = Partitions.ofServer(server, servers);
       Shard shard =
           new Shard(
-              TABLES, held, new Learning(OptimizerKind.ADAGRAD, 1, 0, 1e-12, 9), new Cores(1));
+              TABLES,
+              held,
+              new LearningSettings(OptimizerKind.ADAGRAD, 1, 0, 1e-12, 9),
+              new ServerThreads(1));
       Parameters sum = shard.newParameters();
       Arrays.stream(keys)
           .filter(key -> Partitions.serverOf(key, servers) == server)
@@ -172,7 +175,7 @@ public class ModelExportTest {
       }
       shard.update(sum, new Step(1, 1, 1));
       ByteArrayOutputStream out = new ByteArrayOutputStream();
-      shard.snapshot(Extent.WHOLE).writeTo(out, () -> {});
+      shard.snapshot(SnapshotScope.WHOLE).writeTo(out, () -> {});
       disk.files("checkpoint").put(shard.fileName(), out.toByteArray());
     }
   }

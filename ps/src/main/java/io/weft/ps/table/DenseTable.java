@@ -12,10 +12,10 @@ final class DenseTable implements StoredTable {
   private final int start;
   private final int length;
   private final float[] row;
-  private final Cores cores;
-  private final Tile[] tiles;
+  private final ServerThreads cores;
+  private final OptimizerBuffer[] tiles;
 
-  DenseTable(Table table, Partitions held, Learning learning, Cores cores) {
+  DenseTable(Table table, Partitions held, LearningSettings learning, ServerThreads cores) {
     this.cores = cores;
     this.optimizer = Optimizer.of(learning, table);
     this.held = held;
@@ -24,10 +24,10 @@ final class DenseTable implements StoredTable {
     this.length = held.denseLength(width);
     this.row = new float[length * (1 + optimizer.states())];
     this.tiles =
-        Stream.generate(() -> new Tile(optimizer, length))
+        Stream.generate(() -> new OptimizerBuffer(optimizer, length))
             .limit(cores.count())
-            .toArray(Tile[]::new);
-    new FirstWeights(learning.seed(), table).fill(0, start, row, 0, length);
+            .toArray(OptimizerBuffer[]::new);
+    new InitialWeights(learning.seed(), table).fill(0, start, row, 0, length);
   }
 
   @Override
@@ -45,9 +45,9 @@ final class DenseTable implements StoredTable {
         length,
         share -> {
           int from = share.start(length);
-          Tile tile = tiles[share.index()];
-          tile.update(row, from, share.end(length) - from, gradient, from, 1);
-          tile.flush();
+          OptimizerBuffer buffer = tiles[share.index()];
+          buffer.update(row, from, share.end(length) - from, gradient, from, 1);
+          buffer.flush();
         });
   }
 
@@ -70,12 +70,12 @@ final class DenseTable implements StoredTable {
   }
 
   @Override
-  public long bytes(Extent extent) {
+  public long bytes(SnapshotScope scope) {
     return (long) row.length * Float.BYTES;
   }
 
   @Override
-  public Frozen freeze(Extent extent) {
+  public Frozen freeze(SnapshotScope scope) {
     // The next update rewrites every number, so copying on write would save nothing.
     float[] copy = row.clone();
     int states = stride();

@@ -9,7 +9,7 @@ final class Lookup {
   static final int SIZE = 128;
 
   private final SparsePartition[] partitions;
-  private final Walk walk;
+  private final PartitionedKeys partitioned;
   private final int lastFloat;
   private final int[] guesses = new int[SIZE];
   private int first;
@@ -18,9 +18,9 @@ final class Lookup {
   @SuppressWarnings("unused")
   private long touched;
 
-  Lookup(SparsePartition[] partitions, Walk walk, int stride) {
+  Lookup(SparsePartition[] partitions, PartitionedKeys partitioned, int stride) {
     this.partitions = partitions;
-    this.walk = walk;
+    this.partitioned = partitioned;
     // The processor fetches the rest of a longer row by itself.
     this.lastFloat = Math.min(stride, 32) - 1;
   }
@@ -30,10 +30,10 @@ final class Lookup {
     first = from;
     long sum = 0;
     for (int place = from; place < to; place++) {
-      sum += partition(place).keys().touch(walk.hash(place));
+      sum += partition(place).keys().touch(partitioned.hash(place));
     }
     for (int place = from; place < to; place++) {
-      guesses[place - from] = partition(place).keys().guess(walk.hash(place));
+      guesses[place - from] = partition(place).keys().guess(partitioned.hash(place));
     }
     for (int place = from; place < to; place++) {
       int row = guesses[place - from];
@@ -51,7 +51,7 @@ final class Lookup {
   }
 
   SparsePartition partition(int place) {
-    return partitions[walk.partition(place)];
+    return partitions[partitioned.partition(place)];
   }
 
   /** The row of the key at a place that was fetched, or -1. */

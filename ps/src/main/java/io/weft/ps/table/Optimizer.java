@@ -24,14 +24,14 @@ abstract sealed class Optimizer {
   float rate;
   long updates;
 
-  private Optimizer(Learning learning, Table table) {
+  private Optimizer(LearningSettings learning, Table table) {
     boolean penalized = table.update() == Table.Update.PENALIZED;
     this.baseRate = (float) learning.rate();
     this.l1 = penalized ? (float) learning.l1() : 0;
     this.l2 = penalized ? (float) learning.l2() : 0;
   }
 
-  static Optimizer of(Learning learning, Table table) {
+  static Optimizer of(LearningSettings learning, Table table) {
     if (table.update() == Table.Update.SUMMED) {
       return new Sum(learning, table);
     }
@@ -47,7 +47,7 @@ abstract sealed class Optimizer {
   abstract int states();
 
   /** Updates the first {@code count} weights of a tile, and their state. Any thread may. */
-  abstract void apply(Tile tile, int count);
+  abstract void apply(OptimizerBuffer buffer, int count);
 
   /** Whether an update is a plain sum, which needs no tile. */
   boolean onlyAdds() {
@@ -67,11 +67,11 @@ abstract sealed class Optimizer {
   }
 
   /** Steps against the gradient at each weight's own rate, then pays the penalties. */
-  final void descend(Tile tile, int count) {
-    float[] w = tile.weights;
-    float[] rates = tile.rates;
-    float[] elapsed = tile.elapsed;
-    float[] g = tile.gradient;
+  final void descend(OptimizerBuffer buffer, int count) {
+    float[] w = buffer.weights;
+    float[] rates = buffer.rates;
+    float[] elapsed = buffer.elapsed;
+    float[] g = buffer.gradient;
     for (int j = 0; j < count; j++) {
       w[j] -= rates[j] * g[j];
       rates[j] *= elapsed[j];
@@ -100,7 +100,7 @@ abstract sealed class Optimizer {
   }
 
   private static final class Sum extends Optimizer {
-    Sum(Learning learning, Table table) {
+    Sum(LearningSettings learning, Table table) {
       super(learning, table);
     }
 
@@ -115,13 +115,13 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(Tile tile, int count) {
-      Parameters.addTo(tile.weights, 0, tile.gradient, 0, count);
+    void apply(OptimizerBuffer buffer, int count) {
+      Parameters.addTo(buffer.weights, 0, buffer.gradient, 0, count);
     }
   }
 
   private static final class Sgd extends Optimizer {
-    Sgd(Learning learning, Table table) {
+    Sgd(LearningSettings learning, Table table) {
       super(learning, table);
     }
 
@@ -131,15 +131,15 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(Tile tile, int count) {
-      multiply(tile.gradient, count, scale);
-      Arrays.fill(tile.rates, 0, count, rate);
-      descend(tile, count);
+    void apply(OptimizerBuffer buffer, int count) {
+      multiply(buffer.gradient, count, scale);
+      Arrays.fill(buffer.rates, 0, count, rate);
+      descend(buffer, count);
     }
   }
 
   private static final class AdaGrad extends Optimizer {
-    AdaGrad(Learning learning, Table table) {
+    AdaGrad(LearningSettings learning, Table table) {
       super(learning, table);
     }
 
@@ -149,10 +149,10 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(Tile tile, int count) {
-      float[] g = tile.gradient;
-      float[] squares = tile.firstState;
-      float[] rates = tile.rates;
+    void apply(OptimizerBuffer buffer, int count) {
+      float[] g = buffer.gradient;
+      float[] squares = buffer.firstState;
+      float[] rates = buffer.rates;
       float most = rate;
       // One row's worth is added, so that a feature seen once does not take a full step.
       float oneRow = scale;
@@ -161,13 +161,13 @@ abstract sealed class Optimizer {
         squares[j] += g[j] * g[j];
         rates[j] = most / ((float) Math.sqrt(squares[j]) + oneRow);
       }
-      descend(tile, count);
+      descend(buffer, count);
     }
   }
 
   /** FTRL-Proximal. It solves for the weight afresh, so the penalties grow with the updates. */
   private static final class Ftrl extends Optimizer {
-    Ftrl(Learning learning, Table table) {
+    Ftrl(LearningSettings learning, Table table) {
       super(learning, table);
     }
 
@@ -182,14 +182,14 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(Tile tile, int count) {
-      float[] w = tile.weights;
-      float[] g = tile.gradient;
-      float[] z = tile.firstState;
+    void apply(OptimizerBuffer buffer, int count) {
+      float[] w = buffer.weights;
+      float[] g = buffer.gradient;
+      float[] z = buffer.firstState;
       // Kept in place of the sum of squares' root; 0 before the first touch, which makes the
       // first weight, whatever it is, the centre of the first proximal term.
-      float[] before = tile.secondState;
-      float[] after = tile.rates;
+      float[] before = buffer.secondState;
+      float[] after = buffer.rates;
       float oneRow = scale;
       multiply(g, count, scale);
       for (int j = 0; j < count; j++) {
@@ -223,7 +223,7 @@ abstract sealed class Optimizer {
     private float meanBias;
     private float squareBias;
 
-    Adam(Learning learning, Table table) {
+    Adam(LearningSettings learning, Table table) {
       super(learning, table);
     }
 
@@ -240,11 +240,11 @@ abstract sealed class Optimizer {
     }
 
     @Override
-    void apply(Tile tile, int count) {
-      float[] g = tile.gradient;
-      float[] means = tile.firstState;
-      float[] squares = tile.secondState;
-      float[] rates = tile.rates;
+    void apply(OptimizerBuffer buffer, int count) {
+      float[] g = buffer.gradient;
+      float[] means = buffer.firstState;
+      float[] squares = buffer.secondState;
+      float[] rates = buffer.rates;
       float most = rate;
       float meanScale = 1 / meanBias;
       float squareScale = 1 / squareBias;
@@ -259,7 +259,7 @@ abstract sealed class Optimizer {
       for (int j = 0; j < count; j++) {
         rates[j] = most / ((float) Math.sqrt(squares[j] * squareScale) + EPSILON);
       }
-      descend(tile, count);
+      descend(buffer, count);
     }
   }
 }

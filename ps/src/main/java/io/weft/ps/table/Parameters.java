@@ -114,7 +114,7 @@ public final class Parameters implements Values {
         for (int slot = 0; slot < keys.size(); slot++) {
           int found = slotInSource.applyAsInt(slot);
           if (found >= 0) {
-            Tile.copy(source.values[t], found * width, values[t], slot * width, width);
+            OptimizerBuffer.copy(source.values[t], found * width, values[t], slot * width, width);
           }
         }
       } else {

@@ -16,7 +16,8 @@ public final class Shard {
   private final List<StoredTable> stored;
 
   /** A shard to which nothing has been applied. */
-  public Shard(List<Table> tables, Partitions partitions, Learning learning, Cores cores) {
+  public Shard(
+      List<Table> tables, Partitions partitions, LearningSettings learning, ServerThreads cores) {
     this.tables = tables;
     this.partitions = partitions;
     this.stored =
@@ -33,11 +34,11 @@ public final class Shard {
   public final class Snapshot implements AutoCloseable {
     private final List<StoredTable.Frozen> frozen;
 
-    private Snapshot(Extent extent) {
-      frozen = stored.stream().map(table -> table.freeze(extent)).toList();
+    private Snapshot(SnapshotScope scope) {
+      frozen = stored.stream().map(table -> table.freeze(scope)).toList();
     }
 
-    public void writeTo(OutputStream out, Beat onProgress) throws IOException {
+    public void writeTo(OutputStream out, ProgressCallback onProgress) throws IOException {
       SnapshotWriter writer = new SnapshotWriter(out, tables.size(), onProgress);
       for (int t = 0; t < frozen.size(); t++) {
         writer.table(tables.get(t), stored.get(t).stride(), frozen.get(t));
@@ -108,13 +109,13 @@ public final class Shard {
   }
 
   /** Taking one spoils any earlier snapshot that is not yet written. */
-  public Snapshot snapshot(Extent extent) {
-    return new Snapshot(extent);
+  public Snapshot snapshot(SnapshotScope scope) {
+    return new Snapshot(scope);
   }
 
   /** About how large a snapshot would be. */
-  public long bytes(Extent extent) {
-    return stored.stream().mapToLong(table -> table.bytes(extent)).sum();
+  public long bytes(SnapshotScope scope) {
+    return stored.stream().mapToLong(table -> table.bytes(scope)).sum();
   }
 
   /** The name of this shard's file in a checkpoint: its first and last partition. */
@@ -133,7 +134,7 @@ public final class Shard {
   /**
    * Takes this shard's partitions from one file of a checkpoint, over any rows of the same keys.
    */
-  public void load(InputStream in, Beat onProgress) throws IOException {
+  public void load(InputStream in, ProgressCallback onProgress) throws IOException {
     SnapshotReader.read(
         in,
         tables,

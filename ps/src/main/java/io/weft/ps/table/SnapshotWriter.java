@@ -21,7 +21,7 @@ final class SnapshotWriter {
   private static final int CHUNK_FLOATS = 4096;
 
   private final LittleEndianDataOutputStream out;
-  private final Beat onProgress;
+  private final ProgressCallback onProgress;
   private ByteBuffer buffer = ByteBuffer.allocate(0);
 
   /** The sparse chunk in the making. */
@@ -31,7 +31,7 @@ final class SnapshotWriter {
   private int partition;
   private int stride;
 
-  SnapshotWriter(OutputStream out, int tables, Beat onProgress) throws IOException {
+  SnapshotWriter(OutputStream out, int tables, ProgressCallback onProgress) throws IOException {
     this.out = new LittleEndianDataOutputStream(out);
     this.onProgress = onProgress;
     this.out.writeInt(MAGIC);

@@ -35,8 +35,8 @@ final class SparsePartition {
     return keys;
   }
 
-  long bytes(Extent extent) {
-    long rows = extent == Extent.WHOLE ? keys.size() : changed.cardinality();
+  long bytes(SnapshotScope scope) {
+    long rows = scope == SnapshotScope.WHOLE ? keys.size() : changed.cardinality();
     return rows * (Long.BYTES + (long) stride * Float.BYTES);
   }
 
@@ -76,8 +76,8 @@ final class SparsePartition {
   }
 
   /** An earlier snapshot that is still being written is spoilt by this, and must be thrown away. */
-  StoredTable.Frozen freeze(Extent extent) {
-    if (extent == Extent.WHOLE) {
+  StoredTable.Frozen freeze(SnapshotScope scope) {
+    if (scope == SnapshotScope.WHOLE) {
       changed.set(0, keys.size());
     }
     snapshot = new Snapshot(keys.view(), changed, blocks.clone());

@@ -14,36 +14,36 @@ final class SparseTable implements StoredTable {
   /** Finding a key takes about as long as moving this many numbers. */
   private static final int KEY_COST = 16;
 
-  private final Cores cores;
+  private final ServerThreads cores;
   private final Optimizer optimizer;
-  private final FirstWeights first;
+  private final InitialWeights first;
   private final int firstPartition;
   private final SparsePartition[] partitions;
   private final int width;
   private final int stride;
   private final boolean stamped;
-  private final Walk walk;
+  private final PartitionedKeys partitioned;
 
   /** One of each for every thread. */
   private final Lookup[] lookups;
 
-  private final Tile[] tiles;
+  private final OptimizerBuffer[] tiles;
 
-  SparseTable(Table table, Partitions held, Learning learning, Cores cores) {
+  SparseTable(Table table, Partitions held, LearningSettings learning, ServerThreads cores) {
     this.cores = cores;
     optimizer = Optimizer.of(learning, table);
-    first = new FirstWeights(learning.seed(), table);
+    first = new InitialWeights(learning.seed(), table);
     width = table.width();
     stamped = optimizer.needsElapsed();
     stride = width * (1 + optimizer.states()) + (stamped ? 1 : 0);
     firstPartition = held.first();
     partitions = new SparsePartition[held.end() - held.first()];
     Arrays.setAll(partitions, p -> new SparsePartition(firstPartition + p, stride));
-    walk = new Walk(held);
+    partitioned = new PartitionedKeys(held);
     lookups = new Lookup[cores.count()];
-    Arrays.setAll(lookups, thread -> new Lookup(partitions, walk, stride));
-    tiles = new Tile[cores.count()];
-    Arrays.setAll(tiles, thread -> new Tile(optimizer, width));
+    Arrays.setAll(lookups, thread -> new Lookup(partitions, partitioned, stride));
+    tiles = new OptimizerBuffer[cores.count()];
+    Arrays.setAll(tiles, thread -> new OptimizerBuffer(optimizer, width));
   }
 
   @Override
@@ -84,16 +84,16 @@ final class SparseTable implements StoredTable {
   }
 
   @Override
-  public long bytes(Extent extent) {
-    return Arrays.stream(partitions).mapToLong(partition -> partition.bytes(extent)).sum();
+  public long bytes(SnapshotScope scope) {
+    return Arrays.stream(partitions).mapToLong(partition -> partition.bytes(scope)).sum();
   }
 
   @Override
-  public Frozen freeze(Extent extent) {
+  public Frozen freeze(SnapshotScope scope) {
     List<Frozen> frozen =
         Arrays.stream(partitions)
             .filter(partition -> partition.keys().size() > 0)
-            .map(partition -> partition.freeze(extent))
+            .map(partition -> partition.freeze(scope))
             .toList();
     return new Frozen() {
       @Override
@@ -127,12 +127,12 @@ final class SparseTable implements StoredTable {
   }
 
   private void visit(KeyIndex keys, Visitor visitor) {
-    walk.sort(keys);
+    partitioned.sort(keys);
     cores.divide(
         (long) keys.size() * (KEY_COST + width),
         share -> {
-          int end = walk.start(share.end(partitions.length));
-          for (int from = walk.start(share.start(partitions.length));
+          int end = partitioned.start(share.end(partitions.length));
+          for (int from = partitioned.start(share.start(partitions.length));
               from < end;
               from += Lookup.SIZE) {
             int to = Math.min(from + Lookup.SIZE, end);
@@ -144,13 +144,13 @@ final class SparseTable implements StoredTable {
 
   private void readRows(Lookup lookup, int from, int to, KeyIndex keys, float[] out) {
     for (int i = from; i < to; i++) {
-      int slot = walk.slot(i);
+      int slot = partitioned.slot(i);
       int row = lookup.row(i, keys.key(slot));
       if (row < 0) {
         first.fill(keys.key(slot), 0, out, slot * width, width);
       } else {
         SparsePartition partition = lookup.partition(i);
-        Tile.copy(partition.block(row), partition.offset(row), out, slot * width, width);
+        OptimizerBuffer.copy(partition.block(row), partition.offset(row), out, slot * width, width);
       }
     }
   }
@@ -164,9 +164,9 @@ final class SparseTable implements StoredTable {
       int now,
       float @Nullable [] before) {
     Lookup lookup = lookups[thread];
-    Tile tile = tiles[thread];
+    OptimizerBuffer buffer = tiles[thread];
     for (int i = from; i < to; i++) {
-      int slot = walk.slot(i);
+      int slot = partitioned.slot(i);
       long key = keys.key(slot);
       SparsePartition partition = lookup.partition(i);
       int found = lookup.row(i, key);
@@ -177,7 +177,7 @@ final class SparseTable implements StoredTable {
         first.fill(key, 0, block, at, width);
       }
       if (before != null) {
-        Tile.copy(block, at, before, slot * width, width);
+        OptimizerBuffer.copy(block, at, before, slot * width, width);
       }
       int elapsed = 1;
       if (stamped) {
@@ -185,8 +185,8 @@ final class SparseTable implements StoredTable {
         elapsed = found < 0 ? 1 : (now - (int) block[at + stride - 1]) & (STAMPS - 1);
         block[at + stride - 1] = now;
       }
-      tile.update(block, at, width, gradient, slot * width, elapsed);
+      buffer.update(block, at, width, gradient, slot * width, elapsed);
     }
-    tile.flush();
+    buffer.flush();
   }
 }

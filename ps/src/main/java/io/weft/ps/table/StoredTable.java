@@ -21,10 +21,10 @@ sealed interface StoredTable permits SparseTable, DenseTable {
   void load(SnapshotReader.Chunk chunk);
 
   /** About how large a snapshot would be. */
-  long bytes(Extent extent);
+  long bytes(SnapshotScope scope);
 
   /** The table as it is now. Later updates do not show in the result, and count as changes. */
-  Frozen freeze(Extent extent);
+  Frozen freeze(SnapshotScope scope);
 
   /** A table at one instant. Another thread may write it, once. */
   interface Frozen {

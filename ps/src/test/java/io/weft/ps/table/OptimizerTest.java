@@ -38,7 +38,11 @@ public class OptimizerTest {
             Table.dense("dense", 3).withInitialRange(0.5f),
             Table.sparse("free", 3).withInitialRange(0.5f).withUpdate(Table.Update.UNPENALIZED));
     Shard shard =
-        new Shard(tables, Partitions.ALL, new Learning(kind, 0.1, 0.01, 0.05, 1), new Cores(1));
+        new Shard(
+            tables,
+            Partitions.ALL,
+            new LearningSettings(kind, 0.1, 0.01, 0.05, 1),
+            new ServerThreads(1));
     Parameters weights = holder(shard, 7);
     shard.read(weights);
     Reference[] references = new Reference[9];
@@ -71,7 +75,7 @@ public class OptimizerTest {
     for (double[] penalty : new double[][] {{0, 0}, {0, 0.1}, {0.03, 0}, {0.02, 0.05}}) {
       double[] best = problem.optimum(penalty[0], penalty[1]);
       double[] found =
-          train(problem, new Learning(kind, kind.defaultRate(), penalty[0], penalty[1], 1));
+          train(problem, new LearningSettings(kind, kind.defaultRate(), penalty[0], penalty[1], 1));
       assertThat(found)
           .as("l1 %s, l2 %s", penalty[0], penalty[1])
           .containsExactly(best, within(0.03));
@@ -84,8 +88,8 @@ public class OptimizerTest {
         new Shard(
             List.of(Table.sparse("counts", 1).withUpdate(Table.Update.SUMMED)),
             Partitions.ALL,
-            new Learning(kind, 0.1, 5, 5, 1),
-            new Cores(1));
+            new LearningSettings(kind, 0.1, 5, 5, 1),
+            new ServerThreads(1));
     Parameters counts = holder(shard, 7);
     counts.values(0)[0] = 3;
     shard.update(counts, new Step(1, 10, 1));
@@ -100,16 +104,17 @@ public class OptimizerTest {
         new Shard(
             List.of(Table.sparse("w", 1)),
             Partitions.ALL,
-            new Learning(kind, 0.1, 0.1, 0.1, 1),
-            new Cores(1));
+            new LearningSettings(kind, 0.1, 0.1, 0.1, 1),
+            new ServerThreads(1));
     Parameters numbers = holder(shard, 7);
     shard.update(numbers, new Step(1, 10, 1));
     shard.read(numbers);
     assertThat(Math.abs(numbers.values(0)[0])).isZero();
   }
 
-  private static double[] train(Problem problem, Learning learning) {
-    Shard shard = new Shard(List.of(Table.sparse("w", 1)), Partitions.ALL, learning, new Cores(1));
+  private static double[] train(Problem problem, LearningSettings learning) {
+    Shard shard =
+        new Shard(List.of(Table.sparse("w", 1)), Partitions.ALL, learning, new ServerThreads(1));
     Parameters weights = holder(shard, LongStream.range(0, FEATURES).toArray());
     Parameters gradient = shard.newParameters();
     List<Integer> order = new ArrayList<>(IntStream.range(0, ROWS).boxed().toList());

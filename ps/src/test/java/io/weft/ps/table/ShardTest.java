@@ -33,7 +33,8 @@ public class ShardTest {
           Table.dense("dense", 1500).withInitialRange(0.5f),
           // So wide that a block holds two rows, and a partition has several blocks.
           Table.sparse("wide", 230).withInitialRange(0.5f));
-  private static final Learning ADAM = new Learning(OptimizerKind.ADAM, 0.1, 0.001, 0.01, 1);
+  private static final LearningSettings ADAM =
+      new LearningSettings(OptimizerKind.ADAM, 0.1, 0.001, 0.01, 1);
 
   /** Crowded into a few partitions that lie far apart. */
   private static final long[] KEYS =
@@ -47,7 +48,7 @@ public class ShardTest {
     Map<String, Float> first = new Servers(1, ADAM).weights();
     assertThat(new Servers(7, ADAM).weights()).isEqualTo(first);
     Map<String, Float> other =
-        new Servers(1, new Learning(OptimizerKind.ADAM, 0.1, 0, 0, 2)).weights();
+        new Servers(1, new LearningSettings(OptimizerKind.ADAM, 0.1, 0, 0, 2)).weights();
     assertThat(
             first.keySet().stream()
                 .filter(place -> first.get(place).equals(other.get(place)))
@@ -69,9 +70,9 @@ public class ShardTest {
   @Test
   public void aPullInsertsNothing() throws IOException {
     Servers servers = new Servers(1, ADAM);
-    byte[] untouched = bytes(servers.shards.get(0).snapshot(Extent.WHOLE));
+    byte[] untouched = bytes(servers.shards.get(0).snapshot(SnapshotScope.WHOLE));
     servers.weights();
-    assertThat(bytes(servers.shards.get(0).snapshot(Extent.WHOLE))).isEqualTo(untouched);
+    assertThat(bytes(servers.shards.get(0).snapshot(SnapshotScope.WHOLE))).isEqualTo(untouched);
   }
 
   @Test
@@ -82,13 +83,13 @@ public class ShardTest {
     for (int round = 0; round < 2; round++) {
       busy.train(2);
       still.train(busy.updates - still.updates);
-      Shard.Snapshot snapshot = busy.shards.get(0).snapshot(Extent.WHOLE);
+      Shard.Snapshot snapshot = busy.shards.get(0).snapshot(SnapshotScope.WHOLE);
       busy.train(1);
       ByteArrayOutputStream written = new ByteArrayOutputStream();
       int[] chunks = {0};
       snapshot.writeTo(written, () -> busy.train(chunks[0]++ % 1030 < 8 ? 1 : 0));
       assertThat(written.toByteArray())
-          .isEqualTo(bytes(still.shards.get(0).snapshot(Extent.WHOLE)));
+          .isEqualTo(bytes(still.shards.get(0).snapshot(SnapshotScope.WHOLE)));
     }
     still.train(busy.updates - still.updates);
     assertThat(busy.weights()).isEqualTo(still.weights());
@@ -97,7 +98,7 @@ public class ShardTest {
   @Test
   public void trainingGoesOnBitForBitOnAnotherNumberOfServers() throws IOException {
     for (OptimizerKind kind : OptimizerKind.values()) {
-      Learning learning = new Learning(kind, 0.1, 0.001, 0.01, 1);
+      LearningSettings learning = new LearningSettings(kind, 0.1, 0.001, 0.01, 1);
       Servers unbroken = new Servers(1, learning);
       Servers moved = new Servers(1, learning);
       for (int count : new int[] {3, 2, 7, 7, 1}) {
@@ -115,9 +116,14 @@ public class ShardTest {
     for (int count : new int[] {1, 2, 7}) {
       Servers trained = new Servers(3, ADAM);
       Servers restored = new Servers(count, ADAM);
-      for (Extent extent : List.of(Extent.WHOLE, Extent.CHANGES, Extent.CHANGES, Extent.CHANGES)) {
+      for (SnapshotScope scope :
+          List.of(
+              SnapshotScope.WHOLE,
+              SnapshotScope.CHANGES,
+              SnapshotScope.CHANGES,
+              SnapshotScope.CHANGES)) {
         trained.train(2);
-        trained.saveInto(restored, extent);
+        trained.saveInto(restored, scope);
       }
       trained.train(2);
       restored.train(2);
@@ -127,14 +133,17 @@ public class ShardTest {
 
   @Test
   public void anIncrementHoldsOnlyTheRowsThatChanged() throws IOException {
-    Shard shard = new Shard(List.of(Table.sparse("w", 8)), Partitions.ALL, ADAM, new Cores(1));
+    Shard shard =
+        new Shard(List.of(Table.sparse("w", 8)), Partitions.ALL, ADAM, new ServerThreads(1));
     touch(shard, 10_000, 1);
-    int whole = bytes(shard.snapshot(Extent.WHOLE)).length;
+    int whole = bytes(shard.snapshot(SnapshotScope.WHOLE)).length;
     touch(shard, 100, 2);
 
-    assertThat(shard.bytes(Extent.CHANGES)).isEqualTo(shard.bytes(Extent.WHOLE) / 100);
-    assertThat(bytes(shard.snapshot(Extent.CHANGES)).length).isBetween(whole / 110, whole / 90);
-    assertThat(shard.bytes(Extent.CHANGES)).isZero();
+    assertThat(shard.bytes(SnapshotScope.CHANGES))
+        .isEqualTo(shard.bytes(SnapshotScope.WHOLE) / 100);
+    assertThat(bytes(shard.snapshot(SnapshotScope.CHANGES)).length)
+        .isBetween(whole / 110, whole / 90);
+    assertThat(shard.bytes(SnapshotScope.CHANGES)).isZero();
   }
 
   @Test
@@ -144,12 +153,12 @@ public class ShardTest {
     List<byte[]> saved = new ArrayList<>();
     List<float[]> read = new ArrayList<>();
     for (int cores : new int[] {1, 3}) {
-      Shard shard = new Shard(tables, Partitions.ALL, ADAM, new Cores(cores));
+      Shard shard = new Shard(tables, Partitions.ALL, ADAM, new ServerThreads(cores));
       touch(shard, 20_000, 1);
       Parameters weights = touch(shard, 30_000, 2);
       shard.read(weights);
       read.add(weights.values(0));
-      saved.add(bytes(shard.snapshot(Extent.WHOLE)));
+      saved.add(bytes(shard.snapshot(SnapshotScope.WHOLE)));
     }
     assertThat(saved.get(1)).isEqualTo(saved.get(0));
     assertThat(read.get(1)).isEqualTo(read.get(0));
@@ -157,7 +166,7 @@ public class ShardTest {
 
   @Test
   public void aServerReadsOnlyTheFilesThatOverlapIt() {
-    Shard second = new Shard(TABLES, Partitions.ofServer(1, 4), ADAM, new Cores(1));
+    Shard second = new Shard(TABLES, Partitions.ofServer(1, 4), ADAM, new ServerThreads(1));
     assertThat(second.fileName()).isEqualTo("partitions-0256-0511");
     assertThat(
             Stream.of("0000-0255", "0000-0256", "0511-0600", "0512-1023", "0000-1023")
@@ -198,7 +207,10 @@ public class ShardTest {
     assertMismatch(List.of(Table.dense("w", 2)), ADAM, file, "w (dense, width 2)");
     assertMismatch(TABLES, ADAM, file, "1 tables and the model has 3");
     assertMismatch(
-        tables, new Learning(OptimizerKind.SGD, 0.1, 0, 0, 1), file, "updated in another way");
+        tables,
+        new LearningSettings(OptimizerKind.SGD, 0.1, 0, 0, 1),
+        file,
+        "updated in another way");
     for (int magicOrVersion : new int[] {0, 4}) {
       byte[] foreign = file.clone();
       foreign[magicOrVersion]++;
@@ -221,24 +233,25 @@ public class ShardTest {
   }
 
   private static void assertMismatch(
-      List<Table> tables, Learning learning, byte[] file, String words) {
+      List<Table> tables, LearningSettings learning, byte[] file, String words) {
     assertThatThrownBy(() -> load(tables, learning, file))
         .isInstanceOf(SnapshotReader.MismatchException.class)
         .hasMessageContaining(words);
   }
 
-  private static void load(List<Table> tables, Learning learning, byte[] file) throws IOException {
-    new Shard(tables, Partitions.ALL, learning, new Cores(1))
+  private static void load(List<Table> tables, LearningSettings learning, byte[] file)
+      throws IOException {
+    new Shard(tables, Partitions.ALL, learning, new ServerThreads(1))
         .load(new ByteArrayInputStream(file), () -> {});
   }
 
   private static byte[] smallFile(List<Table> tables) throws IOException {
-    Shard shard = new Shard(tables, Partitions.ALL, ADAM, new Cores(1));
+    Shard shard = new Shard(tables, Partitions.ALL, ADAM, new ServerThreads(1));
     Parameters gradient = shard.newParameters();
     gradient.keys().add(7);
     gradient.zero();
     shard.update(gradient, new Step(1, 1, 1));
-    return bytes(shard.snapshot(Extent.WHOLE));
+    return bytes(shard.snapshot(SnapshotScope.WHOLE));
   }
 
   private static byte[] bytes(Shard.Snapshot snapshot) throws IOException {
@@ -250,13 +263,14 @@ public class ShardTest {
   /** A whole model. What an update does depends on its number alone. */
   private static final class Servers {
     final List<Shard> shards = new ArrayList<>();
-    final Learning learning;
+    final LearningSettings learning;
     int updates;
 
-    Servers(int count, Learning learning) {
+    Servers(int count, LearningSettings learning) {
       this.learning = learning;
       for (int server = 0; server < count; server++) {
-        shards.add(new Shard(TABLES, Partitions.ofServer(server, count), learning, new Cores(1)));
+        shards.add(
+            new Shard(TABLES, Partitions.ofServer(server, count), learning, new ServerThreads(1)));
       }
     }
 
@@ -296,14 +310,14 @@ public class ShardTest {
 
     Servers resharded(int count) throws IOException {
       Servers next = new Servers(count, learning);
-      saveInto(next, Extent.WHOLE);
+      saveInto(next, SnapshotScope.WHOLE);
       return next;
     }
 
-    void saveInto(Servers next, Extent extent) throws IOException {
+    void saveInto(Servers next, SnapshotScope scope) throws IOException {
       next.updates = updates;
       for (Shard old : shards) {
-        byte[] file = bytes(old.snapshot(extent));
+        byte[] file = bytes(old.snapshot(scope));
         for (Shard shard : next.shards) {
           if (shard.needs(old.fileName())) {
             shard.load(new ByteArrayInputStream(file), () -> {});

@@ -4,19 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
-import io.weft.it.trainer.Mischief;
+import io.weft.it.trainer.InjectedFault;
 import org.junit.Rule;
 import org.junit.Test;
 
 /** A job that fails says which task did, where, how, and what it last said. */
 public class CauseIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aTaskThatExitsFailsTheJobInItsOwnWords() {
-    lab.strings().order("worker-0", Mischief.EXIT);
+    workspace.control().order("worker-0", InjectedFault.EXIT);
 
-    Job job = lab.start(lab.puppet().with("--workers 1 --max-restarts 0"));
+    Job job = workspace.start(workspace.puppet().with("--workers 1 --max-restarts 0"));
     Result result = job.finish().expect(1);
 
     assertThat(
@@ -29,7 +29,7 @@ public class CauseIT {
                     .contains(
                         "worker-0 on localhost",
                         "exited with code 3",
-                        Mischief.LAST_WORDS,
+                        InjectedFault.LAST_WORDS,
                         "--max-restarts"));
     assertThat(job.has("_SUCCESS")).isFalse();
   }

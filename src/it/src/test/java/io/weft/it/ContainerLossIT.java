@@ -21,12 +21,13 @@ import org.junit.Test;
 
 /** Containers die in mid-training. */
 public class ContainerLossIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aWorkerIsReplacedAndAServerComesBackFromHdfs() throws IOException {
     Job job =
-        lab.startHeldBack(lab.puppet().with("--workers 2 --servers 2 --checkpoints-kept 1000"));
+        workspace.startHeldBack(
+            workspace.puppet().with("--workers 2 --servers 2 --checkpoints-kept 1000"));
     Status before = job.awaitCheckpoint();
 
     job.kill(before.task("worker-1").agentPid());
@@ -34,7 +35,7 @@ public class ContainerLossIT {
     job.kill(before.task("server-1").agentPid());
     Status after = job.awaitReplacement(before.task("server-1"));
     job.awaitProgress();
-    Summary summary = lab.letFinish(job);
+    Summary summary = workspace.letFinish(job);
 
     assertThat(summary.recoveries())
         .extracting(Summary.Recovery::task)
@@ -52,9 +53,10 @@ public class ContainerLossIT {
     assertThat(restore.step()).isGreaterThanOrEqualTo(before.checkpointStep());
     long lostAt = job.events("FAILURE").get(1).time();
     FileStatus[] read =
-        lab.cluster()
+        workspace
+            .cluster()
             .hdfs()
-            .globStatus(new Path(lab.path("out.checkpoints"), "checkpoint-*/partitions-*"));
+            .globStatus(new Path(workspace.path("out.checkpoints"), "checkpoint-*/partitions-*"));
     assertThat(read)
         .filteredOn(file -> file.getAccessTime() > lostAt && file.getAccessTime() <= restore.time())
         .as("the files that the NameNode saw opened during the recovery")
@@ -72,7 +74,7 @@ public class ContainerLossIT {
                 new Path(checkpoint, "partitions-0512-1023")));
     try (Reader manifest =
         new InputStreamReader(
-            lab.cluster().hdfs().open(new Path(checkpoint, "manifest.json")), UTF_8)) {
+            workspace.cluster().hdfs().open(new Path(checkpoint, "manifest.json")), UTF_8)) {
       JsonElement base = JsonParser.parseReader(manifest).getAsJsonObject().get("base");
       if (base != null) {
         files.addAll(filesOfChain(new Path(checkpoint.getParent(), base.getAsString())));

@@ -12,13 +12,13 @@ import org.junit.Test;
 
 /** Input that is broken, or smaller than the job. */
 public class OddInputIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aMalformedRowFailsTheJobWithItsFileAndLine() throws IOException {
-    lab.write("train/part-2", "1 1:1\n0 2:1\n1 3:one\n");
+    workspace.write("train/part-2", "1 1:1\n0 2:1\n1 3:one\n");
 
-    Job job = lab.start(lab.logistic().with("--workers 1"));
+    Job job = workspace.start(workspace.logistic().with("--workers 1"));
     Summary summary = job.finish().expect(1).summary();
 
     assertThat(summary.state()).isEqualTo("FAILED");
@@ -32,13 +32,13 @@ public class OddInputIT {
 
   @Test
   public void aJobWithMoreWorkersThanRowsEnds() throws IOException {
-    lab.write("tiny/a", "1 1:1\n");
-    lab.write("tiny/b", "0 900:1\n");
-    lab.write("tiny/c", "");
+    workspace.write("tiny/a", "1 1:1\n");
+    workspace.write("tiny/b", "0 900:1\n");
+    workspace.write("tiny/c", "");
 
     Job job =
-        lab.start(
-            Submission.of(lab.path("tiny"), lab.path("out"))
+        workspace.start(
+            Submission.of(workspace.path("tiny"), workspace.path("out"))
                 .with("--workers 4 --mode sync --epochs 2"));
 
     assertThat(job.finish().expect(0).summary().rowsPerEpoch()).containsExactly(2L, 2L);

@@ -8,7 +8,7 @@ import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
-import io.weft.it.trainer.Mischief;
+import io.weft.it.trainer.InjectedFault;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
@@ -17,21 +17,24 @@ import org.junit.Test;
 
 /** Nothing outlives its job, not even a process that has left its session. */
 public class OrphanIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void straysEndWithTheirAgentAndWithTheSubmittingCommand() throws IOException {
-    Submission submission = lab.puppet().with("--workers 1");
-    lab.strings().holdBack();
-    Child submit = lab.yarnJar(submission.words());
-    Job job = lab.adopt(new Job(lab.cluster(), submit.application(), submission.output()));
+    Submission submission = workspace.puppet().with("--workers 1");
+    workspace.control().holdBack();
+    Child submit = workspace.yarnJar(submission.words());
+    Job job =
+        workspace.adopt(new Job(workspace.cluster(), submit.application(), submission.output()));
     Status status = job.await("training", Status::isWhole);
 
     ProcessHandle first = spawn(job);
     job.kill(status.task("worker-0").agentPid());
     await("the first stray's end").until(() -> !job.processes().contains(first));
     job.awaitReplacement(status.task("worker-0"));
-    assertThat(lab.cluster().start(submission).id()).as("a scheduler's retry").isEqualTo(job.id());
+    assertThat(workspace.cluster().start(submission).id())
+        .as("a scheduler's retry")
+        .isEqualTo(job.id());
 
     spawn(job);
     submit.handle().destroy();
@@ -39,12 +42,14 @@ public class OrphanIT {
 
     assertThat(result.summary().state()).isEqualTo("KILLED");
     assertThat(job.has("_SUCCESS")).isFalse();
-    assertThat(lab.cluster().hdfs().exists(new Path(".weft/staging", job.id()))).isFalse();
-    Lab.assertNoProcessIsLeft(job);
+    assertThat(workspace.cluster().hdfs().exists(new Path(".weft/staging", job.id()))).isFalse();
+    Workspace.assertNoProcessIsLeft(job);
   }
 
   private ProcessHandle spawn(Job job) {
-    lab.strings().order("worker-0", Mischief.SPAWN);
-    return await("a stray").until(() -> Strays.of(job), Optional::isPresent).orElseThrow();
+    workspace.control().order("worker-0", InjectedFault.SPAWN);
+    return await("a stray")
+        .until(() -> SpawnedProcesses.of(job), Optional::isPresent)
+        .orElseThrow();
   }
 }

@@ -15,7 +15,7 @@ import org.junit.Test;
 
 /** A user's own command, with nothing but a shell. */
 public class ProgramIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aProgramGetsItsWordsExactlyAndComesBackFromItsCheckpoint() {
@@ -45,15 +45,18 @@ public class ProgramIT {
     Result result;
     try (Child child =
         new Child(
-            lab.getRoot().toPath(),
-            Map.of("HADOOP_CONF_DIR", lab.cluster().confFolder().toString(), "LC_ALL", "C"),
-            List.of("sh", "-c", submit, Build.SCRIPT, lab.path("out"), program))) {
+            workspace.getRoot().toPath(),
+            Map.of("HADOOP_CONF_DIR", workspace.cluster().confFolder().toString(), "LC_ALL", "C"),
+            List.of("sh", "-c", submit, Build.SCRIPT, workspace.path("out"), program))) {
       result = child.result().expect(0);
     }
 
     Job job =
-        lab.adopt(
-            new Job(lab.cluster(), result.summary().application(), lab.path("out").toString()));
+        workspace.adopt(
+            new Job(
+                workspace.cluster(),
+                result.summary().application(),
+                workspace.path("out").toString()));
     assertThat(new String(job.read("model/words"), ISO_8859_1))
         .isEqualTo(
             "|it's $HOME|*|{{PWD}} <LOG_DIR>|--help|caf\303\251 \377|caf\303\251 \377 ${HOME}|");
@@ -70,8 +73,9 @@ public class ProgramIT {
   @Test
   public void oneRanksFailureFailsTheJobWhileTheOthersSleep() {
     Job job =
-        lab.start(
-            lab.script(
+        workspace.start(
+            workspace
+                .script(
                     "[ $WEFT_TASK != worker-1 ] || { echo 'no such column' >&2; exit 3; }; sleep"
                         + " 900")
                 .with("--framework tensorflow --servers 1 --max-restarts 0"));

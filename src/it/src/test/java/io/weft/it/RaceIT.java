@@ -19,13 +19,14 @@ import org.junit.Test;
 public class RaceIT {
   private static final int RIVALS = 4;
 
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void submissionsThatRaceMakeOneApplicationWhoseLogsOutliveIt() throws Exception {
-    Submission submission = lab.script("echo said by $WEFT_TASK").with("--workers 1");
-    int before = lab.cluster().yarn().getApplications().size();
-    Callable<Summary> rival = () -> lab.cluster().weft(submission.words()).expect(0).summary();
+    Submission submission = workspace.script("echo said by $WEFT_TASK").with("--workers 1");
+    int before = workspace.cluster().yarn().getApplications().size();
+    Callable<Summary> rival =
+        () -> workspace.cluster().weft(submission.words()).expect(0).summary();
     ExecutorService threads = Executors.newFixedThreadPool(RIVALS);
     Set<Summary> summaries = new HashSet<>();
     for (Future<Summary> summary : threads.invokeAll(Collections.nCopies(RIVALS, rival))) {
@@ -34,11 +35,14 @@ public class RaceIT {
     threads.shutdown();
 
     assertThat(summaries).hasSize(1);
-    assertThat(lab.cluster().yarn().getApplications()).hasSize(before + 1);
+    assertThat(workspace.cluster().yarn().getApplications()).hasSize(before + 1);
     Job job =
-        lab.adopt(
-            new Job(lab.cluster(), summaries.iterator().next().application(), submission.output()));
-    assertThat(lab.cluster().weft("logs", job.id(), "--task", "worker-0").expect(0).out())
+        workspace.adopt(
+            new Job(
+                workspace.cluster(),
+                summaries.iterator().next().application(),
+                submission.output()));
+    assertThat(workspace.cluster().weft("logs", job.id(), "--task", "worker-0").expect(0).out())
         .contains("said by worker-0");
     assertThat(job.report().getDiagnostics())
         .contains("Succeeded.", "Report: " + submission.output() + "/report.html");

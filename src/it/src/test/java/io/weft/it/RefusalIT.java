@@ -11,61 +11,65 @@ import org.junit.Test;
 
 /** What cannot work is refused before YARN hears of it. */
 public class RefusalIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void anUnknownOption() throws Exception {
-    assertRefused(lab.logistic().with("--wrokers 3"), "--wrokers", "--workers");
+    assertRefused(workspace.logistic().with("--wrokers 3"), "--wrokers", "--workers");
   }
 
   @Test
   public void aMissingInput() throws Exception {
-    assertRefused(lab.logistic().with("--input", lab.path("nowhere")), "--input", "nowhere");
+    assertRefused(
+        workspace.logistic().with("--input", workspace.path("nowhere")), "--input", "nowhere");
   }
 
   @Test
   public void anInputOfEmptyParts() throws Exception {
-    lab.write("empty/part-0", "");
-    lab.write("empty/_SUCCESS", "");
-    assertRefused(lab.logistic().with("--input", lab.path("empty")), "--input", "no rows");
+    workspace.write("empty/part-0", "");
+    workspace.write("empty/_SUCCESS", "");
+    assertRefused(
+        workspace.logistic().with("--input", workspace.path("empty")), "--input", "no rows");
   }
 
   @Test
   public void anOutputFolderWithSomeoneElsesFiles() throws Exception {
-    lab.write("theirs/part-0", "precious");
-    assertRefused(lab.logistic().with("--output", lab.path("theirs")), "not empty");
-    assertThat(lab.cluster().hdfs().listStatus(lab.path("theirs"))).hasSize(1);
+    workspace.write("theirs/part-0", "precious");
+    assertRefused(workspace.logistic().with("--output", workspace.path("theirs")), "not empty");
+    assertThat(workspace.cluster().hdfs().listStatus(workspace.path("theirs"))).hasSize(1);
   }
 
   @Test
   public void anUnknownQueue() throws Exception {
-    assertRefused(lab.logistic().with("--queue bach"), "bach", "batch");
+    assertRefused(workspace.logistic().with("--queue bach"), "bach", "batch");
   }
 
   @Test
   public void anUnknownNodeLabel() throws Exception {
-    assertRefused(lab.logistic().with("--node-label slow"), "--node-label slow");
+    assertRefused(workspace.logistic().with("--node-label slow"), "--node-label slow");
   }
 
   @Test
   public void aContainerLargerThanAnyNode() throws Exception {
-    assertRefused(lab.logistic().with("--worker-memory 9g"), "9216", "8192", "--worker-memory");
+    assertRefused(
+        workspace.logistic().with("--worker-memory 9g"), "9216", "8192", "--worker-memory");
   }
 
   @Test
   public void moreGpusThanAnyNodeHas() throws Exception {
-    assertRefused(lab.logistic().with("--worker-gpus 5"), "--worker-gpus is 5", "4 GPUs");
+    assertRefused(workspace.logistic().with("--worker-gpus 5"), "--worker-gpus is 5", "4 GPUs");
   }
 
   @Test
   public void aGangThatTheClusterCanNeverHold() throws Exception {
-    assertRefused(lab.logistic().with("--workers 7 --worker-gpus 2"), "7 workers", "at most 6");
+    assertRefused(
+        workspace.logistic().with("--workers 7 --worker-gpus 2"), "7 workers", "at most 6");
   }
 
   @Test
   public void moreGpusThanOneUserMayHaveInTheQueue() throws Exception {
     assertRefused(
-        lab.logistic().with("--workers 5 --worker-gpus 2 --queue batch"),
+        workspace.logistic().with("--workers 5 --worker-gpus 2 --queue batch"),
         "can have 4 in queue batch",
         "6 of 12 GPUs",
         "user-limit-factor is 1");
@@ -74,18 +78,18 @@ public class RefusalIT {
   @Test
   public void aModelThatIsInNoJar() throws Exception {
     assertRefused(
-        lab.logistic().with("--model com.example.Absent"), "com.example.Absent", "--jars");
+        workspace.logistic().with("--model com.example.Absent"), "com.example.Absent", "--jars");
   }
 
   private void assertRefused(Submission submission, String... words)
       throws IOException, YarnException {
-    int before = lab.cluster().yarn().getApplications().size();
+    int before = workspace.cluster().yarn().getApplications().size();
 
-    Result result = lab.cluster().weft(submission.words()).expect(2);
+    Result result = workspace.cluster().weft(submission.words()).expect(2);
 
     assertThat(result.err()).contains(words);
     assertThat(result.out()).isEmpty();
-    assertThat(lab.cluster().yarn().getApplications()).hasSize(before);
-    assertThat(lab.cluster().hdfs().exists(lab.path("out"))).isFalse();
+    assertThat(workspace.cluster().yarn().getApplications()).hasSize(before);
+    assertThat(workspace.cluster().hdfs().exists(workspace.path("out"))).isFalse();
   }
 }

@@ -20,15 +20,15 @@ import org.junit.Test;
 
 /** A job is stopped, its checkpoints are damaged, and it is submitted again. */
 public class ResumeIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void resumesFromTheNewestIntactCheckpointOrSaysThatThereIsNone() throws IOException {
-    Submission submission = lab.puppet().with("--workers 1 --servers 2");
-    Job first = lab.startHeldBack(submission);
+    Submission submission = workspace.puppet().with("--workers 1 --servers 2");
+    Job first = workspace.startHeldBack(submission);
     Status status = first.awaitCheckpoint();
     first.await("a second checkpoint", later -> later.checkpointStep() > status.checkpointStep());
-    lab.cluster().weft("stop", first.id()).expect(0);
+    workspace.cluster().weft("stop", first.id()).expect(0);
     assertThat(first.finish().expect(3).summary().state()).isEqualTo("STOPPED");
     assertThat(first.has("_SUCCESS")).isFalse();
     List<Path> oldestFirst = checkpoints();
@@ -37,8 +37,8 @@ public class ResumeIT {
     for (Path checkpoint : oldestFirst) {
       flipAByte(checkpoint);
     }
-    lab.cluster().weft("checkpoints", "verify", lab.path("out.checkpoints")).expect(1);
-    Result refused = lab.start(submission.with("--servers 1")).finish().expect(1);
+    workspace.cluster().weft("checkpoints", "verify", workspace.path("out.checkpoints")).expect(1);
+    Result refused = workspace.start(submission.with("--servers 1")).finish().expect(1);
     assertThat(refused.summary().diagnostics()).contains("No checkpoint is intact");
     assertThat(checkpoints()).as("after a failed job").isEqualTo(oldestFirst);
 
@@ -47,9 +47,9 @@ public class ResumeIT {
     for (Path checkpoint : oldestFirst.subList(0, newest)) {
       flipAByte(checkpoint);
     }
-    lab.strings().letGo();
-    Job last = lab.start(submission.with("--servers 3"));
-    lab.letFinish(last);
+    workspace.control().letGo();
+    Job last = workspace.start(submission.with("--servers 3"));
+    workspace.letFinish(last);
     assertThat(last.events("WARNING"))
         .extracting(Event::message)
         .singleElement()
@@ -67,14 +67,15 @@ public class ResumeIT {
   }
 
   private List<Path> checkpoints() throws IOException {
-    return Arrays.stream(lab.cluster().hdfs().globStatus(lab.path("out.checkpoints/checkpoint-*")))
+    return Arrays.stream(
+            workspace.cluster().hdfs().globStatus(workspace.path("out.checkpoints/checkpoint-*")))
         .map(FileStatus::getPath)
         .toList();
   }
 
   /** Through HDFS, whose own checksums therefore agree. A second call undoes it. */
   private void flipAByte(Path checkpoint) throws IOException {
-    FileSystem hdfs = lab.cluster().hdfs();
+    FileSystem hdfs = workspace.cluster().hdfs();
     Path shard = hdfs.globStatus(new Path(checkpoint, "partitions-*"))[1].getPath();
     byte[] bytes;
     try (InputStream in = hdfs.open(shard)) {

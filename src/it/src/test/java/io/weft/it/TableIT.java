@@ -18,25 +18,25 @@ import org.junit.Test;
 
 /** A table is trained on, its model scores tomorrow's rows, and a later job starts from it. */
 public class TableIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void fromAFolderOfPartsToPredictionsAndAWarmStart() throws Exception {
-    Plants plants = new Plants();
-    lab.write("plants/day=1/part-0.csv", plants.next(4000));
-    lab.write(
+    ThreeClassTable plants = new ThreeClassTable();
+    workspace.write("plants/day=1/part-0.csv", plants.next(4000));
+    workspace.write(
         "plants/day=2/part-0.csv",
         "\ufeff" + plants.next(4000).replace("\n", "\r\n") + "x,tall,clay,0.1,fern");
-    lab.write("plants/_SUCCESS", "");
+    workspace.write("plants/_SUCCESS", "");
     List<String> today = plants.next(1000).lines().toList();
-    lab.write("today.csv", String.join("\n", today));
+    workspace.write("today.csv", String.join("\n", today));
     Submission submission =
-        Submission.of(lab.path("plants"), lab.path("out"))
-            .with("--validation", lab.path("today.csv"))
+        Submission.of(workspace.path("plants"), workspace.path("out"))
+            .with("--validation", workspace.path("today.csv"))
             .with("--model mlp --label kind --ignore id --max-bad-rows 1")
             .withParam("hidden", "32,16");
 
-    Result result = lab.cluster().weft(submission.words()).expect(0);
+    Result result = workspace.cluster().weft(submission.words()).expect(0);
 
     Summary summary = result.summary();
     assertThat(result.err())
@@ -47,14 +47,18 @@ public class TableIT {
     assertThat(summary.measure("accuracy")).isGreaterThan(0.95);
 
     // Without the label, and with the columns in another order.
-    lab.write(
+    workspace.write(
         "unlabelled.csv",
         today.stream()
             .map(line -> line.replaceFirst("^([^,]*),(.*),[^,]*$", "$2,$1\n"))
             .collect(Collectors.joining()));
     List<String> scored =
-        lab.run(
-                Submission.predict(lab.path("out"), lab.path("unlabelled.csv"), lab.path("scores"))
+        workspace
+            .run(
+                Submission.predict(
+                        workspace.path("out"),
+                        workspace.path("unlabelled.csv"),
+                        workspace.path("scores"))
                     .with("--id id"))
             .predictions();
 
@@ -64,8 +68,9 @@ public class TableIT {
     int right = 0;
     try (LoneScorer scorer =
         new LoneScorer(
-            lab.adopt(new Job(lab.cluster(), summary.application(), submission.output())),
-            lab.newFolder())) {
+            workspace.adopt(
+                new Job(workspace.cluster(), summary.application(), submission.output())),
+            workspace.newFolder())) {
       for (int row = 1; row < today.size(); row++) {
         List<String> cells =
             Splitter.onPattern(",(?! )")
@@ -84,11 +89,11 @@ public class TableIT {
 
     // Steps this small could learn nothing from a fresh start.
     Job warm =
-        lab.run(
+        workspace.run(
             submission
-                .with("--input", lab.path("today.csv"))
-                .with("--output", lab.path("warm"))
-                .with("--init-model", lab.path("out"))
+                .with("--input", workspace.path("today.csv"))
+                .with("--output", workspace.path("warm"))
+                .with("--init-model", workspace.path("out"))
                 .with("--epochs 1 --learning-rate 1e-9 --servers 2"));
 
     assertThat(warm.finish().summary().measure("logloss"))
@@ -97,10 +102,11 @@ public class TableIT {
 
   @Test
   public void aThirdLabelFailsABinaryModelWithItsLine() throws IOException {
-    lab.write("train/part-2", "1 1:1\n7 2:1\n");
+    workspace.write("train/part-2", "1 1:1\n7 2:1\n");
 
     assertThat(
-            lab.start(lab.logistic().with("--workers 1"))
+            workspace
+                .start(workspace.logistic().with("--workers 1"))
                 .finish()
                 .expect(1)
                 .summary()

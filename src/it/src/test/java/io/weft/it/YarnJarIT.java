@@ -17,22 +17,24 @@ import org.junit.Test;
 
 /** The main job, from {@code yarn jar} to the output folder. */
 public class YarnJarIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void trainsOnHdfsWithOnlyHadoopOnTheClassPath() throws IOException {
     Submission submission =
-        lab.logistic()
+        workspace
+            .logistic()
             .with("--name", "nightly clicks")
             .with(
                 "--queue batch --priority 3 --tags ads,nightly --worker-memory 512m --server-memory"
                     + " 512m --master-memory 512m");
 
-    Result result = lab.yarnJar(submission.words()).result().expect(0);
+    Result result = workspace.yarnJar(submission.words()).result().expect(0);
 
     Summary summary = result.summary();
-    Job job = lab.adopt(new Job(lab.cluster(), summary.application(), submission.output()));
-    lab.assertTrained(summary);
+    Job job =
+        workspace.adopt(new Job(workspace.cluster(), summary.application(), submission.output()));
+    workspace.assertTrained(summary);
     assertThat(summary.recoveries()).isEmpty();
     assertThat(result.err().lines().limit(2))
         .satisfiesExactly(
@@ -45,10 +47,11 @@ public class YarnJarIT {
     assertThat(new String[] {"_SUCCESS", "events.jsonl", "report.html", "model/model.json"})
         .allMatch(job::has);
     assertThat(job.status().state()).isEqualTo("SUCCEEDED");
-    assertThat(lab.cluster().hdfs().exists(new Path(".weft/staging", job.id()))).isFalse();
+    assertThat(workspace.cluster().hdfs().exists(new Path(".weft/staging", job.id()))).isFalse();
     assertThat(
-            lab.cluster()
-                .weft("checkpoints", "verify", lab.path("out.checkpoints"))
+            workspace
+                .cluster()
+                .weft("checkpoints", "verify", workspace.path("out.checkpoints"))
                 .expect(0)
                 .out())
         .contains("OK");
@@ -60,15 +63,16 @@ public class YarnJarIT {
     assertThat(report.getPriority().getPriority()).isEqualTo(3);
     assertThat(report.getApplicationTags()).containsExactlyInAnyOrder("ads", "nightly");
 
-    Submission withoutScheme = submission.with("--output", lab.path("out").toUri().getPath());
-    assertThat(lab.cluster().weft(withoutScheme.words()).expect(0).summary())
+    Submission withoutScheme = submission.with("--output", workspace.path("out").toUri().getPath());
+    assertThat(workspace.cluster().weft(withoutScheme.words()).expect(0).summary())
         .as("the same command again")
         .isEqualTo(summary);
-    assertThat(lab.cluster().weft(withoutScheme.with("--l2 0.5").words()).expect(2).err())
+    assertThat(workspace.cluster().weft(withoutScheme.with("--l2 0.5").words()).expect(2).err())
         .contains("--l2", "--overwrite");
     assertThat(
-            lab.cluster()
-                .weft(withoutScheme.with("--input", lab.path("train/part-0")).words())
+            workspace
+                .cluster()
+                .weft(withoutScheme.with("--input", workspace.path("train/part-0")).words())
                 .expect(2)
                 .err())
         .contains("--input", "--overwrite");

@@ -25,7 +25,7 @@ public class AsyncCutTest {
 
     job.awaitCheckpoints(2);
 
-    assertThat(job.world.hdfs.newest().tally.cursors()).isEqualTo(ahead);
+    assertThat(job.world.hdfs.newest().position.cursors()).isEqualTo(ahead);
     job.succeeds();
     assertThat(job.messages(JobEvent.Type.WARNING)).isEmpty();
   }

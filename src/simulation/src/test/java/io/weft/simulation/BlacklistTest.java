@@ -108,7 +108,7 @@ public class BlacklistTest {
     job.process("worker-1").crash(new Failure(Failure.Kind.NODE, "lost its GPU", ""));
     job.await(() -> job.world.application().blacklist().contains(bad.name));
     job.world.runUntil(() -> job.world.now() >= job.world.troubles.calmAt() - 200);
-    assertThat(job.world.hdfs.journal().nodes().listed()).isEmpty();
+    assertThat(job.world.hdfs.snapshot().nodes().listed()).isEmpty();
 
     job.faults.killMaster(job.master());
 

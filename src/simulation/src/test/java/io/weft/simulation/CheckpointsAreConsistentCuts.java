@@ -28,7 +28,7 @@ final class CheckpointsAreConsistentCuts implements Invariant {
     long rows = 0;
     for (int lane = 0; lane < workload.lanes(); lane++) {
       long laneRows = workload.laneRows().get(lane);
-      for (long batch = 0; batch < checkpoint.tally.cursors().get(lane); batch++) {
+      for (long batch = 0; batch < checkpoint.position.cursors().get(lane); batch++) {
         for (long at = schedule.from(batch, laneRows); at < schedule.to(batch, laneRows); at++) {
           long key = workload.keyAt(lane, schedule.epochOf(batch), at);
           expected.merge(key, 1f, Float::sum);
@@ -53,11 +53,11 @@ final class CheckpointsAreConsistentCuts implements Invariant {
         keySums,
         keySum);
     require(
-        checkpoint.tally.rowsPerEpoch().stream().mapToLong(Long::longValue).sum() == rows,
+        checkpoint.position.rowsPerEpoch().stream().mapToLong(Long::longValue).sum() == rows,
         "%s holds %s rows, but says %s",
         checkpoint.path,
         rows,
-        checkpoint.tally);
+        checkpoint.position);
   }
 
   private static void read(byte[] file, Map<Long, Float> counts, List<Float> keySums) {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.am.coordinator.Action;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
-import io.weft.ps.Discipline;
+import io.weft.ps.ConsistencyMode;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -64,9 +64,9 @@ final class Coverage {
 
   void add(RandomHistory history, Summary summary) {
     World world = history.world;
-    Discipline discipline = Discipline.of(world.application().settings);
+    ConsistencyMode consistency = ConsistencyMode.of(world.application().settings);
     boolean success = summary.state() == JobState.SUCCEEDED;
-    note(success ? Situation.valueOf(discipline + "_SUCCEEDED") : Situation.JOB_FAILED, true);
+    note(success ? Situation.valueOf(consistency + "_SUCCEEDED") : Situation.JOB_FAILED, true);
     note(Situation.EMPTY_LANE, world.plan.workload.laneRows().contains(0));
     note(Situation.RESUBMITTED, world.application().number > 1);
     note(Situation.OLD_MASTER_FENCED, world.hdfs.fencedWrites() > 0);

@@ -2,9 +2,9 @@ package io.weft.simulation;
 
 import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.CheckpointRef;
-import io.weft.am.coordinator.Journal;
-import io.weft.am.coordinator.Outcome;
-import io.weft.am.coordinator.Product;
+import io.weft.am.coordinator.JobOutcome;
+import io.weft.am.coordinator.MasterSnapshot;
+import io.weft.am.coordinator.StagedResult;
 import io.weft.core.Json;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.MasterAddress;
@@ -34,8 +34,8 @@ final class Hdfs {
   private Master owner;
   private boolean open;
   private MasterAddress announced;
-  private Journal journal;
-  private Outcome published;
+  private MasterSnapshot snapshot;
+  private JobOutcome published;
   private Master publisher;
   private Map<String, byte[]> model;
   private int sequence;
@@ -68,8 +68,8 @@ final class Hdfs {
     return announced;
   }
 
-  Journal journal() {
-    return journal == null ? null : Json.read(Json.write(journal), Journal.class);
+  MasterSnapshot snapshot() {
+    return snapshot == null ? null : Json.read(Json.write(snapshot), MasterSnapshot.class);
   }
 
   /** The published model's files; null if there is none. */
@@ -77,7 +77,7 @@ final class Hdfs {
     return model;
   }
 
-  Outcome published() {
+  JobOutcome published() {
     return published;
   }
 
@@ -116,9 +116,9 @@ final class Hdfs {
     announced = master.address();
   }
 
-  void save(Master master, Journal newer) throws IOException {
+  void save(Master master, MasterSnapshot newer) throws IOException {
     checkHeld(master);
-    journal = newer;
+    snapshot = newer;
   }
 
   String makeFolder(Master master, Action.MakeFolder make) throws IOException {
@@ -142,7 +142,7 @@ final class Hdfs {
     StoredCheckpoint checkpoint =
         new StoredCheckpoint(
             "/checkpoints/checkpoint-" + ++sequence,
-            commit.tally(),
+            commit.position(),
             files,
             commit.base() == null ? null : find(commit.base()).orElseThrow());
     checkpoints.add(checkpoint);
@@ -174,9 +174,10 @@ final class Hdfs {
     setAside.add(path);
   }
 
-  void publish(Master master, Outcome outcome) throws IOException {
+  void publish(Master master, JobOutcome outcome) throws IOException {
     checkHeld(master);
-    model = outcome.product() instanceof Product.Model made ? staged.remove(made.folder()) : null;
+    model =
+        outcome.product() instanceof StagedResult.Model made ? staged.remove(made.folder()) : null;
     published = outcome;
     publisher = master;
   }
@@ -191,7 +192,7 @@ final class Hdfs {
 
   void removeStaging() {
     announced = null;
-    journal = null;
+    snapshot = null;
   }
 
   /** What the user's next submission does after an application that no master could end. */

@@ -154,7 +154,8 @@ final class Job {
 
   /** How the history says that the servers went back to a checkpoint. */
   static String rolledBackTo(StoredCheckpoint checkpoint) {
-    return "Rolled back to step %s, in %s.".formatted(checkpoint.tally.updates(), checkpoint.path);
+    return "Rolled back to step %s, in %s."
+        .formatted(checkpoint.position.updates(), checkpoint.path);
   }
 
   /** How the history begins to tell of a task's failure. */

@@ -4,11 +4,11 @@ import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.Clock;
 import io.weft.am.coordinator.Coordinator;
 import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.Inheritance;
-import io.weft.am.coordinator.Outcome;
+import io.weft.am.coordinator.JobOutcome;
+import io.weft.am.coordinator.RecoveredState;
 import io.weft.api.Target;
+import io.weft.core.control.JobType;
 import io.weft.core.control.Message;
-import io.weft.core.control.Recipe;
 import io.weft.core.control.Work;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.status.JobState;
@@ -30,7 +30,7 @@ final class Master extends Program implements Clock {
   private final Strand main = newStrand();
   private MasterAddress address;
   private Coordinator coordinator;
-  private Outcome outcome;
+  private JobOutcome outcome;
   private long awakeAtTick;
   private long lastTick;
 
@@ -55,7 +55,7 @@ final class Master extends Program implements Clock {
   }
 
   /** Null until the coordinator has ended the job. */
-  Outcome outcome() {
+  JobOutcome outcome() {
     return outcome;
   }
 
@@ -135,23 +135,23 @@ final class Master extends Program implements Clock {
         finish(published);
         return;
       }
-      Inheritance inheritance = new Inheritance(hdfs.journal(), kept, hdfs.listCheckpoints());
+      RecoveredState recovered = new RecoveredState(hdfs.snapshot(), kept, hdfs.listCheckpoints());
       hdfs.announce(this);
-      thread.after(world.diskDelay(), () -> start(inheritance));
+      thread.after(world.diskDelay(), () -> start(recovered));
     } catch (IOException e) {
       log(e.getMessage());
       kill();
     }
   }
 
-  private void start(Inheritance inheritance) {
+  private void start(RecoveredState recovered) {
     coordinator =
         new Coordinator(
             applicationId(),
             new JobStatus.MasterStatus(node.name, 0, attempt),
             application.settings,
-            new Recipe(Work.GRADIENT, Target.REGRESSION, null),
-            inheritance,
+            new JobType(Work.GRADIENT, Target.REGRESSION, null),
+            recovered,
             this);
     handle(new Event.Tick());
     resources.start();

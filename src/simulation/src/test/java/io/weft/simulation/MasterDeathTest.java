@@ -3,7 +3,7 @@ package io.weft.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.weft.am.coordinator.Outcome;
+import io.weft.am.coordinator.JobOutcome;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
@@ -109,7 +109,7 @@ public class MasterDeathTest {
     job.faults.failWrites(5000, 100);
     job.pass(5000);
     assertThat(job.world.status().step()).isPositive();
-    assertThat(job.world.hdfs.journal()).isNull();
+    assertThat(job.world.hdfs.snapshot()).isNull();
 
     job.faults.killMaster(job.master());
 
@@ -122,7 +122,7 @@ public class MasterDeathTest {
   public void aResultThatWasPublishedIsOnlyReported() {
     Job job = new Job(Plan.of("sync"));
     job.world.runUntil(() -> job.world.hdfs.published() != null);
-    Outcome published = job.world.hdfs.published();
+    JobOutcome published = job.world.hdfs.published();
 
     job.faults.killMaster(job.master());
 

@@ -1,7 +1,7 @@
 package io.weft.simulation;
 
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
-import io.weft.core.control.Pulses;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.settings.Options;
 
@@ -31,7 +31,7 @@ final class MasterLink implements Socket.Receiver {
     this.world = agent.world;
     this.address = first;
     orphanTimeout = agent.application.settings.get(Options.ORPHAN_TIMEOUT).toMillis();
-    heartbeatEvery = Pulses.period(agent.application.settings).toMillis();
+    heartbeatEvery = HeartbeatInterval.period(agent.application.settings).toMillis();
     lastHeard = world.now();
     lastSent = lastHeard;
     lastDialled = lastHeard - REDIAL_PAUSE;

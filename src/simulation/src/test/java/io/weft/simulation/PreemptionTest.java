@@ -38,7 +38,7 @@ public class PreemptionTest {
 
     job.awaitEvents(JobEvent.Type.RESTORE, 1);
     StoredCheckpoint last = job.world.hdfs.newest();
-    assertThat(last.tally.updates()).isGreaterThanOrEqualTo(step);
+    assertThat(last.position.updates()).isGreaterThanOrEqualTo(step);
     job.succeeds();
     assertThat(job.messages(JobEvent.Type.FAILURE)).containsExactly(where + GIVEN_BACK);
     assertThat(job.messages(JobEvent.Type.RESTORE)).containsExactly(Job.rolledBackTo(last));

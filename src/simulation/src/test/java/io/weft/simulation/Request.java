@@ -2,7 +2,7 @@ package io.weft.simulation;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.api.Table;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.ps.table.Partitions;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -29,7 +29,7 @@ record Request(Type type, long generation, long term, List<Integer> lanes, List<
   }
 
   /** The pushes' lengths depend on the server's share, so they are read only for its generation. */
-  static Request parse(ByteBuf frame, Duty.Serve duty) {
+  static Request parse(ByteBuf frame, Assignment.Serve duty) {
     ByteBuffer in = frame.nioBuffer().order(ByteOrder.LITTLE_ENDIAN);
     Type type =
         switch (in.get()) {
@@ -53,7 +53,7 @@ record Request(Type type, long generation, long term, List<Integer> lanes, List<
     return request;
   }
 
-  private void readPush(ByteBuffer in, Duty.Serve duty) {
+  private void readPush(ByteBuffer in, Assignment.Serve duty) {
     int first = in.getInt();
     int end = Math.min(first + in.getInt(), duty.schedule().lanes());
     long batch = in.getLong();

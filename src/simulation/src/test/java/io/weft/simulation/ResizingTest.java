@@ -58,17 +58,18 @@ public class ResizingTest {
 
     Summary stopped = job.world.runToEnd();
     StoredCheckpoint last = job.world.hdfs.newest();
-    assertThat(last.tally.updates()).isGreaterThanOrEqualTo(step);
+    assertThat(last.position.updates()).isGreaterThanOrEqualTo(step);
     assertThat(stopped.state()).isEqualTo(JobState.STOPPED);
     assertThat(stopped.diagnostics())
         .isEqualTo(
             "Stopped at step %s. Submit the same command to go on."
-                .formatted(last.tally.updates()));
+                .formatted(last.position.updates()));
     job.world.plan.with(Options.SERVERS, 3).with(Options.WORKERS, 4);
     job.world.submit();
     job.succeeds();
     assertThat(job.messages(JobEvent.Type.RESTORE))
-        .containsExactly("Resumed from step %s, in %s.".formatted(last.tally.updates(), last.path));
+        .containsExactly(
+            "Resumed from step %s, in %s.".formatted(last.position.updates(), last.path));
   }
 
   /** A new owner's first request may hold batches that are applied beside some that are not. */

@@ -14,13 +14,13 @@ public class ServerDeathTest {
     StoredCheckpoint last = job.world.hdfs.newest();
     Agent agent = job.agent("server-1");
     long generation = job.server("server-0").generation();
-    assertThat(job.world.status().step()).isGreaterThan(last.tally.updates());
+    assertThat(job.world.status().step()).isGreaterThan(last.position.updates());
 
     job.process("server-1").crash();
 
     job.await(() -> job.world.status().state() == JobState.RECOVERING);
     job.awaitEvents(JobEvent.Type.RESTORE, 1);
-    job.await(() -> job.world.status().step() == last.tally.updates());
+    job.await(() -> job.world.status().step() == last.position.updates());
     assertThat(job.agent("server-1")).isSameAs(agent);
     assertThat(job.server("server-0").generation())
         .isGreaterThan(generation)
@@ -63,7 +63,7 @@ public class ServerDeathTest {
     job.process("server-0").crash();
 
     job.succeeds();
-    assertThat(last.tally.updates()).isEqualTo(240);
+    assertThat(last.position.updates()).isEqualTo(240);
     assertThat(job.messages(JobEvent.Type.RESTORE)).containsExactly(Job.rolledBackTo(last));
   }
 }

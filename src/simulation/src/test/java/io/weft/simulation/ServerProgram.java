@@ -1,7 +1,7 @@
 package io.weft.simulation;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.ps.Background;
@@ -14,7 +14,7 @@ import java.util.concurrent.Executor;
 final class ServerProgram extends TaskProgram implements Socket.Receiver {
   private ParameterServer server;
   private int port;
-  private Duty.Serve duty;
+  private Assignment.Serve duty;
   private TaskState.Server state;
 
   ServerProgram(Agent agent, long incarnation) {
@@ -47,7 +47,7 @@ final class ServerProgram extends TaskProgram implements Socket.Receiver {
             CountingTrainer.TABLES,
             application.settings,
             shard -> {},
-            new Background(new TaskDisk(this), other, own, vitals),
+            new Background(new TaskDisk(this), other, own, monitor),
             this::onState);
     port = world.network.listen(control, this).port();
     control.every(world.plan.tick, server::onTick);
@@ -57,10 +57,11 @@ final class ServerProgram extends TaskProgram implements Socket.Receiver {
 
   @Override
   void onOrders(Message.Orders orders) {
-    if (orders.duty() instanceof Duty.Serve serve && serve.generation() > generation()) {
+    if (orders.assignment() instanceof Assignment.Serve serve
+        && serve.generation() > generation()) {
       duty = serve;
     }
-    server.onOrders(orders.duty());
+    server.onOrders(orders.assignment());
   }
 
   @Override

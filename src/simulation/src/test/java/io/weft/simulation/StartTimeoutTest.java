@@ -58,7 +58,8 @@ public class StartTimeoutTest {
     job.world.submit();
     job.succeeds();
     assertThat(job.messages(JobEvent.Type.RESTORE))
-        .containsExactly("Resumed from step %s, in %s.".formatted(last.tally.updates(), last.path));
+        .containsExactly(
+            "Resumed from step %s, in %s.".formatted(last.position.updates(), last.path));
   }
 
   @Test

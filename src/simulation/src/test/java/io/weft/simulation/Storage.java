@@ -2,7 +2,7 @@ package io.weft.simulation;
 
 import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.Journal;
+import io.weft.am.coordinator.MasterSnapshot;
 import io.weft.core.settings.Options;
 import java.io.IOException;
 
@@ -15,7 +15,7 @@ final class Storage {
   private final Master master;
   private final Hdfs hdfs;
   private final Strand thread;
-  private Journal unsaved;
+  private MasterSnapshot unsaved;
   private Class<? extends Action> ignored;
 
   Storage(Master master) {
@@ -50,7 +50,7 @@ final class Storage {
       attempt(0, () -> hdfs.setAside(master, damaged.checkpoint()));
     } else if (action instanceof Action.Save save) {
       boolean queued = unsaved != null;
-      unsaved = save.journal();
+      unsaved = save.snapshot();
       if (!queued) {
         attempt(0, this::saveJournal);
       }
@@ -66,9 +66,9 @@ final class Storage {
   }
 
   private void saveJournal() throws IOException {
-    Journal journal = unsaved;
+    MasterSnapshot snapshot = unsaved;
     unsaved = null;
-    hdfs.save(master, journal);
+    hdfs.save(master, snapshot);
   }
 
   private void attempt(long id, Work work) {

@@ -1,7 +1,7 @@
 package io.weft.simulation;
 
 import io.weft.am.coordinator.CheckpointRef;
-import io.weft.core.control.Tally;
+import io.weft.core.control.TrainingPosition;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,17 +13,18 @@ final class StoredCheckpoint {
   static final String MANIFEST = "manifest.json";
 
   final String path;
-  final Tally tally;
+  final TrainingPosition position;
   final Map<String, byte[]> files;
   final Set<String> damaged = new HashSet<>();
 
   /** What it adds to; null if it is whole. */
   final StoredCheckpoint base;
 
-  StoredCheckpoint(String path, Tally tally, Map<String, byte[]> files, StoredCheckpoint base) {
+  StoredCheckpoint(
+      String path, TrainingPosition position, Map<String, byte[]> files, StoredCheckpoint base) {
     this.base = base;
     this.path = path;
-    this.tally = tally;
+    this.position = position;
     this.files = files;
   }
 
@@ -32,7 +33,7 @@ final class StoredCheckpoint {
   }
 
   CheckpointRef ref() {
-    return new CheckpointRef(path, damaged.contains(MANIFEST) ? null : tally);
+    return new CheckpointRef(path, damaged.contains(MANIFEST) ? null : position);
   }
 
   /** From a whole checkpoint up to this one. */

@@ -1,8 +1,8 @@
 package io.weft.simulation;
 
 import io.weft.am.coordinator.Event;
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
-import io.weft.core.control.Pulses;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,7 +17,7 @@ final class Switchboard implements Socket.Receiver {
 
   Switchboard(Master master) {
     this.master = master;
-    this.heartbeatEvery = Pulses.period(master.application.settings).toMillis();
+    this.heartbeatEvery = HeartbeatInterval.period(master.application.settings).toMillis();
   }
 
   void send(String container, Message message) {
@@ -45,8 +45,8 @@ final class Switchboard implements Socket.Receiver {
       socket.close();
     } else if (message instanceof Message.AgentReport report) {
       onReport(socket, report, container == null);
-    } else if (container != null && message instanceof Message.Pulse pulse) {
-      master.handle(new Event.Pulsed(container, pulse));
+    } else if (container != null && message instanceof Message.TaskHeartbeat heartbeat) {
+      master.handle(new Event.Pulsed(container, heartbeat));
     } else if (container != null) {
       master.handle(new Event.Heard(container));
       if (message instanceof Message.Answer answer) {

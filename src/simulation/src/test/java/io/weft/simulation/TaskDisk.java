@@ -1,8 +1,8 @@
 package io.weft.simulation;
 
 import io.weft.checkpoint.Content;
-import io.weft.core.control.Tally;
 import io.weft.core.control.TaskState;
+import io.weft.core.control.TrainingPosition;
 import io.weft.ps.Disk;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -45,13 +45,14 @@ final class TaskDisk implements Disk {
   }
 
   @Override
-  public Tally read(String path, Predicate<String> wanted, Reader reader) throws IOException {
+  public TrainingPosition read(String path, Predicate<String> wanted, Reader reader)
+      throws IOException {
     task.spend(world.diskDelay());
     StoredCheckpoint newest = open(path);
     for (StoredCheckpoint link : newest.chain()) {
       read(open(link.path), wanted, reader);
     }
-    return newest.tally;
+    return newest.position;
   }
 
   private StoredCheckpoint open(String path) throws IOException {

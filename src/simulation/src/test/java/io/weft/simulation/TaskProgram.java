@@ -3,12 +3,12 @@ package io.weft.simulation;
 import io.weft.core.control.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.FatalException;
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.LaneScores;
 import io.weft.core.control.Message;
-import io.weft.core.control.Progress;
-import io.weft.core.control.Pulses;
+import io.weft.core.control.ProgressMonitor;
+import io.weft.core.control.ServerProgress;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Vitals;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,12 +19,12 @@ abstract class TaskProgram extends Program {
   final long incarnation;
   final Strand control = newStrand();
   final Strand work = newStrand();
-  final Vitals vitals = new Vitals(() -> work.now() * 1_000_000);
+  final ProgressMonitor monitor = new ProgressMonitor(() -> work.now() * 1_000_000);
   final long pulseEvery;
   private Failure lastWords = new Failure(Failure.Kind.CRASH, ExitCodes.inWords(Agent.SIGKILL), "");
 
   /** The vitals as they will be at the end of the pause under way, if there is one. */
-  private Message.Pulse paused;
+  private Message.TaskHeartbeat paused;
 
   private long pausedUntil;
   private final List<LaneScores> glances = new ArrayList<>();
@@ -33,7 +33,7 @@ abstract class TaskProgram extends Program {
     super(agent.application, agent.node, "%s#%x".formatted(agent.task, incarnation));
     this.agent = agent;
     this.incarnation = incarnation;
-    pulseEvery = Pulses.period(application.settings).toMillis();
+    pulseEvery = HeartbeatInterval.period(application.settings).toMillis();
     control.after(world.startDelay(), this::start);
   }
 
@@ -66,7 +66,7 @@ abstract class TaskProgram extends Program {
     if (time == 0) {
       return;
     }
-    Message.Pulse[] atEnd = new Message.Pulse[1];
+    Message.TaskHeartbeat[] atEnd = new Message.TaskHeartbeat[1];
     work.emit(
         () -> {
           paused = atEnd[0];
@@ -76,7 +76,7 @@ abstract class TaskProgram extends Program {
           }
         });
     work.pause(time);
-    atEnd[0] = vitals.pulse(incarnation, null);
+    atEnd[0] = monitor.heartbeat(incarnation, null);
     glances.addAll(atEnd[0].glances());
   }
 
@@ -85,13 +85,13 @@ abstract class TaskProgram extends Program {
   }
 
   /** The real code has run ahead, so during a pause the vitals are wound back to the present. */
-  final void pulse(Progress progress) {
+  final void pulse(ServerProgress progress) {
     boolean resting = world.now() >= pausedUntil;
-    Message.Pulse now = resting ? vitals.pulse(incarnation, progress) : paused;
+    Message.TaskHeartbeat now = resting ? monitor.heartbeat(incarnation, progress) : paused;
     long stuck = Math.max(0, now.stuckMillis() - Math.max(0, pausedUntil - world.now()));
     glances.addAll(resting ? now.glances() : List.of());
     tell(
-        new Message.Pulse(
+        new Message.TaskHeartbeat(
             incarnation,
             stuck,
             now.busyMillis(),

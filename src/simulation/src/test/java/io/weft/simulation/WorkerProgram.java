@@ -1,22 +1,22 @@
 package io.weft.simulation;
 
-import io.weft.core.control.Duty;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneCensus;
 import io.weft.core.control.LaneProfile;
+import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.Message;
-import io.weft.core.control.Moments;
+import io.weft.core.control.RunningMoments;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Settings;
 import io.weft.data.Rows;
 import io.weft.data.Schema;
 import io.weft.engine.Worker;
-import io.weft.engine.gradient.GradientMethod;
+import io.weft.engine.gradient.GradientStrategy;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.ModelExport;
 import io.weft.engine.rows.Input;
-import io.weft.engine.rows.Workshop;
+import io.weft.engine.rows.WorkerContext;
 import io.weft.models.Model;
 import io.weft.ps.Disk;
 import io.weft.ps.LinkMonitor;
@@ -66,22 +66,22 @@ final class WorkerProgram extends TaskProgram implements Input {
     Settings settings = application.settings;
     Disk disk = new TaskDisk(this);
     Dialer dialer = (address, listener) -> Socket.dial(work, address, Socket.Receiver.of(listener));
-    LinkMonitor links = new LinkMonitor(dialer, vitals, node.name);
+    LinkMonitor links = new LinkMonitor(dialer, monitor, node.name);
     worker =
         new Worker(
             this,
             encoding ->
-                new GradientMethod(
-                    new Workshop(settings, model, this, links, vitals),
+                new GradientStrategy(
+                    new WorkerContext(settings, model, this, links, monitor),
                     new ModelExport(
                         ModelCard.draft(settings, model, Schema.LIBSVM, encoding),
                         model.tables(),
                         disk,
                         EXPORT_MEMORY,
                         SCRATCH,
-                        vitals::beat)),
+                        monitor::beat)),
             disk,
-            vitals,
+            monitor,
             state -> report(work, state));
     work.every(
         world.plan.tick,
@@ -115,10 +115,10 @@ final class WorkerProgram extends TaskProgram implements Input {
   public void hold(List<Integer> lanes) {}
 
   @Override
-  public LaneCensus survey(int lane) {
+  public LaneRowCounts survey(int lane) {
     for (int block = 0; block < world.plan.blocksPerLane; block++) {
       spend(world.plan.blockTime);
-      vitals.beat();
+      monitor.beat();
     }
     world.onSurvey.run();
     return world.plan.workload.census(lane);
@@ -128,24 +128,31 @@ final class WorkerProgram extends TaskProgram implements Input {
   public void adopt(Encoding encoding) {}
 
   @Override
-  public LaneProfile profile(LaneCensus lane) {
+  public LaneProfile profile(LaneRowCounts lane) {
     return new LaneProfile(
-        lane.lane(), lane.trainingRows(), 0, Map.of(), Moments.NONE, 0, List.of(), List.of());
+        lane.lane(),
+        lane.trainingRows(),
+        0,
+        Map.of(),
+        RunningMoments.NONE,
+        0,
+        List.of(),
+        List.of());
   }
 
   @Override
-  public void readTraining(LaneCensus lane, int epoch, long from, long to, Rows into) {
+  public void readTraining(LaneRowCounts lane, int epoch, long from, long to, Rows into) {
     world.plan.workload.read(lane.lane(), epoch, from, to, into);
   }
 
   @Override
-  public void readValidation(LaneCensus lane, long from, long to, Rows into) {
+  public void readValidation(LaneRowCounts lane, long from, long to, Rows into) {
     world.plan.workload.read(lane.lane(), 0, from, to, into);
   }
 
   /** A glance during training is of a few rows, and takes no time. */
   private void onScoring() {
-    if (newest.duty() instanceof Duty.Validate) {
+    if (newest.assignment() instanceof Assignment.Validate) {
       onBatch();
     }
   }

@@ -1,6 +1,6 @@
 package io.weft.simulation;
 
-import io.weft.core.control.LaneCensus;
+import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.Schedule;
 import io.weft.core.control.Work;
 import io.weft.core.settings.Settings;
@@ -77,9 +77,9 @@ record Workload(
         settings, Work.GRADIENT, IntStream.range(0, lanes()).mapToObj(this::census).toList());
   }
 
-  LaneCensus census(int lane) {
+  LaneRowCounts census(int lane) {
     int rows = laneRows.get(lane);
-    return new LaneCensus(lane, List.of(rows), List.of(rows == 0 ? 0 : validationRows), 0, null);
+    return new LaneRowCounts(lane, List.of(rows), List.of(rows == 0 ? 0 : validationRows), 0, null);
   }
 
   /** The key of the row at a place in an epoch's order. */

@@ -9,7 +9,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -28,7 +28,7 @@ public class PageIT {
   private static final String MARKUP = "<img src=x onerror=console.error(1)></script>";
 
   @Rule(order = 0)
-  public final Lab lab = new Lab();
+  public final Workspace workspace = new Workspace();
 
   @Rule(order = 1)
   public final Browser browser = new Browser();
@@ -36,8 +36,9 @@ public class PageIT {
   @Test
   public void showsCurvesAKilledWorkerAndItsRecoveryLiveAndFromDisk() throws IOException {
     Job job =
-        lab.startHeldBack(
-            lab.puppet()
+        workspace.startHeldBack(
+            workspace
+                .puppet()
                 .with("--workers 3 --checkpoint-every 5s")
                 .with("--name", "nightly clicks"));
     Status.Task victim = job.awaitCheckpoint().task("worker-1");
@@ -59,7 +60,7 @@ public class PageIT {
     assertThat(fetch(job, "api/status")).contains(job.report().getTrackingUrl());
 
     browser.open("about:blank");
-    Summary summary = lab.letFinish(job);
+    Summary summary = workspace.letFinish(job);
     openReport(job.text("report.html"));
     assertShowsTheKill();
     assertThat(browser.text("#state")).isEqualTo("SUCCEEDED");
@@ -81,10 +82,10 @@ public class PageIT {
         """;
     Submission program =
         Submission.program(
-            lab.path("out"), "sh", "-ec", script, "sh", "-", MARKUP, "--api-key", "s3cret");
+            workspace.path("out"), "sh", "-ec", script, "sh", "-", MARKUP, "--api-key", "s3cret");
     Job job =
-        lab.start(
-            new Submission(lab.script("").options(), program.command())
+        workspace.start(
+            new Submission(workspace.script("").options(), program.command())
                 .with("--workers 1 --max-restarts 0")
                 .with("--name", MARKUP));
     job.await("a report", status -> status.step() > 5);
@@ -95,7 +96,7 @@ public class PageIT {
     await("the log").until(() -> browser.text("#dialog-text").contains(MARKUP));
 
     browser.open("about:blank");
-    lab.newFile("fail");
+    workspace.newFile("fail");
     job.finish().expect(1);
     openReport(job.text("report.html"));
     for (String place : List.of("#name", "#cause", "#charts h3", "#output", "#settings")) {
@@ -107,7 +108,7 @@ public class PageIT {
         .contains("== stderr ==\n" + MARKUP);
     browser.click("dialog button");
     assertThat(browser.count("img")).isZero();
-    assertThat(job.text("report.html")).doesNotContain("s3cret", lab.getRoot().toString());
+    assertThat(job.text("report.html")).doesNotContain("s3cret", workspace.getRoot().toString());
     browser.photograph("failed");
     showsAThousandTasks(job.text("report.html"));
   }
@@ -158,7 +159,8 @@ public class PageIT {
 
   private void openReport(String html) throws IOException {
     browser.open(
-        Files.writeString(Files.createTempFile(lab.getRoot().toPath(), "report", ".html"), html)
+        Files.writeString(
+                Files.createTempFile(workspace.getRoot().toPath(), "report", ".html"), html)
             .toUri()
             .toString());
   }

@@ -4,8 +4,8 @@ import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
-import io.weft.it.Lab;
 import io.weft.it.SharedCluster;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
@@ -31,7 +31,7 @@ public class AirflowIT {
   private static final Path BIN = Build.installed("airflow").resolve("bin");
 
   @ClassRule public static final TemporaryFolder HOME = new TemporaryFolder();
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @BeforeClass
   public static void install() throws IOException {
@@ -79,7 +79,7 @@ public class AirflowIT {
 
   @Test
   public void aFailedJobFailsTheTask() throws IOException {
-    lab.write("train/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
+    workspace.write("train/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
     try (Child airflow = testDag("2026-02-02", 1)) {
       assertThat(airflow.result().expect(1).out())
           .contains("The job failed (exit code 1)", "part-2")
@@ -99,7 +99,8 @@ public class AirflowIT {
         operator.execute({"ti": unittest.mock.Mock()})
         """;
     int before = applications().size();
-    try (Child task = run(BIN.resolve("python"), "-c", script, Build.SCRIPT, lab.path("out"))) {
+    try (Child task =
+        run(BIN.resolve("python"), "-c", script, Build.SCRIPT, workspace.path("out"))) {
       Job job = awaitJob(task, before);
       task.handle().destroy();
 
@@ -113,9 +114,9 @@ public class AirflowIT {
         await("a job")
             .failFast(submitter::requireAlive)
             .until(this::applications, found -> found.size() > before);
-    return lab.adopt(
+    return workspace.adopt(
         new Job(
-            lab.cluster(),
+            workspace.cluster(),
             all.stream()
                 .map(ApplicationReport::getApplicationId)
                 .max(Comparator.naturalOrder())
@@ -125,7 +126,7 @@ public class AirflowIT {
   }
 
   private List<ApplicationReport> applications() throws IOException, YarnException {
-    return lab.cluster().yarn().getApplications();
+    return workspace.cluster().yarn().getApplications();
   }
 
   private static ProcessHandle client(Child airflow) {
@@ -140,7 +141,8 @@ public class AirflowIT {
   private Child testDag(String day, int epochs) {
     String parameters =
         new Gson()
-            .toJson(Map.of("folder", lab.path("train").getParent().toString(), "epochs", epochs));
+            .toJson(
+                Map.of("folder", workspace.path("train").getParent().toString(), "epochs", epochs));
     return run(BIN.resolve("airflow"), "dags", "test", "nightly_clicks", day, "--conf", parameters);
   }
 

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
-import io.weft.it.Lab;
 import io.weft.it.LoneScorer;
-import io.weft.it.Plants;
+import io.weft.it.ThreeClassTable;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
@@ -34,20 +34,23 @@ public class BoostingIT {
   /** The count in XGBoost's binary JSON: the name, a string's marker and length, and digits. */
   private static final Pattern TREES = Pattern.compile("num_treesSL.{8}(\\d+)", Pattern.DOTALL);
 
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void theGroupFormsAgainAfterEveryDeathAndEndsWithTheRoundsAskedFor() throws IOException {
     Submission submission =
-        lab.logistic()
+        workspace
+            .logistic()
             .with("--model xgboost --learning-rate 0.05 --checkpoint-every 1s --epochs " + ROUNDS)
             .withParam("max_depth", 2);
     Summary alone =
-        lab.run(submission.with("--workers 1").with("--output", lab.path("alone")))
+        workspace
+            .run(submission.with("--workers 1").with("--output", workspace.path("alone")))
             .finish()
             .summary();
 
-    Job job = lab.start(submission.with("--workers 4 --max-restarts 1 --heartbeat-timeout 5m"));
+    Job job =
+        workspace.start(submission.with("--workers 4 --max-restarts 1 --heartbeat-timeout 5m"));
     Status first = job.await("boosting", Status::isWhole);
     // While one worker is frozen no round can end, so each fault is sure to find the job under way.
     ProcessHandle gate = job.process(first.task("worker-0").pid());
@@ -71,7 +74,8 @@ public class BoostingIT {
     Processes.signal("CONT", gate);
 
     Summary summary = job.finish().expect(0).summary();
-    assertThat(summary.rowsPerEpoch()).isEqualTo(Collections.nCopies(ROUNDS, (long) Lab.ROWS));
+    assertThat(summary.rowsPerEpoch())
+        .isEqualTo(Collections.nCopies(ROUNDS, (long) Workspace.ROWS));
     assertThat(treesOf(job)).isEqualTo(ROUNDS);
     assertThat(summary.measure("logloss")).isCloseTo(alone.measure("logloss"), within(0.003));
     assertThat(summary.recoveries())
@@ -81,39 +85,44 @@ public class BoostingIT {
 
   @Test
   public void aTableWithCategoriesIsBoostedScoredAndBoostedFurther() throws Exception {
-    Plants plants = new Plants();
-    lab.write("plants.csv", plants.next(3000));
-    lab.write(
+    ThreeClassTable plants = new ThreeClassTable();
+    workspace.write("plants.csv", plants.next(3000));
+    workspace.write(
         "today.csv",
-        Plants.HEADER + "\na,5100,clay,0.01,fern\nb,,peat,0.02,moss\nc,6900,loam,0.01,reed\n");
+        ThreeClassTable.HEADER
+            + "\na,5100,clay,0.01,fern\nb,,peat,0.02,moss\nc,6900,loam,0.01,reed\n");
     Submission submission =
-        Submission.of(lab.path("plants.csv"), lab.path("out"))
+        Submission.of(workspace.path("plants.csv"), workspace.path("out"))
             .with("--model xgboost --label kind --ignore id --epochs 20")
             .withParam("objective", "multi:softprob");
 
-    Job job = lab.run(submission);
+    Job job = workspace.run(submission);
 
     List<String> scored =
-        lab.run(
-                Submission.predict(lab.path("out"), lab.path("today.csv"), lab.path("scores"))
+        workspace
+            .run(
+                Submission.predict(
+                        workspace.path("out"),
+                        workspace.path("today.csv"),
+                        workspace.path("scores"))
                     .with("--id id,kind"))
             .predictions();
     assertThat(scored)
         .hasSize(4)
         .anyMatch(line -> line.startsWith("a,fern,fern,"))
         .anyMatch(line -> line.startsWith("b,moss,moss,"));
-    try (LoneScorer scorer = new LoneScorer(job, lab.newFolder(), "weft-xgboost.jar")) {
+    try (LoneScorer scorer = new LoneScorer(job, workspace.newFolder(), "weft-xgboost.jar")) {
       assertThat(scorer.score(Map.of("height", 5100, "soil", "clay", "width", 0.01)))
           .isCloseTo(
               Double.parseDouble(Splitter.on(',').splitToList(scored.get(1)).get(3)), within(1e-6));
     }
     // More workers than rows, so some have none.
     Job further =
-        lab.run(
+        workspace.run(
             submission
-                .with("--input", lab.path("today.csv"))
-                .with("--output", lab.path("further"))
-                .with("--init-model", lab.path("out"))
+                .with("--input", workspace.path("today.csv"))
+                .with("--output", workspace.path("further"))
+                .with("--init-model", workspace.path("out"))
                 .with("--epochs 2 --workers 4"));
     assertThat(treesOf(further)).isEqualTo(3 * 22);
   }

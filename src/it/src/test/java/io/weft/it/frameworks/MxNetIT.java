@@ -2,7 +2,7 @@ package io.weft.it.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Example;
 import io.weft.it.rig.Job;
@@ -14,27 +14,27 @@ import org.junit.Test;
 
 /** MXNet's own scheduler, servers and workers, with its library shipped by the job. */
 public class MxNetIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void inSyncModeTheGroupResumesAfterAWorkersAndAServersDeath() {
-    Trial trial = trial("sync");
-    double calm = trial.calmLoss();
-    Job job = trial.start();
+    ExampleRun run = run("sync");
+    double calm = run.calmLoss();
+    Job job = run.start();
 
-    trial.kill(job, "worker-1", Status.Task::pid);
-    trial.kill(job, "server-0", Status.Task::pid);
+    run.kill(job, "worker-1", Status.Task::pid);
+    run.kill(job, "server-0", Status.Task::pid);
 
-    trial.assertRecovered(job, calm, 1e-3, "worker-1", "server-0");
+    run.assertRecovered(job, calm, 1e-3, "worker-1", "server-0");
   }
 
   @Test
   public void inAsyncModeALostWorkerComesBackAlone() {
-    Trial trial = trial("async");
-    Job job = trial.start();
+    ExampleRun run = run("async");
+    Job job = run.start();
     Status before = job.await("a checkpoint", status -> status.checkpointStep() > 0);
 
-    Status after = trial.kill(job, "worker-1", Status.Task::pid);
+    Status after = run.kill(job, "worker-1", Status.Task::pid);
 
     assertThat(List.of("worker-0", "server-0"))
         .allMatch(name -> after.task(name).pid() == before.task(name).pid());
@@ -44,9 +44,9 @@ public class MxNetIT {
     assertThat(Example.Metrics.of(job).resumedAt()).as("rank 0 ran straight through").isZero();
   }
 
-  private Trial trial(String mode) {
-    return new Trial(
-        lab,
+  private ExampleRun run(String mode) {
+    return new ExampleRun(
+        workspace,
         Example.in("xgboost", "mxnet"),
         150,
         submission ->

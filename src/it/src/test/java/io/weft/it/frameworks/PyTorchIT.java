@@ -2,7 +2,7 @@ package io.weft.it.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Example;
@@ -15,25 +15,25 @@ import org.junit.Test;
 
 /** A script that was written for torchrun, and knows nothing of Weft. */
 public class PyTorchIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void itSurvivesRankZerosContainerWithFewerRanksAndGrowsBack() {
-    Trial trial =
-        new Trial(
-            lab,
+    ExampleRun run =
+        new ExampleRun(
+            workspace,
             Example.in("pytorch", "pytorch"),
             250,
             submission -> submission.with("--workers 2:3 --checkpoint-file snapshot.pt"),
             List.of());
-    double calm = trial.calmLoss();
-    Job job = trial.start();
+    double calm = run.calmLoss();
+    Job job = run.start();
     Status first = job.await("three ranks", status -> status.workersStarted() == 3);
 
-    Status after = trial.kill(job, "worker-0", Status.Task::agentPid);
+    Status after = run.kill(job, "worker-0", Status.Task::agentPid);
 
     assertThat(after.task("worker-1").container()).isEqualTo(first.task("worker-1").container());
-    trial.assertRecovered(job, calm, 1e-3, "worker-0");
+    run.assertRecovered(job, calm, 1e-3, "worker-0");
     assertThat(job.events("RESCALE"))
         .extracting(Event::message)
         .endsWith(
@@ -53,8 +53,9 @@ public class PyTorchIT {
         dist.all_reduce(torch.ones(1))
         """;
     Job job =
-        lab.start(
-            Submission.program(lab.path("out"), Build.installed("pytorch/bin/python"), "-c", script)
+        workspace.start(
+            Submission.program(
+                    workspace.path("out"), Build.installed("pytorch/bin/python"), "-c", script)
                 .with("--framework pytorch --max-restarts 0"));
 
     assertThat(job.finish().expect(1).summary().diagnostics())

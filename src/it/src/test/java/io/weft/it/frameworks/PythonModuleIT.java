@@ -2,7 +2,7 @@ package io.weft.it.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
@@ -13,7 +13,7 @@ import org.junit.Test;
 
 /** {@code import weft}. */
 public class PythonModuleIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aProgramThatStopsReportingHasItsStacksSavedAndResumes() {
@@ -34,16 +34,17 @@ public class PythonModuleIT {
         pathlib.Path(os.environ["WEFT_OUTPUT_DIR"], "z\\u00e4hler 10:00").write_text(rows)
         """;
     Job job =
-        lab.start(
-            Submission.program(lab.path("out"), Build.installed("xgboost/bin/python"), "-c", script)
+        workspace.start(
+            Submission.program(
+                    workspace.path("out"), Build.installed("xgboost/bin/python"), "-c", script)
                 .with("--framework pytorch --progress-timeout 15s")
-                .with("--input", lab.path("train")));
+                .with("--input", workspace.path("train")));
 
     job.await("the report", status -> status.step() == 3);
-    assertThat(lab.cluster().weft("status", job.id(), "--json").out())
+    assertThat(workspace.cluster().weft("status", job.id(), "--json").out())
         .contains("\"loss\": 0.25")
         .doesNotContain("broken");
-    assertThat(lab.cluster().weft("threads", job.id(), "--task", "worker-0").expect(0).out())
+    assertThat(workspace.cluster().weft("threads", job.id(), "--task", "worker-0").expect(0).out())
         .contains("stuck_here");
 
     assertThat(job.finish().expect(0).summary().recoveries())
@@ -55,6 +56,6 @@ public class PythonModuleIT {
         .extracting(Event::message)
         .hasSize(2)
         .allMatch(threads -> threads.contains("stuck_here"));
-    assertThat(job.text("model/zähler 10_00")).isEqualTo(Integer.toString(Lab.ROWS / 2));
+    assertThat(job.text("model/zähler 10_00")).isEqualTo(Integer.toString(Workspace.ROWS / 2));
   }
 }

@@ -3,7 +3,7 @@ package io.weft.it.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
@@ -20,13 +20,14 @@ public class FaultsIT {
   public final StandIn standIn = new StandIn();
 
   @Rule(order = 1)
-  public final Lab lab = new Lab();
+  public final Workspace workspace = new Workspace();
 
   @Test
   public void hungAndBusyNodesAreGivenBackAndBadDevicesPassedOver() throws IOException {
     // A node gets a quarter of the start timeout, which must hold one hung probe and two others.
     Submission submission =
-        lab.script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/seen\"")
+        workspace
+            .script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/seen\"")
             .with("--workers 1 --worker-gpus 1 --max-restarts 0 --start-timeout 112s");
     String nodes =
         """
@@ -36,9 +37,11 @@ public class FaultsIT {
           3) export STAND_IN_FAULTS=0:busy,1:wrong,2:hanging ;;
         esac
         """;
-    Job job = lab.run(standIn.under(submission, nodes));
+    Job job = workspace.run(standIn.under(submission, nodes));
 
-    assertThat(StandIn.deviceOf(Files.readString(lab.getRoot().toPath().resolve("seen")).strip()))
+    assertThat(
+            StandIn.deviceOf(
+                Files.readString(workspace.getRoot().toPath().resolve("seen")).strip()))
         .isEqualTo(3);
     assertThat(job.events("FAILURE"))
         .extracting(Event::message)
@@ -60,7 +63,8 @@ public class FaultsIT {
         esac
         """;
     Job job =
-        lab.start(standIn.under(lab.script("true").with("--workers 1 --worker-gpus 2"), nodes));
+        workspace.start(
+            standIn.under(workspace.script("true").with("--workers 1 --worker-gpus 2"), nodes));
 
     assertThat(
             job.finish()
@@ -80,9 +84,9 @@ public class FaultsIT {
       throws IOException {
     Submission network =
         network().with("--epochs 3 --batch-size 500 --learning-rate 0.02 --progress-timeout 8s");
-    Job cpu = lab.start(network.with("--output", lab.path("cpu")));
+    Job cpu = workspace.start(network.with("--output", workspace.path("cpu")));
     Job gpu =
-        lab.start(
+        workspace.start(
             standIn.under(
                 network.with("--worker-gpus 1"),
                 "export STAND_IN_FAULTS=any:failing@200,any:hanging@400"));
@@ -109,14 +113,15 @@ public class FaultsIT {
   public void runningOutOfGpuMemoryIsNamed() throws IOException {
     Submission large =
         network().with("--worker-gpus 1 --max-restarts 0").withParam("hidden", "1024,1024");
-    Job job = lab.start(standIn.under(large, "export STAND_IN_MEGABYTES=2"));
+    Job job = workspace.start(standIn.under(large, "export STAND_IN_MEGABYTES=2"));
 
     assertThat(job.finish().expect(1).summary().diagnostics())
         .contains("worker-0", "ran out of GPU memory", "--batch-size");
   }
 
   private Submission network() {
-    return lab.logistic()
+    return workspace
+        .logistic()
         .with("--model mlp --mode sync --workers 1 --lanes 2")
         .withParam("hidden", "21,9");
   }

@@ -2,9 +2,9 @@ package io.weft.it.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
 import io.weft.it.LabelledNode;
 import io.weft.it.SharedCluster;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Platform;
@@ -58,11 +58,11 @@ public class PluginIT {
       new LabelledNode(report -> report.getCapability().getVirtualCores() == CORES);
 
   @Rule(order = 3)
-  public final Lab lab = new Lab();
+  public final Workspace workspace = new Workspace();
 
   @Test
   public void twoJobsKeepToTheNodeManagersAssignmentAcrossKills() throws IOException {
-    Rivals rivals = Rivals.start(lab, standIn, "export STAND_IN_NODE=" + NODE);
+    Rivals rivals = Rivals.start(workspace, standIn, "export STAND_IN_NODE=" + NODE);
     assertAsAssigned(rivals.workers());
 
     rivals.killAContainerOfEach();

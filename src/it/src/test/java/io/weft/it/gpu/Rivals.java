@@ -2,8 +2,8 @@ package io.weft.it.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
 import io.weft.it.SharedCluster;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
@@ -22,15 +22,18 @@ record Rivals(Job network, Job program) {
       exec sleep 600
       """;
 
-  static Rivals start(Lab lab, StandIn standIn, String script) throws IOException {
+  static Rivals start(Workspace workspace, StandIn standIn, String script) throws IOException {
     String size =
         "--workers 2 --worker-memory 1g --worker-gpus 1 --node-label " + SharedCluster.LABEL;
     Submission network =
-        lab.logistic().with("--model mlp --epochs 100000 --mode sync").withParam("hidden", "8");
-    Submission program = lab.script(OCCUPY).with("--output", lab.path("other"));
+        workspace
+            .logistic()
+            .with("--model mlp --epochs 100000 --mode sync")
+            .withParam("hidden", "8");
+    Submission program = workspace.script(OCCUPY).with("--output", workspace.path("other"));
     return new Rivals(
-        lab.start(standIn.under(network.with(size), script)),
-        lab.start(standIn.under(program.with(size), script)));
+        workspace.start(standIn.under(network.with(size), script)),
+        workspace.start(standIn.under(program.with(size), script)));
   }
 
   /** Waits until all four workers run, and checks that each sees a device of its own. */

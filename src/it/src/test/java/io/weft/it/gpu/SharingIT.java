@@ -2,9 +2,9 @@ package io.weft.it.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
 import io.weft.it.LabelledNode;
 import io.weft.it.SharedCluster;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -23,11 +23,11 @@ public class SharingIT {
   public final LabelledNode node = new LabelledNode();
 
   @Rule(order = 2)
-  public final Lab lab = new Lab();
+  public final Workspace workspace = new Workspace();
 
   @Test
   public void twoJobsNeverShareADeviceAcrossKills() throws IOException {
-    Rivals rivals = Rivals.start(lab, standIn, "");
+    Rivals rivals = Rivals.start(workspace, standIn, "");
     Status.Task victim = rivals.workers().get(1);
     Job job = rivals.network();
 
@@ -42,7 +42,7 @@ public class SharingIT {
     assertThat(standIn.lines("contexts"))
         .contains(workers.get(0).gpus().get(0) + " " + workers.get(0).pid())
         .noneMatch(line -> workers.stream().anyMatch(task -> line.endsWith(" " + task.agentPid())));
-    assertThat(lab.cluster().weft("status", job.id()).out())
+    assertThat(workspace.cluster().weft("status", job.id()).out())
         .contains(victim.gpus().get(0) + " (Stand-in for a GPU, 512 MB of 16 GB)");
     assertThat(workers.get(3).devices())
         .extracting(Status.Device::memoryBytes)
@@ -52,12 +52,13 @@ public class SharingIT {
   @Test
   public void anInheritedListIsKeptToAndAServerSeesNoDevice() throws IOException {
     Submission submission =
-        lab.script(
+        workspace
+            .script(
                 "echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/$WEFT_TASK\"; until [ $(cat \"$LAB\"/*-? |"
                     + " wc -l) = 3 ]; do sleep 0.1; done")
             .with("--framework tensorflow --workers 2 --servers 1 --worker-gpus 1")
             .with("--node-label", SharedCluster.LABEL);
-    lab.run(standIn.under(submission, "export CUDA_VISIBLE_DEVICES=2,3 STAND_IN_NODE=7"));
+    workspace.run(standIn.under(submission, "export CUDA_VISIBLE_DEVICES=2,3 STAND_IN_NODE=7"));
 
     assertThat(List.of(seenBy("worker-0"), seenBy("worker-1")))
         .containsExactlyInAnyOrder(StandIn.uuid(7, 2), StandIn.uuid(7, 3));
@@ -67,14 +68,15 @@ public class SharingIT {
   @Test
   public void underIsolationATaskGetsWhatCudaShows() throws IOException {
     Submission submission =
-        lab.script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/$WEFT_TASK\"")
+        workspace
+            .script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/$WEFT_TASK\"")
             .with("--workers 1 --worker-gpus 2");
-    lab.run(standIn.under(submission, "export STAND_IN_DENIED=0,2 STAND_IN_NODE=7"));
+    workspace.run(standIn.under(submission, "export STAND_IN_DENIED=0,2 STAND_IN_NODE=7"));
 
     assertThat(seenBy("worker-0")).isEqualTo(StandIn.uuid(7, 1) + "," + StandIn.uuid(7, 3));
   }
 
   private String seenBy(String task) throws IOException {
-    return Files.readString(lab.getRoot().toPath().resolve(task)).strip();
+    return Files.readString(workspace.getRoot().toPath().resolve(task)).strip();
   }
 }

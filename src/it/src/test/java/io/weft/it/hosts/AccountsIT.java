@@ -2,7 +2,7 @@ package io.weft.it.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Summary;
@@ -22,25 +22,26 @@ public class AccountsIT {
       "user::rwx,user:reader:r-x,group::r-x,other::---,"
           + "default:user::rwx,default:user:reader:r-x,default:group::r-x,default:other::---";
 
-  @Rule public final HostsLab rig = new HostsLab();
+  @Rule public final HostsWorkspace rig = new HostsWorkspace();
 
   @Test
   public void anOrdinaryUsersResultsAreLikeAnyOtherFilesAndItsStagingIsPrivate()
       throws IOException {
-    Lab lab = rig.lab();
-    FileSystem hdfs = lab.cluster().hdfs();
-    hdfs.mkdirs(lab.path("team"));
-    hdfs.setAcl(lab.path("team"), AclEntry.parseAclSpec(TEAM_ACL, true));
-    Path otherFile = lab.write("team/other-job/part-0", "");
-    Path output = lab.path("team/models/clicks/out");
-    rig.strings().holdBack();
+    Workspace workspace = rig.workspace();
+    FileSystem hdfs = workspace.cluster().hdfs();
+    hdfs.mkdirs(workspace.path("team"));
+    hdfs.setAcl(workspace.path("team"), AclEntry.parseAclSpec(TEAM_ACL, true));
+    Path otherFile = workspace.write("team/other-job/part-0", "");
+    Path output = workspace.path("team/models/clicks/out");
+    rig.control().holdBack();
 
     Child submit =
         rig.yarnJar(
             rig.puppet().with("--output", output).with("--jars", Installation.TRAINERS_JAR));
 
-    Job job = lab.adopt(new Job(lab.cluster(), submit.application(), output.toString()));
-    HostsLab.assertSpread(job.awaitCheckpoint(), 3);
+    Job job =
+        workspace.adopt(new Job(workspace.cluster(), submit.application(), output.toString()));
+    HostsWorkspace.assertSpread(job.awaitCheckpoint(), 3);
     Path staging = hdfs.makeQualified(new Path(".weft/staging", job.id()));
     Path secret = new Path(staging, "secret");
     assertThat(hdfs.getFileStatus(staging).getPermission()).hasToString("rwx------");

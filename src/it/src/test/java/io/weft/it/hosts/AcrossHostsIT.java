@@ -1,11 +1,11 @@
 package io.weft.it.hosts;
 
-import static io.weft.it.hosts.HostsLab.assertSpread;
-import static io.weft.it.hosts.HostsLab.spread;
+import static io.weft.it.hosts.HostsWorkspace.assertSpread;
+import static io.weft.it.hosts.HostsWorkspace.spread;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
 import io.weft.it.SharedData;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Example;
 import io.weft.it.rig.Job;
@@ -29,21 +29,23 @@ public class AcrossHostsIT {
   /** The log loss of a coin toss is 0.693, and both generated data sets are far from one. */
   private static final double LEARNED = 0.6;
 
-  @Rule public final HostsLab rig = new HostsLab();
-  private final Lab lab = rig.lab();
+  @Rule public final HostsWorkspace rig = new HostsWorkspace();
+  private final Workspace workspace = rig.workspace();
 
   @Test
   public void anOrdinaryUserTrainsA9aAndAnotherReadsTheModel() throws IOException {
     Submission submission =
-        spread(Submission.of(upload("a9a"), lab.path("out"))).with("--validation", upload("a9a.t"));
+        spread(Submission.of(upload("a9a"), workspace.path("out")))
+            .with("--validation", upload("a9a.t"));
 
     Summary summary = rig.yarnJar(submission).result().expect(0).summary();
 
-    assertSpread(new Job(lab.cluster(), summary.application(), submission.output()).status(), 3);
+    assertSpread(
+        new Job(workspace.cluster(), summary.application(), submission.output()).status(), 3);
     assertThat(summary.rowsPerEpoch()).containsOnly(32_561L);
     assertThat(summary.measure("logloss")).isLessThanOrEqualTo(0.326);
     assertThat(summary.measure("auc")).isGreaterThanOrEqualTo(0.901);
-    assertThat(rig.sha256AsReader(lab.path("out/model/weights.safetensors")).expect(0).out())
+    assertThat(rig.sha256AsReader(workspace.path("out/model/weights.safetensors")).expect(0).out())
         .startsWith(summary.modelSha256());
   }
 
@@ -52,13 +54,14 @@ public class AcrossHostsIT {
     Job trained = assertBoosts(xgboost());
 
     Job scored =
-        lab.run(
-            Submission.predict(trained.output(), lab.path("train"), lab.path("scores/today"))
+        workspace.run(
+            Submission.predict(
+                    trained.output(), workspace.path("train"), workspace.path("scores/today"))
                 .with("--master-memory 5g --worker-memory 5g"));
 
     assertSpread(scored.status(), 2);
-    assertThat(scored.predictions()).hasSize(1 + Lab.ROWS);
-    rig.sha256AsReader(lab.path("scores/today/predictions") + "/*").expect(0);
+    assertThat(scored.predictions()).hasSize(1 + Workspace.ROWS);
+    rig.sha256AsReader(workspace.path("scores/today/predictions") + "/*").expect(0);
   }
 
   @Test
@@ -84,7 +87,7 @@ public class AcrossHostsIT {
   /** Nothing can make gloo take its ports from a range. */
   @Test
   public void pyTorchBehindAFirewallFailsWithBothNodesAndThePort() {
-    Job job = lab.start(rig.behindFirewall(pyTorch()));
+    Job job = workspace.start(rig.behindFirewall(pyTorch()));
 
     String cause = job.finish().expect(1).summary().diagnostics().lines().findFirst().orElseThrow();
 
@@ -96,28 +99,29 @@ public class AcrossHostsIT {
   }
 
   private Submission xgboost() {
-    return spread(lab.logistic()).with("--model xgboost --epochs " + ROUNDS);
+    return spread(workspace.logistic()).with("--model xgboost --epochs " + ROUNDS);
   }
 
   private Submission pyTorch() {
     java.nio.file.Path python =
         Installation.ENVIRONMENTS.resolve(
             Build.ENVIRONMENTS.relativize(Build.installed("pytorch/bin/python")));
-    return spread(new Example("pytorch", python).submission(lab.path("torch"), "--steps", STEPS));
+    return spread(
+        new Example("pytorch", python).submission(workspace.path("torch"), "--steps", STEPS));
   }
 
   private Job assertBoosts(Submission submission) {
-    Job job = lab.run(submission);
+    Job job = workspace.run(submission);
     Summary summary = job.finish().summary();
     assertSpread(job.status(), 3);
     assertThat(summary.recoveries()).isEmpty();
-    assertThat(summary.rowsPerEpoch()).hasSize(ROUNDS).containsOnly((long) Lab.ROWS);
+    assertThat(summary.rowsPerEpoch()).hasSize(ROUNDS).containsOnly((long) Workspace.ROWS);
     assertThat(summary.measure("logloss")).isLessThan(LEARNED);
     return job;
   }
 
   private void assertPyTorchTrains(Submission submission) {
-    Job job = lab.run(submission);
+    Job job = workspace.run(submission);
     assertSpread(job.status(), 2);
     assertThat(job.finish().summary().recoveries()).isEmpty();
     assertThat(Example.Metrics.of(job).steps()).isEqualTo(STEPS);
@@ -125,6 +129,6 @@ public class AcrossHostsIT {
   }
 
   private Path upload(String name) throws IOException {
-    return lab.write(name, Files.readString(SharedData.file("a9a/" + name)));
+    return workspace.write(name, Files.readString(SharedData.file("a9a/" + name)));
   }
 }

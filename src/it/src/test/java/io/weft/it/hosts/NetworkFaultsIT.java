@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -38,14 +38,15 @@ public class NetworkFaultsIT {
   /** The first test finds it. Every test has the same rows. */
   private static String undisturbedSha256;
 
-  @Rule public final HostsLab rig = new HostsLab();
-  private final Lab lab = rig.lab();
+  @Rule public final HostsWorkspace rig = new HostsWorkspace();
+  private final Workspace workspace = rig.workspace();
   private BatchTimes batches;
 
   @Before
   public void findTheUndisturbedModel() {
     if (undisturbedSha256 == null) {
-      Summary calm = rig.letFinish(lab.start(rig.puppet().with("--output", lab.path("calm"))));
+      Summary calm =
+          rig.letFinish(workspace.start(rig.puppet().with("--output", workspace.path("calm"))));
       assertThat(calm.recoveries()).isEmpty();
       undisturbedSha256 = calm.modelSha256();
     }
@@ -164,21 +165,21 @@ public class NetworkFaultsIT {
       assertThat(connect(node, NODE_MANAGER_PORT)).isGreaterThan(DELAY.minusMillis(2));
     }
 
-    Job job = lab.start(rig.puppet());
+    Job job = workspace.start(rig.puppet());
 
     assertThat(finish(job).recoveries()).isEmpty();
-    HostsLab.assertSpread(job.status(), 3);
+    HostsWorkspace.assertSpread(job.status(), 3);
   }
 
   private Job startHeldBack(Submission submission) {
-    rig.strings().holdBack();
-    batches = rig.strings().recordBatches();
-    return lab.start(submission);
+    rig.control().holdBack();
+    batches = rig.control().recordBatches();
+    return workspace.start(submission);
   }
 
   private static Status awaitSpread(Job job) {
     Status status = job.awaitCheckpoint();
-    HostsLab.assertSpread(status, 3);
+    HostsWorkspace.assertSpread(status, 3);
     return status;
   }
 

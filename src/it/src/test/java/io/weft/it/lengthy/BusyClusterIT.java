@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -12,33 +12,36 @@ import org.junit.Test;
 
 /** Another job holds part of the cluster. Each worker here takes over half a node. */
 public class BusyClusterIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   private Submission large;
   private Job other;
 
   @Before
   public void takeTwoOfTheThreeNodes() {
-    large = lab.puppet().with("--worker-memory 4224m --server-memory 512m --master-memory 512m");
-    other = lab.startHeldBack(large.with("--workers 2").with("--output", lab.path("other")));
+    large =
+        workspace.puppet().with("--worker-memory 4224m --server-memory 512m --master-memory 512m");
+    other =
+        workspace.startHeldBack(
+            large.with("--workers 2").with("--output", workspace.path("other")));
     other.await("the other job", Status::isWhole);
   }
 
   @Test
   public void aFixedJobGivesUpWithTheNumbersAndAnElasticOneStartsSmallAndGrows() {
-    Job fixed = lab.start(large.with("--workers 3 --start-timeout 30s"));
+    Job fixed = workspace.start(large.with("--workers 3 --start-timeout 30s"));
     assertThat(fixed.finish().expect(1).summary().diagnostics())
         .contains("got 1 of 3 workers", "--start-timeout");
-    Lab.assertNoProcessIsLeft(fixed);
+    Workspace.assertNoProcessIsLeft(fixed);
 
-    Job elastic = lab.start(large.with("--workers 1:3"));
+    Job elastic = workspace.start(large.with("--workers 1:3"));
     Status small = elastic.await("a start", status -> status.isRunning() && status.step() > 0);
     assertThat(small.workersAtWork()).isEqualTo(1);
-    lab.cluster().weft("kill", other.id()).expect(0);
+    workspace.cluster().weft("kill", other.id()).expect(0);
     Status grown = elastic.await("growth", Status::isWhole);
 
     assertThat(grown.workersAtWork()).isEqualTo(3);
     assertThat(grown.task("worker-0").pid()).isEqualTo(small.task("worker-0").pid());
-    assertThat(lab.letFinish(elastic).recoveries()).isEmpty();
+    assertThat(workspace.letFinish(elastic).recoveries()).isEmpty();
   }
 }

@@ -4,8 +4,8 @@ import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.Daemons;
-import io.weft.it.Lab;
-import io.weft.it.Strays;
+import io.weft.it.SpawnedProcesses;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Platform;
@@ -13,7 +13,7 @@ import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
-import io.weft.it.trainer.Mischief;
+import io.weft.it.trainer.InjectedFault;
 import java.util.List;
 import org.junit.After;
 import org.junit.ClassRule;
@@ -25,7 +25,7 @@ public class DaemonsIT {
   private static final int NODES = 3;
 
   @ClassRule public static final Daemons DAEMONS = new Daemons(Platform.BUILT, NODES);
-  @Rule public final Lab lab = new Lab(DAEMONS::cluster);
+  @Rule public final Workspace workspace = new Workspace(DAEMONS::cluster);
 
   private int nodesLost;
 
@@ -40,7 +40,7 @@ public class DaemonsIT {
 
   @Test
   public void aJobSurvivesTheLossOfTheNodeWithItsServer() {
-    Job job = lab.startHeldBack(lab.puppet().with("--workers 3"));
+    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 3"));
     Status before = job.awaitCheckpoint();
     String node = DAEMONS.nodeOf(before.task("server-0").pid());
     List<Status.Task> survivors =
@@ -53,7 +53,7 @@ public class DaemonsIT {
     assertThat(survivors)
         .isNotEmpty()
         .allMatch(task -> after.task(task.name()).pid() == task.pid());
-    assertThat(lab.letFinish(job).recoveries())
+    assertThat(workspace.letFinish(job).recoveries())
         .extracting(Summary.Recovery::task)
         .contains("server-0");
   }
@@ -61,18 +61,19 @@ public class DaemonsIT {
   @Test
   public void aJobYieldsToAnotherQueueWithoutSpendingRestartsAndGrowsBack() {
     // The first job fills the cluster's 12 GB, of which its queue is sure of 6.
-    Submission large = lab.puppet().with("--worker-memory 3g --max-restarts 0");
-    Job job = lab.startHeldBack(large.with("--workers 3 --queue default"));
+    Submission large = workspace.puppet().with("--worker-memory 3g --max-restarts 0");
+    Job job = workspace.startHeldBack(large.with("--workers 3 --queue default"));
     job.awaitCheckpoint();
 
     Job other =
-        lab.start(large.with("--workers 1 --queue batch").with("--output", lab.path("other")));
+        workspace.start(
+            large.with("--workers 1 --queue batch").with("--output", workspace.path("other")));
     other.await("the other queue's job", Status::isWhole);
     assertThat(job.awaitProgress().workersAtWork()).isBetween(1L, 2L);
-    lab.cluster().weft("kill", other.id()).expect(0);
+    workspace.cluster().weft("kill", other.id()).expect(0);
     job.await("all three workers again", Status::isWhole);
 
-    assertThat(lab.letFinish(job).recoveries())
+    assertThat(workspace.letFinish(job).recoveries())
         .isNotEmpty()
         .allMatch(recovery -> recovery.cause().contains("preempt"));
     assertThat(job.events("FAILURE"))
@@ -82,7 +83,7 @@ public class DaemonsIT {
 
   @Test
   public void aJobRidesOutARestartOfTheResourceManager() {
-    Job job = lab.startHeldBack(lab.puppet());
+    Job job = workspace.startHeldBack(workspace.puppet());
     Status before = job.awaitCheckpoint();
 
     DAEMONS.killResourceManager();
@@ -94,17 +95,17 @@ public class DaemonsIT {
 
     assertThat(after.master()).isEqualTo(before.master());
     assertThat(after.task("worker-0").pid()).isEqualTo(before.task("worker-0").pid());
-    assertThat(lab.letFinish(job).recoveries())
+    assertThat(workspace.letFinish(job).recoveries())
         .extracting(Summary.Recovery::task)
         .containsExactly("worker-1");
   }
 
   @Test
   public void containersEndWithTheirJobThoughTheirNodeManagersAreDead() {
-    Job job = lab.startHeldBack(lab.puppet().with("--workers 1"));
+    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1"));
     Status status = job.await("training", Status::isWhole);
-    lab.strings().order("worker-0", Mischief.SPAWN);
-    await("a stray").until(() -> Strays.of(job).isPresent());
+    workspace.control().order("worker-0", InjectedFault.SPAWN);
+    await("a stray").until(() -> SpawnedProcesses.of(job).isPresent());
 
     for (String node :
         List.of(status.masterPid(), status.task("worker-0").pid(), status.task("server-0").pid())
@@ -115,16 +116,16 @@ public class DaemonsIT {
       nodesLost++;
       DAEMONS.kill(node);
     }
-    lab.cluster().weft("kill", job.id()).expect(0);
+    workspace.cluster().weft("kill", job.id()).expect(0);
 
     // The default orphan timeout is far longer than this wait.
-    Lab.assertNoProcessIsLeft(job);
+    Workspace.assertNoProcessIsLeft(job);
     assertThat(job.status().state()).isEqualTo("KILLED");
   }
 
   @Test
   public void anAgentThatNobodyCanReachEndsAtTheOrphanTimeout() {
-    Job job = lab.startHeldBack(lab.puppet().with("--workers 1 --orphan-timeout 10s"));
+    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1 --orphan-timeout 10s"));
     Status status = job.await("training", Status::isWhole);
     ProcessHandle master = job.process(status.masterPid());
     List<ProcessHandle> tasks =

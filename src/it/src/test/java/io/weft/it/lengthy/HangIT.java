@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
@@ -10,7 +10,7 @@ import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Summary;
 import io.weft.it.rig.Waiting;
-import io.weft.it.trainer.Mischief;
+import io.weft.it.trainer.InjectedFault;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,27 +21,29 @@ import org.junit.Test;
 
 /** Every way of being alive and useless meets a deadline. */
 public class HangIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aWorkerThatIsStuckInUserCodeIsDumpedAndRestarted() {
     Job job =
-        lab.startHeldBack(lab.puppet().with("--mode sync --batch-size 96 --progress-timeout 25s"));
+        workspace.startHeldBack(
+            workspace.puppet().with("--mode sync --batch-size 96 --progress-timeout 25s"));
     Status status = job.await("training", Status::isWhole);
 
-    lab.strings().order("worker-1", Mischief.HANG);
+    workspace.control().order("worker-1", InjectedFault.HANG);
     Waiting.await("the stuck thread")
         .until(
             () ->
-                lab.cluster()
+                workspace
+                    .cluster()
                     .weft("threads", job.id(), "--task", "worker-1")
                     .expect(0)
                     .out()
                     .contains("waitForEver"));
-    assertThat(lab.cluster().weft("logs", job.id(), "--task", "worker-1").expect(0).out())
+    assertThat(workspace.cluster().weft("logs", job.id(), "--task", "worker-1").expect(0).out())
         .contains("waitForEver");
     job.awaitReplacement(status.task("worker-1"));
-    Summary summary = lab.letFinish(job);
+    Summary summary = workspace.letFinish(job);
 
     assertThat(summary.recoveries())
         .as("the worker that waited for it is not blamed")
@@ -60,7 +62,7 @@ public class HangIT {
 
   @Test
   public void aFrozenServerAndAFrozenContainerAreGivenUp() {
-    Job job = lab.startHeldBack(lab.puppet().with("--rollback-timeout 10s"));
+    Job job = workspace.startHeldBack(workspace.puppet().with("--rollback-timeout 10s"));
     Status status = job.awaitCheckpoint();
 
     Processes.signal("STOP", job.process(status.task("server-0").pid()));
@@ -70,7 +72,7 @@ public class HangIT {
     Processes.signal("STOP", job.process(worker.pid()));
     job.awaitReplacement(worker);
 
-    assertThat(lab.letFinish(job).recoveries())
+    assertThat(workspace.letFinish(job).recoveries())
         .extracting(recovery -> recovery.task() + " " + recovery.cause())
         .containsExactly(
             "server-0 was silent for 10 s (--rollback-timeout)",
@@ -79,7 +81,7 @@ public class HangIT {
 
   @Test
   public void containersThatDieOrFreezeBeforeTheyRegisterAreReplaced() throws IOException {
-    File home = lab.newFolder();
+    File home = workspace.newFolder();
     Path java = Files.createDirectory(home.toPath().resolve("bin")).resolve("java");
     Files.writeString(
         java,
@@ -95,8 +97,9 @@ public class HangIT {
     Files.setPosixFilePermissions(java, PosixFilePermissions.fromString("rwx------"));
 
     Job job =
-        lab.start(lab.puppet().with("--workers 3 --start-timeout 60s").with("--java-home", home));
-    lab.letFinish(job);
+        workspace.start(
+            workspace.puppet().with("--workers 3 --start-timeout 60s").with("--java-home", home));
+    workspace.letFinish(job);
 
     assertThat(job.events("FAILURE"))
         .extracting(Event::message)

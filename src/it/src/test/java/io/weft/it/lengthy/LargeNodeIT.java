@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -25,24 +25,24 @@ import org.junit.Test;
 
 /** YARN's largest allocation falls below a running job's containers, and rises again. */
 public class LargeNodeIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aServerIsReplacedOnceANodeIsLargeEnoughAgain() throws IOException, YarnException {
-    Job job = lab.startHeldBack(lab.puppet().with("--workers 1 --server-memory 2g"));
+    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1 --server-memory 2g"));
     Status.Task server = job.awaitCheckpoint().task("server-0");
-    List<NodeReport> nodes = lab.cluster().yarn().getNodeReports(NodeState.RUNNING);
+    List<NodeReport> nodes = workspace.cluster().yarn().getNodeReports(NodeState.RUNNING);
 
     try {
       resize(nodes, node -> Resource.newInstance(1024, 1));
       job.kill(server.agentPid());
       Waiting.await("YARN's refusal")
-          .until(() -> lab.cluster().weft("status", job.id()).out().contains("No live node"));
+          .until(() -> workspace.cluster().weft("status", job.id()).out().contains("No live node"));
     } finally {
       resize(nodes, NodeReport::getCapability);
     }
     job.awaitReplacement(server);
-    lab.letFinish(job);
+    workspace.letFinish(job);
 
     assertThat(job.events("WARNING"))
         .extracting(Event::message)
@@ -55,7 +55,7 @@ public class LargeNodeIT {
       throws IOException, YarnException {
     ResourceManagerAdministrationProtocol admin =
         ClientRMProxy.createRMProxy(
-            lab.cluster().conf(), ResourceManagerAdministrationProtocol.class);
+            workspace.cluster().conf(), ResourceManagerAdministrationProtocol.class);
     try {
       admin.updateNodeResource(
           UpdateNodeResourceRequest.newInstance(

@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
@@ -14,11 +14,11 @@ import org.junit.Test;
 
 /** Faults while the job has no master to see them. */
 public class MasterIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aServerThatDiesUnderAFrozenMasterIsRolledBackByTheNextOne() {
-    Job job = lab.startHeldBack(lab.puppet().with("--servers 2"));
+    Job job = workspace.startHeldBack(workspace.puppet().with("--servers 2"));
     Status before = job.awaitCheckpoint();
     ProcessHandle master = job.process(before.masterPid());
 
@@ -30,7 +30,7 @@ public class MasterIT {
     Processes.signal("CONT", master);
     Status after =
         job.await("the next master", status -> status.attempt() == 2 && status.isWhole());
-    Summary summary = lab.letFinish(job);
+    Summary summary = workspace.letFinish(job);
 
     assertThat(summary.recoveries()).extracting(Summary.Recovery::task).contains("master");
     assertThat(job.events("RESTORE"))
@@ -44,13 +44,13 @@ public class MasterIT {
 
   @Test
   public void aJobWhoseLastMasterDiesFailsAndLeavesNothing() {
-    Job job = lab.startHeldBack(lab.puppet().with("--workers 1 --max-restarts 0"));
+    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1 --max-restarts 0"));
 
     job.kill(job.awaitCheckpoint().masterPid());
 
     assertThat(job.finish().expect(1).summary().state()).isEqualTo("FAILED");
     assertThat(job.has("summary.json")).isTrue();
     assertThat(job.has("_SUCCESS")).isFalse();
-    lab.cluster().weft("checkpoints", "verify", lab.path("out.checkpoints")).expect(0);
+    workspace.cluster().weft("checkpoints", "verify", workspace.path("out.checkpoints")).expect(0);
   }
 }

@@ -2,34 +2,34 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
-import io.weft.it.trainer.Mischief;
+import io.weft.it.trainer.InjectedFault;
 import java.util.List;
 import org.junit.Rule;
 import org.junit.Test;
 
 /** Running out of any kind of memory ends the task, and names the option to raise. */
 public class MemoryIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aWorkerSaysWhichMemoryRanOut() {
-    Job job = lab.startHeldBack(lab.puppet().with("--workers 1 --max-restarts 4"));
+    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1 --max-restarts 4"));
     Status status = job.await("training", Status::isWhole);
 
-    for (Mischief mischief :
+    for (InjectedFault fault :
         List.of(
-            Mischief.FILL_HEAP,
-            Mischief.FILL_DIRECT_MEMORY,
-            Mischief.FILL_CONTAINER,
-            Mischief.MAP_ADDRESS_SPACE)) {
-      lab.strings().order("worker-0", mischief);
+            InjectedFault.FILL_HEAP,
+            InjectedFault.FILL_DIRECT_MEMORY,
+            InjectedFault.FILL_CONTAINER,
+            InjectedFault.MAP_ADDRESS_SPACE)) {
+      workspace.control().order("worker-0", fault);
       status = job.awaitReplacement(status.task("worker-0"));
     }
-    lab.letFinish(job);
+    workspace.letFinish(job);
 
     assertThat(job.events("MASTER")).isEmpty();
     assertThat(job.events("WARNING"))
@@ -55,8 +55,9 @@ public class MemoryIT {
   public void aModelTooLargeForItsServerFailsTheJob() {
     // 12,000 keys of 4,096 weights and their optimizer's state are 390 MB.
     Job job =
-        lab.start(
-            lab.puppet()
+        workspace.start(
+            workspace
+                .puppet()
                 .withParam("ballast", 4096)
                 .with("--workers 1 --server-memory 512m --max-restarts 1 --checkpoint-every 1h"));
 

@@ -4,8 +4,8 @@ import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.it.Lab;
 import io.weft.it.QuickStart;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Summary;
@@ -36,7 +36,7 @@ public class OozieIT {
    */
   private static MiniCluster mini;
 
-  @Rule public final Lab lab = new Lab(() -> mini.cluster());
+  @Rule public final Workspace workspace = new Workspace(() -> mini.cluster());
 
   @BeforeClass
   public static void startCluster() throws IOException {
@@ -80,29 +80,31 @@ public class OozieIT {
     ApplicationId child =
         await("a tagged job").until(endless::children, found -> !found.isEmpty()).iterator().next();
     Job job =
-        lab.adopt(new Job(lab.cluster(), child.toString(), lab.path("models/today").toString()));
+        workspace.adopt(
+            new Job(
+                workspace.cluster(), child.toString(), workspace.path("models/today").toString()));
     assertThat(job.report().getName())
         .as("from the action's configuration")
         .isEqualTo("clicks today");
-    lab.cluster().yarn().killApplication(endless.id());
-    lab.cluster().yarn().killApplication(child);
+    workspace.cluster().yarn().killApplication(endless.id());
+    workspace.cluster().yarn().killApplication(child);
 
-    Map<String, String> data = start(Lab.EPOCHS).finish();
+    Map<String, String> data = start(Workspace.EPOCHS).finish();
     Properties output = new Properties();
     output.load(new StringReader(data.get("output.properties")));
     assertThat(data)
         .containsEntry("final.status", "SUCCEEDED")
         .containsEntry("externalChildIDs", output.getProperty("application"));
     Summary summary =
-        lab.cluster().weft("wait", output.getProperty("application")).expect(0).summary();
-    lab.assertTrained(summary);
+        workspace.cluster().weft("wait", output.getProperty("application")).expect(0).summary();
+    workspace.assertTrained(summary);
     assertThat(Double.valueOf(output.getProperty("auc"))).isEqualTo(summary.measure("auc"));
     assertThat(output).containsEntry("state", "SUCCEEDED").containsEntry("output", job.output());
   }
 
   @Test
   public void aFailedJobFailsTheActionWithItsCause() throws Exception {
-    lab.write("train/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
+    workspace.write("train/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
     Map<String, String> data = start(1).finish();
 
     assertThat(data)
@@ -115,12 +117,12 @@ public class OozieIT {
 
   private OozieLauncher start(int epochs) throws Exception {
     return OozieLauncher.start(
-        lab,
+        workspace,
         Map.of(
             "folder",
-            lab.path("train").getParent().toString(),
+            workspace.path("train").getParent().toString(),
             "nameNode",
-            lab.cluster().hdfs().getUri().toString(),
+            workspace.cluster().hdfs().getUri().toString(),
             "day",
             "today",
             "epochs",

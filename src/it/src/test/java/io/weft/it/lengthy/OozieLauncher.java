@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static io.weft.it.rig.Waiting.await;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Platform;
 import java.io.File;
@@ -45,10 +45,11 @@ import org.xml.sax.InputSource;
  * Runs the example workflow's action in Oozie's real launcher, as an application on the cluster.
  * This class does what Oozie's server would: it writes the launcher's two files, and submits it.
  */
-record OozieLauncher(Lab lab, ApplicationId id, Configuration action, Path actionFolder) {
+record OozieLauncher(
+    Workspace workspace, ApplicationId id, Configuration action, Path actionFolder) {
   static final File WORKFLOW = Build.HOME.resolve("examples/oozie/workflow.xml").toFile();
 
-  static OozieLauncher start(Lab lab, Map<String, String> parameters) throws Exception {
+  static OozieLauncher start(Workspace workspace, Map<String, String> parameters) throws Exception {
     String text = new StringSubstitutor(parameters).replace(Files.readString(WORKFLOW.toPath()));
     Document workflow =
         DocumentBuilderFactory.newInstance()
@@ -61,13 +62,14 @@ record OozieLauncher(Lab lab, ApplicationId id, Configuration action, Path actio
     action.set(JavaMain.JAVA_MAIN_CLASS, texts(workflow, "main-class").get(0));
     action.set(LauncherMain.CHILD_MAPREDUCE_JOB_TAGS, "oozie-" + UUID.randomUUID());
     action.setLong(LauncherMain.OOZIE_JOB_LAUNCH_TIME, System.currentTimeMillis());
-    lab.cluster()
+    workspace
+        .cluster()
         .conf()
         .getPropsWithPrefix("yarn.resourcemanager.")
         .forEach((key, value) -> action.set("yarn.resourcemanager." + key, value));
 
-    Path folder = lab.path("action-" + UUID.randomUUID());
-    Configuration launcher = new Configuration(lab.cluster().conf());
+    Path folder = workspace.path("action-" + UUID.randomUUID());
+    Configuration launcher = new Configuration(workspace.cluster().conf());
     List<String> arguments = texts(workflow, "arg");
     launcher.setInt(LauncherAM.CONF_OOZIE_ACTION_MAIN_ARG_COUNT, arguments.size());
     for (int i = 0; i < arguments.size(); i++) {
@@ -82,30 +84,31 @@ record OozieLauncher(Lab lab, ApplicationId id, Configuration action, Path actio
     Map<String, LocalResource> files =
         Map.of(
             LauncherAM.ACTION_CONF_XML,
-            stage(lab, new Path(folder, "action"), action::writeXml),
+            stage(workspace, new Path(folder, "action"), action::writeXml),
             LauncherAM.LAUNCHER_JOB_CONF_XML,
-            stage(lab, new Path(folder, "launcher"), launcher::writeXml),
+            stage(workspace, new Path(folder, "launcher"), launcher::writeXml),
             "weft.jar",
-            stage(lab, new Path(folder, "weft.jar"), out -> Files.copy(Build.WEFT_JAR, out)));
+            stage(workspace, new Path(folder, "weft.jar"), out -> Files.copy(Build.WEFT_JAR, out)));
     String classPath =
         String.join(
             ":",
             "$PWD",
             "$PWD/*",
             ClassUtil.findContainingJar(LauncherAM.class),
-            lab.cluster().confFolder().toString(),
+            workspace.cluster().confFolder().toString(),
             Platform.BUILT.jars());
     String command =
         "exec %s -Xmx256m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=40m %s 1><LOG_DIR>/stdout 2><LOG_DIR>/stderr"
             .formatted(Build.JAVA, LauncherAM.class.getName());
     ApplicationSubmissionContext context =
-        lab.cluster().yarn().createApplication().getApplicationSubmissionContext();
+        workspace.cluster().yarn().createApplication().getApplicationSubmissionContext();
     context.setAMContainerSpec(
         ContainerLaunchContext.newInstance(
             files, Map.of("CLASSPATH", classPath), List.of(command), null, null, null));
     context.setResource(Resource.newInstance(2048, 1));
     context.setMaxAppAttempts(1);
-    return new OozieLauncher(lab, lab.cluster().yarn().submitApplication(context), action, folder);
+    return new OozieLauncher(
+        workspace, workspace.cluster().yarn().submitApplication(context), action, folder);
   }
 
   /** Waits for the end, and returns what the launcher has left for the server. */
@@ -113,12 +116,12 @@ record OozieLauncher(Lab lab, ApplicationId id, Configuration action, Path actio
     await("the launcher's end")
         .until(
             () ->
-                lab.cluster().yarn().getApplicationReport(id).getFinalApplicationStatus()
+                workspace.cluster().yarn().getApplicationReport(id).getFinalApplicationStatus()
                     != FinalApplicationStatus.UNDEFINED);
     Map<String, String> data = new HashMap<>();
     try (SequenceFile.Reader in =
         new SequenceFile.Reader(
-            lab.cluster().conf(),
+            workspace.cluster().conf(),
             SequenceFile.Reader.file(
                 new Path(actionFolder, LauncherAM.ACTION_DATA_SEQUENCE_FILE)))) {
       for (Text key = new Text(), value = new Text(); in.next(key, value); ) {
@@ -137,11 +140,12 @@ record OozieLauncher(Lab lab, ApplicationId id, Configuration action, Path actio
     void writeTo(OutputStream out) throws IOException;
   }
 
-  private static LocalResource stage(Lab lab, Path file, Content content) throws IOException {
-    try (OutputStream out = lab.cluster().hdfs().create(file)) {
+  private static LocalResource stage(Workspace workspace, Path file, Content content)
+      throws IOException {
+    try (OutputStream out = workspace.cluster().hdfs().create(file)) {
       content.writeTo(out);
     }
-    FileStatus status = lab.cluster().hdfs().getFileStatus(file);
+    FileStatus status = workspace.cluster().hdfs().getFileStatus(file);
     return LocalResource.newInstance(
         URL.fromPath(file),
         LocalResourceType.FILE,

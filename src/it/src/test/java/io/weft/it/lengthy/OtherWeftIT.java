@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Summary;
 import java.io.IOException;
@@ -15,11 +15,11 @@ import org.junit.Test;
 
 /** A node whose Java puts another release of Weft first on the class path. */
 public class OtherWeftIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void itsContainerFailsTheJobAtOnceWithBothVersions() throws IOException {
-    Path home = lab.newFolder().toPath();
+    Path home = workspace.newFolder().toPath();
     Path other = Files.copy(Build.WEFT_JAR, home.resolve("other.jar"));
     try (FileSystem jar = FileSystems.newFileSystem(other)) {
       Files.writeString(jar.getPath("io/weft/boot/version.properties"), "version=0.0.9");
@@ -36,7 +36,8 @@ public class OtherWeftIT {
     assertThat(java.toFile().setExecutable(true)).isTrue();
 
     Summary summary =
-        lab.start(lab.script("true").with("--workers 1").with("--java-home", home))
+        workspace
+            .start(workspace.script("true").with("--workers 1").with("--java-home", home))
             .finish()
             .expect(1)
             .summary();

@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -19,31 +19,32 @@ import org.junit.Test;
 public class PortsIT {
   private static final int MASTER_PORTS = 2;
 
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void everyListenerOfAJobLiesInsideTheRange() {
     // The master's, one for each of the three agents, and the server's.
     List<Integer> range = freeRange(MASTER_PORTS + 3 + 1);
-    Job job = lab.startHeldBack(within(range, lab.puppet().with("--workers 2 --servers 1")));
+    Job job =
+        workspace.startHeldBack(within(range, workspace.puppet().with("--workers 2 --servers 1")));
     job.await("training", Status::isWhole);
 
     assertThat(range).noneMatch(PortsIT::isFree);
-    lab.letFinish(job);
+    workspace.letFinish(job);
   }
 
   @Test
   public void anAgentThatFindsNoPortNamesTheNodeAndTheRange() {
-    assertFailsByName(freeRange(MASTER_PORTS), lab.logistic());
+    assertFailsByName(freeRange(MASTER_PORTS), workspace.logistic());
   }
 
   @Test
   public void aProgramThatFindsNoPortNamesTheNodeAndTheRange() {
-    assertFailsByName(freeRange(MASTER_PORTS + 1), lab.script("true"));
+    assertFailsByName(freeRange(MASTER_PORTS + 1), workspace.script("true"));
   }
 
   private void assertFailsByName(List<Integer> range, Submission submission) {
-    Job job = lab.start(within(range, submission.with("--workers 1 --max-restarts 0")));
+    Job job = workspace.start(within(range, submission.with("--workers 1 --max-restarts 0")));
 
     assertThat(job.finish().expect(1).summary().diagnostics())
         .contains("found no free port", "--ports " + spelled(range) + " is in use on localhost");

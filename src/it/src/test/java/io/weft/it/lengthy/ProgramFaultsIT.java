@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
@@ -26,15 +26,16 @@ public class ProgramFaultsIT {
       until [ -e "$LAB/go" ]; do sleep 0.1; done
       """;
 
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aGroupOutlivesItsMasterAFrozenRankAndAStopAndOnlyTheCulpritPays() throws IOException {
     Submission submission =
-        lab.script(SAVE_AND_WAIT + "cp -r $WEFT_RESTORE_DIR $WEFT_OUTPUT_DIR/$WEFT_RANK")
+        workspace
+            .script(SAVE_AND_WAIT + "cp -r $WEFT_RESTORE_DIR $WEFT_OUTPUT_DIR/$WEFT_RANK")
             .with("--framework pytorch --checkpoint-writers all --max-restarts 1")
             .with("--heartbeat-timeout 5s --rollback-timeout 6s");
-    Job job = lab.start(submission);
+    Job job = workspace.start(submission);
     Status first = job.await("a checkpoint", status -> status.checkpointStep() == 1);
 
     job.kill(first.masterPid());
@@ -46,26 +47,28 @@ public class ProgramFaultsIT {
 
     assertThat(again.tasks()).extracting(Status.Task::restarts).containsExactly(0, 1);
     assertThat(again.task("worker-0").container()).isEqualTo(first.task("worker-0").container());
-    lab.cluster().weft("stop", job.id()).expect(0);
+    workspace.cluster().weft("stop", job.id()).expect(0);
     assertThat(job.events("FAILURE"))
         .extracting(Event::message)
         .singleElement()
         .asString()
         .contains("worker-1", "frozen for 6 s (--rollback-timeout)");
 
-    lab.newFile("go");
-    Job resumed = lab.run(submission);
+    workspace.newFile("go");
+    Job resumed = workspace.run(submission);
     assertThat(resumed.events("RESTORE")).extracting(Event::step).containsExactly(2L);
     assertThat(resumed.text("model/1/own")).isEqualTo("1\n");
     assertThat(List.of("model/0/of-1", "model/1/of-0")).allMatch(resumed::has);
-    assertThat(lab.cluster().weft(submission.with("--env", "RATE=0.01").words()).expect(2).err())
+    assertThat(
+            workspace.cluster().weft(submission.with("--env", "RATE=0.01").words()).expect(2).err())
         .contains("--env", "--overwrite");
   }
 
   @Test
   public void aRankThatSleepsOnAfterItsPeersIsStoppedAndNamed() {
     Job job =
-        lab.start(lab.script("[ $WEFT_RANK = 0 ] || sleep 900").with("--progress-timeout 15s"));
+        workspace.start(
+            workspace.script("[ $WEFT_RANK = 0 ] || sleep 900").with("--progress-timeout 15s"));
 
     assertThat(job.finish().expect(1).summary().diagnostics())
         .contains("worker-1", "after its peers ended", "--progress-timeout");
@@ -74,8 +77,9 @@ public class ProgramFaultsIT {
   @Test
   public void aPortThatWasTakenIsTriedAgainForFree() {
     Job job =
-        lab.run(
-            lab.script(
+        workspace.run(
+            workspace
+                .script(
                     """
                     [ "$RANK.$WEFT_RESTART_COUNT" != 0.0 ] || { echo 'bind: Address already in use' >&2; exit 1; }
                     echo "$MASTER_ADDR $RANK/$WORLD_SIZE $TORCHELASTIC_RESTART_COUNT" > "$WEFT_OUTPUT_DIR/$RANK"
@@ -89,8 +93,10 @@ public class ProgramFaultsIT {
   @Test
   public void addressSpaceThatIsOnlyReservedIsExplained() {
     Job job =
-        lab.start(
-            lab.script("sleep 900 | dd bs=8G of=/dev/null").with("--workers 1 --max-restarts 0"));
+        workspace.start(
+            workspace
+                .script("sleep 900 | dd bs=8G of=/dev/null")
+                .with("--workers 1 --max-restarts 0"));
 
     assertThat(job.finish().expect(1).summary().diagnostics())
         .contains("virtual memory", "vmem-check-enabled", "vmem-pmem-ratio");
@@ -102,22 +108,25 @@ public class ProgramFaultsIT {
         "mkdir -p env/bin; printf '#!/bin/sh\\n"
             + "echo $1 > $WEFT_OUTPUT_DIR/$WEFT_RANK' > env/bin/python3; chmod +x env/bin/python3;"
             + " ln -s python3 env/bin/python; tar -C env -czf env.tar.gz bin";
-    try (Child child = new Child(lab.getRoot().toPath(), Map.of(), List.of("sh", "-ec", pack))) {
+    try (Child child =
+        new Child(workspace.getRoot().toPath(), Map.of(), List.of("sh", "-ec", pack))) {
       child.result().expect(0);
     }
-    String archive = lab.getRoot() + "/env.tar.gz#env";
+    String archive = workspace.getRoot() + "/env.tar.gz#env";
 
     assertThat(
-            lab.run(
-                    Submission.program(lab.path("out"), "env/bin/python", "ran")
+            workspace
+                .run(
+                    Submission.program(workspace.path("out"), "env/bin/python", "ran")
                         .with("--archives", archive)
                         .with("--workers 1"))
                 .text("model/0"))
         .isEqualTo("ran\n");
 
     Summary missing =
-        lab.start(
-                Submission.program(lab.path("missing"), "env/bin/python2")
+        workspace
+            .start(
+                Submission.program(workspace.path("missing"), "env/bin/python2")
                     .with("--archives", archive)
                     .with("--workers 1"))
             .finish()
@@ -129,7 +138,7 @@ public class ProgramFaultsIT {
 
   @Test
   public void twoDifferentOutputsOfOneNameFailTheJob() {
-    Job job = lab.start(lab.script("echo $WEFT_RANK > $WEFT_OUTPUT_DIR/model.bin"));
+    Job job = workspace.start(workspace.script("echo $WEFT_RANK > $WEFT_OUTPUT_DIR/model.bin"));
 
     assertThat(job.finish().expect(1).summary().diagnostics())
         .contains("different files named model.bin");

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.base.Splitter;
-import io.weft.it.Lab;
 import io.weft.it.LoneScorer;
 import io.weft.it.SharedData;
 import io.weft.it.Weights;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
@@ -25,12 +25,12 @@ import org.junit.Test;
 
 /** With default learning settings the models come near what scikit-learn reaches at convergence. */
 public class RealDataIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void logisticOnA9aInSyncModeAndItsScores() throws Exception {
     Job job =
-        lab.run(
+        workspace.run(
             on("a9a/a9a")
                 .with("--validation", SharedData.file("a9a/a9a.t").toUri())
                 .with("--workers 3 --servers 2 --mode sync"));
@@ -40,13 +40,14 @@ public class RealDataIT {
     assertThat(summary.measure("logloss")).isLessThanOrEqualTo(0.326);
     assertThat(summary.measure("auc")).isGreaterThanOrEqualTo(0.901);
     List<String> scored =
-        lab.run(
+        workspace
+            .run(
                 Submission.predict(
-                    job.output(), SharedData.file("a9a/a9a.t").toUri(), lab.path("scores")))
+                    job.output(), SharedData.file("a9a/a9a.t").toUri(), workspace.path("scores")))
             .predictions();
     List<String> rows = lines("a9a/a9a.t");
     assertThat(scored).hasSize(1 + rows.size());
-    try (LoneScorer scorer = new LoneScorer(job, lab.newFolder())) {
+    try (LoneScorer scorer = new LoneScorer(job, workspace.newFolder())) {
       for (int row = 0; row < rows.size(); row++) {
         assertThat(scorer.score(rows.get(row)))
             .isCloseTo(
@@ -60,15 +61,16 @@ public class RealDataIT {
     Submission adult = headerless(on("adult/adult.data"), 15);
 
     assertThat(
-            lab.start(adult.with("--validation", SharedData.file("adult/adult.test").toUri()))
+            workspace
+                .start(adult.with("--validation", SharedData.file("adult/adult.test").toUri()))
                 .finish()
                 .expect(1)
                 .err())
         .contains("adult.test line", "50K.", "full stop");
 
-    lab.write(
+    workspace.write(
         "adult.test", Files.readString(SharedData.file("adult/adult.test")).replace(".\n", "\n"));
-    assertThat(measure(adult.with("--validation", lab.path("adult.test")), "logloss"))
+    assertThat(measure(adult.with("--validation", workspace.path("adult.test")), "logloss"))
         .isLessThanOrEqualTo(0.321);
   }
 
@@ -112,7 +114,7 @@ public class RealDataIT {
 
   @Test
   public void pcaOnPenDigits() throws IOException {
-    Job job = lab.run(penDigits().with("--model pca").withParam("components", 16));
+    Job job = workspace.run(penDigits().with("--model pca").withParam("components", 16));
 
     double[][] rows =
         lines("pendigits/pendigits.tra").stream()
@@ -133,11 +135,11 @@ public class RealDataIT {
   }
 
   private double measure(Submission submission, String name) {
-    return lab.run(submission).finish().summary().measure(name);
+    return workspace.run(submission).finish().summary().measure(name);
   }
 
   private Submission on(String name) {
-    return Submission.of(SharedData.file(name).toUri(), lab.path("out"));
+    return Submission.of(SharedData.file(name).toUri(), workspace.path("out"));
   }
 
   private Submission penDigits() {
@@ -146,12 +148,12 @@ public class RealDataIT {
 
   private Submission split(List<String> rows, IntPredicate trains, IntPredicate tests)
       throws IOException {
-    return Submission.of(write("train.csv", rows, trains), lab.path("out"))
+    return Submission.of(write("train.csv", rows, trains), workspace.path("out"))
         .with("--validation", write("test.csv", rows, tests));
   }
 
   private Object write(String name, List<String> rows, IntPredicate kept) throws IOException {
-    return lab.write(
+    return workspace.write(
         name,
         IntStream.range(0, rows.size())
             .filter(kept)

@@ -3,7 +3,7 @@ package io.weft.it.lengthy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
@@ -11,7 +11,7 @@ import io.weft.it.rig.Result;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Waiting;
-import io.weft.it.trainer.Mischief;
+import io.weft.it.trainer.InjectedFault;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -22,40 +22,46 @@ import org.junit.Test;
 
 /** What becomes of a job's folders, and of the result in them, when later jobs and people come. */
 public class ResultsIT {
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aResultOutlivesLaterJobsThatAreKilledOrFail() throws IOException {
-    Submission submission = lab.puppet().with("--workers 1 --checkpoints-kept 1");
-    Job first = lab.run(submission);
+    Submission submission = workspace.puppet().with("--workers 1 --checkpoints-kept 1");
+    Job first = workspace.run(submission);
     Map<String, String> result = resultOf(first);
     assertThat(result.get("_SUCCESS")).contains(first.id());
     String last = first.status().checkpointStep() + " ";
 
     Submission longer = submission.with("--epochs 40");
-    Job killed = lab.startHeldBack(longer);
+    Job killed = workspace.startHeldBack(longer);
     Status resumed = killed.awaitProgress();
     killed.await("a checkpoint of its own", status -> status.checkpointStep() > resumed.step());
-    lab.cluster().weft("kill", killed.id()).expect(0);
+    workspace.cluster().weft("kill", killed.id()).expect(0);
     assertThat(resultOf(first)).isEqualTo(result);
     assertThat(killed.text("_unfinished/summary.json")).contains(killed.id(), "KILLED");
-    assertThat(lab.cluster().weft("checkpoints", "list", lab.path("out")).expect(0).out().lines())
+    assertThat(
+            workspace
+                .cluster()
+                .weft("checkpoints", "list", workspace.path("out"))
+                .expect(0)
+                .out()
+                .lines())
         .as("the result's checkpoint")
         .anyMatch(line -> line.startsWith(last));
-    assertThat(lab.cluster().weft(submission.words()).expect(0).summary().application())
+    assertThat(workspace.cluster().weft(submission.words()).expect(0).summary().application())
         .isEqualTo(first.id());
 
-    lab.strings().letGo();
-    lab.strings().order("worker-0", Mischief.EXIT);
+    workspace.control().letGo();
+    workspace.control().order("worker-0", InjectedFault.EXIT);
     Submission afresh = submission.with("--seed 2 --max-restarts 0").withSwitch("--overwrite");
-    Job failed = lab.start(afresh);
+    Job failed = workspace.start(afresh);
     failed.finish().expect(1);
     assertThat(resultOf(first)).isEqualTo(result);
     assertThat(failed.report().getDiagnostics()).contains("/_unfinished/report.html");
     assertThat(failed.text("_unfinished/report.html")).contains(failed.id());
 
-    Job next = lab.start(afresh);
-    lab.letFinish(next);
+    Job next = workspace.start(afresh);
+    workspace.letFinish(next);
     assertThat(next.events("RESTORE")).isEmpty();
     assertThat(next.text("_SUCCESS")).contains(next.id());
     assertThat(next.has("_unfinished")).isFalse();
@@ -63,12 +69,12 @@ public class ResultsIT {
 
   @Test
   public void aFileThatAppearsInTheResultsPlaceFailsTheJobAndStays() throws IOException {
-    Job job = lab.startHeldBack(lab.puppet().with("--workers 1"));
-    lab.write("out/model/net.py", "mine");
-    lab.strings().letGo();
+    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1"));
+    workspace.write("out/model/net.py", "mine");
+    workspace.control().letGo();
 
     assertThat(job.finish().expect(1).summary().diagnostics())
-        .startsWith(lab.path("out/model/net.py") + " lies where");
+        .startsWith(workspace.path("out/model/net.py") + " lies where");
     assertThat(job.report().getCurrentApplicationAttemptId().getAttemptId()).isEqualTo(1);
     assertThat(job.text("model/net.py")).isEqualTo("mine");
     assertThat(job.has("_SUCCESS")).isFalse();
@@ -76,24 +82,25 @@ public class ResultsIT {
 
   @Test
   public void aJobWhoseOutputFolderIsRemovedSaysSoAndCanBeResumed() throws IOException {
-    Submission submission = lab.puppet().with("--workers 1");
-    Job job = lab.startHeldBack(submission);
+    Submission submission = workspace.puppet().with("--workers 1");
+    Job job = workspace.startHeldBack(submission);
     job.awaitCheckpoint();
-    lab.cluster().hdfs().delete(lab.path("out"), true);
+    workspace.cluster().hdfs().delete(workspace.path("out"), true);
 
     assertThat(job.finish().expect(1).summary().diagnostics())
-        .startsWith(lab.path("out") + " was removed");
-    Job again = lab.start(submission);
-    lab.letFinish(again);
+        .startsWith(workspace.path("out") + " was removed");
+    Job again = workspace.start(submission);
+    workspace.letFinish(again);
     assertThat(again.events("RESTORE")).hasSize(1);
   }
 
   @Test
   public void aMasterThatMayNotWriteSaysSoFirst() throws IOException {
     // Room for the client's files, and none for the master's.
-    lab.cluster().hdfs().mkdirs(lab.path("out"));
-    ((DistributedFileSystem) lab.cluster().hdfs()).setQuota(lab.path("out"), 3, Long.MAX_VALUE);
-    Job job = lab.start(lab.logistic());
+    workspace.cluster().hdfs().mkdirs(workspace.path("out"));
+    ((DistributedFileSystem) workspace.cluster().hdfs())
+        .setQuota(workspace.path("out"), 3, Long.MAX_VALUE);
+    Job job = workspace.start(workspace.logistic());
 
     Result result = job.finish().expect(1);
     assertThat(job.report().getDiagnostics()).hasSizeLessThan(4096);
@@ -106,14 +113,19 @@ public class ResultsIT {
   @Test
   public void aJobOnViewFsOutlivesAHangUpAndItsMaster() {
     Submission submission =
-        lab.puppet()
+        workspace
+            .puppet()
             .with(
                 "--workers 1 --output viewfs://results/lab/out --staging-dir"
                     + " viewfs://results/lab/staging")
-            .with("-D", "fs.viewfs.mounttable.results.link./lab=" + lab.path("out").getParent());
-    lab.strings().holdBack();
-    Child submit = lab.yarnJar(submission.words());
-    Job job = lab.adopt(new Job(lab.cluster(), submit.application(), lab.path("out").toString()));
+            .with(
+                "-D",
+                "fs.viewfs.mounttable.results.link./lab=" + workspace.path("out").getParent());
+    workspace.control().holdBack();
+    Child submit = workspace.yarnJar(submission.words());
+    Job job =
+        workspace.adopt(
+            new Job(workspace.cluster(), submit.application(), workspace.path("out").toString()));
 
     Processes.signal("HUP", submit.handle());
     assertThat(submit.result().expect(4).err()).contains("weft wait " + job.id());
@@ -127,13 +139,14 @@ public class ResultsIT {
             .until(() -> statusOf(job), status -> status.attempt() == 2 && status.isWhole());
 
     assertThat(after.task("server-0").pid()).isEqualTo(before.task("server-0").pid());
-    lab.letFinish(job);
+    workspace.letFinish(job);
   }
 
   private Status statusOf(Job job) {
     return Status.parse(
-        lab.cluster()
-            .weft("status", job.id(), "--json", "--staging-dir", lab.path("staging"))
+        workspace
+            .cluster()
+            .weft("status", job.id(), "--json", "--staging-dir", workspace.path("staging"))
             .expect(0)
             .out());
   }

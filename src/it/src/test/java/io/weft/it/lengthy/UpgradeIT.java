@@ -3,7 +3,7 @@ package io.weft.it.lengthy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Submission;
@@ -26,7 +26,7 @@ public class UpgradeIT {
   /** As {@code src/fixtures/make} had it, since the input's time is part of a job's identity. */
   private static final FileTime INPUT_TIME = FileTime.fromMillis(1_000_000_000_000L);
 
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Parameterized.Parameter public String release;
 
@@ -42,7 +42,7 @@ public class UpgradeIT {
   public void fromAChainOfIncrementsToTheModelThatTheReleaseCameTo() throws IOException {
     Path kept = copyOfTheFixtures();
     Job job =
-        lab.run(
+        workspace.run(
             Submission.of("", kept.resolve("out").toUri())
                 .with(Files.readString(kept.resolve("chain/options")).strip())
                 .with("--checkpoint-dir", kept.resolve("chain.checkpoints").toUri())
@@ -63,7 +63,7 @@ public class UpgradeIT {
   @Test
   public void aProgramGetsItsFilesBack() throws IOException {
     Path kept = copyOfTheFixtures();
-    lab.run(
+    workspace.run(
         Submission.program(kept.resolve("out").toUri(), "sh", "program.sh")
             .with("--workers 1")
             .with("--files", kept.resolve("input/program.sh"))
@@ -73,7 +73,7 @@ public class UpgradeIT {
   }
 
   private Path copyOfTheFixtures() throws IOException {
-    File copy = lab.newFolder();
+    File copy = workspace.newFolder();
     FileUtils.copyDirectory(Build.FIXTURES.resolve(release).toFile(), copy);
     return copy.toPath();
   }

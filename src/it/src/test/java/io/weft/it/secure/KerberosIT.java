@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Resources;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Cluster;
@@ -38,7 +38,7 @@ import org.junit.Test;
 public class KerberosIT {
   @ClassRule public static final Realm REALM = new Realm();
 
-  @Rule public final Lab lab = new Lab(REALM::cluster);
+  @Rule public final Workspace workspace = new Workspace(REALM::cluster);
 
   private final Secrets secrets = new Secrets();
   private final List<Child> clients = new ArrayList<>();
@@ -49,9 +49,14 @@ public class KerberosIT {
     Cluster other = REALM.otherCluster();
     Path input = other.hdfs().makeQualified(new Path("/input-" + UUID.randomUUID()));
     FileUtil.copy(
-        lab.cluster().hdfs(), lab.path("train"), other.hdfs(), input, false, other.conf());
-    lab.cluster().hdfs().setOwner(lab.path("train").getParent(), "alice", null);
-    submission = lab.puppet().with("--input", input).with("--workers 1");
+        workspace.cluster().hdfs(),
+        workspace.path("train"),
+        other.hdfs(),
+        input,
+        false,
+        other.conf());
+    workspace.cluster().hdfs().setOwner(workspace.path("train").getParent(), "alice", null);
+    submission = workspace.puppet().with("--input", input).with("--workers 1");
   }
 
   @After
@@ -62,7 +67,7 @@ public class KerberosIT {
   @Test
   public void withAKeytabAJobOutlivesItsTokensAndItsMasterAndWithoutItFailsClearly()
       throws Exception {
-    lab.strings().holdBack();
+    workspace.control().holdBack();
 
     Child lasting =
         submit(
@@ -72,7 +77,8 @@ public class KerberosIT {
                 .with("--keytab", Realm.KEYTAB)
                 .with("--view-acl dr.who")
                 .withSwitch("--encrypt"));
-    Job job = lab.adopt(new Job(lab.cluster(), lasting.application(), submission.output()));
+    Job job =
+        workspace.adopt(new Job(workspace.cluster(), lasting.application(), submission.output()));
     long expiry = job.report().getSubmitTime() + Realm.TOKEN_LIFE.toMillis();
     Status first = job.awaitCheckpoint();
     assertThat(secrets.collect(first.masterPid())).contains("weft.keytab");
@@ -97,20 +103,21 @@ public class KerberosIT {
                   .toURL(),
               UTF_8));
     }
-    Strangers.pester(first);
+    UnauthenticatedClients.pester(first);
     job.awaitProgress();
 
     // Only now, so that it has the machine to start on while its tokens run down.
     Child mortal =
-        submitWith(REALM.tokensOfAlice(), submission.with("--output", lab.path("mortal")));
+        submitWith(REALM.tokensOfAlice(), submission.with("--output", workspace.path("mortal")));
     Result failed = mortal.result().expect(1);
     assertThat(failed.err())
         .containsSubsequence("Warning: The job's delegation tokens expire at", "Submitted");
     assertThat(failed.summary().diagnostics())
         .contains("delegation tokens expire at", "--keytab", "Stopped at step");
     assertThat(
-            lab.cluster()
-                .weft("checkpoints", "verify", lab.path("mortal.checkpoints"))
+            workspace
+                .cluster()
+                .weft("checkpoints", "verify", workspace.path("mortal.checkpoints"))
                 .expect(0)
                 .out())
         .contains("OK");
@@ -126,7 +133,7 @@ public class KerberosIT {
     job.awaitReplacement(first.task("server-0"));
     secrets.collect(job.awaitReplacement(first.task("worker-0")).task("worker-0").pid());
 
-    assertThat(lab.letFinish(job).recoveries())
+    assertThat(workspace.letFinish(job).recoveries())
         .extracting(Summary.Recovery::task)
         .containsExactlyInAnyOrder("master", "server-0", "worker-0");
     assertThat(lasting.result().expect(0).err()).doesNotContain("Warning");
@@ -141,19 +148,20 @@ public class KerberosIT {
     Credentials tokens = REALM.tokensOfAlice();
     Summary summary = submitWith(tokens, submission).result().expect(0).summary();
 
-    lab.assertTrained(summary);
+    workspace.assertTrained(summary);
     // YARN would cancel them as the job's last container ends.
     await("the job's containers to end")
         .until(
-            new Job(lab.cluster(), summary.application(), submission.output())::processes,
+            new Job(workspace.cluster(), summary.application(), submission.output())::processes,
             List::isEmpty);
-    Token<?> token = tokens.getToken(new Text(lab.cluster().hdfs().getCanonicalServiceName()));
-    assertThat(token.renew(lab.cluster().conf())).isPositive();
+    Token<?> token =
+        tokens.getToken(new Text(workspace.cluster().hdfs().getCanonicalServiceName()));
+    assertThat(token.renew(workspace.cluster().conf())).isPositive();
   }
 
   @Test
   public void withoutALoginOrWithAWrongOneTheCauseIsNamed() {
-    Child nobody = submit(Map.of("KRB5CCNAME", lab.getRoot() + "/none"), submission);
+    Child nobody = submit(Map.of("KRB5CCNAME", workspace.getRoot() + "/none"), submission);
     Child impostor =
         submit(Map.of(), submission.with("--principal bob").with("--keytab", Realm.KEYTAB));
 
@@ -162,8 +170,8 @@ public class KerberosIT {
   }
 
   private Child submitWith(Credentials tokens, Submission job) throws IOException {
-    File file = new File(lab.newFolder(), "tokens");
-    tokens.writeTokenStorageFile(new Path(file.toURI()), lab.cluster().conf());
+    File file = new File(workspace.newFolder(), "tokens");
+    tokens.writeTokenStorageFile(new Path(file.toURI()), workspace.cluster().conf());
     return submit(Map.of("HADOOP_TOKEN_FILE_LOCATION", file.toString()), job);
   }
 
@@ -172,7 +180,7 @@ public class KerberosIT {
     environment.putAll(more);
     Child client =
         new Child(
-            lab.getRoot().toPath(),
+            workspace.getRoot().toPath(),
             environment,
             Stream.concat(Stream.of(Build.SCRIPT), job.words().stream()).toList());
     clients.add(client);

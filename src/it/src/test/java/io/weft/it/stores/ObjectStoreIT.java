@@ -3,7 +3,7 @@ package io.weft.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
@@ -22,19 +22,19 @@ import org.junit.Test;
 public class ObjectStoreIT {
   @ClassRule public static final S3Server S3 = new S3Server();
 
-  @Rule public final Lab lab = new Lab();
+  @Rule public final Workspace workspace = new Workspace();
 
   @Test
   public void aResultIsFencedOnHdfsAndCopiedAndStandsUntilTheNext() throws Exception {
     Submission submission =
-        lab.puppet().with("--workers 1 --output " + S3Server.BUCKET + "/nightly");
+        workspace.puppet().with("--workers 1 --output " + S3Server.BUCKET + "/nightly");
     Job first = startHeldBack(submission);
     first.kill(first.awaitCheckpoint().masterPid());
     first.await("the next master", status -> status.attempt() == 2 && status.isWhole());
-    lab.strings().letGo();
+    workspace.control().letGo();
     Summary summary = weft(submission.words()).expect(0).summary();
 
-    lab.assertTrained(summary);
+    workspace.assertTrained(summary);
     Map<String, String> result = S3.objects("nightly/");
     assertThat(result.get("_SUCCESS")).contains(first.id());
     assertThat(
@@ -53,7 +53,7 @@ public class ObjectStoreIT {
         .containsAllEntriesOf(result)
         .containsKey("_unfinished/summary.json");
 
-    lab.strings().letGo();
+    workspace.control().letGo();
     String next = weft(submission.with("--seed 2").words()).expect(0).summary().application();
     assertThat(S3.objects("nightly/").get("_SUCCESS")).contains(next);
     assertThat(S3.objects("nightly/_unfinished")).isEmpty();
@@ -62,22 +62,23 @@ public class ObjectStoreIT {
   @Test
   public void aModelOnTheStoreScoresRowsIntoIt() throws Exception {
     String model = S3Server.BUCKET + "/model";
-    weft(lab.logistic().with("--workers 1 --epochs 1 --output " + model).words()).expect(0);
+    weft(workspace.logistic().with("--workers 1 --epochs 1 --output " + model).words()).expect(0);
     // The NodeManagers have no connector, so they could not fetch the model themselves.
-    weft(Submission.predict(model, lab.path("validation"), S3Server.BUCKET + "/scores").words())
+    weft(Submission.predict(model, workspace.path("validation"), S3Server.BUCKET + "/scores")
+            .words())
         .expect(0);
 
     assertThat(
             S3.objects("scores/predictions/").values().stream()
                 .mapToLong(part -> part.lines().count() - 1)
                 .sum())
-        .isEqualTo(Lab.VALIDATION_ROWS);
+        .isEqualTo(Workspace.VALIDATION_ROWS);
   }
 
   @Test
   public void whatIsUnsafeThereIsRefused() throws Exception {
     S3.put("mine/model/net.py", "mine");
-    Submission submission = lab.logistic().with("--output " + S3Server.BUCKET + "/mine");
+    Submission submission = workspace.logistic().with("--output " + S3Server.BUCKET + "/mine");
 
     assertThat(weft(submission.withSwitch("--overwrite").words()).expect(2).err())
         .startsWith(S3Server.BUCKET + "/mine/model/net.py lies");
@@ -90,10 +91,10 @@ public class ObjectStoreIT {
   }
 
   private Job startHeldBack(Submission submission) {
-    lab.strings().holdBack();
+    workspace.control().holdBack();
     String id = weft(submission.withSwitch("--detach").words()).expect(0).out().strip();
     // This JVM has no connector, so it knows the job by its id alone.
-    return lab.adopt(new Job(lab.cluster(), id, submission.output()));
+    return workspace.adopt(new Job(workspace.cluster(), id, submission.output()));
   }
 
   /** As {@code yarn jar} on a cluster that has the connector on its class paths. */
@@ -101,16 +102,16 @@ public class ObjectStoreIT {
     String connector = Build.installed("hadoop-aws") + "/*";
     List<Object> command =
         Platform.BUILT.command(
-            lab.getRoot().toPath(),
-            lab.cluster().confFolder() + ":" + connector,
+            workspace.getRoot().toPath(),
+            workspace.cluster().confFolder() + ":" + connector,
             "org.apache.hadoop.util.RunJar",
             Build.WEFT_JAR);
     command.addAll(words);
     command.addAll(S3.options());
     command.add(
         "-Dyarn.application.classpath=%s,%s"
-            .formatted(lab.cluster().conf().get("yarn.application.classpath"), connector));
-    try (Child child = new Child(lab.getRoot().toPath(), Map.of(), command)) {
+            .formatted(workspace.cluster().conf().get("yarn.application.classpath"), connector));
+    try (Child child = new Child(workspace.getRoot().toPath(), Map.of(), command)) {
       return child.result();
     }
   }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.Daemons;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
@@ -45,51 +45,53 @@ public class InstalledClusterIT {
   public static final Daemons DAEMONS =
       new Daemons(PLATFORM, 1, Map.of(PROXY + ".hosts", "*", PROXY + ".users", "*"));
 
-  @Rule public final Lab lab = new Lab(DAEMONS::cluster);
+  @Rule public final Workspace workspace = new Workspace(DAEMONS::cluster);
 
   private final Map<String, String> environment = new HashMap<>();
   private FileSystem hdfs;
 
   @Before
   public void install() throws IOException {
-    hdfs = lab.cluster().hdfs();
+    hdfs = workspace.cluster().hdfs();
     hdfs.setPermission(new Path("/user"), new FsPermission((short) 0777));
-    hdfs.setOwner(lab.path("train").getParent(), USER, null);
-    java.nio.file.Path hadoop = lab.newFolder("bin").toPath().resolve("hadoop");
+    hdfs.setOwner(workspace.path("train").getParent(), USER, null);
+    java.nio.file.Path hadoop = workspace.newFolder("bin").toPath().resolve("hadoop");
     Files.writeString(
         hadoop,
         "#!/bin/sh\n[ $1 != classpath ] || echo '%s:%s:%s'\n"
-            .formatted(lab.cluster().confFolder(), PLATFORM.jars(), OWN_CLASSES));
+            .formatted(workspace.cluster().confFolder(), PLATFORM.jars(), OWN_CLASSES));
     assertThat(hadoop.toFile().setExecutable(true)).isTrue();
-    environment.put("HADOOP_HOME", lab.getRoot().toString());
-    environment.put("HADOOP_CONF_DIR", lab.cluster().confFolder().toString());
+    environment.put("HADOOP_HOME", workspace.getRoot().toString());
+    environment.put("HADOOP_CONF_DIR", workspace.cluster().confFolder().toString());
     environment.put("HADOOP_PROXY_USER", USER);
   }
 
   @Test
   public void theClustersCodecIsUsedAnAbsentOneIsNotMissedAndTheFilesAreTheSubmitters()
       throws IOException {
-    try (InputStream in = hdfs.open(lab.path("train/part-0"));
-        OutputStream out = new GZIPOutputStream(hdfs.create(lab.path("train/part-0.own")))) {
+    try (InputStream in = hdfs.open(workspace.path("train/part-0"));
+        OutputStream out = new GZIPOutputStream(hdfs.create(workspace.path("train/part-0.own")))) {
       in.transferTo(out);
     }
-    hdfs.delete(lab.path("train/part-0"), false);
+    hdfs.delete(workspace.path("train/part-0"), false);
     String classPath = "yarn.application.classpath";
 
     Result result =
         weft(
-            lab.logistic()
+            workspace
+                .logistic()
                 .with("--workers 1")
                 .withSwitch(
                     "-Dio.compression.codecs=com.hadoop.compression.lzo.LzoCodec,"
                         + OwnCodec.class.getName())
                 .withSwitch(
                     "-D%s=%s,%s"
-                        .formatted(classPath, lab.cluster().conf().get(classPath), OWN_CLASSES)));
+                        .formatted(
+                            classPath, workspace.cluster().conf().get(classPath), OWN_CLASSES)));
 
-    lab.assertTrained(result.expect(0).summary());
+    workspace.assertTrained(result.expect(0).summary());
     for (String folder : new String[] {"out", "out.checkpoints"}) {
-      assertThat(RemoteIterators.toList(hdfs.listFiles(lab.path(folder), true)))
+      assertThat(RemoteIterators.toList(hdfs.listFiles(workspace.path(folder), true)))
           .extracting(LocatedFileStatus::getOwner)
           .containsOnly(USER);
     }
@@ -98,7 +100,8 @@ public class InstalledClusterIT {
   @Test
   public void theNodeManagerGetsTheRuntimesVariablesAndAProgramItsUser() throws IOException {
     Submission submission =
-        lab.script(
+        workspace
+            .script(
                 "{ env; cat launch_container.sh; tr '\\0' '\\n"
                     + "' </proc/$PPID/environ | sed s/^/agent:/; } >$WEFT_OUTPUT_DIR/seen")
             .with("--workers 1")
@@ -108,7 +111,8 @@ public class InstalledClusterIT {
     String id = weft(submission).expect(0).summary().application();
 
     assertThat(
-            new String(new Job(lab.cluster(), id, submission.output()).read("model/seen"), UTF_8)
+            new String(
+                    new Job(workspace.cluster(), id, submission.output()).read("model/seen"), UTF_8)
                 .lines())
         .contains(
             "HADOOP_USER_NAME=" + USER,
@@ -120,27 +124,29 @@ public class InstalledClusterIT {
 
   @Test
   public void aJobWaitsForTheNodeThatItsWorkersNeed() {
-    Submission large = lab.logistic().with("--workers 2 --worker-memory 2g");
-    assertThat(lab.cluster().weft(large.words()).expect(2).err()).contains("--wait-for-nodes");
+    Submission large = workspace.logistic().with("--workers 2 --worker-memory 2g");
+    assertThat(workspace.cluster().weft(large.words()).expect(2).err())
+        .contains("--wait-for-nodes");
     assertThat(
-            lab.cluster()
+            workspace
+                .cluster()
                 .weft(large.with("--worker-memory 5g").withSwitch("--wait-for-nodes").words())
                 .expect(2)
                 .err())
         .contains("largest container");
 
-    Job job = lab.start(large.withSwitch("--wait-for-nodes"));
+    Job job = workspace.start(large.withSwitch("--wait-for-nodes"));
     await("the master's requests")
         .until(() -> job.report().getApplicationResourceUsageReport().getNumUsedContainers() > 1);
     DAEMONS.startNode();
 
-    lab.assertTrained(job.finish().expect(0).summary());
+    workspace.assertTrained(job.finish().expect(0).summary());
   }
 
   private Result weft(Submission submission) {
     try (Child child =
         new Child(
-            lab.getRoot().toPath(),
+            workspace.getRoot().toPath(),
             environment,
             Stream.concat(Stream.of(Build.SCRIPT), submission.words().stream()).toList())) {
       return child.result();

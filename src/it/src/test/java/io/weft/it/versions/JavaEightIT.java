@@ -3,7 +3,7 @@ package io.weft.it.versions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.Daemons;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Platform;
@@ -21,11 +21,11 @@ public class JavaEightIT {
 
   @ClassRule public static final Daemons DAEMONS = new Daemons(OLD, 1);
 
-  @Rule public final Lab lab = new Lab(DAEMONS::cluster);
+  @Rule public final Workspace workspace = new Workspace(DAEMONS::cluster);
 
   @Test
   public void theClientSaysInOneLineWhatItNeeds() {
-    Result result = submit(OLD, lab.logistic()).expect(2);
+    Result result = submit(OLD, workspace.logistic()).expect(2);
 
     assertThat(result.err().lines())
         .singleElement()
@@ -36,7 +36,8 @@ public class JavaEightIT {
   @Test
   public void aContainerIsRefusedWithBothVersions() {
     assertThat(
-            lab.start(lab.logistic().with("--workers 1 --max-restarts 1"))
+            workspace
+                .start(workspace.logistic().with("--workers 1 --max-restarts 1"))
                 .finish()
                 .expect(1)
                 .summary()
@@ -48,7 +49,11 @@ public class JavaEightIT {
   @Test
   public void aJavaHomeWithoutAJavaIsNamed() {
     assertThat(
-            lab.start(lab.logistic().with("--workers 1 --max-restarts 0 --java-home /opt/absent"))
+            workspace
+                .start(
+                    workspace
+                        .logistic()
+                        .with("--workers 1 --max-restarts 0 --java-home /opt/absent"))
                 .finish()
                 .expect(1)
                 .summary()
@@ -64,7 +69,7 @@ public class JavaEightIT {
             + " jdk.tar jdk-17";
     try (Child child =
         new Child(
-            lab.getRoot().toPath(),
+            workspace.getRoot().toPath(),
             Map.of(),
             List.of("sh", "-ec", pack, Build.JAVA.resolveSibling("jlink")))) {
       child.result().expect(0);
@@ -73,16 +78,16 @@ public class JavaEightIT {
     Result result =
         submit(
             Platform.of("3.3.6", 17),
-            lab.logistic().with("--workers 1 --archives jdk.tar#jdk --java-home jdk/jdk-17"));
+            workspace.logistic().with("--workers 1 --archives jdk.tar#jdk --java-home jdk/jdk-17"));
 
-    lab.assertTrained(result.expect(0).summary());
+    workspace.assertTrained(result.expect(0).summary());
   }
 
   private Result submit(Platform client, Submission submission) {
     try (Child child =
         client.yarnJar(
-            lab.getRoot().toPath(),
-            lab.cluster().confFolder(),
+            workspace.getRoot().toPath(),
+            workspace.cluster().confFolder(),
             Build.WEFT_JAR,
             submission.words())) {
       return child.result();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Joiner;
 import com.google.common.io.MoreFiles;
 import io.weft.it.Daemons;
-import io.weft.it.Lab;
+import io.weft.it.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
@@ -39,7 +39,7 @@ public class PlatformsIT {
   public final Daemons daemons;
 
   @Rule(order = 1)
-  public final Lab lab;
+  public final Workspace workspace;
 
   private final Platform platform;
   private final String queue;
@@ -58,7 +58,7 @@ public class PlatformsIT {
                 SCHEDULERS + scheduler,
                 YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS,
                 "false"));
-    lab = new Lab(daemons::cluster);
+    workspace = new Workspace(daemons::cluster);
   }
 
   /** The Fair scheduler has no queue until a job names one. */
@@ -76,25 +76,31 @@ public class PlatformsIT {
 
   @Test
   public void trainsAndOutlivesItsMaster() throws Exception {
-    Path jar = Files.copy(Build.WEFT_JAR, lab.getRoot().toPath().resolve("weft.jar"));
+    Path jar = Files.copy(Build.WEFT_JAR, workspace.getRoot().toPath().resolve("weft.jar"));
     List<Path> old = MoreFiles.listFiles(Build.installed("old-jars"));
     Submission submission =
-        lab.puppet()
+        workspace
+            .puppet()
             .with("--workers 1 --queue " + queue)
             .with("--jars", Build.TRAINERS_JAR + "," + Joiner.on(',').join(old))
             .with("--files", Joiner.on(',').join(old));
     if (namesItsJava) {
       submission = submission.with("--java-home", platform.javaHome());
     }
-    lab.strings().holdBack();
+    workspace.control().holdBack();
 
     try (Child submit =
         platform.yarnJar(
-            lab.getRoot().toPath(), lab.cluster().confFolder(), jar, submission.words())) {
-      Job job = lab.adopt(new Job(lab.cluster(), submit.application(), submission.output()));
+            workspace.getRoot().toPath(),
+            workspace.cluster().confFolder(),
+            jar,
+            submission.words())) {
+      Job job =
+          workspace.adopt(new Job(workspace.cluster(), submit.application(), submission.output()));
       Status before = job.awaitCheckpoint();
       assertThat(
-              lab.cluster()
+              workspace
+                  .cluster()
                   .yarn()
                   .getApplicationReport(ApplicationId.fromString(job.id()))
                   .getQueue())
@@ -113,7 +119,7 @@ public class PlatformsIT {
           job.await("the next master", status -> status.attempt() == 2 && status.isWhole());
       assertThat(after.task("worker-0").pid()).isEqualTo(worker);
 
-      assertThat(lab.letFinish(job)).isEqualTo(submit.result().expect(0).summary());
+      assertThat(workspace.letFinish(job)).isEqualTo(submit.result().expect(0).summary());
     }
   }
 

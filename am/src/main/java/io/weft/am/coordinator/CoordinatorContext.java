@@ -1,0 +1,77 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.JobType;
+import io.weft.core.control.Role;
+import io.weft.core.control.SilenceLimit;
+import io.weft.core.settings.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the coordinator's parts share: the time, the numbering, and the actions of this turn. */
+final class CoordinatorContext {
+  private final Settings settings;
+  private final JobType jobType;
+  private final Clock clock;
+  private final List<Action> actions = new ArrayList<>();
+  private long stamp;
+  private @Nullable String failure;
+
+  CoordinatorContext(Settings settings, JobType jobType, Clock clock, int attempt) {
+    this.jobType = jobType;
+    this.settings = settings;
+    this.clock = clock;
+    this.stamp = (long) attempt << Integer.SIZE;
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  JobType jobType() {
+    return jobType;
+  }
+
+  SilenceLimit silenceLimit(Role role) {
+    return SilenceLimit.of(role, jobType.work(), settings);
+  }
+
+  long now() {
+    return clock.awake();
+  }
+
+  long wall() {
+    return clock.wall();
+  }
+
+  boolean hasPassed(Duration time, long since) {
+    return now() - since >= time.toMillis();
+  }
+
+  /** A number above every one that this or an earlier master has used. */
+  long nextStamp() {
+    return ++stamp;
+  }
+
+  void emit(Action action) {
+    actions.add(action);
+  }
+
+  List<Action> takeActions() {
+    List<Action> taken = List.copyOf(actions);
+    actions.clear();
+    return taken;
+  }
+
+  /** The job ends at the close of this turn, with the first reason given. */
+  void fail(String reason) {
+    if (failure == null) {
+      failure = reason;
+    }
+  }
+
+  @Nullable String failure() {
+    return failure;
+  }
+}

@@ -1,0 +1,27 @@
+package io.weft.am.coordinator;
+
+import io.weft.core.control.Encoding;
+import io.weft.core.control.LaneRowCounts;
+import io.weft.core.control.Schedule;
+import java.util.List;
+
+/** What the first passes found, and the schedule that follows from it. */
+record InputStatistics(List<LaneRowCounts> lanes, Encoding encoding, Schedule schedule) {
+  static InputStatistics of(
+      CoordinatorContext context, List<LaneRowCounts> lanes, Encoding encoding) {
+    return new InputStatistics(
+        lanes, encoding, Schedule.of(context.settings(), context.jobType().work(), lanes));
+  }
+
+  List<LaneRowCounts> of(List<Integer> numbers) {
+    return numbers.stream().map(lanes::get).toList();
+  }
+
+  long validationRows() {
+    return lanes.stream().mapToLong(LaneRowCounts::validationRows).sum();
+  }
+
+  long badRows() {
+    return lanes.stream().mapToLong(LaneRowCounts::badRows).sum();
+  }
+}

@@ -1,0 +1,228 @@
+package io.weft.am.yarn;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.CheckpointRef;
+import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.MasterSnapshot;
+import io.weft.checkpoint.Checkpoint;
+import io.weft.checkpoint.CheckpointStore;
+import io.weft.checkpoint.CheckpointWriter;
+import io.weft.checkpoint.DamagedCheckpointException;
+import io.weft.checkpoint.Retention;
+import io.weft.checkpoint.StoredFile;
+import io.weft.core.Json;
+import io.weft.core.control.TrainingPosition;
+import io.weft.core.job.CacheUse;
+import io.weft.core.job.JobSpec;
+import io.weft.core.job.JsonFile;
+import io.weft.core.job.MasterAddress;
+import io.weft.core.job.MasterAddressFile;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The master's work on the checkpoint and staging folders. Checkpoints are written in order on one
+ * thread. The journal and the periodic checks have another, so that neither holds a checkpoint up.
+ */
+// What a task throws is posted as an event or logged, so its future says nothing.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class MasterStorage {
+  private static final Logger LOG = LoggerFactory.getLogger(MasterStorage.class);
+  private static final String JOURNAL = "journal.json";
+  private static final Duration CLOSING_WAIT = Duration.ofSeconds(20);
+
+  private static final Duration REMOVAL_CHECK = Duration.ofSeconds(10);
+  private static final Duration CACHE_RENEWAL = Duration.ofHours(12);
+
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  private final JobSpec job;
+  private final Configuration conf;
+  private final HeldFolders folders;
+  private final ResultPublisher results;
+  private final Consumer<Event> events;
+  private final CheckpointStore store;
+  private final CheckpointWriter writer;
+  private final ExecutorService checkpointThread =
+      Executors.newSingleThreadExecutor(
+          new ThreadFactoryBuilder().setNameFormat("storage").build());
+  private final ScheduledExecutorService journalThread =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("journal").build());
+  private final AtomicReference<@Nullable MasterSnapshot> unsaved = new AtomicReference<>();
+
+  /** Owned by the journal's thread. */
+  private boolean sawRemoval;
+
+  MasterStorage(
+      JobSpec job,
+      Configuration conf,
+      HeldFolders folders,
+      ResultPublisher results,
+      Consumer<Event> events) {
+    this.job = job;
+    this.conf = conf;
+    this.folders = folders;
+    this.results = results;
+    this.events = events;
+    store = new CheckpointStore(conf);
+    writer =
+        new CheckpointWriter(
+            folders.checkpoints(), store, job.fingerprint(), folders.owner().retention());
+  }
+
+  /** Tells agents where this master is, and begins the work that nothing waits for. */
+  void start(MasterAddress address) throws IOException {
+    folders.staging().write(MasterAddressFile.nameOf(address), new byte[0]);
+    attempt(checkpointThread, 0, writer::removeSuperseded);
+    every(REMOVAL_CHECK, this::checkRemoval);
+    every(CACHE_RENEWAL, () -> CacheUse.renew(conf, job));
+  }
+
+  @Nullable MasterSnapshot readJournal() throws IOException {
+    return JsonFile.read(conf, new Path(folders.staging().root(), JOURNAL), MasterSnapshot.class)
+        .orElse(null);
+  }
+
+  List<CheckpointRef> listCheckpoints() throws IOException {
+    List<CheckpointRef> newestFirst = new ArrayList<>();
+    for (Path path :
+        store.listAfter(folders.checkpoints().root(), folders.owner().retention().superseded())) {
+      try {
+        newestFirst.add(refTo(store.open(path)));
+      } catch (DamagedCheckpointException e) {
+        newestFirst.add(new CheckpointRef(path.toString(), null));
+      }
+    }
+    return newestFirst;
+  }
+
+  /** Returns at once. Where the coordinator waits for an answer, that comes as an event. */
+  void perform(Action action) {
+    if (action instanceof Action.MakeFolder make) {
+      attempt(
+          checkpointThread,
+          make.id(),
+          () -> events.accept(new Event.FolderMade(make.id(), makeFolder(make).toString())));
+    } else if (action instanceof Action.Commit commit) {
+      attempt(checkpointThread, commit.id(), () -> commit(commit));
+    } else if (action instanceof Action.Discard discard) {
+      attempt(checkpointThread, 0, () -> writer.discard(new Path(discard.folder())));
+    } else if (action instanceof Action.SetAside damaged) {
+      attempt(checkpointThread, 0, () -> writer.setAside(new Path(damaged.checkpoint())));
+    } else if (action instanceof Action.Save save && unsaved.getAndSet(save.snapshot()) == null) {
+      attempt(journalThread, 0, this::saveJournal);
+    }
+  }
+
+  /** Finishes what is queued, and removes what this attempt had staged. */
+  void close(JobState end) {
+    journalThread.shutdownNow();
+    if (end == JobState.SUCCEEDED && folders.owner().retention().ofResult() > 0) {
+
+      // The earlier result has been replaced, so its checkpoint is one like any other.
+      attempt(
+          checkpointThread,
+          0,
+          () ->
+              new CheckpointWriter(folders.checkpoints(), store, job.fingerprint(), Retention.NONE)
+                  .prune(job.settings().get(Options.CHECKPOINTS_KEPT)));
+    }
+    attempt(checkpointThread, 0, folders::release);
+    MoreExecutors.shutdownAndAwaitTermination(checkpointThread, CLOSING_WAIT.multipliedBy(2));
+  }
+
+  private void checkRemoval() throws IOException {
+    Optional<Event> removal = sawRemoval ? Optional.empty() : folders.checkRemoval();
+    removal.ifPresent(events);
+    sawRemoval |= removal.isPresent();
+  }
+
+  private void every(Duration period, Work work) {
+    journalThread.scheduleWithFixedDelay(
+        () -> {
+          try {
+            work.run();
+          } catch (IOException e) {
+            LOG.warn("A look at the job's folders failed, and will be repeated: {}", e.toString());
+          }
+        },
+        0,
+        period.toMillis(),
+        TimeUnit.MILLISECONDS);
+  }
+
+  private Path makeFolder(Action.MakeFolder make) throws IOException {
+    String id = Long.toHexString(make.id());
+    return make.purpose() == Action.MakeFolder.Purpose.CHECKPOINT
+        ? writer.begin(id)
+        : results.stage(id);
+  }
+
+  private void commit(Action.Commit commit) throws IOException {
+    List<StoredFile> files =
+        commit.parts().stream()
+            .map(part -> new StoredFile(part.name(), part.length(), part.checksum()))
+            .toList();
+    Checkpoint checkpoint =
+        writer.commit(
+            new Path(commit.folder()),
+            commit.position().updates(),
+            Json.write(commit.position()),
+            files,
+            commit.base() == null ? null : new Path(commit.base()));
+    events.accept(new Event.Committed(commit.id(), refTo(checkpoint)));
+    events.accept(
+        new Event.Pruned(
+            writer.prune(job.settings().get(Options.CHECKPOINTS_KEPT)).stream()
+                .map(Path::toString)
+                .toList()));
+  }
+
+  private void saveJournal() throws IOException {
+    MasterSnapshot snapshot = unsaved.getAndSet(null);
+    if (snapshot != null) {
+      folders.staging().write(JOURNAL, Json.write(snapshot).getBytes(UTF_8));
+    }
+  }
+
+  private void attempt(Executor thread, long id, Work work) {
+    thread.execute(
+        () -> {
+          try {
+            work.run();
+          } catch (IOException e) {
+            LOG.warn("A write to the file system failed.", e);
+            events.accept(new Event.StorageFailed(id, e.toString().lines().findFirst().orElse("")));
+          }
+        });
+  }
+
+  private static CheckpointRef refTo(Checkpoint checkpoint) {
+    return new CheckpointRef(
+        checkpoint.path().toString(), Json.read(checkpoint.state(), TrainingPosition.class));
+  }
+}

@@ -1,0 +1,130 @@
+package io.weft.am.yarn;
+
+import io.weft.am.coordinator.JobOutcome;
+import io.weft.am.coordinator.StagedResult;
+import io.weft.am.web.Page;
+import io.weft.checkpoint.OutputPublisher;
+import io.weft.checkpoint.StoredSummary;
+import io.weft.core.Json;
+import io.weft.core.job.Diagnostics;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobSpec;
+import io.weft.core.status.JobState;
+import io.weft.core.status.LastLogs;
+import io.weft.core.status.Summary;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Publishes how the job ended in its output folder. Every call blocks. */
+final class ResultPublisher {
+  private static final Logger LOG = LoggerFactory.getLogger(ResultPublisher.class);
+
+  private final String application;
+  private final Configuration conf;
+  private final HeldFolders folders;
+  private final OutputPublisher publisher;
+
+  /**
+   * A job's end.
+   *
+   * @param reports the folder with its summary and report; null if those could not be written
+   */
+  record Published(Summary summary, @Nullable Path reports) {}
+
+  ResultPublisher(JobSpec job, Configuration conf, HeldFolders folders) throws IOException {
+    this.application = job.application();
+    this.conf = conf;
+    this.folders = folders;
+    this.publisher = new OutputPublisher(conf, folders.output(), folders.results());
+  }
+
+  /** What YARN's diagnostics say of a job: the result or the cause, and where its files are. */
+  String diagnostics(Published end) {
+    Summary summary = end.summary();
+    String headline =
+        summary.state() != JobState.SUCCEEDED
+            ? summary.diagnostics()
+            : summary.validation() == null
+                ? "Succeeded."
+                : "Succeeded. Validation: " + Json.write(summary.validation());
+    return Diagnostics.of(
+        headline
+            + (end.reports() == null
+                ? ""
+                : "\nReport: " + new Path(end.reports(), JobFiles.REPORT)),
+        folders.output().toString());
+  }
+
+  /** The job's end, if a master of this application died between committing it and telling YARN. */
+  Optional<Published> publishedByEarlierAttempt() throws IOException {
+    publisher.finishInterrupted();
+    return StoredSummary.find(conf, folders.output(), application)
+        .map(found -> new Published(found.summary(), found.folder()));
+  }
+
+  Path stage(String id) throws IOException {
+    return folders.results().scratch("try-" + id);
+  }
+
+  /** If a success cannot be published this throws, and the earlier result stands. */
+  Published publish(EndedJob ended) throws IOException {
+    JobOutcome outcome = ended.outcome();
+    Map<String, String> reports = reportsOf(ended);
+    if (outcome.product() instanceof StagedResult.Model model) {
+      folders.checkOutput();
+      publisher.publishResult(folders.owner(), new Path(model.folder()), JobFiles.MODEL, reports);
+    } else if (outcome.product() instanceof StagedResult.Files files) {
+      folders.checkOutput();
+      publisher.publishResult(folders.owner(), gather(files), files.name(), reports);
+    } else {
+      try {
+        folders.checkOutput();
+        return new Published(outcome.summary(), publisher.publishUnfinished(application, reports));
+      } catch (IOException e) {
+        // The cause still reaches the user, through YARN.
+        LOG.warn("The job's summary could not be written.", e);
+        return new Published(outcome.summary(), null);
+      }
+    }
+    LOG.info("Published the result in {}.", folders.output());
+    return new Published(outcome.summary(), folders.output());
+  }
+
+  private Map<String, String> reportsOf(EndedJob ended) throws IOException {
+    JobOutcome outcome = ended.outcome();
+    return Map.of(
+        JobFiles.EVENTS,
+        outcome.events().stream()
+            .map(event -> Json.write(event) + "\n")
+            .collect(Collectors.joining()),
+        JobFiles.REPORT,
+        new Page().report(ended.view(), outcome.events(), ended.logs()),
+        JobFiles.LAST_LOGS,
+        Json.write(new LastLogs(application, ended.logs())) + "\n",
+        JobFiles.LAST_STATUS,
+        Json.pretty(outcome.overview().status()) + "\n",
+        JobFiles.SUMMARY,
+        Json.pretty(outcome.summary()) + "\n");
+  }
+
+  /** Moves the files into a folder that no task knows. */
+  private Path gather(StagedResult.Files files) throws IOException {
+    Path gathered = folders.results().scratch(files.name());
+    FileSystem fs = gathered.getFileSystem(conf);
+    for (Map.Entry<String, String> file : files.files().entrySet()) {
+      Path target = new Path(gathered, new Path(null, null, file.getKey()));
+      if (!fs.mkdirs(target.getParent()) || !fs.rename(new Path(file.getValue()), target)) {
+        throw new IOException("Could not rename " + file.getValue() + " to " + target);
+      }
+    }
+    return gathered;
+  }
+}

@@ -1,0 +1,38 @@
+package io.weft.container;
+
+import io.weft.core.control.Role;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobSpec;
+import io.weft.core.job.ShippedSettings;
+import io.weft.core.net.JobSecret;
+import io.weft.engine.TaskFactory;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.CountDownLatch;
+
+/** The agent's child: a parameter server or a built-in worker. It runs until it is killed. */
+public final class TaskMain {
+  private TaskMain() {}
+
+  /** The arguments are the task's name, its incarnation and the agent's port. */
+  public static void main(String[] args) throws IOException, InterruptedException {
+    Role role = Role.of(args[0]);
+    JobSpec job = JobSpec.ofThisContainer();
+    AgentLink agent = new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer());
+    Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> agent.die(cause));
+    agent.connect(Integer.parseInt(args[2]));
+    TaskFactory factory =
+        new TaskFactory(
+            job.settings(),
+            job.jobType(),
+            ShippedSettings.ofThisContainer(),
+            Path.of(JobFiles.FOLDER),
+            Path.of(System.getProperty("java.io.tmpdir")),
+            agent.monitor());
+    switch (role) {
+      case SERVER -> ServerTask.start(factory, agent);
+      case WORKER -> WorkerTask.start(factory, agent);
+    }
+    new CountDownLatch(1).await();
+  }
+}

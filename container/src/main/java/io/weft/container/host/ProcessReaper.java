@@ -1,0 +1,61 @@
+package io.weft.container.host;
+
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Ends every descendant of a container's task, also one that has left its process group, and also
+ * when the agent is killed outright. It is a small shell in a session of its own, which waits for
+ * its pipe from the agent to close; it knows descendants by a mark that they inherit in their
+ * environment.
+ */
+public final class ProcessReaper implements AutoCloseable {
+  private static final Duration WAIT = Duration.ofSeconds(2);
+
+  private final Process shell;
+
+  private ProcessReaper(Process shell) {
+    this.shell = shell;
+  }
+
+  /** Starts waiting for the processes of one start of the task. */
+  public static ProcessReaper of(long start) throws IOException {
+    return start(ContainerEnvironment.MARK_VARIABLE + "=" + ContainerEnvironment.mark(start));
+  }
+
+  /** Starts waiting. {@code mark} is a whole environment entry, {@code NAME=value}. */
+  static ProcessReaper start(String mark) throws IOException {
+    String script =
+        Resources.toString(
+            Resources.getResource(ProcessReaper.class, "sweep.sh"), StandardCharsets.UTF_8);
+    return new ProcessReaper(
+        new ProcessBuilder("setsid", "sh", "-c", script, "weft-sweeper", mark)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start());
+  }
+
+  /** Begins the sweep, and returns at once. */
+  public void begin() {
+    try {
+      shell.getOutputStream().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Sweeps now, and waits a moment for that to end. */
+  @Override
+  public void close() {
+    begin();
+    try {
+      shell.waitFor(WAIT.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

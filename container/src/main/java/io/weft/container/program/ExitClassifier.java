@@ -1,0 +1,76 @@
+package io.weft.container.program;
+
+import io.weft.core.control.ExitCodes;
+import io.weft.core.control.Failure;
+import io.weft.core.control.ProgramExit;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Reads a program's exit code and last words. Frameworks tell a cause from its echo only in text.
+ */
+final class ExitClassifier {
+  private static final int QUOTED_LINES = 20;
+  private static final int TRACEBACK_LINES = 60;
+  private static final int NOT_RUNNABLE = 126;
+  private static final int NOT_FOUND = 127;
+  private static final int ABORTED = 134;
+  private static final String SHIP_IT =
+      "\nShip it with --files or --archives, or install it on the nodes.";
+  private static final Pattern TRACEBACK =
+      Pattern.compile("Traceback \\(most recent call last\\)|Fatal Python error");
+  private static final Pattern MISSING =
+      Pattern.compile(
+          "can't open file '|ModuleNotFoundError: |: No module named |[Cc]annot open \\S+: No such"
+              + " file");
+  private static final Pattern PORT =
+      Pattern.compile(
+          "(?i)address already in use|EADDRINUSE|bind failed|could not start gRPC server");
+  private static final Pattern PEER =
+      Pattern.compile(
+          "(?i)connection (closed|reset) by (remote )?peer|broken"
+              + " pipe|ncclRemoteError|Dist(Network|Store)Error|UnavailableError|AbortedError|coordination"
+              + " service|/collective/|connectFullMesh|tasks have crashed|failed to connect to all"
+              + " addresses|Encountered EOF");
+
+  private ExitClassifier() {}
+
+  /** {@code code} is not 0. */
+  static ProgramExit of(int code, String command, String stderr) {
+    String words = lastWords(stderr);
+    if (code == NOT_FOUND || code == NOT_RUNNABLE) {
+      return failed(
+          ProgramExit.Kind.FAILED,
+          Failure.Kind.FATAL,
+          "could not run %s, or a command in it (exit code %s)".formatted(command, code),
+          words + SHIP_IT);
+    }
+    // A process that was killed had no say in what it wrote last.
+    String said = ExitCodes.isSignal(code) && code != ABORTED ? "" : words;
+    String lastLine = said.lines().reduce("", (earlier, later) -> later);
+    ProgramExit.Kind kind =
+        PORT.matcher(said).find()
+            ? ProgramExit.Kind.PORT_TAKEN
+            : PEER.matcher(said).find() ? ProgramExit.Kind.PEER_LOST : ProgramExit.Kind.FAILED;
+    return MISSING.matcher(lastLine).find()
+        ? failed(kind, Failure.Kind.FATAL, ExitCodes.inWords(code), words + SHIP_IT)
+        : failed(kind, Failure.Kind.CRASH, ExitCodes.inWords(code), words);
+  }
+
+  private static ProgramExit failed(
+      ProgramExit.Kind kind, Failure.Kind cure, String cause, String detail) {
+    return new ProgramExit(kind, new Failure(cure, cause, detail), "");
+  }
+
+  /** The last lines, or more if that takes in a traceback. */
+  private static String lastWords(String stderr) {
+    List<String> lines = stderr.strip().lines().toList();
+    int from = Math.max(0, lines.size() - QUOTED_LINES);
+    for (int i = Math.max(0, lines.size() - TRACEBACK_LINES); i < lines.size(); i++) {
+      if (TRACEBACK.matcher(lines.get(i)).find()) {
+        return String.join("\n", lines.subList(i, lines.size()));
+      }
+    }
+    return String.join("\n", lines.subList(from, lines.size()));
+  }
+}

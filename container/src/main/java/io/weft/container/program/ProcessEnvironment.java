@@ -1,0 +1,86 @@
+package io.weft.container.program;
+
+import io.weft.container.contract.Launch;
+import io.weft.container.host.ContainerEnvironment;
+import io.weft.core.control.Role;
+import io.weft.core.control.RunSpec;
+import io.weft.core.job.ContainerShape;
+import io.weft.core.job.JobSpec;
+import io.weft.core.settings.CheckpointWriters;
+import io.weft.core.settings.Framework;
+import io.weft.core.settings.Options;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The variables of a program's process, on top of the container's own. */
+record ProcessEnvironment(String task, JobSpec job, ProgramHome home, List<String> gpus) {
+  /**
+   * The ranks here that get a copy of the checkpoint of their own. Any other shares the first's.
+   */
+  List<Integer> restorers(RunSpec run) {
+    int local =
+        job.settings().get(Options.FRAMEWORK) == Framework.PYTORCH ? Math.max(1, gpus.size()) : 1;
+    int copies =
+        job.settings().get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL ? local : 1;
+    return IntStream.range(0, copies).mapToObj(i -> run.rank() * local + i).toList();
+  }
+
+  /** The user's values replace Weft's defaults and the framework's, but not what Weft must know. */
+  Map<String, String> of(Launch launch, int processes, RunSpec run) {
+    Map<String, String> users = job.settings().pairs(Options.ENV);
+    RunFolder folder = home.run(run.id());
+    Map<String, String> variables = new TreeMap<>();
+    int cores = ContainerShape.of(Role.of(task), job.settings()).cores();
+    Stream.of("OMP", "MKL", "OPENBLAS")
+        .forEach(
+            library ->
+                variables.put(
+                    library + "_NUM_THREADS", Integer.toString(Math.max(1, cores / processes))));
+    variables.put("HOME", home.user().toString());
+    // Short, because Python's multiprocessing puts sockets there.
+    variables.put("TMPDIR", home.shortened(home.temporary()).toString());
+    // YARN's own default. The agent's value of 1 would slow a program with many threads.
+    variables.put("MALLOC_ARENA_MAX", "4");
+    variables.put("PYTHONUNBUFFERED", "1");
+    variables.put("PYTHONFAULTHANDLER", "1");
+    variables.putAll(launch.environment());
+    variables.putAll(users);
+    // A shipped script is a link into YARN's cache, where Python would look for its neighbours in
+    // vain.
+    variables.put(
+        "PYTHONPATH",
+        ContainerEnvironment.searchPath(
+            "PYTHONPATH",
+            List.of(home.python().toString(), Path.of("").toAbsolutePath().toString()),
+            users));
+    variables.put(
+        "CLASSPATH", ContainerEnvironment.searchPath("CLASSPATH", job.classPath(), users));
+    variables.put(
+        "LD_LIBRARY_PATH", ContainerEnvironment.searchPath("LD_LIBRARY_PATH", List.of(), users));
+    variables.put("CUDA_VISIBLE_DEVICES", String.join(",", gpus));
+    variables.put("WEFT_TASK", task);
+    variables.put("WEFT_RANK", Integer.toString(launch.rank()));
+    variables.put("WEFT_WORLD_SIZE", Integer.toString(launch.worldSize()));
+    variables.put("WEFT_RESTART_COUNT", Integer.toString(run.restarts()));
+    variables.put("WEFT_CHECKPOINT_DIR", folder.checkpoints(launch.rank()).toString());
+    variables.put("WEFT_OUTPUT_DIR", folder.output(launch.rank()).toString());
+    variables.put("WEFT_REPORT_DIR", folder.reports().toString());
+    variables.put(ContainerEnvironment.MARK_VARIABLE, ContainerEnvironment.mark(run.id()));
+    if (run.checkpoint() != null) {
+      variables.put(
+          "WEFT_RESTORE_DIR",
+          folder
+              .restored(
+                  restorers(run).contains(launch.rank()) ? launch.rank() : restorers(run).get(0))
+              .toString());
+    }
+    if (!job.settings().get(Options.INPUT_PATHS).isEmpty()) {
+      variables.put("WEFT_INPUT_SOCKET", home.socket().toString());
+    }
+    return variables;
+  }
+}

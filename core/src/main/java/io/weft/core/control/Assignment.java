@@ -1,0 +1,93 @@
+package io.weft.core.control;
+
+import io.weft.core.net.Address;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a task should be doing. */
+public sealed interface Assignment {
+  /** Nothing. A worker keeps its parsed rows, and a server whatever it holds. */
+  record Idle() implements Assignment {}
+
+  /**
+   * Read these lanes into the cache and count their rows; with an encoding, validation rows too.
+   */
+  record Survey(List<Integer> lanes) implements Assignment {}
+
+  /** Sum up what these lanes' training rows hold. */
+  record Profile(List<LaneRowCounts> lanes) implements Assignment {}
+
+  /** Score these lanes' rows, each into a new file in {@code folder}. */
+  record Predict(List<Integer> lanes, String folder) implements Assignment {}
+
+  /** Claim these lanes on every server and train them to their end. */
+  record Train(List<LaneRowCounts> lanes, Servers servers, Schedule schedule)
+      implements Assignment {}
+
+  /** Score these lanes' validation rows with the model that the servers and the checkpoint hold. */
+  record Validate(List<LaneRowCounts> lanes, Servers servers, String checkpoint)
+      implements Assignment {}
+
+  /** Write the model in a checkpoint to {@code folder}, which exists and is for this try alone. */
+  record Export(String checkpoint, String folder) implements Assignment {}
+
+  /**
+   * Be server {@code index} of {@code count}. A generation that is new to the server makes it drop
+   * what it holds and load {@code checkpoint} or, with none, start from nothing.
+   */
+  record Serve(
+      long generation,
+      int index,
+      int count,
+      Schedule schedule,
+      @Nullable String checkpoint,
+      @Nullable Cut cut)
+      implements Assignment {}
+
+  /**
+   * Run the user's program. A run that is new to the agent ends any other, restores its checkpoint
+   * and reserves ports.
+   *
+   * @param cast once it is given, start the processes
+   * @param saved the newest step that has been committed; the container may forget earlier ones
+   */
+  record Program(
+      RunSpec run,
+      @Nullable ClusterSpec cluster,
+      ProgramCommand command,
+      long saved,
+      @Nullable Transfer transfer)
+      implements Assignment {
+    /** What is wanted of the processes. */
+    public enum ProgramCommand {
+      GO,
+
+      /** Go on, but other ranks have ended: from now on idleness is a hang. */
+      FINISH,
+      HALT,
+
+      /** Halt, after saving Python's stacks. */
+      DUMP_AND_HALT
+    }
+  }
+
+  /** Copy a finished step, or with none the program's output, into {@code folder}. */
+  record Transfer(long id, @Nullable Long step, String folder) {}
+
+  /** The servers of one generation, in order. */
+  record Servers(long generation, List<Address> addresses) {}
+
+  /**
+   * A checkpoint in the making. Without a target: apply nothing more, and report the cursors. With
+   * one: go on to exactly those cursors, take a snapshot, and write it to {@code folder}.
+   *
+   * @param patienceMillis how long a server holds training up before it drops the attempt
+   * @param increment whether to write only what has changed since the last snapshot
+   */
+  record Cut(
+      long id,
+      String folder,
+      long patienceMillis,
+      @Nullable List<Long> target,
+      boolean increment) {}
+}

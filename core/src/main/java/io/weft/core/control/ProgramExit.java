@@ -1,0 +1,34 @@
+package io.weft.core.control;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a container's part in a program ended.
+ *
+ * @param failure set unless it was {@code DONE} or {@code HALTED}
+ * @param threads Python's stacks, if they were asked for and could be had
+ */
+public record ProgramExit(Kind kind, @Nullable Failure failure, String threads) {
+  public static final ProgramExit DONE = new ProgramExit(Kind.DONE, null, "");
+
+  /** Of the failures, the likelier first causes come first. */
+  public enum Kind {
+    DONE,
+
+    /** The master had it stopped. */
+    HALTED,
+
+    /** Another process took a port between its reservation and its use. */
+    PORT_TAKEN,
+
+    FAILED,
+
+    /** A peer's node did not answer it. That node may have vanished, which would explain it. */
+    UNANSWERED,
+
+    HUNG,
+
+    /** Its last words are those of a process whose peer has died. */
+    PEER_LOST
+  }
+}

@@ -1,0 +1,39 @@
+package io.weft.engine;
+
+import io.weft.api.Values;
+import io.weft.core.control.Assignment;
+import io.weft.engine.boost.BoostedTrees;
+import io.weft.engine.boost.Boosting;
+import io.weft.engine.model.ModelExport;
+import io.weft.engine.rounds.AggregatingStrategy;
+import io.weft.engine.rounds.AggregatorLink;
+import io.weft.engine.rows.Activity;
+import io.weft.engine.rows.WorkerContext;
+import java.io.IOException;
+
+/** Training with XGBoost. */
+final class BoostingStrategy extends AggregatingStrategy {
+  private final ModelExport export;
+
+  BoostingStrategy(WorkerContext shop, ModelExport export) {
+    super(shop, export.disk());
+    this.export = export;
+  }
+
+  @Override
+  public Activity train(Assignment.Train duty, long term) {
+    return AggregatorLink.open(shop, duty, term, new Boosting(shop, export.card().schema(), duty));
+  }
+
+  @Override
+  public String export(Assignment.Export duty) throws IOException {
+    byte[] booster = stateIn(duty.checkpoint());
+    return export.write(duty.folder(), out -> out.write(booster));
+  }
+
+  @Override
+  protected Values restore(byte[] state) {
+    ((BoostedTrees) shop.model().learner()).restore(state);
+    return shop.newParameters();
+  }
+}

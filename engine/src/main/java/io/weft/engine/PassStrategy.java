@@ -1,0 +1,77 @@
+package io.weft.engine;
+
+import io.weft.api.PassTrainer;
+import io.weft.api.Values;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.LaneRowCounts;
+import io.weft.core.net.Link;
+import io.weft.core.settings.Options;
+import io.weft.engine.model.ModelExport;
+import io.weft.engine.rounds.AggregatingStrategy;
+import io.weft.engine.rounds.AggregatorLink;
+import io.weft.engine.rounds.AggregatorMessage;
+import io.weft.engine.rounds.Passes;
+import io.weft.engine.rows.Activity;
+import io.weft.engine.rows.WorkerContext;
+import io.weft.ps.table.Parameters;
+import java.io.IOException;
+
+/** A worker's side of passes. */
+final class PassStrategy extends AggregatingStrategy {
+  private final PassTrainer trainer;
+  private final ModelExport export;
+
+  PassStrategy(WorkerContext shop, ModelExport export) {
+    super(shop, export.disk());
+    this.trainer = (PassTrainer) shop.model().learner();
+    this.export = export;
+  }
+
+  @Override
+  public Activity train(Assignment.Train duty, long term) {
+    return AggregatorLink.open(
+        shop,
+        duty,
+        term,
+        (hub, message, state) -> {
+          if (message instanceof AggregatorMessage.Pass pass) {
+            double[] numbers = Passes.unpack(state);
+            duty.lanes().stream()
+                .filter(lane -> pass.lanes().contains(lane.lane()))
+                .forEach(lane -> scan(hub, pass.round(), lane, numbers));
+          }
+        });
+  }
+
+  @Override
+  public String export(Assignment.Export duty) throws IOException {
+    return export.fromValues(restore(stateIn(duty.checkpoint())), duty.folder());
+  }
+
+  @Override
+  protected Values restore(byte[] state) {
+    Parameters weights = shop.newParameters();
+    weights.zero();
+    try {
+      trainer.finish(Passes.unpack(state), weights);
+    } catch (IllegalArgumentException e) {
+      throw new FatalException(e);
+    }
+    return weights;
+  }
+
+  private void scan(Link hub, int round, LaneRowCounts lane, double[] state) {
+    long began = shop.monitor().nowNanos();
+    shop.monitor().begin();
+    double[] value =
+        trainer.scan(
+            state,
+            shop.scan(lane),
+            Passes.random(shop.settings().get(Options.SEED), round, lane.lane()));
+    new AggregatorMessage.Scanned(round, lane.lane(), lane.trainingRows())
+        .sendOn(hub, Passes.pack(value));
+    shop.monitor().count(lane.trainingRows(), shop.monitor().nowNanos() - began);
+    shop.monitor().rest();
+  }
+}

@@ -1,0 +1,185 @@
+package io.weft.engine.boost;
+
+import io.weft.core.control.FatalException;
+import io.weft.core.control.HeartbeatInterval;
+import io.weft.core.control.ProgressMonitor;
+import io.weft.core.net.Address;
+import io.weft.core.net.Hosts;
+import io.weft.core.net.Link;
+import io.weft.core.net.NoFreePortException;
+import io.weft.core.net.Ports;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.engine.rounds.AggregationProtocol;
+import io.weft.engine.rounds.AggregatorMessage;
+import io.weft.engine.rounds.Rounds;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import ml.dmlc.xgboost4j.java.RabitTracker;
+import ml.dmlc.xgboost4j.java.XGBoostError;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A hub's side of boosting. Whenever its workers together have every lane it makes them a group,
+ * with a tracker of its own, which goes on from the newest booster that it was sent.
+ */
+public final class BoostingGroupCoordinator implements AggregationProtocol {
+  private static final Logger LOG = LoggerFactory.getLogger(BoostingGroupCoordinator.class);
+
+  /** A worker's death breaks the group a moment before the hub hears of it. */
+  private static final Duration PAUSE_AFTER_BREAK = Duration.ofSeconds(1);
+
+  private static final int MOST_BREAKS_WITHOUT_A_CAUSE = 5;
+
+  private record Group(long id, List<Member> members, RabitTracker tracker) {}
+
+  private final AggregatorContext context;
+  private final Ports ports;
+  private final Duration timeout;
+
+  /**
+   * Before the last try: time for the workers to report a blocked link, and for one to be moved.
+   */
+  private final Duration lastPause;
+
+  private final ProgressMonitor monitor;
+  private @Nullable Group group;
+  private long groups;
+  private long notBefore;
+  private int breaks;
+
+  /** {@code host} is the name by which workers reach this machine. */
+  public BoostingGroupCoordinator(
+      AggregatorContext context, String host, Settings settings, ProgressMonitor monitor) {
+    this.context = context;
+    this.ports = Ports.of(host, settings);
+    this.timeout = settings.get(Options.PROGRESS_TIMEOUT);
+    this.lastPause = HeartbeatInterval.blockedLinkLimit(settings).multipliedBy(2);
+    this.monitor = monitor;
+    this.notBefore = monitor.nowMillis();
+  }
+
+  @Override
+  public void onMembersChanged() {
+    close();
+    breaks = 0;
+    notBefore = monitor.nowMillis();
+    onTick();
+  }
+
+  @Override
+  public void onNote(Member from, AggregatorMessage message, byte[] bytes) {
+    if (group != null
+        && message instanceof AggregatorMessage.Boosted boosted
+        && boosted.group() == group.id()) {
+      long rows = group.members().stream().mapToLong(Member::rows).sum();
+      Rounds before = context.rounds();
+      breaks = 0;
+      context.advance(
+          before.plus(
+              bytes,
+              rows,
+              boosted.meanLosses().stream().map(mean -> mean * rows).toList(),
+              before.count() + boosted.meanLosses().size() == context.schedule().epochs()));
+    } else if (group != null
+        && message instanceof AggregatorMessage.Broken broken
+        && broken.group() == group.id()) {
+      if (++breaks == MOST_BREAKS_WITHOUT_A_CAUSE) {
+        throw new FatalException(
+            "XGBoost's workers on %s lost touch %s times in a row, though all are alive. Check that those nodes can reach each other. Behind a firewall, give its open ports with --ports. XGBoost says: %s"
+                .formatted(hostsOf(group.members()), breaks, broken.why()));
+      }
+      close();
+      Duration pause = breaks + 1 == MOST_BREAKS_WITHOUT_A_CAUSE ? lastPause : PAUSE_AFTER_BREAK;
+      notBefore = monitor.nowMillis() + pause.toMillis();
+    }
+  }
+
+  @Override
+  public void onTick() {
+    if (group != null || context.rounds().done() || monitor.nowMillis() < notBefore) {
+      return;
+    }
+    List<Member> members = context.members();
+    if (members.stream().mapToInt(member -> member.lanes().size()).sum()
+        == context.schedule().lanes()) {
+      try {
+        form(members);
+      } catch (NoFreePortException e) {
+        throw new FatalException(e);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      } catch (XGBoostError e) {
+        if (!XgBoostErrors.isPortTaken(e)) {
+          throw new IllegalStateException(
+              "XGBoost's tracker did not start: " + XgBoostErrors.brief(e), e);
+        }
+        LOG.info("Another process took the tracker's port first. The next tick chooses another.");
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    if (group != null) {
+      try {
+        group.tracker().stop();
+      } catch (XGBoostError e) {
+        LOG.debug("The tracker of a group that had not ended complains of being stopped.", e);
+      }
+      group = null;
+    }
+  }
+
+  /**
+   * The address of this node that every worker is to dial. The tracker tells workers to reach each
+   * other at the addresses that they dialled from, so one on this node must not come over loopback
+   * while another is elsewhere.
+   */
+  static String trackerAddress(List<Link> workers) {
+    return workers.stream()
+        .filter(link -> !Hosts.isLocal(Hosts.resolve(link.remoteAddress())))
+        .findFirst()
+        .orElse(workers.get(0))
+        .localAddress();
+  }
+
+  private static List<Address> addressesOf(List<Member> members) {
+    return members.stream().map(member -> Objects.requireNonNull(member.address())).toList();
+  }
+
+  private static String hostsOf(List<Member> members) {
+    return addressesOf(members).stream()
+        .map(Address::host)
+        .distinct()
+        .collect(Collectors.joining(", "));
+  }
+
+  private void form(List<Member> members) throws XGBoostError, IOException {
+    String address = trackerAddress(members.stream().map(Member::link).toList());
+    int port = ports.choose();
+    RabitTracker tracker =
+        new RabitTracker(members.size(), address, port, (int) Math.max(1, timeout.toSeconds()));
+    tracker.start();
+    group = new Group(++groups, members, tracker);
+    // Waits until it runs. One that is stopped before that keeps its port.
+    tracker.getWorkerArgs();
+    LOG.info(
+        "Group {} has {} workers and its tracker at {}:{}.", groups, members.size(), address, port);
+    for (int rank = 0; rank < members.size(); rank++) {
+      new AggregatorMessage.Group(
+              groups,
+              rank,
+              new Address(address, port),
+              addressesOf(members),
+              context.rounds().count())
+          .sendOn(members.get(rank).link(), context.rounds().state());
+    }
+  }
+}

@@ -1,0 +1,213 @@
+package io.weft.engine.gradient;
+
+import io.weft.api.Trainer;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.FatalException;
+import io.weft.core.control.LaneRowCounts;
+import io.weft.core.control.Schedule;
+import io.weft.engine.rows.LaneBatch;
+import io.weft.engine.rows.SampledValidation;
+import io.weft.engine.rows.WorkerContext;
+import io.weft.ps.ConsistencyMode;
+import io.weft.ps.Contribution;
+import io.weft.ps.LaneTree;
+import io.weft.ps.ObjectPool;
+import io.weft.ps.ServerClient;
+import io.weft.ps.table.Parameters;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Trains a worker's lanes to their end, in rounds. A round is one batch in async mode, and
+ * otherwise one from each lane. Its gradients travel together with the request for a later round's
+ * weights.
+ */
+final class GradientTraining implements Connection.User {
+  /**
+   * In async mode one round is computed while the next is on the wire. More would add staleness.
+   */
+  private static final int ASYNC_ROUNDS_IN_FLIGHT = 2;
+
+  /** A batch that waits for weights. It holds no gradient yet: a lone survivor has many of them. */
+  private record Item(int lane, long number, LaneBatch batch) {}
+
+  /** What an exchange fetches weights for. */
+  private sealed interface Fetch {}
+
+  /** With no batches there are no weights. */
+  private record Round(List<Item> items, @Nullable Parameters weights) implements Fetch {}
+
+  private record Glance() implements Fetch {}
+
+  private final WorkerContext shop;
+  private final Trainer trainer;
+  private final ConsistencyMode consistency;
+  private final List<LaneRowCounts> lanes;
+  private final long[] laneRows;
+  private final Schedule schedule;
+  private final Connection connection;
+  private final ObjectPool<LaneBatch> batches = new ObjectPool<>(LaneBatch::new);
+  private final ObjectPool<Parameters> parameters;
+  private final Parameters laneWeights;
+  private final ArrayDeque<Fetch> inFlight = new ArrayDeque<>();
+  private final SampledValidation sampledValidation;
+
+  /** For each of {@link #lanes}, the first batch that is in no round yet. */
+  private long[] next = new long[0];
+
+  GradientTraining(WorkerContext shop, Assignment.Train duty, long term) {
+    this.shop = shop;
+    this.trainer = (Trainer) shop.model().learner();
+    this.consistency = ConsistencyMode.of(shop.settings());
+    this.lanes = duty.lanes();
+    this.laneRows = lanes.stream().mapToLong(LaneRowCounts::trainingRows).toArray();
+    this.schedule = duty.schedule();
+    this.parameters = new ObjectPool<>(shop::newParameters);
+    this.laneWeights = shop.newParameters();
+    this.sampledValidation = new SampledValidation(shop, duty);
+    int[] numbers = lanes.stream().mapToInt(LaneRowCounts::lane).toArray();
+    this.connection = new Connection(shop, duty.servers(), term, numbers, this);
+  }
+
+  Connection connection() {
+    return connection;
+  }
+
+  @Override
+  public void onClaimed(long[] cursors) {
+    next = cursors;
+    inFlight.clear();
+    int rounds = consistency == ConsistencyMode.ASYNC ? ASYNC_ROUNDS_IN_FLIGHT : 1;
+    for (int i = 0; i < rounds; i++) {
+      send(List.of());
+    }
+  }
+
+  @Override
+  public void onExchanged() {
+    if (!(inFlight.removeFirst() instanceof Round round)) {
+      sampledValidation.finish();
+      return;
+    }
+    Parameters weights = round.weights();
+    if (weights == null) {
+      return;
+    }
+    long began = shop.monitor().nowNanos();
+    List<Contribution> gradients = new ArrayList<>();
+    LaneTree tree = new LaneTree(schedule.lanes(), parameters);
+    long rows = 0;
+    for (Item item : round.items()) {
+      Contribution gradient =
+          compute(item, round.items().size() == 1 ? weights : narrow(weights, item));
+      rows += gradient.rows();
+      if (consistency == ConsistencyMode.SYNC) {
+        tree.add(gradient);
+      } else {
+        gradients.add(gradient);
+      }
+    }
+    gradients.addAll(tree.drain());
+    parameters.give(weights);
+    send(gradients);
+    shop.monitor().count(rows, shop.monitor().nowNanos() - began);
+    maybeGlance();
+  }
+
+  private void maybeGlance() {
+    if (!inFlight.contains(new Glance())) {
+      sampledValidation
+          .maybeBegin()
+          .ifPresent(
+              weights -> {
+                inFlight.add(new Glance());
+                connection.exchange(List.of(), weights, ServerClient.AS_SAVED);
+              });
+    }
+  }
+
+  private void send(List<Contribution> gradients) {
+    Round round = nextRound();
+    boolean sync = consistency == ConsistencyMode.SYNC && !round.items().isEmpty();
+    inFlight.add(round);
+    connection.exchange(
+        gradients, round.weights(), sync ? round.items().get(0).number() : ServerClient.LATEST);
+    gradients.forEach(gradient -> parameters.give(gradient.gradient()));
+  }
+
+  private Round nextRound() {
+    List<Item> items = new ArrayList<>();
+    for (int i : dueLanes()) {
+      if (next[i] < schedule.end()) {
+        items.add(read(i, next[i]++));
+      }
+    }
+    if (items.isEmpty()) {
+      return new Round(items, null);
+    }
+    Parameters weights = parameters.take();
+    if (items.size() == 1) {
+      weights.keys().set(items.get(0).batch().keys());
+    } else {
+      weights.keys().clear();
+      items.forEach(item -> item.batch().join(weights.keys()));
+    }
+    return new Round(items, weights);
+  }
+
+  /**
+   * In async mode the lane that is furthest behind, so that one which has just moved catches up.
+   */
+  private int[] dueLanes() {
+    if (consistency != ConsistencyMode.ASYNC) {
+      return IntStream.range(0, next.length).toArray();
+    }
+    for (int i = 0; i < next.length; i++) {
+      // No checkpoint can be cut while some servers have a batch that others lack.
+      if (next[i] < connection.furthest(i)) {
+        return new int[] {i};
+      }
+    }
+    int lowest = 0;
+    for (int i = 1; i < next.length; i++) {
+      lowest = next[i] < next[lowest] ? i : lowest;
+    }
+    return new int[] {lowest};
+  }
+
+  private Item read(int index, long number) {
+    LaneBatch batch = batches.take();
+    long from = schedule.from(number, laneRows[index]);
+    long to = schedule.to(number, laneRows[index]);
+    shop.input()
+        .readTraining(lanes.get(index), schedule.epochOf(number), from, to, batch.content());
+    batch.index();
+    return new Item(lanes.get(index).lane(), number, batch);
+  }
+
+  /** One batch's weights, by its own slots, out of the whole round's. */
+  private Parameters narrow(Parameters roundWeights, Item item) {
+    laneWeights.keys().set(item.batch().keys());
+    laneWeights.copy(roundWeights, item.batch()::joinedSlot);
+    return laneWeights;
+  }
+
+  private Contribution compute(Item item, Parameters weights) {
+    shop.monitor().begin();
+    Parameters gradient = parameters.take();
+    gradient.keys().set(item.batch().keys());
+    gradient.zero();
+    int rows = item.batch().rows();
+    double loss = rows == 0 ? 0 : trainer.gradient(item.batch(), weights, gradient);
+    if (!Double.isFinite(loss)) {
+      throw new FatalException(
+          "The loss became %s in epoch %s. Lower --learning-rate, or scale the features down."
+              .formatted(loss, schedule.epochOf(item.number()) + 1));
+    }
+    batches.give(item.batch());
+    return new Contribution(item.lane(), 1, item.number(), rows, loss, gradient);
+  }
+}

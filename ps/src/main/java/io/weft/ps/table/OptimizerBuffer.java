@@ -1,0 +1,101 @@
+package io.weft.ps.table;
+
+import java.util.Arrays;
+
+/**
+ * Runs of weights on their way through an {@link Optimizer}, copied so that one index serves every
+ * array. Only over such arrays does the JIT use vector instructions. For one thread.
+ */
+final class OptimizerBuffer {
+  private static final int SIZE = 1024;
+
+  final float[] weights = new float[SIZE];
+  final float[] firstState = new float[SIZE];
+  final float[] secondState = new float[SIZE];
+  final float[] gradient = new float[SIZE];
+
+  /** The updates since each weight's last, counting this one. */
+  final float[] elapsed = new float[SIZE];
+
+  /** For the optimizer's own use. */
+  final float[] rates = new float[SIZE];
+
+  private final Optimizer optimizer;
+  private final int states;
+
+  /** In a table's array, the distance from a weight to its state, and on to its next. */
+  private final int pitch;
+
+  private final float[][] homes = new float[SIZE][];
+  private final int[] places = new int[SIZE];
+  private final int[] counts = new int[SIZE];
+  private int runs;
+  private int size;
+
+  OptimizerBuffer(Optimizer optimizer, int pitch) {
+    this.optimizer = optimizer;
+    this.states = optimizer.states();
+    this.pitch = pitch;
+  }
+
+  /** Updates {@code count} weights of a table's array, at the next {@link #flush} or sooner. */
+  void update(float[] home, int at, int count, float[] slopes, int from, float updates) {
+    if (optimizer.onlyAdds()) {
+      Parameters.addTo(home, at, slopes, from, count);
+      return;
+    }
+    for (int done = 0; done < count; ) {
+      int taken = Math.min(count - done, SIZE - size);
+      take(home, at + done, taken, slopes, from + done, updates);
+      done += taken;
+      if (size == SIZE) {
+        flush();
+      }
+    }
+  }
+
+  void flush() {
+    optimizer.apply(this, size);
+    int from = 0;
+    for (int run = 0; run < runs; from += counts[run++]) {
+      copy(weights, from, homes[run], places[run], counts[run]);
+      if (states > 0) {
+        copy(firstState, from, homes[run], places[run] + pitch, counts[run]);
+      }
+      if (states > 1) {
+        copy(secondState, from, homes[run], places[run] + 2 * pitch, counts[run]);
+      }
+    }
+    runs = 0;
+    size = 0;
+  }
+
+  private void take(float[] home, int at, int count, float[] slopes, int from, float updates) {
+    copy(home, at, weights, size, count);
+    if (states > 0) {
+      copy(home, at + pitch, firstState, size, count);
+    }
+    if (states > 1) {
+      copy(home, at + 2 * pitch, secondState, size, count);
+    }
+    copy(slopes, from, gradient, size, count);
+    if (count == 1) {
+      elapsed[size] = updates;
+    } else {
+      Arrays.fill(elapsed, size, size + count, updates);
+    }
+    homes[runs] = home;
+    places[runs] = at;
+    counts[runs++] = count;
+    size += count;
+  }
+
+  /** For one number the library's call costs several times the copy. */
+  static void copy(float[] source, int from, float[] target, int at, int count) {
+    if (count == 1) {
+      target[at] = source[from];
+    } else {
+      System.arraycopy(source, from, target, at, count);
+    }
+  }
+}
