@@ -13,19 +13,19 @@ import io.weft.am.coordinator.RecoveredState;
 import io.weft.api.Target;
 import io.weft.core.Json;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
 import io.weft.core.control.Failure;
 import io.weft.core.control.HeartbeatInterval;
-import io.weft.core.control.JobType;
-import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Work;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobStatus;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.TrainingMethod;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -90,7 +90,7 @@ final class SimulatedCluster implements Clock {
             "application",
             new JobStatus.MasterStatus("master", 1, 1),
             settings,
-            new JobType(Work.GRADIENT, Target.BINARY, encoding),
+            new JobType(TrainingMethod.GRADIENT, Target.BINARY, encoding),
             new RecoveredState(null, Map.of(), List.of()),
             this);
   }

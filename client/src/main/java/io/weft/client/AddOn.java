@@ -1,9 +1,9 @@
 package io.weft.client;
 
 import com.google.common.base.Splitter;
-import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
+import io.weft.core.training.TrainingMethod;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ final class AddOn {
   static List<LocalizedFile> of(Job job, File weftJar, Consumer<String> warnings)
       throws IOException {
     List<File> jars = new ArrayList<>();
-    if (job.payload().jobType().work() == Work.BOOSTING
+    if (job.payload().jobType().work() == TrainingMethod.BOOSTING
         && job.settings().get(Options.WORKER_GPUS) > 0) {
       find(XGBOOST_CUDA, weftJar)
           .ifPresentOrElse(

@@ -1,15 +1,15 @@
 package io.weft.client;
 
 import io.weft.checkpoint.Content;
-import io.weft.core.control.JobType;
-import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.InputFormat;
 import io.weft.core.settings.Mode;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import io.weft.data.BadInputException;
 import io.weft.data.Format;
 import io.weft.data.InputPlan;
@@ -62,7 +62,7 @@ record BuiltIn(
 
     JobType jobType =
         new JobType(
-            predicts ? Work.PREDICTION : model.work(),
+            predicts ? TrainingMethod.PREDICTION : model.work(),
             model.target(),
             earlier.map(saved -> saved.card().encoding()).orElse(null));
     warnOfIdleGpus(settings, model, jobType.work(), warnings);
@@ -84,7 +84,8 @@ record BuiltIn(
 
   @Override
   public String title() {
-    return (jobType.work() == Work.PREDICTION ? "predict " : "") + settings.get(Options.MODEL);
+    return (jobType.work() == TrainingMethod.PREDICTION ? "predict " : "")
+        + settings.get(Options.MODEL);
   }
 
   @Override
@@ -140,14 +141,14 @@ record BuiltIn(
 
   /** Whether boosting can use them depends on its {@link AddOn}. */
   private static void warnOfIdleGpus(
-      Settings settings, ModelCheck model, Work work, Consumer<String> warnings) {
+      Settings settings, ModelCheck model, TrainingMethod work, Consumer<String> warnings) {
     int gpus = settings.get(Options.WORKER_GPUS);
     String name = settings.get(Options.MODEL);
-    if (gpus > 0 && !model.usesGpu() && work != Work.BOOSTING) {
+    if (gpus > 0 && !model.usesGpu() && work != TrainingMethod.BOOSTING) {
       warnings.accept(
           "--model %s computes on the CPU, so the GPUs of --worker-gpus will stand idle."
               .formatted(name));
-    } else if (gpus > 1 && (Model.needsBlas(name) || work == Work.BOOSTING)) {
+    } else if (gpus > 1 && (Model.needsBlas(name) || work == TrainingMethod.BOOSTING)) {
       warnings.accept(
           "--model %s uses one GPU in each worker, so %s of %s will stand idle. Give --worker-gpus 1, and more --workers."
               .formatted(name, gpus - 1, gpus));
@@ -207,7 +208,7 @@ record BuiltIn(
             settings.find(Options.WEIGHT).orElse(null),
             settings.get(Options.CATEGORICAL),
             settings.get(Options.IGNORE),
-            jobType.work() == Work.PREDICTION ? settings.get(Options.ID) : List.of());
+            jobType.work() == TrainingMethod.PREDICTION ? settings.get(Options.ID) : List.of());
     InputPlan plan;
     try {
       plan =
@@ -218,7 +219,7 @@ record BuiltIn(
                   lanes,
                   reading,
                   known.get(),
-                  jobType.work() != Work.PREDICTION)
+                  jobType.work() != TrainingMethod.PREDICTION)
               : InputPlan.list(invocation.conf(), paths.paths(), lanes, reading);
     } catch (BadInputException e) {
       throw paths.refusal(e);
@@ -228,7 +229,7 @@ record BuiltIn(
             .filter(Schema.Column::categorical)
             .map(Schema.Column::name)
             .toList();
-    if (jobType.work() == Work.PASSES && !texts.isEmpty()) {
+    if (jobType.work() == TrainingMethod.PASSES && !texts.isEmpty()) {
       throw CommandException.refused(
           "--model %s takes numbers only, and %s has text. Leave it out with --ignore %s."
               .formatted(settings.get(Options.MODEL), option.flag(), String.join(",", texts)));

@@ -1,13 +1,13 @@
 package io.weft.client;
 
 import com.google.common.primitives.Ints;
-import io.weft.core.control.Work;
 import io.weft.core.job.ContainerRuntime;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -104,7 +104,9 @@ record Job(
 
   /** The folder that its result will be, in the output folder. */
   String productName() {
-    return payload.jobType().work() == Work.PREDICTION ? JobFiles.PREDICTIONS : JobFiles.MODEL;
+    return payload.jobType().work() == TrainingMethod.PREDICTION
+        ? JobFiles.PREDICTIONS
+        : JobFiles.MODEL;
   }
 
   /** Everything that it reads: its input, the files that it ships and any saved model. */

@@ -2,9 +2,9 @@ package io.weft.client;
 
 import io.weft.api.Learner;
 import io.weft.api.Target;
-import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import io.weft.engine.model.Learners;
 import io.weft.models.Model;
 import io.weft.models.Shape;
@@ -22,7 +22,8 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 
 /** Makes the model once here, so that a wrong class or parameter costs no container. */
-record ModelCheck(Work work, Target target, Map<String, String> defaults, boolean usesGpu) {
+record ModelCheck(
+    TrainingMethod work, Target target, Map<String, String> defaults, boolean usesGpu) {
   static ModelCheck run(
       Invocation invocation,
       Settings settings,

@@ -1,10 +1,10 @@
 package io.weft.client;
 
-import io.weft.core.control.Work;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import io.weft.engine.boost.BoostedTrees;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ final class ModelDefaults {
   static Settings forTraining(Settings given, ModelCheck model, Consumer<String> warnings) {
     String name = given.get(Options.MODEL);
     Settings settings = withDefaults(given, model.defaults());
-    if (model.work() == Work.GRADIENT) {
+    if (model.work() == TrainingMethod.GRADIENT) {
       if (settings.get(Options.SERVERS) == 0) {
         throw new BadSettingException(
             "--servers is 0, and --model %s needs at least 1.".formatted(name));
@@ -54,7 +54,9 @@ final class ModelDefaults {
     }
     Stream.concat(
             OF_GRADIENTS.stream(),
-            model.work() == Work.PASSES ? Stream.of(Options.LEARNING_RATE) : Stream.empty())
+            model.work() == TrainingMethod.PASSES
+                ? Stream.of(Options.LEARNING_RATE)
+                : Stream.empty())
         .filter(given::has)
         .forEach(
             option ->

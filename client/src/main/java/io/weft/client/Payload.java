@@ -1,7 +1,7 @@
 package io.weft.client;
 
 import io.weft.checkpoint.Content;
-import io.weft.core.control.JobType;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.Settings;
 import java.util.List;
 import java.util.Map;

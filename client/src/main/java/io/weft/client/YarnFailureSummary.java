@@ -2,7 +2,7 @@ package io.weft.client;
 
 import com.google.common.base.Strings;
 import io.weft.boot.ContainerMain;
-import io.weft.core.control.ExitCodes;
+import io.weft.core.ExitCodes;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;

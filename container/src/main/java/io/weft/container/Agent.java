@@ -7,7 +7,6 @@ import io.weft.container.host.Supervisor;
 import io.weft.container.program.ProgramSupervisor;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
-import io.weft.core.control.Work;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.MasterAddress;
@@ -16,6 +15,7 @@ import io.weft.core.net.JobSecret;
 import io.weft.core.net.TokenFile;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -58,7 +58,7 @@ public final class Agent implements MasterLink.Listener, Supervisor.Uplink {
     master = new MasterLink(transport, settings, new MasterFinder(job, transport), first, this);
     devices = Devices.take(ContainerShape.of(Role.of(task), settings).gpus(), settings);
     supervisor =
-        job.jobType().work() == Work.PROGRAM
+        job.jobType().work() == TrainingMethod.PROGRAM
             ? new ProgramSupervisor(task, job, devices.uuids(), transport, this)
             : new TaskSupervisor(
                 new TaskCommand(task, job, String.join(",", devices.uuids())), transport, this);

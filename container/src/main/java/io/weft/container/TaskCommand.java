@@ -2,11 +2,11 @@ package io.weft.container;
 
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.core.control.Role;
-import io.weft.core.control.Work;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.MemoryBudget;
 import io.weft.core.settings.Options;
+import io.weft.core.training.TrainingMethod;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +19,8 @@ record TaskCommand(String task, JobSpec job, String visibleGpus) {
     MemoryBudget whole = MemoryBudget.ofTask(shape.megabytes());
     // Trees and the rows that they grow on, a mapped model and CUDA's own lie outside the heap.
     boolean outside =
-        job.jobType().work() == Work.BOOSTING
-            || job.jobType().work() == Work.PREDICTION
+        job.jobType().work() == TrainingMethod.BOOSTING
+            || job.jobType().work() == TrainingMethod.PREDICTION
             || shape.gpus() > 0;
     MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     List<String> command = ContainerEnvironment.java(memory);

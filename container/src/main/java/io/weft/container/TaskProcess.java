@@ -2,7 +2,7 @@ package io.weft.container;
 
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
-import io.weft.core.control.ExitCodes;
+import io.weft.core.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;

@@ -4,9 +4,9 @@ import io.weft.container.host.ContainerEnvironment;
 import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Work;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
+import io.weft.core.training.TrainingMethod;
 import io.weft.engine.TaskFactory;
 import io.weft.engine.WorkerLoop;
 import io.weft.ps.LinkMonitor;
@@ -32,7 +32,7 @@ final class WorkerTask {
     thread.every(TICK, links::onTick);
     thread.every(TICK, worker::onTick);
     Duration pulseEvery = HeartbeatInterval.period(factory.settings());
-    if (factory.jobType().work() == Work.BOOSTING) {
+    if (factory.jobType().work() == TrainingMethod.BOOSTING) {
       // On the thread that pulses, so a worker that pulses steadily would answer.
       Ports ports = Ports.of(ContainerEnvironment.name(), factory.settings());
       agent.monitor().setAddress(agent.control().listen(ports, Pings::answer));

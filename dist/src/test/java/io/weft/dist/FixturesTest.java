@@ -12,18 +12,19 @@ import io.weft.checkpoint.CheckpointStore;
 import io.weft.client.Weft;
 import io.weft.core.Json;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.JobType;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
-import io.weft.core.control.ProgressMonitor;
-import io.weft.core.control.Schedule;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.TrainingPosition;
-import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.Summary;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.core.task.Server;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingMethod;
+import io.weft.core.training.TrainingPosition;
 import io.weft.data.InputPlan;
 import io.weft.data.ReadOptions;
 import io.weft.engine.Scorer;
@@ -31,7 +32,6 @@ import io.weft.engine.TaskFactory;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.Prediction;
 import io.weft.engine.model.SavedModel;
-import io.weft.ps.Server;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -150,7 +150,7 @@ public class FixturesTest {
   @Test
   public void theModelScoresItsRowsAsTheReleaseValidatedThem() throws IOException {
     // XGBoost's library needs more than a JDK, so BoostingIT scores that one.
-    assumeFalse(card.work() == Work.BOOSTING);
+    assumeFalse(card.work() == TrainingMethod.BOOSTING);
     Scorer scorer = Scorer.load(output.resolve("model"));
     List<String> lines =
         Files.readAllLines(

@@ -11,9 +11,6 @@ import io.weft.am.web.JobView;
 import io.weft.boot.Main;
 import io.weft.client.ExitCode;
 import io.weft.client.Weft;
-import io.weft.core.control.LaneRowCounts;
-import io.weft.core.control.Schedule;
-import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Framework;
@@ -26,6 +23,9 @@ import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingMethod;
 import io.weft.engine.Scorer;
 import io.weft.engine.model.Learners;
 import io.weft.engine.model.ModelCard;
@@ -130,7 +130,9 @@ final class Surface {
         LaneRowCounts lane = new LaneRowCounts(0, List.of(rows), List.of(), 0, null);
         Schedule schedule =
             Schedule.of(
-                new Settings(Map.of(Options.MODE.key(), mode)), Work.GRADIENT, List.of(lane, lane));
+                new Settings(Map.of(Options.MODE.key(), mode)),
+                TrainingMethod.GRADIENT,
+                List.of(lane, lane));
         add(
             "batches",
             "%s, 2 lanes of %s rows: %s".formatted(mode, rows, schedule.batchesPerEpoch()));

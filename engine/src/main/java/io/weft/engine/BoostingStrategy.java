@@ -2,13 +2,13 @@ package io.weft.engine;
 
 import io.weft.api.Values;
 import io.weft.core.control.Assignment;
+import io.weft.engine.aggregator.AggregatingStrategy;
+import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.engine.boost.Boosting;
 import io.weft.engine.model.ModelExport;
-import io.weft.engine.rounds.AggregatingStrategy;
-import io.weft.engine.rounds.AggregatorLink;
-import io.weft.engine.rows.Activity;
-import io.weft.engine.rows.WorkerContext;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.WorkerContext;
 import java.io.IOException;
 
 /** Training with XGBoost. */

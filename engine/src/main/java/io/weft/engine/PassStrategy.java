@@ -2,18 +2,18 @@ package io.weft.engine;
 
 import io.weft.api.PassTrainer;
 import io.weft.api.Values;
+import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.LaneRowCounts;
 import io.weft.core.net.Link;
 import io.weft.core.settings.Options;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.engine.aggregator.AggregatingStrategy;
+import io.weft.engine.aggregator.AggregatorLink;
+import io.weft.engine.aggregator.AggregatorMessage;
+import io.weft.engine.aggregator.Passes;
 import io.weft.engine.model.ModelExport;
-import io.weft.engine.rounds.AggregatingStrategy;
-import io.weft.engine.rounds.AggregatorLink;
-import io.weft.engine.rounds.AggregatorMessage;
-import io.weft.engine.rounds.Passes;
-import io.weft.engine.rows.Activity;
-import io.weft.engine.rows.WorkerContext;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.table.Parameters;
 import java.io.IOException;
 

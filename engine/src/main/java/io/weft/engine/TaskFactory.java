@@ -5,39 +5,39 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.api.PassTrainer;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.JobType;
-import io.weft.core.control.ProgressMonitor;
+import io.weft.core.FatalException;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobType;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.task.Background;
+import io.weft.core.task.Disk;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.core.task.Server;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.TrainingMethod;
 import io.weft.data.InputPlan;
 import io.weft.data.ParsedCache;
 import io.weft.data.Scan;
+import io.weft.engine.aggregator.Aggregator;
+import io.weft.engine.aggregator.PassAggregation;
+import io.weft.engine.aggregator.Passes;
 import io.weft.engine.boost.BoostingGroupCoordinator;
 import io.weft.engine.gradient.GradientStrategy;
+import io.weft.engine.input.Input;
+import io.weft.engine.input.PlannedInput;
 import io.weft.engine.model.Learners;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.ModelExport;
 import io.weft.engine.model.Predictor;
 import io.weft.engine.model.SavedModel;
-import io.weft.engine.rounds.Aggregator;
-import io.weft.engine.rounds.PassAggregation;
-import io.weft.engine.rounds.Passes;
-import io.weft.engine.rows.Input;
-import io.weft.engine.rows.PlannedInput;
-import io.weft.engine.rows.TrainingStrategy;
-import io.weft.engine.rows.WorkerContext;
+import io.weft.engine.worker.TrainingStrategy;
+import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
-import io.weft.ps.Background;
 import io.weft.ps.ConsistencyMode;
-import io.weft.ps.Disk;
 import io.weft.ps.ParameterServer;
-import io.weft.ps.Server;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -70,7 +70,7 @@ public record TaskFactory(
   public WorkerLoop worker(Dialer dialer, Consumer<TaskState> reporter) throws IOException {
     InputPlan plan = plan(JobFiles.INPUT_PLAN);
     Disk disk = new HadoopDisk(conf);
-    if (jobType.work() == Work.PREDICTION) {
+    if (jobType.work() == TrainingMethod.PREDICTION) {
       return new PredictionWorker(
           (lane, sink) ->
               Scan.lane(plan, conf, lane, settings.get(Options.MAX_BAD_ROWS), monitor::beat, sink),
@@ -131,7 +131,7 @@ public record TaskFactory(
           background,
           reporter);
     }
-    if (jobType.work() == Work.BOOSTING) {
+    if (jobType.work() == TrainingMethod.BOOSTING) {
       return new Aggregator(
           () -> fresh ? new byte[0] : saved().bytes(),
           context -> new BoostingGroupCoordinator(context, host, settings, monitor),
@@ -174,8 +174,8 @@ public record TaskFactory(
   /** Threads may change the order of sums, so a job that must repeat exactly has one. */
   private int workerThreads() {
     boolean repeatable =
-        jobType.work() == Work.PASSES
-            || (jobType.work() == Work.GRADIENT
+        jobType.work() == TrainingMethod.PASSES
+            || (jobType.work() == TrainingMethod.GRADIENT
                 && ConsistencyMode.of(settings) == ConsistencyMode.SYNC);
     return repeatable ? 1 : settings.get(Options.WORKER_CORES);
   }

@@ -2,18 +2,18 @@ package io.weft.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
-import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.TaskState;
-import io.weft.engine.rows.Activity;
-import io.weft.engine.rows.Input;
-import io.weft.engine.rows.TrainingStrategy;
-import io.weft.ps.Disk;
+import io.weft.core.task.Disk;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.engine.input.Input;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.TrainingStrategy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

@@ -2,9 +2,9 @@ package io.weft.engine;
 
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
-import io.weft.core.control.ProgressMonitor;
-import io.weft.ps.Background;
-import io.weft.ps.Disk;
+import io.weft.core.task.Background;
+import io.weft.core.task.Disk;
+import io.weft.core.task.ProgressMonitor;
 import java.io.IOException;
 import java.util.Optional;
 

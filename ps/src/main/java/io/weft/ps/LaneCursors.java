@@ -2,9 +2,9 @@ package io.weft.ps;
 
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
-import io.weft.core.control.Schedule;
 import io.weft.core.control.ServerProgress;
-import io.weft.core.control.TrainingPosition;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingPosition;
 import io.weft.ps.table.Step;
 import java.util.Arrays;
 import java.util.List;

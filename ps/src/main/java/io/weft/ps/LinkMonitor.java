@@ -2,11 +2,11 @@ package io.weft.ps;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.core.HumanReadable;
-import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.SilentLink;
 import io.weft.core.net.Address;
 import io.weft.core.net.Dialer;
 import io.weft.core.net.Link;
+import io.weft.core.task.ProgressMonitor;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.weft.ps;
 
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.task.ObjectPool;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.Step;

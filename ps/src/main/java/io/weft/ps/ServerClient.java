@@ -5,6 +5,7 @@ import io.weft.api.Table;
 import io.weft.core.control.Assignment;
 import io.weft.core.net.Dialer;
 import io.weft.core.net.Link;
+import io.weft.core.task.ObjectPool;
 import io.weft.ps.QuorumStepper.Decision;
 import io.weft.ps.table.Parameters;
 import java.nio.ByteBuffer;

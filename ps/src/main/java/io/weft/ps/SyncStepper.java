@@ -1,5 +1,6 @@
 package io.weft.ps;
 
+import io.weft.core.task.ObjectPool;
 import io.weft.ps.table.Parameters;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.weft.ps;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.core.control.FatalException;
+import io.weft.core.FatalException;
 import io.weft.core.net.Link;
 import io.weft.core.net.MalformedFrameException;
 import io.weft.core.net.Transport;

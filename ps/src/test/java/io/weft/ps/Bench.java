@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.Table;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.ProgressMonitor;
-import io.weft.core.control.Schedule;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Address;
 import io.weft.core.settings.Settings;
+import io.weft.core.task.Background;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.core.task.Server;
+import io.weft.core.training.Schedule;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
 import java.util.ArrayList;

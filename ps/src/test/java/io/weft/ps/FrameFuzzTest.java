@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Schedule;
 import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import io.weft.core.net.MalformedFrameException;
+import io.weft.core.training.Schedule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -3,6 +3,7 @@ package io.weft.ps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.Table;
+import io.weft.core.task.ObjectPool;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
 import java.util.ArrayList;

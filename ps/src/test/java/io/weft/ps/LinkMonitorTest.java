@@ -3,13 +3,13 @@ package io.weft.ps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.SilentLink;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Link;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
+import io.weft.core.task.ProgressMonitor;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;

@@ -3,12 +3,12 @@ package io.weft.ps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Schedule;
 import io.weft.core.control.ServerProgress;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
+import io.weft.core.training.Schedule;
 import io.weft.ps.table.Parameters;
 import java.util.ArrayList;
 import java.util.List;

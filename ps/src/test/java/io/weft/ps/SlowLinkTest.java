@@ -3,9 +3,9 @@ package io.weft.ps;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
-import io.weft.core.control.ProgressMonitor;
 import io.weft.core.net.Address;
 import io.weft.core.net.Link;
+import io.weft.core.task.ProgressMonitor;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.Test;

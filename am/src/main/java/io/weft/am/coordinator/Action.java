@@ -3,7 +3,7 @@ package io.weft.am.coordinator;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.TrainingPosition;
+import io.weft.core.training.TrainingPosition;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
-import io.weft.core.control.Work;
+import io.weft.core.training.TrainingMethod;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +42,7 @@ final class BuiltInJobDriver implements JobDriver {
             servers,
             new Checkpointing(context, servers, completed.deadline),
             new StagingFolderRequest(context));
-    if (context.jobType().work() == Work.PREDICTION) {
+    if (context.jobType().work() == TrainingMethod.PREDICTION) {
       phase = new PredictionPhase(parts);
     } else {
       phase =

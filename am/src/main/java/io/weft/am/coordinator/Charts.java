@@ -1,9 +1,9 @@
 package io.weft.am.coordinator;
 
 import com.google.common.collect.Maps;
-import io.weft.core.control.LaneScores;
 import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.ServerProgress;
+import io.weft.core.training.LaneScores;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

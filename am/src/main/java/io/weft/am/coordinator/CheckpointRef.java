@@ -1,6 +1,6 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.TrainingPosition;
+import io.weft.core.training.TrainingPosition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,17 +1,17 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.HumanReadable;
-import io.weft.core.control.JobType;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
-import io.weft.core.control.Schedule;
-import io.weft.core.control.Work;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingMethod;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -76,7 +76,7 @@ public final class Coordinator {
     completed = new CompletedCheckpoints(context, eventLog, recovered.checkpoints());
     LaneAssigner assigner = new LaneAssigner(context, registry, eventLog);
     driver =
-        jobType.work() == Work.PROGRAM
+        jobType.work() == TrainingMethod.PROGRAM
             ? new ProgramJobDriver(
                 new ProgramContext(context, registry, eventLog, restartPolicy, completed))
             : new BuiltInJobDriver(context, registry, eventLog, assigner, completed, snapshot);
@@ -172,7 +172,7 @@ public final class Coordinator {
 
   /** Why the job cannot have this many workers, if it cannot. */
   public Optional<String> refusalToScale(int workers) {
-    if (context.jobType().work() == Work.PROGRAM
+    if (context.jobType().work() == TrainingMethod.PROGRAM
         && !context.settings().get(Options.FRAMEWORK).isCollective()) {
       return Optional.of(
           "The ranks of a plain program each have a fixed share of the work, so it cannot be"
@@ -328,7 +328,7 @@ public final class Coordinator {
           JobEvent.Type.PHASE,
           "%s, with %s%s and %s."
               .formatted(
-                  context.jobType().work() == Work.PROGRAM
+                  context.jobType().work() == TrainingMethod.PROGRAM
                       ? "Starting the program"
                       : "Reading the input",
                   HumanReadable.count(registry.running(Role.WORKER).size(), "worker"),

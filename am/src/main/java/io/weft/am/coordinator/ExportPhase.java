@@ -1,8 +1,8 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
 import io.weft.core.control.PassResult;
+import io.weft.core.training.Encoding;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneRowCounts;
-import io.weft.core.control.Schedule;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.Schedule;
 import java.util.List;
 
 /** What the first passes found, and the schedule that follows from it. */

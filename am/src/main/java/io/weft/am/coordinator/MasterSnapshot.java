@@ -1,10 +1,10 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.Role;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.Summary;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneRowCounts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
+import io.weft.core.training.Encoding;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 

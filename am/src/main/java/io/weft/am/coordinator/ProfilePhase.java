@@ -2,13 +2,13 @@ package io.weft.am.coordinator;
 
 import com.google.common.collect.Iterables;
 import io.weft.api.Target;
+import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.LaneProfile;
-import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.PassResult;
 import io.weft.core.status.JobEvent;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneProfile;
+import io.weft.core.training.LaneRowCounts;
 import java.util.List;
 
 /** The workers sum up their parsed rows, from which the job's encoding is worked out. */

@@ -2,13 +2,13 @@ package io.weft.am.coordinator;
 
 import com.google.common.primitives.Doubles;
 import io.weft.api.Target;
+import io.weft.core.FatalException;
 import io.weft.core.HumanReadable;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.JobType;
-import io.weft.core.control.LaneProfile;
-import io.weft.core.control.RunningMoments;
-import io.weft.core.control.Work;
+import io.weft.core.job.JobType;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneProfile;
+import io.weft.core.training.RunningMoments;
+import io.weft.core.training.TrainingMethod;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,8 @@ final class Profiles {
                         .toList())
             .toList();
     Encoding.checkCategories(categories);
-    boolean scalesLabel = jobType.work() == Work.GRADIENT && jobType.target() == Target.REGRESSION;
+    boolean scalesLabel =
+        jobType.work() == TrainingMethod.GRADIENT && jobType.target() == Target.REGRESSION;
     return new Encoding(
         jobType.target().hasClasses() ? classes(jobType.target(), labels) : List.of(),
         scalesLabel ? scale(lanes, LaneProfile::label) : Encoding.Scale.NONE,

@@ -2,10 +2,10 @@ package io.weft.am.coordinator;
 
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
-import io.weft.core.control.Schedule;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.Stage;
 import io.weft.core.net.Address;
+import io.weft.core.training.Schedule;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -3,9 +3,7 @@ package io.weft.am.coordinator;
 import io.weft.core.control.Message;
 import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.Role;
-import io.weft.core.control.Schedule;
 import io.weft.core.control.ServerProgress;
-import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;
@@ -13,6 +11,8 @@ import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.JobStatus.TaskStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingMethod;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,7 +56,8 @@ final class StatusBuilder {
     this.registry = registry;
     this.completed = completed;
     this.epochs =
-        context.jobType().work() == Work.PROGRAM || context.jobType().work() == Work.PREDICTION
+        context.jobType().work() == TrainingMethod.PROGRAM
+                || context.jobType().work() == TrainingMethod.PREDICTION
             ? 0
             : context.settings().get(Options.EPOCHS);
   }
@@ -154,7 +155,8 @@ final class StatusBuilder {
   }
 
   private long rowsPerSecond(List<Long> rowsPerEpoch, MasterSnapshot.@Nullable Start start) {
-    long endedAt = context.jobType().work() == Work.PREDICTION ? context.wall() : lastAppliedAt;
+    long endedAt =
+        context.jobType().work() == TrainingMethod.PREDICTION ? context.wall() : lastAppliedAt;
     if (start == null || endedAt <= start.time()) {
       return 0;
     }

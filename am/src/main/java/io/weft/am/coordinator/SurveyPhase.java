@@ -2,11 +2,11 @@ package io.weft.am.coordinator;
 
 import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneRowCounts;
 import io.weft.core.control.PassResult;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneRowCounts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
-import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.TrainingMethod;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -67,12 +67,12 @@ final class TaskRegistry {
 
   /** The workers without which the job cannot begin or, once it has, go on. */
   int workersNeeded(boolean started) {
-    if (started && context.jobType().work() != Work.PROGRAM) {
+    if (started && context.jobType().work() != TrainingMethod.PROGRAM) {
       return 1;
     }
     // The ranks of a plain program each have work that no other will do.
     boolean plain =
-        context.jobType().work() == Work.PROGRAM
+        context.jobType().work() == TrainingMethod.PROGRAM
             && !context.settings().get(Options.FRAMEWORK).isCollective();
     return plain
         ? workers.size()

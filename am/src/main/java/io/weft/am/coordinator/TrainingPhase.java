@@ -2,9 +2,9 @@ package io.weft.am.coordinator;
 
 import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.Schedule;
-import io.weft.core.control.Work;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingMethod;
 import java.util.Collections;
 import java.util.List;
 
@@ -34,7 +34,7 @@ final class TrainingPhase implements Phase {
       return this;
     }
     List<Long> applied = last.checkpoint().rowsPerEpoch();
-    boolean mayEndEarly = parts.context().jobType().work() == Work.PASSES;
+    boolean mayEndEarly = parts.context().jobType().work() == TrainingMethod.PASSES;
     if (!applied.equals(
         Collections.nCopies(mayEndEarly ? applied.size() : schedule.epochs(), schedule.rows()))) {
       parts

@@ -1,8 +1,8 @@
 package io.weft.am.coordinator;
 
 import io.weft.api.Target;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneScores;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneScores;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.weft.am.coordinator;
 
 import io.weft.core.control.Assignment;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneScores;
 import io.weft.core.control.PassResult;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneScores;
 
 /** The workers score the validation rows against servers that hold exactly the last checkpoint. */
 final class ValidationPhase implements Phase {

@@ -1,7 +1,7 @@
 package io.weft.am.yarn;
 
 import io.weft.boot.ContainerMain;
-import io.weft.core.control.ExitCodes;
+import io.weft.core.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Failure.Kind;
 import io.weft.core.control.Role;

@@ -3,13 +3,13 @@ package io.weft.am.coordinator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.Target;
-import io.weft.core.control.JobType;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilentLink;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.Work;
+import io.weft.core.job.JobType;
 import io.weft.core.net.Address;
+import io.weft.core.training.TrainingMethod;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -18,7 +18,7 @@ import org.junit.Test;
 /** XGBoost's workers report the peers that they cannot reach. */
 public class BlockedPeersTest {
   private final ThreeWorkers job =
-      new ThreeWorkers(new JobType(Work.BOOSTING, Target.REGRESSION, null));
+      new ThreeWorkers(new JobType(TrainingMethod.BOOSTING, Target.REGRESSION, null));
   private final BlockedLinks links =
       new BlockedLinks(job.context, job.registry, job.restartPolicy, job.eventLog);
   private final List<Task> workers =

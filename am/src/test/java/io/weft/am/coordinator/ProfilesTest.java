@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.api.Target;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.JobType;
-import io.weft.core.control.LaneProfile;
-import io.weft.core.control.RunningMoments;
-import io.weft.core.control.Work;
+import io.weft.core.FatalException;
+import io.weft.core.job.JobType;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneProfile;
+import io.weft.core.training.RunningMoments;
+import io.weft.core.training.TrainingMethod;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -51,17 +51,20 @@ public class ProfilesTest {
             .map(part -> new LaneProfile(0, 2, 2, Map.of(), part, 1, List.of(part), List.of()))
             .toList();
 
-    Encoding gradient = Profiles.merge(new JobType(Work.GRADIENT, Target.REGRESSION, null), lanes);
+    Encoding gradient =
+        Profiles.merge(new JobType(TrainingMethod.GRADIENT, Target.REGRESSION, null), lanes);
 
     assertThat(gradient.columns()).containsExactly(new Encoding.Scale(1e12, 5));
     assertThat(gradient.label()).isEqualTo(new Encoding.Scale(1e12, 5));
-    assertThat(Profiles.merge(new JobType(Work.BOOSTING, Target.REGRESSION, null), lanes).label())
+    assertThat(
+            Profiles.merge(new JobType(TrainingMethod.BOOSTING, Target.REGRESSION, null), lanes)
+                .label())
         .isEqualTo(Encoding.Scale.NONE);
   }
 
   private static List<String> classes(Target target, Map<String, Long> labels) {
     return Profiles.merge(
-            new JobType(Work.GRADIENT, target, null),
+            new JobType(TrainingMethod.GRADIENT, target, null),
             List.of(new LaneProfile(0, 1, 1, labels, RunningMoments.NONE, 1, List.of(), List.of())))
         .classes();
   }

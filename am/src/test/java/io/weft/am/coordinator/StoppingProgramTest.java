@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Failure;
-import io.weft.core.control.JobType;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.TaskState;
+import io.weft.core.job.JobType;
 import java.util.List;
 import org.junit.Test;
 

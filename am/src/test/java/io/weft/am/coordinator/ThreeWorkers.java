@@ -1,8 +1,8 @@
 package io.weft.am.coordinator;
 
-import io.weft.core.control.JobType;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.Settings;
 import java.util.List;
 import java.util.Map;

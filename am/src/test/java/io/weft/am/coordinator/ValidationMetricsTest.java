@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.within;
 
 import io.weft.api.Target;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.LaneScores;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneScores;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.am.coordinator.Event;
 import io.weft.api.Target;
-import io.weft.core.control.JobType;
-import io.weft.core.control.Work;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.JobType;
 import io.weft.core.job.Kerberos;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
+import io.weft.core.training.TrainingMethod;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -50,7 +50,7 @@ public class ContainerLauncherTest {
             "",
             "",
             Map.of(),
-            new JobType(Work.GRADIENT, Target.BINARY, null),
+            new JobType(TrainingMethod.GRADIENT, Target.BINARY, null),
             List.of(),
             staging.getRoot().toURI().toString(),
             Map.of(),

@@ -6,7 +6,7 @@ import com.google.common.io.ByteStreams;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.TaskState;
-import io.weft.ps.Disk;
+import io.weft.core.task.Disk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,6 +1,6 @@
 package io.weft.container.program;
 
-import io.weft.core.control.ExitCodes;
+import io.weft.core.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramExit;
 import java.util.List;

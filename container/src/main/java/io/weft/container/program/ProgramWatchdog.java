@@ -11,9 +11,9 @@ import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilenceLimit;
-import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,7 +79,7 @@ final class ProgramWatchdog {
       return Optional.empty();
     }
     look(peersEnded);
-    SilenceLimit frozen = SilenceLimit.of(Role.WORKER, Work.PROGRAM, settings);
+    SilenceLimit frozen = SilenceLimit.of(Role.WORKER, TrainingMethod.PROGRAM, settings);
     Duration idle = settings.get(Options.PROGRESS_TIMEOUT);
     if (sinceThawed.elapsed().compareTo(frozen.time()) >= 0) {
       return failure(

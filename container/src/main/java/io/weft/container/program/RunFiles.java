@@ -6,7 +6,7 @@ import io.weft.core.control.RunSpec;
 import io.weft.core.control.TaskState;
 import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Options;
-import io.weft.ps.Background;
+import io.weft.core.task.Background;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,9 +3,9 @@ package io.weft.container.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.control.ClusterSpec;
-import io.weft.core.control.JobType;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobSpec;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.Framework;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,8 @@
 package io.weft.core.control;
 
 import io.weft.core.net.Address;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.Schedule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -9,6 +9,8 @@ import io.weft.core.net.Link;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneScores;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

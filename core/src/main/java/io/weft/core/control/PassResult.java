@@ -1,5 +1,8 @@
 package io.weft.core.control;
 
+import io.weft.core.training.LaneProfile;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.LaneScores;
 import java.util.List;
 
 /** What a worker found in its lanes. A lane that is done again gives the same value. */

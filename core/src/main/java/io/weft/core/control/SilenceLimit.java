@@ -4,6 +4,7 @@ import io.weft.core.HumanReadable;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import java.time.Duration;
 
 /**
@@ -16,8 +17,8 @@ public record SilenceLimit(Duration time, String flag) {
    * A built-in worker has the short limit, since the others take its lanes and nothing is rolled
    * back. That holds for XGBoost's too, whose hub keeps the newest booster.
    */
-  public static SilenceLimit of(Role role, Work work, Settings settings) {
-    boolean rollsBack = role == Role.SERVER || work == Work.PROGRAM;
+  public static SilenceLimit of(Role role, TrainingMethod work, Settings settings) {
+    boolean rollsBack = role == Role.SERVER || work == TrainingMethod.PROGRAM;
     boolean isLonger =
         settings.get(Options.ROLLBACK_TIMEOUT).compareTo(settings.get(Options.HEARTBEAT_TIMEOUT))
             >= 0;

@@ -1,5 +1,6 @@
 package io.weft.core.control;
 
+import io.weft.core.training.TrainingPosition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -5,10 +5,10 @@ import static org.apache.hadoop.yarn.api.ApplicationConstants.LOG_DIR_EXPANSION_
 
 import io.weft.boot.ContainerMain;
 import io.weft.boot.Version;
-import io.weft.core.control.Work;
 import io.weft.core.net.TokenFile;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -70,7 +70,9 @@ public final class ContainerLaunch {
       String task, MasterAddress master, Credentials credentials) {
     return context(
         "io.weft.container.Agent",
-        job.jobType().work() == Work.PROGRAM ? MemoryBudget.PROGRAM_AGENT : MemoryBudget.AGENT,
+        job.jobType().work() == TrainingMethod.PROGRAM
+            ? MemoryBudget.PROGRAM_AGENT
+            : MemoryBudget.AGENT,
         List.of(task, master.attempt(), master.address().host(), master.address().port()),
         job.taskFiles(),
         job.libraryPath(),

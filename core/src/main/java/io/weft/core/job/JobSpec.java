@@ -1,7 +1,6 @@
 package io.weft.core.job;
 
 import io.weft.core.Json;
-import io.weft.core.control.JobType;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,10 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
 import io.weft.api.Target;
-import io.weft.core.control.JobType;
-import io.weft.core.control.Work;
 import io.weft.core.net.Address;
 import io.weft.core.settings.BadSettingException;
+import io.weft.core.training.TrainingMethod;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -127,7 +126,7 @@ public class ContainerLaunchTest {
             "",
             user,
             values,
-            new JobType(Work.GRADIENT, Target.BINARY, null),
+            new JobType(TrainingMethod.GRADIENT, Target.BINARY, null),
             List.of(),
             folder.getRoot().toURI().toString(),
             Map.of(),

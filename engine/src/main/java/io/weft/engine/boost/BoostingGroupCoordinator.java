@@ -1,8 +1,7 @@
 package io.weft.engine.boost;
 
-import io.weft.core.control.FatalException;
+import io.weft.core.FatalException;
 import io.weft.core.control.HeartbeatInterval;
-import io.weft.core.control.ProgressMonitor;
 import io.weft.core.net.Address;
 import io.weft.core.net.Hosts;
 import io.weft.core.net.Link;
@@ -10,9 +9,10 @@ import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.engine.rounds.AggregationProtocol;
-import io.weft.engine.rounds.AggregatorMessage;
-import io.weft.engine.rounds.Rounds;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.engine.aggregator.AggregationProtocol;
+import io.weft.engine.aggregator.AggregatorMessage;
+import io.weft.engine.aggregator.Rounds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -2,12 +2,12 @@ package io.weft.engine.boost;
 
 import com.google.common.primitives.Doubles;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.ProgressMonitor;
+import io.weft.core.FatalException;
 import io.weft.core.net.Link;
 import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Ports;
-import io.weft.engine.rounds.AggregatorMessage;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.engine.aggregator.AggregatorMessage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

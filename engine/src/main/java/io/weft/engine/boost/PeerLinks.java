@@ -2,10 +2,10 @@ package io.weft.engine.boost;
 
 import com.google.common.collect.ImmutableSet;
 import io.netty.buffer.ByteBuf;
-import io.weft.core.control.ProgressMonitor;
 import io.weft.core.net.Address;
 import io.weft.core.net.Dialer;
 import io.weft.core.net.Link;
+import io.weft.core.task.ProgressMonitor;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.weft.engine.boost;
 
-import io.weft.core.control.FatalException;
+import io.weft.core.FatalException;
 import io.weft.models.GpuFault;
 
 /** Reads XGBoost's errors, which say what kind they are only in their text. */

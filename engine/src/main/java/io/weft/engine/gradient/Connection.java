@@ -1,9 +1,9 @@
 package io.weft.engine.gradient;
 
 import io.weft.core.control.Assignment;
-import io.weft.core.control.ProgressMonitor;
-import io.weft.engine.rows.Activity;
-import io.weft.engine.rows.WorkerContext;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.Contribution;
 import io.weft.ps.ServerClient;
 import io.weft.ps.table.Parameters;

@@ -3,9 +3,9 @@ package io.weft.engine.gradient;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
 import io.weft.engine.model.ModelExport;
-import io.weft.engine.rows.Activity;
-import io.weft.engine.rows.TrainingStrategy;
-import io.weft.engine.rows.WorkerContext;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.TrainingStrategy;
+import io.weft.engine.worker.WorkerContext;
 import java.io.IOException;
 import java.util.function.Consumer;
 

@@ -1,17 +1,17 @@
 package io.weft.engine.gradient;
 
 import io.weft.api.Trainer;
+import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.FatalException;
-import io.weft.core.control.LaneRowCounts;
-import io.weft.core.control.Schedule;
-import io.weft.engine.rows.LaneBatch;
-import io.weft.engine.rows.SampledValidation;
-import io.weft.engine.rows.WorkerContext;
+import io.weft.core.task.ObjectPool;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.Schedule;
+import io.weft.engine.input.LaneBatch;
+import io.weft.engine.validation.SampledValidation;
+import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.ConsistencyMode;
 import io.weft.ps.Contribution;
 import io.weft.ps.LaneTree;
-import io.weft.ps.ObjectPool;
 import io.weft.ps.ServerClient;
 import io.weft.ps.table.Parameters;
 import java.util.ArrayDeque;

@@ -2,9 +2,9 @@ package io.weft.engine.gradient;
 
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
-import io.weft.engine.rows.LaneBatch;
-import io.weft.engine.rows.ValidationPass;
-import io.weft.engine.rows.WorkerContext;
+import io.weft.engine.input.LaneBatch;
+import io.weft.engine.validation.ValidationPass;
+import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.ServerClient;
 import io.weft.ps.table.Parameters;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.weft.engine.model;
 
 import io.weft.api.Table;
-import io.weft.core.control.FatalException;
+import io.weft.core.FatalException;
 import io.weft.ps.table.SnapshotReader.Chunk;
 import java.io.Closeable;
 import java.io.IOException;

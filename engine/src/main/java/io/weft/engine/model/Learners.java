@@ -2,8 +2,8 @@ package io.weft.engine.model;
 
 import io.weft.api.Learner;
 import io.weft.api.Trainer;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.Work;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.TrainingMethod;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.models.Model;
 import io.weft.models.Shape;
@@ -36,10 +36,10 @@ public final class Learners {
         gpus);
   }
 
-  public static Work workOf(Learner learner) {
+  public static TrainingMethod workOf(Learner learner) {
     if (learner instanceof BoostedTrees) {
-      return Work.BOOSTING;
+      return TrainingMethod.BOOSTING;
     }
-    return learner instanceof Trainer ? Work.GRADIENT : Work.PASSES;
+    return learner instanceof Trainer ? TrainingMethod.GRADIENT : TrainingMethod.PASSES;
   }
 }

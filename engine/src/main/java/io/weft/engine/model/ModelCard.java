@@ -4,10 +4,10 @@ import com.google.gson.JsonParseException;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.core.Json;
-import io.weft.core.control.Encoding;
-import io.weft.core.control.Work;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.TrainingMethod;
 import io.weft.data.Schema;
 import io.weft.models.BadModelException;
 import io.weft.models.Model;
@@ -28,7 +28,7 @@ public record ModelCard(
     String model,
     Map<String, String> params,
     Target target,
-    Work work,
+    TrainingMethod work,
     long seed,
     Schema schema,
     Encoding encoding,
@@ -94,7 +94,7 @@ public record ModelCard(
 
   /** The other file of the model's folder. */
   public String weightsFile() {
-    return work == Work.BOOSTING ? "xgboost.ubj" : "weights.safetensors";
+    return work == TrainingMethod.BOOSTING ? "xgboost.ubj" : "weights.safetensors";
   }
 
   /** Throws {@link BadModelException} unless the model declares the tables that were saved. */

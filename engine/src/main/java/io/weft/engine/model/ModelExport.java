@@ -8,7 +8,7 @@ import com.google.common.io.Closer;
 import io.weft.api.Table;
 import io.weft.api.Values;
 import io.weft.core.Json;
-import io.weft.ps.Disk;
+import io.weft.core.task.Disk;
 import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -2,10 +2,10 @@ package io.weft.engine.boost;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.SilentLink;
 import io.weft.core.net.Address;
 import io.weft.core.net.Link;
+import io.weft.core.task.ProgressMonitor;
 import io.weft.ps.LinkMonitor;
 import java.util.ArrayDeque;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.weft.ps.table;
 
-import io.weft.core.control.Schedule;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.Schedule;
 
 /** The settings that decide how weights start and move, with their defaults worked out. */
 public record LearningSettings(

@@ -2,7 +2,7 @@ package io.weft.simulation;
 
 import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.Event;
-import io.weft.core.control.ExitCodes;
+import io.weft.core.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;

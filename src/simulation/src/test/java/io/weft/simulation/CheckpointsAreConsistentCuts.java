@@ -1,7 +1,7 @@
 package io.weft.simulation;
 
 import io.weft.api.Table;
-import io.weft.core.control.Schedule;
+import io.weft.core.training.Schedule;
 import io.weft.ps.table.SnapshotReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -3,8 +3,8 @@ package io.weft.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.am.coordinator.Event;
+import io.weft.core.FatalException;
 import io.weft.core.control.Failure;
-import io.weft.core.control.FatalException;
 import io.weft.core.settings.Options;
 import org.junit.Test;
 

@@ -7,13 +7,13 @@ import io.weft.am.coordinator.Event;
 import io.weft.am.coordinator.JobOutcome;
 import io.weft.am.coordinator.RecoveredState;
 import io.weft.api.Target;
-import io.weft.core.control.JobType;
 import io.weft.core.control.Message;
-import io.weft.core.control.Work;
+import io.weft.core.job.JobType;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.training.TrainingMethod;
 import java.io.IOException;
 import java.util.Map;
 
@@ -150,7 +150,7 @@ final class Master extends Program implements Clock {
             applicationId(),
             new JobStatus.MasterStatus(node.name, 0, attempt),
             application.settings,
-            new JobType(Work.GRADIENT, Target.REGRESSION, null),
+            new JobType(TrainingMethod.GRADIENT, Target.REGRESSION, null),
             recovered,
             this);
     handle(new Event.Tick());

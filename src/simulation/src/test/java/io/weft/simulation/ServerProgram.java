@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
-import io.weft.ps.Background;
+import io.weft.core.task.Background;
 import io.weft.ps.ParameterServer;
 import io.weft.ps.Pings;
 import java.util.List;

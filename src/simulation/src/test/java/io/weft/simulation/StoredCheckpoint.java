@@ -1,7 +1,7 @@
 package io.weft.simulation;
 
 import io.weft.am.coordinator.CheckpointRef;
-import io.weft.core.control.TrainingPosition;
+import io.weft.core.training.TrainingPosition;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.weft.simulation;
 
 import io.weft.checkpoint.Content;
 import io.weft.core.control.TaskState;
-import io.weft.core.control.TrainingPosition;
-import io.weft.ps.Disk;
+import io.weft.core.task.Disk;
+import io.weft.core.training.TrainingPosition;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;

@@ -1,14 +1,14 @@
 package io.weft.simulation;
 
-import io.weft.core.control.ExitCodes;
+import io.weft.core.ExitCodes;
+import io.weft.core.FatalException;
 import io.weft.core.control.Failure;
-import io.weft.core.control.FatalException;
 import io.weft.core.control.HeartbeatInterval;
-import io.weft.core.control.LaneScores;
 import io.weft.core.control.Message;
-import io.weft.core.control.ProgressMonitor;
 import io.weft.core.control.ServerProgress;
 import io.weft.core.control.TaskState;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.core.training.LaneScores;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.weft.simulation;
 
-import io.weft.core.control.LaneRowCounts;
-import io.weft.core.control.Schedule;
-import io.weft.core.control.Work;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingMethod;
 import io.weft.data.Rows;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -74,7 +74,9 @@ record Workload(
 
   Schedule schedule(Settings settings) {
     return Schedule.of(
-        settings, Work.GRADIENT, IntStream.range(0, lanes()).mapToObj(this::census).toList());
+        settings,
+        TrainingMethod.GRADIENT,
+        IntStream.range(0, lanes()).mapToObj(this::census).toList());
   }
 
   LaneRowCounts census(int lane) {

@@ -3,9 +3,9 @@ package io.weft.simulation;
 import io.weft.am.coordinator.Action;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilenceLimit;
-import io.weft.core.control.Work;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.training.TrainingMethod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -115,7 +115,7 @@ final class World {
   }
 
   long silenceLimit(Role role) {
-    return SilenceLimit.of(role, Work.GRADIENT, application.settings).time().toMillis();
+    return SilenceLimit.of(role, TrainingMethod.GRADIENT, application.settings).time().toMillis();
   }
 
   long between(long least, long most) {

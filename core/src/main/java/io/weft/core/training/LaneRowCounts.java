@@ -1,0 +1,25 @@
+package io.weft.core.training;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows in each block of one lane. With these a batch's number gives its place in the lane.
+ *
+ * @param badRows those that were skipped, in training and validation together
+ */
+public record LaneRowCounts(
+    int lane,
+    List<Integer> training,
+    List<Integer> validation,
+    long badRows,
+    @Nullable String firstBadRow) {
+
+  public long trainingRows() {
+    return training.stream().mapToLong(Integer::longValue).sum();
+  }
+
+  public long validationRows() {
+    return validation.stream().mapToLong(Integer::longValue).sum();
+  }
+}

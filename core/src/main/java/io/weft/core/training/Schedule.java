@@ -1,0 +1,57 @@
+package io.weft.core.training;
+
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Longs;
+import io.weft.core.settings.Mode;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import java.math.RoundingMode;
+import java.util.Collection;
+
+/**
+ * How the rows are cut into batches. Every lane has the same number of batches in an epoch and
+ * spreads its rows evenly over them, so a cursor is just a count of batches, and no short last
+ * batch jolts the model.
+ *
+ * @param rows in one epoch
+ */
+public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows) {
+  /** Unless the job follows a gradient, an epoch is one pass or round, and a batch a whole lane. */
+  public static Schedule of(
+      Settings settings, TrainingMethod work, Collection<LaneRowCounts> census) {
+    long rows = census.stream().mapToLong(LaneRowCounts::trainingRows).sum();
+    if (work != TrainingMethod.GRADIENT) {
+      return new Schedule(census.size(), settings.get(Options.EPOCHS), 1, rows);
+    }
+    long longest = census.stream().mapToLong(LaneRowCounts::trainingRows).max().orElse(0);
+    long batchSize =
+        settings
+            .find(Options.BATCH_SIZE)
+            .map(Integer::longValue)
+            .orElse(Longs.constrainToRange(rows / 256, 32, 1024));
+    long perUpdate = settings.get(Options.MODE) == Mode.SYNC ? rows : longest;
+    // Past one row a batch in the longest lane, further batches would be empty in every lane.
+    long batches = Math.min(longest, LongMath.divide(perUpdate, batchSize, RoundingMode.CEILING));
+    return new Schedule(census.size(), settings.get(Options.EPOCHS), Math.max(1, batches), rows);
+  }
+
+  /** The cursor of a lane that has ended. */
+  public long end() {
+    return epochs * batchesPerEpoch;
+  }
+
+  /** The epoch of a batch, from 0. */
+  public int epochOf(long batch) {
+    return (int) (batch / batchesPerEpoch);
+  }
+
+  /** The first row of a batch, in its epoch's order of a lane with {@code laneRows} rows. */
+  public long from(long batch, long laneRows) {
+    return Math.multiplyExact(batch % batchesPerEpoch, laneRows) / batchesPerEpoch;
+  }
+
+  /** One past the last row of a batch. */
+  public long to(long batch, long laneRows) {
+    return Math.multiplyExact(batch % batchesPerEpoch + 1, laneRows) / batchesPerEpoch;
+  }
+}

@@ -1,0 +1,93 @@
+package io.weft.core.training;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.settings.Settings;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.junit.Test;
+
+/** From rows to batches. */
+public class ScheduleTest {
+  @Test
+  public void everyRowIsInExactlyOneBatchOfEachEpoch() {
+    for (int seed = 0; seed < 300; seed++) {
+      Random random = new Random(seed);
+      int[] lanes = random.ints(1 + random.nextInt(8), 0, 1 << random.nextInt(10)).toArray();
+      Schedule schedule =
+          schedule(random.nextBoolean() ? "sync" : "async", 1 + random.nextInt(100), lanes);
+      for (int rows : lanes) {
+        int[][] seen = new int[3][rows];
+        TreeSet<Long> sizes = new TreeSet<>();
+        for (long batch = 0; batch < schedule.end(); batch++) {
+          sizes.add(schedule.to(batch, rows) - schedule.from(batch, rows));
+          for (long row = schedule.from(batch, rows); row < schedule.to(batch, rows); row++) {
+            seen[schedule.epochOf(batch)][(int) row]++;
+          }
+        }
+        assertThat(
+                Arrays.stream(seen)
+                    .flatMapToInt(Arrays::stream)
+                    .filter(times -> times != 1)
+                    .count())
+            .as("seed %s", seed)
+            .isZero();
+        assertThat(sizes.last() - sizes.first()).as("seed %s", seed).isLessThanOrEqualTo(1);
+      }
+    }
+  }
+
+  @Test
+  public void theBatchSizeIsOfOneLaneInAsyncModeAndOfAllInSync() {
+    assertThat(schedule("async", 10, 100, 95, 0).batchesPerEpoch()).isEqualTo(10);
+    assertThat(schedule("sync", 10, 100, 95, 0).batchesPerEpoch()).isEqualTo(20);
+  }
+
+  @Test
+  public void noStepIsEmptyInEveryLane() {
+    assertThat(schedule("sync", 1, 5, 4, 5).batchesPerEpoch()).isEqualTo(5);
+  }
+
+  @Test
+  public void theDefaultBatchIsA256thOfTheRowsFrom32To1024() {
+    Map.of(320, 10, 25_600, 256, 1_024_000, 1000)
+        .forEach(
+            (rows, batches) ->
+                assertThat(
+                        Schedule.of(new Settings(Map.of()), TrainingMethod.GRADIENT, census(rows))
+                            .batchesPerEpoch())
+                    .isEqualTo((long) batches));
+  }
+
+  @Test
+  public void aLaneOfBillionsOfRowsEndsAtItsLastRow() {
+    Schedule schedule = new Schedule(1, 100, 10_000_000, 10_000_000_001L);
+    assertThat(schedule.to(schedule.end() - 1, 10_000_000_001L)).isEqualTo(10_000_000_001L);
+    assertThat(schedule.epochOf(schedule.end() - 1)).isEqualTo(99);
+  }
+
+  private static Schedule schedule(String mode, int batchSize, int... laneRows) {
+    return Schedule.of(
+        new Settings(
+            Map.of("weft.mode", mode, "weft.batch-size", "" + batchSize, "weft.epochs", "3")),
+        TrainingMethod.GRADIENT,
+        census(laneRows));
+  }
+
+  private static List<LaneRowCounts> census(int... rows) {
+    return IntStream.range(0, rows.length)
+        .mapToObj(
+            lane ->
+                new LaneRowCounts(
+                    lane,
+                    List.of(rows[lane] / 3, rows[lane] - rows[lane] / 3),
+                    List.of(77),
+                    0,
+                    null))
+        .toList();
+  }
+}

@@ -1,0 +1,68 @@
+package io.weft.engine.aggregator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.weft.core.Json;
+import io.weft.core.net.Address;
+import io.weft.core.net.Link;
+import io.weft.core.net.MalformedFrameException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a hub and its workers say to each other. A frame is a note as JSON, and then any bytes. */
+public sealed interface AggregatorMessage {
+  /** A frame's content. */
+  record Received(AggregatorMessage message, byte[] bytes) {}
+
+  static Received read(ByteBuf frame) {
+    int length = frame.isReadable(Integer.BYTES) ? frame.readInt() : -1;
+    MalformedFrameException.require(length >= 0 && frame.isReadable(length), "length");
+    AggregatorMessage message =
+        Json.readFrame(frame.readCharSequence(length, UTF_8).toString(), AggregatorMessage.class);
+    return new Received(message, ByteBufUtil.getBytes(frame));
+  }
+
+  default void sendOn(Link link, byte[] bytes) {
+    byte[] json = Json.write(this, AggregatorMessage.class).getBytes(UTF_8);
+    link.send(
+        link.frame(Integer.BYTES + json.length + bytes.length)
+            .writeInt(json.length)
+            .writeBytes(json)
+            .writeBytes(bytes));
+  }
+
+  /**
+   * Worker to hub, first on every link. It shuts out earlier terms' owners of the lanes.
+   *
+   * @param address where it answers the pings of its peers, if it has any
+   */
+  record Join(long generation, long term, List<Integer> lanes, long rows, @Nullable Address address)
+      implements AggregatorMessage {}
+
+  /** Hub to worker, with the state: scan these lanes. */
+  record Pass(int round, List<Integer> lanes) implements AggregatorMessage {}
+
+  /** Worker to hub, with a lane's value. */
+  record Scanned(int round, int lane, long rows) implements AggregatorMessage {}
+
+  /**
+   * Hub to worker, with the booster: leave any other group, and boost in this one.
+   *
+   * @param tracker has a numeric host, at which every worker of the group reaches it
+   * @param members where each worker of the group answers pings
+   */
+  record Group(long id, int rank, Address tracker, List<Address> members, int round)
+      implements AggregatorMessage {}
+
+  /**
+   * A group's first worker to the hub, with the booster.
+   *
+   * @param meanLosses of each round since the last such note
+   */
+  record Boosted(long group, List<Double> meanLosses) implements AggregatorMessage {}
+
+  /** Worker to hub: the group's links have failed. */
+  record Broken(long group, String why) implements AggregatorMessage {}
+}

@@ -1,0 +1,172 @@
+package io.weft.engine.input;
+
+import com.google.common.primitives.Ints;
+import io.weft.api.Target;
+import io.weft.core.FatalException;
+import io.weft.core.job.JobType;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneProfile;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.TrainingMethod;
+import io.weft.data.BadInputException;
+import io.weft.data.Dataset;
+import io.weft.data.InputPlan;
+import io.weft.data.LaneSurvey;
+import io.weft.data.ParsedCache;
+import io.weft.data.Rows;
+import io.weft.data.Schema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/** The files that the client planned, as a worker's {@link Input}. For the worker's thread. */
+public final class PlannedInput implements Input {
+  private final Dataset training;
+  private final Dataset validation;
+  private final Schema schema;
+  private final JobType jobType;
+  private final long seed;
+  private final boolean validatesOnInput;
+  private final Runnable onProgress;
+  private final Rows raw = new Rows();
+
+  /** A census's lists as arrays, so that reading a batch does not copy them. */
+  private final IdentityHashMap<List<Integer>, int[]> blockRows = new IdentityHashMap<>();
+
+  private @Nullable Encoder encoder;
+
+  /** Reads nothing yet. */
+  public PlannedInput(
+      InputPlan trainingPlan,
+      InputPlan validationPlan,
+      Settings settings,
+      JobType jobType,
+      Configuration conf,
+      ParsedCache cache,
+      Runnable onProgress) {
+    int maxBadRows = settings.get(Options.MAX_BAD_ROWS);
+    this.jobType = jobType;
+    training =
+        new Dataset(
+            trainingPlan,
+            conf,
+            cache,
+            new Dataset.Rules(maxBadRows, numbersCategories()),
+            onProgress);
+    validation =
+        new Dataset(validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
+    schema = trainingPlan.schema();
+    validatesOnInput = trainingPlan.fingerprint().equals(validationPlan.fingerprint());
+    seed = settings.get(Options.SEED);
+    this.onProgress = onProgress;
+  }
+
+  /** Bad input is fatal; any other failure may pass. */
+  public static RuntimeException unchecked(IOException e) {
+    return e instanceof BadInputException ? new FatalException(e) : new UncheckedIOException(e);
+  }
+
+  @Override
+  public void hold(List<Integer> lanes) {
+    blockRows.clear();
+    training.hold(Ints.toArray(lanes));
+    validation.hold(Ints.toArray(lanes));
+  }
+
+  @Override
+  public void adopt(Encoding encoding) {
+    if (encoder == null) {
+      encoder = new Encoder(jobType.work(), schema, encoding);
+      if (jobType.target().hasClasses()) {
+        training.fixClasses(encoding.classes());
+        validation.fixClasses(encoding.classes());
+      }
+    }
+  }
+
+  @Override
+  public LaneRowCounts survey(int lane) {
+    try {
+      LaneSurvey rows = training.survey(lane);
+      LaneSurvey held =
+          encoder == null
+              ? new LaneSurvey(new int[0], Map.of(), 0, -1, 0, null)
+              : validation.survey(lane);
+      return new LaneRowCounts(
+          lane,
+          Ints.asList(rows.blockRows()),
+          Ints.asList(held.blockRows()),
+          rows.badRows() + (validatesOnInput ? 0 : held.badRows()),
+          rows.badRows() > 0 ? rows.firstBadRow() : held.firstBadRow());
+    } catch (IOException e) {
+      throw unchecked(e);
+    }
+  }
+
+  @Override
+  public LaneProfile profile(LaneRowCounts lane) {
+    try {
+      LaneSurvey survey = training.survey(lane.lane());
+      Profiler profiler = new Profiler(schema, numbersCategories());
+      // Otherwise the survey says all that there is to know.
+      long rows =
+          schema.isTable() || jobType.target() == Target.REGRESSION ? lane.trainingRows() : 0;
+      for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
+        training.read(
+            lane.lane(),
+            survey.blockRows(),
+            seed,
+            0,
+            from,
+            Math.min(rows, from + LaneBatch.SCAN_ROWS),
+            raw);
+        profiler.add(raw);
+        onProgress.run();
+      }
+      return profiler.of(lane, survey, training::categoryOf);
+    } catch (IOException e) {
+      throw unchecked(e);
+    }
+  }
+
+  @Override
+  public void readTraining(LaneRowCounts lane, int epoch, long from, long to, Rows into) {
+    read(training, lane.lane(), lane.training(), epoch, from, to, into);
+  }
+
+  @Override
+  public void readValidation(LaneRowCounts lane, long from, long to, Rows into) {
+    read(validation, lane.lane(), lane.validation(), 0, from, to, into);
+  }
+
+  private boolean numbersCategories() {
+    return jobType.work() == TrainingMethod.BOOSTING && jobType.inherited() == null;
+  }
+
+  private void read(
+      Dataset dataset, int lane, List<Integer> blocks, int epoch, long from, long to, Rows into) {
+    Encoder known = Objects.requireNonNull(encoder);
+    try {
+      dataset.read(
+          lane,
+          blockRows.computeIfAbsent(blocks, Ints::toArray),
+          seed,
+          epoch,
+          from,
+          to,
+          known.changesNothing() ? into : raw);
+    } catch (IOException e) {
+      throw unchecked(e);
+    }
+    if (!known.changesNothing()) {
+      known.encode(raw, into);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.weft.engine.validation;
+
+import io.weft.api.Learner;
+import io.weft.core.control.Assignment;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.engine.input.LaneBatch;
+import io.weft.engine.worker.WorkerContext;
+import io.weft.ps.table.Parameters;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Scores a sample of each lane's validation rows while the model trains, for the job's curve. The
+ * sample is always the same rows, and the lanes take turns. For the worker's thread.
+ */
+public final class SampledValidation {
+  /** Over all of the job's lanes. */
+  private static final int SAMPLE_ROWS = 8192;
+
+  /** Between two looks at one lane. */
+  private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
+
+  /** The worker trains for at least this many times as long as a glance took. */
+  private static final int PAUSE_FACTOR = 100;
+
+  private final WorkerContext shop;
+  private final List<LaneRowCounts> lanes;
+  private final int rowsEach;
+  private final LaneBatch batch = new LaneBatch();
+  private final Parameters weights;
+  private final float[] scores;
+  private int glances;
+  private long dueNanos;
+  private long spentNanos;
+
+  public SampledValidation(WorkerContext shop, Assignment.Train duty) {
+    this.shop = shop;
+    lanes = duty.lanes().stream().filter(lane -> lane.validationRows() > 0).toList();
+    rowsEach = Math.min(LaneBatch.SCAN_ROWS, SAMPLE_ROWS / duty.schedule().lanes());
+    weights = shop.newParameters();
+    scores = new float[rowsEach * shop.model().learner().scoresPerRow()];
+    dueNanos = shop.monitor().nowNanos();
+  }
+
+  /** If a glance is due, the keys whose weights it needs before {@link #finish}. */
+  public Optional<Parameters> maybeBegin() {
+    long began = shop.monitor().nowNanos();
+    if (lanes.isEmpty() || began - dueNanos < 0) {
+      return Optional.empty();
+    }
+    LaneRowCounts lane = lane();
+    shop.input()
+        .readValidation(lane, 0, Math.min(rowsEach, lane.validationRows()), batch.content());
+    batch.index();
+    weights.keys().set(batch.keys());
+    spentNanos = shop.monitor().nowNanos() - began;
+    return Optional.of(weights);
+  }
+
+  /**
+   * A score that is not finite is left for the training loss, or the last validation, to report.
+   */
+  public void finish() {
+    long began = shop.monitor().nowNanos();
+    Learner learner = shop.model().learner();
+    learner.predict(batch, weights, scores);
+    if (IntStream.range(0, batch.rows() * learner.scoresPerRow())
+        .allMatch(i -> Float.isFinite(scores[i]))) {
+      MetricAccumulator card =
+          MetricAccumulator.withoutAuc(learner.target(), learner.scoresPerRow());
+      card.add(batch, scores);
+      shop.monitor().noteGlance(card.ofLane(lane().lane()));
+    }
+
+    long now = shop.monitor().nowNanos();
+    // The curve has no point until every lane has had a turn.
+    long cost = ++glances < lanes.size() ? 0 : spentNanos + now - began;
+    dueNanos = now + Math.max(LEAST_PAUSE.toNanos() / lanes.size(), PAUSE_FACTOR * cost);
+  }
+
+  private LaneRowCounts lane() {
+    return lanes.get(glances % lanes.size());
+  }
+}

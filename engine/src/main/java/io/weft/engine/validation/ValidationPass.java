@@ -1,0 +1,59 @@
+package io.weft.engine.validation;
+
+import io.weft.api.Learner;
+import io.weft.api.Values;
+import io.weft.core.control.PassResult;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.LaneScores;
+import io.weft.engine.input.LaneBatch;
+import io.weft.engine.worker.WorkerContext;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes some lanes' validation rows past a model, a batch at a time. */
+public final class ValidationPass {
+  private final WorkerContext shop;
+  private final List<LaneRowCounts> lanes;
+  private final LaneBatch batch = new LaneBatch();
+  private final float[] scores;
+  private final List<LaneScores> done = new ArrayList<>();
+  private MetricAccumulator card;
+
+  public ValidationPass(WorkerContext shop, List<LaneRowCounts> lanes) {
+    this.shop = shop;
+    this.lanes = lanes;
+    this.scores = new float[LaneBatch.SCAN_ROWS * shop.model().learner().scoresPerRow()];
+    this.card = newCard(shop.model().learner());
+  }
+
+  /** The first batch that has not been {@linkplain #score scored}; null once all have. */
+  public @Nullable LaneBatch next() {
+    while (done.size() < lanes.size()) {
+      LaneRowCounts lane = lanes.get(done.size());
+      long to = Math.min(lane.validationRows(), card.rows() + LaneBatch.SCAN_ROWS);
+      if (card.rows() < to) {
+        shop.input().readValidation(lane, card.rows(), to, batch.content());
+        batch.index();
+        return batch;
+      }
+      done.add(card.ofLane(lane.lane()));
+      card = newCard(shop.model().learner());
+    }
+    return null;
+  }
+
+  public void score(Values weights) {
+    shop.model().learner().predict(batch, weights, scores);
+    card.add(batch, scores);
+    shop.monitor().beat();
+  }
+
+  public PassResult result() {
+    return new PassResult.Validated(List.copyOf(done));
+  }
+
+  private static MetricAccumulator newCard(Learner learner) {
+    return new MetricAccumulator(learner.target(), learner.scoresPerRow());
+  }
+}

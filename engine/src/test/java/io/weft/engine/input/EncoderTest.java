@@ -1,0 +1,74 @@
+package io.weft.engine.input;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.training.Encoding;
+import io.weft.core.training.TrainingMethod;
+import io.weft.data.Rows;
+import io.weft.data.Schema;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.Test;
+
+/** One table's rows, as each kind of model sees them. */
+public class EncoderTest {
+  private static final Schema SCHEMA =
+      new Schema(
+          List.of(
+              new Schema.Column("age", false),
+              new Schema.Column("city", true),
+              new Schema.Column("size", false)),
+          "y",
+          null,
+          0);
+  private static final Encoding ENCODING =
+      new Encoding(
+          List.of(),
+          Encoding.Scale.NONE,
+          3,
+          3,
+          List.of(new Encoding.Scale(40, 10), Encoding.Scale.NONE, new Encoding.Scale(7, 2)),
+          List.of(List.of(), List.of("Lyon", "Oslo"), List.of()));
+
+  @Test
+  public void aGradientModelSeesStandardisedNumbersAndHashedCategories() {
+    assertThat(
+            encode(TrainingMethod.GRADIENT, SCHEMA, Map.of("age", 25, "city", "Oslo", "size", "?")))
+        .isEqualTo(Map.of(0L, -1.5f, Schema.keyOf(1, "Oslo"), 1f));
+  }
+
+  @Test
+  public void treesSeeRawNumbersAndNumberedCategoriesAndMissingStaysMissing() {
+    assertThat(
+            encode(TrainingMethod.BOOSTING, SCHEMA, Map.of("age", 0, "city", "Oslo", "size", "")))
+        .isEqualTo(Map.of(0L, 0f, 1L, 1f));
+    assertThat(
+            encode(TrainingMethod.BOOSTING, SCHEMA, Map.of("age", "", "city", "Lima", "size", 3)))
+        .isEqualTo(Map.of(2L, 3f));
+  }
+
+  @Test
+  public void aPassSeesRawNumbersAndTheMeanForAMissingOne() {
+    Schema numbers =
+        new Schema(
+            Stream.of("a", "b", "c").map(name -> new Schema.Column(name, false)).toList(),
+            null,
+            null,
+            0);
+    assertThat(encode(TrainingMethod.PASSES, numbers, Map.of("a", "", "b", 5, "c", "")))
+        .isEqualTo(Map.of(0L, 40f, 1L, 5f, 2L, 7f));
+  }
+
+  private static Map<Long, Float> encode(TrainingMethod work, Schema schema, Map<String, ?> cells) {
+    Rows raw = new Rows();
+    Rows encoded = new Rows();
+    schema.addRow(cells, raw);
+    new Encoder(work, schema, ENCODING).encode(raw, encoded);
+    return IntStream.range(0, encoded.entries())
+        .boxed()
+        .collect(Collectors.toMap(encoded::key, encoded::value));
+  }
+}

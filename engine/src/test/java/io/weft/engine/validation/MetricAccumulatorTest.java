@@ -1,0 +1,102 @@
+package io.weft.engine.validation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import io.weft.api.Target;
+import io.weft.core.FatalException;
+import io.weft.core.training.LaneScores;
+import io.weft.engine.input.LaneBatch;
+import java.util.List;
+import java.util.Random;
+import org.junit.Test;
+
+/** Validation's sums against their definitions. */
+public class MetricAccumulatorTest {
+  @Test
+  public void logLossAndAccuracyAreWeightedSumsOverBatches() {
+    Random random = new Random(1);
+    MetricAccumulator card = new MetricAccumulator(Target.BINARY, 1);
+    double loss = 0;
+    double correct = 0;
+    double total = 0;
+    for (int batches = 0; batches < 10; batches++) {
+      LaneBatch batch = new LaneBatch();
+      float[] scores = new float[50];
+      for (int row = 0; row < 30; row++) {
+        int label = random.nextInt(2);
+        float weight = 2 * random.nextFloat();
+        scores[row] = 3 * (float) random.nextGaussian();
+        batch.content().endRow(label, weight);
+        double probability = 1 / (1 + Math.exp(-scores[row]));
+        loss -= weight * Math.log(label == 1 ? probability : 1 - probability);
+        correct += Math.round(probability) == label ? weight : 0;
+        total += weight;
+      }
+      card.add(batch, scores);
+    }
+    LaneScores sums = card.ofLane(3);
+    assertThat(sums.lane()).isEqualTo(3);
+    assertThat(sums.rows()).isEqualTo(300);
+    assertThat(new double[] {sums.loss(), sums.correct(), sums.weight()})
+        .containsExactly(new double[] {loss, correct, total}, within(1e-8));
+  }
+
+  @Test
+  public void binsRiseWithTheScoreAndTheOutermostTakeAllBeyond() {
+    MetricAccumulator card = new MetricAccumulator(Target.BINARY, 1);
+    add(card, 1, 1, 1e30f);
+    add(card, 0, 2, 40);
+    add(card, 1, 4, 0.002f);
+    add(card, 0, 8, 0);
+    add(card, 1, 16, -1e30f);
+    assertThat(card.ofLane(0).bins())
+        .extracting(bin -> bin.positive() + "/" + bin.negative())
+        .containsExactly("16.0/0.0", "0.0/8.0", "4.0/0.0", "1.0/2.0");
+  }
+
+  @Test
+  public void aConfidentMistakeCostsItsScoreAndNotInfinity() {
+    MetricAccumulator card = new MetricAccumulator(Target.BINARY, 1);
+    add(card, 0, 1, 5000);
+    add(card, 1, 1, 5000);
+    assertThat(card.ofLane(0).loss()).isEqualTo(5000);
+  }
+
+  @Test
+  public void severalClassesCostTheLogOfTheRightOnesProbability() {
+    MetricAccumulator card = new MetricAccumulator(Target.MULTICLASS, 3);
+    LaneBatch batch = new LaneBatch();
+    batch.content().endRow(2, 1);
+    batch.content().endRow(0, 1);
+
+    card.add(batch, new float[] {0, 0, (float) Math.log(2), 0, 5000, 0});
+
+    assertThat(card.ofLane(0).loss()).isCloseTo(Math.log(2) + 5000, within(1e-6));
+    assertThat(card.ofLane(0).correct()).isEqualTo(1);
+  }
+
+  @Test
+  public void regressionSumsSquaredErrors() {
+    MetricAccumulator card = new MetricAccumulator(Target.REGRESSION, 1);
+    add(card, 10, 1, 7);
+    add(card, -1, 0.5f, 1);
+    assertThat(card.ofLane(0)).isEqualTo(new LaneScores(0, 2, 1.5, 11, 0, List.of()));
+  }
+
+  @Test
+  public void aScoreThatIsNotFiniteIsFatal() {
+    for (float score : new float[] {Float.NaN, Float.NEGATIVE_INFINITY}) {
+      assertThatThrownBy(() -> add(new MetricAccumulator(Target.BINARY, 1), 1, 1, score))
+          .isInstanceOf(FatalException.class)
+          .hasMessageContainingAll("score " + score, "--learning-rate");
+    }
+  }
+
+  private static void add(MetricAccumulator card, float label, float weight, float score) {
+    LaneBatch batch = new LaneBatch();
+    batch.content().endRow(label, weight);
+    card.add(batch, new float[] {score});
+  }
+}
