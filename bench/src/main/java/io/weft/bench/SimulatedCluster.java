@@ -90,7 +90,7 @@ final class SimulatedCluster implements Clock {
             "application",
             new JobStatus.MasterStatus("master", 1, 1),
             settings,
-            new JobType(TrainingMethod.GRADIENT, Target.BINARY, encoding),
+            new JobType.Training(TrainingMethod.GRADIENT, Target.BINARY, encoding),
             new RecoveredState(null, Map.of(), List.of()),
             this);
   }

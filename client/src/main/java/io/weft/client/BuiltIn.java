@@ -1,5 +1,6 @@
 package io.weft.client;
 
+import io.weft.api.Target;
 import io.weft.checkpoint.Content;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
@@ -61,10 +62,12 @@ record BuiltIn(
     Settings settings = predicts ? named : ModelDefaults.forTraining(named, model, warnings);
 
     JobType jobType =
-        new JobType(
-            predicts ? TrainingMethod.PREDICTION : model.work(),
-            model.target(),
-            earlier.map(saved -> saved.card().encoding()).orElse(null));
+        predicts
+            ? new JobType.Prediction()
+            : new JobType.Training(
+                model.work(),
+                model.target(),
+                earlier.map(saved -> saved.card().encoding()).orElse(null));
     warnOfIdleGpus(settings, model, jobType.work(), warnings);
     Invocation invocation = given.with(settings);
     Listed input =
@@ -73,12 +76,19 @@ record BuiltIn(
             Options.INPUT_PATHS,
             lanes,
             jobType,
+            model.target(),
             earlier.map(saved -> saved.card().schema()));
     return new BuiltIn(
         settings,
         jobType,
         input,
-        list(invocation, Options.VALIDATION, lanes, jobType, Optional.of(input.plan().schema())),
+        list(
+            invocation,
+            Options.VALIDATION,
+            lanes,
+            jobType,
+            model.target(),
+            Optional.of(input.plan().schema())),
         earlier);
   }
 
@@ -194,13 +204,14 @@ record BuiltIn(
       Option<List<String>> option,
       int lanes,
       JobType jobType,
+      Target target,
       Optional<Schema> known)
       throws IOException {
     Settings settings = invocation.settings();
     InputPaths paths = InputPaths.of(invocation, option);
     ReadOptions reading =
         new ReadOptions(
-            jobType.target(),
+            target,
             settings.find(Options.FORMAT).map(format -> Format.valueOf(format.name())).orElse(null),
             settings.find(Options.DELIMITER).orElse(null),
             !settings.get(Options.NO_HEADER),

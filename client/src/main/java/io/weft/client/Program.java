@@ -64,7 +64,7 @@ record Program(Settings settings, List<String> command, InputPaths input, RankSh
 
   @Override
   public JobType jobType() {
-    return JobType.PROGRAM;
+    return new JobType.Program();
   }
 
   @Override

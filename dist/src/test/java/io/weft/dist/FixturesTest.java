@@ -234,7 +234,7 @@ public class FixturesTest {
     }
     return new TaskFactory(
         settings(),
-        new JobType(card.work(), card.target(), null),
+        new JobType.Training(card.work(), card.target(), null),
         conf,
         files,
         files,

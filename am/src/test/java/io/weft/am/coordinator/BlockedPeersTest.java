@@ -18,7 +18,7 @@ import org.junit.Test;
 /** XGBoost's workers report the peers that they cannot reach. */
 public class BlockedPeersTest {
   private final ThreeWorkers job =
-      new ThreeWorkers(new JobType(TrainingMethod.BOOSTING, Target.REGRESSION, null));
+      new ThreeWorkers(new JobType.Training(TrainingMethod.BOOSTING, Target.REGRESSION, null));
   private final BlockedLinks links =
       new BlockedLinks(job.context, job.registry, job.restartPolicy, job.eventLog);
   private final List<Task> workers =

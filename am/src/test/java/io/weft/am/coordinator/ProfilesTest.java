@@ -52,19 +52,21 @@ public class ProfilesTest {
             .toList();
 
     Encoding gradient =
-        Profiles.merge(new JobType(TrainingMethod.GRADIENT, Target.REGRESSION, null), lanes);
+        Profiles.merge(
+            new JobType.Training(TrainingMethod.GRADIENT, Target.REGRESSION, null), lanes);
 
     assertThat(gradient.columns()).containsExactly(new Encoding.Scale(1e12, 5));
     assertThat(gradient.label()).isEqualTo(new Encoding.Scale(1e12, 5));
     assertThat(
-            Profiles.merge(new JobType(TrainingMethod.BOOSTING, Target.REGRESSION, null), lanes)
+            Profiles.merge(
+                    new JobType.Training(TrainingMethod.BOOSTING, Target.REGRESSION, null), lanes)
                 .label())
         .isEqualTo(Encoding.Scale.NONE);
   }
 
   private static List<String> classes(Target target, Map<String, Long> labels) {
     return Profiles.merge(
-            new JobType(TrainingMethod.GRADIENT, target, null),
+            new JobType.Training(TrainingMethod.GRADIENT, target, null),
             List.of(new LaneProfile(0, 1, 1, labels, RunningMoments.NONE, 1, List.of(), List.of())))
         .classes();
   }

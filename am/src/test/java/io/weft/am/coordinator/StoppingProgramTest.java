@@ -14,7 +14,7 @@ import org.junit.Test;
 public class StoppingProgramTest {
   private static final String CAUSE = "had no answer from node1";
 
-  private final ThreeWorkers job = new ThreeWorkers(JobType.PROGRAM);
+  private final ThreeWorkers job = new ThreeWorkers(new JobType.Program());
   private final ProgramContext program =
       new ProgramContext(
           job.context,

@@ -2,7 +2,6 @@ package io.weft.am.coordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.api.Target;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
 import io.weft.core.control.TaskState;
@@ -10,7 +9,6 @@ import io.weft.core.job.JobType;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
-import io.weft.core.training.TrainingMethod;
 import java.util.List;
 import java.util.Map;
 import org.junit.Test;
@@ -19,11 +17,7 @@ import org.junit.Test;
 public class UploadingTest implements Clock {
   private long now;
   private final CoordinatorContext context =
-      new CoordinatorContext(
-          new Settings(Map.of()),
-          new JobType(TrainingMethod.PROGRAM, Target.REGRESSION, null),
-          this,
-          1);
+      new CoordinatorContext(new Settings(Map.of()), new JobType.Program(), this, 1);
   private final EventLog eventLog = new EventLog(context, null);
   private final CheckpointDeadline deadline = new CheckpointDeadline(context, eventLog);
   private final Uploading uploading = new Uploading(context, deadline);

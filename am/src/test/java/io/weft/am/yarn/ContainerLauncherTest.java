@@ -50,7 +50,7 @@ public class ContainerLauncherTest {
             "",
             "",
             Map.of(),
-            new JobType(TrainingMethod.GRADIENT, Target.BINARY, null),
+            new JobType.Training(TrainingMethod.GRADIENT, Target.BINARY, null),
             List.of(),
             staging.getRoot().toURI().toString(),
             Map.of(),

@@ -96,7 +96,7 @@ public class ContractTest {
             "",
             "",
             settings,
-            JobType.PROGRAM,
+            new JobType.Program(),
             List.of("true"),
             "",
             Map.of(),

@@ -6,11 +6,39 @@ import io.weft.core.training.TrainingMethod;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the client learnt from the model, and the master could not without loading it.
- *
- * @param inherited that of the saved model that the job starts from, if there is one
+ * The kind of a job, with what only that kind has. The client decides it. The master and the
+ * containers each look at it in one place, to choose the classes that run the job.
  */
-public record JobType(TrainingMethod work, Target target, @Nullable Encoding inherited) {
-  /** Weft sees no rows of a user's own program, so the target means nothing here. */
-  public static final JobType PROGRAM = new JobType(TrainingMethod.PROGRAM, Target.CLUSTER, null);
+public sealed interface JobType {
+  /**
+   * Trains a model that Weft runs itself. The master never loads a model, so the client passes on
+   * what it learnt by loading it.
+   *
+   * @param inherited the encoding of the saved model that the job starts from, if there is one
+   */
+  record Training(TrainingMethod method, Target target, @Nullable Encoding inherited)
+      implements JobType {}
+
+  /** Scores rows with a saved model. It has no server and no checkpoint. */
+  record Prediction() implements JobType {}
+
+  /** Runs the user's own command in each container. It has no lanes. */
+  record Program() implements JobType {}
+
+  /** To be removed: look at the type instead. */
+  default TrainingMethod work() {
+    return this instanceof Training training
+        ? training.method()
+        : this instanceof Program ? TrainingMethod.PROGRAM : TrainingMethod.PREDICTION;
+  }
+
+  /** To be removed: only training has one. */
+  default Target target() {
+    throw new IllegalStateException(this + " has no target.");
+  }
+
+  /** To be removed: only training has one. */
+  default @Nullable Encoding inherited() {
+    return null;
+  }
 }

@@ -80,7 +80,7 @@ public class MessageTest {
             Json.write(
                 new Message.Orders(1, 2, new Assignment.Survey(List.of(3)), null), Message.class))
         .isEqualTo(
-            "{\"Orders\":{\"incarnation\":1,\"term\":2,\"duty\":{\"Survey\":{\"lanes\":[3]}},\"encoding\":null}}");
+            "{\"Orders\":{\"incarnation\":1,\"term\":2,\"assignment\":{\"Survey\":{\"lanes\":[3]}},\"encoding\":null}}");
   }
 
   @Test

@@ -126,7 +126,7 @@ public class ContainerLaunchTest {
             "",
             user,
             values,
-            new JobType(TrainingMethod.GRADIENT, Target.BINARY, null),
+            new JobType.Training(TrainingMethod.GRADIENT, Target.BINARY, null),
             List.of(),
             folder.getRoot().toURI().toString(),
             Map.of(),

@@ -150,7 +150,7 @@ final class Master extends Program implements Clock {
             applicationId(),
             new JobStatus.MasterStatus(node.name, 0, attempt),
             application.settings,
-            new JobType(TrainingMethod.GRADIENT, Target.REGRESSION, null),
+            new JobType.Training(TrainingMethod.GRADIENT, Target.REGRESSION, null),
             recovered,
             this);
     handle(new Event.Tick());
