@@ -6,6 +6,7 @@ import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
+import io.weft.core.control.RunStage;
 import io.weft.core.settings.Framework;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
@@ -88,11 +89,13 @@ final class ProgramContext {
 
   /** Whether the seat could not restore its checkpoint, which is then given up. */
   boolean noteDamage(RankAssignment assigned) {
-    String damage = assigned.state().damage();
-    if (damage != null && assigned.from() != null) {
-      completed.onDamaged(assigned.from(), damage);
+    if (!(assigned.state().stage() instanceof RunStage.Damaged damaged)) {
+      return false;
     }
-    return damage != null;
+    if (assigned.from() != null) {
+      completed.onDamaged(assigned.from(), damaged.why());
+    }
+    return true;
   }
 
   /** Counts a seat's failure against its task, unless it only lost a race for a port. */

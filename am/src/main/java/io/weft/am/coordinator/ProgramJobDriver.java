@@ -112,8 +112,7 @@ final class ProgramJobDriver implements JobDriver {
         program.registry.all().stream()
             .map(Task::programState)
             .filter(Objects::nonNull)
-            .map(TaskState.Program::cluster)
-            .filter(Objects::nonNull)
+            .flatMap(state -> state.stage().startedIn().stream())
             .max(Comparator.comparingLong(ClusterSpec::generation))
             .orElse(null);
     if (cluster == null) {
@@ -143,9 +142,8 @@ final class ProgramJobDriver implements JobDriver {
     for (Task task : tasks) {
       TaskState.Program state = task.programState();
       if (state != null
-          && state.run() != null
           && state.run().rank() == rank
-          && cluster.equals(state.cluster())) {
+          && state.stage().startedIn().filter(cluster::equals).isPresent()) {
         return new RankAssignment(task, task.incarnation(), state.run(), null);
       }
     }

@@ -3,7 +3,9 @@ package io.weft.am.coordinator;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
+import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +20,17 @@ record RankAssignment(Task task, long incarnation, RunSpec run, @Nullable Checkp
     return task.incarnation() != incarnation;
   }
 
-  /** Idle until the agent has heard of this run. */
+  /** Restoring until the agent has heard of this run. */
   TaskState.Program state() {
     TaskState.Program state = task.programState();
-    return !isLost() && state != null && run.equals(state.run()) ? state : TaskState.Program.IDLE;
+    return !isLost() && state != null && run.equals(state.run())
+        ? state
+        : new TaskState.Program(run, new RunStage.Restoring(), List.of(), null);
+  }
+
+  /** Empty unless it is ready to start. */
+  List<Integer> ports() {
+    return state().stage() instanceof RunStage.Ready ready ? ready.ports() : List.of();
   }
 
   boolean isWorker() {
@@ -30,7 +39,9 @@ record RankAssignment(Task task, long incarnation, RunSpec run, @Nullable Checkp
 
   /** Empty while it runs. */
   Optional<ProgramExit> ending() {
-    return Optional.ofNullable(state().exit());
+    return state().stage() instanceof RunStage.Ended ended
+        ? Optional.of(ended.exit())
+        : Optional.empty();
   }
 
   boolean hasEnded(ProgramExit.Kind kind) {

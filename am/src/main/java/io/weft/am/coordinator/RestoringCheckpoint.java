@@ -14,7 +14,7 @@ record RestoringCheckpoint(ProgramContext program, int restarts) implements Prog
         || program.stopping) {
       return new WaitingForTasks(program, restarts);
     }
-    if (program.seats.stream().anyMatch(assigned -> assigned.state().ports().isEmpty())) {
+    if (program.seats.stream().anyMatch(assigned -> assigned.ports().isEmpty())) {
       return this;
     }
     program.completed.onRestored(program.seats.get(0).from(), program.hasRun);
@@ -41,7 +41,7 @@ record RestoringCheckpoint(ProgramContext program, int restarts) implements Prog
         .map(
             assigned ->
                 new ClusterSpec.Peer(
-                    assigned.task().container().orElseThrow().host(), assigned.state().ports()))
+                    assigned.task().container().orElseThrow().host(), assigned.ports()))
         .toList();
   }
 }

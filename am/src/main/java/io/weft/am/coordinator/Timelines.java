@@ -3,6 +3,7 @@ package io.weft.am.coordinator;
 import com.google.common.collect.Maps;
 import io.weft.am.coordinator.Overview.Doing;
 import io.weft.am.coordinator.Overview.Span;
+import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -60,14 +61,14 @@ final class Timelines {
   }
 
   private static Doing doing(Task task) {
-    if (task.isRunning()) {
-      TaskState.Program program = task.programState();
-      if (program == null || (program.cluster() != null && program.exit() == null)) {
-        return Doing.RUNNING;
+    if (task.lifecycle instanceof TaskLifecycle.Running running) {
+      if (!(running.state() instanceof TaskState.Program program)) {
+        return running.state() instanceof TaskState.NoRun ? Doing.STARTING : Doing.RUNNING;
       }
-      return program.exit() == null
-          ? Doing.STARTING
-          : program.exit().failure() == null ? Doing.WAITING : Doing.DOWN;
+      if (program.stage() instanceof RunStage.Ended ended) {
+        return ended.exit().failure() == null ? Doing.WAITING : Doing.DOWN;
+      }
+      return program.stage() instanceof RunStage.Running ? Doing.RUNNING : Doing.STARTING;
     }
     if (task.isRetired()) {
       return Doing.GONE;

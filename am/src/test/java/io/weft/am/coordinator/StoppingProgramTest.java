@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramExit;
+import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobType;
 import java.util.List;
@@ -73,7 +74,7 @@ public class StoppingProgramTest {
   }
 
   private RankAssignment assigned(int index) {
-    RankAssignment assigned = program.assigned(job.run(index, TaskState.Program.IDLE), index, 0);
+    RankAssignment assigned = program.assigned(job.run(index, new TaskState.NoRun()), index, 0);
     program.seats.add(assigned);
     return assigned;
   }
@@ -81,6 +82,6 @@ public class StoppingProgramTest {
   private void end(RankAssignment assigned, ProgramExit exit) {
     job.run(
         assigned.task().index,
-        new TaskState.Program(assigned.run(), List.of(), null, null, exit, List.of(), null));
+        new TaskState.Program(assigned.run(), new RunStage.Ended(null, exit), List.of(), null));
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
+import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Settings;
@@ -66,7 +67,7 @@ public class UploadingTest implements Clock {
             new Container("container", "node"),
             0,
             1,
-            new TaskState.Program(run, List.of(), null, null, null, finishedSteps, null));
+            new TaskState.Program(run, new RunStage.Restoring(), finishedSteps, null));
     for (int second = 0; second < seconds; second++) {
       now += 1000;
       uploading.reconcile(List.of(new RankAssignment(task, 1, run, null)), false);

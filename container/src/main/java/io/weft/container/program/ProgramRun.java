@@ -17,6 +17,7 @@ import io.weft.core.control.Message;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
+import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobSpec;
 import io.weft.core.net.NoFreePortException;
@@ -112,14 +113,17 @@ final class ProgramRun {
   }
 
   TaskState.Program state() {
-    return new TaskState.Program(
-        run,
-        stage instanceof Ready ready ? ready.ports() : List.of(),
-        stage instanceof Damaged damaged ? damaged.why() : null,
-        cluster,
-        stage instanceof Ended ended ? ended.exit() : null,
-        runFiles.steps(),
-        runFiles.transferred());
+    RunStage told;
+    if (stage instanceof Ready ready) {
+      told = new RunStage.Ready(ready.ports());
+    } else if (stage instanceof Damaged damaged) {
+      told = new RunStage.Damaged(damaged.why());
+    } else if (stage instanceof Ended ended) {
+      told = new RunStage.Ended(cluster, ended.exit());
+    } else {
+      told = cluster == null ? new RunStage.Restoring() : new RunStage.Running(cluster);
+    }
+    return new TaskState.Program(run, told, runFiles.steps(), runFiles.transferred());
   }
 
   void follow(Assignment.Program newDuty) {

@@ -72,7 +72,7 @@ public final class ProgramSupervisor implements Supervisor {
     return new TaskSnapshot(
         incarnation,
         run == null ? 0 : run.pid(),
-        incarnation == 0 ? null : run == null ? TaskState.Program.IDLE : run.state(),
+        incarnation == 0 ? null : run == null ? new TaskState.NoRun() : run.state(),
         run == null ? null : run.failure());
   }
 

@@ -24,27 +24,17 @@ public sealed interface TaskState {
   record Server(int port, long generation, Stage stage, @Nullable CutState cut)
       implements TaskState {}
 
+  /** A container for a user's own program that has not been given a run. */
+  record NoRun() implements TaskState {}
+
   /**
-   * A container of a user's own program.
+   * A container with a run of a user's own program.
    *
-   * @param run null before the first
-   * @param ports empty until it is ready to start
-   * @param damage why its checkpoint could not be restored
-   * @param cast set once its processes have started
    * @param steps those that it has finished and not yet seen committed, in rising order
+   * @param transferred the outcome of the newest transfer that has ended
    */
-  record Program(
-      @Nullable RunSpec run,
-      List<Integer> ports,
-      @Nullable String damage,
-      @Nullable ClusterSpec cluster,
-      @Nullable ProgramExit exit,
-      List<Long> steps,
-      @Nullable Transferred transferred)
-      implements TaskState {
-    public static final Program IDLE =
-        new Program(null, List.of(), null, null, null, List.of(), null);
-  }
+  record Program(RunSpec run, RunStage stage, List<Long> steps, @Nullable Transferred transferred)
+      implements TaskState {}
 
   /**
    * The outcome of a {@link Assignment.Transfer}.
