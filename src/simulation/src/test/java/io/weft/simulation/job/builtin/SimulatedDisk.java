@@ -1,0 +1,106 @@
+package io.weft.simulation.job.builtin;
+
+import io.weft.checkpoint.Content;
+import io.weft.core.control.TaskState;
+import io.weft.core.task.Disk;
+import io.weft.core.training.TrainingPosition;
+import io.weft.simulation.cluster.SimulatedCluster;
+import io.weft.simulation.cluster.SimulatedTask;
+import io.weft.simulation.cluster.StoredCheckpoint;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * One task's way to the {@link io.weft.simulation.cluster.SimulatedHdfs}. Its calls take virtual
+ * time on the task's working thread.
+ */
+final class SimulatedDisk implements Disk {
+  private final SimulatedTask task;
+  private final SimulatedCluster cluster;
+
+  SimulatedDisk(SimulatedTask task) {
+    this.task = task;
+    this.cluster = task.cluster;
+  }
+
+  @Override
+  public TaskState.Part write(String folder, String name, Content content) throws IOException {
+    task.spend(cluster.diskDelay());
+    cluster.hdfs.maybeFail();
+    Map<String, byte[]> files = cluster.hdfs.staged.get(folder);
+    if (files == null) {
+      throw new FileNotFoundException(folder);
+    }
+    ByteArrayOutputStream out =
+        new ByteArrayOutputStream() {
+          @Override
+          public void write(byte[] bytes, int from, int length) {
+            task.spend(cluster.config.chunkTime);
+            super.write(bytes, from, length);
+          }
+        };
+    content.writeTo(out);
+    byte[] bytes = out.toByteArray();
+    task.work.emit(() -> files.put(name, bytes));
+    return new TaskState.Part(name, bytes.length, Integer.toHexString(Arrays.hashCode(bytes)));
+  }
+
+  @Override
+  public TrainingPosition read(String path, Predicate<String> wanted, Reader reader)
+      throws IOException {
+    task.spend(cluster.diskDelay());
+    StoredCheckpoint newest = open(path);
+    for (StoredCheckpoint link : newest.chain()) {
+      read(open(link.path), wanted, reader);
+    }
+    return newest.position;
+  }
+
+  private StoredCheckpoint open(String path) throws IOException {
+    StoredCheckpoint checkpoint =
+        cluster
+            .hdfs
+            .find(path)
+            .orElseThrow(() -> damage(path, StoredCheckpoint.MANIFEST, "it is missing"));
+    verify(checkpoint, StoredCheckpoint.MANIFEST);
+    return checkpoint;
+  }
+
+  private void read(StoredCheckpoint checkpoint, Predicate<String> wanted, Reader reader)
+      throws IOException {
+    for (Map.Entry<String, byte[]> file : checkpoint.files.entrySet()) {
+      if (wanted.test(file.getKey())) {
+        verify(checkpoint, file.getKey());
+        reader.readFrom(
+            new ByteArrayInputStream(file.getValue()) {
+              @Override
+              public int read(byte[] bytes, int from, int length) {
+                task.spend(cluster.config.chunkTime);
+                return super.read(bytes, from, length);
+              }
+            });
+      }
+    }
+  }
+
+  @Override
+  public boolean isGone(String folder) {
+    return !cluster.hdfs.staged.containsKey(folder);
+  }
+
+  private static void verify(StoredCheckpoint checkpoint, String file) throws DamagedException {
+    if (checkpoint.damaged.contains(file)) {
+      throw damage(checkpoint.path, file, "its checksum is wrong");
+    }
+  }
+
+  private static DamagedException damage(String path, String file, String problem) {
+    return new DamagedException(
+        new IOException("Checkpoint file %s/%s is damaged: %s.".formatted(path, file, problem)));
+  }
+}
