@@ -65,7 +65,7 @@ record FinalReport(
 
   /** The summary for scripts, and last, where they stay in sight, a few lines for people. */
   static void show(Summary summary, Optional<OutputFolder> output, Terminal terminal) {
-    terminal.observer().onEnded(summary, output);
+    terminal.observer().onEnded(summary, output.map(OutputFolder::path));
     terminal.result(Json.pretty(summary));
     String headline = summary.application() + " " + summary.state();
     if (summary.state() != JobState.SUCCEEDED) {

@@ -56,7 +56,7 @@ final class OozieAction implements Observer {
   }
 
   @Override
-  public void onEnded(Summary summary, Optional<OutputFolder> folder) {
+  public void onEnded(Summary summary, Optional<Path> folder) {
     cause = "%s %s: %s".formatted(summary.application(), summary.state(), summary.diagnostics());
     output.put("application", summary.application());
     output.put("state", summary.state().name());
@@ -66,7 +66,7 @@ final class OozieAction implements Observer {
     Optional.ofNullable(summary.modelSha256()).ifPresent(sha -> output.put("modelSha256", sha));
     output.put("badRows", Long.toString(summary.badRows()));
     output.put("recoveries", Integer.toString(summary.recoveries().size()));
-    folder.ifPresent(known -> output.put("output", known.path().toString()));
+    folder.ifPresent(known -> output.put("output", known.toString()));
   }
 
   @Override

@@ -187,7 +187,7 @@ final class Submit {
                 .leavingOn(
                     () ->
                         termination.hasHungUp()
-                            && !job.conf().getBoolean(Weft.TEMPORARY_CLUSTER, false))
+                            && !job.conf().getBoolean(Termination.TEMPORARY_CLUSTER, false))
                 .follow());
       }
       terminal.result(id.toString());

@@ -19,7 +19,13 @@ import org.apache.hadoop.util.ShutdownHookManager;
  * end the process with code 3. The kill runs on the thread of Hadoop's shutdown hooks. SIGHUP, as
  * from a closed terminal, is only noted.
  */
-final class Termination implements AutoCloseable {
+public final class Termination implements AutoCloseable {
+  /**
+   * For the local cluster: a key that says that the cluster ends with this process. The command
+   * then follows its job through a hang-up, since leaving would end the job.
+   */
+  public static final String TEMPORARY_CLUSTER = "weft-local.temporary-cluster";
+
   /** Hooks run from the highest priority down, and this one needs YARN and the file systems. */
   private static final int PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY + 1000;
 

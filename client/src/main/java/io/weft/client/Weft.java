@@ -15,11 +15,6 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 
 /** The command line's entry point. Safe for any thread: each call has its own connections. */
 public final class Weft {
-  /**
-   * For the local cluster: a key that says that the cluster ends with this process. The command
-   * then follows its job through a hang-up, since leaving would end the job.
-   */
-  public static final String TEMPORARY_CLUSTER = "weft-local.temporary-cluster";
 
   private Weft() {}
 

@@ -1,6 +1,7 @@
 package io.weft.local;
 
 import io.weft.client.ExitCode;
+import io.weft.client.Termination;
 import io.weft.client.Weft;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
@@ -52,7 +53,7 @@ final class LocalSubmit {
     ClusterFolder folder = ClusterFolder.temporary();
     try (LocalCluster cluster = LocalCluster.start(folder, shape, Map.of())) {
       Configuration conf = cluster.configuration();
-      conf.setBoolean(Weft.TEMPORARY_CLUSTER, true);
+      conf.setBoolean(Termination.TEMPORARY_CLUSTER, true);
       conf.set(Options.STAGING_DIR.key(), FileSystem.getDefaultUri(conf) + "/staging");
       conf.set(Options.CACHE_DIR.key(), FileSystem.getDefaultUri(conf) + "/cache");
       ExitCode code =
