@@ -5,6 +5,14 @@ import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.Folders;
 import io.weft.checkpoint.StoredFile;
+import io.weft.client.cli.ClientConfig;
+import io.weft.client.cli.CommandException;
+import io.weft.client.cli.ErrorMessages;
+import io.weft.client.cli.ExitCode;
+import io.weft.client.cli.SpellingSuggestions;
+import io.weft.client.cli.Terminal;
+import io.weft.client.folders.JobFolders;
+import io.weft.client.follow.StatusText;
 import io.weft.core.HumanReadable;
 import java.io.IOException;
 import java.time.Instant;
@@ -18,16 +26,16 @@ import org.apache.hadoop.fs.Path;
 
 /** {@code checkpoints list} and {@code checkpoints verify}. For one thread. */
 final class CheckpointCommands {
-  private final Invocation invocation;
+  private final ClientConfig config;
   private final CheckpointStore store;
   private final Terminal terminal;
 
   /** What each link's verification found, since a base is in the chain of every increment on it. */
   private final Map<Path, Optional<DamagedCheckpointException>> verdicts = new HashMap<>();
 
-  CheckpointCommands(Invocation invocation, Terminal terminal) {
-    this.invocation = invocation;
-    this.store = new CheckpointStore(invocation.conf());
+  CheckpointCommands(ClientConfig config, Terminal terminal) {
+    this.config = config;
+    this.store = new CheckpointStore(config.conf());
     this.terminal = terminal;
   }
 
@@ -38,7 +46,7 @@ final class CheckpointCommands {
           "Unknown command checkpoints %s. Did you mean checkpoints %s?"
               .formatted(action, SpellingSuggestions.nearest(action, List.of("list", "verify"))));
     }
-    Path dir = folderOf(invocation.qualify("The folder", folder));
+    Path dir = folderOf(config.qualify("The folder", folder));
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("STEP", "WRITTEN", "KIND", "SIZE", verify ? "STATE" : "MANIFEST", "PATH"));
     boolean intact = true;
@@ -54,7 +62,7 @@ final class CheckpointCommands {
         rows.add(row(chain.get(chain.size() - 1)));
       } catch (DamagedCheckpointException e) {
         // A running job removes its oldest checkpoint as it goes.
-        if (path.getFileSystem(invocation.conf()).exists(path)) {
+        if (path.getFileSystem(config.conf()).exists(path)) {
           intact = false;
           terminal.say(ErrorMessages.of(e));
           rows.add(List.of("-", "-", "-", "-", "DAMAGED", path.toString()));
@@ -78,7 +86,7 @@ final class CheckpointCommands {
       return given;
     }
     Path usual =
-        JobFolders.defaultCheckpoints(invocation.conf(), Folders.resolve(invocation.conf(), given));
+        JobFolders.defaultCheckpoints(config.conf(), Folders.resolve(config.conf(), given));
     return store.list(usual).isEmpty() ? given : usual;
   }
 

@@ -7,6 +7,7 @@ import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.weft.client.cli.ExitCode;
 import io.weft.core.HumanReadable;
 import io.weft.gpu.Errand;
 import io.weft.gpu.Gpu;

@@ -1,6 +1,25 @@
 package io.weft.client;
 
 import io.weft.boot.Version;
+import io.weft.client.cli.Arguments;
+import io.weft.client.cli.ClientConfig;
+import io.weft.client.cli.Command;
+import io.weft.client.cli.CommandException;
+import io.weft.client.cli.CommandListener;
+import io.weft.client.cli.ErrorMessages;
+import io.weft.client.cli.ExitCode;
+import io.weft.client.cli.HadoopSetup;
+import io.weft.client.cli.Help;
+import io.weft.client.cli.KerberosLogin;
+import io.weft.client.cli.OozieAction;
+import io.weft.client.cli.RawArguments;
+import io.weft.client.cli.Terminal;
+import io.weft.client.follow.JobCommands;
+import io.weft.client.follow.SubmittedJob;
+import io.weft.client.job.AddOn;
+import io.weft.client.job.CheckedJob;
+import io.weft.client.submit.JobSubmitter;
+import io.weft.client.yarn.YarnConnection;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Settings;
 import io.weft.models.BadModelException;
@@ -32,7 +51,7 @@ public final class Weft {
 
   /** Runs one command and returns its exit code. Leaves {@code conf} unchanged. */
   public static int run(String[] args, Configuration conf, PrintStream out, PrintStream err) {
-    return run(args, conf, Terminal.of(out, err, Observer.NONE));
+    return run(args, conf, Terminal.of(out, err, CommandListener.NONE));
   }
 
   private static int run(String[] args, Configuration conf, Terminal terminal) {
@@ -66,10 +85,11 @@ public final class Weft {
       Command command = Command.named(args.get(0));
       Arguments arguments = Arguments.parse(command, args.subList(1, args.size()));
       return Optional.of(
-          Job.check(command, Invocation.of(arguments, conf), arguments.program(), warning -> {})
+          CheckedJob.check(
+                  command, ClientConfig.of(arguments, conf), arguments.program(), warning -> {})
               .settings());
     } catch (CommandException | BadSettingException | BadModelException | IOException e) {
-      Terminal.of(err, err, Observer.NONE).say(ErrorMessages.of(e));
+      Terminal.of(err, err, CommandListener.NONE).say(ErrorMessages.of(e));
       return Optional.empty();
     }
   }
@@ -88,8 +108,8 @@ public final class Weft {
         Command command = Command.named(args.get(0));
         Arguments arguments = Arguments.parse(command, rest);
         if (!arguments.wantsHelp()) {
-          Invocation invocation = Invocation.of(arguments, conf);
-          return Login.around(invocation, () -> execute(command, arguments, invocation, terminal));
+          ClientConfig config = ClientConfig.of(arguments, conf);
+          return KerberosLogin.around(config, () -> execute(command, arguments, config, terminal));
         }
         terminal.result(Help.of(command));
       }
@@ -98,11 +118,11 @@ public final class Weft {
   }
 
   private static ExitCode execute(
-      Command command, Arguments arguments, Invocation invocation, Terminal terminal)
+      Command command, Arguments arguments, ClientConfig config, Terminal terminal)
       throws IOException {
 
     if (command == Command.CHECKPOINTS) {
-      return new CheckpointCommands(invocation, terminal)
+      return new CheckpointCommands(config, terminal)
           .run(arguments.operands().get(0), arguments.operands().get(1));
     }
     if (command == Command.GPU_CHECK) {
@@ -110,20 +130,17 @@ public final class Weft {
       return GpuCheck.run(classPath, terminal::result) ? ExitCode.SUCCEEDED : ExitCode.FAILED;
     }
     if (command.startsAJob()) {
-      Job job =
-          Job.check(
-              command,
-              invocation,
-              arguments.program(),
-              warning -> terminal.say("Warning: " + warning));
+      CheckedJob job =
+          CheckedJob.check(
+              command, config, arguments.program(), warning -> terminal.say("Warning: " + warning));
       File jar = ownJar();
-      try (YarnConnection yarn = YarnConnection.connect(invocation.conf())) {
-        return new Submit(job, jar, yarn, terminal).run();
+      try (YarnConnection yarn = YarnConnection.connect(config.conf())) {
+        return new JobSubmitter(job, jar, yarn, terminal).run();
       }
     }
-    ApplicationId id = Application.parseId(arguments.operands().get(0));
-    try (YarnConnection yarn = YarnConnection.connect(invocation.conf());
-        Application application = new Application(id, yarn, invocation)) {
+    ApplicationId id = SubmittedJob.parseId(arguments.operands().get(0));
+    try (YarnConnection yarn = YarnConnection.connect(config.conf());
+        SubmittedJob application = new SubmittedJob(id, yarn, config)) {
       return new JobCommands(application, terminal).run(command, arguments);
     }
   }
@@ -141,7 +158,7 @@ public final class Weft {
 
   private static int fail(Terminal terminal, Throwable e, ExitCode code) {
     terminal.say(ErrorMessages.of(e));
-    terminal.observer().onError(ErrorMessages.of(e));
+    terminal.listener().onError(ErrorMessages.of(e));
     return code.number();
   }
 }

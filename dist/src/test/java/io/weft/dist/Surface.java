@@ -9,8 +9,8 @@ import com.google.common.base.Splitter;
 import com.google.common.reflect.ClassPath;
 import io.weft.am.web.JobView;
 import io.weft.boot.Main;
-import io.weft.client.ExitCode;
 import io.weft.client.Weft;
+import io.weft.client.cli.ExitCode;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Framework;
@@ -225,7 +225,7 @@ final class Surface {
 
     addMatches(
         "oozie",
-        "client/src/main/java/io/weft/client/OozieAction.java",
+        "client/src/main/java/io/weft/client/cli/OozieAction.java",
         "output\\.put\\(\"(\\w+)\"");
     addMatches(
         "cluster",

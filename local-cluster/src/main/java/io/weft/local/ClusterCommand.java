@@ -1,6 +1,6 @@
 package io.weft.local;
 
-import io.weft.client.ExitCode;
+import io.weft.client.cli.ExitCode;
 import io.weft.core.HumanReadable;
 import java.io.IOException;
 import java.io.PrintStream;

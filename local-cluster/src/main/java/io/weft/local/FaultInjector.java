@@ -2,8 +2,8 @@ package io.weft.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.client.ExitCode;
 import io.weft.client.Weft;
+import io.weft.client.cli.ExitCode;
 import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.status.JobStatus;

@@ -1,8 +1,8 @@
 package io.weft.local;
 
-import io.weft.client.ExitCode;
-import io.weft.client.RawArguments;
 import io.weft.client.Weft;
+import io.weft.client.cli.ExitCode;
+import io.weft.client.cli.RawArguments;
 import io.weft.core.settings.BadSettingException;
 import java.io.IOException;
 import java.util.List;

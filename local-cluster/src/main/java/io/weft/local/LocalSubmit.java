@@ -1,8 +1,8 @@
 package io.weft.local;
 
-import io.weft.client.ExitCode;
-import io.weft.client.Termination;
 import io.weft.client.Weft;
+import io.weft.client.cli.ExitCode;
+import io.weft.client.cli.SignalHandler;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -53,7 +53,7 @@ final class LocalSubmit {
     ClusterFolder folder = ClusterFolder.temporary();
     try (LocalCluster cluster = LocalCluster.start(folder, shape, Map.of())) {
       Configuration conf = cluster.configuration();
-      conf.setBoolean(Termination.TEMPORARY_CLUSTER, true);
+      conf.setBoolean(SignalHandler.TEMPORARY_CLUSTER, true);
       conf.set(Options.STAGING_DIR.key(), FileSystem.getDefaultUri(conf) + "/staging");
       conf.set(Options.CACHE_DIR.key(), FileSystem.getDefaultUri(conf) + "/cache");
       ExitCode code =

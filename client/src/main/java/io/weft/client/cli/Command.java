@@ -1,0 +1,107 @@
+package io.weft.client.cli;
+
+import com.google.common.base.Ascii;
+import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.Option;
+import io.weft.core.settings.Options;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The commands, in the order of the help text. */
+public enum Command {
+  SUBMIT(0, "[options] [-- COMMAND ...]", "Run a job and follow it"),
+  PREDICT(0, "[options]", "Score rows with a saved model, as a job, and follow it"),
+  STATUS(1, "APP [--json]", "Show a running or ended job"),
+  WAIT(1, "APP", "Follow a job to its end, with submit's exit code"),
+  LOGS(1, "APP [--task TASK]", "Show the output of a task, such as worker-1, or of all"),
+  THREADS(1, "APP [--task TASK]", "Take a thread dump of a task, or of all"),
+  SCALE(1, "APP --workers N", "Grow or shrink a running job"),
+  STOP(1, "APP", "Checkpoint, then end the job"),
+  KILL(1, "APP", "End the job now"),
+  CHECKPOINTS(2, "list|verify DIR", "Show checkpoints, or check every byte of them"),
+  GPU_CHECK(0, "", "List this machine's GPUs, compare their results with the CPU's, and time both");
+
+  private static final List<String> OF_THE_LAUNCHER = List.of("demo", "cluster");
+
+  private static final List<Option<?>> ONLY_FOR_TRAINING =
+      List.of(
+          Options.CHECKPOINT_DIR,
+          Options.CHECKPOINT_EVERY,
+          Options.CHECKPOINTS_KEPT,
+          Options.VALIDATION,
+          Options.WEIGHT,
+          Options.CATEGORICAL);
+
+  private final int operands;
+  private final String syntax;
+  private final String purpose;
+
+  Command(int operands, String syntax, String purpose) {
+    this.operands = operands;
+    this.syntax = syntax;
+    this.purpose = purpose;
+  }
+
+  public static Command named(String word) {
+    List<String> words = new ArrayList<>(OF_THE_LAUNCHER);
+    for (Command command : values()) {
+      if (command.word().equals(word)) {
+        return command;
+      }
+      words.add(command.word());
+    }
+    if (OF_THE_LAUNCHER.contains(word)) {
+      throw needsLauncher(word);
+    }
+    throw new BadSettingException(
+        word.startsWith("-")
+            ? "The command comes before %s, as in weft submit. See weft --help.".formatted(word)
+            : "Unknown command %s. Did you mean %s? See weft --help."
+                .formatted(word, SpellingSuggestions.nearest(word, words)));
+  }
+
+  static BadSettingException needsLauncher(String word) {
+    return new BadSettingException(
+        word + " needs the local cluster, which is not in weft.jar. Run it with bin/weft.");
+  }
+
+  public String word() {
+    return Ascii.toLowerCase(name()).replace('_', '-');
+  }
+
+  public boolean startsAJob() {
+    return this == SUBMIT || this == PREDICT;
+  }
+
+  int operands() {
+    return operands;
+  }
+
+  String usage() {
+    return (word() + " " + syntax).strip();
+  }
+
+  String purpose() {
+    return purpose;
+  }
+
+  /** The rows of the table of settings that this command takes as flags. */
+  List<Option<?>> settings() {
+    return switch (this) {
+      case SUBMIT ->
+          Options.ALL.stream().filter(option -> option.group() != Option.Group.PREDICTION).toList();
+      case PREDICT ->
+          Options.ALL.stream()
+              .filter(
+                  option ->
+                      option.equals(Options.LANES)
+                          || (option.group() != Option.Group.TRAINING
+                              && option.group() != Option.Group.PROGRAM
+                              && !ONLY_FOR_TRAINING.contains(option)))
+              .toList();
+      case GPU_CHECK -> List.of();
+      case CHECKPOINTS -> List.of(Options.PRINCIPAL, Options.KEYTAB);
+      default -> List.of(Options.STAGING_DIR, Options.PRINCIPAL, Options.KEYTAB);
+    };
+  }
+}

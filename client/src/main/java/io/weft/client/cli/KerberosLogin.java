@@ -1,0 +1,102 @@
+package io.weft.client.cli;
+
+import com.google.common.base.Throwables;
+import io.weft.core.HumanReadable;
+import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.Options;
+import java.io.File;
+import java.io.IOException;
+import java.security.PrivilegedExceptionAction;
+import java.util.Optional;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
+
+/**
+ * Logs this process in to Kerberos, where it was given a keytab. Hadoop keeps the login statically.
+ */
+public final class KerberosLogin {
+  /** A keytab has some hundred bytes for each key, and YARN stores it with the application. */
+  private static final long MOST_KEYTAB_BYTES = 1 << 16;
+
+  private KerberosLogin() {}
+
+  /** Runs a command as the right user. No file system or YARN may have been used before. */
+  public static ExitCode around(ClientConfig config, PrivilegedExceptionAction<ExitCode> command)
+      throws IOException {
+    perform(config);
+    // A login alone does not change the user whom a launcher such as Oozie's acts as.
+    UserGroupInformation user =
+        config.settings().find(Options.KEYTAB).isPresent()
+            ? UserGroupInformation.getLoginUser()
+            : UserGroupInformation.getCurrentUser();
+    try {
+      return user.doAs(command);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException(e);
+    }
+  }
+
+  private static void perform(ClientConfig config) throws IOException {
+    boolean secure =
+        SecurityUtil.getAuthenticationMethod(config.conf())
+            != UserGroupInformation.AuthenticationMethod.SIMPLE;
+    if (secure && !UserGroupInformation.isSecurityEnabled()) {
+      // The cluster's files are not on the class path, where Hadoop looks by itself.
+      UserGroupInformation.setConfiguration(config.conf());
+    }
+    Optional<String> principal = config.settings().find(Options.PRINCIPAL);
+    Optional<File> keytab = config.settings().find(Options.KEYTAB).map(File::new);
+    if (principal.isPresent() != keytab.isPresent()) {
+      throw new BadSettingException("--principal and --keytab go together. Give both, or neither.");
+    }
+    if (principal.isEmpty()) {
+      if (secure) {
+        maybeBecomeOwnerOfTokens();
+      }
+      return;
+    }
+    if (!secure) {
+      throw new BadSettingException(
+          "--principal is given, but this cluster does not use Kerberos:"
+              + " hadoop.security.authentication is simple. Check HADOOP_CONF_DIR, or leave it"
+              + " out.");
+    }
+    if (!keytab.get().isFile()
+        || !keytab.get().canRead()
+        || keytab.get().length() > MOST_KEYTAB_BYTES) {
+      throw new BadSettingException(
+          "--keytab %s is not a local file of at most %s that you can read."
+              .formatted(keytab.get(), HumanReadable.size(MOST_KEYTAB_BYTES)));
+    }
+    try {
+      UserGroupInformation.loginUserFromKeytab(principal.get(), keytab.get().getAbsolutePath());
+    } catch (IOException e) {
+      throw CommandException.refused(
+          "Cannot log in as %s with %s: %s. Check with klist -kt that the keytab has that principal."
+              .formatted(
+                  principal.get(),
+                  keytab.get(),
+                  ErrorMessages.brief(Throwables.getRootCause(e)).strip()));
+    }
+  }
+
+  /** With tokens alone Hadoop goes by the name of the local account, whose home is not theirs. */
+  private static void maybeBecomeOwnerOfTokens() throws IOException {
+    UserGroupInformation local = UserGroupInformation.getLoginUser();
+    if (local.hasKerberosCredentials() || local.getRealUser() != null) {
+      return;
+    }
+    for (Token<?> token : local.getTokens()) {
+      if (token.decodeIdentifier() instanceof AbstractDelegationTokenIdentifier id) {
+        UserGroupInformation owner =
+            UserGroupInformation.createRemoteUser(id.getOwner().toString());
+        owner.addCredentials(local.getCredentials());
+        UserGroupInformation.setLoginUser(owner);
+        return;
+      }
+    }
+  }
+}

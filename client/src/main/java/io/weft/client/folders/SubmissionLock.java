@@ -1,0 +1,161 @@
+package io.weft.client.folders;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.client.cli.ErrorMessages;
+import io.weft.core.HumanReadable;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.ipc.RemoteException;
+
+/**
+ * The right to look at a job's folders, claim them and submit, which one process has at a time. It
+ * is a file in each folder that is not on an object store, which only one can create. For one
+ * thread.
+ */
+public final class SubmissionLock implements AutoCloseable {
+
+  /** A holder renews its files several times as often, since copying a result can take long. */
+  private static final Duration ABANDONED = Duration.ofSeconds(15);
+
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration WORTH_SAYING = Duration.ofSeconds(3);
+
+  private final JobFolders folders;
+  private final Configuration conf;
+  private final Consumer<String> warnings;
+  private final List<Path> held = new CopyOnWriteArrayList<>();
+  private final ScheduledExecutorService renewal =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("weft-turn").build());
+
+  private SubmissionLock(JobFolders folders, Consumer<String> warnings) {
+    this.folders = folders;
+    this.conf = folders.conf();
+    this.warnings = warnings;
+  }
+
+  public static SubmissionLock take(JobFolders folders, Consumer<String> warnings)
+      throws IOException {
+    return take(folders, warnings, ABANDONED);
+  }
+
+  /**
+   * Creates the folders. In a fixed order, so that two jobs with crossed folders cannot deadlock.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // A renewal reports its own failure.
+  static SubmissionLock take(JobFolders folders, Consumer<String> warnings, Duration abandoned)
+      throws IOException {
+    SubmissionLock lock = new SubmissionLock(folders, warnings);
+    long period = abandoned.toMillis() / 5;
+
+    lock.renewal.scheduleWithFixedDelay(lock::renew, period, period, TimeUnit.MILLISECONDS);
+    try {
+      for (Path folder : folders.lockable()) {
+        lock.await(new Path(folder, JobFolders.TURN), abandoned);
+      }
+      return lock;
+    } catch (IOException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  public static boolean isTaken(JobFolders folders) throws IOException {
+    for (Path folder : folders.lockable()) {
+      if (folder.getFileSystem(folders.conf()).exists(new Path(folder, JobFolders.TURN))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void close() {
+    renewal.shutdown();
+    for (Path file : held) {
+      try {
+        file.getFileSystem(conf).delete(file, false);
+      } catch (IOException e) {
+        warnings.accept(ErrorMessages.of(e));
+      }
+    }
+  }
+
+  private void renew() {
+    for (Path file : held) {
+      try {
+        file.getFileSystem(conf).setTimes(file, System.currentTimeMillis(), -1);
+      } catch (IOException e) {
+        if (!renewal.isShutdown()) {
+          warnings.accept(ErrorMessages.of(e));
+        }
+      }
+    }
+  }
+
+  /**
+   * The holder's clock is not trusted: a file is abandoned once it has been seen unchanged so long.
+   */
+  private void await(Path file, Duration abandoned) throws IOException {
+    FileSystem fs = file.getFileSystem(conf);
+    Stopwatch waited = Stopwatch.createStarted();
+    Stopwatch unchanged = Stopwatch.createStarted();
+    long seen = -1;
+    boolean said = false;
+    while (!create(fs, file)) {
+      try {
+        long created = fs.getFileStatus(file).getModificationTime();
+        if (created != seen) {
+          seen = created;
+          unchanged.reset().start();
+        } else if (unchanged.elapsed().compareTo(abandoned) >= 0) {
+          fs.delete(file, false);
+        } else if (!said && waited.elapsed().compareTo(WORTH_SAYING) >= 0) {
+          said = true;
+          warnings.accept(
+              "Another command holds %s. Waiting until it is done, or has been silent for %s."
+                  .formatted(file, HumanReadable.time(abandoned)));
+        }
+      } catch (FileNotFoundException released) {
+        continue;
+      }
+      Uninterruptibles.sleepUninterruptibly(POLL);
+    }
+    held.add(file);
+  }
+
+  private boolean create(FileSystem fs, Path file) throws IOException {
+    // Each time, since a submission that came to nothing removes the folders that it made.
+    folders.create();
+
+    if (fs instanceof LocalFileSystem local) {
+      // Hadoop's own first looks, and then creates.
+      return local.pathToFile(file).createNewFile();
+    }
+    try {
+      fs.create(file, false).close();
+      return true;
+    } catch (FileAlreadyExistsException taken) {
+      return false;
+    } catch (RemoteException e) {
+      if (e.getClassName().endsWith("AlreadyBeingCreatedException")) {
+        return false;
+      }
+      throw e;
+    }
+  }
+}

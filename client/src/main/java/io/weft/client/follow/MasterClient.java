@@ -1,0 +1,117 @@
+package io.weft.client.follow;
+
+import io.netty.buffer.ByteBuf;
+import io.weft.core.control.Message;
+import io.weft.core.net.Address;
+import io.weft.core.net.Dialer;
+import io.weft.core.net.JobSecret;
+import io.weft.core.net.Link;
+import io.weft.core.net.Transport;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Questions to a job's master, one at a time, each with a deadline. For one thread; the transport's
+ * own thread only queues what it hears.
+ */
+final class MasterClient implements AutoCloseable {
+  private final Transport transport;
+  private @Nullable Connection connection;
+
+  MasterClient(JobSecret secret) {
+    // A link whose listener fails is closed, which shows here as silence.
+    this.transport = new Transport("weft-client", secret, crash -> {});
+  }
+
+  /** Empty if the master is gone or silent. The next question then dials again. */
+  <T extends Message> Optional<T> ask(
+      Address master, Message question, Class<T> answerType, Duration deadline) {
+    if (connection == null || connection.isClosed() || !connection.address.equals(master)) {
+      hangUp();
+      connection = new Connection(transport, master, question);
+    } else {
+      question.sendOn(connection.link);
+    }
+    Optional<T> answer =
+        connection.await(deadline).filter(answerType::isInstance).map(answerType::cast);
+    if (answer.isEmpty()) {
+      // A late answer must not be taken for that of the next question.
+      hangUp();
+    }
+    return answer;
+  }
+
+  /** Sleeps for that time, or until a master that has answered closes the link. */
+  void awaitHangUp(Duration time) throws InterruptedException {
+    if (connection == null) {
+      Thread.sleep(time.toMillis());
+    } else if (connection.closed.await(time.toMillis(), TimeUnit.MILLISECONDS)) {
+      hangUp();
+    }
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+  }
+
+  private void hangUp() {
+    if (connection != null) {
+      connection.link.close();
+      connection = null;
+    }
+  }
+
+  private static final class Connection implements Link.Listener {
+    private final Address address;
+    private final Message first;
+    private final BlockingQueue<Optional<Message>> heard = new LinkedBlockingQueue<>();
+    private final Link link;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    Connection(Dialer dialer, Address address, Message first) {
+      this.address = address;
+      this.first = first;
+      this.link = dialer.dial(address, this);
+    }
+
+    boolean isClosed() {
+      return closed.getCount() == 0;
+    }
+
+    Optional<Message> await(Duration deadline) {
+      try {
+        Optional<Message> next = heard.poll(deadline.toMillis(), TimeUnit.MILLISECONDS);
+        return Objects.requireNonNullElse(next, Optional.empty());
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return Optional.empty();
+      }
+    }
+
+    @Override
+    public void onOpen(Link opened) {
+      first.sendOn(opened);
+    }
+
+    @Override
+    public void onFrame(Link from, ByteBuf frame) {
+      Message message = Message.read(frame);
+      if (!(message instanceof Message.Heartbeat)) {
+        heard.add(Optional.of(message));
+      }
+    }
+
+    @Override
+    public void onClose(Link gone) {
+      closed.countDown();
+      heard.add(Optional.empty());
+    }
+  }
+}

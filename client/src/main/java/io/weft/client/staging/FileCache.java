@@ -1,0 +1,62 @@
+package io.weft.client.staging;
+
+import com.google.common.hash.HashCode;
+import io.weft.checkpoint.Folders;
+import io.weft.client.cli.ClientConfig;
+import io.weft.core.job.CacheUse;
+import io.weft.core.settings.Options;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The user's large files on the cluster, each under the hash of its content, so that later jobs
+ * upload nothing and nodes can keep what they have unpacked. For one thread.
+ */
+public record FileCache(FileSystem fs, Path folder) {
+  public static final long SMALLEST_BYTES = 1 << 20;
+
+  private static final Duration KEPT = Duration.ofDays(30);
+
+  public static FileCache of(ClientConfig config) throws IOException {
+    Path folder = Folders.resolve(config.conf(), config.underHome(Options.CACHE_DIR));
+    return new FileCache(folder.getFileSystem(config.conf()), folder);
+  }
+
+  /** Uploads the file unless it is there. {@code ending} tells YARN how to unpack it. */
+  public FileStatus put(File file, HashCode sha256, String ending) throws IOException {
+    Path cached = new Path(folder, sha256 + ending);
+    Folders.makePrivate(fs, folder);
+    CacheUse.note(fs, cached);
+    if (!fs.exists(cached)) {
+      Path draft = cached.suffix("." + UUID.randomUUID() + CacheUse.ENDING);
+      try (OutputStream out = fs.create(draft)) {
+        Files.copy(file.toPath(), out);
+      }
+      // Another submission may have been quicker. Its copy is as good, and may be in use.
+      if (fs.exists(cached) || !fs.rename(draft, cached)) {
+        fs.delete(draft, false);
+      }
+    }
+    return fs.getFileStatus(cached);
+  }
+
+  /** Removes what has long been unused, and drafts that were never finished. */
+  public void evict(Instant now) throws IOException {
+    for (FileStatus note :
+        fs.exists(folder) ? fs.listStatus(folder, CacheUse::isNote) : new FileStatus[0]) {
+      if (Instant.ofEpochMilli(note.getModificationTime()).plus(KEPT).isBefore(now)) {
+        fs.delete(new Path(folder, FilenameUtils.removeExtension(note.getPath().getName())), false);
+        fs.delete(note.getPath(), false);
+      }
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.weft.client.staging;
+
+import io.weft.checkpoint.Content;
+import io.weft.checkpoint.Folders;
+import io.weft.client.cli.ClientConfig;
+import io.weft.client.yarn.YarnConnection;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobSpec;
+import io.weft.core.job.JsonFile;
+import io.weft.core.net.JobSecret;
+import io.weft.core.settings.Options;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+
+/** One application's staging folder. Safe for any thread. */
+public record StagingFolder(FileSystem fs, Path folder) {
+  /** As MapReduce has it. A node that lacks a copy may ask a vanished one, and wait a minute. */
+  private static final short REPLICAS = 10;
+
+  private static final Duration UNKNOWN_KEPT = Duration.ofDays(1);
+
+  /** The folder that holds the user's staging folders. */
+  public static Path root(ClientConfig config) throws IOException {
+    return Folders.resolve(config.conf(), config.underHome(Options.STAGING_DIR));
+  }
+
+  public static StagingFolder of(ClientConfig config, ApplicationId id) throws IOException {
+    Path folder = new Path(root(config), id.toString());
+    return new StagingFolder(folder.getFileSystem(config.conf()), folder);
+  }
+
+  public void create() throws IOException {
+    Folders.makePrivate(fs, folder);
+  }
+
+  public FileStatus write(String name, Content content) throws IOException {
+    Path file = new Path(folder, name);
+    try (OutputStream out = fs.create(file, false)) {
+      content.writeTo(out);
+    }
+    FileStatus written = fs.getFileStatus(file);
+    int most = fs.getConf().getInt("dfs.replication.max", REPLICAS);
+    if (written.getReplication() > 1 && written.getReplication() < Math.min(REPLICAS, most)) {
+      fs.setReplication(file, (short) Math.min(REPLICAS, most));
+    }
+    return written;
+  }
+
+  public void writeSecret(JobSecret secret) throws IOException {
+    Credentials credentials = new Credentials();
+    secret.addTo(credentials);
+    try (FSDataOutputStream out =
+        FileSystem.create(fs, new Path(folder, JobFiles.SECRET), new FsPermission((short) 0600))) {
+      credentials.writeTokenStorageToStream(out);
+    }
+  }
+
+  public JobSecret readSecret() throws IOException {
+    Credentials credentials = new Credentials();
+    try (FSDataInputStream in = fs.open(new Path(folder, JobFiles.SECRET))) {
+      credentials.readTokenStorageStream(in);
+    }
+    return JobSecret.from(credentials);
+  }
+
+  public JobSpec readSpec() throws IOException {
+    Path file = new Path(folder, JobFiles.SPEC);
+    return JsonFile.read(fs.getConf(), file, JobSpec.class)
+        .orElseThrow(() -> new FileNotFoundException(file.toString()));
+  }
+
+  public void remove() throws IOException {
+    fs.delete(folder, true);
+  }
+
+  /**
+   * Removes what this user's jobs left beside this folder when they were killed from outside. A
+   * young folder that YARN does not know may be that of a job being submitted right now.
+   */
+  public void removeEndedNeighbours(YarnConnection yarn, Instant now) throws IOException {
+    String user = fs.getFileStatus(folder).getOwner();
+    for (FileStatus entry : fs.listStatus(folder.getParent(), path -> !path.equals(folder))) {
+      Optional<ApplicationId> id = YarnConnection.idIn(entry.getPath().getName());
+      if (id.isPresent()
+          && entry.isDirectory()
+          && entry.getOwner().equals(user)
+          && isWefts(entry.getPath())) {
+        Instant changed = Instant.ofEpochMilli(entry.getModificationTime());
+        if (yarn.report(id.get())
+            .map(YarnConnection::hasEnded)
+            .orElse(changed.plus(UNKNOWN_KEPT).isBefore(now))) {
+          fs.delete(entry.getPath(), true);
+        }
+      }
+    }
+  }
+
+  /**
+   * Spark names its staging folders alike. The secret is the first file that Weft writes in its
+   * own.
+   */
+  private boolean isWefts(Path neighbour) throws IOException {
+    return fs.exists(new Path(neighbour, JobFiles.SECRET));
+  }
+}

@@ -1,0 +1,87 @@
+package io.weft.client.yarn;
+
+import com.google.common.base.Strings;
+import io.weft.boot.ContainerMain;
+import io.weft.core.ExitCodes;
+import io.weft.core.job.Diagnostics;
+import io.weft.core.status.JobState;
+import io.weft.core.status.Summary;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
+import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+
+/** What YARN alone can tell of an ended job, for when its master has left no summary. */
+public final class YarnFailureSummary {
+  private static final Pattern OUT_OF_MEMORY =
+      Pattern.compile(
+          "exited with +exitCode: (%s|%s)\\b"
+              .formatted(ExitCodes.OUT_OF_HEAP, ContainerExitStatus.KILLED_EXCEEDED_PMEM));
+  private static final Pattern NO_JAVA =
+      Pattern.compile(
+          "(?m): (/[^:\\n"
+              + "]*/bin/java|/bin/java): (No such file or directory|Permission denied|cannot"
+              + " execute.*)$");
+
+  private static final Pattern EXIT_CODE = Pattern.compile("exited with +exitCode: (-?\\d+)");
+  private static final Pattern YARNS_REASON = Pattern.compile("Diagnostics: (?:\\[[^]]*])?(.+)");
+  private static final int SIGNALLED = 128;
+
+  private YarnFailureSummary() {}
+
+  public static Summary of(ApplicationReport report) {
+    // Only a master that was asked to stop finishes by itself with the status KILLED.
+    boolean finished = report.getYarnApplicationState() == YarnApplicationState.FINISHED;
+    JobState state =
+        switch (report.getFinalApplicationStatus()) {
+          case SUCCEEDED -> JobState.SUCCEEDED;
+          case KILLED -> finished ? JobState.STOPPED : JobState.KILLED;
+          default -> JobState.FAILED;
+        };
+    String said = Diagnostics.messageIn(Strings.nullToEmpty(report.getDiagnostics()));
+    boolean masterFailed = report.getYarnApplicationState() == YarnApplicationState.FAILED;
+    return Summary.bare(
+        report.getApplicationId().toString(),
+        state,
+        masterFailed ? whyTheMasterFailed(said) : said);
+  }
+
+  public static String whyTheMasterFailed(String said) {
+    Optional<String> refusal = ContainerMain.refusalIn(said);
+    Matcher noJava = NO_JAVA.matcher(said);
+    if (refusal.isPresent()) {
+      return "The job's master cannot start. " + refusal.get();
+    }
+    if (noJava.find()) {
+      return "The job's master cannot start. Its node cannot run %s: %s. Give --java-home the folder that holds bin/java."
+          .formatted(noJava.group(1), noJava.group(2));
+    }
+    if (OUT_OF_MEMORY.matcher(said).find()) {
+      return "The job's master ran out of memory. Raise --master-memory.\n" + said;
+    }
+    return Diagnostics.crashIn(said)
+        .map(cause -> "The job's master failed: " + cause)
+        .or(() -> howItEnded(said))
+        .map(cause -> cause + "\nIts whole log is in yarn logs.")
+        .orElse(said);
+  }
+
+  /** YARN itself opens with the count of attempts, and has the reason further down. */
+  private static Optional<String> howItEnded(String said) {
+    Matcher exit = EXIT_CODE.matcher(said);
+    if (!exit.find()) {
+      return Optional.empty();
+    }
+    int code = Integer.parseInt(exit.group(1));
+    Matcher reason = YARNS_REASON.matcher(said);
+    String how =
+        code > SIGNALLED
+            ? "was killed by signal " + (code - SIGNALLED) + "."
+            : code < 0 && reason.find()
+                ? "was ended by YARN: " + reason.group(1)
+                : "exited with code " + code + ".";
+    return Optional.of("The job's last master " + how + "\n" + said);
+  }
+}
