@@ -8,7 +8,6 @@ import com.google.gson.TypeAdapterFactory;
 import com.google.gson.reflect.TypeToken;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonWriter;
-import io.weft.core.net.MalformedFrameException;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -38,16 +37,6 @@ public final class Json {
   /** Indented, for people. */
   public static String pretty(Object value) {
     return PRETTY.toJson(value);
-  }
-
-  /** Reads what another process sent. */
-  public static <T> T readFrame(String text, Class<T> type) {
-    try {
-      return read(text, type);
-    } catch (RuntimeException e) {
-      // Gson lets through whatever a record's constructor or a number's parser throws.
-      throw new MalformedFrameException(e);
-    }
   }
 
   /** Throws an unchecked exception if the text is not such a value. */

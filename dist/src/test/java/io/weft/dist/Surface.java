@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.reflect.ClassPath;
 import io.weft.am.web.JobView;
@@ -12,11 +11,6 @@ import io.weft.boot.Main;
 import io.weft.client.Weft;
 import io.weft.client.cli.ExitCode;
 import io.weft.core.job.JobFiles;
-import io.weft.core.settings.CheckpointWriters;
-import io.weft.core.settings.Framework;
-import io.weft.core.settings.InputFormat;
-import io.weft.core.settings.Mode;
-import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -158,20 +152,18 @@ final class Surface {
     for (Option<?> option : Options.ALL) {
       add("key", option.key());
     }
-    Stream.of(
-            Framework.class,
-            InputFormat.class,
-            Mode.class,
-            OptimizerKind.class,
-            CheckpointWriters.class)
-        .forEach(
-            type ->
-                Stream.of(type.getEnumConstants())
-                    .forEach(
-                        choice ->
-                            add(
-                                "choice",
-                                type.getSimpleName() + " " + Ascii.toLowerCase(choice.name()))));
+    for (Option<?> option :
+        List.of(
+            Options.FRAMEWORK,
+            Options.FORMAT,
+            Options.MODE,
+            Options.OPTIMIZER,
+            Options.CHECKPOINT_WRITERS)) {
+      String refusal = catchThrowable(() -> option.parser().apply("?")).getMessage();
+      Splitter.on(" or ")
+          .split(refusal)
+          .forEach(choice -> add("choice", option.flag() + " " + choice));
+    }
     Stream.of(ExitCode.values()).forEach(code -> add("exit", code.number() + " " + code));
     JobFiles.RESULTS.forEach(name -> add("output", name));
   }

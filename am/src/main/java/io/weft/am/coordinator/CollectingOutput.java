@@ -6,7 +6,6 @@ import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobFiles;
-import io.weft.core.settings.Framework;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,12 +32,12 @@ final class CollectingOutput implements ProgramState {
 
   @Override
   public ProgramState advance() {
-    // With TensorFlow the chief decides; otherwise a rank's lost output must be made again.
+    // Unless the first worker decides, a rank's lost output must be made again.
     List<RankAssignment> givers =
         program.workers().stream()
             .filter(assigned -> assigned.hasEnded(ProgramExit.Kind.DONE))
             .toList();
-    if (program.framework == Framework.TENSORFLOW
+    if (program.framework.firstWorkerDecides()
         ? program.seats.get(0).isLost()
         : givers.size() < program.workers().size()) {
       program.output.forget();

@@ -7,7 +7,7 @@ import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
 import io.weft.core.control.RunStage;
-import io.weft.core.settings.Framework;
+import io.weft.core.framework.Framework;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.util.ArrayList;

@@ -6,7 +6,6 @@ import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
 import io.weft.core.control.TaskState;
-import io.weft.core.settings.Framework;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -127,7 +126,7 @@ final class ProgramJobDriver implements JobDriver {
     boolean halted =
         program.seats.stream().anyMatch(assigned -> assigned.hasEnded(ProgramExit.Kind.HALTED));
     boolean done =
-        program.framework == Framework.TENSORFLOW
+        program.framework.firstWorkerDecides()
             ? program.seats.get(0).hasEnded(ProgramExit.Kind.DONE)
             : program.workers().stream()
                 .allMatch(assigned -> assigned.hasEnded(ProgramExit.Kind.DONE));

@@ -3,6 +3,7 @@ package io.weft.am.coordinator;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Role;
+import io.weft.core.framework.Peer;
 import java.util.List;
 
 /** Every agent restores the checkpoint and reserves ports. No process starts before all have. */
@@ -35,13 +36,12 @@ record RestoringCheckpoint(ProgramContext program, int restarts) implements Prog
     return "preparing to start the program";
   }
 
-  private List<ClusterSpec.Peer> peers(Role role) {
+  private List<Peer> peers(Role role) {
     return program.seats.stream()
         .filter(assigned -> assigned.task().role == role)
         .map(
             assigned ->
-                new ClusterSpec.Peer(
-                    assigned.task().container().orElseThrow().host(), assigned.ports()))
+                new Peer(assigned.task().container().orElseThrow().host(), assigned.ports()))
         .toList();
   }
 }

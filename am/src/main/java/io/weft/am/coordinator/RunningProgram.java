@@ -3,7 +3,6 @@ package io.weft.am.coordinator;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.ProgramExit;
-import io.weft.core.settings.Framework;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
@@ -37,7 +36,7 @@ final class RunningProgram implements ProgramState {
     CoordinatorContext context = program.context;
     program.uploading.reconcile(program.workers(), false);
     RankAssignment chief = program.seats.get(0);
-    if (program.framework == Framework.TENSORFLOW && chief.hasEnded(ProgramExit.Kind.DONE)) {
+    if (program.framework.firstWorkerDecides() && chief.hasEnded(ProgramExit.Kind.DONE)) {
       chiefEndedAt = chiefEndedAt.isPresent() ? chiefEndedAt : OptionalLong.of(context.now());
       boolean waiting =
           cluster.servers().isEmpty()

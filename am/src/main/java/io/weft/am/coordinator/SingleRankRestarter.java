@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.core.HumanReadable;
 import io.weft.core.control.ProgramExit;
-import io.weft.core.settings.Framework;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,22 +13,20 @@ import java.util.Map;
 
 /** Starts a failed rank again alone, while the rest of its cast runs on, where that can work. */
 final class SingleRankRestarter {
-  /**
-   * ps-lite gives a newcomer a dead worker's id only once that worker's heartbeat has timed out.
-   */
-  private static final Duration MXNET_PAUSE = Duration.ofSeconds(6);
 
   private final ProgramContext program;
 
   /** The seats that are being filled again, each with when it fell empty. */
   private final Map<RankAssignment, Long> vacant = new HashMap<>();
 
-  /** ps-lite's scheduler survives one recovery, and not a second. */
-  private boolean mxnetMayRecover;
+  /** A collective framework lets a worker rejoin at most once for each start of its group. */
+  private boolean mayRejoin;
 
   SingleRankRestarter(ProgramContext program) {
     this.program = program;
-    this.mxnetMayRecover = program.context.settings().isAsyncMxnet();
+    this.mayRejoin =
+        program.framework.rejoinDelay().isPresent()
+            && program.context.settings().isExplicitlyAsync();
   }
 
   /** Moves every such restart on, and returns the troubled seats that take the whole cast down. */
@@ -53,18 +50,18 @@ final class SingleRankRestarter {
   }
 
   private boolean maybeVacate(RankAssignment assigned) {
-    boolean mxnet =
-        mxnetMayRecover
+    boolean rejoins =
+        mayRejoin
             && assigned.isWorker()
             && !assigned.hasEnded(ProgramExit.Kind.PEER_LOST)
             && !assigned.hasEnded(ProgramExit.Kind.UNANSWERED)
             && !assigned.hasEnded(ProgramExit.Kind.PORT_TAKEN)
             // The scheduler knows a worker by its host, and a new container may be on another.
             && !assigned.isLost();
-    if (program.framework.isCollective() && !mxnet) {
+    if (program.framework.isCollective() && !rejoins) {
       return false;
     }
-    mxnetMayRecover = false;
+    mayRejoin = false;
     vacant.put(assigned, program.context.now());
     program.onBroken();
     return true;
@@ -81,8 +78,8 @@ final class SingleRankRestarter {
       program.blame(old);
     }
     boolean tooSoon =
-        program.framework == Framework.MXNET
-            && !program.context.hasPassed(MXNET_PAUSE, requireNonNull(vacant.get(old)));
+        !program.context.hasPassed(
+            program.framework.rejoinDelay().orElse(Duration.ZERO), requireNonNull(vacant.get(old)));
     if (tooSoon || !old.task().isRunning()) {
       return old;
     }

@@ -2,7 +2,6 @@ package io.weft.client.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Ascii;
 import io.weft.checkpoint.Content;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
@@ -11,11 +10,11 @@ import io.weft.client.staging.LocalizedFileCheck;
 import io.weft.client.staging.LocalizedFiles;
 import io.weft.core.HumanReadable;
 import io.weft.core.Json;
+import io.weft.core.framework.Framework;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.CheckpointWriters;
-import io.weft.core.settings.Framework;
 import io.weft.core.settings.InputFormat;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -49,9 +48,7 @@ record ProgramJob(Settings settings, List<String> command, InputPaths input, Ran
       RankShares shares =
           RankShares.list(given.conf(), input.paths(), whole, !settings.get(Options.NO_HEADER));
       int perWorker =
-          settings.get(Options.FRAMEWORK) == Framework.PYTORCH
-              ? Math.max(1, settings.get(Options.WORKER_GPUS))
-              : 1;
+          settings.get(Options.FRAMEWORK).ranksPerWorker(settings.get(Options.WORKER_GPUS));
       int ranks = settings.get(Options.WORKERS).max() * perWorker;
       int most = input.paths().isEmpty() ? ranks : shares.mostRanks(given.conf(), ranks);
       if (most < ranks) {
@@ -74,7 +71,7 @@ record ProgramJob(Settings settings, List<String> command, InputPaths input, Ran
 
   @Override
   public String title() {
-    return Ascii.toLowerCase(settings.get(Options.FRAMEWORK).name());
+    return settings.get(Options.FRAMEWORK).toString();
   }
 
   /**
@@ -102,27 +99,28 @@ record ProgramJob(Settings settings, List<String> command, InputPaths input, Ran
 
   @Override
   public Optional<String> addOn() {
-    return Optional.of(AddOn.XGBOOST)
-        .filter(tracker -> settings.get(Options.FRAMEWORK) == Framework.XGBOOST);
+    return settings.get(Options.FRAMEWORK).addOn();
   }
 
   private static Settings withDefaults(Settings given) {
     Settings settings =
         given.has(Options.WORKER_MEMORY) ? given : given.with(Options.WORKER_MEMORY, USUAL_MEMORY);
-    return given.has(Options.SERVERS) || given.get(Options.FRAMEWORK) == Framework.MXNET
+    return given.has(Options.SERVERS)
+            || given.get(Options.FRAMEWORK).servers() == Framework.Servers.REQUIRED
         ? settings
         : settings.with(Options.SERVERS, "0");
   }
 
   private static void checkOptions(Settings settings) {
     Framework framework = settings.get(Options.FRAMEWORK);
-    String name = Ascii.toLowerCase(framework.name());
-    if (settings.get(Options.SERVERS) > 0 && !framework.takesServers()) {
+
+    if (settings.get(Options.SERVERS) > 0 && framework.servers() == Framework.Servers.NONE) {
       throw new BadSettingException(
-          "--framework %s has no servers. Leave --servers out.".formatted(name));
+          "--framework %s has no servers. Leave --servers out.".formatted(framework));
     }
-    if (settings.get(Options.SERVERS) == 0 && framework == Framework.MXNET) {
-      throw new BadSettingException("--servers is 0, and --framework mxnet needs at least 1.");
+    if (settings.get(Options.SERVERS) == 0 && framework.servers() == Framework.Servers.REQUIRED) {
+      throw new BadSettingException(
+          "--servers is 0, and --framework %s needs at least 1.".formatted(framework));
     }
     if (!framework.isCollective()
         && settings.get(Options.WORKERS).min() < settings.get(Options.WORKERS).max()) {

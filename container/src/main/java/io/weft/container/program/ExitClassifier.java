@@ -3,8 +3,13 @@ package io.weft.container.program;
 import io.weft.core.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramExit;
+import io.weft.core.framework.Framework;
+import io.weft.core.framework.Frameworks;
 import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Reads a program's exit code and last words. Frameworks tell a cause from its echo only in text.
@@ -24,14 +29,9 @@ final class ExitClassifier {
           "can't open file '|ModuleNotFoundError: |: No module named |[Cc]annot open \\S+: No such"
               + " file");
   private static final Pattern PORT =
-      Pattern.compile(
-          "(?i)address already in use|EADDRINUSE|bind failed|could not start gRPC server");
+      anyOf("address already in use|EADDRINUSE", Framework::portTakenErrors);
   private static final Pattern PEER =
-      Pattern.compile(
-          "(?i)connection (closed|reset) by (remote )?peer|broken"
-              + " pipe|ncclRemoteError|Dist(Network|Store)Error|UnavailableError|AbortedError|coordination"
-              + " service|/collective/|connectFullMesh|tasks have crashed|failed to connect to all"
-              + " addresses|Encountered EOF");
+      anyOf("connection (closed|reset) by (remote )?peer|broken pipe", Framework::peerLostErrors);
 
   private ExitClassifier() {}
 
@@ -72,5 +72,13 @@ final class ExitClassifier {
       }
     }
     return String.join("\n", lines.subList(from, lines.size()));
+  }
+
+  /** Every framework's errors count, since a program may use more than the one that it names. */
+  private static Pattern anyOf(String general, Function<Framework, List<String>> errors) {
+    return Pattern.compile(
+        Stream.concat(Stream.of(general), Frameworks.ALL.stream().map(errors).flatMap(List::stream))
+            .collect(Collectors.joining("|")),
+        Pattern.CASE_INSENSITIVE);
   }
 }

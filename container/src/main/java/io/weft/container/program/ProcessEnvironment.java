@@ -1,13 +1,12 @@
 package io.weft.container.program;
 
-import io.weft.container.contract.Launch;
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
+import io.weft.core.framework.Launch;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobSpec;
 import io.weft.core.settings.CheckpointWriters;
-import io.weft.core.settings.Framework;
 import io.weft.core.settings.Options;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,8 +21,7 @@ record ProcessEnvironment(String task, JobSpec job, ProgramHome home, List<Strin
    * The ranks here that get a copy of the checkpoint of their own. Any other shares the first's.
    */
   List<Integer> restorers(RunSpec run) {
-    int local =
-        job.settings().get(Options.FRAMEWORK) == Framework.PYTORCH ? Math.max(1, gpus.size()) : 1;
+    int local = job.settings().get(Options.FRAMEWORK).ranksPerWorker(gpus.size());
     int copies =
         job.settings().get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL ? local : 1;
     return IntStream.range(0, copies).mapToObj(i -> run.rank() * local + i).toList();

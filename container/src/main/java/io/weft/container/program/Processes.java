@@ -1,11 +1,11 @@
 package io.weft.container.program;
 
-import io.weft.container.contract.Launch;
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
 import io.weft.container.host.ProcessReaper;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.RunSpec;
+import io.weft.core.framework.Launch;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,10 +3,6 @@ package io.weft.container.program;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
-import io.weft.container.contract.Contract;
-import io.weft.container.contract.Launch;
-import io.weft.container.contract.RankPlacement;
-import io.weft.container.contract.Route;
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
 import io.weft.container.host.Supervisor;
@@ -19,6 +15,8 @@ import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
 import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
+import io.weft.core.framework.Launch;
+import io.weft.core.framework.Peer;
 import io.weft.core.job.JobSpec;
 import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Ports;
@@ -220,18 +218,7 @@ final class ProgramRun {
         route.address(),
         route.interfaceName().map("interface "::concat).orElse("all are on this node"),
         ports);
-    List<Launch> launches =
-        Contract.of(job.settings().get(Options.FRAMEWORK))
-            .launches(
-                new RankPlacement(
-                    job,
-                    given,
-                    role,
-                    run.rank(),
-                    run.restarts(),
-                    environment.gpus().size(),
-                    route,
-                    ports));
+    List<Launch> launches = route.launches(job, given, role, run, environment.gpus().size(), ports);
     if (role == Role.WORKER && run.rank() == 0) {
       relays =
           Stream.of(LogFile.stdout(), LogFile.stderr())
@@ -346,7 +333,7 @@ final class ProgramRun {
     Ports ports = Ports.of(ContainerEnvironment.name(), environment.job().settings());
     List<ServerSocketChannel> sockets = new ArrayList<>();
     try {
-      while (sockets.size() < RankPlacement.PORTS) {
+      while (sockets.size() < Peer.PORTS) {
         sockets.add(ports.reserve());
       }
       return new Ready(sockets);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.Json;
 import io.weft.core.net.Address;
+import io.weft.core.net.JsonFrames;
 import io.weft.core.net.Link;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** One frame of JSON on a control link. */
 public sealed interface Message {
   static Message read(ByteBuf frame) {
-    return Json.readFrame(frame.toString(UTF_8), Message.class);
+    return JsonFrames.read(frame.toString(UTF_8), Message.class);
   }
 
   default void sendOn(Link link) {

@@ -11,7 +11,10 @@ import static io.weft.core.settings.Option.Group.SIZE;
 import static io.weft.core.settings.Option.Group.TRAINING;
 import static io.weft.core.settings.Option.Group.YARN;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableList;
+import io.weft.core.framework.Framework;
+import io.weft.core.framework.Frameworks;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -62,7 +65,7 @@ public final class Options {
   public static final Option<Integer> SERVERS =
       add(SIZE, "servers", "N", "1", Parsers.integer(0, MAX_SERVERS),
           "Parameter servers. kmeans, pca and xgboost always have one. For your own program"
-              + " the default is 0, or 1 with mxnet.");
+              + " the default is 0, or 1 if its framework needs one, as mxnet does.");
   public static final Option<Integer> WORKER_GPUS =
       add(SIZE, "worker-gpus", "N", "0", Parsers.integer(0, 1024),
           "GPUs for each worker, asked of YARN as a count of yarn.io/gpu.");
@@ -236,9 +239,8 @@ public final class Options {
           "How many unreadable rows to skip and count before the job fails.");
 
   public static final Option<Framework> FRAMEWORK =
-      add(PROGRAM, "framework", "NAME", "plain", Parsers.choice(Framework.class),
-          "How to launch the command after --: pytorch, tensorflow, mxnet, xgboost or"
-              + " plain.");
+      add(PROGRAM, "framework", "NAME", "plain", Parsers.choice(Frameworks.ALL),
+          "How to launch the command after --. One of " + Joiner.on(", ").join(Frameworks.ALL) + ".");
   public static final Option<String> CHECKPOINT_FILE =
       add(PROGRAM, "checkpoint-file", "NAME", null, Parsers::text,
           "A file in its working folder that rank 0 saves, and that every rank reloads if"

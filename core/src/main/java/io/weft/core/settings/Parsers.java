@@ -5,7 +5,6 @@ import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
@@ -115,17 +114,23 @@ final class Parsers {
   }
 
   static <E extends Enum<E>> Function<String, E> choice(Class<E> type) {
-    List<E> choices = Arrays.asList(type.getEnumConstants());
+    return choice(List.of(type.getEnumConstants()));
+  }
+
+  /** One of some values, each of which a user names by its {@code toString}, in any case. */
+  static <T> Function<String, T> choice(List<T> choices) {
     return text ->
         choices.stream()
-            .filter(choice -> word(choice.name()).equals(word(text)))
+            .filter(choice -> word(choice.toString()).equals(word(text)))
             .findAny()
-            .orElseThrow(
-                () ->
-                    new IllegalArgumentException(
-                        choices.stream()
-                            .map(choice -> word(choice.name()))
-                            .collect(Collectors.joining(" or "))));
+            .orElseThrow(() -> new IllegalArgumentException(either(choices)));
+  }
+
+  /** Such as "async or sync". */
+  private static String either(List<?> choices) {
+    return choices.stream()
+        .map(choice -> word(choice.toString()))
+        .collect(Collectors.joining(" or "));
   }
 
   private static double number(String text, DoublePredicate fits, String allowed) {

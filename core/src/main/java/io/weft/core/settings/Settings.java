@@ -71,13 +71,11 @@ public final class Settings {
   }
 
   /**
-   * Whether a lost worker may join MXNet's running group again. Weft cannot see which kvstore a
-   * program uses, so this takes {@code --mode async} spelled out.
+   * Whether {@code --mode async} was spelled out. Weft cannot see how a user's program trains, so
+   * the default says nothing about one.
    */
-  public boolean isAsyncMxnet() {
-    return get(Options.FRAMEWORK) == Framework.MXNET
-        && has(Options.MODE)
-        && get(Options.MODE) == Mode.ASYNC;
+  public boolean isExplicitlyAsync() {
+    return has(Options.MODE) && get(Options.MODE) == Mode.ASYNC;
   }
 
   public Settings withoutPair(Option<String> option, String name) {

@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.weft.core.Json;
 import io.weft.core.net.Address;
+import io.weft.core.net.JsonFrames;
 import io.weft.core.net.Link;
 import io.weft.core.net.MalformedFrameException;
 import java.util.List;
@@ -20,7 +21,7 @@ public sealed interface AggregatorMessage {
     int length = frame.isReadable(Integer.BYTES) ? frame.readInt() : -1;
     MalformedFrameException.require(length >= 0 && frame.isReadable(length), "length");
     AggregatorMessage message =
-        Json.readFrame(frame.readCharSequence(length, UTF_8).toString(), AggregatorMessage.class);
+        JsonFrames.read(frame.readCharSequence(length, UTF_8).toString(), AggregatorMessage.class);
     return new Received(message, ByteBufUtil.getBytes(frame));
   }
 

@@ -1,0 +1,29 @@
+package io.weft.core.framework;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One process to start.
+ *
+ * @param decides whether the container's part is done only once this process has ended. Any other
+ *     process only serves, and is stopped when it is no longer needed
+ */
+public record Launch(
+    boolean decides,
+    int rank,
+    int worldSize,
+    List<String> command,
+    Map<String, String> environment) {
+  /** The same with further variables, where it has none of that name. */
+  public Launch with(Map<String, String> defaults) {
+    Map<String, String> variables = new HashMap<>(defaults);
+    variables.putAll(environment);
+    return new Launch(decides, rank, worldSize, command, variables);
+  }
+
+  Launch serving() {
+    return new Launch(false, rank, worldSize, command, environment);
+  }
+}
