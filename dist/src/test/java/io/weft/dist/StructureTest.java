@@ -24,7 +24,7 @@ public class StructureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("io.weft");
 
-  private static final String COORDINATOR = "io.weft.am.coordinator";
+  private static final String COORDINATOR = "io.weft.am.coordinator..";
 
   @Test
   public void packagesFormNoCycle() {

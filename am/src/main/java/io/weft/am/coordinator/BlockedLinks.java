@@ -147,7 +147,7 @@ final class BlockedLinks {
 
   private static @Nullable Address addressOf(Task task, Container container) {
     if (task.serverState() != null) {
-      return ServerGroup.addressOf(task);
+      return task.serverAddress();
     }
     return container.heartbeat == null ? null : container.heartbeat.address();
   }

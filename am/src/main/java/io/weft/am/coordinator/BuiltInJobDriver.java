@@ -92,7 +92,7 @@ final class BuiltInJobDriver implements JobDriver {
 
   @Override
   public @Nullable Succeeded success() {
-    return phase instanceof Succeeded done ? done : null;
+    return phase instanceof Phase.Done done ? done.result() : null;
   }
 
   @Override

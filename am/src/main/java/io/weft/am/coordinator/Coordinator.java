@@ -369,7 +369,7 @@ public final class Coordinator {
     eventLog.note(JobEvent.Type.END, done == null ? diagnostics : "The job succeeded.");
     InputStatistics statistics = driver.statistics();
     Summary summary = statusBuilder.summary(state, diagnostics, done, start, statistics);
-    JobStatus status = statusAs(state, done == null ? diagnostics : done.activity());
+    JobStatus status = statusAs(state, done == null ? diagnostics : "done");
     dashboard.onTick(progress(), statistics);
     if (summary.validation() != null) {
       dashboard.charts.onValidated(summary.validation());

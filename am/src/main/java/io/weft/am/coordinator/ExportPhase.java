@@ -48,12 +48,13 @@ final class ExportPhase implements Phase {
     if (present != null
         && folder != null
         && LaneAssigner.resultOf(present.worker()) instanceof PassResult.Exported exported) {
-      return new Succeeded(
-          new StagedResult.Model(folder),
-          exported.sha256(),
-          validation,
-          checkpoint.rowsPerEpoch(),
-          statistics.badRows());
+      return new Done(
+          new Succeeded(
+              new StagedResult.Model(folder),
+              exported.sha256(),
+              validation,
+              checkpoint.rowsPerEpoch(),
+              statistics.badRows()));
     }
     return this;
   }

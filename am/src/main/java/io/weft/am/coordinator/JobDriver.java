@@ -4,7 +4,7 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a job whose gang has come to its end, and works out every task's orders. */
-sealed interface JobDriver permits BuiltInJobDriver, ProgramJobDriver {
+interface JobDriver {
   /** Takes in what has happened, and returns whether the job has moved on. */
   boolean advance();
 

@@ -13,7 +13,30 @@ sealed interface Phase
         ValidationPhase,
         ExportPhase,
         PredictionPhase,
-        Succeeded {
+        Phase.Done {
+  /** The result is staged, and only publishing is left. */
+  record Done(Succeeded result) implements Phase {
+    @Override
+    public Phase advance() {
+      return this;
+    }
+
+    @Override
+    public Assignment dutyOf(Task worker) {
+      return new Assignment.Idle();
+    }
+
+    @Override
+    public OptionalDouble progress() {
+      return OptionalDouble.of(1);
+    }
+
+    @Override
+    public String activity() {
+      return "done";
+    }
+  }
+
   /** Takes in what the tasks have reported, and returns the phase to be in: often this one. */
   Phase advance();
 

@@ -49,12 +49,13 @@ final class PredictionPhase implements Phase {
     }
     return parts.context().failure() != null
         ? this
-        : new Succeeded(
-            new StagedResult.Files(JobFiles.PREDICTIONS, files),
-            null,
-            null,
-            List.of(lanes.stream().mapToLong(LaneOutput::rows).sum()),
-            badRows);
+        : new Done(
+            new Succeeded(
+                new StagedResult.Files(JobFiles.PREDICTIONS, files),
+                null,
+                null,
+                List.of(lanes.stream().mapToLong(LaneOutput::rows).sum()),
+                badRows));
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.Stage;
-import io.weft.core.net.Address;
 import io.weft.core.training.Schedule;
 import java.util.List;
 import java.util.Objects;
@@ -145,14 +144,7 @@ final class ServerGroup {
 
   private Assignment.Servers addresses(long generation) {
     return new Assignment.Servers(
-        generation, registry.of(Role.SERVER).stream().map(ServerGroup::addressOf).toList());
-  }
-
-  /** Where a running server listens. */
-  static Address addressOf(Task server) {
-    return new Address(
-        server.container().orElseThrow().host(),
-        Objects.requireNonNull(server.serverState()).port());
+        generation, registry.of(Role.SERVER).stream().map(Task::serverAddress).toList());
   }
 
   private static @Nullable String pathOf(@Nullable CheckpointRef checkpoint) {

@@ -2,9 +2,11 @@ package io.weft.am.coordinator;
 
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
+import io.weft.core.net.Address;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +90,12 @@ final class Task {
             && running.state() instanceof TaskState.Program program
         ? program
         : null;
+  }
+
+  /** Where a running server listens. */
+  Address serverAddress() {
+    return new Address(
+        container().orElseThrow().host(), Objects.requireNonNull(serverState()).port());
   }
 
   int restarts() {
