@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.weft.am.coordinator.Action;
-import io.weft.am.coordinator.Clock;
 import io.weft.am.coordinator.Coordinator;
-import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.RecoveredState;
+import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.Clock;
+import io.weft.am.coordinator.common.Event;
+import io.weft.am.coordinator.common.RecoveredState;
 import io.weft.api.Target;
 import io.weft.core.Json;
 import io.weft.core.control.Assignment;

@@ -1,6 +1,6 @@
 package io.weft.am.web;
 
-import io.weft.am.coordinator.Overview;
+import io.weft.am.coordinator.common.Overview;
 import io.weft.core.status.Summary;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.weft.am.web;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.am.coordinator.Overview;
+import io.weft.am.coordinator.common.Overview;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;

@@ -1,10 +1,10 @@
 package io.weft.am.yarn;
 
-import io.weft.am.coordinator.Action;
 import io.weft.am.coordinator.Coordinator;
-import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.JobOutcome;
-import io.weft.am.coordinator.RecoveredState;
+import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.Event;
+import io.weft.am.coordinator.common.JobOutcome;
+import io.weft.am.coordinator.common.RecoveredState;
 import io.weft.am.web.JobView;
 import io.weft.am.web.ProxyAccessFilter;
 import io.weft.am.web.WebServer;

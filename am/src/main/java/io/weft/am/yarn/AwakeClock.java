@@ -1,6 +1,6 @@
 package io.weft.am.yarn;
 
-import io.weft.am.coordinator.Clock;
+import io.weft.am.coordinator.common.Clock;
 import java.time.Duration;
 
 /** Time that passes only while the master's ticks keep coming. For the coordinator's thread. */

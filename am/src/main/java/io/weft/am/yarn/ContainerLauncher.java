@@ -1,7 +1,7 @@
 package io.weft.am.yarn;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Failure;
 import io.weft.core.job.ContainerLaunch;
 import io.weft.core.job.JobSpec;

@@ -1,6 +1,6 @@
 package io.weft.am.yarn;
 
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.YarnResources;

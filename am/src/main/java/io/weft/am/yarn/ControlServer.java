@@ -7,7 +7,7 @@ import com.google.common.collect.HashBiMap;
 import com.google.common.collect.Maps;
 import io.netty.buffer.ByteBuf;
 import io.weft.am.coordinator.Coordinator;
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;

@@ -1,6 +1,6 @@
 package io.weft.am.yarn;
 
-import io.weft.am.coordinator.JobOutcome;
+import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.web.JobView;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package io.weft.am.yarn;
 
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.checkpoint.FolderOwner;
 import io.weft.checkpoint.FolderRemovedException;

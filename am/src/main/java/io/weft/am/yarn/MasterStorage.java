@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.weft.am.coordinator.Action;
-import io.weft.am.coordinator.CheckpointRef;
-import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.MasterSnapshot;
+import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.CheckpointRef;
+import io.weft.am.coordinator.common.Event;
+import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;

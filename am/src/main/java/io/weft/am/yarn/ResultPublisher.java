@@ -1,7 +1,7 @@
 package io.weft.am.yarn;
 
-import io.weft.am.coordinator.JobOutcome;
-import io.weft.am.coordinator.StagedResult;
+import io.weft.am.coordinator.common.JobOutcome;
+import io.weft.am.coordinator.common.StagedResult;
 import io.weft.am.web.Page;
 import io.weft.checkpoint.OutputPublisher;
 import io.weft.checkpoint.StoredSummary;

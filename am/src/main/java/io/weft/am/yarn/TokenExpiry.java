@@ -1,6 +1,6 @@
 package io.weft.am.yarn;
 
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.job.Kerberos;
 import java.io.IOException;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package io.weft.am.yarn;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.job.Kerberos;
 import io.weft.core.net.TokenFile;
 import java.io.File;

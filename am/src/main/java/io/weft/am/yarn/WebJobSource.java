@@ -1,7 +1,7 @@
 package io.weft.am.yarn;
 
 import io.weft.am.coordinator.Coordinator;
-import io.weft.am.coordinator.Overview;
+import io.weft.am.coordinator.common.Overview;
 import io.weft.am.web.JobIdentity;
 import io.weft.am.web.JobView;
 import io.weft.am.web.Routes;

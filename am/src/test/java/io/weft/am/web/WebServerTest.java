@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.CharStreams;
-import io.weft.am.coordinator.Overview;
+import io.weft.am.coordinator.common.Overview;
 import io.weft.core.control.Message;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Settings;

@@ -2,7 +2,7 @@ package io.weft.am.yarn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.api.Target;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;

@@ -3,7 +3,7 @@ package io.weft.am.yarn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.reflect.Reflection;
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Settings;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.weft.am.yarn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Settings;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.weft.simulation.cluster;
 
-import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.common.Action;
 import io.weft.core.status.Summary;
 import io.weft.simulation.invariant.FailuresAreJustified;
 import io.weft.simulation.invariant.NeverAHang;

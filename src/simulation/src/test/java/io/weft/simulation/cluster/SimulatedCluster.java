@@ -1,6 +1,6 @@
 package io.weft.simulation.cluster;
 
-import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.common.Action;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilenceLimit;
 import io.weft.core.status.JobStatus;

@@ -1,6 +1,6 @@
 package io.weft.simulation.cluster;
 
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
 import java.util.HashMap;

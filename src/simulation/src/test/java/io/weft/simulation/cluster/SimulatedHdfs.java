@@ -1,10 +1,10 @@
 package io.weft.simulation.cluster;
 
-import io.weft.am.coordinator.Action;
-import io.weft.am.coordinator.CheckpointRef;
-import io.weft.am.coordinator.JobOutcome;
-import io.weft.am.coordinator.MasterSnapshot;
-import io.weft.am.coordinator.StagedResult;
+import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.CheckpointRef;
+import io.weft.am.coordinator.common.JobOutcome;
+import io.weft.am.coordinator.common.MasterSnapshot;
+import io.weft.am.coordinator.common.StagedResult;
 import io.weft.core.Json;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.MasterAddress;

@@ -1,11 +1,11 @@
 package io.weft.simulation.cluster;
 
-import io.weft.am.coordinator.Action;
-import io.weft.am.coordinator.Clock;
 import io.weft.am.coordinator.Coordinator;
-import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.JobOutcome;
-import io.weft.am.coordinator.RecoveredState;
+import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.Clock;
+import io.weft.am.coordinator.common.Event;
+import io.weft.am.coordinator.common.JobOutcome;
+import io.weft.am.coordinator.common.RecoveredState;
 import io.weft.api.Target;
 import io.weft.core.control.Message;
 import io.weft.core.job.JobType;

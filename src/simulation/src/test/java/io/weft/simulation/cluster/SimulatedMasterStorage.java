@@ -1,8 +1,8 @@
 package io.weft.simulation.cluster;
 
-import io.weft.am.coordinator.Action;
-import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.MasterSnapshot;
+import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.Event;
+import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.core.settings.Options;
 import java.io.IOException;
 

@@ -1,7 +1,7 @@
 package io.weft.simulation.cluster;
 
-import io.weft.am.coordinator.Action;
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
 import java.util.ArrayList;

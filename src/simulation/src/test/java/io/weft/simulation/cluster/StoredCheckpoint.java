@@ -1,6 +1,6 @@
 package io.weft.simulation.cluster;
 
-import io.weft.am.coordinator.CheckpointRef;
+import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.core.training.TrainingPosition;
 import java.util.ArrayList;
 import java.util.HashSet;

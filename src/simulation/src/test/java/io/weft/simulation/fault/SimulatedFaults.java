@@ -1,6 +1,6 @@
 package io.weft.simulation.fault;
 
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Role;
 import io.weft.simulation.cluster.Node;
 import io.weft.simulation.cluster.SimulatedAgent;

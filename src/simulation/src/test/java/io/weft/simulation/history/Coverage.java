@@ -2,7 +2,7 @@ package io.weft.simulation.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.common.Action;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
 import io.weft.ps.ConsistencyMode;

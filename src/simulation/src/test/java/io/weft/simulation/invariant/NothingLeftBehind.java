@@ -1,6 +1,6 @@
 package io.weft.simulation.invariant;
 
-import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.common.Action;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.simulation.cluster.Invariant;

@@ -1,6 +1,6 @@
 package io.weft.simulation.invariant;
 
-import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.common.Action;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import io.weft.simulation.cluster.Invariant;

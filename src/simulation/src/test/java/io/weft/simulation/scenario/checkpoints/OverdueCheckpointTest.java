@@ -2,7 +2,7 @@ package io.weft.simulation.scenario.checkpoints;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.common.Action;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;

@@ -3,7 +3,7 @@ package io.weft.simulation.scenario.master;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.weft.am.coordinator.JobOutcome;
+import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;

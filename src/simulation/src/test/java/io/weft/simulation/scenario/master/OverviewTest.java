@@ -3,8 +3,8 @@ package io.weft.simulation.scenario.master;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.weft.am.coordinator.Event;
-import io.weft.am.coordinator.Overview;
+import io.weft.am.coordinator.common.Event;
+import io.weft.am.coordinator.common.Overview;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.status.JobEvent;
 import io.weft.simulation.cluster.SimulationConfig;

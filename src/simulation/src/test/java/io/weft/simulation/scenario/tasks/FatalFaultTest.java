@@ -2,7 +2,7 @@ package io.weft.simulation.scenario.tasks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.am.coordinator.Event;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.FatalException;
 import io.weft.core.control.Failure;
 import io.weft.core.settings.Options;

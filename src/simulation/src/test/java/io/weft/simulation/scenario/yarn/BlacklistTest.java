@@ -2,7 +2,7 @@ package io.weft.simulation.scenario.yarn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.am.coordinator.Action;
+import io.weft.am.coordinator.common.Action;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;

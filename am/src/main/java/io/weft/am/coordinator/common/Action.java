@@ -1,0 +1,64 @@
+package io.weft.am.coordinator.common;
+
+import io.weft.core.control.Message;
+import io.weft.core.control.Role;
+import io.weft.core.control.TaskState;
+import io.weft.core.training.TrainingPosition;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Something that the coordinator wants done. Storage actions must be carried out in order. */
+public sealed interface Action {
+  /** Have exactly this many requests for a role's containers outstanding. */
+  record Request(Role role, int count) implements Action {}
+
+  /** Start an agent in a granted container. */
+  record Launch(String container, String task) implements Action {}
+
+  /** Dismiss the container's agent, if it has one, and give the container back. */
+  record Release(String container) implements Action {}
+
+  /** Have {@code nodes} blacklisted, and take {@code lifted} off the blacklist. */
+  record Blacklist(Set<String> nodes, Set<String> lifted) implements Action {}
+
+  /** May be lost, if the agent's link is down. */
+  record Send(String container, Message.Orders orders) implements Action {}
+
+  /** Ask an agent for its task's threads. */
+  record Dump(String container) implements Action {}
+
+  /** Make a staging folder for one try at a checkpoint or at the results. */
+  record MakeFolder(long id, Purpose purpose) implements Action {
+    /** What will be written in the folder. */
+    public enum Purpose {
+      CHECKPOINT,
+      OUTPUT
+    }
+  }
+
+  /**
+   * Make a staged checkpoint the newest, then prune the oldest.
+   *
+   * @param base for an increment, the checkpoint that it adds to
+   */
+  record Commit(
+      long id,
+      String folder,
+      TrainingPosition position,
+      List<TaskState.Part> parts,
+      @Nullable String base)
+      implements Action {}
+
+  /** Remove a staged checkpoint. */
+  record Discard(String folder) implements Action {}
+
+  /** Rename a damaged checkpoint out of the way. */
+  record SetAside(String checkpoint) implements Action {}
+
+  /** Keep this for the next master. An older one that is not yet written need not be. */
+  record Save(MasterSnapshot snapshot) implements Action {}
+
+  /** Publish the results and end the application. Nothing follows. */
+  record Finish(JobOutcome outcome) implements Action {}
+}

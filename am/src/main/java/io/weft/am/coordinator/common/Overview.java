@@ -1,0 +1,62 @@
+package io.weft.am.coordinator.common;
+
+import io.weft.core.status.JobStatus;
+import io.weft.core.status.Summary;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the coordinator has to show of a job, but for its events. Of bounded size. The
+ * components' names are those of the page's JSON, and times are milliseconds since 1970.
+ *
+ * @param secondsLeft null where the job's pace cannot be told
+ * @param tasks by name
+ * @param checkpoints those that are kept, newest first
+ */
+public record Overview(
+    long time,
+    JobStatus status,
+    long rowsPerSecond,
+    @Nullable Long secondsLeft,
+    Map<String, TaskDetail> tasks,
+    List<JobStatus.CheckpointStatus> checkpoints,
+    List<Summary.Recovery> recoveries,
+    Past past) {
+
+  /**
+   * What a task's status does not say.
+   *
+   * @param speed below 1 for a straggler: its share of the other workers' speed
+   */
+  public record TaskDetail(
+      long residentBytes, long memoryBytes, long rowsPerSecond, double speed) {}
+
+  /**
+   * What a later master takes over.
+   *
+   * @param curves {@code loss}, {@code validation} and {@code rowsPerSecond}
+   * @param reported a curve for each value that a user's program reports
+   * @param timelines by task
+   */
+  public record Past(
+      long began,
+      Map<String, List<Point>> curves,
+      Map<String, List<Point>> reported,
+      Map<String, List<Span>> timelines) {}
+
+  /** The mean of some samples, of which the first was taken at the given time. */
+  public record Point(long time, double value, int samples) {}
+
+  /** It lasts until the task's next. */
+  public record Span(long from, Doing doing) {}
+
+  /** Where a task stood. */
+  public enum Doing {
+    WAITING,
+    STARTING,
+    RUNNING,
+    DOWN,
+    GONE
+  }
+}

@@ -1,0 +1,16 @@
+package io.weft.am.coordinator.common;
+
+import java.util.Map;
+
+/** What a job that has succeeded has staged, to be published in its output folder. */
+public sealed interface StagedResult {
+  /** A whole model folder. */
+  record Model(String folder) implements StagedResult {}
+
+  /**
+   * Files to gather in the output's subfolder {@code name}.
+   *
+   * @param files by the name that each is to have, where it is staged
+   */
+  record Files(String name, Map<String, String> files) implements StagedResult {}
+}

@@ -1,0 +1,85 @@
+package io.weft.am.coordinator.status;
+
+import com.google.common.collect.Maps;
+import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.common.Overview;
+import io.weft.am.coordinator.common.Overview.Doing;
+import io.weft.am.coordinator.common.Overview.Span;
+import io.weft.am.coordinator.tasks.Task;
+import io.weft.am.coordinator.tasks.TaskLifecycle;
+import io.weft.core.control.RunStage;
+import io.weft.core.control.TaskState;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Where each task has stood over time, in a bounded number of spans. */
+final class Timelines {
+  /** Over all tasks, each of which has room for a few at least. */
+  private static final int MOST_SPANS = 20_000;
+
+  private static final int LEAST_SPANS_EACH = 8;
+
+  private final CoordinatorContext context;
+  private final Map<String, List<Span>> spans = new LinkedHashMap<>();
+
+  Timelines(CoordinatorContext context, Overview.@Nullable Past past) {
+    this.context = context;
+    if (past != null) {
+      past.timelines().forEach((task, earlier) -> spans.put(task, new ArrayList<>(earlier)));
+    }
+  }
+
+  void reconcile(List<Task> tasks) {
+    for (Task task : tasks) {
+      // Under a new master a task is taken to go on as it was.
+      if (!(task.lifecycle instanceof TaskLifecycle.Rejoining)) {
+        note(task.name, doing(task));
+      }
+    }
+    if (spans.size() > tasks.size()) {
+      Set<String> present = tasks.stream().map(task -> task.name).collect(Collectors.toSet());
+      spans.keySet().stream()
+          .filter(name -> !present.contains(name))
+          .toList()
+          .forEach(name -> note(name, Doing.GONE));
+    }
+  }
+
+  Map<String, List<Span>> byTask() {
+    return new LinkedHashMap<>(Maps.transformValues(spans, List::copyOf));
+  }
+
+  private void note(String task, Doing doing) {
+    List<Span> own = spans.computeIfAbsent(task, unused -> new ArrayList<>());
+    if (own.isEmpty() || own.get(own.size() - 1).doing() != doing) {
+      own.add(new Span(context.wall(), doing));
+      own.subList(
+              0, Math.max(0, own.size() - Math.max(LEAST_SPANS_EACH, MOST_SPANS / spans.size())))
+          .clear();
+    }
+  }
+
+  private static Doing doing(Task task) {
+    if (task.lifecycle instanceof TaskLifecycle.Running running) {
+      if (!(running.state() instanceof TaskState.Program program)) {
+        return running.state() instanceof TaskState.NoRun ? Doing.STARTING : Doing.RUNNING;
+      }
+      if (program.stage() instanceof RunStage.Ended ended) {
+        return ended.exit().failure() == null ? Doing.WAITING : Doing.DOWN;
+      }
+      return program.stage() instanceof RunStage.Running ? Doing.RUNNING : Doing.STARTING;
+    }
+    if (task.isRetired()) {
+      return Doing.GONE;
+    }
+    if (task.restarts() > 0 || task.lifecycle instanceof TaskLifecycle.Resting) {
+      return Doing.DOWN;
+    }
+    return task.lifecycle instanceof TaskLifecycle.Unplaced ? Doing.WAITING : Doing.STARTING;
+  }
+}
