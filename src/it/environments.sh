@@ -12,6 +12,7 @@
 #   DIR/seaweedfs                              an S3 server, in bin/weed
 #   DIR/hadoop-aws                             the jars of the s3a file system
 #   DIR/peers                                  with --peers: Vowpal Wabbit and Spark, for bench/
+#   DIR/weft-0.1.0                             with --releases: that release's jars, built from this repository's history
 #
 # Running it again installs only what is missing, unfinished or of another version.
 set -euo pipefail
@@ -34,6 +35,7 @@ readonly OLD_JARS=(com.google.guava:guava:11.0.2 io.netty:netty-all:4.0.23.Final
 # hadoop-aws and the dependencies that its POM names. It is built against the relocated classes of the SDK's bundle.
 readonly HADOOP_AWS=(org.apache.hadoop:hadoop-aws:3.4.3 software.amazon.awssdk:bundle:2.35.4
   software.amazon.s3.analyticsaccelerator:analyticsaccelerator-s3:1.3.1 org.wildfly.openssl:wildfly-openssl:2.2.5.Final)
+readonly FIRST_RELEASE_COMMIT=2648fce00ef20b6b3da0f4f561b9daa5555c0a20
 readonly COPY=org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 
 fail() {
@@ -80,6 +82,20 @@ hadoop() {
   mvn -B -q -f "$(dirname "$0")/hadoop/pom.xml" "$COPY:copy-dependencies" -Dhadoop.version="$2" -DoutputDirectory="$1"
 }
 
+earlier_release() {
+  local target=$1 commit=$2 repository source=$1/source
+  repository=$(dirname "$0")/../..
+  need git "It takes an earlier release out of the history."
+  need mvn "Maven builds an earlier release."
+  git -C "$repository" cat-file -e "$commit^{commit}" 2>/dev/null ||
+    fail "${target##*/} is built from commit $commit, which this checkout's history lacks. Use a full clone, or run git fetch --unshallow."
+  mkdir -p "$source"
+  git -C "$repository" archive "$commit" | tar -x -C "$source"
+  (cd "$source" && mvn -B -q -Dmaven.test.skip -DnoArchive -pl dist -am package)
+  mv "$source"/dist/target/{weft.jar,lib} "$target"
+  rm -rf "$source"
+}
+
 # A conda environment cannot be built aside and renamed, so a stamp written last marks it whole.
 provide() {
   local name=$1 maker=$2
@@ -94,7 +110,11 @@ provide() {
   echo "$*" >"$stamp"
 }
 
-[[ -n ${1-} && $1 != -* && ${2---peers} == --peers ]] || fail "usage: environments.sh DIR [--peers]" 2
+readonly USAGE="usage: environments.sh DIR [--peers] [--releases]"
+[[ -n ${1-} && $1 != -* ]] || fail "$USAGE" 2
+for extra in "${@:2}"; do
+  [[ $extra == --peers || $extra == --releases ]] || fail "$USAGE" 2
+done
 mkdir -p "$1"
 dir=$(realpath "$1")
 
@@ -117,6 +137,9 @@ provide java-8 conda_environment openjdk=8.0.472
 provide java-25 conda_environment openjdk=25.0.2
 provide seaweedfs conda_environment seaweedfs=4.18
 provide hadoop-aws jars "${HADOOP_AWS[@]}"
-if [[ $# -gt 1 ]]; then
-  provide peers conda_environment "${PEERS[@]}"
-fi
+for extra in "${@:2}"; do
+  case $extra in
+    --peers) provide peers conda_environment "${PEERS[@]}" ;;
+    --releases) provide weft-0.1.0 earlier_release "$FIRST_RELEASE_COMMIT" ;;
+  esac
+done
