@@ -19,22 +19,22 @@ import java.util.stream.LongStream;
 final class Checkpoints {
   private static final int CYCLES = 5;
 
-  /** Within the 30 s between a commit and the next cut. */
+  /** Within the 30 s between a commit and the start of the next checkpoint. */
   private static final Duration QUIET = Duration.ofSeconds(28);
 
   private Checkpoints() {}
 
   static void run(Path folder) throws IOException {
-    ResultTable figures = new ResultTable();
+    ResultTable results = new ResultTable();
     Path rows =
         new ClickGenerator()
             .write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, 1_000_000, 3);
-    Path beats = folder.resolve("beats");
+    Path batchTimes = folder.resolve("batch-times");
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
       Job job =
           mini.cluster()
               .start(
-                  TimedTrainer.job(rows.toUri(), beats)
+                  TimedTrainer.job(rows.toUri(), batchTimes)
                       .withParam("factors", 128)
                       .with("--epochs 1000 --server-memory 4g --workers 1 --worker-memory 2g"));
       // In the first cycle the table is still growing.
@@ -42,16 +42,17 @@ final class Checkpoints {
       for (int cycle = 0; cycle < CYCLES; cycle++) {
         long to = awaitCommit(job);
         long quietUntil = from + QUIET.toMillis();
-        figures.add(
+        results.add(
             "Throughput over the quiet part's",
-            rate(beats, from, to) / rate(beats, from, quietUntil));
-        figures.add(
+            rate(batchTimes, from, to) / rate(batchTimes, from, quietUntil));
+        results.add(
             "Longest time between batches, quiet, ms",
-            new BatchTimes(beats).longestPause(from, quietUntil));
-        figures.add(
-            "The same during a checkpoint, ms", new BatchTimes(beats).longestPause(quietUntil, to));
-        figures.add("Seconds from commit to commit", (to - from) / 1e3);
-        figures.add(
+            new BatchTimes(batchTimes).longestPause(from, quietUntil));
+        results.add(
+            "The same during a checkpoint, ms",
+            new BatchTimes(batchTimes).longestPause(quietUntil, to));
+        results.add("Seconds from commit to commit", (to - from) / 1e3);
+        results.add(
             "Gigabytes written",
             mini.cluster()
                     .hdfs()
@@ -63,7 +64,7 @@ final class Checkpoints {
         from = to;
       }
     }
-    figures.print();
+    results.print();
   }
 
   private static long awaitCommit(Job job) {
@@ -73,8 +74,8 @@ final class Checkpoints {
     return System.currentTimeMillis();
   }
 
-  private static double rate(Path beats, long from, long to) {
-    return LongStream.of(new BatchTimes(beats).times())
+  private static double rate(Path batchTimes, long from, long to) {
+    return LongStream.of(new BatchTimes(batchTimes).times())
             .filter(time -> time >= from && time < to)
             .count()
         / (double) (to - from);

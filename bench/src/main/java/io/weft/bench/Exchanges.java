@@ -18,7 +18,7 @@ final class Exchanges {
   private static final long[] NO_KEYS = {};
 
   private final Path folder;
-  private final ResultTable figures = new ResultTable();
+  private final ResultTable results = new ResultTable();
 
   private interface Baseline {
     void compare(double stepsPerSecond) throws IOException;
@@ -40,9 +40,9 @@ final class Exchanges {
         step -> NO_KEYS,
         false,
         steps ->
-            all.figures.compare(
+            all.results.compare(
                 "Small messages a second", steps, "ping-pong", RawTcp.roundTripsPerSecond(WINDOW)));
-    all.figures.print();
+    all.results.print();
   }
 
   /** Each is sorted and distinct, and uniform over ten million keys. */
@@ -62,8 +62,8 @@ final class Exchanges {
         step -> NO_KEYS,
         true,
         steps -> {
-          figures.compare(name, steps * bytes * 2e-9, "TCP", RawTcp.bytesPerSecond(folder) / 1e9);
-          figures.compare(
+          results.compare(name, steps * bytes * 2e-9, "TCP", RawTcp.bytesPerSecond(folder) / 1e9);
+          results.compare(
               name,
               steps * bytes * 2e-9,
               "MXNet",
@@ -77,7 +77,7 @@ final class Exchanges {
         step -> batches[(int) (step % batches.length)],
         true,
         steps ->
-            figures.compare(
+            results.compare(
                 "Width " + width + ", million keys/s",
                 steps * BATCH_KEYS / 1e6,
                 "TCP's GB/s",

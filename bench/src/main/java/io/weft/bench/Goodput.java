@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.IntConsumer;
 
 /**
- * Rows a second over ten minutes in which a worker is killed every 30 s, with calm stretches
+ * Rows a second over ten minutes in which a worker is killed every 30 s, with undisturbed stretches
  * between.
  */
 final class Goodput {
@@ -23,7 +23,7 @@ final class Goodput {
   private Goodput() {}
 
   static void run(Path folder) throws IOException {
-    ResultTable figures = new ResultTable();
+    ResultTable results = new ResultTable();
     Path rows =
         new ClickGenerator()
             .write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, 1_000_000, 3);
@@ -36,16 +36,16 @@ final class Goodput {
                       .with("--workers", WORKERS));
       job.awaitCheckpoint();
       for (int round = 0; round < ROUNDS; round++) {
-        double calm = rowsPerSecond(job, 1, period -> {});
-        double troubled =
+        double undisturbed = rowsPerSecond(job, 1, period -> {});
+        double withKills =
             rowsPerSecond(
                 job,
                 KILLS_IN_A_ROUND,
                 period -> job.kill(job.status().task("worker-" + period % WORKERS).pid()));
-        figures.compare("Rows a second", troubled, "undisturbed", calm);
+        results.compare("Rows a second", withKills, "undisturbed", undisturbed);
       }
     }
-    figures.print();
+    results.print();
   }
 
   private static double rowsPerSecond(Job job, int periods, IntConsumer fault) {

@@ -21,34 +21,34 @@ final class ManyTasks {
   private ManyTasks() {}
 
   static void run(Path folder) throws IOException {
-    ResultTable figures = new ResultTable();
+    ResultTable results = new ResultTable();
     for (int tasks : new int[] {200, 2000}) {
-      coordinate(figures, tasks);
+      coordinate(results, tasks);
     }
     long[][] batches = Exchanges.batches(1000, BATCH_KEYS);
     for (int connections : new int[] {5, 500}) {
-      serve(folder, figures, connections, batches);
+      serve(folder, results, connections, batches);
     }
-    figures.print();
+    results.print();
   }
 
-  private static void coordinate(ResultTable figures, int tasks) {
+  private static void coordinate(ResultTable results, int tasks) {
     String name = tasks + " tasks: ";
-    long before = Growth.liveBytes();
+    long before = TableGrowth.liveBytes();
     SimulatedCluster cluster = new SimulatedCluster(tasks - tasks / 20, tasks / 20);
-    figures.add(name + "seconds from the grants to training", cluster.untilAllTrain());
+    results.add(name + "seconds from the grants to training", cluster.untilAllTrain());
     for (int round = 0; round < ROUNDS; round++) {
-      figures.add(name + "share of a core while training", cluster.load(WINDOW));
+      results.add(name + "share of a core while training", cluster.load(WINDOW));
       cluster.crash(Role.WORKER, round);
-      figures.add(
+      results.add(
           name + "seconds from a worker's death until every lane trains", cluster.untilAllTrain());
       cluster.crash(Role.SERVER, round);
-      figures.add(name + "the same from a server's", cluster.untilAllTrain());
+      results.add(name + "the same from a server's", cluster.untilAllTrain());
     }
-    figures.add(name + "megabytes of heap", (Growth.liveBytes(cluster) - before) / 1e6);
+    results.add(name + "megabytes of heap", (TableGrowth.liveBytes(cluster) - before) / 1e6);
   }
 
-  private static void serve(Path folder, ResultTable figures, int connections, long[][] batches)
+  private static void serve(Path folder, ResultTable results, int connections, long[][] batches)
       throws IOException {
     try (LoneServer server = new LoneServer(folder, Table.sparse("table", 1), connections, 1)) {
       List<SyntheticWorker> workers =
@@ -64,12 +64,12 @@ final class ManyTasks {
                 .map(CompletableFuture::join)
                 .toList();
         if (round > 0) {
-          figures.add(
+          results.add(
               connections + " connections: million keys/s",
               runs.stream().mapToDouble(SyntheticWorker.Run::stepsPerSecond).sum()
                   * BATCH_KEYS
                   / 1e6);
-          figures.add(
+          results.add(
               connections + " connections: longest step, ms",
               runs.stream().mapToLong(SyntheticWorker.Run::longestStepNanos).max().orElseThrow()
                   / 1e6);

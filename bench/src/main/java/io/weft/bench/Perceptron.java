@@ -32,10 +32,10 @@ final class Perceptron {
   private Perceptron() {}
 
   static void run(Path folder) {
-    ResultTable figures = new ResultTable();
+    ResultTable results = new ResultTable();
     for (int threads : new int[] {1, 2}) {
       for (int round = 0; round < ROUNDS; round++) {
-        figures.compare(
+        results.compare(
             "Rows a second on " + HumanReadable.count(threads, "core"),
             rowsPerSecond(threads),
             "PyTorch",
@@ -47,7 +47,7 @@ final class Perceptron {
                 0]);
       }
     }
-    figures.print();
+    results.print();
   }
 
   private static double rowsPerSecond(int threads) {

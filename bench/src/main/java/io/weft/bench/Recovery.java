@@ -26,15 +26,15 @@ final class Recovery {
   private static final int ROWS = 200_000;
   private static final Duration SATURATED = Duration.ofSeconds(60);
 
-  private static final Duration CALM = Duration.ofSeconds(5);
+  private static final Duration UNDISTURBED = Duration.ofSeconds(5);
 
   private final Path folder;
-  private final Path beats;
+  private final Path batchTimes;
   private final Job job;
 
-  private Recovery(Path folder, Path beats, Job job) {
+  private Recovery(Path folder, Path batchTimes, Job job) {
     this.folder = folder;
-    this.beats = beats;
+    this.batchTimes = batchTimes;
     this.job = job;
   }
 
@@ -42,21 +42,21 @@ final class Recovery {
     try (MiniCluster mini =
         MiniCluster.start(folder, List.of("-Dyarn.resourcemanager.am.max-attempts=100"))) {
       new Clicks().write(mini.cluster().hdfs(), new org.apache.hadoop.fs.Path("clicks"), ROWS);
-      Path beats = folder.resolve("beats");
+      Path batchTimes = folder.resolve("batch-times");
       Job job =
           mini.cluster()
               .start(
-                  TimedTrainer.job("clicks", beats)
+                  TimedTrainer.job("clicks", batchTimes)
                       .with("--workers 3 --servers 2 --mode sync --epochs 100000")
                       .with("--max-restarts 99 --checkpoint-every 5s"));
       job.awaitCheckpoint();
-      new Recovery(folder, beats, job).measureAll();
+      new Recovery(folder, batchTimes, job).measureAll();
     }
   }
 
   private void measureAll() {
     Map<String, Consumer<Status>> faults = new LinkedHashMap<>();
-    faults.put("None, for 5 s", status -> Uninterruptibles.sleepUninterruptibly(CALM));
+    faults.put("None, for 5 s", status -> Uninterruptibles.sleepUninterruptibly(UNDISTURBED));
     faults.put("`kill -9` of a worker", status -> signal("KILL", status.task("worker-1")));
     faults.put("`kill -9` of a server", status -> signal("KILL", status.task("server-1")));
     faults.put("`kill -9` of the master", this::killMaster);
@@ -82,7 +82,7 @@ final class Recovery {
     job.awaitProgress();
     long to = System.currentTimeMillis();
     Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
-    return new BatchTimes(beats).longestPause(from, to) / 1e3;
+    return new BatchTimes(batchTimes).longestPause(from, to) / 1e3;
   }
 
   private void signal(String name, Status.Task task) {

@@ -18,15 +18,15 @@ final class Tenfold {
   private Tenfold() {}
 
   static void run(Path folder) throws IOException {
-    ResultTable figures = new ResultTable();
-    ClickGenerator fields = new ClickGenerator();
+    ResultTable results = new ResultTable();
+    ClickGenerator generator = new ClickGenerator();
     Path input = Files.createDirectory(folder.resolve("rows"));
     Submission job = Submission.of(input.toUri(), "out").with("--epochs 1");
     Map<String, TimedJob> runs = new LinkedHashMap<>();
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
       for (int files : new int[] {1000, 10_000}) {
         for (int file = 0; file < files; file++) {
-          fields.write(
+          generator.write(
               input.resolve("part-" + file), ClickGenerator.Form.LIBSVM, ROWS_IN_A_FILE, file);
         }
         runs.put(files + " files", TimedJob.run(folder, mini.cluster(), job));
@@ -38,9 +38,9 @@ final class Tenfold {
     }
     runs.forEach(
         (name, run) -> {
-          figures.add(name + ", seconds", run.seconds());
-          figures.add(name + ", megabytes", run.peakMegabytes());
+          results.add(name + ", seconds", run.seconds());
+          results.add(name + ", megabytes", run.peakMegabytes());
         });
-    figures.print();
+    results.print();
   }
 }

@@ -17,7 +17,7 @@ import java.util.Map;
 
 /**
  * The built-in {@code logistic} or, with {@code factors}, {@code fm}, noting in a local file when
- * it computes. Pauses are then measured by a witness that does not depend on the master.
+ * it computes. Pauses are then measured without the master.
  */
 public final class TimedTrainer implements Trainer {
   /** A worker notes each batch that takes it longer than this. */

@@ -71,7 +71,7 @@ final class Demo {
     commentary.say("Starting HDFS and a YARN cluster of 3 nodes on this machine.");
     ClusterFolder folder = ClusterFolder.temporary();
     try (LocalCluster cluster = LocalCluster.start(folder, ClusterShape.standard(3, 0), Map.of())) {
-      ExitCode code = new Demo(cluster, commentary, out).perform();
+      ExitCode code = new Demo(cluster, commentary, out).trainAndReport();
       if (code == ExitCode.FAILED) {
         err.println("The containers' logs are kept in " + folder.saveLogs() + ".");
       }
@@ -79,7 +79,7 @@ final class Demo {
     }
   }
 
-  private ExitCode perform() throws IOException {
+  private ExitCode trainAndReport() throws IOException {
     commentary.say(
         "Writing a click log of %s to HDFS."
             .formatted(HumanReadable.count((long) TRAINING_FILES * ROWS_A_FILE, "row")));

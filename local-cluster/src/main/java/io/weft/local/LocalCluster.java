@@ -135,7 +135,7 @@ final class LocalCluster implements AutoCloseable {
       // Daemons that are still starting go on writing, so the watchdog clears up after the exit.
       if (yarn != null) {
         yarn.freeze();
-        watchdog.fire();
+        watchdog.killAll();
         folder.close();
       }
     } catch (IOException e) {

@@ -28,7 +28,7 @@ final class Watchdog {
   private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
   private static final Duration REPORT_EVERY = Duration.ofMillis(500);
   private static final Duration SWEEP_EVERY = Duration.ofMillis(50);
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration KILL_TIMEOUT = Duration.ofSeconds(5);
 
   private final Process shell;
   private final Future<?> reports;
@@ -51,7 +51,7 @@ final class Watchdog {
   }
 
   /** Does now what would be done at the JVM's death, and waits for it. */
-  void fire() throws IOException, InterruptedException {
+  void killAll() throws IOException, InterruptedException {
     reports.cancel(false);
     synchronized (this) {
       report();
@@ -59,10 +59,10 @@ final class Watchdog {
         shell.getOutputStream().close();
       }
     }
-    shell.waitFor(PATIENCE.toMillis(), MILLISECONDS);
+    shell.waitFor(KILL_TIMEOUT.toMillis(), MILLISECONDS);
 
     // A container that was being started just then is not on the shell's list.
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + KILL_TIMEOUT.toNanos();
     List<ProcessHandle> left;
     do {
       Thread.sleep(SWEEP_EVERY.toMillis());

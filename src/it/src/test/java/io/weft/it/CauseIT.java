@@ -2,6 +2,7 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
 import io.weft.it.trainer.InjectedFault;
@@ -16,7 +17,7 @@ public class CauseIT {
   public void aTaskThatExitsFailsTheJobInItsOwnWords() {
     workspace.control().order("worker-0", InjectedFault.EXIT);
 
-    Job job = workspace.start(workspace.puppet().with("--workers 1 --max-restarts 0"));
+    Job job = workspace.start(workspace.controlled().with("--workers 1 --max-restarts 0"));
     Result result = job.finish().expect(1);
 
     assertThat(
@@ -29,7 +30,7 @@ public class CauseIT {
                     .contains(
                         "worker-0 on localhost",
                         "exited with code 3",
-                        InjectedFault.LAST_WORDS,
+                        InjectedFault.EXIT_MESSAGE,
                         "--max-restarts"));
     assertThat(job.has("_SUCCESS")).isFalse();
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -27,7 +28,7 @@ public class ContainerLossIT {
   public void aWorkerIsReplacedAndAServerComesBackFromHdfs() throws IOException {
     Job job =
         workspace.startHeldBack(
-            workspace.puppet().with("--workers 2 --servers 2 --checkpoints-kept 1000"));
+            workspace.controlled().with("--workers 2 --servers 2 --checkpoints-kept 1000"));
     Status before = job.awaitCheckpoint();
 
     job.kill(before.task("worker-1").agentPid());

@@ -2,6 +2,8 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.fixture.Weights;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;

@@ -3,6 +3,8 @@ package io.weft.it;
 import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.fixture.SpawnedProcesses;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
@@ -20,8 +22,8 @@ public class OrphanIT {
   @Rule public final Workspace workspace = new Workspace();
 
   @Test
-  public void straysEndWithTheirAgentAndWithTheSubmittingCommand() throws IOException {
-    Submission submission = workspace.puppet().with("--workers 1");
+  public void detachedProcessesEndWithTheirAgentAndWithTheSubmittingCommand() throws IOException {
+    Submission submission = workspace.controlled().with("--workers 1");
     workspace.control().holdBack();
     Child submit = workspace.yarnJar(submission.words());
     Job job =
@@ -30,7 +32,7 @@ public class OrphanIT {
 
     ProcessHandle first = spawn(job);
     job.kill(status.task("worker-0").agentPid());
-    await("the first stray's end").until(() -> !job.processes().contains(first));
+    await("the end of the first detached process").until(() -> !job.processes().contains(first));
     job.awaitReplacement(status.task("worker-0"));
     assertThat(workspace.cluster().start(submission).id())
         .as("a scheduler's retry")
@@ -48,7 +50,7 @@ public class OrphanIT {
 
   private ProcessHandle spawn(Job job) {
     workspace.control().order("worker-0", InjectedFault.SPAWN);
-    return await("a stray")
+    return await("a detached process")
         .until(() -> SpawnedProcesses.of(job), Optional::isPresent)
         .orElseThrow();
   }

@@ -2,6 +2,7 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
@@ -15,9 +16,9 @@ import java.util.concurrent.Future;
 import org.junit.Rule;
 import org.junit.Test;
 
-/** A scheduler that fires several times at once. */
+/** The same command is submitted several times at once, as by a scheduler that misfires. */
 public class RaceIT {
-  private static final int RIVALS = 4;
+  private static final int CLIENTS = 4;
 
   @Rule public final Workspace workspace = new Workspace();
 
@@ -25,11 +26,11 @@ public class RaceIT {
   public void submissionsThatRaceMakeOneApplicationWhoseLogsOutliveIt() throws Exception {
     Submission submission = workspace.script("echo said by $WEFT_TASK").with("--workers 1");
     int before = workspace.cluster().yarn().getApplications().size();
-    Callable<Summary> rival =
+    Callable<Summary> client =
         () -> workspace.cluster().weft(submission.words()).expect(0).summary();
-    ExecutorService threads = Executors.newFixedThreadPool(RIVALS);
+    ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
     Set<Summary> summaries = new HashSet<>();
-    for (Future<Summary> summary : threads.invokeAll(Collections.nCopies(RIVALS, rival))) {
+    for (Future<Summary> summary : threads.invokeAll(Collections.nCopies(CLIENTS, client))) {
       summaries.add(summary.get());
     }
     threads.shutdown();

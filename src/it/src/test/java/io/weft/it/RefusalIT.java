@@ -2,6 +2,7 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Result;
 import io.weft.it.rig.Submission;
 import java.io.IOException;
@@ -61,7 +62,7 @@ public class RefusalIT {
   }
 
   @Test
-  public void aGangThatTheClusterCanNeverHold() throws Exception {
+  public void moreWorkersThanTheClusterCanEverHold() throws Exception {
     assertRefused(
         workspace.logistic().with("--workers 7 --worker-gpus 2"), "7 workers", "at most 6");
   }

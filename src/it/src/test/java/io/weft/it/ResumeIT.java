@@ -2,6 +2,7 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
@@ -24,7 +25,7 @@ public class ResumeIT {
 
   @Test
   public void resumesFromTheNewestIntactCheckpointOrSaysThatThereIsNone() throws IOException {
-    Submission submission = workspace.puppet().with("--workers 1 --servers 2");
+    Submission submission = workspace.controlled().with("--workers 1 --servers 2");
     Job first = workspace.startHeldBack(submission);
     Status status = first.awaitCheckpoint();
     first.await("a second checkpoint", later -> later.checkpointStep() > status.checkpointStep());

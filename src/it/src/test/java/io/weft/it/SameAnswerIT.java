@@ -2,6 +2,9 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.it.fixture.FastJvmStart;
+import io.weft.it.fixture.FaultSequence;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Summary;
 import org.junit.Rule;
 import org.junit.Test;
@@ -12,20 +15,20 @@ public class SameAnswerIT {
 
   @Test
   public void theModelAfterEveryKindOfFaultIsTheUndisturbedOne() {
-    Summary calm =
+    Summary undisturbed =
         workspace.letFinish(
             workspace.start(
                 workspace
-                    .puppet()
-                    .with("--output", workspace.path("calm"))
+                    .controlled()
+                    .with("--output", workspace.path("undisturbed"))
                     // So that the two models also come from different compilers.
-                    .with("--env", QuickStart.VARIABLE + "=")
+                    .with("--env", FastJvmStart.VARIABLE + "=")
                     .with("--workers 2 --servers 1 --mode sync --batch-size 192")));
 
-    Summary tried = FaultSequence.run(workspace, "--mode sync --batch-size 192");
+    Summary disturbed = FaultSequence.run(workspace, "--mode sync --batch-size 192");
 
-    assertThat(calm.recoveries()).isEmpty();
-    assertThat(tried.modelSha256()).isEqualTo(calm.modelSha256());
-    assertThat(tried.validation()).isEqualTo(calm.validation());
+    assertThat(undisturbed.recoveries()).isEmpty();
+    assertThat(disturbed.modelSha256()).isEqualTo(undisturbed.modelSha256());
+    assertThat(disturbed.validation()).isEqualTo(undisturbed.validation());
   }
 }

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import io.weft.it.fixture.LoneScorer;
+import io.weft.it.fixture.ThreeClassTable;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
 import io.weft.it.rig.Submission;

@@ -27,7 +27,7 @@ public final class ControlledTrainer implements Trainer {
   private final Table counts = Table.sparse(COUNTS, 1).withUpdate(Table.Update.SUMMED);
 
   /** In the environment rather than a parameter, so that it is no part of the job's identity. */
-  private final Optional<TrainerControl> strings =
+  private final Optional<TrainerControl> control =
       Optional.ofNullable(System.getenv(TrainerControl.VARIABLE))
           .map(Path::of)
           .map(TrainerControl::new);
@@ -51,7 +51,7 @@ public final class ControlledTrainer implements Trainer {
 
   @Override
   public double gradient(Batch batch, Values weights, Values gradient) {
-    strings.ifPresent(TrainerControl::obey);
+    control.ifPresent(TrainerControl::beforeBatch);
     float[] seen = gradient.of(counts);
     for (int entry = 0; entry < batch.end(batch.rows() - 1); entry++) {
       seen[batch.slot(entry)]++;
@@ -61,7 +61,7 @@ public final class ControlledTrainer implements Trainer {
 
   @Override
   public void predict(Batch batch, Values weights, float[] scores) {
-    strings.ifPresent(TrainerControl::obey);
+    control.ifPresent(TrainerControl::beforeBatch);
     logistic.learner().predict(batch, weights, scores);
   }
 }

@@ -27,16 +27,16 @@ public enum InjectedFault {
   /** Maps 8 GB, and touches none of it. */
   MAP_ADDRESS_SPACE;
 
-  public static final String LAST_WORDS = "the licence server said no";
+  public static final String EXIT_MESSAGE = "the licence server said no";
 
   private static final int MEGABYTE = 1 << 20;
 
-  void commit() {
+  void inject() {
     try {
       switch (this) {
         case HANG -> waitForEver();
         case EXIT -> {
-          System.err.println(LAST_WORDS);
+          System.err.println(EXIT_MESSAGE);
           Runtime.getRuntime().halt(3);
         }
         case SPAWN -> shell("setsid sleep 900 &");

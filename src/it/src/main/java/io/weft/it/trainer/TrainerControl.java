@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 public record TrainerControl(Path folder) {
   /** Names the folder to a job's tasks. */
-  public static final String VARIABLE = "PUPPET_STRINGS";
+  public static final String VARIABLE = "TRAINER_CONTROL_DIR";
 
   /** Long enough that a job of a few thousand batches outlasts any test that holds it back. */
   private static final Duration HELD_BATCH = Duration.ofMillis(100);
@@ -43,11 +43,11 @@ public record TrainerControl(Path folder) {
     touch(task + "." + fault);
   }
 
-  void obey() {
+  void beforeBatch() {
     String task = System.getenv("WEFT_TASK");
     for (InjectedFault fault : InjectedFault.values()) {
       if (take(task + "." + fault)) {
-        fault.commit();
+        fault.inject();
       }
     }
     if (folder.resolve(BATCH_TIMES).toFile().exists()) {

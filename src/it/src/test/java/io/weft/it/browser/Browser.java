@@ -105,7 +105,7 @@ final class Browser extends ExternalResource {
   }
 
   /** Of the whole page, in target/screenshots. */
-  void photograph(String name) throws IOException {
+  void screenshot(String name) throws IOException {
     long height =
         (Long)
             driver.executeScript("return document.body.scrollHeight + outerHeight - innerHeight");

@@ -9,7 +9,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -38,7 +38,7 @@ public class PageIT {
     Job job =
         workspace.startHeldBack(
             workspace
-                .puppet()
+                .controlled()
                 .with("--workers 3 --checkpoint-every 5s")
                 .with("--name", "nightly clicks"));
     Status.Task victim = job.awaitCheckpoint().task("worker-1");
@@ -53,7 +53,7 @@ public class PageIT {
     assertThat(browser.text("#figures")).contains("Time left", "Validation loss", "4 of 4");
     assertThat(browser.text("#tasks tr:first-child"))
         .containsPattern("worker-0[\\s\\S]*localhost\\s+\\d+ MB of 1 GB");
-    browser.photograph("live");
+    browser.screenshot("live");
     assertThat(fetch(job, "metrics"))
         .containsPattern(
             "\nweft_task_restarts\\{application=\"%s\",task=\"worker-1\"} 1\n".formatted(job.id()));
@@ -65,7 +65,7 @@ public class PageIT {
     assertShowsTheKill();
     assertThat(browser.text("#state")).isEqualTo("SUCCEEDED");
     assertThat(browser.text("#settings")).contains(summary.modelSha256());
-    browser.photograph("report");
+    browser.screenshot("report");
   }
 
   @Test
@@ -76,7 +76,7 @@ public class PageIT {
         for step in $(seq 3000); do
           echo "{\\"step\\": $step, \\"values\\": {\\"$2\\": $step}}" >"$WEFT_REPORT_DIR/draft"
           mv "$WEFT_REPORT_DIR/draft" "$WEFT_REPORT_DIR/latest"
-          [ ! -e "$LAB/fail" ] || { echo "$2" >&2; exit 1; }
+          [ ! -e "$TEST_DIR/fail" ] || { echo "$2" >&2; exit 1; }
           sleep 0.1
         done
         """;
@@ -109,7 +109,7 @@ public class PageIT {
     browser.click("dialog button");
     assertThat(browser.count("img")).isZero();
     assertThat(job.text("report.html")).doesNotContain("s3cret", workspace.getRoot().toString());
-    browser.photograph("failed");
+    browser.screenshot("failed");
     showsAThousandTasks(job.text("report.html"));
   }
 
@@ -141,7 +141,7 @@ public class PageIT {
     assertThat(browser.count("#map i")).isEqualTo(1000);
     assertThat(browser.count("#tasks tr")).isEqualTo(25);
     assertThat(browser.text("#tasks tr:nth-child(2)")).contains("worker-777", "straggler, 30%");
-    browser.photograph("thousand");
+    browser.screenshot("thousand");
     browser.type("filter", "worker-99");
     assertThat(browser.count("#tasks tr")).isEqualTo(11);
   }

@@ -4,8 +4,8 @@ import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
-import io.weft.it.SharedCluster;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.SharedCluster;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
-import io.weft.it.LoneScorer;
-import io.weft.it.ThreeClassTable;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.LoneScorer;
+import io.weft.it.fixture.ThreeClassTable;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
@@ -53,17 +53,17 @@ public class BoostingIT {
         workspace.start(submission.with("--workers 4 --max-restarts 1 --heartbeat-timeout 5m"));
     Status first = job.await("boosting", Status::isWhole);
     // While one worker is frozen no round can end, so each fault is sure to find the job under way.
-    ProcessHandle gate = job.process(first.task("worker-0").pid());
-    Processes.signal("STOP", gate);
+    ProcessHandle frozenWorker = job.process(first.task("worker-0").pid());
+    Processes.signal("STOP", frozenWorker);
     job.kill(first.task("worker-1").pid());
     job.kill(first.task("worker-2").agentPid());
     job.awaitReplacement(first.task("worker-1"));
     Status rejoined = job.awaitReplacement(first.task("worker-2"));
-    letARoundEnd(job, gate);
+    letARoundEnd(job, frozenWorker);
     job.awaitCheckpoint();
     job.kill(first.task("server-0").pid());
     job.awaitReplacement(first.task("server-0"));
-    letARoundEnd(job, gate);
+    letARoundEnd(job, frozenWorker);
     // These two have no restart left.
     job.kill(rejoined.task("worker-1").pid());
     job.kill(rejoined.task("worker-2").pid());
@@ -71,7 +71,7 @@ public class BoostingIT {
     assertThat(last.step()).isLessThan(ROUNDS);
     assertThat(List.of("worker-0", "worker-3"))
         .allMatch(name -> last.task(name).pid() == first.task(name).pid());
-    Processes.signal("CONT", gate);
+    Processes.signal("CONT", frozenWorker);
 
     Summary summary = job.finish().expect(0).summary();
     assertThat(summary.rowsPerEpoch())
@@ -147,10 +147,10 @@ public class BoostingIT {
     assertThat(loss / then.measure("rows")).isCloseTo(then.measure("logloss"), within(1e-5));
   }
 
-  private static void letARoundEnd(Job job, ProcessHandle gate) {
-    Processes.signal("CONT", gate);
+  private static void letARoundEnd(Job job, ProcessHandle frozenWorker) {
+    Processes.signal("CONT", frozenWorker);
     job.awaitProgress();
-    Processes.signal("STOP", gate);
+    Processes.signal("STOP", frozenWorker);
   }
 
   private static int treesOf(Job job) {

@@ -3,7 +3,7 @@ package io.weft.it.frameworks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Example;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -14,7 +14,7 @@ import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** An example program, run once in peace and once with kills, which must come to the same. */
+/** An example program, run once undisturbed and once with kills. Both must reach the same loss. */
 record ExampleRun(
     Workspace workspace,
     Example example,
@@ -24,8 +24,8 @@ record ExampleRun(
   /** With it the steps outlast every kill, however fast the machine. */
   private static final double PAUSE_SECONDS = 0.08;
 
-  double calmLoss() {
-    return Example.Metrics.of(workspace.run(submission("calm", 0))).loss();
+  double undisturbedLoss() {
+    return Example.Metrics.of(workspace.run(submission("undisturbed", 0))).loss();
   }
 
   Job start() {
@@ -44,13 +44,15 @@ record ExampleRun(
             status.isRunning() && !List.of(0L, victim.pid()).contains(status.task(task).pid()));
   }
 
-  /** Checks that the job resumed, ended as the calm one did, and charged only these tasks. */
-  void assertRecovered(Job job, double calmLoss, double tolerance, String... charged) {
+  /**
+   * Checks that the job resumed, ended as the undisturbed one did, and charged only these tasks.
+   */
+  void assertRecovered(Job job, double undisturbedLoss, double tolerance, String... charged) {
     Summary summary = job.finish().expect(0).summary();
     Example.Metrics metrics = Example.Metrics.of(job);
     assertThat(metrics.steps()).isEqualTo(steps);
     assertThat(metrics.resumedAt()).isPositive();
-    assertThat(metrics.loss()).isCloseTo(calmLoss, within(tolerance));
+    assertThat(metrics.loss()).isCloseTo(undisturbedLoss, within(tolerance));
     assertThat(summary.recoveries()).extracting(Summary.Recovery::task).containsExactly(charged);
   }
 

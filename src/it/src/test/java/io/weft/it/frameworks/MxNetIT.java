@@ -2,7 +2,7 @@ package io.weft.it.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Example;
 import io.weft.it.rig.Job;
@@ -19,13 +19,13 @@ public class MxNetIT {
   @Test
   public void inSyncModeTheGroupResumesAfterAWorkersAndAServersDeath() {
     ExampleRun run = run("sync");
-    double calm = run.calmLoss();
+    double undisturbed = run.undisturbedLoss();
     Job job = run.start();
 
     run.kill(job, "worker-1", Status.Task::pid);
     run.kill(job, "server-0", Status.Task::pid);
 
-    run.assertRecovered(job, calm, 1e-3, "worker-1", "server-0");
+    run.assertRecovered(job, undisturbed, 1e-3, "worker-1", "server-0");
   }
 
   @Test

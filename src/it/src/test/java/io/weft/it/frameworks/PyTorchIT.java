@@ -2,7 +2,7 @@ package io.weft.it.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Example;
@@ -26,14 +26,14 @@ public class PyTorchIT {
             250,
             submission -> submission.with("--workers 2:3 --checkpoint-file snapshot.pt"),
             List.of());
-    double calm = run.calmLoss();
+    double undisturbed = run.undisturbedLoss();
     Job job = run.start();
     Status first = job.await("three ranks", status -> status.workersStarted() == 3);
 
     Status after = run.kill(job, "worker-0", Status.Task::agentPid);
 
     assertThat(after.task("worker-1").container()).isEqualTo(first.task("worker-1").container());
-    run.assertRecovered(job, calm, 1e-3, "worker-0");
+    run.assertRecovered(job, undisturbed, 1e-3, "worker-0");
     assertThat(job.events("RESCALE"))
         .extracting(Event::message)
         .endsWith(

@@ -2,7 +2,7 @@ package io.weft.it.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Example;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -19,12 +19,12 @@ public class TensorFlowIT {
   @Test
   public void mirroredWorkersResumeAfterAKill() {
     ExampleRun run = new ExampleRun(workspace, example, 80, submission -> submission, List.of());
-    double calm = run.calmLoss();
+    double undisturbed = run.undisturbedLoss();
     Job job = run.start();
 
     run.kill(job, "worker-1", Status.Task::pid);
 
-    run.assertRecovered(job, calm, 1e-3, "worker-1");
+    run.assertRecovered(job, undisturbed, 1e-3, "worker-1");
   }
 
   @Test

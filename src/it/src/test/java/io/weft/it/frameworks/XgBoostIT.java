@@ -2,7 +2,7 @@ package io.weft.it.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Clicks;
 import io.weft.it.rig.Example;
@@ -33,13 +33,13 @@ public class XgBoostIT {
                     .with("--input", workspace.path("clicks"))
                     .with("--cache-dir", workspace.path("cache")),
             List.of("--features", "100"));
-    double calm = run.calmLoss();
+    double undisturbed = run.undisturbedLoss();
     List<Long> uploaded = uploadTimes();
     Job job = run.start();
 
     run.kill(job, "worker-0", Status.Task::pid);
 
-    run.assertRecovered(job, calm, 1e-3, "worker-0");
+    run.assertRecovered(job, undisturbed, 1e-3, "worker-0");
     assertThat(uploadTimes()).hasSize(1).isEqualTo(uploaded);
   }
 

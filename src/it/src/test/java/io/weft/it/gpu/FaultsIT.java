@@ -3,7 +3,7 @@ package io.weft.it.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
@@ -27,7 +27,7 @@ public class FaultsIT {
     // A node gets a quarter of the start timeout, which must hold one hung probe and two others.
     Submission submission =
         workspace
-            .script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/seen\"")
+            .script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$TEST_DIR/seen\"")
             .with("--workers 1 --worker-gpus 1 --max-restarts 0 --start-timeout 112s");
     String nodes =
         """

@@ -2,9 +2,9 @@ package io.weft.it.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.LabelledNode;
-import io.weft.it.SharedCluster;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.LabelledNode;
+import io.weft.it.fixture.SharedCluster;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Platform;

@@ -2,8 +2,8 @@ package io.weft.it.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.SharedCluster;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.SharedCluster;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;

@@ -2,9 +2,9 @@ package io.weft.it.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.LabelledNode;
-import io.weft.it.SharedCluster;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.LabelledNode;
+import io.weft.it.fixture.SharedCluster;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -54,8 +54,8 @@ public class SharingIT {
     Submission submission =
         workspace
             .script(
-                "echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/$WEFT_TASK\"; until [ $(cat \"$LAB\"/*-? |"
-                    + " wc -l) = 3 ]; do sleep 0.1; done")
+                "echo \"$CUDA_VISIBLE_DEVICES\" >\"$TEST_DIR/$WEFT_TASK\"; until [ $(cat"
+                    + " \"$TEST_DIR\"/*-? | wc -l) = 3 ]; do sleep 0.1; done")
             .with("--framework tensorflow --workers 2 --servers 1 --worker-gpus 1")
             .with("--node-label", SharedCluster.LABEL);
     workspace.run(standIn.under(submission, "export CUDA_VISIBLE_DEVICES=2,3 STAND_IN_NODE=7"));
@@ -69,7 +69,7 @@ public class SharingIT {
   public void underIsolationATaskGetsWhatCudaShows() throws IOException {
     Submission submission =
         workspace
-            .script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$LAB/$WEFT_TASK\"")
+            .script("echo \"$CUDA_VISIBLE_DEVICES\" >\"$TEST_DIR/$WEFT_TASK\"")
             .with("--workers 1 --worker-gpus 2");
     workspace.run(standIn.under(submission, "export STAND_IN_DENIED=0,2 STAND_IN_NODE=7"));
 

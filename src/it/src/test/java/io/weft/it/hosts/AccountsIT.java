@@ -2,7 +2,7 @@ package io.weft.it.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Summary;
@@ -37,7 +37,7 @@ public class AccountsIT {
 
     Child submit =
         rig.yarnJar(
-            rig.puppet().with("--output", output).with("--jars", Installation.TRAINERS_JAR));
+            rig.controlled().with("--output", output).with("--jars", Installation.TRAINERS_JAR));
 
     Job job =
         workspace.adopt(new Job(workspace.cluster(), submit.application(), output.toString()));

@@ -4,8 +4,8 @@ import static io.weft.it.hosts.HostsWorkspace.assertSpread;
 import static io.weft.it.hosts.HostsWorkspace.spread;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.SharedData;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.PublicData;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Example;
 import io.weft.it.rig.Job;
@@ -129,6 +129,6 @@ public class AcrossHostsIT {
   }
 
   private Path upload(String name) throws IOException {
-    return workspace.write(name, Files.readString(SharedData.file("a9a/" + name)));
+    return workspace.write(name, Files.readString(PublicData.file("a9a/" + name)));
   }
 }

@@ -2,13 +2,13 @@ package io.weft.it.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import org.junit.Rule;
 import org.junit.Test;
 
-/** XGBoost's workers both reach the hub, but not each other. */
+/** XGBoost's workers both reach the aggregator, but not each other. */
 public class BlockedBoostingIT {
   @Rule public final HostsWorkspace rig = new HostsWorkspace();
   private final Workspace workspace = rig.workspace();

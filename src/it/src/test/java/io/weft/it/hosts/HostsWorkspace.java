@@ -2,7 +2,7 @@ package io.weft.it.hosts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
@@ -34,13 +34,13 @@ final class HostsWorkspace extends ExternalResource {
 
   @Override
   public Statement apply(Statement test, Description description) {
-    // The cluster is restored first, so that the lab can end the jobs.
+    // The cluster is restored first, so that the workspace can end the jobs.
     return workspace.apply(super.apply(test, description), description);
   }
 
   @Override
   protected void before() throws IOException {
-    Path folder = Files.createTempDirectory(hosts().installation().sharedFolder(), "strings-");
+    Path folder = Files.createTempDirectory(hosts().installation().sharedFolder(), "control-");
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
     control = new TrainerControl(folder);
   }
@@ -62,7 +62,7 @@ final class HostsWorkspace extends ExternalResource {
     return HostCluster.get();
   }
 
-  /** In a folder that the hosts can see, which the lab's own is not. */
+  /** In a folder that the hosts can see, which the workspace's own is not. */
   TrainerControl control() {
     return control;
   }
@@ -81,9 +81,9 @@ final class HostsWorkspace extends ExternalResource {
         .allMatch(host -> host.startsWith("node"));
   }
 
-  /** A sync job of two workers and a server, which obey {@link #strings}. */
-  Submission puppet() {
-    return spread(workspace.puppet())
+  /** A sync job of two workers and a server, which obey {@link #control}. */
+  Submission controlled() {
+    return spread(workspace.controlled())
         .with(
             "--env",
             TrainerControl.VARIABLE + "=" + hosts().installation().onHosts(control.folder()))
@@ -96,7 +96,9 @@ final class HostsWorkspace extends ExternalResource {
     return submission.with("--ports", PORTS);
   }
 
-  /** Lets a job of {@link #puppet}s run to its end, and checks that every row counted. */
+  /**
+   * Lets a job of {@link #controlled} trainers run to its end, and checks that every row counted.
+   */
   Summary letFinish(Job job) {
     control.letGo();
     return workspace.letFinish(job);

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -45,16 +45,17 @@ public class NetworkFaultsIT {
   @Before
   public void findTheUndisturbedModel() {
     if (undisturbedSha256 == null) {
-      Summary calm =
-          rig.letFinish(workspace.start(rig.puppet().with("--output", workspace.path("calm"))));
-      assertThat(calm.recoveries()).isEmpty();
-      undisturbedSha256 = calm.modelSha256();
+      Summary undisturbed =
+          rig.letFinish(
+              workspace.start(rig.controlled().with("--output", workspace.path("undisturbed"))));
+      assertThat(undisturbed.recoveries()).isEmpty();
+      undisturbedSha256 = undisturbed.modelSha256();
     }
   }
 
   @Test
   public void aWorkersHostIsPoweredOff() {
-    Job job = startHeldBack(rig.puppet());
+    Job job = startHeldBack(rig.controlled());
     Status before = awaitSpread(job);
     long from = System.currentTimeMillis();
 
@@ -70,7 +71,7 @@ public class NetworkFaultsIT {
 
   @Test
   public void aServersHostIsCutOffForAMinute() {
-    Job job = startHeldBack(rig.puppet());
+    Job job = startHeldBack(rig.controlled());
     Status before = awaitSpread(job);
     long from = System.currentTimeMillis();
 
@@ -88,7 +89,7 @@ public class NetworkFaultsIT {
 
   @Test
   public void theMastersHostIsPoweredOff() throws Exception {
-    Job job = startHeldBack(rig.puppet());
+    Job job = startHeldBack(rig.controlled());
     Status before = awaitSpread(job);
     long from = System.currentTimeMillis();
 
@@ -121,7 +122,7 @@ public class NetworkFaultsIT {
 
   @Test
   public void theLinkFromOneWorkerToTheServerIsBlocked() {
-    Job job = startHeldBack(rig.puppet());
+    Job job = startHeldBack(rig.controlled());
     Status before = awaitSpread(job);
     Host worker = hostOf(before, "worker-1");
     Host server = hostOf(before, "server-0");
@@ -143,7 +144,7 @@ public class NetworkFaultsIT {
 
   @Test
   public void everyNodeIsBehindAFirewall() {
-    Submission submission = rig.behindFirewall(rig.puppet());
+    Submission submission = rig.behindFirewall(rig.controlled());
     // Without the firewall a port that nobody listens on would refuse.
     assertThatThrownBy(() -> connect(rig.hosts().nodes().get(0), 30_000))
         .isInstanceOf(SocketTimeoutException.class);
@@ -165,7 +166,7 @@ public class NetworkFaultsIT {
       assertThat(connect(node, NODE_MANAGER_PORT)).isGreaterThan(DELAY.minusMillis(2));
     }
 
-    Job job = workspace.start(rig.puppet());
+    Job job = workspace.start(rig.controlled());
 
     assertThat(finish(job).recoveries()).isEmpty();
     HostsWorkspace.assertSpread(job.status(), 3);

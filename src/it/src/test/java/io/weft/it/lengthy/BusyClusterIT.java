@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -20,7 +20,9 @@ public class BusyClusterIT {
   @Before
   public void takeTwoOfTheThreeNodes() {
     large =
-        workspace.puppet().with("--worker-memory 4224m --server-memory 512m --master-memory 512m");
+        workspace
+            .controlled()
+            .with("--worker-memory 4224m --server-memory 512m --master-memory 512m");
     other =
         workspace.startHeldBack(
             large.with("--workers 2").with("--output", workspace.path("other")));

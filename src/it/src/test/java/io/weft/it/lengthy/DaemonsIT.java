@@ -3,9 +3,9 @@ package io.weft.it.lengthy;
 import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Daemons;
-import io.weft.it.SpawnedProcesses;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Daemons;
+import io.weft.it.fixture.SpawnedProcesses;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Platform;
@@ -40,7 +40,7 @@ public class DaemonsIT {
 
   @Test
   public void aJobSurvivesTheLossOfTheNodeWithItsServer() {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 3"));
+    Job job = workspace.startHeldBack(workspace.controlled().with("--workers 3"));
     Status before = job.awaitCheckpoint();
     String node = DAEMONS.nodeOf(before.task("server-0").pid());
     List<Status.Task> survivors =
@@ -61,7 +61,7 @@ public class DaemonsIT {
   @Test
   public void aJobYieldsToAnotherQueueWithoutSpendingRestartsAndGrowsBack() {
     // The first job fills the cluster's 12 GB, of which its queue is sure of 6.
-    Submission large = workspace.puppet().with("--worker-memory 3g --max-restarts 0");
+    Submission large = workspace.controlled().with("--worker-memory 3g --max-restarts 0");
     Job job = workspace.startHeldBack(large.with("--workers 3 --queue default"));
     job.awaitCheckpoint();
 
@@ -83,7 +83,7 @@ public class DaemonsIT {
 
   @Test
   public void aJobRidesOutARestartOfTheResourceManager() {
-    Job job = workspace.startHeldBack(workspace.puppet());
+    Job job = workspace.startHeldBack(workspace.controlled());
     Status before = job.awaitCheckpoint();
 
     DAEMONS.killResourceManager();
@@ -102,10 +102,10 @@ public class DaemonsIT {
 
   @Test
   public void containersEndWithTheirJobThoughTheirNodeManagersAreDead() {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1"));
+    Job job = workspace.startHeldBack(workspace.controlled().with("--workers 1"));
     Status status = job.await("training", Status::isWhole);
     workspace.control().order("worker-0", InjectedFault.SPAWN);
-    await("a stray").until(() -> SpawnedProcesses.of(job).isPresent());
+    await("a detached process").until(() -> SpawnedProcesses.of(job).isPresent());
 
     for (String node :
         List.of(status.masterPid(), status.task("worker-0").pid(), status.task("server-0").pid())
@@ -125,7 +125,8 @@ public class DaemonsIT {
 
   @Test
   public void anAgentThatNobodyCanReachEndsAtTheOrphanTimeout() {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1 --orphan-timeout 10s"));
+    Job job =
+        workspace.startHeldBack(workspace.controlled().with("--workers 1 --orphan-timeout 10s"));
     Status status = job.await("training", Status::isWhole);
     ProcessHandle master = job.process(status.masterPid());
     List<ProcessHandle> tasks =

@@ -2,8 +2,8 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.FaultSequence;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.FaultSequence;
+import io.weft.it.fixture.Workspace;
 import org.junit.Rule;
 import org.junit.Test;
 

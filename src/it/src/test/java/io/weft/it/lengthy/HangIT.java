@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
@@ -19,7 +19,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.Rule;
 import org.junit.Test;
 
-/** Every way of being alive and useless meets a deadline. */
+/** A task that lives but makes no progress is given up at a deadline, whatever the cause. */
 public class HangIT {
   @Rule public final Workspace workspace = new Workspace();
 
@@ -27,7 +27,7 @@ public class HangIT {
   public void aWorkerThatIsStuckInUserCodeIsDumpedAndRestarted() {
     Job job =
         workspace.startHeldBack(
-            workspace.puppet().with("--mode sync --batch-size 96 --progress-timeout 25s"));
+            workspace.controlled().with("--mode sync --batch-size 96 --progress-timeout 25s"));
     Status status = job.await("training", Status::isWhole);
 
     workspace.control().order("worker-1", InjectedFault.HANG);
@@ -62,7 +62,7 @@ public class HangIT {
 
   @Test
   public void aFrozenServerAndAFrozenContainerAreGivenUp() {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--rollback-timeout 10s"));
+    Job job = workspace.startHeldBack(workspace.controlled().with("--rollback-timeout 10s"));
     Status status = job.awaitCheckpoint();
 
     Processes.signal("STOP", job.process(status.task("server-0").pid()));
@@ -98,7 +98,10 @@ public class HangIT {
 
     Job job =
         workspace.start(
-            workspace.puppet().with("--workers 3 --start-timeout 60s").with("--java-home", home));
+            workspace
+                .controlled()
+                .with("--workers 3 --start-timeout 60s")
+                .with("--java-home", home));
     workspace.letFinish(job);
 
     assertThat(job.events("FAILURE"))

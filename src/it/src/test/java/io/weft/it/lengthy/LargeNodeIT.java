@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -29,7 +29,8 @@ public class LargeNodeIT {
 
   @Test
   public void aServerIsReplacedOnceANodeIsLargeEnoughAgain() throws IOException, YarnException {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1 --server-memory 2g"));
+    Job job =
+        workspace.startHeldBack(workspace.controlled().with("--workers 1 --server-memory 2g"));
     Status.Task server = job.awaitCheckpoint().task("server-0");
     List<NodeReport> nodes = workspace.cluster().yarn().getNodeReports(NodeState.RUNNING);
 

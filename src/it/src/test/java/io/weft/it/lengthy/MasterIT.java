@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
@@ -18,7 +18,7 @@ public class MasterIT {
 
   @Test
   public void aServerThatDiesUnderAFrozenMasterIsRolledBackByTheNextOne() {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--servers 2"));
+    Job job = workspace.startHeldBack(workspace.controlled().with("--servers 2"));
     Status before = job.awaitCheckpoint();
     ProcessHandle master = job.process(before.masterPid());
 
@@ -44,7 +44,7 @@ public class MasterIT {
 
   @Test
   public void aJobWhoseLastMasterDiesFailsAndLeavesNothing() {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1 --max-restarts 0"));
+    Job job = workspace.startHeldBack(workspace.controlled().with("--workers 1 --max-restarts 0"));
 
     job.kill(job.awaitCheckpoint().masterPid());
 

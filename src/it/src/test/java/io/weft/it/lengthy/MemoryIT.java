@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -17,7 +17,7 @@ public class MemoryIT {
 
   @Test
   public void aWorkerSaysWhichMemoryRanOut() {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1 --max-restarts 4"));
+    Job job = workspace.startHeldBack(workspace.controlled().with("--workers 1 --max-restarts 4"));
     Status status = job.await("training", Status::isWhole);
 
     for (InjectedFault fault :
@@ -57,7 +57,7 @@ public class MemoryIT {
     Job job =
         workspace.start(
             workspace
-                .puppet()
+                .controlled()
                 .withParam("ballast", 4096)
                 .with("--workers 1 --server-memory 512m --max-restarts 1 --checkpoint-every 1h"));
 

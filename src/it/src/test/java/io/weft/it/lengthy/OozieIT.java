@@ -4,8 +4,8 @@ import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.it.QuickStart;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.FastJvmStart;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Summary;
@@ -40,7 +40,7 @@ public class OozieIT {
 
   @BeforeClass
   public static void startCluster() throws IOException {
-    mini = MiniCluster.start(FOLDER.getRoot().toPath(), List.of(QuickStart.option()));
+    mini = MiniCluster.start(FOLDER.getRoot().toPath(), List.of(FastJvmStart.option()));
   }
 
   @AfterClass

@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static io.weft.it.rig.Waiting.await;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Platform;
 import java.io.File;

@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
@@ -26,7 +26,8 @@ public class PortsIT {
     // The master's, one for each of the three agents, and the server's.
     List<Integer> range = freeRange(MASTER_PORTS + 3 + 1);
     Job job =
-        workspace.startHeldBack(within(range, workspace.puppet().with("--workers 2 --servers 1")));
+        workspace.startHeldBack(
+            within(range, workspace.controlled().with("--workers 2 --servers 1")));
     job.await("training", Status::isWhole);
 
     assertThat(range).noneMatch(PortsIT::isFree);

@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
@@ -19,16 +19,17 @@ public class PredictIT {
 
   @Test
   public void aKilledWorkerAndAKilledMasterChangeNoRow() {
-    workspace.run(workspace.puppet().with("--epochs 1"));
+    workspace.run(workspace.controlled().with("--epochs 1"));
     Submission predict =
-        Submission.predict(workspace.path("out"), workspace.path("train"), workspace.path("calm"))
+        Submission.predict(
+                workspace.path("out"), workspace.path("train"), workspace.path("undisturbed"))
             .with("--jars", Build.TRAINERS_JAR)
             .with("--env", TrainerControl.VARIABLE + "=" + workspace.control().folder());
-    List<String> calm = workspace.run(predict).predictions();
+    List<String> undisturbed = workspace.run(predict).predictions();
 
     Job job =
         workspace.startHeldBack(
-            predict.with("--output", workspace.path("tried")).with("--lanes 250"));
+            predict.with("--output", workspace.path("disturbed")).with("--lanes 250"));
     Status first = job.await("some rows", status -> status.task("worker-1").rows() > 0);
     job.kill(first.masterPid());
     job.await(
@@ -45,6 +46,6 @@ public class PredictIT {
     assertThat(summary.recoveries())
         .extracting(Summary.Recovery::task)
         .containsExactly("master", "worker-1");
-    assertThat(job.predictions()).hasSize(1 + Workspace.ROWS).isEqualTo(calm);
+    assertThat(job.predictions()).hasSize(1 + Workspace.ROWS).isEqualTo(undisturbed);
   }
 }

@@ -2,7 +2,7 @@ package io.weft.it.lengthy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
@@ -23,7 +23,7 @@ public class ProgramFaultsIT {
       """
       step="$WEFT_CHECKPOINT_DIR/$((WEFT_RESTART_COUNT + 1))"
       mkdir "$step"; echo "$WEFT_RANK" > "$step/own"; touch "$step/of-$WEFT_RANK" "$step/_DONE"
-      until [ -e "$LAB/go" ]; do sleep 0.1; done
+      until [ -e "$TEST_DIR/go" ]; do sleep 0.1; done
       """;
 
   @Rule public final Workspace workspace = new Workspace();

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.base.Splitter;
-import io.weft.it.LoneScorer;
-import io.weft.it.SharedData;
-import io.weft.it.Weights;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.LoneScorer;
+import io.weft.it.fixture.PublicData;
+import io.weft.it.fixture.Weights;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
@@ -32,7 +32,7 @@ public class RealDataIT {
     Job job =
         workspace.run(
             on("a9a/a9a")
-                .with("--validation", SharedData.file("a9a/a9a.t").toUri())
+                .with("--validation", PublicData.file("a9a/a9a.t").toUri())
                 .with("--workers 3 --servers 2 --mode sync"));
 
     Summary summary = job.finish().summary();
@@ -43,7 +43,7 @@ public class RealDataIT {
         workspace
             .run(
                 Submission.predict(
-                    job.output(), SharedData.file("a9a/a9a.t").toUri(), workspace.path("scores")))
+                    job.output(), PublicData.file("a9a/a9a.t").toUri(), workspace.path("scores")))
             .predictions();
     List<String> rows = lines("a9a/a9a.t");
     assertThat(scored).hasSize(1 + rows.size());
@@ -62,14 +62,14 @@ public class RealDataIT {
 
     assertThat(
             workspace
-                .start(adult.with("--validation", SharedData.file("adult/adult.test").toUri()))
+                .start(adult.with("--validation", PublicData.file("adult/adult.test").toUri()))
                 .finish()
                 .expect(1)
                 .err())
         .contains("adult.test line", "50K.", "full stop");
 
     workspace.write(
-        "adult.test", Files.readString(SharedData.file("adult/adult.test")).replace(".\n", "\n"));
+        "adult.test", Files.readString(PublicData.file("adult/adult.test")).replace(".\n", "\n"));
     assertThat(measure(adult.with("--validation", workspace.path("adult.test")), "logloss"))
         .isLessThanOrEqualTo(0.321);
   }
@@ -101,7 +101,7 @@ public class RealDataIT {
             measure(
                 penDigits()
                     .with("--model softmax")
-                    .with("--validation", SharedData.file("pendigits/pendigits.tes").toUri()),
+                    .with("--validation", PublicData.file("pendigits/pendigits.tes").toUri()),
                 "accuracy"))
         .isGreaterThanOrEqualTo(0.89);
   }
@@ -139,7 +139,7 @@ public class RealDataIT {
   }
 
   private Submission on(String name) {
-    return Submission.of(SharedData.file(name).toUri(), workspace.path("out"));
+    return Submission.of(PublicData.file(name).toUri(), workspace.path("out"));
   }
 
   private Submission penDigits() {
@@ -166,6 +166,6 @@ public class RealDataIT {
   }
 
   private static List<String> lines(String name) throws IOException {
-    return Files.readAllLines(SharedData.file(name));
+    return Files.readAllLines(PublicData.file(name));
   }
 }

@@ -3,7 +3,7 @@ package io.weft.it.lengthy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
@@ -26,7 +26,7 @@ public class ResultsIT {
 
   @Test
   public void aResultOutlivesLaterJobsThatAreKilledOrFail() throws IOException {
-    Submission submission = workspace.puppet().with("--workers 1 --checkpoints-kept 1");
+    Submission submission = workspace.controlled().with("--workers 1 --checkpoints-kept 1");
     Job first = workspace.run(submission);
     Map<String, String> result = resultOf(first);
     assertThat(result.get("_SUCCESS")).contains(first.id());
@@ -69,7 +69,7 @@ public class ResultsIT {
 
   @Test
   public void aFileThatAppearsInTheResultsPlaceFailsTheJobAndStays() throws IOException {
-    Job job = workspace.startHeldBack(workspace.puppet().with("--workers 1"));
+    Job job = workspace.startHeldBack(workspace.controlled().with("--workers 1"));
     workspace.write("out/model/net.py", "mine");
     workspace.control().letGo();
 
@@ -82,7 +82,7 @@ public class ResultsIT {
 
   @Test
   public void aJobWhoseOutputFolderIsRemovedSaysSoAndCanBeResumed() throws IOException {
-    Submission submission = workspace.puppet().with("--workers 1");
+    Submission submission = workspace.controlled().with("--workers 1");
     Job job = workspace.startHeldBack(submission);
     job.awaitCheckpoint();
     workspace.cluster().hdfs().delete(workspace.path("out"), true);
@@ -114,13 +114,13 @@ public class ResultsIT {
   public void aJobOnViewFsOutlivesAHangUpAndItsMaster() {
     Submission submission =
         workspace
-            .puppet()
+            .controlled()
             .with(
-                "--workers 1 --output viewfs://results/lab/out --staging-dir"
-                    + " viewfs://results/lab/staging")
+                "--workers 1 --output viewfs://results/test/out --staging-dir"
+                    + " viewfs://results/test/staging")
             .with(
                 "-D",
-                "fs.viewfs.mounttable.results.link./lab=" + workspace.path("out").getParent());
+                "fs.viewfs.mounttable.results.link./test=" + workspace.path("out").getParent());
     workspace.control().holdBack();
     Child submit = workspace.yarnJar(submission.words());
     Job job =

@@ -3,7 +3,7 @@ package io.weft.it.lengthy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Submission;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Resources;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Cluster;
@@ -56,7 +56,7 @@ public class KerberosIT {
         false,
         other.conf());
     workspace.cluster().hdfs().setOwner(workspace.path("train").getParent(), "alice", null);
-    submission = workspace.puppet().with("--input", input).with("--workers 1");
+    submission = workspace.controlled().with("--input", input).with("--workers 1");
   }
 
   @After
@@ -69,7 +69,7 @@ public class KerberosIT {
       throws Exception {
     workspace.control().holdBack();
 
-    Child lasting =
+    Child withKeytab =
         submit(
             Map.of(),
             submission
@@ -78,7 +78,8 @@ public class KerberosIT {
                 .with("--view-acl dr.who")
                 .withSwitch("--encrypt"));
     Job job =
-        workspace.adopt(new Job(workspace.cluster(), lasting.application(), submission.output()));
+        workspace.adopt(
+            new Job(workspace.cluster(), withKeytab.application(), submission.output()));
     long expiry = job.report().getSubmitTime() + Realm.TOKEN_LIFE.toMillis();
     Status first = job.awaitCheckpoint();
     assertThat(secrets.collect(first.masterPid())).contains("weft.keytab");
@@ -103,13 +104,14 @@ public class KerberosIT {
                   .toURL(),
               UTF_8));
     }
-    UnauthenticatedClients.pester(first);
+    UnauthenticatedClients.sendNoise(first);
     job.awaitProgress();
 
     // Only now, so that it has the machine to start on while its tokens run down.
-    Child mortal =
-        submitWith(REALM.tokensOfAlice(), submission.with("--output", workspace.path("mortal")));
-    Result failed = mortal.result().expect(1);
+    Child withoutKeytab =
+        submitWith(
+            REALM.tokensOfAlice(), submission.with("--output", workspace.path("withoutKeytab")));
+    Result failed = withoutKeytab.result().expect(1);
     assertThat(failed.err())
         .containsSubsequence("Warning: The job's delegation tokens expire at", "Submitted");
     assertThat(failed.summary().diagnostics())
@@ -117,7 +119,7 @@ public class KerberosIT {
     assertThat(
             workspace
                 .cluster()
-                .weft("checkpoints", "verify", workspace.path("mortal.checkpoints"))
+                .weft("checkpoints", "verify", workspace.path("withoutKeytab.checkpoints"))
                 .expect(0)
                 .out())
         .contains("OK");
@@ -136,8 +138,8 @@ public class KerberosIT {
     assertThat(workspace.letFinish(job).recoveries())
         .extracting(Summary.Recovery::task)
         .containsExactlyInAnyOrder("master", "server-0", "worker-0");
-    assertThat(lasting.result().expect(0).err()).doesNotContain("Warning");
-    secrets.search("the clients' output", lasting.err() + lasting.out() + failed.err());
+    assertThat(withKeytab.result().expect(0).err()).doesNotContain("Warning");
+    secrets.search("the clients' output", withKeytab.err() + withKeytab.out() + failed.err());
     secrets.search("the report", job.text("report.html") + job.text("events.jsonl"));
     secrets.search(Realm.FOLDER.resolve("main/weft-cluster/logs"));
     secrets.assertNoneIsFound();

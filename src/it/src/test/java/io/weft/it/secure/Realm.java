@@ -1,6 +1,6 @@
 package io.weft.it.secure;
 
-import io.weft.it.QuickStart;
+import io.weft.it.fixture.FastJvmStart;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Cluster;
@@ -156,7 +156,7 @@ final class Realm extends ExternalResource {
     site.put("yarn.acl.enable", true);
     site.put("yarn.admin.acl", System.getProperty("user.name"));
     List<String> options =
-        new ArrayList<>(List.of("--nodes", Integer.toString(nodes), QuickStart.option()));
+        new ArrayList<>(List.of("--nodes", Integer.toString(nodes), FastJvmStart.option()));
     site.forEach((key, value) -> options.add("-D" + key + "=" + value));
     // The web proxy takes its settings from the class path alone.
     Path classes = Files.createDirectories(FOLDER.resolve("for-the-proxy"));

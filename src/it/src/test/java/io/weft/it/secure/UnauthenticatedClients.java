@@ -19,12 +19,12 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Plays strangers at every port on which a test's own job listens. Linux only. */
+/** Connects, without the secret, to every port on which a test's own job listens. Linux only. */
 final class UnauthenticatedClients {
   private UnauthenticatedClients() {}
 
   /** Returns once each has sent noise and been dropped. */
-  static void pester(Status job) throws IOException {
+  static void sendNoise(Status job) throws IOException {
     Set<Integer> ports = new TreeSet<>(portsOf(job.masterPid()));
     for (Status.Task task : job.tasks()) {
       ports.addAll(portsOf(task.pid()));

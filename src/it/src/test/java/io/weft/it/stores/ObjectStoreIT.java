@@ -3,7 +3,7 @@ package io.weft.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
@@ -27,7 +27,7 @@ public class ObjectStoreIT {
   @Test
   public void aResultIsFencedOnHdfsAndCopiedAndStandsUntilTheNext() throws Exception {
     Submission submission =
-        workspace.puppet().with("--workers 1 --output " + S3Server.BUCKET + "/nightly");
+        workspace.controlled().with("--workers 1 --output " + S3Server.BUCKET + "/nightly");
     Job first = startHeldBack(submission);
     first.kill(first.awaitCheckpoint().masterPid());
     first.await("the next master", status -> status.attempt() == 2 && status.isWhole());

@@ -4,8 +4,8 @@ import static io.weft.it.rig.Waiting.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Daemons;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Daemons;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;

@@ -2,8 +2,8 @@ package io.weft.it.versions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.Daemons;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Daemons;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Platform;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Joiner;
 import com.google.common.io.MoreFiles;
-import io.weft.it.Daemons;
-import io.weft.it.Workspace;
+import io.weft.it.fixture.Daemons;
+import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
@@ -80,7 +80,7 @@ public class PlatformsIT {
     List<Path> old = MoreFiles.listFiles(Build.installed("old-jars"));
     Submission submission =
         workspace
-            .puppet()
+            .controlled()
             .with("--workers 1 --queue " + queue)
             .with("--jars", Build.TRAINERS_JAR + "," + Joiner.on(',').join(old))
             .with("--files", Joiner.on(',').join(old));

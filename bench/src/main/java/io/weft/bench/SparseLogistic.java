@@ -15,40 +15,40 @@ import java.util.regex.Pattern;
 /**
  * One pass of sparse logistic regression over local text, in turns with Vowpal Wabbit and Spark.
  */
-final class Regression {
+final class SparseLogistic {
   private static final int UPDATES = 512;
   private static final int HELD_OUT_ROWS = 100_000;
   private static final Pattern VW_LOSS = Pattern.compile("average loss = ([\\d.]+)");
 
   private final Path folder;
   private final Cluster cluster;
-  private final ClickGenerator fields = new ClickGenerator();
-  private final ResultTable figures = new ResultTable();
+  private final ClickGenerator generator = new ClickGenerator();
+  private final ResultTable results = new ResultTable();
   private final Path heldOut;
   private final Path heldOutForVw;
 
-  private Regression(Path folder, Cluster cluster) throws IOException {
+  private SparseLogistic(Path folder, Cluster cluster) throws IOException {
     this.folder = folder;
     this.cluster = cluster;
     heldOut =
-        fields.write(folder.resolve("held-out"), ClickGenerator.Form.LIBSVM, HELD_OUT_ROWS, 2);
+        generator.write(folder.resolve("held-out"), ClickGenerator.Form.LIBSVM, HELD_OUT_ROWS, 2);
     heldOutForVw =
-        fields.write(folder.resolve("held-out.vw"), ClickGenerator.Form.VW, HELD_OUT_ROWS, 2);
+        generator.write(folder.resolve("held-out.vw"), ClickGenerator.Form.VW, HELD_OUT_ROWS, 2);
   }
 
   static void run(Path folder) throws IOException {
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
-      Regression regression = new Regression(folder, mini.cluster());
+      SparseLogistic regression = new SparseLogistic(folder, mini.cluster());
       regression.measure(1, 3);
       regression.measure(10, 1);
-      regression.figures.print();
+      regression.results.print();
     }
   }
 
   private void measure(int millions, int rounds) throws IOException {
     int rows = millions * 1_000_000;
-    Path text = fields.write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, rows, 3);
-    Path forVw = fields.write(folder.resolve("rows.vw"), ClickGenerator.Form.VW, rows, 3);
+    Path text = generator.write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, rows, 3);
+    Path forVw = generator.write(folder.resolve("rows.vw"), ClickGenerator.Form.VW, rows, 3);
     Submission job =
         Submission.of(text.toUri(), "out")
             .with("--validation", heldOut.toUri())
@@ -61,17 +61,17 @@ final class Regression {
       double seconds = (System.nanoTime() - began) / 1e9;
       TimedJob async = TimedJob.run(folder, cluster, job);
       double loss = async.summary().measure("logloss");
-      figures.compare(
+      results.compare(
           size + "rows a second", async.summary().rowsPerSecond(), "VW", rows / seconds);
-      figures.compare(size + "seconds in all", async.seconds(), "VW", seconds);
-      figures.compare(size + "log loss", loss, "VW", lossOfVw());
-      figures.add(size + "megabytes", async.peakMegabytes());
+      results.compare(size + "seconds in all", async.seconds(), "VW", seconds);
+      results.compare(size + "log loss", loss, "VW", lossOfVw());
+      results.add(size + "megabytes", async.peakMegabytes());
       if (millions == 1) {
         Summary sync = TimedJob.run(folder, cluster, job.with("--mode sync")).summary();
-        figures.add(
+        results.add(
             size + "sync's rows a second over async's",
             sync.rowsPerSecond() / (double) async.summary().rowsPerSecond());
-        figures.add(size + "log loss in sync mode", sync.measure("logloss"));
+        results.add(size + "log loss in sync mode", sync.measure("logloss"));
       }
       if (millions == 1 && round == 0) {
         double[] spark =
@@ -81,13 +81,13 @@ final class Regression {
                     Map.of(),
                     Peers.script(
                         "peers", "mllib_speed.py", text, heldOut, ClickGenerator.FEATURES, loss)));
-        figures.compare(
+        results.compare(
             size + (spark[1] <= loss ? "seconds to Weft's loss" : "seconds, Spark falling short"),
             async.seconds(),
             "Spark",
             spark[0]);
-        figures.add(size + "Spark's log loss", spark[1]);
-        figures.add(size + "Spark's iterations", spark[2]);
+        results.add(size + "Spark's log loss", spark[1]);
+        results.add(size + "Spark's iterations", spark[2]);
       }
     }
   }

@@ -17,16 +17,16 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /** What a table costs as it grows, with AdaGrad and a penalty. */
-final class Growth {
+final class TableGrowth {
   private static final int BATCH_KEYS = 10_000;
 
-  private Growth() {}
+  private TableGrowth() {}
 
   static void run(Path folder) throws IOException {
-    ResultTable figures = new ResultTable();
+    ResultTable results = new ResultTable();
     // Over one doubling of the index, so as to meet its emptiest and its fullest.
     for (int width : new int[] {1, 16}) {
-      weigh(figures, width, 10_000_000, 20_000_000);
+      measureHeap(results, width, 10_000_000, 20_000_000);
     }
     try (LoneServer server =
         new LoneServer(
@@ -38,19 +38,21 @@ final class Growth {
             worker
                 .run(
                     new SyntheticWorker.Load(
-                        Growth::freshKeys, true, step -> step * BATCH_KEYS < millions * 1_000_000L))
+                        TableGrowth::freshKeys,
+                        true,
+                        step -> step * BATCH_KEYS < millions * 1_000_000L))
                 .join();
         nanos += run.nanos();
-        figures.add("Seconds to " + millions + " million keys", nanos / 1e9);
-        figures.add(
+        results.add("Seconds to " + millions + " million keys", nanos / 1e9);
+        results.add(
             "Longest step on the way to " + millions + " million, ms",
             run.longestStepNanos() / 1e6);
       }
     }
-    figures.print();
+    results.print();
   }
 
-  private static void weigh(ResultTable figures, int width, long from, long to) {
+  private static void measureHeap(ResultTable results, int width, long from, long to) {
     long before = liveBytes();
     Shard shard =
         new Shard(
@@ -65,7 +67,7 @@ final class Growth {
       shard.update(gradient, new Step(step, 1, 1));
       long keys = step * BATCH_KEYS;
       if (keys >= from && keys % 1_000_000 == 0) {
-        figures.add("Bytes a key at width " + width, (liveBytes(shard) - before) / (double) keys);
+        results.add("Bytes a key at width " + width, (liveBytes(shard) - before) / (double) keys);
       }
     }
   }

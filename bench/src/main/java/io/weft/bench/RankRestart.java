@@ -22,21 +22,23 @@ import java.util.stream.Stream;
  * From {@code kill -9} of a rank to the next step, under Weft and under torchrun, in turns. Both
  * run the same script, which notes each step in a file.
  */
-final class Restart {
+final class RankRestart {
   private static final int KILLS = 10;
   private static final List<String> ARGUMENTS = List.of("--steps", "1000000", "--pause", "0.1");
 
-  /** With the other's turn, longer than a process must live for Weft not to back off. */
-  private static final Duration CALM = Duration.ofSeconds(3);
+  /**
+   * Between kills. With the other launcher's turn, it is long enough that Weft does not back off.
+   */
+  private static final Duration UNDISTURBED = Duration.ofSeconds(3);
 
-  private record Beat(long millis, long lastRankPid) {}
+  private record StepRecord(long millis, long lastRankPid) {}
 
-  private Restart() {}
+  private RankRestart() {}
 
   static void run(Path folder) throws IOException {
     Example example = Example.in("pytorch", "pytorch");
-    Path ofWeft = Files.createFile(folder.resolve("weft-beats"));
-    Path ofTorchrun = Files.createFile(folder.resolve("torchrun-beats"));
+    Path ofWeft = Files.createFile(folder.resolve("weft-steps"));
+    Path ofTorchrun = Files.createFile(folder.resolve("torchrun-steps"));
     List<Object> torchrun =
         new ArrayList<>(
             List.of(
@@ -95,28 +97,28 @@ final class Restart {
     }
   }
 
-  private static double pause(Path beats, LongConsumer kill) {
-    Uninterruptibles.sleepUninterruptibly(CALM);
+  private static double pause(Path steps, LongConsumer kill) {
+    Uninterruptibles.sleepUninterruptibly(UNDISTURBED);
     long victim =
         Waiting.await("a step")
-            .until(() -> read(beats), all -> !all.isEmpty())
+            .until(() -> read(steps), all -> !all.isEmpty())
             .get(0)
             .lastRankPid();
     long killedAt = System.currentTimeMillis();
     kill.accept(victim);
-    List<Beat> since =
+    List<StepRecord> since =
         Waiting.await("the next step")
             .until(
-                () -> read(beats).stream().takeWhile(beat -> beat.lastRankPid() != victim).toList(),
+                () -> read(steps).stream().takeWhile(step -> step.lastRankPid() != victim).toList(),
                 all -> !all.isEmpty());
     return (since.get(since.size() - 1).millis() - killedAt) / 1e3;
   }
 
   /** The newest first. */
-  private static List<Beat> read(Path beats) throws IOException {
-    return Lists.reverse(Files.readAllLines(beats)).stream()
+  private static List<StepRecord> read(Path steps) throws IOException {
+    return Lists.reverse(Files.readAllLines(steps)).stream()
         .map(Splitter.on(' ')::splitToList)
-        .map(words -> new Beat(Long.parseLong(words.get(0)), Long.parseLong(words.get(3))))
+        .map(words -> new StepRecord(Long.parseLong(words.get(0)), Long.parseLong(words.get(3))))
         .toList();
   }
 }
