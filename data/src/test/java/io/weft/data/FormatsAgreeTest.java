@@ -3,6 +3,8 @@ package io.weft.data;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.Target;
+import io.weft.data.cache.Dataset;
+import io.weft.data.plan.InputPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

@@ -4,6 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import io.weft.api.Target;
+import io.weft.data.cache.Dataset;
+import io.weft.data.cache.ParsedCache;
+import io.weft.data.file.Format;
+import io.weft.data.format.ReadOptions;
+import io.weft.data.plan.InputPlan;
+import io.weft.data.plan.Scan;
+import io.weft.data.schema.Rows;
+import io.weft.data.schema.Schema;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -29,18 +37,18 @@ import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.junit.rules.TemporaryFolder;
 
 /** A folder of input files, read through a file system that counts and can be made to fail. */
-final class Inputs extends TemporaryFolder {
-  static final Dataset.Rules STRICT = new Dataset.Rules(0, false);
+public final class Inputs extends TemporaryFolder {
+  public static final Dataset.Rules STRICT = new Dataset.Rules(0, false);
 
-  final WatchedConfiguration conf = new WatchedConfiguration();
+  public final WatchedConfiguration conf = new WatchedConfiguration();
   private final CompressionCodecFactory codecs = new CompressionCodecFactory(conf);
   private final List<ParsedCache> caches = new ArrayList<>();
 
   /** Carries a test's counters to the file systems made from it. */
-  static final class WatchedConfiguration extends Configuration {
-    long bytesRead;
-    int opens;
-    long failAfterBytes = Long.MAX_VALUE;
+  public static final class WatchedConfiguration extends Configuration {
+    public long bytesRead;
+    public int opens;
+    public long failAfterBytes = Long.MAX_VALUE;
 
     WatchedConfiguration() {
       super(false);
@@ -105,25 +113,25 @@ final class Inputs extends TemporaryFolder {
     }
   }
 
-  java.nio.file.Path local(String name) {
+  public java.nio.file.Path local(String name) {
     return getRoot().toPath().resolve(name);
   }
 
-  Path path(String name) {
+  public Path path(String name) {
     return new Path(local(name).toString());
   }
 
   /** Writes text, compressed if the name says so. */
-  void write(String name, String text) throws IOException {
+  public void write(String name, String text) throws IOException {
     writeBytes(name, encode(name, text));
   }
 
-  void writeBytes(String name, byte[] bytes) throws IOException {
+  public void writeBytes(String name, byte[] bytes) throws IOException {
     Files.createDirectories(local(name).getParent());
     Files.write(local(name), bytes);
   }
 
-  byte[] encode(String name, String text) throws IOException {
+  public byte[] encode(String name, String text) throws IOException {
     CompressionCodec codec = codecs.getCodec(path(name));
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream out = codec == null ? bytes : codec.createOutputStream(bytes)) {
@@ -132,16 +140,16 @@ final class Inputs extends TemporaryFolder {
     return bytes.toByteArray();
   }
 
-  InputPlan plan(int lanes, String... names) throws IOException {
+  public InputPlan plan(int lanes, String... names) throws IOException {
     return InputPlan.list(
         conf, Arrays.stream(names).map(this::path).toList(), lanes, reading(Target.REGRESSION, ""));
   }
 
-  InputPlan plan(Target target, int lanes, String name, String options) throws IOException {
+  public InputPlan plan(Target target, int lanes, String name, String options) throws IOException {
     return carried(InputPlan.list(conf, List.of(path(name)), lanes, reading(target, options)));
   }
 
-  InputPlan planAs(Schema known, boolean labelled, int lanes, String name, String options)
+  public InputPlan planAs(Schema known, boolean labelled, int lanes, String name, String options)
       throws IOException {
     return carried(
         InputPlan.listAs(
@@ -181,7 +189,7 @@ final class Inputs extends TemporaryFolder {
   }
 
   /** Copies a file that pyarrow wrote. */
-  byte[] fixture(String name) throws IOException {
+  public byte[] fixture(String name) throws IOException {
     try (InputStream in = Inputs.class.getResourceAsStream(name)) {
       byte[] bytes = in.readAllBytes();
       writeBytes(name, bytes);
@@ -189,34 +197,34 @@ final class Inputs extends TemporaryFolder {
     }
   }
 
-  ParsedCache cache(long memoryBytes) {
+  public ParsedCache cache(long memoryBytes) {
     ParsedCache cache = new ParsedCache(memoryBytes, local("_spill"));
     caches.add(cache);
     return cache;
   }
 
-  Dataset dataset(InputPlan plan) {
+  public Dataset dataset(InputPlan plan) {
     return dataset(plan, STRICT);
   }
 
-  Dataset dataset(InputPlan plan, Dataset.Rules rules) {
+  public Dataset dataset(InputPlan plan, Dataset.Rules rules) {
     Dataset dataset = new Dataset(plan, conf, cache(Long.MAX_VALUE), rules, () -> {});
     dataset.hold(IntStream.range(0, plan.lanes()).toArray());
     return dataset;
   }
 
   /** A dataset with small blocks, so that little input makes many. */
-  Dataset dataset(InputPlan plan, long memoryBytes, int blockBytes) {
+  public Dataset dataset(InputPlan plan, long memoryBytes, int blockBytes) {
     return new Dataset(plan, conf, cache(memoryBytes), STRICT, () -> {}, blockBytes);
   }
 
   /** Every row of the input as text, lane by lane. */
-  List<String> rows(int lanes, String name) throws IOException {
+  public List<String> rows(int lanes, String name) throws IOException {
     return rows(dataset(plan(lanes, name)), lanes);
   }
 
   /** Every row in the input's order, after its ids if it has any; "bad" for a bad one. */
-  List<String> scan(InputPlan plan, long maxBadRows) throws IOException {
+  public List<String> scan(InputPlan plan, long maxBadRows) throws IOException {
     List<String> all = new ArrayList<>();
     Scan.Sink sink =
         (rows, ids, bad) -> {
@@ -234,11 +242,11 @@ final class Inputs extends TemporaryFolder {
   }
 
   /** A category, as {@link #text} spells it. */
-  static String category(int column, String text) {
+  public static String category(int column, String text) {
     return " " + Schema.keyOf(column, text) + ":1.0";
   }
 
-  static List<String> rows(Dataset dataset, int lanes) throws IOException {
+  public static List<String> rows(Dataset dataset, int lanes) throws IOException {
     List<String> rows = new ArrayList<>();
     for (int lane = 0; lane < lanes; lane++) {
       rows.addAll(epoch(dataset, lane, 1, 0));
@@ -246,14 +254,15 @@ final class Inputs extends TemporaryFolder {
     return rows;
   }
 
-  static List<String> epoch(Dataset dataset, int lane, long seed, int epoch) throws IOException {
+  public static List<String> epoch(Dataset dataset, int lane, long seed, int epoch)
+      throws IOException {
     int[] blockRows = dataset.survey(lane).blockRows();
     Rows rows = new Rows();
     dataset.read(lane, blockRows, seed, epoch, 0, Arrays.stream(blockRows).sum(), rows);
     return text(rows);
   }
 
-  static List<String> text(Rows rows) {
+  public static List<String> text(Rows rows) {
     List<String> lines = new ArrayList<>();
     for (int row = 0; row < rows.size(); row++) {
       StringBuilder line = new StringBuilder().append(rows.label(row));
@@ -269,7 +278,7 @@ final class Inputs extends TemporaryFolder {
   }
 
   /** Distinct rows, spelled as {@link #text} spells them. */
-  static String numbered(int from, int to) {
+  public static String numbered(int from, int to) {
     return IntStream.range(from, to)
         .mapToObj(i -> "1.0 " + i + ":1.0\n")
         .collect(Collectors.joining());

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.Assume.assumeTrue;
 
 import io.weft.api.Target;
+import io.weft.data.cache.Dataset;
+import io.weft.data.cache.LaneSurvey;
+import io.weft.data.plan.InputPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

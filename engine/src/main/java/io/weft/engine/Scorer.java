@@ -2,8 +2,8 @@ package io.weft.engine;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import io.weft.data.Rows;
-import io.weft.data.Schema;
+import io.weft.data.schema.Rows;
+import io.weft.data.schema.Schema;
 import io.weft.engine.model.Prediction;
 import io.weft.engine.model.Predictor;
 import io.weft.engine.model.SavedModel;

@@ -13,7 +13,7 @@ import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
-import io.weft.data.Rows;
+import io.weft.data.schema.Rows;
 import io.weft.engine.gradient.GradientStrategy;
 import io.weft.engine.input.Input;
 import io.weft.engine.worker.WorkerContext;

@@ -21,7 +21,7 @@ import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
-import io.weft.data.Rows;
+import io.weft.data.schema.Rows;
 import io.weft.engine.aggregator.Aggregator;
 import io.weft.engine.aggregator.PassAggregation;
 import io.weft.engine.aggregator.Passes;

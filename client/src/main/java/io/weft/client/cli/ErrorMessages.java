@@ -1,7 +1,7 @@
 package io.weft.client.cli;
 
 import com.google.common.base.Throwables;
-import io.weft.data.MissingFileSystem;
+import io.weft.data.file.MissingFileSystem;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;

@@ -6,7 +6,7 @@ import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
 import io.weft.core.HumanReadable;
 import io.weft.core.settings.Option;
-import io.weft.data.BadInputException;
+import io.weft.data.file.BadInputException;
 import java.io.IOException;
 import java.net.URI;
 import java.util.LinkedHashMap;

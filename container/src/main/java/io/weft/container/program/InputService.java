@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.core.Json;
-import io.weft.data.RankShares;
+import io.weft.data.plan.RankShares;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.DataOutputStream;

@@ -14,7 +14,7 @@ import io.weft.core.job.ShippedSettings;
 import io.weft.core.settings.Options;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressMonitor;
-import io.weft.data.RankShares;
+import io.weft.data.plan.RankShares;
 import io.weft.engine.HadoopDisk;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -8,7 +8,7 @@ import io.weft.core.net.Link;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.data.Schema;
+import io.weft.data.schema.Schema;
 import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.aggregator.AggregatorMessage;
 import io.weft.engine.worker.WorkerContext;

@@ -2,8 +2,8 @@ package io.weft.engine.input;
 
 import io.weft.core.training.Encoding;
 import io.weft.core.training.TrainingMethod;
-import io.weft.data.Rows;
-import io.weft.data.Schema;
+import io.weft.data.schema.Rows;
+import io.weft.data.schema.Schema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

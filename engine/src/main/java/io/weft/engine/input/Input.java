@@ -3,7 +3,7 @@ package io.weft.engine.input;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
-import io.weft.data.Rows;
+import io.weft.data.schema.Rows;
 import java.util.List;
 
 /** A worker's rows. Calls may block on reading, and throw unchecked exceptions. */

@@ -1,7 +1,7 @@
 package io.weft.engine.input;
 
 import io.weft.api.Batch;
-import io.weft.data.Rows;
+import io.weft.data.schema.Rows;
 import io.weft.ps.table.KeyIndex;
 
 /** One lane's rows for one update, as a trainer sees them. Reusable. */

@@ -8,7 +8,7 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.TrainingMethod;
-import io.weft.data.Schema;
+import io.weft.data.schema.Schema;
 import io.weft.models.BadModelException;
 import io.weft.models.Model;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.weft.engine.model;
 
 import io.weft.api.Learner;
-import io.weft.data.Rows;
+import io.weft.data.schema.Rows;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.input.LaneBatch;

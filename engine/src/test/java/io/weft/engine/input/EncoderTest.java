@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.training.Encoding;
 import io.weft.core.training.TrainingMethod;
-import io.weft.data.Rows;
-import io.weft.data.Schema;
+import io.weft.data.schema.Rows;
+import io.weft.data.schema.Schema;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

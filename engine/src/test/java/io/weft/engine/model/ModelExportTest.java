@@ -13,7 +13,7 @@ import io.weft.core.FatalException;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Settings;
 import io.weft.core.training.Encoding;
-import io.weft.data.Schema;
+import io.weft.data.schema.Schema;
 import io.weft.engine.MemoryDisk;
 import io.weft.models.Model;
 import io.weft.models.Shape;

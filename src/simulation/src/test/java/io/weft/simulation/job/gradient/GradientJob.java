@@ -4,7 +4,7 @@ import io.weft.core.settings.Settings;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingMethod;
-import io.weft.data.Rows;
+import io.weft.data.schema.Rows;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

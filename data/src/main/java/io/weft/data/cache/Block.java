@@ -1,0 +1,18 @@
+package io.weft.data.cache;
+
+import io.weft.data.format.BadRowCounter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A block of parsed rows: where the cache keeps it, and what is known without opening it.
+ *
+ * @param classRows the number of rows for each id of {@link io.weft.data.schema.Labels}
+ */
+public record Block(
+    ParsedCache.Place place,
+    int rows,
+    int[] classRows,
+    long entries,
+    long highestKey,
+    int badRows,
+    BadRowCounter.@Nullable Skipped firstBadRow) {}

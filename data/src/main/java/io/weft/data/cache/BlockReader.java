@@ -1,0 +1,95 @@
+package io.weft.data.cache;
+
+import io.weft.data.schema.Labels;
+import io.weft.data.schema.Rows;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * One open block, whose rows it unpacks in shuffled order. Its buffers serve block after block. For
+ * one thread.
+ */
+final class BlockReader {
+  private final Labels labels;
+  private ByteBuffer in = ByteBuffer.allocate(0);
+  private int[] offsets = new int[0];
+
+  BlockReader(Labels labels) {
+    this.labels = labels;
+  }
+
+  void open(Block block, ParsedCache cache, Shuffle shuffle) throws IOException {
+    int length = block.place().length();
+    if (in.capacity() < length) {
+      in = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
+    }
+    if (offsets.length < block.rows()) {
+      offsets = new int[block.rows()];
+    }
+    cache.get(block.place(), in.array());
+    in.position(length - block.rows() * Integer.BYTES).asIntBuffer().get(offsets, 0, block.rows());
+    shuffle.apply(offsets, block.rows());
+  }
+
+  /** Appends rows [from, to) of the shuffled order. */
+  void read(int from, int to, Rows into) {
+    for (int row = from; row < to; row++) {
+      in.position(offsets[row]);
+      int head = (int) varint();
+      float label = in.getFloat();
+      float weight = (head & BlockWriter.HAS_WEIGHT) != 0 ? in.getFloat() : 1;
+      int entries = head >>> BlockWriter.FLAG_BITS;
+      if ((head & BlockWriter.HAS_COLUMNS) != 0) {
+        readCells(entries, into);
+      } else {
+        readPairs(entries, (head & BlockWriter.HAS_VALUES) != 0, into);
+      }
+      into.endRow(labels.resolve(label), weight);
+    }
+  }
+
+  private void readPairs(int entries, boolean hasValues, Rows into) {
+    long key = 0;
+    for (int left = entries; left > 0; left--) {
+      key += varint();
+      into.addEntry(key, hasValues ? in.getFloat() : 1);
+    }
+  }
+
+  private void readCells(int entries, Rows into) {
+    int column = 0;
+    for (int left = entries; left > 0; left--) {
+      int step = (int) varint();
+      column += step >>> BlockWriter.KIND_BITS;
+      switch (step & ((1 << BlockWriter.KIND_BITS) - 1)) {
+        case BlockWriter.CATEGORY_CELL -> into.addEntry(column, in.getLong(), 1);
+        case BlockWriter.BYTE_CELL -> into.addEntry(column, column, in.get() & 0xff);
+        default -> into.addEntry(column, column, in.getFloat());
+      }
+    }
+  }
+
+  private long varint() {
+    // Up to four bytes at once, with no branch on their number. The rows' offsets follow, so four
+    // are there.
+    int word = in.getInt(in.position());
+    int lastBytes = ~word & 0x80808080;
+    if (lastBytes != 0) {
+      word &= lastBytes ^ (lastBytes - 1);
+      in.position(in.position() + Integer.numberOfTrailingZeros(lastBytes) / Byte.SIZE + 1);
+      return (word & 0x7f)
+          | ((word >> 1) & 0x3f80)
+          | ((word >> 2) & 0x1fc000)
+          | ((word >> 3) & 0xfe00000);
+    }
+    long value = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte b = in.get();
+      value |= (b & 0x7fL) << shift;
+      if (b >= 0) {
+        return value;
+      }
+    }
+  }
+}

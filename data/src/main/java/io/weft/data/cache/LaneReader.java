@@ -1,0 +1,117 @@
+package io.weft.data.cache;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.weft.data.file.BadInputException;
+import io.weft.data.schema.Labels;
+import io.weft.data.schema.Rows;
+import java.io.IOException;
+import java.util.Arrays;
+
+/**
+ * Serves ranges of one lane's order in an epoch, keeping the block that it is in open. For its
+ * {@link Dataset}'s thread.
+ */
+final class LaneReader {
+  /** Finds a block of the lane, parsing it if need be. */
+  interface Blocks {
+    Block get(int index) throws IOException;
+  }
+
+  private static final int NONE = -1;
+
+  private final int lane;
+  private final int[] blockRows;
+  private final Blocks blocks;
+  private final ParsedCache cache;
+  private final BlockReader reader;
+
+  /** The block at each position of the epoch, and the number of rows before that position. */
+  private final int[] order;
+
+  private final long[] starts;
+  private long seed;
+  private int epoch;
+  private int open = NONE;
+
+  LaneReader(int lane, int[] blockRows, Blocks blocks, ParsedCache cache, Labels labels) {
+    reader = new BlockReader(labels);
+    this.lane = lane;
+    this.blockRows = blockRows;
+    this.blocks = blocks;
+    this.cache = cache;
+    order = new int[blockRows.length];
+    starts = new long[blockRows.length + 1];
+    arrange();
+  }
+
+  /** Costs nothing when it is given the same array every time. */
+  boolean hasBlockRows(int[] rows) {
+    return Arrays.equals(blockRows, rows);
+  }
+
+  /** Appends rows [from, to) of the order that the seed and the epoch give. */
+  void read(long seed, int epoch, long from, long to, Rows into) throws IOException {
+    long rows = starts[order.length];
+    checkArgument(
+        0 <= from && from <= to && to <= rows,
+        "The range is outside lane %s, which has %s rows",
+        lane,
+        rows);
+    if (seed != this.seed || epoch != this.epoch) {
+      this.seed = seed;
+      this.epoch = epoch;
+      arrange();
+    }
+    for (long row = from; row < to; ) {
+      if (open == NONE || row < starts[open] || row >= starts[open + 1]) {
+        openAt(positionOf(row));
+      }
+      long end = Math.min(to, starts[open + 1]);
+      reader.read((int) (row - starts[open]), (int) (end - starts[open]), into);
+      row = end;
+    }
+  }
+
+  private void arrange() {
+    open = NONE;
+    Arrays.setAll(order, block -> block);
+    shuffle().apply(order, order.length);
+    for (int i = 0; i < order.length; i++) {
+      starts[i + 1] = starts[i] + blockRows[order[i]];
+    }
+  }
+
+  /** The last position that starts at or before the row, which passes over empty blocks. */
+  private int positionOf(long row) {
+    int found = Arrays.binarySearch(starts, row);
+    int position = found >= 0 ? found : -found - 2;
+    while (starts[position + 1] == row) {
+      position++;
+    }
+    return position;
+  }
+
+  private void openAt(int position) throws IOException {
+    open = NONE;
+    int index = order[position];
+    Block block = blocks.get(index);
+    if (block.rows() != blockRows[index]) {
+      throw BadInputException.changed(
+          "block "
+              + index
+              + " of lane "
+              + lane
+              + " had "
+              + blockRows[index]
+              + " rows and now has "
+              + block.rows());
+    }
+    reader.open(block, cache, shuffle().with(index));
+    open = position;
+  }
+
+  private Shuffle shuffle() {
+    return new Shuffle(seed).with(epoch).with(lane);
+  }
+}

@@ -1,0 +1,32 @@
+package io.weft.data.cache;
+
+/**
+ * A Fisher-Yates shuffle drawn from SplitMix64, spelled out here so that no JVM can change it:
+ * checkpoints hold positions in the orders that it gives.
+ */
+record Shuffle(long state) {
+  private static final long GAMMA = 0x9e3779b97f4a7c15L;
+
+  /** An unrelated shuffle for each value of {@code part}. */
+  Shuffle with(long part) {
+    return new Shuffle(mix(mix(state + GAMMA) + part));
+  }
+
+  /** Shuffles the first {@code count} items; the same way on every call. */
+  void apply(int[] items, int count) {
+    long counter = state;
+    for (int i = count - 1; i > 0; i--) {
+      counter += GAMMA;
+      int j = (int) ((mix(counter) >>> 1) % (i + 1));
+      int item = items[i];
+      items[i] = items[j];
+      items[j] = item;
+    }
+  }
+
+  private static long mix(long value) {
+    long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
+    z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
+    return z ^ (z >>> 31);
+  }
+}

@@ -1,0 +1,171 @@
+package io.weft.data.file;
+
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.io.compress.BZip2Codec;
+import org.apache.hadoop.io.compress.BlockDecompressorStream;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The text of a compressed file. Codecs report a damaged archive and a failing file system alike;
+ * this tells them apart, since only the second is worth a retry. For one thread.
+ */
+public final class DecompressingStream extends InputStream {
+  private final InputFile file;
+  private final Source source;
+  private final InputStream text;
+
+  private DecompressingStream(InputFile file, Source source, InputStream text) {
+    this.file = file;
+    this.source = source;
+    this.text = text;
+  }
+
+  public static InputStream open(InputFile file, Configuration conf, Codecs codecs)
+      throws IOException {
+    CompressionCodec codec = codecs.of(file.path());
+    if (codec == null) {
+      throw noCodec(file, new IOException("none is configured for its suffix"));
+    }
+    Source source = new Source(file.open(conf));
+    try {
+      return new DecompressingStream(file, source, decompress(codec, source));
+    } catch (IOException e) {
+      IOUtils.closeStream(source);
+      throw blame(file, source, e);
+    } catch (RuntimeException | LinkageError e) {
+      IOUtils.closeStream(source);
+      throw source.failure != null ? source.failure : noCodec(file, e);
+    }
+  }
+
+  @Override
+  public int read() throws IOException {
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+  }
+
+  @Override
+  public int read(byte[] into, int offset, int length) throws IOException {
+    int count;
+    try {
+      count = text.read(into, offset, length);
+    } catch (IOException | RuntimeException | InternalError e) {
+      // Hadoop's native decompressors report bad data as an InternalError.
+      throw blame(file, source, e);
+    }
+    // Snappy and LZ4 streams take any failure of their source, and any early end, for the end.
+    if (count < 0
+        && (source.failure != null
+            || (text instanceof BlockDecompressorStream && source.isInFrame()))) {
+      throw blame(file, source, new EOFException("it ends inside a block"));
+    }
+    return count;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (source) {
+      text.close();
+    }
+  }
+
+  private static InputStream decompress(CompressionCodec codec, Source source) throws IOException {
+    // Hadoop's bzip2 reader searches for blocks and says nothing of those that are missing or
+    // unrecognizable. Commons Compress, which Hadoop ships, checks the whole stream.
+    if (codec instanceof BZip2Codec) {
+      return new BZip2CompressorInputStream(new BufferedInputStream(source), true);
+    }
+    return codec.createInputStream(source);
+  }
+
+  private static IOException blame(InputFile file, Source source, Throwable fault) {
+    if (source.failure != null) {
+      return source.failure;
+    }
+    return new BadInputException(
+        file.path()
+            + " is cut short, corrupt or not in the format that its suffix names ("
+            + reason(fault)
+            + "). Write or copy it again.",
+        fault);
+  }
+
+  private static BadInputException noCodec(InputFile file, Throwable fault) {
+    return new BadInputException(
+        file.path()
+            + " needs a codec that this machine cannot load ("
+            + reason(fault)
+            + "). Install the codec, or store the file plain or as gzip.",
+        fault);
+  }
+
+  private static String reason(Throwable fault) {
+    String message = fault.getMessage();
+    return message != null ? message : fault.getClass().getSimpleName();
+  }
+
+  /** The compressed bytes, with a memory of how reading them went. */
+  private static final class Source extends FilterInputStream {
+    private @Nullable IOException failure;
+    private boolean wasBulkReadCut;
+    private int singleBytes;
+    private int singleBits;
+
+    Source(InputStream in) {
+      super(in);
+    }
+
+    /**
+     * Whether a block codec still awaits data. It reads its 4-byte lengths singly and their data in
+     * bulk, so a whole file ends with data or with a length of zero.
+     */
+    boolean isInFrame() {
+      return wasBulkReadCut || singleBits != 0 || singleBytes % Integer.BYTES != 0;
+    }
+
+    @Override
+    public int read() throws IOException {
+      try {
+        int value = in.read();
+        if (value >= 0) {
+          singleBytes++;
+          singleBits |= value;
+        }
+        return value;
+      } catch (IOException | RuntimeException e) {
+        throw failed(e);
+      }
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+      try {
+        int count = in.read(into, offset, length);
+        wasBulkReadCut = count < 0;
+        singleBytes = 0;
+        singleBits = 0;
+        return count;
+      } catch (IOException | RuntimeException e) {
+        throw failed(e);
+      }
+    }
+
+    @Override
+    public int available() {
+      return 0;
+    }
+
+    private IOException failed(Exception e) {
+      failure = e instanceof IOException io ? io : new IOException(e);
+      return failure;
+    }
+  }
+}

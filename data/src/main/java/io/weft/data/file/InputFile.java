@@ -1,0 +1,101 @@
+package io.weft.data.file;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** A file as it was when the input was listed. */
+public record InputFile(Path path, long length, long modified, boolean compressed) {
+  private static final String HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
+  private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
+
+  /** The name in lower case, without a codec's suffix. */
+  public String bareName() {
+    String name = path.getName().toLowerCase(Locale.ROOT);
+    return compressed ? name.substring(0, Math.max(0, name.lastIndexOf('.'))) : name;
+  }
+
+  public Format formatByName() {
+    String name = bareName();
+    if (name.endsWith(".csv") || name.endsWith(".tsv")) {
+      return Format.CSV;
+    }
+    return name.endsWith(".parquet") ? Format.PARQUET : Format.LIBSVM;
+  }
+
+  /** The values of the {@code key=value} folders above the file, as Hive and Spark write them. */
+  public Map<String, String> partitions() {
+    Map<String, String> values = new TreeMap<>();
+    for (Path folder = path.getParent(); folder != null; folder = folder.getParent()) {
+      List<String> parts = Splitter.on('=').limit(2).splitToList(folder.getName());
+      if (parts.size() == 2) {
+        String value = parts.get(1);
+        values.putIfAbsent(unescape(parts.get(0)), value.equals(HIVE_NULL) ? "" : unescape(value));
+      }
+    }
+    return values;
+  }
+
+  /** Opens the file, unless it is no longer the one that was listed. */
+  public FSDataInputStream open(Configuration conf) throws IOException {
+    FileSystem fs = fileSystem(conf);
+    FileStatus now;
+    try {
+      now = fs.getFileStatus(path);
+    } catch (FileNotFoundException e) {
+      throw BadInputException.changed(path + " is gone");
+    }
+    if (now.getLen() != length) {
+      throw BadInputException.changed(
+          path + " had " + length + " bytes and now has " + now.getLen());
+    }
+    if (now.getModificationTime() != modified) {
+      throw BadInputException.changed(path + " has a new modification time");
+    }
+    return fs.open(path);
+  }
+
+  /** The client could list the file, but a node may have other jars. */
+  private FileSystem fileSystem(Configuration conf) throws IOException {
+    try {
+      return path.getFileSystem(conf);
+    } catch (IOException | RuntimeException | LinkageError e) {
+      Optional<String> missing = MissingFileSystem.describe(e);
+      if (missing.isEmpty()) {
+        throw e;
+      }
+      throw new BadInputException(
+          "%s cannot be read on this node: %s. Add the file system's jars to yarn.application.classpath."
+              .formatted(path, missing.get()),
+          e);
+    }
+  }
+
+  /** Unlike in a URL, a plus is itself, and so is a stray percent sign. */
+  private static String unescape(String text) {
+    // pyarrow escapes each byte of a letter beyond ASCII, so the escapes are undone as bytes.
+    String bytes =
+        ESCAPE
+            .matcher(new String(text.getBytes(UTF_8), ISO_8859_1))
+            .replaceAll(
+                hex ->
+                    Matcher.quoteReplacement(
+                        Character.toString(Integer.parseInt(hex.group(1), 16))));
+    return new String(bytes.getBytes(ISO_8859_1), UTF_8);
+  }
+}

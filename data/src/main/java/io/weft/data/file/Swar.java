@@ -1,0 +1,47 @@
+package io.weft.data.file;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/**
+ * Eight bytes of text as one little-endian number, so as to examine them with no branch for each.
+ */
+public final class Swar {
+  private static final long EACH_BYTE = 0x0101010101010101L;
+  private static final long HIGH_BITS = EACH_BYTE << 7;
+  private static final VarHandle VIEW =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private Swar() {}
+
+  public static long at(byte[] bytes, int at) {
+    return (long) VIEW.get(bytes, at);
+  }
+
+  /** The first place of a byte, or 8. */
+  static int find(long word, byte wanted) {
+    // The wanted one becomes zero, and subtracting one borrows from it.
+    long rest = word ^ (EACH_BYTE * wanted);
+    return firstMarked((rest - EACH_BYTE) & ~rest);
+  }
+
+  /** How many of the first bytes are digits. */
+  public static int digits(long word) {
+    // Only a digit becomes less than 10, and so stays below 128.
+    long rest = word ^ (EACH_BYTE * '0');
+    return firstMarked(rest | (rest + EACH_BYTE * (128 - 10)));
+  }
+
+  /** The number that the first 1 to 8 digits spell. */
+  public static long number(long word, int digits) {
+    long ones = (word & (EACH_BYTE * 0x0f)) << (Long.SIZE - Byte.SIZE * digits);
+    long pairs = (ones * 10 + (ones >>> 8)) & 0x00ff00ff00ff00ffL;
+    long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000ffff0000ffffL;
+    return (fours * 10_000 + (fours >>> 32)) & 0xffffffffL;
+  }
+
+  private static int firstMarked(long word) {
+    return Long.numberOfTrailingZeros(word & HIGH_BITS) / Byte.SIZE;
+  }
+}

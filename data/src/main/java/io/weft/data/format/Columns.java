@@ -1,0 +1,140 @@
+package io.weft.data.format;
+
+import io.weft.data.file.BadInputException;
+import io.weft.data.file.InputFile;
+import io.weft.data.schema.InputExcerpt;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A table's columns, and how the user's options and a model's schema refer to them. */
+final class Columns {
+  static final int MAX_COLUMNS = 65_536;
+  private static final int NAMES_SHOWN = 30;
+  private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
+
+  private final InputFile file;
+  private final List<String> names;
+  private final Set<String> named;
+  private final boolean hasHeader;
+
+  /**
+   * The columns of a table's first part.
+   *
+   * @throws BadInputException if there are too many, or a name is repeated
+   */
+  Columns(InputFile file, List<String> names, boolean hasHeader) throws BadInputException {
+    checkCount(file, names.size());
+    this.file = file;
+    this.names = names;
+    this.hasHeader = hasHeader;
+    named = new HashSet<>();
+    for (String name : names) {
+      if (!named.add(name)) {
+        throw refuse("has two columns named " + InputExcerpt.of(name) + ". Give each its own name");
+      }
+    }
+    named.addAll(file.partitions().keySet());
+  }
+
+  static void checkCount(InputFile file, int count) throws BadInputException {
+    if (count > MAX_COLUMNS) {
+      throw new BadInputException(
+          file.path()
+              + " has more than 65,536 columns. Check --delimiter, or write wide data as LibSVM.");
+    }
+  }
+
+  static BadInputException disagree(InputFile file, List<String> found, List<String> expected) {
+    List<String> lacking = without(expected, found);
+    List<String> extra = without(found, expected);
+    return new BadInputException(
+        file.path()
+            + " does not have the columns of the first part: it has "
+            + found.size()
+            + " where that has "
+            + expected.size()
+            + (lacking.isEmpty() ? "" : "; it lacks " + InputExcerpt.names(lacking, 5))
+            + (extra.isEmpty() ? "" : "; it adds " + InputExcerpt.names(extra, 5))
+            + ". Give all parts the same columns and header, or leave this one out of the input.");
+  }
+
+  /** Whether the files have the column, or their folders give it. */
+  boolean has(String name) {
+    return named.contains(name);
+  }
+
+  /** The columns that an option names, each once. */
+  Set<String> resolve(String option, List<String> typed) throws BadInputException {
+    Set<String> found = new LinkedHashSet<>();
+    for (String column : typed) {
+      found.addAll(resolve(option, column.strip()));
+    }
+    return found;
+  }
+
+  @Nullable String resolveOne(String option, @Nullable String typed) throws BadInputException {
+    if (typed == null) {
+      return null;
+    }
+    List<String> found = resolve(option, typed.strip());
+    if (found.size() > 1) {
+      throw new BadInputException(option + " takes one column, not the range " + typed + ".");
+    }
+    return found.get(0);
+  }
+
+  /** A refusal that starts with the file's name. */
+  BadInputException refuse(String predicate) {
+    return new BadInputException(file.path() + " " + predicate + ".");
+  }
+
+  /** A sentence that tells the user what there is to choose from. */
+  String listing() {
+    List<String> folders = without(List.copyOf(file.partitions().keySet()), names);
+    return (hasHeader
+            ? "Its columns are " + InputExcerpt.names(names, NAMES_SHOWN)
+            : "Its columns are 1 to " + names.size())
+        + (folders.isEmpty()
+            ? ""
+            : "; its folders add " + InputExcerpt.names(folders, NAMES_SHOWN));
+  }
+
+  private List<String> resolve(String option, String typed) throws BadInputException {
+    Matcher range = RANGE.matcher(typed);
+    // Without a header a number is a place in these files, even if they lack the model's label.
+    if (has(typed) && (hasHeader || !range.matches())) {
+      return List.of(typed);
+    }
+    if (range.matches()) {
+      int first = Integer.parseInt(range.group(1));
+      int last = range.group(2) == null ? first : Integer.parseInt(range.group(2));
+      if (1 <= first && first <= last && last <= names.size()) {
+        return names.subList(first - 1, last);
+      }
+    }
+    String hint =
+        names.stream()
+            .filter(typed::equalsIgnoreCase)
+            .findFirst()
+            .map(name -> ". Did you mean " + InputExcerpt.name(name) + "? ")
+            .orElse(names.size() == 1 ? ". Check --delimiter. " : ". ");
+    throw refuse(
+        "has no column "
+            + InputExcerpt.of(typed)
+            + " for "
+            + option
+            + hint
+            + listing()
+            + (hasHeader && range.matches() ? ", numbered 1 to " + names.size() : ""));
+  }
+
+  private static List<String> without(List<String> names, List<String> others) {
+    Set<String> excluded = new HashSet<>(others);
+    return names.stream().filter(name -> !excluded.contains(name)).toList();
+  }
+}

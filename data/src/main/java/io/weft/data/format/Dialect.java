@@ -1,0 +1,86 @@
+package io.weft.data.format;
+
+import io.weft.data.schema.Cell;
+
+/**
+ * How a CSV file is punctuated. What finds rows and what splits them share these steps, so they
+ * cannot disagree on where a quoted cell ends.
+ *
+ * @param startsWithNumber whether the first column is numeric, so that a lone word there is a title
+ */
+record Dialect(
+    byte delimiter,
+    Quoting quoting,
+    Cell.DecimalMark mark,
+    boolean header,
+    boolean startsWithNumber) {
+  static final Dialect PLAIN = of(',', Quoting.DOUBLED);
+
+  /** How a quoted cell holds a quote. */
+  enum Quoting {
+    /** As {@code ""}. */
+    DOUBLED,
+    /** Also as {@code \"}, and a backslash as {@code \\}: Spark's default. */
+    BACKSLASH,
+    /** No cell is quoted: Hive's text. */
+    NONE
+  }
+
+  static Dialect of(char delimiter, Quoting quoting) {
+    return new Dialect(
+        (byte) delimiter,
+        delimiter == '\001' ? Quoting.NONE : quoting,
+        delimiter == ';' ? Cell.DecimalMark.MOSTLY_POINT : Cell.DecimalMark.POINT,
+        true,
+        false);
+  }
+
+  boolean opensQuote(byte[] bytes, int at, int to) {
+    return at < to && bytes[at] == '"' && quoting != Quoting.NONE;
+  }
+
+  /** Whether, inside quotes, this byte and the next stand for the next. */
+  boolean isEscape(byte[] bytes, int at, int to) {
+    if (at + 1 >= to) {
+      return false;
+    }
+    return bytes[at] == '\\'
+        ? quoting == Quoting.BACKSLASH && (bytes[at + 1] == '"' || bytes[at + 1] == '\\')
+        : bytes[at] == '"' && bytes[at + 1] == '"';
+  }
+
+  /** From inside quotes to the quote that closes them, or to the end. */
+  int closingQuote(byte[] bytes, int from, int to) {
+    for (int at = from; at < to; at++) {
+      if (bytes[at] == '"' || bytes[at] == '\\') {
+        if (isEscape(bytes, at, to)) {
+          at++;
+        } else if (bytes[at] == '"') {
+          return at;
+        }
+      }
+    }
+    return to;
+  }
+
+  /** To the next delimiter, or to the end. */
+  int cellEnd(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && bytes[at] != delimiter) {
+      at++;
+    }
+    return at;
+  }
+
+  int skipPadding(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && isPadding(bytes[at])) {
+      at++;
+    }
+    return at;
+  }
+
+  boolean isPadding(byte b) {
+    return b <= ' ' && b != delimiter && (b == ' ' || b == '\t' || b == '\r');
+  }
+}

@@ -1,0 +1,42 @@
+package io.weft.data.format;
+
+import io.weft.data.file.InputFile;
+import io.weft.data.schema.BadRowException;
+import io.weft.data.schema.Row;
+import java.io.IOException;
+import java.util.List;
+
+/** The rows of a LibSVM file. */
+final class LibSvmRows extends TextRows {
+  private final LibSvmParser parser;
+
+  LibSvmRows(InputFile file, Sources sources) throws IOException {
+    super(file, sources);
+    parser = new LibSvmParser(sources.layout, sources.labels);
+  }
+
+  @Override
+  void findRecord(long from, long to) throws IOException {
+    findLine(from, to);
+  }
+
+  @Override
+  boolean nextRecord() throws IOException, BadRowException {
+    return lines.next();
+  }
+
+  @Override
+  boolean isRow() {
+    return LibSvmParser.isRow(lines.bytes(), lines.from(), lines.to());
+  }
+
+  @Override
+  public void parse(Row into) throws BadRowException {
+    parser.parse(lines.bytes(), lines.from(), lines.to(), into);
+  }
+
+  @Override
+  public List<String> ids() {
+    return List.of();
+  }
+}

@@ -1,0 +1,147 @@
+package io.weft.data.format;
+
+import io.weft.data.file.BadInputException;
+import io.weft.data.file.InputFile;
+import io.weft.data.file.RowLocation;
+import io.weft.data.schema.BadRowException;
+import io.weft.data.schema.Cell;
+import io.weft.data.schema.Row;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.io.IOUtils;
+
+/** The rows of a Parquet file. Only the columns in use are read. */
+final class ParquetRows implements RowSource, TableParser.Cells {
+  /** Pages may pack millions of rows into a few bytes, so reading bytes is too rare a sign. */
+  private static final int CELLS_PER_PROGRESS = 16 << 10;
+
+  private final InputFile file;
+  private final Sources sources;
+  private final ParquetFile parquet;
+  private final TableParser parser;
+  private final int[] fields;
+  private final int[] columnOfField;
+
+  /** The number of rows before each group, and last in the whole file. */
+  private final long[] starts;
+
+  private ParquetColumn[] columns = {};
+  private long first;
+  private long end;
+  private long row;
+  private int cells;
+
+  private ParquetRows(InputFile file, Sources sources, ParquetFile parquet) throws IOException {
+    this.file = file;
+    this.sources = sources;
+    this.parquet = parquet;
+    parser = new TableParser(file, parquet.names(), sources);
+    fields = parser.used();
+    columnOfField = new int[sources.layout.fileColumns().size()];
+    for (int i = 0; i < fields.length; i++) {
+      parquet.checkFlat(fields[i]);
+      columnOfField[fields[i]] = i;
+    }
+    long[] rows = parquet.groupRows();
+    starts = new long[rows.length + 1];
+    for (int group = 0; group < rows.length; group++) {
+      starts[group + 1] = starts[group] + rows[group];
+    }
+  }
+
+  static RowSource open(InputFile file, Sources sources) throws IOException {
+    ParquetFile parquet = ParquetFile.open(file, sources.conf, sources.onProgress);
+    try {
+      return new ParquetRows(file, sources, parquet);
+    } catch (IOException e) {
+      IOUtils.closeStream(parquet);
+      throw e;
+    }
+  }
+
+  @Override
+  public long[] groups() {
+    return parquet.groupRows();
+  }
+
+  @Override
+  public void startGroup(int group) throws IOException {
+    first = starts[group];
+    end = starts[group + 1];
+    row = first - 1;
+    // Lets go of the last group's pages before reading the next's.
+    columns = new ParquetColumn[0];
+    try {
+      columns = parquet.columns(group, fields);
+    } catch (RuntimeException e) {
+      throw parquet.blame(e);
+    }
+  }
+
+  @Override
+  public void startRange(long from, long to) {
+    throw new UnsupportedOperationException("Parquet is cut by row group, not by byte");
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    if (row + 1 >= end) {
+      return false;
+    }
+    if (++row > first) {
+      try {
+        for (ParquetColumn column : columns) {
+          column.advance();
+        }
+      } catch (RuntimeException e) {
+        throw parquet.blame(e);
+      }
+    }
+    cells += columns.length + 1;
+    if (cells >= CELLS_PER_PROGRESS) {
+      cells = 0;
+      sources.onProgress.run();
+    }
+    return true;
+  }
+
+  @Override
+  public int size() {
+    return Float.BYTES * (columns.length + 1);
+  }
+
+  @Override
+  public void parse(Row into) throws IOException, BadRowException {
+    parser.parse(this, into);
+  }
+
+  @Override
+  public List<String> ids() throws IOException {
+    return parser.ids(this);
+  }
+
+  @Override
+  public void get(int index, boolean asNumber, Cell into) throws IOException {
+    try {
+      columns[columnOfField[index]].get(asNumber, into);
+    } catch (RuntimeException e) {
+      throw parquet.blame(e);
+    }
+  }
+
+  @Override
+  public RowLocation location() {
+    return new RowLocation(file, RowLocation.Unit.ROW, row + 1);
+  }
+
+  @Override
+  public BadInputException refuse(String message) throws IOException {
+    return new BadInputException(
+        location().describe(sources.conf, sources.onProgress) + ": " + message);
+  }
+
+  @Override
+  public void close() throws IOException {
+    parquet.close();
+  }
+}

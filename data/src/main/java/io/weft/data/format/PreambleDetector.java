@@ -1,0 +1,62 @@
+package io.weft.data.format;
+
+import io.weft.data.schema.CellSyntax;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Tells what stands above a CSV table from its header and its rows. */
+final class PreambleDetector {
+  /** The most lines above a table, besides blank lines and comments. */
+  static final int MAX_LINES = 100;
+
+  private PreambleDetector() {}
+
+  /** Whether a record at the top of a file is neither the header nor possibly a row. */
+  static boolean isTitle(List<String> cells, int width, Dialect dialect) {
+    boolean fits = cells.size() == width;
+    if (isBlank(cells)) {
+      return dialect.header() || !fits || width == 1;
+    }
+    if (!fits && isComment(cells)) {
+      return true;
+    }
+    long filled = cells.stream().filter(cell -> !cell.isEmpty()).count();
+    if (dialect.header()) {
+      // A spreadsheet pads its title with empty cells.
+      return !fits || (2 * filled <= width && cells.get(width - 1).isEmpty());
+    }
+    if (cells.stream().anyMatch(CellSyntax::isNumber)) {
+      return false;
+    }
+    return fits
+        ? width > 1 && filled == 1 && dialect.startsWithNumber() && CellSyntax.isWord(cells.get(0))
+        : 2L * cells.size() <= width;
+  }
+
+  static boolean isBlank(List<String> cells) {
+    return cells.stream().allMatch(String::isEmpty);
+  }
+
+  /** A row may start with a colour or with #N/A, so a comment with delimiters needs a space. */
+  static boolean isComment(List<String> cells) {
+    String first = cells.get(0);
+    return first.startsWith("#")
+        && (cells.size() == 1 || first.startsWith("# ") || first.startsWith("##"));
+  }
+
+  /** The column names in a header. */
+  static List<String> names(List<String> cells) {
+    List<String> names = new ArrayList<>();
+    for (String cell : cells) {
+      // NumPy writes its header as a comment.
+      String name = names.isEmpty() && cell.startsWith("# ") ? cell.substring(2).strip() : cell;
+      names.add(name.isEmpty() ? unnamed(names.size()) : name);
+    }
+    return names;
+  }
+
+  /** Spark's name for a column whose header cell is empty. */
+  static String unnamed(int index) {
+    return "_c" + index;
+  }
+}

@@ -1,0 +1,144 @@
+package io.weft.data.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.weft.data.file.BadInputException;
+import io.weft.data.file.InputFile;
+import io.weft.data.schema.BadRowException;
+import io.weft.data.schema.Categories;
+import io.weft.data.schema.Cell;
+import io.weft.data.schema.InputExcerpt;
+import io.weft.data.schema.Row;
+import io.weft.data.schema.Schema;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes rows from the cells of one part of a table, finding columns by name. For one thread. */
+final class TableParser {
+  /** The cells of the row that a reader is at. */
+  interface Cells {
+    /** Shows a cell as text, or as a number if that is asked for and it is stored as one. */
+    void get(int index, boolean asNumber, Cell into) throws IOException;
+  }
+
+  private final Sources sources;
+  private final Cell cell;
+  private final Schema.Column[] columns;
+  private final @Nullable String label;
+  private final @Nullable String weight;
+
+  /** Where columns are: from 0 among the file's, and from -1 downwards among the constants. */
+  private final int[] featureAt;
+
+  private final int[] idAt;
+  private final int labelAt;
+  private final int weightAt;
+  private final List<byte[]> constants = new ArrayList<>();
+  private final BitSet used = new BitSet();
+
+  /**
+   * Binds to a part.
+   *
+   * @param names the part's columns, in its order
+   * @throws BadInputException if they are not the table's
+   */
+  TableParser(InputFile file, List<String> names, Sources sources) throws BadInputException {
+    InputLayout layout = sources.layout;
+    Map<String, Integer> places = new HashMap<>();
+    names.forEach(name -> places.put(name, places.size()));
+    if (names.size() != layout.fileColumns().size()
+        || !places.keySet().containsAll(layout.fileColumns())) {
+      throw Columns.disagree(file, names, layout.fileColumns());
+    }
+    this.sources = sources;
+    cell = new Cell(layout.dialect().mark());
+    columns = layout.schema().columns().toArray(Schema.Column[]::new);
+    label = layout.readsLabel() ? layout.schema().label() : null;
+    weight = layout.labelled() ? layout.schema().weight() : null;
+    featureAt = new int[columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      featureAt[i] = find(columns[i].name(), places, file);
+    }
+    idAt = new int[layout.ids().size()];
+    for (int i = 0; i < idAt.length; i++) {
+      idAt[i] = find(layout.ids().get(i), places, file);
+    }
+    labelAt = label == null ? 0 : find(label, places, file);
+    weightAt = weight == null ? 0 : find(weight, places, file);
+  }
+
+  /** The places of the part's columns that are read. */
+  int[] used() {
+    return used.stream().toArray();
+  }
+
+  void parse(Cells cells, Row into) throws IOException, BadRowException {
+    into.clear();
+    Categories categories = sources.categories;
+    for (int place = 0; place < columns.length; place++) {
+      Schema.Column column = columns[place];
+      int before = into.entries;
+      show(cells, featureAt[place], !column.categorical());
+      cell.addTo(into, place, column);
+      if (categories != null && column.categorical() && into.entries > before) {
+        categories.add(place, column.name(), into.keys[before], cell);
+      }
+    }
+    if (weight != null) {
+      show(cells, weightAt, true);
+      into.weight = cell.number();
+      if (!Float.isFinite(into.weight) || into.weight < 0) {
+        throw new BadRowException(
+            "the weight " + cell.quote(weight) + " is not a finite number of 0 or more",
+            "Give every row a weight, or check --weight");
+      }
+    }
+    // Last, so that a bad row adds no class.
+    if (label != null) {
+      show(cells, labelAt, !sources.layout.target().hasClasses());
+      into.label = sources.labels.read(cell, label);
+    }
+  }
+
+  List<String> ids(Cells cells) throws IOException {
+    String[] ids = new String[idAt.length];
+    for (int i = 0; i < ids.length; i++) {
+      show(cells, idAt[i], false);
+      ids[i] = cell.text();
+    }
+    return List.of(ids);
+  }
+
+  private void show(Cells cells, int at, boolean asNumber) throws IOException {
+    if (at >= 0) {
+      cells.get(at, asNumber, cell);
+    } else {
+      byte[] constant = constants.get(-1 - at);
+      cell.setText(constant, 0, constant.length);
+    }
+  }
+
+  private int find(String name, Map<String, Integer> places, InputFile file)
+      throws BadInputException {
+    Integer place = places.get(name);
+    if (place != null) {
+      used.set(place);
+      return place;
+    }
+    String value = file.partitions().get(name);
+    if (value == null) {
+      throw new BadInputException(
+          file.path()
+              + " is in no folder named "
+              + InputExcerpt.name(name)
+              + "=VALUE, as other parts are. Move it into one, or leave it out of the input.");
+    }
+    constants.add(value.getBytes(UTF_8));
+    return -constants.size();
+  }
+}

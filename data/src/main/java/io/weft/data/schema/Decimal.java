@@ -1,0 +1,81 @@
+package io.weft.data.schema;
+
+import ch.randelshofer.fastdoubleparser.JavaFloatParser;
+import java.math.BigDecimal;
+import java.util.regex.Pattern;
+
+/** Decimal numbers as text, the same in every format. */
+public final class Decimal {
+  private static final int EXACT_DIGITS = 7;
+  private static final Pattern INFINITY = Pattern.compile("(?i)[-+]?inf(inity)?");
+
+  private Decimal() {}
+
+  /** The decimal number in the range, or NaN for anything else. */
+  public static float parse(byte[] bytes, int from, int to) {
+    if (to - from > EXACT_DIGITS) {
+      return parseAny(bytes, from, to);
+    }
+    // Digits and scale are both exact in a float, so one division rounds correctly.
+    int digits = 0;
+    int scale = 0;
+    for (int at = from; at < to; at++) {
+      if (isDigit(bytes[at])) {
+        digits = digits * 10 + (bytes[at] - '0');
+        scale *= 10;
+      } else if (bytes[at] == '.' && scale == 0 && at > from) {
+        scale = 1;
+      } else {
+        return parseAny(bytes, from, to);
+      }
+    }
+    return from == to ? Float.NaN : scale == 0 ? (float) digits : (float) digits / (float) scale;
+  }
+
+  public static boolean isInfinity(String word) {
+    return INFINITY.matcher(word).matches();
+  }
+
+  /** A typed number as a file of text would hold it. */
+  public static String text(Number number) {
+    if (number instanceof BigDecimal decimal) {
+      return decimal.toPlainString();
+    }
+    boolean isFloating = number instanceof Double || number instanceof Float;
+    return isFloating && Double.isFinite(number.doubleValue())
+        ? canonical(number.toString())
+        : number.toString();
+  }
+
+  /** The one spelling of a number that {@link #parse} takes: no plus, exponent or idle zero. */
+  static String canonical(String number) {
+    // An exponent beyond any float's would be spelled out in as many zeros.
+    return Double.parseDouble(number) == 0
+        ? "0"
+        : new BigDecimal(number).stripTrailingZeros().toPlainString();
+  }
+
+  public static boolean isDigit(byte b) {
+    return b >= '0' && b <= '9';
+  }
+
+  private static float parseAny(byte[] bytes, int from, int to) {
+    // The library reads Java's literals, which may also be words, hexadecimal or end in f or d.
+    int first = bytes[from] == '+' || bytes[from] == '-' ? from + 1 : from;
+    if (first == to
+        || !isDigitOrPoint(bytes[first])
+        || !isDigitOrPoint(bytes[to - 1])
+        || (to - first > 1 && (bytes[first + 1] | 0x20) == 'x')) {
+      return Float.NaN;
+    }
+    try {
+      return JavaFloatParser.parseFloat(bytes, from, to - from);
+    } catch (NumberFormatException e) {
+      return Float.NaN;
+    }
+  }
+
+  private static boolean isDigitOrPoint(byte b) {
+    return isDigit(b) || b == '.';
+  }
+}

@@ -1,0 +1,150 @@
+package io.weft.data.schema;
+
+import io.weft.api.Target;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads labels. A class gets an id in the order that this process meets it, and blocks store that
+ * id, so they need no second parse once the job has agreed on the classes. For one thread.
+ */
+public final class Labels {
+  static final int MAX_CLASSES = 1000;
+  private static final int MAX_LABEL_BYTES = 256;
+  private static final int MAX_SPELLINGS = 10 * MAX_CLASSES;
+
+  private final Target target;
+  private final Map<ByteBuffer, Integer> idsBySpelling = new HashMap<>();
+  private final Map<String, Integer> ids = new HashMap<>();
+  private final List<String> names = new ArrayList<>();
+  private @Nullable List<String> classes;
+  private float @Nullable [] classOfId;
+
+  public Labels(Target target) {
+    this.target = target;
+  }
+
+  /** The cell's number, or the id of its class. */
+  public float read(Cell cell, @Nullable String column) throws BadRowException {
+    if (!target.hasClasses()) {
+      float number = cell.number();
+      if (!Float.isFinite(number)) {
+        throw notFinite(cell, column);
+      }
+      return number;
+    }
+    Integer id = idsBySpelling.get(cell.view());
+    if (id == null) {
+      ByteBuffer spelling = ByteBuffer.allocate(cell.view().remaining()).put(cell.view()).flip();
+      id = idOf(className(cell, column), column);
+      if (idsBySpelling.size() < MAX_SPELLINGS && spelling.limit() <= MAX_LABEL_BYTES) {
+        idsBySpelling.put(spelling, id);
+      }
+    }
+    return id.floatValue();
+  }
+
+  /**
+   * Admits only these classes from now on.
+   *
+   * @return whether the rows read so far are still right. If not, their ids are void
+   */
+  public boolean fix(List<String> agreed) {
+    if (!target.hasClasses() || agreed.equals(classes)) {
+      return true;
+    }
+    boolean areRight = classes == null && Set.copyOf(agreed).containsAll(names);
+    if (!areRight) {
+      idsBySpelling.clear();
+      ids.clear();
+      names.clear();
+    }
+    classes = List.copyOf(agreed);
+    classOfId = new float[agreed.size()];
+    for (int index = 0; index < agreed.size(); index++) {
+      classOfId[ids.computeIfAbsent(agreed.get(index), this::newId)] = index;
+    }
+    return areRight;
+  }
+
+  /** The label that a trainer sees for one that {@link #read} gave. */
+  public float resolve(float label) {
+    return classOfId == null ? label : classOfId[(int) label];
+  }
+
+  public String name(int id) {
+    return names.get(id);
+  }
+
+  private String className(Cell cell, @Nullable String column) throws BadRowException {
+    float number = cell.number();
+    if (cell.isMissing() || Float.isInfinite(number) || Decimal.isInfinity(cell.text())) {
+      throw notFinite(cell, column);
+    }
+    if (cell.view().remaining() > MAX_LABEL_BYTES) {
+      throw new BadRowException(
+          "the label " + cell.quote(column) + " is longer than " + MAX_LABEL_BYTES + " bytes",
+          "Check that it is the label");
+    }
+    if (!Float.isNaN(number)) {
+      return Decimal.canonical(cell.text().replace(',', '.'));
+    }
+    cell.toCategory(column);
+    return cell.text();
+  }
+
+  private int idOf(String name, @Nullable String column) throws BadRowException {
+    if (!ids.containsKey(name)) {
+      String label =
+          "the label "
+              + InputExcerpt.of(name)
+              + (column == null ? "" : " in column " + InputExcerpt.name(column));
+      if (classes != null) {
+        throw new BadRowException(
+            label + " is not one of the classes " + InputExcerpt.names(classes, 10),
+            adviceOn(name, classes));
+      }
+      if (names.size() == MAX_CLASSES) {
+        throw BadRowException.fatal(
+            label + " makes more than 1,000 classes",
+            "Check --label, merge rare classes, or predict a number: with --model linear, or with"
+                + " --param task=regression for fm, mlp and deepfm");
+      }
+    }
+    return ids.computeIfAbsent(name, this::newId);
+  }
+
+  private int newId(String name) {
+    names.add(name);
+    return names.size() - 1;
+  }
+
+  private String adviceOn(String name, List<String> known) {
+    for (String other : known) {
+      boolean hasStop = name.equalsIgnoreCase(other + ".") || other.equalsIgnoreCase(name + ".");
+      if (hasStop || name.equalsIgnoreCase(other)) {
+        return "It differs from "
+            + InputExcerpt.of(other)
+            + (hasStop ? " only by a final full stop" : " only in case")
+            + ": spell labels alike in all files";
+      }
+    }
+    return target == Target.BINARY
+        ? "Spell labels alike in all files, or for more than two classes use --model softmax"
+        : "Spell labels alike in all files, and train on every class";
+  }
+
+  private static BadRowException notFinite(Cell cell, @Nullable String column) {
+    return cell.isMissing()
+        ? new BadRowException(
+            "the label " + cell.quote(column) + " is missing", "Give every row a label")
+        : new BadRowException(
+            "the label " + cell.quote(column) + " is not a finite number",
+            "Write plain numbers such as -1234.5; only a classifier takes words");
+  }
+}

@@ -1,0 +1,70 @@
+package io.weft.data.schema;
+
+import java.util.Arrays;
+
+/** One parsed row, in arrays that grow and are reused. For one thread. */
+public final class Row {
+  /** A number, or a class's id in {@link Labels}. */
+  public float label;
+
+  public float weight = 1;
+  public int entries;
+  public int[] columns = new int[64];
+  public long[] keys = new long[64];
+  public float[] values = new float[64];
+
+  public void clear() {
+    label = 0;
+    weight = 1;
+    entries = 0;
+  }
+
+  public void add(int column, long key, float value) {
+    if (entries == keys.length) {
+      columns = Arrays.copyOf(columns, 2 * entries);
+      keys = Arrays.copyOf(keys, 2 * entries);
+      values = Arrays.copyOf(values, 2 * entries);
+    }
+    columns[entries] = column;
+    keys[entries] = key;
+    values[entries++] = value;
+  }
+
+  public void appendTo(Rows rows) {
+    for (int i = 0; i < entries; i++) {
+      rows.addEntry(columns[i], keys[i], values[i]);
+    }
+    rows.endRow(label, weight);
+  }
+
+  /**
+   * Orders a LibSVM row by key. Shell sort: in place over both arrays, and as quick as insertion on
+   * a short row.
+   */
+  public void sort() {
+    int sorted = 1;
+    while (sorted < entries && keys[sorted - 1] <= keys[sorted]) {
+      sorted++;
+    }
+    if (sorted >= entries) {
+      return;
+    }
+    int gap = 1;
+    while (gap < entries / 9) {
+      gap = 3 * gap + 1;
+    }
+    for (; gap > 0; gap /= 3) {
+      for (int i = gap; i < entries; i++) {
+        long key = keys[i];
+        float value = values[i];
+        int j = i;
+        for (; j >= gap && keys[j - gap] > key; j -= gap) {
+          keys[j] = keys[j - gap];
+          values[j] = values[j - gap];
+        }
+        keys[j] = key;
+        values[j] = value;
+      }
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.weft.data.file;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Random;
+import org.junit.Test;
+
+public class SwarTest {
+  @Test
+  public void agreesWithAByteAtATime() {
+    Random random = new Random(1);
+    for (int round = 0; round < 20_000; round++) {
+      byte[] bytes = new byte[Long.BYTES];
+      for (int i = 0; i < bytes.length; i++) {
+        bytes[i] = (byte) (random.nextInt(5) == 0 ? random.nextInt() : '0' + random.nextInt(10));
+      }
+      String text = new String(bytes, StandardCharsets.ISO_8859_1);
+      int digits = (text + "x").split("[^0-9]", 2)[0].length();
+      long word = Swar.at(bytes, 0);
+
+      assertThat(Swar.find(word, (byte) '7')).isEqualTo((text + "7").indexOf('7'));
+      assertThat(Swar.digits(word)).isEqualTo(digits);
+      if (digits > 0) {
+        assertThat(Swar.number(word, digits)).isEqualTo(Long.parseLong(text.substring(0, digits)));
+      }
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package io.weft.data.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.primitives.Bytes;
+import io.weft.data.Inputs;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** Compressed files, whole and damaged. */
+public class UnsplittableFilesTest {
+  @Rule public final Inputs inputs = new Inputs();
+
+  private static final List<String> NAMES = List.of("a.gz", "a.bz2", "a.deflate", "a.snappy");
+
+  @Test
+  public void archivesJoinedEndToEndGiveTheRowsOfBoth() throws IOException {
+    for (String name : NAMES) {
+      ByteArrayOutputStream joined = new ByteArrayOutputStream();
+      joined.write(inputs.encode(name, Inputs.numbered(0, 50)));
+      joined.write(inputs.encode(name, Inputs.numbered(50, 100)));
+      inputs.writeBytes(name, joined.toByteArray());
+      assertThat(inputs.rows(3, name))
+          .as(name)
+          .containsExactlyInAnyOrderElementsOf(Inputs.numbered(0, 100).lines().toList());
+    }
+  }
+
+  @Test
+  public void anArchiveCutAnywhereIsRefusedByName() throws IOException {
+    for (String name : NAMES) {
+      byte[] whole = inputs.encode(name, Inputs.numbered(0, 30));
+      for (int length = 1; length < whole.length; length++) {
+        inputs.writeBytes(name, Arrays.copyOf(whole, length));
+        assertThatThrownBy(
+                () -> inputs.rows(1, name), "%s cut to %d of %d", name, length, whole.length)
+            .as("%s cut to %d", name, length)
+            .isInstanceOf(BadInputException.class)
+            .hasMessageContaining(name);
+      }
+    }
+  }
+
+  @Test
+  public void joinedArchivesCutInTheSecondAreRefused() throws IOException {
+    for (String name : NAMES) {
+      byte[] member = inputs.encode(name, "1 1:1\n");
+      for (int length = 1; length < member.length; length++) {
+        inputs.writeBytes(name, Bytes.concat(member, Arrays.copyOf(member, length)));
+        assertThatThrownBy(() -> inputs.rows(1, name), "%s cut to %d", name, length)
+            .isInstanceOf(BadInputException.class);
+      }
+    }
+  }
+
+  @Test
+  public void aDamagedArchiveIsBlamedRatherThanTheLineThatItGarbles() throws IOException {
+    for (String name : List.of("a.gz", "a.bz2", "a.deflate")) {
+      byte[] bytes = inputs.encode(name, Inputs.numbered(0, 30_000));
+      bytes[bytes.length / 3] ^= 0x55;
+      inputs.writeBytes(name, bytes);
+      assertCorrupt(name);
+    }
+  }
+
+  @Test
+  public void plainTextUnderAnArchivesNameIsRefused() throws IOException {
+    for (String name : List.of("a.gz", "a.bz2", "a.deflate")) {
+      inputs.writeBytes(name, Inputs.numbered(0, 100).getBytes(UTF_8));
+      assertCorrupt(name);
+    }
+  }
+
+  @Test
+  public void anEmptyArchiveBesideOthersIsOrdinary() throws IOException {
+    for (String name : NAMES) {
+      inputs.write("in/" + name, "");
+    }
+    inputs.write("in/z", "1 1:1\n");
+    assertThat(inputs.rows(2, "in")).containsExactly("1.0 1:1.0");
+  }
+
+  private void assertCorrupt(String name) {
+    assertThatThrownBy(() -> inputs.rows(1, name))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(name + " is cut short, corrupt");
+  }
+}
