@@ -20,7 +20,7 @@ import io.weft.engine.HadoopDisk;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Waiting;
-import io.weft.ps.ParameterServer;
+import io.weft.ps.server.ParameterServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,8 +3,9 @@ package io.weft.bench;
 import io.weft.api.Table;
 import io.weft.core.control.Assignment;
 import io.weft.core.net.Transport;
-import io.weft.ps.Contribution;
-import io.weft.ps.ServerClient;
+import io.weft.ps.client.ServerClient;
+import io.weft.ps.protocol.BatchGradient;
+import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
 import java.io.IOException;
@@ -105,12 +106,12 @@ final class SyntheticWorker implements ServerClient.Listener {
         };
     onAnswer = load.pulls() ? () -> pull(next) : next;
     client.exchange(
-        List.of(new Contribution(lane, 1, batch++, 1, 0, gradient)), null, ServerClient.LATEST);
+        List.of(new BatchGradient(lane, 1, batch++, 1, 0, gradient)), null, WireFormat.LATEST);
   }
 
   private void pull(Runnable next) {
     onAnswer = next;
     weights.keys().set(gradient.keys());
-    client.exchange(List.of(), weights, ServerClient.LATEST);
+    client.exchange(List.of(), weights, WireFormat.LATEST);
   }
 }

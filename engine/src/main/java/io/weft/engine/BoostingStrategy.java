@@ -5,7 +5,7 @@ import io.weft.core.control.Assignment;
 import io.weft.engine.aggregator.AggregatingStrategy;
 import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.boost.BoostedTrees;
-import io.weft.engine.boost.Boosting;
+import io.weft.engine.boost.BoostingWorker;
 import io.weft.engine.model.ModelExport;
 import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.WorkerContext;
@@ -22,7 +22,8 @@ final class BoostingStrategy extends AggregatingStrategy {
 
   @Override
   public Activity train(Assignment.Train duty, long term) {
-    return AggregatorLink.open(shop, duty, term, new Boosting(shop, export.card().schema(), duty));
+    return AggregatorLink.open(
+        shop, duty, term, new BoostingWorker(shop, export.card().schema(), duty));
   }
 
   @Override

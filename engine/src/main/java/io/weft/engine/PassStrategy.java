@@ -10,7 +10,7 @@ import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.aggregator.AggregatingStrategy;
 import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.aggregator.AggregatorMessage;
-import io.weft.engine.aggregator.Passes;
+import io.weft.engine.aggregator.PassNumbers;
 import io.weft.engine.model.ModelExport;
 import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.WorkerContext;
@@ -36,7 +36,7 @@ final class PassStrategy extends AggregatingStrategy {
         term,
         (hub, message, state) -> {
           if (message instanceof AggregatorMessage.Pass pass) {
-            double[] numbers = Passes.unpack(state);
+            double[] numbers = PassNumbers.unpack(state);
             duty.lanes().stream()
                 .filter(lane -> pass.lanes().contains(lane.lane()))
                 .forEach(lane -> scan(hub, pass.round(), lane, numbers));
@@ -54,7 +54,7 @@ final class PassStrategy extends AggregatingStrategy {
     Parameters weights = shop.newParameters();
     weights.zero();
     try {
-      trainer.finish(Passes.unpack(state), weights);
+      trainer.finish(PassNumbers.unpack(state), weights);
     } catch (IllegalArgumentException e) {
       throw new FatalException(e);
     }
@@ -63,15 +63,15 @@ final class PassStrategy extends AggregatingStrategy {
 
   private void scan(Link hub, int round, LaneRowCounts lane, double[] state) {
     long began = shop.monitor().nowNanos();
-    shop.monitor().begin();
+    shop.monitor().markBusy();
     double[] value =
         trainer.scan(
             state,
             shop.scan(lane),
-            Passes.random(shop.settings().get(Options.SEED), round, lane.lane()));
+            PassNumbers.random(shop.settings().get(Options.SEED), round, lane.lane()));
     new AggregatorMessage.Scanned(round, lane.lane(), lane.trainingRows())
-        .sendOn(hub, Passes.pack(value));
-    shop.monitor().count(lane.trainingRows(), shop.monitor().nowNanos() - began);
-    shop.monitor().rest();
+        .sendOn(hub, PassNumbers.pack(value));
+    shop.monitor().countRows(lane.trainingRows(), shop.monitor().nowNanos() - began);
+    shop.monitor().markIdle();
   }
 }

@@ -122,8 +122,8 @@ final class PredictionWorker implements WorkerLoop {
             Lists.transform(prediction.values(), PredictionWorker::spell));
       }
     }
-    monitor.count(rows.size(), monitor.nowNanos() - began);
-    monitor.beat();
+    monitor.countRows(rows.size(), monitor.nowNanos() - began);
+    monitor.markProgress();
   }
 
   private boolean hasLabel() {

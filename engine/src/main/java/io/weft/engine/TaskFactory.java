@@ -23,7 +23,7 @@ import io.weft.data.plan.InputPlan;
 import io.weft.data.plan.Scan;
 import io.weft.engine.aggregator.Aggregator;
 import io.weft.engine.aggregator.PassAggregation;
-import io.weft.engine.aggregator.Passes;
+import io.weft.engine.aggregator.PassNumbers;
 import io.weft.engine.boost.BoostingGroupCoordinator;
 import io.weft.engine.gradient.GradientStrategy;
 import io.weft.engine.input.Input;
@@ -36,8 +36,8 @@ import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.TrainingStrategy;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
-import io.weft.ps.ConsistencyMode;
-import io.weft.ps.ParameterServer;
+import io.weft.ps.protocol.ConsistencyMode;
+import io.weft.ps.server.ParameterServer;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -73,7 +73,13 @@ public record TaskFactory(
     if (jobType.work() == TrainingMethod.PREDICTION) {
       return new PredictionWorker(
           (lane, sink) ->
-              Scan.lane(plan, conf, lane, settings.get(Options.MAX_BAD_ROWS), monitor::beat, sink),
+              Scan.lane(
+                  plan,
+                  conf,
+                  lane,
+                  settings.get(Options.MAX_BAD_ROWS),
+                  monitor::markProgress,
+                  sink),
           plan.idNames(),
           Suppliers.memoize(this::predictor),
           disk,
@@ -88,7 +94,7 @@ public record TaskFactory(
             jobType,
             conf,
             new ParsedCache(heap(CACHE_SHARE_OF_HEAP), scratch),
-            monitor::beat);
+            monitor::markProgress);
     return new Worker(
         input,
         encoding -> {
@@ -101,7 +107,7 @@ public record TaskFactory(
                   disk,
                   heap(EXPORT_SHARE_OF_HEAP),
                   scratch,
-                  monitor::beat));
+                  monitor::markProgress));
         },
         disk,
         monitor,
@@ -149,7 +155,7 @@ public record TaskFactory(
                         model,
                         (table, key, row) -> {
                           shard.set(table, key, row);
-                          monitor.beat();
+                          monitor.markProgress();
                         }),
         background,
         reporter);
@@ -184,7 +190,7 @@ public record TaskFactory(
     Map<String, float[]> tables = new HashMap<>();
     saved()
         .forEachRow(model, (table, key, row) -> tables.put(model.tables().get(table).name(), row));
-    return Passes.pack(trainer.resume(table -> requireNonNull(tables.get(table.name()))));
+    return PassNumbers.pack(trainer.resume(table -> requireNonNull(tables.get(table.name()))));
   }
 
   private Predictor predictor() {
@@ -202,7 +208,7 @@ public record TaskFactory(
   /** The files are on the local disk, so reading them again would go no better. */
   private SavedModel saved() {
     try {
-      return SavedModel.open(files.resolve(JobFiles.SAVED_MODEL), monitor::beat);
+      return SavedModel.open(files.resolve(JobFiles.SAVED_MODEL), monitor::markProgress);
     } catch (IOException e) {
       throw new FatalException(e);
     }

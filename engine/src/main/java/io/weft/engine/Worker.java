@@ -65,9 +65,9 @@ public final class Worker implements WorkerLoop {
     if (strategy == null && orders.encoding() != null) {
       input.adopt(orders.encoding());
       // Opening a GPU can hang.
-      monitor.begin();
+      monitor.markBusy();
       strategy = methods.apply(orders.encoding());
-      monitor.rest();
+      monitor.markIdle();
     }
     try {
       follow(orders.assignment());
@@ -93,10 +93,10 @@ public final class Worker implements WorkerLoop {
       activity = requireNonNull(strategy).validate(validate, term, this::report);
     } else if (assignment instanceof Assignment.Survey survey) {
       input.hold(survey.lanes());
-      monitor.begin();
+      monitor.markBusy();
       report(new PassResult.Surveyed(survey.lanes().stream().map(input::survey).toList()));
     } else if (assignment instanceof Assignment.Profile profile) {
-      monitor.begin();
+      monitor.markBusy();
       report(new PassResult.Profiled(profile.lanes().stream().map(input::profile).toList()));
     } else if (assignment instanceof Assignment.Export export) {
       WorkerLoop.writeIn(
@@ -109,7 +109,7 @@ public final class Worker implements WorkerLoop {
   }
 
   private void report(PassResult result) {
-    monitor.rest();
+    monitor.markIdle();
     reporter.accept(new TaskState.Worker(term, List.of(), result));
   }
 

@@ -22,7 +22,7 @@ public interface WorkerLoop {
   static Optional<PassResult> writeIn(
       String folder, Disk disk, ProgressMonitor monitor, Background.Work<PassResult> work)
       throws IOException {
-    monitor.begin();
+    monitor.markBusy();
     try {
       return Optional.of(work.run());
     } catch (IOException e) {
@@ -31,7 +31,7 @@ public interface WorkerLoop {
       }
       throw e;
     } finally {
-      monitor.rest();
+      monitor.markIdle();
     }
   }
 }

@@ -19,7 +19,7 @@ import io.weft.engine.input.Input;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
 import io.weft.models.Shape;
-import io.weft.ps.ParameterServer;
+import io.weft.ps.server.ParameterServer;
 import java.util.List;
 import java.util.Map;
 import org.junit.Test;

@@ -24,13 +24,13 @@ import io.weft.core.training.Schedule;
 import io.weft.data.schema.Rows;
 import io.weft.engine.aggregator.Aggregator;
 import io.weft.engine.aggregator.PassAggregation;
-import io.weft.engine.aggregator.Passes;
+import io.weft.engine.aggregator.PassNumbers;
 import io.weft.engine.input.Input;
 import io.weft.engine.model.ModelExport;
 import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.LinkMonitor;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
-import io.weft.ps.LinkMonitor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -245,6 +245,6 @@ public class PassesTest {
   /** It follows the format's version. */
   private double[] stateIn(String checkpoint) {
     byte[] file = disk.files(checkpoint).get("state");
-    return Passes.unpack(Arrays.copyOfRange(file, Integer.BYTES, file.length));
+    return PassNumbers.unpack(Arrays.copyOfRange(file, Integer.BYTES, file.length));
   }
 }

@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.Queue;
 
 /** Links to one server, in memory. Nothing arrives until {@link #deliver}. */
-final class Wires implements Dialer {
+public final class Wires implements Dialer {
   private final Queue<Runnable> deliveries = new ArrayDeque<>();
   private final Link.Listener server;
   private final List<End> ends = new ArrayList<>();
   private boolean blocked;
 
-  Wires(Link.Listener server) {
+  public Wires(Link.Listener server) {
     this.server = server;
   }
 
@@ -43,7 +43,7 @@ final class Wires implements Dialer {
     blocked = on;
   }
 
-  void deliver() {
+  public void deliver() {
     deliver(Integer.MAX_VALUE);
   }
 
@@ -86,8 +86,9 @@ final class Wires implements Dialer {
 
     @Override
     public void close() {
-      End told = severed ? this : other;
-      deliveries.add(() -> told.listener.onClose(told));
+      for (End told : severed ? List.of(this) : List.of(this, other)) {
+        deliveries.add(() -> told.listener.onClose(told));
+      }
     }
   }
 }

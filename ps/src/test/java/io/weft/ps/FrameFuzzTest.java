@@ -8,6 +8,10 @@ import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import io.weft.core.net.MalformedFrameException;
 import io.weft.core.training.Schedule;
+import io.weft.ps.client.ServerClient;
+import io.weft.ps.protocol.BatchGradient;
+import io.weft.ps.protocol.WireFormat;
+import io.weft.ps.server.ParameterServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -40,7 +44,7 @@ public class FrameFuzzTest {
     List<Link.Listener> servers = new ArrayList<>();
     int[] framesUntilDamage = {random.nextInt(16)};
     for (int index = 0; index < 2; index++) {
-      ParameterServer server = Bench.server(mode, quorum, (generation, stage, cut) -> {});
+      ParameterServer server = ServerFixture.server(mode, quorum, (generation, stage, cut) -> {});
       server.onOrders(new Assignment.Serve(1, index, 2, new Schedule(3, 1, 2, 1000), null, null));
       servers.add(damaging(server, framesUntilDamage));
     }
@@ -51,7 +55,7 @@ public class FrameFuzzTest {
         new ServerClient(
             (address, listener) -> wires.dial(address, damaging(listener, framesUntilDamage)),
             addresses,
-            Bench.TABLES,
+            ServerFixture.TABLES,
             1,
             new int[] {0, 1, 2},
             new Deaf());
@@ -60,10 +64,10 @@ public class FrameFuzzTest {
       if (batch >= 0) {
         client.exchange(
             IntStream.range(0, 3)
-                .mapToObj(lane -> new Contribution(lane, 1, number, 5, 1, Bench.filled(1)))
+                .mapToObj(lane -> new BatchGradient(lane, 1, number, 5, 1, ServerFixture.filled(1)))
                 .toList(),
-            Bench.filled(0),
-            ServerClient.LATEST);
+            ServerFixture.filled(0),
+            WireFormat.LATEST);
       }
       boolean any = true;
       while (any) {

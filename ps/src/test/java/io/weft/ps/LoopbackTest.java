@@ -9,6 +9,10 @@ import io.weft.core.net.JobSecret;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import io.weft.core.training.Schedule;
+import io.weft.ps.client.ServerClient;
+import io.weft.ps.protocol.BatchGradient;
+import io.weft.ps.protocol.WireFormat;
+import io.weft.ps.server.ParameterServer;
 import io.weft.ps.table.Parameters;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +61,7 @@ public class LoopbackTest {
     List<Supplier<CompletableFuture<ServerProgress>>> progress = new ArrayList<>();
     for (int index = 0; index < SERVERS; index++) {
       Transport thread = transport();
-      ParameterServer server = Bench.server(mode, quorum, (generation, stage, cut) -> {});
+      ParameterServer server = ServerFixture.server(mode, quorum, (generation, stage, cut) -> {});
       Assignment orders =
           new Assignment.Serve(
               1, index, SERVERS, new Schedule(LANES, 2, BATCHES / 2, 240), null, null);
@@ -73,7 +77,7 @@ public class LoopbackTest {
 
     Pusher reader = new Pusher(servers, 0);
     await(reader.done);
-    assertThat(Bench.only(reader.weights, 0))
+    assertThat(ServerFixture.only(reader.weights, 0))
         .isEqualTo((1 + 2 + 3 + 4) * (BATCHES * (BATCHES + 1) / 2));
     for (Supplier<CompletableFuture<ServerProgress>> server : progress) {
       assertThat(await(server.get()))
@@ -96,7 +100,7 @@ public class LoopbackTest {
   /** Takes a lane from its cursor to its end, and then reads the weights. */
   private final class Pusher implements ServerClient.Listener {
     final CompletableFuture<Void> done = new CompletableFuture<>();
-    final Parameters weights = Bench.filled(Float.NaN);
+    final Parameters weights = ServerFixture.filled(Float.NaN);
     private final int lane;
     private ServerClient client;
     private long next;
@@ -106,7 +110,9 @@ public class LoopbackTest {
       Transport thread = transport();
       thread.execute(
           () ->
-              client = new ServerClient(thread, servers, Bench.TABLES, 1, new int[] {lane}, this));
+              client =
+                  new ServerClient(
+                      thread, servers, ServerFixture.TABLES, 1, new int[] {lane}, this));
     }
 
     @Override
@@ -122,9 +128,9 @@ public class LoopbackTest {
         done.complete(null);
         return;
       }
-      Contribution push =
-          new Contribution(lane, 1, batch, 3, 1.5, Bench.filled((lane + 1) * (batch + 1)));
-      client.exchange(batch < BATCHES ? List.of(push) : List.of(), weights, ServerClient.LATEST);
+      BatchGradient push =
+          new BatchGradient(lane, 1, batch, 3, 1.5, ServerFixture.filled((lane + 1) * (batch + 1)));
+      client.exchange(batch < BATCHES ? List.of(push) : List.of(), weights, WireFormat.LATEST);
     }
 
     @Override

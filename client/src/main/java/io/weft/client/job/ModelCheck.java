@@ -51,7 +51,7 @@ record ModelCheck(
         earlier.ifPresent(saved -> saved.card().checkTables(model));
         Learner learner = model.learner();
         return new ModelCheck(
-            Learners.workOf(learner),
+            Learners.methodOf(learner),
             learner.target(),
             Map.copyOf(learner.defaults()),
             learner.usesGpu());

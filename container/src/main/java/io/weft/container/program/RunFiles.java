@@ -53,7 +53,7 @@ final class RunFiles {
     this.folder = environment.home().run(run.id());
     this.background = background;
     this.onChange = onChange;
-    this.copier = new CheckpointTransfer(background.disk(), background.monitor()::beat);
+    this.copier = new CheckpointTransfer(background.disk(), background.monitor()::markProgress);
     this.fileName = environment.job().settings().find(Options.CHECKPOINT_FILE);
   }
 

@@ -19,14 +19,14 @@ public record Background(Disk disk, Executor other, Executor own, ProgressMonito
   public <T> void run(Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailed) {
     other.execute(
         () -> {
-          monitor.begin();
+          monitor.markBusy();
           try {
             T result = work.run();
             own.execute(() -> onDone.accept(result));
           } catch (IOException e) {
             own.execute(() -> onFailed.accept(e));
           } finally {
-            monitor.rest();
+            monitor.markIdle();
           }
         });
   }

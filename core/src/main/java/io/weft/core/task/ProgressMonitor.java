@@ -44,29 +44,29 @@ public final class ProgressMonitor {
   }
 
   /** Something began that must end, or beat, within the progress timeout. */
-  public void begin() {
+  public void markBusy() {
     since = nanos.getAsLong();
   }
 
   /** Long work has moved on a little. */
-  public void beat() {
-    begin();
+  public void markProgress() {
+    markBusy();
     beats++;
   }
 
   /** The task now only waits for others. */
-  public void rest() {
+  public void markIdle() {
     since = RESTING;
   }
 
   /** Counts rows that were computed in the given time. */
-  public void count(long moreRows, long moreNanos) {
+  public void countRows(long moreRows, long moreNanos) {
     rows += moreRows;
     busyNanos += moreNanos;
   }
 
   /** Has these scores go out with the next pulse. */
-  public void noteGlance(LaneScores scores) {
+  public void addSampledScores(LaneScores scores) {
     glances.add(scores);
   }
 

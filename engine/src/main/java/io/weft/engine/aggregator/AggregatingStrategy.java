@@ -30,7 +30,7 @@ public abstract class AggregatingStrategy implements TrainingStrategy {
   @Override
   public final Activity validate(Assignment.Validate duty, long term, Consumer<PassResult> onDone)
       throws IOException {
-    shop.monitor().begin();
+    shop.monitor().markBusy();
     if (!loaded.equals(duty.checkpoint())) {
       weights = restore(stateIn(duty.checkpoint()));
       loaded = duty.checkpoint();
@@ -44,6 +44,6 @@ public abstract class AggregatingStrategy implements TrainingStrategy {
   }
 
   protected final byte[] stateIn(String checkpoint) throws IOException {
-    return Rounds.read(disk, checkpoint, 0).state();
+    return AggregatorState.read(disk, checkpoint, 0).bytes();
   }
 }

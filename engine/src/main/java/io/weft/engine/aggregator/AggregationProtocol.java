@@ -18,15 +18,15 @@ public interface AggregationProtocol {
     /** In order of their first lanes. */
     List<Member> members();
 
-    Rounds rounds();
+    AggregatorState state();
 
-    void advance(Rounds next);
+    void advance(AggregatorState next);
   }
 
   /** A worker has joined, left or lost its lanes. */
   void onMembersChanged();
 
-  void onNote(Member from, AggregatorMessage message, byte[] bytes);
+  void onMessage(Member from, AggregatorMessage message, byte[] bytes);
 
   default void onTick() {}
 

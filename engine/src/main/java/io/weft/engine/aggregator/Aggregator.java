@@ -6,11 +6,11 @@ import io.weft.core.control.ServerProgress;
 import io.weft.core.control.TaskState.CutState;
 import io.weft.core.control.TaskState.Stage;
 import io.weft.core.net.Link;
+import io.weft.core.net.Pings;
+import io.weft.core.task.ActivityMeter;
 import io.weft.core.task.Background;
 import io.weft.core.task.Disk;
 import io.weft.core.task.Server;
-import io.weft.ps.ActivityMeter;
-import io.weft.ps.Pings;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Function;
@@ -68,9 +68,7 @@ public final class Aggregator implements Server {
 
   @Override
   public @Nullable ServerProgress progress() {
-    return session == null
-        ? null
-        : session.rounds().progress(generation, session.schedule(), meter);
+    return session == null ? null : session.state().progress(generation, session.schedule(), meter);
   }
 
   @Override
@@ -84,7 +82,7 @@ public final class Aggregator implements Server {
             && join.generation() != generation)) {
       link.close();
     } else {
-      session.onNote(link, received.message(), received.bytes());
+      session.onMessage(link, received.message(), received.bytes());
     }
   }
 
@@ -107,12 +105,12 @@ public final class Aggregator implements Server {
     background.run(
         () ->
             checkpoint == null
-                ? new Rounds(firstState.run(), List.of(), List.of(), false)
-                : Rounds.read(background.disk(), checkpoint, serve.schedule().end()),
-        rounds -> {
+                ? new AggregatorState(firstState.run(), List.of(), List.of(), false)
+                : AggregatorState.read(background.disk(), checkpoint, serve.schedule().end()),
+        state -> {
           if (generation == serve.generation()) {
             session =
-                new AggregatorGeneration(serve.schedule(), rounds, procedures, this::onAdvance);
+                new AggregatorGeneration(serve.schedule(), state, procedures, this::onAdvance);
             report();
           }
         },
@@ -127,12 +125,12 @@ public final class Aggregator implements Server {
   }
 
   private void save(AggregatorGeneration live, Assignment.Cut ordered) {
-    Rounds rounds = live.rounds();
+    AggregatorState state = live.state();
     cut = new CutState.Writing(ordered.id());
     report();
     background.run(
-        () -> background.disk().write(ordered.folder(), Rounds.FILE, rounds::writeTo),
-        part -> onSaved(new CutState.Written(ordered.id(), part, rounds.position(live.schedule()))),
+        () -> background.disk().write(ordered.folder(), AggregatorState.FILE, state::writeTo),
+        part -> onSaved(new CutState.Written(ordered.id(), part, state.position(live.schedule()))),
         e -> onSaved(new CutState.Dropped(ordered.id(), e.toString(), false)));
   }
 
@@ -145,7 +143,7 @@ public final class Aggregator implements Server {
 
   private void onAdvance() {
     meter.onApplied();
-    if (session != null && session.rounds().done()) {
+    if (session != null && session.state().done()) {
       report();
     }
   }
@@ -155,7 +153,7 @@ public final class Aggregator implements Server {
       reporter.onState(generation, new Stage.Empty(), null);
     } else {
       reporter.onState(
-          generation, session.rounds().done() ? new Stage.Finished() : new Stage.Serving(), cut);
+          generation, session.state().done() ? new Stage.Finished() : new Stage.Serving(), cut);
     }
   }
 }

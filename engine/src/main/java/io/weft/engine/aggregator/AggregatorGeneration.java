@@ -20,15 +20,15 @@ final class AggregatorGeneration implements AggregationProtocol.AggregatorContex
   /** For each lane, the newest term that has claimed it. */
   private final long[] terms;
 
-  private Rounds rounds;
+  private AggregatorState state;
 
   AggregatorGeneration(
       Schedule schedule,
-      Rounds rounds,
+      AggregatorState state,
       Function<AggregationProtocol.AggregatorContext, AggregationProtocol> procedures,
       Runnable onAdvance) {
     this.schedule = schedule;
-    this.rounds = rounds;
+    this.state = state;
     this.onAdvance = onAdvance;
     this.terms = new long[schedule.lanes()];
     this.protocol = procedures.apply(this);
@@ -47,13 +47,13 @@ final class AggregatorGeneration implements AggregationProtocol.AggregatorContex
   }
 
   @Override
-  public Rounds rounds() {
-    return rounds;
+  public AggregatorState state() {
+    return state;
   }
 
   @Override
-  public void advance(Rounds next) {
-    rounds = next;
+  public void advance(AggregatorState next) {
+    state = next;
     onAdvance.run();
   }
 
@@ -61,12 +61,12 @@ final class AggregatorGeneration implements AggregationProtocol.AggregatorContex
     return protocol;
   }
 
-  void onNote(Link link, AggregatorMessage message, byte[] bytes) {
+  void onMessage(Link link, AggregatorMessage message, byte[] bytes) {
     AggregationProtocol.Member member = members.get(link);
     if (message instanceof AggregatorMessage.Join join) {
       onJoin(link, join);
     } else if (member != null) {
-      protocol.onNote(member, message, bytes);
+      protocol.onMessage(member, message, bytes);
     }
   }
 

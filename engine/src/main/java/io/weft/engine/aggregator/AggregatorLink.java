@@ -15,7 +15,7 @@ public final class AggregatorLink implements Activity, Link.Listener {
 
   /** The work that is done over the link. */
   public interface User extends Activity {
-    void onNote(Link hub, AggregatorMessage message, byte[] bytes);
+    void onMessage(Link hub, AggregatorMessage message, byte[] bytes);
   }
 
   private final WorkerContext shop;
@@ -35,7 +35,7 @@ public final class AggregatorLink implements Activity, Link.Listener {
   public static Activity open(WorkerContext shop, Assignment.Train duty, long term, User user) {
     AggregatorLink opened = new AggregatorLink(shop, duty, term, user);
     // A healthy hub can be reached at once, so a worker that cannot counts as stuck.
-    shop.monitor().begin();
+    shop.monitor().markBusy();
     opened.dial();
     return opened;
   }
@@ -56,13 +56,13 @@ public final class AggregatorLink implements Activity, Link.Listener {
       old.close();
     }
     user.close();
-    shop.monitor().rest();
+    shop.monitor().markIdle();
   }
 
   @Override
   public void onOpen(Link opened) {
     if (opened.equals(link)) {
-      shop.monitor().rest();
+      shop.monitor().markIdle();
       new AggregatorMessage.Join(
               duty.servers().generation(),
               term,
@@ -77,7 +77,7 @@ public final class AggregatorLink implements Activity, Link.Listener {
   public void onFrame(Link from, ByteBuf frame) {
     if (from.equals(link)) {
       AggregatorMessage.Received received = AggregatorMessage.read(frame);
-      user.onNote(from, received.message(), received.bytes());
+      user.onMessage(from, received.message(), received.bytes());
     }
   }
 

@@ -34,24 +34,24 @@ public final class PassAggregation implements AggregationProtocol {
 
   @Override
   public void onMembersChanged() {
-    Rounds rounds = context.rounds();
+    AggregatorState state = context.state();
     for (Member member : context.members()) {
       List<Integer> due =
           member.lanes().stream().filter(lane -> !values.containsKey(lane)).toList();
-      if (!rounds.done() && !due.isEmpty() && asked.add(member)) {
-        new AggregatorMessage.Pass(rounds.count(), due).sendOn(member.link(), rounds.state());
+      if (!state.done() && !due.isEmpty() && asked.add(member)) {
+        new AggregatorMessage.Pass(state.rounds(), due).sendOn(member.link(), state.bytes());
       }
     }
   }
 
   @Override
-  public void onNote(Member from, AggregatorMessage message, byte[] bytes) {
+  public void onMessage(Member from, AggregatorMessage message, byte[] bytes) {
     if (message instanceof AggregatorMessage.Scanned scanned
-        && scanned.round() == context.rounds().count()
-        && values.putIfAbsent(scanned.lane(), new Value(scanned.rows(), Passes.unpack(bytes)))
+        && scanned.round() == context.state().rounds()
+        && values.putIfAbsent(scanned.lane(), new Value(scanned.rows(), PassNumbers.unpack(bytes)))
             == null
         && values.size() == context.schedule().lanes()) {
-      Rounds before = context.rounds();
+      AggregatorState before = context.state();
       List<Value> all = List.copyOf(values.values());
       // A merge may take longer than the hub may be silent.
       background.run(
@@ -68,25 +68,25 @@ public final class PassAggregation implements AggregationProtocol {
     closed = true;
   }
 
-  private Rounds merge(Rounds before, List<Value> all) {
+  private AggregatorState merge(AggregatorState before, List<Value> all) {
     PassTrainer.Merged merged =
         trainer.merge(
-            Passes.unpack(before.state()),
+            PassNumbers.unpack(before.bytes()),
             all.stream().map(Value::numbers).toList(),
-            Passes.random(seed, before.count(), Passes.MERGE));
+            PassNumbers.random(seed, before.rounds(), PassNumbers.MERGE));
     if (!Double.isFinite(merged.loss())) {
       throw new FatalException(
           "The loss became %s in epoch %s. Scale the features down."
-              .formatted(merged.loss(), before.count() + 1));
+              .formatted(merged.loss(), before.rounds() + 1));
     }
     return before.plus(
-        Passes.pack(merged.state()),
+        PassNumbers.pack(merged.state()),
         all.stream().mapToLong(Value::rows).sum(),
         List.of(merged.loss()),
-        merged.done() || before.count() + 1 == context.schedule().epochs());
+        merged.done() || before.rounds() + 1 == context.schedule().epochs());
   }
 
-  private void onMerged(Rounds next) {
+  private void onMerged(AggregatorState next) {
     if (!closed) {
       values.clear();
       asked.clear();

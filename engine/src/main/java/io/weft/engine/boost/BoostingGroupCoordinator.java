@@ -12,7 +12,7 @@ import io.weft.core.settings.Settings;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.engine.aggregator.AggregationProtocol;
 import io.weft.engine.aggregator.AggregatorMessage;
-import io.weft.engine.aggregator.Rounds;
+import io.weft.engine.aggregator.AggregatorState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -74,19 +74,19 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
   }
 
   @Override
-  public void onNote(Member from, AggregatorMessage message, byte[] bytes) {
+  public void onMessage(Member from, AggregatorMessage message, byte[] bytes) {
     if (group != null
         && message instanceof AggregatorMessage.Boosted boosted
         && boosted.group() == group.id()) {
       long rows = group.members().stream().mapToLong(Member::rows).sum();
-      Rounds before = context.rounds();
+      AggregatorState before = context.state();
       breaks = 0;
       context.advance(
           before.plus(
               bytes,
               rows,
               boosted.meanLosses().stream().map(mean -> mean * rows).toList(),
-              before.count() + boosted.meanLosses().size() == context.schedule().epochs()));
+              before.rounds() + boosted.meanLosses().size() == context.schedule().epochs()));
     } else if (group != null
         && message instanceof AggregatorMessage.Broken broken
         && broken.group() == group.id()) {
@@ -103,7 +103,7 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
 
   @Override
   public void onTick() {
-    if (group != null || context.rounds().done() || monitor.nowMillis() < notBefore) {
+    if (group != null || context.state().done() || monitor.nowMillis() < notBefore) {
       return;
     }
     List<Member> members = context.members();
@@ -178,8 +178,8 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
               rank,
               new Address(address, port),
               addressesOf(members),
-              context.rounds().count())
-          .sendOn(members.get(rank).link(), context.rounds().state());
+              context.state().rounds())
+          .sendOn(members.get(rank).link(), context.state().bytes());
     }
   }
 }

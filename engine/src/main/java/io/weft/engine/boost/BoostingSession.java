@@ -40,7 +40,7 @@ final class BoostingSession {
    *
    * @param featureTypes XGBoost's letter for each column; empty for LibSVM
    */
-  record Terms(
+  record Config(
       Map<String, Object> params,
       List<String> featureTypes,
       Ports ports,
@@ -48,7 +48,7 @@ final class BoostingSession {
       Duration timeout,
       ProgressMonitor monitor) {}
 
-  private final Terms terms;
+  private final Config config;
   private final AggregatorMessage.Group group;
   private final Link hub;
   private final DMatrix matrix;
@@ -57,8 +57,8 @@ final class BoostingSession {
 
   /** Takes the matrix over. {@code start} is the booster, or empty before the first round. */
   BoostingSession(
-      Terms terms, AggregatorMessage.Group group, Link hub, DMatrix matrix, byte[] start) {
-    this.terms = terms;
+      Config config, AggregatorMessage.Group group, Link hub, DMatrix matrix, byte[] start) {
+    this.config = config;
     this.group = group;
     this.hub = hub;
     this.matrix = matrix;
@@ -86,22 +86,22 @@ final class BoostingSession {
               group.tracker().port(),
               // If another process takes it first the group breaks, and the next has other ports.
               "dmlc_worker_port",
-              terms.ports().choose(),
+              config.ports().choose(),
               "dmlc_task_id",
               String.format(Locale.ROOT, "%06d", group.rank()),
               "dmlc_timeout",
-              Math.max(1, terms.timeout().toSeconds()),
+              Math.max(1, config.timeout().toSeconds()),
               "dmlc_retry",
               1));
-      if (!terms.featureTypes().isEmpty()) {
-        matrix.setFeatureTypes(terms.featureTypes().toArray(String[]::new));
+      if (!config.featureTypes().isEmpty()) {
+        matrix.setFeatureTypes(config.featureTypes().toArray(String[]::new));
       }
       Booster booster =
           start.length == 0
-              ? XGBoost.train(matrix, terms.params(), 0, Map.of(), null, null)
+              ? XGBoost.train(matrix, config.params(), 0, Map.of(), null, null)
               : XGBoost.loadModel(start);
       try {
-        booster.setParams(terms.params());
+        booster.setParams(config.params());
         boost(booster);
       } finally {
         booster.dispose();
@@ -115,7 +115,7 @@ final class BoostingSession {
       new AggregatorMessage.Broken(group.id(), XgBoostErrors.brief(e)).sendOn(hub, new byte[0]);
     } finally {
       if (!left) {
-        terms.monitor().rest();
+        config.monitor().markIdle();
       }
       matrix.dispose();
       hangUp();
@@ -123,17 +123,17 @@ final class BoostingSession {
   }
 
   private void boost(Booster booster) throws XGBoostError {
-    ProgressMonitor monitor = terms.monitor();
+    ProgressMonitor monitor = config.monitor();
     List<Double> unsent = new ArrayList<>();
     long sendAfter = monitor.nowNanos();
-    for (int round = group.round(); round < terms.rounds() && !left; round++) {
+    for (int round = group.round(); round < config.rounds() && !left; round++) {
       booster.update(matrix, round);
       unsent.add(loss(booster, round));
       if (!left) {
-        monitor.beat();
+        monitor.markProgress();
       }
       long now = monitor.nowNanos();
-      if (group.rank() == 0 && (now >= sendAfter || round + 1 == terms.rounds())) {
+      if (group.rank() == 0 && (now >= sendAfter || round + 1 == config.rounds())) {
         new AggregatorMessage.Boosted(group.id(), unsent).sendOn(hub, booster.toByteArray("ubj"));
         unsent.clear();
         sendAfter = now + SENDING_SHARE * (monitor.nowNanos() - now);

@@ -15,7 +15,8 @@ import java.util.Set;
 /**
  * Keeps a link to each other worker of a group. XGBoost's own links cannot be watched, and these
  * run between the same nodes. They carry only the pings of the worker's {@link
- * io.weft.ps.LinkMonitor}, which reports a peer that does not answer. On the worker's thread.
+ * io.weft.engine.worker.LinkMonitor}, which reports a peer that does not answer. On the worker's
+ * thread.
  */
 final class PeerLinks implements Link.Listener {
   /** Less than the time after which the monitor forgets a peer that is not dialled. */

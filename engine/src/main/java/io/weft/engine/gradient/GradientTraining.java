@@ -9,10 +9,10 @@ import io.weft.core.training.Schedule;
 import io.weft.engine.input.LaneBatch;
 import io.weft.engine.validation.SampledValidation;
 import io.weft.engine.worker.WorkerContext;
-import io.weft.ps.ConsistencyMode;
-import io.weft.ps.Contribution;
-import io.weft.ps.LaneTree;
-import io.weft.ps.ServerClient;
+import io.weft.ps.protocol.BatchGradient;
+import io.weft.ps.protocol.ConsistencyMode;
+import io.weft.ps.protocol.LaneTree;
+import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.table.Parameters;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * otherwise one from each lane. Its gradients travel together with the request for a later round's
  * weights.
  */
-final class GradientTraining implements Connection.User {
+final class GradientTraining implements ServerConnection.User {
   /**
    * In async mode one round is computed while the next is on the wire. More would add staleness.
    */
@@ -48,7 +48,7 @@ final class GradientTraining implements Connection.User {
   private final List<LaneRowCounts> lanes;
   private final long[] laneRows;
   private final Schedule schedule;
-  private final Connection connection;
+  private final ServerConnection connection;
   private final ObjectPool<LaneBatch> batches = new ObjectPool<>(LaneBatch::new);
   private final ObjectPool<Parameters> parameters;
   private final Parameters laneWeights;
@@ -69,10 +69,10 @@ final class GradientTraining implements Connection.User {
     this.laneWeights = shop.newParameters();
     this.sampledValidation = new SampledValidation(shop, duty);
     int[] numbers = lanes.stream().mapToInt(LaneRowCounts::lane).toArray();
-    this.connection = new Connection(shop, duty.servers(), term, numbers, this);
+    this.connection = new ServerConnection(shop, duty.servers(), term, numbers, this);
   }
 
-  Connection connection() {
+  ServerConnection connection() {
     return connection;
   }
 
@@ -97,11 +97,11 @@ final class GradientTraining implements Connection.User {
       return;
     }
     long began = shop.monitor().nowNanos();
-    List<Contribution> gradients = new ArrayList<>();
+    List<BatchGradient> gradients = new ArrayList<>();
     LaneTree tree = new LaneTree(schedule.lanes(), parameters);
     long rows = 0;
     for (Item item : round.items()) {
-      Contribution gradient =
+      BatchGradient gradient =
           compute(item, round.items().size() == 1 ? weights : narrow(weights, item));
       rows += gradient.rows();
       if (consistency == ConsistencyMode.SYNC) {
@@ -113,7 +113,7 @@ final class GradientTraining implements Connection.User {
     gradients.addAll(tree.drain());
     parameters.give(weights);
     send(gradients);
-    shop.monitor().count(rows, shop.monitor().nowNanos() - began);
+    shop.monitor().countRows(rows, shop.monitor().nowNanos() - began);
     maybeGlance();
   }
 
@@ -124,17 +124,17 @@ final class GradientTraining implements Connection.User {
           .ifPresent(
               weights -> {
                 inFlight.add(new Glance());
-                connection.exchange(List.of(), weights, ServerClient.AS_SAVED);
+                connection.exchange(List.of(), weights, WireFormat.AS_SAVED);
               });
     }
   }
 
-  private void send(List<Contribution> gradients) {
+  private void send(List<BatchGradient> gradients) {
     Round round = nextRound();
     boolean sync = consistency == ConsistencyMode.SYNC && !round.items().isEmpty();
     inFlight.add(round);
     connection.exchange(
-        gradients, round.weights(), sync ? round.items().get(0).number() : ServerClient.LATEST);
+        gradients, round.weights(), sync ? round.items().get(0).number() : WireFormat.LATEST);
     gradients.forEach(gradient -> parameters.give(gradient.gradient()));
   }
 
@@ -195,8 +195,8 @@ final class GradientTraining implements Connection.User {
     return laneWeights;
   }
 
-  private Contribution compute(Item item, Parameters weights) {
-    shop.monitor().begin();
+  private BatchGradient compute(Item item, Parameters weights) {
+    shop.monitor().markBusy();
     Parameters gradient = parameters.take();
     gradient.keys().set(item.batch().keys());
     gradient.zero();
@@ -208,6 +208,6 @@ final class GradientTraining implements Connection.User {
               .formatted(loss, schedule.epochOf(item.number()) + 1));
     }
     batches.give(item.batch());
-    return new Contribution(item.lane(), 1, item.number(), rows, loss, gradient);
+    return new BatchGradient(item.lane(), 1, item.number(), rows, loss, gradient);
   }
 }

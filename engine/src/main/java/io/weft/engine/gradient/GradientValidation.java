@@ -5,16 +5,16 @@ import io.weft.core.control.PassResult;
 import io.weft.engine.input.LaneBatch;
 import io.weft.engine.validation.ValidationPass;
 import io.weft.engine.worker.WorkerContext;
-import io.weft.ps.ServerClient;
+import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.table.Parameters;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Scores a worker's validation lanes against the servers' finished model. */
-final class GradientValidation implements Connection.User {
+final class GradientValidation implements ServerConnection.User {
   private final ValidationPass examination;
   private final Consumer<PassResult> onDone;
-  private final Connection connection;
+  private final ServerConnection connection;
   private final Parameters weights;
 
   GradientValidation(
@@ -22,10 +22,10 @@ final class GradientValidation implements Connection.User {
     this.examination = new ValidationPass(shop, duty.lanes());
     this.onDone = onDone;
     this.weights = shop.newParameters();
-    this.connection = new Connection(shop, duty.servers(), term, new int[0], this);
+    this.connection = new ServerConnection(shop, duty.servers(), term, new int[0], this);
   }
 
-  Connection connection() {
+  ServerConnection connection() {
     return connection;
   }
 
@@ -46,7 +46,7 @@ final class GradientValidation implements Connection.User {
       onDone.accept(examination.result());
     } else {
       weights.keys().set(batch.keys());
-      connection.exchange(List.of(), weights, ServerClient.AS_SAVED);
+      connection.exchange(List.of(), weights, WireFormat.AS_SAVED);
     }
   }
 }

@@ -36,7 +36,7 @@ public final class Learners {
         gpus);
   }
 
-  public static TrainingMethod workOf(Learner learner) {
+  public static TrainingMethod methodOf(Learner learner) {
     if (learner instanceof BoostedTrees) {
       return TrainingMethod.BOOSTING;
     }

@@ -54,7 +54,7 @@ public record ModelCard(
         settings.get(Options.MODEL),
         settings.pairs(Options.PARAM),
         model.learner().target(),
-        Learners.workOf(model.learner()),
+        Learners.methodOf(model.learner()),
         settings.get(Options.SEED),
         schema,
         encoding,

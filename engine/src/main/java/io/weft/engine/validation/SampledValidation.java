@@ -71,7 +71,7 @@ public final class SampledValidation {
       MetricAccumulator card =
           MetricAccumulator.withoutAuc(learner.target(), learner.scoresPerRow());
       card.add(batch, scores);
-      shop.monitor().noteGlance(card.ofLane(lane().lane()));
+      shop.monitor().addSampledScores(card.ofLane(lane().lane()));
     }
 
     long now = shop.monitor().nowNanos();

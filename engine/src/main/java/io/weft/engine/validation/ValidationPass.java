@@ -46,7 +46,7 @@ public final class ValidationPass {
   public void score(Values weights) {
     shop.model().learner().predict(batch, weights, scores);
     card.add(batch, scores);
-    shop.monitor().beat();
+    shop.monitor().markProgress();
   }
 
   public PassResult result() {

@@ -36,7 +36,7 @@ public record WorkerContext(
             long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);
             input.readTraining(lane, 0, from, to, batch.content());
             batch.index();
-            monitor.beat();
+            monitor.markProgress();
             from = to;
             return batch;
           }

@@ -12,7 +12,7 @@ import io.weft.core.task.ProgressMonitor;
 import io.weft.core.training.Schedule;
 import io.weft.engine.aggregator.AggregationProtocol;
 import io.weft.engine.aggregator.AggregatorMessage;
-import io.weft.engine.aggregator.Rounds;
+import io.weft.engine.aggregator.AggregatorState;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -61,7 +61,7 @@ public class BoostingGroupCoordinatorTest {
 
   private static void breakGroup(BoostingGroupCoordinator grouping, int id) {
     grouping.onTick();
-    grouping.onNote(memberOf(0), new AggregatorMessage.Broken(id, "refused"), new byte[0]);
+    grouping.onMessage(memberOf(0), new AggregatorMessage.Broken(id, "refused"), new byte[0]);
   }
 
   private static AggregationProtocol.Member memberOf(int lane) {
@@ -81,11 +81,11 @@ public class BoostingGroupCoordinatorTest {
     }
 
     @Override
-    public Rounds rounds() {
-      return new Rounds(new byte[0], List.of(), List.of(), false);
+    public AggregatorState state() {
+      return new AggregatorState(new byte[0], List.of(), List.of(), false);
     }
 
     @Override
-    public void advance(Rounds next) {}
+    public void advance(AggregatorState next) {}
   }
 }

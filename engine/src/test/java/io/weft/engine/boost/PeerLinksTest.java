@@ -6,7 +6,7 @@ import io.weft.core.control.SilentLink;
 import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import io.weft.core.task.ProgressMonitor;
-import io.weft.ps.LinkMonitor;
+import io.weft.engine.worker.LinkMonitor;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;

@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import io.weft.core.task.ProgressCallback;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -2,6 +2,7 @@ package io.weft.ps.table;
 
 import com.google.common.io.LittleEndianDataOutputStream;
 import io.weft.api.Table;
+import io.weft.core.task.ProgressCallback;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -25,7 +25,7 @@ final class SparseTable implements StoredTable {
   private final PartitionedKeys partitioned;
 
   /** One of each for every thread. */
-  private final Lookup[] lookups;
+  private final RowLookup[] lookups;
 
   private final OptimizerBuffer[] tiles;
 
@@ -40,8 +40,8 @@ final class SparseTable implements StoredTable {
     partitions = new SparsePartition[held.end() - held.first()];
     Arrays.setAll(partitions, p -> new SparsePartition(firstPartition + p, stride));
     partitioned = new PartitionedKeys(held);
-    lookups = new Lookup[cores.count()];
-    Arrays.setAll(lookups, thread -> new Lookup(partitions, partitioned, stride));
+    lookups = new RowLookup[cores.count()];
+    Arrays.setAll(lookups, thread -> new RowLookup(partitions, partitioned, stride));
     tiles = new OptimizerBuffer[cores.count()];
     Arrays.setAll(tiles, thread -> new OptimizerBuffer(optimizer, width));
   }
@@ -134,15 +134,15 @@ final class SparseTable implements StoredTable {
           int end = partitioned.start(share.end(partitions.length));
           for (int from = partitioned.start(share.start(partitions.length));
               from < end;
-              from += Lookup.SIZE) {
-            int to = Math.min(from + Lookup.SIZE, end);
+              from += RowLookup.SIZE) {
+            int to = Math.min(from + RowLookup.SIZE, end);
             lookups[share.index()].fetch(from, to);
             visitor.onFetched(share.index(), from, to);
           }
         });
   }
 
-  private void readRows(Lookup lookup, int from, int to, KeyIndex keys, float[] out) {
+  private void readRows(RowLookup lookup, int from, int to, KeyIndex keys, float[] out) {
     for (int i = from; i < to; i++) {
       int slot = partitioned.slot(i);
       int row = lookup.row(i, keys.key(slot));
@@ -163,7 +163,7 @@ final class SparseTable implements StoredTable {
       float[] gradient,
       int now,
       float @Nullable [] before) {
-    Lookup lookup = lookups[thread];
+    RowLookup lookup = lookups[thread];
     OptimizerBuffer buffer = tiles[thread];
     for (int i = from; i < to; i++) {
       int slot = partitioned.slot(i);

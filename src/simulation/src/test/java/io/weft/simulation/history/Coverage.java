@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.am.coordinator.common.Action;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
-import io.weft.ps.ConsistencyMode;
+import io.weft.ps.protocol.ConsistencyMode;
 import io.weft.simulation.cluster.SimulatedCluster;
 import io.weft.simulation.fault.ClusterFault;
 import java.util.HashSet;

@@ -17,9 +17,9 @@ import io.weft.engine.gradient.GradientStrategy;
 import io.weft.engine.input.Input;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.ModelExport;
+import io.weft.engine.worker.LinkMonitor;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
-import io.weft.ps.LinkMonitor;
 import io.weft.simulation.cluster.SimulatedAgent;
 import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulatedTask;
@@ -85,7 +85,7 @@ public final class SimulatedWorker extends SimulatedTask implements Input {
                         disk,
                         EXPORT_MEMORY,
                         SCRATCH,
-                        monitor::beat)),
+                        monitor::markProgress)),
             disk,
             monitor,
             state -> report(work, state));
@@ -124,7 +124,7 @@ public final class SimulatedWorker extends SimulatedTask implements Input {
   public LaneRowCounts survey(int lane) {
     for (int block = 0; block < cluster.config.blocksPerLane; block++) {
       spend(cluster.config.blockTime);
-      monitor.beat();
+      monitor.markProgress();
     }
     cluster.onSurvey.run();
     return cluster.config.job.rowCounts(lane);

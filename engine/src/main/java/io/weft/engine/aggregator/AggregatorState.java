@@ -1,0 +1,90 @@
+package io.weft.engine.aggregator;
+
+import com.google.common.io.LittleEndianDataInputStream;
+import com.google.common.io.LittleEndianDataOutputStream;
+import io.weft.core.FatalException;
+import io.weft.core.control.ServerProgress;
+import io.weft.core.task.ActivityMeter;
+import io.weft.core.task.Disk;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingPosition;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A model's state after some rounds. Immutable.
+ *
+ * @param rows those that each round went through
+ * @param loss each round's, summed over its rows
+ * @param done whether no round is left to do
+ */
+public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, boolean done) {
+  static final String FILE = "state";
+
+  private static final int VERSION = 1;
+
+  /** Reads a checkpoint. One that had ended goes on if the schedule now has more rounds. */
+  static AggregatorState read(Disk disk, String checkpoint, long end) throws IOException {
+    ByteArrayOutputStream state = new ByteArrayOutputStream();
+    TrainingPosition position =
+        disk.read(
+            checkpoint,
+            FILE::equals,
+            in -> {
+              if (new LittleEndianDataInputStream(in).readInt() != VERSION) {
+                throw new FatalException(
+                    checkpoint + " is in a format that this version of Weft does not know.");
+              }
+              in.transferTo(state);
+            });
+    return new AggregatorState(
+        state.toByteArray(),
+        position.rowsPerEpoch(),
+        position.lossPerEpoch(),
+        position.cursors().get(0) >= end);
+  }
+
+  public int rounds() {
+    return rows.size();
+  }
+
+  /** After more rounds, each of which went through the same rows. */
+  public AggregatorState plus(byte[] newState, long rowsEach, List<Double> losses, boolean ended) {
+    return new AggregatorState(
+        newState,
+        Stream.concat(rows.stream(), losses.stream().map(each -> rowsEach)).toList(),
+        Stream.concat(loss.stream(), losses.stream()).toList(),
+        ended);
+  }
+
+  void writeTo(OutputStream out) throws IOException {
+    new LittleEndianDataOutputStream(out).writeInt(VERSION);
+    out.write(bytes);
+  }
+
+  TrainingPosition position(Schedule schedule) {
+    return new TrainingPosition(
+        Collections.nCopies(schedule.lanes(), cursor(schedule)), rounds(), rows, loss);
+  }
+
+  ServerProgress progress(long generation, Schedule schedule, ActivityMeter meter) {
+    return new ServerProgress(
+        generation,
+        rounds(),
+        cursor(schedule) * schedule.lanes(),
+        rows.stream().mapToLong(Long::longValue).sum(),
+        loss.stream().mapToDouble(Double::doubleValue).sum(),
+        rounds(),
+        rows.isEmpty() ? null : loss.get(rounds() - 1) / rows.get(rounds() - 1),
+        meter.longestGapSinceOrders(),
+        meter.take());
+  }
+
+  private long cursor(Schedule schedule) {
+    return done ? schedule.end() : rounds();
+  }
+}

@@ -1,0 +1,106 @@
+package io.weft.ps.server;
+
+import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Longs;
+import io.weft.core.control.ServerProgress;
+import io.weft.core.task.ActivityMeter;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingPosition;
+import io.weft.ps.protocol.BatchGradient;
+import io.weft.ps.table.Step;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one server has applied: each lane's cursor, and each epoch's rows and loss. */
+final class LaneCursors {
+  private final Schedule schedule;
+  private final long[] cursors;
+  private final long[] rows;
+  private final double[] loss;
+  private long updates;
+  private long batches;
+
+  /** Starts from a checkpoint's tally, which may be of a job with fewer epochs, or from nothing. */
+  LaneCursors(Schedule schedule, @Nullable TrainingPosition start) {
+    this.schedule = schedule;
+    cursors = start == null ? new long[schedule.lanes()] : Longs.toArray(start.cursors());
+    rows =
+        Arrays.copyOf(
+            Longs.toArray(start == null ? List.of() : start.rowsPerEpoch()), schedule.epochs());
+    loss =
+        Arrays.copyOf(
+            Doubles.toArray(start == null ? List.of() : start.lossPerEpoch()), schedule.epochs());
+    updates = start == null ? 0 : start.updates();
+    batches = Arrays.stream(cursors).sum();
+  }
+
+  int lanes() {
+    return cursors.length;
+  }
+
+  long cursor(int lane) {
+    return cursors[lane];
+  }
+
+  /** The cursor of a lane that has ended. */
+  long end() {
+    return schedule.end();
+  }
+
+  boolean hasEnded(int lane) {
+    return cursors[lane] == schedule.end();
+  }
+
+  boolean isFinished() {
+    return batches == schedule.end() * cursors.length;
+  }
+
+  boolean isAt(long[] target) {
+    return Arrays.equals(cursors, target);
+  }
+
+  long updates() {
+    return updates;
+  }
+
+  /** Enters one update, made of the given batches. */
+  Step record(List<BatchGradient> members) {
+    double remaining = 1 - batches / ((double) schedule.end() * cursors.length);
+    long stepRows = 0;
+    for (BatchGradient member : members) {
+      int end = Math.min(member.lane() + member.span(), cursors.length);
+      Arrays.fill(cursors, member.lane(), end, member.batch() + 1);
+      batches += end - member.lane();
+      rows[schedule.epochOf(member.batch())] += member.rows();
+      loss[schedule.epochOf(member.batch())] += member.loss();
+      stepRows += member.rows();
+    }
+    return new Step(++updates, stepRows, remaining);
+  }
+
+  TrainingPosition position() {
+    long highest = Longs.max(cursors);
+    int begun = highest == 0 ? 0 : schedule.epochOf(highest - 1) + 1;
+    return new TrainingPosition(
+        Longs.asList(cursors.clone()),
+        updates,
+        Longs.asList(Arrays.copyOf(rows, begun)),
+        Doubles.asList(Arrays.copyOf(loss, begun)));
+  }
+
+  ServerProgress progress(long generation, ActivityMeter meter) {
+    int done = schedule.epochOf(Longs.min(cursors));
+    Double mean = done == 0 ? null : loss[done - 1] / rows[done - 1];
+    return new ServerProgress(
+        generation,
+        updates,
+        batches,
+        Arrays.stream(rows).sum(),
+        Arrays.stream(loss).sum(),
+        done,
+        mean,
+        meter.longestGapSinceOrders(),
+        meter.take());
+  }
+}

@@ -1,0 +1,137 @@
+package io.weft.ps.server;
+
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.task.ActivityMeter;
+import io.weft.core.task.ObjectPool;
+import io.weft.ps.protocol.BatchGradient;
+import io.weft.ps.protocol.ConsistencyMode;
+import io.weft.ps.protocol.WireFormat;
+import io.weft.ps.table.Parameters;
+import io.weft.ps.table.Shard;
+import io.weft.ps.table.Step;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * One generation of a server's shard: it takes each batch once, and applies updates as they fall
+ * due.
+ */
+final class LiveShard {
+  private final Shard shard;
+  private final LaneCursors applied;
+  private final ObjectPool<Parameters> pool;
+  private final UpdateAssembler assembler;
+  private final ActivityMeter meter;
+
+  /** In sync mode, the weights that the last step overwrote. */
+  private final Parameters undo;
+
+  /** For each lane, the cursor that it may not pass. */
+  private long[] limits;
+
+  LiveShard(
+      Shard shard, LaneCursors applied, Settings settings, int serverIndex, ActivityMeter meter) {
+    this.shard = shard;
+    this.applied = applied;
+    this.meter = meter;
+    pool = new ObjectPool<>(shard::newParameters);
+    undo = shard.newParameters();
+    assembler =
+        switch (ConsistencyMode.of(settings)) {
+          case ASYNC -> new AsyncAssembler(applied);
+          case SYNC -> new SyncAssembler(applied, pool);
+          case QUORUM ->
+              new QuorumAssembler(applied, settings.get(Options.QUORUM), serverIndex == 0);
+        };
+    limits = unlimited(applied.lanes());
+  }
+
+  Shard shard() {
+    return shard;
+  }
+
+  LaneCursors applied() {
+    return applied;
+  }
+
+  ObjectPool<Parameters> pool() {
+    return pool;
+  }
+
+  UpdateAssembler assembler() {
+    return assembler;
+  }
+
+  void limitTo(long[] cursors) {
+    limits = cursors;
+  }
+
+  void liftLimits() {
+    limits = unlimited(applied.lanes());
+  }
+
+  /**
+   * Takes a batch, or drops one that it already has.
+   *
+   * @return false if an earlier batch of the lane is missing
+   */
+  boolean offer(BatchGradient batch) {
+    long expected = assembler.expected(batch.lane());
+    if (batch.batch() == expected) {
+      assembler.receive(batch);
+    } else {
+      pool.give(batch.gradient());
+    }
+    return batch.batch() <= expected;
+  }
+
+  /** Applies every update that is due and within the limits. */
+  void advance() {
+    for (List<BatchGradient> members = assembler.poll(limits);
+        !members.isEmpty();
+        members = assembler.poll(limits)) {
+      Parameters sum = members.get(0).gradient();
+      for (BatchGradient other : members.subList(1, members.size())) {
+        sum.add(other.gradient());
+        pool.give(other.gradient());
+      }
+      Step step = applied.record(members);
+      if (assembler instanceof SyncAssembler) {
+        shard.update(sum, step, undo);
+      } else {
+        shard.update(sum, step);
+      }
+      pool.give(sum);
+      meter.onApplied();
+    }
+  }
+
+  /**
+   * Fills in weights. A lane's new owner may need those from before the last sync step, because
+   * another server never got the old owner's share of that step.
+   *
+   * @return false if the weights for that step are gone
+   */
+  boolean read(Parameters weights, long step) {
+    if (step == WireFormat.AS_SAVED) {
+      shard.readAsSaved(weights);
+      return true;
+    }
+    long behind = step == WireFormat.LATEST ? 0 : applied.updates() - step;
+    if (behind < 0 || behind > 1) {
+      return false;
+    }
+    shard.read(weights);
+    if (behind == 1) {
+      weights.copyShared(undo);
+    }
+    return true;
+  }
+
+  private static long[] unlimited(int lanes) {
+    long[] limits = new long[lanes];
+    Arrays.fill(limits, Long.MAX_VALUE);
+    return limits;
+  }
+}

@@ -1,0 +1,229 @@
+package io.weft.ps.server;
+
+import com.google.common.math.IntMath;
+import io.weft.core.net.Link;
+import io.weft.core.net.MalformedFrameException;
+import io.weft.ps.protocol.BatchGradient;
+import io.weft.ps.protocol.WireFormat;
+import io.weft.ps.protocol.WireFormat.Decision;
+import io.weft.ps.table.Parameters;
+import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers the workers of one generation. A request is taken off the network at once, whatever state
+ * the step is in, and its answer waits here until its batches have been applied.
+ */
+final class RequestHandler {
+  private final LiveShard model;
+  private final int tables;
+
+  /** For each lane, the newest term that has claimed it. No other may push to it. */
+  private final long[] terms;
+
+  private final List<Pending> pending = new ArrayList<>();
+
+  /** A batch that must be applied before an answer. */
+  private record Awaited(int lane, long batch) {}
+
+  private record Pending(
+      Link link,
+      long id,
+      long step,
+      long stepsKnown,
+      List<Awaited> awaited,
+      @Nullable Parameters pull) {}
+
+  RequestHandler(LiveShard model, int tables) {
+    this.model = model;
+    this.tables = tables;
+    this.terms = new long[model.applied().lanes()];
+  }
+
+  static void refuse(Link link) {
+    WireFormat.send(link, 1, out -> out.put(WireFormat.REFUSED));
+  }
+
+  void onRequest(Link link, byte type, long term, ByteBuffer in) {
+    boolean accepted =
+        switch (type) {
+          case WireFormat.CLAIM -> claim(link, term, in);
+          case WireFormat.EXCHANGE -> exchange(link, term, in);
+          case WireFormat.DECIDED -> learn(in);
+          default -> false;
+        };
+    if (!accepted) {
+      refuse(link);
+    }
+  }
+
+  void onClose(Link link) {
+    pending.removeIf(request -> request.link() == link);
+  }
+
+  /** Sends the answers whose batches have been applied. */
+  void answerDue() {
+    pending.removeIf(this::maybeAnswer);
+  }
+
+  /** Shuts out older terms and reads the cursors in one act. */
+  private boolean claim(Link link, long term, ByteBuffer in) {
+    int[] lanes = new int[WireFormat.getCount(in, Integer.BYTES)];
+    in.asIntBuffer().get(lanes);
+    for (int lane : lanes) {
+      requireLanes(lane, 1);
+      if (term < terms[lane]) {
+        return false;
+      }
+    }
+    WireFormat.send(
+        link,
+        1 + (1L + lanes.length) * Long.BYTES,
+        out -> {
+          out.put(WireFormat.CLAIMED).putLong(model.applied().updates());
+          for (int lane : lanes) {
+            terms[lane] = term;
+            out.putLong(model.applied().cursor(lane));
+          }
+        });
+    return true;
+  }
+
+  private boolean exchange(Link link, long term, ByteBuffer in) {
+    long id = in.getLong();
+    long step = in.getLong();
+    long stepsKnown = in.getLong();
+    List<Awaited> awaited = new ArrayList<>();
+    for (int count = WireFormat.getCount(in, WireFormat.CONTRIBUTION_HEADER_BYTES);
+        count > 0;
+        count--) {
+      int lane = in.getInt();
+      int span = in.getInt();
+      long batch = in.getLong();
+      requireLanes(lane, span);
+      MalformedFrameException.require(batch >= 0 && batch < model.applied().end(), "batch");
+      if (!owns(term, lane, span)
+          || !model.offer(
+              new BatchGradient(
+                  lane, span, batch, in.getLong(), in.getDouble(), getGradient(in)))) {
+        return false;
+      }
+      awaited.add(new Awaited(lane, batch));
+    }
+    noteHeldBack(awaited);
+    pending.add(
+        new Pending(link, id, step, stepsKnown, awaited, in.get() == 0 ? null : getKeys(in)));
+    return true;
+  }
+
+  /**
+   * After lanes have moved, one request may bring batches that are applied already beside some that
+   * are not. Its sender brings nothing more until it is answered, so a quorum must not wait for it.
+   */
+  private void noteHeldBack(List<Awaited> request) {
+    if (model.assembler() instanceof QuorumAssembler quorum
+        && !request.stream().allMatch(this::isApplied)) {
+      request.stream().filter(this::isApplied).forEach(batch -> quorum.onHeldBack(batch.lane()));
+    }
+  }
+
+  private boolean isApplied(Awaited awaited) {
+    return model.applied().cursor(awaited.lane()) > awaited.batch();
+  }
+
+  /** They must be a subtree of the lanes' tree, and only sync mode has any but single lanes. */
+  private void requireLanes(int lane, int span) {
+    int widest = model.assembler() instanceof SyncAssembler ? 2 * terms.length : 1;
+    MalformedFrameException.require(
+        lane >= 0
+            && lane < terms.length
+            && span <= widest
+            && IntMath.isPowerOfTwo(span)
+            && lane % span == 0,
+        "lane");
+  }
+
+  private boolean owns(long term, int lane, int span) {
+    for (int l = lane; l < Math.min(lane + span, terms.length); l++) {
+      if (terms[l] != term) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean learn(ByteBuffer in) {
+    if (model.assembler() instanceof QuorumAssembler quorum) {
+      for (Decision decision : WireFormat.getDecisions(in)) {
+        MalformedFrameException.require(decision.lanes().length() <= terms.length, "lane");
+        quorum.learn(decision);
+      }
+      return true;
+    }
+    return false;
+  }
+
+  private boolean maybeAnswer(Pending request) {
+    for (Awaited awaited : request.awaited()) {
+      if (!isApplied(awaited)) {
+        return false;
+      }
+    }
+    Parameters pull = request.pull();
+    if (pull == null || model.read(pull, request.step())) {
+      answer(request);
+    } else {
+      refuse(request.link());
+    }
+    if (pull != null) {
+      model.pool().give(pull);
+    }
+    return true;
+  }
+
+  private void answer(Pending request) {
+    List<Decision> decisions =
+        model.assembler() instanceof QuorumAssembler quorum
+            ? quorum.decisionsSince(request.stepsKnown())
+            : List.of();
+    Parameters weights = request.pull();
+    long bytes = 1L + Long.BYTES + WireFormat.bytesOf(decisions);
+    for (int t = 0; weights != null && t < tables; t++) {
+      bytes += (long) weights.length(t) * Float.BYTES;
+    }
+    WireFormat.send(
+        request.link(),
+        bytes,
+        out -> {
+          WireFormat.putDecisions(out.put(WireFormat.WEIGHTS).putLong(request.id()), decisions);
+          FloatBuffer floats = out.asFloatBuffer();
+          for (int t = 0; weights != null && t < tables; t++) {
+            floats.put(weights.values(t), 0, weights.length(t));
+          }
+          WireFormat.skip(out, floats.position() * Float.BYTES);
+        });
+  }
+
+  private Parameters getKeys(ByteBuffer in) {
+    Parameters parameters = model.pool().take();
+    int count = WireFormat.getCount(in, Long.BYTES);
+    parameters.keys().set(in.asLongBuffer(), count);
+    MalformedFrameException.require(model.shard().holdsAll(parameters.keys()), "key");
+    WireFormat.skip(in, count * Long.BYTES);
+    return parameters;
+  }
+
+  private Parameters getGradient(ByteBuffer in) {
+    Parameters gradient = getKeys(in);
+    gradient.fit();
+    FloatBuffer floats = in.asFloatBuffer();
+    for (int t = 0; t < tables; t++) {
+      floats.get(gradient.values(t), 0, gradient.length(t));
+    }
+    WireFormat.skip(in, floats.position() * Float.BYTES);
+    return gradient;
+  }
+}

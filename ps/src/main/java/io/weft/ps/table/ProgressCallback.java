@@ -1,8 +1,0 @@
-package io.weft.ps.table;
-
-import java.io.IOException;
-
-/** Called between the chunks of a long read or write. It may throw, to call the rest off. */
-public interface ProgressCallback {
-  void run() throws IOException;
-}

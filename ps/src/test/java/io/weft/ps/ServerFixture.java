@@ -1,0 +1,190 @@
+package io.weft.ps;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.api.Table;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.TaskState;
+import io.weft.core.net.Address;
+import io.weft.core.settings.Settings;
+import io.weft.core.task.Background;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.core.task.Server;
+import io.weft.core.training.Schedule;
+import io.weft.ps.client.ServerClient;
+import io.weft.ps.protocol.BatchGradient;
+import io.weft.ps.protocol.WireFormat;
+import io.weft.ps.server.ParameterServer;
+import io.weft.ps.table.Parameters;
+import io.weft.ps.table.Partitions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * Three real servers, and clients that a test moves by hand. Every number of a pushed gradient is
+ * the same, so every weight must be the same too, whichever server holds it.
+ */
+final class ServerFixture {
+  static final long GENERATION = 5;
+
+  /** The sum of the gradients, and plain descent on their mean at the rate 1. */
+  static final List<Table> TABLES =
+      List.of(Table.sparse("sum", 2).withUpdate(Table.Update.SUMMED), Table.dense("descent", 7));
+
+  final List<ParameterServer> servers = new ArrayList<>();
+  final TaskState.Stage[] stages = new TaskState.Stage[3];
+  private final Schedule schedule;
+  private final List<Wires> wires = new ArrayList<>();
+
+  /** Servers that have had no orders. */
+  ServerFixture(String mode, double quorum, int lanes, int batches) {
+    schedule = new Schedule(lanes, 1, batches, 1000);
+    for (int i = 0; i < stages.length; i++) {
+      int index = i;
+      servers.add(server(mode, quorum, (generation, stage, cut) -> stages[index] = stage));
+    }
+  }
+
+  /** With no disk, and with loading done on the calling thread. */
+  static ParameterServer server(String mode, double quorum, Server.Reporter reporter) {
+    Settings settings =
+        new Settings(
+            Map.of(
+                "weft.mode",
+                mode,
+                "weft.quorum",
+                "" + quorum,
+                "weft.optimizer",
+                "sgd",
+                "weft.learning-rate",
+                "1",
+                "weft.l2",
+                "0"));
+    return new ParameterServer(
+        TABLES,
+        settings,
+        shard -> {},
+        new Background(null, Runnable::run, Runnable::run, new ProgressMonitor(() -> 0)),
+        reporter);
+  }
+
+  /** Enough keys that every server has some. */
+  static Parameters filled(float value) {
+    Parameters numbers = new Parameters(TABLES, Partitions.ALL);
+    LongStream.range(0, 24).forEach(numbers.keys()::add);
+    numbers.fit();
+    Arrays.fill(numbers.values(0), value);
+    Arrays.fill(numbers.values(1), value);
+    return numbers;
+  }
+
+  /** The one value that a table has throughout. */
+  static float only(Parameters weights, int table) {
+    float[] values = Arrays.copyOf(weights.values(table), weights.length(table));
+    assertThat(values).containsOnly(values[0]);
+    return values[0];
+  }
+
+  ServerFixture serving() {
+    IntStream.range(0, servers.size()).forEach(server -> order(server, GENERATION));
+    return this;
+  }
+
+  void order(int server, long generation) {
+    servers
+        .get(server)
+        .onOrders(new Assignment.Serve(generation, server, servers.size(), schedule, null, null));
+  }
+
+  Client claim(long term, int... lanes) {
+    return claimIn(GENERATION, term, lanes);
+  }
+
+  Client claimIn(long generation, long term, int... lanes) {
+    Client client = new Client(generation, term, lanes);
+    deliver();
+    return client;
+  }
+
+  /** The rows that each server has applied. */
+  List<Long> rows() {
+    return servers.stream().map(server -> server.progress().rows()).toList();
+  }
+
+  float sum() {
+    return only(claim(0).pull(WireFormat.LATEST), 0);
+  }
+
+  float descent() {
+    return only(claim(0).pull(WireFormat.LATEST), 1);
+  }
+
+  private void deliver() {
+    boolean any = true;
+    while (any) {
+      any = wires.stream().anyMatch(Wires::deliverOne);
+    }
+  }
+
+  /** A worker's session. Each call delivers all that can be delivered. */
+  final class Client implements ServerClient.Listener {
+    long[] cursors;
+    int answers;
+    boolean broken;
+    private final Wires own = new Wires(servers);
+    private final ServerClient session;
+
+    private Client(long generation, long term, int[] lanes) {
+      wires.add(own);
+      List<Address> addresses =
+          IntStream.range(0, servers.size()).mapToObj(i -> new Address("memory", i)).toList();
+      session =
+          new ServerClient(
+              own, new Assignment.Servers(generation, addresses), TABLES, term, lanes, this);
+    }
+
+    Client stall(Integer... indices) {
+      own.stall(indices);
+      deliver();
+      return this;
+    }
+
+    void resume() {
+      stall();
+    }
+
+    void push(int lane, long batch, long rows, float value) {
+      session.exchange(
+          List.of(new BatchGradient(lane, 1, batch, rows, 0, filled(value))),
+          null,
+          WireFormat.LATEST);
+      deliver();
+    }
+
+    Parameters pull(long step) {
+      Parameters weights = filled(Float.NaN);
+      session.exchange(List.of(), weights, step);
+      deliver();
+      return weights;
+    }
+
+    @Override
+    public void onClaimed(long[] claimed) {
+      cursors = claimed;
+    }
+
+    @Override
+    public void onExchanged() {
+      answers++;
+    }
+
+    @Override
+    public void onBroken() {
+      broken = true;
+    }
+  }
+}
