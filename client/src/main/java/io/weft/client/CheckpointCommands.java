@@ -2,9 +2,7 @@ package io.weft.client;
 
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
-import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.Folders;
-import io.weft.checkpoint.StoredFile;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
 import io.weft.client.cli.ErrorMessages;
@@ -14,6 +12,8 @@ import io.weft.client.cli.Terminal;
 import io.weft.client.folders.JobFolders;
 import io.weft.client.follow.StatusText;
 import io.weft.core.HumanReadable;
+import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.StoredFile;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

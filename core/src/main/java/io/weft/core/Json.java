@@ -2,6 +2,7 @@ package io.weft.core;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.TypeAdapter;
 import com.google.gson.TypeAdapterFactory;
@@ -9,6 +10,10 @@ import com.google.gson.reflect.TypeToken;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +27,16 @@ public final class Json {
           .create();
   private static final Gson PRETTY = COMPACT.newBuilder().setPrettyPrinting().create();
 
+  /**
+   * The name under which a record of a sealed interface is written, where another release reads it.
+   * Without this annotation it is the record's own name, which may then change freely.
+   */
+  @Retention(RetentionPolicy.RUNTIME)
+  @Target(ElementType.TYPE)
+  public @interface Tag {
+    String value();
+  }
+
   private Json() {}
 
   /** One line. */
@@ -32,6 +47,11 @@ public final class Json {
   /** One line, for a value that will be read back as the sealed interface {@code type}. */
   public static <T> String write(T value, Class<T> type) {
     return COMPACT.toJson(value, type);
+  }
+
+  /** A record's components, by name. */
+  public static JsonObject tree(Object record) {
+    return COMPACT.toJsonTree(record).getAsJsonObject();
   }
 
   /** Indented, for people. */
@@ -46,6 +66,11 @@ public final class Json {
       throw new JsonParseException("no " + type.getSimpleName() + " in empty text");
     }
     return value;
+  }
+
+  private static String tagOf(Class<?> type) {
+    Tag tag = type.getAnnotation(Tag.class);
+    return tag == null ? type.getSimpleName() : tag.value();
   }
 
   private static final class SealedTypes implements TypeAdapterFactory {
@@ -67,7 +92,7 @@ public final class Json {
 
     @Override
     public void write(JsonWriter out, T value) throws IOException {
-      out.beginObject().name(value.getClass().getSimpleName());
+      out.beginObject().name(tagOf(value.getClass()));
       gson.toJson(value, value.getClass(), out);
       out.endObject();
     }
@@ -78,7 +103,7 @@ public final class Json {
       String name = in.nextName();
       Class<?> type =
           Arrays.stream(sealed.getPermittedSubclasses())
-              .filter(permitted -> permitted.getSimpleName().equals(name))
+              .filter(permitted -> tagOf(permitted).equals(name))
               .findAny()
               .orElseThrow(() -> new JsonParseException(name + " is no " + sealed.getSimpleName()));
       T value = gson.fromJson(in, type);

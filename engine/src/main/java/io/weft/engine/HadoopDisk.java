@@ -2,10 +2,10 @@ package io.weft.engine;
 
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
-import io.weft.checkpoint.DamagedCheckpointException;
-import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
-import io.weft.core.control.TaskState;
+import io.weft.core.storage.Content;
+import io.weft.core.storage.ContentReader;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Disk;
 import io.weft.core.training.TrainingPosition;
 import java.io.IOException;
@@ -31,26 +31,21 @@ public final class HadoopDisk implements Disk {
   }
 
   @Override
-  public TaskState.Part write(String folder, String name, Content content) throws IOException {
-    StoredFile file = store.write(new Path(folder), name, content::writeTo);
-    return new TaskState.Part(file.name(), file.length(), file.checksum());
+  public StoredFile write(String folder, String name, Content content) throws IOException {
+    return store.write(new Path(folder), name, content);
   }
 
   @Override
-  public TrainingPosition read(String path, Predicate<String> wanted, Reader reader)
+  public TrainingPosition read(String path, Predicate<String> wanted, ContentReader reader)
       throws IOException {
-    try {
-      List<Checkpoint> chain = store.chain(new Path(path));
-      for (Checkpoint checkpoint : chain) {
-        for (StoredFile file : checkpoint.files()) {
-          if (wanted.test(file.name())) {
-            store.read(checkpoint, file.name(), reader::readFrom);
-          }
+    List<Checkpoint> chain = store.chain(new Path(path));
+    for (Checkpoint checkpoint : chain) {
+      for (StoredFile file : checkpoint.files()) {
+        if (wanted.test(file.name())) {
+          store.read(checkpoint, file.name(), reader);
         }
       }
-      return Json.read(chain.get(chain.size() - 1).state(), TrainingPosition.class);
-    } catch (DamagedCheckpointException e) {
-      throw new DamagedException(e);
     }
+    return Json.read(chain.get(chain.size() - 1).state(), TrainingPosition.class);
   }
 }

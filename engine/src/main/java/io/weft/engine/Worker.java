@@ -7,6 +7,7 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.control.TaskState;
+import io.weft.core.storage.DamagedCheckpointException;
 import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.training.Encoding;
@@ -71,7 +72,7 @@ public final class Worker implements WorkerLoop {
     }
     try {
       follow(orders.assignment());
-    } catch (Disk.DamagedException e) {
+    } catch (DamagedCheckpointException e) {
       throw new FatalException(
           e.getMessage() + " Submit the job again to resume from an earlier one.");
     } catch (IOException e) {

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;
-import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.checkpoint.Retention;
-import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
-import io.weft.core.control.TaskState;
+import io.weft.core.storage.ContentReader;
+import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Disk;
 import io.weft.core.training.TrainingPosition;
 import java.io.IOException;
@@ -36,7 +36,7 @@ public class HadoopDiskTest {
   private final Configuration conf = new Configuration(false);
   private final CheckpointStore store = new CheckpointStore(conf);
   private final Disk disk = new HadoopDisk(conf);
-  private final List<TaskState.Part> parts = new ArrayList<>();
+  private final List<StoredFile> parts = new ArrayList<>();
   private Path checkpoint;
 
   @Before
@@ -47,17 +47,14 @@ public class HadoopDiskTest {
       Path pending = writer.begin("1");
       parts.add(disk.write(pending.toString(), "a", out -> out.write("123456789".getBytes(UTF_8))));
       parts.add(disk.write(pending.toString(), "b", out -> out.write("other".getBytes(UTF_8))));
-      List<StoredFile> files =
-          parts.stream()
-              .map(part -> new StoredFile(part.name(), part.length(), part.checksum()))
-              .toList();
+      List<StoredFile> files = parts;
       checkpoint = writer.commit(pending, 7, Json.write(TALLY), files, null).path();
     }
   }
 
   @Test
   public void aPartHasItsLengthAndItsCrc32c() {
-    assertThat(parts.get(0)).isEqualTo(new TaskState.Part("a", 9, "e3069283"));
+    assertThat(parts.get(0)).isEqualTo(new StoredFile("a", 9, "e3069283"));
   }
 
   @Test
@@ -103,9 +100,9 @@ public class HadoopDiskTest {
         .isSameAs(refusal);
   }
 
-  private void assertDamaged(Disk.Reader reader) {
+  private void assertDamaged(ContentReader reader) {
     assertThatThrownBy(() -> disk.read(checkpoint.toString(), name -> true, reader))
-        .isInstanceOf(Disk.DamagedException.class)
+        .isInstanceOf(DamagedCheckpointException.class)
         .hasMessageContaining(checkpoint.getName());
   }
 

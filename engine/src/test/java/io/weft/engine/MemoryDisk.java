@@ -1,7 +1,9 @@
 package io.weft.engine;
 
 import com.google.common.collect.Maps;
-import io.weft.core.control.TaskState;
+import io.weft.core.storage.Content;
+import io.weft.core.storage.ContentReader;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Disk;
 import io.weft.core.training.TrainingPosition;
 import java.io.ByteArrayInputStream;
@@ -27,15 +29,15 @@ public final class MemoryDisk implements Disk {
   }
 
   @Override
-  public TaskState.Part write(String folder, String name, Disk.Content content) throws IOException {
+  public StoredFile write(String folder, String name, Content content) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     content.writeTo(out);
     files(folder).put(name, out.toByteArray());
-    return new TaskState.Part(name, out.size(), "");
+    return new StoredFile(name, out.size(), "");
   }
 
   @Override
-  public TrainingPosition read(String checkpoint, Predicate<String> wanted, Disk.Reader reader)
+  public TrainingPosition read(String checkpoint, Predicate<String> wanted, ContentReader reader)
       throws IOException {
     for (byte[] file : Maps.filterKeys(files(checkpoint), wanted::test).values()) {
       reader.readFrom(new ByteArrayInputStream(file));

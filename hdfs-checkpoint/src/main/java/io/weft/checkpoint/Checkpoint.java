@@ -1,6 +1,7 @@
 package io.weft.checkpoint;
 
 import com.google.common.collect.ImmutableSortedMap;
+import io.weft.core.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;

@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.core.HumanReadable;
 import io.weft.core.hdfs.DataNodeProbe;
+import io.weft.core.storage.DamagedCheckpointException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;

@@ -7,6 +7,10 @@ import static io.weft.checkpoint.StrictFileSystem.child;
 import com.google.common.base.Throwables;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.CountingOutputStream;
+import io.weft.core.storage.Content;
+import io.weft.core.storage.ContentReader;
+import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.StoredFile;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.FileNotFoundException;
@@ -106,7 +110,7 @@ public final class CheckpointStore {
    * @throws DamagedCheckpointException if the file is not what was written, whatever the reader
    *     threw; if it is whole, the reader's own exception is passed on
    */
-  public void read(Checkpoint checkpoint, String name, Source reader) throws IOException {
+  public void read(Checkpoint checkpoint, String name, ContentReader reader) throws IOException {
     Path file = child(checkpoint.path(), name);
     StoredFile stored =
         checkpoint.files().stream()
@@ -186,7 +190,7 @@ public final class CheckpointStore {
     }
   }
 
-  private void readChecked(Path file, StoredFile stored, Source reader) throws IOException {
+  private void readChecked(Path file, StoredFile stored, ContentReader reader) throws IOException {
     checkLength(file, stored);
     Checksum checksum = new CRC32C();
     try (InputStream in =

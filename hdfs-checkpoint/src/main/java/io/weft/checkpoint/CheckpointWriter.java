@@ -3,6 +3,8 @@ package io.weft.checkpoint;
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.weft.checkpoint.StrictFileSystem.child;
 
+import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.StoredFile;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;

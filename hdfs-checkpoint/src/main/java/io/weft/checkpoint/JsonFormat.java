@@ -1,11 +1,11 @@
 package io.weft.checkpoint;
 
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
+import com.google.common.collect.Maps;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
+import io.weft.core.Json;
 import java.io.IOException;
 import org.apache.hadoop.fs.Path;
 
@@ -13,17 +13,14 @@ import org.apache.hadoop.fs.Path;
 final class JsonFormat {
   static final int VERSION = 1;
 
-  private static final Gson GSON =
-      new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
-
   private JsonFormat() {}
 
-  /** Returns an object that holds the format version, then the record's components. */
+  /** Returns an object that holds the format version, then the record's components that are set. */
   static String print(Object record) {
     JsonObject json = new JsonObject();
     json.addProperty("version", VERSION);
-    json.asMap().putAll(GSON.toJsonTree(record).getAsJsonObject().asMap());
-    return GSON.toJson(json);
+    json.asMap().putAll(Maps.filterValues(Json.tree(record).asMap(), value -> !value.isJsonNull()));
+    return Json.pretty(json);
   }
 
   /**
@@ -46,7 +43,7 @@ final class JsonFormat {
                     + " Weft that wrote it, or another folder.",
                 file, version, VERSION));
       }
-      return GSON.fromJson(json, type);
+      return Json.read(text, type);
     } catch (RuntimeException e) {
       // Gson has several exceptions for a wrong shape, and a record's constructor adds its own.
       throw new JsonParseException(e);

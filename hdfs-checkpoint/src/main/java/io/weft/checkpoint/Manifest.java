@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
+import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.StoredFile;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;

@@ -3,6 +3,8 @@ package io.weft.checkpoint;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.storage.ContentReader;
+import io.weft.core.storage.DamagedCheckpointException;
 import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
@@ -31,15 +33,16 @@ public class LocalCheckpointTest extends FileSystemContract {
   @Test
   public void checksWhatAReaderLeavesUnread() throws IOException {
     Checkpoint checkpoint = commit(1);
-    List<Source> readers = List.of(in -> {}, InputStream::close, in -> in.skipNBytes(150_000));
-    for (Source reader : readers) {
+    List<ContentReader> readers =
+        List.of(in -> {}, InputStream::close, in -> in.skipNBytes(150_000));
+    for (ContentReader reader : readers) {
       store.read(checkpoint, "b", reader);
     }
     byte[] changed = new byte[200_000];
     changed[changed.length - 1] = 1;
     fs.write(new Path(checkpoint.path(), "b"), changed);
 
-    for (Source reader : readers) {
+    for (ContentReader reader : readers) {
       assertThatThrownBy(() -> store.read(checkpoint, "b", reader))
           .isInstanceOf(DamagedCheckpointException.class);
     }
@@ -48,18 +51,18 @@ public class LocalCheckpointTest extends FileSystemContract {
   @Test
   public void aReadersFailureIsDamageOnlyIfTheFileIsDamaged() throws IOException {
     Checkpoint checkpoint = commit(1);
-    List<Source> readers =
+    List<ContentReader> readers =
         List.of(
             in -> new DataInputStream(in).readFully(new byte[10]),
             in -> in.read(new byte[-in.read()]),
             in -> in.read(new byte[Integer.MAX_VALUE]));
-    for (Source reader : readers) {
+    for (ContentReader reader : readers) {
       assertThatThrownBy(() -> store.read(checkpoint, "a", reader))
           .isNotInstanceOf(DamagedCheckpointException.class);
     }
     fs.write(new Path(checkpoint.path(), "a"), bytes("923456789"));
 
-    for (Source reader : readers) {
+    for (ContentReader reader : readers) {
       assertThatThrownBy(() -> store.read(checkpoint, "a", reader))
           .isInstanceOf(DamagedCheckpointException.class);
     }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;

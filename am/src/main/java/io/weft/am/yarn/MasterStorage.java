@@ -11,9 +11,7 @@ import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;
-import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.Retention;
-import io.weft.checkpoint.StoredFile;
 import io.weft.core.Json;
 import io.weft.core.job.CacheUse;
 import io.weft.core.job.JobSpec;
@@ -22,6 +20,8 @@ import io.weft.core.job.MasterAddress;
 import io.weft.core.job.MasterAddressFile;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
+import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.training.TrainingPosition;
 import java.io.IOException;
 import java.time.Duration;
@@ -183,10 +183,7 @@ final class MasterStorage {
   }
 
   private void commit(Action.Commit commit) throws IOException {
-    List<StoredFile> files =
-        commit.parts().stream()
-            .map(part -> new StoredFile(part.name(), part.length(), part.checksum()))
-            .toList();
+    List<StoredFile> files = commit.parts();
     Checkpoint checkpoint =
         writer.commit(
             new Path(commit.folder()),

@@ -1,7 +1,6 @@
 package io.weft.client.job;
 
 import io.weft.api.Target;
-import io.weft.checkpoint.Content;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
 import io.weft.client.folders.InputPaths;
@@ -15,6 +14,7 @@ import io.weft.core.settings.Mode;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.storage.Content;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.Format;

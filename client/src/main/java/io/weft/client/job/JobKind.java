@@ -1,10 +1,10 @@
 package io.weft.client.job;
 
-import io.weft.checkpoint.Content;
 import io.weft.client.folders.InputPaths;
 import io.weft.client.staging.LocalizedFile;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Settings;
+import io.weft.core.storage.Content;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,7 +2,6 @@ package io.weft.client.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.weft.checkpoint.Content;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
 import io.weft.client.folders.InputPaths;
@@ -18,6 +17,7 @@ import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.InputFormat;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.storage.Content;
 import io.weft.data.file.BadInputException;
 import io.weft.data.plan.RankShares;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package io.weft.client.staging;
 
-import io.weft.checkpoint.Content;
 import io.weft.checkpoint.Folders;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.yarn.YarnConnection;
@@ -9,6 +8,7 @@ import io.weft.core.job.JobSpec;
 import io.weft.core.job.JsonFile;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
+import io.weft.core.storage.Content;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;

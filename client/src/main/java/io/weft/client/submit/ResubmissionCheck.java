@@ -2,7 +2,6 @@ package io.weft.client.submit;
 
 import com.google.common.primitives.Ints;
 import io.weft.checkpoint.CheckpointStore;
-import io.weft.checkpoint.DamagedCheckpointException;
 import io.weft.checkpoint.FolderOwner;
 import io.weft.checkpoint.ForeignFileException;
 import io.weft.checkpoint.OutputRecord;
@@ -17,6 +16,7 @@ import io.weft.core.SecretMasking;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
 import io.weft.core.status.Summary;
+import io.weft.core.storage.DamagedCheckpointException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

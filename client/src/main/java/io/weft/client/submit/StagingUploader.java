@@ -3,7 +3,6 @@ package io.weft.client.submit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Iterables;
-import io.weft.checkpoint.Content;
 import io.weft.checkpoint.Folders;
 import io.weft.client.job.CheckedJob;
 import io.weft.client.staging.FileCache;
@@ -17,6 +16,7 @@ import io.weft.core.job.ShippedFile;
 import io.weft.core.job.ShippedSettings;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
+import io.weft.core.storage.Content;
 import io.weft.gpu.JCudaLibrary;
 import java.io.File;
 import java.io.IOException;

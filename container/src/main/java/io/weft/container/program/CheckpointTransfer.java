@@ -6,6 +6,7 @@ import com.google.common.io.ByteStreams;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.TaskState;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Disk;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,7 +33,7 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
   private static final int MOST_OUTPUT_FILES = 10_000;
 
   /** Stores one rank's step as one zip file. The program may remove or replace it meanwhile. */
-  TaskState.Part store(Path step, int rank, String folder) throws IOException {
+  StoredFile store(Path step, int rank, String folder) throws IOException {
     Path held = Files.createTempDirectory(requireNonNull(step.getParent()).getParent(), "held-");
     try {
       hold(step, held);
@@ -54,7 +55,7 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
   /** Copies each file of the folders, under a name that starts with {@code prefix}. */
   TaskState.Transferred deliver(List<Path> outputs, String prefix, Assignment.Transfer transfer)
       throws IOException {
-    List<TaskState.Part> parts = new ArrayList<>();
+    List<StoredFile> parts = new ArrayList<>();
     List<String> names = new ArrayList<>();
     for (Path output : outputs) {
       List<Path> files = filesIn(output);

@@ -22,8 +22,8 @@ import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.storage.DamagedCheckpointException;
 import io.weft.core.task.Background;
-import io.weft.core.task.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ServerSocketChannel;
@@ -201,7 +201,7 @@ final class ProgramRun {
     if (!(stage instanceof Restoring)) {
       return;
     }
-    if (failure != null && !(failure instanceof Disk.DamagedException)) {
+    if (failure != null && !(failure instanceof DamagedCheckpointException)) {
       throw new UncheckedIOException(failure);
     }
     stage = failure != null ? new Damaged(String.valueOf(failure.getMessage())) : reservePorts();

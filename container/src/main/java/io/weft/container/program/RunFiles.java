@@ -6,6 +6,7 @@ import io.weft.core.control.RunSpec;
 import io.weft.core.control.TaskState;
 import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Options;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Background;
 import java.io.File;
 import java.io.IOException;
@@ -191,7 +192,7 @@ final class RunFiles {
       return copier.deliver(
           ranks.stream().map(folder::output).toList(), environment.task(), transfer);
     }
-    List<TaskState.Part> parts = new ArrayList<>();
+    List<StoredFile> parts = new ArrayList<>();
     for (int rank : writers) {
       Path step = folder.steps(rank).get(transfer.step());
       if (step == null) {

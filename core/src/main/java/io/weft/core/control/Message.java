@@ -15,7 +15,17 @@ import io.weft.core.training.LaneScores;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One frame of JSON on a control link. */
+/**
+ * One frame of JSON on a control link: between the master and an agent, an agent and its task, or a
+ * client and the master.
+ *
+ * <p>Orders and reports each hold a whole state and not a change, so a lost message needs no
+ * replay.
+ *
+ * <p>A job's own processes are all of one release, but a client may be newer than the master that
+ * it talks to. The messages between those two have a {@link Json.Tag}, and their components keep
+ * their names.
+ */
 public sealed interface Message {
   static Message read(ByteBuf frame) {
     return JsonFrames.read(frame.toString(UTF_8), Message.class);
@@ -108,15 +118,19 @@ public sealed interface Message {
   record Output(String text) implements Message {}
 
   /** Client to master, answered by a {@link StatusReply} with the events after the given time. */
+  @Json.Tag("StatusQuery")
   record StatusQuery(long eventsAfter) implements Message {}
 
   /** Master to client. The status has no tracking URL. */
+  @Json.Tag("StatusReply")
   record StatusReply(JobStatus status, List<JobEvent> events) implements Message {}
 
   /** Client to master, answered by an {@link Answer}. */
+  @Json.Tag("Scale")
   record Scale(int workers) implements Message {}
 
   /** Client to master: checkpoint, then end. Answered by an {@link Answer}. */
+  @Json.Tag("Stop")
   record Stop() implements Message {}
 
   /**
@@ -125,6 +139,7 @@ public sealed interface Message {
    * @param id the master's own; a client sends 0
    * @param bytes at most this much of each log's end
    */
+  @Json.Tag("Inspect")
   record Inspect(long id, String task, Subject subject, int bytes) implements Message {
     private static final int USUAL_BYTES = 1 << 19;
 
@@ -142,5 +157,6 @@ public sealed interface Message {
   }
 
   /** What was asked for or, if not {@code ok}, why not. */
+  @Json.Tag("Answer")
   record Answer(long id, boolean ok, String text) implements Message {}
 }

@@ -1,5 +1,6 @@
 package io.weft.core.control;
 
+import io.weft.core.storage.StoredFile;
 import io.weft.core.training.TrainingPosition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,7 @@ public sealed interface TaskState {
    *
    * @param names for the program's output, the name that each part has there
    */
-  record Transferred(long id, List<Part> parts, List<String> names, @Nullable String error) {}
+  record Transferred(long id, List<StoredFile> parts, List<String> names, @Nullable String error) {}
 
   /** How far a server is with its generation. */
   sealed interface Stage {
@@ -73,7 +74,7 @@ public sealed interface TaskState {
     record Writing(long id) implements CutState {}
 
     /** Its part is on disk. */
-    record Written(long id, Part part, TrainingPosition position) implements CutState {}
+    record Written(long id, StoredFile part, TrainingPosition position) implements CutState {}
 
     /** Gave up; if {@code late}, because the target was not reached in time. */
     record Dropped(long id, String reason, boolean late) implements CutState {}
@@ -81,7 +82,4 @@ public sealed interface TaskState {
 
   /** The size of a server's rows that have changed since the cut {@code since}, and of them all. */
   record Changes(long since, long bytes, long wholeBytes) {}
-
-  /** One server's file in a checkpoint. */
-  record Part(String name, long length, String checksum) {}
 }

@@ -7,9 +7,9 @@ import io.weft.core.control.TaskState.CutState;
 import io.weft.core.control.TaskState.Stage;
 import io.weft.core.net.Link;
 import io.weft.core.net.Pings;
+import io.weft.core.storage.DamagedCheckpointException;
 import io.weft.core.task.ActivityMeter;
 import io.weft.core.task.Background;
-import io.weft.core.task.Disk;
 import io.weft.core.task.Server;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -115,7 +115,7 @@ public final class Aggregator implements Server {
           }
         },
         e -> {
-          if (!(e instanceof Disk.DamagedException)) {
+          if (!(e instanceof DamagedCheckpointException)) {
             throw new UncheckedIOException(e);
           }
           if (generation == serve.generation()) {

@@ -8,6 +8,7 @@ import com.google.common.io.Closer;
 import io.weft.api.Table;
 import io.weft.api.Values;
 import io.weft.core.Json;
+import io.weft.core.storage.Content;
 import io.weft.core.task.Disk;
 import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
@@ -60,7 +61,7 @@ public record ModelExport(
   }
 
   /** From the weights' file itself. */
-  public String write(String folder, Disk.Content weights) throws IOException {
+  public String write(String folder, Content weights) throws IOException {
     StringBuilder sha256 = new StringBuilder();
     disk.write(
         folder,

@@ -11,9 +11,9 @@ import io.weft.core.net.Link;
 import io.weft.core.net.Pings;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.storage.DamagedCheckpointException;
 import io.weft.core.task.ActivityMeter;
 import io.weft.core.task.Background;
-import io.weft.core.task.Disk;
 import io.weft.core.task.Server;
 import io.weft.core.training.TrainingPosition;
 import io.weft.ps.protocol.WireFormat;
@@ -181,7 +181,7 @@ public final class ParameterServer implements Server {
           "%s cannot be resumed: %s. Use --overwrite to start afresh."
               .formatted(serve.checkpoint(), e.getMessage()));
     }
-    if (!(e instanceof Disk.DamagedException)) {
+    if (!(e instanceof DamagedCheckpointException)) {
       throw new UncheckedIOException(e);
     }
     report(new State(generation, new Stage.Damaged(String.valueOf(e.getMessage())), null));

@@ -9,6 +9,7 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.CutState;
 import io.weft.core.settings.Options;
+import io.weft.core.storage.StoredFile;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -143,7 +144,7 @@ final class Checkpointing {
 
     if (state instanceof Committing committing && committing.attempt().id() == id) {
       last = new Taken(committing.attempt(), checkpoint);
-      long bytes = committing.commit().parts().stream().mapToLong(TaskState.Part::length).sum();
+      long bytes = committing.commit().parts().stream().mapToLong(StoredFile::length).sum();
       chain =
           chain == null || committing.commit().base() == null
               ? new IncrementChain(id, checkpoint.path(), 0, 0)
@@ -194,7 +195,7 @@ final class Checkpointing {
               cutting.attempt(),
               new Assignment.Cut(cut.id(), cut.folder(), cut.patienceMillis(), target, increment));
     } else if (written.size() == all.size()) {
-      List<TaskState.Part> parts = written.stream().map(CutState.Written::part).toList();
+      List<StoredFile> parts = written.stream().map(CutState.Written::part).toList();
       String base = cut.increment() ? Objects.requireNonNull(chain).path() : null;
       Action.Commit commit =
           new Action.Commit(cut.id(), cut.folder(), written.get(0).position(), parts, base);

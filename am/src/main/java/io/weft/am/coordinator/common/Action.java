@@ -2,7 +2,7 @@ package io.weft.am.coordinator.common;
 
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
-import io.weft.core.control.TaskState;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.training.TrainingPosition;
 import java.util.List;
 import java.util.Set;
@@ -46,7 +46,7 @@ public sealed interface Action {
       long id,
       String folder,
       TrainingPosition position,
-      List<TaskState.Part> parts,
+      List<StoredFile> parts,
       @Nullable String base)
       implements Action {}
 

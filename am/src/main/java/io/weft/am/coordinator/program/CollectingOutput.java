@@ -8,6 +8,7 @@ import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobFiles;
+import io.weft.core.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -80,13 +81,13 @@ final class CollectingOutput implements ProgramState {
   }
 
   private void merge(String folder, List<RankAssignment> givers) {
-    TreeMap<String, TaskState.Part> parts = new TreeMap<>();
+    TreeMap<String, StoredFile> parts = new TreeMap<>();
     for (RankAssignment assigned : givers) {
       TaskState.Transferred sent = assigned.transferred(id).orElseThrow();
       for (int i = 0; i < sent.parts().size(); i++) {
         String name = sent.names().get(i);
-        TaskState.Part part = sent.parts().get(i);
-        TaskState.Part other = parts.putIfAbsent(name, part);
+        StoredFile part = sent.parts().get(i);
+        StoredFile other = parts.putIfAbsent(name, part);
         if (other != null
             && (other.length() != part.length() || !other.checksum().equals(part.checksum()))) {
           clash(name);

@@ -6,9 +6,9 @@ import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.am.coordinator.common.StagedResult;
 import io.weft.core.Json;
-import io.weft.core.control.TaskState;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.status.Summary;
+import io.weft.core.storage.StoredFile;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -131,7 +131,7 @@ public final class SimulatedHdfs {
   CheckpointRef commit(SimulatedMaster master, Action.Commit commit) throws IOException {
     checkHeld(master);
     Map<String, byte[]> files = new TreeMap<>();
-    for (TaskState.Part part : commit.parts()) {
+    for (StoredFile part : commit.parts()) {
       byte[] bytes = staged.getOrDefault(commit.folder(), Map.of()).get(part.name());
       if (bytes == null || bytes.length != part.length()) {
         throw new AssertionError(commit + " names a file that was not written");

@@ -1,7 +1,9 @@
 package io.weft.simulation.job.builtin;
 
-import io.weft.checkpoint.Content;
-import io.weft.core.control.TaskState;
+import io.weft.core.storage.Content;
+import io.weft.core.storage.ContentReader;
+import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Disk;
 import io.weft.core.training.TrainingPosition;
 import io.weft.simulation.cluster.SimulatedCluster;
@@ -29,7 +31,7 @@ final class SimulatedDisk implements Disk {
   }
 
   @Override
-  public TaskState.Part write(String folder, String name, Content content) throws IOException {
+  public StoredFile write(String folder, String name, Content content) throws IOException {
     task.spend(cluster.diskDelay());
     cluster.hdfs.maybeFail();
     Map<String, byte[]> files = cluster.hdfs.staged.get(folder);
@@ -47,11 +49,11 @@ final class SimulatedDisk implements Disk {
     content.writeTo(out);
     byte[] bytes = out.toByteArray();
     task.work.emit(() -> files.put(name, bytes));
-    return new TaskState.Part(name, bytes.length, Integer.toHexString(Arrays.hashCode(bytes)));
+    return new StoredFile(name, bytes.length, Integer.toHexString(Arrays.hashCode(bytes)));
   }
 
   @Override
-  public TrainingPosition read(String path, Predicate<String> wanted, Reader reader)
+  public TrainingPosition read(String path, Predicate<String> wanted, ContentReader reader)
       throws IOException {
     task.spend(cluster.diskDelay());
     StoredCheckpoint newest = open(path);
@@ -71,7 +73,7 @@ final class SimulatedDisk implements Disk {
     return checkpoint;
   }
 
-  private void read(StoredCheckpoint checkpoint, Predicate<String> wanted, Reader reader)
+  private void read(StoredCheckpoint checkpoint, Predicate<String> wanted, ContentReader reader)
       throws IOException {
     for (Map.Entry<String, byte[]> file : checkpoint.files.entrySet()) {
       if (wanted.test(file.getKey())) {
@@ -93,14 +95,14 @@ final class SimulatedDisk implements Disk {
     return !cluster.hdfs.staged.containsKey(folder);
   }
 
-  private static void verify(StoredCheckpoint checkpoint, String file) throws DamagedException {
+  private static void verify(StoredCheckpoint checkpoint, String file)
+      throws DamagedCheckpointException {
     if (checkpoint.damaged.contains(file)) {
       throw damage(checkpoint.path, file, "its checksum is wrong");
     }
   }
 
-  private static DamagedException damage(String path, String file, String problem) {
-    return new DamagedException(
-        new IOException("Checkpoint file %s/%s is damaged: %s.".formatted(path, file, problem)));
+  private static DamagedCheckpointException damage(String path, String file, String problem) {
+    return new DamagedCheckpointException(path + "/" + file, problem);
   }
 }

@@ -1,4 +1,4 @@
-package io.weft.checkpoint;
+package io.weft.core.storage;
 
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,4 +1,4 @@
-package io.weft.checkpoint;
+package io.weft.core.storage;
 
 /**
  * One file of a checkpoint, as it was written.

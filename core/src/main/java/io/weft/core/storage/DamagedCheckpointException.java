@@ -1,7 +1,6 @@
-package io.weft.checkpoint;
+package io.weft.core.storage;
 
 import java.io.IOException;
-import org.apache.hadoop.fs.Path;
 
 /**
  * A checkpoint's file is not what was written, so an older checkpoint should be tried. Any other
@@ -10,11 +9,11 @@ import org.apache.hadoop.fs.Path;
 public final class DamagedCheckpointException extends IOException {
   private static final long serialVersionUID = 1L;
 
-  public DamagedCheckpointException(Path file, String problem) {
+  public DamagedCheckpointException(Object file, String problem) {
     super("Checkpoint file " + file + " is damaged: " + problem + ".");
   }
 
-  public DamagedCheckpointException(Path file, String problem, Throwable cause) {
+  public DamagedCheckpointException(Object file, String problem, Throwable cause) {
     this(file, problem);
     initCause(cause);
   }
