@@ -21,6 +21,7 @@ public final class Main {
           .put("clicks", SparseLogistic::run)
           .put("many-tasks", ManyTasks::run)
           .put("goodput", Goodput::run)
+          .put("gpu", GpuSteps::run)
           .put("growth", TableGrowth::run)
           .put("mlp", Perceptron::run)
           .put("recovery", Recovery::run)

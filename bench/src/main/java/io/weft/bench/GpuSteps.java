@@ -1,0 +1,126 @@
+package io.weft.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.api.Table;
+import io.weft.api.Trainer;
+import io.weft.it.rig.Build;
+import io.weft.models.MadeUpBatch;
+import io.weft.models.Model;
+import io.weft.models.Shape;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/**
+ * The time that a network takes to turn weights and a batch into a gradient: Weft's on the first
+ * GPU and on the CPU, and PyTorch's on that GPU. The {@code python3} on the PATH must have a CUDA
+ * build of PyTorch.
+ */
+final class GpuSteps {
+  private static final int ROUNDS = 3;
+  private static final Duration WINDOW = Duration.ofMillis(200);
+
+  /** The order of the figures that {@code gpu_speed.py} prints for each case. */
+  private static final List<String> PEERS =
+      List.of(
+          "PyTorch with copies",
+          "PyTorch with copies as a graph",
+          "PyTorch resident",
+          "PyTorch resident as a graph");
+
+  /** A network and a batch in which each column has {@code choices} features. */
+  record Case(String model, int rows, int columns, int choices, String hidden) {
+    @Override
+    public String toString() {
+      return "%s:%s:%s:%s:%s".formatted(model, rows, columns, choices, hidden);
+    }
+  }
+
+  /** The code was tuned on the first four only. */
+  static final List<Case> CASES =
+      List.of(
+          new Case("mlp", 256, 784, 1, "256,128"),
+          new Case("mlp", 512, 784, 1, "4096,4096"),
+          new Case("mlp", 8192, 784, 1, "1024,1024"),
+          new Case("deepfm", 1024, 39, 100, "400,400,400"),
+          new Case("mlp", 1000, 300, 1, "700,333"),
+          new Case("mlp", 64, 2000, 1, "512"),
+          new Case("mlp", 3000, 50, 1, "1500,1500,1500"));
+
+  private GpuSteps() {}
+
+  static void run(Path folder) {
+    List<Object> command =
+        new ArrayList<>(
+            List.of("python3", Build.HOME.resolve("bench/peers/gpu_speed.py"), WINDOW.toMillis()));
+    command.addAll(CASES);
+    int cores = Runtime.getRuntime().availableProcessors();
+    ResultTable figures = new ResultTable();
+    for (int round = 0; round < ROUNDS; round++) {
+      double[] peers = Peers.numbers(Peers.run(folder, Map.of(), command));
+      int next = 0;
+      for (Case each : CASES) {
+        figures.add(each + ", ms, Weft on the GPU", millis(each, 1, 1));
+        figures.add(each + ", ms, Weft on 1 core", millis(each, 1, 0));
+        figures.add(each + ", ms, Weft on " + cores + " cores", millis(each, cores, 0));
+        for (String peer : PEERS) {
+          figures.add(each + ", ms, " + peer, peers[next++]);
+        }
+      }
+    }
+    figures.print();
+  }
+
+  /** A step as a worker takes it, which begins by zeroing the gradient. */
+  static double millis(Case each, int threads, int gpus) {
+    Random random = new Random(1);
+    MadeUpBatch batch = MadeUpBatch.of(each.rows(), each.columns(), each.choices(), random);
+    Model model =
+        Model.load(
+            each.model(),
+            Map.of("hidden", each.hidden()),
+            new Shape(10, each.columns(), batch.slots(), each.columns(), threads, gpus),
+            GpuSteps.class.getClassLoader());
+    Map<Table, float[]> weights = new HashMap<>();
+    Map<Table, float[]> gradient = new HashMap<>();
+    for (Table table : model.tables()) {
+      int size = table.width() * (table.isSparse() ? batch.slots() : 1);
+      weights.put(table, MadeUpBatch.numbers(size, table.initialRange(), random));
+      gradient.put(table, new float[size]);
+    }
+    Runnable step =
+        () -> {
+          gradient.values().forEach(numbers -> Arrays.fill(numbers, 0));
+          ((Trainer) model.learner())
+              .gradient(
+                  batch,
+                  table -> requireNonNull(weights.get(table)),
+                  table -> requireNonNull(gradient.get(table)));
+        };
+    AutoCloseable network = (AutoCloseable) model.learner();
+    try (network) {
+      // The first step allocates, and the first window warms up.
+      step.run();
+      meanMillis(step);
+      return meanMillis(step);
+    } catch (Exception e) {
+      throw new IllegalStateException(each + " failed", e);
+    }
+  }
+
+  private static double meanMillis(Runnable step) {
+    long began = System.nanoTime();
+    int steps = 0;
+    do {
+      step.run();
+      steps++;
+    } while (System.nanoTime() - began < WINDOW.toNanos());
+    return (System.nanoTime() - began) / 1e6 / steps;
+  }
+}
