@@ -51,6 +51,18 @@
       <artifactId>weft-models</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- For gpu-check's synthetic batches. -->
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-client</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.api.Table;
 import io.weft.api.Trainer;
+import io.weft.client.gpucheck.SyntheticBatch;
 import io.weft.it.rig.Build;
-import io.weft.models.MadeUpBatch;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import java.nio.file.Path;
@@ -80,7 +80,7 @@ final class GpuSteps {
   /** A step as a worker takes it, which begins by zeroing the gradient. */
   static double millis(Case each, int threads, int gpus) {
     Random random = new Random(1);
-    MadeUpBatch batch = MadeUpBatch.of(each.rows(), each.columns(), each.choices(), random);
+    SyntheticBatch batch = SyntheticBatch.of(each.rows(), each.columns(), each.choices(), random);
     Model model =
         Model.load(
             each.model(),
@@ -91,7 +91,7 @@ final class GpuSteps {
     Map<Table, float[]> gradient = new HashMap<>();
     for (Table table : model.tables()) {
       int size = table.width() * (table.isSparse() ? batch.slots() : 1);
-      weights.put(table, MadeUpBatch.numbers(size, table.initialRange(), random));
+      weights.put(table, SyntheticBatch.numbers(size, table.initialRange(), random));
       gradient.put(table, new float[size]);
     }
     Runnable step =

@@ -2,9 +2,9 @@ package io.weft.bench;
 
 import io.weft.api.Batch;
 import io.weft.api.Trainer;
+import io.weft.client.gpucheck.SyntheticBatch;
 import io.weft.core.HumanReadable;
 import io.weft.core.settings.OptimizerKind;
-import io.weft.models.MadeUpBatch;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import io.weft.ps.table.LearningSettings;
@@ -63,7 +63,7 @@ final class Perceptron {
             Partitions.ALL,
             new LearningSettings(OptimizerKind.ADAM, 0.001, 0, 0, 1),
             new ServerThreads(threads));
-    Batch batch = MadeUpBatch.of(ROWS, COLUMNS, 1, new Random(1));
+    Batch batch = SyntheticBatch.of(ROWS, COLUMNS, 1, new Random(1));
     Parameters weights = shard.newParameters();
     Parameters gradient = shard.newParameters();
     LongStream.range(0, COLUMNS).forEach(weights.keys()::add);

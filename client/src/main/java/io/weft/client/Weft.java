@@ -16,6 +16,7 @@ import io.weft.client.cli.RawArguments;
 import io.weft.client.cli.Terminal;
 import io.weft.client.follow.JobCommands;
 import io.weft.client.follow.SubmittedJob;
+import io.weft.client.gpucheck.GpuCheck;
 import io.weft.client.job.AddOn;
 import io.weft.client.job.CheckedJob;
 import io.weft.client.submit.JobSubmitter;

@@ -16,7 +16,7 @@ import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Transport;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.models.BadModelException;
-import io.weft.models.GpuFault;
+import io.weft.models.gpu.GpuFault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

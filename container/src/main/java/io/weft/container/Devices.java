@@ -7,11 +7,11 @@ import io.weft.core.control.Failure;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.GpuStatus;
-import io.weft.gpu.Assignment;
-import io.weft.gpu.GpuChoice;
 import io.weft.gpu.GpuException;
 import io.weft.gpu.GpuLease;
 import io.weft.gpu.GpuProbe;
+import io.weft.gpu.GpuSelector;
+import io.weft.gpu.NodeManagerAssignment;
 import io.weft.gpu.NvidiaSmi;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -62,8 +62,8 @@ final class Devices {
             ContainerEnvironment.searchPath(
                 "LD_LIBRARY_PATH", List.of(), settings.pairs(Options.ENV)),
             deadline);
-    GpuChoice choice =
-        new GpuChoice(
+    GpuSelector choice =
+        new GpuSelector(
             probe,
             () ->
                 ContainerEnvironment.webAddress()
@@ -86,7 +86,7 @@ final class Devices {
   /** A node whose web service cannot be asked, as where it wants Kerberos, most likely isolates. */
   private static Set<String> assignment(String node, Duration deadline) {
     try {
-      return Assignment.of(node, ContainerEnvironment.container(), deadline);
+      return NodeManagerAssignment.of(node, ContainerEnvironment.container(), deadline);
     } catch (IOException e) {
       LOG.warn("The NodeManager does not say which GPUs are this container's: {}", e.toString());
       return Set.of();

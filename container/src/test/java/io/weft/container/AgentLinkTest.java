@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
-import io.weft.models.GpuFault;
+import io.weft.models.gpu.GpuFault;
 import org.junit.Test;
 
 public class AgentLinkTest {

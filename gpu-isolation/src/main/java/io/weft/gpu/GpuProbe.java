@@ -64,10 +64,10 @@ public final class GpuProbe implements Driver {
     List<String> command = new ArrayList<>(javaCommand);
     command.addAll(
         List.of(ProbeMain.class.getName(), question, Long.toString(ProcessHandle.current().pid())));
-    Errand child;
+    Subprocess child;
     try {
       child =
-          Errand.run(command, variables, deadline)
+          Subprocess.run(command, variables, deadline)
               .orElseThrow(
                   () ->
                       new GpuException(

@@ -33,7 +33,7 @@ public final class NvidiaSmi {
   }
 
   private static String ask(String query) throws IOException {
-    return Errand.run(
+    return Subprocess.run(
             List.of("nvidia-smi", query, "--format=csv,noheader,nounits"), Map.of(), DEADLINE)
         .orElseThrow(() -> new IOException("nvidia-smi did not answer"))
         .output();

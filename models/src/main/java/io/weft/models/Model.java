@@ -5,6 +5,15 @@ import io.weft.api.PassTrainer;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Trainer;
+import io.weft.models.cluster.KMeans;
+import io.weft.models.gpu.GpuFault;
+import io.weft.models.linear.Fm;
+import io.weft.models.linear.LinearRegression;
+import io.weft.models.linear.LogisticRegression;
+import io.weft.models.linear.SoftmaxRegression;
+import io.weft.models.network.DeepFm;
+import io.weft.models.network.Mlp;
+import io.weft.models.pca.Pca;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashSet;
 import java.util.List;
@@ -22,11 +31,11 @@ public record Model(Learner learner, List<Table> tables) {
   private static final Map<String, Supplier<Learner>> BUILT_IN =
       Map.of(
           "logistic",
-          Logistic::new,
+          LogisticRegression::new,
           "linear",
-          Linear::new,
+          LinearRegression::new,
           "softmax",
-          Softmax::new,
+          SoftmaxRegression::new,
           "fm",
           Fm::new,
           "mlp",

@@ -8,12 +8,12 @@ import java.util.TreeSet;
 import java.util.function.Function;
 
 /** The {@code --param} pairs, remembering which of them the trainer asked for. */
-final class Params implements Setup {
+public final class Params implements Setup {
   private final Map<String, String> given;
   private final Shape shape;
   private final Set<String> read = new TreeSet<>();
 
-  Params(Map<String, String> given, Shape shape) {
+  public Params(Map<String, String> given, Shape shape) {
     this.given = given;
     this.shape = shape;
   }

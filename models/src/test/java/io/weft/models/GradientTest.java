@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.weft.api.Table;
 import io.weft.api.Trainer;
+import io.weft.models.network.Mlp;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,8 +27,8 @@ public class GradientTest {
   private final Model model;
   private final Trainer trainer;
   private final float[][] x;
-  private final Rows batch;
-  private final Numbers weights;
+  private final MatrixBatch batch;
+  private final TableValues weights;
 
   @Parameterized.Parameters(name = "{0} {1}, dense: {2}")
   public static List<Object[]> cases() {
@@ -59,7 +60,7 @@ public class GradientTest {
         x[row][random.nextInt(x[row].length)] = (float) random.nextGaussian();
       }
     }
-    batch = new Rows(COLUMNS, x);
+    batch = new MatrixBatch(COLUMNS, x);
     assertThat(Mlp.isDense(batch)).isEqualTo(dense);
     for (int row = 0; row < x.length; row++) {
       batch.weights[row] = row == 1 ? 0 : 2 * random.nextFloat();
@@ -70,12 +71,12 @@ public class GradientTest {
             default -> (float) random.nextGaussian();
           };
     }
-    weights = Numbers.random(model, batch.slots(), random);
+    weights = TableValues.random(model, batch.slots(), random);
   }
 
   @Test
   public void theGradientIsTheSlopeOfTheLoss() {
-    Numbers gradient = gradient();
+    TableValues gradient = gradient();
     for (Table table : model.tables()) {
       float[] slopes = gradient.get(table.name());
       assertThat(slopes).as(table.name()).isNotEqualTo(new float[slopes.length]);
@@ -116,7 +117,7 @@ public class GradientTest {
     float[] together = weights.scores(model, batch);
     int width = trainer.scoresPerRow();
     for (int row = 0; row < x.length; row++) {
-      assertThat(weights.scores(model, new Rows(COLUMNS, x[row])))
+      assertThat(weights.scores(model, new MatrixBatch(COLUMNS, x[row])))
           .containsExactly(
               Arrays.copyOfRange(together, row * width, (row + 1) * width), within(1e-5f));
     }
@@ -124,11 +125,12 @@ public class GradientTest {
 
   @Test
   public void anEarlierBatchLeavesNoTrace() {
-    Numbers first = gradient();
+    TableValues first = gradient();
     float[][] other = new float[20][batch.slots()];
     Stream.of(other).forEach(row -> Arrays.fill(row, Float.NaN));
-    trainer.gradient(new Rows(COLUMNS, other), weights, new Numbers(model, batch.slots()));
-    Numbers second = gradient();
+    trainer.gradient(
+        new MatrixBatch(COLUMNS, other), weights, new TableValues(model, batch.slots()));
+    TableValues second = gradient();
     for (Table table : model.tables()) {
       assertThat(second.of(table)).containsExactly(first.of(table));
     }
@@ -140,19 +142,19 @@ public class GradientTest {
       float[] sound = weights.of(table).clone();
       Arrays.fill(weights.of(table), Float.NaN);
       assertThat(loss()).as(table.name()).isNaN();
-      assertThat(weights.scores(model, new Rows(COLUMNS, x[2]))[0]).as(table.name()).isNaN();
+      assertThat(weights.scores(model, new MatrixBatch(COLUMNS, x[2]))[0]).as(table.name()).isNaN();
       weights.with(table.name(), sound);
     }
   }
 
-  private Numbers gradient() {
-    Numbers gradient = new Numbers(model, batch.slots());
+  private TableValues gradient() {
+    TableValues gradient = new TableValues(model, batch.slots());
     trainer.gradient(batch, weights, gradient);
     return gradient;
   }
 
   private double loss() {
-    return trainer.gradient(batch, weights, new Numbers(model, batch.slots()));
+    return trainer.gradient(batch, weights, new TableValues(model, batch.slots()));
   }
 
   private double slope(Table table, int i, float nudge) {

@@ -48,7 +48,8 @@ public class KMeansTest {
 
   @Test
   public void aCentreIsTheWeightedMeanAndAWeightlessRowCountsForNothing() {
-    Rows batch = new Rows(new float[][] {{0}, {4}, {100}, {1e6f}}).weighing(1, 3, 0.5f, 0);
+    MatrixBatch batch =
+        new MatrixBatch(new float[][] {{0}, {4}, {100}, {1e6f}}).weighing(1, 3, 0.5f, 0);
     Passes result = Passes.run(model(2, 1), List.of(List.of(batch)), 1);
     assertThat(firstCoordinates(result, 1)).containsExactly(3, 100);
     assertThat(result.last().loss()).isEqualTo(9 + 3);
@@ -86,7 +87,7 @@ public class KMeansTest {
   public void anEmptyClusterMovesToAFarRow() {
     PassTrainer trainer = (PassTrainer) model(2, 1).learner();
     double[] state = {4, Double.MAX_VALUE, 1, 1000};
-    List<Batch> lane = List.of(new Rows(new float[][] {{1}, {1}, {7}}));
+    List<Batch> lane = List.of(new MatrixBatch(new float[][] {{1}, {1}, {7}}));
     PassTrainer.Merged merged =
         trainer.merge(state, List.of(trainer.scan(state, lane, random)), random);
     assertThat(merged.state()).endsWith(3, 7);
@@ -96,16 +97,16 @@ public class KMeansTest {
   @Test
   public void scoresAreTheClusterAndTheDistanceWithUnknownFeaturesAsZero() {
     Model model = model(2, 2);
-    Numbers weights = new Numbers(model, 0).with("centres", 1, 1, 10, 0);
-    assertThat(weights.scores(model, new Rows(new float[][] {{1, 3, 0}, {9, 0, 2}})))
+    TableValues weights = new TableValues(model, 0).with("centres", 1, 1, 10, 0);
+    assertThat(weights.scores(model, new MatrixBatch(new float[][] {{1, 3, 0}, {9, 0, 2}})))
         .containsExactly(0, 4, 1, 5);
-    assertThat(weights.scores(model, new Rows(new float[] {9, 0, 2}))).containsExactly(1, 5);
-    assertThat(weights.scores(model, new Rows(new float[] {0}))).containsExactly(0, 2);
+    assertThat(weights.scores(model, new MatrixBatch(new float[] {9, 0, 2}))).containsExactly(1, 5);
+    assertThat(weights.scores(model, new MatrixBatch(new float[] {0}))).containsExactly(0, 2);
 
     Model wide = model(1, 50);
     float[] row = new float[60];
     row[55] = 3;
-    assertThat(new Numbers(wide, 0).with("centres", 2).scores(wide, new Rows(row)))
+    assertThat(new TableValues(wide, 0).with("centres", 2).scores(wide, new MatrixBatch(row)))
         .containsExactly(0, 13);
   }
 
@@ -114,9 +115,9 @@ public class KMeansTest {
     Model model = model(2, 1);
     float[][] rows = {{1}, {Float.NaN}, {5}};
     assertThat(Passes.run(model, Passes.deal(rows, 3), 1).last().loss()).isNaN();
-    Numbers weights = new Numbers(model, 0).with("centres", 1, Float.NaN);
-    assertThat(weights.scores(model, new Rows(rows[0]))[1]).isNaN();
-    assertThat(weights.scores(model, new Rows(new float[] {0}))[1]).isNaN();
+    TableValues weights = new TableValues(model, 0).with("centres", 1, Float.NaN);
+    assertThat(weights.scores(model, new MatrixBatch(rows[0]))[1]).isNaN();
+    assertThat(weights.scores(model, new MatrixBatch(new float[] {0}))[1]).isNaN();
   }
 
   @Test

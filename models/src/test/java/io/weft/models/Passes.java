@@ -11,7 +11,7 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /** Runs a {@link PassTrainer} as a job would. */
-record Passes(Numbers weights, PassTrainer.Merged last) {
+record Passes(TableValues weights, PassTrainer.Merged last) {
   static Passes run(Model model, List<List<Batch>> lanes, long seed) {
     return run(model, lanes, seed, Integer.parseInt(model.learner().defaults().get("epochs")));
   }
@@ -27,7 +27,7 @@ record Passes(Numbers weights, PassTrainer.Merged last) {
       assertThat(state).containsExactly(last.state());
       last = trainer.merge(state, values, random.split());
     }
-    Numbers weights = new Numbers(model, 0);
+    TableValues weights = new TableValues(model, 0);
     trainer.finish(last.state(), weights);
     return new Passes(weights, last);
   }
@@ -37,7 +37,7 @@ record Passes(Numbers weights, PassTrainer.Merged last) {
     List<List<Batch>> lanes = Stream.<List<Batch>>generate(ArrayList::new).limit(5).toList();
     for (int from = 0; from < rows.length; from += batchSize) {
       int to = Math.min(from + batchSize, rows.length);
-      lanes.get(1 + from / batchSize % 3).add(new Rows(Arrays.copyOfRange(rows, from, to)));
+      lanes.get(1 + from / batchSize % 3).add(new MatrixBatch(Arrays.copyOfRange(rows, from, to)));
     }
     return lanes;
   }

@@ -33,8 +33,9 @@ public class PcaTest {
   @Test
   public void weightsCountAndTheirScaleDoesNot() {
     for (float scale : new float[] {1, 0.125f}) {
-      Rows batch = new Rows(new float[][] {{0}, {4}, {1e6f}}).weighing(scale, 3 * scale, 0);
-      Numbers weights = Passes.run(model(1, 1), List.of(List.of(batch)), 1).weights();
+      MatrixBatch batch =
+          new MatrixBatch(new float[][] {{0}, {4}, {1e6f}}).weighing(scale, 3 * scale, 0);
+      TableValues weights = Passes.run(model(1, 1), List.of(List.of(batch)), 1).weights();
       assertThat(weights.get("mean")).containsExactly(3);
       assertThat(weights.get("variances")).containsExactly(6);
     }
@@ -43,11 +44,12 @@ public class PcaTest {
   @Test
   public void scoresAreCoordinatesAndWhatTheyMissWithUnknownFeaturesAsZero() {
     Model model = model(1, 2);
-    Numbers weights = new Numbers(model, 0).with("mean", 1, 1).with("components", 0.6f, 0.8f);
+    TableValues weights =
+        new TableValues(model, 0).with("mean", 1, 1).with("components", 0.6f, 0.8f);
     float[][] rows = {{4, 5, 0}, {0, 8, 2}};
-    assertThat(weights.scores(model, new Rows(rows)))
+    assertThat(weights.scores(model, new MatrixBatch(rows)))
         .containsExactly(new float[] {5, 0, 5, 29}, within(1e-5f));
-    assertThat(weights.scores(model, new Rows(rows[1])))
+    assertThat(weights.scores(model, new MatrixBatch(rows[1])))
         .containsExactly(new float[] {5, 29}, within(1e-5f));
   }
 

@@ -41,10 +41,10 @@ public class WithoutBlasTest {
       float[] row = {1, 2, 3};
       for (String name : NAMES) {
         Model model = Model.load(name, Map.of(), new Shape(3, 1, 3, 3, 2, 0), null);
-        Numbers weights = Numbers.random(model, 3, new Random(1));
-        weights.scores(model, new Rows(row));
+        TableValues weights = TableValues.random(model, 3, new Random(1));
+        weights.scores(model, new MatrixBatch(row));
         try {
-          weights.scores(model, new Rows(row, row));
+          weights.scores(model, new MatrixBatch(row, row));
         } catch (NoClassDefFoundError e) {
           needy.add(name);
         }

@@ -1,6 +1,6 @@
 package io.weft.engine.boost;
 
-import io.weft.models.GpuFault;
+import io.weft.models.gpu.GpuFault;
 import java.util.Map;
 import ml.dmlc.xgboost4j.java.DMatrix;
 import ml.dmlc.xgboost4j.java.XGBoost;

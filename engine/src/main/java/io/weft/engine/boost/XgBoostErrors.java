@@ -1,7 +1,7 @@
 package io.weft.engine.boost;
 
 import io.weft.core.FatalException;
-import io.weft.models.GpuFault;
+import io.weft.models.gpu.GpuFault;
 
 /** Reads XGBoost's errors, which say what kind they are only in their text. */
 final class XgBoostErrors {

@@ -35,7 +35,7 @@ public class KernelsIT {
             "-Dorg.bytedeco.javacpp.cachedir=" + folder.getRoot(),
             "-cp",
             classPath,
-            Gradients.class.getName());
+            GradientComparison.class.getName());
 
     assertThat(result.expect(0).out().lines())
         .hasSize(96)

@@ -62,7 +62,7 @@ public class PluginIT {
 
   @Test
   public void twoJobsKeepToTheNodeManagersAssignmentAcrossKills() throws IOException {
-    Rivals rivals = Rivals.start(workspace, standIn, "export STAND_IN_NODE=" + NODE);
+    CompetingJobs rivals = CompetingJobs.start(workspace, standIn, "export STAND_IN_NODE=" + NODE);
     assertAsAssigned(rivals.workers());
 
     rivals.killAContainerOfEach();

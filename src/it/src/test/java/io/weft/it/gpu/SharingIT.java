@@ -27,7 +27,7 @@ public class SharingIT {
 
   @Test
   public void twoJobsNeverShareADeviceAcrossKills() throws IOException {
-    Rivals rivals = Rivals.start(workspace, standIn, "");
+    CompetingJobs rivals = CompetingJobs.start(workspace, standIn, "");
     Status.Task victim = rivals.workers().get(1);
     Job job = rivals.network();
 

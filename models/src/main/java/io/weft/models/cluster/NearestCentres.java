@@ -1,0 +1,116 @@
+package io.weft.models.cluster;
+
+import io.weft.api.Batch;
+import io.weft.models.common.Blas;
+import io.weft.models.common.FeatureSpace;
+
+/** Finds each row's nearest centre, and of equally near ones the first. */
+final class NearestCentres {
+  /** Takes a row's centre and its squared distance from it. */
+  interface Visitor {
+    void onRow(int row, int centre, double distance);
+  }
+
+  private static final int BLOCK_ROWS = 128;
+
+  /** How many zeros a matrix product may meet for each entry, and still beat the loops. */
+  private static final int CELLS_PER_ENTRY = 8;
+
+  private final FeatureSpace space;
+  private final Blas blas;
+  private final double[] centres;
+  private final int count;
+  private final double[] norms;
+
+  /**
+   * The centres as seen from the first of them. In |x|² - 2xc + |c|² a large offset that all rows
+   * share, such as a date's, would otherwise drown the differences.
+   */
+  private final double[] shifted;
+
+  private final double[] shiftedNorms;
+
+  /** Takes the centres one after another. */
+  NearestCentres(FeatureSpace space, double[] centres, Blas blas) {
+    this.space = space;
+    this.blas = blas;
+    this.centres = centres;
+    int size = space.size();
+    count = centres.length / size;
+    norms = new double[count];
+    shifted = new double[centres.length];
+    shiftedNorms = new double[count];
+    for (int c = 0; c < count; c++) {
+      for (int j = 0, at = c * size; j < size; j++, at++) {
+        shifted[at] = centres[at] - centres[j];
+        norms[c] += centres[at] * centres[at];
+        shiftedNorms[c] += shifted[at] * shifted[at];
+      }
+    }
+  }
+
+  void assign(Batch batch, Visitor visitor) {
+    for (int from = 0; from < batch.rows(); from += BLOCK_ROWS) {
+      int to = Math.min(from + BLOCK_ROWS, batch.rows());
+      long entries = 0;
+      for (int row = from; row < to; row++) {
+        entries += batch.end(row) - batch.start(row);
+      }
+      if ((long) (to - from) * space.size() <= entries * CELLS_PER_ENTRY) {
+        assignDense(batch, from, to - from, visitor);
+      } else {
+        for (int row = from; row < to; row++) {
+          assignSparse(batch, row, visitor);
+        }
+      }
+    }
+  }
+
+  private void assignDense(Batch batch, int from, int rows, Visitor visitor) {
+    int size = space.size();
+    double[] points = new double[rows * size];
+    for (int i = 0; i < rows; i++) {
+      for (int j = 0; j < size; j++) {
+        points[i * size + j] = -centres[j];
+      }
+      space.add(batch, from + i, 1, points, i * size);
+    }
+    double[] products = new double[rows * count];
+    blas.addTimesTranspose(rows, count, size, points, shifted, products);
+    for (int i = 0; i < rows; i++) {
+      int best = 0;
+      double least = Double.POSITIVE_INFINITY;
+      for (int c = 0; c < count; c++) {
+        double rank = shiftedNorms[c] - 2 * products[i * count + c];
+        if (rank < least || Double.isNaN(rank)) {
+          best = c;
+          least = rank;
+        }
+      }
+      double distance = space.distance(points, i * size, shifted, best * size);
+      visitor.onRow(from + i, best, distance + space.beyond(batch, from + i));
+    }
+  }
+
+  private void assignSparse(Batch batch, int row, Visitor visitor) {
+    int best = 0;
+    double least = Double.POSITIVE_INFINITY;
+    for (int c = 0; c < count; c++) {
+      double present = 0;
+      double covered = 0;
+      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+        long key = batch.key(batch.slot(entry));
+        double centre = space.has(key) ? centres[c * space.size() + (int) key] : 0;
+        double gap = batch.value(entry) - centre;
+        present += gap * gap;
+        covered += centre * centre;
+      }
+      double distance = present + Math.max(norms[c] - covered, 0);
+      if (distance < least || Double.isNaN(distance)) {
+        best = c;
+        least = distance;
+      }
+    }
+    visitor.onRow(row, best, least);
+  }
+}

@@ -1,0 +1,42 @@
+package io.weft.models.common;
+
+import io.weft.api.Batch;
+
+/** The features {@code 0} to {@code size - 1}, in which a row of a batch is a point. */
+public record FeatureSpace(int size) {
+  /** Whether a key is one of the features. In prediction a LibSVM index may lie beyond them. */
+  public boolean has(long key) {
+    return key >= 0 && key < size;
+  }
+
+  /** Adds a multiple of a row to the point that starts at {@code at}. */
+  public void add(Batch batch, int row, double scale, double[] points, int at) {
+    for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+      long key = batch.key(batch.slot(entry));
+      if (has(key)) {
+        points[at + (int) key] += scale * batch.value(entry);
+      }
+    }
+  }
+
+  /** A row's squared distance from the space: every training row was 0 in the other features. */
+  public double beyond(Batch batch, int row) {
+    double sum = 0;
+    for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+      if (!has(batch.key(batch.slot(entry)))) {
+        sum += (double) batch.value(entry) * batch.value(entry);
+      }
+    }
+    return sum;
+  }
+
+  /** The squared distance between the points that start at {@code atA} and {@code atB}. */
+  public double distance(double[] a, int atA, double[] b, int atB) {
+    double sum = 0;
+    for (int j = 0; j < size; j++) {
+      double gap = a[atA + j] - b[atB + j];
+      sum += gap * gap;
+    }
+    return sum;
+  }
+}

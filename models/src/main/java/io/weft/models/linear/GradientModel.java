@@ -1,0 +1,63 @@
+package io.weft.models.linear;
+
+import io.weft.api.Batch;
+import io.weft.api.Setup;
+import io.weft.api.Table;
+import io.weft.api.Target;
+import io.weft.api.Trainer;
+import io.weft.api.Values;
+import io.weft.models.common.ScratchMatrix;
+import java.util.Arrays;
+import java.util.List;
+
+/** A model that makes scores, hands them to a {@link Loss}, and takes the slopes back. */
+@SuppressWarnings("NullAway.Init")
+public abstract class GradientModel implements Trainer {
+  private final ScratchMatrix scores = new ScratchMatrix();
+  private Loss loss;
+  private int width;
+
+  /** Reads the parameters that decide the loss. */
+  public abstract Loss loss(Setup setup);
+
+  /** Reads the other parameters, and declares the tables for {@code outputs} scores a row. */
+  public abstract List<Table> declare(Setup setup, int outputs);
+
+  /** Adds the batch's scores to an array of zeros. */
+  public abstract void forward(Batch batch, Values weights, float[] scores);
+
+  /** Adds the gradient, given the loss's slope in each score of the last {@link #forward}. */
+  public abstract void backward(Batch batch, Values weights, float[] slopes, Values gradient);
+
+  @Override
+  public final List<Table> tables(Setup setup) {
+    loss = loss(setup);
+    width = loss.width(setup);
+    return declare(setup, width);
+  }
+
+  @Override
+  public final Target target() {
+    return loss.target();
+  }
+
+  @Override
+  public final int scoresPerRow() {
+    return width;
+  }
+
+  @Override
+  public final void predict(Batch batch, Values weights, float[] out) {
+    Arrays.fill(out, 0, batch.rows() * width, 0);
+    forward(batch, weights, out);
+  }
+
+  @Override
+  public final double gradient(Batch batch, Values weights, Values gradient) {
+    float[] numbers = scores.zeros(batch.rows(), width);
+    forward(batch, weights, numbers);
+    double sum = loss.toSlopes(batch, numbers, width);
+    backward(batch, weights, numbers, gradient);
+    return sum;
+  }
+}

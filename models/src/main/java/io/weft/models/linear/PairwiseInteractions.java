@@ -1,0 +1,72 @@
+package io.weft.models.linear;
+
+import io.weft.api.Batch;
+import io.weft.api.Setup;
+import io.weft.api.Table;
+import io.weft.api.Values;
+import io.weft.models.common.ScratchMatrix;
+import io.weft.models.common.SizeParams;
+
+/**
+ * A factorization machine's second term: over all pairs of a row's entries, the product of their
+ * values and of their embeddings. It takes time in step with the entries, not with the pairs.
+ */
+public final class PairwiseInteractions {
+  private static final int MAX_FACTORS = 1024;
+
+  private final Table embeddings;
+  private final int factors;
+  private final ScratchMatrix sums = new ScratchMatrix();
+
+  public PairwiseInteractions(Setup setup) {
+    factors = SizeParams.count(setup, "factors", 8, MAX_FACTORS);
+    // The term starts equally small however many pairs and factors add to it.
+    double range = 0.3 / Math.sqrt(Math.max(1, setup.entriesPerRow()) * Math.sqrt(factors));
+    embeddings = Table.sparse("embeddings", factors).withInitialRange((float) range);
+  }
+
+  public Table embeddings() {
+    return embeddings;
+  }
+
+  /** Adds the term to each row's score. */
+  public void forward(Batch batch, Values weights, float[] scores) {
+    float[] v = weights.of(embeddings);
+    float[] sum = sums.zeros(batch.rows(), factors);
+    for (int row = 0; row < batch.rows(); row++) {
+      int at = row * factors;
+      double term = 0;
+      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+        int from = batch.slot(entry) * factors;
+        float value = batch.value(entry);
+        // Each entry meets the sum of those before it, so no large squares have to cancel.
+        float meeting = 0;
+        for (int f = 0; f < factors; f++) {
+          float part = value * v[from + f];
+          meeting += part * sum[at + f];
+          sum[at + f] += part;
+        }
+        term += meeting;
+      }
+      scores[row] += (float) term;
+    }
+  }
+
+  /** Follows {@link #forward} on the same batch. */
+  public void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
+    float[] v = weights.of(embeddings);
+    float[] dv = gradient.of(embeddings);
+    float[] sum = sums.last();
+    for (int row = 0; row < batch.rows(); row++) {
+      int at = row * factors;
+      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+        int from = batch.slot(entry) * factors;
+        float value = batch.value(entry);
+        float slope = slopes[row] * value;
+        for (int f = 0; f < factors; f++) {
+          dv[from + f] += slope * (sum[at + f] - value * v[from + f]);
+        }
+      }
+    }
+  }
+}

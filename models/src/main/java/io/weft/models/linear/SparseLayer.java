@@ -1,0 +1,66 @@
+package io.weft.models.linear;
+
+import io.weft.api.Batch;
+import io.weft.api.Table;
+import io.weft.api.Values;
+import java.util.List;
+
+/** A batch times a sparse table, plus a bias, worked out entry by entry. */
+public record SparseLayer(Table table, Bias bias) {
+  /** The tables {@code weights} and {@code bias}, which start at zero. */
+  public static SparseLayer linear(int width) {
+    return new SparseLayer(Table.sparse("weights", width), new Bias("bias", width));
+  }
+
+  public List<Table> tables() {
+    return List.of(table, bias.table());
+  }
+
+  /** Adds the layer's output to {@code out}. */
+  public void forward(Batch batch, Values weights, float[] out) {
+    bias.forward(batch.rows(), weights, out);
+    float[] w = weights.of(table);
+    int width = table.width();
+    for (int row = 0; row < batch.rows(); row++) {
+      int end = batch.end(row);
+      if (width == 1) {
+        // Setting up the inner loop would cost more than its one turn.
+        float sum = out[row];
+        for (int entry = batch.start(row); entry < end; entry++) {
+          sum += w[batch.slot(entry)] * batch.value(entry);
+        }
+        out[row] = sum;
+      } else {
+        for (int entry = batch.start(row); entry < end; entry++) {
+          addScaled(batch.value(entry), w, batch.slot(entry) * width, out, row * width, width);
+        }
+      }
+    }
+  }
+
+  public void backward(Batch batch, float[] slopes, Values gradient) {
+    bias.backward(batch.rows(), slopes, gradient);
+    float[] dw = gradient.of(table);
+    int width = table.width();
+    for (int row = 0; row < batch.rows(); row++) {
+      int end = batch.end(row);
+      if (width == 1) {
+        float slope = slopes[row];
+        for (int entry = batch.start(row); entry < end; entry++) {
+          dw[batch.slot(entry)] += slope * batch.value(entry);
+        }
+      } else {
+        for (int entry = batch.start(row); entry < end; entry++) {
+          addScaled(batch.value(entry), slopes, row * width, dw, batch.slot(entry) * width, width);
+        }
+      }
+    }
+  }
+
+  public static void addScaled(
+      float scale, float[] source, int from, float[] sum, int at, int count) {
+    for (int j = 0; j < count; j++) {
+      sum[at + j] += scale * source[from + j];
+    }
+  }
+}

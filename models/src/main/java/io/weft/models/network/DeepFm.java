@@ -1,0 +1,93 @@
+package io.weft.models.network;
+
+import io.weft.api.Batch;
+import io.weft.api.Setup;
+import io.weft.api.Table;
+import io.weft.api.Values;
+import io.weft.models.common.ScratchMatrix;
+import io.weft.models.common.SizeParams;
+import io.weft.models.linear.Loss;
+import io.weft.models.linear.PairwiseInteractions;
+import io.weft.models.linear.SparseLayer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A factorization machine, plus a perceptron that reads its embeddings column by column. */
+@SuppressWarnings("NullAway.Init")
+public final class DeepFm extends NeuralNetwork {
+  private final SparseLayer linear = SparseLayer.linear(1);
+  private final ScratchMatrix deepInput = new ScratchMatrix();
+  private PairwiseInteractions pairs;
+  private DenseStack deep;
+  private int inputs;
+
+  /** With more epochs or a weaker penalty, the network learns rare features by heart. */
+  @Override
+  public Map<String, String> defaults() {
+    return Map.of("optimizer", "adam", "learning-rate", "0.007", "l2", "0.0002", "epochs", "5");
+  }
+
+  @Override
+  public Loss loss(Setup setup) {
+    return Loss.ofTask(setup, Loss.LOGISTIC, Loss.SQUARED);
+  }
+
+  @Override
+  public List<Table> declare(Setup setup, int outputs) {
+    pairs = new PairwiseInteractions(setup);
+    int factors = pairs.embeddings().width();
+    int[] hidden = SizeParams.hidden(setup, "64,32");
+    int columns = Math.max(1, setup.columns());
+    if ((long) columns * factors * hidden[0] > Table.MAX_DENSE_WIDTH) {
+      throw new IllegalArgumentException(
+          "%s columns times %s factors times %s hidden units is more than %s weights. Lower --param factors or the first of --param hidden."
+              .formatted(columns, factors, hidden[0], Table.MAX_DENSE_WIDTH));
+    }
+    inputs = columns * factors;
+    int[] widths = new int[hidden.length + 2];
+    widths[0] = inputs;
+    System.arraycopy(hidden, 0, widths, 1, hidden.length);
+    widths[hidden.length + 1] = outputs;
+    List<DenseLayer> layers = DenseLayer.between(1, widths);
+    deep = stack(setup, layers);
+
+    List<Table> tables = new ArrayList<>(linear.tables());
+    tables.add(pairs.embeddings());
+    layers.forEach(layer -> tables.addAll(layer.tables()));
+    return tables;
+  }
+
+  @Override
+  public void forward(Batch batch, Values weights, float[] scores) {
+    linear.forward(batch, weights, scores);
+    pairs.forward(batch, weights, scores);
+    float[] v = weights.of(pairs.embeddings());
+    int factors = pairs.embeddings().width();
+    float[] input = deepInput.zeros(batch.rows(), inputs);
+    for (int row = 0; row < batch.rows(); row++) {
+      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+        int place = row * inputs + batch.column(entry) * factors;
+        SparseLayer.addScaled(
+            batch.value(entry), v, batch.slot(entry) * factors, input, place, factors);
+      }
+    }
+    deep.forward(batch.rows(), inputs, input, weights, scores);
+  }
+
+  @Override
+  public void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
+    linear.backward(batch, slopes, gradient);
+    pairs.backward(batch, weights, slopes, gradient);
+    float[] dv = gradient.of(pairs.embeddings());
+    int factors = pairs.embeddings().width();
+    float[] inputSlopes = deep.backward(batch.rows(), slopes, weights, gradient);
+    for (int row = 0; row < batch.rows(); row++) {
+      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+        int place = row * inputs + batch.column(entry) * factors;
+        SparseLayer.addScaled(
+            batch.value(entry), inputSlopes, place, dv, batch.slot(entry) * factors, factors);
+      }
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.weft.models.network;
+
+import io.weft.api.Batch;
+import io.weft.api.Setup;
+import io.weft.api.Table;
+import io.weft.api.Values;
+import io.weft.models.common.ScratchMatrix;
+import io.weft.models.common.SizeParams;
+import io.weft.models.linear.Bias;
+import io.weft.models.linear.Loss;
+import io.weft.models.linear.SparseLayer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A multilayer perceptron with ReLU. Its first layer is sparse, so any feature can feed it. For a
+ * batch that is dense enough, that layer too is a matrix product.
+ */
+@SuppressWarnings("NullAway.Init")
+public final class Mlp extends NeuralNetwork {
+  /** About how many times faster than a loop BLAS multiplies, and so how many zeros it can bear. */
+  private static final int CELLS_PER_ENTRY = 12;
+
+  private final ScratchMatrix input = new ScratchMatrix();
+  private SparseLayer first;
+  private DenseStack rest;
+  private DenseStack all;
+
+  /** A higher rate suffers from stale gradients; a weaker penalty overfits categories. */
+  @Override
+  public Map<String, String> defaults() {
+    return Map.of("optimizer", "adam", "learning-rate", "0.001", "l2", "0.0002");
+  }
+
+  @Override
+  public Loss loss(Setup setup) {
+    return Loss.ofTask(setup, Loss.SOFTMAX, Loss.LOGISTIC, Loss.SQUARED);
+  }
+
+  @Override
+  public List<Table> declare(Setup setup, int outputs) {
+    int[] hidden = SizeParams.hidden(setup, "256,128");
+
+    float range = (float) (1 / Math.sqrt(Math.max(1, setup.entriesPerRow())));
+    first =
+        new SparseLayer(
+            Table.sparse("layer1", hidden[0]).withInitialRange(range),
+            new Bias("bias1", hidden[0]));
+    List<DenseLayer> layers =
+        DenseLayer.between(
+            2, IntStream.concat(IntStream.of(hidden), IntStream.of(outputs)).toArray());
+    rest = stack(setup, layers);
+    List<DenseLayer> whole = new ArrayList<>(layers);
+    whole.add(0, new DenseLayer(first.table(), first.bias(), false));
+    all = stack(setup, whole);
+    return whole.stream().flatMap(layer -> layer.tables().stream()).toList();
+  }
+
+  @Override
+  public void forward(Batch batch, Values weights, float[] scores) {
+    if (isDense(batch)) {
+      all.forward(batch.rows(), batch.slots(), asMatrix(batch), weights, scores);
+    } else {
+      int width = first.table().width();
+      float[] hidden = input.zeros(batch.rows(), width);
+      first.forward(batch, weights, hidden);
+      rest.forward(batch.rows(), width, hidden, weights, scores);
+    }
+  }
+
+  @Override
+  public void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
+    if (isDense(batch)) {
+      all.backward(batch.rows(), slopes, weights, gradient);
+    } else {
+      first.backward(batch, rest.backward(batch.rows(), slopes, weights, gradient), gradient);
+    }
+  }
+
+  public static boolean isDense(Batch batch) {
+    long entries = 0;
+    for (int row = 0; row < batch.rows(); row++) {
+      entries += batch.end(row) - batch.start(row);
+    }
+    return batch.rows() > 1 && (long) batch.rows() * batch.slots() < entries * CELLS_PER_ENTRY;
+  }
+
+  private float[] asMatrix(Batch batch) {
+    int slots = batch.slots();
+    float[] x = input.zeros(batch.rows(), slots);
+    for (int row = 0; row < batch.rows(); row++) {
+      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+        x[row * slots + batch.slot(entry)] = batch.value(entry);
+      }
+    }
+    return x;
+  }
+}

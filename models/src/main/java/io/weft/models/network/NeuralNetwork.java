@@ -1,0 +1,38 @@
+package io.weft.models.network;
+
+import io.weft.api.Setup;
+import io.weft.models.common.Blas;
+import io.weft.models.gpu.Kernels;
+import io.weft.models.linear.GradientModel;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model with dense layers. They run on a GPU if the process has one, and never elsewhere then.
+ */
+public abstract class NeuralNetwork extends GradientModel implements AutoCloseable {
+  private @Nullable Kernels gpu;
+
+  @Override
+  public final boolean usesGpu() {
+    return true;
+  }
+
+  /** Frees what the model holds on its GPU. A task leaves that to the end of its process. */
+  @Override
+  public final void close() {
+    if (gpu != null) {
+      gpu.close();
+    }
+  }
+
+  final DenseStack stack(Setup setup, List<DenseLayer> layers) {
+    if (setup.gpus() == 0) {
+      return new CpuStack(layers, new Blas(setup.threads()));
+    }
+    if (gpu == null) {
+      gpu = new Kernels();
+    }
+    return new GpuStack(layers, gpu);
+  }
+}
