@@ -6,8 +6,9 @@ import com.google.common.base.Utf8;
 import java.io.ByteArrayOutputStream;
 
 /**
- * A word of a command line as a string that gives its bytes back exactly. UTF-8 is itself; in
- * anything else each byte past ASCII stands in Unicode's private area.
+ * Holds a word of a command line in a string from which its bytes can be had back exactly. Valid
+ * UTF-8 is decoded as usual. Otherwise each byte past ASCII becomes a character of Unicode's
+ * private use area.
  */
 public final class RawText {
   private static final char FIRST_STAND_IN = '\uf700';

@@ -17,7 +17,7 @@ public final class SecretMasking {
 
   private SecretMasking() {}
 
-  /** One word may be a whole script, so all that follows a sensitive name in it goes. */
+  /** Hides all that follows a sensitive name, since one word of a command may be a whole script. */
   public static String masked(String text) {
     String safe = PASSWORD_IN_URL.matcher(text).replaceAll("$1" + HIDDEN + "@");
     Matcher name = NAME.matcher(safe);

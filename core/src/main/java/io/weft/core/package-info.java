@@ -1,2 +1,5 @@
-/** What every Weft process shares: JSON, the version, and the spelling of times and sizes. */
+/**
+ * What every Weft process shares: JSON, exit codes, the masking of secrets, and the spelling of
+ * numbers, times and sizes in messages.
+ */
 package io.weft.core;

@@ -43,8 +43,8 @@ final class CheckpointInputStream extends InputStream {
   @Override
   public int read(byte[] bytes, int offset, int length) throws IOException {
     Stopwatch waited = Stopwatch.createStarted();
-    // A DataNode may come back just after a read has failed, so it takes two failures with all
-    // there.
+    // A DataNode may come back just after a read has failed. So a block counts as lost only
+    // after two failures at which all of its DataNodes answered.
     boolean allWereThere = false;
     while (true) {
       try {

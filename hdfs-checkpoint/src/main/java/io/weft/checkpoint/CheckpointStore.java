@@ -7,6 +7,7 @@ import static io.weft.checkpoint.StrictFileSystem.child;
 import com.google.common.base.Throwables;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.CountingOutputStream;
+import io.weft.core.HumanReadable;
 import io.weft.core.storage.Content;
 import io.weft.core.storage.ContentReader;
 import io.weft.core.storage.DamagedCheckpointException;
@@ -29,9 +30,20 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Reads checkpoints, checking each byte, and writes their files. Safe for any thread. */
+/**
+ * Lists and reads the checkpoints in a folder, and writes the files of one that is being made.
+ *
+ * <p>A checkpoint is a folder of files and a manifest with each file's length and checksum. A read
+ * checks every byte against that, also if the reader stops early, and throws {@link
+ * DamagedCheckpointException} on a difference. Writing a file here does not make it visible: only
+ * the master's {@link CheckpointWriter} commits. Servers, agents, the master and the client all use
+ * this class. It is safe for any thread, and every call blocks.
+ */
 public final class CheckpointStore {
+  private static final Logger LOG = LoggerFactory.getLogger(CheckpointStore.class);
 
   private final Configuration conf;
 
@@ -120,6 +132,7 @@ public final class CheckpointStore {
                 () -> new FileNotFoundException(checkpoint.path() + " lists no file " + name));
     try {
       readChecked(file, stored, reader);
+      LOG.info("Read and verified {} ({}).", file, HumanReadable.size(stored.length()));
     } catch (DamagedCheckpointException e) {
       throw e;
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
@@ -148,6 +161,7 @@ public final class CheckpointStore {
         new BufferedOutputStream(new CheckedOutputStream(counted, checksum), BUFFER_BYTES)) {
       writer.writeTo(out);
     }
+    LOG.info("Wrote {} in {} ({}).", name, pendingFolder, HumanReadable.size(counted.getCount()));
     return new StoredFile(name, counted.getCount(), Manifest.hex(checksum));
   }
 

@@ -12,12 +12,15 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The master's side of checkpoints: begins, commits and removes them. Every method fails once
  * another attempt has taken the folder over. One thread at a time may use it.
  */
 public final class CheckpointWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(CheckpointWriter.class);
   private final FencedFolder folder;
   private final CheckpointStore store;
   private final Map<String, String> fingerprint;
@@ -82,6 +85,7 @@ public final class CheckpointWriter {
           folder.fileSystem().write(new Path(pending, Manifest.FILE), Manifest.encode(checkpoint));
         });
     folder.move(pending, name);
+    LOG.info("Committed {}: step {}, {} files.", checkpoint.path(), step, files.size());
     return checkpoint;
   }
 
@@ -124,6 +128,7 @@ public final class CheckpointWriter {
                     new IllegalArgumentException(
                         checkpoint + " is not a checkpoint in " + folder.root() + "."));
     folder.move(qualified, new CheckpointName(name.sequence(), true).text());
+    LOG.warn("Set {} aside, since it is damaged or holds files that are not its own.", checkpoint);
   }
 
   /** Removes the superseded checkpoints, set aside or not. An increment goes before its base. */
@@ -140,6 +145,7 @@ public final class CheckpointWriter {
   private void remove(Path checkpoint) throws IOException {
     if (holdsOnlyItsOwnFiles(checkpoint)) {
       folder.remove(checkpoint.getName());
+      LOG.info("Removed the old checkpoint {}.", checkpoint);
     } else if (!CheckpointName.parse(checkpoint.getName()).orElseThrow().isSetAside()) {
       setAside(checkpoint);
     }

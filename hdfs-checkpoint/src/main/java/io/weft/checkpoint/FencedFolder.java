@@ -13,16 +13,23 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * A folder that only the latest attempt of a master can change. Safe for any thread, as long as two
- * do not change the same name at once.
+ * A folder that only the latest attempt of a job's master can change. YARN may start a new master
+ * while the old one is only frozen, and the old one must not commit or delete anything when it
+ * wakes.
  *
- * <p>Whatever enters or leaves the folder is renamed through a <em>gate</em>, a subfolder of the
- * attempt's staging that only {@link #takeOver} makes. A successor renames the staging away, so the
- * file system itself refuses the predecessor's next rename, however long ago that one last looked.
+ * <p>Each attempt has a private staging folder inside this one, with a subfolder called the
+ * <em>gate</em>, which only {@link #takeOver} makes. Whatever enters or leaves the folder is
+ * renamed through the gate. A new attempt renames the earlier ones' staging away, so the file
+ * system itself refuses their next rename, with no check that could be out of date.
+ *
+ * <p>It is safe for any thread, as long as two do not change the same name at once.
  */
 public final class FencedFolder implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(FencedFolder.class);
   private static final String STAGING_PREFIX = "_attempt-";
   private static final String GATE = "_gate";
   private static final Pattern YARN_STAGING =
@@ -136,7 +143,9 @@ public final class FencedFolder implements Closeable {
     checkArgument(ancestor != null, "%s is not in this attempt's staging, %s.", path, staging);
   }
 
-  /** Runs a change. The checks only give a take-over a clear message: the gate is the fence. */
+  /**
+   * Runs a change, and says so clearly if the folder has been taken over. The gate is the fence.
+   */
   void whileHeld(Change change) throws IOException {
     checkHeld();
     try {
@@ -169,6 +178,7 @@ public final class FencedFolder implements Closeable {
     for (Path other : others) {
       try {
         fs.delete(moveToGate(other));
+        LOG.info("Fenced an earlier attempt out of {}, by removing {}.", root, other.getName());
       } catch (IOException e) {
         checkHeld();
         // Its owner may have removed it since the listing.

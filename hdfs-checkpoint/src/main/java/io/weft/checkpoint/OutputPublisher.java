@@ -22,6 +22,8 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Puts an ended job's files in its output folder, in place of those that the {@link OutputRecord}
@@ -34,6 +36,7 @@ import org.apache.hadoop.fs.Path;
  * fence finishes it.
  */
 public final class OutputPublisher {
+  private static final Logger LOG = LoggerFactory.getLogger(OutputPublisher.class);
   private static final String INCOMING = "_incoming-";
 
   private final Configuration conf;
@@ -71,11 +74,13 @@ public final class OutputPublisher {
       return;
     }
     if (applicationIn(left.get().getName()).equals(applicationIn(fenced.attempt()))) {
-      // Under a new name it is out of its former holder's reach. The check shows that it was not a
-      // successor's when it was listed.
+      LOG.info("Finishing the publishing of {}, which an earlier attempt began.", left.get());
+      // The rename puts it out of the earlier attempt's reach. Since this attempt still holds the
+      // fence, the folder cannot have been a later attempt's.
       fenced.whileHeld(() -> from.rename(left.get(), incoming()));
       install();
     } else {
+      LOG.info("Removing {}, which another application left unpublished.", left.get());
       fenced.evict(left.get());
     }
   }
@@ -211,9 +216,7 @@ public final class OutputPublisher {
     return child(fenced.root(), INCOMING + fenced.attempt());
   }
 
-  /**
-   * In the order in which they are placed: the record after all that it vouches for but the last.
-   */
+  /** The folder's entries in the order of installing: the files, their record, {@code _SUCCESS}. */
   private List<String> namesIn(Path folder) throws IOException {
     List<String> last = List.of(OutputRecord.FILE, JobFiles.SUCCESS);
     return from.list(folder).stream()
@@ -223,8 +226,7 @@ public final class OutputPublisher {
   }
 
   /**
-   * The names to clear, {@code _SUCCESS} first: those that end, and those that are yet to be
-   * placed.
+   * The names to delete before installing, {@code _SUCCESS} first: old ones, and those in the way.
    */
   private static Set<String> outgoing(
       OutputRecord present, OutputRecord next, List<String> toPlace) {

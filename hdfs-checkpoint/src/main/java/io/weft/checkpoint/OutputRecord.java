@@ -54,7 +54,10 @@ public record OutputRecord(
     return stored.isPresent() ? stored.get() : infer(conf, output);
   }
 
-  /** Gives a folder of release 0.1.0 its record, before a new claim replaces what that rests on. */
+  /**
+   * Writes the record of a folder from release 0.1.0. It is inferred from the folder's owner, so
+   * this must come before a new job claims the folder.
+   */
   public static void migrate(Configuration conf, Path output) throws IOException {
     OutputRecord inferred = readStored(conf, output).isPresent() ? EMPTY : infer(conf, output);
     if (!inferred.files.isEmpty()) {

@@ -25,8 +25,9 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /**
- * A Hadoop file system without its forgiving habits: a create or a rename never makes a missing
- * parent, a rename never nests or copies, and every failure throws. Safe for any thread.
+ * A Hadoop file system that does exactly what is asked, or throws. Unlike with Hadoop's own calls,
+ * a create or a rename never makes a missing parent, a rename never nests or copies, and no failure
+ * is returned as false. Fencing depends on this. Safe for any thread.
  */
 final class StrictFileSystem {
   static final int BUFFER_BYTES = 64 * 1024;

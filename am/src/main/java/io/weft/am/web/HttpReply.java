@@ -10,7 +10,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.weft.core.Json;
 
-/** The answer to a request. For a redirect the body is where to. */
+/** The answer to a request. For a redirect, the body holds the new location. */
 record HttpReply(HttpResponseStatus status, String type, String body) {
   static HttpReply ok(String type, String body) {
     return new HttpReply(HttpResponseStatus.OK, type, body);

@@ -28,12 +28,12 @@ public final class Page {
   private final String style = resource("uplot/uPlot.min.css") + "\n" + resource("page.css");
   private final String body = resource("page.html");
 
-  /** It polls the routes beside it. */
+  /** The page of a running job, whose script polls the master for news. */
   String live() {
     return html("null");
   }
 
-  /** {@code logs} has the end of each task's. */
+  /** The page of an ended job, with all its data inside. {@code logs} is by task. */
   public String report(JobView job, List<JobEvent> events, Map<String, String> logs) {
     // Only a < could end the element, and in JSON one can stand only within a string.
     return html(Json.write(new Embedded(job, events, logs)).replace("<", "\\u003c"));

@@ -29,8 +29,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lets in YARN's web proxy alone, and of the users for whom it speaks those whom the job's view ACL
- * names. It may look up names and groups, which blocks. On the web thread.
+ * Decides who may see the job's page. A request must come from YARN's web proxy, on behalf of a
+ * user whom the job's view ACL names. It runs on the web thread, and may block to look up names and
+ * groups.
  */
 public final class ProxyAccessFilter {
   private static final Logger LOG = LoggerFactory.getLogger(ProxyAccessFilter.class);

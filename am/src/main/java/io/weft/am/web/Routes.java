@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the master's web port serves. Nothing here changes the job. On the web thread. */
 public final class Routes {
-  /** However many watch, the coordinator is asked no more often. */
+  /** How long a view is served again, so that many visitors cannot load the coordinator. */
   private static final Duration FRESH = Duration.ofMillis(500);
 
   /** The job, whose own thread gives the answers. */

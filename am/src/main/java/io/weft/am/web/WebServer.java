@@ -71,7 +71,7 @@ public final class WebServer implements AutoCloseable {
     url = "%s://%s/".formatted(tls == null ? "http" : "https", address);
   }
 
-  /** For YARN, whose proxy asks there. */
+  /** The tracking URL, to which YARN's proxy forwards visitors. */
   public String url() {
     return url;
   }

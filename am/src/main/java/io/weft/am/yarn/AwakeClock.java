@@ -3,23 +3,27 @@ package io.weft.am.yarn;
 import io.weft.am.coordinator.common.Clock;
 import java.time.Duration;
 
-/** Time that passes only while the master's ticks keep coming. For the coordinator's thread. */
+/**
+ * The coordinator's clock, on which time passes only while the master runs. If the master is frozen
+ * or its machine is suspended, the tasks' silence in that time must not count against them. So a
+ * gap between two ticks counts as one second at most. It is called on the coordinator's thread.
+ */
 final class AwakeClock implements Clock {
-  /** Of a longer time between two ticks, the master is taken to have slept through the rest. */
-  private static final Duration LONGEST_STRIDE = Duration.ofSeconds(1);
+
+  private static final Duration LONGEST_GAP = Duration.ofSeconds(1);
 
   private long nanosAtTick;
   private long lastTick = System.nanoTime();
 
   void onTick() {
     long now = System.nanoTime();
-    nanosAtTick += strideUntil(now);
+    nanosAtTick += gapUntil(now);
     lastTick = now;
   }
 
   @Override
   public long awake() {
-    return (nanosAtTick + strideUntil(System.nanoTime())) / 1_000_000;
+    return (nanosAtTick + gapUntil(System.nanoTime())) / 1_000_000;
   }
 
   @Override
@@ -27,7 +31,7 @@ final class AwakeClock implements Clock {
     return System.currentTimeMillis();
   }
 
-  private long strideUntil(long now) {
-    return Math.min(now - lastTick, LONGEST_STRIDE.toNanos());
+  private long gapUntil(long now) {
+    return Math.min(now - lastTick, LONGEST_GAP.toNanos());
   }
 }

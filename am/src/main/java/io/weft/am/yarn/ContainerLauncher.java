@@ -25,13 +25,16 @@ import org.apache.hadoop.yarn.client.api.NMClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Starts agents, many at once, so that one slow NodeManager delays no other container. */
 final class ContainerLauncher {
+  private static final Logger LOG = LoggerFactory.getLogger(ContainerLauncher.class);
   private static final int THREADS = 32;
 
   /** YARN's default is three minutes, during which the task would have no replacement. */
-  private static final long NODE_PATIENCE_MILLIS = 20_000;
+  private static final long NODE_TIMEOUT_MILLIS = 20_000;
 
   private final NMClient client = NMClient.createNMClient();
   private final ContainerLaunch launch;
@@ -64,9 +67,9 @@ final class ContainerLauncher {
     pool.allowCoreThreadTimeOut(true);
     threads = pool;
     Configuration impatient = new Configuration(conf);
-    impatient.setLong(YarnConfiguration.CLIENT_NM_CONNECT_MAX_WAIT_MS, NODE_PATIENCE_MILLIS);
+    impatient.setLong(YarnConfiguration.CLIENT_NM_CONNECT_MAX_WAIT_MS, NODE_TIMEOUT_MILLIS);
     impatient.setLong(
-        YarnConfiguration.CLIENT_NM_CONNECT_RETRY_INTERVAL_MS, NODE_PATIENCE_MILLIS / 10);
+        YarnConfiguration.CLIENT_NM_CONNECT_RETRY_INTERVAL_MS, NODE_TIMEOUT_MILLIS / 10);
     client.init(impatient);
     client.start();
   }
@@ -76,7 +79,9 @@ final class ContainerLauncher {
         () -> {
           try {
             client.startContainer(container, launch.ofAgent(task, master, credentials()));
+            LOG.info("Launched the agent of {} in {}.", task, container.getId());
           } catch (IOException | YarnException e) {
+            LOG.warn("Could not launch {} on {}.", container.getId(), container.getNodeId(), e);
             Failure failure = new Failure(Failure.Kind.NODE, "could not be launched", e.toString());
             events.accept(new Event.ContainerEnded(container.getId().toString(), failure));
           }
@@ -101,6 +106,6 @@ final class ContainerLauncher {
    * last, and its agent gets the newest when it connects.
    */
   static boolean startsWithSubmittedTokens(@Nullable Kerberos kerberos, Instant now) {
-    return kerberos != null && now.isBefore(kerberos.lastCall());
+    return kerberos != null && now.isBefore(kerberos.stopBy());
   }
 }

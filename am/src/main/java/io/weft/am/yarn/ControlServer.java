@@ -25,14 +25,23 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The master's end of every control link: agents' and the owner's client's. On the coordinator's
+ * The master's end of the control links, from agents and from the job owner's client. It turns what
+ * agents send into the coordinator's events, sends them its orders, and answers the client's
+ * questions.
+ *
+ * <p>A link belongs to an agent from its first report on, and each container has at most one: a
+ * newer link closes the older. Orders for a container without a link are dropped, because the
+ * coordinator sends them again when its agent reports. Every method runs on the coordinator's
  * thread.
  */
 // An inspection's future never fails, and its callbacks only send or post.
 @SuppressWarnings("FutureReturnValueIgnored")
 final class ControlServer implements Link.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(ControlServer.class);
   private static final Duration INSPECTION_WAIT = Duration.ofSeconds(20);
   private static final Duration LAST_LOGS_WAIT = Duration.ofSeconds(1);
   private static final int LAST_LOGS_BYTES = 1 << 21;
@@ -78,7 +87,7 @@ final class ControlServer implements Link.Listener {
     List.copyOf(agents.keySet()).forEach(this::dismiss);
   }
 
-  /** Every agent gets them, now or when it connects. */
+  /** Sends fresh delegation tokens to every agent, now or when it connects. */
   void share(Message.Tokens fresh) {
     tokens = fresh;
     List.copyOf(agents.values()).forEach(fresh::sendOn);
@@ -107,7 +116,7 @@ final class ControlServer implements Link.Listener {
                                 .collect(Collectors.joining(", ")))));
   }
 
-  /** The ends of the logs of those tasks that answer at once, by task. Bounded in all. */
+  /** The ends of the tasks' logs, by task, from the agents that answer within a second. */
   CompletableFuture<Map<String, String>> lastLogs(List<JobStatus.TaskStatus> tasks) {
     int bytes = Math.min(LAST_LOG_BYTES, LAST_LOGS_BYTES / Math.max(1, tasks.size()));
     Map<String, CompletableFuture<Message.Answer>> asked = new LinkedHashMap<>();
@@ -164,14 +173,24 @@ final class ControlServer implements Link.Listener {
 
   @Override
   public void onClose(Link link) {
-    agents.inverse().remove(link);
+    String container = agents.inverse().remove(link);
+    if (container != null) {
+      LOG.info("Lost the link to the agent in {}.", container);
+    }
   }
 
   private void onReport(Link link, Message.AgentReport report, boolean newLink) {
     Link old = newLink ? agents.put(report.container(), link) : null;
     if (old != null) {
-      // Should it be the newer of the two, the agent dials again and says it all once more.
+      // If the closed link was in fact the newer one, the agent dials and reports again.
       old.close();
+    }
+    if (newLink) {
+      LOG.info(
+          "The agent of {} in {} has connected from {}.",
+          report.task(),
+          report.container(),
+          link.remoteAddress());
     }
     if (newLink && tokens != null) {
       tokens.sendOn(link);
@@ -205,12 +224,14 @@ final class ControlServer implements Link.Listener {
       new Message.StatusReply(job.status(), job.eventsAfter(query.eventsAfter())).sendOn(client);
     } else if (message instanceof Message.Scale scale) {
       Optional<String> refusal = job.refusalToScale(scale.workers());
+      LOG.info("The client at {} asks for {} workers.", client.remoteAddress(), scale.workers());
       events.accept(new Event.ScaleAsked(scale.workers()));
       answer(
           client,
           refusal.isEmpty(),
           refusal.orElse("Scaling to " + HumanReadable.count(scale.workers(), "worker") + "."));
     } else if (message instanceof Message.Stop) {
+      LOG.info("The client at {} asks the job to stop.", client.remoteAddress());
       events.accept(new Event.StopAsked());
       answer(client, true, "Stopping, after a checkpoint.");
     } else if (message instanceof Message.Inspect request) {
@@ -219,12 +240,12 @@ final class ControlServer implements Link.Listener {
   }
 
   private CompletableFuture<Message.Answer> ask(
-      @Nullable String container, Message.Inspect request, Duration patience) {
+      @Nullable String container, Message.Inspect request, Duration timeout) {
     if (container == null || !agents.containsKey(container)) {
       return refusal(request.task() + " has no running container at the moment.");
     }
     Inspection inspection =
-        new Inspection(System.nanoTime() + patience.toNanos(), new CompletableFuture<>());
+        new Inspection(System.nanoTime() + timeout.toNanos(), new CompletableFuture<>());
     inspections.put(++lastInspection, inspection);
     send(
         container,

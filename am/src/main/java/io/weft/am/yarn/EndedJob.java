@@ -5,8 +5,8 @@ import io.weft.am.web.JobView;
 import java.util.Map;
 
 /**
- * All that is published of an ended job.
+ * Everything about an ended job that goes into its output folder.
  *
- * @param logs the end of each task's
+ * @param logs the end of each task's log, by task
  */
 record EndedJob(JobOutcome outcome, JobView view, Map<String, String> logs) {}

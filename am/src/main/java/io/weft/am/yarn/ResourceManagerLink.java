@@ -33,12 +33,19 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Asks the ResourceManager for containers and gives them back. A thread of its own polls; the other
- * methods only change what the next poll says, and do not block.
+ * Asks the ResourceManager for containers and gives them back.
+ *
+ * <p>The thread {@code resource-manager} polls YARN, and posts what it hears as events: grants,
+ * ended containers, preemption notices, and changes in the cluster's size and free room. The
+ * coordinator's thread calls the other methods, which only change what the next poll says and never
+ * block. The maps that both threads use are concurrent.
  */
 final class ResourceManagerLink {
+  private static final Logger LOG = LoggerFactory.getLogger(ResourceManagerLink.class);
   private static final Duration POLL_WHILE_WAITING = Duration.ofMillis(100);
   private static final Duration POLL = Duration.ofMillis(500);
 
@@ -52,7 +59,7 @@ final class ResourceManagerLink {
   private final Map<ContainerId, Role> roles = new ConcurrentHashMap<>();
   private final Map<String, String> nodePages = new ConcurrentHashMap<>();
   private final String webScheme;
-  private final Semaphore news = new Semaphore(0);
+  private final Semaphore pollNow = new Semaphore(0);
 
   private int nodes;
   private @Nullable Resource headroom;
@@ -83,6 +90,10 @@ final class ResourceManagerLink {
       inherited.put(container.getId().toString(), nodeOf(container));
       hold(container);
     }
+    LOG.info(
+        "Registered with the ResourceManager at {}. Containers kept from earlier attempts: {}.",
+        self,
+        inherited);
   }
 
   /** The containers kept from earlier attempts, each with its node. */
@@ -90,7 +101,7 @@ final class ResourceManagerLink {
     return inherited;
   }
 
-  /** Whatever ends the polling before the job has ended is thrown on its thread. */
+  /** Starts polling. If YARN stops answering before the job has ended, that thread throws. */
   void start() {
     Thread poller = new Thread(this::poll, "resource-manager");
     poller.setDaemon(true);
@@ -109,9 +120,10 @@ final class ResourceManagerLink {
   }
 
   void request(Role role, int count) {
+    LOG.info("Asking YARN for {} more {} containers.", count, role.word());
     requests.set(role, count);
     if (count > 0) {
-      news.release();
+      pollNow.release();
     }
   }
 
@@ -126,12 +138,14 @@ final class ResourceManagerLink {
     // The client repeats a release until it hears of the container's end, which it may have
     // already.
     if (roles.containsKey(id)) {
+      LOG.info("Giving {} back to YARN.", container);
       client.releaseAssignedContainer(id);
-      news.release();
+      pollNow.release();
     }
   }
 
   void blacklist(Set<String> wanted, Set<String> lifted) {
+    LOG.info("Asking YARN to avoid the nodes {}, and no longer {}.", wanted, lifted);
     // The client changes the lists that it is given.
     client.updateBlacklist(new ArrayList<>(wanted), new ArrayList<>(lifted));
   }
@@ -139,6 +153,7 @@ final class ResourceManagerLink {
   /** Blocks until YARN has recorded the end. It then ends every container. */
   void unregister(JobState state, String diagnostics) throws IOException, YarnException {
     ended = true;
+    LOG.info("Telling YARN that the job has ended as {}.", state);
     FinalApplicationStatus status =
         switch (state) {
           case SUCCEEDED -> FinalApplicationStatus.SUCCEEDED;
@@ -152,12 +167,12 @@ final class ResourceManagerLink {
     try {
       while (!ended) {
         requests.poll(progress).ifPresent(this::deliver);
-        news.tryAcquire(
+        pollNow.tryAcquire(
             (requests.isWaiting() ? POLL_WHILE_WAITING : POLL).toMillis(), TimeUnit.MILLISECONDS);
-        news.drainPermits();
+        pollNow.drainPermits();
       }
     } catch (IOException | YarnException | InterruptedException e) {
-      // The client has ridden out what it could: this attempt is over, or YARN is gone for good.
+      // Hadoop's client has retried already, so this attempt is over or YARN is gone for good.
       if (!ended) {
         throw new IllegalStateException("The ResourceManager no longer answers this master.", e);
       }
@@ -184,6 +199,10 @@ final class ResourceManagerLink {
       Role role = roles.remove(status.getContainerId());
       nodePages.remove(status.getContainerId().toString());
       if (role != null) {
+        LOG.info(
+            "YARN says that {} has ended with status {}.",
+            status.getContainerId(),
+            status.getExitStatus());
         events.accept(
             new Event.ContainerEnded(
                 status.getContainerId().toString(), ContainerExits.explain(status, role)));
@@ -191,10 +210,13 @@ final class ResourceManagerLink {
     }
     PreemptionMessage preemption = response.getPreemptionMessage();
     if (preemption != null && preemption.getContract() != null) {
-      preemption.getContract().getContainers().forEach(doomed -> onDoomed(doomed.getId()));
+      preemption.getContract().getContainers().forEach(named -> onPreemptionNotice(named.getId()));
     }
     if (preemption != null && preemption.getStrictContract() != null) {
-      preemption.getStrictContract().getContainers().forEach(doomed -> onDoomed(doomed.getId()));
+      preemption
+          .getStrictContract()
+          .getContainers()
+          .forEach(named -> onPreemptionNotice(named.getId()));
     }
   }
 
@@ -202,6 +224,12 @@ final class ResourceManagerLink {
     Role role = roleOf(container);
     requests.onGranted(role);
     String id = container.getId().toString();
+    LOG.info(
+        "YARN granted {} on {} for a {}, with {}.",
+        id,
+        nodeOf(container),
+        role.word(),
+        container.getResource());
     unlaunched.put(id, container);
     hold(container);
     events.accept(judgeGrant(id, nodeOf(container), role, container.getResource(), settings));
@@ -225,7 +253,7 @@ final class ResourceManagerLink {
     return roles.put(container.getId(), roleOf(container)) == null;
   }
 
-  private void onDoomed(ContainerId container) {
+  private void onPreemptionNotice(ContainerId container) {
     events.accept(new Event.PreemptionNoticed(container.toString()));
   }
 

@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Publishes how the job ended in its output folder. Every call blocks. */
+/**
+ * Writes an ended job's result and reports into its output folder: the model or other files if it
+ * succeeded, and in any case its summary, events, report and last logs. {@link OutputPublisher}
+ * makes that atomic. The master's main thread calls it, and every call blocks.
+ */
 final class ResultPublisher {
   private static final Logger LOG = LoggerFactory.getLogger(ResultPublisher.class);
 

@@ -9,7 +9,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Ends a job that has no keytab while its delegation tokens are still good for saying why. */
+/**
+ * Ends a job that has no keytab shortly before its delegation tokens expire, while it can still
+ * write a checkpoint and say why it ended.
+ */
 final class TokenExpiry {
   private TokenExpiry() {}
 
@@ -26,11 +29,11 @@ final class TokenExpiry {
     if (left <= 0) {
       throw new IOException(why);
     }
-    long toLastCall = Duration.between(Instant.now(), kerberos.lastCall()).toMillis();
-    CompletableFuture.delayedExecutor(toLastCall, TimeUnit.MILLISECONDS)
+    long untilStop = Duration.between(Instant.now(), kerberos.stopBy()).toMillis();
+    CompletableFuture.delayedExecutor(untilStop, TimeUnit.MILLISECONDS)
         .execute(() -> events.accept(new Event.Doomed(why)));
     // In case the last checkpoint does not come.
-    CompletableFuture.delayedExecutor((toLastCall + 3 * left) / 4, TimeUnit.MILLISECONDS)
+    CompletableFuture.delayedExecutor((untilStop + 3 * left) / 4, TimeUnit.MILLISECONDS)
         .execute(() -> events.accept(new Event.Aborted(why)));
   }
 }

@@ -38,7 +38,7 @@ final class TokenRenewal {
   private static final Duration LONGEST_RETRY = Duration.ofMinutes(1);
 
   /** Training goes on meanwhile. Well within the time after which YARN gives a silent master up. */
-  private static final Duration PATIENCE_WITHOUT_TOKENS = Duration.ofMinutes(2);
+  private static final Duration LONGEST_WAIT_WITHOUT_TOKENS = Duration.ofMinutes(2);
 
   private final String principal;
   private final Kerberos kerberos;
@@ -75,12 +75,12 @@ final class TokenRenewal {
 
   /** Blocks until this process has new tokens: those that it was started with may have expired. */
   void start() throws IOException {
-    Instant deadline = Instant.now().plus(PATIENCE_WITHOUT_TOKENS);
+    Instant deadline = Instant.now().plus(LONGEST_WAIT_WITHOUT_TOKENS);
     while (issued == 0) {
       try {
         fetch();
       } catch (IOException e) {
-        if (Instant.now().isBefore(kerberos.lastCall())) {
+        if (Instant.now().isBefore(kerberos.stopBy())) {
           // Those of the submission will do for now.
           issued = kerberos.tokensIssued();
           expires = kerberos.tokensExpire();
@@ -91,7 +91,7 @@ final class TokenRenewal {
           throw new IOException(why(e, kerberos), e);
         }
         LOG.warn("New tokens could not be had.", e);
-        Uninterruptibles.sleepUninterruptibly(PATIENCE_WITHOUT_TOKENS.dividedBy(24));
+        Uninterruptibles.sleepUninterruptibly(LONGEST_WAIT_WITHOUT_TOKENS.dividedBy(24));
       }
     }
     scheduleNext();
@@ -110,7 +110,7 @@ final class TokenRenewal {
   private void onFailure(Exception e) {
     LOG.warn("New tokens could not be had.", e);
     Kerberos held = new Kerberos(kerberos.fileSystems(), issued, expires);
-    if (Instant.now().isAfter(held.lastCall())) {
+    if (Instant.now().isAfter(held.stopBy())) {
       events.accept(new Event.Doomed(why(e, held)));
     } else if (!failing) {
       events.accept(new Event.Warned(why(e, held) + " It keeps trying."));
@@ -149,6 +149,10 @@ final class TokenRenewal {
       FileSystem.closeAllForUGI(user);
     }
     UserGroupInformation.getCurrentUser().addCredentials(fresh);
+    LOG.info(
+        "Got new delegation tokens as {}. They last until {}.",
+        principal,
+        Instant.ofEpochMilli(expires));
     onFresh.accept(fresh);
   }
 

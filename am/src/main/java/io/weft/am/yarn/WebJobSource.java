@@ -18,7 +18,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** What the page sees of the job. Its questions are answered on the coordinator's thread. */
+/**
+ * Answers the web server's questions about the job. The web thread asks, and each answer is worked
+ * out on the coordinator's thread.
+ */
 final class WebJobSource implements Routes.Source {
   /** The parts that exist once the master's start-up is over. */
   record Opened(

@@ -13,21 +13,21 @@ public record Failure(Kind kind, String cause, String detail) {
     return new Failure(Kind.OVER_LIMIT, "ran out of " + what, "Raise " + role.memoryFlag() + more);
   }
 
-  /** What another try can do about it. */
+  /** What kind of retry can help. */
   public enum Kind {
-    /** Another process may do better. */
+    /** The process failed, and a new one in the same container may do better. */
     CRASH,
-    /** The same, and no node is to blame: the task used more than the job asked for. */
+    /** The task used more memory than the job asked for. It is restarted, and no node is blamed. */
     OVER_LIMIT,
     /** Another node may do better. */
     NODE,
     /** The node's GPUs do not work, which was found before the task started. */
     GPUS_BROKEN,
-    /** The same, but they are in use by others or did not answer in time, which may pass. */
+    /** The node's GPUs are in use by others or did not answer in time, which may pass. */
     GPUS_BUSY,
     /** YARN took the container back, which is no fault of the task's. */
     PREEMPTED,
-    /** Nothing: the job must fail. */
+    /** No retry can help, so the job fails. */
     FATAL
   }
 }

@@ -5,7 +5,7 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.time.Duration;
 
-/** How often a process shows that it is alive. */
+/** How often tasks, agents and the master send heartbeats, as the timeouts require. */
 public final class HeartbeatInterval {
   private static final Duration SHORTEST = Duration.ofMillis(20);
   private static final Duration LONGEST = Duration.ofSeconds(1);

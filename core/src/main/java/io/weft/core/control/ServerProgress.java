@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param epochsDone the epochs that every lane has ended
  * @param loss the mean training loss in the last of them
  * @param longestGapSinceOrders in milliseconds; it tells a new master how its absence was felt
- * @param activity null if nothing was applied since the last pulse
+ * @param activity null if nothing was applied since the last heartbeat
  */
 public record ServerProgress(
     long generation,
@@ -24,6 +24,6 @@ public record ServerProgress(
     long longestGapSinceOrders,
     @Nullable Activity activity) {
 
-  /** When batches were applied since the last pulse, in milliseconds before this one. */
+  /** When batches were applied since the last heartbeat, in milliseconds before this one. */
   public record Activity(long firstAgo, long lastAgo, long longestGap) {}
 }

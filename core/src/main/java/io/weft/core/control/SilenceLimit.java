@@ -8,14 +8,14 @@ import io.weft.core.training.TrainingMethod;
 import java.time.Duration;
 
 /**
- * How long a task may be silent before it is given up.
+ * How long the master waits for a heartbeat from a task before it gives the task up.
  *
  * @param flag the option that set it
  */
 public record SilenceLimit(Duration time, String flag) {
   /**
    * A built-in worker has the short limit, since the others take its lanes and nothing is rolled
-   * back. That holds for XGBoost's too, whose hub keeps the newest booster.
+   * back. That holds for XGBoost's too, whose aggregator keeps the newest booster.
    */
   public static SilenceLimit of(Role role, TrainingMethod work, Settings settings) {
     boolean rollsBack = role == Role.SERVER || work == TrainingMethod.PROGRAM;

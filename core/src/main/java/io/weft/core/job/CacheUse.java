@@ -9,8 +9,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
- * The note of when a file in the user's cache was last needed. YARN knows a file by its time, so
- * the note is another file beside it.
+ * Notes when a file in the user's cache of shipped files was last needed. YARN refuses a file whose
+ * modification time has changed, so the note is the time of another file beside it.
  */
 public final class CacheUse {
   public static final String ENDING = ".used";

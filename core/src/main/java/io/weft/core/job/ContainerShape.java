@@ -4,7 +4,7 @@ import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 
-/** What one container is asked of YARN with. */
+/** The memory, cores and GPUs of one container. */
 public record ContainerShape(int megabytes, int cores, int gpus) {
   public static ContainerShape ofMaster(Settings settings) {
     return new ContainerShape(settings.get(Options.MASTER_MEMORY), 1, 0);

@@ -13,17 +13,13 @@ import java.util.List;
  * @param tokensExpire the end of its life, beyond which it cannot be renewed; 0 if there is none
  */
 public record Kerberos(List<String> fileSystems, long tokensIssued, long tokensExpire) {
-  /**
-   * Of the keytab's bytes in the master's credentials, which unlike a file take no token to read.
-   */
+  /** The keytab's name in the master's credentials, where it can be read without a token. */
   public static final String KEYTAB = "weft.keytab";
 
   private static final Duration LONGEST_MARGIN = Duration.ofMinutes(10);
 
-  /**
-   * When a job that cannot get new tokens must stop, to leave a checkpoint and its cause in time.
-   */
-  public Instant lastCall() {
+  /** When a job that cannot get new tokens must stop, so that it can still write a checkpoint. */
+  public Instant stopBy() {
     return Instant.ofEpochMilli(
         tokensExpire - Math.min(LONGEST_MARGIN.toMillis(), (tokensExpire - tokensIssued) / 3));
   }

@@ -8,7 +8,7 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
-/** The client's Hadoop configuration, on its way to the containers. */
+/** Writes the client's Hadoop configuration for the job's containers, and reads it there. */
 public final class ShippedSettings {
   private static final String CLOSE_RETRY = "dfs.client.block.write.locateFollowingBlock.";
 

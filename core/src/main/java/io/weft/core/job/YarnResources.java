@@ -4,7 +4,7 @@ import com.google.common.primitives.Ints;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 
-/** Between a {@link ContainerShape} and YARN's own record of one. */
+/** Converts between a {@link ContainerShape} and YARN's {@link Resource}. */
 public final class YarnResources {
   private YarnResources() {}
 

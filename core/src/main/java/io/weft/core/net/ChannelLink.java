@@ -15,7 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A {@link Link} over a Netty channel. Any thread may send; the listener runs on the event loop.
+ * A {@link Link} over a Netty channel. Any thread may send; the listener runs on the event loop. It
+ * logs the opening of every link between Weft's processes, and its closing with the cause.
  */
 // The void promise sends a failed write to exceptionCaught.
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -33,8 +34,10 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   private volatile @Nullable Channel channel;
   private volatile String localAddress = "";
   private volatile String remoteAddress = "";
+  private volatile String whyClosed = "the other end closed it";
+  private int remotePort;
 
-  /** Frames that came in the same read would otherwise still be delivered. */
+  /** Set by a malformed frame, so that later frames from the same read are not delivered. */
   private boolean malformed;
 
   private boolean open;
@@ -68,7 +71,7 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   @Override
   public void close() {
-    channel().close();
+    closeBecause("this end closed it");
   }
 
   @Override
@@ -87,9 +90,11 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
       // Netty may no longer know them once the channel has closed.
       localAddress =
           ((InetSocketAddress) context.channel().localAddress()).getAddress().getHostAddress();
-      remoteAddress =
-          ((InetSocketAddress) context.channel().remoteAddress()).getAddress().getHostAddress();
+      InetSocketAddress remote = (InetSocketAddress) context.channel().remoteAddress();
+      remoteAddress = remote.getAddress().getHostAddress();
+      remotePort = remote.getPort();
       open = true;
+      LOG.info("Opened a link with {}.", peer());
       call(() -> listener.onOpen(this));
     }
   }
@@ -108,6 +113,9 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
 
   @Override
   public void channelUnregistered(ChannelHandlerContext context) {
+    if (open) {
+      LOG.info("The link with {} is closed: {}.", peer(), whyClosed);
+    }
     call(() -> listener.onClose(this));
   }
 
@@ -117,8 +125,18 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
     if (Throwables.getRootCause(cause) instanceof Error error) {
       onCrash.accept(error);
     }
-    LOG.debug("Closing the link to {}", context.channel().remoteAddress(), cause);
-    close();
+    closeBecause(Throwables.getRootCause(cause).toString());
+  }
+
+  private void closeBecause(String reason) {
+    if (channel().isOpen()) {
+      whyClosed = reason;
+    }
+    channel().close();
+  }
+
+  private String peer() {
+    return remoteAddress + ":" + remotePort;
   }
 
   private void onProgress() {

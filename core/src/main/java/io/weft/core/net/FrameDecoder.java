@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * frame again each time that it outgrows its buffer.
  */
 final class FrameDecoder extends ByteToMessageDecoder {
-  /** A length alone reserves no memory: this much of the frame must follow it. */
-  private static final int EARNEST_BYTES = 16 << 10;
+  /** Memory for a large frame is reserved only once this much of it has arrived. */
+  private static final int BYTES_BEFORE_RESERVING = 16 << 10;
 
   private final FrameBuffers buffers;
 
@@ -69,7 +69,7 @@ final class FrameDecoder extends ByteToMessageDecoder {
       }
       if (arrived >= length) {
         out.add(in.skipBytes(ChannelLink.LENGTH_BYTES).readRetainedSlice(length));
-      } else if (arrived >= EARNEST_BYTES) {
+      } else if (arrived >= BYTES_BEFORE_RESERVING) {
         begun = buffers.take(length).writeBytes(in.skipBytes(ChannelLink.LENGTH_BYTES));
       }
     }

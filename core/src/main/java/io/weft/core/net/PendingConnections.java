@@ -8,19 +8,21 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Connections that have not earned their keep yet. Each may stay only so long, and past a limit the
- * oldest makes room, so idle ones can neither pile up nor lock others out. On their event loop.
+ * Connections that have not yet proved that they may be served: by knowing the job's secret or, at
+ * the web port, by sending a request. Each is closed after a deadline, and when there are too many
+ * the oldest is closed. So idle connections can neither pile up nor lock others out. It is called
+ * on their event loop.
  */
 // Nothing waits for a close.
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class PendingConnections {
   private final int capacity;
-  private final Duration stay;
+  private final Duration deadline;
   private final Map<Channel, Future<?>> deadlines = new LinkedHashMap<>();
 
-  public PendingConnections(int capacity, Duration stay) {
+  public PendingConnections(int capacity, Duration deadline) {
     this.capacity = capacity;
-    this.stay = stay;
+    this.deadline = deadline;
   }
 
   public void enter(Channel channel) {
@@ -31,14 +33,14 @@ public final class PendingConnections {
     }
     Runnable drop = channel::close;
     deadlines.put(
-        channel, channel.eventLoop().schedule(drop, stay.toMillis(), TimeUnit.MILLISECONDS));
+        channel, channel.eventLoop().schedule(drop, deadline.toMillis(), TimeUnit.MILLISECONDS));
     channel.closeFuture().addListener(closed -> leave(channel));
   }
 
   void leave(Channel channel) {
-    Future<?> deadline = deadlines.remove(channel);
-    if (deadline != null) {
-      deadline.cancel(false);
+    Future<?> timer = deadlines.remove(channel);
+    if (timer != null) {
+      timer.cancel(false);
     }
   }
 }

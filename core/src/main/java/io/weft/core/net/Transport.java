@@ -1,5 +1,6 @@
 package io.weft.core.net;
 
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.RateLimiter;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
@@ -23,14 +24,23 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * One thread, and the links that it serves. Listeners, timers and tasks given to {@link #execute}
- * all run on that thread, so the logic that it drives needs no locks.
+ * One thread, and the network links that it serves. Every process of Weft's talks to the others
+ * through one or two of these.
+ *
+ * <p>Listeners, timers and tasks given to {@link #execute} all run on that thread, so the logic
+ * that it drives needs no locks, and must not block for long. A listener hears of a link only after
+ * the other end has proved that it knows the job's secret. Whatever a listener throws, other than
+ * {@link MalformedFrameException}, goes to the crash handler.
  */
-// A task's future says nothing here: whatever a task throws goes to onCrash.
+// The futures can be ignored, since whatever a task throws goes to onCrash.
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Transport implements Dialer, Executor, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
+
   /** The largest frame, and so the most that one batch may send to one server. */
   public static final int MAX_FRAME_BYTES = 1 << 30;
 
@@ -44,13 +54,14 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
   private final PendingConnections accepted =
       new PendingConnections(MOST_HANDSHAKES, HANDSHAKE_DEADLINE);
 
-  /** These have the same deadline but no limit, since no stranger can add to them. */
+  /** Links that this end dials have the same deadline, but no limit on their number. */
   private final PendingConnections dialled =
       new PendingConnections(Integer.MAX_VALUE, HANDSHAKE_DEADLINE);
 
+  /** Lets one line in ten seconds be logged of failures that may come by the thousand. */
   private final RateLimiter warnings = RateLimiter.create(0.1);
 
-  /** By whether this end dials. */
+  /** The TLS context for dialled links (true) and for accepted ones (false). */
   private final Map<Boolean, SslContext> tls = new HashMap<>();
 
   private final Consumer<Throwable> onCrash;
@@ -98,6 +109,15 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
                 })
             .connect(address.host(), address.port());
     link.attach(connecting.channel());
+    connecting.addListener(
+        done -> {
+          if (done.cause() != null && warnings.tryAcquire()) {
+            LOG.info(
+                "Could not connect to {}: {}",
+                address,
+                Throwables.getRootCause(done.cause()).toString());
+          }
+        });
     return link;
   }
 
