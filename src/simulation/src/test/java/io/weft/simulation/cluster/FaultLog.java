@@ -1,5 +1,6 @@
 package io.weft.simulation.cluster;
 
+import io.weft.core.control.Role;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,6 +48,15 @@ public final class FaultLog {
 
   public int harmsTo(String task) {
     return harms.getOrDefault(task, 0);
+  }
+
+  /** The most that any one task of this role has been harmed. */
+  public int mostHarmsTo(Role role) {
+    return harms.keySet().stream()
+        .filter(task -> Role.of(task) == role)
+        .mapToInt(harms::get)
+        .max()
+        .orElse(0);
   }
 
   /** When the last fault so far is over. */

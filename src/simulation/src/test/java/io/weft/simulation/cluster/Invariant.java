@@ -2,40 +2,18 @@ package io.weft.simulation.cluster;
 
 import io.weft.am.coordinator.common.Action;
 import io.weft.core.status.Summary;
-import io.weft.simulation.invariant.FailuresAreJustified;
-import io.weft.simulation.invariant.NeverAHang;
-import io.weft.simulation.invariant.NoWaitingForFallbackTimers;
-import io.weft.simulation.invariant.NothingLeftBehind;
-import io.weft.simulation.invariant.SurvivorsAreLeftAlone;
-import io.weft.simulation.job.builtin.SimulatedServer;
-import io.weft.simulation.job.gradient.CheckpointsAreConsistentCuts;
-import io.weft.simulation.job.gradient.EveryRowOncePerEpoch;
-import io.weft.simulation.job.gradient.OneGenerationAtATime;
-import io.weft.simulation.job.gradient.OneWriterPerLane;
-import io.weft.simulation.job.gradient.ServerRequest;
-import io.weft.simulation.job.gradient.SyncModelIsRepeatable;
-import java.util.List;
 
 /**
- * Something that must hold in every history. It is told what happens, and throws if it does not.
+ * Something that must hold in every history. The cluster tells it what happens, and it throws an
+ * {@link AssertionError} that begins with its own name if it is broken. Each has a planted defect
+ * in {@code io.weft.simulation.defect}, which shows that it can fail.
  */
 public interface Invariant {
-  static List<Invariant> all(SimulatedCluster cluster) {
-    return List.of(
-        new OneWriterPerLane(),
-        new OneGenerationAtATime(),
-        new CheckpointsAreConsistentCuts(cluster),
-        new EveryRowOncePerEpoch(cluster),
-        new SyncModelIsRepeatable(cluster),
-        new SurvivorsAreLeftAlone(cluster),
-        new NeverAHang(cluster),
-        new NoWaitingForFallbackTimers(cluster),
-        new FailuresAreJustified(cluster),
-        new NothingLeftBehind(cluster));
-  }
-
-  /** A server did not refuse a frame. */
-  default void onTaken(SimulatedServer server, ServerRequest request) {}
+  /**
+   * A task {@linkplain SimulatedCluster#announce announced} something that only its kind of job
+   * has.
+   */
+  default void onFact(Object fact) {}
 
   /** A coordinator wants something done, which has not been done yet. */
   default void onAction(SimulatedMaster master, Action action) {}

@@ -2,11 +2,8 @@ package io.weft.simulation.cluster;
 
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
-import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.MasterAddress;
-import io.weft.simulation.job.builtin.SimulatedServer;
-import io.weft.simulation.job.builtin.SimulatedWorker;
 import java.util.List;
 
 /** A container's first process, which follows orders as the real {@code Supervisor} does. */
@@ -129,10 +126,7 @@ public final class SimulatedAgent extends SimulatedProcess {
         process.deliver(orders);
       }
     } else if (orders.incarnation() > incarnation()) {
-      process =
-          container.role == Role.SERVER
-              ? new SimulatedServer(this, orders.incarnation())
-              : new SimulatedWorker(this, orders.incarnation());
+      process = cluster.config.job.startTask(this, orders.incarnation());
       state = null;
       failure = null;
       cluster.onTaskStart.accept(process);

@@ -1,24 +1,25 @@
 package io.weft.simulation.cluster;
 
 import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilenceLimit;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
-import io.weft.core.training.TrainingMethod;
-import io.weft.simulation.fault.SimulatedFaults;
-import io.weft.simulation.job.builtin.SimulatedServer;
-import io.weft.simulation.job.gradient.ServerRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** A cluster with one job on it. All chance in it comes from one seed. */
+/**
+ * A cluster with one job on it: YARN, the file system, the network and every process, on one {@link
+ * Scheduler}. Everything runs on the thread of the test, and all chance comes from one seed, so a
+ * history repeats exactly. The job's invariants are checked as it runs.
+ */
 public final class SimulatedCluster {
   public final SimulationConfig config;
   public final Random random;
@@ -27,7 +28,7 @@ public final class SimulatedCluster {
   public final SimulatedNetwork network = new SimulatedNetwork(this);
   public final SimulatedHdfs hdfs = new SimulatedHdfs(this);
   public final FaultLog faultLog = new FaultLog(this);
-  public final SimulatedFaults faults = new SimulatedFaults(this);
+
   public final List<Node> nodes;
 
   /** Every process that was ever started, in order. */
@@ -45,8 +46,11 @@ public final class SimulatedCluster {
   public Consumer<Action> onAction = action -> {};
   public Consumer<SimulatedAgent> onAgentStart = agent -> {};
   public Consumer<SimulatedTask> onTaskStart = task -> {};
-  public BiConsumer<SimulatedServer, ServerRequest> onRefused = (server, request) -> {};
-  public Runnable onSurvey = () -> {};
+  public Consumer<Object> onFact = fact -> {};
+
+  // Where a test can plant a defect in the master: in what its coordinator hears, and decides.
+  public UnaryOperator<Event> rewriteEvent = event -> event;
+  public UnaryOperator<List<Action>> rewriteActions = actions -> actions;
 
   private final Node resourceManager = new Node("rm");
   private YarnApplication application;
@@ -56,18 +60,24 @@ public final class SimulatedCluster {
     // Neighbouring seeds would otherwise begin with nearly the same numbers.
     random = new Random(new SplittableRandom(seed).nextLong());
     nodes = IntStream.range(0, config.nodes).mapToObj(n -> new Node("node" + n)).toList();
-    invariants = Invariant.all(this);
+    invariants = new ArrayList<>(config.job.invariants(this));
     scheduler.every(1000, () -> invariants.forEach(Invariant::onSecond));
     submit();
   }
 
-  /** Submits the plan as it now stands, on the same folders. */
+  /** Submits the job with the options that it now has, on the same folders. */
   public void submit() {
     trace.add("owner", "submits " + config);
     application =
         new YarnApplication(
             this, application == null ? 1 : application.number + 1, config.settings());
     faultLog.begin(0);
+  }
+
+  /** Tells the invariants, and any test that listens, of something that a task did. */
+  public void announce(Object fact) {
+    invariants.forEach(invariant -> invariant.onFact(fact));
+    onFact.accept(fact);
   }
 
   public YarnApplication application() {
@@ -110,23 +120,23 @@ public final class SimulatedCluster {
         .toList();
   }
 
-  Node node(String name) {
+  public Node node(String name) {
     return nodes.get(Integer.parseInt(name.substring("node".length())));
   }
 
-  boolean reachesYarn(Node node) {
+  public boolean reachesYarn(Node node) {
     return network.connects(node, resourceManager);
   }
 
   public long silenceLimit(Role role) {
-    return SilenceLimit.of(role, TrainingMethod.GRADIENT, application.settings).time().toMillis();
+    return SilenceLimit.of(role, config.job.type().work(), application.settings).time().toMillis();
   }
 
   public long between(long least, long most) {
     return least + random.nextInt((int) (most - least) + 1);
   }
 
-  long startDelay() {
+  public long startDelay() {
     return between(200, 700);
   }
 
@@ -134,7 +144,7 @@ public final class SimulatedCluster {
     return between(1, config.diskTime);
   }
 
-  long killDelay() {
+  public long killDelay() {
     return between(1, config.killTime);
   }
 }

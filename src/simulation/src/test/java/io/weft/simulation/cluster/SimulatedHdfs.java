@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
@@ -38,6 +39,7 @@ public final class SimulatedHdfs {
   private JobOutcome published;
   private SimulatedMaster publisher;
   private Map<String, byte[]> model;
+  private SortedMap<String, byte[]> publishedFiles;
   private int sequence;
   private long failingUntil;
   private int failingPercent;
@@ -75,6 +77,11 @@ public final class SimulatedHdfs {
   /** The published model's files; null if there is none. */
   public Map<String, byte[]> model() {
     return model;
+  }
+
+  /** The published predictions or program's output, by name; null if there are none. */
+  public SortedMap<String, byte[]> publishedFiles() {
+    return publishedFiles;
   }
 
   public JobOutcome published() {
@@ -178,6 +185,7 @@ public final class SimulatedHdfs {
     checkHeld(master);
     model =
         outcome.product() instanceof StagedResult.Model made ? staged.remove(made.folder()) : null;
+    publishedFiles = outcome.product() instanceof StagedResult.Files made ? gather(made) : null;
     published = outcome;
     publisher = master;
   }
@@ -209,6 +217,24 @@ public final class SimulatedHdfs {
       failures++;
       throw new IOException("No DataNode takes the block");
     }
+  }
+
+  private SortedMap<String, byte[]> gather(StagedResult.Files made) {
+    SortedMap<String, byte[]> files = new TreeMap<>();
+    made.files()
+        .forEach(
+            (name, path) -> {
+              int slash = path.lastIndexOf('/');
+              byte[] bytes =
+                  staged
+                      .getOrDefault(path.substring(0, slash), Map.of())
+                      .get(path.substring(slash + 1));
+              if (bytes == null) {
+                throw new AssertionError(path + " is to be published, and was not written");
+              }
+              files.put(name, bytes);
+            });
+    return files;
   }
 
   private void checkHeld(SimulatedMaster master) throws IOException {

@@ -6,14 +6,11 @@ import io.weft.am.coordinator.common.Clock;
 import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.coordinator.common.RecoveredState;
-import io.weft.api.Target;
 import io.weft.core.control.Message;
-import io.weft.core.job.JobType;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
-import io.weft.core.training.TrainingMethod;
 import java.io.IOException;
 import java.util.Map;
 
@@ -83,7 +80,8 @@ public final class SimulatedMaster extends SimulatedProcess implements Clock {
         || event instanceof Event.Heard)) {
       log(event);
     }
-    for (Action action : coordinator.handle(event)) {
+    for (Action action :
+        cluster.rewriteActions.apply(coordinator.handle(cluster.rewriteEvent.apply(event)))) {
       log(action instanceof Action.Save ? "Save" : action);
       cluster.invariants.forEach(invariant -> invariant.onAction(this, action));
       cluster.onAction.accept(action);
@@ -150,7 +148,7 @@ public final class SimulatedMaster extends SimulatedProcess implements Clock {
             applicationId(),
             new JobStatus.MasterStatus(node.name, 0, attempt),
             application.settings,
-            new JobType.Training(TrainingMethod.GRADIENT, Target.REGRESSION, null),
+            cluster.config.job.type(),
             recovered,
             this);
     handle(new Event.Tick());

@@ -13,6 +13,8 @@ public abstract class SimulatedProcess {
   private final List<SimulatedThread> threads = new ArrayList<>();
   private boolean alive = true;
   private long frozenUntil;
+  private int sendsLeft;
+  private Runnable faultAfterSend;
 
   SimulatedProcess(YarnApplication application, Node node, String name) {
     this.cluster = application.cluster;
@@ -59,8 +61,18 @@ public abstract class SimulatedProcess {
 
   void onDeath() {}
 
+  /** Runs {@code fault} right after a later frame, which may be the first of several peers'. */
+  public final void afterSending(int frames, Runnable fault) {
+    sendsLeft = frames;
+    faultAfterSend = fault;
+  }
+
   /** Called when a frame has left for the network. */
-  public void onSent() {}
+  final void onSent() {
+    if (--sendsLeft == 0) {
+      faultAfterSend.run();
+    }
+  }
 
   /** Takes what one of its threads threw. Unless a fault explains it, that is a bug. */
   void onThrown(SimulatedThread thread, RuntimeException thrown) {

@@ -5,14 +5,15 @@ import io.weft.core.FatalException;
 import io.weft.core.control.Failure;
 import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
+import io.weft.core.control.Role;
 import io.weft.core.control.ServerProgress;
 import io.weft.core.control.TaskState;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.training.LaneScores;
-import io.weft.simulation.job.builtin.SimulatedWorker;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** One incarnation of a server or a worker: a control thread, and one for work that takes time. */
 public abstract class SimulatedTask extends SimulatedProcess {
@@ -22,10 +23,18 @@ public abstract class SimulatedTask extends SimulatedProcess {
   public final SimulatedThread work = newThread();
   public final ProgressMonitor monitor = new ProgressMonitor(() -> work.now() * 1_000_000);
   public final long heartbeatEvery;
+
+  /** How many times longer than usual its computing takes. */
+  public int slowness = 1;
+
+  // Where a test can plant a defect in the task: in the orders that it hears, and what it reports.
+  public UnaryOperator<Message.Orders> rewriteOrders = orders -> orders;
+  public UnaryOperator<TaskState> rewriteReport = state -> state;
+
   private Failure exitReason =
       new Failure(Failure.Kind.CRASH, ExitCodes.inWords(SimulatedAgent.SIGKILL), "");
 
-  /** The vitals as they will be at the end of the pause under way, if there is one. */
+  /** The heartbeat as it will be at the end of the pause under way, if there is one. */
   private Message.TaskHeartbeat paused;
 
   private long pausedUntil;
@@ -44,7 +53,7 @@ public abstract class SimulatedTask extends SimulatedProcess {
   public abstract void onOrders(Message.Orders orders);
 
   final void deliver(Message.Orders orders) {
-    control.after(1, () -> onOrders(orders));
+    control.after(1, () -> onOrders(rewriteOrders.apply(orders)));
   }
 
   /** Dies of a fault. */
@@ -73,7 +82,7 @@ public abstract class SimulatedTask extends SimulatedProcess {
         () -> {
           paused = atEnd[0];
           pausedUntil = cluster.now() + time;
-          if (this instanceof SimulatedWorker) {
+          if (agent.container.role == Role.WORKER) {
             cluster.lastWorked = Math.max(cluster.lastWorked, pausedUntil);
           }
         });
@@ -83,10 +92,10 @@ public abstract class SimulatedTask extends SimulatedProcess {
   }
 
   public final void report(SimulatedThread from, TaskState state) {
-    from.emit(() -> tell(new Message.TaskReport(incarnation, state)));
+    from.emit(() -> tell(new Message.TaskReport(incarnation, rewriteReport.apply(state))));
   }
 
-  /** The real code has run ahead, so during a pause the vitals are wound back to the present. */
+  /** The real code has run ahead, so during a pause the heartbeat is wound back to the present. */
   public final void sendHeartbeat(ServerProgress progress) {
     boolean resting = cluster.now() >= pausedUntil;
     Message.TaskHeartbeat now = resting ? monitor.heartbeat(incarnation, progress) : paused;

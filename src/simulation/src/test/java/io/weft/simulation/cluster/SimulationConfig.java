@@ -3,8 +3,6 @@ package io.weft.simulation.cluster;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.simulation.job.gradient.CountingTrainer;
-import io.weft.simulation.job.gradient.GradientJob;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -12,7 +10,7 @@ import java.util.TreeMap;
 
 /** A job and the cluster that it runs on, before any fault. The defaults are a quiet cluster. */
 public final class SimulationConfig {
-  public final GradientJob job;
+  public final SimulatedJob job;
   private final Map<String, String> options = new TreeMap<>();
 
   public int nodes = 8;
@@ -51,39 +49,19 @@ public final class SimulationConfig {
   /** Whether control messages go through JSON, which is slow. */
   boolean encodesMessages;
 
-  public SimulationConfig(GradientJob job) {
+  public SimulationConfig(SimulatedJob job) {
     this.job = job;
-    with(Options.MODEL, CountingTrainer.class.getName());
-    with(Options.MODE, job.mode());
-    with(Options.QUORUM, job.quorum());
-    with(Options.OPTIMIZER, job.optimizer());
-    with(Options.EPOCHS, job.epochs());
-    with(Options.BATCH_SIZE, job.batchSize());
-    with(Options.LANES, job.lanes());
+    job.configure(this);
   }
 
-  /** Three workers and two servers, which train for about a minute and checkpoint every 5 s. */
-  public static SimulationConfig of(String mode) {
-    SimulationConfig config = new SimulationConfig(GradientJob.even(mode, 1, 6, 10, 24));
-    config.allowance = 250_000;
-    return config
-        .with(Options.WORKERS, 3)
-        .with(Options.SERVERS, 2)
-        .with(Options.CHECKPOINT_EVERY, "5s");
-  }
-
-  public static SimulationConfig draw(GradientJob job, Random random) {
+  /** Draws the timeouts and the cluster's habits. The job's size is left to its kind. */
+  public static SimulationConfig draw(SimulatedJob job, Random random) {
     SimulationConfig config = new SimulationConfig(job);
-    // The larger of two draws, because a lone worker's lanes have nowhere to move.
-    int most = 1 + random.ints(2, 0, Math.min(4, job.lanes())).max().orElseThrow();
-    config.with(
-        Options.WORKERS, (random.nextBoolean() ? most : 1 + random.nextInt(most)) + ":" + most);
-    config.with(Options.SERVERS, 1 + random.nextInt(3));
-    config.with(Options.CHECKPOINT_EVERY, (300 + random.nextInt(5000)) + "ms");
-    config.with(Options.CHECKPOINTS_KEPT, 1 + random.nextInt(4));
     config.with(Options.HEARTBEAT_TIMEOUT, (4 + random.nextInt(5)) + "s");
     config.with(Options.ROLLBACK_TIMEOUT, (4 + random.nextInt(12)) + "s");
     config.with(Options.MAX_RESTARTS, random.nextInt(8) == 0 ? random.nextInt(4) : 100);
+    config.with(Options.CHECKPOINT_EVERY, (300 + random.nextInt(5000)) + "ms");
+    config.with(Options.CHECKPOINTS_KEPT, 1 + random.nextInt(4));
     config.nodes = 2 + random.nextInt(6);
     config.tick = 200 + random.nextInt(200);
     config.jitter = List.of(3, 30, 300).get(random.nextInt(3));
@@ -92,8 +70,6 @@ public final class SimulationConfig {
     config.killTime = List.of(10, 2000, 12_000).get(random.nextInt(3));
     config.grantsDelayedPercent = random.nextInt(70);
     config.encodesMessages = random.nextInt(40) == 0;
-    long batches = job.schedule(config.settings()).end() * job.lanes();
-    config.batchTime = Math.min(400, (4000 + random.nextInt(8000)) * most / batches);
     return config;
   }
 

@@ -12,9 +12,8 @@ import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.cluster.YarnContainer;
-import io.weft.simulation.job.builtin.SimulatedWorker;
 
-/** What can be done to a world. Each fault records the harm that it does. */
+/** What can be done to a cluster. Each fault records the harm that it does. */
 public final class SimulatedFaults {
   /** How long an agent takes to dial again and be heard. */
   private static final long REDIAL_TIME = 1500;
@@ -146,7 +145,7 @@ public final class SimulatedFaults {
     checkpoint.damaged.add(file);
   }
 
-  public void slowDown(SimulatedWorker worker, int factor, long time) {
+  public void slowDown(SimulatedTask worker, int factor, long time) {
     note(worker.name + " is " + factor + " times slower for " + time);
     cluster.faultLog.begin(time);
     worker.slowness = factor;

@@ -1,11 +1,14 @@
 package io.weft.simulation.history;
 
-import io.weft.core.settings.Options;
+import com.google.common.collect.ImmutableList;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
 import io.weft.simulation.cluster.SimulatedCluster;
 import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.fault.ClusterFault;
+import io.weft.simulation.fault.Fault;
+import io.weft.simulation.fault.Victims;
+import io.weft.simulation.job.JobKind;
 import io.weft.simulation.job.gradient.GradientJob;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,11 +17,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** One seed's job, cluster and faults. */
-final class RandomHistory {
-  /** Few enough that each one's undisturbed run is shared by many histories. */
-  private static final int WORKLOADS = 600;
+public final class RandomHistory {
+  /** Draws a job of each kind. The seeds go round this list. */
+  public static final List<Function<Random, JobKind>> KINDS = List.of(GradientJob::draw);
+
+  /** Of each kind. Few enough that each one's undisturbed run is shared by many histories. */
+  private static final int JOBS = 600;
 
   private static final int MOST_FAULTS = 12;
   private static final int MOST_IN_A_STORM = 50;
@@ -27,38 +35,50 @@ final class RandomHistory {
   /** No fault begins after this. */
   private static final long HORIZON = 60_000;
 
+  final JobKind job;
   final SimulatedCluster cluster;
 
   /** The faults that found a victim. */
-  final List<ClusterFault> struck = new ArrayList<>();
+  final List<Fault> struck = new ArrayList<>();
 
   private final Random random;
 
   /** By the number of the coordinator's action that sets them off. */
-  private final Map<Integer, ClusterFault> faultsByAction = new HashMap<>();
+  private final Map<Integer, Fault> faultsByAction = new HashMap<>();
 
   private int actions;
 
   RandomHistory(long seed) {
     random = new Random(new SplittableRandom(~seed).nextLong());
-    GradientJob job =
-        GradientJob.draw(new Random(new SplittableRandom(random.nextInt(WORKLOADS)).nextLong()));
-    cluster = new SimulatedCluster(SimulationConfig.draw(job, random), seed);
+    job =
+        KINDS
+            .get(Math.floorMod(seed, KINDS.size()))
+            .apply(new Random(new SplittableRandom(random.nextInt(JOBS)).nextLong()));
+    SimulationConfig config = SimulationConfig.draw(job, random);
+    job.drawSize(config, random);
+    cluster = new SimulatedCluster(config, seed);
     cluster.onAction = action -> onAction();
     planFaults();
   }
 
   /** A job that was stopped is submitted again, perhaps in another size. */
-  Summary run() {
+  void run(Consumer<Summary> onEnd) {
     Summary summary = cluster.runToEnd();
     while (summary.state() == JobState.STOPPED) {
-      cluster.config.with(Options.SERVERS, 1 + random.nextInt(3));
-      cluster.config.with(
-          Options.WORKERS, 1 + random.nextInt(Math.min(4, cluster.config.job.lanes())));
+      onEnd.accept(summary);
+      job.drawSize(cluster.config, random);
       cluster.submit();
       summary = cluster.runToEnd();
     }
-    return summary;
+    onEnd.accept(summary);
+  }
+
+  /** All that may strike this kind of job. */
+  List<Fault> faults() {
+    return ImmutableList.<Fault>builder()
+        .add(ClusterFault.values())
+        .addAll(job.ownFaults())
+        .build();
   }
 
   /**
@@ -66,7 +86,7 @@ final class RandomHistory {
    * time, in the wake of another, or just as the coordinator acts.
    */
   private void planFaults() {
-    List<ClusterFault> kinds = new ArrayList<>(List.of(ClusterFault.values()));
+    List<Fault> kinds = new ArrayList<>(faults());
     Collections.shuffle(kinds, random);
     kinds = kinds.subList(0, 2 + random.nextInt(7));
     long time = 3000;
@@ -74,7 +94,7 @@ final class RandomHistory {
             1 + random.nextInt(random.nextInt(STORM_ODDS) == 0 ? MOST_IN_A_STORM : MOST_FAULTS);
         left > 0;
         left--) {
-      ClusterFault fault = kinds.get(random.nextInt(kinds.size()));
+      Fault fault = kinds.get(random.nextInt(kinds.size()));
       int timing = random.nextInt(3);
       if (timing == 0) {
         faultsByAction.put(random.nextInt(40 + 20 * left), fault);
@@ -87,16 +107,16 @@ final class RandomHistory {
   }
 
   private void onAction() {
-    ClusterFault fault = faultsByAction.remove(actions++);
+    Fault fault = faultsByAction.remove(actions++);
     if (fault != null) {
       cluster.scheduler.after(random.nextInt(random.nextBoolean() ? 5 : 300), () -> strike(fault));
     }
   }
 
-  private void strike(ClusterFault fault) {
+  private void strike(Fault fault) {
     if (cluster.now() < HORIZON && cluster.application().summary() == null) {
       cluster.trace.add("FAULT", fault);
-      if (fault.strike(cluster)) {
+      if (fault.strike(new Victims(cluster))) {
         struck.add(fault);
       }
     }

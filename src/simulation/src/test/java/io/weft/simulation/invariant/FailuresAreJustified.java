@@ -11,7 +11,6 @@ import io.weft.simulation.cluster.StoredCheckpoint;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** A job ends without a model only for a cause that its history really holds. */
 public final class FailuresAreJustified implements Invariant {
@@ -41,8 +40,7 @@ public final class FailuresAreJustified implements Invariant {
       return cluster.faultLog.harmsTo(task.group()) > allowed;
     }
     if (cause.contains("spent --max-restarts")) {
-      return IntStream.range(0, cluster.config.job.lanes())
-          .anyMatch(index -> cluster.faultLog.harmsTo(Role.WORKER.taskName(index)) > allowed);
+      return cluster.faultLog.mostHarmsTo(Role.WORKER) > allowed;
     }
     if (cause.contains("No checkpoint is intact")) {
       return !checkpoints.isEmpty()
@@ -54,6 +52,7 @@ public final class FailuresAreJustified implements Invariant {
     if (cause.contains("last checkpoint failed") || cause.contains("could be written")) {
       return cluster.hdfs.failures() > 0;
     }
-    return cause.equals("YARN has no attempt left.");
+    return cause.equals("YARN has no attempt left.")
+        || cluster.config.job.justifies(cluster, cause);
   }
 }

@@ -1,5 +1,6 @@
 package io.weft.simulation.invariant;
 
+import io.weft.core.control.Role;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.simulation.cluster.Invariant;
@@ -7,7 +8,6 @@ import io.weft.simulation.cluster.SimulatedCluster;
 import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.cluster.YarnContainer;
-import io.weft.simulation.job.builtin.SimulatedServer;
 
 /**
  * While every task that the master counts on is in good health, some task is at work. A task that
@@ -64,7 +64,7 @@ public final class NoWaitingForFallbackTimers implements Invariant {
     SimulatedTask process = container == null ? null : container.agent.process();
     return process != null
         && process.canRun()
-        && (process instanceof SimulatedServer
+        && (container.role == Role.SERVER
             ? !isAtLongFile(process)
             : process.sockets.stream().noneMatch(SimulatedSocket::isSevered));
   }

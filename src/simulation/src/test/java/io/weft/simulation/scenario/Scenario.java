@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.am.coordinator.common.Action;
 import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
@@ -17,10 +18,12 @@ import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.fault.SimulatedFaults;
 import io.weft.simulation.job.builtin.SimulatedServer;
 import io.weft.simulation.job.builtin.SimulatedWorker;
+import io.weft.simulation.job.gradient.GradientJob;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** A script's view of a {@link SimulatedCluster}: tasks by name, and waiting in virtual time. */
 public final class Scenario {
@@ -31,7 +34,17 @@ public final class Scenario {
 
   public Scenario(SimulationConfig config) {
     cluster = new SimulatedCluster(config, 1);
-    faults = cluster.faults;
+    faults = new SimulatedFaults(cluster);
+  }
+
+  /** Three workers and two servers, which train for about a minute and checkpoint every 5 s. */
+  public static SimulationConfig gradient(String mode) {
+    SimulationConfig config = new SimulationConfig(GradientJob.even(mode, 1, 6, 10, 24));
+    config.allowance = 250_000;
+    return config
+        .with(Options.WORKERS, 3)
+        .with(Options.SERVERS, 2)
+        .with(Options.CHECKPOINT_EVERY, "5s");
   }
 
   /** A job in which every task is at work, and which has committed one checkpoint. */
@@ -81,6 +94,17 @@ public final class Scenario {
             fault.run();
           }
         };
+  }
+
+  /** Hears from now on of each such fact that a task announces. */
+  public <T> void onEach(Class<T> type, Consumer<T> listener) {
+    cluster.onFact =
+        cluster.onFact.andThen(
+            fact -> {
+              if (type.isInstance(fact)) {
+                listener.accept(type.cast(fact));
+              }
+            });
   }
 
   /** Runs to the end, where the invariants judge the model. */

@@ -6,29 +6,41 @@ import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Pings;
 import io.weft.core.task.Background;
-import io.weft.ps.server.ParameterServer;
+import io.weft.core.task.Server;
 import io.weft.simulation.cluster.SimulatedAgent;
 import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulatedTask;
-import io.weft.simulation.job.gradient.CountingTrainer;
-import io.weft.simulation.job.gradient.ServerRequest;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
-/** The real parameter server, wired as {@code ServerTask} wires it, with a tap on its requests. */
+/** The process of a real server, wired as {@code ServerTask} wires it. */
 public final class SimulatedServer extends SimulatedTask implements SimulatedSocket.Receiver {
-  private ParameterServer server;
+  /** Where a test can plant a defect: the server acts on other frames than the one that came. */
+  public Function<ByteBuf, List<ByteBuf>> rewriteFrame = List::of;
+
+  private final TrainingJob job;
+
+  /** Null until the orders have an encoding. */
+  private Server server;
+
   private int port;
   private Assignment.Serve assignment;
   private TaskState.Server state;
 
-  public SimulatedServer(SimulatedAgent agent, long incarnation) {
+  SimulatedServer(SimulatedAgent agent, long incarnation, TrainingJob job) {
     super(agent, incarnation);
+    this.job = job;
   }
 
   /** Null while it starts. */
   public TaskState.Server state() {
     return state;
+  }
+
+  /** Its orders for {@link #generation}; null before any. */
+  public Assignment.Serve assignment() {
+    return assignment;
   }
 
   /** The newest generation that it was ordered to serve; 0 before any. */
@@ -38,26 +50,10 @@ public final class SimulatedServer extends SimulatedTask implements SimulatedSoc
 
   @Override
   public void start() {
-    // The delay lets updates land between a snapshot and its writing.
-    Executor other =
-        job ->
-            work.execute(
-                () -> {
-                  work.pause(cluster.diskDelay());
-                  work.emit(job);
-                });
-    Executor own = outcome -> work.emit(() -> control.execute(outcome));
-    server =
-        new ParameterServer(
-            CountingTrainer.TABLES,
-            application.settings,
-            shard -> {},
-            new Background(new SimulatedDisk(this), other, own, monitor),
-            this::onState);
     port = cluster.network.listen(control, this).port();
-    control.every(cluster.config.tick, server::onTick);
     control.every(
-        Math.max(cluster.config.tick, heartbeatEvery / 4), () -> sendHeartbeat(server.progress()));
+        Math.max(cluster.config.tick, heartbeatEvery / 4),
+        () -> sendHeartbeat(server == null ? null : server.progress()));
     onState(0, new TaskState.Stage.Empty(), null);
   }
 
@@ -67,31 +63,49 @@ public final class SimulatedServer extends SimulatedTask implements SimulatedSoc
         && serve.generation() > generation()) {
       assignment = serve;
     }
-    server.onOrders(orders.assignment());
+    if (server == null && orders.encoding() != null) {
+      server = job.newServer(this, orders.encoding(), background(), this::onState);
+      control.every(cluster.config.tick, server::onTick);
+    }
+    if (server != null) {
+      server.onOrders(orders.assignment());
+    }
   }
 
   @Override
   public void onPayload(SimulatedSocket socket, Object payload) {
     ByteBuf frame = (ByteBuf) payload;
-    if (Pings.isPing(frame)) {
+    if (server == null) {
+      socket.close();
+    } else if (Pings.isPing(frame)) {
       server.onFrame(socket, frame);
-      return;
-    }
-    ServerRequest request = ServerRequest.parse(frame, assignment);
-    boolean[] refused = {false};
-    socket.tap(reply -> refused[0] |= ServerRequest.isRefusal(reply));
-    server.onFrame(socket, frame);
-    log(refused[0] ? List.of("refuses", request) : request);
-    if (!refused[0]) {
-      cluster.invariants.forEach(invariant -> invariant.onTaken(this, request));
     } else {
-      cluster.onRefused.accept(this, request);
+      job.onFrame(
+          this,
+          socket,
+          frame,
+          () -> rewriteFrame.apply(frame).forEach(each -> server.onFrame(socket, each)));
     }
   }
 
   @Override
   public void onClose(SimulatedSocket socket) {
-    server.onClose(socket);
+    if (server != null) {
+      server.onClose(socket);
+    }
+  }
+
+  private Background background() {
+    // The delay lets updates land between a snapshot and its writing.
+    Executor other =
+        step ->
+            work.execute(
+                () -> {
+                  work.pause(cluster.diskDelay());
+                  work.emit(step);
+                });
+    Executor own = outcome -> work.emit(() -> control.execute(outcome));
+    return new Background(new SimulatedDisk(this), other, own, monitor);
   }
 
   private void onState(long generation, TaskState.Stage stage, TaskState.CutState cut) {

@@ -6,6 +6,7 @@ import io.weft.ps.table.SnapshotReader;
 import io.weft.simulation.cluster.Invariant;
 import io.weft.simulation.cluster.SimulatedCluster;
 import io.weft.simulation.cluster.StoredCheckpoint;
+import io.weft.simulation.job.builtin.Dataset;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,11 +17,11 @@ import java.util.TreeMap;
 
 /** Every server's file in a committed checkpoint holds exactly the batches before its cursors. */
 public final class CheckpointsAreConsistentCuts implements Invariant {
-  private final GradientJob job;
+  private final Dataset dataset;
   private final Schedule schedule;
 
-  public CheckpointsAreConsistentCuts(SimulatedCluster cluster) {
-    job = cluster.config.job;
+  CheckpointsAreConsistentCuts(GradientJob job, SimulatedCluster cluster) {
+    dataset = job.dataset();
     schedule = job.schedule(cluster.config.settings());
   }
 
@@ -29,11 +30,11 @@ public final class CheckpointsAreConsistentCuts implements Invariant {
     Map<Long, Float> expected = new TreeMap<>();
     long keySum = 0;
     long rows = 0;
-    for (int lane = 0; lane < job.lanes(); lane++) {
-      long laneRows = job.laneRows().get(lane);
+    for (int lane = 0; lane < dataset.lanes(); lane++) {
+      long laneRows = dataset.laneRows().get(lane);
       for (long batch = 0; batch < checkpoint.position.cursors().get(lane); batch++) {
         for (long at = schedule.from(batch, laneRows); at < schedule.to(batch, laneRows); at++) {
-          long key = job.keyAt(lane, schedule.epochOf(batch), at);
+          long key = dataset.idAt(lane, schedule.epochOf(batch), at);
           expected.merge(key, 1f, Float::sum);
           keySum += key;
           rows++;

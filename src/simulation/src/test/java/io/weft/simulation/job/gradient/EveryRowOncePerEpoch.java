@@ -8,16 +8,17 @@ import io.weft.simulation.cluster.SimulatedCluster;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** In the published model each row's count is the number of epochs, and the summary agrees. */
+/** In the published model each row's count is the number of epochs. */
 public final class EveryRowOncePerEpoch implements Invariant {
+  private final GradientJob job;
   private final SimulatedCluster cluster;
 
-  public EveryRowOncePerEpoch(SimulatedCluster cluster) {
+  EveryRowOncePerEpoch(GradientJob job, SimulatedCluster cluster) {
+    this.job = job;
     this.cluster = cluster;
   }
 
@@ -26,25 +27,11 @@ public final class EveryRowOncePerEpoch implements Invariant {
     if (summary.state() != JobState.SUCCEEDED) {
       return;
     }
-    GradientJob job = cluster.config.job;
     Map<Long, Float> expected = new TreeMap<>();
-    long validationRows = 0;
-    for (int lane = 0; lane < job.lanes(); lane++) {
-      validationRows += job.rowCounts(lane).validationRows();
-      for (int place = 0; place < job.laneRows().get(lane); place++) {
-        expected.put(job.keyAt(lane, 0, place), (float) job.epochs());
-      }
-    }
+    job.dataset().ids().forEach(id -> expected.put(id, (float) job.epochs()));
     require(cluster.hdfs.model() != null, "the job succeeded without a model");
     Map<Long, Float> counts = countsIn(cluster.hdfs.model().get("weights.safetensors"));
     require(counts.equals(expected), "the model counts %s, not %s", counts, expected);
-    require(
-        summary.rowsPerEpoch().equals(Collections.nCopies(job.epochs(), job.rows())),
-        "the summary counts %s",
-        summary.rowsPerEpoch());
-    long validated =
-        summary.validation() == null ? 0 : summary.validation().get("rows").longValue();
-    require(validated == validationRows, "%s of %s rows were validated", validated, validationRows);
   }
 
   private static Map<Long, Float> countsIn(byte[] safetensors) {

@@ -16,7 +16,13 @@ public final class OneWriterPerLane implements Invariant {
   private final Map<Place, Long> terms = new HashMap<>();
 
   @Override
-  public void onTaken(SimulatedServer server, ServerRequest request) {
+  public void onFact(Object fact) {
+    if (fact instanceof GradientJob.Taken taken) {
+      onTaken(taken.server(), taken.request());
+    }
+  }
+
+  private void onTaken(SimulatedServer server, ServerRequest request) {
     for (int lane : request.lanes()) {
       Place place = new Place(server, request.generation(), lane);
       long newest = terms.getOrDefault(place, 0L);

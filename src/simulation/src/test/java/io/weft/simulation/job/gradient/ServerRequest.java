@@ -1,6 +1,8 @@
 package io.weft.simulation.job.gradient;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.weft.api.Table;
 import io.weft.core.control.Assignment;
 import io.weft.ps.table.Partitions;
@@ -30,7 +32,29 @@ public record ServerRequest(
   }
 
   /** The pushes' lengths depend on the server's share, so they are read only for its generation. */
-  public static ServerRequest parse(ByteBuf frame, Assignment.Serve duty) {
+  public static ServerRequest parse(ByteBuf frame, Assignment.Serve assignment) {
+    return parse(frame, assignment, 1);
+  }
+
+  /** For a planted defect: a copy of the frame whose gradients count twice. */
+  public static ByteBuf doubled(ByteBuf frame, Assignment.Serve assignment) {
+    ByteBuf copy = Unpooled.wrappedBuffer(ByteBufUtil.getBytes(frame));
+    parse(copy, assignment, 2);
+    return copy;
+  }
+
+  /** For a planted defect: a copy of the frame with another term. */
+  public static ByteBuf withTerm(ByteBuf frame, long term) {
+    return frame.copy().setLongLE(1 + Long.BYTES, term);
+  }
+
+  /** For a planted defect: a copy of the frame with another generation. */
+  public static ByteBuf withGeneration(ByteBuf frame, long generation) {
+    return frame.copy().setLongLE(1, generation);
+  }
+
+  /** Multiplies the gradients by {@code factor} in place. */
+  private static ServerRequest parse(ByteBuf frame, Assignment.Serve assignment, int factor) {
     ByteBuffer in = frame.nioBuffer().order(ByteOrder.LITTLE_ENDIAN);
     Type type =
         switch (in.get()) {
@@ -45,29 +69,34 @@ public record ServerRequest(
       for (int count = in.getInt(); count > 0; count--) {
         request.lanes.add(in.getInt());
       }
-    } else if (type == Type.EXCHANGE && duty != null && duty.generation() == request.generation) {
+    } else if (type == Type.EXCHANGE
+        && assignment != null
+        && assignment.generation() == request.generation) {
       in.position(in.position() + 3 * Long.BYTES);
       for (int count = in.getInt(); count > 0; count--) {
-        request.readPush(in, duty);
+        request.readPush(in, assignment, factor);
       }
     }
     return request;
   }
 
-  private void readPush(ByteBuffer in, Assignment.Serve duty) {
+  private void readPush(ByteBuffer in, Assignment.Serve assignment, int factor) {
     int first = in.getInt();
-    int end = Math.min(first + in.getInt(), duty.schedule().lanes());
+    int end = Math.min(first + in.getInt(), assignment.schedule().lanes());
     long batch = in.getLong();
     for (int lane = first; lane < end; lane++) {
       lanes.add(lane);
       batches.add(batch);
     }
     int keys = in.position(in.position() + Long.BYTES + Double.BYTES).getInt();
-    Partitions share = Partitions.ofServer(duty.index(), duty.count());
+    Partitions share = Partitions.ofServer(assignment.index(), assignment.count());
     int floats = 0;
     for (Table table : CountingTrainer.TABLES) {
       floats += table.isSparse() ? keys * table.width() : share.denseLength(table.width());
     }
-    in.position(in.position() + keys * Long.BYTES + floats * Float.BYTES);
+    in.position(in.position() + keys * Long.BYTES);
+    for (int i = 0; i < floats; i++) {
+      in.putFloat(factor * in.getFloat(in.position()));
+    }
   }
 }

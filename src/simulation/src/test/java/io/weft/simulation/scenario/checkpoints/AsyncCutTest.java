@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.am.coordinator.common.Action;
 import io.weft.core.control.TaskState;
 import io.weft.core.status.JobEvent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.job.builtin.SimulatedServer;
 import io.weft.simulation.job.builtin.SimulatedWorker;
 import io.weft.simulation.scenario.Scenario;
@@ -16,7 +15,7 @@ import org.junit.Test;
 
 /** A batch has reached one server and not the other when both are told to take a snapshot. */
 public class AsyncCutTest {
-  private final Scenario scenario = Scenario.training(SimulationConfig.of("async"));
+  private final Scenario scenario = Scenario.training(Scenario.gradient("async"));
 
   /** By server, the cursors at which it stopped. */
   private final Map<String, List<Long>> held = new HashMap<>();

@@ -3,7 +3,6 @@ package io.weft.simulation.scenario.checkpoints;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.status.JobEvent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.scenario.Scenario;
 import org.junit.Test;
@@ -12,7 +11,7 @@ import org.junit.Test;
 public class DamagedCheckpointTest {
   private static final String SECOND_SERVERS_FILE = "partitions-0512-1023";
 
-  private final Scenario scenario = new Scenario(SimulationConfig.of("sync"));
+  private final Scenario scenario = new Scenario(Scenario.gradient("sync"));
 
   @Test
   public void allServersFallBackAloudToTheOneBefore() {

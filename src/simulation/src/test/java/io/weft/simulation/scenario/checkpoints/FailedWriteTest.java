@@ -3,7 +3,6 @@ package io.weft.simulation.scenario.checkpoints;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.status.JobEvent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.scenario.Scenario;
 import org.junit.Test;
 
@@ -11,7 +10,7 @@ import org.junit.Test;
 public class FailedWriteTest {
   private static final String REASON = "java.io.IOException: No DataNode takes the block";
 
-  private final Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+  private final Scenario scenario = Scenario.training(Scenario.gradient("sync"));
 
   @Test
   public void trainingGoesOnAndTheCheckpointIsTriedAgain() {

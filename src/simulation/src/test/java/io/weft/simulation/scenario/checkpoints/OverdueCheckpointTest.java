@@ -16,7 +16,7 @@ public class OverdueCheckpointTest {
   private static final String OVERDUE = "A checkpoint is overdue";
 
   private final SimulationConfig config =
-      SimulationConfig.of("sync").with(Options.PROGRESS_TIMEOUT, "40s");
+      Scenario.gradient("sync").with(Options.PROGRESS_TIMEOUT, "40s");
 
   @Test
   public void aFolderThatIsNeverMadeIsShownAndThenTriedAgain() {

@@ -10,6 +10,7 @@ import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.job.builtin.SimulatedServer;
+import io.weft.simulation.job.gradient.GradientJob;
 import io.weft.simulation.scenario.Scenario;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,7 @@ import org.junit.Test;
 public class EmptyServerTest {
   @Test
   public void itServesNothingAndTheNextMasterRollsEveryServerBack() {
-    SimulationConfig config = SimulationConfig.of("async");
+    SimulationConfig config = Scenario.gradient("async");
     config.expiry = 10_000;
     Scenario scenario = Scenario.training(config);
     StoredCheckpoint last = scenario.cluster.hdfs.newest();
@@ -28,7 +29,7 @@ public class EmptyServerTest {
     SimulatedAgent agent = scenario.agent("server-1");
     SimulatedMaster master = scenario.master();
     List<SimulatedServer> refusers = new ArrayList<>();
-    scenario.cluster.onRefused = (server, request) -> refusers.add(server);
+    scenario.onEach(GradientJob.Refused.class, refused -> refusers.add(refused.server()));
     // Of all that the master says about the death, only the order to restart gets through.
     master.sockets.stream()
         .filter(socket -> socket.caller() != agent)

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.am.coordinator.common.Action;
 import io.weft.core.status.JobEvent;
 import io.weft.simulation.cluster.SimulatedMaster;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.scenario.Scenario;
 import java.util.List;
@@ -13,7 +12,7 @@ import org.junit.Test;
 
 /** The master freezes and wakes, perhaps after it has been replaced. */
 public class FrozenMasterTest {
-  private final Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+  private final Scenario scenario = Scenario.training(Scenario.gradient("sync"));
   private final SimulatedMaster old = scenario.master();
 
   @Test

@@ -19,7 +19,7 @@ import org.junit.Test;
 public class MasterDeathTest {
   @Test
   public void trainingGoesOnAndNothingRestartsOrMoves() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     List<Integer> lanes = scenario.status("worker-1").lanes();
     SimulatedWorker worker = scenario.worker("worker-1");
     int batches = worker.batches();
@@ -42,7 +42,7 @@ public class MasterDeathTest {
 
   @Test
   public void workersThatWaitedLongForALostServerAreNotBlamed() {
-    SimulationConfig config = SimulationConfig.of("async");
+    SimulationConfig config = Scenario.gradient("async");
     config.expiry = 600_000;
     config.allowance = 1_500_000;
     Scenario scenario = Scenario.training(config);
@@ -59,7 +59,7 @@ public class MasterDeathTest {
 
   @Test
   public void containersThatYarnHandsOverLateAreKept() {
-    SimulationConfig config = SimulationConfig.of("sync");
+    SimulationConfig config = Scenario.gradient("sync");
     config.keepsLate = true;
     Scenario scenario = Scenario.training(config);
 
@@ -72,8 +72,7 @@ public class MasterDeathTest {
 
   @Test
   public void budgetsAndHistoryCarryOver() {
-    Scenario scenario =
-        Scenario.training(SimulationConfig.of("sync").with(Options.MAX_RESTARTS, 1));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync").with(Options.MAX_RESTARTS, 1));
     String failure = scenario.where("server-0") + " was killed by SIGKILL (exit code 137)";
     scenario.crashAndAwait("server-0");
     scenario.pass(1000);
@@ -95,8 +94,7 @@ public class MasterDeathTest {
 
   @Test
   public void aTaskThatDiedMeanwhileIsRestartedAndChargedOnce() {
-    Scenario scenario =
-        Scenario.training(SimulationConfig.of("sync").with(Options.MAX_RESTARTS, 1));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync").with(Options.MAX_RESTARTS, 1));
     SimulatedTask worker = scenario.process("worker-0");
 
     scenario.faults.killMaster(scenario.master());
@@ -110,7 +108,7 @@ public class MasterDeathTest {
 
   @Test
   public void containersThatTheJournalMissedAreKept() {
-    Scenario scenario = new Scenario(SimulationConfig.of("sync"));
+    Scenario scenario = new Scenario(Scenario.gradient("sync"));
     scenario.await(() -> true);
     scenario.faults.failWrites(5000, 100);
     scenario.pass(5000);
@@ -126,7 +124,7 @@ public class MasterDeathTest {
 
   @Test
   public void aResultThatWasPublishedIsOnlyReported() {
-    Scenario scenario = new Scenario(SimulationConfig.of("sync"));
+    Scenario scenario = new Scenario(Scenario.gradient("sync"));
     scenario.cluster.runUntil(() -> scenario.cluster.hdfs.published() != null);
     JobOutcome published = scenario.cluster.hdfs.published();
 

@@ -7,7 +7,6 @@ import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.common.Overview;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.status.JobEvent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.scenario.Scenario;
 import org.junit.Test;
 
@@ -15,7 +14,7 @@ import org.junit.Test;
 public class OverviewTest {
   @Test
   public void curvesAndTimelinesShowAKillAndOutliveTheMaster() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     scenario.crashAndAwait("worker-1");
     scenario.pass(6000);
     Overview before = overview(scenario);
@@ -39,7 +38,7 @@ public class OverviewTest {
 
   @Test
   public void theTimeLeftIsAboutRight() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("async"));
+    Scenario scenario = Scenario.training(Scenario.gradient("async"));
     scenario.pass(10_000);
     long expected = scenario.cluster.now() + 1000 * overview(scenario).secondsLeft();
     scenario.await(() -> scenario.cluster.status().progress() >= 1);
@@ -49,7 +48,7 @@ public class OverviewTest {
 
   @Test
   public void aStragglerIsFlagged() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     scenario.worker("worker-2").slowness = 5;
     scenario.await(() -> overview(scenario).tasks().get("worker-2").speed() < 0.5);
 
@@ -58,7 +57,7 @@ public class OverviewTest {
 
   @Test
   public void aWaitSaysWhatForAndWhy() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("async"));
+    Scenario scenario = Scenario.training(Scenario.gradient("async"));
     assertThat(scenario.cluster.status().waitingFor()).isEmpty();
     scenario.cluster.nodes.forEach(node -> node.full = true);
     scenario.master().post(new Event.RoomCounted(new ContainerShape(512, 3, 0)));
@@ -73,7 +72,7 @@ public class OverviewTest {
 
   @Test
   public void aDoomedJobTakesACheckpointAndFails() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("async"));
+    Scenario scenario = Scenario.training(Scenario.gradient("async"));
     scenario.master().post(new Event.Doomed("The tokens expire."));
 
     assertThat(scenario.fails()).startsWith("The tokens expire. Stopped at step ");

@@ -46,7 +46,7 @@ public class BackOffTest {
 
   /** The only node cannot be blacklisted, so every restart is in place. */
   private static SimulationConfig oneNode() {
-    SimulationConfig config = SimulationConfig.of("async").with(Options.MAX_RESTARTS, 20);
+    SimulationConfig config = Scenario.gradient("async").with(Options.MAX_RESTARTS, 20);
     config.nodes = 1;
     return config;
   }

@@ -7,6 +7,7 @@ import io.weft.core.FatalException;
 import io.weft.core.control.Failure;
 import io.weft.core.settings.Options;
 import io.weft.simulation.cluster.SimulationConfig;
+import io.weft.simulation.job.builtin.SimulatedInput;
 import io.weft.simulation.job.gradient.GradientJob;
 import io.weft.simulation.scenario.Scenario;
 import org.junit.Test;
@@ -16,11 +17,12 @@ public class FatalFaultTest {
   @Test
   public void badInputFailsTheJobAtOnce() {
     String problem = "part-1 line 7: \"x\" is not a number.";
-    Scenario scenario = new Scenario(SimulationConfig.of("sync").with(Options.WORKERS, 1));
-    scenario.cluster.onSurvey =
-        () -> {
+    Scenario scenario = new Scenario(Scenario.gradient("sync").with(Options.WORKERS, 1));
+    scenario.onEach(
+        SimulatedInput.Surveyed.class,
+        lane -> {
           throw new FatalException(problem);
-        };
+        });
 
     assertThat(scenario.fails())
         .isEqualTo(scenario.where("worker-0") + " cannot go on. " + problem);
@@ -30,7 +32,7 @@ public class FatalFaultTest {
 
   @Test
   public void aMissingClassFailsTheJobThoughOtherWorkersAreLeft() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("async"));
+    Scenario scenario = Scenario.training(Scenario.gradient("async"));
     long began = scenario.cluster.now();
 
     scenario
@@ -58,7 +60,7 @@ public class FatalFaultTest {
 
   @Test
   public void aRefusalByYarnFailsTheJob() {
-    Scenario scenario = new Scenario(SimulationConfig.of("sync"));
+    Scenario scenario = new Scenario(Scenario.gradient("sync"));
     scenario.await(() -> true);
 
     scenario.master().post(new Event.Aborted("YARN refused the job's containers."));

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.simulation.cluster.SimulatedAgent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.job.builtin.SimulatedWorker;
+import io.weft.simulation.job.gradient.GradientJob;
 import io.weft.simulation.job.gradient.ServerRequest;
 import io.weft.simulation.scenario.Scenario;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ public class HungWorkerTest {
   private static final String SAVED = "The threads of worker-1 are saved in the job's events.\n";
 
   private final Scenario scenario =
-      Scenario.training(SimulationConfig.of("sync").with(Options.PROGRESS_TIMEOUT, "20s"));
+      Scenario.training(Scenario.gradient("sync").with(Options.PROGRESS_TIMEOUT, "20s"));
   private final SimulatedAgent agent = scenario.agent("worker-1");
 
   @Test
@@ -57,7 +57,7 @@ public class HungWorkerTest {
     zombie.afterSending(1, () -> scenario.faults.freezeNode(zombie.node, 15_000));
     scenario.pass(14_000);
     assertThat(scenario.agent("worker-1")).isNotSameAs(agent);
-    scenario.cluster.onRefused = (server, request) -> refused.add(request);
+    scenario.onEach(GradientJob.Refused.class, refusal -> refused.add(refusal.request()));
 
     scenario.succeeds();
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.simulation.cluster.SimulationConfig;
+import io.weft.simulation.job.builtin.Dataset;
 import io.weft.simulation.job.gradient.GradientJob;
 import io.weft.simulation.scenario.Scenario;
 import java.util.List;
@@ -27,7 +28,8 @@ public class LongPhaseTest {
   @Test
   public void validating() {
     SimulationConfig config =
-        impatient(new GradientJob("sync", 1, "sgd", 1, 20, List.of(10, 10), 20 * 1024));
+        impatient(
+            new GradientJob("sync", 1, "sgd", 1, 20, new Dataset(List.of(10, 10), 20 * 1024)));
     config.batchTime = 5000;
 
     assertOutlasts(new Scenario(config), "validating");

@@ -16,7 +16,7 @@ import org.junit.Test;
 public class RestartsSpentTest {
   private static final String KILLED = " was killed by SIGKILL (exit code 137)";
 
-  private final SimulationConfig config = SimulationConfig.of("sync").with(Options.MAX_RESTARTS, 1);
+  private final SimulationConfig config = Scenario.gradient("sync").with(Options.MAX_RESTARTS, 1);
 
   @Test
   public void theJobGoesOnWithoutAWorker() {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.simulation.cluster.SimulatedAgent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.scenario.Scenario;
 import org.junit.Test;
@@ -14,7 +13,7 @@ import org.junit.Test;
 public class ServerDeathTest {
   @Test
   public void everyServerLoadsTheLastCheckpointAndTheWorkersStay() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     StoredCheckpoint last = scenario.cluster.hdfs.newest();
     SimulatedAgent agent = scenario.agent("server-1");
     long generation = scenario.server("server-0").generation();
@@ -37,7 +36,7 @@ public class ServerDeathTest {
 
   @Test
   public void oneThatLostItsContainerIsReplaced() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("async"));
+    Scenario scenario = Scenario.training(Scenario.gradient("async"));
     StoredCheckpoint last = scenario.cluster.hdfs.newest();
 
     scenario.faults.killContainer(scenario.agent("server-0"));
@@ -50,7 +49,7 @@ public class ServerDeathTest {
 
   @Test
   public void beforeTheFirstCheckpointTrainingStartsOverAloud() {
-    Scenario scenario = new Scenario(SimulationConfig.of("sync"));
+    Scenario scenario = new Scenario(Scenario.gradient("sync"));
     scenario.await(() -> scenario.cluster.status().step() > 3);
 
     scenario.process("server-0").crash();
@@ -62,7 +61,7 @@ public class ServerDeathTest {
 
   @Test
   public void duringValidationItCostsNoTraining() {
-    Scenario scenario = new Scenario(SimulationConfig.of("sync"));
+    Scenario scenario = new Scenario(Scenario.gradient("sync"));
     scenario.await(() -> scenario.cluster.status().activity().equals("validating"));
     StoredCheckpoint last = scenario.cluster.hdfs.newest();
 

@@ -11,7 +11,7 @@ import org.junit.Test;
 public class SlowServerTest {
   @Test
   public void aWorkerRunsAtMostTwoBatchesAheadOfIt() {
-    SimulationConfig config = SimulationConfig.of("async");
+    SimulationConfig config = Scenario.gradient("async");
     config.batchTime = 20;
     Scenario scenario = Scenario.training(config);
     SimulatedWorker worker = scenario.worker("worker-0");

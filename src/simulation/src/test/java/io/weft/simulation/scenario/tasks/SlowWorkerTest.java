@@ -3,7 +3,6 @@ package io.weft.simulation.scenario.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.status.JobEvent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.scenario.Scenario;
 import java.util.List;
 import org.junit.Test;
@@ -22,7 +21,7 @@ public class SlowWorkerTest {
 
   @Test
   public void aLittleSlownessMovesNothing() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
 
     scenario.faults.slowDown(scenario.worker("worker-1"), 4, 3000);
 
@@ -31,7 +30,7 @@ public class SlowWorkerTest {
   }
 
   private static void assertSheds(String mode) {
-    Scenario scenario = Scenario.training(SimulationConfig.of(mode));
+    Scenario scenario = Scenario.training(Scenario.gradient(mode));
 
     scenario.faults.slowDown(scenario.worker("worker-1"), 4, 60_000);
 

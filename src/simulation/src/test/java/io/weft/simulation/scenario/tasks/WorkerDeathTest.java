@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.Summary;
 import io.weft.simulation.cluster.SimulatedAgent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.job.builtin.SimulatedWorker;
 import io.weft.simulation.scenario.Scenario;
 import java.util.List;
@@ -13,7 +12,7 @@ import org.junit.Test;
 
 /** A worker's process dies. */
 public class WorkerDeathTest {
-  private final Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+  private final Scenario scenario = Scenario.training(Scenario.gradient("sync"));
 
   @Test
   public void itRestartsInPlaceWhileTheSurvivorsTakeItsLanes() {

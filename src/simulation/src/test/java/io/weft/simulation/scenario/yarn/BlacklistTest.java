@@ -17,8 +17,7 @@ import org.junit.Test;
 
 /** A node keeps failing tasks. */
 public class BlacklistTest {
-  private final SimulationConfig config =
-      SimulationConfig.of("async").with(Options.MAX_RESTARTS, 20);
+  private final SimulationConfig config = Scenario.gradient("async").with(Options.MAX_RESTARTS, 20);
 
   @Test
   public void aTaskThatKeepsCrashingThereMovesElsewhere() {

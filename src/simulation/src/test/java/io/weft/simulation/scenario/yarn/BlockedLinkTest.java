@@ -26,7 +26,7 @@ public class BlockedLinkTest {
               SimulatedNetwork.Drop.TO_LISTENER,
               SimulatedNetwork.Drop.FROM_LISTENER,
               SimulatedNetwork.Drop.BOTH_WAYS)) {
-        Scenario scenario = Scenario.training(SimulationConfig.of(mode));
+        Scenario scenario = Scenario.training(Scenario.gradient(mode));
         Node from = scenario.agent("worker-1").node;
         String failure = cannotReach(scenario, "worker-1", "server-1");
 
@@ -46,7 +46,7 @@ public class BlockedLinkTest {
 
   @Test
   public void aBlockOfNewConnectionsCostsNothingUntilOneIsNeeded() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     String failure = cannotReach(scenario, "worker-1", "server-0");
     scenario.faults.block(
         scenario.agent("worker-1").node,
@@ -64,7 +64,7 @@ public class BlockedLinkTest {
 
   @Test
   public void aServerThatNoWorkerReachesIsMoved() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     Node server = scenario.agent("server-1").node;
 
     blockAllFrom(scenario, server);
@@ -79,7 +79,7 @@ public class BlockedLinkTest {
 
   @Test
   public void aLoneWorkerIsMovedFirstAndThenTheServer() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync").with(Options.WORKERS, 1));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync").with(Options.WORKERS, 1));
 
     blockAllFrom(scenario, scenario.agent("server-1").node);
 
@@ -89,7 +89,7 @@ public class BlockedLinkTest {
 
   @Test
   public void oneDeadConnectionIsNamedAndDialledAgain() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     SimulatedWorker worker = scenario.worker("worker-1");
 
     scenario.faults.sever(worker, worker.sockets.get(0));
@@ -107,7 +107,7 @@ public class BlockedLinkTest {
 
   @Test
   public void aWorkerWithSeveralDeadConnectionsIsWarnedOfOnce() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     SimulatedWorker worker = scenario.worker("worker-1");
 
     List.copyOf(worker.sockets).forEach(socket -> scenario.faults.sever(worker, socket));
@@ -120,7 +120,7 @@ public class BlockedLinkTest {
 
   @Test
   public void aServerThatWaitsForASlowStepIsNoBlockedLink() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
 
     scenario.worker("worker-1").stall(60_000);
 
@@ -132,8 +132,7 @@ public class BlockedLinkTest {
 
   @Test
   public void whenNoMoveHelpsTheRestartsRunOut() {
-    assertThat(
-            behindAFirewall(SimulationConfig.of("sync")).fails().lines().findFirst().orElseThrow())
+    assertThat(behindAFirewall(Scenario.gradient("sync")).fails().lines().findFirst().orElseThrow())
         .containsPattern(
             "server-\\d on node\\d could not be reached on port 7000 by worker-\\d on node\\d")
         .endsWith(ADVICE);
@@ -142,7 +141,7 @@ public class BlockedLinkTest {
   @Test
   public void withRestartsToSpareTheStartTimeoutEndsTheTries() {
     SimulationConfig config =
-        SimulationConfig.of("sync")
+        Scenario.gradient("sync")
             .with(Options.MAX_RESTARTS, 1000)
             .with(Options.START_TIMEOUT, "2m");
     Scenario scenario = behindAFirewall(config);
@@ -154,7 +153,7 @@ public class BlockedLinkTest {
 
   @Test
   public void containersThatNeverReachTheMasterAreNotTakenForALackOfRoom() {
-    Scenario scenario = new Scenario(SimulationConfig.of("sync").with(Options.START_TIMEOUT, "2m"));
+    Scenario scenario = new Scenario(Scenario.gradient("sync").with(Options.START_TIMEOUT, "2m"));
     scenario.cluster.faultLog.begin(FOR_EVER, container -> true);
     scenario.cluster.network.block(
         new SimulatedNetwork.Rule((from, to) -> true, SimulatedNetwork.Drop.BOTH_WAYS), FOR_EVER);

@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.simulation.cluster.SimulatedAgent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.scenario.Scenario;
 import java.util.List;
 import org.junit.Test;
 
 /** A worker's container or node is lost. */
 public class ContainerLossTest {
-  private final Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+  private final Scenario scenario = Scenario.training(Scenario.gradient("sync"));
 
   @Test
   public void trainingGoesOnWithFewerUntilANewContainerJoins() {

@@ -6,7 +6,6 @@ import io.weft.core.control.Failure;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.simulation.cluster.SimulatedAgent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.scenario.Scenario;
 import org.junit.Test;
 
@@ -14,7 +13,7 @@ import org.junit.Test;
 public class EarlyContainerFailureTest {
   private final Scenario scenario =
       new Scenario(
-          SimulationConfig.of("sync")
+          Scenario.gradient("sync")
               .with(Options.START_TIMEOUT, "1m")
               .with(Options.PROGRESS_TIMEOUT, "20s"));
   private SimulatedAgent victim;

@@ -14,7 +14,7 @@ public class OversizedRequestTest {
   private static final String TOO_LARGE = "No live node is large enough for a server's container.";
 
   private final SimulationConfig config =
-      SimulationConfig.of("sync").with(Options.START_TIMEOUT, "1m");
+      Scenario.gradient("sync").with(Options.START_TIMEOUT, "1m");
 
   @Test
   public void aJobThatNeverFittedFailsAtOnceAndNamesTheOption() {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.simulation.cluster.SimulatedAgent;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.scenario.Scenario;
 import java.util.ArrayList;
@@ -17,7 +16,7 @@ public class PreemptionTest {
   private static final String GIVEN_BACK = " was given back to YARN, which is preempting it.";
 
   private final Scenario scenario =
-      Scenario.training(SimulationConfig.of("sync").with(Options.MAX_RESTARTS, 0));
+      Scenario.training(Scenario.gradient("sync").with(Options.MAX_RESTARTS, 0));
 
   @Test
   public void aWorkerIsGivenBackAfterACheckpoint() {

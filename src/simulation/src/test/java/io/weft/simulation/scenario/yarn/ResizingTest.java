@@ -19,7 +19,7 @@ import org.junit.Test;
 public class ResizingTest {
   @Test
   public void aJobStartsWithItsMinimumAndGrowsAsRoomComes() {
-    Scenario scenario = new Scenario(SimulationConfig.of("sync").with(Options.WORKERS, "1:3"));
+    Scenario scenario = new Scenario(Scenario.gradient("sync").with(Options.WORKERS, "1:3"));
     scenario.cluster.room = 3;
     scenario.awaitCheckpoints(1);
     assertThat(scenario.laneCounts()).containsExactly(6, 0, 0);
@@ -38,7 +38,7 @@ public class ResizingTest {
 
   @Test
   public void scalingDownGivesBackOnlyTheSurplus() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     List<SimulatedAgent> agents =
         List.of(scenario.agent("worker-0"), scenario.agent("worker-1"), scenario.agent("worker-2"));
 
@@ -57,7 +57,7 @@ public class ResizingTest {
 
   @Test
   public void aStoppedJobResumesOnAnotherNumberOfServers() {
-    Scenario scenario = Scenario.training(SimulationConfig.of("sync"));
+    Scenario scenario = Scenario.training(Scenario.gradient("sync"));
     long step = scenario.cluster.status().step();
 
     scenario.faults.stop();

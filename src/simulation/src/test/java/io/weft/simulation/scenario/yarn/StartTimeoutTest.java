@@ -41,7 +41,7 @@ public class StartTimeoutTest {
   public void withNoWorkerLeftItHoldsItsServersAndThenFailsWithTheCheckpointIntact() {
     Scenario scenario =
         Scenario.training(
-            SimulationConfig.of("sync").with(Options.WORKERS, 1).with(Options.START_TIMEOUT, "1m"));
+            Scenario.gradient("sync").with(Options.WORKERS, 1).with(Options.START_TIMEOUT, "1m"));
     String where = scenario.where("worker-0");
     SimulatedTask server = scenario.process("server-0");
     scenario.cluster.room = 2;
@@ -72,7 +72,7 @@ public class StartTimeoutTest {
   public void aWorkerThatComesInTimeGoesOnWhereTheLastLeftOff() {
     Scenario scenario =
         Scenario.training(
-            SimulationConfig.of("sync").with(Options.WORKERS, 1).with(Options.START_TIMEOUT, "1m"));
+            Scenario.gradient("sync").with(Options.WORKERS, 1).with(Options.START_TIMEOUT, "1m"));
     scenario.faults.crowd(2, 50_000);
 
     scenario.faults.killContainer(scenario.agent("worker-0"));

@@ -7,7 +7,6 @@ import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.simulation.cluster.Node;
-import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.scenario.Scenario;
 import java.util.List;
 import java.util.function.Predicate;
@@ -19,7 +18,7 @@ import org.junit.Test;
 public class UnfitNodesTest {
   private final Scenario scenario =
       new Scenario(
-          SimulationConfig.of("async")
+          Scenario.gradient("async")
               .with(Options.MAX_RESTARTS, 0)
               .with(Options.START_TIMEOUT, "2m"));
 

@@ -15,7 +15,7 @@ import org.junit.Test;
 public class VanishedHostTest {
   private static final long YARNS_EXPIRY = 600_000;
 
-  private final SimulationConfig config = SimulationConfig.of("sync");
+  private final SimulationConfig config = Scenario.gradient("sync");
 
   public VanishedHostTest() {
     config.expiry = YARNS_EXPIRY;

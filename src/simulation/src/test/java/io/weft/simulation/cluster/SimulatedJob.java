@@ -1,0 +1,24 @@
+package io.weft.simulation.cluster;
+
+import io.weft.core.job.JobType;
+import java.util.List;
+
+/** What the simulated cluster needs to know of the job that it runs. */
+public interface SimulatedJob {
+  /** What the client would tell the master. */
+  JobType type();
+
+  /** Sets the options that belong to the job itself, whatever cluster it runs on. */
+  void configure(SimulationConfig config);
+
+  /** Starts the process that an agent was ordered to run. */
+  SimulatedTask startTask(SimulatedAgent agent, long incarnation);
+
+  /** All that must hold in a history of this job. Each call makes new instances. */
+  List<Invariant> invariants(SimulatedCluster cluster);
+
+  /** Whether the history holds a cause, which only this kind of job has, for this failure. */
+  default boolean justifies(SimulatedCluster cluster, String diagnostics) {
+    return false;
+  }
+}

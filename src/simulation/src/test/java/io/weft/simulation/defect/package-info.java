@@ -1,0 +1,2 @@
+/** Bugs planted on purpose, which show that each invariant can fail. */
+package io.weft.simulation.defect;

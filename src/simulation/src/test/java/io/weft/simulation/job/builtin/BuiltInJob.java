@@ -1,0 +1,41 @@
+package io.weft.simulation.job.builtin;
+
+import io.weft.core.control.TaskState;
+import io.weft.core.net.Dialer;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.engine.WorkerLoop;
+import io.weft.simulation.cluster.SimulatedAgent;
+import io.weft.simulation.cluster.SimulatedTask;
+import io.weft.simulation.cluster.SimulationConfig;
+import io.weft.simulation.job.JobKind;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/** A job whose workers are Weft's own, and share the lanes of a generated input. */
+public interface BuiltInJob extends JobKind {
+  Dataset dataset();
+
+  /** How many times, at most, a worker computes for one lane. */
+  long stepsPerLane(Settings settings);
+
+  /** Puts the real worker together, as {@code TaskFactory} does. */
+  WorkerLoop newWorker(SimulatedWorker task, Dialer dialer, Consumer<TaskState> reporter);
+
+  @Override
+  default SimulatedTask startTask(SimulatedAgent agent, long incarnation) {
+    return new SimulatedWorker(agent, incarnation, this);
+  }
+
+  /** An undisturbed job computes for 4 to 12 s. */
+  @Override
+  default void drawSize(SimulationConfig config, Random random) {
+    int lanes = dataset().lanes();
+    // The larger of two draws, because a lone worker's lanes have nowhere to move.
+    int most = 1 + random.ints(2, 0, Math.min(4, lanes)).max().orElseThrow();
+    config.with(
+        Options.WORKERS, (random.nextBoolean() ? most : 1 + random.nextInt(most)) + ":" + most);
+    long steps = stepsPerLane(config.settings()) * lanes;
+    config.batchTime = Math.min(400, (4000 + random.nextInt(8000)) * most / steps);
+  }
+}

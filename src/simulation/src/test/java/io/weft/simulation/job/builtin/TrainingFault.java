@@ -1,0 +1,68 @@
+package io.weft.simulation.job.builtin;
+
+import io.weft.simulation.cluster.SimulatedNetwork;
+import io.weft.simulation.cluster.SimulatedTask;
+import io.weft.simulation.cluster.StoredCheckpoint;
+import io.weft.simulation.fault.Fault;
+import io.weft.simulation.fault.Victims;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** The faults of a job that has servers and checkpoints. */
+public enum TrainingFault implements Fault {
+  SERVER_DIES(pick -> pick.process(SimulatedServer.class, SimulatedTask::crash)),
+  WORKER_DIES_WHILE_SENDING(pick -> pick.whileSending(SimulatedWorker.class, SimulatedTask::crash)),
+  WORKER_FREEZES_WHILE_SENDING(pick -> pick.whileSending(SimulatedWorker.class, pick::freeze)),
+  LINK_IS_BLOCKED(TrainingFault::block),
+  CHECKPOINT_IS_DAMAGED(TrainingFault::damage);
+
+  private final Predicate<Victims> strike;
+
+  TrainingFault(Predicate<Victims> strike) {
+    this.strike = strike;
+  }
+
+  @Override
+  public boolean strike(Victims victims) {
+    return strike.test(victims);
+  }
+
+  /** Often for long enough that a task is moved, and sometimes for every worker. */
+  private static boolean block(Victims pick) {
+    Random random = pick.cluster.random;
+    SimulatedNetwork.Drop drop =
+        SimulatedNetwork.Drop.values()[random.nextInt(SimulatedNetwork.Drop.values().length)];
+    long time = 2 * pick.duration();
+    List<SimulatedWorker> workers = pick.cluster.living(SimulatedWorker.class);
+    return !workers.isEmpty()
+        && pick.process(
+            SimulatedServer.class,
+            server -> {
+              Consumer<SimulatedWorker> block =
+                  worker -> pick.faults.block(worker.node, server.node, drop, time);
+              if (random.nextInt(3) == 0) {
+                workers.forEach(block);
+              } else {
+                pick.anyOf(workers, block);
+              }
+            });
+  }
+
+  /** Damage shows only when a checkpoint is read, so a server often dies with it. */
+  private static boolean damage(Victims pick) {
+    if (pick.cluster.hdfs.checkpoints.isEmpty()) {
+      return false;
+    }
+    StoredCheckpoint newest = pick.cluster.hdfs.newest();
+    List<String> files = new ArrayList<>(newest.files.keySet());
+    files.add(StoredCheckpoint.MANIFEST);
+    pick.anyOf(files, file -> pick.faults.damage(newest, file));
+    if (pick.cluster.random.nextBoolean()) {
+      SERVER_DIES.strike(pick);
+    }
+    return true;
+  }
+}

@@ -1,0 +1,2 @@
+/** Scenarios in which a worker or a server dies, hangs or is slow. */
+package io.weft.simulation.scenario.tasks;

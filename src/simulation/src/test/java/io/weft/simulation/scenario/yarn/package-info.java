@@ -1,0 +1,2 @@
+/** Scenarios in which containers, nodes and links come and go. */
+package io.weft.simulation.scenario.yarn;
