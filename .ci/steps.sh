@@ -65,8 +65,22 @@ verify() {
     compgen -G "$TEST_SOURCES/${test%%#*}.java" >/dev/null || fail "$TEST_SOURCES has no ${test%%#*}.java." 2
     echo "io/weft/it/$test"
   done <<<"$tests" >"$includes"
+  if needs_releases <<<"$tests"; then
+    src/it/environments.sh "$WEFT_ENVIRONMENTS" --releases
+  fi
   mvn -B verify "-P$TEST_PROFILES" "-Dfailsafe.includesFile=$includes" "$@"
   require_reports <"$includes"
+}
+
+# Whether one of the tests on standard input runs an earlier release, whose jars take minutes to build.
+needs_releases() {
+  local test class
+  while read -r test; do
+    while read -r class; do
+      ! grep -q 'Build\.releaseJar' "$class" || return 0
+    done < <(compgen -G "$TEST_SOURCES/${test%%#*}.java")
+  done
+  return 1
 }
 
 # Failsafe passes over a name that matches nothing, so a renamed test would drop out unnoticed.

@@ -64,6 +64,28 @@
           </execution>
         </executions>
       </plugin>
+      <!-- In this module because it is built last, so that the list ends the output of mvn verify. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>skipped-tests</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>io.weft.it.rig.SkippedTests</mainClass>
+              <arguments>
+                <argument>${maven.multiModuleProjectDirectory}</argument>
+                <argument>${maven.build.timestamp}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

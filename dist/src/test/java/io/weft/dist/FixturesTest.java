@@ -149,8 +149,9 @@ public class FixturesTest {
 
   @Test
   public void theModelScoresItsRowsAsTheReleaseValidatedThem() throws IOException {
-    // XGBoost's library needs more than a JDK, so BoostingIT scores that one.
-    assumeFalse(card.work() == TrainingMethod.BOOSTING);
+    assumeFalse(
+        "XGBoost's library needs more than a JDK, so frameworks/BoostingIT scores this model.",
+        card.work() == TrainingMethod.BOOSTING);
     Scorer scorer = Scorer.load(output.resolve("model"));
     List<String> lines =
         Files.readAllLines(

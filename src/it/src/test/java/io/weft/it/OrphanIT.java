@@ -39,12 +39,14 @@ public class OrphanIT {
         .isEqualTo(job.id());
 
     spawn(job);
+    Path staging = new Path(".weft/staging", job.id());
+    assertThat(workspace.cluster().hdfs().exists(staging)).isTrue();
     submit.handle().destroy();
     Result result = submit.result().expect(3);
 
     assertThat(result.summary().state()).isEqualTo("KILLED");
     assertThat(job.has("_SUCCESS")).isFalse();
-    assertThat(workspace.cluster().hdfs().exists(new Path(".weft/staging", job.id()))).isFalse();
+    assertThat(workspace.cluster().hdfs().exists(staging)).isFalse();
     Workspace.assertNoProcessIsLeft(job);
   }
 

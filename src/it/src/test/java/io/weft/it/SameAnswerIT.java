@@ -6,6 +6,7 @@ import io.weft.it.fixture.FastJvmStart;
 import io.weft.it.fixture.FaultSequence;
 import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Summary;
+import java.io.IOException;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -14,7 +15,7 @@ public class SameAnswerIT {
   @Rule public final Workspace workspace = new Workspace();
 
   @Test
-  public void theModelAfterEveryKindOfFaultIsTheUndisturbedOne() {
+  public void theModelAfterEveryKindOfFaultIsTheUndisturbedOne() throws IOException {
     Summary undisturbed =
         workspace.letFinish(
             workspace.start(
@@ -28,7 +29,7 @@ public class SameAnswerIT {
     Summary disturbed = FaultSequence.run(workspace, "--mode sync --batch-size 192");
 
     assertThat(undisturbed.recoveries()).isEmpty();
-    assertThat(disturbed.modelSha256()).isEqualTo(undisturbed.modelSha256());
+    assertThat(disturbed.modelSha256()).hasSize(64).isEqualTo(undisturbed.modelSha256());
     assertThat(disturbed.validation()).isEqualTo(undisturbed.validation());
   }
 }

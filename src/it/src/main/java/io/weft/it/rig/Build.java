@@ -28,8 +28,8 @@ public final class Build {
   private Build() {}
 
   /**
-   * A folder for a cluster, which stays for a look after a failure. It is in {@code target}, unless
-   * YARN's scripts could not bear that path.
+   * A folder for a cluster. It is not removed, so that its logs can be read after a failure. It is
+   * in {@code target}, unless YARN's scripts would break on that path.
    */
   public static Path clusterFolder(String name) {
     Path target = HOME.resolve("src/it/target");
@@ -43,9 +43,18 @@ public final class Build {
 
   /** Something that {@code src/it/environments.sh} has installed. */
   public static Path installed(String name) {
+    return installed(name, "");
+  }
+
+  /** The {@code weft.jar} of an earlier release, which {@code src/it/environments.sh} has built. */
+  public static Path releaseJar(String version) {
+    return installed("weft-" + version + "/weft.jar", " --releases");
+  }
+
+  private static Path installed(String name, String option) {
     if (!Files.exists(ENVIRONMENTS.resolve(name))) {
       throw new IllegalStateException(
-          "%s lacks %s. Run src/it/environments.sh %1$s.".formatted(ENVIRONMENTS, name));
+          "%s lacks %s. Run src/it/environments.sh %1$s%s.".formatted(ENVIRONMENTS, name, option));
     }
     return ENVIRONMENTS.resolve(name);
   }

@@ -19,7 +19,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * A running cluster, as its users reach it. Commands run from the built jar, but in this JVM: a
- * process for each look at a job would take the cores from the job.
+ * process for each poll of a job's status would take the cores from the job.
  */
 public final class Cluster implements AutoCloseable {
   private final Path confFolder;

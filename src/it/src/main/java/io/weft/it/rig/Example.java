@@ -1,11 +1,14 @@
 package io.weft.it.rig;
 
 import com.google.gson.Gson;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import com.google.gson.annotations.SerializedName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -14,7 +17,12 @@ public record Example(String framework, Object python) {
   /** What an example leaves in {@code metrics.json}. */
   public record Metrics(int steps, double loss, @SerializedName("resumed_at") int resumedAt) {
     public static Metrics of(Job job) {
-      return new Gson().fromJson(job.text("model/metrics.json"), Metrics.class);
+      JsonObject metrics = JsonParser.parseString(job.text("model/metrics.json")).getAsJsonObject();
+      // An absent member would read as 0, which passes for a very low loss.
+      if (!metrics.keySet().containsAll(List.of("steps", "loss", "resumed_at"))) {
+        throw new AssertionError("metrics.json is incomplete: " + metrics);
+      }
+      return new Gson().fromJson(metrics, Metrics.class);
     }
   }
 

@@ -39,7 +39,7 @@ public record Job(Cluster cluster, String id, String output) {
 
   /** Waits for a status of the running job, and gives up at once if the job ends first. */
   public Status await(String what, Predicate<Status> condition) {
-    // Seldom, since each look costs the job a share of a core.
+    // Seldom, because each poll takes processor time from the job.
     return Waiting.await(what)
         .pollInterval(Duration.ofMillis(500))
         .until(

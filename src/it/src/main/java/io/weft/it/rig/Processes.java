@@ -30,6 +30,17 @@ public final class Processes {
     }
   }
 
+  /**
+   * Stops a process until it gets {@code CONT}. A test that meant to freeze one must not go on
+   * without.
+   */
+  public static void freeze(ProcessHandle process) {
+    if (!signal("STOP", process)) {
+      throw new AssertionError(
+          "Process " + process.pid() + " had ended before it could be frozen.");
+    }
+  }
+
   /** Sends a signal such as {@code STOP}, and returns whether the process was there to get it. */
   public static boolean signal(String name, ProcessHandle process) {
     try {

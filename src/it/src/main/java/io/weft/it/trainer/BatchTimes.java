@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.stream.Stream;
 
 /**
@@ -29,7 +30,14 @@ public record BatchTimes(Path file) {
     }
   }
 
-  /** The longest time between two moments in which no worker computed a batch. */
+  /** How many batches were begun after one moment and before another. */
+  public long countBetween(long from, long to) {
+    return Arrays.stream(times()).filter(time -> time > from && time < to).count();
+  }
+
+  /**
+   * The longest stretch without a batch that lies between two moments, or reaches into that time.
+   */
   public long longestPause(long from, long to) {
     long[] times = times();
     long longest = 0;

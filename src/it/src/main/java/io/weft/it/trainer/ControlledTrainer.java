@@ -16,7 +16,8 @@ import java.util.Optional;
 
 /**
  * The built-in logistic regression, plus a table that adds 1 to each key of each row. Before every
- * batch it does what its {@link TrainerControl} say.
+ * batch it does what its {@link TrainerControl} says. From the table a test reads how often each
+ * row was applied.
  */
 public final class ControlledTrainer implements Trainer {
   /** The name of the table of counts. */
@@ -52,6 +53,7 @@ public final class ControlledTrainer implements Trainer {
   @Override
   public double gradient(Batch batch, Values weights, Values gradient) {
     control.ifPresent(TrainerControl::beforeBatch);
+    control.ifPresent(TrainerControl::noteTrainingBatch);
     float[] seen = gradient.of(counts);
     for (int entry = 0; entry < batch.end(batch.rows() - 1); entry++) {
       seen[batch.slot(entry)]++;

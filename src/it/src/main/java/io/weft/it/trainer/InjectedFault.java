@@ -12,7 +12,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** What users' code does to a task. */
+/** A fault that a test can have a {@link ControlledTrainer} cause in its own task. */
 public enum InjectedFault {
   /** Waits for ever, while the rest of the process lives. */
   HANG,

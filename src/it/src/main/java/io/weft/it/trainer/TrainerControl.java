@@ -8,8 +8,8 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A local folder whose files tell each {@link ControlledTrainer} what to do. The test's side and
- * the task's.
+ * A local folder whose files tell each {@link ControlledTrainer} what to do. A test calls the
+ * public methods, which write the files. The tasks call the others, which read them.
  */
 public record TrainerControl(Path folder) {
   /** Names the folder to a job's tasks. */
@@ -50,11 +50,16 @@ public record TrainerControl(Path folder) {
         fault.inject();
       }
     }
-    if (folder.resolve(BATCH_TIMES).toFile().exists()) {
-      new BatchTimes(folder.resolve(BATCH_TIMES)).note(System.currentTimeMillis());
-    }
+
     if (folder.resolve(HELD).toFile().exists()) {
       LockSupport.parkNanos(HELD_BATCH.toNanos());
+    }
+  }
+
+  /** Only for training, so that the validation of a sample does not pass for progress. */
+  void noteTrainingBatch() {
+    if (folder.resolve(BATCH_TIMES).toFile().exists()) {
+      new BatchTimes(folder.resolve(BATCH_TIMES)).note(System.currentTimeMillis());
     }
   }
 

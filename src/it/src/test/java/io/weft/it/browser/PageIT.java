@@ -44,6 +44,7 @@ public class PageIT {
     Status.Task victim = job.awaitCheckpoint().task("worker-1");
     browser.open(job.report().getTrackingUrl());
     await("the page").until(() -> browser.text("#state").equals("RUNNING"));
+    await("the curve of the loss").until(() -> browser.pixels("Loss", "--blue") > 0);
     assertThat(browser.pixels("Loss", "--bad")).isZero();
 
     job.kill(victim.pid());

@@ -61,7 +61,7 @@ public class AirflowIT {
       Job job = awaitJob(airflow, before);
       // Frozen, so that the job cannot end before the retry has found it.
       ProcessHandle master = job.process(job.await("training", Status::isWhole).masterPid());
-      Processes.signal("STOP", master);
+      Processes.freeze(master);
       client(airflow).destroyForcibly();
       await("the retry")
           .failFast(airflow::requireAlive)

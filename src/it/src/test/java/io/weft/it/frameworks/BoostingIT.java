@@ -54,7 +54,7 @@ public class BoostingIT {
     Status first = job.await("boosting", Status::isWhole);
     // While one worker is frozen no round can end, so each fault is sure to find the job under way.
     ProcessHandle frozenWorker = job.process(first.task("worker-0").pid());
-    Processes.signal("STOP", frozenWorker);
+    Processes.freeze(frozenWorker);
     job.kill(first.task("worker-1").pid());
     job.kill(first.task("worker-2").agentPid());
     job.awaitReplacement(first.task("worker-1"));
@@ -150,7 +150,7 @@ public class BoostingIT {
   private static void letARoundEnd(Job job, ProcessHandle frozenWorker) {
     Processes.signal("CONT", frozenWorker);
     job.awaitProgress();
-    Processes.signal("STOP", frozenWorker);
+    Processes.freeze(frozenWorker);
   }
 
   private static int treesOf(Job job) {

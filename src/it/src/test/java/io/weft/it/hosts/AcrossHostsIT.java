@@ -33,20 +33,20 @@ public class AcrossHostsIT {
   private final Workspace workspace = rig.workspace();
 
   @Test
+  public void anOrdinaryUserTrainsOnGeneratedRowsAndAnotherReadsTheModel() {
+    workspace.assertTrained(trainAndReadAsAnotherUser(workspace.logistic()));
+  }
+
+  @Test
   public void anOrdinaryUserTrainsA9aAndAnotherReadsTheModel() throws IOException {
-    Submission submission =
-        spread(Submission.of(upload("a9a"), workspace.path("out")))
-            .with("--validation", upload("a9a.t"));
+    Summary summary =
+        trainAndReadAsAnotherUser(
+            Submission.of(upload("a9a"), workspace.path("out"))
+                .with("--validation", upload("a9a.t")));
 
-    Summary summary = rig.yarnJar(submission).result().expect(0).summary();
-
-    assertSpread(
-        new Job(workspace.cluster(), summary.application(), submission.output()).status(), 3);
     assertThat(summary.rowsPerEpoch()).containsOnly(32_561L);
     assertThat(summary.measure("logloss")).isLessThanOrEqualTo(0.326);
     assertThat(summary.measure("auc")).isGreaterThanOrEqualTo(0.901);
-    assertThat(rig.sha256AsReader(workspace.path("out/model/weights.safetensors")).expect(0).out())
-        .startsWith(summary.modelSha256());
   }
 
   @Test
@@ -96,6 +96,15 @@ public class AcrossHostsIT {
     assertThat(cause)
         .contains(status.task("worker-0").host(), status.task("worker-1").host(), "--ports")
         .containsPattern("port \\d+");
+  }
+
+  private Summary trainAndReadAsAnotherUser(Submission submission) {
+    Summary summary = rig.yarnJar(spread(submission)).result().expect(0).summary();
+    assertSpread(
+        new Job(workspace.cluster(), summary.application(), submission.output()).status(), 3);
+    assertThat(rig.sha256AsReader(workspace.path("out/model/weights.safetensors")).expect(0).out())
+        .startsWith(summary.modelSha256());
+    return summary;
   }
 
   private Submission xgboost() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.it.fixture.FaultSequence;
 import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Event;
 import io.weft.it.rig.Job;
@@ -94,6 +95,7 @@ public class NetworkFaultsIT {
     long from = System.currentTimeMillis();
 
     rig.hosts().node(before.master().host()).powerOff();
+    long off = System.currentTimeMillis();
 
     await("the second attempt")
         .until(
@@ -102,8 +104,11 @@ public class NetworkFaultsIT {
     long acted = System.currentTimeMillis();
     Status after = awaitRecovery(job, "the next master", status -> status.attempt() == 2);
     printPause("the master's host is powered off", from);
+    assertThat(batches.countBetween(off, acted))
+        .as("batches while there was no master")
+        .isGreaterThan(FaultSequence.MANY_BATCHES);
     assertThat(after.tasks())
-        .as("the tasks trained on")
+        .as("the tasks kept their processes")
         .usingRecursiveFieldByFieldElementComparatorOnFields("name", "container", "pid", "restarts")
         .isEqualTo(before.tasks());
     assertThat(finish(job).recoveries())
@@ -202,7 +207,7 @@ public class NetworkFaultsIT {
 
   private Summary finish(Job job) {
     Summary summary = rig.letFinish(job);
-    assertThat(summary.modelSha256()).isEqualTo(undisturbedSha256);
+    assertThat(summary.modelSha256()).hasSize(64).isEqualTo(undisturbedSha256);
     return summary;
   }
 

@@ -133,7 +133,7 @@ public class DaemonsIT {
         status.tasks().stream().map(task -> job.process(task.pid())).toList();
 
     // YARN takes a quarter of an hour to notice.
-    Processes.signal("STOP", master);
+    Processes.freeze(master);
 
     await("the tasks' end")
         .untilAsserted(() -> assertThat(job.processes()).doesNotContainAnyElementsOf(tasks));

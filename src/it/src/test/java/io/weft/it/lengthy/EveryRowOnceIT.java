@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.fixture.FaultSequence;
 import io.weft.it.fixture.Workspace;
+import java.io.IOException;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -12,13 +13,13 @@ public class EveryRowOnceIT {
   @Rule public final Workspace workspace = new Workspace();
 
   @Test
-  public void inAsyncMode() {
+  public void inAsyncMode() throws IOException {
     assertThat(FaultSequence.run(workspace, "--mode async --batch-size 32").rowsPerEpoch())
         .containsOnly((long) Workspace.ROWS);
   }
 
   @Test
-  public void withAQuorum() {
+  public void withAQuorum() throws IOException {
     assertThat(
             FaultSequence.run(workspace, "--mode sync --quorum 0.6 --batch-size 192")
                 .rowsPerEpoch())

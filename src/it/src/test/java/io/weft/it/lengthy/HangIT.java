@@ -65,11 +65,11 @@ public class HangIT {
     Job job = workspace.startHeldBack(workspace.controlled().with("--rollback-timeout 10s"));
     Status status = job.awaitCheckpoint();
 
-    Processes.signal("STOP", job.process(status.task("server-0").pid()));
+    Processes.freeze(job.process(status.task("server-0").pid()));
     job.awaitReplacement(status.task("server-0"));
     Status.Task worker = status.task("worker-1");
-    Processes.signal("STOP", job.process(worker.agentPid()));
-    Processes.signal("STOP", job.process(worker.pid()));
+    Processes.freeze(job.process(worker.agentPid()));
+    Processes.freeze(job.process(worker.pid()));
     job.awaitReplacement(worker);
 
     assertThat(workspace.letFinish(job).recoveries())

@@ -22,7 +22,7 @@ public class MasterIT {
     Status before = job.awaitCheckpoint();
     ProcessHandle master = job.process(before.masterPid());
 
-    Processes.signal("STOP", master);
+    Processes.freeze(master);
     job.kill(before.task("server-1").pid());
     Waiting.await("YARN's next attempt")
         .until(() -> job.report().getCurrentApplicationAttemptId().getAttemptId() == 2);
@@ -51,6 +51,12 @@ public class MasterIT {
     assertThat(job.finish().expect(1).summary().state()).isEqualTo("FAILED");
     assertThat(job.has("summary.json")).isTrue();
     assertThat(job.has("_SUCCESS")).isFalse();
-    workspace.cluster().weft("checkpoints", "verify", workspace.path("out.checkpoints")).expect(0);
+    assertThat(
+            workspace
+                .cluster()
+                .weft("checkpoints", "verify", workspace.path("out.checkpoints"))
+                .expect(0)
+                .out())
+        .contains("OK");
   }
 }

@@ -34,7 +34,7 @@ public class MemoryIT {
     assertThat(job.events("MASTER")).isEmpty();
     assertThat(job.events("WARNING"))
         .extracting(Event::message)
-        .noneMatch(message -> message.contains("new containers will avoid it"));
+        .noneMatch(message -> message.contains("avoid"));
 
     assertThat(job.events("FAILURE"))
         .extracting(Event::message)

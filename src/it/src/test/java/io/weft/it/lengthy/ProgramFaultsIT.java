@@ -42,7 +42,7 @@ public class ProgramFaultsIT {
     Status adopted =
         job.await("the next master", status -> status.attempt() == 2 && status.isRunning());
     assertThat(adopted.tasks()).isEqualTo(first.tasks());
-    Processes.signal("STOP", job.process(first.task("worker-1").pid()));
+    Processes.freeze(job.process(first.task("worker-1").pid()));
     Status again = job.await("a second run", status -> status.checkpointStep() == 2);
 
     assertThat(again.tasks()).extracting(Status.Task::restarts).containsExactly(0, 1);

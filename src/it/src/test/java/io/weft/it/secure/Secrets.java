@@ -102,7 +102,9 @@ final class Secrets {
 
   void search(Path fileOrFolder) throws IOException {
     try (Stream<Path> files = Files.walk(fileOrFolder, FileVisitOption.FOLLOW_LINKS)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
+      List<Path> found = files.filter(Files::isRegularFile).toList();
+      assertThat(found).as("the files to search in " + fileOrFolder).isNotEmpty();
+      for (Path file : found) {
         search(file.toString(), Files.readString(file, StandardCharsets.ISO_8859_1));
       }
     }

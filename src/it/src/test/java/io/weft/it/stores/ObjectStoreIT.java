@@ -42,6 +42,7 @@ public class ObjectStoreIT {
                 .hashString(result.get("model/weights.safetensors"), StandardCharsets.ISO_8859_1))
         .hasToString(summary.modelSha256());
     assertThat(S3.objects("").keySet())
+        .contains("nightly/_SUCCESS")
         .noneMatch(key -> key.matches(".*(checkpoint|_attempt|_incoming).*"));
     assertThat(weft(List.of("checkpoints", "verify", submission.output())).expect(0).out())
         .contains("hdfs://", "/.weft/checkpoints/s3a/results/nightly.checkpoints/checkpoint-");

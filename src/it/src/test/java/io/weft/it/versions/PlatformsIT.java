@@ -109,7 +109,8 @@ public class PlatformsIT {
       assertThat(Path.of("/proc/" + worker + "/exe").toRealPath()).startsWith(platform.javaHome());
       assertThat(classPathOf(worker))
           .contains(platform.hadoop().toString(), "guava-11", "netty-all-4.0", "protobuf-java-2.5");
-      assertThat(classPathOf(before.masterPid())).doesNotContain("__weft__/jars");
+      assertThat(classPathOf(before.masterPid()))
+          .doesNotContain("__weft__/jars", "guava-11", "netty-all-4.0", "protobuf-java-2.5");
       assertThat(new File("/proc/" + before.masterPid() + "/cwd").list())
           .contains("__weft__")
           .noneMatch(name -> name.endsWith(".jar"));
