@@ -2,7 +2,6 @@ package io.weft.container;
 
 import com.google.common.base.Throwables;
 import io.netty.buffer.ByteBuf;
-import io.weft.container.host.Supervisor;
 import io.weft.core.FatalException;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
@@ -32,7 +31,7 @@ import org.slf4j.LoggerFactory;
 /** A task's side of the link to its agent. The task does not outlive it. For any thread. */
 final class AgentLink implements Link.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(AgentLink.class);
-  private static final Duration LAST_WORDS_WAIT = Duration.ofSeconds(2);
+  private static final Duration WAIT_TO_BE_KILLED = Duration.ofSeconds(2);
   private static final int QUOTED_LINES = 20;
 
   private final Role role;
@@ -89,7 +88,7 @@ final class AgentLink implements Link.Listener {
       LOG.error("The task failed.", cause);
       CompletableFuture.runAsync(
           AgentLink::halt,
-          CompletableFuture.delayedExecutor(LAST_WORDS_WAIT.toMillis(), TimeUnit.MILLISECONDS));
+          CompletableFuture.delayedExecutor(WAIT_TO_BE_KILLED.toMillis(), TimeUnit.MILLISECONDS));
       new Message.FailureReport(incarnation, explain(cause, role))
           .sendOn(link.get(0, TimeUnit.SECONDS));
     } catch (Throwable unsaid) {
@@ -123,7 +122,7 @@ final class AgentLink implements Link.Listener {
 
   static Failure explain(Throwable cause, Role role) {
     if (Throwables.getRootCause(cause) instanceof NoFreePortException usedUp) {
-      return Supervisor.failureOf(usedUp);
+      return Failure.noFreePort(usedUp);
     }
     if (cause instanceof FatalException || cause instanceof BadModelException) {
       return new Failure(Failure.Kind.FATAL, "cannot go on", String.valueOf(cause.getMessage()));

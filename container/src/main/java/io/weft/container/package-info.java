@@ -1,6 +1,6 @@
 /**
- * What runs in a worker's or a server's container: {@link io.weft.container.Agent}, and as its
- * child {@link io.weft.container.Task}. The agent decides nothing; it passes the master's orders
- * down and the task's state up, and makes the process match the orders.
+ * What runs in a worker's or a server's container: {@link io.weft.container.AgentMain} and, for a
+ * built-in model, its child {@link io.weft.container.TaskMain}. These classes have the threads, the
+ * sockets and the processes. The agent's logic is in {@code agent}.
  */
 package io.weft.container;

@@ -1,20 +1,26 @@
 package io.weft.dist;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.google.common.base.Stopwatch;
+import com.google.gson.JsonParseException;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Random;
 import java.util.Timer;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import org.junit.Test;
 
 /** The shape of the code that goes into {@code weft.jar}. */
@@ -25,6 +31,7 @@ public class StructureTest {
           .importPackages("io.weft");
 
   private static final String COORDINATOR = "io.weft.am.coordinator..";
+  private static final String AGENT = "io.weft.container.agent..";
 
   @Test
   public void packagesFormNoCycle() {
@@ -55,10 +62,37 @@ public class StructureTest {
   }
 
   @Test
-  public void theCoordinatorHasNoThreadClockOrRandomnessOfItsOwn() {
+  public void theAgentUsesOnlyValuesAndCollections() {
     noClasses()
         .that()
-        .resideInAPackage(COORDINATOR)
+        .resideInAPackage(AGENT)
+        .should()
+        .dependOnClassesThat(
+            resideOutsideOfPackages(
+                    AGENT,
+                    "io.weft.core..",
+                    "java.lang..",
+                    "java.time",
+                    "java.util",
+                    "java.util.function",
+                    "java.util.stream",
+                    "org.slf4j",
+                    "org.jspecify..")
+                .and(
+                    not(
+                        belongToAnyOf(
+                            IOException.class,
+                            UncheckedIOException.class,
+                            Executor.class,
+                            JsonParseException.class))))
+        .check(WEFT);
+  }
+
+  @Test
+  public void theCoordinatorAndTheAgentHaveNoThreadClockOrRandomnessOfTheirOwn() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(COORDINATOR, AGENT)
         .should()
         .dependOnClassesThat(
             belongToAnyOf(
@@ -78,10 +112,10 @@ public class StructureTest {
   }
 
   @Test
-  public void nothingThatTheCoordinatorUsesReachesHadoopAFileOrASocket() {
+  public void nothingThatTheCoordinatorOrTheAgentUsesReachesHadoopAFileOrASocket() {
     noClasses()
         .that()
-        .resideInAPackage(COORDINATOR)
+        .resideInAnyPackage(COORDINATOR, AGENT)
         .should()
         .transitivelyDependOnClassesThat(
             resideInAnyPackage(

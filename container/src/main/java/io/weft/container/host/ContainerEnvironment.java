@@ -1,17 +1,16 @@
 package io.weft.container.host;
 
-import com.google.common.base.Joiner;
+import io.weft.core.job.JobSpec;
 import io.weft.core.job.MemoryBudget;
 import io.weft.core.net.Hosts;
+import io.weft.core.settings.Options;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -81,12 +80,17 @@ public final class ContainerEnvironment {
         .collect(Collectors.joining(File.pathSeparator));
   }
 
-  /** Sends a signal, such as {@code QUIT}, to those of the processes that are still there. */
-  public static CompletableFuture<Process> signal(String name, List<Long> pids) throws IOException {
-    return new ProcessBuilder("sh", "-c", "kill -s " + name + " " + Joiner.on(' ').join(pids))
-        .redirectError(ProcessBuilder.Redirect.DISCARD)
-        .start()
-        .onExit();
+  /**
+   * The variables that every process of one start of a task must have. What the user sets adds to
+   * the search paths, and cannot take away what Weft needs.
+   */
+  public static Map<String, String> variablesOfAnyTask(JobSpec job, List<String> gpus, long start) {
+    Map<String, String> users = job.settings().pairs(Options.ENV);
+    return Map.ofEntries(
+        Map.entry("CLASSPATH", searchPath("CLASSPATH", job.classPath(), users)),
+        Map.entry("LD_LIBRARY_PATH", searchPath("LD_LIBRARY_PATH", List.of(), users)),
+        Map.entry("CUDA_VISIBLE_DEVICES", String.join(",", gpus)),
+        Map.entry(MARK_VARIABLE, mark(start)));
   }
 
   private static String variable(String name) {

@@ -39,7 +39,7 @@ public final class ProcessReaper implements AutoCloseable {
             .start());
   }
 
-  /** Begins the sweep, and returns at once. */
+  /** Begins to kill them, and returns at once. */
   public void begin() {
     try {
       shell.getOutputStream().close();
@@ -48,7 +48,7 @@ public final class ProcessReaper implements AutoCloseable {
     }
   }
 
-  /** Sweeps now, and waits a moment for that to end. */
+  /** Kills them now, and waits a moment for that to end. */
   @Override
   public void close() {
     begin();

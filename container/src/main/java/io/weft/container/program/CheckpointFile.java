@@ -2,7 +2,7 @@ package io.weft.container.program;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
-import java.io.File;
+import io.weft.container.host.ProcFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -13,23 +13,25 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermission;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Turns each finished version of {@code --checkpoint-file} into a step of rank 0's. A writer that
  * dies closes its file too, so a copy counts only once the program has outlived it. For one thread.
  */
 final class CheckpointFile {
+  private static final Logger LOG = LoggerFactory.getLogger(CheckpointFile.class);
+
   /** Longer than a program takes to end after an exception in the middle of a save. */
-  private static final Duration PROBATION = Duration.ofSeconds(1);
+  private static final Duration CONFIRM_AFTER = Duration.ofSeconds(1);
 
   private record Version(long length, FileTime modified, @Nullable Object key) {}
 
   /** The processes that may write it. */
-  interface Holders {
+  interface Writers {
     boolean hasFailed();
 
     List<ProcessHandle> tree();
@@ -53,11 +55,11 @@ final class CheckpointFile {
   }
 
   /** {@code ended} if the program has exited with 0, which vouches for whatever it wrote. */
-  void look(Holders holders, boolean ended) throws IOException {
-    if (holders.hasFailed()) {
+  void copyIfChanged(Writers writers, boolean ended) throws IOException {
+    if (writers.hasFailed()) {
       return;
     }
-    if (sinceCopy.isRunning() && (ended || sinceCopy.elapsed().compareTo(PROBATION) >= 0)) {
+    if (sinceCopy.isRunning() && (ended || sinceCopy.elapsed().compareTo(CONFIRM_AFTER) >= 0)) {
       accept();
     }
     if (Files.isDirectory(file)) {
@@ -68,7 +70,7 @@ final class CheckpointFile {
         || before == null
         || before.length() == 0
         || before.equals(copied)
-        || holders.tree().stream().anyMatch(this::isWriting)) {
+        || ProcFiles.descriptors(writers.tree()).anyMatch(this::isWrittenThrough)) {
       return;
     }
     Path copy = steps.resolve(Long.toString(step + 1)).resolve(name);
@@ -89,6 +91,7 @@ final class CheckpointFile {
 
   private void accept() throws IOException {
     Files.createFile(steps.resolve(Long.toString(++step)).resolve(RunFolder.DONE));
+    LOG.info("Took a new version of {} as step {}.", name, step);
     sinceCopy.reset();
   }
 
@@ -103,20 +106,14 @@ final class CheckpointFile {
     }
   }
 
-  private boolean isWriting(ProcessHandle process) {
-    return Arrays.stream(
-            Objects.requireNonNullElse(
-                new File("/proc/" + process.pid() + "/fd").listFiles(), new File[0]))
-        .anyMatch(
-            descriptor -> {
-              try {
-                // The link's own mode says how the descriptor was opened.
-                return Files.isSameFile(descriptor.toPath(), file)
-                    && Files.getPosixFilePermissions(descriptor.toPath(), LinkOption.NOFOLLOW_LINKS)
-                        .contains(PosixFilePermission.OWNER_WRITE);
-              } catch (IOException closed) {
-                return false;
-              }
-            });
+  /** The link's own mode says how the descriptor was opened. */
+  private boolean isWrittenThrough(Path descriptor) {
+    try {
+      return Files.isSameFile(descriptor, file)
+          && Files.getPosixFilePermissions(descriptor, LinkOption.NOFOLLOW_LINKS)
+              .contains(PosixFilePermission.OWNER_WRITE);
+    } catch (IOException closed) {
+      return false;
+    }
   }
 }

@@ -32,8 +32,8 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
   /** Their names pass through the master. */
   private static final int MOST_OUTPUT_FILES = 10_000;
 
-  /** Stores one rank's step as one zip file. The program may remove or replace it meanwhile. */
-  StoredFile store(Path step, int rank, String folder) throws IOException {
+  /** Uploads one rank's step as one zip file. The program may remove or replace it meanwhile. */
+  StoredFile uploadStep(Path step, int rank, String folder) throws IOException {
     Path held = Files.createTempDirectory(requireNonNull(step.getParent()).getParent(), "held-");
     try {
       hold(step, held);
@@ -53,8 +53,8 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
   }
 
   /** Copies each file of the folders, under a name that starts with {@code prefix}. */
-  TaskState.Transferred deliver(List<Path> outputs, String prefix, Assignment.Transfer transfer)
-      throws IOException {
+  TaskState.Transferred uploadOutput(
+      List<Path> outputs, String prefix, Assignment.Transfer transfer) throws IOException {
     List<StoredFile> parts = new ArrayList<>();
     List<String> names = new ArrayList<>();
     for (Path output : outputs) {
@@ -137,18 +137,18 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
       }
       Files.createDirectories(file.getParent());
       try (OutputStream out = Files.newOutputStream(file)) {
-        pour(zip, out);
+        copyWithProgress(zip, out);
       }
     }
   }
 
   private void copy(Path file, OutputStream out) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      pour(in, out);
+      copyWithProgress(in, out);
     }
   }
 
-  private void pour(InputStream in, OutputStream out) throws IOException {
+  private void copyWithProgress(InputStream in, OutputStream out) throws IOException {
     while (ByteStreams.copy(ByteStreams.limit(in, 1 << 20), out) > 0) {
       onProgress.run();
     }

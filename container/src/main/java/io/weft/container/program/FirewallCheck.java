@@ -49,7 +49,7 @@ final class FirewallCheck {
    * Watches one start of a program.
    *
    * @param range that of {@code --ports}, if it is given
-   * @param peers the names of the program's nodes
+   * @param peers the names of the nodes that the program must reach; none for no check
    * @param firstStart if not, the nodes may have reached each other before, and may do so again
    */
   FirewallCheck(
@@ -65,7 +65,7 @@ final class FirewallCheck {
 
   /** Why the program should be given up, if it should. {@code now} is from a steady clock. */
   Optional<Failure> blocked(Duration now) {
-    if (now.compareTo(nextLook) < 0) {
+    if (peers.isEmpty() || now.compareTo(nextLook) < 0) {
       return Optional.empty();
     }
     nextLook = now.plus(LOOK_EVERY);

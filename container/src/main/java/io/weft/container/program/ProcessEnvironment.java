@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The variables of a program's process, on top of the container's own. */
 record ProcessEnvironment(String task, JobSpec job, ProgramHome home, List<String> gpus) {
@@ -33,11 +32,9 @@ record ProcessEnvironment(String task, JobSpec job, ProgramHome home, List<Strin
     RunFolder folder = home.run(run.id());
     Map<String, String> variables = new TreeMap<>();
     int cores = ContainerShape.of(Role.of(task), job.settings()).cores();
-    Stream.of("OMP", "MKL", "OPENBLAS")
-        .forEach(
-            library ->
-                variables.put(
-                    library + "_NUM_THREADS", Integer.toString(Math.max(1, cores / processes))));
+    for (String library : List.of("OMP", "MKL", "OPENBLAS")) {
+      variables.put(library + "_NUM_THREADS", Integer.toString(Math.max(1, cores / processes)));
+    }
     variables.put("HOME", home.user().toString());
     // Short, because Python's multiprocessing puts sockets there.
     variables.put("TMPDIR", home.shortened(home.temporary()).toString());
@@ -55,11 +52,7 @@ record ProcessEnvironment(String task, JobSpec job, ProgramHome home, List<Strin
             "PYTHONPATH",
             List.of(home.python().toString(), Path.of("").toAbsolutePath().toString()),
             users));
-    variables.put(
-        "CLASSPATH", ContainerEnvironment.searchPath("CLASSPATH", job.classPath(), users));
-    variables.put(
-        "LD_LIBRARY_PATH", ContainerEnvironment.searchPath("LD_LIBRARY_PATH", List.of(), users));
-    variables.put("CUDA_VISIBLE_DEVICES", String.join(",", gpus));
+    variables.putAll(ContainerEnvironment.variablesOfAnyTask(job, gpus, run.id()));
     variables.put("WEFT_TASK", task);
     variables.put("WEFT_RANK", Integer.toString(launch.rank()));
     variables.put("WEFT_WORLD_SIZE", Integer.toString(launch.worldSize()));
@@ -67,14 +60,9 @@ record ProcessEnvironment(String task, JobSpec job, ProgramHome home, List<Strin
     variables.put("WEFT_CHECKPOINT_DIR", folder.checkpoints(launch.rank()).toString());
     variables.put("WEFT_OUTPUT_DIR", folder.output(launch.rank()).toString());
     variables.put("WEFT_REPORT_DIR", folder.reports().toString());
-    variables.put(ContainerEnvironment.MARK_VARIABLE, ContainerEnvironment.mark(run.id()));
     if (run.checkpoint() != null) {
-      variables.put(
-          "WEFT_RESTORE_DIR",
-          folder
-              .restored(
-                  restorers(run).contains(launch.rank()) ? launch.rank() : restorers(run).get(0))
-              .toString());
+      int copy = restorers(run).contains(launch.rank()) ? launch.rank() : restorers(run).get(0);
+      variables.put("WEFT_RESTORE_DIR", folder.restored(copy).toString());
     }
     if (!job.settings().get(Options.INPUT_PATHS).isEmpty()) {
       variables.put("WEFT_INPUT_SOCKET", home.socket().toString());

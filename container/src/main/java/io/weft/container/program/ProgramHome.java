@@ -44,11 +44,6 @@ record ProgramHome(Path root) {
         .resolve(Path.of("").toAbsolutePath().relativize(inside));
   }
 
-  /** There once the program has reported, in any run. */
-  Path reportedMark() {
-    return root.resolve("reported");
-  }
-
   Path socket() {
     return shortened(root.resolve("input"));
   }

@@ -2,7 +2,7 @@ package io.weft.container.program;
 
 import com.google.common.base.Splitter;
 import com.google.common.io.BaseEncoding;
-import java.io.File;
+import io.weft.container.host.ProcFiles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -12,11 +12,11 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads from Linux's socket tables which TCP connections have been asked for and not answered. */
 final class SocketTables {
@@ -32,17 +32,9 @@ final class SocketTables {
   /** Where the processes are trying to connect. */
   static Set<InetSocketAddress> of(List<ProcessHandle> processes) throws IOException {
     Map<String, InetSocketAddress> bySocket = ofThisNode();
-    Set<InetSocketAddress> found = new HashSet<>();
-    for (ProcessHandle process : bySocket.isEmpty() ? List.<ProcessHandle>of() : processes) {
-      File[] descriptors = new File("/proc/" + process.pid() + "/fd").listFiles();
-      for (File descriptor : Objects.requireNonNullElse(descriptors, new File[0])) {
-        InetSocketAddress remote = bySocket.get(targetOf(descriptor));
-        if (remote != null) {
-          found.add(remote);
-        }
-      }
-    }
-    return found;
+    return ProcFiles.descriptors(bySocket.isEmpty() ? List.of() : processes)
+        .flatMap(descriptor -> Stream.ofNullable(bySocket.get(targetOf(descriptor))))
+        .collect(Collectors.toSet());
   }
 
   /** By the name that a process's descriptor has for the socket. */
@@ -71,9 +63,9 @@ final class SocketTables {
         InetAddress.getByAddress(address.array()), Integer.parseInt(cell.substring(colon + 1), 16));
   }
 
-  private static String targetOf(File descriptor) {
+  private static String targetOf(Path descriptor) {
     try {
-      return Files.readSymbolicLink(descriptor.toPath()).toString();
+      return Files.readSymbolicLink(descriptor).toString();
     } catch (IOException closed) {
       return "";
     }

@@ -1,2 +1,5 @@
-/** An agent's side of a user's own program: its processes, checkpoints, input and deadlines. */
+/**
+ * The real files, ports and processes of a user's own program, and its input. The agent reaches
+ * them through {@link io.weft.container.program.LocalRun}.
+ */
 package io.weft.container.program;

@@ -19,7 +19,7 @@ import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 
 /** Only a version that its writer finished becomes a step. This JVM is the writer. */
-public class CheckpointFileTest implements CheckpointFile.Holders {
+public class CheckpointFileTest implements CheckpointFile.Writers {
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
   private final AtomicLong nanos = new AtomicLong();
@@ -62,7 +62,7 @@ public class CheckpointFileTest implements CheckpointFile.Holders {
   @Test
   public void aVersionThatADeathClosedNeverCounts() throws IOException {
     Files.writeString(file, "half");
-    watched.look(this, false);
+    watched.copyIfChanged(this, false);
     failed = true;
 
     assertThat(afterAWhile()).isEmpty();
@@ -71,10 +71,10 @@ public class CheckpointFileTest implements CheckpointFile.Holders {
   @Test
   public void anExitWithZeroVouchesForTheLastVersion() throws IOException {
     Files.writeString(file, "early");
-    watched.look(this, false);
+    watched.copyIfChanged(this, false);
     Files.writeString(file, "the last");
 
-    watched.look(this, true);
+    watched.copyIfChanged(this, true);
 
     assertThat(steps()).isEqualTo(Map.of(6L, "early", 7L, "the last"));
   }
@@ -91,7 +91,7 @@ public class CheckpointFileTest implements CheckpointFile.Holders {
 
   private Map<Long, String> afterAWhile() throws IOException {
     for (int i = 0; i < 3; i++) {
-      watched.look(this, false);
+      watched.copyIfChanged(this, false);
       nanos.addAndGet(Duration.ofSeconds(1).toNanos());
     }
     return steps();

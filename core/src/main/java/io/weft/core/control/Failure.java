@@ -1,5 +1,7 @@
 package io.weft.core.control;
 
+import io.weft.core.net.NoFreePortException;
+
 /**
  * Why a task ended.
  *
@@ -11,6 +13,11 @@ public record Failure(Kind kind, String cause, String detail) {
   public static Failure outOfMemory(String what, Role role) {
     String more = role == Role.SERVER ? ", or spread the model over more --servers." : ".";
     return new Failure(Kind.OVER_LIMIT, "ran out of " + what, "Raise " + role.memoryFlag() + more);
+  }
+
+  /** The task could not start for want of a port. Another node may have one. */
+  public static Failure noFreePort(NoFreePortException e) {
+    return new Failure(Kind.NODE, "found no free port", String.valueOf(e.getMessage()));
   }
 
   /** What kind of retry can help. */

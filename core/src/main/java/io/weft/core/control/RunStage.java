@@ -5,20 +5,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far one container is with one run of a user's program.
- *
- * <pre>
- * Restoring -> Ready -> Running -> Ended
- * Restoring -> Damaged
- * Restoring, Damaged, Ready -> Ended, when the master halts the run
- * </pre>
+ * How far one container is with one run of a user's program. The agent's {@code ProgramRun} lists
+ * the transitions.
  */
 public sealed interface RunStage {
   /** The cluster with which the run's processes were started, if they were. */
   default Optional<ClusterSpec> startedIn() {
-    return this instanceof Running running
-        ? Optional.of(running.cluster())
-        : Optional.ofNullable(this instanceof Ended ended ? ended.cluster() : null);
+    return Optional.ofNullable(cluster());
+  }
+
+  /** The stages that have a cluster override this. */
+  default @Nullable ClusterSpec cluster() {
+    return null;
   }
 
   /** Copying the checkpoint to the local disk. */
@@ -30,8 +28,14 @@ public sealed interface RunStage {
   /** Holds these ports free, and waits to be told the cluster. */
   record Ready(List<Integer> ports) implements RunStage {}
 
+  /** The container cannot take part. Its report has this failure too. */
+  record NoFreePort(Failure failure) implements RunStage {}
+
   /** The processes have been started. */
   record Running(ClusterSpec cluster) implements RunStage {}
+
+  /** Its end is certain, but there is still something to save first. */
+  record Closing(ClusterSpec cluster) implements RunStage {}
 
   /**
    * The run is over, though its steps and output can still be copied.

@@ -69,7 +69,7 @@ public final class ContainerLaunch {
   public ContainerLaunchContext ofAgent(
       String task, MasterAddress master, Credentials credentials) {
     return context(
-        "io.weft.container.Agent",
+        "io.weft.container.AgentMain",
         job.jobType().work() == TrainingMethod.PROGRAM
             ? MemoryBudget.PROGRAM_AGENT
             : MemoryBudget.AGENT,

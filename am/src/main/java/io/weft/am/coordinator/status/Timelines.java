@@ -72,7 +72,7 @@ final class Timelines {
       if (program.stage() instanceof RunStage.Ended ended) {
         return ended.exit().failure() == null ? Doing.WAITING : Doing.DOWN;
       }
-      return program.stage() instanceof RunStage.Running ? Doing.RUNNING : Doing.STARTING;
+      return program.stage().startedIn().isPresent() ? Doing.RUNNING : Doing.STARTING;
     }
     if (task.isRetired()) {
       return Doing.GONE;

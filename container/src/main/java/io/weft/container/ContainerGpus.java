@@ -1,8 +1,8 @@
 package io.weft.container;
 
 import com.google.common.collect.Comparators;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.container.host.ContainerEnvironment;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.Failure;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -27,31 +26,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The GPUs that every incarnation of a container's task will have. Safe for any thread. */
-final class Devices {
-  private static final Logger LOG = LoggerFactory.getLogger(Devices.class);
+final class ContainerGpus {
+  private static final Logger LOG = LoggerFactory.getLogger(ContainerGpus.class);
   private static final Duration LONGEST_PROBE = Duration.ofMinutes(1);
 
   /** A few probes must fit in the half of the start timeout within which an agent must register. */
   private static final int PROBES_IN_START_TIMEOUT = 8;
 
-  private static final Duration GAUGE_EVERY = Duration.ofSeconds(10);
+  private static final Duration MEASURE_EVERY = Duration.ofSeconds(10);
   private static final Duration RENEW_EVERY = Duration.ofHours(1);
 
-  /** Kept, because the garbage collector would free the devices. */
-  private final @Nullable GpuLease lease;
+  /** Kept, because the garbage collector would free the devices. Null without GPUs. */
+  private @Nullable GpuLease lease;
 
-  private final @Nullable Failure failure;
   private volatile Map<String, Long> usedBytes = Map.of();
 
-  private Devices(@Nullable GpuLease lease, @Nullable Failure failure) {
-    this.lease = lease;
-    this.failure = failure;
-  }
-
-  /** Blocks while they are chosen and checked. */
-  static Devices take(int count, Settings settings) {
+  /** Blocks while they are chosen and checked, and returns their UUIDs. To be called first. */
+  List<String> take(int count, Settings settings) throws GpuException {
     if (count == 0) {
-      return new Devices(null, null);
+      return List.of();
     }
     Duration deadline =
         Comparators.min(
@@ -69,18 +62,19 @@ final class Devices {
                 ContainerEnvironment.webAddress()
                     .map(node -> assignment(node, deadline))
                     .orElse(Set.of()));
-    try {
-      return new Devices(choice.take(count, deadline.multipliedBy(2)), null);
-    } catch (GpuException e) {
-      return new Devices(
-          null,
-          new Failure(
-              e.kind() == GpuException.Kind.BROKEN
-                  ? Failure.Kind.GPUS_BROKEN
-                  : Failure.Kind.GPUS_BUSY,
-              "could not get its GPUs",
-              String.valueOf(e.getMessage())));
+    lease = choice.take(count, deadline.multipliedBy(2));
+    for (GpuStatus gpu : statuses()) {
+      LOG.info(
+          "Took {}, a {} with {}.", gpu.uuid(), gpu.name(), HumanReadable.size(gpu.memoryBytes()));
     }
+    return statuses().stream().map(GpuStatus::uuid).toList();
+  }
+
+  static Failure failureOf(GpuException e) {
+    return new Failure(
+        e.kind() == GpuException.Kind.BROKEN ? Failure.Kind.GPUS_BROKEN : Failure.Kind.GPUS_BUSY,
+        "could not get its GPUs",
+        String.valueOf(e.getMessage()));
   }
 
   /** A node whose web service cannot be asked, as where it wants Kerberos, most likely isolates. */
@@ -91,15 +85,6 @@ final class Devices {
       LOG.warn("The NodeManager does not say which GPUs are this container's: {}", e.toString());
       return Set.of();
     }
-  }
-
-  /** Why the container can run no task. */
-  @Nullable Failure failure() {
-    return failure;
-  }
-
-  List<String> uuids() {
-    return statuses().stream().map(GpuStatus::uuid).toList();
   }
 
   List<GpuStatus> statuses() {
@@ -113,20 +98,17 @@ final class Devices {
             .toList();
   }
 
-  /** From now on a thread of its own renews the lease, and says when the statuses have changed. */
+  /** From now on the thread renews the lease, and says when the statuses have changed. */
   @SuppressWarnings("FutureReturnValueIgnored")
-  void watch(Runnable onChange) {
+  void watch(ScheduledExecutorService thread, Runnable onChange) {
     if (lease == null) {
       return;
     }
     GpuLease held = lease;
-    ScheduledExecutorService thread =
-        Executors.newSingleThreadScheduledExecutor(
-            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("gpus").build());
     thread.scheduleWithFixedDelay(
         () -> renew(held), RENEW_EVERY.toSeconds(), RENEW_EVERY.toSeconds(), TimeUnit.SECONDS);
     thread.scheduleWithFixedDelay(
-        () -> gauge(onChange), 0, GAUGE_EVERY.toSeconds(), TimeUnit.SECONDS);
+        () -> measure(onChange), 0, MEASURE_EVERY.toSeconds(), TimeUnit.SECONDS);
   }
 
   private static void renew(GpuLease held) {
@@ -137,7 +119,7 @@ final class Devices {
     }
   }
 
-  private void gauge(Runnable onChange) {
+  private void measure(Runnable onChange) {
     List<GpuStatus> before = statuses();
     try {
       usedBytes = NvidiaSmi.usedBytes();
