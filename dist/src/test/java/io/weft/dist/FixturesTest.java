@@ -103,7 +103,7 @@ public class FixturesTest {
             newest().fingerprint(),
             flag -> !flag.equals("--input") && !flag.equals("--validation"));
 
-    assertThat(settings().fingerprint()).isEqualTo(then);
+    assertThat(settings().fingerprint()).isEqualTo(Settings.withNewerOptions(then));
   }
 
   @Test

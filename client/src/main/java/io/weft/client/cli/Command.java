@@ -23,15 +23,6 @@ public enum Command {
 
   private static final List<String> OF_THE_LAUNCHER = List.of("demo", "cluster");
 
-  private static final List<Option<?>> ONLY_FOR_TRAINING =
-      List.of(
-          Options.CHECKPOINT_DIR,
-          Options.CHECKPOINT_EVERY,
-          Options.CHECKPOINTS_KEPT,
-          Options.VALIDATION,
-          Options.WEIGHT,
-          Options.CATEGORICAL);
-
   private final int operands;
   private final String syntax;
   private final String purpose;
@@ -87,21 +78,16 @@ public enum Command {
 
   /** The rows of the table of settings that this command takes as flags. */
   List<Option<?>> settings() {
+    return Options.ALL.stream().filter(this::takes).toList();
+  }
+
+  private boolean takes(Option<?> option) {
     return switch (this) {
-      case SUBMIT ->
-          Options.ALL.stream().filter(option -> option.group() != Option.Group.PREDICTION).toList();
-      case PREDICT ->
-          Options.ALL.stream()
-              .filter(
-                  option ->
-                      option.equals(Options.LANES)
-                          || (option.group() != Option.Group.TRAINING
-                              && option.group() != Option.Group.PROGRAM
-                              && !ONLY_FOR_TRAINING.contains(option)))
-              .toList();
-      case GPU_CHECK -> List.of();
-      case CHECKPOINTS -> List.of(Options.PRINCIPAL, Options.KEYTAB);
-      default -> List.of(Options.STAGING_DIR, Options.PRINCIPAL, Options.KEYTAB);
+      case SUBMIT -> option.servesTraining() || option.serves(Option.Use.PROGRAM);
+      case PREDICT -> option.serves(Option.Use.PREDICTION);
+      case CHECKPOINTS -> option.serves(Option.Use.CHECKPOINT_COMMANDS);
+      case GPU_CHECK -> false;
+      default -> option.serves(Option.Use.JOB_COMMANDS);
     };
   }
 }

@@ -9,14 +9,11 @@ import io.weft.engine.boost.BoostedTrees;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Fits a job's settings to its model: the model's own defaults, and options that it has no use for.
  */
 final class ModelDefaults {
-  private static final List<Option<?>> OF_GRADIENTS =
-      List.of(Options.BATCH_SIZE, Options.OPTIMIZER, Options.L1, Options.L2, Options.QUORUM);
 
   /** XGBoost's own names for what is {@code --epochs} here. */
   private static final List<String> ROUNDS =
@@ -52,11 +49,10 @@ final class ModelDefaults {
       }
       return settings;
     }
-    Stream.concat(
-            OF_GRADIENTS.stream(),
-            model.work() == TrainingMethod.PASSES
-                ? Stream.of(Options.LEARNING_RATE)
-                : Stream.empty())
+    Options.ALL.stream()
+        .filter(
+            option ->
+                option.servesTraining() && !option.serves(Option.Use.valueOf(model.work().name())))
         .filter(given::has)
         .forEach(
             option ->

@@ -1,5 +1,8 @@
 package io.weft.core.settings;
 
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
 import static io.weft.core.settings.Option.Group.INPUT;
 import static io.weft.core.settings.Option.Group.LIMITS;
 import static io.weft.core.settings.Option.Group.PREDICTION;
@@ -15,12 +18,20 @@ import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableList;
 import io.weft.core.framework.Framework;
 import io.weft.core.framework.Frameworks;
+import io.weft.core.settings.Option.Use;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The table of settings, in the order of the help text. */
+/**
+ * The table of settings, in the order of the help text.
+ *
+ * <p>A row is all that an option needs, beside the class that reads it. The flags of each command, the
+ * help, the {@code weft.*} keys, the warning that a model has no use for an option, and the fingerprint
+ * are all made from the rows. A row ends with its {@link Use}s; if it names no kind of job, it serves
+ * those of its {@link Option.Group}.
+ */
 public final class Options {
   /** The most lanes, and so the most workers, that a job can have. */
   public static final int MAX_LANES = 4096;
@@ -111,7 +122,7 @@ public final class Options {
   public static final Option<String> STAGING_DIR =
       add(SHIPPING, "staging-dir", "DIR", ".weft/staging", Parsers::text,
           "Where a job's files wait while it runs. A relative path is under the user's home"
-              + " in HDFS.");
+              + " in HDFS.", Use.JOB_COMMANDS);
   public static final Option<String> CACHE_DIR =
       add(SHIPPING, "cache-dir", "DIR", ".weft/cache", Parsers::text,
           "Where shipped files of 1 MB or more stay, by content, until they are unused for"
@@ -123,13 +134,16 @@ public final class Options {
   public static final Option<String> CHECKPOINT_DIR =
       add(RESULTS, "checkpoint-dir", "DIR", null, Parsers::text,
           "The folder for checkpoints, on HDFS. Default: the output folder's name with .checkpoints"
-              + " added; for an output on an object store, under .weft/checkpoints in the user's home.");
+              + " added; for an output on an object store, under .weft/checkpoints in the user's home.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PROGRAM);
   public static final Option<Duration> CHECKPOINT_EVERY =
       add(RESULTS, "checkpoint-every", "TIME", "30s", Parsers::duration,
-          "The time from the end of one checkpoint to the start of the next.");
+          "The time from the end of one checkpoint to the start of the next.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PROGRAM);
   public static final Option<Integer> CHECKPOINTS_KEPT =
       add(RESULTS, "checkpoints-kept", "N", "3", Parsers.integer(1, 1000),
-          "How many whole checkpoints to keep, each with the increments on it.");
+          "How many whole checkpoints to keep, each with the increments on it.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PROGRAM);
   public static final Option<Boolean> OVERWRITE =
       add(RESULTS, "overwrite", "", "false", Parsers::bool,
           "Start afresh, without the checkpoints of an earlier job in the same folders. Its result"
@@ -160,10 +174,10 @@ public final class Options {
   public static final Option<String> MODEL =
       add(TRAINING, "model", "NAME|CLASS", null, Parsers::text,
           "logistic, linear, softmax, fm, mlp, deepfm, kmeans, pca, xgboost, or a class of"
-              + " your own in --jars. Required, unless a command follows --.");
+              + " your own in --jars. Required, unless a command follows --.", Use.FINGERPRINT);
   public static final Option<String> PARAM =
       add(TRAINING, "param", Option.PAIR, null, value -> value,
-          "A parameter of the model. May be repeated.");
+          "A parameter of the model. May be repeated.", Use.FINGERPRINT);
   public static final Option<Integer> EPOCHS =
       add(TRAINING, "epochs", "N", "10", Parsers.integer(1, 100_000),
           "Passes over the input; for xgboost, rounds. Some models have their own default"
@@ -171,37 +185,41 @@ public final class Options {
   public static final Option<Integer> BATCH_SIZE =
       add(TRAINING, "batch-size", "N", null, Parsers.integer(1, 1 << 20),
           "Rows in one update: one lane's batch in async mode, all lanes' together in sync"
-              + " mode. Default: 1/256 of the input's rows, from 32 to 1024.");
+              + " mode. Default: 1/256 of the input's rows, from 32 to 1024.",
+          Use.GRADIENT, Use.FINGERPRINT);
   public static final Option<OptimizerKind> OPTIMIZER =
       add(TRAINING, "optimizer", "sgd|adagrad|ftrl|adam", "adagrad",
           Parsers.choice(OptimizerKind.class),
-          "How the servers apply a gradient.");
+          "How the servers apply a gradient.", Use.GRADIENT, Use.FINGERPRINT);
   public static final Option<Double> LEARNING_RATE =
       add(TRAINING, "learning-rate", "X", null, Parsers::positive,
           "The first step size; it falls in a line to zero over the job, except with ftrl."
-              + " Default: 0.2 for adagrad, 0.1 for ftrl, 0.3 for sgd, 0.01 for adam.");
+              + " Default: 0.2 for adagrad, 0.1 for ftrl, 0.3 for sgd, 0.01 for adam.",
+          Use.GRADIENT, Use.BOOSTING, Use.FINGERPRINT);
   public static final Option<Double> L1 =
       add(TRAINING, "l1", "X", "0", Parsers::notNegative,
-          "Adds X times the sum of |w| to the mean loss.");
+          "Adds X times the sum of |w| to the mean loss.", Use.GRADIENT, Use.FINGERPRINT);
   public static final Option<Double> L2 =
       add(TRAINING, "l2", "X", null, Parsers::notNegative,
           "Adds X/2 times the sum of w squared to the mean loss. Default: 1/rows, which is"
-              + " C = 1 in liblinear and scikit-learn.");
+              + " C = 1 in liblinear and scikit-learn.", Use.GRADIENT, Use.FINGERPRINT);
   public static final Option<Long> SEED =
       add(TRAINING, "seed", "N", "1", Parsers::whole,
-          "Decides the order of the rows and the first weights.");
+          "Decides the order of the rows and the first weights.", Use.FINGERPRINT);
   public static final Option<Mode> MODE =
       add(TRAINING, "mode", "async|sync", "async", Parsers.choice(Mode.class),
           "async applies each batch as it arrives. sync applies one batch from each lane"
-              + " together, and gives the same model on every run.");
+              + " together, and gives the same model on every run.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PROGRAM, Use.FINGERPRINT);
   public static final Option<Double> QUORUM =
       add(TRAINING, "quorum", "SHARE", "1", Parsers::share,
           "In sync mode, close a step once this share of the lanes has arrived; a late"
-              + " batch joins the next step. Below 1, runs differ.");
+              + " batch joins the next step. Below 1, runs differ.", Use.GRADIENT, Use.FINGERPRINT);
   public static final Option<Integer> LANES =
       add(TRAINING, "lanes", "N", null, Parsers.integer(1, MAX_LANES),
           "Equal parts of the input, which move between workers. The job cannot have more"
-              + " workers. Default: 16, or the most workers if that is more.");
+              + " workers. Default: 16, or the most workers if that is more.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PREDICTION, Use.FINGERPRINT);
   public static final Option<String> INIT_MODEL =
       add(TRAINING, "init-model", "DIR", null, Parsers::text,
           "Start from this saved model, with its parameters, columns, classes and scaling.");
@@ -211,58 +229,65 @@ public final class Options {
           "Training rows: files, folders or globs. Required.");
   public static final Option<List<String>> VALIDATION =
       add(INPUT, "validation", "PATH,...", "", Parsers::list,
-          "Rows on which to measure the finished model.");
+          "Rows on which to measure the finished model.", Use.GRADIENT, Use.PASSES, Use.BOOSTING);
   public static final Option<InputFormat> FORMAT =
       add(INPUT, "format", "libsvm|csv|parquet|files", null, Parsers.choice(InputFormat.class),
           "Default: by the files' names (.csv, .tsv, .parquet, before any .gz); otherwise"
-              + " LibSVM. files gives your own program whole files.");
+              + " LibSVM. files gives your own program whole files.", Use.FINGERPRINT);
   public static final Option<String> LABEL =
       add(INPUT, "label", "COL", null, Parsers::text,
-          "A table's label. A column is a name or, where no name matches, a number from 1.");
+          "A table's label. A column is a name or, where no name matches, a number from 1.",
+          Use.FINGERPRINT);
   public static final Option<String> WEIGHT =
       add(INPUT, "weight", "COL", null, Parsers::text,
-          "The column that says how much each row counts.");
+          "The column that says how much each row counts.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.FINGERPRINT);
   public static final Option<List<String>> CATEGORICAL =
       add(INPUT, "categorical", "COL,...", "", Parsers::list,
-          "Columns that are categories although they look like numbers. 2-5 is a range.");
+          "Columns that are categories although they look like numbers. 2-5 is a range.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.FINGERPRINT);
   public static final Option<List<String>> IGNORE =
       add(INPUT, "ignore", "COL,...", "", Parsers::list,
-          "Columns to leave out.");
+          "Columns to leave out.", Use.FINGERPRINT);
   public static final Option<Boolean> NO_HEADER =
       add(INPUT, "no-header", "", "false", Parsers::bool,
-          "The CSV files have no line of column names.");
+          "The CSV files have no line of column names.", Use.FINGERPRINT);
   public static final Option<String> DELIMITER =
       add(INPUT, "delimiter", "CHAR", null, value -> value,
-          "What separates cells, such as ; or tab. Default: what the first lines show.");
+          "What separates cells, such as ; or tab. Default: what the first lines show.",
+          Use.FINGERPRINT);
   public static final Option<Integer> MAX_BAD_ROWS =
       add(INPUT, "max-bad-rows", "N", "0", Parsers.integer(0, Integer.MAX_VALUE),
           "How many unreadable rows to skip and count before the job fails.");
 
   public static final Option<Framework> FRAMEWORK =
       add(PROGRAM, "framework", "NAME", "plain", Parsers.choice(Frameworks.ALL),
-          "How to launch the command after --. One of " + Joiner.on(", ").join(Frameworks.ALL) + ".");
+          "How to launch the command after --. One of " + Joiner.on(", ").join(Frameworks.ALL) + ".",
+          Use.FINGERPRINT);
   public static final Option<String> CHECKPOINT_FILE =
       add(PROGRAM, "checkpoint-file", "NAME", null, Parsers::text,
           "A file in its working folder that rank 0 saves, and that every rank reloads if"
-              + " it is there.");
+              + " it is there.", Use.FINGERPRINT);
   public static final Option<CheckpointWriters> CHECKPOINT_WRITERS =
       add(PROGRAM, "checkpoint-writers", "rank0|all", "rank0", Parsers.choice(CheckpointWriters.class),
-          "Who writes in WEFT_CHECKPOINT_DIR. With all, a step counts once every rank has.");
+          "Who writes in WEFT_CHECKPOINT_DIR. With all, a step counts once every rank has.",
+          Use.FINGERPRINT);
 
   public static final Option<String> MODEL_DIR =
       add(PREDICTION, "model-dir", "DIR", null, Parsers::text,
           "A saved model, or the output folder that holds it. Required.");
   public static final Option<List<String>> ID =
       add(PREDICTION, "id", "COL,...", "", Parsers::list,
-          "Columns to copy into each row of the predictions.");
+          "Columns to copy into each row of the predictions.", Use.FINGERPRINT);
 
   public static final Option<String> PRINCIPAL =
       add(SECURITY, "principal", "NAME", null, Parsers::text,
           "The Kerberos principal to run as. With --keytab, the job outlives its delegation"
-              + " tokens.");
+              + " tokens.", Use.JOB_COMMANDS, Use.CHECKPOINT_COMMANDS);
   public static final Option<String> KEYTAB =
       add(SECURITY, "keytab", "FILE", null, Parsers::text,
-          "That principal's keytab, a local file. It goes to the job's master alone.");
+          "That principal's keytab, a local file. It goes to the job's master alone.",
+          Use.JOB_COMMANDS, Use.CHECKPOINT_COMMANDS);
   public static final Option<String> VIEW_ACL =
       add(SECURITY, "view-acl", "\"USERS GROUPS\"", " ", value -> value,
           "Who else may see the job's page and logs, where YARN checks ACLs: users, a space"
@@ -276,32 +301,6 @@ public final class Options {
   /** Every option. */
   public static final ImmutableList<Option<?>> ALL = ROWS.build();
 
-  /** The options that shape the model: a job resumes only from checkpoints that agree on them. */
-  static final ImmutableList<Option<?>> SHAPING =
-      ImmutableList.of(
-          MODEL,
-          PARAM,
-          BATCH_SIZE,
-          OPTIMIZER,
-          LEARNING_RATE,
-          L1,
-          L2,
-          SEED,
-          MODE,
-          QUORUM,
-          LANES,
-          FORMAT,
-          LABEL,
-          WEIGHT,
-          CATEGORICAL,
-          IGNORE,
-          NO_HEADER,
-          DELIMITER,
-          ID,
-          FRAMEWORK,
-          CHECKPOINT_FILE,
-          CHECKPOINT_WRITERS);
-
   private Options() {}
 
   private static <T> Option<T> add(
@@ -310,9 +309,15 @@ public final class Options {
       String argument,
       @Nullable String fallback,
       Function<String, T> parser,
-      String help) {
-    Option<T> option = new Option<>(group, name, argument, fallback, parser, help);
-    ROWS.add(option);
+      String help,
+      Use... named) {
+    Set<Use> uses = new HashSet<>(List.of(named));
+    if (Collections.disjoint(uses, Use.JOBS)) {
+      uses.addAll(group.jobs);
+    }
+    Option<T> option =
+        new Option<>(group, name, argument, fallback, parser, help, Set.copyOf(uses));
+ROWS.add(option);
     return option;
   }
 }

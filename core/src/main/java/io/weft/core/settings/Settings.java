@@ -2,6 +2,7 @@ package io.weft.core.settings;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +54,7 @@ public final class Settings {
   }
 
   /** The pairs given to an option such as {@code --env}. */
-  public SortedMap<String, String> pairs(Option<String> option) {
+  public SortedMap<String, String> pairs(Option<?> option) {
     String prefix = option.key() + ".";
     SortedMap<String, String> pairs = new TreeMap<>();
     values.forEach(
@@ -76,6 +77,10 @@ public final class Settings {
    */
   public boolean isExplicitlyAsync() {
     return has(Options.MODE) && get(Options.MODE) == Mode.ASYNC;
+  }
+
+  public Settings without(Option<?> option) {
+    return new Settings(Maps.filterKeys(values, key -> !key.equals(option.key())));
   }
 
   public Settings withoutPair(Option<String> option, String name) {
@@ -104,13 +109,24 @@ public final class Settings {
   /** The settings that shape the model, by flag, spelled so that equal values are equal text. */
   public SortedMap<String, String> fingerprint() {
     SortedMap<String, String> print = new TreeMap<>();
-    for (Option<?> option : Options.SHAPING) {
+    for (Option<?> option :
+        Iterables.filter(Options.ALL, row -> row.serves(Option.Use.FINGERPRINT))) {
       if (option.takesPairs()) {
-        pairs(Options.PARAM).forEach((key, value) -> print.put(option.flag() + " " + key, value));
+        pairs(option).forEach((key, value) -> print.put(option.flag() + " " + key, value));
       } else {
         print.put(option.flag(), find(option).map(Settings::spell).orElse("the default"));
       }
     }
+    return print;
+  }
+
+  /**
+   * A stored fingerprint as this release would have written it. An option that is newer than the
+   * fingerprint counts as having had its default, so that adding one spoils no checkpoint.
+   */
+  public static SortedMap<String, String> withNewerOptions(Map<String, String> stored) {
+    SortedMap<String, String> print = new Settings(Map.of()).fingerprint();
+    print.putAll(stored);
     return print;
   }
 

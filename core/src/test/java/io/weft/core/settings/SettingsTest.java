@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.Test;
 
 /** Values as users type them, and what is said of the others. */
@@ -177,5 +178,15 @@ public class SettingsTest {
           .isInstanceOf(BadSettingException.class)
           .hasMessageStartingWith(option.flag() + " is \"" + text + "\". It must be " + allowed);
     }
+  }
+
+  @Test
+  public void anOptionThatAStoredFingerprintLacksHadItsDefault() {
+    Map<String, String> older = new TreeMap<>(NONE.with(Options.L1, "2").fingerprint());
+    older.remove(Options.SEED.flag());
+
+    assertThat(Settings.withNewerOptions(older))
+        .isEqualTo(NONE.with(Options.L1, "2").fingerprint())
+        .isNotEqualTo(NONE.with(Options.L1, "2").with(Options.SEED, "5").fingerprint());
   }
 }
