@@ -212,7 +212,7 @@ final class Surface {
         "out\\.gauges?\\(\\s*\"(\\w+)\"");
     addMatches(
         "measure",
-        "am/src/main/java/io/weft/am/coordinator/ValidationMetrics.java",
+        "am/src/main/java/io/weft/am/coordinator/builtin/ValidationMetrics.java",
         "figures(?:, |\\.put\\()\"(\\w+)\"");
 
     addMatches(
