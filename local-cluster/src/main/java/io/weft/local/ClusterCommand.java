@@ -8,31 +8,27 @@ import java.util.List;
 
 /** {@code cluster}: a local cluster in the foreground until a signal ends it. Main thread. */
 final class ClusterCommand {
-  private static final String HELP =
-      """
-      Runs YARN and HDFS on this machine, on loopback, until Ctrl-C or SIGTERM.
+  static final String HELP =
+      ClusterOptions.USAGE
+          + "\n"
+          + """
+          Runs YARN and HDFS on this machine, on loopback, until Ctrl-C or SIGTERM.
 
-        --dir DIR          For the cluster's files. DIR/conf appears once it is ready, for
-                           HADOOP_CONF_DIR. Each start begins with an empty HDFS.
-        --nodes N          NodeManagers, of 8 GB and 8 cores each. Default: 3.
-        --gpus-per-node N  The count of yarn.io/gpu that each offers. Default: no such resource.
-        -D key=value       A Hadoop setting. May be repeated.
-      """;
+            --dir DIR          For the cluster's files. DIR/conf appears once it is ready, for
+                               HADOOP_CONF_DIR. Each start begins with an empty HDFS.
+            --nodes N          NodeManagers, of 8 GB and 8 cores each. Default: 3.
+            --gpus-per-node N  The count of yarn.io/gpu that each offers. Default: no such resource.
+            -D key=value       A Hadoop setting. May be repeated.
+          """;
 
   private ClusterCommand() {}
 
-  static ExitCode run(List<String> arguments, PrintStream out, PrintStream err)
+  static ExitCode run(List<String> arguments, PrintStream err)
       throws IOException, InterruptedException {
-    if (arguments.contains("--help") || arguments.contains("-h")) {
-      out.print(ClusterOptions.USAGE + "\n" + HELP);
-      return ExitCode.SUCCEEDED;
-    }
     ClusterOptions options = ClusterOptions.parse(arguments);
     ClusterFolder folder = ClusterFolder.claim(options.dir());
-    err.println(
-        "Starting HDFS and YARN with "
-            + HumanReadable.count(options.shape().nodes(), "node")
-            + ".");
+    String nodes = HumanReadable.count(options.shape().nodes(), "node");
+    err.println("Starting HDFS and YARN with " + nodes + ".");
     try (LocalCluster cluster = LocalCluster.start(folder, options.shape(), options.overrides())) {
       err.println("The cluster is ready. Ctrl-C stops it.");
       err.println("  Web page:        " + cluster.webPage());

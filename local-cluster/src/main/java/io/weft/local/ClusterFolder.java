@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.google.common.io.MoreFiles;
 import io.weft.core.settings.BadSettingException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.fs.FileUtil;
 
 /**
@@ -122,10 +123,7 @@ final class ClusterFolder implements Closeable {
     for (Path node : list(containerLogs())) {
       for (Path application : list(node)) {
         for (Path container : list(application)) {
-          Path copy = Files.createDirectories(saved.resolve(container.getFileName()));
-          for (Path file : list(container)) {
-            Files.copy(file, copy.resolve(file.getFileName()));
-          }
+          FileUtils.copyDirectoryToDirectory(container.toFile(), saved.toFile());
         }
       }
     }
@@ -176,12 +174,7 @@ final class ClusterFolder implements Closeable {
   }
 
   private static List<Path> list(Path folder) throws IOException {
-    if (!Files.isDirectory(folder)) {
-      return List.of();
-    }
-    try (Stream<Path> entries = Files.list(folder)) {
-      return entries.toList();
-    }
+    return Files.isDirectory(folder) ? MoreFiles.listFiles(folder) : List.of();
   }
 
   /** Follows no link, and opens up the folders that YARN made read-only. */

@@ -20,7 +20,7 @@ record ClusterShape(int nodes, int megabytes, int cores, int gpus) {
   static ClusterShape fitting(Settings job) {
     return new ClusterShape(
         1,
-        total(job, shape -> roundUp(shape.megabytes())),
+        total(job, ClusterShape::roundedMegabytes),
         total(job, ContainerShape::cores),
         total(job, ContainerShape::gpus));
   }
@@ -39,7 +39,7 @@ record ClusterShape(int nodes, int megabytes, int cores, int gpus) {
     return (int) total;
   }
 
-  private static long roundUp(long megabytes) {
-    return (megabytes + MEGABYTES_STEP - 1) / MEGABYTES_STEP * MEGABYTES_STEP;
+  private static long roundedMegabytes(ContainerShape shape) {
+    return ((long) shape.megabytes() + MEGABYTES_STEP - 1) / MEGABYTES_STEP * MEGABYTES_STEP;
   }
 }

@@ -1,8 +1,9 @@
 package io.weft.local;
 
+import com.google.common.io.MoreFiles;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.DirectoryStream;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,17 +65,12 @@ final class ContainerJars {
 
   /** Fills a new folder with links to them. */
   static void linkInto(Path folder) throws IOException {
-    URI common =
-        URI.create(
-            Configuration.class.getProtectionDomain().getCodeSource().getLocation().toString());
+    URL common = Configuration.class.getProtectionDomain().getCodeSource().getLocation();
     Files.createDirectories(folder);
-    try (DirectoryStream<Path> jars =
-        Files.newDirectoryStream(Path.of(common).getParent(), "*.jar")) {
-      for (Path jar : jars) {
-        String name = jar.getFileName().toString();
-        if (DAEMONS_ONLY.stream().noneMatch(name::contains)) {
-          Files.createSymbolicLink(folder.resolve(name), jar);
-        }
+    for (Path jar : MoreFiles.listFiles(Path.of(URI.create(common.toString())).getParent())) {
+      String name = jar.getFileName().toString();
+      if (name.endsWith(".jar") && DAEMONS_ONLY.stream().noneMatch(name::contains)) {
+        Files.createSymbolicLink(folder.resolve(name), jar);
       }
     }
   }

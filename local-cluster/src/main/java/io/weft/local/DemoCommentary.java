@@ -56,12 +56,5 @@ final class DemoCommentary {
         line.write(next);
       }
     }
-
-    @Override
-    public void write(byte[] bytes, int offset, int length) {
-      for (int i = offset; i < offset + length; i++) {
-        write(bytes[i]);
-      }
-    }
   }
 }

@@ -1,83 +1,63 @@
 package io.weft.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.weft.client.Weft;
-import io.weft.client.cli.ExitCode;
+import com.google.common.collect.Iterators;
 import io.weft.core.HumanReadable;
-import io.weft.core.Json;
+import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
-import java.io.ByteArrayOutputStream;
-import java.io.OutputStream;
-import java.io.PrintStream;
-import java.time.Duration;
+import java.util.Iterator;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.conf.Configuration;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 
-/** Watches the demo's job as a user would, and carries out a {@link KillPlan}. Its own thread. */
-final class FaultInjector {
-  private static final Duration POLL_EVERY = Duration.ofMillis(400);
+/**
+ * The demo's two kills: a worker once there is a checkpoint, and a server once that worker is back
+ * and training has moved on. It runs on a thread of its own, beside the client.
+ *
+ * @param statuses each waits for the job's next status; they end when the job does
+ * @param kill kills a process by its id, and returns whether it was there
+ */
+record FaultInjector(Iterator<JobStatus> statuses, LongPredicate kill, DemoCommentary commentary) {
+  static final String WORKER = "worker-1";
+  static final String SERVER = "server-0";
 
-  private final Configuration conf;
-  private final DemoCommentary commentary;
-  private final KillPlan plan = new KillPlan();
-  private final CountDownLatch jobEnded = new CountDownLatch(1);
-
-  FaultInjector(Configuration conf, DemoCommentary commentary) {
-    this.conf = conf;
-    this.commentary = commentary;
-  }
-
-  /** Runs until both kills are done, or else the job has ended; then it returns what is missing. */
-  Optional<String> run() throws InterruptedException {
-    while (plan.shortfall().isPresent()
-        && !jobEnded.await(POLL_EVERY.toMillis(), TimeUnit.MILLISECONDS)) {
-      commentary.application().flatMap(this::statusOf).ifPresent(this::maybeKill);
+  /** Returns nothing once both kills are done, or else why the job ended without one. */
+  Optional<String> run() {
+    Optional<Long> worker = killWhen(WORKER, status -> status.checkpoint() != null);
+    if (worker.isEmpty()) {
+      return Optional.of("Nothing was killed: the job ended before it was seen with a checkpoint.");
     }
-    return plan.shortfall();
+    Optional<Long> server =
+        await(status -> pidOf(WORKER, status).isPresent() && !pidOf(WORKER, status).equals(worker))
+            .flatMap(back -> killWhen(SERVER, status -> status.step() > back.step()));
+    return server.isPresent()
+        ? Optional.empty()
+        : Optional.of("No server was killed: the job ended before the worker was seen to be back.");
   }
 
-  /** May be called from any thread. */
-  void onJobEnded() {
-    jobEnded.countDown();
+  /** Returns the killed process's id. If that has just gone, the next status is tried. */
+  private Optional<Long> killWhen(String task, Predicate<JobStatus> ready) {
+    return await(ready.and(status -> pidOf(task, status).filter(kill::test).isPresent()))
+        .map(status -> announce(task, status));
   }
 
-  private Optional<JobStatus> statusOf(String application) {
-    ByteArrayOutputStream json = new ByteArrayOutputStream();
-    int code =
-        Weft.run(
-            new String[] {"status", application, "--json"},
-            conf,
-            new PrintStream(json, true, UTF_8),
-            new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
-    return code == ExitCode.SUCCEEDED.number()
-        ? Optional.of(Json.read(json.toString(UTF_8), JobStatus.class))
-        : Optional.empty();
+  private long announce(String task, JobStatus status) {
+    long pid = pidOf(task, status).orElseThrow();
+    commentary.say(
+        "Killed %s (kill -9 %s) in epoch %s, at step %s."
+            .formatted(task, pid, status.epoch(), HumanReadable.number(status.step())));
+    return pid;
   }
 
-  private void maybeKill(JobStatus status) {
-    Optional<KillPlan.Victim> victim = plan.onStatus(status);
-    if (victim.isPresent() && kill(victim.get().pid())) {
-      plan.onKilled(victim.get());
-      commentary.say(
-          "Killed %s (kill -9 %s) in epoch %s, at step %s."
-              .formatted(
-                  victim.get().task(),
-                  victim.get().pid(),
-                  status.epoch(),
-                  HumanReadable.number(status.step())));
-    }
+  private Optional<JobStatus> await(Predicate<JobStatus> condition) {
+    return Iterators.tryFind(
+            statuses, now -> now.state() == JobState.RUNNING && condition.test(now))
+        .toJavaUtil();
   }
 
-  /** A status is a moment old, so its pid is trusted only if that is still one of ours. */
-  private static boolean kill(long pid) {
-    return ProcessHandle.current()
-        .descendants()
-        .filter(process -> process.pid() == pid)
+  private static Optional<Long> pidOf(String name, JobStatus status) {
+    return status.tasks().stream()
+        .filter(task -> task.name().equals(name) && task.state() == JobState.RUNNING)
         .findAny()
-        .map(ProcessHandle::destroyForcibly)
-        .orElse(false);
+        .map(JobStatus.TaskStatus::pid);
   }
 }

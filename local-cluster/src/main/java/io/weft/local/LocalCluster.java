@@ -6,16 +6,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,12 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The life of a local cluster. Hadoop's daemons keep static state, so a JVM has one cluster, and
- * exits after it. The main thread starts it; that thread or a shutdown hook stops it.
+ * exits after it. The main thread starts it; that thread or a shutdown hook stops it, whichever
+ * comes first.
+ *
+ * <p>It starts HDFS, then YARN, and then makes the folder's {@code conf} appear, which is how a
+ * script knows that it is ready. Stopping leaves the daemons to the JVM's exit: it only keeps the
+ * nodes from launching, kills the containers' processes, and removes {@code conf}.
  */
 final class LocalCluster implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LocalCluster.class);
@@ -54,7 +58,7 @@ final class LocalCluster implements AutoCloseable {
     ContainerJars.linkInto(jars);
     // Jars first, since no archive of shared classes covers what follows a folder.
     List<Path> classPath = List.of(jars.resolve("*"), folder.conf());
-    SiteSettings site = new SiteSettings(shape, classPath, new FreePorts(new Random()), overrides);
+    SiteSettings site = new SiteSettings(shape, classPath, overrides);
     LocalCluster cluster = new LocalCluster(folder, site, watchdog);
     ShutdownHookManager.get().addShutdownHook(cluster::stop, HOOK_PRIORITY);
     cluster.open(cluster.startDaemons(shape.nodes()));
@@ -87,10 +91,8 @@ final class LocalCluster implements AutoCloseable {
     System.setProperty("java.io.tmpdir", Files.createDirectories(folder.own("tmp")).toString());
     try {
       // In this order, because a ResourceManager writes its node attributes to HDFS as it starts.
-      inThread("hdfs", () -> LocalHdfs.start(daemonConfiguration(), folder.own("hdfs")))
-          .get(START_MINUTES, TimeUnit.MINUTES);
-      return inThread("yarn", () -> LocalYarn.start(daemonConfiguration(), nodes, folder))
-          .get(START_MINUTES, TimeUnit.MINUTES);
+      withDeadline("hdfs", this::startHdfs);
+      return withDeadline("yarn", () -> LocalYarn.start(daemonConfiguration(), nodes, folder));
     } catch (ExecutionException | TimeoutException e) {
       if (ShutdownHookManager.get().isShutdownInProgress()) {
         throw new ClusterException("The local cluster was stopped as it started.", e);
@@ -103,6 +105,23 @@ final class LocalCluster implements AutoCloseable {
     }
   }
 
+  /**
+   * Starts a NameNode and one DataNode, empty but for the user's home. They run until the JVM
+   * exits: their data does not outlive them, and a DataNode cannot be stopped from a shutdown hook.
+   */
+  private MiniDFSCluster startHdfs() throws IOException {
+    Configuration conf = daemonConfiguration();
+    MiniDFSCluster hdfs =
+        new MiniDFSCluster.Builder(conf, folder.own("hdfs").toFile())
+            .nameNodePort(Math.max(0, FileSystem.getDefaultUri(conf).getPort()))
+            .storagesPerDatanode(1)
+            .build();
+    try (FileSystem files = FileSystem.newInstance(hdfs.getURI(), conf)) {
+      files.mkdirs(files.getHomeDirectory());
+    }
+    return hdfs;
+  }
+
   private Configuration daemonConfiguration() {
     Configuration conf = configuration();
     conf.set("hadoop.tmp.dir", folder.own("tmp").toString());
@@ -112,10 +131,11 @@ final class LocalCluster implements AutoCloseable {
     return conf;
   }
 
-  private static <T> Future<T> inThread(String name, Callable<T> work) {
+  private static <T> T withDeadline(String name, Callable<T> work)
+      throws ExecutionException, InterruptedException, TimeoutException {
     FutureTask<T> task = new FutureTask<>(work);
     new Thread(task, "weft-start-" + name).start();
-    return task;
+    return task.get(START_MINUTES, TimeUnit.MINUTES);
   }
 
   private synchronized void open(LocalYarn started) throws IOException, InterruptedException {
@@ -126,6 +146,7 @@ final class LocalCluster implements AutoCloseable {
     Path draft = folder.own("conf");
     site.writeTo(draft);
     folder.publishConf(draft);
+    LOG.info("The cluster is ready, and its configuration is in {}", folder.conf());
   }
 
   private synchronized void stop() {
@@ -134,7 +155,8 @@ final class LocalCluster implements AutoCloseable {
     try {
       // Daemons that are still starting go on writing, so the watchdog clears up after the exit.
       if (yarn != null) {
-        yarn.freeze();
+        LOG.info("Stopping the cluster, and killing the processes of its containers");
+        yarn.stopLaunching();
         watchdog.killAll();
         folder.close();
       }

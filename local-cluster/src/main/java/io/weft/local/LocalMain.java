@@ -15,10 +15,14 @@ public final class LocalMain {
   public static void main(String[] args) {
     List<String> words = List.of(RawArguments.of(args));
     String name = words.isEmpty() ? "" : words.get(0);
-    if (name.equals("cluster")) {
-      exitAfter(() -> ClusterCommand.run(words.subList(1, words.size()), System.out, System.err));
+    List<String> rest = words.stream().skip(1).toList();
+    boolean help = rest.contains("--help") || rest.contains("-h");
+    if (help && List.of("cluster", "demo").contains(name)) {
+      System.out.print(name.equals("demo") ? Demo.HELP : ClusterCommand.HELP);
+    } else if (name.equals("cluster")) {
+      exitAfter(() -> ClusterCommand.run(rest, System.err));
     } else if (name.equals("demo")) {
-      exitAfter(() -> Demo.run(words.subList(1, words.size()), System.out, System.err));
+      exitAfter(() -> Demo.run(rest, System.out, System.err));
     } else if (LocalSubmit.isAskedFor(words)) {
       exitAfter(() -> LocalSubmit.run(words, System.out, System.err));
     } else {

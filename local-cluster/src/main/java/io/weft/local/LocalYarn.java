@@ -15,16 +15,8 @@ import org.apache.hadoop.yarn.server.nodemanager.ContainerExecutor;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 
 /** A ResourceManager and its NodeManagers, which run until the JVM exits. Safe for any thread. */
-final class LocalYarn {
+record LocalYarn(MiniYARNCluster cluster, int nodes) {
   private static final Duration REGISTRATION = Duration.ofMinutes(1);
-
-  private final MiniYARNCluster cluster;
-  private final int nodes;
-
-  private LocalYarn(MiniYARNCluster cluster, int nodes) {
-    this.cluster = cluster;
-    this.nodes = nodes;
-  }
 
   /** Returns once every node has registered. */
   static LocalYarn start(Configuration conf, int nodes, ClusterFolder folder)
@@ -58,7 +50,7 @@ final class LocalYarn {
    * Makes the nodes start no more containers. A full stop would take each node ten seconds, spent
    * waiting for the time at which it is to delete old logs.
    */
-  void freeze() {
+  void stopLaunching() {
     for (int i = 0; i < nodes; i++) {
       NodeManager node = cluster.getNodeManager(i);
       CompositeService containers = (CompositeService) node.getNMContext().getContainerManager();

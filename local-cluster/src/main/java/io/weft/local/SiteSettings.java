@@ -3,11 +3,15 @@ package io.weft.local;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -20,12 +24,19 @@ final class SiteSettings {
   private static final String NM = "yarn.nodemanager.";
   private static final String CAPACITY = "yarn.scheduler.capacity.";
 
+  /**
+   * For the daemons that must be told their ports in advance. The range lies below that from which
+   * the system picks, so no other daemon is handed one of them in the meantime.
+   */
+  private static final int FIRST_PORT = 10_000;
+
+  private static final int PORTS = 6_000;
+
   private final Map<String, String> values = new TreeMap<>();
 
-  SiteSettings(
-      ClusterShape shape, List<Path> classPath, FreePorts ports, Map<String, String> overrides)
+  SiteSettings(ClusterShape shape, List<Path> classPath, Map<String, String> overrides)
       throws IOException {
-    setAddresses(ports);
+    setAddresses();
     setNodes(shape);
     setScheduler();
     set("dfs.replication", 1);
@@ -66,15 +77,29 @@ final class SiteSettings {
     return key.startsWith("dfs.") ? "hdfs-site.xml" : "core-site.xml";
   }
 
-  private void setAddresses(FreePorts ports) throws IOException {
-    set("fs.defaultFS", "hdfs://" + HOST + ":" + ports.next());
+  private void setAddresses() throws IOException {
+    int port = freePortAfter(FIRST_PORT + new Random().nextInt(PORTS));
+    set("fs.defaultFS", "hdfs://" + HOST + ":" + port);
     for (String daemon : List.of(RM, NM)) {
       set(daemon + "hostname", HOST);
       set(daemon + "bind-host", "127.0.0.1");
     }
     for (String service : List.of("", "scheduler.", "resource-tracker.", "admin.", "webapp.")) {
-      set(RM + service + "address", HOST + ":" + ports.next());
+      port = freePortAfter(port);
+      set(RM + service + "address", HOST + ":" + port);
     }
+  }
+
+  private static int freePortAfter(int previous) throws IOException {
+    for (int tried = 1; tried <= PORTS; tried++) {
+      int port = FIRST_PORT + (previous - FIRST_PORT + tried) % PORTS;
+      try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (BindException taken) {
+        // The next port is tried.
+      }
+    }
+    throw new BindException("no loopback port is free from " + FIRST_PORT + " upward");
   }
 
   private void setNodes(ClusterShape shape) {

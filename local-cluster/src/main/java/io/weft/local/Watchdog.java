@@ -20,9 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees that no process which this JVM caused outlives it. A thread keeps a small shell told of the
- * JVM's descendants; the shell kills them when its input ends, which it does even after SIGKILL.
- * Safe for any thread.
+ * Sees that no process which this JVM caused outlives it. Twice a second a thread sends a small
+ * shell the JVM's descendants; the shell kills them when its input ends, which it does even after
+ * SIGKILL. Safe for any thread.
  */
 final class Watchdog {
   private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
