@@ -80,7 +80,7 @@ final class SyntheticWorker implements ServerClient.Listener {
   }
 
   @Override
-  public void onBroken() {
+  public void onBroken(String why) {
     awaited.completeExceptionally(new IOException("The server broke off."));
   }
 

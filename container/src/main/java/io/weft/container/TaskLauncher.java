@@ -16,6 +16,7 @@ import io.weft.core.net.Link;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Options;
+import io.weft.engine.BuiltInKind;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -78,8 +79,8 @@ final class TaskLauncher implements BuiltInAgent.Launcher, Link.Listener {
     ContainerShape shape = ContainerShape.of(Role.of(task), job.settings());
     MemoryBudget whole = MemoryBudget.ofTask(shape.megabytes());
     // CUDA's own memory lies outside the heap too.
-    MemoryBudget memory =
-        job.jobType().keepsDataOutsideHeap() || shape.gpus() > 0 ? whole.leavingRoom() : whole;
+    boolean outside = BuiltInKind.of(job.jobType()).usesNativeMemory() || shape.gpus() > 0;
+    MemoryBudget memory = outside ? whole.leavingRoom() : whole;
     LOG.info(
         "Of the container's {} MB the task gets {} MB of heap and {} MB of direct memory.",
         shape.megabytes(),

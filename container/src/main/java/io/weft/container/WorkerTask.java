@@ -7,10 +7,10 @@ import io.weft.core.control.TaskState;
 import io.weft.core.net.Pings;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
-import io.weft.core.training.TrainingMethod;
+import io.weft.engine.BuiltInKind;
 import io.weft.engine.TaskFactory;
-import io.weft.engine.WorkerLoop;
 import io.weft.engine.worker.LinkMonitor;
+import io.weft.engine.worker.Worker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -28,11 +28,11 @@ final class WorkerTask {
   static void start(TaskFactory factory, AgentLink agent) throws IOException {
     Transport thread = agent.newTransport("worker");
     LinkMonitor links = new LinkMonitor(thread, agent.monitor(), ContainerEnvironment.name());
-    WorkerLoop worker = factory.worker(links, agent::report);
+    Worker worker = factory.worker(links, agent::report);
     thread.every(TICK, links::onTick);
     thread.every(TICK, worker::onTick);
     Duration pulseEvery = HeartbeatInterval.period(factory.settings());
-    if (factory.jobType().work() == TrainingMethod.BOOSTING) {
+    if (BuiltInKind.of(factory.jobType()).hasPeers()) {
       // On the thread that pulses, so a worker that pulses steadily would answer.
       Ports ports = Ports.of(ContainerEnvironment.name(), factory.settings());
       agent.monitor().setAddress(agent.control().listen(ports, Pings::answer));

@@ -20,8 +20,8 @@ import io.weft.core.status.Summary;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingMethod;
+import io.weft.engine.Learners;
 import io.weft.engine.Scorer;
-import io.weft.engine.model.Learners;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.Prediction;
 import io.weft.models.Model;
@@ -123,10 +123,8 @@ final class Surface {
       for (int rows : List.of(1000, 100_000, 10_000_000)) {
         LaneRowCounts lane = new LaneRowCounts(0, List.of(rows), List.of(), 0, null);
         Schedule schedule =
-            Schedule.of(
-                new Settings(Map.of(Options.MODE.key(), mode)),
-                TrainingMethod.GRADIENT,
-                List.of(lane, lane));
+            TrainingMethod.GRADIENT.schedule(
+                new Settings(Map.of(Options.MODE.key(), mode)), List.of(lane, lane));
         add(
             "batches",
             "%s, 2 lanes of %s rows: %s".formatted(mode, rows, schedule.batchesPerEpoch()));

@@ -39,7 +39,7 @@ public final class Scorer {
    */
   public static Scorer load(Path folder) throws IOException {
     return new Scorer(
-        new Predictor(
+        TrainingKind.predictor(
             SavedModel.open(folder, () -> {}),
             1,
             0,

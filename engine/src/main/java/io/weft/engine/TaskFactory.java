@@ -1,11 +1,8 @@
 package io.weft.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.weft.api.PassTrainer;
 import io.weft.core.FatalException;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
@@ -17,41 +14,25 @@ import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
 import io.weft.core.training.Encoding;
-import io.weft.core.training.TrainingMethod;
-import io.weft.data.cache.ParsedCache;
 import io.weft.data.plan.InputPlan;
-import io.weft.data.plan.Scan;
-import io.weft.engine.aggregator.Aggregator;
-import io.weft.engine.aggregator.PassAggregation;
-import io.weft.engine.aggregator.PassNumbers;
-import io.weft.engine.boost.BoostingGroupCoordinator;
-import io.weft.engine.gradient.GradientStrategy;
-import io.weft.engine.input.Input;
-import io.weft.engine.input.PlannedInput;
-import io.weft.engine.model.Learners;
-import io.weft.engine.model.ModelCard;
-import io.weft.engine.model.ModelExport;
-import io.weft.engine.model.Predictor;
 import io.weft.engine.model.SavedModel;
-import io.weft.engine.worker.TrainingStrategy;
-import io.weft.engine.worker.WorkerContext;
+import io.weft.engine.worker.Worker;
 import io.weft.models.Model;
-import io.weft.ps.protocol.ConsistencyMode;
-import io.weft.ps.server.ParameterServer;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Puts a job's workers and servers together, in a container or anywhere else.
+ * Puts a built-in job's workers and servers together, in a container or anywhere else. It supplies
+ * the files, the file system and the threads; the job's {@link BuiltInKind} supplies the rest.
  *
  * @param files a local folder with the input's plans and any saved model, under the names that
  *     {@link JobFiles} gives
@@ -64,112 +45,38 @@ public record TaskFactory(
     Path files,
     Path scratch,
     ProgressMonitor monitor) {
-  private static final double CACHE_SHARE_OF_HEAP = 0.4;
-  private static final double EXPORT_SHARE_OF_HEAP = 0.15;
+  private static final Logger LOG = LoggerFactory.getLogger(TaskFactory.class);
 
-  public WorkerLoop worker(Dialer dialer, Consumer<TaskState> reporter) throws IOException {
-    InputPlan plan = plan(JobFiles.INPUT_PLAN);
+  public Worker worker(Dialer dialer, Consumer<TaskState> reporter) throws IOException {
     Disk disk = new HadoopDisk(conf);
-    if (jobType.work() == TrainingMethod.PREDICTION) {
-      return new PredictionWorker(
-          (lane, sink) ->
-              Scan.lane(
-                  plan,
-                  conf,
-                  lane,
-                  settings.get(Options.MAX_BAD_ROWS),
-                  monitor::markProgress,
-                  sink),
-          plan.idNames(),
-          Suppliers.memoize(this::predictor),
-          disk,
-          monitor,
-          reporter);
-    }
-    Input input =
-        new PlannedInput(
-            plan,
-            plan(JobFiles.VALIDATION_PLAN),
-            settings,
-            jobType,
-            conf,
-            new ParsedCache(heap(CACHE_SHARE_OF_HEAP), scratch),
-            monitor::markProgress);
-    return new Worker(
-        input,
-        encoding -> {
-          Model model = model(encoding, workerThreads(), settings.get(Options.WORKER_GPUS));
-          return strategy(
-              new WorkerContext(settings, model, input, dialer, monitor),
-              new ModelExport(
-                  ModelCard.draft(settings, model, plan.schema(), encoding),
-                  model.tables(),
-                  disk,
-                  heap(EXPORT_SHARE_OF_HEAP),
-                  scratch,
-                  monitor::markProgress));
-        },
-        disk,
-        monitor,
-        reporter);
+    return new Worker(BuiltInKind.of(jobType).handler(this, disk, dialer), disk, monitor, reporter);
   }
 
   /**
-   * Makes a server.
+   * Makes a server, which only a job that trains has.
    *
    * @param host the name by which workers reach it
    * @param thread the one that will call it
    */
   public Server server(Encoding encoding, String host, Executor thread, Server.Reporter reporter) {
-    Background background =
-        new Background(
-            new HadoopDisk(conf),
-            Executors.newSingleThreadExecutor(
-                new ThreadFactoryBuilder().setDaemon(true).setNameFormat("background").build()),
-            thread,
-            monitor);
+    Executor other =
+        Executors.newSingleThreadExecutor(
+            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("background").build());
+    Background background = new Background(new HadoopDisk(conf), other, thread, monitor);
     Model model = model(encoding, 1, 0);
-    boolean fresh = jobType.inherited() == null;
-    if (model.learner() instanceof PassTrainer trainer) {
-      return new Aggregator(
-          () -> fresh ? new byte[0] : resume(model, trainer),
-          context -> new PassAggregation(context, trainer, settings.get(Options.SEED), background),
-          background,
-          reporter);
-    }
-    if (jobType.work() == TrainingMethod.BOOSTING) {
-      return new Aggregator(
-          () -> fresh ? new byte[0] : saved().bytes(),
-          context -> new BoostingGroupCoordinator(context, host, settings, monitor),
-          background,
-          reporter);
-    }
-    return new ParameterServer(
-        model.tables(),
-        settings,
-        fresh
-            ? shard -> {}
-            : shard ->
-                saved()
-                    .forEachRow(
-                        model,
-                        (table, key, row) -> {
-                          shard.set(table, key, row);
-                          monitor.markProgress();
-                        }),
-        background,
-        reporter);
+    return TrainingKind.of((JobType.Training) jobType)
+        .server(
+            new TrainingKind.ServerContext(
+                settings, model, this::savedModel, host, background, reporter));
   }
 
-  private TrainingStrategy strategy(WorkerContext shop, ModelExport export) {
-    return switch (jobType.work()) {
-      case PASSES -> new PassStrategy(shop, export);
-      case BOOSTING -> new BoostingStrategy(shop, export);
-      default -> new GradientStrategy(shop, export);
-    };
-  }
-
-  private Model model(Encoding encoding, int threads, int gpus) {
+  Model model(Encoding encoding, int threads, int gpus) {
+    LOG.info(
+        "Making the model {} for {} features, with {} and {}.",
+        settings.get(Options.MODEL),
+        encoding.features(),
+        HumanReadable.count(threads, "thread"),
+        HumanReadable.count(gpus, "GPU"));
     return Learners.load(
         settings.get(Options.MODEL),
         settings.pairs(Options.PARAM),
@@ -177,50 +84,24 @@ public record TaskFactory(
         TaskFactory.class.getClassLoader());
   }
 
-  /** Threads may change the order of sums, so a job that must repeat exactly has one. */
-  private int workerThreads() {
-    boolean repeatable =
-        jobType.work() == TrainingMethod.PASSES
-            || (jobType.work() == TrainingMethod.GRADIENT
-                && ConsistencyMode.of(settings) == ConsistencyMode.SYNC);
-    return repeatable ? 1 : settings.get(Options.WORKER_CORES);
-  }
-
-  private byte[] resume(Model model, PassTrainer trainer) throws IOException {
-    Map<String, float[]> tables = new HashMap<>();
-    saved()
-        .forEachRow(model, (table, key, row) -> tables.put(model.tables().get(table).name(), row));
-    return PassNumbers.pack(trainer.resume(table -> requireNonNull(tables.get(table.name()))));
-  }
-
-  private Predictor predictor() {
+  /** A failure is fatal: the files are on the local disk, so another try would go no better. */
+  SavedModel savedModel() {
     try {
-      return new Predictor(
-          saved(),
-          workerThreads(),
-          settings.get(Options.WORKER_GPUS),
-          TaskFactory.class.getClassLoader());
+      SavedModel saved =
+          SavedModel.open(files.resolve(JobFiles.SAVED_MODEL), monitor::markProgress);
+      LOG.info(
+          "Opened the saved {} model, whose SHA-256 is {}.",
+          saved.card().model(),
+          saved.card().sha256());
+      return saved;
     } catch (IOException e) {
       throw new FatalException(e);
     }
   }
 
-  /** The files are on the local disk, so reading them again would go no better. */
-  private SavedModel saved() {
-    try {
-      return SavedModel.open(files.resolve(JobFiles.SAVED_MODEL), monitor::markProgress);
-    } catch (IOException e) {
-      throw new FatalException(e);
-    }
-  }
-
-  private InputPlan plan(String name) throws IOException {
+  InputPlan plan(String name) throws IOException {
     try (InputStream in = new BufferedInputStream(Files.newInputStream(files.resolve(name)))) {
       return InputPlan.read(in);
     }
-  }
-
-  private static long heap(double share) {
-    return (long) (Runtime.getRuntime().maxMemory() * share);
   }
 }

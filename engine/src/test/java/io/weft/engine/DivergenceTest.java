@@ -14,7 +14,7 @@ import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
 import io.weft.data.schema.Rows;
-import io.weft.engine.gradient.GradientStrategy;
+import io.weft.engine.gradient.GradientTraining;
 import io.weft.engine.input.Input;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
@@ -62,8 +62,10 @@ public class DivergenceTest {
     server.onOrders(new Assignment.Serve(1, 0, 1, schedule, null, null));
     Input input = new OneRow(feature);
     Assignment.Servers servers = new Assignment.Servers(1, List.of(new Address("memory", 0)));
-    new GradientStrategy(new WorkerContext(settings, model, input, wires, monitor), null)
-        .train(new Assignment.Train(List.of(input.survey(0)), servers, schedule), 1);
+    WorkerContext context = new WorkerContext(settings, model, input, wires, monitor, null);
+    new GradientTraining(
+            context, new Assignment.Train(List.of(input.survey(0)), servers, schedule), 1)
+        .open();
     wires.deliver();
   }
 

@@ -13,7 +13,9 @@ import io.weft.api.Values;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.SilentLink;
 import io.weft.core.control.TaskState;
+import io.weft.core.job.JobType;
 import io.weft.core.net.Address;
+import io.weft.core.net.Dialer;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressMonitor;
@@ -21,12 +23,12 @@ import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.Rows;
 import io.weft.engine.aggregator.Aggregator;
 import io.weft.engine.aggregator.PassAggregation;
 import io.weft.engine.aggregator.PassNumbers;
 import io.weft.engine.input.Input;
-import io.weft.engine.model.ModelExport;
 import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.LinkMonitor;
 import io.weft.engine.worker.WorkerContext;
@@ -61,6 +63,8 @@ public class PassesTest {
           context -> new PassAggregation(context, new Chain(), 1, background),
           background,
           this::onState);
+  private final TrainingKind kind =
+      TrainingKind.of(new JobType.Training(TrainingMethod.PASSES, Target.CLUSTER, null));
   private final Wires wires = new Wires(aggregator);
   private final List<Activity> workers = new ArrayList<>();
   private TaskState.Stage stage;
@@ -103,19 +107,17 @@ public class PassesTest {
   public void aBlockedHubIsReportedAndADeadConnectionIsReplaced() {
     LinkMonitor monitor = new LinkMonitor(wires, progress, "here");
     Address address = new Address("memory", 0);
-    WorkerContext shop =
-        new WorkerContext(
-            SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), monitor, progress);
+    WorkerContext context = contextOf(monitor);
     serve(null);
     // The other lanes have no worker, so the hub waits in the middle of a pass.
     workers.add(
-        new PassStrategy(shop, new ModelExport(null, List.of(), disk, 0, null, null))
-            .train(
-                new Assignment.Train(
-                    List.of(shop.input().survey(0)),
-                    new Assignment.Servers(generation, List.of(address)),
-                    SCHEDULE),
-                ++stamp));
+        kind.train(
+            context,
+            new Assignment.Train(
+                List.of(context.input().survey(0)),
+                new Assignment.Servers(generation, List.of(address)),
+                SCHEDULE),
+            ++stamp));
     assertThat(silenceAfter(60, monitor)).isEmpty();
 
     wires.sever();
@@ -139,6 +141,11 @@ public class PassesTest {
     return progress.heartbeat(1, null).silentLinks();
   }
 
+  private WorkerContext contextOf(Dialer dialer) {
+    return new WorkerContext(
+        SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), dialer, progress, null);
+  }
+
   private void serve(String checkpoint) {
     aggregator.onOrders(new Assignment.Serve(++generation, 0, 1, SCHEDULE, checkpoint, null));
   }
@@ -157,21 +164,17 @@ public class PassesTest {
       workers.clear();
     }
     int count = 1 + random.nextInt(3);
-    WorkerContext shop =
-        new WorkerContext(
-            SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), wires, progress);
-    ModelExport export = new ModelExport(null, List.of(), disk, 0, null, null);
+    WorkerContext context = contextOf(wires);
     Assignment.Servers servers =
         new Assignment.Servers(generation, List.of(new Address("memory", 0)));
     IntStream.range(0, LANES)
-        .mapToObj(shop.input()::survey)
+        .mapToObj(context.input()::survey)
         .collect(Collectors.groupingBy(lane -> random.nextInt(count)))
         .values()
         .forEach(
             lanes ->
                 workers.add(
-                    new PassStrategy(shop, export)
-                        .train(new Assignment.Train(lanes, servers, SCHEDULE), ++stamp)));
+                    kind.train(context, new Assignment.Train(lanes, servers, SCHEDULE), ++stamp)));
   }
 
   private void onState(long ofGeneration, TaskState.Stage newStage, TaskState.CutState cut) {

@@ -120,6 +120,6 @@ public class FrameFuzzTest {
     public void onExchanged() {}
 
     @Override
-    public void onBroken() {}
+    public void onBroken(String why) {}
   }
 }

@@ -134,7 +134,7 @@ public class LoopbackTest {
     }
 
     @Override
-    public void onBroken() {
+    public void onBroken(String why) {
       done.completeExceptionally(new AssertionError("The session of lane " + lane + " broke."));
     }
   }

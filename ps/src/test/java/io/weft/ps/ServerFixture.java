@@ -183,7 +183,7 @@ final class ServerFixture {
     }
 
     @Override
-    public void onBroken() {
+    public void onBroken(String why) {
       broken = true;
     }
   }

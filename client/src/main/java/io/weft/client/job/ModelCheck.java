@@ -8,7 +8,8 @@ import io.weft.client.staging.LocalizedFiles;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.training.TrainingMethod;
-import io.weft.engine.model.Learners;
+import io.weft.engine.Learners;
+import io.weft.engine.TrainingKind;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import java.io.File;
@@ -51,7 +52,7 @@ record ModelCheck(
         earlier.ifPresent(saved -> saved.card().checkTables(model));
         Learner learner = model.learner();
         return new ModelCheck(
-            Learners.methodOf(learner),
+            TrainingKind.methodOf(learner),
             learner.target(),
             Map.copyOf(learner.defaults()),
             learner.usesGpu());

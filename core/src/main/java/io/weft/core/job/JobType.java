@@ -25,12 +25,6 @@ public sealed interface JobType {
   /** Runs the user's own command in each container. It has no lanes. */
   record Program() implements JobType {}
 
-  /** Whether a task needs room beside its heap: for XGBoost's trees and rows, or a mapped model. */
-  default boolean keepsDataOutsideHeap() {
-    return this instanceof Prediction
-        || (this instanceof Training training && training.method() == TrainingMethod.BOOSTING);
-  }
-
   /** To be removed: look at the type instead. */
   default TrainingMethod work() {
     return this instanceof Training training

@@ -1,7 +1,9 @@
 package io.weft.core.task;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -14,6 +16,16 @@ public record Background(Disk disk, Executor other, Executor own, ProgressMonito
   /** Something that blocks. */
   public interface Work<T> {
     T run() throws IOException;
+  }
+
+  /** A callback for long work that shows it to be alive, and stops it once it is not wanted. */
+  ProgressCallback progressWhile(BooleanSupplier wanted) {
+    return () -> {
+      if (!wanted.getAsBoolean()) {
+        throw new InterruptedIOException("newer orders have called it off");
+      }
+      monitor.markProgress();
+    };
   }
 
   public <T> void run(Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailed) {

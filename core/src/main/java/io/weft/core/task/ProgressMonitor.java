@@ -1,10 +1,12 @@
 package io.weft.core.task;
 
+import io.weft.core.HumanReadable;
 import io.weft.core.control.Message;
 import io.weft.core.control.ServerProgress;
 import io.weft.core.control.SilentLink;
 import io.weft.core.net.Address;
 import io.weft.core.training.LaneScores;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -41,6 +43,11 @@ public final class ProgressMonitor {
 
   public long nowMillis() {
     return nanos.getAsLong() / 1_000_000;
+  }
+
+  /** For the log: how long ago {@link #nowNanos} gave this time. */
+  public String timeSince(long beganNanos) {
+    return HumanReadable.time(Duration.ofNanos(nowNanos() - beganNanos));
   }
 
   /** Something began that must end, or beat, within the progress timeout. */

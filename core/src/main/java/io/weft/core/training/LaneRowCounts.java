@@ -15,6 +15,10 @@ public record LaneRowCounts(
     long badRows,
     @Nullable String firstBadRow) {
 
+  public static List<Integer> numbers(List<LaneRowCounts> lanes) {
+    return lanes.stream().map(LaneRowCounts::lane).toList();
+  }
+
   public long trainingRows() {
     return training.stream().mapToLong(Integer::longValue).sum();
   }

@@ -16,14 +16,10 @@ import java.util.Collection;
  * @param rows in one epoch
  */
 public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows) {
-  /** Unless the job follows a gradient, an epoch is one pass or round, and a batch a whole lane. */
-  public static Schedule of(
-      Settings settings, TrainingMethod work, Collection<LaneRowCounts> census) {
-    long rows = census.stream().mapToLong(LaneRowCounts::trainingRows).sum();
-    if (work != TrainingMethod.GRADIENT) {
-      return new Schedule(census.size(), settings.get(Options.EPOCHS), 1, rows);
-    }
-    long longest = census.stream().mapToLong(LaneRowCounts::trainingRows).max().orElse(0);
+  /** The schedule of a job that follows a gradient. */
+  static Schedule inBatches(Settings settings, Collection<LaneRowCounts> lanes) {
+    long rows = rowsIn(lanes);
+    long longest = lanes.stream().mapToLong(LaneRowCounts::trainingRows).max().orElse(0);
     long batchSize =
         settings
             .find(Options.BATCH_SIZE)
@@ -32,7 +28,11 @@ public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows) {
     long perUpdate = settings.get(Options.MODE) == Mode.SYNC ? rows : longest;
     // Past one row a batch in the longest lane, further batches would be empty in every lane.
     long batches = Math.min(longest, LongMath.divide(perUpdate, batchSize, RoundingMode.CEILING));
-    return new Schedule(census.size(), settings.get(Options.EPOCHS), Math.max(1, batches), rows);
+    return new Schedule(lanes.size(), settings.get(Options.EPOCHS), Math.max(1, batches), rows);
+  }
+
+  static long rowsIn(Collection<LaneRowCounts> lanes) {
+    return lanes.stream().mapToLong(LaneRowCounts::trainingRows).sum();
   }
 
   /** The cursor of a lane that has ended. */

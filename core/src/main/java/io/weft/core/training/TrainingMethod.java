@@ -1,19 +1,46 @@
 package io.weft.core.training;
 
-/** The ways in which a job works. */
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import java.util.Collection;
+
+/**
+ * The ways in which a model is trained, with what the client, the master and the tasks all need to
+ * know of each. The constants' names are stored in saved models.
+ */
 public enum TrainingMethod {
   /** Workers send gradients to parameter servers. */
-  GRADIENT,
+  GRADIENT {
+    @Override
+    public Schedule schedule(Settings settings, Collection<LaneRowCounts> lanes) {
+      return Schedule.inBatches(settings, lanes);
+    }
+  },
 
   /** Workers send each lane's value to one server, which merges them and holds the state. */
   PASSES,
 
   /** Workers boost trees together; one server forms their group and holds the booster. */
-  BOOSTING,
+  BOOSTING {
+    @Override
+    public String weightsFile() {
+      return "xgboost.ubj";
+    }
+  },
 
   /** Workers score rows with a saved model. There is no server. */
   PREDICTION,
 
   /** Each task runs the user's own command. */
-  PROGRAM
+  PROGRAM;
+
+  /** By default an epoch is one round, and a lane's only batch is all of its rows. */
+  public Schedule schedule(Settings settings, Collection<LaneRowCounts> lanes) {
+    return new Schedule(lanes.size(), settings.get(Options.EPOCHS), 1, Schedule.rowsIn(lanes));
+  }
+
+  /** The name of the weights' file in a saved model's folder. */
+  public String weightsFile() {
+    return "weights.safetensors";
+  }
 }

@@ -58,7 +58,8 @@ public class ScheduleTest {
         .forEach(
             (rows, batches) ->
                 assertThat(
-                        Schedule.of(new Settings(Map.of()), TrainingMethod.GRADIENT, census(rows))
+                        TrainingMethod.GRADIENT
+                            .schedule(new Settings(Map.of()), census(rows))
                             .batchesPerEpoch())
                     .isEqualTo((long) batches));
   }
@@ -71,10 +72,9 @@ public class ScheduleTest {
   }
 
   private static Schedule schedule(String mode, int batchSize, int... laneRows) {
-    return Schedule.of(
+    return TrainingMethod.GRADIENT.schedule(
         new Settings(
             Map.of("weft.mode", mode, "weft.batch-size", "" + batchSize, "weft.epochs", "3")),
-        TrainingMethod.GRADIENT,
         census(laneRows));
   }
 

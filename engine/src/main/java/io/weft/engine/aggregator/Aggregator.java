@@ -3,157 +3,175 @@ package io.weft.engine.aggregator;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.ServerProgress;
-import io.weft.core.control.TaskState.CutState;
-import io.weft.core.control.TaskState.Stage;
 import io.weft.core.net.Link;
-import io.weft.core.net.Pings;
-import io.weft.core.storage.DamagedCheckpointException;
-import io.weft.core.task.ActivityMeter;
+import io.weft.core.net.MalformedFrameException;
 import io.weft.core.task.Background;
+import io.weft.core.task.ProgressCallback;
 import io.weft.core.task.Server;
-import java.io.UncheckedIOException;
+import io.weft.core.training.Schedule;
+import io.weft.engine.aggregator.AggregationProtocol.AggregatorContext;
+import io.weft.engine.aggregator.AggregationProtocol.Member;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The one server of a job that trains in rounds. To the master it is like a parameter server: it
- * serves nothing until it is told its generation and its checkpoint. Being alone, it can write a
- * checkpoint at any moment.
+ * The one server of a job that trains in rounds, such as k-means or XGBoost. It holds the model's
+ * state as bytes, and knows which worker has which lanes. What a round is, it leaves to an {@link
+ * AggregationProtocol}.
+ *
+ * <p>{@link Server} has its life and its thread, so to the master it is like a parameter server.
+ * Because it is alone, and its state is immutable, it can write a checkpoint at any moment. A lane
+ * belongs to at most one member: the one that joined with the latest term.
  */
-public final class Aggregator implements Server {
+public final class Aggregator extends Server {
+  private static final Logger LOG = LoggerFactory.getLogger(Aggregator.class);
+
   private final Background.Work<byte[]> firstState;
-  private final Function<AggregationProtocol.AggregatorContext, AggregationProtocol> procedures;
-  private final Background background;
-  private final Reporter reporter;
-  private final ActivityMeter meter;
-  private long generation;
-  private @Nullable AggregatorGeneration session;
-  private @Nullable CutState cut;
+  private final Function<AggregatorContext, AggregationProtocol> protocols;
 
   /** {@code firstState} is what a job without a checkpoint starts from. */
   public Aggregator(
       Background.Work<byte[]> firstState,
-      Function<AggregationProtocol.AggregatorContext, AggregationProtocol> procedures,
+      Function<AggregatorContext, AggregationProtocol> protocols,
       Background background,
       Reporter reporter) {
+    super(background, reporter);
     this.firstState = firstState;
-    this.procedures = procedures;
-    this.background = background;
-    this.reporter = reporter;
-    this.meter = new ActivityMeter(background.monitor()::nowMillis);
+    this.protocols = protocols;
   }
 
   @Override
-  public void onOrders(Assignment assignment) {
-    meter.onOrders();
-    if (!(assignment instanceof Assignment.Serve serve)) {
-      return;
-    }
-    if (serve.generation() > generation) {
-      load(serve);
-    } else if (session != null
-        && serve.cut() != null
-        && (cut == null || cut.id() != serve.cut().id())) {
-      save(session, serve.cut());
-    }
+  protected Generation load(Assignment.Serve serve, ProgressCallback onProgress)
+      throws IOException {
+    return new Live(
+        serve,
+        serve.checkpoint() == null
+            ? new AggregatorState(firstState.run(), List.of(), List.of(), false)
+            : AggregatorState.read(background.disk(), serve.checkpoint(), serve.schedule().end()));
   }
 
-  @Override
-  public void onTick() {
-    if (session != null) {
-      session.protocol().onTick();
+  private final class Live implements Generation, AggregatorContext {
+    private final Assignment.Serve serve;
+    private final AggregationProtocol protocol;
+    private final Map<Link, Member> members = new HashMap<>();
+
+    /** For each lane, the newest term that has claimed it. */
+    private final long[] terms;
+
+    private AggregatorState state;
+
+    Live(Assignment.Serve serve, AggregatorState state) {
+      this.serve = serve;
+      this.state = state;
+      this.terms = new long[serve.schedule().lanes()];
+      this.protocol = protocols.apply(this);
     }
-  }
 
-  @Override
-  public @Nullable ServerProgress progress() {
-    return session == null ? null : session.state().progress(generation, session.schedule(), meter);
-  }
-
-  @Override
-  public void onFrame(Link link, ByteBuf frame) {
-    if (Pings.answer(link, frame)) {
-      return;
+    @Override
+    public Schedule schedule() {
+      return serve.schedule();
     }
-    AggregatorMessage.Received received = AggregatorMessage.read(frame);
-    if (session == null
-        || (received.message() instanceof AggregatorMessage.Join join
-            && join.generation() != generation)) {
-      link.close();
-    } else {
-      session.onMessage(link, received.message(), received.bytes());
+
+    @Override
+    public List<Member> members() {
+      return members.values().stream()
+          .sorted(Comparator.comparing(member -> member.lanes().get(0)))
+          .toList();
     }
-  }
 
-  @Override
-  public void onClose(Link link) {
-    if (session != null) {
-      session.onClose(link);
+    @Override
+    public AggregatorState state() {
+      return state;
     }
-  }
 
-  private void load(Assignment.Serve serve) {
-    if (session != null) {
-      session.protocol().close();
+    @Override
+    public void advance(AggregatorState next) {
+      state = next;
+      meter.onApplied();
+      settle();
     }
-    generation = serve.generation();
-    session = null;
-    cut = null;
-    report();
-    String checkpoint = serve.checkpoint();
-    background.run(
-        () ->
-            checkpoint == null
-                ? new AggregatorState(firstState.run(), List.of(), List.of(), false)
-                : AggregatorState.read(background.disk(), checkpoint, serve.schedule().end()),
-        state -> {
-          if (generation == serve.generation()) {
-            session =
-                new AggregatorGeneration(serve.schedule(), state, procedures, this::onAdvance);
-            report();
-          }
-        },
-        e -> {
-          if (!(e instanceof DamagedCheckpointException)) {
-            throw new UncheckedIOException(e);
-          }
-          if (generation == serve.generation()) {
-            reporter.onState(generation, new Stage.Damaged(String.valueOf(e.getMessage())), null);
-          }
-        });
-  }
 
-  private void save(AggregatorGeneration live, Assignment.Cut ordered) {
-    AggregatorState state = live.state();
-    cut = new CutState.Writing(ordered.id());
-    report();
-    background.run(
-        () -> background.disk().write(ordered.folder(), AggregatorState.FILE, state::writeTo),
-        part -> onSaved(new CutState.Written(ordered.id(), part, state.position(live.schedule()))),
-        e -> onSaved(new CutState.Dropped(ordered.id(), e.toString(), false)));
-  }
-
-  private void onSaved(CutState outcome) {
-    if (cut != null && cut.id() == outcome.id()) {
-      cut = outcome;
-      report();
+    @Override
+    public void onCut(Assignment.@Nullable Cut cut) {
+      if (attempt.follow(cut) && cut != null) {
+        attempt.write(cut, AggregatorState.FILE, state.position(schedule()), state.snapshot());
+      }
     }
-  }
 
-  private void onAdvance() {
-    meter.onApplied();
-    if (session != null && session.state().done()) {
-      report();
+    @Override
+    public void onTick() {
+      protocol.onTick();
     }
-  }
 
-  private void report() {
-    if (session == null) {
-      reporter.onState(generation, new Stage.Empty(), null);
-    } else {
-      reporter.onState(
-          generation, session.state().done() ? new Stage.Finished() : new Stage.Serving(), cut);
+    @Override
+    public void onFrame(Link link, ByteBuf frame) {
+      AggregatorMessage.Received received = AggregatorMessage.read(frame);
+      Member member = members.get(link);
+      if (received.message() instanceof AggregatorMessage.Join join) {
+        onJoin(link, join);
+      } else if (member != null) {
+        protocol.onMessage(member, received.message(), received.bytes());
+      }
+    }
+
+    @Override
+    public void onClose(Link link) {
+      Member member = members.remove(link);
+      if (member != null) {
+        LOG.info("The link to the worker with lanes {} has closed.", member.lanes());
+        protocol.onMembersChanged();
+      }
+    }
+
+    @Override
+    public boolean isFinished() {
+      return state.done();
+    }
+
+    @Override
+    public ServerProgress progress() {
+      return state.progress(serve.generation(), schedule(), meter);
+    }
+
+    @Override
+    public void close() {
+      protocol.close();
+    }
+
+    private void onJoin(Link link, AggregatorMessage.Join join) {
+      if (join.generation() != serve.generation()) {
+        link.close();
+        return;
+      }
+      MalformedFrameException.require(
+          !join.lanes().isEmpty()
+              && join.lanes().stream().allMatch(lane -> lane >= 0 && lane < terms.length),
+          "lane");
+      if (join.lanes().stream().anyMatch(lane -> terms[lane] > join.term())) {
+        // It is left waiting: the master has given it up, or has new orders on the way.
+        LOG.info(
+            "Refused the worker of term {} at {}: a later term has claimed one of its lanes.",
+            join.term(),
+            link.remoteAddress());
+        return;
+      }
+      LOG.info(
+          "The worker of term {} at {} has claimed lanes {}.",
+          join.term(),
+          link.remoteAddress(),
+          join.lanes());
+      join.lanes().forEach(lane -> terms[lane] = join.term());
+      members.values().removeIf(other -> !Collections.disjoint(other.lanes(), join.lanes()));
+      members.put(link, new Member(link, join.lanes(), join.rows(), join.address()));
+      protocol.onMembersChanged();
     }
   }
 }

@@ -5,46 +5,39 @@ import io.weft.core.control.Assignment;
 import io.weft.core.net.Link;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.RedialingActivity;
 import io.weft.engine.worker.WorkerContext;
-import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a worker joined to the hub for as long as its orders stand. On the worker's thread. */
-public final class AggregatorLink implements Activity, Link.Listener {
-  private static final Duration REDIAL_PAUSE = Duration.ofMillis(200);
-
+/**
+ * Keeps a worker joined to the aggregator for as long as its orders stand. A healthy aggregator can
+ * be reached at once, so the worker counts as busy until a link opens. For the worker's thread.
+ */
+public final class AggregatorLink extends RedialingActivity implements Link.Listener {
   /** The work that is done over the link. */
   public interface User extends Activity {
-    void onMessage(Link hub, AggregatorMessage message, byte[] bytes);
+    void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes);
   }
 
-  private final WorkerContext shop;
-  private final Assignment.Train duty;
-  private final long term;
+  private final List<LaneRowCounts> lanes;
   private final User user;
   private @Nullable Link link;
-  private long closedAt;
 
-  private AggregatorLink(WorkerContext shop, Assignment.Train duty, long term, User user) {
-    this.shop = shop;
-    this.duty = duty;
-    this.term = term;
+  public AggregatorLink(WorkerContext context, Assignment.Train train, long term, User user) {
+    super(context, train.servers(), term);
+    this.lanes = train.lanes();
     this.user = user;
   }
 
-  public static Activity open(WorkerContext shop, Assignment.Train duty, long term, User user) {
-    AggregatorLink opened = new AggregatorLink(shop, duty, term, user);
-    // A healthy hub can be reached at once, so a worker that cannot counts as stuck.
-    shop.monitor().markBusy();
-    opened.dial();
-    return opened;
+  @Override
+  protected void dial() {
+    link = context.dialer().dial(servers.addresses().get(0), this);
   }
 
   @Override
   public void onTick() {
-    if (link == null && shop.monitor().nowMillis() - closedAt >= REDIAL_PAUSE.toMillis()) {
-      dial();
-    }
+    super.onTick();
     user.onTick();
   }
 
@@ -56,19 +49,19 @@ public final class AggregatorLink implements Activity, Link.Listener {
       old.close();
     }
     user.close();
-    shop.monitor().markIdle();
   }
 
   @Override
   public void onOpen(Link opened) {
     if (opened.equals(link)) {
-      shop.monitor().markIdle();
+      context.monitor().markIdle();
+      long rows = lanes.stream().mapToLong(LaneRowCounts::trainingRows).sum();
       new AggregatorMessage.Join(
-              duty.servers().generation(),
+              servers.generation(),
               term,
-              duty.lanes().stream().map(LaneRowCounts::lane).toList(),
-              duty.lanes().stream().mapToLong(LaneRowCounts::trainingRows).sum(),
-              shop.monitor().address())
+              LaneRowCounts.numbers(lanes),
+              rows,
+              context.monitor().address())
           .sendOn(opened, new byte[0]);
     }
   }
@@ -76,6 +69,7 @@ public final class AggregatorLink implements Activity, Link.Listener {
   @Override
   public void onFrame(Link from, ByteBuf frame) {
     if (from.equals(link)) {
+      onAnswered();
       AggregatorMessage.Received received = AggregatorMessage.read(frame);
       user.onMessage(from, received.message(), received.bytes());
     }
@@ -85,11 +79,7 @@ public final class AggregatorLink implements Activity, Link.Listener {
   public void onClose(Link closed) {
     if (closed.equals(link)) {
       link = null;
-      closedAt = shop.monitor().nowMillis();
+      onLost("the link to the aggregator closed, or did not open");
     }
-  }
-
-  private void dial() {
-    link = shop.dialer().dial(duty.servers().addresses().get(0), this);
   }
 }

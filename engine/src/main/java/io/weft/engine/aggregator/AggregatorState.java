@@ -5,12 +5,12 @@ import com.google.common.io.LittleEndianDataOutputStream;
 import io.weft.core.FatalException;
 import io.weft.core.control.ServerProgress;
 import io.weft.core.task.ActivityMeter;
+import io.weft.core.task.CheckpointAttempt;
 import io.weft.core.task.Disk;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,7 +28,7 @@ public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, 
   private static final int VERSION = 1;
 
   /** Reads a checkpoint. One that had ended goes on if the schedule now has more rounds. */
-  static AggregatorState read(Disk disk, String checkpoint, long end) throws IOException {
+  public static AggregatorState read(Disk disk, String checkpoint, long end) throws IOException {
     ByteArrayOutputStream state = new ByteArrayOutputStream();
     TrainingPosition position =
         disk.read(
@@ -61,9 +61,11 @@ public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, 
         ended);
   }
 
-  void writeTo(OutputStream out) throws IOException {
-    new LittleEndianDataOutputStream(out).writeInt(VERSION);
-    out.write(bytes);
+  CheckpointAttempt.Snapshot snapshot() {
+    return (out, onProgress) -> {
+      new LittleEndianDataOutputStream(out).writeInt(VERSION);
+      out.write(bytes);
+    };
   }
 
   TrainingPosition position(Schedule schedule) {

@@ -19,13 +19,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Trains a worker's lanes to their end, in rounds. A round is one batch in async mode, and
  * otherwise one from each lane. Its gradients travel together with the request for a later round's
  * weights.
  */
-final class GradientTraining implements ServerConnection.User {
+public final class GradientTraining extends ServerConnection {
+  private static final Logger LOG = LoggerFactory.getLogger(GradientTraining.class);
+
   /**
    * In async mode one round is computed while the next is on the wire. More would add staleness.
    */
@@ -42,13 +46,12 @@ final class GradientTraining implements ServerConnection.User {
 
   private record Glance() implements Fetch {}
 
-  private final WorkerContext shop;
   private final Trainer trainer;
   private final ConsistencyMode consistency;
   private final List<LaneRowCounts> lanes;
   private final long[] laneRows;
   private final Schedule schedule;
-  private final ServerConnection connection;
+
   private final ObjectPool<LaneBatch> batches = new ObjectPool<>(LaneBatch::new);
   private final ObjectPool<Parameters> parameters;
   private final Parameters laneWeights;
@@ -58,26 +61,21 @@ final class GradientTraining implements ServerConnection.User {
   /** For each of {@link #lanes}, the first batch that is in no round yet. */
   private long[] next = new long[0];
 
-  GradientTraining(WorkerContext shop, Assignment.Train duty, long term) {
-    this.shop = shop;
-    this.trainer = (Trainer) shop.model().learner();
-    this.consistency = ConsistencyMode.of(shop.settings());
-    this.lanes = duty.lanes();
+  public GradientTraining(WorkerContext context, Assignment.Train assignment, long term) {
+    super(context, assignment.servers(), term, LaneRowCounts.numbers(assignment.lanes()));
+    this.trainer = (Trainer) context.model().learner();
+    this.consistency = ConsistencyMode.of(context.settings());
+    this.lanes = assignment.lanes();
     this.laneRows = lanes.stream().mapToLong(LaneRowCounts::trainingRows).toArray();
-    this.schedule = duty.schedule();
-    this.parameters = new ObjectPool<>(shop::newParameters);
-    this.laneWeights = shop.newParameters();
-    this.sampledValidation = new SampledValidation(shop, duty);
-    int[] numbers = lanes.stream().mapToInt(LaneRowCounts::lane).toArray();
-    this.connection = new ServerConnection(shop, duty.servers(), term, numbers, this);
-  }
-
-  ServerConnection connection() {
-    return connection;
+    this.schedule = assignment.schedule();
+    this.parameters = new ObjectPool<>(context::newParameters);
+    this.laneWeights = context.newParameters();
+    this.sampledValidation = new SampledValidation(context, assignment);
   }
 
   @Override
-  public void onClaimed(long[] cursors) {
+  void resume(long[] cursors) {
+    LOG.info("The lanes go on from batches {}.", cursors);
     next = cursors;
     inFlight.clear();
     int rounds = consistency == ConsistencyMode.ASYNC ? ASYNC_ROUNDS_IN_FLIGHT : 1;
@@ -87,7 +85,7 @@ final class GradientTraining implements ServerConnection.User {
   }
 
   @Override
-  public void onExchanged() {
+  void onWeights() {
     if (!(inFlight.removeFirst() instanceof Round round)) {
       sampledValidation.finish();
       return;
@@ -96,7 +94,7 @@ final class GradientTraining implements ServerConnection.User {
     if (weights == null) {
       return;
     }
-    long began = shop.monitor().nowNanos();
+    long began = context.monitor().nowNanos();
     List<BatchGradient> gradients = new ArrayList<>();
     LaneTree tree = new LaneTree(schedule.lanes(), parameters);
     long rows = 0;
@@ -113,7 +111,7 @@ final class GradientTraining implements ServerConnection.User {
     gradients.addAll(tree.drain());
     parameters.give(weights);
     send(gradients);
-    shop.monitor().countRows(rows, shop.monitor().nowNanos() - began);
+    context.monitor().countRows(rows, context.monitor().nowNanos() - began);
     maybeGlance();
   }
 
@@ -124,7 +122,7 @@ final class GradientTraining implements ServerConnection.User {
           .ifPresent(
               weights -> {
                 inFlight.add(new Glance());
-                connection.exchange(List.of(), weights, WireFormat.AS_SAVED);
+                client().exchange(List.of(), weights, WireFormat.AS_SAVED);
               });
     }
   }
@@ -133,8 +131,9 @@ final class GradientTraining implements ServerConnection.User {
     Round round = nextRound();
     boolean sync = consistency == ConsistencyMode.SYNC && !round.items().isEmpty();
     inFlight.add(round);
-    connection.exchange(
-        gradients, round.weights(), sync ? round.items().get(0).number() : WireFormat.LATEST);
+    client()
+        .exchange(
+            gradients, round.weights(), sync ? round.items().get(0).number() : WireFormat.LATEST);
     gradients.forEach(gradient -> parameters.give(gradient.gradient()));
   }
 
@@ -167,7 +166,7 @@ final class GradientTraining implements ServerConnection.User {
     }
     for (int i = 0; i < next.length; i++) {
       // No checkpoint can be cut while some servers have a batch that others lack.
-      if (next[i] < connection.furthest(i)) {
+      if (next[i] < client().furthest(i)) {
         return new int[] {i};
       }
     }
@@ -182,7 +181,8 @@ final class GradientTraining implements ServerConnection.User {
     LaneBatch batch = batches.take();
     long from = schedule.from(number, laneRows[index]);
     long to = schedule.to(number, laneRows[index]);
-    shop.input()
+    context
+        .input()
         .readTraining(lanes.get(index), schedule.epochOf(number), from, to, batch.content());
     batch.index();
     return new Item(lanes.get(index).lane(), number, batch);
@@ -196,7 +196,7 @@ final class GradientTraining implements ServerConnection.User {
   }
 
   private BatchGradient compute(Item item, Parameters weights) {
-    shop.monitor().markBusy();
+    context.monitor().markBusy();
     Parameters gradient = parameters.take();
     gradient.keys().set(item.batch().keys());
     gradient.zero();

@@ -11,42 +11,41 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Scores a worker's validation lanes against the servers' finished model. */
-final class GradientValidation implements ServerConnection.User {
-  private final ValidationPass examination;
+public final class GradientValidation extends ServerConnection {
+  private final ValidationPass pass;
   private final Consumer<PassResult> onDone;
-  private final ServerConnection connection;
+
   private final Parameters weights;
 
-  GradientValidation(
-      WorkerContext shop, Assignment.Validate duty, long term, Consumer<PassResult> onDone) {
-    this.examination = new ValidationPass(shop, duty.lanes());
+  public GradientValidation(
+      WorkerContext context,
+      Assignment.Validate assignment,
+      long term,
+      Consumer<PassResult> onDone) {
+    super(context, assignment.servers(), term, List.of());
+    this.pass = new ValidationPass(context, assignment.lanes());
     this.onDone = onDone;
-    this.weights = shop.newParameters();
-    this.connection = new ServerConnection(shop, duty.servers(), term, new int[0], this);
-  }
-
-  ServerConnection connection() {
-    return connection;
+    this.weights = context.newParameters();
   }
 
   @Override
-  public void onClaimed(long[] cursors) {
+  void resume(long[] cursors) {
     fetchNext();
   }
 
   @Override
-  public void onExchanged() {
-    examination.score(weights);
+  void onWeights() {
+    pass.score(weights);
     fetchNext();
   }
 
   private void fetchNext() {
-    LaneBatch batch = examination.next();
+    LaneBatch batch = pass.next();
     if (batch == null) {
-      onDone.accept(examination.result());
+      onDone.accept(pass.result());
     } else {
       weights.keys().set(batch.keys());
-      connection.exchange(List.of(), weights, WireFormat.AS_SAVED);
+      client().exchange(List.of(), weights, WireFormat.AS_SAVED);
     }
   }
 }

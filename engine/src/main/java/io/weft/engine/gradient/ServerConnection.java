@@ -1,114 +1,73 @@
 package io.weft.engine.gradient;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
 import io.weft.core.control.Assignment;
-import io.weft.core.task.ProgressMonitor;
-import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.RedialingActivity;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.client.ServerClient;
-import io.weft.ps.protocol.BatchGradient;
-import io.weft.ps.table.Parameters;
-import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a worker in session with the servers for as long as its orders stand. Claiming again is
- * always safe, so that is the answer to a closed link and a refusal alike.
+ * Work that is done in a session with the parameter servers. After a closed link or a refusal it
+ * starts another session. A healthy server answers a claim at once, so a worker without a session
+ * counts as busy, and in time as stuck. For the worker's thread.
  */
-final class ServerConnection implements Activity {
-  private static final Duration REDIAL_PAUSE = Duration.ofMillis(200);
-
-  /** The work that is done over the connection. */
-  interface User {
-    /** A session has begun. Whatever was under way in an earlier one is void. */
-    void onClaimed(long[] cursors);
-
-    void onExchanged();
-  }
-
-  private final WorkerContext shop;
-  private final Assignment.Servers servers;
-  private final long term;
-  private final int[] lanes;
-  private final User user;
-  private final ProgressMonitor monitor;
-  private final Session session = new Session();
-
+abstract class ServerConnection extends RedialingActivity implements ServerClient.Listener {
+  private final int[] claimedLanes;
   private @Nullable ServerClient client;
-  private boolean claimed;
-  private long brokenAt;
 
   ServerConnection(
-      WorkerContext shop, Assignment.Servers servers, long term, int[] lanes, User user) {
-    this.shop = shop;
-    this.servers = servers;
-    this.term = term;
-    this.lanes = lanes;
-    this.user = user;
-    this.monitor = shop.monitor();
+      WorkerContext context, Assignment.Servers servers, long term, List<Integer> lanes) {
+    super(context, servers, term);
+    this.claimedLanes = Ints.toArray(lanes);
   }
 
-  Activity open() {
-    // A healthy server answers a claim at once, so a worker that gets no answer counts as stuck.
-    monitor.markBusy();
-    dial();
-    return this;
-  }
+  /** A session has begun, with the lanes at these cursors. All of an earlier one is void. */
+  abstract void resume(long[] cursors);
 
-  long furthest(int index) {
-    return Objects.requireNonNull(client).furthest(index);
-  }
+  /** The oldest exchange has been answered. */
+  abstract void onWeights();
 
-  void exchange(List<BatchGradient> pushes, @Nullable Parameters pull, long step) {
-    Objects.requireNonNull(client).exchange(pushes, pull, step);
+  final ServerClient client() {
+    return requireNonNull(client);
   }
 
   @Override
-  public void onTick() {
-    if (client == null && monitor.nowMillis() - brokenAt >= REDIAL_PAUSE.toMillis()) {
-      dial();
-    }
+  protected final void dial() {
+    client =
+        new ServerClient(
+            context.dialer(), servers, context.model().tables(), term, claimedLanes, this);
   }
 
   @Override
-  public void close() {
-    if (client != null) {
-      client.close();
-    }
-    monitor.markIdle();
+  public final void onClaimed(long[] cursors) {
+    onAnswered();
+    context.monitor().markBusy();
+    resume(cursors);
+    context.monitor().markIdle();
   }
 
-  private void dial() {
-    client = new ServerClient(shop.dialer(), servers, shop.model().tables(), term, lanes, session);
+  @Override
+  public final void onExchanged() {
+    context.monitor().markBusy();
+    onWeights();
+    context.monitor().markIdle();
   }
 
-  private final class Session implements ServerClient.Listener {
-    @Override
-    public void onClaimed(long[] cursors) {
-      claimed = true;
-      work(() -> user.onClaimed(cursors));
+  @Override
+  public final void onBroken(String why) {
+    // A try that fails does not start the clock again.
+    if (isAnswered()) {
+      context.monitor().markBusy();
     }
+    onLost(why);
+  }
 
-    @Override
-    public void onExchanged() {
-      work(user::onExchanged);
-    }
-
-    @Override
-    public void onBroken() {
-      if (claimed) {
-        monitor.markBusy();
-      }
-      claimed = false;
-      client = null;
-      brokenAt = monitor.nowMillis();
-    }
-
-    private void work(Runnable work) {
-      monitor.markBusy();
-      work.run();
-      monitor.markIdle();
-    }
+  @Override
+  public final void close() {
+    client().close();
   }
 }

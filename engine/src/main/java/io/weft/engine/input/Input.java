@@ -11,7 +11,7 @@ public interface Input {
   /** Says which lanes the worker has now, so that it can read ahead for them and forget others. */
   void hold(List<Integer> lanes);
 
-  /** Must come before any rows are read. Every call gives the same encoding. */
+  /** Called once, before any rows are read. */
   void adopt(Encoding encoding);
 
   /**

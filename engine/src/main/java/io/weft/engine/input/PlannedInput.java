@@ -3,13 +3,11 @@ package io.weft.engine.input;
 import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
-import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
-import io.weft.core.training.TrainingMethod;
 import io.weft.data.cache.Dataset;
 import io.weft.data.cache.LaneSurvey;
 import io.weft.data.cache.ParsedCache;
@@ -19,19 +17,33 @@ import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The files that the client planned, as a worker's {@link Input}. For the worker's thread. */
 public final class PlannedInput implements Input {
+  private static final Logger LOG = LoggerFactory.getLogger(PlannedInput.class);
+
+  /**
+   * What a model needs of its input.
+   *
+   * @param categories whether a profile lists each column's categories
+   */
+  public record Needs(
+      Target target, boolean categories, BiFunction<Schema, Encoding, Encoder> encoders) {}
+
   private final Dataset training;
   private final Dataset validation;
   private final Schema schema;
-  private final JobType jobType;
+  private final Needs needs;
   private final long seed;
   private final boolean validatesOnInput;
   private final Runnable onProgress;
@@ -47,18 +59,18 @@ public final class PlannedInput implements Input {
       InputPlan trainingPlan,
       InputPlan validationPlan,
       Settings settings,
-      JobType jobType,
+      Needs needs,
       Configuration conf,
       ParsedCache cache,
       Runnable onProgress) {
     int maxBadRows = settings.get(Options.MAX_BAD_ROWS);
-    this.jobType = jobType;
+    this.needs = needs;
     training =
         new Dataset(
             trainingPlan,
             conf,
             cache,
-            new Dataset.Rules(maxBadRows, numbersCategories()),
+            new Dataset.Rules(maxBadRows, needs.categories()),
             onProgress);
     validation =
         new Dataset(validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
@@ -82,12 +94,10 @@ public final class PlannedInput implements Input {
 
   @Override
   public void adopt(Encoding encoding) {
-    if (encoder == null) {
-      encoder = new Encoder(jobType.work(), schema, encoding);
-      if (jobType.target().hasClasses()) {
-        training.fixClasses(encoding.classes());
-        validation.fixClasses(encoding.classes());
-      }
+    encoder = needs.encoders().apply(schema, encoding);
+    if (needs.target().hasClasses()) {
+      training.fixClasses(encoding.classes());
+      validation.fixClasses(encoding.classes());
     }
   }
 
@@ -99,6 +109,12 @@ public final class PlannedInput implements Input {
           encoder == null
               ? new LaneSurvey(new int[0], Map.of(), 0, -1, 0, null)
               : validation.survey(lane);
+      LOG.info(
+          "Lane {} has {} training rows in {} blocks, and {} bad rows.",
+          lane,
+          Arrays.stream(rows.blockRows()).asLongStream().sum(),
+          rows.blockRows().length,
+          rows.badRows());
       return new LaneRowCounts(
           lane,
           Ints.asList(rows.blockRows()),
@@ -114,10 +130,9 @@ public final class PlannedInput implements Input {
   public LaneProfile profile(LaneRowCounts lane) {
     try {
       LaneSurvey survey = training.survey(lane.lane());
-      Profiler profiler = new Profiler(schema, numbersCategories());
+      Profiler profiler = new Profiler(schema, needs.categories());
       // Otherwise the survey says all that there is to know.
-      long rows =
-          schema.isTable() || jobType.target() == Target.REGRESSION ? lane.trainingRows() : 0;
+      long rows = schema.isTable() || needs.target() == Target.REGRESSION ? lane.trainingRows() : 0;
       for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
         training.read(
             lane.lane(),
@@ -144,10 +159,6 @@ public final class PlannedInput implements Input {
   @Override
   public void readValidation(LaneRowCounts lane, long from, long to, Rows into) {
     read(validation, lane.lane(), lane.validation(), 0, from, to, into);
-  }
-
-  private boolean numbersCategories() {
-    return jobType.work() == TrainingMethod.BOOSTING && jobType.inherited() == null;
   }
 
   private void read(

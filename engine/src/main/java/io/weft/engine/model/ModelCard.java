@@ -48,13 +48,14 @@ public record ModelCard(
   private record Versioned(int version) {}
 
   /** The card of a model whose weights are yet to be written. */
-  public static ModelCard draft(Settings settings, Model model, Schema schema, Encoding encoding) {
+  public static ModelCard draft(
+      Settings settings, Model model, TrainingMethod method, Schema schema, Encoding encoding) {
     return new ModelCard(
         VERSION,
         settings.get(Options.MODEL),
         settings.pairs(Options.PARAM),
         model.learner().target(),
-        Learners.methodOf(model.learner()),
+        method,
         settings.get(Options.SEED),
         schema,
         encoding,
@@ -94,7 +95,7 @@ public record ModelCard(
 
   /** The other file of the model's folder. */
   public String weightsFile() {
-    return work == TrainingMethod.BOOSTING ? "xgboost.ubj" : "weights.safetensors";
+    return work.weightsFile();
   }
 
   /** Throws {@link BadModelException} unless the model declares the tables that were saved. */

@@ -2,10 +2,8 @@ package io.weft.engine.model;
 
 import io.weft.api.Learner;
 import io.weft.data.schema.Rows;
-import io.weft.engine.boost.BoostedTrees;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.input.LaneBatch;
-import io.weft.engine.validation.ClassScores;
 import io.weft.models.Model;
 import java.io.IOException;
 import java.util.List;
@@ -21,18 +19,11 @@ public final class Predictor {
   private final SavedWeights weights;
   private final LaneBatch batch = new LaneBatch();
 
-  /** {@code loader} must have the model's class, if that is a user's own. */
-  public Predictor(SavedModel saved, int threads, int gpus, ClassLoader loader) throws IOException {
-    card = saved.card();
-    Model model =
-        Learners.load(
-            card.model(), card.params(), Learners.shapeOf(card.encoding(), threads, gpus), loader);
-    learner = model.learner();
-    encoder = new Encoder(card.work(), card.schema(), card.encoding());
-    weights = new SavedWeights(saved, model);
-    if (learner instanceof BoostedTrees trees) {
-      trees.restore(saved.bytes());
-    }
+  public Predictor(SavedModel saved, Model model, Encoder encoder) throws IOException {
+    this.card = saved.card();
+    this.learner = model.learner();
+    this.encoder = encoder;
+    this.weights = new SavedWeights(saved, model);
   }
 
   public ModelCard card() {

@@ -5,6 +5,7 @@ import io.weft.api.Batch;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
 import io.weft.core.training.LaneScores;
+import io.weft.engine.model.ClassScores;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -25,7 +25,7 @@ public final class SampledValidation {
   /** The worker trains for at least this many times as long as a glance took. */
   private static final int PAUSE_FACTOR = 100;
 
-  private final WorkerContext shop;
+  private final WorkerContext context;
   private final List<LaneRowCounts> lanes;
   private final int rowsEach;
   private final LaneBatch batch = new LaneBatch();
@@ -35,27 +35,28 @@ public final class SampledValidation {
   private long dueNanos;
   private long spentNanos;
 
-  public SampledValidation(WorkerContext shop, Assignment.Train duty) {
-    this.shop = shop;
-    lanes = duty.lanes().stream().filter(lane -> lane.validationRows() > 0).toList();
-    rowsEach = Math.min(LaneBatch.SCAN_ROWS, SAMPLE_ROWS / duty.schedule().lanes());
-    weights = shop.newParameters();
-    scores = new float[rowsEach * shop.model().learner().scoresPerRow()];
-    dueNanos = shop.monitor().nowNanos();
+  public SampledValidation(WorkerContext context, Assignment.Train assignment) {
+    this.context = context;
+    lanes = assignment.lanes().stream().filter(lane -> lane.validationRows() > 0).toList();
+    rowsEach = Math.min(LaneBatch.SCAN_ROWS, SAMPLE_ROWS / assignment.schedule().lanes());
+    weights = context.newParameters();
+    scores = new float[rowsEach * context.model().learner().scoresPerRow()];
+    dueNanos = context.monitor().nowNanos();
   }
 
   /** If a glance is due, the keys whose weights it needs before {@link #finish}. */
   public Optional<Parameters> maybeBegin() {
-    long began = shop.monitor().nowNanos();
+    long began = context.monitor().nowNanos();
     if (lanes.isEmpty() || began - dueNanos < 0) {
       return Optional.empty();
     }
     LaneRowCounts lane = lane();
-    shop.input()
+    context
+        .input()
         .readValidation(lane, 0, Math.min(rowsEach, lane.validationRows()), batch.content());
     batch.index();
     weights.keys().set(batch.keys());
-    spentNanos = shop.monitor().nowNanos() - began;
+    spentNanos = context.monitor().nowNanos() - began;
     return Optional.of(weights);
   }
 
@@ -63,18 +64,18 @@ public final class SampledValidation {
    * A score that is not finite is left for the training loss, or the last validation, to report.
    */
   public void finish() {
-    long began = shop.monitor().nowNanos();
-    Learner learner = shop.model().learner();
+    long began = context.monitor().nowNanos();
+    Learner learner = context.model().learner();
     learner.predict(batch, weights, scores);
     if (IntStream.range(0, batch.rows() * learner.scoresPerRow())
         .allMatch(i -> Float.isFinite(scores[i]))) {
       MetricAccumulator card =
           MetricAccumulator.withoutAuc(learner.target(), learner.scoresPerRow());
       card.add(batch, scores);
-      shop.monitor().addSampledScores(card.ofLane(lane().lane()));
+      context.monitor().addSampledScores(card.ofLane(lane().lane()));
     }
 
-    long now = shop.monitor().nowNanos();
+    long now = context.monitor().nowNanos();
     // The curve has no point until every lane has had a turn.
     long cost = ++glances < lanes.size() ? 0 : spentNanos + now - began;
     dueNanos = now + Math.max(LEAST_PAUSE.toNanos() / lanes.size(), PAUSE_FACTOR * cost);

@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes some lanes' validation rows past a model, a batch at a time. */
 public final class ValidationPass {
-  private final WorkerContext shop;
+  private final WorkerContext context;
   private final List<LaneRowCounts> lanes;
   private final LaneBatch batch = new LaneBatch();
   private final float[] scores;
   private final List<LaneScores> done = new ArrayList<>();
   private MetricAccumulator card;
 
-  public ValidationPass(WorkerContext shop, List<LaneRowCounts> lanes) {
-    this.shop = shop;
+  public ValidationPass(WorkerContext context, List<LaneRowCounts> lanes) {
+    this.context = context;
     this.lanes = lanes;
-    this.scores = new float[LaneBatch.SCAN_ROWS * shop.model().learner().scoresPerRow()];
-    this.card = newCard(shop.model().learner());
+    this.scores = new float[LaneBatch.SCAN_ROWS * context.model().learner().scoresPerRow()];
+    this.card = newCard(context.model().learner());
   }
 
   /** The first batch that has not been {@linkplain #score scored}; null once all have. */
@@ -33,20 +33,20 @@ public final class ValidationPass {
       LaneRowCounts lane = lanes.get(done.size());
       long to = Math.min(lane.validationRows(), card.rows() + LaneBatch.SCAN_ROWS);
       if (card.rows() < to) {
-        shop.input().readValidation(lane, card.rows(), to, batch.content());
+        context.input().readValidation(lane, card.rows(), to, batch.content());
         batch.index();
         return batch;
       }
       done.add(card.ofLane(lane.lane()));
-      card = newCard(shop.model().learner());
+      card = newCard(context.model().learner());
     }
     return null;
   }
 
   public void score(Values weights) {
-    shop.model().learner().predict(batch, weights, scores);
+    context.model().learner().predict(batch, weights, scores);
     card.add(batch, scores);
-    shop.monitor().markProgress();
+    context.monitor().markProgress();
   }
 
   public PassResult result() {

@@ -7,11 +7,12 @@ import java.util.function.Consumer;
 
 /** A worker's part in one way of training. For the worker's thread; calls may block. */
 public interface TrainingStrategy {
-  Activity train(Assignment.Train duty, long term);
+  Activity train(WorkerContext context, Assignment.Train train, long term);
 
-  Activity validate(Assignment.Validate duty, long term, Consumer<PassResult> onDone)
+  Activity validate(
+      WorkerContext context, Assignment.Validate validate, long term, Consumer<PassResult> onDone)
       throws IOException;
 
   /** Writes a model folder, and returns the model's SHA-256. */
-  String export(Assignment.Export duty) throws IOException;
+  String export(WorkerContext context, Assignment.Export export) throws IOException;
 }

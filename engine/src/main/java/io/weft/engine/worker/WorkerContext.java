@@ -8,6 +8,7 @@ import io.weft.core.task.ProgressMonitor;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.input.Input;
 import io.weft.engine.input.LaneBatch;
+import io.weft.engine.model.ModelExport;
 import io.weft.models.Model;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
@@ -15,7 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What a worker trains with, whatever its orders. */
 public record WorkerContext(
-    Settings settings, Model model, Input input, Dialer dialer, ProgressMonitor monitor) {
+    Settings settings,
+    Model model,
+    Input input,
+    Dialer dialer,
+    ProgressMonitor monitor,
+    ModelExport export) {
   public Parameters newParameters() {
     return new Parameters(model.tables(), Partitions.ALL);
   }

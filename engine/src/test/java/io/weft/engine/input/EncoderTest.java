@@ -3,11 +3,11 @@ package io.weft.engine.input;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.training.Encoding;
-import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,17 +36,16 @@ public class EncoderTest {
   @Test
   public void aGradientModelSeesStandardisedNumbersAndHashedCategories() {
     assertThat(
-            encode(TrainingMethod.GRADIENT, SCHEMA, Map.of("age", 25, "city", "Oslo", "size", "?")))
+            encode(
+                Encoder.Standardising::new, SCHEMA, Map.of("age", 25, "city", "Oslo", "size", "?")))
         .isEqualTo(Map.of(0L, -1.5f, Schema.keyOf(1, "Oslo"), 1f));
   }
 
   @Test
   public void treesSeeRawNumbersAndNumberedCategoriesAndMissingStaysMissing() {
-    assertThat(
-            encode(TrainingMethod.BOOSTING, SCHEMA, Map.of("age", 0, "city", "Oslo", "size", "")))
+    assertThat(encode(Encoder.Numbering::new, SCHEMA, Map.of("age", 0, "city", "Oslo", "size", "")))
         .isEqualTo(Map.of(0L, 0f, 1L, 1f));
-    assertThat(
-            encode(TrainingMethod.BOOSTING, SCHEMA, Map.of("age", "", "city", "Lima", "size", 3)))
+    assertThat(encode(Encoder.Numbering::new, SCHEMA, Map.of("age", "", "city", "Lima", "size", 3)))
         .isEqualTo(Map.of(2L, 3f));
   }
 
@@ -58,15 +57,16 @@ public class EncoderTest {
             null,
             null,
             0);
-    assertThat(encode(TrainingMethod.PASSES, numbers, Map.of("a", "", "b", 5, "c", "")))
+    assertThat(encode(Encoder.Imputing::new, numbers, Map.of("a", "", "b", 5, "c", "")))
         .isEqualTo(Map.of(0L, 40f, 1L, 5f, 2L, 7f));
   }
 
-  private static Map<Long, Float> encode(TrainingMethod work, Schema schema, Map<String, ?> cells) {
+  private static Map<Long, Float> encode(
+      BiFunction<Schema, Encoding, Encoder> encoder, Schema schema, Map<String, ?> cells) {
     Rows raw = new Rows();
     Rows encoded = new Rows();
     schema.addRow(cells, raw);
-    new Encoder(work, schema, ENCODING).encode(raw, encoded);
+    encoder.apply(schema, ENCODING).encode(raw, encoded);
     return IntStream.range(0, encoded.entries())
         .boxed()
         .collect(Collectors.toMap(encoded::key, encoded::value));

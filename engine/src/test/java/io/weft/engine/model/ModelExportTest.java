@@ -13,6 +13,7 @@ import io.weft.core.FatalException;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Settings;
 import io.weft.core.training.Encoding;
+import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.Schema;
 import io.weft.engine.MemoryDisk;
 import io.weft.models.Model;
@@ -189,7 +190,7 @@ public class ModelExportTest {
         new Encoding(List.of("no", "yes"), Encoding.Scale.NONE, 7, 2, List.of(), List.of());
     Runnable countRuns = () -> mostRuns = Math.max(mostRuns, scratch.getRoot().list().length);
     return new ModelExport(
-            ModelCard.draft(SETTINGS, model, Schema.LIBSVM, encoding),
+            ModelCard.draft(SETTINGS, model, TrainingMethod.GRADIENT, Schema.LIBSVM, encoding),
             TABLES,
             disk,
             memoryBytes,

@@ -33,7 +33,7 @@ public final class ServerClient implements AutoCloseable {
     void onExchanged();
 
     /** A link closed or a server refused. The session has closed itself. */
-    void onBroken();
+    void onBroken(String why);
   }
 
   private final long generation;
@@ -104,8 +104,10 @@ public final class ServerClient implements AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
-    links.forEach(Link::close);
+    if (!closed) {
+      closed = true;
+      links.forEach(Link::close);
+    }
   }
 
   private void send(
@@ -186,10 +188,10 @@ public final class ServerClient implements AutoCloseable {
     }
   }
 
-  private void breakOff() {
+  private void breakOff(String why) {
     if (!closed) {
       close();
-      listener.onBroken();
+      listener.onBroken(why);
     }
   }
 
@@ -236,14 +238,14 @@ public final class ServerClient implements AutoCloseable {
             switch (in.get()) {
               case WireFormat.CLAIMED -> onClaimed(in);
               case WireFormat.WEIGHTS -> onWeights(server, in);
-              default -> breakOff();
+              default -> breakOff("server " + server + " refused this worker");
             }
           });
     }
 
     @Override
     public void onClose(Link link) {
-      breakOff();
+      breakOff("the link to server " + server + " closed, or did not open");
     }
   }
 }

@@ -56,8 +56,8 @@ final class LaneCursors {
     return batches == schedule.end() * cursors.length;
   }
 
-  boolean isAt(long[] target) {
-    return Arrays.equals(cursors, target);
+  boolean isAt(List<Long> target) {
+    return Longs.asList(cursors).equals(target);
   }
 
   long updates() {

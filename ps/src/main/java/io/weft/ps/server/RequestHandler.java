@@ -10,14 +10,21 @@ import io.weft.ps.table.Parameters;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Answers the workers of one generation. A request is taken off the network at once, whatever state
  * the step is in, and its answer waits here until its batches have been applied.
  */
 final class RequestHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(RequestHandler.class);
+
+  private final long generation;
   private final LiveShard model;
   private final int tables;
 
@@ -25,6 +32,9 @@ final class RequestHandler {
   private final long[] terms;
 
   private final List<Pending> pending = new ArrayList<>();
+
+  /** A worker that is refused tries again several times a second, but is logged once. */
+  private final Set<Long> refusedTerms = new HashSet<>();
 
   /** A batch that must be applied before an answer. */
   private record Awaited(int lane, long batch) {}
@@ -37,25 +47,35 @@ final class RequestHandler {
       List<Awaited> awaited,
       @Nullable Parameters pull) {}
 
-  RequestHandler(LiveShard model, int tables) {
+  RequestHandler(long generation, LiveShard model, int tables) {
+    this.generation = generation;
     this.model = model;
     this.tables = tables;
     this.terms = new long[model.applied().lanes()];
   }
 
-  static void refuse(Link link) {
-    WireFormat.send(link, 1, out -> out.put(WireFormat.REFUSED));
-  }
-
-  void onRequest(Link link, byte type, long term, ByteBuffer in) {
+  void onRequest(Link link, ByteBuffer in) {
+    byte type = in.get();
+    long workersGeneration = in.getLong();
+    long term = in.getLong();
     boolean accepted =
-        switch (type) {
-          case WireFormat.CLAIM -> claim(link, term, in);
-          case WireFormat.EXCHANGE -> exchange(link, term, in);
-          case WireFormat.DECIDED -> learn(in);
-          default -> false;
-        };
+        workersGeneration == generation
+            && switch (type) {
+              case WireFormat.CLAIM -> claim(link, term, in);
+              case WireFormat.EXCHANGE -> exchange(link, term, in);
+              case WireFormat.DECIDED -> learn(in);
+              default -> false;
+            };
     if (!accepted) {
+      if (refusedTerms.add(term)) {
+        LOG.info(
+            "Refused the worker of term {} at {}: {}.",
+            term,
+            link.remoteAddress(),
+            workersGeneration == generation
+                ? "a later term has claimed one of its lanes, or it skipped a batch"
+                : "its orders are for generation " + workersGeneration);
+      }
       refuse(link);
     }
   }
@@ -69,7 +89,11 @@ final class RequestHandler {
     pending.removeIf(this::maybeAnswer);
   }
 
-  /** Shuts out older terms and reads the cursors in one act. */
+  static void refuse(Link link) {
+    WireFormat.send(link, 1, out -> out.put(WireFormat.REFUSED));
+  }
+
+  /** Shuts out older terms and reads the cursors in one step, so that no batch slips in between. */
   private boolean claim(Link link, long term, ByteBuffer in) {
     int[] lanes = new int[WireFormat.getCount(in, Integer.BYTES)];
     in.asIntBuffer().get(lanes);
@@ -79,6 +103,8 @@ final class RequestHandler {
         return false;
       }
     }
+    LOG.info(
+        "The worker of term {} at {} has claimed lanes {}.", term, link.remoteAddress(), lanes);
     WireFormat.send(
         link,
         1 + (1L + lanes.length) * Long.BYTES,

@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import io.weft.core.task.CheckpointAttempt;
 import io.weft.core.task.ProgressCallback;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,13 +33,14 @@ public final class Shard {
   }
 
   /** The shard at one instant, which another thread may write, once, while training goes on. */
-  public final class Snapshot implements AutoCloseable {
+  public final class Snapshot implements CheckpointAttempt.Snapshot {
     private final List<StoredTable.Frozen> frozen;
 
     private Snapshot(SnapshotScope scope) {
       frozen = stored.stream().map(table -> table.freeze(scope)).toList();
     }
 
+    @Override
     public void writeTo(OutputStream out, ProgressCallback onProgress) throws IOException {
       SnapshotWriter writer = new SnapshotWriter(out, tables.size(), onProgress);
       for (int t = 0; t < frozen.size(); t++) {

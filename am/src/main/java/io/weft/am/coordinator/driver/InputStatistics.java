@@ -11,7 +11,7 @@ public record InputStatistics(List<LaneRowCounts> lanes, Encoding encoding, Sche
   public static InputStatistics of(
       CoordinatorContext context, List<LaneRowCounts> lanes, Encoding encoding) {
     return new InputStatistics(
-        lanes, encoding, Schedule.of(context.settings(), context.jobType().work(), lanes));
+        lanes, encoding, context.jobType().work().schedule(context.settings(), lanes));
   }
 
   public List<LaneRowCounts> of(List<Integer> numbers) {

@@ -4,7 +4,7 @@ import io.weft.core.control.TaskState;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.engine.WorkerLoop;
+import io.weft.engine.worker.Worker;
 import io.weft.simulation.cluster.SimulatedAgent;
 import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.cluster.SimulationConfig;
@@ -20,7 +20,7 @@ public interface BuiltInJob extends JobKind {
   long stepsPerLane(Settings settings);
 
   /** Puts the real worker together, as {@code TaskFactory} does. */
-  WorkerLoop newWorker(SimulatedWorker task, Dialer dialer, Consumer<TaskState> reporter);
+  Worker newWorker(SimulatedWorker task, Dialer dialer, Consumer<TaskState> reporter);
 
   @Override
   default SimulatedTask startTask(SimulatedAgent agent, long incarnation) {

@@ -4,8 +4,8 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Dialer;
-import io.weft.engine.WorkerLoop;
 import io.weft.engine.worker.LinkMonitor;
+import io.weft.engine.worker.Worker;
 import io.weft.simulation.cluster.SimulatedAgent;
 import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulatedTask;
@@ -18,7 +18,7 @@ public final class SimulatedWorker extends SimulatedTask {
   public LongUnaryOperator rewriteRow = id -> id;
 
   private final BuiltInJob job;
-  private WorkerLoop worker;
+  private Worker worker;
   private Message.Orders newest;
   private long stallFor;
   private int batches;

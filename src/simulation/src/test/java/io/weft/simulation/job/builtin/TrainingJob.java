@@ -14,12 +14,12 @@ import io.weft.core.task.Server;
 import io.weft.core.training.Encoding;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
-import io.weft.engine.Worker;
-import io.weft.engine.WorkerLoop;
-import io.weft.engine.gradient.GradientStrategy;
+import io.weft.engine.TrainingKind;
 import io.weft.engine.input.Input;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.ModelExport;
+import io.weft.engine.worker.TrainingHandler;
+import io.weft.engine.worker.Worker;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
 import io.weft.simulation.cluster.SimulatedAgent;
@@ -92,26 +92,32 @@ public interface TrainingJob extends BuiltInJob {
   }
 
   @Override
-  default WorkerLoop newWorker(SimulatedWorker task, Dialer dialer, Consumer<TaskState> reporter) {
+  default Worker newWorker(SimulatedWorker task, Dialer dialer, Consumer<TaskState> reporter) {
     Settings settings = task.application.settings;
     Input input = new SimulatedInput(task, this);
     Disk disk = new SimulatedDisk(task);
     Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
     long exportMemory = 1 << 20;
     return new Worker(
-        input,
-        encoding -> {
-          Model model = newModel(task, encoding);
-          return new GradientStrategy(
-              new WorkerContext(settings, model, input, dialer, task.monitor),
-              new ModelExport(
-                  ModelCard.draft(settings, model, Schema.LIBSVM, encoding),
-                  model.tables(),
-                  disk,
-                  exportMemory,
-                  scratch,
-                  task.monitor::markProgress));
-        },
+        new TrainingHandler(
+            TrainingKind.of(type()),
+            input,
+            encoding -> {
+              Model model = newModel(task, encoding);
+              return new WorkerContext(
+                  settings,
+                  model,
+                  input,
+                  dialer,
+                  task.monitor,
+                  new ModelExport(
+                      ModelCard.draft(settings, model, type().method(), Schema.LIBSVM, encoding),
+                      model.tables(),
+                      disk,
+                      exportMemory,
+                      scratch,
+                      task.monitor::markProgress));
+            }),
         disk,
         task.monitor,
         reporter);

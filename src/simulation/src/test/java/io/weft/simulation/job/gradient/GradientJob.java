@@ -161,7 +161,7 @@ public record GradientJob(
   }
 
   Schedule schedule(Settings settings) {
-    return Schedule.of(settings, TrainingMethod.GRADIENT, dataset.rowCounts());
+    return TrainingMethod.GRADIENT.schedule(settings, dataset.rowCounts());
   }
 
   private static Situation success(ConsistencyMode mode) {

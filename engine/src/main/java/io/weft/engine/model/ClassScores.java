@@ -1,4 +1,4 @@
-package io.weft.engine.validation;
+package io.weft.engine.model;
 
 /** Reads one row's scores for several classes, which lie at {@code at}. */
 public final class ClassScores {

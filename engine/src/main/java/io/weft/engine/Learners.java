@@ -1,9 +1,6 @@
-package io.weft.engine.model;
+package io.weft.engine;
 
-import io.weft.api.Learner;
-import io.weft.api.Trainer;
 import io.weft.core.training.Encoding;
-import io.weft.core.training.TrainingMethod;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.models.Model;
 import io.weft.models.Shape;
@@ -34,12 +31,5 @@ public final class Learners {
         encoding.entriesPerRow(),
         threads,
         gpus);
-  }
-
-  public static TrainingMethod methodOf(Learner learner) {
-    if (learner instanceof BoostedTrees) {
-      return TrainingMethod.BOOSTING;
-    }
-    return learner instanceof Trainer ? TrainingMethod.GRADIENT : TrainingMethod.PASSES;
   }
 }

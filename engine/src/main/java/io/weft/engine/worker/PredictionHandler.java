@@ -1,4 +1,4 @@
-package io.weft.engine;
+package io.weft.engine.worker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,12 +8,10 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.LaneOutput;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
-import io.weft.core.control.TaskState;
 import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.data.plan.Scan;
 import io.weft.data.schema.Rows;
-import io.weft.engine.input.PlannedInput;
 import io.weft.engine.model.Prediction;
 import io.weft.engine.model.Predictor;
 import java.io.BufferedWriter;
@@ -30,13 +28,20 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A worker of {@code predict}: it writes a file of CSV for each lane that it is given. */
+/**
+ * Carries out the one assignment of {@code predict}: it scores each lane that it is given, and
+ * writes a file of CSV for it. For the worker's thread.
+ */
 // Commons Text, which replaces Lang's StringEscapeUtils, is not in Hadoop 3.1.
 @SuppressWarnings("deprecation")
-final class PredictionWorker implements WorkerLoop {
+public final class PredictionHandler implements Worker.Handler {
+  private static final Logger LOG = LoggerFactory.getLogger(PredictionHandler.class);
+
   /** Streams one lane's rows, in the order of the input. */
-  interface Source {
+  public interface Source {
     Scan.Result scan(int lane, Scan.Sink sink) throws IOException;
   }
 
@@ -45,48 +50,36 @@ final class PredictionWorker implements WorkerLoop {
   private final Supplier<Predictor> predictor;
   private final Disk disk;
   private final ProgressMonitor monitor;
-  private final Consumer<TaskState> reporter;
-  private long term;
 
-  PredictionWorker(
+  public PredictionHandler(
       Source source,
       List<String> idNames,
       Supplier<Predictor> predictor,
       Disk disk,
-      ProgressMonitor monitor,
-      Consumer<TaskState> reporter) {
+      ProgressMonitor monitor) {
     this.source = source;
     this.idNames = idNames;
     this.predictor = predictor;
     this.disk = disk;
     this.monitor = monitor;
-    this.reporter = reporter;
   }
 
   @Override
-  public void onOrders(Message.Orders orders) {
-    if (orders.term() <= term) {
-      return;
+  public Activity start(Message.Orders orders, Consumer<PassResult> onDone) throws IOException {
+    if (orders.assignment() instanceof Assignment.Predict predict) {
+      LOG.info("Scoring lanes {} into {}.", predict.lanes(), predict.folder());
+      onDone.accept(predict(predict, orders.term()));
     }
-    term = orders.term();
-    reporter.accept(new TaskState.Worker(term, List.of(), null));
-    if (orders.assignment() instanceof Assignment.Predict duty) {
-      try {
-        WorkerLoop.writeIn(duty.folder(), disk, monitor, () -> predict(duty))
-            .ifPresent(result -> reporter.accept(new TaskState.Worker(term, List.of(), result)));
-      } catch (IOException e) {
-        throw PlannedInput.unchecked(e);
-      }
-    }
+    return Activity.NONE;
   }
 
-  private PassResult predict(Assignment.Predict duty) throws IOException {
+  private PassResult predict(Assignment.Predict assignment, long term) throws IOException {
     List<LaneOutput> outputs = new ArrayList<>();
-    for (int lane : duty.lanes()) {
+    for (int lane : assignment.lanes()) {
       // The term makes the name this try's own: a worker that was given up may still be writing.
       String name = "lane-%s-%s".formatted(lane, term);
       disk.write(
-          duty.folder(),
+          assignment.folder(),
           name,
           out -> {
             Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
@@ -95,6 +88,12 @@ final class PredictionWorker implements WorkerLoop {
             Scan.Result result =
                 source.scan(lane, (rows, ids, bad) -> writeRows(text, rows, ids, bad));
             text.flush();
+            LOG.info(
+                "Lane {} has {} rows, and {} bad ones. Its file is {}.",
+                lane,
+                result.rows(),
+                result.badRows(),
+                name);
             outputs.add(
                 new LaneOutput(lane, name, result.rows(), result.badRows(), result.firstBadRow()));
           });
@@ -119,7 +118,7 @@ final class PredictionWorker implements WorkerLoop {
             out,
             ids.get(row),
             prediction.label(),
-            Lists.transform(prediction.values(), PredictionWorker::spell));
+            Lists.transform(prediction.values(), PredictionHandler::format));
       }
     }
     monitor.countRows(rows.size(), monitor.nowNanos() - began);
@@ -143,7 +142,7 @@ final class PredictionWorker implements WorkerLoop {
   }
 
   /** Models compute in floats, so further digits would be noise. A cluster's number is whole. */
-  private static String spell(double value) {
+  private static String format(double value) {
     if (!Float.isFinite((float) value)) {
       throw new FatalException(
           "The model gave a row the score %s. Check the input for extreme values."

@@ -1,0 +1,51 @@
+package io.weft.engine;
+
+import io.weft.api.Values;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.PassResult;
+import io.weft.core.job.JobType;
+import io.weft.engine.aggregator.AggregatorState;
+import io.weft.engine.validation.ValidationPass;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.WorkerContext;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A kind that trains in rounds, and whose finished model is the state in an aggregator's
+ * checkpoint.
+ */
+abstract class AggregatingKind extends TrainingKind {
+  /** A worker may be given more lanes to validate, with the same checkpoint. */
+  private record Loaded(String checkpoint, Values weights) {}
+
+  private @Nullable Loaded loaded;
+
+  AggregatingKind(JobType.Training training) {
+    super(training);
+  }
+
+  /** Readies the learner to predict from the last state, and returns the weights to give it. */
+  abstract Values finish(WorkerContext context, byte[] state);
+
+  @Override
+  public final Activity validate(
+      WorkerContext context, Assignment.Validate validate, long term, Consumer<PassResult> onDone)
+      throws IOException {
+    String checkpoint = validate.checkpoint();
+    if (loaded == null || !loaded.checkpoint().equals(checkpoint)) {
+      loaded = new Loaded(checkpoint, finish(context, stateIn(context, checkpoint)));
+    }
+    ValidationPass pass = new ValidationPass(context, validate.lanes());
+    while (pass.next() != null) {
+      pass.score(loaded.weights());
+    }
+    onDone.accept(pass.result());
+    return Activity.NONE;
+  }
+
+  static byte[] stateIn(WorkerContext context, String checkpoint) throws IOException {
+    return AggregatorState.read(context.export().disk(), checkpoint, 0).bytes();
+  }
+}

@@ -1,0 +1,93 @@
+package io.weft.engine;
+
+import io.weft.api.Learner;
+import io.weft.api.Values;
+import io.weft.core.control.Assignment;
+import io.weft.core.job.JobType;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.core.task.Server;
+import io.weft.core.training.Encoding;
+import io.weft.data.schema.Schema;
+import io.weft.engine.aggregator.Aggregator;
+import io.weft.engine.aggregator.AggregatorLink;
+import io.weft.engine.boost.BoostedTrees;
+import io.weft.engine.boost.BoostingGroupCoordinator;
+import io.weft.engine.boost.BoostingWorker;
+import io.weft.engine.input.Encoder;
+import io.weft.engine.model.SavedModel;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.WorkerContext;
+import java.io.IOException;
+
+/**
+ * The workers boost trees together with XGBoost, over links of its own. The aggregator forms their
+ * group and keeps the newest booster.
+ */
+final class BoostingKind extends AggregatingKind {
+  BoostingKind(JobType.Training training) {
+    super(training);
+  }
+
+  @Override
+  public Server server(ServerContext context) {
+    ProgressMonitor monitor = context.background().monitor();
+    return new Aggregator(
+        () -> startsAfresh() ? new byte[0] : context.saved().get().bytes(),
+        aggregator ->
+            new BoostingGroupCoordinator(aggregator, context.host(), context.settings(), monitor),
+        context.background(),
+        context.reporter());
+  }
+
+  @Override
+  public Activity train(WorkerContext context, Assignment.Train train, long term) {
+    BoostingWorker worker = new BoostingWorker(context, context.export().card().schema(), train);
+    return new AggregatorLink(context, train, term, worker).open();
+  }
+
+  @Override
+  public String export(WorkerContext context, Assignment.Export export) throws IOException {
+    byte[] booster = stateIn(context, export.checkpoint());
+    return context.export().write(export.folder(), out -> out.write(booster));
+  }
+
+  @Override
+  public boolean hasPeers() {
+    return true;
+  }
+
+  /** XGBoost holds the trees and its own copy of the rows. */
+  @Override
+  public boolean usesNativeMemory() {
+    return true;
+  }
+
+  @Override
+  Values finish(WorkerContext context, byte[] state) {
+    ((BoostedTrees) context.model().learner()).restore(state);
+    return context.newParameters();
+  }
+
+  @Override
+  void restore(Learner learner, SavedModel saved) throws IOException {
+    ((BoostedTrees) learner).restore(saved.bytes());
+  }
+
+  @Override
+  Encoder encoder(Schema schema, Encoding encoding) {
+    return new Encoder.Numbering(schema, encoding);
+  }
+
+  @Override
+  int workerThreads(Settings settings) {
+    return settings.get(Options.WORKER_CORES);
+  }
+
+  /** A saved model brings its own. */
+  @Override
+  boolean collectsCategories() {
+    return startsAfresh();
+  }
+}

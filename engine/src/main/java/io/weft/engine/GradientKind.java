@@ -1,0 +1,76 @@
+package io.weft.engine;
+
+import io.weft.core.control.Assignment;
+import io.weft.core.control.PassResult;
+import io.weft.core.job.JobType;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.task.Server;
+import io.weft.core.training.Encoding;
+import io.weft.data.schema.Schema;
+import io.weft.engine.gradient.GradientTraining;
+import io.weft.engine.gradient.GradientValidation;
+import io.weft.engine.input.Encoder;
+import io.weft.engine.model.SavedModel;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.WorkerContext;
+import io.weft.ps.protocol.ConsistencyMode;
+import io.weft.ps.server.ParameterServer;
+import io.weft.ps.table.Shard;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** Workers send gradients to parameter servers, which hold the weights. */
+final class GradientKind extends TrainingKind {
+  GradientKind(JobType.Training training) {
+    super(training);
+  }
+
+  @Override
+  public Server server(ServerContext context) {
+    return new ParameterServer(
+        context.model().tables(),
+        context.settings(),
+        startsAfresh() ? shard -> {} : shard -> fill(shard, context),
+        context.background(),
+        context.reporter());
+  }
+
+  @Override
+  public Activity train(WorkerContext context, Assignment.Train train, long term) {
+    return new GradientTraining(context, train, term).open();
+  }
+
+  @Override
+  public Activity validate(
+      WorkerContext context, Assignment.Validate validate, long term, Consumer<PassResult> onDone) {
+    return new GradientValidation(context, validate, term, onDone).open();
+  }
+
+  @Override
+  public String export(WorkerContext context, Assignment.Export export) throws IOException {
+    return context.export().fromServers(export.checkpoint(), export.folder());
+  }
+
+  @Override
+  Encoder encoder(Schema schema, Encoding encoding) {
+    return new Encoder.Standardising(schema, encoding);
+  }
+
+  /** Threads may change the order of sums, and a sync job must repeat exactly. */
+  @Override
+  int workerThreads(Settings settings) {
+    return ConsistencyMode.of(settings) == ConsistencyMode.SYNC
+        ? 1
+        : settings.get(Options.WORKER_CORES);
+  }
+
+  private static void fill(Shard shard, ServerContext context) throws IOException {
+    SavedModel.RowSink sink =
+        (table, key, row) -> {
+          shard.set(table, key, row);
+          context.background().monitor().markProgress();
+        };
+    context.saved().get().forEachRow(context.model(), sink);
+  }
+}

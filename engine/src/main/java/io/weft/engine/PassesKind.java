@@ -1,0 +1,91 @@
+package io.weft.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.api.PassTrainer;
+import io.weft.api.Values;
+import io.weft.core.FatalException;
+import io.weft.core.control.Assignment;
+import io.weft.core.job.JobType;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.task.Server;
+import io.weft.core.training.Encoding;
+import io.weft.data.schema.Schema;
+import io.weft.engine.aggregator.Aggregator;
+import io.weft.engine.aggregator.AggregatorLink;
+import io.weft.engine.aggregator.PassAggregation;
+import io.weft.engine.aggregator.PassNumbers;
+import io.weft.engine.aggregator.PassScanner;
+import io.weft.engine.input.Encoder;
+import io.weft.engine.model.SavedModel;
+import io.weft.engine.worker.Activity;
+import io.weft.engine.worker.WorkerContext;
+import io.weft.models.Model;
+import io.weft.ps.table.Parameters;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * In each round the workers reduce every lane to a few numbers, and the aggregator merges those
+ * into the next state. k-means and PCA work so, as does a user's own {@link PassTrainer}.
+ */
+final class PassesKind extends AggregatingKind {
+  PassesKind(JobType.Training training) {
+    super(training);
+  }
+
+  @Override
+  public Server server(ServerContext context) {
+    PassTrainer trainer = (PassTrainer) context.model().learner();
+    long seed = context.settings().get(Options.SEED);
+    return new Aggregator(
+        () ->
+            startsAfresh() ? new byte[0] : resume(trainer, context.model(), context.saved().get()),
+        aggregator -> new PassAggregation(aggregator, trainer, seed, context.background()),
+        context.background(),
+        context.reporter());
+  }
+
+  @Override
+  public Activity train(WorkerContext context, Assignment.Train train, long term) {
+    return new AggregatorLink(context, train, term, new PassScanner(context, train.lanes())).open();
+  }
+
+  @Override
+  public String export(WorkerContext context, Assignment.Export export) throws IOException {
+    Values weights = finish(context, stateIn(context, export.checkpoint()));
+    return context.export().fromValues(weights, export.folder());
+  }
+
+  @Override
+  Values finish(WorkerContext context, byte[] state) {
+    Parameters weights = context.newParameters();
+    weights.zero();
+    try {
+      ((PassTrainer) context.model().learner()).finish(PassNumbers.unpack(state), weights);
+    } catch (IllegalArgumentException e) {
+      throw new FatalException(e);
+    }
+    return weights;
+  }
+
+  @Override
+  Encoder encoder(Schema schema, Encoding encoding) {
+    return new Encoder.Imputing(schema, encoding);
+  }
+
+  /** Threads may change the order of sums, and passes must repeat exactly. */
+  @Override
+  int workerThreads(Settings settings) {
+    return 1;
+  }
+
+  private static byte[] resume(PassTrainer trainer, Model model, SavedModel saved)
+      throws IOException {
+    Map<String, float[]> tables = new HashMap<>();
+    saved.forEachRow(model, (table, key, row) -> tables.put(model.tables().get(table).name(), row));
+    return PassNumbers.pack(trainer.resume(table -> requireNonNull(tables.get(table.name()))));
+  }
+}

@@ -1,0 +1,49 @@
+package io.weft.engine;
+
+import com.google.common.base.Suppliers;
+import io.weft.core.FatalException;
+import io.weft.core.job.JobFiles;
+import io.weft.core.net.Dialer;
+import io.weft.core.settings.Options;
+import io.weft.core.task.Disk;
+import io.weft.data.plan.InputPlan;
+import io.weft.data.plan.Scan;
+import io.weft.engine.model.Predictor;
+import io.weft.engine.worker.PredictionHandler;
+import io.weft.engine.worker.Worker;
+import java.io.IOException;
+
+/** {@code predict}: workers score rows with a saved model. There is no server. */
+record PredictionKind() implements BuiltInKind {
+  @Override
+  public Worker.Handler handler(TaskFactory factory, Disk disk, Dialer dialer) throws IOException {
+    InputPlan plan = factory.plan(JobFiles.INPUT_PLAN);
+    int maxBadRows = factory.settings().get(Options.MAX_BAD_ROWS);
+    return new PredictionHandler(
+        (lane, sink) ->
+            Scan.lane(
+                plan, factory.conf(), lane, maxBadRows, factory.monitor()::markProgress, sink),
+        plan.idNames(),
+        Suppliers.memoize(() -> predictor(factory)),
+        disk,
+        factory.monitor());
+  }
+
+  /** The model is mapped. */
+  @Override
+  public boolean usesNativeMemory() {
+    return true;
+  }
+
+  private static Predictor predictor(TaskFactory factory) {
+    try {
+      return TrainingKind.predictor(
+          factory.savedModel(),
+          factory.settings().get(Options.WORKER_CORES),
+          factory.settings().get(Options.WORKER_GPUS),
+          TaskFactory.class.getClassLoader());
+    } catch (IOException e) {
+      throw new FatalException(e);
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package io.weft.engine;
+
+import io.weft.api.Learner;
+import io.weft.api.Trainer;
+import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobType;
+import io.weft.core.net.Dialer;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.core.task.Background;
+import io.weft.core.task.Disk;
+import io.weft.core.task.ProgressMonitor;
+import io.weft.core.task.Server;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.TrainingMethod;
+import io.weft.data.cache.ParsedCache;
+import io.weft.data.plan.InputPlan;
+import io.weft.data.schema.Schema;
+import io.weft.engine.boost.BoostedTrees;
+import io.weft.engine.input.Encoder;
+import io.weft.engine.input.Input;
+import io.weft.engine.input.PlannedInput;
+import io.weft.engine.model.ModelCard;
+import io.weft.engine.model.ModelExport;
+import io.weft.engine.model.Predictor;
+import io.weft.engine.model.SavedModel;
+import io.weft.engine.worker.TrainingHandler;
+import io.weft.engine.worker.TrainingStrategy;
+import io.weft.engine.worker.Worker;
+import io.weft.engine.worker.WorkerContext;
+import io.weft.models.Model;
+import io.weft.models.Shape;
+import java.io.IOException;
+import java.util.function.Supplier;
+
+/**
+ * A kind of job that trains a model: its server, its workers' strategy, and how the model sees
+ * rows. A new way of training is a {@link TrainingMethod}, a subclass, and a line in each of {@link
+ * #of} and {@link #methodOf}. An instance serves one task, on that task's thread.
+ */
+public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingStrategy {
+  private static final double CACHE_SHARE_OF_HEAP = 0.4;
+  private static final double EXPORT_SHARE_OF_HEAP = 0.15;
+
+  /**
+   * What a server is made from.
+   *
+   * @param saved opens the model that the job starts from; not called if there is none
+   * @param host the name by which workers reach the server
+   */
+  public record ServerContext(
+      Settings settings,
+      Model model,
+      Supplier<SavedModel> saved,
+      String host,
+      Background background,
+      Server.Reporter reporter) {}
+
+  private final JobType.Training training;
+
+  TrainingKind(JobType.Training training) {
+    this.training = training;
+  }
+
+  public static TrainingKind of(JobType.Training training) {
+    return switch (training.method()) {
+      case GRADIENT -> new GradientKind(training);
+      case PASSES -> new PassesKind(training);
+      case BOOSTING -> new BoostingKind(training);
+      default -> throw new IllegalArgumentException(training.method() + " does not train.");
+    };
+  }
+
+  /** How a model is trained. The client asks once, and the job's type carries the answer. */
+  public static TrainingMethod methodOf(Learner learner) {
+    if (learner instanceof BoostedTrees) {
+      return TrainingMethod.BOOSTING;
+    }
+    return learner instanceof Trainer ? TrainingMethod.GRADIENT : TrainingMethod.PASSES;
+  }
+
+  /**
+   * Readies a saved model to score. {@code loader} must have its class, if that is a user's own.
+   */
+  public static Predictor predictor(SavedModel saved, int threads, int gpus, ClassLoader loader)
+      throws IOException {
+    ModelCard card = saved.card();
+    Shape shape = Learners.shapeOf(card.encoding(), threads, gpus);
+    Model model = Learners.load(card.model(), card.params(), shape, loader);
+    TrainingKind kind = of(new JobType.Training(card.work(), card.target(), card.encoding()));
+    kind.restore(model.learner(), saved);
+    return new Predictor(saved, model, kind.encoder(card.schema(), card.encoding()));
+  }
+
+  public abstract Server server(ServerContext context);
+
+  abstract Encoder encoder(Schema schema, Encoding encoding);
+
+  /** How many threads a worker's model may use. */
+  abstract int workerThreads(Settings settings);
+
+  /** Whether the first pass over the input must collect each column's categories. */
+  boolean collectsCategories() {
+    return false;
+  }
+
+  /** Gives a learner whatever part of a saved model does not lie in tables. */
+  void restore(Learner learner, SavedModel saved) throws IOException {}
+
+  /** False for a job that starts from a saved model. */
+  final boolean startsAfresh() {
+    return training.inherited() == null;
+  }
+
+  @Override
+  public final Worker.Handler handler(TaskFactory factory, Disk disk, Dialer dialer)
+      throws IOException {
+    Settings settings = factory.settings();
+    ProgressMonitor monitor = factory.monitor();
+    InputPlan plan = factory.plan(JobFiles.INPUT_PLAN);
+    Input input =
+        new PlannedInput(
+            plan,
+            factory.plan(JobFiles.VALIDATION_PLAN),
+            settings,
+            new PlannedInput.Needs(training.target(), collectsCategories(), this::encoder),
+            factory.conf(),
+            new ParsedCache(heap(CACHE_SHARE_OF_HEAP), factory.scratch()),
+            monitor::markProgress);
+    return new TrainingHandler(
+        this,
+        input,
+        encoding -> {
+          Model model =
+              factory.model(encoding, workerThreads(settings), settings.get(Options.WORKER_GPUS));
+          ModelCard card =
+              ModelCard.draft(settings, model, training.method(), plan.schema(), encoding);
+          long memory = heap(EXPORT_SHARE_OF_HEAP);
+          ModelExport export =
+              new ModelExport(
+                  card, model.tables(), disk, memory, factory.scratch(), monitor::markProgress);
+          return new WorkerContext(settings, model, input, dialer, monitor, export);
+        });
+  }
+
+  private static long heap(double share) {
+    return (long) (Runtime.getRuntime().maxMemory() * share);
+  }
+}

@@ -1,0 +1,74 @@
+package io.weft.engine.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.weft.core.control.Assignment;
+import io.weft.core.control.Message;
+import io.weft.core.control.PassResult;
+import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.engine.input.Input;
+import java.io.IOException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out the assignments of a job that trains. Surveying and profiling the input are the same
+ * for every model; the rest is left to a {@link TrainingStrategy}. For the worker's thread.
+ */
+public final class TrainingHandler implements Worker.Handler {
+  private static final Logger LOG = LoggerFactory.getLogger(TrainingHandler.class);
+
+  private final TrainingStrategy strategy;
+  private final Input input;
+  private final Function<Encoding, WorkerContext> contexts;
+
+  /** Made when the encoding is known, because a model's tables depend on it. */
+  private @Nullable WorkerContext context;
+
+  public TrainingHandler(
+      TrainingStrategy strategy, Input input, Function<Encoding, WorkerContext> contexts) {
+    this.strategy = strategy;
+    this.input = input;
+    this.contexts = contexts;
+  }
+
+  @Override
+  public Activity start(Message.Orders orders, Consumer<PassResult> onDone) throws IOException {
+    if (context == null && orders.encoding() != null) {
+      input.adopt(orders.encoding());
+      context = contexts.apply(orders.encoding());
+    }
+    Assignment assignment = orders.assignment();
+    if (assignment instanceof Assignment.Train train) {
+      LOG.info(
+          "Training lanes {}, for {} epochs of {} batches each.",
+          LaneRowCounts.numbers(train.lanes()),
+          train.schedule().epochs(),
+          train.schedule().batchesPerEpoch());
+      input.hold(LaneRowCounts.numbers(train.lanes()));
+      return strategy.train(requireNonNull(context), train, orders.term());
+    } else if (assignment instanceof Assignment.Validate validate) {
+      LOG.info(
+          "Validating the model of {} on lanes {}.",
+          validate.checkpoint(),
+          LaneRowCounts.numbers(validate.lanes()));
+      input.hold(LaneRowCounts.numbers(validate.lanes()));
+      return strategy.validate(requireNonNull(context), validate, orders.term(), onDone);
+    } else if (assignment instanceof Assignment.Survey survey) {
+      LOG.info("Reading lanes {}, and counting their rows.", survey.lanes());
+      input.hold(survey.lanes());
+      onDone.accept(new PassResult.Surveyed(survey.lanes().stream().map(input::survey).toList()));
+    } else if (assignment instanceof Assignment.Profile profile) {
+      LOG.info("Gathering the statistics of lanes {}.", LaneRowCounts.numbers(profile.lanes()));
+      onDone.accept(new PassResult.Profiled(profile.lanes().stream().map(input::profile).toList()));
+    } else if (assignment instanceof Assignment.Export export) {
+      LOG.info("Exporting the model of {} to {}.", export.checkpoint(), export.folder());
+      onDone.accept(new PassResult.Exported(strategy.export(requireNonNull(context), export)));
+    }
+    return Activity.NONE;
+  }
+}
