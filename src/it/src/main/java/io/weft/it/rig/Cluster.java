@@ -10,6 +10,7 @@ import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.Enumeration;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -36,13 +37,7 @@ public final class Cluster implements AutoCloseable {
         conf.addResource(confFolder.resolve(name).toUri().toURL());
       }
       hdfs = FileSystem.newInstance(conf);
-      // The jar comes first, because a benchmark also has its classes, with no library relocated.
-      // Only the API is shared, for the trainers on this class path.
-      jar =
-          new ApplicationClassLoader(
-              new URL[] {Build.WEFT_JAR.toUri().toURL()},
-              Cluster.class.getClassLoader(),
-              List.of("io.weft.api."));
+      jar = new JarFirstLoader();
       weft =
           jar.loadClass("io.weft.client.Weft")
               .getMethod(
@@ -115,6 +110,25 @@ public final class Cluster implements AutoCloseable {
     try (jar;
         hdfs) {
       yarn.stop();
+    }
+  }
+
+  /**
+   * Prefers the built jar, because a test or benchmark may also have some of its classes, with no
+   * library relocated. Only the API is shared, for the trainers on this class path.
+   */
+  private static final class JarFirstLoader extends ApplicationClassLoader {
+    JarFirstLoader() throws IOException {
+      super(
+          new URL[] {Build.WEFT_JAR.toUri().toURL()},
+          Cluster.class.getClassLoader(),
+          List.of("io.weft.api."));
+    }
+
+    /** The client finds the jar that it sends to the nodes by asking where its own class is. */
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+      return name.startsWith("io/weft/") ? findResources(name) : super.getResources(name);
     }
   }
 }

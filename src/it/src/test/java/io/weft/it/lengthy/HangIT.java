@@ -88,8 +88,8 @@ public class HangIT {
         """
         #!/bin/sh
         case "$*" in
-          *'Agent worker-1 '*) mkdir '%1$s/died' && { echo 'no such disk' >&2; exit 7; } ;;
-          *'Agent worker-2 '*) mkdir '%1$s/froze' && kill -STOP $$ ;;
+          *' worker-1 '*) mkdir '%1$s/died' && { echo 'no such disk' >&2; exit 7; } ;;
+          *' worker-2 '*) mkdir '%1$s/froze' && kill -STOP $$ ;;
         esac
         exec '%2$s' "$@"
         """

@@ -29,7 +29,7 @@ public class OtherWeftIT {
         java,
         """
         #!/bin/sh
-        case "$*" in *'Agent worker-0 '*) CLASSPATH=%s:$CLASSPATH ;; esac
+        case "$*" in *' worker-0 '*) CLASSPATH=%s:$CLASSPATH ;; esac
         exec '%s' "$@"
         """
             .formatted(other, Build.JAVA));
