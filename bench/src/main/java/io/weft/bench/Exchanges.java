@@ -8,7 +8,7 @@ import java.util.SplittableRandom;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
-/** Pushes and pulls between one worker and one server that adds, in turns with their baselines. */
+/** Pushes and pulls between one worker and one server that adds, alternating with the baselines. */
 final class Exchanges {
   private static final int ROUNDS = 5;
   private static final Duration WINDOW = Duration.ofSeconds(1);
@@ -93,7 +93,7 @@ final class Exchanges {
             1,
             Runtime.getRuntime().availableProcessors())) {
       SyntheticWorker worker = server.connect(0);
-      // The table is full before the clock starts, as it was for ps-lite.
+      // The table is full before the clock starts, as it was for MXNet.
       worker
           .run(new SyntheticWorker.Load(keys, pulls, step -> table.isSparse() && step < BATCHES))
           .join();

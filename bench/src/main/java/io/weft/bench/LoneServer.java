@@ -40,7 +40,7 @@ final class LoneServer implements AutoCloseable {
   private final Table table;
   private final Assignment.Servers servers;
 
-  /** The table's first range and a dense one's shape are not passed on. */
+  /** Of the table, the server gets only its kind, its width and how it is updated. */
   LoneServer(Path folder, Table table, int lanes, int cores) throws IOException {
     JobSecret secret = JobSecret.random();
     Credentials credentials = new Credentials();

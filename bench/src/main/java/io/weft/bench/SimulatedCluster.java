@@ -63,7 +63,7 @@ final class SimulatedCluster implements Clock {
 
   private final Coordinator coordinator;
   private final int lanes;
-  private final long ticksPerPulse;
+  private final long ticksPerHeartbeat;
   private final Map<String, Agent> agents = new LinkedHashMap<>();
   private final Queue<Supplier<Event>> inbox = new ArrayDeque<>();
   private final Set<Role> granted = EnumSet.noneOf(Role.class);
@@ -82,7 +82,7 @@ final class SimulatedCluster implements Clock {
             .with(Options.LANES, "" + lanes)
             .with(Options.CHECKPOINT_EVERY, "1h")
             .with(Options.PROGRESS_TIMEOUT, "1h");
-    ticksPerPulse = HeartbeatInterval.period(settings).toMillis() / TICK_MILLIS;
+    ticksPerHeartbeat = HeartbeatInterval.period(settings).toMillis() / TICK_MILLIS;
     Encoding encoding =
         new Encoding(List.of("0", "1"), Encoding.Scale.NONE, 100, 10, List.of(), List.of());
     coordinator =
@@ -112,7 +112,7 @@ final class SimulatedCluster implements Clock {
   double untilAllTrain() {
     long began = System.nanoTime();
     do {
-      turn();
+      handleNextEvent();
     } while (!inbox.isEmpty() || lanesInTraining() < lanes);
     return (System.nanoTime() - began) / 1e9;
   }
@@ -123,7 +123,7 @@ final class SimulatedCluster implements Clock {
     long busy = threads.getCurrentThreadCpuTime();
     long began = System.nanoTime();
     while (System.nanoTime() - began < window.toNanos()) {
-      turn();
+      handleNextEvent();
     }
     return (threads.getCurrentThreadCpuTime() - busy) / (double) (System.nanoTime() - began);
   }
@@ -153,7 +153,7 @@ final class SimulatedCluster implements Clock {
         .sum();
   }
 
-  private void turn() {
+  private void handleNextEvent() {
     if (inbox.isEmpty()) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(nextTick - awake()));
     }
@@ -166,15 +166,17 @@ final class SimulatedCluster implements Clock {
 
   private void tick() {
     inbox.add(Event.Tick::new);
-    long turn = ticks++;
+    long phase = ticks++;
     for (Agent agent : agents.values()) {
-      if (turn++ % ticksPerPulse == 0) {
-        String pulse =
+      if (phase++ % ticksPerHeartbeat == 0) {
+        String heartbeat =
             Json.write(
                 new Message.TaskHeartbeat(
                     agent.incarnation, 0, ticks, ticks, ticks, null, List.of(), List.of(), null));
         inbox.add(
-            () -> new Event.Pulsed(agent.container, Json.read(pulse, Message.TaskHeartbeat.class)));
+            () ->
+                new Event.Pulsed(
+                    agent.container, Json.read(heartbeat, Message.TaskHeartbeat.class)));
       }
     }
   }

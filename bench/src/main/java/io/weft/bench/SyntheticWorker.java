@@ -21,7 +21,7 @@ import java.util.function.LongPredicate;
  * A worker that computes nothing. A step pushes, waits, and perhaps pulls the same keys and waits.
  */
 final class SyntheticWorker implements ServerClient.Listener {
-  /** What one run came to. */
+  /** The totals of one run. */
   record Run(long steps, long nanos, long longestStepNanos) {
     double stepsPerSecond() {
       return steps * 1e9 / nanos;
@@ -84,9 +84,9 @@ final class SyntheticWorker implements ServerClient.Listener {
     awaited.completeExceptionally(new IOException("The server broke off."));
   }
 
-  private void step(Load load, Run so, CompletableFuture<Run> result) {
+  private void step(Load load, Run soFar, CompletableFuture<Run> result) {
     if (!load.goesOn().test(batch)) {
-      result.complete(so);
+      result.complete(soFar);
       return;
     }
     long began = System.nanoTime();
@@ -101,7 +101,10 @@ final class SyntheticWorker implements ServerClient.Listener {
           long took = System.nanoTime() - began;
           step(
               load,
-              new Run(so.steps() + 1, so.nanos() + took, Math.max(so.longestStepNanos(), took)),
+              new Run(
+                  soFar.steps() + 1,
+                  soFar.nanos() + took,
+                  Math.max(soFar.longestStepNanos(), took)),
               result);
         };
     onAnswer = load.pulls() ? () -> pull(next) : next;

@@ -24,7 +24,7 @@ final class TableGrowth {
 
   static void run(Path folder) throws IOException {
     ResultTable results = new ResultTable();
-    // Over one doubling of the index, so as to meet its emptiest and its fullest.
+    // Over one doubling of the index, to include the points at which it is emptiest and fullest.
     for (int width : new int[] {1, 16}) {
       measureHeap(results, width, 10_000_000, 20_000_000);
     }

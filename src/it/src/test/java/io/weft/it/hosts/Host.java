@@ -85,7 +85,7 @@ final class Host {
     return !processes.isEmpty();
   }
 
-  /** Holds for the processes that start afterwards. */
+  /** Applies to the processes that start afterwards. */
   void setOwnName(OwnName meaning) throws IOException {
     String address =
         switch (meaning) {
