@@ -35,7 +35,7 @@ final class BlockWriter {
 
   private final boolean isTable;
   private final boolean hasClasses;
-  private final BadRowCounter allowance;
+  private final BadRowCounter badRowCounter;
   private final Row row = new Row();
   private ByteBuffer out = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
   private int[] offsets = new int[64];
@@ -46,15 +46,15 @@ final class BlockWriter {
   private int badRows;
   private BadRowCounter.@Nullable Skipped firstBadRow;
 
-  BlockWriter(InputLayout layout, BadRowCounter allowance) {
+  BlockWriter(InputLayout layout, BadRowCounter badRowCounter) {
     isTable = layout.schema().isTable();
     hasClasses = layout.readsLabel() && layout.target().hasClasses();
-    this.allowance = allowance;
+    this.badRowCounter = badRowCounter;
   }
 
   /** Adds the row that the source is at, or counts it as bad. Rows come in the input's order. */
   void add(RowSource source) throws IOException {
-    BadRowCounter.Skipped skipped = allowance.parse(source, row);
+    BadRowCounter.Skipped skipped = badRowCounter.parse(source, row);
     if (skipped != null) {
       if (badRows++ == 0) {
         firstBadRow = skipped;
@@ -89,7 +89,7 @@ final class BlockWriter {
     }
     ParsedCache.Place place = cache.put(out.array(), out.position());
     Block block = new Block(place, rows, classRows, entries, highestKey, badRows, firstBadRow);
-    allowance.keep(badRows);
+    badRowCounter.keep(badRows);
     return block;
   }
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.weft.data.file.BadInputException;
 import io.weft.data.format.BadRowCounter;
-import io.weft.data.format.Sources;
+import io.weft.data.format.ReadContext;
 import io.weft.data.plan.InputPlan;
-import io.weft.data.plan.Splits;
+import io.weft.data.plan.SharePlanner;
 import io.weft.data.schema.Rows;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,12 +38,12 @@ public final class Dataset {
   private final ParsedCache cache;
   private final Rules rules;
   private final int blockBytes;
-  private final Sources sources;
-  private final Splits splits;
+  private final ReadContext context;
+  private final SharePlanner splits;
   private final @Nullable LaneSurvey[] surveys;
   private final @Nullable LaneReader[] readers;
   private SplitLoader splitLoader;
-  private UnsplittableLoader archiveLoader;
+  private BlockLoader archiveLoader;
   private BitSet held = new BitSet();
 
   /**
@@ -60,7 +60,7 @@ public final class Dataset {
         cache,
         rules,
         onProgress,
-        plan.schema().isTable() ? Splits.TABLE_BLOCK_BYTES : Splits.BLOCK_BYTES);
+        plan.schema().isTable() ? SharePlanner.TABLE_BLOCK_BYTES : SharePlanner.BLOCK_BYTES);
   }
 
   public Dataset(
@@ -74,8 +74,8 @@ public final class Dataset {
     this.cache = cache;
     this.rules = rules;
     this.blockBytes = blockBytes;
-    sources = new Sources(plan.layout(), conf, rules.keepsCategories(), onProgress);
-    splits = new Splits(plan, blockBytes);
+    context = new ReadContext(plan.layout(), conf, rules.keepsCategories(), onProgress);
+    splits = new SharePlanner(plan, blockBytes);
     surveys = new LaneSurvey[plan.lanes()];
     readers = new LaneReader[plan.lanes()];
     startAfresh();
@@ -87,7 +87,7 @@ public final class Dataset {
    * Cheap to repeat.
    */
   public void fixClasses(List<String> classes) {
-    if (plan.layout().readsLabel() && !sources.labels.fix(classes)) {
+    if (plan.layout().readsLabel() && !context.labels.fix(classes)) {
       splitLoader.release();
       archiveLoader.release();
       startAfresh();
@@ -96,7 +96,7 @@ public final class Dataset {
 
   /** The text of a category that this dataset has parsed, if its rules keep categories. */
   public String categoryOf(long key) {
-    return requireNonNull(sources.categories, "The rules do not keep categories").textOf(key);
+    return requireNonNull(context.categories, "The rules do not keep categories").textOf(key);
   }
 
   /**
@@ -152,7 +152,7 @@ public final class Dataset {
               blockRows,
               index -> block(lane, index, blockRows.length),
               cache,
-              sources.labels);
+              context.labels);
       readers[lane] = reader;
     }
     reader.read(seed, epoch, from, to, into);
@@ -166,8 +166,8 @@ public final class Dataset {
 
   private void startAfresh() {
     BadRowCounter badRows = new BadRowCounter(rules.maxBadRows());
-    splitLoader = new SplitLoader(splits, sources, badRows, cache);
-    archiveLoader = new UnsplittableLoader(plan, sources, badRows, cache, blockBytes);
+    splitLoader = new SplitLoader(splits, context, badRows, cache);
+    archiveLoader = new BlockLoader(plan, context, badRows, cache, blockBytes);
     Arrays.fill(surveys, null);
     Arrays.fill(readers, null);
   }
@@ -178,7 +178,7 @@ public final class Dataset {
     for (Block block : blocks) {
       for (int id = 0; id < block.classRows().length; id++) {
         if (block.classRows()[id] > 0) {
-          labels.merge(sources.labels.name(id), (long) block.classRows()[id], Long::sum);
+          labels.merge(context.labels.name(id), (long) block.classRows()[id], Long::sum);
         }
       }
       first = BadRowCounter.Skipped.earlier(first, block.firstBadRow());
@@ -189,7 +189,7 @@ public final class Dataset {
         blocks.stream().mapToLong(Block::entries).sum(),
         blocks.stream().mapToLong(Block::highestKey).max().orElse(-1),
         blocks.stream().mapToLong(Block::badRows).sum(),
-        first == null ? null : first.describe(sources));
+        first == null ? null : first.describe(context));
   }
 
   /** The lane's blocks from archives, if they bring it to the expected number of blocks. */

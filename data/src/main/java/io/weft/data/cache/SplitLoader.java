@@ -2,9 +2,9 @@ package io.weft.data.cache;
 
 import io.weft.data.file.InputFile;
 import io.weft.data.format.BadRowCounter;
+import io.weft.data.format.ReadContext;
 import io.weft.data.format.RowSource;
-import io.weft.data.format.Sources;
-import io.weft.data.plan.Splits;
+import io.weft.data.plan.SharePlanner;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -12,15 +12,15 @@ import java.util.Map;
 
 /** Parses splits of plain text, each into one block, once. For its {@link Dataset}'s thread. */
 final class SplitLoader {
-  private final Splits splits;
-  private final Sources sources;
+  private final SharePlanner splits;
+  private final ReadContext context;
   private final BadRowCounter badRows;
   private final ParsedCache cache;
   private final Map<Long, Block> parsed = new HashMap<>();
 
-  SplitLoader(Splits splits, Sources sources, BadRowCounter badRows, ParsedCache cache) {
+  SplitLoader(SharePlanner splits, ReadContext context, BadRowCounter badRows, ParsedCache cache) {
     this.splits = splits;
-    this.sources = sources;
+    this.context = context;
     this.badRows = badRows;
     this.cache = cache;
   }
@@ -40,12 +40,12 @@ final class SplitLoader {
     parsed.values().forEach(block -> cache.release(block.place()));
   }
 
-  private Block load(List<Splits.Range> ranges) throws IOException {
+  private Block load(List<SharePlanner.Range> ranges) throws IOException {
     badRows.forgetPending();
-    BlockWriter block = new BlockWriter(sources.layout, badRows);
+    BlockWriter block = new BlockWriter(context.layout, badRows);
     for (int next = 0; next < ranges.size(); ) {
       InputFile file = ranges.get(next).file();
-      try (RowSource source = sources.open(file)) {
+      try (RowSource source = context.open(file)) {
         for (; next < ranges.size() && ranges.get(next).file().equals(file); next++) {
           source.startRange(ranges.get(next).from(), ranges.get(next).to());
           while (source.next()) {

@@ -150,7 +150,7 @@ public final class LineReader {
   }
 
   /** Skips a byte-order mark, on any line, since joining files leaves theirs in the middle. */
-  public static int skipMark(byte[] bytes, int from, int to) {
+  public static int skipByteOrderMark(byte[] bytes, int from, int to) {
     boolean hasMark =
         to - from >= 3
             && bytes[from] == (byte) 0xef

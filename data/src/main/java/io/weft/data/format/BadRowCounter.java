@@ -16,8 +16,8 @@ public final class BadRowCounter {
           : one;
     }
 
-    public String describe(Sources sources) throws IOException {
-      return location.describe(sources.conf, sources.onProgress) + ": " + why;
+    public String describe(ReadContext context) throws IOException {
+      return location.describe(context.conf, context.onProgress) + ": " + why;
     }
   }
 

@@ -58,7 +58,7 @@ final class CsvRecord implements TableParser.Cells {
     int to = lines.to();
     count = 0;
     fault = null;
-    for (int at = LineReader.skipMark(bytes, lines.from(), to); at <= to; at++) {
+    for (int at = LineReader.skipByteOrderMark(bytes, lines.from(), to); at <= to; at++) {
       int start = dialect.skipPadding(bytes, at, to);
       if (dialect.opensQuote(bytes, start, to)) {
         int close = dialect.closingQuote(bytes, start + 1, to);

@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a CSV file, from any byte on. */
-final class CsvRows extends TextRows {
+final class CsvRows extends TextRecords {
   /** Enough for a quote that is only supposed to be open to pass its limit. */
   private static final int LOOK_BACK_BYTES = QuoteState.MAX_CELL_BYTES + (8 << 10);
 
@@ -26,10 +26,10 @@ final class CsvRows extends TextRows {
   private byte[] header = {};
   private long firstRow = -1;
 
-  CsvRows(InputFile file, Sources sources) throws IOException {
-    super(file, sources);
-    dialect = sources.layout.dialect();
-    width = sources.layout.fileColumns().size();
+  CsvRows(InputFile file, ReadContext context) throws IOException {
+    super(file, context);
+    dialect = context.layout.dialect();
+    width = context.layout.fileColumns().size();
     record = new CsvRecord(dialect);
   }
 
@@ -57,7 +57,7 @@ final class CsvRows extends TextRows {
   boolean isRow() {
     byte[] bytes = lines.bytes();
     int to = trimmedEnd();
-    int from = LineReader.skipMark(bytes, lines.from(), to);
+    int from = LineReader.skipByteOrderMark(bytes, lines.from(), to);
     int at = dialect.skipPadding(bytes, from, to);
     if (at < to && bytes[at] == '#') {
       record.split(lines);
@@ -66,7 +66,7 @@ final class CsvRows extends TextRows {
       }
     }
     // A spreadsheet's empty row has only delimiters. To a prediction it is a row like any other.
-    while (sources.layout.labelled() && at < to && bytes[at] == dialect.delimiter()) {
+    while (context.layout.labelled() && at < to && bytes[at] == dialect.delimiter()) {
       at = dialect.skipPadding(bytes, at + 1, to);
     }
     // Parts that were joined into one file leave their headers in it.
@@ -109,7 +109,7 @@ final class CsvRows extends TextRows {
         } else {
           lines.unread();
           checkWidth(cells);
-          parser = new TableParser(file, sources.layout.fileColumns(), sources);
+          parser = new TableParser(file, context.layout.fileColumns(), context);
         }
         return;
       }
@@ -119,15 +119,16 @@ final class CsvRows extends TextRows {
       }
     }
     if (!widest.isEmpty()) {
-      throw Columns.disagree(file, widest, sources.layout.fileColumns());
+      throw Columns.disagree(file, widest, context.layout.fileColumns());
     }
   }
 
   private void takeHeader(List<String> cells) throws BadInputException {
     int to = trimmedEnd();
     header =
-        Arrays.copyOfRange(lines.bytes(), LineReader.skipMark(lines.bytes(), lines.from(), to), to);
-    parser = new TableParser(file, PreambleDetector.names(cells), sources);
+        Arrays.copyOfRange(
+            lines.bytes(), LineReader.skipByteOrderMark(lines.bytes(), lines.from(), to), to);
+    parser = new TableParser(file, PreambleDetector.names(cells), context);
   }
 
   /** One odd row is a bad row. A part whose first rows all have another width is another table. */
@@ -135,8 +136,8 @@ final class CsvRows extends TextRows {
     if (first.size() == width) {
       return;
     }
-    LineReader ahead = new LineReader(sources.onProgress);
-    try (InputStream in = sources.openText(file)) {
+    LineReader ahead = new LineReader(context.onProgress);
+    try (InputStream in = context.openText(file)) {
       ahead.start(in, 0);
       int alike = 0;
       while (ahead.count() < 2 * PreambleDetector.MAX_LINES && CsvRecord.next(ahead, dialect)) {

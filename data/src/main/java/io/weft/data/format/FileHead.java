@@ -40,13 +40,13 @@ record FileHead(InputFile file, byte[] bytes) {
   }
 
   /** The heads of a few files that have more than blank lines and comments. */
-  static List<FileHead> sample(List<InputFile> files, Format format, Sources sources)
+  static List<FileHead> sample(List<InputFile> files, Format format, ReadContext context)
       throws IOException {
     List<FileHead> heads = new ArrayList<>();
     visitSome(
         files,
         file -> {
-          byte[] bytes = read(file, format, sources);
+          byte[] bytes = read(file, format, context);
           return bytes.length > 0 && heads.add(new FileHead(file, bytes));
         });
     return heads;
@@ -62,9 +62,10 @@ record FileHead(InputFile file, byte[] bytes) {
     return new String(bytes, UTF_8);
   }
 
-  private static byte[] read(InputFile file, Format format, Sources sources) throws IOException {
+  private static byte[] read(InputFile file, Format format, ReadContext context)
+      throws IOException {
     ByteArrayOutputStream head = new ByteArrayOutputStream();
-    try (LibSvmRows source = new LibSvmRows(file, sources)) {
+    try (LibSvmRows source = new LibSvmRows(file, context)) {
       LineReader lines = source.lines;
       int rows = 0;
       try {
@@ -92,7 +93,7 @@ record FileHead(InputFile file, byte[] bytes) {
     return at + 1 < lines.to() && bytes[at] == '#' && Character.isLetterOrDigit(bytes[at + 1]);
   }
 
-  private static void checkText(TextRows source) throws BadRowException {
+  private static void checkText(TextRecords source) throws BadRowException {
     LineReader lines = source.lines;
     String start =
         new String(

@@ -89,7 +89,7 @@ public final class LayoutInference {
               + " --delimiter or --no-header."
               + advice);
     }
-    return LibSvmSample.layout(files, plain());
+    return LibSvmFormat.layout(files, plain());
   }
 
   private @Nullable InputLayout csv() throws IOException {
@@ -101,7 +101,7 @@ public final class LayoutInference {
     if (known != null) {
       known.columns().forEach(column -> mentioned.add(column.name()));
     }
-    CsvShape shape = CsvShape.of(heads, reading, Set.copyOf(mentioned));
+    CsvFormat shape = CsvFormat.of(heads, reading, Set.copyOf(mentioned));
     InputFile file = heads.get(0).file();
     List<String> names = reading.header() ? shape.names() : numbered(file, shape.names().size());
     return table(Format.CSV, file, names, shape.dialect());
@@ -156,8 +156,8 @@ public final class LayoutInference {
   }
 
   /** For reading bytes before their layout is known. */
-  private Sources plain() {
-    return new Sources(
+  private ReadContext plain() {
+    return new ReadContext(
         InputLayout.libSvm(reading.target(), labelled, false), conf, false, () -> {});
   }
 

@@ -242,7 +242,7 @@ final class LibSvmParser {
   }
 
   private static int firstToken(byte[] bytes, int from, int to) {
-    return skipBlanks(bytes, LineReader.skipMark(bytes, from, to), to);
+    return skipBlanks(bytes, LineReader.skipByteOrderMark(bytes, from, to), to);
   }
 
   private static int skipBlanks(byte[] bytes, int from, int to) {

@@ -7,12 +7,12 @@ import java.io.IOException;
 import java.util.List;
 
 /** The rows of a LibSVM file. */
-final class LibSvmRows extends TextRows {
+final class LibSvmRows extends TextRecords {
   private final LibSvmParser parser;
 
-  LibSvmRows(InputFile file, Sources sources) throws IOException {
-    super(file, sources);
-    parser = new LibSvmParser(sources.layout, sources.labels);
+  LibSvmRows(InputFile file, ReadContext context) throws IOException {
+    super(file, context);
+    parser = new LibSvmParser(context.layout, context.labels);
   }
 
   @Override

@@ -16,7 +16,7 @@ final class ParquetRows implements RowSource, TableParser.Cells {
   private static final int CELLS_PER_PROGRESS = 16 << 10;
 
   private final InputFile file;
-  private final Sources sources;
+  private final ReadContext context;
   private final ParquetFile parquet;
   private final TableParser parser;
   private final int[] fields;
@@ -31,13 +31,13 @@ final class ParquetRows implements RowSource, TableParser.Cells {
   private long row;
   private int cells;
 
-  private ParquetRows(InputFile file, Sources sources, ParquetFile parquet) throws IOException {
+  private ParquetRows(InputFile file, ReadContext context, ParquetFile parquet) throws IOException {
     this.file = file;
-    this.sources = sources;
+    this.context = context;
     this.parquet = parquet;
-    parser = new TableParser(file, parquet.names(), sources);
+    parser = new TableParser(file, parquet.names(), context);
     fields = parser.used();
-    columnOfField = new int[sources.layout.fileColumns().size()];
+    columnOfField = new int[context.layout.fileColumns().size()];
     for (int i = 0; i < fields.length; i++) {
       parquet.checkFlat(fields[i]);
       columnOfField[fields[i]] = i;
@@ -49,10 +49,10 @@ final class ParquetRows implements RowSource, TableParser.Cells {
     }
   }
 
-  static RowSource open(InputFile file, Sources sources) throws IOException {
-    ParquetFile parquet = ParquetFile.open(file, sources.conf, sources.onProgress);
+  static RowSource open(InputFile file, ReadContext context) throws IOException {
+    ParquetFile parquet = ParquetFile.open(file, context.conf, context.onProgress);
     try {
-      return new ParquetRows(file, sources, parquet);
+      return new ParquetRows(file, context, parquet);
     } catch (IOException e) {
       IOUtils.closeStream(parquet);
       throw e;
@@ -100,7 +100,7 @@ final class ParquetRows implements RowSource, TableParser.Cells {
     cells += columns.length + 1;
     if (cells >= CELLS_PER_PROGRESS) {
       cells = 0;
-      sources.onProgress.run();
+      context.onProgress.run();
     }
     return true;
   }
@@ -137,7 +137,7 @@ final class ParquetRows implements RowSource, TableParser.Cells {
   @Override
   public BadInputException refuse(String message) throws IOException {
     return new BadInputException(
-        location().describe(sources.conf, sources.onProgress) + ": " + message);
+        location().describe(context.conf, context.onProgress) + ": " + message);
   }
 
   @Override

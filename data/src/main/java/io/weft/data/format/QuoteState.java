@@ -38,7 +38,7 @@ final class QuoteState {
     if (broken || (!open && LineReader.find(bytes, from, to, (byte) '"') == to)) {
       return;
     }
-    int at = open ? from : LineReader.skipMark(bytes, from, to);
+    int at = open ? from : LineReader.skipByteOrderMark(bytes, from, to);
     for (; at <= to; at = dialect.cellEnd(bytes, at, to) + 1) {
       if (!open) {
         at = dialect.skipPadding(bytes, at, to);

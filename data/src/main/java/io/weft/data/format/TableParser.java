@@ -26,7 +26,7 @@ final class TableParser {
     void get(int index, boolean asNumber, Cell into) throws IOException;
   }
 
-  private final Sources sources;
+  private final ReadContext context;
   private final Cell cell;
   private final Schema.Column[] columns;
   private final @Nullable String label;
@@ -47,15 +47,15 @@ final class TableParser {
    * @param names the part's columns, in its order
    * @throws BadInputException if they are not the table's
    */
-  TableParser(InputFile file, List<String> names, Sources sources) throws BadInputException {
-    InputLayout layout = sources.layout;
+  TableParser(InputFile file, List<String> names, ReadContext context) throws BadInputException {
+    InputLayout layout = context.layout;
     Map<String, Integer> places = new HashMap<>();
     names.forEach(name -> places.put(name, places.size()));
     if (names.size() != layout.fileColumns().size()
         || !places.keySet().containsAll(layout.fileColumns())) {
       throw Columns.disagree(file, names, layout.fileColumns());
     }
-    this.sources = sources;
+    this.context = context;
     cell = new Cell(layout.dialect().mark());
     columns = layout.schema().columns().toArray(Schema.Column[]::new);
     label = layout.readsLabel() ? layout.schema().label() : null;
@@ -79,18 +79,18 @@ final class TableParser {
 
   void parse(Cells cells, Row into) throws IOException, BadRowException {
     into.clear();
-    Categories categories = sources.categories;
+    Categories categories = context.categories;
     for (int place = 0; place < columns.length; place++) {
       Schema.Column column = columns[place];
       int before = into.entries;
-      show(cells, featureAt[place], !column.categorical());
+      load(cells, featureAt[place], !column.categorical());
       cell.addTo(into, place, column);
       if (categories != null && column.categorical() && into.entries > before) {
         categories.add(place, column.name(), into.keys[before], cell);
       }
     }
     if (weight != null) {
-      show(cells, weightAt, true);
+      load(cells, weightAt, true);
       into.weight = cell.number();
       if (!Float.isFinite(into.weight) || into.weight < 0) {
         throw new BadRowException(
@@ -100,21 +100,21 @@ final class TableParser {
     }
     // Last, so that a bad row adds no class.
     if (label != null) {
-      show(cells, labelAt, !sources.layout.target().hasClasses());
-      into.label = sources.labels.read(cell, label);
+      load(cells, labelAt, !context.layout.target().hasClasses());
+      into.label = context.labels.read(cell, label);
     }
   }
 
   List<String> ids(Cells cells) throws IOException {
     String[] ids = new String[idAt.length];
     for (int i = 0; i < ids.length; i++) {
-      show(cells, idAt[i], false);
+      load(cells, idAt[i], false);
       ids[i] = cell.text();
     }
     return List.of(ids);
   }
 
-  private void show(Cells cells, int at, boolean asNumber) throws IOException {
+  private void load(Cells cells, int at, boolean asNumber) throws IOException {
     if (at >= 0) {
       cells.get(at, asNumber, cell);
     } else {

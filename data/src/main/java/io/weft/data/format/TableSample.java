@@ -47,8 +47,8 @@ final class TableSample {
   static TableSample take(List<InputFile> files, InputLayout layout, Configuration conf)
       throws IOException {
     TableSample sample = new TableSample(layout.ids(), files.size());
-    Sources sources = new Sources(layout, conf, false, () -> {});
-    FileHead.visitSome(files, file -> sample.visit(file, sources));
+    ReadContext context = new ReadContext(layout, conf, false, () -> {});
+    FileHead.visitSome(files, file -> sample.visit(file, context));
     return sample;
   }
 
@@ -67,9 +67,9 @@ final class TableSample {
     return words[place] + numbers[place] == 0;
   }
 
-  private boolean visit(InputFile file, Sources sources) throws IOException {
-    try (RowSource source = sources.open(file)) {
-      if (sources.layout.format() == Format.CSV && !file.compressed()) {
+  private boolean visit(InputFile file, ReadContext context) throws IOException {
+    try (RowSource source = context.open(file)) {
+      if (context.layout.format() == Format.CSV && !file.compressed()) {
         for (int i = 0; i < stretches; i++) {
           source.startRange(file.length() * i / stretches, file.length() * (i + 1) / stretches);
           count(source);

@@ -180,7 +180,7 @@ public record RankShares(List<Entry> files, boolean whole, boolean headers) {
         lines.skipLine(split.to());
       }
       for (long count = 0; lines.position() < split.to() && lines.next(); ) {
-        int from = LineReader.skipMark(lines.bytes(), lines.from(), lines.to());
+        int from = LineReader.skipByteOrderMark(lines.bytes(), lines.from(), lines.to());
         int to =
             lines.to() > from && lines.bytes()[lines.to() - 1] == '\r'
                 ? lines.to() - 1

@@ -2,8 +2,8 @@ package io.weft.data.plan;
 
 import io.weft.data.file.InputFile;
 import io.weft.data.format.BadRowCounter;
+import io.weft.data.format.ReadContext;
 import io.weft.data.format.RowSource;
-import io.weft.data.format.Sources;
 import io.weft.data.schema.Row;
 import io.weft.data.schema.Rows;
 import java.io.IOException;
@@ -45,8 +45,8 @@ public final class Scan {
    */
   public record Result(long rows, long badRows, @Nullable String firstBadRow) {}
 
-  private final Sources sources;
-  private final BadRowCounter allowance;
+  private final ReadContext context;
+  private final BadRowCounter badRowCounter;
   private final Sink sink;
   private final Row row = new Row();
   private final Rows batch = new Rows();
@@ -57,9 +57,9 @@ public final class Scan {
   private long badRows;
   private BadRowCounter.@Nullable Skipped firstBadRow;
 
-  private Scan(Sources sources, BadRowCounter allowance, Sink sink) {
-    this.sources = sources;
-    this.allowance = allowance;
+  private Scan(ReadContext context, BadRowCounter badRowCounter, Sink sink) {
+    this.context = context;
+    this.badRowCounter = badRowCounter;
     this.sink = sink;
   }
 
@@ -74,8 +74,8 @@ public final class Scan {
       InputPlan plan, Configuration conf, int lane, long maxBadRows, Runnable onProgress, Sink sink)
       throws IOException {
     Objects.checkIndex(lane, plan.lanes());
-    Sources sources = new Sources(plan.layout(), conf, false, onProgress);
-    Scan scan = new Scan(sources, new BadRowCounter(maxBadRows), sink);
+    ReadContext context = new ReadContext(plan.layout(), conf, false, onProgress);
+    Scan scan = new Scan(context, new BadRowCounter(maxBadRows), sink);
     long from = scale(plan.bytes(), lane, plan.lanes());
     long to = scale(plan.bytes(), lane + 1L, plan.lanes());
     long start = 0;
@@ -89,11 +89,11 @@ public final class Scan {
     }
     scan.flush();
     BadRowCounter.Skipped skipped = scan.firstBadRow;
-    return new Result(scan.rows, scan.badRows, skipped == null ? null : skipped.describe(sources));
+    return new Result(scan.rows, scan.badRows, skipped == null ? null : skipped.describe(context));
   }
 
   private void read(InputFile file, boolean canCut, long from, long to) throws IOException {
-    try (RowSource source = sources.open(file)) {
+    try (RowSource source = context.open(file)) {
       if (canCut) {
         source.startRange(from, to);
         drain(source);
@@ -114,7 +114,7 @@ public final class Scan {
 
   private void drain(RowSource source) throws IOException {
     while (source.next()) {
-      BadRowCounter.Skipped skipped = allowance.parse(source, row);
+      BadRowCounter.Skipped skipped = badRowCounter.parse(source, row);
       if (skipped != null) {
         if (badRows++ == 0) {
           firstBadRow = skipped;

@@ -112,7 +112,7 @@ public final class Cell {
     }
     trim();
     for (byte[] word : MISSING) {
-      if (spells(word)) {
+      if (equalsIgnoreCase(word)) {
         return true;
       }
     }
@@ -121,7 +121,7 @@ public final class Cell {
 
   /** Python's None is missing among numbers; among words it is often a real answer. */
   public boolean isMissingNumber() {
-    return isMissing() || (!isTyped && spells(NONE));
+    return isMissing() || (!isTyped && equalsIgnoreCase(NONE));
   }
 
   /**
@@ -132,9 +132,9 @@ public final class Cell {
     if (!Utf8.isWellFormed(bytes, from, to - from)) {
       throw new BadRowException(quote(column) + " is not UTF-8 text", "Save the file as UTF-8");
     }
-    if (spells(TRUE)) {
+    if (equalsIgnoreCase(TRUE)) {
       setText(TRUE, 0, TRUE.length);
-    } else if (spells(FALSE)) {
+    } else if (equalsIgnoreCase(FALSE)) {
       setText(FALSE, 0, FALSE.length);
     } else {
       dropZeroFraction();
@@ -200,7 +200,7 @@ public final class Cell {
     return at;
   }
 
-  private boolean spells(byte[] lowerCase) {
+  private boolean equalsIgnoreCase(byte[] lowerCase) {
     if (to - from != lowerCase.length) {
       return false;
     }

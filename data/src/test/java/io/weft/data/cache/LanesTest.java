@@ -7,7 +7,7 @@ import io.weft.data.Inputs;
 import io.weft.data.file.InputFile;
 import io.weft.data.format.InputLayout;
 import io.weft.data.plan.InputPlan;
-import io.weft.data.plan.Splits;
+import io.weft.data.plan.SharePlanner;
 import io.weft.data.schema.Rows;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -111,7 +111,7 @@ public class LanesTest {
     }
     InputPlan plan = inputs.plan(4, "in");
     inputs.conf.opens = 0;
-    inputs.dataset(plan, Long.MAX_VALUE, Splits.BLOCK_BYTES).survey(2);
+    inputs.dataset(plan, Long.MAX_VALUE, SharePlanner.BLOCK_BYTES).survey(2);
     assertThat(inputs.conf.opens).isLessThan(100);
     IntSummaryStatistics rows = laneRows(plan);
     assertThat((double) rows.getMax()).isLessThan(1.1 * rows.getMin());
@@ -143,11 +143,11 @@ public class LanesTest {
   @Test
   public void splitsOfHugeInputStayWithinABlockAndReachItsEnd() {
     InputFile file = new InputFile(inputs.path("huge"), (1L << 48) + 12_345, 0, false);
-    Splits splits =
-        new Splits(
+    SharePlanner splits =
+        new SharePlanner(
             new InputPlan(List.of(file), 16, InputLayout.libSvm(Target.REGRESSION, true, false)),
-            Splits.BLOCK_BYTES);
-    List<Splits.Range> last = splits.ranges(15, splits.perLane() - 1);
+            SharePlanner.BLOCK_BYTES);
+    List<SharePlanner.Range> last = splits.ranges(15, splits.perLane() - 1);
     assertThat(last.stream().mapToLong(range -> range.to() - range.from()).sum())
         .isBetween(4_000_000L, 4L << 20);
     assertThat(last.get(7).to()).isEqualTo(file.length());

@@ -44,8 +44,8 @@ public class QuotedCellsTest {
       assertThat(inputs.scan(plan, 0))
           .as("seed %d", seed)
           .isEqualTo(notes.stream().map(note -> List.of(note) + " 1.0 0:2.0").toList());
-      Sources sources = new Sources(plan.layout(), inputs.conf, false, () -> {});
-      try (RowSource source = sources.open(plan.files().get(0))) {
+      ReadContext context = new ReadContext(plan.layout(), inputs.conf, false, () -> {});
+      try (RowSource source = context.open(plan.files().get(0))) {
         for (int cut = 0; cut < 300; cut++) {
           long from = cut < 150 ? 150_000 + cut : random.nextInt(text.length());
           int found = Collections.binarySearch(starts, from);

@@ -14,7 +14,7 @@ import org.junit.Rule;
 import org.junit.Test;
 
 /** Compressed files, whole and damaged. */
-public class UnsplittableFilesTest {
+public class CompressedFilesTest {
   @Rule public final Inputs inputs = new Inputs();
 
   private static final List<String> NAMES = List.of("a.gz", "a.bz2", "a.deflate", "a.snappy");

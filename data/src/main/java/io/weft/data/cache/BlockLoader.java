@@ -1,8 +1,8 @@
 package io.weft.data.cache;
 
 import io.weft.data.format.BadRowCounter;
+import io.weft.data.format.ReadContext;
 import io.weft.data.format.RowSource;
-import io.weft.data.format.Sources;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.plan.UnsplittableFile;
 import java.io.IOException;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * share runs on from file to file and is cut into a block whenever it has a block's worth of text.
  * For its {@link Dataset}'s thread.
  */
-final class UnsplittableLoader {
-  private final Sources sources;
+final class BlockLoader {
+  private final ReadContext context;
   private final BadRowCounter badRows;
   private final ParsedCache cache;
   private final int blockBytes;
@@ -27,9 +27,13 @@ final class UnsplittableLoader {
   private final List<List<Block>> blocks;
   private final BitSet unscanned = new BitSet();
 
-  UnsplittableLoader(
-      InputPlan plan, Sources sources, BadRowCounter badRows, ParsedCache cache, int blockBytes) {
-    this.sources = sources;
+  BlockLoader(
+      InputPlan plan,
+      ReadContext context,
+      BadRowCounter badRows,
+      ParsedCache cache,
+      int blockBytes) {
+    this.context = context;
     this.badRows = badRows;
     this.cache = cache;
     this.blockBytes = blockBytes;
@@ -67,7 +71,7 @@ final class UnsplittableLoader {
     badRows.forgetPending();
     for (UnsplittableFile unsplittable : archives) {
       if (Arrays.stream(unsplittable.lanes()).anyMatch(lanes::get)) {
-        try (RowSource source = sources.open(unsplittable.file())) {
+        try (RowSource source = context.open(unsplittable.file())) {
           List<int[]> groups = unsplittable.dealGroups(source.groups());
           for (int group = 0; group < groups.size(); group++) {
             if (Arrays.stream(groups.get(group)).anyMatch(lanes::get)) {
@@ -98,7 +102,7 @@ final class UnsplittableLoader {
   /** One lane's part in a scan. */
   private final class Share {
     private final List<Block> stored;
-    private BlockWriter block = new BlockWriter(sources.layout, badRows);
+    private BlockWriter block = new BlockWriter(context.layout, badRows);
     private int blocksCut;
     private int textBytes;
 
@@ -119,7 +123,7 @@ final class UnsplittableLoader {
     void cut() throws IOException {
       if (!isStored()) {
         stored.add(block.store(cache));
-        block = new BlockWriter(sources.layout, badRows);
+        block = new BlockWriter(context.layout, badRows);
       }
       blocksCut++;
       textBytes = 0;

@@ -12,7 +12,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** Opens an input's files, one at a time, and holds what their readers share. For one thread. */
-public final class Sources {
+public final class ReadContext {
   public final InputLayout layout;
   final Configuration conf;
   final Runnable onProgress;
@@ -21,7 +21,7 @@ public final class Sources {
   final LineReader lines;
   private @Nullable Codecs codecs;
 
-  public Sources(
+  public ReadContext(
       InputLayout layout, Configuration conf, boolean keepsCategories, Runnable onProgress) {
     this.layout = layout;
     this.conf = conf;

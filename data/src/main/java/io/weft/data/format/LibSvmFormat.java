@@ -14,15 +14,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at the top of input that is taken for LibSVM. */
-final class LibSvmSample {
+final class LibSvmFormat {
   private static final Pattern BLANKS = Pattern.compile("[ \t]+");
   private static final Pattern PAIR = Pattern.compile("\\d+:.*");
 
-  private LibSvmSample() {}
+  private LibSvmFormat() {}
 
   /** The layout, or null if the files hold no rows. */
-  static @Nullable InputLayout layout(List<InputFile> files, Sources sources) throws IOException {
-    List<FileHead> heads = FileHead.sample(files, Format.LIBSVM, sources);
+  static @Nullable InputLayout layout(List<InputFile> files, ReadContext context)
+      throws IOException {
+    List<FileHead> heads = FileHead.sample(files, Format.LIBSVM, context);
     if (heads.isEmpty()) {
       return null;
     }
@@ -38,7 +39,7 @@ final class LibSvmSample {
       }
       starts.addAll(rows);
     }
-    InputLayout layout = sources.layout;
+    InputLayout layout = context.layout;
     return InputLayout.libSvm(
         layout.target(), layout.labelled(), !layout.readsLabel() && hasWeightedLabels(starts));
   }

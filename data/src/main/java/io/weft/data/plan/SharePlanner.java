@@ -9,7 +9,7 @@ import java.util.List;
  * Cuts the files of plain text, taken as one run of bytes, into equal splits. Each split is made of
  * pieces spread over the whole run, so that sorted input still gives mixed batches. Immutable.
  */
-public final class Splits {
+public final class SharePlanner {
   /** The text that makes one block. */
   public static final int BLOCK_BYTES = 4 << 20;
 
@@ -27,7 +27,7 @@ public final class Splits {
   private final int lanes;
   private final int perLane;
 
-  public Splits(InputPlan plan, int blockBytes) {
+  public SharePlanner(InputPlan plan, int blockBytes) {
     files = plan.files().stream().filter(plan::canCut).toList();
     starts = new long[files.size() + 1];
     for (int i = 0; i < files.size(); i++) {

@@ -16,14 +16,14 @@ import java.util.stream.IntStream;
  *
  * @param names the header's names; without a header, an empty one for each column
  */
-record CsvShape(Dialect dialect, List<String> names) {
+record CsvFormat(Dialect dialect, List<String> names) {
   /**
    * Finds the table in the first head.
    *
    * @param mentioned the columns that the options or the model name
    * @throws BadInputException if the user seems to be wrong about the header
    */
-  static CsvShape of(List<FileHead> heads, ReadOptions reading, Set<String> mentioned)
+  static CsvFormat of(List<FileHead> heads, ReadOptions reading, Set<String> mentioned)
       throws IOException {
     FileHead head = heads.get(0);
     checkLineEnds(head);
@@ -54,7 +54,7 @@ record CsvShape(Dialect dialect, List<String> names) {
             head,
             "seems to have a header: " + InputExcerpt.names(first, 5) + ". Leave out --no-header");
       }
-      return new CsvShape(dialect, Collections.nCopies(trial.width(), ""));
+      return new CsvFormat(dialect, Collections.nCopies(trial.width(), ""));
     }
     if (first.stream().noneMatch(cell -> mentioned.contains(cell) && CellSyntax.isWord(cell))
         && looksLikeData(first, rows)) {
@@ -63,7 +63,7 @@ record CsvShape(Dialect dialect, List<String> names) {
       if (above.size() > 1
           && 2 * above.size() >= first.size()
           && above.stream().allMatch(CellSyntax::isWord)) {
-        return new CsvShape(dialect, PreambleDetector.names(above));
+        return new CsvFormat(dialect, PreambleDetector.names(above));
       }
       throw refuse(
           head,
@@ -72,7 +72,7 @@ record CsvShape(Dialect dialect, List<String> names) {
               + ". If it has no header, give --no-header and name columns by number from 1;"
               + " otherwise use words for names");
     }
-    return new CsvShape(dialect, PreambleDetector.names(first));
+    return new CsvFormat(dialect, PreambleDetector.names(first));
   }
 
   private static void checkLineEnds(FileHead head) throws BadInputException {

@@ -10,20 +10,20 @@ import java.io.InputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 
 /** The rows of a file of text: ranges, places and damage, which LibSVM and CSV share. */
-abstract class TextRows implements RowSource {
+abstract class TextRecords implements RowSource {
   private static final int DAMAGE_SEARCH_BYTES = 64 << 20;
 
   final InputFile file;
-  final Sources sources;
+  final ReadContext context;
   final LineReader lines;
   private final InputStream in;
   private long end;
 
-  TextRows(InputFile file, Sources sources) throws IOException {
+  TextRecords(InputFile file, ReadContext context) throws IOException {
     this.file = file;
-    this.sources = sources;
-    lines = sources.lines;
-    in = sources.openText(file);
+    this.context = context;
+    lines = context.lines;
+    in = context.openText(file);
     lines.start(in, 0);
   }
 
@@ -93,7 +93,7 @@ abstract class TextRows implements RowSource {
       checkArchive();
     }
     return new BadInputException(
-        location().describe(sources.conf, sources.onProgress) + ": " + message);
+        location().describe(context.conf, context.onProgress) + ": " + message);
   }
 
   @Override
@@ -127,7 +127,7 @@ abstract class TextRows implements RowSource {
     for (int i = 0;
         i < DAMAGE_SEARCH_BYTES / buffer.length && in.readNBytes(buffer, 0, buffer.length) > 0;
         i++) {
-      sources.onProgress.run();
+      context.onProgress.run();
     }
   }
 }
