@@ -1,5 +1,6 @@
 package io.weft.data.format;
 
+import io.weft.data.csv.PreambleDetector;
 import io.weft.data.file.BadInputException;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Schema;

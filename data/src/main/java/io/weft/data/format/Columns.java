@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A table's columns, and how the user's options and a model's schema refer to them. */
-final class Columns {
-  static final int MAX_COLUMNS = 65_536;
+public final class Columns {
+  public static final int MAX_COLUMNS = 65_536;
   private static final int NAMES_SHOWN = 30;
   private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
 
@@ -41,7 +41,7 @@ final class Columns {
     named.addAll(file.partitions().keySet());
   }
 
-  static void checkCount(InputFile file, int count) throws BadInputException {
+  public static void checkCount(InputFile file, int count) throws BadInputException {
     if (count > MAX_COLUMNS) {
       throw new BadInputException(
           file.path()
@@ -49,7 +49,8 @@ final class Columns {
     }
   }
 
-  static BadInputException disagree(InputFile file, List<String> found, List<String> expected) {
+  public static BadInputException disagree(
+      InputFile file, List<String> found, List<String> expected) {
     List<String> lacking = without(expected, found);
     List<String> extra = without(found, expected);
     return new BadInputException(

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.weft.data.file.Format;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.LineReader;
+import io.weft.data.libsvm.LibSvmRows;
 import io.weft.data.schema.BadRowException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -14,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The first whole lines of a file of text, for the client to look at. */
-record FileHead(InputFile file, byte[] bytes) {
+public record FileHead(InputFile file, byte[] bytes) {
   private static final int MAX_FILES = 16;
   private static final int MAX_LINES = 500;
   private static final int MAX_BYTES = 256 << 10;
@@ -40,7 +41,7 @@ record FileHead(InputFile file, byte[] bytes) {
   }
 
   /** The heads of a few files that have more than blank lines and comments. */
-  static List<FileHead> sample(List<InputFile> files, Format format, ReadContext context)
+  public static List<FileHead> sample(List<InputFile> files, Format format, ReadContext context)
       throws IOException {
     List<FileHead> heads = new ArrayList<>();
     visitSome(
@@ -52,13 +53,13 @@ record FileHead(InputFile file, byte[] bytes) {
     return heads;
   }
 
-  LineReader lines() {
+  public LineReader lines() {
     LineReader lines = new LineReader(() -> {});
     lines.start(new ByteArrayInputStream(bytes), 0);
     return lines;
   }
 
-  String text() {
+  public String text() {
     return new String(bytes, UTF_8);
   }
 

@@ -1,6 +1,7 @@
 package io.weft.data.format;
 
 import io.weft.api.Target;
+import io.weft.data.csv.Dialect;
 import io.weft.data.file.Format;
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.Schema;

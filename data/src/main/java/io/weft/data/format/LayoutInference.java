@@ -1,9 +1,13 @@
 package io.weft.data.format;
 
 import com.google.common.base.Ascii;
+import io.weft.data.csv.CsvFormat;
+import io.weft.data.csv.Dialect;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.Format;
 import io.weft.data.file.InputFile;
+import io.weft.data.libsvm.LibSvmFormat;
+import io.weft.data.parquet.ParquetFile;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Schema;
 import java.io.IOException;

@@ -1,9 +1,12 @@
 package io.weft.data.format;
 
+import io.weft.data.csv.CsvRows;
 import io.weft.data.file.Codecs;
 import io.weft.data.file.DecompressingStream;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.LineReader;
+import io.weft.data.libsvm.LibSvmRows;
+import io.weft.data.parquet.ParquetRows;
 import io.weft.data.schema.Categories;
 import io.weft.data.schema.Labels;
 import java.io.IOException;
@@ -14,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Opens an input's files, one at a time, and holds what their readers share. For one thread. */
 public final class ReadContext {
   public final InputLayout layout;
-  final Configuration conf;
-  final Runnable onProgress;
+  public final Configuration conf;
+  public final Runnable onProgress;
   public final Labels labels;
   public final @Nullable Categories categories;
   final LineReader lines;
@@ -39,7 +42,7 @@ public final class ReadContext {
     };
   }
 
-  InputStream openText(InputFile file) throws IOException {
+  public InputStream openText(InputFile file) throws IOException {
     if (!file.compressed()) {
       return file.open(conf);
     }

@@ -19,9 +19,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes rows from the cells of one part of a table, finding columns by name. For one thread. */
-final class TableParser {
+public final class TableParser {
   /** The cells of the row that a reader is at. */
-  interface Cells {
+  public interface Cells {
     /** Shows a cell as text, or as a number if that is asked for and it is stored as one. */
     void get(int index, boolean asNumber, Cell into) throws IOException;
   }
@@ -47,7 +47,8 @@ final class TableParser {
    * @param names the part's columns, in its order
    * @throws BadInputException if they are not the table's
    */
-  TableParser(InputFile file, List<String> names, ReadContext context) throws BadInputException {
+  public TableParser(InputFile file, List<String> names, ReadContext context)
+      throws BadInputException {
     InputLayout layout = context.layout;
     Map<String, Integer> places = new HashMap<>();
     names.forEach(name -> places.put(name, places.size()));
@@ -73,11 +74,11 @@ final class TableParser {
   }
 
   /** The places of the part's columns that are read. */
-  int[] used() {
+  public int[] used() {
     return used.stream().toArray();
   }
 
-  void parse(Cells cells, Row into) throws IOException, BadRowException {
+  public void parse(Cells cells, Row into) throws IOException, BadRowException {
     into.clear();
     Categories categories = context.categories;
     for (int place = 0; place < columns.length; place++) {
@@ -105,7 +106,7 @@ final class TableParser {
     }
   }
 
-  List<String> ids(Cells cells) throws IOException {
+  public List<String> ids(Cells cells) throws IOException {
     String[] ids = new String[idAt.length];
     for (int i = 0; i < ids.length; i++) {
       load(cells, idAt[i], false);

@@ -10,16 +10,16 @@ import java.io.InputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 
 /** The rows of a file of text: ranges, places and damage, which LibSVM and CSV share. */
-abstract class TextRecords implements RowSource {
+public abstract class TextRecords implements RowSource {
   private static final int DAMAGE_SEARCH_BYTES = 64 << 20;
 
-  final InputFile file;
-  final ReadContext context;
-  final LineReader lines;
+  public final InputFile file;
+  public final ReadContext context;
+  public final LineReader lines;
   private final InputStream in;
   private long end;
 
-  TextRecords(InputFile file, ReadContext context) throws IOException {
+  public TextRecords(InputFile file, ReadContext context) throws IOException {
     this.file = file;
     this.context = context;
     lines = context.lines;
@@ -28,12 +28,12 @@ abstract class TextRecords implements RowSource {
   }
 
   /** Moves to the first record that starts at or after {@code from}, or anywhere past the range. */
-  abstract void findRecord(long from, long to) throws IOException, BadRowException;
+  public abstract void findRecord(long from, long to) throws IOException, BadRowException;
 
-  abstract boolean nextRecord() throws IOException, BadRowException;
+  public abstract boolean nextRecord() throws IOException, BadRowException;
 
   /** Whether the record must be parsed or refused, unlike a blank line or a comment. */
-  abstract boolean isRow();
+  public abstract boolean isRow();
 
   @Override
   public long[] groups() {
@@ -102,7 +102,7 @@ abstract class TextRecords implements RowSource {
   }
 
   /** Moves to the first line that starts at or after {@code from}, or to {@code to} if sooner. */
-  void findLine(long from, long to) throws IOException {
+  public void findLine(long from, long to) throws IOException {
     // The byte before tells whether a line starts at the very first byte.
     seek(Math.max(0, from - 1));
     if (from > 0) {
@@ -111,7 +111,7 @@ abstract class TextRecords implements RowSource {
   }
 
   /** A compressed file is read once from its top, so it is always there already. */
-  void seek(long offset) throws IOException {
+  public void seek(long offset) throws IOException {
     if (lines.position() != offset) {
       ((FSDataInputStream) in).seek(offset);
       lines.start(in, offset);

@@ -1,4 +1,4 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import static io.weft.data.Inputs.category;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.api.Target;
 import io.weft.data.Inputs;
 import io.weft.data.file.BadInputException;
+import io.weft.data.format.Columns;
 import java.io.IOException;
 import java.util.List;
 import org.junit.Rule;

@@ -1,11 +1,11 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import io.weft.data.schema.CellSyntax;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Tells what stands above a CSV table from its header and its rows. */
-final class PreambleDetector {
+public final class PreambleDetector {
   /** The most lines above a table, besides blank lines and comments. */
   static final int MAX_LINES = 100;
 
@@ -56,7 +56,7 @@ final class PreambleDetector {
   }
 
   /** Spark's name for a column whose header cell is empty. */
-  static String unnamed(int index) {
+  public static String unnamed(int index) {
     return "_c" + index;
   }
 }

@@ -1,4 +1,4 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import io.weft.data.schema.Cell;
 
@@ -8,16 +8,16 @@ import io.weft.data.schema.Cell;
  *
  * @param startsWithNumber whether the first column is numeric, so that a lone word there is a title
  */
-record Dialect(
+public record Dialect(
     byte delimiter,
     Quoting quoting,
     Cell.DecimalMark mark,
     boolean header,
     boolean startsWithNumber) {
-  static final Dialect PLAIN = of(',', Quoting.DOUBLED);
+  public static final Dialect PLAIN = of(',', Quoting.DOUBLED);
 
   /** How a quoted cell holds a quote. */
-  enum Quoting {
+  public enum Quoting {
     /** As {@code ""}. */
     DOUBLED,
     /** Also as {@code \"}, and a backslash as {@code \\}: Spark's default. */

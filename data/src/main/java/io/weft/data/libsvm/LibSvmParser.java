@@ -1,9 +1,10 @@
-package io.weft.data.format;
+package io.weft.data.libsvm;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.weft.data.file.LineReader;
 import io.weft.data.file.Swar;
+import io.weft.data.format.InputLayout;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.Decimal;

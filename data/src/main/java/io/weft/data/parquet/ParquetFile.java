@@ -1,10 +1,11 @@
-package io.weft.data.format;
+package io.weft.data.parquet;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import io.weft.data.csv.PreambleDetector;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.InputFile;
 import io.weft.data.schema.InputExcerpt;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * An open Parquet file and its footer. The library's own file reader is not used, because it needs
  * MapReduce's classes and holds a whole row group in memory. For one thread.
  */
-final class ParquetFile implements Closeable {
+public final class ParquetFile implements Closeable {
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
   private static final int TAIL_BYTES = Integer.BYTES + MAGIC.length;
   private static final int BUFFER_BYTES = 8 << 10;
@@ -68,12 +69,12 @@ final class ParquetFile implements Closeable {
     }
   }
 
-  static ParquetFile open(InputFile file, Configuration conf, Runnable onProgress)
+  public static ParquetFile open(InputFile file, Configuration conf, Runnable onProgress)
       throws IOException {
     return new ParquetFile(file, file.open(conf), onProgress);
   }
 
-  List<String> names() {
+  public List<String> names() {
     return IntStream.range(0, schema.getFieldCount())
         .mapToObj(
             i ->

@@ -1,6 +1,8 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import io.weft.data.file.LineReader;
+import io.weft.data.format.Columns;
+import io.weft.data.format.TableParser;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.InputExcerpt;

@@ -1,4 +1,4 @@
-package io.weft.data.format;
+package io.weft.data.parquet;
 
 import static io.weft.data.Inputs.category;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;

@@ -1,7 +1,10 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import com.google.common.collect.Iterables;
 import io.weft.data.file.BadInputException;
+import io.weft.data.format.Columns;
+import io.weft.data.format.FileHead;
+import io.weft.data.format.ReadOptions;
 import io.weft.data.schema.CellSyntax;
 import io.weft.data.schema.InputExcerpt;
 import java.io.IOException;
@@ -16,14 +19,14 @@ import java.util.stream.IntStream;
  *
  * @param names the header's names; without a header, an empty one for each column
  */
-record CsvFormat(Dialect dialect, List<String> names) {
+public record CsvFormat(Dialect dialect, List<String> names) {
   /**
    * Finds the table in the first head.
    *
    * @param mentioned the columns that the options or the model name
    * @throws BadInputException if the user seems to be wrong about the header
    */
-  static CsvFormat of(List<FileHead> heads, ReadOptions reading, Set<String> mentioned)
+  public static CsvFormat of(List<FileHead> heads, ReadOptions reading, Set<String> mentioned)
       throws IOException {
     FileHead head = heads.get(0);
     checkLineEnds(head);

@@ -1,8 +1,11 @@
-package io.weft.data.format;
+package io.weft.data.parquet;
 
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.RowLocation;
+import io.weft.data.format.ReadContext;
+import io.weft.data.format.RowSource;
+import io.weft.data.format.TableParser;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.Row;
@@ -11,7 +14,7 @@ import java.util.List;
 import org.apache.hadoop.io.IOUtils;
 
 /** The rows of a Parquet file. Only the columns in use are read. */
-final class ParquetRows implements RowSource, TableParser.Cells {
+public final class ParquetRows implements RowSource, TableParser.Cells {
   /** Pages may pack millions of rows into a few bytes, so reading bytes is too rare a sign. */
   private static final int CELLS_PER_PROGRESS = 16 << 10;
 
@@ -49,7 +52,7 @@ final class ParquetRows implements RowSource, TableParser.Cells {
     }
   }
 
-  static RowSource open(InputFile file, ReadContext context) throws IOException {
+  public static RowSource open(InputFile file, ReadContext context) throws IOException {
     ParquetFile parquet = ParquetFile.open(file, context.conf, context.onProgress);
     try {
       return new ParquetRows(file, context, parquet);

@@ -1,8 +1,9 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
 import io.weft.data.file.BadInputException;
+import io.weft.data.format.FileHead;
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.InputExcerpt;
 import java.io.IOException;

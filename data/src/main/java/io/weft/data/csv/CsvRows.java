@@ -1,10 +1,14 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import static java.util.Objects.requireNonNull;
 
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.LineReader;
+import io.weft.data.format.Columns;
+import io.weft.data.format.ReadContext;
+import io.weft.data.format.TableParser;
+import io.weft.data.format.TextRecords;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Row;
@@ -15,7 +19,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a CSV file, from any byte on. */
-final class CsvRows extends TextRecords {
+public final class CsvRows extends TextRecords {
   /** Enough for a quote that is only supposed to be open to pass its limit. */
   private static final int LOOK_BACK_BYTES = QuoteState.MAX_CELL_BYTES + (8 << 10);
 
@@ -26,7 +30,7 @@ final class CsvRows extends TextRecords {
   private byte[] header = {};
   private long firstRow = -1;
 
-  CsvRows(InputFile file, ReadContext context) throws IOException {
+  public CsvRows(InputFile file, ReadContext context) throws IOException {
     super(file, context);
     dialect = context.layout.dialect();
     width = context.layout.fileColumns().size();
@@ -34,7 +38,7 @@ final class CsvRows extends TextRecords {
   }
 
   @Override
-  void findRecord(long from, long to) throws IOException, BadRowException {
+  public void findRecord(long from, long to) throws IOException, BadRowException {
     if (firstRow < 0) {
       readTop();
       firstRow = lines.position();
@@ -49,12 +53,12 @@ final class CsvRows extends TextRecords {
   }
 
   @Override
-  boolean nextRecord() throws IOException, BadRowException {
+  public boolean nextRecord() throws IOException, BadRowException {
     return CsvRecord.next(lines, dialect);
   }
 
   @Override
-  boolean isRow() {
+  public boolean isRow() {
     byte[] bytes = lines.bytes();
     int to = trimmedEnd();
     int from = LineReader.skipByteOrderMark(bytes, lines.from(), to);

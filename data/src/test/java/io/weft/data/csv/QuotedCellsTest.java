@@ -1,4 +1,4 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.api.Target;
 import io.weft.data.Inputs;
 import io.weft.data.file.BadInputException;
+import io.weft.data.format.ReadContext;
+import io.weft.data.format.RowSource;
 import io.weft.data.plan.InputPlan;
 import java.io.IOException;
 import java.util.ArrayList;

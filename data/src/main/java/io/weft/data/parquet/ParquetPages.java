@@ -1,4 +1,4 @@
-package io.weft.data.format;
+package io.weft.data.parquet;
 
 import static com.google.common.base.Preconditions.checkArgument;
 

@@ -1,4 +1,4 @@
-package io.weft.data.format;
+package io.weft.data.libsvm;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;

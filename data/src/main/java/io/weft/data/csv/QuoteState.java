@@ -1,4 +1,4 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import io.weft.data.file.LineReader;
 

@@ -1,4 +1,4 @@
-package io.weft.data.format;
+package io.weft.data.parquet;
 
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.Decimal;

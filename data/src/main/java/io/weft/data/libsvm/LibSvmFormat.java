@@ -1,9 +1,12 @@
-package io.weft.data.format;
+package io.weft.data.libsvm;
 
 import com.google.common.base.Splitter;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.Format;
 import io.weft.data.file.InputFile;
+import io.weft.data.format.FileHead;
+import io.weft.data.format.InputLayout;
+import io.weft.data.format.ReadContext;
 import io.weft.data.schema.InputExcerpt;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,14 +17,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at the top of input that is taken for LibSVM. */
-final class LibSvmFormat {
+public final class LibSvmFormat {
   private static final Pattern BLANKS = Pattern.compile("[ \t]+");
   private static final Pattern PAIR = Pattern.compile("\\d+:.*");
 
   private LibSvmFormat() {}
 
   /** The layout, or null if the files hold no rows. */
-  static @Nullable InputLayout layout(List<InputFile> files, ReadContext context)
+  public static @Nullable InputLayout layout(List<InputFile> files, ReadContext context)
       throws IOException {
     List<FileHead> heads = FileHead.sample(files, Format.LIBSVM, context);
     if (heads.isEmpty()) {

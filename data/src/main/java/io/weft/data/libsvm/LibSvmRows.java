@@ -1,32 +1,34 @@
-package io.weft.data.format;
+package io.weft.data.libsvm;
 
 import io.weft.data.file.InputFile;
+import io.weft.data.format.ReadContext;
+import io.weft.data.format.TextRecords;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Row;
 import java.io.IOException;
 import java.util.List;
 
 /** The rows of a LibSVM file. */
-final class LibSvmRows extends TextRecords {
+public final class LibSvmRows extends TextRecords {
   private final LibSvmParser parser;
 
-  LibSvmRows(InputFile file, ReadContext context) throws IOException {
+  public LibSvmRows(InputFile file, ReadContext context) throws IOException {
     super(file, context);
     parser = new LibSvmParser(context.layout, context.labels);
   }
 
   @Override
-  void findRecord(long from, long to) throws IOException {
+  public void findRecord(long from, long to) throws IOException {
     findLine(from, to);
   }
 
   @Override
-  boolean nextRecord() throws IOException, BadRowException {
+  public boolean nextRecord() throws IOException, BadRowException {
     return lines.next();
   }
 
   @Override
-  boolean isRow() {
+  public boolean isRow() {
     return LibSvmParser.isRow(lines.bytes(), lines.from(), lines.to());
   }
 

@@ -1,6 +1,7 @@
-package io.weft.data.format;
+package io.weft.data.csv;
 
 import io.weft.data.file.LineReader;
+import io.weft.data.format.FileHead;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.CellSyntax;
 import java.io.IOException;
