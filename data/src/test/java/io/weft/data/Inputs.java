@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import io.weft.api.Target;
+import io.weft.core.settings.InputFormat;
 import io.weft.data.cache.Dataset;
 import io.weft.data.cache.ParsedCache;
-import io.weft.data.file.Format;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.plan.Scan;
@@ -171,7 +171,7 @@ public final class Inputs extends TemporaryFolder {
         key -> Splitter.on(',').omitEmptyStrings().splitToList(given.getOrDefault(key, ""));
     return new ReadOptions(
         target,
-        given.containsKey("format") ? Format.valueOf(given.get("format")) : null,
+        given.containsKey("format") ? InputFormat.valueOf(given.get("format")) : null,
         given.get("delimiter"),
         !given.containsKey("no-header"),
         given.get("label"),
@@ -215,7 +215,11 @@ public final class Inputs extends TemporaryFolder {
 
   /** A dataset with small blocks, so that little input makes many. */
   public Dataset dataset(InputPlan plan, long memoryBytes, int blockBytes) {
-    return new Dataset(plan, conf, cache(memoryBytes), STRICT, () -> {}, blockBytes);
+    return new Dataset(withBlocks(plan, blockBytes), conf, cache(memoryBytes), STRICT, () -> {});
+  }
+
+  public static InputPlan withBlocks(InputPlan plan, int blockBytes) {
+    return new InputPlan(plan.files(), plan.lanes(), blockBytes, plan.layout());
   }
 
   /** Every row of the input as text, lane by lane. */

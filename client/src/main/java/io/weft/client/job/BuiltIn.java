@@ -17,7 +17,6 @@ import io.weft.core.settings.Settings;
 import io.weft.core.storage.Content;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.file.BadInputException;
-import io.weft.data.file.Format;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.schema.Schema;
@@ -217,7 +216,7 @@ record BuiltIn(
     ReadOptions reading =
         new ReadOptions(
             target,
-            settings.find(Options.FORMAT).map(format -> Format.valueOf(format.name())).orElse(null),
+            settings.find(Options.FORMAT).orElse(null),
             settings.find(Options.DELIMITER).orElse(null),
             !settings.get(Options.NO_HEADER),
             settings.find(Options.LABEL).orElse(null),

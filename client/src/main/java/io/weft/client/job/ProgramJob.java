@@ -40,13 +40,9 @@ record ProgramJob(Settings settings, List<String> command, InputPaths input, Ran
     settings.find(Options.CHECKPOINT_FILE).ifPresent(name -> checkFile(name, settings, shipped));
     InputPaths input = InputPaths.of(given, Options.INPUT_PATHS);
     try {
-      boolean whole =
-          settings
-              .find(Options.FORMAT)
-              .filter(format -> format == InputFormat.FILES || format == InputFormat.PARQUET)
-              .isPresent();
+      InputFormat format = settings.find(Options.FORMAT).orElse(null);
       RankShares shares =
-          RankShares.list(given.conf(), input.paths(), whole, !settings.get(Options.NO_HEADER));
+          RankShares.list(given.conf(), input.paths(), format, !settings.get(Options.NO_HEADER));
       int perWorker =
           settings.get(Options.FRAMEWORK).ranksPerWorker(settings.get(Options.WORKER_GPUS));
       int ranks = settings.get(Options.WORKERS).max() * perWorker;

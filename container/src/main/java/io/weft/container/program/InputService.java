@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.core.Json;
 import io.weft.data.plan.RankShares;
+import io.weft.data.plan.Share;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.DataOutputStream;
@@ -40,7 +41,7 @@ final class InputService {
 
   private final RankShares shares;
   private final Configuration conf;
-  private final Map<Request, List<RankShares.Split>> known = new ConcurrentHashMap<>();
+  private final Map<Request, List<Share>> known = new ConcurrentHashMap<>();
 
   private InputService(RankShares shares, Configuration conf) {
     this.shares = shares;
@@ -88,7 +89,7 @@ final class InputService {
 
   private void answer(Request request, OutputStream out) throws IOException {
     Request whose = new Request(request.rank(), request.ranks(), null);
-    List<RankShares.Split> splits = known.get(whose);
+    List<Share> splits = known.get(whose);
     if (splits == null) {
       if (shares.mostRanks(conf, request.ranks()) < request.ranks()) {
         throw new IOException(
@@ -98,12 +99,12 @@ final class InputService {
       known.put(whose, splits);
     }
     if (request.split() != null) {
-      shares.copy(conf, splits.get(request.split()), out);
+      shares.copy(conf, splits.get(request.split()), request.rank(), out);
     } else {
       out.write(
           Json.write(
                   splits.stream()
-                      .map(split -> new Described(split.entry().uri(), shares.whole()))
+                      .map(split -> new Described(split.file().uri(), shares.whole()))
                       .toList())
               .getBytes(UTF_8));
     }

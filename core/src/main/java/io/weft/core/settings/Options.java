@@ -231,9 +231,9 @@ public final class Options {
       add(INPUT, "validation", "PATH,...", "", Parsers::list,
           "Rows on which to measure the finished model.", Use.GRADIENT, Use.PASSES, Use.BOOSTING);
   public static final Option<InputFormat> FORMAT =
-      add(INPUT, "format", "libsvm|csv|parquet|files", null, Parsers.choice(InputFormat.class),
-          "Default: by the files' names (.csv, .tsv, .parquet, before any .gz); otherwise"
-              + " LibSVM. files gives your own program whole files.", Use.FINGERPRINT);
+      add(INPUT, "format", InputFormat.choices(), null, Parsers.choice(InputFormat.class),
+          "Default: by the files' names (" + InputFormat.allSuffixes() + ", before any .gz);"
+              + " otherwise LibSVM. files gives your own program whole files.", Use.FINGERPRINT);
   public static final Option<String> LABEL =
       add(INPUT, "label", "COL", null, Parsers::text,
           "A table's label. A column is a name or, where no name matches, a number from 1.",

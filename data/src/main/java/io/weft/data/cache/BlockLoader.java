@@ -1,137 +1,175 @@
 package io.weft.data.cache;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import io.weft.data.file.BadInputException;
 import io.weft.data.format.BadRowCounter;
 import io.weft.data.format.ReadContext;
 import io.weft.data.format.RowSource;
 import io.weft.data.plan.InputPlan;
-import io.weft.data.plan.UnsplittableFile;
+import io.weft.data.plan.Share;
+import io.weft.data.plan.SharePlanner;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Parses lanes' shares of the compressed and Parquet files, in one scan for many lanes. A lane's
- * share runs on from file to file and is cut into a block whenever it has a block's worth of text.
- * For its {@link Dataset}'s thread.
+ * Parses the blocks of lanes into the cache, each once, when they are first asked for.
+ *
+ * <p>A lane's first blocks are its splits of plain text, each of which can be parsed alone. The
+ * rest hold its rows of the compressed and Parquet files. Those files must be decoded from their
+ * start, so one scan serves all the lanes that the worker holds. A lane's rows run on from file to
+ * file, and are cut into a block whenever they reach a block's worth of text.
+ *
+ * <p>A call that throws may be made again: blocks that it stored are kept, and are not parsed or
+ * counted twice. For its {@link Dataset}'s thread.
  */
 final class BlockLoader {
+  private static final Logger LOG = LoggerFactory.getLogger(BlockLoader.class);
+
+  /** After so many splits, only those whose count is a power of two are logged. */
+  private static final int SPLITS_LOGGED = 128;
+
+  private final InputPlan plan;
   private final ReadContext context;
   private final BadRowCounter badRows;
   private final ParsedCache cache;
-  private final int blockBytes;
-  private final List<UnsplittableFile> archives;
-  private final List<List<Block>> blocks;
+  private final SharePlanner planner;
+  private final int splitsPerLane;
+  private final Map<Long, Block> splitBlocks = new HashMap<>();
+  private final List<Share> unsplittable;
+  private final ListMultimap<Integer, Block> scannedBlocks = ArrayListMultimap.create();
   private final BitSet unscanned = new BitSet();
 
-  BlockLoader(
-      InputPlan plan,
-      ReadContext context,
-      BadRowCounter badRows,
-      ParsedCache cache,
-      int blockBytes) {
+  BlockLoader(InputPlan plan, ReadContext context, long maxBadRows, ParsedCache cache) {
+    this.plan = plan;
     this.context = context;
-    this.badRows = badRows;
     this.cache = cache;
-    this.blockBytes = blockBytes;
-    archives = UnsplittableFile.deal(plan);
-    archives.forEach(unsplittable -> Arrays.stream(unsplittable.lanes()).forEach(unscanned::set));
-    blocks =
-        IntStream.range(0, plan.lanes()).<List<Block>>mapToObj(lane -> new ArrayList<>()).toList();
+    badRows = new BadRowCounter(maxBadRows);
+    planner = SharePlanner.forTraining(plan);
+    splitsPerLane = planner.splitsPerLane(plan);
+    unsplittable = SharePlanner.unsplittable(plan);
+    unsplittable.forEach(share -> share.owners().forEach(unscanned::set));
   }
 
-  /** Whether {@link #blocks} would answer without reading. */
-  boolean hasScanned(int lane) {
-    return !unscanned.get(lane);
-  }
-
-  /** The lane's blocks. If they take a scan, it also serves the lanes in {@code held}. */
+  /** All blocks of a lane. If that takes a scan, it also serves the lanes in {@code held}. */
   List<Block> blocks(int lane, BitSet held) throws IOException {
-    if (!hasScanned(lane)) {
+    List<Block> blocks = new ArrayList<>();
+    for (int split = 0; split < splitsPerLane; split++) {
+      blocks.add(split(lane, split));
+    }
+    blocks.addAll(scanned(lane, held));
+    return blocks;
+  }
+
+  /** One block of a lane in which a survey, perhaps by another worker, found {@code count}. */
+  Block block(int lane, int index, int count, BitSet held) throws IOException {
+    List<Block> scanned = scannedBlocks.get(lane);
+    if (index >= splitsPerLane || count < splitsPerLane || !unscanned.get(lane)) {
+      int found = splitsPerLane + scanned(lane, held).size();
+      if (found != count) {
+        throw BadInputException.changed(
+            "lane " + lane + " had " + count + " blocks and now has " + found);
+      }
+    }
+    return index < splitsPerLane ? split(lane, index) : scanned.get(index - splitsPerLane);
+  }
+
+  /** Gives back the memory of every block. The loader cannot be used afterwards. */
+  void release() {
+    Iterables.concat(splitBlocks.values(), scannedBlocks.values())
+        .forEach(block -> cache.release(block.place()));
+  }
+
+  private Block split(int lane, int split) throws IOException {
+    long key = (long) lane * splitsPerLane + split;
+    Block block = splitBlocks.get(key);
+    if (block == null) {
+      List<Share> shares = planner.split(plan, lane, split);
+      BlockWriter writer = new BlockWriter(plan.layout(), badRows);
+      badRows.forgetPending();
+      Share.read(shares, context::open, owner -> true, (owner, source) -> writer.add(source));
+      block = writer.store(cache);
+      splitBlocks.put(key, block);
+      if (splitBlocks.size() <= SPLITS_LOGGED || Integer.bitCount(splitBlocks.size()) == 1) {
+        LOG.info(
+            "Parsed {} rows and skipped {} for block {} of lane {} ({} splits so far), from {}.",
+            block.rows(),
+            block.badRows(),
+            split,
+            lane,
+            splitBlocks.size(),
+            Share.describe(shares));
+      }
+    }
+    return block;
+  }
+
+  private List<Block> scanned(int lane, BitSet held) throws IOException {
+    if (unscanned.get(lane)) {
       BitSet lanes = (BitSet) held.clone();
       lanes.set(lane);
       lanes.and(unscanned);
       scan(lanes);
       unscanned.andNot(lanes);
     }
-    return blocks.get(lane);
-  }
-
-  /** Gives back the memory of every block. The loader is then spent. */
-  void release() {
-    blocks.forEach(lane -> lane.forEach(block -> cache.release(block.place())));
+    return scannedBlocks.get(lane);
   }
 
   private void scan(BitSet lanes) throws IOException {
-    @Nullable Share[] shares = new Share[blocks.size()];
-    lanes.stream().forEach(lane -> shares[lane] = new Share(blocks.get(lane)));
+    List<Share> shares =
+        unsplittable.stream()
+            .filter(share -> share.owners().stream().anyMatch(lanes::get))
+            .toList();
+    LOG.info("Reading lanes {} from unsplittable files: {}.", lanes, Share.describe(shares));
+    LaneWriter[] writers = new LaneWriter[plan.lanes()];
+    lanes.stream().forEach(lane -> writers[lane] = new LaneWriter(scannedBlocks.get(lane)));
     badRows.forgetPending();
-    for (UnsplittableFile unsplittable : archives) {
-      if (Arrays.stream(unsplittable.lanes()).anyMatch(lanes::get)) {
-        try (RowSource source = context.open(unsplittable.file())) {
-          List<int[]> groups = unsplittable.dealGroups(source.groups());
-          for (int group = 0; group < groups.size(); group++) {
-            if (Arrays.stream(groups.get(group)).anyMatch(lanes::get)) {
-              source.startGroup(group);
-              deal(source, groups.get(group), shares);
-            }
-          }
-        }
-      }
-    }
-    for (Share share : shares) {
-      if (share != null && share.textBytes > 0) {
-        share.cut();
-      }
+    Share.read(shares, context::open, lanes::get, (lane, source) -> writers[lane].add(source));
+    for (int lane : lanes.stream().filter(lane -> writers[lane].textBytes > 0).toArray()) {
+      writers[lane].endBlock();
     }
   }
 
-  private static void deal(RowSource source, int[] lanes, @Nullable Share[] shares)
-      throws IOException {
-    for (int turn = 0; source.next(); turn = (turn + 1) % lanes.length) {
-      Share share = shares[lanes[turn]];
-      if (share != null) {
-        share.add(source);
-      }
-    }
-  }
-
-  /** One lane's part in a scan. */
-  private final class Share {
+  /** Cuts one lane's rows into blocks during a scan. */
+  private final class LaneWriter {
     private final List<Block> stored;
-    private BlockWriter block = new BlockWriter(context.layout, badRows);
-    private int blocksCut;
+    private BlockWriter block = new BlockWriter(plan.layout(), badRows);
+
+    /** Blocks that an abandoned scan has stored, whose rows are now passed over. */
+    private int blocksToSkip;
+
     private int textBytes;
 
-    Share(List<Block> stored) {
+    LaneWriter(List<Block> stored) {
       this.stored = stored;
+      blocksToSkip = stored.size();
     }
 
     void add(RowSource source) throws IOException {
-      if (!isStored()) {
+      if (blocksToSkip == 0) {
         block.add(source);
       }
       textBytes += source.size();
-      if (textBytes >= blockBytes) {
-        cut();
+      if (textBytes >= plan.blockBytes()) {
+        endBlock();
       }
     }
 
-    void cut() throws IOException {
-      if (!isStored()) {
+    void endBlock() throws IOException {
+      if (blocksToSkip > 0) {
+        blocksToSkip--;
+      } else {
         stored.add(block.store(cache));
-        block = new BlockWriter(context.layout, badRows);
+        block = new BlockWriter(plan.layout(), badRows);
       }
-      blocksCut++;
       textBytes = 0;
-    }
-
-    /** Whether a scan that was broken off has left the current block in the cache. */
-    private boolean isStored() {
-      return blocksCut < stored.size();
     }
   }
 }

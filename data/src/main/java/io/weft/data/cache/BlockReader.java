@@ -11,15 +11,17 @@ import java.nio.ByteOrder;
  * one thread.
  */
 final class BlockReader {
+  private final ParsedCache cache;
   private final Labels labels;
   private ByteBuffer in = ByteBuffer.allocate(0);
   private int[] offsets = new int[0];
 
-  BlockReader(Labels labels) {
+  BlockReader(ParsedCache cache, Labels labels) {
+    this.cache = cache;
     this.labels = labels;
   }
 
-  void open(Block block, ParsedCache cache, Shuffle shuffle) throws IOException {
+  void open(Block block, Shuffle shuffle) throws IOException {
     int length = block.place().length();
     if (in.capacity() < length) {
       in = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);

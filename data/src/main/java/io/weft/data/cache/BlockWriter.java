@@ -81,7 +81,7 @@ final class BlockWriter {
     }
   }
 
-  /** Ends the block and puts it into the cache. The writer is then spent. */
+  /** Ends the block and puts it into the cache. The writer cannot be used afterwards. */
   Block store(ParsedCache cache) throws IOException {
     reserve(rows * Integer.BYTES);
     for (int i = 0; i < rows; i++) {

@@ -2,30 +2,42 @@ package io.weft.data.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.data.file.BadInputException;
+import io.weft.data.file.FileOpener;
 import io.weft.data.format.BadRowCounter;
 import io.weft.data.format.ReadContext;
 import io.weft.data.plan.InputPlan;
-import io.weft.data.plan.SharePlanner;
+import io.weft.data.schema.Categories;
 import io.weft.data.schema.Rows;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * A worker's view of one input: it parses blocks when they are first needed and serves a lane's
- * rows in a repeatable order. A lane's blocks are its splits, then its share of the compressed and
- * Parquet files. For one thread; a call that throws may be made again.
+ * A worker's view of one input. It parses a lane's blocks when they are first needed, keeps them in
+ * a {@link ParsedCache}, and serves ranges of the lane's rows.
+ *
+ * <p>In each epoch a lane's blocks are shuffled, and so are the rows within each block. That order
+ * depends only on the plan, the seed, the epoch and the lane: not on the cache's size, the lanes
+ * held, or what was read before. So a position in a lane means the same rows to every worker, and
+ * checkpoints can hold it.
+ *
+ * <p>For one thread, the worker's. A call that throws may be made again.
  */
 public final class Dataset {
+  private static final Logger LOG = LoggerFactory.getLogger(Dataset.class);
+
   /**
    * What a dataset tolerates and remembers.
    *
@@ -37,14 +49,11 @@ public final class Dataset {
   private final InputPlan plan;
   private final ParsedCache cache;
   private final Rules rules;
-  private final int blockBytes;
   private final ReadContext context;
-  private final SharePlanner splits;
-  private final @Nullable LaneSurvey[] surveys;
-  private final @Nullable LaneReader[] readers;
-  private SplitLoader splitLoader;
-  private BlockLoader archiveLoader;
-  private BitSet held = new BitSet();
+  private final Map<Integer, LaneSurvey> surveys = new HashMap<>();
+  private final Map<Integer, LaneReader> readers = new HashMap<>();
+  private final BitSet held = new BitSet();
+  private BlockLoader loader;
 
   /**
    * Reads nothing yet.
@@ -54,49 +63,32 @@ public final class Dataset {
    */
   public Dataset(
       InputPlan plan, Configuration conf, ParsedCache cache, Rules rules, Runnable onProgress) {
-    this(
-        plan,
-        conf,
-        cache,
-        rules,
-        onProgress,
-        plan.schema().isTable() ? SharePlanner.TABLE_BLOCK_BYTES : SharePlanner.BLOCK_BYTES);
-  }
-
-  public Dataset(
-      InputPlan plan,
-      Configuration conf,
-      ParsedCache cache,
-      Rules rules,
-      Runnable onProgress,
-      int blockBytes) {
     this.plan = plan;
     this.cache = cache;
     this.rules = rules;
-    this.blockBytes = blockBytes;
-    context = new ReadContext(plan.layout(), conf, rules.keepsCategories(), onProgress);
-    splits = new SharePlanner(plan, blockBytes);
-    surveys = new LaneSurvey[plan.lanes()];
-    readers = new LaneReader[plan.lanes()];
-    startAfresh();
+    Categories categories = rules.keepsCategories() ? new Categories(plan.schema()) : null;
+    context = new ReadContext(plan.layout(), new FileOpener(conf, onProgress), categories);
+    loader = new BlockLoader(plan, context, rules.maxBadRows(), cache);
   }
 
   /**
    * Names the classes. From now on a row's label is the index of its class, and a row with another
-   * label is bad. If such rows have been parsed, all is parsed again, and earlier surveys are void.
-   * Cheap to repeat.
+   * label is bad. If such rows have been parsed, all is parsed again, and earlier surveys no longer
+   * hold. Cheap to repeat.
    */
   public void fixClasses(List<String> classes) {
-    if (plan.layout().readsLabel() && !context.labels.fix(classes)) {
-      splitLoader.release();
-      archiveLoader.release();
-      startAfresh();
+    if (plan.layout().readsLabel() && !context.labels().fix(classes)) {
+      LOG.info("The input will be parsed again: it has labels that are not the model's classes.");
+      loader.release();
+      loader = new BlockLoader(plan, context, rules.maxBadRows(), cache);
+      surveys.clear();
+      readers.clear();
     }
   }
 
   /** The text of a category that this dataset has parsed, if its rules keep categories. */
   public String categoryOf(long key) {
-    return requireNonNull(context.categories, "The rules do not keep categories").textOf(key);
+    return requireNonNull(context.categories(), "The rules do not keep categories").textOf(key);
   }
 
   /**
@@ -104,29 +96,27 @@ public final class Dataset {
    * open blocks of other lanes are let go. Any lane can still be read.
    */
   public void hold(int[] lanes) {
-    BitSet now = new BitSet();
-    for (int lane : lanes) {
-      now.set(Objects.checkIndex(lane, readers.length));
-    }
-    held = now;
-    for (int lane = 0; lane < readers.length; lane++) {
-      if (!held.get(lane)) {
-        readers[lane] = null;
-      }
-    }
+    held.clear();
+    Arrays.stream(lanes).forEach(lane -> held.set(Objects.checkIndex(lane, plan.lanes())));
+    readers.keySet().removeIf(lane -> !held.get(lane));
   }
 
   /** Parses and caches the whole lane. A second call is free. */
   public LaneSurvey survey(int lane) throws IOException {
-    LaneSurvey survey = surveys[lane];
+    LaneSurvey survey = surveys.get(Objects.checkIndex(lane, plan.lanes()));
     if (survey == null) {
-      List<Block> blocks = new ArrayList<>();
-      for (int split = 0; split < splits.perLane(); split++) {
-        blocks.add(splitLoader.block(lane, split));
+      survey = summarize(loader.blocks(lane, held));
+      surveys.put(lane, survey);
+      if (!plan.files().isEmpty()) {
+        LOG.info(
+            "Lane {} of the input at {} has {} rows in {} blocks; {} bad rows were skipped.{}",
+            lane,
+            plan.files().get(0),
+            Arrays.stream(survey.blockRows()).asLongStream().sum(),
+            survey.blockRows().length,
+            survey.badRows(),
+            survey.firstBadRow() == null ? "" : " The first: " + survey.firstBadRow());
       }
-      blocks.addAll(archiveLoader.blocks(lane, held));
-      survey = summarize(blocks);
-      surveys[lane] = survey;
     }
     return survey;
   }
@@ -141,65 +131,34 @@ public final class Dataset {
   public void read(int lane, int[] blockRows, long seed, int epoch, long from, long to, Rows into)
       throws IOException {
     into.clear();
-    LaneReader reader = readers[lane];
+    LaneReader reader = readers.get(Objects.checkIndex(lane, plan.lanes()));
     if (reader == null || !reader.hasBlockRows(blockRows)) {
-      if (blockRows.length < splits.perLane() || archiveLoader.hasScanned(lane)) {
-        archiveBlocks(lane, blockRows.length);
-      }
-      reader =
-          new LaneReader(
-              lane,
-              blockRows,
-              index -> block(lane, index, blockRows.length),
-              cache,
-              context.labels);
-      readers[lane] = reader;
+      LaneReader.Blocks blocks = index -> loader.block(lane, index, blockRows.length, held);
+      reader = new LaneReader(lane, blockRows, blocks, new BlockReader(cache, context.labels()));
+      readers.put(lane, reader);
     }
     reader.read(seed, epoch, from, to, into);
   }
 
-  private Block block(int lane, int index, int expectedBlocks) throws IOException {
-    return index < splits.perLane()
-        ? splitLoader.block(lane, index)
-        : archiveBlocks(lane, expectedBlocks).get(index - splits.perLane());
-  }
-
-  private void startAfresh() {
-    BadRowCounter badRows = new BadRowCounter(rules.maxBadRows());
-    splitLoader = new SplitLoader(splits, context, badRows, cache);
-    archiveLoader = new BlockLoader(plan, context, badRows, cache, blockBytes);
-    Arrays.fill(surveys, null);
-    Arrays.fill(readers, null);
-  }
-
   private LaneSurvey summarize(List<Block> blocks) throws IOException {
     Map<String, Long> labels = new TreeMap<>();
-    BadRowCounter.Skipped first = null;
     for (Block block : blocks) {
       for (int id = 0; id < block.classRows().length; id++) {
         if (block.classRows()[id] > 0) {
-          labels.merge(context.labels.name(id), (long) block.classRows()[id], Long::sum);
+          labels.merge(context.labels().name(id), (long) block.classRows()[id], Long::sum);
         }
       }
-      first = BadRowCounter.Skipped.earlier(first, block.firstBadRow());
     }
+    Optional<BadRowCounter.Skipped> first =
+        blocks.stream()
+            .flatMap(block -> Stream.ofNullable(block.firstBadRow()))
+            .min(Comparator.comparing(BadRowCounter.Skipped::location));
     return new LaneSurvey(
         blocks.stream().mapToInt(Block::rows).toArray(),
         Collections.unmodifiableMap(labels),
         blocks.stream().mapToLong(Block::entries).sum(),
         blocks.stream().mapToLong(Block::highestKey).max().orElse(-1),
         blocks.stream().mapToLong(Block::badRows).sum(),
-        first == null ? null : first.describe(context));
-  }
-
-  /** The lane's blocks from archives, if they bring it to the expected number of blocks. */
-  private List<Block> archiveBlocks(int lane, int expectedBlocks) throws IOException {
-    List<Block> blocks = archiveLoader.blocks(lane, held);
-    int found = splits.perLane() + blocks.size();
-    if (found != expectedBlocks) {
-      throw BadInputException.changed(
-          "lane " + lane + " had " + expectedBlocks + " blocks and now has " + found);
-    }
-    return blocks;
+        first.isPresent() ? first.get().describe(context.opener()) : null);
   }
 }

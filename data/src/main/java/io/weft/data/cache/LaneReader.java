@@ -3,7 +3,6 @@ package io.weft.data.cache;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.weft.data.file.BadInputException;
-import io.weft.data.schema.Labels;
 import io.weft.data.schema.Rows;
 import java.io.IOException;
 import java.util.Arrays;
@@ -23,7 +22,7 @@ final class LaneReader {
   private final int lane;
   private final int[] blockRows;
   private final Blocks blocks;
-  private final ParsedCache cache;
+
   private final BlockReader reader;
 
   /** The block at each position of the epoch, and the number of rows before that position. */
@@ -34,15 +33,15 @@ final class LaneReader {
   private int epoch;
   private int open = NONE;
 
-  LaneReader(int lane, int[] blockRows, Blocks blocks, ParsedCache cache, Labels labels) {
-    reader = new BlockReader(labels);
+  LaneReader(int lane, int[] blockRows, Blocks blocks, BlockReader reader) {
+    this.reader = reader;
     this.lane = lane;
     this.blockRows = blockRows;
     this.blocks = blocks;
-    this.cache = cache;
+
     order = new int[blockRows.length];
     starts = new long[blockRows.length + 1];
-    arrange();
+    shuffleBlocks();
   }
 
   /** Costs nothing when it is given the same array every time. */
@@ -61,7 +60,7 @@ final class LaneReader {
     if (seed != this.seed || epoch != this.epoch) {
       this.seed = seed;
       this.epoch = epoch;
-      arrange();
+      shuffleBlocks();
     }
     for (long row = from; row < to; ) {
       if (open == NONE || row < starts[open] || row >= starts[open + 1]) {
@@ -73,7 +72,7 @@ final class LaneReader {
     }
   }
 
-  private void arrange() {
+  private void shuffleBlocks() {
     open = NONE;
     Arrays.setAll(order, block -> block);
     shuffle().apply(order, order.length);
@@ -98,16 +97,10 @@ final class LaneReader {
     Block block = blocks.get(index);
     if (block.rows() != blockRows[index]) {
       throw BadInputException.changed(
-          "block "
-              + index
-              + " of lane "
-              + lane
-              + " had "
-              + blockRows[index]
-              + " rows and now has "
-              + block.rows());
+          "block %s of lane %s had %s rows and now has %s"
+              .formatted(index, lane, blockRows[index], block.rows()));
     }
-    reader.open(block, cache, shuffle().with(index));
+    reader.open(block, shuffle().with(index));
     open = position;
   }
 

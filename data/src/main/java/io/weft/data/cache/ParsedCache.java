@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps parsed blocks for the life of a worker: on the heap up to a bound, the rest in a file on
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * another. Any thread may use it.
  */
 public final class ParsedCache implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(ParsedCache.class);
+
   /** Small, because a collector rounds a large array up to whole regions, beyond the bound. */
   private static final int PAGE_BYTES = 32 << 10;
 
@@ -108,12 +112,18 @@ public final class ParsedCache implements Closeable {
       spillAt(spilledBytes).write(bytes, 0, length);
     } catch (IOException e) {
       throw new IOException(
-          "Cannot write parsed input to "
-              + spillFolder
-              + " ("
-              + e
-              + "). Free space there, or give workers more memory.",
+          "Cannot write parsed input to %s (%s). Free space there, or give workers more memory."
+              .formatted(spillFolder, e),
           e);
+    }
+    // Logged at first, and whenever the size passes a power of two.
+    if (Long.highestOneBit(spilledBytes + length) > spilledBytes) {
+      LOG.info(
+          "Parsed rows fill their {} bytes of memory, so {} bytes are now kept in {}. More"
+              + " --worker-memory would avoid that.",
+          memoryBytes,
+          spilledBytes + length,
+          spillFolder);
     }
     spilledBytes += length;
     return place;

@@ -2,36 +2,51 @@ package io.weft.data.csv;
 
 import com.google.common.collect.Iterables;
 import io.weft.data.file.BadInputException;
+import io.weft.data.file.FileOpener;
+import io.weft.data.file.InputFile;
 import io.weft.data.format.Columns;
 import io.weft.data.format.FileHead;
-import io.weft.data.format.ReadOptions;
+import io.weft.data.format.FormatReader;
+import io.weft.data.format.InputLayout;
+import io.weft.data.format.LayoutInference;
+import io.weft.data.format.ReadContext;
+import io.weft.data.format.RowSource;
+import io.weft.data.format.TextRecords;
 import io.weft.data.schema.CellSyntax;
 import io.weft.data.schema.InputExcerpt;
+import io.weft.data.schema.Schema;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * What the tops of CSV files show.
- *
- * @param names the header's names; without a header, an empty one for each column
- */
-public record CsvFormat(Dialect dialect, List<String> names) {
-  /**
-   * Finds the table in the first head.
-   *
-   * @param mentioned the columns that the options or the model name
-   * @throws BadInputException if the user seems to be wrong about the header
-   */
-  public static CsvFormat of(List<FileHead> heads, ReadOptions reading, Set<String> mentioned)
-      throws IOException {
+/** CSV, TSV and other delimited text. The first lines of a few files show how it is written. */
+public final class CsvFormat implements FormatReader {
+  /** Not every line that starts with #, since a cell may be a colour such as #ff0000. */
+  private static final Pattern COMMENT = Pattern.compile("#(?!\\p{Alnum})[^\r]*");
+
+  @Override
+  public boolean isSplittable() {
+    return true;
+  }
+
+  @Override
+  public @Nullable InputLayout inferLayout(LayoutInference input) throws IOException {
+    List<FileHead> heads = FileHead.sample(input, COMMENT);
+    if (heads.isEmpty()) {
+      return null;
+    }
     FileHead head = heads.get(0);
-    checkLineEnds(head);
-    char delimiter = DialectSniffer.delimiter(head, reading.delimiter());
-    Dialect draft = Dialect.of(delimiter, DialectSniffer.quoting(heads, delimiter));
+    String text = head.text().strip();
+    if (text.contains("\r") && !text.contains("\n")) {
+      throw head.file().refuse("ends its lines with \\r alone. End them with \\n or \\r\\n");
+    }
+    Dialect draft = DialectSniffer.draft(heads, input.options().delimiter());
     TrialParse trial = TrialParse.of(head, draft);
     Columns.checkCount(head.file(), trial.width());
     Dialect dialect =
@@ -39,25 +54,54 @@ public record CsvFormat(Dialect dialect, List<String> names) {
             draft.delimiter(),
             draft.quoting(),
             DialectSniffer.mark(heads, draft),
-            reading.header(),
+            input.options().header(),
             CellSyntax.areNumbers(column(trial.rows(), 0)));
+    List<String> names = columnNames(head.file(), trial, dialect, input);
+    return input.table(new Columns(head.file(), names, dialect.header()), dialect);
+  }
+
+  @Override
+  public RowSource open(InputFile file, ReadContext context) throws IOException {
+    return new CsvRows(file, context);
+  }
+
+  /** Each file is looked at by itself, since a program's files need not be parts of one table. */
+  @Override
+  public TextRecords openUnparsed(InputFile file, FileOpener opener, boolean header)
+      throws IOException {
+    FileHead head = FileHead.read(file, opener, COMMENT);
+    Dialect draft = DialectSniffer.draft(List.of(head), null);
+    // A head may end inside a quoted cell. More faults than that show that quotes are just text.
+    boolean isQuoted = TrialParse.of(head, draft).faults() <= TrialParse.UNCLOSED_QUOTE_FAULTS;
+    Dialect.Quoting quoting = isQuoted ? draft.quoting() : Dialect.Quoting.NONE;
+    return new UnparsedCsvRecords(
+        file, opener, new Dialect(draft.delimiter(), quoting, draft.mark(), header, false));
+  }
+
+  /** Finds the table below any titles, and refuses it if the user seems wrong about its header. */
+  private static List<String> columnNames(
+      InputFile file, TrialParse trial, Dialect dialect, LayoutInference input)
+      throws BadInputException {
     List<List<String>> records = trial.records();
     int top =
         Iterables.indexOf(
             records, cells -> !PreambleDetector.isTitle(cells, trial.width(), dialect));
     if (top < 0) {
-      throw refuse(head, "has no table in its first lines. Check --delimiter, and its quotes");
+      throw file.refuse("has no table in its first lines. Check --delimiter, and its quotes");
     }
     List<String> first = records.get(top);
     List<List<String>> rows =
         records.stream().skip(top + 1L).filter(cells -> cells.size() == trial.width()).toList();
-    if (!reading.header()) {
+    if (!dialect.header()) {
       if (first.size() == trial.width() && looksLikeHeader(first, rows)) {
-        throw refuse(
-            head,
+        throw file.refuse(
             "seems to have a header: " + InputExcerpt.names(first, 5) + ". Leave out --no-header");
       }
-      return new CsvFormat(dialect, Collections.nCopies(trial.width(), ""));
+      return numbered(file, trial.width(), input);
+    }
+    Set<String> mentioned = new HashSet<>(input.options().mentioned());
+    if (input.known() != null) {
+      input.known().columns().forEach(column -> mentioned.add(column.name()));
     }
     if (first.stream().noneMatch(cell -> mentioned.contains(cell) && CellSyntax.isWord(cell))
         && looksLikeData(first, rows)) {
@@ -66,26 +110,38 @@ public record CsvFormat(Dialect dialect, List<String> names) {
       if (above.size() > 1
           && 2 * above.size() >= first.size()
           && above.stream().allMatch(CellSyntax::isWord)) {
-        return new CsvFormat(dialect, PreambleDetector.names(above));
+        return PreambleDetector.names(above);
       }
-      throw refuse(
-          head,
-          "has a header that looks like data: "
-              + InputExcerpt.names(first, 5)
-              + ". If it has no header, give --no-header and name columns by number from 1;"
-              + " otherwise use words for names");
+      throw file.refuse(
+          "has a header that looks like data: %s. If it has no header, give --no-header and name columns by number from 1; otherwise use words for names"
+              .formatted(InputExcerpt.names(first, 5)));
     }
-    return new CsvFormat(dialect, PreambleDetector.names(first));
+    return PreambleDetector.names(first);
   }
 
-  private static void checkLineEnds(FileHead head) throws BadInputException {
-    String text = head.text().strip();
-    if (text.contains("\r") && !text.contains("\n")) {
-      throw refuse(head, "ends its lines with \\r alone. End them with \\n or \\r\\n");
+  /** Names for columns that have none. Rows whose label is not read may come without it. */
+  private static List<String> numbered(InputFile file, int width, LayoutInference input)
+      throws BadInputException {
+    Schema known = input.known();
+    int trained = known == null || known.unnamedColumns() == 0 ? width : known.unnamedColumns();
+    List<String> names =
+        new ArrayList<>(IntStream.rangeClosed(1, trained).mapToObj(Integer::toString).toList());
+    if (known != null && width < trained && !input.readsLabel()) {
+      names.remove(known.label());
     }
+    if (names.size() != width) {
+      String label = input.labelled() ? "" : ", with or without the label";
+      throw file.refuse(
+          "has %s and the training files had %s. Without a header, columns go by their places: give the same ones%s"
+              .formatted(InputExcerpt.count(width, "column"), trained, label));
+    }
+    return names;
   }
 
-  /** Whether it has numbers wherever rows do, or else mostly words that their columns repeat. */
+  /**
+   * Whether the first record has numbers wherever rows do, or else mostly words that their columns
+   * repeat.
+   */
   private static boolean looksLikeData(List<String> first, List<List<String>> rows) {
     int repeated = 0;
     for (int i = 0; i < first.size(); i++) {
@@ -104,7 +160,7 @@ public record CsvFormat(Dialect dialect, List<String> names) {
     return numbers.isEmpty() ? 2 * repeated > first.size() : !isCounting;
   }
 
-  /** Whether it has words above all columns of numbers, and there are several. */
+  /** Whether the first record has words above all columns of numbers, and there are several. */
   private static boolean looksLikeHeader(List<String> first, List<List<String>> rows) {
     int[] numeric =
         IntStream.range(0, first.size())
@@ -116,9 +172,5 @@ public record CsvFormat(Dialect dialect, List<String> names) {
 
   private static List<String> column(List<List<String>> rows, int index) {
     return rows.stream().map(cells -> cells.get(index)).toList();
-  }
-
-  private static BadInputException refuse(FileHead head, String predicate) {
-    return new BadInputException(head.file().path() + " " + predicate + ".");
   }
 }

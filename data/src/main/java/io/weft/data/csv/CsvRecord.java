@@ -33,25 +33,33 @@ final class CsvRecord implements TableParser.Cells {
     if (!lines.next()) {
       return false;
     }
+    if (!extendOverQuotes(lines, dialect)) {
+      throw BadRowException.fatal(
+          "a quote in the row that starts %s is not closed at the end of a cell, so later rows cannot be told apart"
+              .formatted(InputExcerpt.of(lines.bytes(), lines.from(), lines.to())),
+          "Close it, and write a quote inside quotes as \"\". A cell with line breaks may have 64"
+              + " KiB");
+    }
+    return true;
+  }
+
+  /**
+   * Adds lines to the current one until its quotes are closed. False if they never properly are.
+   */
+  static boolean extendOverQuotes(LineReader lines, Dialect dialect)
+      throws IOException, BadRowException {
     QuoteState quotes = new QuoteState(dialect);
     quotes.feed(lines.bytes(), lines.from(), lines.to(), 0);
-    for (boolean isFirst = true; quotes.isOpen() || quotes.isBroken(); isFirst = false) {
+    for (boolean isFirst = true; quotes.isOpen() && !quotes.isBroken(); isFirst = false) {
       int length = lines.to() - lines.from() + 1;
-      if (quotes.isBroken() || !lines.extend()) {
-        if (isFirst && !quotes.isBroken()) {
-          // It swallows no other row, so it is an ordinary bad one.
-          return true;
-        }
-        throw BadRowException.fatal(
-            "a quote in the row that starts "
-                + InputExcerpt.of(lines.bytes(), lines.from(), lines.to())
-                + " is not closed at the end of a cell, so later rows cannot be told apart",
-            "Close it, and write a quote inside quotes as \"\". A cell with line breaks may have"
-                + " 64 KiB");
+      if (!lines.extend()) {
+        // An open quote in the file's last line swallows no other row, so that is an ordinary bad
+        // one.
+        return isFirst;
       }
       quotes.feed(lines.bytes(), lines.from() + length, lines.to(), length);
     }
-    return true;
+    return !quotes.isBroken();
   }
 
   /** Splits the reader's record. Past the limit for columns, cells are only counted. */
@@ -60,7 +68,7 @@ final class CsvRecord implements TableParser.Cells {
     int to = lines.to();
     count = 0;
     fault = null;
-    for (int at = LineReader.skipByteOrderMark(bytes, lines.from(), to); at <= to; at++) {
+    for (int at = lines.textFrom(); at <= to; at++) {
       int start = dialect.skipPadding(bytes, at, to);
       if (dialect.opensQuote(bytes, start, to)) {
         int close = dialect.closingQuote(bytes, start + 1, to);

@@ -2,13 +2,12 @@ package io.weft.data.csv;
 
 import static java.util.Objects.requireNonNull;
 
-import io.weft.data.file.BadInputException;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.LineReader;
 import io.weft.data.format.Columns;
 import io.weft.data.format.ReadContext;
+import io.weft.data.format.RowSource;
 import io.weft.data.format.TableParser;
-import io.weft.data.format.TextRecords;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Row;
@@ -18,50 +17,34 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a CSV file, from any byte on. */
-public final class CsvRows extends TextRecords {
-  /** Enough for a quote that is only supposed to be open to pass its limit. */
-  private static final int LOOK_BACK_BYTES = QuoteState.MAX_CELL_BYTES + (8 << 10);
-
-  private final Dialect dialect;
+/**
+ * The rows of one CSV file of a table. Titles above the table, comments, empty rows and repeats of
+ * the header are not rows. For one thread.
+ */
+final class CsvRows extends CsvRecords implements RowSource {
+  private final ReadContext context;
   private final int width;
   private final CsvRecord record;
   private @Nullable TableParser parser;
   private byte[] header = {};
-  private long firstRow = -1;
 
-  public CsvRows(InputFile file, ReadContext context) throws IOException {
-    super(file, context);
-    dialect = context.layout.dialect();
-    width = context.layout.fileColumns().size();
+  CsvRows(InputFile file, ReadContext context) throws IOException {
+    super(file, context.opener(), context.layout().syntax(Dialect.class));
+    this.context = context;
+    width = context.layout().fileColumns().size();
     record = new CsvRecord(dialect);
   }
 
   @Override
-  public void findRecord(long from, long to) throws IOException, BadRowException {
-    if (firstRow < 0) {
-      readTop();
-      firstRow = lines.position();
-    }
-    for (long back = LOOK_BACK_BYTES; from - back > firstRow; back *= 4) {
-      if (findWithoutHistory(from - back, from, to)) {
-        return;
-      }
-    }
-    seek(firstRow);
-    skipRecords(from);
-  }
-
-  @Override
-  public boolean nextRecord() throws IOException, BadRowException {
+  protected boolean nextRecord() throws IOException, BadRowException {
     return CsvRecord.next(lines, dialect);
   }
 
   @Override
-  public boolean isRow() {
+  protected boolean isRow() {
     byte[] bytes = lines.bytes();
     int to = trimmedEnd();
-    int from = LineReader.skipByteOrderMark(bytes, lines.from(), to);
+    int from = lines.textFrom();
     int at = dialect.skipPadding(bytes, from, to);
     if (at < to && bytes[at] == '#') {
       record.split(lines);
@@ -70,7 +53,7 @@ public final class CsvRows extends TextRecords {
       }
     }
     // A spreadsheet's empty row has only delimiters. To a prediction it is a row like any other.
-    while (context.layout.labelled() && at < to && bytes[at] == dialect.delimiter()) {
+    while (context.layout().labelled() && at < to && bytes[at] == dialect.delimiter()) {
       at = dialect.skipPadding(bytes, at + 1, to);
     }
     // Parts that were joined into one file leave their headers in it.
@@ -86,11 +69,11 @@ public final class CsvRows extends TextRecords {
     }
     if (record.count() != width) {
       throw new BadRowException(
-          InputExcerpt.of(lines.bytes(), lines.from(), trimmedEnd())
-              + " has "
-              + InputExcerpt.count(record.count(), "cell")
-              + " where the table has "
-              + InputExcerpt.count(width, "column"),
+          "%s has %s where the table has %s"
+              .formatted(
+                  InputExcerpt.of(lines.bytes(), lines.from(), trimmedEnd()),
+                  InputExcerpt.count(record.count(), "cell"),
+                  InputExcerpt.count(width, "column")),
           "Give every row a cell for each column, and quote cells that hold the delimiter");
     }
     requireNonNull(parser).parse(record, into);
@@ -102,19 +85,22 @@ public final class CsvRows extends TextRecords {
   }
 
   /** Moves past titles and the header, and checks that the file has the table's columns. */
-  private void readTop() throws IOException, BadRowException {
+  @Override
+  void readHeader() throws IOException, BadRowException {
     List<String> widest = List.of();
     for (int titles = 0; titles <= PreambleDetector.MAX_LINES && nextRecord(); ) {
       record.split(lines);
       List<String> cells = record.texts();
       if (!PreambleDetector.isTitle(cells, width, dialect)) {
         if (dialect.header()) {
-          takeHeader(cells);
+          header = Arrays.copyOfRange(lines.bytes(), lines.textFrom(), trimmedEnd());
         } else {
           lines.unread();
           checkWidth(cells);
-          parser = new TableParser(file, context.layout.fileColumns(), context);
         }
+        List<String> names =
+            dialect.header() ? PreambleDetector.names(cells) : context.layout().fileColumns();
+        parser = new TableParser(file, names, dialect.mark(), context);
         return;
       }
       if (!PreambleDetector.isBlank(cells) && !PreambleDetector.isComment(cells)) {
@@ -123,25 +109,20 @@ public final class CsvRows extends TextRecords {
       }
     }
     if (!widest.isEmpty()) {
-      throw Columns.disagree(file, widest, context.layout.fileColumns());
+      throw Columns.disagree(file, widest, context.layout().fileColumns());
     }
   }
 
-  private void takeHeader(List<String> cells) throws BadInputException {
-    int to = trimmedEnd();
-    header =
-        Arrays.copyOfRange(
-            lines.bytes(), LineReader.skipByteOrderMark(lines.bytes(), lines.from(), to), to);
-    parser = new TableParser(file, PreambleDetector.names(cells), context);
-  }
-
-  /** One odd row is a bad row. A part whose first rows all have another width is another table. */
+  /**
+   * Refuses a file without a header if none of its first rows has the table's width. A single row
+   * of another width is only a bad row.
+   */
   private void checkWidth(List<String> first) throws IOException, BadRowException {
     if (first.size() == width) {
       return;
     }
-    LineReader ahead = new LineReader(context.onProgress);
-    try (InputStream in = context.openText(file)) {
+    LineReader ahead = new LineReader(opener.onProgress);
+    try (InputStream in = opener.openText(file)) {
       ahead.start(in, 0);
       int alike = 0;
       while (ahead.count() < 2 * PreambleDetector.MAX_LINES && CsvRecord.next(ahead, dialect)) {
@@ -153,48 +134,10 @@ public final class CsvRows extends TextRecords {
       }
       if (alike > 1) {
         throw BadRowException.fatal(
-            "this part has "
-                + InputExcerpt.count(first.size(), "column")
-                + " where the first has "
-                + width,
+            "this part has %s where the first has %s"
+                .formatted(InputExcerpt.count(first.size(), "column"), width),
             "Give all parts the same columns, or leave this one out of the input");
       }
-    }
-  }
-
-  /**
-   * Follows the quotes from {@code start} twice, supposing that it lies outside quotes and inside.
-   * Once both agree, or one breaks a rule that would fail the job, the truth is known.
-   *
-   * @return false if that has not happened by {@code from}, or the truth seems to break a rule
-   */
-  private boolean findWithoutHistory(long start, long from, long to)
-      throws IOException, BadRowException {
-    findLine(start, to);
-    QuoteState outside = new QuoteState(dialect);
-    QuoteState inside =
-        dialect.quoting() == Dialect.Quoting.NONE
-            ? new QuoteState(dialect)
-            : QuoteState.inside(dialect, lines.position());
-    while (lines.position() < to) {
-      QuoteState one = outside.isBroken() ? inside : outside;
-      QuoteState other = inside.isBroken() ? outside : inside;
-      if (one.isBroken() || (lines.position() >= from && one.isOpen() != other.isOpen())) {
-        return false;
-      }
-      if ((lines.position() >= from && !one.isOpen()) || !lines.next()) {
-        return true;
-      }
-      outside.feed(lines.bytes(), lines.from(), lines.to(), lines.offset());
-      inside.feed(lines.bytes(), lines.from(), lines.to(), lines.offset());
-    }
-    return true;
-  }
-
-  private void skipRecords(long limit) throws IOException, BadRowException {
-    boolean hasMore = true;
-    while (hasMore && lines.position() < limit) {
-      hasMore = nextRecord();
     }
   }
 

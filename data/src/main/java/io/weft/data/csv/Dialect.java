@@ -8,16 +8,15 @@ import io.weft.data.schema.Cell;
  *
  * @param startsWithNumber whether the first column is numeric, so that a lone word there is a title
  */
-public record Dialect(
+record Dialect(
     byte delimiter,
     Quoting quoting,
     Cell.DecimalMark mark,
     boolean header,
     boolean startsWithNumber) {
-  public static final Dialect PLAIN = of(',', Quoting.DOUBLED);
 
   /** How a quoted cell holds a quote. */
-  public enum Quoting {
+  enum Quoting {
     /** As {@code ""}. */
     DOUBLED,
     /** Also as {@code \"}, and a backslash as {@code \\}: Spark's default. */
@@ -26,6 +25,7 @@ public record Dialect(
     NONE
   }
 
+  /** A dialect with a header, for a first look at a file. */
   static Dialect of(char delimiter, Quoting quoting) {
     return new Dialect(
         (byte) delimiter,

@@ -20,20 +20,27 @@ final class DialectSniffer {
 
   private DialectSniffer() {}
 
-  static char delimiter(FileHead head, @Nullable String typed) throws IOException {
-    if (typed != null) {
-      return parse(typed);
-    }
+  /**
+   * The delimiter and the quoting.
+   *
+   * @param typed the value of {@code --delimiter}, if it is given
+   */
+  static Dialect draft(List<FileHead> heads, @Nullable String typed) throws IOException {
+    return withQuoting(heads, typed != null ? parse(typed) : delimiter(heads.get(0)));
+  }
+
+  /** The delimiter that gives the most records the same number of cells. */
+  private static char delimiter(FileHead head) throws IOException {
     Comparator<TrialParse> better =
         Comparator.comparingDouble(TrialParse::agreement)
             .thenComparingDouble(TrialParse::numbers)
             .thenComparingInt(TrialParse::width);
     String text = head.text();
     char best = head.file().bareName().endsWith(".tsv") ? '\t' : ',';
-    TrialParse bestTrial = trial(head, best);
+    TrialParse bestTrial = TrialParse.of(head, withQuoting(List.of(head), best));
     for (char delimiter : DELIMITERS) {
       if (delimiter != best && text.indexOf(delimiter) >= 0) {
-        TrialParse trial = trial(head, delimiter);
+        TrialParse trial = TrialParse.of(head, withQuoting(List.of(head), delimiter));
         if (trial.agreement() > 0 && better.compare(trial, bestTrial) > 0) {
           best = delimiter;
           bestTrial = trial;
@@ -43,8 +50,10 @@ final class DialectSniffer {
     return best;
   }
 
-  /** The quoting with fewer faults. Where the sample shows none, Spark's parts get Spark's. */
-  static Dialect.Quoting quoting(List<FileHead> heads, char delimiter) throws IOException {
+  /**
+   * The quoting with fewer faults. On a tie, a file named as Spark names its parts gets Spark's.
+   */
+  private static Dialect withQuoting(List<FileHead> heads, char delimiter) throws IOException {
     int lead = 0;
     for (FileHead head : heads) {
       if (head.text().contains("\\\"")) {
@@ -53,9 +62,9 @@ final class DialectSniffer {
       }
     }
     boolean isSparks = heads.get(0).file().bareName().startsWith("part-");
-    return lead > 0 || (lead == 0 && isSparks)
-        ? Dialect.Quoting.BACKSLASH
-        : Dialect.Quoting.DOUBLED;
+    boolean hasBackslashes = lead > 0 || (lead == 0 && isSparks);
+    return Dialect.of(
+        delimiter, hasBackslashes ? Dialect.Quoting.BACKSLASH : Dialect.Quoting.DOUBLED);
   }
 
   /** A comma, if some cell proves that it marks a fraction and none that a point does. */
@@ -77,10 +86,6 @@ final class DialectSniffer {
     return hasComma ? Cell.DecimalMark.MOSTLY_COMMA : Cell.DecimalMark.MOSTLY_POINT;
   }
 
-  private static TrialParse trial(FileHead head, char delimiter) throws IOException {
-    return TrialParse.of(head, Dialect.of(delimiter, quoting(List.of(head), delimiter)));
-  }
-
   private static char parse(String typed) throws BadInputException {
     String text =
         switch (Ascii.toLowerCase(typed)) {
@@ -90,10 +95,8 @@ final class DialectSniffer {
         };
     if (text.length() != 1 || text.charAt(0) >= 0x80 || "\"\r\n\0".contains(text)) {
       throw new BadInputException(
-          "--delimiter takes one ASCII character other than a quote or a line break, or tab, \\t"
-              + " or \\001; not "
-              + InputExcerpt.of(typed)
-              + ".");
+          "--delimiter takes one ASCII character other than a quote or a line break, or tab, \\t or \\001; not %s."
+              .formatted(InputExcerpt.of(typed)));
     }
     return text.charAt(0);
   }

@@ -1,11 +1,12 @@
 package io.weft.data.csv;
 
+import io.weft.data.format.Columns;
 import io.weft.data.schema.CellSyntax;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Tells what stands above a CSV table from its header and its rows. */
-public final class PreambleDetector {
+/** Recognizes the titles, comments and blank lines that may stand above a CSV table. */
+final class PreambleDetector {
   /** The most lines above a table, besides blank lines and comments. */
   static final int MAX_LINES = 100;
 
@@ -37,7 +38,7 @@ public final class PreambleDetector {
     return cells.stream().allMatch(String::isEmpty);
   }
 
-  /** A row may start with a colour or with #N/A, so a comment with delimiters needs a space. */
+  /** A row may start with #ff0000 or #N/A, so a line of several cells must start "# " or "##". */
   static boolean isComment(List<String> cells) {
     String first = cells.get(0);
     return first.startsWith("#")
@@ -50,13 +51,8 @@ public final class PreambleDetector {
     for (String cell : cells) {
       // NumPy writes its header as a comment.
       String name = names.isEmpty() && cell.startsWith("# ") ? cell.substring(2).strip() : cell;
-      names.add(name.isEmpty() ? unnamed(names.size()) : name);
+      names.add(name.isEmpty() ? Columns.unnamed(names.size()) : name);
     }
     return names;
-  }
-
-  /** Spark's name for a column whose header cell is empty. */
-  public static String unnamed(int index) {
-    return "_c" + index;
   }
 }

@@ -18,6 +18,9 @@ import java.util.stream.Collectors;
  * @param width the most common number of cells
  */
 record TrialParse(List<List<String>> records, int faults, int width) {
+  /** What follows an unclosed quote is lost, which counts for more than one fault. */
+  static final int UNCLOSED_QUOTE_FAULTS = 2;
+
   /** Bounds the memory that the cells take as strings. */
   private static final int MAX_CELLS = 20_000;
 
@@ -42,8 +45,7 @@ record TrialParse(List<List<String>> records, int faults, int width) {
         }
       }
     } catch (BadRowException e) {
-      // What follows a broken quote is lost, which counts for more than one fault.
-      faults += 2;
+      faults += UNCLOSED_QUOTE_FAULTS;
     }
     return new TrialParse(records, faults, commonWidth(records));
   }

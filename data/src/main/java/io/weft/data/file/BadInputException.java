@@ -16,8 +16,7 @@ public final class BadInputException extends IOException {
 
   public static BadInputException changed(String how) {
     return new BadInputException(
-        "The input changed since submission: "
-            + how
-            + ". Leave the input alone while a job runs, and submit again.");
+        "The input changed since submission: %s. Leave the input alone while a job runs, and submit again."
+            .formatted(how));
   }
 }

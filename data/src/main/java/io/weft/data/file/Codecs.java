@@ -19,8 +19,10 @@ import org.jspecify.annotations.Nullable;
  * io.compression.codecs} names a class that is absent. Here that matters only to a file with that
  * codec's suffix. For one thread.
  */
-public final class Codecs {
-  /** An absent class cannot be asked. Any other {@code NameCodec} is taken to have ".name". */
+final class Codecs {
+  /**
+   * An absent class cannot be asked for its suffix, so NameCodec has ".name" unless listed here.
+   */
   private static final Map<String, String> IRREGULAR_SUFFIXES =
       Map.of(
           "lzop", ".lzo",
@@ -33,7 +35,7 @@ public final class Codecs {
   private final CompressionCodecFactory present;
   private final Map<String, String> absentBySuffix = new HashMap<>();
 
-  public Codecs(Configuration conf) {
+  Codecs(Configuration conf) {
     List<String> loadable = new ArrayList<>();
     for (String name : conf.getTrimmedStringCollection(IO_COMPRESSION_CODECS_KEY)) {
       try {

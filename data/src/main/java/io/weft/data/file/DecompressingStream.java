@@ -5,6 +5,7 @@ import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Objects;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.IOUtils;
@@ -14,10 +15,10 @@ import org.apache.hadoop.io.compress.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The text of a compressed file. Codecs report a damaged archive and a failing file system alike;
- * this tells them apart, since only the second is worth a retry. For one thread.
+ * The text of a compressed file. Codecs report a damaged file and a failing file system alike; this
+ * tells them apart, since only the second is worth a retry. For one thread.
  */
-public final class DecompressingStream extends InputStream {
+final class DecompressingStream extends InputStream {
   private final InputFile file;
   private final Source source;
   private final InputStream text;
@@ -28,8 +29,7 @@ public final class DecompressingStream extends InputStream {
     this.text = text;
   }
 
-  public static InputStream open(InputFile file, Configuration conf, Codecs codecs)
-      throws IOException {
+  static InputStream open(InputFile file, Configuration conf, Codecs codecs) throws IOException {
     CompressionCodec codec = codecs.of(file.path());
     if (codec == null) {
       throw noCodec(file, new IOException("none is configured for its suffix"));
@@ -39,7 +39,7 @@ public final class DecompressingStream extends InputStream {
       return new DecompressingStream(file, source, decompress(codec, source));
     } catch (IOException e) {
       IOUtils.closeStream(source);
-      throw blame(file, source, e);
+      throw explain(file, source, e);
     } catch (RuntimeException | LinkageError e) {
       IOUtils.closeStream(source);
       throw source.failure != null ? source.failure : noCodec(file, e);
@@ -59,13 +59,13 @@ public final class DecompressingStream extends InputStream {
       count = text.read(into, offset, length);
     } catch (IOException | RuntimeException | InternalError e) {
       // Hadoop's native decompressors report bad data as an InternalError.
-      throw blame(file, source, e);
+      throw explain(file, source, e);
     }
     // Snappy and LZ4 streams take any failure of their source, and any early end, for the end.
     if (count < 0
         && (source.failure != null
             || (text instanceof BlockDecompressorStream && source.isInFrame()))) {
-      throw blame(file, source, new EOFException("it ends inside a block"));
+      throw explain(file, source, new EOFException("it ends inside a block"));
     }
     return count;
   }
@@ -86,33 +86,28 @@ public final class DecompressingStream extends InputStream {
     return codec.createInputStream(source);
   }
 
-  private static IOException blame(InputFile file, Source source, Throwable fault) {
+  private static IOException explain(InputFile file, Source source, Throwable fault) {
     if (source.failure != null) {
       return source.failure;
     }
     return new BadInputException(
-        file.path()
-            + " is cut short, corrupt or not in the format that its suffix names ("
-            + reason(fault)
-            + "). Write or copy it again.",
+        "%s is cut short, corrupt or not in the format that its suffix names (%s). Write or copy it again."
+            .formatted(file, reason(fault)),
         fault);
   }
 
   private static BadInputException noCodec(InputFile file, Throwable fault) {
     return new BadInputException(
-        file.path()
-            + " needs a codec that this machine cannot load ("
-            + reason(fault)
-            + "). Install the codec, or store the file plain or as gzip.",
+        "%s needs a codec that this machine cannot load (%s). Install the codec, or store the file plain or as gzip."
+            .formatted(file, reason(fault)),
         fault);
   }
 
   private static String reason(Throwable fault) {
-    String message = fault.getMessage();
-    return message != null ? message : fault.getClass().getSimpleName();
+    return Objects.toString(fault.getMessage(), fault.getClass().getSimpleName());
   }
 
-  /** The compressed bytes, with a memory of how reading them went. */
+  /** The compressed bytes. It remembers a failure to read them, and where the last read ended. */
   private static final class Source extends FilterInputStream {
     private @Nullable IOException failure;
     private boolean wasBulkReadCut;

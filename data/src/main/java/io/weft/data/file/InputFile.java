@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import io.weft.core.settings.InputFormat;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.net.URI;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,29 +21,43 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** A file as it was when the input was listed. */
-public record InputFile(Path path, long length, long modified, boolean compressed) {
+/** A file as it was when the input was listed. In a message it is shown as its path. */
+public record InputFile(String uri, long length, long modified, boolean compressed) {
   private static final String HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
 
+  public static long totalLength(List<InputFile> files) {
+    return files.stream().mapToLong(InputFile::length).sum();
+  }
+
+  public Path path() {
+    return new Path(URI.create(uri));
+  }
+
+  @Override
+  public String toString() {
+    return path().toString();
+  }
+
+  /** The error for a sentence that has this file as its subject. */
+  public BadInputException refuse(String predicate) {
+    return new BadInputException(this + " " + predicate + ".");
+  }
+
   /** The name in lower case, without a codec's suffix. */
   public String bareName() {
-    String name = path.getName().toLowerCase(Locale.ROOT);
+    String name = path().getName().toLowerCase(Locale.ROOT);
     return compressed ? name.substring(0, Math.max(0, name.lastIndexOf('.'))) : name;
   }
 
-  public Format formatByName() {
-    String name = bareName();
-    if (name.endsWith(".csv") || name.endsWith(".tsv")) {
-      return Format.CSV;
-    }
-    return name.endsWith(".parquet") ? Format.PARQUET : Format.LIBSVM;
+  public InputFormat formatByName() {
+    return InputFormat.ofFileName(bareName());
   }
 
   /** The values of the {@code key=value} folders above the file, as Hive and Spark write them. */
   public Map<String, String> partitions() {
     Map<String, String> values = new TreeMap<>();
-    for (Path folder = path.getParent(); folder != null; folder = folder.getParent()) {
+    for (Path folder = path().getParent(); folder != null; folder = folder.getParent()) {
       List<String> parts = Splitter.on('=').limit(2).splitToList(folder.getName());
       if (parts.size() == 2) {
         String value = parts.get(1);
@@ -53,6 +69,7 @@ public record InputFile(Path path, long length, long modified, boolean compresse
 
   /** Opens the file, unless it is no longer the one that was listed. */
   public FSDataInputStream open(Configuration conf) throws IOException {
+    Path path = path();
     FileSystem fs = fileSystem(conf);
     FileStatus now;
     try {
@@ -73,7 +90,7 @@ public record InputFile(Path path, long length, long modified, boolean compresse
   /** The client could list the file, but a node may have other jars. */
   private FileSystem fileSystem(Configuration conf) throws IOException {
     try {
-      return path.getFileSystem(conf);
+      return path().getFileSystem(conf);
     } catch (IOException | RuntimeException | LinkageError e) {
       Optional<String> missing = MissingFileSystem.describe(e);
       if (missing.isEmpty()) {
@@ -81,7 +98,7 @@ public record InputFile(Path path, long length, long modified, boolean compresse
       }
       throw new BadInputException(
           "%s cannot be read on this node: %s. Add the file system's jars to yarn.application.classpath."
-              .formatted(path, missing.get()),
+              .formatted(this, missing.get()),
           e);
     }
   }
@@ -89,13 +106,11 @@ public record InputFile(Path path, long length, long modified, boolean compresse
   /** Unlike in a URL, a plus is itself, and so is a stray percent sign. */
   private static String unescape(String text) {
     // pyarrow escapes each byte of a letter beyond ASCII, so the escapes are undone as bytes.
+    Matcher escapes = ESCAPE.matcher(new String(text.getBytes(UTF_8), ISO_8859_1));
     String bytes =
-        ESCAPE
-            .matcher(new String(text.getBytes(UTF_8), ISO_8859_1))
-            .replaceAll(
-                hex ->
-                    Matcher.quoteReplacement(
-                        Character.toString(Integer.parseInt(hex.group(1), 16))));
+        escapes.replaceAll(
+            hex ->
+                Matcher.quoteReplacement(Character.toString(Integer.parseInt(hex.group(1), 16))));
     return new String(bytes.getBytes(ISO_8859_1), UTF_8);
   }
 }

@@ -1,5 +1,7 @@
 package io.weft.data.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.InputExcerpt;
 import java.io.IOException;
@@ -7,7 +9,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 
 /**
- * Finds the lines of a stream and shows each in place in its buffer. Unlike Hadoop's reader it
+ * Finds the lines of a stream. The current line is a range of its buffer. Unlike Hadoop's reader it
  * copies no line, and gives up on an endless one. For one thread.
  */
 public final class LineReader {
@@ -69,7 +71,7 @@ public final class LineReader {
     return extend();
   }
 
-  /** Adds the next line, if there is one, to what is shown. */
+  /** Adds the next line, if there is one, to the current one. */
   public boolean extend() throws IOException, BadRowException {
     int length = next - from;
     while (true) {
@@ -79,7 +81,8 @@ public final class LineReader {
             "the line that starts "
                 + InputExcerpt.of(buffer, from, from + length)
                 + " is longer than 16 MiB",
-            "Check that the file is text with a newline after each row");
+            "Check that the file is text with a newline after each row. Your own program can take"
+                + " any file with --format files");
       }
       boolean hasNewline = from + length < filled;
       if (hasNewline || !fill()) {
@@ -94,7 +97,7 @@ public final class LineReader {
     }
   }
 
-  /** Goes back to the start of what is shown. */
+  /** Goes back to the start of the current line. */
   public void unread() {
     next = from;
     count = countBefore;
@@ -109,6 +112,16 @@ public final class LineReader {
     return from;
   }
 
+  /** The start of the line, after any byte-order mark. */
+  public int textFrom() {
+    return skipByteOrderMark(buffer, from, to);
+  }
+
+  /** A copy of the line, without any byte-order mark. */
+  public String text() {
+    return new String(buffer, textFrom(), to - textFrom(), UTF_8);
+  }
+
   /** The end of the line, before its newline. */
   public int to() {
     return to;
@@ -119,17 +132,17 @@ public final class LineReader {
     return bufferOffset + next;
   }
 
-  /** The number of lines shown or skipped whole since {@link #start}. */
+  /** The number of lines read or skipped whole since {@link #start}. */
   public long count() {
     return count;
   }
 
-  /** The offset in the file of what is shown. */
+  /** The offset in the file of the current line. */
   public long offset() {
     return bufferOffset + from;
   }
 
-  /** The number of the first line shown, from 1 at {@link #start}. */
+  /** The number of the current line (its first, if it was extended), from 1 at {@link #start}. */
   public long number() {
     return countBefore + 1;
   }

@@ -47,13 +47,9 @@ public final class Listing {
 
   private void addMatches(FileSystem fs, Path glob) throws IOException {
     if (!hasWildcard(glob)) {
-      throw new BadInputException(
-          "The input %s does not exist. Check the path.%s"
-              .formatted(
-                  glob,
-                  "file".equals(glob.toUri().getScheme())
-                      ? ""
-                      : " A local file that every node can read is named file:///PATH."));
+      boolean isLocal = "file".equals(glob.toUri().getScheme());
+      String hint = isLocal ? "" : " A local file that every node can read is named file:///PATH.";
+      throw new BadInputException("The input " + glob + " does not exist. Check the path." + hint);
     }
     FileStatus[] matches = fs.globStatus(glob);
     if (matches == null || matches.length == 0) {
@@ -73,10 +69,11 @@ public final class Listing {
         add(fs, child);
       }
     } else if (status.getLen() > 0) {
+      String uri = path.toUri().toString();
       boolean compressed = codecs.of(path) != null;
       found.put(
           path.toString(),
-          new InputFile(path, status.getLen(), status.getModificationTime(), compressed));
+          new InputFile(uri, status.getLen(), status.getModificationTime(), compressed));
     }
   }
 
@@ -85,9 +82,8 @@ public final class Listing {
       return new GlobFilter(path.toUri().getPath()).hasPattern();
     } catch (IOException e) {
       throw new BadInputException(
-          "The input "
-              + path
-              + " does not exist and is not a valid pattern. Check its brackets and braces.",
+          "The input %s does not exist and is not a valid pattern. Check its brackets and braces."
+              .formatted(path),
           e);
     }
   }

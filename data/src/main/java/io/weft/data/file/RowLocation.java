@@ -2,32 +2,34 @@ package io.weft.data.file;
 
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.hadoop.conf.Configuration;
 
-/** Where a row is. In plain text only its offset is known until a message needs the line. */
+/**
+ * Where a row is. A reader that starts in the middle of plain text knows only a row's offset, so
+ * the lines before it are counted when a message needs their number.
+ */
 public record RowLocation(InputFile file, Unit unit, long at) implements Comparable<RowLocation> {
+  /** What {@code at} counts: bytes from 0, or lines or rows from 1. */
   public enum Unit {
     BYTE,
     LINE,
     ROW
   }
 
-  /** The file and the line or row, to start a message with. */
-  public String describe(Configuration conf, Runnable onProgress) throws IOException {
-    return file.path()
-        + (unit == Unit.ROW ? " row " : " line ")
-        + (unit == Unit.BYTE ? countLines(conf, onProgress) : at);
+  /** The message, with the file and the line or row before it. */
+  public String describe(FileOpener opener, String message) throws IOException {
+    long number = unit == Unit.BYTE ? countLines(opener) : at;
+    return file + (unit == Unit.ROW ? " row " : " line ") + number + ": " + message;
   }
 
   @Override
   public int compareTo(RowLocation other) {
-    int byFile = file.path().toString().compareTo(other.file.path().toString());
+    int byFile = file.toString().compareTo(other.file.toString());
     return byFile != 0 ? byFile : Long.compare(at, other.at);
   }
 
-  private long countLines(Configuration conf, Runnable onProgress) throws IOException {
-    LineReader lines = new LineReader(onProgress);
-    try (InputStream in = file.open(conf)) {
+  private long countLines(FileOpener opener) throws IOException {
+    LineReader lines = new LineReader(opener.onProgress);
+    try (InputStream in = opener.openText(file)) {
       lines.start(in, 0);
       for (long before = -1; before < lines.count() && lines.position() < at; ) {
         before = lines.count();

@@ -1,35 +1,33 @@
 package io.weft.data.format;
 
+import io.weft.data.file.FileOpener;
 import io.weft.data.file.RowLocation;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Row;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Counts skipped rows against the number allowed. For one thread. */
+/**
+ * Counts skipped rows against {@code --max-bad-rows}. A read may be abandoned and done again, so a
+ * bad row counts for good only once its block is stored. For one thread.
+ */
 public final class BadRowCounter {
   /** A row that was skipped, and why. */
   public record Skipped(RowLocation location, String why) {
-    public static @Nullable Skipped earlier(@Nullable Skipped one, @Nullable Skipped other) {
-      return one == null || (other != null && other.location.compareTo(one.location) < 0)
-          ? other
-          : one;
-    }
-
-    public String describe(ReadContext context) throws IOException {
-      return location.describe(context.conf, context.onProgress) + ": " + why;
+    public String describe(FileOpener opener) throws IOException {
+      return location.describe(opener, why);
     }
   }
 
   private final long allowed;
-  private long kept;
+  private long stored;
   private long pending;
 
   public BadRowCounter(long allowed) {
     this.allowed = allowed;
   }
 
-  /** Parses the source's row, and returns null unless that is bad but may be skipped. */
+  /** Parses the source's row. Returns null for a good one, and throws if a bad one is too many. */
   public @Nullable Skipped parse(RowSource source, Row into) throws IOException {
     try {
       source.parse(into);
@@ -38,7 +36,7 @@ public final class BadRowCounter {
       if (!e.isSkippable()) {
         throw source.refuse(e.message());
       }
-      if (kept + ++pending > allowed) {
+      if (stored + ++pending > allowed) {
         throw source.refuse(
             e.message()
                 + (allowed == 0
@@ -49,13 +47,13 @@ public final class BadRowCounter {
     }
   }
 
-  /** Notes that a block is stored, so that its bad rows will not be met again. */
+  /** Notes that a block with so many bad rows is stored, so that they will not be met again. */
   public void keep(int badRows) {
     pending -= badRows;
-    kept += badRows;
+    stored += badRows;
   }
 
-  /** Forgets the bad rows of work that was broken off, since it will be done again. */
+  /** Forgets the bad rows of a read that was abandoned, since it will be done again. */
   public void forgetPending() {
     pending = 0;
   }

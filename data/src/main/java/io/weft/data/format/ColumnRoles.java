@@ -1,6 +1,5 @@
 package io.weft.data.format;
 
-import io.weft.data.csv.PreambleDetector;
 import io.weft.data.file.BadInputException;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Schema;
@@ -10,128 +9,127 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Which of a table's columns are the label, the weight, ids and features. For one thread. */
+/**
+ * Which of a table's columns are the label, the weight, ids and features. For training the options
+ * decide; for later input, the model's schema does. For one thread.
+ */
 final class ColumnRoles {
   private final Columns columns;
-  private final InputLayout shape;
-  private final ReadOptions reading;
+  private final LayoutInference input;
   private final List<String> ids;
   private final Set<String> features = new LinkedHashSet<>();
   private Set<String> categorical = Set.of();
   private @Nullable String label;
   private @Nullable String weight;
 
-  ColumnRoles(Columns columns, InputLayout shape, ReadOptions reading) throws BadInputException {
+  ColumnRoles(Columns columns, LayoutInference input) throws BadInputException {
     this.columns = columns;
-    this.shape = shape;
-    this.reading = reading;
-    ids = List.copyOf(columns.resolve("--id", reading.ids()));
+    this.input = input;
+    ids = List.copyOf(columns.resolve("--id", input.options().ids()));
+    if (input.known() == null) {
+      assignByOptions(input.options());
+    } else {
+      assignBySchema(input.known(), input.options());
+    }
   }
 
   List<String> ids() {
     return ids;
   }
 
-  /** Gives out the roles by the options, and returns the columns that will be read. */
-  List<String> choose() throws BadInputException {
-    label = columns.resolveOne("--label", reading.label());
-    weight = columns.resolveOne("--weight", reading.weight());
-    categorical = columns.resolve("--categorical", reading.categorical());
-    features.addAll(shape.fileColumns());
-    ids.forEach(features::remove);
-    features.addAll(categorical);
-    features.removeAll(columns.resolve("--ignore", reading.ignore()));
-    features.remove(label);
-    features.remove(weight);
-    return checked();
-  }
-
-  /** Gives out the roles by a model's schema, and returns the columns that will be read. */
-  List<String> match(Schema known) throws BadInputException {
-    known.columns().forEach(column -> features.add(column.name()));
-    List<String> lacking = features.stream().filter(name -> !columns.has(name)).toList();
-    if (!lacking.isEmpty()) {
-      throw columns.refuse(
-          "lacks columns that the model was trained on: "
-              + InputExcerpt.names(lacking, 10)
-              + ". "
-              + columns.listing()
-              + (known.unnamedColumns() > 0
-                  ? ". The training files had no header: give CSV like them, and --no-header"
-                  : shape.dialect().header()
-                      ? ". Add them, empty if they are missing"
-                      : ". The training files had a header: give one, and leave out --no-header"));
+  /** Every column that has a role, once. Refuses roles that are missing or that clash. */
+  List<String> columnsRead() throws BadInputException {
+    if (input.readsLabel() && label == null) {
+      throw columns.refuse("is a table, so name its label with --label. " + columns.listing());
     }
-    label = known.label();
-    weight = known.weight();
-    if (shape.readsLabel()) {
-      label = matchOne("--label", reading.label(), label);
+    checkHasFeatures();
+    Set<String> read = new LinkedHashSet<>(features);
+    for (String name :
+        Arrays.asList(input.readsLabel() ? label : null, input.labelled() ? weight : null)) {
+      if (name != null && !read.add(name)) {
+        throw columns.refuse(
+            "would give two roles to column %s. Check --label and --weight"
+                .formatted(InputExcerpt.name(name)));
+      }
     }
-    if (shape.labelled()) {
-      boolean isWanted = reading.weight() != null || (weight != null && columns.has(weight));
-      weight = isWanted ? matchOne("--weight", reading.weight(), weight) : null;
-    }
-    return checked();
+    read.addAll(ids);
+    return List.copyOf(read);
   }
 
   Schema schema(TableSample sample) throws BadInputException {
-    List<String> names = shape.fileColumns();
+    Schema known = input.known();
+    if (known != null) {
+      return new Schema(known.columns(), label, weight, known.unnamedColumns());
+    }
     // A delimiter at the end of every line makes a column with no name and no values.
-    String last = PreambleDetector.unnamed(names.size() - 1);
+    String last = Columns.unnamed(columns.names().size() - 1);
     if (features.contains(last) && sample.isEmpty(last)) {
       features.remove(last);
-      checked();
+      checkHasFeatures();
     }
-    return new Schema(
+    List<Schema.Column> typed =
         features.stream()
             .map(name -> new Schema.Column(name, categorical.contains(name) || sample.isText(name)))
-            .toList(),
-        label,
-        weight,
-        shape.dialect().header() ? 0 : names.size());
+            .toList();
+    return new Schema(typed, label, weight, columns.hasHeader() ? 0 : columns.names().size());
   }
 
-  Schema schema(Schema known) {
-    return new Schema(known.columns(), label, weight, known.unnamedColumns());
+  private void assignByOptions(ReadOptions options) throws BadInputException {
+    label = columns.resolveOne("--label", options.label());
+    weight = columns.resolveOne("--weight", options.weight());
+    categorical = columns.resolve("--categorical", options.categorical());
+    features.addAll(columns.names());
+    ids.forEach(features::remove);
+    features.addAll(categorical);
+    features.removeAll(columns.resolve("--ignore", options.ignore()));
+    features.remove(label);
+    features.remove(weight);
   }
 
-  /** A number in an option counted the training files' columns, so the model's name beats it. */
-  private @Nullable String matchOne(String option, @Nullable String typed, @Nullable String trained)
+  private void assignBySchema(Schema known, ReadOptions options) throws BadInputException {
+    known.columns().forEach(column -> features.add(column.name()));
+    List<String> lacking = features.stream().filter(name -> !columns.has(name)).toList();
+    if (!lacking.isEmpty()) {
+      String advice =
+          known.unnamedColumns() > 0
+              ? "The training files had no header: give CSV like them, and --no-header"
+              : columns.hasHeader()
+                  ? "Add them, empty if they are missing"
+                  : "The training files had a header: give one, and leave out --no-header";
+      throw columns.refuse(
+          "lacks columns that the model was trained on: %s. %s. %s"
+              .formatted(InputExcerpt.names(lacking, 10), columns.listing(), advice));
+    }
+    label = known.label();
+    weight = known.weight();
+    if (input.readsLabel()) {
+      label = match("--label", options.label(), label);
+    }
+    if (input.labelled()) {
+      boolean isWanted = options.weight() != null || (weight != null && columns.has(weight));
+      weight = isWanted ? match("--weight", options.weight(), weight) : null;
+    }
+  }
+
+  /**
+   * The column for an option, given the one that it named in training. If the option is a number it
+   * counted the training files' columns, which these may order differently, so it is passed over.
+   */
+  private @Nullable String match(String option, @Nullable String typed, @Nullable String trained)
       throws BadInputException {
     if (trained == null || (typed != null && columns.has(typed))) {
       return columns.resolveOne(option, typed);
     }
     if (!columns.has(trained)) {
-      throw columns.refuse(
-          "has no column "
-              + InputExcerpt.of(trained)
-              + " for "
-              + option
-              + ". "
-              + columns.listing());
+      throw columns.noSuchColumn(option, trained, columns.listing());
     }
     return trained;
   }
 
-  private List<String> checked() throws BadInputException {
-    if (shape.readsLabel() && label == null) {
-      throw columns.refuse("is a table, so name its label with --label. " + columns.listing());
-    }
+  private void checkHasFeatures() throws BadInputException {
     if (features.isEmpty()) {
       throw columns.refuse(
           "has no column left as a feature. Check --ignore and --delimiter. " + columns.listing());
     }
-    Set<String> read = new LinkedHashSet<>(features);
-    for (String name :
-        Arrays.asList(shape.readsLabel() ? label : null, shape.labelled() ? weight : null)) {
-      if (name != null && !read.add(name)) {
-        throw columns.refuse(
-            "would give two roles to column "
-                + InputExcerpt.name(name)
-                + ". Check --label and --weight");
-      }
-    }
-    read.addAll(ids);
-    return List.copyOf(read);
   }
 }

@@ -27,7 +27,7 @@ public final class Columns {
    *
    * @throws BadInputException if there are too many, or a name is repeated
    */
-  Columns(InputFile file, List<String> names, boolean hasHeader) throws BadInputException {
+  public Columns(InputFile file, List<String> names, boolean hasHeader) throws BadInputException {
     checkCount(file, names.size());
     this.file = file;
     this.names = names;
@@ -35,7 +35,8 @@ public final class Columns {
     named = new HashSet<>();
     for (String name : names) {
       if (!named.add(name)) {
-        throw refuse("has two columns named " + InputExcerpt.of(name) + ". Give each its own name");
+        throw file.refuse(
+            "has two columns named " + InputExcerpt.of(name) + ". Give each its own name");
       }
     }
     named.addAll(file.partitions().keySet());
@@ -43,9 +44,8 @@ public final class Columns {
 
   public static void checkCount(InputFile file, int count) throws BadInputException {
     if (count > MAX_COLUMNS) {
-      throw new BadInputException(
-          file.path()
-              + " has more than 65,536 columns. Check --delimiter, or write wide data as LibSVM.");
+      throw file.refuse(
+          "has more than 65,536 columns. Check --delimiter, or write wide data as LibSVM");
     }
   }
 
@@ -53,15 +53,25 @@ public final class Columns {
       InputFile file, List<String> found, List<String> expected) {
     List<String> lacking = without(expected, found);
     List<String> extra = without(found, expected);
-    return new BadInputException(
-        file.path()
-            + " does not have the columns of the first part: it has "
-            + found.size()
-            + " where that has "
-            + expected.size()
-            + (lacking.isEmpty() ? "" : "; it lacks " + InputExcerpt.names(lacking, 5))
-            + (extra.isEmpty() ? "" : "; it adds " + InputExcerpt.names(extra, 5))
-            + ". Give all parts the same columns and header, or leave this one out of the input.");
+    String difference =
+        (lacking.isEmpty() ? "" : "; it lacks " + InputExcerpt.names(lacking, 5))
+            + (extra.isEmpty() ? "" : "; it adds " + InputExcerpt.names(extra, 5));
+    return file.refuse(
+        "does not have the columns of the first part: it has %s where that has %s%s. Give all parts the same columns and header, or leave this one out of the input"
+            .formatted(found.size(), expected.size(), difference));
+  }
+
+  /** Spark's name for a column whose header cell is empty. */
+  public static String unnamed(int index) {
+    return "_c" + index;
+  }
+
+  List<String> names() {
+    return names;
+  }
+
+  boolean hasHeader() {
+    return hasHeader;
   }
 
   /** Whether the files have the column, or their folders give it. */
@@ -91,7 +101,11 @@ public final class Columns {
 
   /** A refusal that starts with the file's name. */
   BadInputException refuse(String predicate) {
-    return new BadInputException(file.path() + " " + predicate + ".");
+    return file.refuse(predicate);
+  }
+
+  BadInputException noSuchColumn(String option, String name, String advice) {
+    return refuse("has no column " + InputExcerpt.of(name) + " for " + option + ". " + advice);
   }
 
   /** A sentence that tells the user what there is to choose from. */
@@ -122,16 +136,10 @@ public final class Columns {
         names.stream()
             .filter(typed::equalsIgnoreCase)
             .findFirst()
-            .map(name -> ". Did you mean " + InputExcerpt.name(name) + "? ")
-            .orElse(names.size() == 1 ? ". Check --delimiter. " : ". ");
-    throw refuse(
-        "has no column "
-            + InputExcerpt.of(typed)
-            + " for "
-            + option
-            + hint
-            + listing()
-            + (hasHeader && range.matches() ? ", numbered 1 to " + names.size() : ""));
+            .map(name -> "Did you mean " + InputExcerpt.name(name) + "? ")
+            .orElse(names.size() == 1 ? "Check --delimiter. " : "");
+    String numbers = hasHeader && range.matches() ? ", numbered 1 to " + names.size() : "";
+    throw noSuchColumn(option, typed, hint + listing() + numbers);
   }
 
   private static List<String> without(List<String> names, List<String> others) {

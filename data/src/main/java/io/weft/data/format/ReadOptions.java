@@ -1,9 +1,10 @@
 package io.weft.data.format;
 
 import io.weft.api.Target;
-import io.weft.data.file.Format;
+import io.weft.core.settings.InputFormat;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReadOptions(
     Target target,
-    @Nullable Format format,
+    @Nullable InputFormat format,
     @Nullable String delimiter,
     boolean header,
     @Nullable String label,
@@ -32,14 +33,10 @@ public record ReadOptions(
   }
 
   /** Every column that an option mentions. */
-  List<String> mentioned() {
-    return Stream.of(
-            Stream.ofNullable(label),
-            Stream.ofNullable(weight),
-            categorical.stream(),
-            ignore.stream(),
-            ids.stream())
-        .flatMap(Function.identity())
+  public List<String> mentioned() {
+    return Stream.of(Arrays.asList(label, weight), categorical, ignore, ids)
+        .flatMap(List::stream)
+        .filter(Objects::nonNull)
         .toList();
   }
 }

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableParser {
   /** The cells of the row that a reader is at. */
   public interface Cells {
-    /** Shows a cell as text, or as a number if that is asked for and it is stored as one. */
+    /**
+     * Sets {@code into} to a cell's text, or to its number if that is asked for and it is stored as
+     * one.
+     */
     void get(int index, boolean asNumber, Cell into) throws IOException;
   }
 
@@ -32,7 +35,10 @@ public final class TableParser {
   private final @Nullable String label;
   private final @Nullable String weight;
 
-  /** Where columns are: from 0 among the file's, and from -1 downwards among the constants. */
+  /**
+   * Where columns are: from 0 among the file's, and from -1 downwards among the constants, which
+   * are the values of the file's {@code key=value} folders.
+   */
   private final int[] featureAt;
 
   private final int[] idAt;
@@ -42,14 +48,14 @@ public final class TableParser {
   private final BitSet used = new BitSet();
 
   /**
-   * Binds to a part.
+   * Finds the columns in one file of the table.
    *
    * @param names the part's columns, in its order
    * @throws BadInputException if they are not the table's
    */
-  public TableParser(InputFile file, List<String> names, ReadContext context)
+  public TableParser(InputFile file, List<String> names, Cell.DecimalMark mark, ReadContext context)
       throws BadInputException {
-    InputLayout layout = context.layout;
+    InputLayout layout = context.layout();
     Map<String, Integer> places = new HashMap<>();
     names.forEach(name -> places.put(name, places.size()));
     if (names.size() != layout.fileColumns().size()
@@ -57,7 +63,7 @@ public final class TableParser {
       throw Columns.disagree(file, names, layout.fileColumns());
     }
     this.context = context;
-    cell = new Cell(layout.dialect().mark());
+    cell = new Cell(mark);
     columns = layout.schema().columns().toArray(Schema.Column[]::new);
     label = layout.readsLabel() ? layout.schema().label() : null;
     weight = layout.labelled() ? layout.schema().weight() : null;
@@ -80,7 +86,7 @@ public final class TableParser {
 
   public void parse(Cells cells, Row into) throws IOException, BadRowException {
     into.clear();
-    Categories categories = context.categories;
+    Categories categories = context.categories();
     for (int place = 0; place < columns.length; place++) {
       Schema.Column column = columns[place];
       int before = into.entries;
@@ -101,8 +107,8 @@ public final class TableParser {
     }
     // Last, so that a bad row adds no class.
     if (label != null) {
-      load(cells, labelAt, !context.layout.target().hasClasses());
-      into.label = context.labels.read(cell, label);
+      load(cells, labelAt, !context.layout().target().hasClasses());
+      into.label = context.labels().read(cell, label);
     }
   }
 
@@ -133,11 +139,9 @@ public final class TableParser {
     }
     String value = file.partitions().get(name);
     if (value == null) {
-      throw new BadInputException(
-          file.path()
-              + " is in no folder named "
-              + InputExcerpt.name(name)
-              + "=VALUE, as other parts are. Move it into one, or leave it out of the input.");
+      throw file.refuse(
+          "is in no folder named %s=VALUE, as other parts are. Move it into one, or leave it out of the input"
+              .formatted(InputExcerpt.name(name)));
     }
     constants.add(value.getBytes(UTF_8));
     return -constants.size();

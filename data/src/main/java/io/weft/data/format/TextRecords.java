@@ -1,39 +1,62 @@
 package io.weft.data.format;
 
 import io.weft.data.file.BadInputException;
+import io.weft.data.file.FileOpener;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.LineReader;
 import io.weft.data.file.RowLocation;
 import io.weft.data.schema.BadRowException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 
-/** The rows of a file of text: ranges, places and damage, which LibSVM and CSV share. */
-public abstract class TextRecords implements RowSource {
+/**
+ * The records of a file of text, plain or compressed. As it stands, a record is a line that is not
+ * empty. A format with comments, a header or records of several lines overrides the three protected
+ * steps, and one that parses its records also implements {@link RowSource}.
+ *
+ * <p>A record belongs to the range in which its first byte lies, so ranges that meet share no
+ * record and miss none. For one thread.
+ */
+public class TextRecords implements RecordSource {
   private static final int DAMAGE_SEARCH_BYTES = 64 << 20;
 
-  public final InputFile file;
-  public final ReadContext context;
-  public final LineReader lines;
+  protected final InputFile file;
+  protected final FileOpener opener;
+
+  /** Holds the current record. */
+  protected final LineReader lines;
+
   private final InputStream in;
   private long end;
 
-  public TextRecords(InputFile file, ReadContext context) throws IOException {
+  public TextRecords(InputFile file, FileOpener opener) throws IOException {
     this.file = file;
-    this.context = context;
-    lines = context.lines;
-    in = context.openText(file);
+    this.opener = opener;
+    lines = opener.lines;
+    in = opener.openText(file);
     lines.start(in, 0);
   }
 
-  /** Moves to the first record that starts at or after {@code from}, or anywhere past the range. */
-  public abstract void findRecord(long from, long to) throws IOException, BadRowException;
+  /** Moves to the first record that starts at or after {@code from}, or to {@code to} or beyond. */
+  protected void findRecord(long from, long to) throws IOException, BadRowException {
+    // The byte before tells whether a line starts at the very first byte.
+    seek(Math.max(0, from - 1));
+    if (from > 0) {
+      lines.skipLine(to);
+    }
+  }
 
-  public abstract boolean nextRecord() throws IOException, BadRowException;
+  /** Moves {@link #lines} to the next record, if there is one. */
+  protected boolean nextRecord() throws IOException, BadRowException {
+    return lines.next();
+  }
 
-  /** Whether the record must be parsed or refused, unlike a blank line or a comment. */
-  public abstract boolean isRow();
+  /** Whether the record counts, unlike a blank line or a comment. */
+  protected boolean isRow() {
+    return lines.textFrom() < textTo();
+  }
 
   @Override
   public long[] groups() {
@@ -63,7 +86,7 @@ public abstract class TextRecords implements RowSource {
           if (file.compressed()) {
             return false;
           }
-          throw BadInputException.changed(file.path() + " has become shorter");
+          throw BadInputException.changed(file + " has become shorter");
         }
         if (isRow()) {
           return true;
@@ -80,20 +103,31 @@ public abstract class TextRecords implements RowSource {
     return lines.to() - lines.from() + 1;
   }
 
-  @Override
+  /** Writes the record without a byte-order mark, and ends it with a newline alone. */
+  public void copyTo(OutputStream out) throws IOException {
+    out.write(lines.bytes(), lines.textFrom(), textTo() - lines.textFrom());
+    out.write('\n');
+  }
+
+  /** See {@link RowSource#location}. */
   public RowLocation location() {
     return file.compressed()
         ? new RowLocation(file, RowLocation.Unit.LINE, lines.number())
         : new RowLocation(file, RowLocation.Unit.BYTE, lines.offset());
   }
 
-  @Override
+  /**
+   * See {@link RowSource#refuse}. Damage to a compressed file often garbles a line well before the
+   * checksum that proves it. So this reads on for a while, and throws if it finds damage: the user
+   * should mend the file, and not look for that line.
+   */
   public BadInputException refuse(String message) throws IOException {
-    if (file.compressed()) {
-      checkArchive();
+    byte[] buffer = new byte[64 << 10];
+    int reads = file.compressed() ? DAMAGE_SEARCH_BYTES / buffer.length : 0;
+    while (reads-- > 0 && in.readNBytes(buffer, 0, buffer.length) > 0) {
+      opener.onProgress.run();
     }
-    return new BadInputException(
-        location().describe(context.conf, context.onProgress) + ": " + message);
+    return new BadInputException(location().describe(opener, message));
   }
 
   @Override
@@ -101,33 +135,16 @@ public abstract class TextRecords implements RowSource {
     in.close();
   }
 
-  /** Moves to the first line that starts at or after {@code from}, or to {@code to} if sooner. */
-  public void findLine(long from, long to) throws IOException {
-    // The byte before tells whether a line starts at the very first byte.
-    seek(Math.max(0, from - 1));
-    if (from > 0) {
-      lines.skipLine(to);
-    }
-  }
-
-  /** A compressed file is read once from its top, so it is always there already. */
-  public void seek(long offset) throws IOException {
+  /** Moves to an offset. A compressed file is read once from its top, so it never has to move. */
+  protected final void seek(long offset) throws IOException {
     if (lines.position() != offset) {
       ((FSDataInputStream) in).seek(offset);
       lines.start(in, offset);
     }
   }
 
-  /**
-   * Damage often shows as a garbled line well before the checksum that proves it, so reads on for a
-   * while: the user should mend the archive and not look for that line.
-   */
-  private void checkArchive() throws IOException {
-    byte[] buffer = new byte[64 << 10];
-    for (int i = 0;
-        i < DAMAGE_SEARCH_BYTES / buffer.length && in.readNBytes(buffer, 0, buffer.length) > 0;
-        i++) {
-      context.onProgress.run();
-    }
+  private int textTo() {
+    int to = lines.to();
+    return to > lines.from() && lines.bytes()[to - 1] == '\r' ? to - 1 : to;
   }
 }

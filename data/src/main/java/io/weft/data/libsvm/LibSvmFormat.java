@@ -2,11 +2,14 @@ package io.weft.data.libsvm;
 
 import com.google.common.base.Splitter;
 import io.weft.data.file.BadInputException;
-import io.weft.data.file.Format;
 import io.weft.data.file.InputFile;
 import io.weft.data.format.FileHead;
+import io.weft.data.format.FormatReader;
 import io.weft.data.format.InputLayout;
+import io.weft.data.format.LayoutInference;
 import io.weft.data.format.ReadContext;
+import io.weft.data.format.ReadOptions;
+import io.weft.data.format.RowSource;
 import io.weft.data.schema.InputExcerpt;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,35 +19,69 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at the top of input that is taken for LibSVM. */
-public final class LibSvmFormat {
+/** LibSVM, which is also the format of files whose names suggest no other. */
+public final class LibSvmFormat implements FormatReader {
+  private static final Pattern COMMENT = Pattern.compile("#[^\r]*");
   private static final Pattern BLANKS = Pattern.compile("[ \t]+");
   private static final Pattern PAIR = Pattern.compile("\\d+:.*");
 
-  private LibSvmFormat() {}
+  /**
+   * What a sample showed.
+   *
+   * @param hasWeightedLabels for rows whose labels are not read: whether a first token such as
+   *     {@code 1:2} is a label and its weight, and not a feature
+   */
+  record Syntax(boolean hasWeightedLabels) {}
 
-  /** The layout, or null if the files hold no rows. */
-  public static @Nullable InputLayout layout(List<InputFile> files, ReadContext context)
-      throws IOException {
-    List<FileHead> heads = FileHead.sample(files, Format.LIBSVM, context);
-    if (heads.isEmpty()) {
-      return null;
-    }
+  @Override
+  public boolean isTable() {
+    return false;
+  }
+
+  @Override
+  public boolean isSplittable() {
+    return true;
+  }
+
+  @Override
+  public @Nullable InputLayout inferLayout(LayoutInference input) throws IOException {
+    checkNoTableIsExpected(input);
+    List<FileHead> heads = FileHead.sample(input, COMMENT);
     List<String> starts = new ArrayList<>();
     for (FileHead head : heads) {
       List<String> rows = rowStarts(head);
-      if (2 * rows.stream().filter(LibSvmParser::looksLikeTable).count() > rows.size()) {
+      if (2 * rows.stream().filter(LibSvmRows::looksLikeTable).count() > rows.size()) {
         throw new BadInputException(
-            head.file().path()
-                + " is read as LibSVM, but looks like CSV: it starts "
-                + InputExcerpt.of(rows.get(0))
-                + ". Give --format csv, and --no-header if it has no header.");
+            "%s is read as LibSVM, but looks like CSV: it starts %s. Give --format csv, and --no-header if it has no header."
+                .formatted(head.file(), InputExcerpt.of(rows.get(0))));
       }
       starts.addAll(rows);
     }
-    InputLayout layout = context.layout;
-    return InputLayout.libSvm(
-        layout.target(), layout.labelled(), !layout.readsLabel() && hasWeightedLabels(starts));
+    Syntax syntax = new Syntax(!input.readsLabel() && hasWeightedLabels(starts));
+    return heads.isEmpty() ? null : input.indexed(syntax);
+  }
+
+  @Override
+  public RowSource open(InputFile file, ReadContext context) throws IOException {
+    return new LibSvmRows(file, context);
+  }
+
+  private static void checkNoTableIsExpected(LayoutInference input) throws BadInputException {
+    ReadOptions options = input.options();
+    String clash;
+    if (input.known() != null && input.known().isTable()) {
+      clash = "but the model's input is a table";
+    } else if (!options.mentioned().isEmpty() || !options.header() || options.delimiter() != null) {
+      clash =
+          "which has no columns for --label, --weight, --categorical, --ignore, --id, --delimiter"
+              + " or --no-header";
+    } else {
+      return;
+    }
+    throw new BadInputException(
+        "%s is read as LibSVM%s, %s. If it is a table, give --format csv or --format parquet."
+            .formatted(
+                input.first(), options.format() == null ? " because of its name" : "", clash));
   }
 
   private static List<String> rowStarts(FileHead head) {

@@ -1,44 +1,263 @@
 package io.weft.data.libsvm;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.weft.data.file.InputFile;
+import io.weft.data.file.LineReader;
+import io.weft.data.file.Swar;
+import io.weft.data.format.InputLayout;
 import io.weft.data.format.ReadContext;
+import io.weft.data.format.RowSource;
 import io.weft.data.format.TextRecords;
 import io.weft.data.schema.BadRowException;
+import io.weft.data.schema.Cell;
+import io.weft.data.schema.Decimal;
+import io.weft.data.schema.InputExcerpt;
+import io.weft.data.schema.Labels;
 import io.weft.data.schema.Row;
 import java.io.IOException;
-import java.util.List;
+import java.util.Arrays;
+import java.util.regex.Pattern;
 
-/** The rows of a LibSVM file. */
-public final class LibSvmRows extends TextRecords {
-  private final LibSvmParser parser;
+/**
+ * The rows of a LibSVM file, one a line: {@code label[:weight] [qid:N] index:value ... [#
+ * comment]}. For one thread.
+ */
+final class LibSvmRows extends TextRecords implements RowSource {
+  private static final String FORM = "Write each row as: label index:value index:value";
+  private static final String LINE_ENDS = "End lines with \\n or \\r\\n, not with \\r alone";
+  private static final Pattern TABLE = Pattern.compile("[,;|\t\001]");
+  private static final Pattern PAIR = Pattern.compile("(^|[ \t])\\d+:[^\\s:,;|]*(\\s|$)");
+  private static final Pattern NAN = Pattern.compile("(?i)[-+]?nan");
+  private static final byte[] QID = "qid:".getBytes(ISO_8859_1);
 
-  public LibSvmRows(InputFile file, ReadContext context) throws IOException {
-    super(file, context);
-    parser = new LibSvmParser(context.layout, context.labels);
+  private final InputLayout layout;
+  private final Labels labels;
+  private final boolean hasWeightedLabels;
+  private final Cell label = new Cell(Cell.DecimalMark.POINT);
+
+  /** The current line without blanks at its ends, as {@link #isRow} found it. */
+  private byte[] line = new byte[0];
+
+  private int lineFrom;
+  private int lineTo;
+
+  LibSvmRows(InputFile file, ReadContext context) throws IOException {
+    super(file, context.opener());
+    layout = context.layout();
+    labels = context.labels();
+    hasWeightedLabels = layout.syntax(LibSvmFormat.Syntax.class).hasWeightedLabels();
+  }
+
+  /** Whether the line has delimiters and no index:value. */
+  static boolean looksLikeTable(String line) {
+    return TABLE.matcher(line).find() && !PAIR.matcher(line).find();
+  }
+
+  /** Whether the line is more than blanks and a comment, and so must be parsed or refused. */
+  @Override
+  protected boolean isRow() {
+    line = lines.bytes();
+    lineTo = lines.to();
+    lineFrom = skipBlanks(lines.textFrom());
+    while (lineTo > lineFrom && (isBlank(line[lineTo - 1]) || line[lineTo - 1] == '\r')) {
+      lineTo--;
+    }
+    return lineFrom < lineTo && (line[lineFrom] != '#' || hasReturn(lineFrom));
   }
 
   @Override
-  public void findRecord(long from, long to) throws IOException {
-    findLine(from, to);
+  public void parse(Row row) throws BadRowException {
+    byte[] bytes = line;
+    int end = tokenEnd(lineFrom);
+    int colon = LineReader.find(bytes, lineFrom, end, (byte) ':');
+    row.clear();
+    if (lacksLabel(colon, end)) {
+      end = lineFrom;
+    } else {
+      checkLabel(colon);
+      row.weight = colon < end && layout.labelled() ? weight(colon + 1, end) : 1;
+    }
+    int at = skipBlanks(end);
+    while (at < lineTo && bytes[at] != '#') {
+      at = skipBlanks(entry(at, row));
+    }
+    if (hasReturn(at)) {
+      throw BadRowException.fatal(
+          "the comment " + quote(at, lineTo) + " runs past a carriage return", LINE_ENDS);
+    }
+    row.sort();
+    dropMissing(row);
+    // Last, so that a bad row adds no class.
+    if (layout.readsLabel()) {
+      label.setText(bytes, lineFrom, colon);
+      row.label = labels.read(label, null);
+    }
   }
 
-  @Override
-  public boolean nextRecord() throws IOException, BadRowException {
-    return lines.next();
+  private boolean lacksLabel(int colon, int end) {
+    if (layout.readsLabel() || hasWeightedLabels || colon == end) {
+      return false;
+    }
+    int at = lineFrom;
+    while (at < colon && Decimal.isDigit(line[at])) {
+      at++;
+    }
+    return at == colon || isQueryId(lineFrom, end);
   }
 
-  @Override
-  public boolean isRow() {
-    return LibSvmParser.isRow(lines.bytes(), lines.from(), lines.to());
+  /** A label may be a word, but not a whole row of some other format. */
+  private void checkLabel(int end) throws BadRowException {
+    boolean isWord = end > lineFrom;
+    for (int at = lineFrom; at < end; at++) {
+      byte b = line[at];
+      isWord &= b != ',' && b != ';' && b != '|' && (b < 0 || b > ' ');
+    }
+    if (!isWord) {
+      throw malformed(
+          "the label " + quote(lineFrom, end) + " is not one number or word",
+          "Start each row with its label");
+    }
   }
 
-  @Override
-  public void parse(Row into) throws BadRowException {
-    parser.parse(lines.bytes(), lines.from(), lines.to(), into);
+  private float weight(int from, int to) throws BadRowException {
+    float weight = Decimal.parse(line, from, to);
+    if (!Float.isFinite(weight) || weight < 0) {
+      throw malformed(
+          "the weight " + quote(from, to) + " is not a finite number of 0 or more",
+          "Start each row with label or label:weight");
+    }
+    return weight;
   }
 
-  @Override
-  public List<String> ids() {
-    return List.of();
+  /** Takes the token at {@code from} and returns its end. */
+  private int entry(int from, Row row) throws BadRowException {
+    byte[] bytes = line;
+    long key = 0;
+    int at = from;
+    if (from + Long.BYTES <= lineTo && Decimal.isDigit(bytes[from])) {
+      long word = Swar.at(bytes, from);
+      at += Swar.digits(word);
+      key = Swar.number(word, at - from);
+      // The commonest entry by far.
+      if (at + 2 < lineTo && bytes[at] == ':' && bytes[at + 1] == '1' && bytes[at + 2] == ' ') {
+        row.add(0, key, 1);
+        return at + 2;
+      }
+    }
+    for (; at < lineTo && Decimal.isDigit(bytes[at]); at++) {
+      int digit = bytes[at] - '0';
+      if (key >= Long.MAX_VALUE / 10 && key > (Long.MAX_VALUE - digit) / 10) {
+        throw new BadRowException(
+            "the index in " + quote(from, tokenEnd(at)) + " is above " + Long.MAX_VALUE,
+            "Keep indices within 63 bits");
+      }
+      key = key * 10 + digit;
+    }
+    int end = tokenEnd(at);
+    if (at == from || at == end || bytes[at] != ':') {
+      if (isQueryId(from, end)) {
+        return end;
+      }
+      throw malformed(quote(from, end) + " is not index:value with an index of 0 or more", FORM);
+    }
+    float value = Decimal.parse(line, at + 1, end);
+    if (!Float.isFinite(value)) {
+      checkMissing(from, at + 1, end, value);
+    }
+    row.add(0, key, value);
+    return end;
+  }
+
+  private boolean isQueryId(int from, int to) {
+    int id = from + QID.length;
+    return id < to
+        && Arrays.equals(line, from, id, QID, 0, QID.length)
+        && !Float.isNaN(Decimal.parse(line, id, to));
+  }
+
+  /** Refuses a value that is not finite, unless it is spelled {@code nan}. */
+  private void checkMissing(int token, int from, int to, float value) throws BadRowException {
+    String word = text(from, to);
+    if (Float.isInfinite(value) || Decimal.isInfinity(word)) {
+      throw new BadRowException(
+          "the value in " + quote(token, to) + " is infinite or too large for a 32-bit float",
+          "Scale or clip it, or write nan if it is missing");
+    }
+    if (!NAN.matcher(word).matches()) {
+      throw malformed(
+          "the value in " + quote(token, to) + " is not a number",
+          "Write a decimal number, or nan if it is missing");
+    }
+  }
+
+  /** Drops NaN values from the sorted entries, and refuses a repeated index even among them. */
+  private void dropMissing(Row row) throws BadRowException {
+    long[] keys = row.keys;
+    float[] values = row.values;
+    int kept = 0;
+    long previous = -1;
+    for (int i = 0; i < row.entries; i++) {
+      if (keys[i] == previous) {
+        throw new BadRowException(
+            "index " + previous + " is repeated in " + quote(lineFrom, lineTo),
+            "Give each index once in a row, adding up its values if that is what they mean");
+      }
+      previous = keys[i];
+      if (!Float.isNaN(values[i])) {
+        keys[kept] = previous;
+        values[kept++] = values[i];
+      }
+    }
+    row.entries = kept;
+  }
+
+  /** A refusal whose advice names the line's real format where that can be told. */
+  private BadRowException malformed(String what, String advice) {
+    String start = text(lineFrom, Math.min(lineTo, lineFrom + 4096));
+    if (start.chars().anyMatch(c -> c < ' ' && c != '\t' && c != '\r' && c != 1)) {
+      return new BadRowException(
+          what,
+          "This is not UTF-8 text: save it as such, or give a compressed file its suffix, such as"
+              + " .gz");
+    }
+    if (start.contains("\r")) {
+      return BadRowException.fatal(what, LINE_ENDS);
+    }
+    return new BadRowException(
+        what, looksLikeTable(start) ? "This looks like CSV: if it is, give --format csv" : advice);
+  }
+
+  private String quote(int from, int to) {
+    return InputExcerpt.of(line, from, to);
+  }
+
+  private String text(int from, int to) {
+    return new String(line, from, to - from, ISO_8859_1);
+  }
+
+  private int tokenEnd(int from) {
+    int at = from;
+    while (at < lineTo && (line[at] > '#' || !(isBlank(line[at]) || line[at] == '#'))) {
+      at++;
+    }
+    return at;
+  }
+
+  private int skipBlanks(int from) {
+    int at = from;
+    while (at < lineTo && isBlank(line[at])) {
+      at++;
+    }
+    return at;
+  }
+
+  /** In a file whose lines end in a bare return, one comment would swallow all later rows. */
+  private boolean hasReturn(int from) {
+    return LineReader.find(line, from, lineTo, (byte) '\r') < lineTo;
+  }
+
+  private static boolean isBlank(byte b) {
+    return b == ' ' || b == '\t';
   }
 }

@@ -31,7 +31,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
-/** A flat column of a row group, which shows each value as CSV would hold it. For one thread. */
+/** A flat column of a row group, which gives each value as CSV would hold it. For one thread. */
 final class ParquetColumn {
   private final ColumnReader reader;
   private final int definedLevel;

@@ -5,9 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
-import io.weft.data.csv.PreambleDetector;
 import io.weft.data.file.BadInputException;
+import io.weft.data.file.FileOpener;
 import io.weft.data.file.InputFile;
+import io.weft.data.format.Columns;
 import io.weft.data.schema.InputExcerpt;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -15,13 +16,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.parquet.VersionParser;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * An open Parquet file and its footer. The library's own file reader is not used, because it needs
  * MapReduce's classes and holds a whole row group in memory. For one thread.
  */
-public final class ParquetFile implements Closeable {
+final class ParquetFile implements Closeable {
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
   private static final int TAIL_BYTES = Integer.BYTES + MAGIC.length;
   private static final int BUFFER_BYTES = 8 << 10;
@@ -53,11 +53,10 @@ public final class ParquetFile implements Closeable {
   /** A fault of the file system or of the caller, which the library would pass off as damage. */
   private @Nullable Exception failure;
 
-  private ParquetFile(InputFile file, FSDataInputStream in, Runnable onProgress)
-      throws IOException {
+  ParquetFile(InputFile file, FileOpener opener) throws IOException {
     this.file = file;
-    this.in = in;
-    this.onProgress = onProgress;
+    in = file.open(opener.conf);
+    onProgress = opener.onProgress;
     try {
       ParquetMetadata footer = readFooter();
       schema = footer.getFileMetaData().getSchema();
@@ -65,23 +64,16 @@ public final class ParquetFile implements Closeable {
       groups = footer.getBlocks().stream().filter(group -> group.getRowCount() > 0).toList();
     } catch (IOException | RuntimeException e) {
       IOUtils.closeStream(in);
-      throw blame(e);
+      throw explain(e);
     }
   }
 
-  public static ParquetFile open(InputFile file, Configuration conf, Runnable onProgress)
-      throws IOException {
-    return new ParquetFile(file, file.open(conf), onProgress);
-  }
-
-  public List<String> names() {
-    return IntStream.range(0, schema.getFieldCount())
-        .mapToObj(
-            i ->
-                schema.getFieldName(i).isEmpty()
-                    ? PreambleDetector.unnamed(i)
-                    : schema.getFieldName(i))
-        .toList();
+  List<String> names() {
+    List<String> names = new ArrayList<>();
+    for (Type field : schema.getFields()) {
+      names.add(field.getName().isEmpty() ? Columns.unnamed(names.size()) : field.getName());
+    }
+    return names;
   }
 
   /** The rows in each row group that has any. */
@@ -94,21 +86,17 @@ public final class ParquetFile implements Closeable {
     Type type = schema.getType(field);
     if (!type.isPrimitive() || type.isRepetition(Type.Repetition.REPEATED)) {
       throw new BadInputException(
-          file.path()
-              + ": column "
-              + InputExcerpt.name(type.getName())
-              + " is a list, map or struct. Flatten it into columns, or leave it out with"
-              + " --ignore.");
+          "%s: column %s is a list, map or struct. Flatten it into columns, or leave it out with --ignore."
+              .formatted(file, InputExcerpt.name(type.getName())));
     }
   }
 
   /** Opens flat columns at the first row of a group. */
   ParquetColumn[] columns(int group, int[] fields) {
     Map<String, ColumnChunkMetaData> chunks = new HashMap<>();
-    groups
-        .get(group)
-        .getColumns()
-        .forEach(chunk -> chunks.put(chunk.getPath().toArray()[0], chunk));
+    for (ColumnChunkMetaData chunk : groups.get(group).getColumns()) {
+      chunks.put(chunk.getPath().toArray()[0], chunk);
+    }
     ParquetColumn[] columns = new ParquetColumn[fields.length];
     for (int i = 0; i < fields.length; i++) {
       String name = schema.getFieldName(fields[i]);
@@ -123,7 +111,7 @@ public final class ParquetFile implements Closeable {
   }
 
   /** What to throw for a fault met while decoding. Only a failing file system is worth a retry. */
-  IOException blame(Exception fault) {
+  IOException explain(Exception fault) {
     if (failure instanceof RuntimeException unchecked) {
       throw unchecked;
     }
@@ -132,13 +120,12 @@ public final class ParquetFile implements Closeable {
     }
     Throwable cause = Throwables.getRootCause(fault);
     if (cause instanceof ParquetPages.UnknownCodecException) {
-      return new BadInputException(file.path() + " " + cause.getMessage(), fault);
+      return new BadInputException(file + " " + cause.getMessage(), fault);
     }
+    String why = Objects.toString(cause.getMessage(), cause.getClass().getSimpleName());
     return new BadInputException(
-        file.path()
-            + " is cut short, corrupt or not Parquet ("
-            + Objects.toString(cause.getMessage(), cause.getClass().getSimpleName())
-            + "). Write or copy it again, or check --format.",
+        "%s is cut short, corrupt or not Parquet (%s). Write or copy it again, or check --format."
+            .formatted(file, why),
         fault);
   }
 

@@ -36,7 +36,7 @@ final class ParquetPages implements PageReader {
   /** Writers aim at 1 MiB. A size beyond this is damage, and must not be allocated. */
   private static final int MAX_PAGE_BYTES = 256 << 20;
 
-  /** Says, of a file, that its codec cannot be read. */
+  /** The codec cannot be read. The message goes after the name of the file. */
   static final class UnknownCodecException extends IOException {
     private static final long serialVersionUID = 1L;
 

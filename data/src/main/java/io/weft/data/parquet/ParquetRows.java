@@ -1,6 +1,7 @@
 package io.weft.data.parquet;
 
 import io.weft.data.file.BadInputException;
+import io.weft.data.file.FileOpener;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.RowLocation;
 import io.weft.data.format.ReadContext;
@@ -11,15 +12,14 @@ import io.weft.data.schema.Cell;
 import io.weft.data.schema.Row;
 import java.io.IOException;
 import java.util.List;
-import org.apache.hadoop.io.IOUtils;
 
 /** The rows of a Parquet file. Only the columns in use are read. */
-public final class ParquetRows implements RowSource, TableParser.Cells {
-  /** Pages may pack millions of rows into a few bytes, so reading bytes is too rare a sign. */
+final class ParquetRows implements RowSource, TableParser.Cells {
+  /** Pages may pack millions of rows into a few bytes, so progress is also reported by cells. */
   private static final int CELLS_PER_PROGRESS = 16 << 10;
 
   private final InputFile file;
-  private final ReadContext context;
+  private final FileOpener opener;
   private final ParquetFile parquet;
   private final TableParser parser;
   private final int[] fields;
@@ -34,13 +34,13 @@ public final class ParquetRows implements RowSource, TableParser.Cells {
   private long row;
   private int cells;
 
-  private ParquetRows(InputFile file, ReadContext context, ParquetFile parquet) throws IOException {
+  ParquetRows(InputFile file, ReadContext context, ParquetFile parquet) throws IOException {
     this.file = file;
-    this.context = context;
+    opener = context.opener();
     this.parquet = parquet;
-    parser = new TableParser(file, parquet.names(), context);
+    parser = new TableParser(file, parquet.names(), Cell.DecimalMark.POINT, context);
     fields = parser.used();
-    columnOfField = new int[context.layout.fileColumns().size()];
+    columnOfField = new int[context.layout().fileColumns().size()];
     for (int i = 0; i < fields.length; i++) {
       parquet.checkFlat(fields[i]);
       columnOfField[fields[i]] = i;
@@ -49,16 +49,6 @@ public final class ParquetRows implements RowSource, TableParser.Cells {
     starts = new long[rows.length + 1];
     for (int group = 0; group < rows.length; group++) {
       starts[group + 1] = starts[group] + rows[group];
-    }
-  }
-
-  public static RowSource open(InputFile file, ReadContext context) throws IOException {
-    ParquetFile parquet = ParquetFile.open(file, context.conf, context.onProgress);
-    try {
-      return new ParquetRows(file, context, parquet);
-    } catch (IOException e) {
-      IOUtils.closeStream(parquet);
-      throw e;
     }
   }
 
@@ -77,7 +67,7 @@ public final class ParquetRows implements RowSource, TableParser.Cells {
     try {
       columns = parquet.columns(group, fields);
     } catch (RuntimeException e) {
-      throw parquet.blame(e);
+      throw parquet.explain(e);
     }
   }
 
@@ -97,13 +87,13 @@ public final class ParquetRows implements RowSource, TableParser.Cells {
           column.advance();
         }
       } catch (RuntimeException e) {
-        throw parquet.blame(e);
+        throw parquet.explain(e);
       }
     }
     cells += columns.length + 1;
     if (cells >= CELLS_PER_PROGRESS) {
       cells = 0;
-      context.onProgress.run();
+      opener.onProgress.run();
     }
     return true;
   }
@@ -128,7 +118,7 @@ public final class ParquetRows implements RowSource, TableParser.Cells {
     try {
       columns[columnOfField[index]].get(asNumber, into);
     } catch (RuntimeException e) {
-      throw parquet.blame(e);
+      throw parquet.explain(e);
     }
   }
 
@@ -139,8 +129,7 @@ public final class ParquetRows implements RowSource, TableParser.Cells {
 
   @Override
   public BadInputException refuse(String message) throws IOException {
-    return new BadInputException(
-        location().describe(context.conf, context.onProgress) + ": " + message);
+    return new BadInputException(location().describe(opener, message));
   }
 
   @Override

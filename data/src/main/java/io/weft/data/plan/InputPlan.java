@@ -3,10 +3,13 @@ package io.weft.data.plan;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import io.weft.core.Json;
+import io.weft.core.settings.InputFormat;
 import io.weft.data.file.BadInputException;
-import io.weft.data.file.Format;
+import io.weft.data.file.FileOpener;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.Listing;
 import io.weft.data.format.InputLayout;
@@ -18,33 +21,35 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The input's files, how to read them and the number of lanes, from which every process works out
- * the same rows. Immutable.
+ * The input of a built-in model: its files, how to read them, and the number of lanes. The client
+ * makes it once and stages it. Every worker reads it, and works out the same rows for each lane
+ * from it alone, so a lane can move to any worker at any time. Immutable.
+ *
+ * @param files sorted by path, and none of them empty
+ * @param blockBytes how much text makes one block of a lane
  */
-public final class InputPlan {
+public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputLayout layout) {
+  private static final Logger LOG = LoggerFactory.getLogger(InputPlan.class);
   private static final int MAGIC = 0x57504c4e;
 
   /** Covers the way that files are cut into lanes and blocks, as well as the bytes written. */
-  private static final int VERSION = 2;
+  private static final int VERSION = 3;
 
-  private final List<InputFile> files;
-  private final int lanes;
-  private final InputLayout layout;
+  private static final int BLOCK_BYTES = 4 << 20;
 
-  public InputPlan(List<InputFile> files, int lanes, InputLayout layout) {
+  /** Smaller, because a table's cell of one letter becomes a key of eight bytes. */
+  private static final int TABLE_BLOCK_BYTES = 2 << 20;
+
+  public InputPlan {
     checkArgument(lanes > 0, "A plan needs at least one lane, not %s", lanes);
-    this.files = List.copyOf(files);
-    this.lanes = lanes;
-    this.layout = layout;
   }
 
   /**
@@ -55,14 +60,14 @@ public final class InputPlan {
    * @throws BadInputException if a path leads nowhere, the input has no rows, or it does not fit
    *     the options
    */
-  public static InputPlan list(Configuration conf, List<Path> paths, int lanes, ReadOptions reading)
+  public static InputPlan list(Configuration conf, List<Path> paths, int lanes, ReadOptions options)
       throws IOException {
-    return plan(conf, paths, lanes, reading, null, true);
+    return listAs(conf, paths, lanes, options, null, true);
   }
 
   /**
-   * The same for input that must fit a known schema. Columns are matched by name and others are
-   * left out; the options' {@code categorical} and {@code ignore} have no say.
+   * The same for input that must fit a known schema, unless that is null. Columns are matched by
+   * name and others are left out; the options' {@code categorical} and {@code ignore} are not used.
    *
    * @param labelled false for rows to predict, whose label and weight are neither needed nor read
    */
@@ -70,35 +75,70 @@ public final class InputPlan {
       Configuration conf,
       List<Path> paths,
       int lanes,
-      ReadOptions reading,
-      Schema known,
-      boolean labelled)
-      throws IOException {
-    return plan(conf, paths, lanes, reading, known, labelled);
-  }
-
-  private static InputPlan plan(
-      Configuration conf,
-      List<Path> paths,
-      int lanes,
-      ReadOptions reading,
+      ReadOptions options,
       @Nullable Schema known,
       boolean labelled)
       throws IOException {
-    if (paths.isEmpty()) {
-      InputLayout none = InputLayout.libSvm(reading.target(), labelled, false);
-      return new InputPlan(List.of(), lanes, known == null ? none : none.with(known, List.of()));
-    }
     List<InputFile> files = Listing.of(conf, paths);
-    InputLayout layout = new LayoutInference(conf, files, reading, known, labelled).infer();
+    InputLayout layout = null;
+    if (!files.isEmpty()) {
+      FileOpener opener = new FileOpener(conf, () -> {});
+      layout = new LayoutInference(opener, files, options, known, labelled).infer();
+    } else if (paths.isEmpty()) {
+      Schema schema = known == null ? Schema.LIBSVM : known;
+      layout =
+          new InputLayout(
+              InputFormat.LIBSVM, options.target(), labelled, schema, List.of(), List.of(), "{}");
+    }
     if (layout == null) {
       throw new BadInputException(
-          "There are no rows in "
-              + String.join(", ", paths.stream().map(Path::toString).toList())
-              + ": there are no files, or they hold only headers, blank lines and comments. Check"
-              + " the path; names that start with _ or . are skipped.");
+          "There are no rows in %s: there are no files, or they hold only headers, blank lines and comments. Check the path; names that start with _ or . are skipped."
+              .formatted(String.join(", ", Lists.transform(paths, Path::toString))));
     }
-    return new InputPlan(files, lanes, layout);
+    int blockBytes = layout.schema().isTable() ? TABLE_BLOCK_BYTES : BLOCK_BYTES;
+    return new InputPlan(files, lanes, blockBytes, layout);
+  }
+
+  /** Reads what {@link #write} wrote, to the stream's end. Leaves the stream open. */
+  public static InputPlan read(InputStream stream) throws IOException {
+    DataInputStream in = new DataInputStream(stream);
+    if (in.readInt() != MAGIC) {
+      throw new IOException("This is not an input plan. Submit the job again.");
+    }
+    int version = in.readInt();
+    if (version != VERSION) {
+      throw new IOException(
+          "The input plan has format %s and this Weft reads format %s. Use the Weft that wrote it."
+              .formatted(version, VERSION));
+    }
+    InputPlan plan;
+    try {
+      plan = Json.read(new String(in.readAllBytes(), UTF_8), InputPlan.class);
+    } catch (RuntimeException e) {
+      throw new IOException("The input plan is damaged. Submit the job again.", e);
+    }
+    if (!plan.files.isEmpty()) {
+      LOG.info(
+          "An input has {} files of {} bytes in {} lanes, the first being {}. They are read as {}"
+              + " {}. {}",
+          plan.fileCount(),
+          plan.bytes(),
+          plan.lanes,
+          plan.files.get(0),
+          plan.layout.format(),
+          plan.layout.syntax(),
+          plan.schema().describe());
+    }
+    return plan;
+  }
+
+  /** Writes the plan. Leaves the stream open. */
+  public void write(OutputStream stream) throws IOException {
+    DataOutputStream out = new DataOutputStream(stream);
+    out.writeInt(MAGIC);
+    out.writeInt(VERSION);
+    out.write(Json.write(this).getBytes(UTF_8));
+    out.flush();
   }
 
   /** The keys of the first file's {@code key=value} folders that the schema makes no use of. */
@@ -110,55 +150,6 @@ public final class InputPlan {
         .filter(key -> !key.equals(schema.label()) && !key.equals(schema.weight()))
         .filter(key -> schema.columns().stream().noneMatch(column -> column.name().equals(key)))
         .toList();
-  }
-
-  /** Reads what {@link #write} wrote, and not a byte more. Leaves the stream open. */
-  public static InputPlan read(InputStream stream) throws IOException {
-    DataInputStream in = new DataInputStream(stream);
-    if (in.readInt() != MAGIC) {
-      throw new IOException("This is not an input plan. Submit the job again.");
-    }
-    int version = in.readInt();
-    if (version != VERSION) {
-      throw new IOException(
-          "The input plan has format "
-              + version
-              + " and this Weft reads format "
-              + VERSION
-              + ". Use the Weft that wrote it.");
-    }
-    int lanes = in.readInt();
-    List<InputFile> files = new ArrayList<>();
-    try {
-      for (int left = in.readInt(); left > 0; left--) {
-        Path path = new Path(new URI(in.readUTF()));
-        files.add(new InputFile(path, in.readLong(), in.readLong(), in.readBoolean()));
-      }
-      return new InputPlan(files, lanes, InputLayout.read(in));
-    } catch (URISyntaxException | IllegalArgumentException e) {
-      throw new IOException("The input plan is damaged. Submit the job again.", e);
-    }
-  }
-
-  /** Writes the plan. Leaves the stream open. */
-  public void write(OutputStream stream) throws IOException {
-    DataOutputStream out = new DataOutputStream(stream);
-    out.writeInt(MAGIC);
-    out.writeInt(VERSION);
-    out.writeInt(lanes);
-    out.writeInt(files.size());
-    for (InputFile file : files) {
-      out.writeUTF(file.path().toUri().toString());
-      out.writeLong(file.length());
-      out.writeLong(file.modified());
-      out.writeBoolean(file.compressed());
-    }
-    layout.write(out);
-    out.flush();
-  }
-
-  public int lanes() {
-    return lanes;
   }
 
   public Schema schema() {
@@ -176,10 +167,10 @@ public final class InputPlan {
 
   /** The size of all files as they are stored. */
   public long bytes() {
-    return files.stream().mapToLong(InputFile::length).sum();
+    return InputFile.totalLength(files);
   }
 
-  /** A short hash of every file's path, length and modification time. */
+  /** A short hash of every file's path, length and modification time. Checkpoints hold it. */
   public String fingerprint() {
     Hasher hasher = Hashing.sha256().newHasher();
     for (InputFile file : files) {
@@ -188,18 +179,5 @@ public final class InputPlan {
       hasher.putLong(file.length()).putLong(file.modified());
     }
     return hasher.hash().toString().substring(0, 16);
-  }
-
-  public InputLayout layout() {
-    return layout;
-  }
-
-  /** Whether a reader can start at any byte of the file. */
-  boolean canCut(InputFile file) {
-    return !file.compressed() && layout.format() != Format.PARQUET;
-  }
-
-  public List<InputFile> files() {
-    return files;
   }
 }

@@ -1,26 +1,26 @@
 package io.weft.data.plan;
 
-import io.weft.data.file.InputFile;
+import io.weft.data.file.FileOpener;
 import io.weft.data.format.BadRowCounter;
 import io.weft.data.format.ReadContext;
 import io.weft.data.format.RowSource;
 import io.weft.data.schema.Row;
 import io.weft.data.schema.Rows;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Streams a lane's rows for prediction, keeping nothing. Here lanes are contiguous shares, so that
- * one after the other they give the input's order. For one thread.
+ * Streams a lane's rows for prediction, in the input's order and keeping nothing. A bad row keeps
+ * its place, so that the output has a line for every line of input. For one thread.
  */
 public final class Scan {
+  private static final Logger LOG = LoggerFactory.getLogger(Scan.class);
   private static final int BATCH_ROWS = 1024;
 
   /** Ends a batch early, so that very long rows take bounded memory. */
@@ -45,7 +45,6 @@ public final class Scan {
    */
   public record Result(long rows, long badRows, @Nullable String firstBadRow) {}
 
-  private final ReadContext context;
   private final BadRowCounter badRowCounter;
   private final Sink sink;
   private final Row row = new Row();
@@ -57,9 +56,8 @@ public final class Scan {
   private long badRows;
   private BadRowCounter.@Nullable Skipped firstBadRow;
 
-  private Scan(ReadContext context, BadRowCounter badRowCounter, Sink sink) {
-    this.context = context;
-    this.badRowCounter = badRowCounter;
+  private Scan(long maxBadRows, Sink sink) {
+    badRowCounter = new BadRowCounter(maxBadRows);
     this.sink = sink;
   }
 
@@ -67,68 +65,39 @@ public final class Scan {
    * Gives the sink every row of a lane, in order. A compressed file or a row group belongs whole to
    * one lane.
    *
-   * @param onProgress as for a {@link io.weft.data.cache.Dataset}
+   * @param onProgress see {@link FileOpener#onProgress}
    * @throws BadInputException if the lane has more than {@code maxBadRows} bad rows
    */
   public static Result lane(
       InputPlan plan, Configuration conf, int lane, long maxBadRows, Runnable onProgress, Sink sink)
       throws IOException {
-    Objects.checkIndex(lane, plan.lanes());
-    ReadContext context = new ReadContext(plan.layout(), conf, false, onProgress);
-    Scan scan = new Scan(context, new BadRowCounter(maxBadRows), sink);
-    long from = scale(plan.bytes(), lane, plan.lanes());
-    long to = scale(plan.bytes(), lane + 1L, plan.lanes());
-    long start = 0;
-    for (InputFile file : plan.files()) {
-      long first = Math.max(0, from - start);
-      long end = Math.min(file.length(), to - start);
-      if (first < end) {
-        scan.read(file, plan.canCut(file), first, end);
-      }
-      start += file.length();
-    }
+    List<Share> shares = SharePlanner.forPrediction(plan, lane);
+    LOG.info("Reading lane {} from {}.", lane, Share.describe(shares));
+    FileOpener opener = new FileOpener(conf, onProgress);
+    ReadContext context = new ReadContext(plan.layout(), opener, null);
+    Scan scan = new Scan(maxBadRows, sink);
+    Share.read(shares, context::open, owner -> true, (owner, source) -> scan.add(source));
     scan.flush();
-    BadRowCounter.Skipped skipped = scan.firstBadRow;
-    return new Result(scan.rows, scan.badRows, skipped == null ? null : skipped.describe(context));
+    String first = scan.firstBadRow == null ? null : scan.firstBadRow.describe(opener);
+    LOG.info("Lane {} had {} rows, {} of them unreadable.", lane, scan.rows, scan.badRows);
+    return new Result(scan.rows, scan.badRows, first);
   }
 
-  private void read(InputFile file, boolean canCut, long from, long to) throws IOException {
-    try (RowSource source = context.open(file)) {
-      if (canCut) {
-        source.startRange(from, to);
-        drain(source);
-        return;
+  private void add(RowSource source) throws IOException {
+    BadRowCounter.Skipped skipped = badRowCounter.parse(source, row);
+    if (skipped != null) {
+      if (badRows++ == 0) {
+        firstBadRow = skipped;
       }
-      long[] groups = source.groups();
-      long total = Arrays.stream(groups).sum();
-      long before = 0;
-      for (int group = 0; group < groups.length; before += groups[group++]) {
-        long middle = scale(file.length(), 2 * before + groups[group], 2 * total);
-        if (from <= middle && middle < to) {
-          source.startGroup(group);
-          drain(source);
-        }
-      }
+      bad.set(batch.size());
+      row.clear();
     }
-  }
-
-  private void drain(RowSource source) throws IOException {
-    while (source.next()) {
-      BadRowCounter.Skipped skipped = badRowCounter.parse(source, row);
-      if (skipped != null) {
-        if (badRows++ == 0) {
-          firstBadRow = skipped;
-        }
-        bad.set(batch.size());
-        row.clear();
-      }
-      row.appendTo(batch);
-      ids.add(source.ids());
-      rows++;
-      batchBytes += source.size();
-      if (batch.size() == BATCH_ROWS || batchBytes >= BATCH_BYTES) {
-        flush();
-      }
+    row.appendTo(batch);
+    ids.add(source.ids());
+    rows++;
+    batchBytes += source.size();
+    if (batch.size() == BATCH_ROWS || batchBytes >= BATCH_BYTES) {
+      flush();
     }
   }
 
@@ -140,13 +109,5 @@ public final class Scan {
     ids.clear();
     bad.clear();
     batchBytes = 0;
-  }
-
-  /** {@code bytes * part / whole}, whose product may pass 64 bits. */
-  private static long scale(long bytes, long part, long whole) {
-    return BigInteger.valueOf(bytes)
-        .multiply(BigInteger.valueOf(part))
-        .divide(BigInteger.valueOf(whole))
-        .longValueExact();
   }
 }

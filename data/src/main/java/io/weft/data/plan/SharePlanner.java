@@ -1,69 +1,200 @@
 package io.weft.data.plan;
 
+import com.google.common.primitives.Ints;
 import io.weft.data.file.InputFile;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
- * Cuts the files of plain text, taken as one run of bytes, into equal splits. Each split is made of
- * pieces spread over the whole run, so that sorted input still gives mixed batches. Immutable.
+ * Cuts files into {@link Share}s, without opening them. It has two tools: it takes files as one run
+ * of bytes and cuts that into equal parts, or it deals files to the owners that have least so far.
+ * Three policies use them.
+ *
+ * <ul>
+ *   <li>Training gives a lane {@linkplain #split pieces} from all over the splittable files, and
+ *       {@linkplain #unsplittable deals} the others. Checkpoints hold positions in the resulting
+ *       order, so this arithmetic must never change.
+ *   <li>{@linkplain #forPrediction Prediction} gives a lane one contiguous part, so that the lanes,
+ *       one after the other, have the input's order.
+ *   <li>A user's program gives a rank {@linkplain #forRank records} or {@linkplain #wholeFiles
+ *       whole files}.
+ * </ul>
+ *
+ * <p>Every process must work out the same shares, so all of this is a pure function of the list of
+ * files. Immutable.
  */
 public final class SharePlanner {
-  /** The text that makes one block. */
-  public static final int BLOCK_BYTES = 4 << 20;
-
-  /** The same for a table, where a cell of one letter becomes a key of eight bytes. */
-  public static final int TABLE_BLOCK_BYTES = 2 << 20;
-
   private static final int PIECES_PER_SPLIT = 8;
 
-  /** The rows of a file that start at or after {@code from} and before {@code to}. */
-  public record Range(InputFile file, long from, long to) {}
+  /** An item is dealt to enough owners that it is at most this part of each one's load. */
+  private static final int ITEMS_PER_OWNER = 16;
+
+  /** Up to this size every rank reads all the text, so that their counts differ by 1 at most. */
+  private static final long MAX_DEALT_BYTES = 64 << 20;
+
+  /** Counts the records of a file. */
+  interface RecordCounter {
+    long count(InputFile file) throws IOException;
+  }
 
   private final List<InputFile> files;
-  private final long[] starts;
-  private final long bytes;
-  private final int lanes;
-  private final int perLane;
+  private final Predicate<InputFile> isSplittable;
 
-  public SharePlanner(InputPlan plan, int blockBytes) {
-    files = plan.files().stream().filter(plan::canCut).toList();
+  /** Where each file starts in the run of bytes, and last where the run ends. */
+  private final long[] starts;
+
+  /** Takes the files as one run of bytes. */
+  private SharePlanner(List<InputFile> files, Predicate<InputFile> isSplittable) {
+    this.files = files;
+    this.isSplittable = isSplittable;
     starts = new long[files.size() + 1];
     for (int i = 0; i < files.size(); i++) {
       starts[i + 1] = starts[i] + files.get(i).length();
     }
-    bytes = starts[files.size()];
-    lanes = plan.lanes();
-    long round = (long) lanes * blockBytes;
-    perLane = Math.toIntExact((bytes + round - 1) / round);
   }
 
-  /** The number of splits in every lane. */
-  public int perLane() {
-    return perLane;
+  /** The run of a plan's splittable files, for {@link #split}. */
+  public static SharePlanner forTraining(InputPlan plan) {
+    return new SharePlanner(
+        plan.files().stream().filter(plan.layout()::isSplittable).toList(), file -> true);
   }
 
-  /** The ranges of a lane's split, in the order of the input. */
-  public List<Range> ranges(int lane, int split) {
-    long splits = (long) lanes * perLane;
+  /** How many splits each lane needs, if none is to be larger than a block. */
+  public int splitsPerLane(InputPlan plan) {
+    long round = (long) plan.lanes() * plan.blockBytes();
+    return Math.toIntExact((starts[files.size()] + round - 1) / round);
+  }
+
+  /**
+   * One split of a lane, in the order of the input. Its pieces are spread over the whole run, so
+   * that sorted input still gives mixed batches.
+   */
+  public List<Share> split(InputPlan plan, int lane, int split) {
+    long splits = (long) plan.lanes() * splitsPerLane(plan);
     long pieces = splits * PIECES_PER_SPLIT;
-    List<Range> ranges = new ArrayList<>();
-    for (long piece = (long) split * lanes + lane; piece < pieces; piece += splits) {
-      long from = pieceStart(piece, pieces);
-      long to = pieceStart(piece + 1, pieces);
-      int found = Arrays.binarySearch(starts, from);
-      for (int file = found >= 0 ? found : -found - 2; from < to; file++) {
-        long end = Math.min(to, starts[file + 1]);
-        ranges.add(new Range(files.get(file), from - starts[file], end - starts[file]));
-        from = end;
+    List<Share> shares = new ArrayList<>();
+    for (long piece = (long) split * plan.lanes() + lane; piece < pieces; piece += splits) {
+      shares.addAll(part(piece, pieces, lane));
+    }
+    return shares;
+  }
+
+  /** The plan's compressed and Parquet files, each with the lanes that its rows are dealt to. */
+  public static List<Share> unsplittable(InputPlan plan) {
+    List<InputFile> files =
+        plan.files().stream().filter(file -> !plan.layout().isSplittable(file)).toList();
+    List<List<Integer>> lanes = dealEvenly(lengths(files), numbers(plan.lanes()));
+    return IntStream.range(0, files.size())
+        .mapToObj(i -> whole(files.get(i), lanes.get(i)))
+        .toList();
+  }
+
+  static List<Share> forPrediction(InputPlan plan, int lane) {
+    return new SharePlanner(plan.files(), plan.layout()::isSplittable)
+        .part(Objects.checkIndex(lane, plan.lanes()), plan.lanes(), lane);
+  }
+
+  /** A rank's part of the plain text if that is large, and every n-th record of all other files. */
+  static List<Share> forRank(List<InputFile> files, int rank, int ranks, RecordCounter counter)
+      throws IOException {
+    boolean isSmall = InputFile.totalLength(files) <= MAX_DEALT_BYTES;
+    List<InputFile> cut = files.stream().filter(file -> !isSmall && !file.compressed()).toList();
+    List<Share> shares = new SharePlanner(cut, file -> true).part(rank, ranks, rank);
+    List<Integer> twoRounds = IntStream.range(0, 2 * ranks).mapToObj(i -> i % ranks).toList();
+    int first = 0;
+    for (InputFile file : files) {
+      if (isSmall || file.compressed()) {
+        shares.add(whole(file, twoRounds.subList(first, first + ranks)));
+        // Small files are counted, so that the next one starts with the rank whose turn it is.
+        first = (int) ((first + (isSmall && files.size() > 1 ? counter.count(file) : 1)) % ranks);
       }
     }
-    return ranges;
+    shares.sort(Comparator.comparing(share -> share.file().toString()));
+    return shares;
   }
 
-  /** {@code bytes * piece / pieces}, without the product that could overflow. */
-  private long pieceStart(long piece, long pieces) {
-    return bytes / pieces * piece + bytes % pieces * piece / pieces;
+  /** A rank's files: the largest go first, each to the rank that has least so far. */
+  static List<Share> wholeFiles(List<InputFile> files, int rank, int ranks) {
+    List<InputFile> bySize =
+        files.stream().sorted(Comparator.comparingLong(InputFile::length).reversed()).toList();
+    List<List<Integer>> owners = deal(lengths(bySize), numbers(ranks), Long.MAX_VALUE);
+    return IntStream.range(0, bySize.size())
+        .filter(i -> owners.get(i).contains(rank))
+        .mapToObj(i -> whole(bySize.get(i), owners.get(i)))
+        .sorted(Comparator.comparing(share -> share.file().uri()))
+        .toList();
+  }
+
+  /**
+   * The owners of each item. An item gets no more than it takes to keep the loads even, because
+   * every worker that holds one of them must decode all of it.
+   */
+  static List<List<Integer>> dealEvenly(long[] sizes, List<Integer> owners) {
+    long load = Arrays.stream(sizes).sum() / owners.size();
+    return deal(sizes, owners, Math.max(1, load / ITEMS_PER_OWNER));
+  }
+
+  /**
+   * Deals each item to the owners that have least so far, one for each {@code most} of its size.
+   */
+  private static List<List<Integer>> deal(long[] sizes, List<Integer> owners, long most) {
+    long[] load = new long[owners.size()];
+    PriorityQueue<Integer> lightest =
+        new PriorityQueue<>(
+            Comparator.<Integer>comparingLong(i -> load[i]).thenComparingInt(i -> i));
+    lightest.addAll(numbers(load.length));
+    List<List<Integer>> dealt = new ArrayList<>();
+    for (long size : sizes) {
+      int count = (int) Math.min(load.length, (size - 1) / most + 1);
+      List<Integer> chosen = Ints.asList(new int[count]);
+      chosen.replaceAll(unset -> lightest.remove());
+      // The first owner gets the odd record, so it changes from item to item.
+      Collections.rotate(chosen, -dealt.size());
+      chosen.forEach(i -> load[i] += size / count);
+      lightest.addAll(chosen);
+      chosen.replaceAll(owners::get);
+      dealt.add(chosen);
+    }
+    return dealt;
+  }
+
+  /** One of {@code parts} equal parts of the run, as a share of each file that it touches. */
+  private List<Share> part(long part, long parts, int owner) {
+    long from = partStart(part, parts);
+    long to = partStart(part + 1, parts);
+    List<Share> shares = new ArrayList<>();
+    int found = Arrays.binarySearch(starts, from);
+    for (int i = found >= 0 ? found : -found - 2; from < to; from = starts[++i]) {
+      InputFile file = files.get(i);
+      long end = Math.min(to - starts[i], file.length());
+      shares.add(new Share(file, isSplittable.test(file), from - starts[i], end, List.of(owner)));
+    }
+    return shares;
+  }
+
+  /** {@code bytes * part / parts}, without the product that could overflow. */
+  private long partStart(long part, long parts) {
+    long bytes = starts[files.size()];
+    return bytes / parts * part + bytes % parts * part / parts;
+  }
+
+  private static Share whole(InputFile file, List<Integer> owners) {
+    return new Share(file, false, 0, file.length(), owners);
+  }
+
+  private static long[] lengths(List<InputFile> files) {
+    return files.stream().mapToLong(InputFile::length).toArray();
+  }
+
+  private static List<Integer> numbers(int count) {
+    return IntStream.range(0, count).boxed().toList();
   }
 }

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One cell, shown in place, and the rules that make it missing, a number or a category. Every
- * format and the scorer go through here, so that they agree. For one thread.
+ * One cell, as a range of its reader's buffer, and the rules that make it missing, a number or a
+ * category. Every format and the scorer go through here, so that they agree. For one thread.
  */
 public final class Cell {
   /** What may stand before a fraction. */
@@ -48,7 +48,7 @@ public final class Cell {
     return Hashing.murmur3_128(column).hashBytes(bytes, from, to - from).asLong();
   }
 
-  /** Shows a number that needs no parsing, where a number is wanted. NaN is missing. */
+  /** Sets a number that needs no parsing, where a number is wanted. NaN is missing. */
   public void setNumber(float number) {
     isTyped = true;
     typed = number;
@@ -71,7 +71,7 @@ public final class Cell {
     return isTyped ? Float.toString(typed) : new String(bytes, from, to - from, UTF_8);
   }
 
-  /** A view of the text, until the next cell is shown. */
+  /** A view of the text, until the next cell is set. */
   ByteBuffer view() {
     return ByteBuffer.wrap(bytes, from, to - from);
   }
@@ -79,7 +79,7 @@ public final class Cell {
   /** The cell and its column, for a message. */
   public String quote(@Nullable String column) {
     return (isTyped ? InputExcerpt.of(text()) : InputExcerpt.of(bytes, from, to))
-        + (column == null ? "" : " in column " + InputExcerpt.name(column));
+        + InputExcerpt.inColumn(column);
   }
 
   /** Adds the cell as a feature, unless it is missing. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Shows input in a message: short, and with nothing that is invisible or steers a terminal. */
 public final class InputExcerpt {
@@ -19,12 +20,13 @@ public final class InputExcerpt {
   /** A name, in quotes only where it could be misread without. */
   public static String name(String name) {
     String quoted = of(name);
-    return quoted.equals('"' + name + '"')
-            && !name.isEmpty()
-            && !name.contains(",")
-            && !name.endsWith(".")
-        ? name
-        : quoted;
+    boolean isClear = !name.isEmpty() && !name.contains(",") && !name.endsWith(".");
+    return isClear && quoted.equals('"' + name + '"') ? name : quoted;
+  }
+
+  /** The words that place a cell in its column, if it has one. */
+  static String inColumn(@Nullable String column) {
+    return column == null ? "" : " in column " + name(column);
   }
 
   /** The first names and the last, {@code most} in all. */

@@ -52,7 +52,7 @@ public final class Labels {
   /**
    * Admits only these classes from now on.
    *
-   * @return whether the rows read so far are still right. If not, their ids are void
+   * @return whether the rows read so far are still right. If not, they must be read again
    */
   public boolean fix(List<String> agreed) {
     if (!target.hasClasses() || agreed.equals(classes)) {
@@ -100,10 +100,7 @@ public final class Labels {
 
   private int idOf(String name, @Nullable String column) throws BadRowException {
     if (!ids.containsKey(name)) {
-      String label =
-          "the label "
-              + InputExcerpt.of(name)
-              + (column == null ? "" : " in column " + InputExcerpt.name(column));
+      String label = "the label " + InputExcerpt.of(name) + InputExcerpt.inColumn(column);
       if (classes != null) {
         throw new BadRowException(
             label + " is not one of the classes " + InputExcerpt.names(classes, 10),
@@ -128,10 +125,8 @@ public final class Labels {
     for (String other : known) {
       boolean hasStop = name.equalsIgnoreCase(other + ".") || other.equalsIgnoreCase(name + ".");
       if (hasStop || name.equalsIgnoreCase(other)) {
-        return "It differs from "
-            + InputExcerpt.of(other)
-            + (hasStop ? " only by a final full stop" : " only in case")
-            + ": spell labels alike in all files";
+        return "It differs from %s only %s: spell labels alike in all files"
+            .formatted(InputExcerpt.of(other), hasStop ? "by a final full stop" : "in case");
       }
     }
     return target == Target.BINARY

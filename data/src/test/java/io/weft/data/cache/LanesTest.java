@@ -2,11 +2,10 @@ package io.weft.data.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.api.Target;
 import io.weft.data.Inputs;
 import io.weft.data.file.InputFile;
-import io.weft.data.format.InputLayout;
 import io.weft.data.plan.InputPlan;
+import io.weft.data.plan.Share;
 import io.weft.data.plan.SharePlanner;
 import io.weft.data.schema.Rows;
 import java.io.IOException;
@@ -105,20 +104,21 @@ public class LanesTest {
   }
 
   @Test
-  public void manySmallArchivesAreSharedOutEvenlyAndEachIsReadByFewLanes() throws IOException {
+  public void manySmallCompressedFilesAreSharedOutEvenlyAndEachIsReadByFewLanes()
+      throws IOException {
     for (int file = 0; file < 300; file++) {
       inputs.write("in/" + file + ".gz", Inputs.numbered(1000, file % 2 == 0 ? 1100 : 1300));
     }
     InputPlan plan = inputs.plan(4, "in");
     inputs.conf.opens = 0;
-    inputs.dataset(plan, Long.MAX_VALUE, SharePlanner.BLOCK_BYTES).survey(2);
+    inputs.dataset(plan, Long.MAX_VALUE, plan.blockBytes()).survey(2);
     assertThat(inputs.conf.opens).isLessThan(100);
     IntSummaryStatistics rows = laneRows(plan);
     assertThat((double) rows.getMax()).isLessThan(1.1 * rows.getMin());
   }
 
   @Test
-  public void archivesOfOneRowDoNotPileUpInOneLane() throws IOException {
+  public void compressedFilesOfOneRowDoNotPileUpInOneLane() throws IOException {
     for (int file = 0; file < 8; file++) {
       inputs.write("in/" + file + ".gz", "1 1:1\n");
     }
@@ -141,13 +141,12 @@ public class LanesTest {
   }
 
   @Test
-  public void splitsOfHugeInputStayWithinABlockAndReachItsEnd() {
-    InputFile file = new InputFile(inputs.path("huge"), (1L << 48) + 12_345, 0, false);
-    SharePlanner splits =
-        new SharePlanner(
-            new InputPlan(List.of(file), 16, InputLayout.libSvm(Target.REGRESSION, true, false)),
-            SharePlanner.BLOCK_BYTES);
-    List<SharePlanner.Range> last = splits.ranges(15, splits.perLane() - 1);
+  public void splitsOfHugeInputStayWithinABlockAndReachItsEnd() throws IOException {
+    InputFile file = new InputFile("file:/huge", (1L << 48) + 12_345, 0, false);
+    InputPlan empty = inputs.plan(16);
+    InputPlan plan = new InputPlan(List.of(file), 16, empty.blockBytes(), empty.layout());
+    SharePlanner planner = SharePlanner.forTraining(plan);
+    List<Share> last = planner.split(plan, 15, planner.splitsPerLane(plan) - 1);
     assertThat(last.stream().mapToLong(range -> range.to() - range.from()).sum())
         .isBetween(4_000_000L, 4L << 20);
     assertThat(last.get(7).to()).isEqualTo(file.length());

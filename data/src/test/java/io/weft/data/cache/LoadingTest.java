@@ -24,7 +24,8 @@ public class LoadingTest {
   public void textIsReadOnceEvenWithATinyCache() throws IOException {
     InputPlan plan = mixedInput();
     ParsedCache cache = inputs.cache(30_000);
-    Dataset dataset = new Dataset(plan, inputs.conf, cache, Inputs.STRICT, () -> {}, 20_000);
+    Dataset dataset =
+        new Dataset(Inputs.withBlocks(plan, 20_000), inputs.conf, cache, Inputs.STRICT, () -> {});
     List<String> first = Inputs.epoch(dataset, 0, 1, 0);
     long read = inputs.conf.bytesRead;
     dataset.hold(new int[0]);
@@ -79,7 +80,12 @@ public class LoadingTest {
     ParsedCache whole = inputs.cache(0);
     List<String> expected =
         Inputs.epoch(
-            new Dataset(plan, inputs.conf, whole, Inputs.STRICT, calls::incrementAndGet, 50_000),
+            new Dataset(
+                Inputs.withBlocks(plan, 50_000),
+                inputs.conf,
+                whole,
+                Inputs.STRICT,
+                calls::incrementAndGet),
             1,
             1,
             0);
@@ -93,7 +99,8 @@ public class LoadingTest {
             }
           };
       ParsedCache cache = inputs.cache(0);
-      Dataset dataset = new Dataset(plan, inputs.conf, cache, Inputs.STRICT, abandon, 50_000);
+      Dataset dataset =
+          new Dataset(Inputs.withBlocks(plan, 50_000), inputs.conf, cache, Inputs.STRICT, abandon);
       assertThatThrownBy(() -> dataset.survey(1)).isInstanceOf(CancellationException.class);
       assertThat(Inputs.epoch(dataset, 1, 1, 0)).isEqualTo(expected);
       assertThat(cache.spilledBytes()).isEqualTo(whole.spilledBytes());

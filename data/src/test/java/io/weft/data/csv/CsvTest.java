@@ -8,10 +8,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.api.Target;
 import io.weft.data.Inputs;
+import io.weft.data.cache.Dataset;
+import io.weft.data.cache.LaneSurvey;
 import io.weft.data.file.BadInputException;
 import io.weft.data.format.Columns;
+import io.weft.data.plan.InputPlan;
+import io.weft.data.schema.Schema;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -141,6 +148,54 @@ public class CsvTest {
     assertThatThrownBy(() -> scan("label=y")).hasMessageContaining("not UTF-8");
     inputs.writeBytes("a.csv", "y,x\n1,Zürich\n".getBytes(ISO_8859_1));
     assertThatThrownBy(() -> scan("label=y")).hasMessageContainingAll("line 2", "not UTF-8");
+  }
+
+  /** No header or suffix, a blank after each comma, ? for missing, and a test file that differs. */
+  @Test
+  public void aTableInTheStyleOfAdultIsReadAndItsTestLabelsAreExplained() throws IOException {
+    String rows =
+        IntStream.range(0, 3000)
+            .mapToObj(
+                i ->
+                    "%s, %s, %s, %s\n"
+                        .formatted(
+                            17 + i % 70,
+                            i % 10 == 0 ? "?" : "Group-" + i % 7,
+                            i,
+                            i % 4 == 0 ? ">50K" : "<=50K"))
+            .collect(Collectors.joining());
+    inputs.write("adult.data", rows + "\n");
+    inputs.write("adult.test", "|1x3 Cross validator\n" + rows.replace("\n", ".\n") + "\n");
+    String options = "format=CSV no-header label=4";
+    LaneSurvey survey =
+        inputs.dataset(inputs.plan(Target.BINARY, 1, "adult.data", options)).survey(0);
+    assertThat(survey.labels()).isEqualTo(Map.of("<=50K", 2250L, ">50K", 750L));
+    assertThat(survey.entries()).isEqualTo(3000 * 3 - 300);
+    Dataset test = inputs.dataset(inputs.plan(Target.BINARY, 1, "adult.test", options));
+    test.fixClasses(List.of("<=50K", ">50K"));
+    assertThatThrownBy(() -> test.survey(0)).hasMessageContainingAll("line 2: ", "final full stop");
+  }
+
+  /** The label before the last column, categories with blanks and signs, and rare empty cells. */
+  @Test
+  public void aTableInTheStyleOfCaliforniaKeepsItsEmptyCellsMissing() throws IOException {
+    inputs.write(
+        "a.csv",
+        IntStream.range(0, 3000)
+            .mapToObj(
+                i ->
+                    "-122.%s,%s,%s.0,%s\n"
+                        .formatted(
+                            i,
+                            i % 100 == 99 ? "" : "12.0",
+                            i,
+                            i % 2 == 0 ? "NEAR BAY" : "<1H OCEAN"))
+            .collect(Collectors.joining("", "longitude,bedrooms,value,ocean\n", "")));
+    InputPlan plan = inputs.plan(Target.REGRESSION, 1, "a.csv", "label=value");
+    assertThat(plan.schema().columns())
+        .extracting(Schema.Column::categorical)
+        .containsExactly(false, false, true);
+    assertThat(inputs.dataset(plan).survey(0).entries()).isEqualTo(3000 * 3 - 30);
   }
 
   private List<String> read(String text, String options) throws IOException {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.api.Target;
 import io.weft.data.Inputs;
 import io.weft.data.file.BadInputException;
+import io.weft.data.file.FileOpener;
 import io.weft.data.format.ReadContext;
 import io.weft.data.format.RowSource;
 import io.weft.data.plan.InputPlan;
@@ -46,7 +47,8 @@ public class QuotedCellsTest {
       assertThat(inputs.scan(plan, 0))
           .as("seed %d", seed)
           .isEqualTo(notes.stream().map(note -> List.of(note) + " 1.0 0:2.0").toList());
-      ReadContext context = new ReadContext(plan.layout(), inputs.conf, false, () -> {});
+      ReadContext context =
+          new ReadContext(plan.layout(), new FileOpener(inputs.conf, () -> {}), null);
       try (RowSource source = context.open(plan.files().get(0))) {
         for (int cut = 0; cut < 300; cut++) {
           long from = cut < 150 ? 150_000 + cut : random.nextInt(text.length());

@@ -3,7 +3,6 @@ package io.weft.data.libsvm;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.Assume.assumeTrue;
 
 import io.weft.data.Inputs;
 import io.weft.data.cache.LaneSurvey;
@@ -11,12 +10,11 @@ import io.weft.data.file.BadInputException;
 import io.weft.data.file.LineReader;
 import io.weft.data.schema.Schema;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
@@ -171,14 +169,27 @@ public class LibSvmTest {
         .containsExactly("1.0 2:1.0");
   }
 
+  /** As in the published sets: signed labels, values of 1, and a blank at the end of each line. */
   @Test
-  public void a9aHasItsPublishedRows() throws IOException {
-    Path file = Path.of("../../shared/data/a9a/a9a");
-    assumeTrue("Skipped: " + file + " is absent", Files.exists(file));
-    inputs.writeBytes("a9a", Files.readAllBytes(file));
-    List<String> rows = inputs.rows(16, "a9a");
-    assertThat(rows).hasSize(32_561);
-    assertThat(rows.stream().filter(row -> row.startsWith("1.0")).count()).isEqualTo(7841);
+  public void aSetInTheStyleOfA9aHasEveryRowOnce() throws IOException {
+    Random random = new Random(9);
+    StringBuilder text = new StringBuilder();
+    List<String> expected = new ArrayList<>();
+    for (int row = 0; row < 5000; row++) {
+      boolean isPositive = random.nextInt(4) == 0;
+      String pairs =
+          random
+              .ints(14, 1, 124)
+              .sorted()
+              .distinct()
+              .mapToObj(key -> " " + key + ":1")
+              .collect(Collectors.joining());
+      text.append(isPositive ? "+1" : "-1").append(pairs).append(" \n");
+      expected.add((isPositive ? "1.0" : "-1.0") + pairs.replace(":1", ":1.0"));
+    }
+    inputs.write("a9a", text.toString());
+    assertThat(inputs.rows(16, "a9a").stream().sorted().toList())
+        .isEqualTo(expected.stream().sorted().toList());
   }
 
   private List<String> parse(String text) throws IOException {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import io.weft.core.settings.InputFormat;
+import io.weft.data.file.InputFile;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -22,7 +24,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 
-/** Each line or file goes to exactly one rank, and the ranks get alike. */
+/** Each record or file goes to exactly one rank, and the ranks get alike. */
 public class RankSharesTest {
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
@@ -84,24 +86,108 @@ public class RankSharesTest {
     assertThat(shares.mostRanks(conf, 5)).isEqualTo(4);
   }
 
+  @Test
+  public void aRecordWithQuotedLineBreaksGoesWholeToOneRank() throws IOException {
+    write("a.csv", "\n\"first\nname\",x\n\"a\n\nb\",1\nc,2\n\"d,\"\"\ne\",3\n");
+    write("b.tsv", "name\tx\n4\t\"f\ng\"\n");
+    assertThat(texts(list(false), 2))
+        .containsExactly("\"a\n\nb\",1\n\"d,\"\"\ne\",3\n", "c,2\n4\t\"f\ng\"\n");
+    assertThat(list(false).mostRanks(conf, 9)).isEqualTo(4);
+  }
+
+  @Test
+  public void whatTrainingWouldSkipOrRefuseIsLeftToTheProgram() throws IOException {
+    write("a.csv", "x,y\n# note\n,\nx,y\n\"open,1\n2,3\n4\n");
+    write("b.txt", "# note\n \n\"a\nb\"\n");
+    assertThat(texts(list(false), 2))
+        .containsExactly("# note\nx,y\n2,3\n# note\n\"a\n", ",\n\"open,1\n4\n \nb\"\n");
+  }
+
+  @Test
+  public void quotesThatAreJustTextJoinNoLines() throws IOException {
+    write("a.tsv", "text\ty\n" + "\"Hi,\" he said\t1\n".repeat(3) + "\"So\t0\nit goes\"\t1\n");
+    assertThat(list(false).mostRanks(conf, 9)).isEqualTo(5);
+  }
+
+  @Test
+  public void rangesOfCsvMeetAtTheStartOfARecord() throws IOException {
+    String record = "1,\"a\n2,b\n\"\n";
+    write("a.csv", "y,x\n" + record.repeat(20_000));
+    for (long cut = 150_000; cut < 150_000 + record.length(); cut++) {
+      List<String> halves = cutAt(cut);
+      assertThat(halves.get(1)).startsWith(record);
+      assertThat(halves.get(0) + halves.get(1)).isEqualTo(record.repeat(20_000));
+    }
+  }
+
+  @Test
+  public void rangesLoseAndRepeatNoLineAmongStrayQuotes() throws IOException {
+    List<String> odd = List.of("\"open,1", "close\",1", "\",\"", "1,\"a\"b", "\"");
+    for (int seed = 0; seed < 20; seed++) {
+      Random random = new Random(seed);
+      StringBuilder rows = new StringBuilder();
+      for (int row = 0; row < 30_000; row++) {
+        boolean isOdd = row > 600 && random.nextInt(seed % 2 == 0 ? 20 : 5000) == 0;
+        rows.append(isOdd ? odd.get(random.nextInt(odd.size())) : row + ",x").append('\n');
+      }
+      write("a.csv", "y,x\n" + rows);
+      for (int cut = 0; cut < 10; cut++) {
+        String both = String.join("", cutAt(1 + random.nextInt(rows.length())));
+        assertThat(both.contentEquals(rows)).as("seed %d, cut %d", seed, cut).isTrue();
+      }
+    }
+  }
+
+  /** Checkpoints of 0.1.0 hold this hash. */
+  @Test
+  public void theFingerprintIsPinned() {
+    List<InputFile> files =
+        List.of(
+            new InputFile("file:/a%20b.csv", 5, 7, false),
+            new InputFile("file:/c.gz", 1_234_567, 8, true));
+    assertThat(new RankShares(files, false, true).fingerprint()).isEqualTo("904eaae05dee3536");
+  }
+
+  private void write(String name, String text) throws IOException {
+    Files.writeString(folder.getRoot().toPath().resolve(name), text);
+  }
+
+  /** The only file's records before and after a byte, as ranks of a large input would get them. */
+  private List<String> cutAt(long cut) throws IOException {
+    RankShares shares = list(false);
+    InputFile file = shares.files().get(0);
+    return List.of(
+        text(shares, List.of(new Share(file, true, 0, cut, List.of(0))), 0),
+        text(shares, List.of(new Share(file, true, cut, file.length(), List.of(1))), 1));
+  }
+
+  private List<String> texts(RankShares shares, int ranks) throws IOException {
+    List<String> texts = new ArrayList<>();
+    for (int rank = 0; rank < ranks; rank++) {
+      texts.add(text(shares, shares.of(conf, rank, ranks), rank));
+    }
+    return texts;
+  }
+
+  private String text(RankShares shares, List<Share> own, int rank) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    for (Share share : own) {
+      shares.copy(conf, share, rank, out);
+    }
+    return out.toString(UTF_8);
+  }
+
   private RankShares list(boolean whole) throws IOException {
-    return RankShares.list(conf, List.of(new Path(folder.getRoot().toURI())), whole, true);
+    return RankShares.list(
+        conf, List.of(new Path(folder.getRoot().toURI())), whole ? InputFormat.FILES : null, true);
   }
 
   /** Each rank's lines, up to their first space. */
   private List<List<String>> read(RankShares shares, int ranks) throws IOException {
-    List<List<String>> read = new ArrayList<>();
-    for (int rank = 0; rank < ranks; rank++) {
-      ByteArrayOutputStream out = new ByteArrayOutputStream();
-      for (RankShares.Split split : shares.of(conf, rank, ranks)) {
-        shares.copy(conf, split, out);
-      }
-      read.add(
-          out.toString(UTF_8)
-              .lines()
-              .map(line -> Splitter.on(' ').split(line).iterator().next())
-              .toList());
-    }
-    return read;
+    return texts(shares, ranks).stream()
+        .map(
+            text ->
+                text.lines().map(line -> Splitter.on(' ').split(line).iterator().next()).toList())
+        .toList();
   }
 }

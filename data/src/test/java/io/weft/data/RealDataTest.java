@@ -16,8 +16,12 @@ import java.util.Map;
 import org.junit.Rule;
 import org.junit.Test;
 
-/** Public tables as they come. Skipped where they are absent. */
-public class RealTablesTest {
+/**
+ * Public data sets as they come, from the folder that {@code -Dweft.data} names or else from {@code
+ * ../shared/data}. With neither they are skipped; CsvTest and LibSvmTest check the same things on
+ * generated files.
+ */
+public class RealDataTest {
   @Rule public final Inputs inputs = new Inputs();
 
   @Test
@@ -36,10 +40,26 @@ public class RealTablesTest {
     assertThat(inputs.dataset(plan).survey(0).entries()).isEqualTo(20_640 * 9 - 207);
   }
 
+  @Test
+  public void a9aHasItsPublishedRows() throws IOException {
+    copy("a9a/a9a");
+    List<String> rows = inputs.rows(16, "a9a/a9a");
+    assertThat(rows).hasSize(32_561);
+    assertThat(rows.stream().filter(row -> row.startsWith("1.0")).count()).isEqualTo(7841);
+  }
+
+  private void copy(String name) throws IOException {
+    String given = System.getProperty("weft.data", "");
+    // Tests run in their module's folder, and a relative path is from the repository's root.
+    Path folder = Path.of("..").resolve(given.isEmpty() ? "../shared/data" : given);
+    assumeTrue(
+        "It needs the public data set " + name + ": give its folder as -Dweft.data=DIR.",
+        !given.isEmpty() || Files.isDirectory(folder));
+    inputs.writeBytes(name, Files.readAllBytes(folder.resolve(name)));
+  }
+
   private InputPlan plan(Target target, String name, String options) throws IOException {
-    Path file = Path.of("../../shared/data", name);
-    assumeTrue("Skipped: " + file + " is absent", Files.exists(file));
-    inputs.writeBytes(name, Files.readAllBytes(file));
+    copy(name);
     return inputs.plan(target, 1, name, options);
   }
 }
