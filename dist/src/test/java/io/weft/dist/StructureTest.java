@@ -57,6 +57,7 @@ public class StructureTest {
             "com.google.common.collect",
             "com.google.common.primitives",
             "com.google.common.base",
+            "com.google.errorprone.annotations",
             "org.jspecify..")
         .check(WEFT);
   }
@@ -77,6 +78,7 @@ public class StructureTest {
                     "java.util.function",
                     "java.util.stream",
                     "org.slf4j",
+                    "com.google.errorprone.annotations",
                     "org.jspecify..")
                 .and(
                     not(

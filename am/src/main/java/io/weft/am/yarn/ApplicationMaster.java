@@ -18,7 +18,6 @@ import io.weft.core.net.JobSecret;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
 import io.weft.core.settings.Options;
-import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import java.io.IOException;
@@ -66,8 +65,6 @@ public final class ApplicationMaster {
 
   /** Set once start-up is over. Links that come before that are closed, and dial again. */
   private @Nullable Running running;
-
-  private long loggedUpTo;
 
   private record Running(
       Coordinator coordinator,
@@ -188,12 +185,6 @@ public final class ApplicationMaster {
           handle(new Event.Tick());
           controlServer.onTick();
           started.resources().setProgress(started.coordinator().progress());
-          for (JobEvent event : started.coordinator().eventsAfter(loggedUpTo)) {
-            if (event.type() != JobEvent.Type.OUTPUT) {
-              LOG.info("{}", event.message());
-            }
-            loggedUpTo = event.time();
-          }
         });
   }
 
@@ -221,6 +212,8 @@ public final class ApplicationMaster {
         controlServer.send(send.container(), send.orders());
       } else if (action instanceof Action.Dump dump) {
         controlServer.dump(dump.container());
+      } else if (action instanceof Action.Log log) {
+        LOG.info("{}", log.message());
       } else if (action instanceof Action.Finish finish) {
         finish(finish.outcome());
       } else {

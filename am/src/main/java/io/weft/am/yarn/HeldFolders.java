@@ -13,6 +13,7 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The job's folders, from which this master has shut every earlier one out. Every call blocks.
@@ -20,13 +21,15 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
  * @param owner the client's mark, which names this application
  * @param results where results are made: the output folder or, for an object store, {@code
  *     checkpoints}
+ * @param checkpoints null for a job that has no such folder: {@code predict}, unless its output is
+ *     on an object store
  */
 record HeldFolders(
     Configuration conf,
     FolderOwner owner,
     Path output,
     FencedFolder results,
-    FencedFolder checkpoints,
+    @Nullable FencedFolder checkpoints,
     FencedFolder staging) {
   /** The folders are another application's by now. */
   static final class ClaimLostException extends IOException {
@@ -42,26 +45,29 @@ record HeldFolders(
   static HeldFolders takeOver(JobSpec job, Configuration conf, ApplicationAttemptId attempt)
       throws IOException {
     Path output = new Path(job.settings().get(Options.OUTPUT));
-    Path checkpointDir = new Path(job.settings().get(Options.CHECKPOINT_DIR));
-    readClaim(job.application(), conf, output);
-    FolderOwner owner = readClaim(job.application(), conf, checkpointDir);
-    FencedFolder checkpoints = FencedFolder.takeOver(conf, checkpointDir, attempt.toString());
-    return new HeldFolders(
-        conf,
-        owner,
-        output,
-        OutputPublisher.fencedFolder(conf, output, checkpointDir).equals(output)
+    FolderOwner owner = readClaim(job.application(), conf, output);
+    FencedFolder checkpoints = null;
+    Path resultsDir = output;
+    if (job.settings().has(Options.CHECKPOINT_DIR)) {
+      Path checkpointDir = new Path(job.settings().get(Options.CHECKPOINT_DIR));
+      owner = readClaim(job.application(), conf, checkpointDir);
+      checkpoints = FencedFolder.takeOver(conf, checkpointDir, attempt.toString());
+      resultsDir = OutputPublisher.fencedFolder(conf, output, checkpointDir);
+    }
+    FencedFolder results =
+        checkpoints == null || resultsDir.equals(output)
             ? FencedFolder.takeOver(conf, output, attempt.toString())
-            : checkpoints,
-        checkpoints,
-        FencedFolder.takeOver(conf, new Path(job.staging()), attempt.toString()));
+            : checkpoints;
+    FencedFolder staging = FencedFolder.takeOver(conf, new Path(job.staging()), attempt.toString());
+    return new HeldFolders(conf, owner, output, results, checkpoints, staging);
   }
 
   /** What the job must be told, if someone has removed one of its folders. */
   Optional<Event> checkRemoval() throws IOException {
-    if (checkpoints.wasRemoved()) {
+    FencedFolder vital = checkpoints == null ? results : checkpoints;
+    if (vital.wasRemoved()) {
       return Optional.of(
-          new Event.Aborted(Diagnostics.causeOf(new FolderRemovedException(checkpoints.root()))));
+          new Event.Aborted(Diagnostics.causeOf(new FolderRemovedException(vital.root()))));
     }
     try {
       checkOutput();
@@ -87,7 +93,9 @@ record HeldFolders(
   /** Removes what this attempt has staged among the results and the checkpoints. */
   void release() throws IOException {
     results.close();
-    checkpoints.close();
+    if (checkpoints != null) {
+      checkpoints.close();
+    }
   }
 
   private static FolderOwner readClaim(String application, Configuration conf, Path folder)

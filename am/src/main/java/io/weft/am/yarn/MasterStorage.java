@@ -21,12 +21,12 @@ import io.weft.core.job.MasterAddressFile;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
 import io.weft.core.storage.DamagedCheckpointException;
-import io.weft.core.storage.StoredFile;
 import io.weft.core.training.TrainingPosition;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -50,6 +50,10 @@ import org.slf4j.LoggerFactory;
 final class MasterStorage {
   private static final Logger LOG = LoggerFactory.getLogger(MasterStorage.class);
   private static final String JOURNAL = "journal.json";
+
+  /** The state in the manifest of a program's checkpoint, which has only its step. */
+  private static final String NO_STATE = "{}";
+
   private static final Duration CLOSING_WAIT = Duration.ofSeconds(20);
 
   private static final Duration REMOVAL_CHECK = Duration.ofSeconds(10);
@@ -65,7 +69,7 @@ final class MasterStorage {
   private final ResultPublisher results;
   private final Consumer<Event> events;
   private final CheckpointStore store;
-  private final CheckpointWriter writer;
+
   private final ExecutorService checkpointThread =
       Executors.newSingleThreadExecutor(
           new ThreadFactoryBuilder().setNameFormat("storage").build());
@@ -89,15 +93,14 @@ final class MasterStorage {
     this.results = results;
     this.events = events;
     store = new CheckpointStore(conf);
-    writer =
-        new CheckpointWriter(
-            folders.checkpoints(), store, job.fingerprint(), folders.owner().retention());
   }
 
   /** Tells agents where this master is, and begins the work that nothing waits for. */
   void start(MasterAddress address) throws IOException {
     folders.staging().write(MasterAddressFile.nameOf(address), new byte[0]);
-    attempt(checkpointThread, 0, writer::removeSuperseded);
+    if (folders.checkpoints() != null) {
+      attempt(checkpointThread, 0, writer()::removeSuperseded);
+    }
     every(REMOVAL_CHECK, this::checkRemoval);
     every(CACHE_RENEWAL, () -> CacheUse.renew(conf, job));
   }
@@ -108,13 +111,16 @@ final class MasterStorage {
   }
 
   List<CheckpointRef> listCheckpoints() throws IOException {
+    if (folders.checkpoints() == null) {
+      return List.of();
+    }
     List<CheckpointRef> newestFirst = new ArrayList<>();
     for (Path path :
         store.listAfter(folders.checkpoints().root(), folders.owner().retention().superseded())) {
       try {
         newestFirst.add(refTo(store.open(path)));
       } catch (DamagedCheckpointException e) {
-        newestFirst.add(new CheckpointRef(path.toString(), null));
+        newestFirst.add(new CheckpointRef(path.toString(), 0, null));
       }
     }
     return newestFirst;
@@ -130,9 +136,9 @@ final class MasterStorage {
     } else if (action instanceof Action.Commit commit) {
       attempt(checkpointThread, commit.id(), () -> commit(commit));
     } else if (action instanceof Action.Discard discard) {
-      attempt(checkpointThread, 0, () -> writer.discard(new Path(discard.folder())));
+      attempt(checkpointThread, 0, () -> writer().discard(new Path(discard.folder())));
     } else if (action instanceof Action.SetAside damaged) {
-      attempt(checkpointThread, 0, () -> writer.setAside(new Path(damaged.checkpoint())));
+      attempt(checkpointThread, 0, () -> writer().setAside(new Path(damaged.checkpoint())));
     } else if (action instanceof Action.Save save && unsaved.getAndSet(save.snapshot()) == null) {
       attempt(journalThread, 0, this::saveJournal);
     }
@@ -141,18 +147,26 @@ final class MasterStorage {
   /** Finishes what is queued, and removes what this attempt had staged. */
   void close(JobState end) {
     journalThread.shutdownNow();
-    if (end == JobState.SUCCEEDED && folders.owner().retention().ofResult() > 0) {
+    if (end == JobState.SUCCEEDED
+        && folders.checkpoints() != null
+        && folders.owner().retention().ofResult() > 0) {
 
       // The earlier result has been replaced, so its checkpoint is one like any other.
-      attempt(
-          checkpointThread,
-          0,
-          () ->
-              new CheckpointWriter(folders.checkpoints(), store, job.fingerprint(), Retention.NONE)
-                  .prune(job.settings().get(Options.CHECKPOINTS_KEPT)));
+      int kept = job.settings().get(Options.CHECKPOINTS_KEPT);
+      attempt(checkpointThread, 0, () -> writer(Retention.NONE).prune(kept));
     }
     attempt(checkpointThread, 0, folders::release);
     MoreExecutors.shutdownAndAwaitTermination(checkpointThread, CLOSING_WAIT.multipliedBy(2));
+  }
+
+  /** Only for a job that has checkpoints. */
+  private CheckpointWriter writer() {
+    return writer(folders.owner().retention());
+  }
+
+  private CheckpointWriter writer(Retention retention) {
+    return new CheckpointWriter(
+        Objects.requireNonNull(folders.checkpoints()), store, job.fingerprint(), retention);
   }
 
   private void checkRemoval() throws IOException {
@@ -178,23 +192,23 @@ final class MasterStorage {
   private Path makeFolder(Action.MakeFolder make) throws IOException {
     String id = Long.toHexString(make.id());
     return make.purpose() == Action.MakeFolder.Purpose.CHECKPOINT
-        ? writer.begin(id)
+        ? writer().begin(id)
         : results.stage(id);
   }
 
   private void commit(Action.Commit commit) throws IOException {
-    List<StoredFile> files = commit.parts();
     Checkpoint checkpoint =
-        writer.commit(
-            new Path(commit.folder()),
-            commit.position().updates(),
-            Json.write(commit.position()),
-            files,
-            commit.base() == null ? null : new Path(commit.base()));
+        writer()
+            .commit(
+                new Path(commit.folder()),
+                commit.step(),
+                commit.position() == null ? NO_STATE : Json.write(commit.position()),
+                commit.parts(),
+                commit.base() == null ? null : new Path(commit.base()));
     events.accept(new Event.Committed(commit.id(), refTo(checkpoint)));
     events.accept(
         new Event.Pruned(
-            writer.prune(job.settings().get(Options.CHECKPOINTS_KEPT)).stream()
+            writer().prune(job.settings().get(Options.CHECKPOINTS_KEPT)).stream()
                 .map(Path::toString)
                 .toList()));
   }
@@ -219,7 +233,9 @@ final class MasterStorage {
   }
 
   private static CheckpointRef refTo(Checkpoint checkpoint) {
-    return new CheckpointRef(
-        checkpoint.path().toString(), Json.read(checkpoint.state(), TrainingPosition.class));
+    String state = checkpoint.state();
+    TrainingPosition position =
+        state.equals(NO_STATE) ? null : Json.read(state, TrainingPosition.class);
+    return new CheckpointRef(checkpoint.path().toString(), checkpoint.step(), position);
   }
 }

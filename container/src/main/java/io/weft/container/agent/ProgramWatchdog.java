@@ -5,11 +5,9 @@ import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramMetrics;
-import io.weft.core.control.Role;
 import io.weft.core.control.SilenceLimit;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.training.TrainingMethod;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -75,7 +73,7 @@ final class ProgramWatchdog {
       return Optional.empty();
     }
     look(processes.activity(), peersEnded);
-    SilenceLimit frozen = SilenceLimit.of(Role.WORKER, TrainingMethod.PROGRAM, settings);
+    SilenceLimit frozen = SilenceLimit.of(settings, true);
     Duration idle = settings.get(Options.PROGRESS_TIMEOUT);
     if (host.hasPassed(frozen.time(), unfrozenAt)) {
       return failure(

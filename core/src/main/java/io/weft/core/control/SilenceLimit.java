@@ -4,7 +4,6 @@ import io.weft.core.HumanReadable;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.training.TrainingMethod;
 import java.time.Duration;
 
 /**
@@ -14,11 +13,11 @@ import java.time.Duration;
  */
 public record SilenceLimit(Duration time, String flag) {
   /**
-   * A built-in worker has the short limit, since the others take its lanes and nothing is rolled
-   * back. That holds for XGBoost's too, whose aggregator keeps the newest booster.
+   * A task whose loss {@code rollsBack} the job has the longer limit: a server, or any task of a
+   * user's program. A built-in worker has the short one, since the others take its lanes. That
+   * holds for XGBoost's too, whose aggregator keeps the newest booster.
    */
-  public static SilenceLimit of(Role role, TrainingMethod work, Settings settings) {
-    boolean rollsBack = role == Role.SERVER || work == TrainingMethod.PROGRAM;
+  public static SilenceLimit of(Settings settings, boolean rollsBack) {
     boolean isLonger =
         settings.get(Options.ROLLBACK_TIMEOUT).compareTo(settings.get(Options.HEARTBEAT_TIMEOUT))
             >= 0;

@@ -2,79 +2,59 @@ package io.weft.am.coordinator.builtin;
 
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.StagedResult;
-import io.weft.am.coordinator.driver.InputStatistics;
-import io.weft.am.coordinator.driver.Succeeded;
+import io.weft.am.coordinator.driver.OutputStagingFolder;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
-import io.weft.core.training.Encoding;
-import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One worker writes the model from the last checkpoint. Each try has a folder of its own, so a
- * worker that was given up and writes on disturbs nothing.
+ * One worker writes the model from the last checkpoint. If it dies another tries, in a new folder.
  */
 final class ExportPhase implements Phase {
-  private record Try(Task worker, long incarnation) {}
-
-  private final PhaseContext parts;
-  private final InputStatistics statistics;
+  private final LaneAssigner assigner;
+  private final OutputStagingFolder output;
   private final CheckpointRef checkpoint;
-  private final @Nullable Map<String, Number> validation;
-  private @Nullable Try present;
+  private final BiConsumer<StagedResult, String> succeed;
+  private LaneAssigner.@Nullable Member writer;
 
+  /** {@code succeed} takes the staged model and its SHA-256. */
   ExportPhase(
-      PhaseContext parts,
-      InputStatistics statistics,
+      LaneAssigner assigner,
+      OutputStagingFolder output,
       CheckpointRef checkpoint,
-      @Nullable Map<String, Number> validation) {
-    this.parts = parts;
-    this.statistics = statistics;
+      BiConsumer<StagedResult, String> succeed) {
+    this.assigner = assigner;
+    this.output = output;
     this.checkpoint = checkpoint;
-    this.validation = validation;
+    this.succeed = succeed;
   }
 
   @Override
   public Phase advance() {
-    if (present != null && present.worker().incarnation() != present.incarnation()) {
-      present = null;
-      parts.output().forget();
+    if (writer == null || writer.task().incarnation() != writer.incarnation()) {
+      if (writer != null) {
+        output.abandon();
+      }
+      writer = assigner.members().stream().findFirst().map(LaneAssigner.Member::of).orElse(null);
     }
-    if (present == null) {
-      present =
-          parts.assigner().members().stream()
-              .findFirst()
-              .map(worker -> new Try(worker, worker.incarnation()))
-              .orElse(null);
-    }
-    parts.output().maybeRequest();
-    String folder = parts.output().path();
-    if (present != null
+    output.request();
+    String folder = output.path();
+    if (writer != null
         && folder != null
-        && LaneAssigner.resultOf(present.worker()) instanceof PassResult.Exported exported) {
-      return new Done(
-          new Succeeded(
-              new StagedResult.Model(folder),
-              exported.sha256(),
-              validation,
-              checkpoint.rowsPerEpoch(),
-              statistics.badRows()));
+        && LaneAssigner.resultOf(writer.task()) instanceof PassResult.Exported exported) {
+      succeed.accept(new StagedResult.Model(folder), exported.sha256());
     }
     return this;
   }
 
   @Override
-  public Assignment dutyOf(Task worker) {
-    String folder = parts.output().path();
-    return present != null && present.worker().equals(worker) && folder != null
+  public Assignment assignmentOf(Task worker) {
+    String folder = output.path();
+    return folder != null && LaneAssigner.Member.of(worker).equals(writer)
         ? new Assignment.Export(checkpoint.path(), folder)
         : new Assignment.Idle();
-  }
-
-  @Override
-  public Encoding encoding() {
-    return statistics.encoding();
   }
 
   @Override

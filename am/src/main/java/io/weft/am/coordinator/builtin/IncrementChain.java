@@ -8,20 +8,20 @@ import java.util.List;
  * A whole checkpoint and the increments on top of it. A restore reads them all, so a chain is ended
  * once it is long, or its increments are as large as the model.
  *
- * @param cut the attempt that made the newest link
- * @param path the newest link
+ * @param cut the id of the try that made the chain's newest checkpoint
+ * @param path of that checkpoint
  * @param bytes of the increments together
  */
 record IncrementChain(long cut, String path, int increments, long bytes) {
   private static final int MOST_INCREMENTS = 10;
 
   /** Whether the servers' next snapshots should be an increment on this chain. */
-  boolean takes(List<CutState.Held> servers) {
+  boolean accepts(List<CutState.Held> servers) {
     long changed = 0;
     long whole = 0;
     for (CutState.Held server : servers) {
       TaskState.Changes changes = server.changes();
-      // A snapshot that was not committed took the changes before it along.
+      // After a snapshot that was never committed, the server no longer knows all that changed.
       if (changes == null || changes.since() != cut) {
         return false;
       }

@@ -1,16 +1,17 @@
 package io.weft.am.coordinator.builtin;
 
+import static io.weft.core.HumanReadable.count;
+import static io.weft.core.status.JobEvent.Type.RESCALE;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.common.EventLog;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.am.coordinator.tasks.TaskRegistry;
-import io.weft.core.HumanReadable;
-import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
 import io.weft.core.settings.Options;
-import io.weft.core.status.JobEvent;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,54 +19,55 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which worker has which lanes. A worker that arrives during training first reads the lanes that it
- * will get, while their owners train on, and joins when it has them.
+ * Decides which worker has which lanes. While any worker runs, each lane belongs to exactly one of
+ * the <em>members</em>. A worker that arrives during training is not a member at first: it warms up
+ * by reading the lanes that it will get, while their owners train on, and joins when it has them.
  */
-public final class LaneAssigner {
+final class LaneAssigner {
   /** One process of a worker. */
-  private record Member(Task task, long incarnation) {
+  record Member(Task task, long incarnation) {
     static Member of(Task task) {
       return new Member(task, task.incarnation());
     }
   }
 
-  private final TaskRegistry registry;
-  private final EventLog eventLog;
-  private final StragglerDetector stragglers;
-  private final int lanes;
+  final int lanes;
+  final StragglerDetector stragglers;
 
+  private final CoordinatorContext context;
+  private final TaskRegistry registry;
+
+  /** The speeds by which the lanes were last assigned. */
   private Map<Member, Double> speeds = Map.of();
-  private Map<Member, List<Integer>> dealt = Map.of();
+
+  private Map<Member, List<Integer>> assigned = Map.of();
 
   /** Newcomers, each with the lanes that it is reading. */
   private final Map<Member, List<Integer>> warming = new LinkedHashMap<>();
 
-  public LaneAssigner(CoordinatorContext context, TaskRegistry registry, EventLog eventLog) {
+  LaneAssigner(CoordinatorContext context, TaskRegistry registry) {
+    this.context = context;
     this.registry = registry;
-    this.eventLog = eventLog;
-    this.stragglers = new StragglerDetector(context);
-    this.lanes = context.settings().get(Options.LANES);
+    stragglers = new StragglerDetector(context);
+    lanes = context.settings().get(Options.LANES);
   }
 
   /** What a worker found under the orders that it has now, if it is done. */
   static @Nullable PassResult resultOf(Task worker) {
-    TaskState.Worker state = worker.workerState();
-    Message.Orders orders = worker.container().map(container -> container.orders).orElse(null);
-    return state != null && orders != null && state.term() == orders.term() ? state.result() : null;
+    return worker
+        .state(TaskState.Worker.class)
+        .filter(
+            state -> worker.orders().filter(orders -> orders.term() == state.term()).isPresent())
+        .map(TaskState.Worker::result)
+        .orElse(null);
   }
 
-  /** The workers that lanes are dealt among. */
   List<Task> members() {
-    return dealt.keySet().stream().map(Member::task).toList();
+    return assigned.keySet().stream().map(Member::task).toList();
   }
 
-  public List<Integer> lanesOf(Task worker) {
-    return dealt.getOrDefault(Member.of(worker), List.of());
-  }
-
-  /** Below 1 for a straggler. */
-  public double speedOf(Task worker) {
-    return stragglers.speedOf(worker);
+  List<Integer> lanesOf(Task worker) {
+    return assigned.getOrDefault(Member.of(worker), List.of());
   }
 
   /** The lanes that a newcomer should read before it joins. */
@@ -73,70 +75,67 @@ public final class LaneAssigner {
     return warming.getOrDefault(Member.of(worker), List.of());
   }
 
-  /** Brings the deal up to date. Unless {@code training}, newcomers join at once. */
+  /** Brings the assignment up to date. Unless {@code training}, newcomers join at once. */
   void reconcile(boolean training) {
     List<Member> running = registry.running(Role.WORKER).stream().map(Member::of).toList();
     warming.keySet().retainAll(running);
-    boolean anyReady = running.stream().anyMatch(this::isReady);
-    List<Member> members =
-        training && anyReady ? running.stream().filter(this::isReady).toList() : running;
+    List<Member> ready = running.stream().filter(this::isReady).toList();
+    List<Member> members = training && !ready.isEmpty() ? ready : running;
     if (training) {
       stragglers.reconcile(members.stream().map(Member::task).toList());
     }
-    if (!speedsOf(members).equals(speeds)) {
-      redeal(members, training);
+    Map<Member, Double> before = speeds;
+    speeds = speedsOf(members);
+    if (!speeds.equals(before)) {
+      assigned = LaneBalancer.balance(lanes, speeds, preferences(members));
+      warming.keySet().removeAll(members);
+      if (training && !before.isEmpty() && !speeds.isEmpty()) {
+        noteChanges(before);
+      }
     }
     if (members.size() + warming.size() < running.size()) {
       Map<Member, List<Integer>> next =
-          LaneBalancer.deal(lanes, speedsOf(running), preferences(running));
-      running.stream()
-          .filter(member -> !dealt.containsKey(member))
-          .forEach(member -> warming.putIfAbsent(member, next.getOrDefault(member, List.of())));
+          LaneBalancer.balance(lanes, speedsOf(running), preferences(running));
+      next.keySet().removeAll(members);
+      next.forEach(warming::putIfAbsent);
     }
   }
 
   private boolean isReady(Member member) {
-    return dealt.containsKey(member)
+    List<Integer> reading = warming.get(member);
+    return assigned.containsKey(member)
         || !trainedBy(member).isEmpty()
-        || (warming.containsKey(member)
-            && (warming.get(member).isEmpty() || resultOf(member.task()) != null));
+        || (reading != null && (reading.isEmpty() || resultOf(member.task()) != null));
   }
 
-  private void redeal(List<Member> members, boolean training) {
-    Map<Member, List<Integer>> before = dealt;
-    Map<Member, Double> oldSpeeds = speeds;
-    speeds = speedsOf(members);
-    dealt = LaneBalancer.deal(lanes, speeds, preferences(members));
-    warming.keySet().removeAll(members);
-    if (!training || before.isEmpty() || dealt.isEmpty()) {
-      return;
+  private void noteChanges(Map<Member, Double> before) {
+    for (Map.Entry<Member, Double> now : speeds.entrySet()) {
+      String name = now.getKey().task().name;
+      String has = count(lanesOf(now.getKey().task()).size(), "lane");
+      Double was = before.get(now.getKey());
+      if (was == null) {
+        context.note(name, RESCALE, "%s joined, with %s.", name, has);
+      } else if (now.getValue() < was) {
+        long percent = Math.round(now.getValue() * 100);
+        context.note(
+            name,
+            RESCALE,
+            "%s runs at %s%% of the others' speed, and keeps %s.",
+            name,
+            percent,
+            has);
+      }
     }
-    speeds.forEach(
-        (member, speed) -> {
-          String name = member.task().name;
-          if (!before.containsKey(member)) {
-            eventLog.note(
-                JobEvent.Type.RESCALE,
-                name,
-                "%s joined, with %s.".formatted(name, laneCount(member)));
-          } else if (speed < oldSpeeds.getOrDefault(member, 1.0)) {
-            eventLog.note(
-                JobEvent.Type.RESCALE,
-                name,
-                "%s runs at %s%% of the others' speed, and keeps %s."
-                    .formatted(name, Math.round(speed * 100), laneCount(member)));
-          }
-        });
-    List<String> left =
-        before.keySet().stream()
-            .filter(member -> !dealt.containsKey(member))
+    String left =
+        Sets.difference(before.keySet(), speeds.keySet()).stream()
             .map(member -> member.task().name)
-            .toList();
+            .collect(Collectors.joining(", "));
     if (!left.isEmpty()) {
-      eventLog.note(
-          JobEvent.Type.RESCALE,
-          "The lanes of %s moved; training goes on with %s."
-              .formatted(String.join(", ", left), HumanReadable.count(dealt.size(), "worker")));
+      context.note(
+          RESCALE,
+          "The lanes of %s moved; training goes on with %s.",
+          left,
+          count(speeds.size(), "worker"));
     }
   }
 
@@ -144,27 +143,20 @@ public final class LaneAssigner {
   private Map<Member, List<Integer>> preferences(List<Member> members) {
     Map<Member, List<Integer>> held = new LinkedHashMap<>(warming);
     members.forEach(
-        member -> held.putIfAbsent(member, dealt.getOrDefault(member, trainedBy(member))));
+        member -> held.putIfAbsent(member, assigned.getOrDefault(member, trainedBy(member))));
     return held;
   }
 
-  /** What a worker says that it trains, which under a new master is what the last one dealt it. */
+  /** What a worker says that it trains, which under a new master is what the last one gave it. */
   private static List<Integer> trainedBy(Member member) {
-    TaskState.Worker state = member.task().workerState();
-    return state == null ? List.of() : state.lanes();
+    return member
+        .task()
+        .state(TaskState.Worker.class)
+        .map(TaskState.Worker::lanes)
+        .orElse(List.of());
   }
 
   private Map<Member, Double> speedsOf(List<Member> members) {
-    return members.stream()
-        .collect(
-            Collectors.toMap(
-                member -> member,
-                member -> stragglers.speedOf(member.task()),
-                (a, b) -> a,
-                LinkedHashMap::new));
-  }
-
-  private String laneCount(Member member) {
-    return HumanReadable.count(lanesOf(member.task()).size(), "lane");
+    return Maps.toMap(members, member -> stragglers.speedOf(member.task()));
   }
 }

@@ -1,6 +1,6 @@
 package io.weft.am.coordinator.builtin;
 
-import java.util.ArrayDeque;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -14,66 +14,60 @@ import java.util.stream.IntStream;
 final class LaneBalancer {
   private LaneBalancer() {}
 
-  private static final class Hand {
+  /** One worker's share: {@code size} is how many lanes it is due. */
+  private static final class Share {
     final double speed;
-    final int seat;
-    final List<Integer> held = new ArrayList<>();
-    int share;
+    final int order;
+    final List<Integer> lanes = new ArrayList<>();
+    int size;
 
-    Hand(double speed, int seat) {
+    Share(double speed, int order) {
       this.speed = speed;
-      this.seat = seat;
+      this.order = order;
     }
   }
 
   /**
    * Returns each worker's lanes, in order.
    *
-   * @param speeds the workers, in the order in which they are dealt to
+   * @param speeds the workers, in the order in which they get lanes
    * @param held the lanes that workers would best keep; where two name a lane, the first has it
    */
-  static <W> Map<W, List<Integer>> deal(
+  static <W> Map<W, List<Integer>> balance(
       int lanes, Map<W, Double> speeds, Map<W, List<Integer>> held) {
     TreeSet<Integer> free = new TreeSet<>(IntStream.range(0, lanes).boxed().toList());
-    Map<W, Hand> hands = new LinkedHashMap<>();
-    speeds.forEach((worker, speed) -> hands.put(worker, new Hand(speed, hands.size())));
-    held.forEach(
-        (worker, own) -> {
-          Hand hand = hands.get(worker);
-          if (hand != null) {
-            own.stream().filter(free::remove).forEach(hand.held::add);
-          }
-        });
-
-    // Each lane goes to whoever would then be done soonest; among equals, to one that need not move
-    // it.
-    PriorityQueue<Hand> next =
-        new PriorityQueue<>(
-            Comparator.<Hand>comparingDouble(hand -> (hand.share + 1) / hand.speed)
-                .thenComparing(hand -> hand.share >= hand.held.size())
-                .thenComparingInt(hand -> hand.seat));
-    next.addAll(hands.values());
-    for (int lane = 0; lane < lanes && !next.isEmpty(); lane++) {
-      Hand hand = next.remove();
-      hand.share++;
-      next.add(hand);
+    Map<W, Share> shares = new LinkedHashMap<>();
+    speeds.forEach((worker, speed) -> shares.put(worker, new Share(speed, shares.size())));
+    for (Map.Entry<W, List<Integer>> own : held.entrySet()) {
+      Share share = shares.get(own.getKey());
+      if (share != null) {
+        own.getValue().stream().filter(free::remove).forEach(share.lanes::add);
+      }
     }
-
-    for (Hand hand : hands.values()) {
-      while (hand.held.size() > hand.share) {
-        free.add(hand.held.remove(hand.held.size() - 1));
+    // A lane goes to whoever would then be done soonest; among equals, to one that has it already.
+    PriorityQueue<Share> next =
+        new PriorityQueue<>(
+            Comparator.<Share>comparingDouble(share -> (share.size + 1) / share.speed)
+                .thenComparing(share -> share.size >= share.lanes.size())
+                .thenComparingInt(share -> share.order));
+    next.addAll(shares.values());
+    for (int lane = 0; lane < lanes && !next.isEmpty(); lane++) {
+      Share share = next.remove();
+      share.size++;
+      next.add(share);
+    }
+    for (Share share : shares.values()) {
+      while (share.lanes.size() > share.size) {
+        free.add(share.lanes.remove(share.lanes.size() - 1));
       }
     }
     // In runs, because in sync mode a worker adds up neighbouring lanes before it sends them.
-    ArrayDeque<Integer> pile = new ArrayDeque<>(free);
-    Map<W, List<Integer>> dealt = new LinkedHashMap<>();
-    hands.forEach(
-        (worker, hand) -> {
-          while (hand.held.size() < hand.share) {
-            hand.held.add(pile.remove());
-          }
-          dealt.put(worker, hand.held.stream().sorted().toList());
-        });
-    return dealt;
+    for (Share share : shares.values()) {
+      while (share.lanes.size() < share.size) {
+        share.lanes.add(free.pollFirst());
+      }
+    }
+    return new LinkedHashMap<>(
+        Maps.transformValues(shares, share -> share.lanes.stream().sorted().toList()));
   }
 }

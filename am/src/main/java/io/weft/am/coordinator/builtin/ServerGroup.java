@@ -1,6 +1,6 @@
 package io.weft.am.coordinator.builtin;
 
-import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
+import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.tasks.Task;
@@ -9,44 +9,54 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.Stage;
+import io.weft.core.net.Address;
 import io.weft.core.training.Schedule;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The servers, as one thing. They hold a model together only within a generation: when any of them
- * is lost, all of them start a new one from the same checkpoint.
+ * The servers, as one thing. They hold a model together only within a <em>generation</em>: when any
+ * of them is lost, all of them start a new one from the same checkpoint.
+ *
+ * <pre>
+ * Unseen  -> Serving  all still serve one generation of an earlier master's
+ * Unseen  -> Broken   they do not
+ * Broken  -> Loading  all run, and no commit is about to change the newest checkpoint
+ * Loading -> Serving  all have loaded it
+ * Loading -> Broken   it is damaged
+ * any     -> Broken   a server does not run
+ * </pre>
  */
 final class ServerGroup {
   private sealed interface State {}
 
-  /** This master has not looked at the servers yet; they may be whole from an earlier one. */
   private record Unseen() implements State {}
 
   private record Broken() implements State {}
 
   private record Loading(long generation, @Nullable CheckpointRef from) implements State {}
 
-  private record Serving(Assignment.Servers servers, @Nullable CheckpointRef from)
-      implements State {}
+  private record Serving(Loading loaded, Assignment.Servers servers) implements State {}
 
   private final CoordinatorContext context;
-  private final TaskRegistry registry;
-  private final CompletedCheckpoints completed;
+  private final List<Task> servers;
+  private final CheckpointCoordinator checkpoints;
   private State state = new Unseen();
   private boolean hasServed;
 
   ServerGroup(
       CoordinatorContext context,
       TaskRegistry registry,
-      CompletedCheckpoints completed,
+      CheckpointCoordinator checkpoints,
       boolean hasServed) {
     this.context = context;
-    this.registry = registry;
-
-    this.completed = completed;
+    this.servers = registry.of(Role.SERVER);
+    this.checkpoints = checkpoints;
     this.hasServed = hasServed;
+  }
+
+  int size() {
+    return servers.size();
   }
 
   /** Null unless every server holds the same generation's model. */
@@ -66,93 +76,81 @@ final class ServerGroup {
 
   /** The running servers' states, in order. */
   List<TaskState.Server> states() {
-    return registry.of(Role.SERVER).stream()
-        .map(Task::serverState)
-        .filter(Objects::nonNull)
-        .toList();
+    return servers.stream().flatMap(task -> task.state(TaskState.Server.class).stream()).toList();
   }
 
   /** Must run after every event, so that no server's restart goes unseen. */
-  void noteLosses() {
-    if (states().size() < registry.of(Role.SERVER).size()) {
+  void checkForLosses() {
+    if (states().size() < size()) {
       state = new Broken();
     }
   }
 
-  /**
-   * Moves towards a generation that all serve. It must wait while a commit may change the newest
-   * checkpoint.
-   */
-  void reconcile(boolean mayLoad) {
-    List<TaskState.Server> servers = states();
-    if (servers.size() < registry.of(Role.SERVER).size()) {
+  /** Moves towards a generation that all serve. */
+  void reconcile() {
+    if (states().size() < size()) {
       return;
     }
     if (state instanceof Unseen) {
-      long generation = servers.get(0).generation();
-      state = allHold(generation) ? new Serving(addresses(generation), null) : new Broken();
-      hasServed |= state instanceof Serving;
+      Loading earlier = new Loading(states().get(0).generation(), null);
+      state = allHold(earlier) ? serve(earlier) : new Broken();
     }
     if (state instanceof Loading loading) {
       watch(loading);
     }
-    if (state instanceof Broken && mayLoad && context.failure() == null) {
-      state = new Loading(context.nextStamp(), completed.newest());
+    if (state instanceof Broken && !checkpoints.isCommitting() && !context.isDecided()) {
+      CheckpointRef from = checkpoints.completed.newest();
+      context.log(
+          "The servers hold no common model, so all start from %s.",
+          from == null ? "nothing" : from.path());
+      state = new Loading(context.nextStamp(), from);
     }
   }
 
-  Assignment dutyOf(Task server, Schedule schedule, Assignment.@Nullable Cut cut) {
-    int count = registry.of(Role.SERVER).size();
-    if (state instanceof Loading loading) {
-      return new Assignment.Serve(
-          loading.generation(), server.index, count, schedule, pathOf(loading.from()), null);
+  Assignment assignmentOf(Task server, Schedule schedule, Assignment.@Nullable Cut cut) {
+    if (!((state instanceof Serving serving ? serving.loaded() : state) instanceof Loading load)) {
+      return new Assignment.Idle();
     }
-    if (state instanceof Serving serving) {
-      return new Assignment.Serve(
-          serving.servers().generation(),
-          server.index,
-          count,
-          schedule,
-          pathOf(serving.from()),
-          cut);
-    }
-    return new Assignment.Idle();
+    String from = load.from() == null ? null : load.from().path();
+    return new Assignment.Serve(
+        load.generation(),
+        server.index,
+        size(),
+        schedule,
+        from,
+        state instanceof Serving ? cut : null);
   }
 
   private void watch(Loading loading) {
-    CheckpointRef from = loading.from();
     for (TaskState.Server server : states()) {
-      if (from != null
+      if (loading.from() != null
           && server.generation() == loading.generation()
           && server.stage() instanceof Stage.Damaged damage) {
-        completed.onDamaged(from, damage.message());
+        checkpoints.completed.onDamaged(loading.from(), damage.message());
         state = new Broken();
         return;
       }
     }
-    if (!allHold(loading.generation())) {
-      return;
+    if (allHold(loading)) {
+      checkpoints.completed.onRestored(loading.from(), hasServed);
+      state = serve(loading);
     }
-    completed.onRestored(from, hasServed);
-    state = new Serving(addresses(loading.generation()), from);
-    hasServed = true;
   }
 
-  private boolean allHold(long generation) {
+  private boolean allHold(Loading loading) {
     return states().stream()
         .allMatch(
             server ->
-                server.generation() == generation
+                server.generation() == loading.generation()
                     && (server.stage() instanceof Stage.Serving
                         || server.stage() instanceof Stage.Finished));
   }
 
-  private Assignment.Servers addresses(long generation) {
-    return new Assignment.Servers(
-        generation, registry.of(Role.SERVER).stream().map(Task::serverAddress).toList());
-  }
-
-  private static @Nullable String pathOf(@Nullable CheckpointRef checkpoint) {
-    return checkpoint == null ? null : checkpoint.path();
+  private Serving serve(Loading loaded) {
+    List<Address> addresses =
+        servers.stream().flatMap(task -> task.serverAddress().stream()).toList();
+    context.log("The servers at %s serve generation %x.", addresses, loaded.generation());
+    hasServed = true;
+    return new Serving(loaded, new Assignment.Servers(loaded.generation(), addresses));
   }
 }

@@ -4,10 +4,10 @@ import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Message;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * Finds workers that hold the job up: those that are busy most of the time, yet compute less than
@@ -21,6 +21,13 @@ final class StragglerDetector {
   /** A worker left with no lanes cannot show that it has recovered, so it is tried again. */
   private static final Duration MEMORY = Duration.ofMinutes(5);
 
+  /** What one process did in a window. */
+  private record Work(long incarnation, long rows, long busyMillis) {
+    double rate() {
+      return rows / (double) busyMillis;
+    }
+  }
+
   private record Verdict(double speed, long at) {}
 
   private final CoordinatorContext context;
@@ -29,6 +36,7 @@ final class StragglerDetector {
   private Map<Long, Message.TaskHeartbeat> windowStart = new HashMap<>();
   private Map<Long, Double> suspects = new HashMap<>();
   private final Map<Long, Verdict> slow = new HashMap<>();
+
   private long windowBegan;
 
   StragglerDetector(CoordinatorContext context) {
@@ -45,52 +53,44 @@ final class StragglerDetector {
     if (!context.hasPassed(WINDOW, windowBegan)) {
       return;
     }
-    long elapsed = context.now() - windowBegan;
-    Map<Long, Message.TaskHeartbeat> pulses = new HashMap<>();
-    Map<Long, Double> rates = new HashMap<>();
-    Map<Long, Long> busy = new HashMap<>();
-    for (Task worker : workers) {
-      worker
-          .container()
-          .map(container -> container.heartbeat)
-          .ifPresent(heartbeat -> pulses.put(heartbeat.incarnation(), heartbeat));
+    Map<Long, Message.TaskHeartbeat> newest = new HashMap<>();
+    workers.stream()
+        .flatMap(worker -> worker.container().map(container -> container.heartbeat).stream())
+        .forEach(heartbeat -> newest.put(heartbeat.incarnation(), heartbeat));
+    List<Work> window = new ArrayList<>();
+    for (Message.TaskHeartbeat now : newest.values()) {
+      Message.TaskHeartbeat then = windowStart.get(now.incarnation());
+      if (then != null && now.rows() > then.rows()) {
+        long busy = Math.max(1, now.busyMillis() - then.busyMillis());
+        window.add(new Work(now.incarnation(), now.rows() - then.rows(), busy));
+      }
     }
-    pulses.forEach(
-        (id, now) -> {
-          Message.TaskHeartbeat then = windowStart.get(id);
-          if (then != null && now.rows() > then.rows()) {
-            long millis = Math.max(1, now.busyMillis() - then.busyMillis());
-            busy.put(id, millis);
-            rates.put(id, (now.rows() - then.rows()) / (double) millis);
-          }
-        });
-    judge(rates, busy, elapsed);
+    judge(window, context.now() - windowBegan);
     slow.values().removeIf(verdict -> context.hasPassed(MEMORY, verdict.at()));
-    windowStart = pulses;
+    windowStart = newest;
     windowBegan = context.now();
   }
 
-  private void judge(Map<Long, Double> rates, Map<Long, Long> busy, long elapsed) {
+  private void judge(List<Work> window, long elapsed) {
     Map<Long, Double> before = suspects;
     suspects = new HashMap<>();
-    if (rates.size() < 2) {
+    if (window.size() < 2) {
       return;
     }
-    double median = rates.values().stream().sorted().toList().get(rates.size() / 2);
-    rates.forEach(
-        (id, rate) -> {
-          double speed = rate / median;
-          if (speed > RECOVERED) {
-            slow.remove(id);
-          } else if (speed < SLOW && Objects.requireNonNull(busy.get(id)) > elapsed / 2) {
-            suspects.put(id, speed);
-            Double earlier = before.get(id);
-            Verdict old = slow.get(id);
-            // Lanes move again only for a large change, not for the noise in the measure.
-            if (earlier != null && (old == null || Math.max(speed, earlier) < old.speed() * SLOW)) {
-              slow.put(id, new Verdict(Math.max(speed, earlier), context.now()));
-            }
-          }
-        });
+    double median = window.stream().mapToDouble(Work::rate).sorted().toArray()[window.size() / 2];
+    for (Work work : window) {
+      double speed = work.rate() / median;
+      if (speed > RECOVERED) {
+        slow.remove(work.incarnation());
+      } else if (speed < SLOW && work.busyMillis() > elapsed / 2) {
+        suspects.put(work.incarnation(), speed);
+        Double earlier = before.get(work.incarnation());
+        Verdict old = slow.get(work.incarnation());
+        // Lanes move again only for a large change, not for the noise in the measure.
+        if (earlier != null && (old == null || Math.max(speed, earlier) < old.speed() * SLOW)) {
+          slow.put(work.incarnation(), new Verdict(Math.max(speed, earlier), context.now()));
+        }
+      }
+    }
   }
 }

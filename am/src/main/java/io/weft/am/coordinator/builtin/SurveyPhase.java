@@ -1,95 +1,66 @@
 package io.weft.am.coordinator.builtin;
 
-import io.weft.am.coordinator.driver.InputStatistics;
+import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.tasks.Task;
-import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
 import io.weft.core.settings.Options;
-import io.weft.core.status.JobEvent;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneRowCounts;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /**
  * The workers parse their lanes and count the rows. Bad input fails the job here. It happens before
  * profiling, and again after it, when labels can be checked and so validation rows are read too.
  */
 final class SurveyPhase implements Phase {
-  private final PhaseContext parts;
-  private final @Nullable Encoding encoding;
+  private final CoordinatorContext context;
+  private final boolean hasEncoding;
+  private final Function<List<LaneRowCounts>, Phase> next;
+  private final List<LaneRowCounts> lanes = new ArrayList<>();
   private final LanePass<LaneRowCounts> pass;
 
-  SurveyPhase(PhaseContext parts, @Nullable Encoding encoding) {
-    this.parts = parts;
-    this.encoding = encoding;
+  SurveyPhase(
+      CoordinatorContext context,
+      LaneAssigner assigner,
+      boolean hasEncoding,
+      Function<List<LaneRowCounts>, Phase> next) {
+    this.context = context;
+    this.hasEncoding = hasEncoding;
+    this.next = next;
     // All at once, so that one scan of a compressed file serves every lane of a worker.
-    this.pass = new LanePass<>(parts, Integer.MAX_VALUE);
+    pass = new LanePass<>(assigner, Integer.MAX_VALUE, LaneRowCounts::lane, lanes::add);
   }
 
   @Override
   public Phase advance() {
-    pass.results(PassResult.Surveyed.class)
-        .flatMap(result -> result.lanes().stream())
-        .forEach(lane -> pass.put(lane.lane(), lane));
-    if (!pass.isDone() || parts.context().failure() != null) {
+    if (!pass.collect(PassResult.Surveyed.class, PassResult.Surveyed::lanes)) {
       return this;
     }
-    List<LaneRowCounts> lanes = pass.values();
-    if (lanes.stream().allMatch(lane -> lane.trainingRows() == 0)) {
-      judgeBadRows(lanes);
-      parts.context().fail("--input has no rows that can be trained on.");
-      return this;
+    boolean noRows = lanes.stream().allMatch(lane -> lane.trainingRows() == 0);
+    if (hasEncoding || noRows) {
+      BadRowCounter badRows = new BadRowCounter();
+      lanes.forEach(lane -> badRows.add(lane.badRows(), lane.firstBadRow()));
+      badRows.check(context);
     }
-    return encoding == null
-        ? new ProfilePhase(parts, lanes)
-        : begin(InputStatistics.of(parts.context(), lanes, encoding));
+    if (noRows) {
+      context.fail("--input has no rows that can be trained on.");
+    } else if (hasEncoding
+        && !context.settings().get(Options.VALIDATION).isEmpty()
+        && lanes.stream().allMatch(lane -> lane.validationRows() == 0)) {
+      context.fail("--validation has no rows that can be scored.");
+    }
+    return context.isDecided() ? this : next.apply(List.copyOf(lanes));
   }
 
   @Override
-  public Assignment dutyOf(Task worker) {
-    return pass.dutyOf(worker, Assignment.Survey::new);
-  }
-
-  @Override
-  public @Nullable Encoding encoding() {
-    return encoding;
+  public Assignment assignmentOf(Task worker) {
+    return pass.assignmentOf(worker, Assignment.Survey::new);
   }
 
   @Override
   public String activity() {
     return "reading the input";
-  }
-
-  private Phase begin(InputStatistics statistics) {
-    judgeBadRows(statistics.lanes());
-    if (statistics.validationRows() == 0
-        && !parts.context().settings().get(Options.VALIDATION).isEmpty()) {
-      parts.context().fail("--validation has no rows that can be scored.");
-    }
-    if (parts.context().failure() != null) {
-      return this;
-    }
-    String length =
-        switch (parts.context().jobType().work()) {
-          case PASSES -> "at most " + HumanReadable.count(statistics.schedule().epochs(), "epoch");
-          case BOOSTING -> HumanReadable.count(statistics.schedule().epochs(), "round");
-          default -> HumanReadable.count(statistics.schedule().epochs(), "epoch");
-        };
-    parts
-        .eventLog()
-        .note(
-            JobEvent.Type.PHASE,
-            "Training on %s for %s."
-                .formatted(HumanReadable.count(statistics.schedule().rows(), "row"), length));
-    return new TrainingPhase(parts, statistics);
-  }
-
-  private void judgeBadRows(List<LaneRowCounts> lanes) {
-    BadRowLimit.judge(
-        parts,
-        lanes.stream().mapToLong(LaneRowCounts::badRows).sum(),
-        lanes.stream().map(LaneRowCounts::firstBadRow));
   }
 }

@@ -1,76 +1,68 @@
 package io.weft.am.coordinator.builtin;
 
+import static io.weft.core.HumanReadable.count;
+
+import io.weft.am.coordinator.common.CheckpointRef;
+import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.driver.InputStatistics;
 import io.weft.am.coordinator.tasks.Task;
-import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.Schedule;
-import io.weft.core.training.TrainingMethod;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 
-/** The workers train their lanes, until a checkpoint holds every batch of every epoch. */
-final class TrainingPhase implements Phase {
-  private final PhaseContext parts;
-  private final InputStatistics statistics;
-
-  TrainingPhase(PhaseContext parts, InputStatistics statistics) {
-    this.parts = parts;
-    this.statistics = statistics;
-  }
-
-  InputStatistics statistics() {
-    return statistics;
-  }
-
+/**
+ * The workers train their lanes, until a checkpoint holds every batch of every epoch.
+ *
+ * @param next takes that checkpoint
+ */
+record TrainingPhase(
+    CoordinatorContext context,
+    LaneAssigner assigner,
+    ServerGroup servers,
+    ServerCheckpoints checkpoints,
+    InputStatistics input,
+    TrainingRules rules,
+    Function<CheckpointRef, Phase> next)
+    implements Phase {
   @Override
   public Phase advance() {
-    Assignment.Servers servers = parts.servers().serving();
-    Checkpointing.Taken last = parts.checkpointing().last();
-    Schedule schedule = statistics.schedule();
-    if (servers == null
-        || last == null
-        || last.attempt().generation() != servers.generation()
-        || last.checkpoint().batches() < schedule.end() * schedule.lanes()) {
+    servers.reconcile();
+    CheckpointRef last = checkpoints.lastOfThisGeneration();
+    Schedule schedule = input.schedule();
+    if (last == null || last.batches() < schedule.end() * schedule.lanes()) {
       return this;
     }
-    List<Long> applied = last.checkpoint().rowsPerEpoch();
-    boolean mayEndEarly = parts.context().jobType().work() == TrainingMethod.PASSES;
-    if (!applied.equals(
-        Collections.nCopies(mayEndEarly ? applied.size() : schedule.epochs(), schedule.rows()))) {
-      parts
-          .context()
-          .fail(
-              "The input has %s, but the epochs applied %s. The checkpoints belong to other input; use --overwrite."
-                  .formatted(HumanReadable.count(schedule.rows(), "row"), applied));
+    List<Long> applied = last.rowsPerEpoch();
+    int epochs = rules.mayConverge() ? applied.size() : schedule.epochs();
+    if (!applied.equals(Collections.nCopies(epochs, schedule.rows()))) {
+      context.fail(
+          "The input has %s, but the epochs applied %s. The checkpoints belong to other input; use"
+              + " --overwrite.",
+          count(schedule.rows(), "row"), applied);
       return this;
     }
-    return new ValidationPhase(parts, this, servers, last.checkpoint());
+    return next.apply(last);
   }
 
   @Override
-  public Assignment dutyOf(Task worker) {
-    Assignment.Servers servers = parts.servers().serving();
-    List<Integer> lanes = parts.assigner().lanesOf(worker);
+  public Assignment assignmentOf(Task worker) {
+    Assignment.Servers serving = servers.serving();
+    List<Integer> lanes = assigner.lanesOf(worker);
     if (lanes.isEmpty()) {
-      return new Assignment.Survey(parts.assigner().warmUpOf(worker));
+      return new Assignment.Survey(assigner.warmUpOf(worker));
     }
-    return servers == null
+    return serving == null
         ? new Assignment.Idle()
-        : new Assignment.Train(statistics.of(lanes), servers, statistics.schedule());
-  }
-
-  @Override
-  public Encoding encoding() {
-    return statistics.encoding();
+        : new Assignment.Train(input.of(lanes), serving, input.schedule());
   }
 
   @Override
   public String activity() {
-    if (parts.servers().serving() == null) {
+    if (servers.serving() == null) {
       return "loading the model into the servers";
     }
-    return parts.servers().isFinished() ? "saving the last checkpoint" : "training";
+    return servers.isFinished() ? "saving the last checkpoint" : "training";
   }
 }

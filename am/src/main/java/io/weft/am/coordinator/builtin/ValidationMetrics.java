@@ -3,40 +3,38 @@ package io.weft.am.coordinator.builtin;
 import io.weft.api.Target;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneScores;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The summary's validation figures, from the lanes' sums. */
+/** Adds up the lanes' scores, and makes the summary's validation figures from them. */
 public final class ValidationMetrics {
-  private ValidationMetrics() {}
+  private final TreeMap<Integer, double[]> bins = new TreeMap<>();
+  private long rows;
+  private double weight;
+  private double loss;
+  private double correct;
 
-  /** The lanes must be in order, so that the sums are the same on every run. */
-  public static Map<String, Number> of(
-      Target target, Encoding.Scale label, Collection<LaneScores> lanes) {
-    long rows = 0;
-    double weight = 0;
-    double loss = 0;
-    double correct = 0;
-    TreeMap<Integer, double[]> bins = new TreeMap<>();
-    for (LaneScores lane : lanes) {
-      rows += lane.rows();
-      weight += lane.weight();
-      loss += lane.loss();
-      correct += lane.correct();
-      for (LaneScores.Bin bin : lane.bins()) {
-        double[] sums = bins.computeIfAbsent(bin.index(), index -> new double[2]);
-        sums[0] += bin.positive();
-        sums[1] += bin.negative();
-      }
+  /** The lanes must come in order, so that the sums are the same on every run. */
+  public void add(LaneScores lane) {
+    rows += lane.rows();
+    weight += lane.weight();
+    loss += lane.loss();
+    correct += lane.correct();
+    for (LaneScores.Bin bin : lane.bins()) {
+      double[] sums = bins.computeIfAbsent(bin.index(), index -> new double[2]);
+      sums[0] += bin.positive();
+      sums[1] += bin.negative();
     }
+  }
+
+  public Map<String, Number> figures(Target target, Encoding.Scale label) {
     Map<String, Number> figures = new LinkedHashMap<>();
     figures.put("rows", rows);
     switch (target) {
       case BINARY, MULTICLASS -> {
         putIfDefined(figures, "logloss", loss / weight);
-        putIfDefined(figures, "auc", auc(bins.values()));
+        putIfDefined(figures, "auc", auc());
         putIfDefined(figures, "accuracy", correct / weight);
       }
       case REGRESSION ->
@@ -48,11 +46,11 @@ public final class ValidationMetrics {
   }
 
   /** The chance that a positive row outscores a negative one, counting a tie as half. */
-  private static double auc(Collection<double[]> risingBins) {
+  private double auc() {
     double positives = 0;
     double negatives = 0;
     double wins = 0;
-    for (double[] bin : risingBins) {
+    for (double[] bin : bins.values()) {
       wins += bin[0] * (negatives + bin[1] / 2);
       positives += bin[0];
       negatives += bin[1];

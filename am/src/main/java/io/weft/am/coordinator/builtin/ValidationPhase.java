@@ -1,86 +1,62 @@
 package io.weft.am.coordinator.builtin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.driver.InputStatistics;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneScores;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The workers score the validation rows against servers that hold exactly the last checkpoint. */
 final class ValidationPhase implements Phase {
-  private final PhaseContext parts;
-  private final TrainingPhase training;
-  private final Assignment.Servers servers;
+  private final ServerGroup servers;
+  private final Assignment.Servers generation;
+  private final InputStatistics input;
   private final CheckpointRef checkpoint;
+  private final Supplier<Phase> backToTraining;
+  private final Function<Map<String, Number>, Phase> next;
+  private final ValidationMetrics metrics = new ValidationMetrics();
   private final LanePass<LaneScores> pass;
 
   ValidationPhase(
-      PhaseContext parts,
-      TrainingPhase training,
-      Assignment.Servers servers,
-      CheckpointRef checkpoint) {
-    this.parts = parts;
-    this.training = training;
+      LaneAssigner assigner,
+      ServerGroup servers,
+      InputStatistics input,
+      CheckpointRef checkpoint,
+      Supplier<Phase> backToTraining,
+      Function<Map<String, Number>, Phase> next) {
     this.servers = servers;
+    this.generation = requireNonNull(servers.serving());
+    this.input = input;
     this.checkpoint = checkpoint;
-    this.pass = new LanePass<>(parts, LanePass.FEW_AT_ONCE);
+    this.backToTraining = backToTraining;
+    this.next = next;
+    pass = new LanePass<>(assigner, LanePass.FEW_AT_ONCE, LaneScores::lane, metrics::add);
   }
 
   @Override
   public Phase advance() {
-    InputStatistics statistics = training.statistics();
-    if (statistics.validationRows() == 0) {
-      return new ExportPhase(parts, statistics, checkpoint, null);
+    if (!generation.equals(servers.serving())) {
+      return backToTraining.get();
     }
-    if (!servers.equals(parts.servers().serving())) {
-      // The servers may have to fall back to an earlier checkpoint than the last.
-      return training;
-    }
-    for (Task worker : parts.assigner().members()) {
-      if (LaneAssigner.resultOf(worker) instanceof PassResult.Validated validated
-          && isOurs(worker)) {
-        validated.lanes().forEach(lane -> pass.put(lane.lane(), lane));
-      }
-    }
-    if (!pass.isDone()) {
-      return this;
-    }
-    return new ExportPhase(
-        parts,
-        statistics,
-        checkpoint,
-        ValidationMetrics.of(
-            parts.context().jobType().target(), encoding().label(), pass.values()));
+    return pass.collect(PassResult.Validated.class, PassResult.Validated::lanes)
+        ? next.apply(metrics.figures(input.target(), input.encoding().label()))
+        : this;
   }
 
   @Override
-  public Assignment dutyOf(Task worker) {
-    return pass.dutyOf(
-        worker,
-        lanes ->
-            new Assignment.Validate(training.statistics().of(lanes), servers, checkpoint.path()));
-  }
-
-  @Override
-  public Encoding encoding() {
-    return training.encoding();
+  public Assignment assignmentOf(Task worker) {
+    return pass.assignmentOf(
+        worker, lanes -> new Assignment.Validate(input.of(lanes), generation, checkpoint.path()));
   }
 
   @Override
   public String activity() {
     return "validating";
-  }
-
-  private boolean isOurs(Task worker) {
-    return worker
-        .container()
-        .map(container -> container.orders)
-        .filter(
-            orders ->
-                orders.assignment() instanceof Assignment.Validate duty
-                    && duty.servers().equals(servers))
-        .isPresent();
   }
 }

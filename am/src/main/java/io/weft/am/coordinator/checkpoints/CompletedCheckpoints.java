@@ -1,10 +1,10 @@
 package io.weft.am.coordinator.checkpoints;
 
+import static io.weft.core.HumanReadable.number;
+
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.common.EventLog;
-import io.weft.core.HumanReadable;
 import io.weft.core.status.JobEvent;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,19 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The committed checkpoints that are not known to be damaged, newest first. */
 public final class CompletedCheckpoints {
-  /** For the next one. */
-  public final CheckpointDeadline deadline;
-
   private final CoordinatorContext context;
-  private final EventLog eventLog;
   private final List<CheckpointRef> intact;
+
+  /** Found damaged, and not yet set aside. */
   private final List<CheckpointRef> damaged = new ArrayList<>();
 
-  public CompletedCheckpoints(
-      CoordinatorContext context, EventLog eventLog, List<CheckpointRef> newestFirst) {
+  CompletedCheckpoints(CoordinatorContext context, List<CheckpointRef> newestFirst) {
     this.context = context;
-    this.eventLog = eventLog;
-    this.deadline = new CheckpointDeadline(context, eventLog);
     this.intact = new ArrayList<>(newestFirst);
   }
 
@@ -36,21 +31,7 @@ public final class CompletedCheckpoints {
     return List.copyOf(intact);
   }
 
-  public void onCommitted(CheckpointRef checkpoint) {
-    intact.add(0, checkpoint);
-    eventLog.note(
-        JobEvent.Type.CHECKPOINT,
-        null,
-        checkpoint.step(),
-        "Saved step %s as %s."
-            .formatted(HumanReadable.number(checkpoint.step()), checkpoint.name()));
-  }
-
-  public void onPruned(List<String> removed) {
-    intact.removeIf(checkpoint -> removed.contains(checkpoint.path()));
-  }
-
-  /** Falls back aloud to the one before, or fails the job. */
+  /** Warns and falls back to the checkpoint before, or fails the job if there is none. */
   public void onDamaged(CheckpointRef checkpoint, String why) {
     if (!intact.remove(checkpoint)) {
       return;
@@ -58,31 +39,38 @@ public final class CompletedCheckpoints {
     damaged.add(checkpoint);
     if (intact.isEmpty()) {
       context.fail(
-          why + "\nNo checkpoint is intact. Put one back, or use --overwrite to start afresh.");
+          "%s\nNo checkpoint is intact. Put one back, or use --overwrite to start afresh.", why);
     } else {
-      eventLog.note(
-          JobEvent.Type.WARNING, "%s Falling back to %s.".formatted(why, intact.get(0).name()));
+      context.warn("%s Falling back to %s.", why, intact.get(0).name());
     }
   }
 
   /** Every task has loaded this checkpoint, or has none. {@code again} if they had run before. */
   public void onRestored(@Nullable CheckpointRef from, boolean again) {
     if (from != null) {
-      eventLog.note(
-          JobEvent.Type.RESTORE,
-          null,
-          from.step(),
-          "%s step %s, in %s."
-              .formatted(
-                  again ? "Rolled back to" : "Resumed from",
-                  HumanReadable.number(from.step()),
-                  from.path()));
+      String verb = again ? "Rolled back to" : "Resumed from";
+      String message = "%s step %s, in %s.".formatted(verb, number(from.step()), from.path());
+      context.events().add(JobEvent.Type.RESTORE, null, from.step(), message);
     } else if (again) {
-      eventLog.note(
-          JobEvent.Type.RESTORE, null, 0, "There is no checkpoint yet, so training starts over.");
+      String message = "There is no checkpoint yet, so training starts over.";
+      context.events().add(JobEvent.Type.RESTORE, null, 0, message);
     }
     // Only now that an older one has proved intact, or the next submission would start afresh.
-    damaged.forEach(each -> context.emit(new Action.SetAside(each.path())));
+    for (CheckpointRef each : damaged) {
+      context.log("Setting %s aside, because it is damaged.", each.path());
+      context.emit(new Action.SetAside(each.path()));
+    }
     damaged.clear();
+  }
+
+  void onCommitted(CheckpointRef saved) {
+    intact.add(0, saved);
+    String message = "Saved step %s as %s.".formatted(number(saved.step()), saved.name());
+    context.events().add(JobEvent.Type.CHECKPOINT, null, saved.step(), message);
+  }
+
+  void onPruned(List<String> removed) {
+    removed.forEach(path -> context.log("Removed %s, as beyond --checkpoints-kept.", path));
+    intact.removeIf(checkpoint -> removed.contains(checkpoint.path()));
   }
 }

@@ -40,12 +40,14 @@ public sealed interface Action {
   /**
    * Make a staged checkpoint the newest, then prune the oldest.
    *
+   * @param position what the servers had applied; null for a user's program
    * @param base for an increment, the checkpoint that it adds to
    */
   record Commit(
       long id,
       String folder,
-      TrainingPosition position,
+      long step,
+      @Nullable TrainingPosition position,
       List<StoredFile> parts,
       @Nullable String base)
       implements Action {}
@@ -58,6 +60,9 @@ public sealed interface Action {
 
   /** Keep this for the next master. An older one that is not yet written need not be. */
   record Save(MasterSnapshot snapshot) implements Action {}
+
+  /** Write a decision, with its reason, in the master's log. */
+  record Log(String message) implements Action {}
 
   /** Publish the results and end the application. Nothing follows. */
   record Finish(JobOutcome outcome) implements Action {}

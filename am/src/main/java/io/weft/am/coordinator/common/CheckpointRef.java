@@ -7,13 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A committed checkpoint.
  *
- * @param tally null if its manifest could not be read; the servers will then say why
+ * @param position null for a user's program, and if the manifest could not be read. Whoever loads
+ *     such a checkpoint then reports the damage.
  */
-public record CheckpointRef(String path, @Nullable TrainingPosition position) {
-  public long step() {
-    return position == null ? 0 : position.updates();
-  }
-
+public record CheckpointRef(String path, long step, @Nullable TrainingPosition position) {
   public List<Long> rowsPerEpoch() {
     return position == null ? List.of() : position.rowsPerEpoch();
   }

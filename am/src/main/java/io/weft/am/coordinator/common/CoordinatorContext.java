@@ -1,42 +1,55 @@
 package io.weft.am.coordinator.common;
 
-import io.weft.core.control.Role;
-import io.weft.core.control.SilenceLimit;
-import io.weft.core.job.JobType;
+import com.google.errorprone.annotations.FormatMethod;
 import io.weft.core.settings.Settings;
+import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What the coordinator's parts share: the time, the numbering, and the actions of this turn. */
+/**
+ * What all parts of the coordinator share: the settings, the time, the numbering, the job's events
+ * and the actions of this turn. A turn is one call of {@code Coordinator.handle}.
+ *
+ * <p>Any part may decide that the job has failed or succeeded. The first such decision stands, and
+ * the coordinator ends the job at the close of that turn.
+ *
+ * <p>A decision that the user should see is noted as an event; one that only an admin needs is
+ * logged. Both reach the master's log, as an {@link Action.Log}.
+ */
 public final class CoordinatorContext {
   private final Settings settings;
-  private final JobType jobType;
   private final Clock clock;
+  private final EventLog events;
+  private final RecoveryTracker recoveries;
   private final List<Action> actions = new ArrayList<>();
   private long stamp;
   private @Nullable String failure;
+  private @Nullable JobResult result;
 
-  public CoordinatorContext(Settings settings, JobType jobType, Clock clock, int attempt) {
-    this.jobType = jobType;
+  public CoordinatorContext(Settings settings, Clock clock, int attempt, MasterSnapshot snapshot) {
     this.settings = settings;
     this.clock = clock;
-    this.stamp = (long) attempt << Integer.SIZE;
+    stamp = (long) attempt << Integer.SIZE;
+    events = new EventLog(clock, snapshot.events(), line -> actions.add(new Action.Log(line)));
+    recoveries = new RecoveryTracker(clock, snapshot);
   }
 
   public Settings settings() {
     return settings;
   }
 
-  public JobType jobType() {
-    return jobType;
+  public EventLog events() {
+    return events;
   }
 
-  public SilenceLimit silenceLimit(Role role) {
-    return SilenceLimit.of(role, jobType.work(), settings);
+  public RecoveryTracker recoveries() {
+    return recoveries;
   }
 
+  /** See {@link Clock#awake}. */
   public long now() {
     return clock.awake();
   }
@@ -64,14 +77,56 @@ public final class CoordinatorContext {
     return taken;
   }
 
-  /** The job ends at the close of this turn, with the first reason given. */
-  public void fail(String reason) {
-    if (failure == null) {
-      failure = reason;
+  @FormatMethod
+  public void log(String format, @Nullable Object... values) {
+    emit(new Action.Log(format.formatted(values)));
+  }
+
+  @FormatMethod
+  public void note(JobEvent.Type type, String format, Object... values) {
+    events.add(type, null, String.format(Locale.ROOT, format, values));
+  }
+
+  /** Notes an event that concerns one task. */
+  @FormatMethod
+  public void note(String task, JobEvent.Type type, String format, Object... values) {
+    events.add(type, task, format.formatted(values));
+  }
+
+  @FormatMethod
+  public void warn(String format, Object... values) {
+    note(JobEvent.Type.WARNING, format, values);
+  }
+
+  @FormatMethod
+  public void fail(String format, @Nullable Object... values) {
+    if (!isDecided()) {
+      failure = format.formatted(values);
     }
+  }
+
+  /** Fails the job, and adds to the reason the task's failure with which the trouble began. */
+  @FormatMethod
+  public void failAfterFaults(String format, Object... values) {
+    fail("%s", recoveries.withFirstFailure(format.formatted(values)));
+  }
+
+  public void succeed(JobResult staged) {
+    if (!isDecided()) {
+      result = staged;
+    }
+  }
+
+  /** Whether the job has failed or succeeded. */
+  public boolean isDecided() {
+    return failure != null || result != null;
   }
 
   public @Nullable String failure() {
     return failure;
+  }
+
+  public @Nullable JobResult result() {
+    return result;
   }
 }

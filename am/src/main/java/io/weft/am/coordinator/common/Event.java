@@ -10,6 +10,9 @@ import java.util.List;
 
 /** Something that the coordinator is told. */
 public sealed interface Event {
+  /** One of the many events that only update figures. Their answer waits for the next tick. */
+  sealed interface Routine extends Event {}
+
   /** Time has passed. Due about ten times a second. */
   record Tick() implements Event {}
 
@@ -40,29 +43,29 @@ public sealed interface Event {
   /** An agent's report. On a new link it may have missed orders. */
   record Reported(Message.AgentReport report, boolean newLink) implements Event {}
 
-  /** An agent passed on its task's pulse. */
-  record Pulsed(String container, Message.TaskHeartbeat heartbeat) implements Event {}
+  /** An agent passed on its task's heartbeat. */
+  record Pulsed(String container, Message.TaskHeartbeat heartbeat) implements Routine {}
 
   /** A user's program reported its progress. */
-  record Measured(ProgramMetrics metrics) implements Event {}
+  record Measured(ProgramMetrics metrics) implements Routine {}
 
   /** Rank 0 of a user's program wrote these lines. */
-  record Wrote(String text) implements Event {}
+  record Wrote(String text) implements Routine {}
 
   /** An agent measured its container's memory. */
-  record Used(String container, long residentBytes) implements Event {}
+  record Used(String container, long residentBytes) implements Routine {}
 
   /** This is what YARN would still grant the job. */
-  record RoomCounted(ContainerShape headroom) implements Event {}
+  record RoomCounted(ContainerShape headroom) implements Routine {}
 
   /** The job cannot go on for long. It is to take a checkpoint, and then fail. */
   record Doomed(String reason) implements Event {}
 
-  /** Something outside the coordinator's sight that the user should know of. */
+  /** Something outside the coordinator that the user should know of. */
   record Warned(String message) implements Event {}
 
   /** An agent is alive. */
-  record Heard(String container) implements Event {}
+  record Heard(String container) implements Routine {}
 
   /** The answer to {@link Action.Dump}. */
   record Dumped(String container, String threads) implements Event {}
@@ -85,6 +88,6 @@ public sealed interface Event {
   /** The action with this id failed. */
   record StorageFailed(long id, String reason) implements Event {}
 
-  /** Something outside the coordinator's sight means that the job must fail. */
+  /** Something outside the coordinator means that the job must fail. */
   record Aborted(String reason) implements Event {}
 }

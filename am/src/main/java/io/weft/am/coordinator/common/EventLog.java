@@ -1,73 +1,54 @@
 package io.weft.am.coordinator.common;
 
-import io.weft.core.control.ServerProgress;
 import io.weft.core.status.JobEvent;
-import io.weft.core.status.Summary.Recovery;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A job's events and recoveries, of bounded size, with how long each fault held training up. */
+/**
+ * The job's events, which {@code status}, the page and {@code events.jsonl} show. No two have the
+ * same time, so a reader can ask for those after the last that it saw. Their number is bounded.
+ */
 public final class EventLog {
   private static final int MAX_EVENTS = 2000;
   private static final int MAX_OUTPUT_CHARACTERS = 1 << 20;
   private static final int MAX_DUMPS = 20;
-  private static final int MAX_RECOVERIES = 1000;
 
-  /** A fault is blamed for stalls until training has gone on for this long after it. */
-  private static final Duration AFTERMATH = Duration.ofSeconds(2);
-
-  private static final long NEVER = Long.MIN_VALUE;
-
-  private final CoordinatorContext context;
-  private final List<JobEvent> events = new ArrayList<>();
+  private final Clock clock;
+  private final Consumer<String> log;
+  private final List<JobEvent> events;
   private final Deque<JobEvent> output = new ArrayDeque<>();
   private long outputCharacters;
   private long newestTime;
-  private final List<Recovery> recoveries = new ArrayList<>();
-  private @Nullable String firstFailure;
-
-  /** The recoveries from this one on may still grow. */
-  private int firstOpen;
-
-  private long resumedAt = NEVER;
-  private long lastApplied = NEVER;
   private long step;
 
-  public EventLog(CoordinatorContext context, @Nullable MasterSnapshot snapshot) {
-    this.context = context;
-    if (snapshot != null) {
-      events.addAll(snapshot.events());
-      recoveries.addAll(snapshot.recoveries());
-      firstFailure = snapshot.firstFailure();
-      firstOpen = recoveries.size();
-    }
+  EventLog(Clock clock, List<JobEvent> earlier, Consumer<String> log) {
+    this.clock = clock;
+    this.events = new ArrayList<>(earlier);
+    this.log = log;
   }
 
-  public void note(JobEvent.Type type, String message) {
-    note(type, null, step, message);
+  public void add(JobEvent.Type type, @Nullable String task, String message) {
+    add(type, task, step, message);
   }
 
-  public void note(JobEvent.Type type, @Nullable String task, String message) {
-    note(type, task, step, message);
-  }
-
-  public void note(JobEvent.Type type, @Nullable String task, long atStep, String message) {
+  public void add(JobEvent.Type type, @Nullable String task, long atStep, String message) {
     long time = nextTime();
     if (events.size() == MAX_EVENTS) {
-      events.remove(leastMissed());
+      events.remove(leastImportant());
     }
     events.add(new JobEvent(time, type, task, atStep, message));
+    log.accept(message);
   }
 
-  /** Keeps the latest of a program's output. It is not handed on to a later master. */
-  public void noteOutput(String text) {
+  /** Keeps the latest of a program's output. It is neither logged nor given to a later master. */
+  public void addOutput(String text) {
     output.add(new JobEvent(nextTime(), JobEvent.Type.OUTPUT, null, step, text));
     outputCharacters += text.length();
     while (output.size() > MAX_EVENTS || outputCharacters > MAX_OUTPUT_CHARACTERS) {
@@ -75,126 +56,50 @@ public final class EventLog {
     }
   }
 
-  /** Only the latest dumps are kept. */
-  public void noteThreads(String task, String threads) {
-    int[] dumps =
-        IntStream.range(0, events.size())
-            .filter(i -> events.get(i).type() == JobEvent.Type.THREADS)
-            .toArray();
-    if (dumps.length >= MAX_DUMPS) {
-      JobEvent old = events.get(dumps[dumps.length - MAX_DUMPS]);
+  /** Adds a thread dump. Only the latest dumps keep their text. */
+  public void addThreads(String task, String threads) {
+    List<JobEvent> dumps = events.stream().filter(e -> e.type() == JobEvent.Type.THREADS).toList();
+    if (dumps.size() >= MAX_DUMPS) {
+      JobEvent old = dumps.get(dumps.size() - MAX_DUMPS);
+      String gone = "The threads of %s are no longer kept.".formatted(old.task());
       events.set(
-          dumps[dumps.length - MAX_DUMPS],
-          new JobEvent(
-              old.time(),
-              old.type(),
-              old.task(),
-              old.step(),
-              "The threads of %s are no longer kept.".formatted(old.task())));
+          events.indexOf(old), new JobEvent(old.time(), old.type(), old.task(), old.step(), gone));
     }
-    note(
-        JobEvent.Type.THREADS,
-        task,
-        "The threads of %s are saved in the job's events.\n%s".formatted(task, threads));
+    String saved = "The threads of %s are saved in the job's events.\n%s".formatted(task, threads);
+    add(JobEvent.Type.THREADS, task, saved);
   }
 
+  /** Sets the step that later events carry. */
   public void onStep(long newStep) {
     step = newStep;
   }
 
-  /** A program's processes run again, after this long. */
-  public void onStartedAgain(long millis) {
-    widenOpenRecoveries(millis);
-    firstOpen = recoveries.size();
-  }
-
-  /** Notes a failure. {@code cause} is its first line, and {@code whole} all that is known. */
-  public void onFailure(String task, String cause, String whole) {
-    note(JobEvent.Type.FAILURE, task, whole);
-    firstFailure = firstFailure == null ? whole : firstFailure;
-    onFault(task, cause);
-  }
-
-  /** Begins to measure a stall. */
-  public void onFault(String task, String cause) {
-    if (recoveries.size() < MAX_RECOVERIES) {
-      recoveries.add(new Recovery(task, cause, 0));
-      resumedAt = NEVER;
-    }
-  }
-
-  /** Takes one server's word for when batches were applied. */
-  public void onProgress(ServerProgress progress) {
-    step = progress.updates();
-    ServerProgress.Activity activity = progress.activity();
-    if (activity == null) {
-      return;
-    }
-    long now = context.now();
-    // A master that has seen no batch yet must go by what the server remembers.
-    long before =
-        lastApplied == NEVER
-            ? progress.longestGapSinceOrders()
-            : now - activity.firstAgo() - lastApplied;
-    long stall = Math.max(before, activity.longestGap());
-    lastApplied = now - activity.lastAgo();
-    widenOpenRecoveries(stall);
-    if (resumedAt == NEVER) {
-      resumedAt = now;
-    } else if (context.hasPassed(AFTERMATH, resumedAt)) {
-      firstOpen = recoveries.size();
-    }
-  }
-
+  /** The time of the newest event, a program's output aside. */
   public long lastTime() {
     return events.isEmpty() ? 0 : events.get(events.size() - 1).time();
   }
 
-  public List<JobEvent> eventsAfter(long time) {
+  public List<JobEvent> after(long time) {
     return Stream.concat(events.stream(), output.stream())
         .filter(event -> event.time() > time)
         .sorted(Comparator.comparingLong(JobEvent::time))
         .toList();
   }
 
-  /** The events that a later master gets. */
-  public List<JobEvent> lasting() {
+  public List<JobEvent> snapshot() {
     return List.copyOf(events);
   }
 
-  public List<Recovery> recoveries() {
-    return List.copyOf(recoveries);
-  }
-
-  /** How many recoveries have their final figure. */
-  public int settledRecoveries() {
-    return firstOpen;
-  }
-
-  public @Nullable String firstFailure() {
-    return firstFailure;
-  }
-
   private long nextTime() {
-    newestTime = Math.max(context.wall(), Math.max(newestTime, lastTime()) + 1);
+    newestTime = Math.max(clock.wall(), Math.max(newestTime, lastTime()) + 1);
     return newestTime;
   }
 
-  private void widenOpenRecoveries(long stall) {
-    for (int i = firstOpen; i < recoveries.size(); i++) {
-      Recovery open = recoveries.get(i);
-      recoveries.set(
-          i, new Recovery(open.task(), open.cause(), Math.max(open.stalledMillis(), stall)));
-    }
-  }
-
   /** The oldest checkpoint's event or, with none, one from the middle. */
-  private int leastMissed() {
-    for (int i = 0; i < events.size() / 2; i++) {
-      if (events.get(i).type() == JobEvent.Type.CHECKPOINT) {
-        return i;
-      }
-    }
-    return events.size() / 2;
+  private int leastImportant() {
+    return IntStream.range(0, events.size() / 2)
+        .filter(i -> events.get(i).type() == JobEvent.Type.CHECKPOINT)
+        .findFirst()
+        .orElse(events.size() / 2);
   }
 }

@@ -6,26 +6,38 @@ import io.weft.core.status.Summary;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneRowCounts;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a master leaves for its successor. It may be out of date, so the agents are asked which task
- * they run, and the servers whether their state is good.
+ * What a master leaves for its successor, as the journal in the staging folder. It may be out of
+ * date, so the successor asks the agents which task they run, and the servers what they hold.
  *
- * @param start null until the gang was first complete
- * @param census empty, and the encoding null, until training can begin
+ * @param tasks empty before the first master has written a snapshot
+ * @param start null until the job first had all the tasks that it needs
+ * @param input null until training can begin, and for a job that does not train
+ * @param stopping whether the job's owner has asked for its end
  */
 public record MasterSnapshot(
     List<TaskEntry> tasks,
     @Nullable Start start,
-    List<LaneRowCounts> census,
-    @Nullable Encoding encoding,
+    @Nullable Input input,
     boolean stopping,
     List<JobEvent> events,
     List<Summary.Recovery> recoveries,
     @Nullable String firstFailure,
     Overview.Past past,
     Nodes nodes) {
+  /** What a job's first master begins with, at the given wall time. */
+  public static MasterSnapshot initial(long time) {
+    Overview.Past past = new Overview.Past(time, Map.of(), Map.of(), Map.of());
+    Nodes nodes = new Nodes(List.of(), List.of());
+    return new MasterSnapshot(
+        List.of(), null, null, false, List.of(), List.of(), null, past, nodes);
+  }
+
+  /** What the passes before training found. */
+  public record Input(List<LaneRowCounts> lanes, Encoding encoding) {}
 
   /**
    * What a successor needs to put YARN's blacklist right.
@@ -50,6 +62,6 @@ public record MasterSnapshot(
       List<Long> failures,
       long charged) {}
 
-  /** When the input was first read, and the rows that an earlier application had applied. */
+  /** When the job started, and the rows that an earlier application had applied. */
   public record Start(long time, long rows) {}
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a master finds when it starts.
  *
- * @param journal null if no earlier master of this application wrote one
+ * @param snapshot null if no earlier master of this application wrote one
  * @param containers those kept from earlier masters, each with its node
  * @param checkpoints newest first
  */

@@ -1,45 +1,73 @@
 package io.weft.am.coordinator.driver;
 
-import io.weft.am.coordinator.common.CheckpointRef;
-import java.util.OptionalDouble;
+import io.weft.am.coordinator.tasks.Task;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a job whose gang has come to its end, and works out every task's orders. */
+/**
+ * Takes one kind of job from its start to its result, and works out every task's orders. The rest
+ * of the master does not know what kind the job is.
+ *
+ * <p>Once the job has started, the coordinator calls {@link #advance} and then {@link #order} in
+ * each turn. A driver ends the job through its {@code CoordinatorContext}. It never starts or
+ * replaces a task: it works with those that run.
+ */
 public interface JobDriver {
-  /** Takes in what has happened, and returns whether the job has moved on. */
-  boolean advance();
+  /**
+   * Takes in what the tasks have reported, and returns whether that was progress.
+   *
+   * @param stopping whether the job is to end as soon as {@link #isSavedSince} holds
+   */
+  boolean advance(boolean stopping);
 
-  /** Sends the orders that have changed. Before the job has started they are all to wait. */
-  void order(boolean started);
+  /** Sends the orders that have changed. */
+  void order();
 
-  /** Null until the job has succeeded. */
-  @Nullable Succeeded success();
+  /** What the job does first, such as "Reading the input". */
+  String firstActivity();
 
-  /** For the status. */
+  /** What the job does now, for the status. */
   String activity();
 
-  /** Whether the job has worked, and now waits to be whole again. */
-  boolean isRecovering();
+  /** Why the job cannot have this many workers, if it cannot. */
+  Optional<String> refusalToScale(int workers);
 
-  /** The share of the job that is done, where the servers cannot tell. */
-  default OptionalDouble progress() {
-    return OptionalDouble.empty();
+  /** Whether what the job had done by the given time is in a checkpoint, or can be in none. */
+  boolean isSavedSince(long time, boolean stopping);
+
+  /** A task's heartbeat shows that it has worked. Returns whether that is progress for the job. */
+  default boolean onWorked(Task task) {
+    return true;
   }
 
+  /** Whether the job has worked, and now waits to be whole again. */
+  default boolean isRecovering() {
+    return false;
+  }
+
+  /** The share of the job that is done, where no server counts batches. */
+  default double progress() {
+    return 0;
+  }
+
+  /** 0 for a job that has none. */
+  default int epochs() {
+    return 0;
+  }
+
+  /** Null unless Weft trains a model, and has read the input. */
   default @Nullable InputStatistics statistics() {
     return null;
   }
 
-  /** The owner wants the job to end, once {@link #isSavedSince} now. */
-  void onStopAsked();
+  /** Empty for a job that has no lanes. */
+  default List<Integer> lanesOf(Task task) {
+    return List.of();
+  }
 
-  /** Whether what the job had done by then is in a checkpoint, or can be in none. */
-  boolean isSavedSince(long time);
-
-  /** Returns false if nothing waits for the folder. */
-  boolean onFolderMade(long id, String folder);
-
-  void onCommitted(long id, CheckpointRef checkpoint);
-
-  void onStorageFailed(long id, String reason);
+  /** Below 1 for a straggler. */
+  default double speedOf(Task task) {
+    return 1;
+  }
 }

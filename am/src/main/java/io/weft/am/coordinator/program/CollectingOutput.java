@@ -1,78 +1,78 @@
 package io.weft.am.coordinator.program;
 
 import com.google.common.collect.Maps;
+import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.common.JobResult;
 import io.weft.am.coordinator.common.StagedResult;
-import io.weft.am.coordinator.driver.Succeeded;
+import io.weft.am.coordinator.driver.OutputStagingFolder;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.ClusterSpec;
-import io.weft.core.control.ProgramExit;
+import io.weft.core.control.Assignment.Program.ProgramCommand;
 import io.weft.core.control.TaskState;
 import io.weft.core.job.JobFiles;
+import io.weft.core.settings.Options;
 import io.weft.core.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** The program has succeeded. What is left of it is stopped, and the ranks' output is gathered. */
 final class CollectingOutput implements ProgramState {
-  private final ProgramContext program;
-  private final ClusterSpec cluster;
-  private long id;
-  private @Nullable Succeeded success;
+  private final CoordinatorContext context;
+  private final RankGroup group;
+  private final ProgramCheckpoints checkpoints;
+  private final OutputStagingFolder output;
+  private final Supplier<ProgramState> runAgain;
 
-  CollectingOutput(ProgramContext program, ClusterSpec cluster) {
-    this.program = program;
-    this.cluster = cluster;
-    this.id = program.context.nextStamp();
-  }
+  /** New for each try. */
+  private long transferId;
 
-  @Nullable Succeeded success() {
-    return success;
+  CollectingOutput(
+      CoordinatorContext context,
+      RankGroup group,
+      ProgramCheckpoints checkpoints,
+      OutputStagingFolder output,
+      Supplier<ProgramState> runAgain) {
+    this.context = context;
+    this.group = group;
+    this.checkpoints = checkpoints;
+    this.output = output;
+    this.runAgain = runAgain;
+    transferId = context.nextStamp();
   }
 
   @Override
-  public ProgramState advance() {
-    // Unless the first worker decides, a rank's lost output must be made again.
-    List<RankAssignment> givers =
-        program.workers().stream()
-            .filter(assigned -> assigned.hasEnded(ProgramExit.Kind.DONE))
-            .toList();
-    if (program.framework.firstWorkerDecides()
-        ? program.seats.get(0).isLost()
-        : givers.size() < program.workers().size()) {
-      program.output.forget();
-      return new StoppingProgram(program, cluster, List.of());
+  public ProgramState advance(boolean stopping) {
+    // A rank that is lost no longer counts as done, and its output must be made again.
+    if (!group.hasSucceeded(context.settings().get(Options.FRAMEWORK))) {
+      output.abandon();
+      return runAgain.get();
     }
-    program.uploading.reconcile(program.workers(), true);
-    program.output.maybeRequest();
-    String folder = program.output.path();
-    List<TaskState.Transferred> sent =
-        givers.stream().flatMap(assigned -> assigned.transferred(id).stream()).toList();
-    Optional<String> error =
-        sent.stream().map(TaskState.Transferred::error).filter(Objects::nonNull).findFirst();
+    checkpoints.reconcile(group, true);
+    output.request();
+    String folder = output.path();
+    List<TaskState.Transferred> sent = RankAssignment.transferred(group.done(), transferId);
+    Optional<String> error = RankAssignment.firstError(sent);
     if (error.isPresent()) {
-      program.output.onWriteFailed(error.get());
-      id = program.context.nextStamp();
-    } else if (folder != null && sent.size() == givers.size()) {
-      merge(folder, givers);
+      output.onFailed(error.get());
+      transferId = context.nextStamp();
+    } else if (folder != null && sent.size() == group.done().size()) {
+      merge(folder, sent);
     }
     return this;
   }
 
   @Override
-  public Assignment dutyOf(RankAssignment assigned) {
-    String folder = program.output.path();
-    return folder == null || !assigned.isWorker() || !program.uploading.isSettled()
-        ? program.duty(assigned, cluster, Assignment.Program.ProgramCommand.HALT)
-        : new Assignment.Program(
-            assigned.run(),
-            cluster,
-            Assignment.Program.ProgramCommand.HALT,
-            program.uploading.saved(),
-            new Assignment.Transfer(id, null, folder));
+  public ProgramCommand commandOf(RankAssignment rank) {
+    return ProgramCommand.HALT;
+  }
+
+  @Override
+  public Optional<Assignment.Transfer> outputTransferOf(RankAssignment rank) {
+    return Optional.ofNullable(output.path())
+        .filter(folder -> rank.isWorker() && checkpoints.isSettled())
+        .map(folder -> new Assignment.Transfer(transferId, null, folder));
   }
 
   @Override
@@ -80,39 +80,31 @@ final class CollectingOutput implements ProgramState {
     return "gathering the program's output";
   }
 
-  private void merge(String folder, List<RankAssignment> givers) {
+  private void merge(String folder, List<TaskState.Transferred> outcomes) {
     TreeMap<String, StoredFile> parts = new TreeMap<>();
-    for (RankAssignment assigned : givers) {
-      TaskState.Transferred sent = assigned.transferred(id).orElseThrow();
+    for (TaskState.Transferred sent : outcomes) {
       for (int i = 0; i < sent.parts().size(); i++) {
-        String name = sent.names().get(i);
         StoredFile part = sent.parts().get(i);
-        StoredFile other = parts.putIfAbsent(name, part);
+        StoredFile other = parts.putIfAbsent(sent.names().get(i), part);
         if (other != null
             && (other.length() != part.length() || !other.checksum().equals(part.checksum()))) {
-          clash(name);
+          failOnClash(sent.names().get(i));
         }
       }
     }
+    // One rank's file may be another's folder. The character after '/' is '0'.
     parts.keySet().stream()
         .filter(name -> !parts.subMap(name + "/", name + "0").isEmpty())
-        .forEach(this::clash);
-    if (program.context.failure() == null) {
-      success =
-          new Succeeded(
-              new StagedResult.Files(
-                  JobFiles.MODEL,
-                  Map.copyOf(Maps.transformValues(parts, part -> folder + "/" + part.name()))),
-              null,
-              null,
-              List.of(),
-              0);
-    }
+        .forEach(this::failOnClash);
+    Map<String, String> files = Maps.transformValues(parts, part -> folder + "/" + part.name());
+    StagedResult staged = new StagedResult.Files(JobFiles.MODEL, Map.copyOf(files));
+    context.succeed(new JobResult(staged, null, null, List.of(), 0));
   }
 
-  private void clash(String name) {
-    program.context.fail(
-        "Two ranks wrote different files named %s in WEFT_OUTPUT_DIR. Let one rank write it, or put the rank in its name."
-            .formatted(name));
+  private void failOnClash(String name) {
+    context.fail(
+        "Two ranks wrote different files named %s in WEFT_OUTPUT_DIR. Let one rank write it, or put"
+            + " the rank in its name.",
+        name);
   }
 }

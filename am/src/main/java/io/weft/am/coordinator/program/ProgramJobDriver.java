@@ -1,156 +1,220 @@
 package io.weft.am.coordinator.program;
 
+import static io.weft.core.HumanReadable.count;
+
+import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.CheckpointRef;
+import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.driver.DriverContext;
 import io.weft.am.coordinator.driver.JobDriver;
-import io.weft.am.coordinator.driver.Succeeded;
+import io.weft.am.coordinator.driver.OutputStagingFolder;
 import io.weft.am.coordinator.tasks.Task;
+import io.weft.am.coordinator.tasks.TaskRegistry;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
-import io.weft.core.control.RunSpec;
-import io.weft.core.control.TaskState;
-import java.util.Comparator;
+import io.weft.core.framework.Framework;
+import io.weft.core.framework.Peer;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobEvent;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.OptionalDouble;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The course of a user's own program, through its scenes. */
+/**
+ * Drives a user's own program through these states:
+ *
+ * <pre>
+ * TakingOver          -> WaitingForTasks      no earlier master started the program
+ * TakingOver          -> RunningProgram       one did
+ * TakingOver          -> StoppingProgram      one did, and had begun to stop it
+ * WaitingForTasks     -> RestoringCheckpoint  there are tasks enough, and each gets a rank
+ * RestoringCheckpoint -> RunningProgram       every rank has the checkpoint and its ports
+ * RestoringCheckpoint -> WaitingForTasks      a rank is lost, the checkpoint damaged, or the job stopping
+ * RunningProgram      -> CollectingOutput     the program has succeeded
+ * RunningProgram      -> StoppingProgram      a rank has failed, the group can grow, or the job is stopping
+ * StoppingProgram     -> WaitingForTasks      all has ended, and the finished steps are committed
+ * CollectingOutput    -> StoppingProgram      a rank was lost with its output
+ * </pre>
+ *
+ * <p>The job succeeds in CollectingOutput. This class makes every transition: a state is given only
+ * the parts that it works with, and a function for each of its own moves.
+ *
+ * <p>Runs come and go inside one incarnation of a task, so a restart of the group is no task's
+ * failure.
+ */
 public final class ProgramJobDriver implements JobDriver {
-  private final ProgramContext program;
+  private final CoordinatorContext context;
+  private final TaskRegistry registry;
+  private final CheckpointCoordinator coordinator;
+  private final OutputStagingFolder output;
+  private final Framework framework;
+  private final ProgramCheckpoints checkpoints;
+  private final RankFailures failures;
+  private ProgramState state;
+  private RankGroup group = RankGroup.NONE;
 
-  /** Null until this master has looked whether an earlier one left the program running. */
-  private @Nullable ProgramState state;
+  /** Whether this application has ever started the program. */
+  private boolean hasRun;
 
-  public ProgramJobDriver(ProgramContext program) {
-    this.program = program;
+  public ProgramJobDriver(DriverContext parts) {
+    context = parts.context();
+    registry = parts.registry();
+    coordinator = parts.checkpoints();
+    output = parts.output();
+    framework = context.settings().get(Options.FRAMEWORK);
+    checkpoints = new ProgramCheckpoints(context, coordinator);
+    failures = new RankFailures(context, parts.restartPolicy(), coordinator.completed);
+    state = new TakingOver(registry, () -> waitForTasks(0), this::adopt);
   }
 
   @Override
-  public boolean advance() {
-    ProgramState next = state == null ? adopt() : state;
+  public boolean advance(boolean stopping) {
+    ProgramState before;
     do {
-      state = next;
-      next = program.context.failure() == null ? state.advance() : state;
-    } while (!next.equals(state));
+      before = state;
+      state = context.isDecided() ? state : state.advance(stopping);
+    } while (!state.equals(before));
     // A program that says nothing may well be at work. Its agents hold it to its deadlines.
     return state instanceof RunningProgram;
   }
 
   @Override
-  public void order(boolean started) {
-    Map<Task, Assignment> duties = new HashMap<>();
-    for (RankAssignment assigned : program.seats) {
-      if (state != null && !assigned.isLost()) {
-        duties.put(assigned.task(), state.dutyOf(assigned));
+  public void order() {
+    Map<Task, Assignment> assignments = new HashMap<>();
+    for (RankAssignment rank : group.ranks()) {
+      if (rank instanceof RankAssignment.Run run && !run.isLost()) {
+        Assignment.Transfer transfer =
+            state.outputTransferOf(run).or(() -> checkpoints.transferOf(run)).orElse(null);
+        assignments.put(
+            run.task(),
+            new Assignment.Program(
+                run.spec(),
+                group.cluster(),
+                state.commandOf(run),
+                checkpoints.savedStep(),
+                transfer));
       }
     }
-    program
-        .registry
-        .all()
-        .forEach(
-            task ->
-                program.registry.order(
-                    task, duties.getOrDefault(task, new Assignment.Idle()), null));
+    for (Task task : registry.all()) {
+      registry.order(task, assignments.getOrDefault(task, new Assignment.Idle()), null);
+    }
   }
 
   @Override
-  public @Nullable Succeeded success() {
-    return state instanceof CollectingOutput delivering ? delivering.success() : null;
+  public String firstActivity() {
+    return "Starting the program";
   }
 
   @Override
   public String activity() {
-    return state == null ? "starting" : state.activity();
+    return state.activity();
+  }
+
+  @Override
+  public Optional<String> refusalToScale(int workers) {
+    if (!framework.isCollective()) {
+      return Optional.of(
+          "The ranks of a plain program each have a fixed share of the work, so it cannot be"
+              + " scaled.");
+    }
+    return workers >= 1 && workers <= Options.MAX_LANES
+        ? Optional.empty()
+        : Optional.of("A program can have from 1 to " + count(Options.MAX_LANES, "worker") + ".");
+  }
+
+  /** Weft cannot make a program save, so a container that YARN wants waits for its next step. */
+  @Override
+  public boolean isSavedSince(long time, boolean stopping) {
+    return group.ranks().isEmpty() || (!stopping && checkpoints.hasSavedSince(time));
+  }
+
+  @Override
+  public boolean onWorked(Task task) {
+    coordinator.onWriterProgress();
+    return true;
   }
 
   @Override
   public boolean isRecovering() {
-    return program.hasRun
-        && !(state instanceof RunningProgram || state instanceof CollectingOutput);
+    return hasRun && !(state instanceof RunningProgram || state instanceof CollectingOutput);
   }
 
-  @Override
-  public OptionalDouble progress() {
-    return OptionalDouble.of(success() == null ? 0 : 1);
+  private ProgramState adopt(RankGroup earlier) {
+    context.log("Taking over the program, with %s.", count(earlier.ranks().size(), "rank"));
+    group = earlier;
+    boolean halted = group.any(rank -> rank.hasEnded(ProgramExit.Kind.HALTED));
+    hasRun = true;
+    return halted && !group.hasSucceeded(framework)
+        ? stop(List.of(), "the last master had begun to stop it")
+        : run();
   }
 
-  @Override
-  public void onStopAsked() {
-    program.stopping = true;
+  /** {@code restarts} is what the next run counts. */
+  private ProgramState waitForTasks(int restarts) {
+    int workersBefore = group.workers().size();
+    group = RankGroup.NONE;
+    return new WaitingForTasks(
+        context, registry, hasRun, context.now(), () -> restore(restarts, workersBefore));
   }
 
-  /**
-   * Weft cannot make a program save, so a container that YARN wants waits for its next checkpoint.
-   */
-  @Override
-  public boolean isSavedSince(long time) {
-    return state == null
-        || state instanceof WaitingForTasks
-        || (!program.stopping && program.uploading.hasSavedSince(time));
-  }
-
-  @Override
-  public boolean onFolderMade(long id, String folder) {
-    return program.output.onMade(id, folder) || program.uploading.onFolderMade(id, folder);
-  }
-
-  @Override
-  public void onCommitted(long id, CheckpointRef checkpoint) {
-    program.uploading.onCommitted(id);
-  }
-
-  @Override
-  public void onStorageFailed(long id, String reason) {
-    program.output.onFailed(id, reason);
-    program.uploading.onStorageFailed(id, reason);
-  }
-
-  /** Takes over the newest cast that the agents speak of, with its ranks as they say. */
-  private ProgramState adopt() {
-    ClusterSpec cluster =
-        program.registry.all().stream()
-            .map(Task::programState)
-            .filter(Objects::nonNull)
-            .flatMap(state -> state.stage().startedIn().stream())
-            .max(Comparator.comparingLong(ClusterSpec::generation))
-            .orElse(null);
-    if (cluster == null) {
-      return new WaitingForTasks(program, 0);
-    }
-    program.hasRun = true;
+  private ProgramState restore(int restarts, int workersBefore) {
+    CheckpointRef from = coordinator.completed.newest();
+    group = new RankGroup(new ArrayList<>(), null);
     for (Role role : List.of(Role.WORKER, Role.SERVER)) {
-      for (int rank = 0; rank < cluster.of(role).size(); rank++) {
-        program.seats.add(seatIn(cluster, role, rank));
+      List<Task> tasks = registry.running(role);
+      for (int rank = 0; rank < tasks.size(); rank++) {
+        group
+            .ranks()
+            .add(RankAssignment.Run.of(context.nextStamp(), tasks.get(rank), rank, restarts, from));
       }
     }
-    boolean halted =
-        program.seats.stream().anyMatch(assigned -> assigned.hasEnded(ProgramExit.Kind.HALTED));
-    boolean done =
-        program.framework.firstWorkerDecides()
-            ? program.seats.get(0).hasEnded(ProgramExit.Kind.DONE)
-            : program.workers().stream()
-                .allMatch(assigned -> assigned.hasEnded(ProgramExit.Kind.DONE));
-    return halted && !done
-        ? new StoppingProgram(program, cluster, List.of())
-        : new RunningProgram(program, cluster);
+    String workers = count(group.workers().size(), "worker");
+    context.log(
+        "Preparing a run on %s, from %s.", workers, from == null ? "the beginning" : from.path());
+    if (hasRun && group.workers().size() != workersBefore) {
+      context.note(
+          JobEvent.Type.RESCALE, "The program goes on with %s, after %s.", workers, workersBefore);
+    }
+    checkpoints.onNewGroup();
+    return new RestoringCheckpoint(
+        group,
+        failures,
+        () -> waitForTasks(restarts),
+        (ranks, servers) -> start(from, ranks, servers));
   }
 
-  /** A rank that no agent claims is a lost seat. In a plain program it is its namesake's. */
-  private RankAssignment seatIn(ClusterSpec cluster, Role role, int rank) {
-    List<Task> tasks = program.registry.of(role);
-    for (Task task : tasks) {
-      TaskState.Program state = task.programState();
-      if (state != null
-          && state.run().rank() == rank
-          && state.stage().startedIn().filter(cluster::equals).isPresent()) {
-        return new RankAssignment(task, task.incarnation(), state.run(), null);
-      }
-    }
-    return new RankAssignment(
-        tasks.get(Math.min(rank, tasks.size() - 1)), -1, new RunSpec(0, rank, 0, null, 0), null);
+  private ProgramState start(@Nullable CheckpointRef from, List<Peer> workers, List<Peer> servers) {
+    context.log("Every rank is ready. Starting workers at %s and servers at %s.", workers, servers);
+    coordinator.completed.onRestored(from, hasRun);
+    hasRun = true;
+    failures.onWhole();
+    group = new RankGroup(group.ranks(), new ClusterSpec(context.nextStamp(), workers, servers));
+    return run();
+  }
+
+  private ProgramState run() {
+    SingleRankRestarter restarter =
+        new SingleRankRestarter(context, group, checkpoints, failures, coordinator.completed);
+    return new RunningProgram(
+        context, registry, group, checkpoints, restarter, this::stop, this::collect);
+  }
+
+  private ProgramState stop(List<RankAssignment> troubled, String why) {
+    context.log("Stopping every rank, because %s.", why);
+    int restarts = group.ranks().stream().mapToInt(RankAssignment::restarts).max().orElseThrow();
+    boolean hung = troubled.stream().anyMatch(rank -> rank.hasEnded(ProgramExit.Kind.HUNG));
+    return new StoppingProgram(
+        group, troubled, hung, checkpoints, failures, () -> waitForTasks(restarts + 1));
+  }
+
+  private ProgramState collect() {
+    context.log("The program has succeeded. Collecting its output.");
+    return new CollectingOutput(
+        context, group, checkpoints, output, () -> stop(List.of(), "a rank's output was lost"));
   }
 }

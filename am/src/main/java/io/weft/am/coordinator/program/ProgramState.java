@@ -1,18 +1,29 @@
 package io.weft.am.coordinator.program;
 
 import io.weft.core.control.Assignment;
+import io.weft.core.control.Assignment.Program.ProgramCommand;
+import java.util.Optional;
 
-/** One situation of a user's program. It sees only the moves that it may make. */
+/** One state of a user's program. {@link ProgramJobDriver} lists the transitions. */
 sealed interface ProgramState
-    permits WaitingForTasks,
+    permits TakingOver,
+        WaitingForTasks,
         RestoringCheckpoint,
         RunningProgram,
         StoppingProgram,
         CollectingOutput {
-  /** Takes in what the agents have reported, and returns the scene to be in: often this one. */
-  ProgramState advance();
+  /** Takes in what the agents have reported, and returns the state to be in: often this one. */
+  ProgramState advance(boolean stopping);
 
-  Assignment dutyOf(RankAssignment assigned);
+  /** What is wanted of a rank's processes. */
+  default ProgramCommand commandOf(RankAssignment rank) {
+    return ProgramCommand.GO;
+  }
+
+  /** Where the rank is to copy the program's output, if it is to do so now. */
+  default Optional<Assignment.Transfer> outputTransferOf(RankAssignment rank) {
+    return Optional.empty();
+  }
 
   /** For the status. */
   String activity();

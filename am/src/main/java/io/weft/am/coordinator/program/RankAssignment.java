@@ -2,59 +2,128 @@ package io.weft.am.coordinator.program;
 
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.tasks.Task;
+import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
 import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One rank of a user's program, and the task that plays it in one run.
- *
- * @param from what the run restores
- */
-record RankAssignment(Task task, long incarnation, RunSpec run, @Nullable CheckpointRef from) {
+/** One rank of a user's program, and the task that has it. */
+sealed interface RankAssignment {
+  Task task();
+
+  /** Its place among the ranks of its role. */
+  int rank();
+
+  /** How many runs of this rank came before. */
+  int restarts();
+
   /** Whether its container or its agent has been given up, or its failure has been counted. */
-  boolean isLost() {
-    return task.incarnation() != incarnation;
+  boolean isLost();
+
+  /** Empty until the agent has heard of this run, and once the rank is lost. */
+  Optional<TaskState.Program> report();
+
+  /**
+   * One start of the program in one container.
+   *
+   * @param from what it restores; null for nothing, or if an earlier master started it
+   */
+  record Run(Task task, long incarnation, RunSpec spec, @Nullable CheckpointRef from)
+      implements RankAssignment {
+    /** A new run, from the given checkpoint. */
+    static Run of(long id, Task task, int rank, int restarts, @Nullable CheckpointRef from) {
+      RunSpec spec =
+          from == null
+              ? new RunSpec(id, rank, restarts, null, 0)
+              : new RunSpec(id, rank, restarts, from.path(), from.step());
+      return new Run(task, task.incarnation(), spec, from);
+    }
+
+    @Override
+    public int rank() {
+      return spec.rank();
+    }
+
+    @Override
+    public int restarts() {
+      return spec.restarts();
+    }
+
+    @Override
+    public boolean isLost() {
+      return task.incarnation() != incarnation;
+    }
+
+    @Override
+    public Optional<TaskState.Program> report() {
+      return task.state(TaskState.Program.class).filter(it -> !isLost() && spec.equals(it.run()));
+    }
   }
 
-  /** Restoring until the agent has heard of this run. */
-  TaskState.Program state() {
-    TaskState.Program state = task.programState();
-    return !isLost() && state != null && run.equals(state.run())
-        ? state
-        : new TaskState.Program(run, new RunStage.Restoring(), List.of(), null);
+  /** A rank that an earlier master started, and that no agent claims. It counts as lost. */
+  record Unclaimed(Task task, int rank) implements RankAssignment {
+    @Override
+    public int restarts() {
+      return 0;
+    }
+
+    @Override
+    public boolean isLost() {
+      return true;
+    }
+
+    @Override
+    public Optional<TaskState.Program> report() {
+      return Optional.empty();
+    }
   }
 
-  /** Empty unless it is ready to start. */
-  List<Integer> ports() {
-    return state().stage() instanceof RunStage.Ready ready ? ready.ports() : List.of();
+  default boolean isWorker() {
+    return task().role == Role.WORKER;
   }
 
-  boolean isWorker() {
-    return task.role == Role.WORKER;
+  /** The stage that the agent reports, if it is of the given type. */
+  default <T extends RunStage> Optional<T> stage(Class<T> type) {
+    return report().map(TaskState.Program::stage).filter(type::isInstance).map(type::cast);
   }
 
-  /** Empty while it runs. */
-  Optional<ProgramExit> ending() {
-    return state().stage() instanceof RunStage.Ended ended
-        ? Optional.of(ended.exit())
-        : Optional.empty();
+  default Optional<ProgramExit> exit() {
+    return stage(RunStage.Ended.class).map(RunStage.Ended::exit);
   }
 
-  boolean hasEnded(ProgramExit.Kind kind) {
-    return ending().filter(exit -> exit.kind() == kind).isPresent();
+  default Optional<Failure> failure() {
+    return exit().map(ProgramExit::failure);
   }
 
-  boolean hasFailed() {
-    return ending().map(ProgramExit::failure).isPresent();
+  /** Whether it has neither ended nor been lost. */
+  default boolean isActive() {
+    return !isLost() && exit().isEmpty();
   }
 
-  Optional<TaskState.Transferred> transferred(long id) {
-    return Optional.ofNullable(state().transferred()).filter(done -> done.id() == id);
+  default boolean hasEnded(ProgramExit.Kind kind) {
+    return exit().filter(exit -> exit.kind() == kind).isPresent();
+  }
+
+  /** The steps that it has saved on its own disk, and not yet seen committed, in rising order. */
+  default List<Long> finishedSteps() {
+    return report().map(TaskState.Program::steps).orElse(List.of());
+  }
+
+  /** The outcomes of one transfer, from those of the ranks that have ended it. */
+  static List<TaskState.Transferred> transferred(List<RankAssignment> ranks, long id) {
+    return ranks.stream()
+        .flatMap(rank -> rank.report().map(TaskState.Program::transferred).stream())
+        .filter(outcome -> outcome.id() == id)
+        .toList();
+  }
+
+  static Optional<String> firstError(List<TaskState.Transferred> outcomes) {
+    return outcomes.stream().map(TaskState.Transferred::error).filter(Objects::nonNull).findFirst();
   }
 }

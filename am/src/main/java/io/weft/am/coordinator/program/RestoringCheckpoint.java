@@ -1,34 +1,31 @@
 package io.weft.am.coordinator.program;
 
-import io.weft.core.control.Assignment;
-import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Role;
+import io.weft.core.control.RunStage;
 import io.weft.core.framework.Peer;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
-/** Every agent restores the checkpoint and reserves ports. No process starts before all have. */
-record RestoringCheckpoint(ProgramContext program, int restarts) implements ProgramState {
+/**
+ * Every agent restores the checkpoint and reserves ports. No process starts before all have.
+ *
+ * @param start takes the workers' and the servers' addresses
+ */
+record RestoringCheckpoint(
+    RankGroup group,
+    RankFailures failures,
+    Supplier<ProgramState> giveUp,
+    BiFunction<List<Peer>, List<Peer>, ProgramState> start)
+    implements ProgramState {
   @Override
-  public ProgramState advance() {
-    if (program.seats.stream()
-            .anyMatch(assigned -> assigned.isLost() || program.noteDamage(assigned))
-        || program.stopping) {
-      return new WaitingForTasks(program, restarts);
+  public ProgramState advance(boolean stopping) {
+    if (group.any(rank -> rank.isLost() || failures.checkDamage(rank)) || stopping) {
+      return giveUp.get();
     }
-    if (program.seats.stream().anyMatch(assigned -> assigned.ports().isEmpty())) {
-      return this;
-    }
-    program.completed.onRestored(program.seats.get(0).from(), program.hasRun);
-    program.hasRun = true;
-    program.onWhole();
-    return new RunningProgram(
-        program,
-        new ClusterSpec(program.context.nextStamp(), peers(Role.WORKER), peers(Role.SERVER)));
-  }
-
-  @Override
-  public Assignment dutyOf(RankAssignment assigned) {
-    return program.duty(assigned, null, Assignment.Program.ProgramCommand.GO);
+    return group.any(rank -> rank.stage(RunStage.Ready.class).isEmpty())
+        ? this
+        : start.apply(peers(Role.WORKER), peers(Role.SERVER));
   }
 
   @Override
@@ -37,11 +34,14 @@ record RestoringCheckpoint(ProgramContext program, int restarts) implements Prog
   }
 
   private List<Peer> peers(Role role) {
-    return program.seats.stream()
-        .filter(assigned -> assigned.task().role == role)
-        .map(
-            assigned ->
-                new Peer(assigned.task().container().orElseThrow().host(), assigned.ports()))
+    return group.ranks().stream()
+        .filter(rank -> rank.task().role == role)
+        .map(RestoringCheckpoint::peerOf)
         .toList();
+  }
+
+  private static Peer peerOf(RankAssignment rank) {
+    List<Integer> ports = rank.stage(RunStage.Ready.class).orElseThrow().ports();
+    return new Peer(rank.task().container().orElseThrow().host(), ports);
   }
 }

@@ -1,82 +1,96 @@
 package io.weft.am.coordinator.program;
 
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.core.control.Assignment;
-import io.weft.core.control.ClusterSpec;
+import io.weft.am.coordinator.tasks.TaskRegistry;
+import io.weft.core.control.Assignment.Program.ProgramCommand;
 import io.weft.core.control.ProgramExit;
+import io.weft.core.control.Role;
+import io.weft.core.framework.Framework;
+import io.weft.core.settings.Options;
 import java.time.Duration;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The program runs. */
+/** The program runs, and the steps that it saves are committed. */
 final class RunningProgram implements ProgramState {
   /** How long a process that has only lost a peer may wait for that peer to say what it died of. */
-  private static final Duration LAST_WORDS_WAIT = Duration.ofSeconds(3);
+  private static final Duration CAUSE_WAIT = Duration.ofSeconds(3);
 
-  /** How long TensorFlow's other workers get to end by themselves after the chief. */
-  private static final Duration AFTER_THE_CHIEF = Duration.ofSeconds(10);
+  /** Where the first worker decides, how long the others get to end by themselves after it. */
+  private static final Duration OTHERS_WAIT = Duration.ofSeconds(10);
 
-  private final ProgramContext program;
-  private final ClusterSpec cluster;
+  private final CoordinatorContext context;
+  private final TaskRegistry registry;
+  private final RankGroup group;
+  private final ProgramCheckpoints checkpoints;
   private final SingleRankRestarter restarter;
-  private OptionalLong troubledAt = OptionalLong.empty();
-  private OptionalLong chiefEndedAt = OptionalLong.empty();
 
-  /** The last time at which the cast had every worker that was there. */
+  /** Takes the ranks that have failed or are lost, and the reason in words. */
+  private final BiFunction<List<RankAssignment>, String, ProgramState> stop;
+
+  private final Supplier<ProgramState> collectOutput;
+  private @Nullable Long troubledAt;
+  private @Nullable Long succeededAt;
+  private boolean isAnyWorkerDone;
+
+  /** The last time at which the group could not have grown. */
   private long fullAt;
 
-  RunningProgram(ProgramContext program, ClusterSpec cluster) {
-    this.program = program;
-    this.cluster = cluster;
-    this.restarter = new SingleRankRestarter(program);
-    this.fullAt = program.context.now();
+  RunningProgram(
+      CoordinatorContext context,
+      TaskRegistry registry,
+      RankGroup group,
+      ProgramCheckpoints checkpoints,
+      SingleRankRestarter restarter,
+      BiFunction<List<RankAssignment>, String, ProgramState> stop,
+      Supplier<ProgramState> collectOutput) {
+    this.context = context;
+    this.registry = registry;
+    this.group = group;
+    this.checkpoints = checkpoints;
+    this.restarter = restarter;
+    this.stop = stop;
+    this.collectOutput = collectOutput;
+    fullAt = context.now();
   }
 
   @Override
-  public ProgramState advance() {
-    CoordinatorContext context = program.context;
-    program.uploading.reconcile(program.workers(), false);
-    RankAssignment chief = program.seats.get(0);
-    if (program.framework.firstWorkerDecides() && chief.hasEnded(ProgramExit.Kind.DONE)) {
-      chiefEndedAt = chiefEndedAt.isPresent() ? chiefEndedAt : OptionalLong.of(context.now());
-      boolean waiting =
-          cluster.servers().isEmpty()
-              && !context.hasPassed(AFTER_THE_CHIEF, chiefEndedAt.getAsLong())
-              && program.workers().stream()
-                  .anyMatch(assigned -> !assigned.isLost() && assigned.ending().isEmpty());
-      return waiting ? this : new CollectingOutput(program, cluster);
-    }
-    if (program.workers().stream().allMatch(assigned -> assigned.hasEnded(ProgramExit.Kind.DONE))) {
-      return new CollectingOutput(program, cluster);
-    }
-    List<RankAssignment> troubled = restarter.standIn();
-    if (!troubled.isEmpty()) {
-      program.onBroken();
-      troubledAt = troubledAt.isPresent() ? troubledAt : OptionalLong.of(context.now());
-      boolean causeUnknown =
-          troubled.stream().allMatch(assigned -> assigned.hasEnded(ProgramExit.Kind.PEER_LOST))
-              && program.seats.stream().anyMatch(assigned -> assigned.ending().isEmpty());
-      return causeUnknown && !context.hasPassed(LAST_WORDS_WAIT, troubledAt.getAsLong())
+  public ProgramState advance(boolean stopping) {
+    Framework framework = context.settings().get(Options.FRAMEWORK);
+    checkpoints.reconcile(group, false);
+    isAnyWorkerDone = !group.done().isEmpty();
+    if (group.hasSucceeded(framework)) {
+      succeededAt = succeededAt == null ? context.now() : succeededAt;
+      // Beside servers the other workers never end by themselves.
+      boolean othersMayEnd =
+          group.any(RankAssignment::isActive) && !group.any(rank -> !rank.isWorker());
+      return othersMayEnd && !context.hasPassed(OTHERS_WAIT, succeededAt)
           ? this
-          : new StoppingProgram(program, cluster, troubled);
+          : collectOutput.get();
     }
-    return program.stopping || isTimeToGrow()
-        ? new StoppingProgram(program, cluster, List.of())
+    List<RankAssignment> troubled = restarter.reconcile();
+    if (!troubled.isEmpty()) {
+      troubledAt = troubledAt == null ? context.now() : troubledAt;
+      boolean causeUnknown =
+          troubled.stream().allMatch(rank -> rank.hasEnded(ProgramExit.Kind.PEER_LOST))
+              && group.any(rank -> rank.exit().isEmpty());
+      return causeUnknown && !context.hasPassed(CAUSE_WAIT, troubledAt)
+          ? this
+          : stop.apply(troubled, troubled.get(0).task().name + " has failed or is lost");
+    }
+    if (stopping) {
+      return stop.apply(List.of(), "the job is stopping");
+    }
+    return framework.isCollective() && isTimeToGrow()
+        ? stop.apply(List.of(), "more workers can join")
         : this;
   }
 
   @Override
-  public Assignment dutyOf(RankAssignment assigned) {
-    boolean peersEnded =
-        assigned.isWorker()
-            && program.seats.stream()
-                .anyMatch(other -> other.isWorker() && other.hasEnded(ProgramExit.Kind.DONE));
-    return program.duty(
-        assigned,
-        cluster,
-        peersEnded
-            ? Assignment.Program.ProgramCommand.FINISH
-            : Assignment.Program.ProgramCommand.GO);
+  public ProgramCommand commandOf(RankAssignment rank) {
+    return rank.isWorker() && isAnyWorkerDone ? ProgramCommand.FINISH : ProgramCommand.GO;
   }
 
   @Override
@@ -87,11 +101,9 @@ final class RunningProgram implements ProgramState {
   /** Just after a checkpoint, when starting again loses least. */
   private boolean isTimeToGrow() {
     boolean mayGrow =
-        program.framework.isCollective()
-            && !program.spares().isEmpty()
-            && program.seats.stream()
-                .allMatch(assigned -> !assigned.isLost() && assigned.ending().isEmpty());
-    fullAt = mayGrow ? fullAt : program.context.now();
-    return mayGrow && program.uploading.hasSavedSince(fullAt + 1);
+        !group.any(rank -> !rank.isActive())
+            && registry.running(Role.WORKER).size() > group.workers().size();
+    fullAt = mayGrow ? fullAt : context.now();
+    return mayGrow && checkpoints.hasSavedSince(fullAt + 1);
   }
 }

@@ -1,9 +1,13 @@
 package io.weft.am.coordinator.program;
 
-import static java.util.Objects.requireNonNull;
+import static io.weft.core.HumanReadable.number;
 
-import io.weft.core.HumanReadable;
+import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
+import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.ProgramExit;
+import io.weft.core.framework.Framework;
+import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,90 +15,94 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Starts a failed rank again alone, while the rest of its cast runs on, where that can work. */
+/**
+ * Starts a failed rank again alone, while the rest of its group runs on, where that can work:
+ * always in a plain program, and at most once for each group in a framework that lets a worker
+ * rejoin.
+ */
 final class SingleRankRestarter {
+  private final CoordinatorContext context;
+  private final Framework framework;
+  private final RankGroup group;
+  private final ProgramCheckpoints checkpoints;
+  private final RankFailures failures;
+  private final CompletedCheckpoints completed;
 
-  private final ProgramContext program;
+  /** The ranks that are being started again, each with when it failed. */
+  private final Map<RankAssignment, Long> restarting = new HashMap<>();
 
-  /** The seats that are being filled again, each with when it fell empty. */
-  private final Map<RankAssignment, Long> vacant = new HashMap<>();
-
-  /** A collective framework lets a worker rejoin at most once for each start of its group. */
   private boolean mayRejoin;
 
-  SingleRankRestarter(ProgramContext program) {
-    this.program = program;
-    this.mayRejoin =
-        program.framework.rejoinDelay().isPresent()
-            && program.context.settings().isExplicitlyAsync();
+  SingleRankRestarter(
+      CoordinatorContext context,
+      RankGroup group,
+      ProgramCheckpoints checkpoints,
+      RankFailures failures,
+      CompletedCheckpoints completed) {
+    this.context = context;
+    this.group = group;
+    this.checkpoints = checkpoints;
+    this.failures = failures;
+    this.completed = completed;
+    framework = context.settings().get(Options.FRAMEWORK);
+    mayRejoin = framework.rejoinDelay().isPresent() && context.settings().isExplicitlyAsync();
   }
 
-  /** Moves every such restart on, and returns the troubled seats that take the whole cast down. */
-  List<RankAssignment> standIn() {
+  /** Moves every such restart on, and returns the troubled ranks that take the whole group down. */
+  List<RankAssignment> reconcile() {
     List<RankAssignment> troubled = new ArrayList<>();
-    for (int i = 0; i < program.seats.size(); i++) {
-      RankAssignment assigned = program.seats.get(i);
-      if (!assigned.isLost() && !assigned.hasFailed() && !program.noteDamage(assigned)) {
+    for (int i = 0; i < group.ranks().size(); i++) {
+      RankAssignment rank = group.ranks().get(i);
+      if (!rank.isLost() && rank.failure().isEmpty() && !failures.checkDamage(rank)) {
         continue;
       }
-      if (vacant.containsKey(assigned) || maybeVacate(assigned)) {
-        program.seats.set(i, maybeFill(assigned));
+      failures.onBroken();
+      if (restarting.containsKey(rank) || !framework.isCollective() || canRejoin(rank)) {
+        mayRejoin = false;
+        group.ranks().set(i, maybeRestart(rank));
       } else {
-        troubled.add(assigned);
+        troubled.add(rank);
       }
     }
-    if (vacant.isEmpty() && troubled.isEmpty()) {
-      program.onWhole();
+    if (restarting.isEmpty() && troubled.isEmpty()) {
+      failures.onWhole();
     }
     return troubled;
   }
 
-  private boolean maybeVacate(RankAssignment assigned) {
-    boolean rejoins =
-        mayRejoin
-            && assigned.isWorker()
-            && !assigned.hasEnded(ProgramExit.Kind.PEER_LOST)
-            && !assigned.hasEnded(ProgramExit.Kind.UNANSWERED)
-            && !assigned.hasEnded(ProgramExit.Kind.PORT_TAKEN)
-            // The scheduler knows a worker by its host, and a new container may be on another.
-            && !assigned.isLost();
-    if (program.framework.isCollective() && !rejoins) {
-      return false;
-    }
-    mayRejoin = false;
-    vacant.put(assigned, program.context.now());
-    program.onBroken();
-    return true;
+  private boolean canRejoin(RankAssignment rank) {
+    return mayRejoin
+        && rank.isWorker()
+        && !rank.hasEnded(ProgramExit.Kind.PEER_LOST)
+        && !rank.hasEnded(ProgramExit.Kind.UNANSWERED)
+        && !rank.hasEnded(ProgramExit.Kind.PORT_TAKEN)
+        // The group knows a worker by its host, and a new container may be on another.
+        && !rank.isLost();
   }
 
-  private RankAssignment maybeFill(RankAssignment old) {
+  private RankAssignment maybeRestart(RankAssignment old) {
+    long failedAt = restarting.computeIfAbsent(old, unused -> context.now());
     // What the rank had finished is committed first, so that it starts again from there.
-    boolean saving = !program.uploading.isSettled() && !old.state().steps().isEmpty();
-    if (saving) {
+    if (!checkpoints.isSettled() && !old.finishedSteps().isEmpty()) {
       return old;
     }
-    if (old.hasFailed()) {
-      program.noteThreads(old);
-      program.blame(old);
+    if (old.failure().isPresent()) {
+      failures.saveThreads(old);
+      failures.charge(old);
     }
-    boolean tooSoon =
-        !program.context.hasPassed(
-            program.framework.rejoinDelay().orElse(Duration.ZERO), requireNonNull(vacant.get(old)));
-    if (tooSoon || !old.task().isRunning()) {
+    Task task = old.task();
+    if (!task.isRunning()
+        || !context.hasPassed(framework.rejoinDelay().orElse(Duration.ZERO), failedAt)) {
       return old;
     }
-    vacant.remove(old);
-    RankAssignment next = program.assigned(old.task(), old.run().rank(), old.run().restarts() + 1);
-    program.eventLog.note(
-        JobEvent.Type.RESTORE,
-        next.task().name,
-        next.run().step(),
-        "%s starts again %s."
-            .formatted(
-                next.task().name,
-                next.from() == null
-                    ? "from the beginning"
-                    : "from step " + HumanReadable.number(next.run().step())));
+    restarting.remove(old);
+    RankAssignment.Run next =
+        RankAssignment.Run.of(
+            context.nextStamp(), task, old.rank(), old.restarts() + 1, completed.newest());
+    long step = next.spec().step();
+    String from = next.from() == null ? "the beginning" : "step " + number(step);
+    String message = "%s starts again from %s.".formatted(task.name, from);
+    context.events().add(JobEvent.Type.RESTORE, task.name, step, message);
     return next;
   }
 }

@@ -1,69 +1,50 @@
 package io.weft.am.coordinator.program;
 
-import io.weft.core.control.Assignment;
-import io.weft.core.control.ClusterSpec;
+import io.weft.core.control.Assignment.Program.ProgramCommand;
 import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramExit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Every process is stopped, and what they had finished is committed. Only then is a failure
- * counted, against one task: by now a container that was lost has shown itself, and its peers go
- * free.
+ * Every process is stopped, and the steps that they had finished are committed. Only then is a
+ * failure charged, and to one task. By then a container that was lost has shown itself, and the
+ * ranks that failed only because of it are not charged.
+ *
+ * @param troubled the ranks that had failed or were lost before anything was stopped
+ * @param dumpThreads whether a rank hung, so that the stacks of all are worth saving
  */
-final class StoppingProgram implements ProgramState {
-  private final ProgramContext program;
-  private final ClusterSpec cluster;
-
-  /** Those that had failed or were lost before anything was stopped. */
-  private final List<RankAssignment> troubled;
-
-  private final Assignment.Program.ProgramCommand command;
-
-  StoppingProgram(ProgramContext program, ClusterSpec cluster, List<RankAssignment> troubled) {
-    this.program = program;
-    this.cluster = cluster;
-    this.troubled = troubled;
-    command =
-        troubled.stream().anyMatch(assigned -> assigned.hasEnded(ProgramExit.Kind.HUNG))
-            ? Assignment.Program.ProgramCommand.DUMP_AND_HALT
-            : Assignment.Program.ProgramCommand.HALT;
-  }
-
+record StoppingProgram(
+    RankGroup group,
+    List<RankAssignment> troubled,
+    boolean dumpThreads,
+    ProgramCheckpoints checkpoints,
+    RankFailures failures,
+    Supplier<ProgramState> waitForTasks)
+    implements ProgramState {
   @Override
-  public ProgramState advance() {
-    program.uploading.reconcile(program.workers(), true);
-    if (!program.uploading.isSettled()
-        || program.seats.stream()
-            .anyMatch(assigned -> !assigned.isLost() && assigned.ending().isEmpty())) {
+  public ProgramState advance(boolean stopping) {
+    checkpoints.reconcile(group, true);
+    if (!checkpoints.isSettled() || group.any(RankAssignment::isActive)) {
       return this;
     }
-    program.seats.forEach(program::noteThreads);
-    boolean explained = program.seats.stream().anyMatch(RankAssignment::isLost);
-    Optional<RankAssignment> fatal =
-        troubled.stream()
-            .filter(assigned -> !explained || !assigned.hasEnded(ProgramExit.Kind.UNANSWERED))
-            .filter(
-                assigned ->
-                    assigned
-                        .ending()
-                        .map(ProgramExit::failure)
-                        .filter(failure -> failure.kind() == Failure.Kind.FATAL)
-                        .isPresent())
-            .findFirst();
-    fatal.or(() -> explained ? Optional.empty() : culprit()).ifPresent(program::blame);
-    return new WaitingForTasks(
-        program,
-        program.seats.stream().mapToInt(assigned -> assigned.run().restarts()).max().orElseThrow()
-            + 1);
+    group.ranks().forEach(failures::saveThreads);
+    boolean anyLost = group.any(RankAssignment::isLost);
+    troubled.stream()
+        .filter(rank -> !anyLost || !rank.hasEnded(ProgramExit.Kind.UNANSWERED))
+        .filter(rank -> rank.failure().filter(it -> it.kind() == Failure.Kind.FATAL).isPresent())
+        .findFirst()
+        .or(() -> anyLost ? Optional.empty() : likeliestCause())
+        .ifPresent(failures::charge);
+    return waitForTasks.get();
   }
 
   @Override
-  public Assignment dutyOf(RankAssignment assigned) {
-    return program.duty(assigned, cluster, command);
+  public ProgramCommand commandOf(RankAssignment rank) {
+    return dumpThreads ? ProgramCommand.DUMP_AND_HALT : ProgramCommand.HALT;
   }
 
   @Override
@@ -71,10 +52,10 @@ final class StoppingProgram implements ProgramState {
     return "stopping the program";
   }
 
-  /** The likeliest first cause and, among equals, one that was heard of first. */
-  private Optional<RankAssignment> culprit() {
-    return Stream.concat(troubled.stream(), program.seats.stream())
-        .filter(RankAssignment::hasFailed)
-        .min(Comparator.comparing(assigned -> assigned.ending().orElseThrow().kind()));
+  /** Among failures that are equally likely to be the cause, one that was heard of first. */
+  private Optional<RankAssignment> likeliestCause() {
+    return Stream.concat(troubled.stream(), group.ranks().stream())
+        .filter(rank -> rank.failure().isPresent())
+        .min(Comparator.comparing(rank -> rank.exit().orElseThrow().kind()));
   }
 }

@@ -13,77 +13,72 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The job's curves, and from them its pace. */
+/**
+ * The curves on the job's page, and the job's recent pace. The built-in curves are sampled from the
+ * first server's progress and from the validation samples that workers score while they train. A
+ * user's program gets a curve for each value that it reports.
+ */
 public final class Charts {
   private static final Duration SAMPLE_EVERY = Duration.ofMillis(500);
 
-  /** The job's pace is that of this many of the latest samples. */
+  /** The time left is worked out from this many of the latest samples. */
   private static final int RECENT = 120;
+
+  /** The rows a second are worked out from this many. */
+  private static final int MOST_RECENT = 10;
 
   private static final int MOST_REPORTED = 24;
   private static final int LONGEST_NAME = 100;
 
   private record Sample(long time, long rows, double share) {}
 
+  private record Progress(long time, long rows, double lossSum) {}
+
   private final CoordinatorContext context;
   private final Map<String, Curve> curves = new TreeMap<>();
   private final Map<String, Curve> reported = new TreeMap<>();
-  private final Map<Integer, LaneScores> glances = new TreeMap<>();
+  private final Map<Integer, LaneScores> validationSamples = new TreeMap<>();
   private final Deque<Sample> recent = new ArrayDeque<>();
-  private @Nullable ServerProgress latest;
-  private @Nullable ServerProgress sampled;
-  private long latestAt;
-  private long sampledAt;
-  private boolean glanced;
+  private @Nullable Progress latest;
+  private @Nullable Progress sampled;
+  private boolean hasNewValidationSamples;
 
-  Charts(CoordinatorContext context, Overview.@Nullable Past past) {
+  Charts(CoordinatorContext context, Overview.Past past) {
     this.context = context;
-    if (past != null) {
-      past.curves().forEach((name, points) -> curves.put(name, new Curve(points)));
-      past.reported().forEach((name, points) -> reported.put(name, new Curve(points)));
-    }
+    past.curves().forEach((name, points) -> curves.put(name, new Curve(points)));
+    past.reported().forEach((name, points) -> reported.put(name, new Curve(points)));
   }
 
   public void onProgress(ServerProgress progress) {
-    latest = progress;
-    latestAt = context.now();
+    latest = new Progress(context.now(), progress.rows(), progress.lossSum());
   }
 
-  public void onGlances(List<LaneScores> lanes) {
-    lanes.forEach(lane -> glances.put(lane.lane(), lane));
-    glanced |= !lanes.isEmpty();
+  public void onValidationSamples(List<LaneScores> lanes) {
+    lanes.forEach(lane -> validationSamples.put(lane.lane(), lane));
+    hasNewValidationSamples |= !lanes.isEmpty();
   }
 
   public void onMetrics(ProgramMetrics metrics) {
-    metrics
-        .values()
-        .forEach(
-            (name, value) -> {
-              if (reported.containsKey(name)
-                  || (reported.size() < MOST_REPORTED && name.length() <= LONGEST_NAME)) {
-                add(reported, name, value);
-              }
-            });
+    for (Map.Entry<String, Double> metric : metrics.values().entrySet()) {
+      String name = metric.getKey();
+      if (reported.containsKey(name)
+          || (reported.size() < MOST_REPORTED && name.length() <= LONGEST_NAME)) {
+        curve(reported, name).add(context.wall(), metric.getValue());
+      }
+    }
   }
 
   /** Takes the figures of all the validation rows. */
   public void onValidated(Map<String, Number> figures) {
-    lossIn(figures)
-        .ifPresent(
-            loss ->
-                curves
-                    .computeIfAbsent("validation", unused -> new Curve(List.of()))
-                    .end(context.wall(), loss));
+    lossIn(figures).ifPresent(loss -> curve(curves, "validation").end(context.wall(), loss));
   }
 
   /** {@code share} is how much of the job is done. */
-  void maybeSample(double share, @Nullable InputStatistics statistics) {
+  void maybeSample(double share, @Nullable InputStatistics input) {
     Sample before = recent.peekLast();
     if (before != null && !context.hasPassed(SAMPLE_EVERY, before.time())) {
       return;
@@ -98,32 +93,23 @@ public final class Charts {
     recent.add(new Sample(context.now(), latest == null ? 0 : latest.rows(), share));
     if (latest != null && sampled != null && latest.rows() > 0 && share < 1) {
       long rows = rewound ? 0 : Math.max(0, latest.rows() - sampled.rows());
-      // By the pulses' own times, which would otherwise beat against the samples'.
-      add(curves, "rowsPerSecond", rows * 1e3 / Math.max(1, latestAt - sampledAt));
+      // Timed by the heartbeats, whose period would otherwise interfere with that of the samples.
+      long millis = Math.max(1, latest.time() - sampled.time());
+      curve(curves, "rowsPerSecond").add(context.wall(), rows * 1e3 / millis);
       if (rows > 0) {
-        add(curves, "loss", (latest.lossSum() - sampled.lossSum()) / rows);
+        curve(curves, "loss").add(context.wall(), (latest.lossSum() - sampled.lossSum()) / rows);
       }
     }
     sampled = latest;
-    sampledAt = latestAt;
-    // Only of the whole sample, or the curve would jump with the lanes that it is made of.
-    if (glanced
-        && statistics != null
-        && statistics.lanes().stream()
-            .allMatch(lane -> lane.validationRows() == 0 || glances.containsKey(lane.lane()))) {
-      glanced = false;
-      lossIn(
-              ValidationMetrics.of(
-                  context.jobType().target(), statistics.encoding().label(), glances.values()))
-          .ifPresent(loss -> add(curves, "validation", loss));
+    if (hasNewValidationSamples && input != null) {
+      sampleValidation(input);
     }
   }
 
-  /** Over the last few seconds. */
   long rowsPerSecond() {
     List<Sample> last =
         recent.stream()
-            .skip(Math.max(0, recent.size() - 10))
+            .skip(Math.max(0, recent.size() - MOST_RECENT))
             .filter(sample -> sample.rows() > 0)
             .toList();
     if (last.size() < 2) {
@@ -136,14 +122,11 @@ public final class Charts {
   @Nullable Long secondsLeft() {
     Sample now = recent.peekLast();
     Sample then = recent.stream().filter(sample -> sample.share() > 0).findFirst().orElse(null);
-    return now == null || then == null || now.share() <= then.share() || now.share() >= 1
-        ? null
-        : Long.valueOf(
-            Math.round(
-                (1 - now.share())
-                    / (now.share() - then.share())
-                    * (now.time() - then.time())
-                    / 1e3));
+    if (now == null || then == null || now.share() <= then.share() || now.share() >= 1) {
+      return null;
+    }
+    double windowsLeft = (1 - now.share()) / (now.share() - then.share());
+    return Math.round(windowsLeft * (now.time() - then.time()) / 1e3);
   }
 
   Map<String, List<Overview.Point>> curves() {
@@ -154,15 +137,25 @@ public final class Charts {
     return new TreeMap<>(Maps.transformValues(reported, Curve::points));
   }
 
-  private void add(Map<String, Curve> family, String name, double value) {
-    family.computeIfAbsent(name, unused -> new Curve(List.of())).add(context.wall(), value);
+  /** Only once every lane has a sample, or the curve would jump with the lanes that it covers. */
+  private void sampleValidation(InputStatistics input) {
+    if (input.lanes().stream()
+        .allMatch(
+            lane -> lane.validationRows() == 0 || validationSamples.containsKey(lane.lane()))) {
+      hasNewValidationSamples = false;
+      ValidationMetrics metrics = new ValidationMetrics();
+      validationSamples.values().forEach(metrics::add);
+      lossIn(metrics.figures(input.target(), input.encoding().label()))
+          .ifPresent(loss -> curve(curves, "validation").add(context.wall(), loss));
+    }
+  }
+
+  private static Curve curve(Map<String, Curve> family, String name) {
+    return family.computeIfAbsent(name, unused -> new Curve(List.of()));
   }
 
   private static Optional<Double> lossIn(Map<String, Number> figures) {
-    return Stream.of("logloss", "rmse")
-        .map(figures::get)
-        .filter(Objects::nonNull)
-        .findFirst()
+    return Optional.ofNullable(figures.getOrDefault("logloss", figures.get("rmse")))
         .map(Number::doubleValue);
   }
 }

@@ -1,51 +1,45 @@
 package io.weft.am.coordinator.status;
 
-import io.weft.am.coordinator.builtin.LaneAssigner;
-import io.weft.am.coordinator.common.CheckpointRef;
+import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.am.coordinator.common.Overview;
-import io.weft.am.coordinator.driver.InputStatistics;
+import io.weft.am.coordinator.driver.JobDriver;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.am.coordinator.tasks.TaskRegistry;
-import io.weft.am.coordinator.tasks.WaitReasons;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.status.JobStatus;
-import io.weft.core.status.Summary;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps what the job's page shows beyond the status. It decides nothing. */
 public final class DashboardData {
   public final Charts charts;
-  public final WaitReasons waitReasons;
 
   private final CoordinatorContext context;
   private final TaskRegistry registry;
-  private final LaneAssigner assigner;
+  private final JobDriver driver;
+  private final CompletedCheckpoints completed;
   private final Timelines timelines;
   private final long began;
 
   public DashboardData(
       CoordinatorContext context,
       TaskRegistry registry,
-      LaneAssigner assigner,
-      WaitReasons waitReasons,
-      @Nullable MasterSnapshot snapshot) {
+      JobDriver driver,
+      CompletedCheckpoints completed,
+      Overview.Past past) {
     this.context = context;
     this.registry = registry;
-    this.assigner = assigner;
-    Overview.Past past = snapshot == null ? null : snapshot.past();
-    began = past == null ? context.wall() : past.began();
+    this.driver = driver;
+    this.completed = completed;
+    began = past.began();
     charts = new Charts(context, past);
     timelines = new Timelines(context, past);
-    this.waitReasons = waitReasons;
   }
 
-  public void onTick(double share, @Nullable InputStatistics statistics) {
-    charts.maybeSample(share, statistics);
+  /** Brings the curves and timelines up to now. {@code share} is how much of the job is done. */
+  public void sample(double share) {
+    charts.maybeSample(share, driver.statistics());
     timelines.reconcile(registry.all());
   }
 
@@ -53,32 +47,27 @@ public final class DashboardData {
     return new Overview.Past(began, charts.curves(), charts.reported(), timelines.byTask());
   }
 
-  public Overview overview(
-      JobStatus status, List<CheckpointRef> checkpoints, List<Summary.Recovery> recoveries) {
+  public Overview overview(JobStatus status) {
     Map<String, Overview.TaskDetail> tasks = new LinkedHashMap<>();
-    for (Task task : registry.all()) {
-      tasks.put(
-          task.name,
-          new Overview.TaskDetail(
-              task.container().map(container -> container.residentBytes).orElse(0L),
-              (long) ContainerShape.of(task.role, context.settings()).megabytes() << 20,
-              task.container()
-                  .filter(unused -> task.isRunning())
-                  .map(container -> container.rate.perSecond())
-                  .orElse(0L),
-              assigner.speedOf(task)));
-    }
-    boolean ended = status.state().hasEnded();
+    registry.all().forEach(task -> tasks.put(task.name, detailOf(task)));
     return new Overview(
         context.wall(),
         status,
         charts.rowsPerSecond(),
-        ended ? null : charts.secondsLeft(),
+        status.state().hasEnded() ? null : charts.secondsLeft(),
         tasks,
-        checkpoints.stream()
+        completed.all().stream()
             .map(each -> new JobStatus.CheckpointStatus(each.step(), each.path()))
             .toList(),
-        recoveries,
+        context.recoveries().all(),
         past());
+  }
+
+  private Overview.TaskDetail detailOf(Task task) {
+    return new Overview.TaskDetail(
+        task.container().map(container -> container.residentBytes).orElse(0L),
+        (long) ContainerShape.of(task.role, context.settings()).megabytes() << 20,
+        task.isRunning() ? task.container().orElseThrow().rowRate.perSecond() : 0,
+        driver.speedOf(task));
   }
 }

@@ -1,39 +1,33 @@
 package io.weft.am.coordinator.status;
 
-import io.weft.am.coordinator.builtin.LaneAssigner;
-import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
+import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.common.EventLog;
+import io.weft.am.coordinator.common.JobResult;
 import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.am.coordinator.driver.InputStatistics;
-import io.weft.am.coordinator.driver.Succeeded;
+import io.weft.am.coordinator.driver.JobDriver;
 import io.weft.am.coordinator.tasks.Container;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.am.coordinator.tasks.TaskLifecycle;
-import io.weft.am.coordinator.tasks.TaskRegistry;
+import io.weft.am.coordinator.tasks.TaskManager;
 import io.weft.core.control.Message;
 import io.weft.core.control.ProgramMetrics;
-import io.weft.core.control.Role;
 import io.weft.core.control.ServerProgress;
-import io.weft.core.settings.Options;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.JobStatus.TaskStatus;
 import io.weft.core.status.Summary;
-import io.weft.core.training.Schedule;
-import io.weft.core.training.TrainingMethod;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalDouble;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The job's progress as the first server counts it, and the status and the summary that are made
- * from that.
+ * Makes the job's status and its summary. It keeps the progress that the first server counts, or
+ * that a user's program reports, and decides nothing.
  */
 public final class StatusBuilder {
   private static final int MOST_EPOCH_EVENTS = 20;
@@ -41,11 +35,9 @@ public final class StatusBuilder {
   private final String application;
   private final JobStatus.MasterStatus master;
   private final CoordinatorContext context;
-  private final EventLog eventLog;
-  private final LaneAssigner assigner;
-  private final TaskRegistry registry;
-  private final CompletedCheckpoints completed;
-  private final int epochs;
+  private final TaskManager tasks;
+  private final JobDriver driver;
+  private final CheckpointCoordinator checkpoints;
   private ServerProgress progress = new ServerProgress(0, 0, 0, 0, 0, 0, null, 0, null);
   private @Nullable ProgramMetrics metrics;
 
@@ -56,153 +48,138 @@ public final class StatusBuilder {
       String application,
       JobStatus.MasterStatus master,
       CoordinatorContext context,
-      EventLog eventLog,
-      LaneAssigner assigner,
-      TaskRegistry registry,
-      CompletedCheckpoints completed) {
+      TaskManager tasks,
+      JobDriver driver,
+      CheckpointCoordinator checkpoints) {
     this.application = application;
     this.master = master;
     this.context = context;
-    this.eventLog = eventLog;
-    this.assigner = assigner;
-    this.registry = registry;
-    this.completed = completed;
-    this.epochs =
-        context.jobType().work() == TrainingMethod.PROGRAM
-                || context.jobType().work() == TrainingMethod.PREDICTION
-            ? 0
-            : context.settings().get(Options.EPOCHS);
+    this.tasks = tasks;
+    this.driver = driver;
+    this.checkpoints = checkpoints;
   }
 
-  /** Returns whether training has moved. */
-  public boolean onProgress(ServerProgress newer) {
+  public void onProgress(ServerProgress newer) {
     ServerProgress older = progress;
     progress = newer;
-    eventLog.onProgress(newer);
+    context.events().onStep(newer.updates());
     if (newer.activity() == null) {
-      return false;
+      return;
     }
+    context.recoveries().onApplied(newer.activity(), newer.longestGapSinceOrders());
     lastAppliedAt = context.wall() - newer.activity().lastAgo();
     if (newer.loss() != null && milestone(newer) > milestone(older)) {
-      eventLog.note(
+      context.note(
           JobEvent.Type.EPOCH,
-          String.format(
-              Locale.ROOT,
-              "Epoch %d of %d: training loss %.4f.",
-              newer.epochsDone(),
-              epochs,
-              newer.loss()));
+          "Epoch %d of %d: training loss %.4f.",
+          newer.epochsDone(),
+          driver.epochs(),
+          newer.loss());
     }
-    return true;
   }
 
   public void onMetrics(ProgramMetrics reported) {
     metrics = reported;
-    eventLog.onStep(reported.step());
+    context.events().onStep(reported.step());
   }
 
-  /** How much of the job is done: as its course says, or else as the server does. */
-  public double share(OptionalDouble own, @Nullable Schedule schedule) {
-    return own.orElse(
-        schedule == null ? 0 : progress.batches() / ((double) schedule.end() * schedule.lanes()));
+  /** How much of the job is done, from 0 to 1. */
+  public double progress() {
+    InputStatistics input = driver.statistics();
+    if (context.result() != null) {
+      return 1;
+    }
+    return input == null
+        ? driver.progress()
+        : progress.batches() / ((double) input.schedule().end() * input.schedule().lanes());
   }
 
-  public JobStatus status(
-      JobState state,
-      String activity,
-      List<String> waitingFor,
-      OptionalDouble share,
-      @Nullable Schedule schedule) {
-    CheckpointRef newest = completed.newest();
+  /** The status of a job that has not ended. */
+  public JobStatus current(boolean started) {
+    String shortfall = tasks.registry.shortfall(started);
+    if (tasks.isRejoining()) {
+      return in(JobState.RECOVERING, "waiting for the containers to find the new master");
+    } else if (shortfall != null) {
+      return in(
+          started ? JobState.RECOVERING : JobState.WAITING, "waiting for tasks: " + shortfall);
+    }
+    return in(driver.isRecovering() ? JobState.RECOVERING : JobState.RUNNING, driver.activity());
+  }
+
+  /** The status in the given state. */
+  public JobStatus in(JobState state, String activity) {
+    CheckpointRef newest = checkpoints.completed.newest();
     return new JobStatus(
         application,
         state,
         "",
         activity,
-        waitingFor,
-        share(share, schedule),
-        schedule == null ? 0 : Math.min(epochs, progress.epochsDone() + 1),
-        epochs,
+        state.hasEnded() ? List.of() : tasks.waitReasons.describe(),
+        progress(),
+        driver.statistics() == null ? 0 : Math.min(driver.epochs(), progress.epochsDone() + 1),
+        driver.epochs(),
         metrics == null ? progress.updates() : metrics.step(),
         progress.rows(),
         metrics == null ? progress.loss() : metrics.values().get("loss"),
         metrics == null ? Map.of() : metrics.values(),
         newest == null ? null : new JobStatus.CheckpointStatus(newest.step(), newest.path()),
         master,
-        registry.all().stream().map(task -> statusOf(task, state)).toList(),
-        state.hasEnded() ? null : completed.deadline.overdue());
+        tasks.registry.all().stream().map(task -> statusOf(task, state)).toList(),
+        state.hasEnded() ? null : checkpoints.deadline.overdue());
   }
 
   /** A job that has not succeeded is summed up as its newest checkpoint has it. */
-  public Summary summary(
-      JobState state,
-      String diagnostics,
-      @Nullable Succeeded done,
-      MasterSnapshot.@Nullable Start start,
-      @Nullable InputStatistics statistics) {
-    if (done != null) {
-      return new Summary(
-          application,
-          state,
-          diagnostics,
-          done.rowsPerEpoch(),
-          done.badRows(),
-          rowsPerSecond(done.rowsPerEpoch(), start),
-          done.validation(),
-          done.sha256(),
-          eventLog.recoveries());
-    }
-    CheckpointRef newest = completed.newest();
+  public Summary summary(JobState state, String diagnostics, MasterSnapshot.@Nullable Start start) {
+    JobResult result = context.result();
+    CheckpointRef newest = checkpoints.completed.newest();
+    InputStatistics input = driver.statistics();
     List<Long> saved = newest == null ? List.of() : newest.rowsPerEpoch();
+    List<Long> rowsPerEpoch = result == null ? saved : result.rowsPerEpoch();
     return new Summary(
         application,
         state,
         diagnostics,
-        saved,
-        statistics == null ? 0 : statistics.badRows(),
-        rowsPerSecond(saved, start),
-        null,
-        null,
-        eventLog.recoveries());
+        rowsPerEpoch,
+        result != null ? result.badRows() : input != null ? input.badRows() : 0,
+        start == null ? 0 : rowsPerSecond(rowsPerEpoch, start),
+        result == null ? null : result.validation(),
+        result == null ? null : result.sha256(),
+        context.recoveries().all());
   }
 
-  private long rowsPerSecond(List<Long> rowsPerEpoch, MasterSnapshot.@Nullable Start start) {
-    long endedAt =
-        context.jobType().work() == TrainingMethod.PREDICTION ? context.wall() : lastAppliedAt;
-    if (start == null || endedAt <= start.time()) {
-      return 0;
-    }
+  /** A job that trains is timed to its last batch, without validation and export. */
+  private long rowsPerSecond(List<Long> rowsPerEpoch, MasterSnapshot.Start start) {
+    long millis = (driver.statistics() == null ? context.wall() : lastAppliedAt) - start.time();
     long rows = rowsPerEpoch.stream().mapToLong(Long::longValue).sum() - start.rows();
-    return Math.max(0, rows) * 1000 / (endedAt - start.time());
+    return millis <= 0 ? 0 : Math.max(0, rows) * 1000 / millis;
   }
 
+  /** Rises with the epochs, at most {@link #MOST_EPOCH_EVENTS} times in a job. */
   private long milestone(ServerProgress at) {
-    return (long) at.epochsDone() * Math.min(epochs, MOST_EPOCH_EVENTS) / epochs;
+    return (long) at.epochsDone() * Math.min(driver.epochs(), MOST_EPOCH_EVENTS) / driver.epochs();
   }
 
   private TaskStatus statusOf(Task task, JobState job) {
-    Container container = task.container().orElse(null);
-    Message.AgentReport report = container == null ? null : container.report;
-    Message.TaskHeartbeat heartbeat = container == null ? null : container.heartbeat;
+    Optional<Container> container = task.container();
+    Message.AgentReport report = container.map(held -> held.report).orElse(null);
     boolean hasProcess =
         report != null
-            && task.lifecycle instanceof TaskLifecycle.Placed placed
+            && task.lifecycle() instanceof TaskLifecycle.Placed placed
             && placed.incarnation() != 0
             && placed.incarnation() == report.incarnation();
-    long rows = heartbeat == null ? 0 : heartbeat.rowsDone();
     List<GpuStatus> devices = report == null ? List.of() : report.gpus();
     return new TaskStatus(
         task.name,
         stateOf(task, job),
-        container == null ? null : container.host(),
-        container == null ? null : container.id,
+        container.map(Container::host).orElse(null),
+        container.map(held -> held.id).orElse(null),
         report == null ? null : report.agentPid(),
         report != null && hasProcess && report.pid() != 0 ? report.pid() : null,
         devices.stream().map(GpuStatus::uuid).toList(),
         devices,
         task.restarts(),
-        rows,
-        task.role == Role.WORKER ? assigner.lanesOf(task) : List.of());
+        container.map(held -> held.heartbeat).map(Message.TaskHeartbeat::rowsDone).orElse(0L),
+        driver.lanesOf(task));
   }
 
   private static JobState stateOf(Task task, JobState job) {
@@ -215,7 +192,7 @@ public final class StatusBuilder {
     if (task.isRunning()) {
       return JobState.RUNNING;
     }
-    boolean hasRun = task.restarts() > 0 || task.lifecycle instanceof TaskLifecycle.Rejoining;
+    boolean hasRun = task.restarts() > 0 || task.lifecycle() instanceof TaskLifecycle.Rejoining;
     return hasRun ? JobState.RECOVERING : JobState.WAITING;
   }
 }

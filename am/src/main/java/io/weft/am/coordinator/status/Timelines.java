@@ -10,12 +10,11 @@ import io.weft.am.coordinator.tasks.TaskLifecycle;
 import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Where each task has stood over time, in a bounded number of spans. */
 final class Timelines {
@@ -27,26 +26,22 @@ final class Timelines {
   private final CoordinatorContext context;
   private final Map<String, List<Span>> spans = new LinkedHashMap<>();
 
-  Timelines(CoordinatorContext context, Overview.@Nullable Past past) {
+  Timelines(CoordinatorContext context, Overview.Past past) {
     this.context = context;
-    if (past != null) {
-      past.timelines().forEach((task, earlier) -> spans.put(task, new ArrayList<>(earlier)));
-    }
+    past.timelines().forEach((task, earlier) -> spans.put(task, new ArrayList<>(earlier)));
   }
 
   void reconcile(List<Task> tasks) {
     for (Task task : tasks) {
       // Under a new master a task is taken to go on as it was.
-      if (!(task.lifecycle instanceof TaskLifecycle.Rejoining)) {
+      if (!(task.lifecycle() instanceof TaskLifecycle.Rejoining)) {
         note(task.name, doing(task));
       }
     }
     if (spans.size() > tasks.size()) {
-      Set<String> present = tasks.stream().map(task -> task.name).collect(Collectors.toSet());
-      spans.keySet().stream()
-          .filter(name -> !present.contains(name))
-          .toList()
-          .forEach(name -> note(name, Doing.GONE));
+      Set<String> gone = new HashSet<>(spans.keySet());
+      tasks.forEach(task -> gone.remove(task.name));
+      gone.forEach(name -> note(name, Doing.GONE));
     }
   }
 
@@ -58,14 +53,13 @@ final class Timelines {
     List<Span> own = spans.computeIfAbsent(task, unused -> new ArrayList<>());
     if (own.isEmpty() || own.get(own.size() - 1).doing() != doing) {
       own.add(new Span(context.wall(), doing));
-      own.subList(
-              0, Math.max(0, own.size() - Math.max(LEAST_SPANS_EACH, MOST_SPANS / spans.size())))
-          .clear();
+      int room = Math.max(LEAST_SPANS_EACH, MOST_SPANS / spans.size());
+      own.subList(0, Math.max(0, own.size() - room)).clear();
     }
   }
 
   private static Doing doing(Task task) {
-    if (task.lifecycle instanceof TaskLifecycle.Running running) {
+    if (task.lifecycle() instanceof TaskLifecycle.Running running) {
       if (!(running.state() instanceof TaskState.Program program)) {
         return running.state() instanceof TaskState.NoRun ? Doing.STARTING : Doing.RUNNING;
       }
@@ -77,9 +71,9 @@ final class Timelines {
     if (task.isRetired()) {
       return Doing.GONE;
     }
-    if (task.restarts() > 0 || task.lifecycle instanceof TaskLifecycle.Resting) {
+    if (task.restarts() > 0 || task.lifecycle() instanceof TaskLifecycle.Failed) {
       return Doing.DOWN;
     }
-    return task.lifecycle instanceof TaskLifecycle.Unplaced ? Doing.WAITING : Doing.STARTING;
+    return task.lifecycle() instanceof TaskLifecycle.Unplaced ? Doing.WAITING : Doing.STARTING;
   }
 }

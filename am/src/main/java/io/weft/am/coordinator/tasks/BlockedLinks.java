@@ -1,10 +1,10 @@
 package io.weft.am.coordinator.tasks;
 
+import static io.weft.core.HumanReadable.time;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.common.EventLog;
-import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Failure;
 import io.weft.core.control.HeartbeatInterval;
@@ -15,21 +15,20 @@ import io.weft.core.net.Address;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the links between workers and servers that are blocked, and moves a task to another node.
  *
- * <p>A worker's pulses name the servers that it cannot reach. A server pulses on the thread that
- * serves its links, so one that pulses steadily would answer. Only that part of a silence counts,
- * which leaves out every server that is paused, overloaded or gone.
+ * <p>A worker's heartbeats name the servers that it cannot reach. A server sends its heartbeats on
+ * the thread that serves its links, so one that sends them steadily would answer. Only that part of
+ * a silence counts, which leaves out every server that is paused, overloaded or gone.
  *
  * <p>The worker is moved, because that rolls nothing back. The server is moved instead if no worker
  * on another host reaches it, and it is blocked from two hosts or moving a worker has not helped. A
@@ -37,198 +36,166 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>XGBoost's workers listen for each other, so each of them counts here as a server to its peers.
  */
-public final class BlockedLinks {
+final class BlockedLinks {
   static final String FIREWALL_ADVICE =
       "A firewall between the nodes is a likely cause: give --ports a range that it allows.";
 
   /**
-   * A worker's silent link, as of its last pulse.
+   * A worker's silent link, as of its last heartbeat.
    *
-   * @param counted how much of the reported silence the server was seen to be well for
+   * @param counted for how much of the reported silence the server was seen to be well
    */
   private record Silence(long reported, long counted) {}
 
-  /** What is known of the links to one process of a server. */
-  private static final class ServerLinks {
-    final Task task;
-    final TaskLifecycle.Running process;
-    final Address address;
+  /** One process of a server. */
+  private record Server(Task task, long incarnation, Address address) {
+    boolean isRunning() {
+      return task.incarnation() == incarnation;
+    }
+  }
+
+  /** What is known of the links to one {@link Server}. */
+  private static final class Links {
     final Map<Container, Silence> silences = new LinkedHashMap<>();
     final Set<String> blockedHosts = new HashSet<>();
     final Set<String> movedWorkers = new HashSet<>();
-
-    ServerLinks(Task task, TaskLifecycle.Running process, Address address) {
-      this.task = task;
-      this.process = process;
-      this.address = address;
-    }
-
-    boolean isRunning() {
-      return task.incarnation() == process.incarnation();
-    }
   }
 
   private final CoordinatorContext context;
   private final TaskRegistry registry;
   private final RestartPolicy restartPolicy;
-  private final EventLog eventLog;
   private final Duration limit;
 
   /** Only servers that some worker has found silent. */
-  private final Map<Address, ServerLinks> servers = new LinkedHashMap<>();
+  private final Map<Server, Links> servers = new LinkedHashMap<>();
 
   /** The workers of which a silent link has been warned. */
   private final Set<String> warnedOf = new HashSet<>();
 
-  /** The first move since the model last changed. */
-  private OptionalLong firstMoveAt = OptionalLong.empty();
+  /** The time of the first move since the model last changed. */
+  private @Nullable Long firstMoveAt;
 
-  public BlockedLinks(
-      CoordinatorContext context,
-      TaskRegistry registry,
-      RestartPolicy restartPolicy,
-      EventLog eventLog) {
+  BlockedLinks(CoordinatorContext context, TaskRegistry registry, RestartPolicy restartPolicy) {
     this.context = context;
     this.registry = registry;
     this.restartPolicy = restartPolicy;
-    this.eventLog = eventLog;
     limit = HeartbeatInterval.blockedLinkLimit(context.settings());
   }
 
-  public void onApplied() {
-    firstMoveAt = OptionalLong.empty();
+  /** The servers have applied a batch, so earlier moves have helped. */
+  void onApplied() {
+    firstMoveAt = null;
   }
 
-  public void onWorkerPulse(Task worker, List<SilentLink> links) {
-    if (links.isEmpty() && servers.isEmpty()) {
-      return;
-    }
+  /** Takes the silent links that a worker's heartbeat names. Its other links are well. */
+  void onSilentLinks(Task worker, List<SilentLink> silentLinks) {
     Container container = worker.container().orElseThrow();
-    Map<ServerLinks, Silence> silences = new HashMap<>();
-    for (SilentLink link : links) {
-      ServerLinks server = serverAt(link.server());
+    Set<Server> silent = new HashSet<>();
+    for (SilentLink link : silentLinks) {
+      Server server = serverAt(link.server());
       if (server != null && link.reachable()) {
         warnOnce(worker, container, server, link);
       } else if (server != null) {
-        silences.put(server, count(server, server.silences.get(container), link.millis()));
+        silent.add(server);
+        Links links = servers.computeIfAbsent(server, unused -> new Links());
+        links.silences.compute(container, (same, before) -> count(server, before, link.millis()));
       }
     }
-    servers.values().forEach(server -> server.silences.remove(container));
-    silences.forEach((server, silence) -> server.silences.put(container, silence));
+    Maps.filterKeys(servers, server -> !silent.contains(server))
+        .values()
+        .forEach(links -> links.silences.remove(container));
   }
 
-  public void reconcile() {
-    servers.values().removeIf(server -> !server.isRunning());
-    for (ServerLinks server : servers.values()) {
-      for (Container container : List.copyOf(server.silences.keySet())) {
-        Task worker = registry.in(container.id);
-        if (worker == null || container.heartbeat == null || !worker.isRunning()) {
-          server.silences.remove(container);
-        } else if (server.isRunning()
-            && requireNonNull(server.silences.get(container)).counted() >= limit.toMillis()) {
-          onBlocked(worker, container, server);
-        }
+  void reconcile() {
+    servers.keySet().removeIf(server -> !server.isRunning());
+    servers.forEach(this::check);
+  }
+
+  private void check(Server server, Links links) {
+    for (Container container : List.copyOf(links.silences.keySet())) {
+      Task worker = registry.in(container.id).orElse(null);
+      if (worker == null || container.heartbeat == null || !worker.isRunning()) {
+        links.silences.remove(container);
+      } else if (server.isRunning()
+          && requireNonNull(links.silences.get(container)).counted() >= limit.toMillis()) {
+        onBlocked(worker, container.host(), server, links);
       }
     }
   }
 
-  private @Nullable ServerLinks serverAt(Address address) {
+  private @Nullable Server serverAt(Address address) {
     for (Task task : registry.all()) {
-      if (task.lifecycle instanceof TaskLifecycle.Running process
-          && address.equals(addressOf(task, process.container()))) {
-        return servers.compute(
-            address,
-            (same, known) ->
-                known != null && known.isRunning()
-                    ? known
-                    : new ServerLinks(task, process, address));
+      Optional<Address> asPeer =
+          task.container().map(held -> held.heartbeat).map(Message.TaskHeartbeat::address);
+      if (task.isRunning() && task.serverAddress().or(() -> asPeer).equals(Optional.of(address))) {
+        return new Server(task, task.incarnation(), address);
       }
     }
     return null;
   }
 
-  private static @Nullable Address addressOf(Task task, Container container) {
-    if (task.serverState() != null) {
-      return task.serverAddress();
-    }
-    return container.heartbeat == null ? null : container.heartbeat.address();
-  }
-
   /** A report that a stuck worker only repeats adds nothing. */
-  private Silence count(ServerLinks server, @Nullable Silence before, long reported) {
-    long now = context.now();
+  private Silence count(Server server, @Nullable Silence before, long reported) {
     long counted =
         before == null || reported < before.reported()
             ? reported
             : before.counted() + reported - before.reported();
-    return new Silence(reported, Math.min(counted, server.process.container().steadyFor(now)));
+    long steady = server.task().container().orElseThrow().steadyFor(context.now());
+    return new Silence(reported, Math.min(counted, steady));
   }
 
-  private void warnOnce(Task worker, Container container, ServerLinks server, SilentLink link) {
+  private void warnOnce(Task worker, Container container, Server server, SilentLink link) {
     if (warnedOf.add(worker.name)) {
-      eventLog.note(
-          JobEvent.Type.WARNING,
+      String from = "%s on %s".formatted(worker.name, container.host());
+      String to = "%s at %s".formatted(server.task().name, server.address());
+      context.note(
           worker.name,
-          "The link from %s on %s to %s at %s has been silent for %s, though new connections open. The worker dials again if that lasts."
-              .formatted(
-                  worker.name,
-                  container.host(),
-                  server.task.name,
-                  server.address,
-                  HumanReadable.time(Duration.ofMillis(link.millis()))));
+          JobEvent.Type.WARNING,
+          "The link from %s to %s has been silent for %s, though new connections open. The worker"
+              + " dials again if that lasts.",
+          from,
+          to,
+          time(Duration.ofMillis(link.millis())));
     }
   }
 
-  private void onBlocked(Task worker, Container container, ServerLinks server) {
-    server.silences.keySet().forEach(silent -> server.blockedHosts.add(silent.host()));
-    boolean movedBefore = !server.movedWorkers.add(worker.name);
-    String fromWorker = "could not reach %s at %s".formatted(server.task.name, server.address);
-    String both = " for %s, though both were alive".formatted(HumanReadable.time(limit));
+  private void onBlocked(Task worker, String host, Server server, Links links) {
+    links.silences.keySet().forEach(silent -> links.blockedHosts.add(silent.host()));
+    boolean movedBefore = !links.movedWorkers.add(worker.name);
+    String both = "for %s, though both were alive".formatted(time(limit));
+    String cause =
+        "could not reach %s at %s %s".formatted(server.task().name, server.address(), both);
     Duration deadline = context.settings().get(Options.START_TIMEOUT);
-    firstMoveAt = OptionalLong.of(firstMoveAt.orElse(context.now()));
-    if (context.hasPassed(deadline, firstMoveAt.getAsLong())) {
+    firstMoveAt = firstMoveAt == null ? context.now() : firstMoveAt;
+    if (context.hasPassed(deadline, firstMoveAt)) {
       context.fail(
-          "%s on %s %s%s, and moving tasks has not helped in %s (--start-timeout). %s"
-              .formatted(
-                  worker.name,
-                  container.host(),
-                  fromWorker,
-                  both,
-                  HumanReadable.time(deadline),
-                  FIREWALL_ADVICE));
-    } else if ((movedBefore || server.blockedHosts.size() > 1) && !isReachedFromAfar(server)) {
+          "%s on %s %s, and moving tasks has not helped in %s (--start-timeout). %s",
+          worker.name, host, cause, time(deadline), FIREWALL_ADVICE);
+    } else if ((movedBefore || links.blockedHosts.size() > 1)
+        && !isReachedFromAnotherHost(server, links)) {
       move(
-          server.task,
-          "could not be reached on port %s by %s on %s%s, and no worker on another host reaches it"
-              .formatted(server.address.port(), worker.name, container.host(), both));
+          server.task(),
+          "could not be reached on port %s by %s on %s %s, and no worker on another host reaches it"
+              .formatted(server.address().port(), worker.name, host, both));
     } else {
-      move(worker, fromWorker + both);
+      move(worker, cause);
     }
   }
 
-  private boolean isReachedFromAfar(ServerLinks server) {
+  private boolean isReachedFromAnotherHost(Server server, Links links) {
     return registry.running(Role.WORKER).stream()
-        .flatMap(worker -> worker.container().stream())
+        .filter(BlockedLinks::usesServers)
+        .map(worker -> worker.container().orElseThrow().host())
         .anyMatch(
-            container ->
-                !container.host().equals(server.address.host())
-                    && !server.blockedHosts.contains(container.host())
-                    && hasLinks(container.orders));
+            host -> !host.equals(server.address().host()) && !links.blockedHosts.contains(host));
   }
 
-  private static boolean hasLinks(Message.@Nullable Orders orders) {
-    return orders != null
-        && (orders.assignment() instanceof Assignment.Train
-            || orders.assignment() instanceof Assignment.Validate);
+  private static boolean usesServers(Task worker) {
+    Assignment assignment = worker.orders().map(Message.Orders::assignment).orElse(null);
+    return assignment instanceof Assignment.Train || assignment instanceof Assignment.Validate;
   }
 
   private void move(Task task, String cause) {
-    if (task.lifecycle instanceof TaskLifecycle.Placed standing) {
-      restartPolicy.onFailure(
-          task,
-          standing,
-          new Failure(Failure.Kind.NODE, cause, FIREWALL_ADVICE),
-          RestartPolicy.Loss.CONTAINER);
-    }
+    restartPolicy.onContainerLost(task, new Failure(Failure.Kind.NODE, cause, FIREWALL_ADVICE));
   }
 }

@@ -1,179 +1,187 @@
 package io.weft.am.coordinator.tasks;
 
+import static io.weft.core.HumanReadable.count;
+import static io.weft.core.HumanReadable.time;
+
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.common.EventLog;
-import io.weft.core.HumanReadable;
+import io.weft.am.coordinator.tasks.TaskLifecycle.Unplaced;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
 
-/** What becomes of a task that has failed: another process, another container, or no more tries. */
-public final class RestartPolicy {
-  /** A process that ran this long was healthy, so its end starts no back-off and blames no node. */
+/**
+ * Decides what becomes of a task that has failed: another process in the same container, another
+ * container, or no more tries.
+ *
+ * <p>A failure is charged to the task once, and {@code --max-restarts} bounds the charges within an
+ * hour. Preemption is free. So is a node whose GPUs fail their check, since the task has not run
+ * there; {@code --start-timeout} bounds those tries.
+ */
+public record RestartPolicy(
+    CoordinatorContext context, TaskRegistry registry, NodeHealthTracker nodes) {
+  /** A process that ran this long was healthy, so its end starts no backoff and blames no node. */
   private static final Duration HEALTHY_STRETCH = Duration.ofSeconds(10);
 
-  /** After a grant on a node that is being avoided, in case YARN keeps making them. */
-  private static final Duration UNFIT_AGAIN_PAUSE = Duration.ofSeconds(2);
+  /** After a grant on a node that is being avoided, in case YARN keeps making such grants. */
+  private static final Duration AVOIDED_NODE_PAUSE = Duration.ofSeconds(2);
+
+  private static final Duration DUMP_WAIT = Duration.ofSeconds(3);
 
   /** How much of the task is gone. */
-  public enum Loss {
-    /** Its process has exited. */
-    PROCESS,
-    /** Its process lives, but is of no more use. */
+  private enum Loss {
+    EXITED_PROCESS,
     HUNG_PROCESS,
     CONTAINER
   }
 
-  private final CoordinatorContext context;
-  private final TaskRegistry registry;
-  private final EventLog eventLog;
-  private final Blacklist blacklist;
-  private final int allowed;
-
-  public RestartPolicy(
-      CoordinatorContext context, TaskRegistry registry, EventLog eventLog, Blacklist blacklist) {
-    this.context = context;
-    this.registry = registry;
-    this.eventLog = eventLog;
-    this.blacklist = blacklist;
-    this.allowed = context.settings().get(Options.MAX_RESTARTS);
+  public void onProcessExited(Task task, Failure failure) {
+    onFailure(task, failure, Loss.EXITED_PROCESS);
   }
 
-  public void onFailure(Task task, TaskLifecycle.Placed was, Failure failure, Loss loss) {
+  /** The process lives, but is of no more use. */
+  void onHung(Task task, Failure failure) {
+    onFailure(task, failure, Loss.HUNG_PROCESS);
+  }
+
+  /** A container that ends between two processes costs nothing more than the first one's end. */
+  void onContainerLost(Task task, Failure failure) {
+    if (task.lifecycle instanceof TaskLifecycle.BackingOff pause) {
+      registry.vacate(task, new Unplaced(pause.restartAt()), "it " + failure.cause());
+    } else if (task.lifecycle instanceof TaskLifecycle.Dumping dumping) {
+      registry.vacate(task, dumping.next(), "it " + failure.cause());
+    } else if (!(task.lifecycle instanceof TaskLifecycle.Failed)) {
+      onFailure(task, failure, Loss.CONTAINER);
+    }
+  }
+
+  void onDumped(Task task, String threads) {
+    if (task.lifecycle instanceof TaskLifecycle.Dumping dumping) {
+      context.events().addThreads(task.name, threads);
+      backOff(task, dumping.container(), dumping.next());
+    }
+  }
+
+  /** Moves on a task whose wait for a thread dump, or whose backoff, is over. */
+  void endPause(Task task) {
+    if (task.lifecycle instanceof TaskLifecycle.Dumping dumping
+        && context.hasPassed(DUMP_WAIT, dumping.since())) {
+      backOff(task, dumping.container(), dumping.next());
+    }
+    if (task.lifecycle instanceof TaskLifecycle.BackingOff pause
+        && context.now() >= pause.restartAt()) {
+      startProcess(task, pause.container());
+    }
+  }
+
+  void startProcess(Task task, Container container) {
+    container.heartbeat = null;
+    task.lifecycle = new TaskLifecycle.Starting(container, context.now(), context.nextStamp());
+    context.log(
+        "Starting a process for %s in %s, after %s.",
+        task.name, container.id, count(task.restarts, "restart"));
+  }
+
+  private void onFailure(Task task, Failure failure, Loss loss) {
+    if (!(task.lifecycle instanceof TaskLifecycle.Placed was)) {
+      return;
+    }
     Container container = was.container();
     String what = "%s on %s %s".formatted(task.name, container.node, failure.cause());
-    if (failure.kind() == Failure.Kind.FATAL) {
-      context.fail(sentence(what, failure));
-      keepForItsLog(task, container);
-      return;
+    Failure.Kind kind = failure.kind();
+    if (kind == Failure.Kind.FATAL) {
+      context.fail("%s", sentence(what, failure));
+      task.lifecycle = new TaskLifecycle.Failed(container, context.now());
+    } else if (kind == Failure.Kind.GPUS_BROKEN || kind == Failure.Kind.GPUS_BUSY) {
+      boolean again = nodes.isAvoided(container.node, NodeHealthTracker.Reason.GPUS);
+      if (nodes.onGpusFailed(container.node, failure)) {
+        report(task, what, failure);
+      }
+      long pause = again ? AVOIDED_NODE_PAUSE.toMillis() : 0;
+      registry.vacate(task, new Unplaced(context.now() + pause), "it got no GPUs there");
+    } else if (kind == Failure.Kind.PREEMPTED || container.preemptionNoticedAt.isPresent()) {
+      // The task's death, or its silence, can reach the master before YARN gives the cause.
+      report(task, what, failure);
+      task.restarts++;
+      registry.vacate(task, new Unplaced(context.now()), "it moves, free of charge");
+    } else {
+      report(task, what, failure);
+      charge(task, was, what, failure, loss);
     }
-    if (failure.kind() == Failure.Kind.GPUS_BROKEN || failure.kind() == Failure.Kind.GPUS_BUSY) {
-      onUnfit(task, container.node, what, failure);
-      return;
-    }
-    // The task's death, or its silence, can reach the master before YARN's word on the cause does.
-    if (failure.kind() == Failure.Kind.PREEMPTED || container.preemptionNoticed.isPresent()) {
-      eventLog.note(JobEvent.Type.FAILURE, task.name, sentence(what, failure));
-      eventLog.onFault(task.name, failure.cause());
-      task.onRestart();
-      registry.vacate(task, new TaskLifecycle.Unplaced(context.now()));
-      return;
-    }
+  }
 
-    eventLog.onFailure(task.name, failure.cause(), sentence(what, failure));
-    boolean wasHealthy =
-        was instanceof TaskLifecycle.Running && context.hasPassed(HEALTHY_STRETCH, was.since());
+  private void charge(
+      Task task, TaskLifecycle.Placed was, String what, Failure failure, Loss loss) {
+    Container container = was.container();
+    context.recoveries().onChargedFailure(sentence(what, failure));
+    boolean wasHealthy = task.isRunning() && context.hasPassed(HEALTHY_STRETCH, was.since());
     int failures = task.charge(context.wall(), was.incarnation(), wasHealthy);
     boolean nodeAtFault = failure.kind() == Failure.Kind.NODE;
     boolean nodeMayBeAtFault =
         failure.kind() != Failure.Kind.OVER_LIMIT
             && (loss == Loss.CONTAINER || task.isCrashLooping());
     if (nodeAtFault || nodeMayBeAtFault) {
-      blacklist.strike(container.node, nodeAtFault);
+      nodes.onTaskFailed(container.node, nodeAtFault);
     }
-    boolean spent = failures > allowed;
-    long restartAt = spent ? Long.MAX_VALUE : context.now() + task.backOffMillis();
-    if (spent) {
-      onSpent(
-          task,
-          sentence(
-              failures == 1 ? what : what + ", its failure number " + failures + " within an hour",
-              failure));
+    TaskLifecycle.Vacant next;
+    if (failures > context.settings().get(Options.MAX_RESTARTS)) {
+      String number = failures == 1 ? "" : ", its failure number " + failures + " within an hour";
+      onSpent(task, sentence(what + number, failure));
+      next = new TaskLifecycle.Retired();
     } else {
-      task.onRestart();
+      task.restarts++;
+      next = new Unplaced(context.now() + task.backoff().toMillis());
+      context.log(
+          "%s will run again in %s, after %s within an hour.",
+          task.name, time(task.backoff()), count(failures, "failure"));
     }
-
-    if (context.failure() != null && loss == Loss.PROCESS) {
-      keepForItsLog(task, container);
+    if (context.failure() != null && loss == Loss.EXITED_PROCESS) {
+      task.lifecycle = new TaskLifecycle.Failed(container, context.now());
     } else if (loss == Loss.HUNG_PROCESS) {
-      task.lifecycle =
-          new TaskLifecycle.Condemned(container, context.now(), was.incarnation(), restartAt);
+      task.lifecycle = new TaskLifecycle.Dumping(container, context.now(), was.incarnation(), next);
       context.emit(new Action.Dump(container.id));
     } else if (loss == Loss.CONTAINER || nodeAtFault) {
-      replace(task, restartAt);
+      registry.vacate(task, next, "it " + failure.cause());
     } else {
-      rest(task, container, restartAt);
+      backOff(task, container, next);
     }
-  }
-
-  void onSilentNode(String node) {
-    blacklist.avoidSilent(node);
-  }
-
-  /** A container's agent has its GPUs, if it needs any. */
-  void onFit(Task task, Container container) {
-    if (task.role == Role.WORKER) {
-      blacklist.unfit().onServed(container.node);
-    }
-  }
-
-  /** The task has not run, so it is charged nothing: the start timeout bounds these tries. */
-  private void onUnfit(Task task, String node, String what, Failure failure) {
-    boolean again = blacklist.unfit().avoided().contains(node);
-    if (blacklist.unfit().add(node, failure)) {
-      eventLog.note(JobEvent.Type.FAILURE, task.name, sentence(what, failure));
-      eventLog.onFault(task.name, failure.cause());
-    }
-    blacklist.tell();
-    replace(task, context.now() + (again ? UNFIT_AGAIN_PAUSE.toMillis() : 0));
   }
 
   /** The task's process has ended, or may now be ended. The next one starts in place if it can. */
-  void rest(Task task, Container container, long restartAt) {
-    if (restartAt == Long.MAX_VALUE
-        || (task.isCrashLooping() && blacklist.contains(container.node))) {
-      replace(task, restartAt);
+  private void backOff(Task task, Container container, TaskLifecycle.Vacant next) {
+    if (!(next instanceof Unplaced restart)) {
+      registry.vacate(task, next, "it has spent its restarts");
+    } else if (task.isCrashLooping()
+        && nodes.isAvoided(container.node, NodeHealthTracker.Reason.FAILURES)) {
+      registry.vacate(task, next, "it keeps failing on that node");
     } else {
-      task.lifecycle = new TaskLifecycle.Resting(container, context.now(), restartAt);
+      task.lifecycle = new TaskLifecycle.BackingOff(container, context.now(), restart.notBefore());
     }
   }
 
-  /** Gives up the container of a task whose failure has been counted. */
-  public void replace(Task task, long restartAt) {
-    registry.vacate(
-        task,
-        restartAt == Long.MAX_VALUE
-            ? new TaskLifecycle.Retired()
-            : new TaskLifecycle.Unplaced(restartAt));
-  }
-
-  /** Why the job cannot go on without a task, and the failure that began it all. */
-  String withFirstFailure(String reason) {
-    String first = eventLog.firstFailure();
-    if (first == null || reason.contains(first)) {
-      return reason;
-    }
-    int lineEnd = first.indexOf('\n');
-    boolean sameOutput = lineEnd >= 0 && reason.contains(first.substring(lineEnd));
-    return reason
-        + "\nThe first failure: "
-        + (sameOutput ? first.substring(0, lineEnd) + " Its output was the same." : first);
-  }
-
-  /** The job ends with this turn, and then asks each container that it still has for its log. */
-  private void keepForItsLog(Task task, Container container) {
-    task.lifecycle = new TaskLifecycle.Resting(container, context.now(), Long.MAX_VALUE);
-  }
-
-  private void onSpent(Task task, String last) {
-    String limit = "--max-restarts is " + allowed;
-    if (task.role == Role.SERVER || registry.workersWanted() <= registry.workersNeeded(true)) {
-      String lack =
-          task.role == Role.SERVER || registry.workersWanted() > 1
-              ? "The job cannot go on without it"
-              : "No worker is left";
-      context.fail(withFirstFailure("%s\n%s: %s.".formatted(last, lack, limit)));
-    } else {
-      eventLog.note(
-          JobEvent.Type.RESCALE,
+  private void onSpent(Task task, String lastFailure) {
+    String limit = "--max-restarts is " + context.settings().get(Options.MAX_RESTARTS);
+    int othersLeft = registry.workersWanted() - 1;
+    if (task.role == Role.WORKER && othersLeft >= registry.workersNeeded(true)) {
+      context.note(
           task.name,
-          "%s is not restarted (%s), which leaves %s."
-              .formatted(
-                  task.name, limit, HumanReadable.count(registry.workersWanted() - 1L, "worker")));
+          JobEvent.Type.RESCALE,
+          "%s is not restarted (%s), which leaves %s.",
+          task.name,
+          limit,
+          count(othersLeft, "worker"));
+    } else if (task.role == Role.WORKER && othersLeft <= 0) {
+      context.failAfterFaults("%s\nNo worker is left: %s.", lastFailure, limit);
+    } else {
+      context.failAfterFaults("%s\nThe job cannot go on without it: %s.", lastFailure, limit);
     }
+  }
+
+  private void report(Task task, String what, Failure failure) {
+    context.events().add(JobEvent.Type.FAILURE, task.name, sentence(what, failure));
+    context.recoveries().onFault(task.name, failure.cause());
   }
 
   private static String sentence(String what, Failure failure) {

@@ -1,37 +1,43 @@
 package io.weft.am.coordinator.tasks;
 
+import com.google.common.collect.Comparators;
+import io.weft.am.coordinator.common.Backoff;
 import io.weft.am.coordinator.common.MasterSnapshot;
+import io.weft.core.control.Message;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Address;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A worker or a server, which outlives its processes and its containers, and its restart budget.
+ * A worker or a server, with its budget of restarts. A task outlives its processes and containers.
+ * Each of its processes is an <em>incarnation</em>, with a number above that of every earlier one.
+ * Only this package changes a task's {@link TaskLifecycle}.
  */
 public final class Task {
   private static final Duration BUDGET_WINDOW = Duration.ofHours(1);
-  private static final Duration FIRST_BACK_OFF = Duration.ofMillis(500);
-  private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(30);
+  private static final Duration FIRST_BACKOFF = Duration.ofMillis(500);
+  private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
   public final Role role;
   public final int index;
   public final String name;
-  public TaskLifecycle lifecycle = new TaskLifecycle.Unplaced(0);
+  TaskLifecycle lifecycle = new TaskLifecycle.Unplaced(0);
+  int restarts;
 
+  /** The wall times of the failures that count against the budget. */
   private final List<Long> failures = new ArrayList<>();
-  private int restarts;
+
+  /** The newest incarnation whose failure has been counted. */
   private long charged;
 
   /** Failures in a row with no healthy stretch between them. */
   private int streak;
 
-  public Task(Role role, int index) {
+  Task(Role role, int index) {
     this.role = role;
     this.index = index;
     this.name = role.taskName(index);
@@ -47,10 +53,14 @@ public final class Task {
     }
   }
 
-  public MasterSnapshot.TaskEntry entry() {
+  public MasterSnapshot.TaskEntry snapshot() {
     String container = container().map(held -> held.id).orElse(null);
     return new MasterSnapshot.TaskEntry(
         role, index, container, isRetired(), restarts, List.copyOf(failures), charged);
+  }
+
+  public TaskLifecycle lifecycle() {
+    return lifecycle;
   }
 
   public Optional<Container> container() {
@@ -72,39 +82,31 @@ public final class Task {
     return lifecycle instanceof TaskLifecycle.Running running ? running.incarnation() : 0;
   }
 
-  public TaskState.@Nullable Server serverState() {
-    return lifecycle instanceof TaskLifecycle.Running running
-            && running.state() instanceof TaskState.Server server
-        ? server
-        : null;
+  /** What the running process last reported, if that is of the given type. */
+  public <T extends TaskState> Optional<T> state(Class<T> type) {
+    return lifecycle instanceof TaskLifecycle.Running running && type.isInstance(running.state())
+        ? Optional.of(type.cast(running.state()))
+        : Optional.empty();
   }
 
-  public TaskState.@Nullable Worker workerState() {
-    return lifecycle instanceof TaskLifecycle.Running running
-            && running.state() instanceof TaskState.Worker worker
-        ? worker
-        : null;
+  /** Where the task listens, if it is a running parameter server or aggregator. */
+  public Optional<Address> serverAddress() {
+    return state(TaskState.Server.class)
+        .map(server -> new Address(container().orElseThrow().host(), server.port()));
   }
 
-  public TaskState.@Nullable Program programState() {
-    return lifecycle instanceof TaskLifecycle.Running running
-            && running.state() instanceof TaskState.Program program
-        ? program
-        : null;
-  }
-
-  /** Where a running server listens. */
-  public Address serverAddress() {
-    return new Address(
-        container().orElseThrow().host(), Objects.requireNonNull(serverState()).port());
+  /** What this master last told the task to do. */
+  public Optional<Message.Orders> orders() {
+    return container().map(held -> held.orders);
   }
 
   public int restarts() {
     return restarts;
   }
 
-  void onRestart() {
-    restarts++;
+  /** Whether it has no container, and its pause before asking for one is over. */
+  boolean isDueForContainer(long now) {
+    return lifecycle instanceof TaskLifecycle.Unplaced unplaced && unplaced.notBefore() <= now;
   }
 
   boolean wasCharged(long incarnation) {
@@ -124,11 +126,8 @@ public final class Task {
     return streak > 1;
   }
 
-  /** Nothing after a lone failure; doubling while they follow one another. */
-  long backOffMillis() {
-    return isCrashLooping()
-        ? Math.min(
-            LONGEST_BACK_OFF.toMillis(), FIRST_BACK_OFF.toMillis() << Math.min(streak - 2, 16))
-        : 0;
+  /** The pause before its next process. There is none after a lone failure. */
+  Duration backoff() {
+    return Comparators.min(Backoff.after(streak - 1, FIRST_BACKOFF), LONGEST_BACKOFF);
   }
 }

@@ -1,51 +1,48 @@
 package io.weft.am.coordinator.tasks;
 
+import static io.weft.core.HumanReadable.count;
+
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import io.weft.core.training.Encoding;
-import io.weft.core.training.TrainingMethod;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tasks that should run and the containers that they have. Starting, replacing, growing and
- * shrinking are all the same thing: a task without a container asks for one.
+ * The tasks that should run, the container that each has, and the orders that each was sent. A
+ * container belongs to at most one task, and is given back to YARN when its task leaves it.
  */
 public final class TaskRegistry {
   private final CoordinatorContext context;
+  private final WorkerCoupling coupling;
   private final List<Task> servers = new ArrayList<>();
   private final List<Task> workers = new ArrayList<>();
   private final Map<String, Task> byContainer = new HashMap<>();
-  private final Map<Role, Integer> requested = new EnumMap<>(Role.class);
 
-  /** Containers of an earlier master that its journal does not name, each with its node. */
-  private final Map<String, String> strays = new TreeMap<>();
-
-  public TaskRegistry(CoordinatorContext context, @Nullable MasterSnapshot snapshot) {
+  TaskRegistry(CoordinatorContext context, WorkerCoupling coupling, MasterSnapshot snapshot) {
     this.context = context;
-    if (snapshot == null) {
+    this.coupling = coupling;
+    snapshot.tasks().forEach(entry -> of(entry.role()).add(new Task(entry)));
+    if (snapshot.tasks().isEmpty()) {
       for (int i = 0; i < context.settings().get(Options.SERVERS); i++) {
         servers.add(new Task(Role.SERVER, i));
       }
       scale(context.settings().get(Options.WORKERS).max());
-    } else {
-      snapshot.tasks().forEach(entry -> of(entry.role()).add(new Task(entry)));
     }
   }
 
@@ -54,6 +51,7 @@ public final class TaskRegistry {
     return role == Role.SERVER ? servers : workers;
   }
 
+  /** The workers, and then the servers. */
   public List<Task> all() {
     List<Task> all = new ArrayList<>(workers);
     all.addAll(servers);
@@ -64,117 +62,37 @@ public final class TaskRegistry {
     return of(role).stream().filter(Task::isRunning).toList();
   }
 
-  /** The workers that have not spent their restarts. */
+  /** How many workers have not spent their restarts. */
   public int workersWanted() {
     return (int) workers.stream().filter(task -> !task.isRetired()).count();
   }
 
-  /** The workers without which the job cannot begin or, once it has, go on. */
-  public int workersNeeded(boolean started) {
-    if (started && context.jobType().work() != TrainingMethod.PROGRAM) {
-      return 1;
+  /** What the job lacks, such as "got 3 of 8 workers and 1 of 1 server"; null if nothing. */
+  public @Nullable String shortfall(boolean started) {
+    int haveWorkers = running(Role.WORKER).size();
+    int haveServers = running(Role.SERVER).size();
+    int needWorkers = Math.max(haveWorkers, workersNeeded(started));
+    if (haveWorkers == needWorkers && haveServers == servers.size()) {
+      return null;
     }
-    // The ranks of a plain program each have work that no other will do.
-    boolean plain =
-        context.jobType().work() == TrainingMethod.PROGRAM
-            && !context.settings().get(Options.FRAMEWORK).isCollective();
-    return plain
-        ? workers.size()
-        : Math.min(context.settings().get(Options.WORKERS).min(), workers.size());
+    String got = "got %s of %s".formatted(haveWorkers, count(needWorkers, "worker"));
+    return servers.isEmpty()
+        ? got
+        : "%s and %s of %s".formatted(got, haveServers, count(servers.size(), "server"));
   }
 
-  /** Whether an agent has yet to find this master, or a missing server may be in a stray. */
-  public boolean isRejoining() {
-    return byContainer.values().stream()
-            .anyMatch(task -> task.lifecycle instanceof TaskLifecycle.Rejoining)
-        || (!strays.isEmpty() && servers.stream().anyMatch(task -> task.container().isEmpty()));
-  }
-
-  /** Holds a container until its agent says which task it runs. Meanwhile no other is asked for. */
-  void expectStray(String container, String node) {
-    strays.put(container, node);
-  }
-
-  /** Gives a stray to the task that it runs, if that has no other container. */
-  void maybeAdopt(String container, String taskName) {
-    String node = strays.remove(container);
-    if (node != null) {
-      all().stream()
-          .filter(
-              task ->
-                  task.name.equals(taskName) && task.lifecycle instanceof TaskLifecycle.Unplaced)
-          .findAny()
-          .ifPresent(
-              task ->
-                  place(
-                      task,
-                      new TaskLifecycle.Rejoining(new Container(container, node), context.now())));
-    }
-  }
-
-  boolean isStray(String container) {
-    return strays.containsKey(container);
-  }
-
-  void forgetStray(String container) {
-    strays.remove(container);
-  }
-
-  void releaseStrays() {
-    strays.keySet().forEach(container -> context.emit(new Action.Release(container)));
-    strays.clear();
-  }
-
-  public @Nullable Task in(String container) {
-    return byContainer.get(container);
-  }
-
-  public Optional<Container> container(String id) {
-    return Optional.ofNullable(in(id)).flatMap(Task::container);
-  }
-
-  void place(Task task, TaskLifecycle.Placed standing) {
-    task.lifecycle = standing;
-    byContainer.put(standing.container().id, task);
-  }
-
-  /** Gives the task's container back, if it has one. */
-  void vacate(Task task, TaskLifecycle next) {
-    task.container()
-        .ifPresent(
-            container -> {
-              byContainer.remove(container.id);
-              context.emit(new Action.Release(container.id));
-            });
-    task.lifecycle = next;
-  }
-
-  public void onGranted(Event.Granted grant) {
-    // The grant used a request up, whether or not it is still wanted.
-    requested.remove(grant.role());
-    of(grant.role()).stream()
-        .filter(this::wantsContainer)
-        .findFirst()
-        .ifPresentOrElse(
-            task -> {
-              place(
-                  task,
-                  new TaskLifecycle.Launching(
-                      new Container(grant.container(), grant.node()), context.now()));
-              context.emit(new Action.Launch(grant.container(), task.name));
-            },
-            () -> context.emit(new Action.Release(grant.container())));
+  /** Whether YARN has said that it will take one of the containers back. */
+  public boolean isBeingPreempted() {
+    return containers().anyMatch(container -> container.preemptionNoticedAt.isPresent());
   }
 
   /** Adds workers under the lowest free names, or removes those that will be missed least. */
   public void scale(int count) {
     Set<Integer> used = workers.stream().map(task -> task.index).collect(Collectors.toSet());
-    for (int index = 0, missing = count - workersWanted(); missing > 0; index++) {
-      if (!used.contains(index)) {
-        workers.add(new Task(Role.WORKER, index));
-        missing--;
-      }
-    }
+    IntStream.iterate(0, index -> index + 1)
+        .filter(index -> !used.contains(index))
+        .limit(Math.max(0, count - workersWanted()))
+        .forEach(index -> workers.add(new Task(Role.WORKER, index)));
     workers.sort(Comparator.comparingInt(task -> task.index));
     List<Task> surplus =
         workers.stream()
@@ -182,24 +100,11 @@ public final class TaskRegistry {
             .sorted(Comparator.comparing((Task task) -> !task.isRunning()))
             .skip(count)
             .toList();
-    surplus.forEach(task -> vacate(task, new TaskLifecycle.Retired()));
+    surplus.forEach(task -> vacate(task, new TaskLifecycle.Retired(), "the job is scaled down"));
     workers.removeAll(surplus);
   }
 
-  /** Asks for what is missing, and returns whether anything is. */
-  public boolean request() {
-    boolean any = false;
-    for (Role role : Role.values()) {
-      Integer missing = (int) of(role).stream().filter(this::wantsContainer).count();
-      if (!missing.equals(requested.put(role, missing))) {
-        context.emit(new Action.Request(role, missing));
-      }
-      any |= missing > 0;
-    }
-    return any;
-  }
-
-  /** Sends a task its duty, under a new term, unless those are the orders that it has. */
+  /** Sends a task its orders, under a new term, unless it has them already. */
   public void order(Task task, Assignment assignment, @Nullable Encoding encoding) {
     if (!(task.lifecycle instanceof TaskLifecycle.Placed placed)
         || placed.container().report == null) {
@@ -209,20 +114,57 @@ public final class TaskRegistry {
     Message.Orders old = container.orders;
     if (old == null || old.incarnation() != placed.incarnation()) {
       container.orderedAt = context.now();
+    } else if (old.assignment().equals(assignment) && Objects.equals(old.encoding(), encoding)) {
+      return;
     }
-    if (old == null
-        || old.incarnation() != placed.incarnation()
-        || !old.assignment().equals(assignment)
-        || !Objects.equals(old.encoding(), encoding)) {
-      container.orders =
-          new Message.Orders(placed.incarnation(), context.nextStamp(), assignment, encoding);
-      context.emit(new Action.Send(container.id, container.orders));
-    }
+    container.orders =
+        new Message.Orders(placed.incarnation(), context.nextStamp(), assignment, encoding);
+    context.emit(new Action.Send(container.id, container.orders));
   }
 
-  private boolean wantsContainer(Task task) {
-    return strays.isEmpty()
-        && task.lifecycle instanceof TaskLifecycle.Unplaced unplaced
-        && unplaced.notBefore() <= context.now();
+  /** How many workers the job needs to start or, once it has started, to go on. */
+  int workersNeeded(boolean started) {
+    int least = Math.min(context.settings().get(Options.WORKERS).min(), workers.size());
+    return switch (coupling) {
+      case LOOSE -> started ? 1 : least;
+      case COLLECTIVE -> least;
+      case FIXED_SHARES -> workers.size();
+    };
+  }
+
+  /** Whether the job must go back to a checkpoint when it loses a task of this role. */
+  boolean lossRollsBack(Role role) {
+    return role == Role.SERVER || coupling != WorkerCoupling.LOOSE;
+  }
+
+  Optional<Task> in(String container) {
+    return Optional.ofNullable(byContainer.get(container));
+  }
+
+  Optional<Container> container(String id) {
+    return in(id).flatMap(Task::container);
+  }
+
+  Stream<Container> containers() {
+    return all().stream().flatMap(task -> task.container().stream());
+  }
+
+  void place(Task task, TaskLifecycle.Placed placed) {
+    task.lifecycle = placed;
+    byContainer.put(placed.container().id, task);
+  }
+
+  /** Gives the task's container back, if it has one. */
+  void vacate(Task task, TaskLifecycle.Vacant next, String why) {
+    task.container()
+        .ifPresent(held -> release(held.id, "%s leaves it: %s".formatted(task.name, why)));
+    task.lifecycle = next;
+  }
+
+  /** Gives a container back, which may be one that no task has. */
+  void release(String container, String why) {
+    byContainer.remove(container);
+    context.log("Releasing %s, because %s.", container, why);
+    context.emit(new Action.Release(container));
   }
 }

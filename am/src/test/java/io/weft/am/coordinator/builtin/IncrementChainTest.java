@@ -14,20 +14,20 @@ public class IncrementChainTest {
   public void takesAnIncrementOfUpToHalfTheModel() {
     IncrementChain chain = new IncrementChain(CUT, "a", 0, 0);
 
-    assertThat(chain.takes(List.of(held(CUT, 900), held(CUT, 100)))).isTrue();
-    assertThat(chain.takes(List.of(held(CUT, 900), held(CUT, 101)))).isFalse();
+    assertThat(chain.accepts(List.of(held(CUT, 900), held(CUT, 100)))).isTrue();
+    assertThat(chain.accepts(List.of(held(CUT, 900), held(CUT, 101)))).isFalse();
   }
 
   @Test
   public void endsWhenItIsLongOrAsLargeAsTheModel() {
-    assertThat(new IncrementChain(CUT, "a", 9, 990).takes(List.of(held(CUT, 10)))).isTrue();
-    assertThat(new IncrementChain(CUT, "a", 10, 990).takes(List.of(held(CUT, 10)))).isFalse();
-    assertThat(new IncrementChain(CUT, "a", 9, 991).takes(List.of(held(CUT, 10)))).isFalse();
+    assertThat(new IncrementChain(CUT, "a", 9, 990).accepts(List.of(held(CUT, 10)))).isTrue();
+    assertThat(new IncrementChain(CUT, "a", 10, 990).accepts(List.of(held(CUT, 10)))).isFalse();
+    assertThat(new IncrementChain(CUT, "a", 9, 991).accepts(List.of(held(CUT, 10)))).isFalse();
   }
 
   @Test
   public void endsWhenAServerHasTakenASnapshotThatWasNotCommitted() {
-    assertThat(new IncrementChain(CUT, "a", 0, 0).takes(List.of(held(CUT, 1), held(CUT + 1, 1))))
+    assertThat(new IncrementChain(CUT, "a", 0, 0).accepts(List.of(held(CUT, 1), held(CUT + 1, 1))))
         .isFalse();
   }
 

@@ -23,33 +23,33 @@ public class LaneBalancerTest {
         Map<Integer, Double> speeds = new LinkedHashMap<>();
         random.ints(1 + random.nextInt(9), 0, 9).forEach(worker -> speeds.put(worker, 1.0));
 
-        Map<Integer, List<Integer>> dealt = LaneBalancer.deal(lanes, speeds, held);
+        Map<Integer, List<Integer>> assigned = LaneBalancer.balance(lanes, speeds, held);
 
-        assertEachLaneOnce(dealt, lanes, seed);
+        assertEachLaneOnce(assigned, lanes, seed);
         int least = lanes / speeds.size();
         int kept = 0;
         int keepable = 0;
         int couldKeepOneMore = 0;
         for (int worker : speeds.keySet()) {
           List<Integer> before = held.getOrDefault(worker, List.of());
-          assertThat(dealt.get(worker))
+          assertThat(assigned.get(worker))
               .as("seed %s", seed)
               .hasSizeBetween(least, least + 1)
               .isSorted();
-          kept += (int) before.stream().filter(dealt.get(worker)::contains).count();
+          kept += (int) before.stream().filter(assigned.get(worker)::contains).count();
           keepable += Math.min(before.size(), least);
           couldKeepOneMore += before.size() > least ? 1 : 0;
         }
         assertThat(kept)
             .as("seed %s", seed)
             .isEqualTo(keepable + Math.min(couldKeepOneMore, lanes % speeds.size()));
-        held = dealt;
+        held = assigned;
       }
     }
   }
 
   @Test
-  public void noOtherDealLetsUnequalWorkersFinishSooner() {
+  public void noOtherAssignmentLetsUnequalWorkersFinishSooner() {
     for (int seed = 0; seed < 200; seed++) {
       Random random = new Random(seed);
       int lanes = 1 + random.nextInt(20);
@@ -62,19 +62,24 @@ public class LaneBalancerTest {
         }
       }
 
-      Map<Integer, List<Integer>> dealt = LaneBalancer.deal(lanes, speeds, Map.of(1, List.of(0)));
+      Map<Integer, List<Integer>> assigned =
+          LaneBalancer.balance(lanes, speeds, Map.of(1, List.of(0)));
 
-      assertEachLaneOnce(dealt, lanes, seed);
-      assertThat(slowest(speed, dealt.get(0).size(), dealt.get(1).size(), dealt.get(2).size()))
+      assertEachLaneOnce(assigned, lanes, seed);
+      assertThat(
+              slowest(
+                  speed, assigned.get(0).size(), assigned.get(1).size(), assigned.get(2).size()))
           .as("seed %s", seed)
           .isEqualTo(best);
-      assertThat(LaneBalancer.deal(lanes, speeds, dealt)).as("seed %s", seed).isEqualTo(dealt);
+      assertThat(LaneBalancer.balance(lanes, speeds, assigned))
+          .as("seed %s", seed)
+          .isEqualTo(assigned);
     }
   }
 
   @Test
-  public void aFirstDealIsInRunsThatAWorkerCanPreAdd() {
-    assertThat(LaneBalancer.deal(8, new TreeMap<>(Map.of("a", 1.0, "b", 1.0)), Map.of()))
+  public void aFirstAssignmentIsInRunsThatAWorkerCanPreAdd() {
+    assertThat(LaneBalancer.balance(8, new TreeMap<>(Map.of("a", 1.0, "b", 1.0)), Map.of()))
         .containsExactly(entry("a", List.of(0, 1, 2, 3)), entry("b", List.of(4, 5, 6, 7)));
   }
 
@@ -82,21 +87,22 @@ public class LaneBalancerTest {
   public void aLaneThatTwoHoldStaysWithTheFirst() {
     Map<String, List<Integer>> held =
         new TreeMap<>(Map.of("a", List.of(2, 3), "b", List.of(3, 1, 9)));
-    assertThat(LaneBalancer.deal(4, new TreeMap<>(Map.of("a", 1.0, "b", 1.0)), held))
+    assertThat(LaneBalancer.balance(4, new TreeMap<>(Map.of("a", 1.0, "b", 1.0)), held))
         .containsExactly(entry("a", List.of(2, 3)), entry("b", List.of(0, 1)));
   }
 
   @Test
-  public void withNoWorkersNothingIsDealt() {
-    assertThat(LaneBalancer.deal(4, Map.of(), Map.of("gone", List.of(0)))).isEmpty();
+  public void withNoWorkersNothingIsAssigned() {
+    assertThat(LaneBalancer.balance(4, Map.of(), Map.of("gone", List.of(0)))).isEmpty();
   }
 
   private static double slowest(double[] speed, int a, int b, int c) {
     return Math.max(a / speed[0], Math.max(b / speed[1], c / speed[2]));
   }
 
-  private static void assertEachLaneOnce(Map<Integer, List<Integer>> dealt, int lanes, int seed) {
-    assertThat(dealt.values().stream().flatMap(List::stream).sorted().toList())
+  private static void assertEachLaneOnce(
+      Map<Integer, List<Integer>> assigned, int lanes, int seed) {
+    assertThat(assigned.values().stream().flatMap(List::stream).sorted().toList())
         .as("seed %s", seed)
         .isEqualTo(IntStream.range(0, lanes).boxed().toList());
   }

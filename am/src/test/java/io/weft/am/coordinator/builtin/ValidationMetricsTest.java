@@ -9,6 +9,7 @@ import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneScores;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.Test;
 
@@ -50,8 +51,7 @@ public class ValidationMetricsTest {
         }
       }
       assertThat(
-              ValidationMetrics.of(
-                      Target.BINARY, Encoding.Scale.NONE, rows.stream().map(Row::asLane).toList())
+              figures(Target.BINARY, Encoding.Scale.NONE, rows.stream().map(Row::asLane).toList())
                   .get("auc")
                   .doubleValue())
           .as("seed %s", seed)
@@ -62,7 +62,7 @@ public class ValidationMetricsTest {
   @Test
   public void meansAreOverAllTheWeightAndNotOverLanes() {
     assertThat(
-            ValidationMetrics.of(
+            figures(
                 Target.BINARY,
                 Encoding.Scale.NONE,
                 List.of(
@@ -79,7 +79,7 @@ public class ValidationMetricsTest {
   @Test
   public void regressionGivesTheRootOfTheMeanSquare() {
     assertThat(
-            ValidationMetrics.of(
+            figures(
                 Target.REGRESSION,
                 Encoding.Scale.NONE,
                 List.of(
@@ -92,20 +92,19 @@ public class ValidationMetricsTest {
   public void eachTargetHasItsOwnMeasures() {
     List<LaneScores> lanes = List.of(new LaneScores(0, 4, 4, 16, 3, List.of()));
 
-    assertThat(ValidationMetrics.of(Target.REGRESSION, new Encoding.Scale(7, 10), lanes))
+    assertThat(figures(Target.REGRESSION, new Encoding.Scale(7, 10), lanes))
         .containsEntry("rmse", 20.0);
-    assertThat(ValidationMetrics.of(Target.MULTICLASS, Encoding.Scale.NONE, lanes))
+    assertThat(figures(Target.MULTICLASS, Encoding.Scale.NONE, lanes))
         .containsExactly(entry("rows", 4L), entry("logloss", 4.0), entry("accuracy", 0.75));
-    assertThat(ValidationMetrics.of(Target.CLUSTER, Encoding.Scale.NONE, lanes))
-        .containsEntry("inertia", 16.0);
-    assertThat(ValidationMetrics.of(Target.PROJECTION, Encoding.Scale.NONE, lanes))
+    assertThat(figures(Target.CLUSTER, Encoding.Scale.NONE, lanes)).containsEntry("inertia", 16.0);
+    assertThat(figures(Target.PROJECTION, Encoding.Scale.NONE, lanes))
         .containsEntry("reconstructionError", 4.0);
   }
 
   @Test
   public void aHugeErrorIsNotCutOff() {
     assertThat(
-            ValidationMetrics.of(
+            figures(
                 Target.REGRESSION,
                 Encoding.Scale.NONE,
                 List.of(new LaneScores(0, 1, 1, 1e30, 0, List.of()))))
@@ -114,15 +113,20 @@ public class ValidationMetricsTest {
 
   @Test
   public void figuresThatAreUndefinedAreLeftOut() {
-    assertThat(
-            ValidationMetrics.of(
-                Target.BINARY, Encoding.Scale.NONE, List.of(new Row(1, true, 1).asLane())))
+    assertThat(figures(Target.BINARY, Encoding.Scale.NONE, List.of(new Row(1, true, 1).asLane())))
         .containsOnlyKeys("rows", "logloss", "accuracy");
     assertThat(
-            ValidationMetrics.of(
+            figures(
                 Target.REGRESSION,
                 Encoding.Scale.NONE,
                 List.of(new LaneScores(0, 3, 0, 0, 0, List.of()))))
         .containsExactly(entry("rows", 3L));
+  }
+
+  private static Map<String, Number> figures(
+      Target target, Encoding.Scale label, List<LaneScores> lanes) {
+    ValidationMetrics metrics = new ValidationMetrics();
+    lanes.forEach(metrics::add);
+    return metrics.figures(target, label);
   }
 }

@@ -2,14 +2,13 @@ package io.weft.am.coordinator.program;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
+import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.tasks.ThreeWorkers;
-import io.weft.core.control.ClusterSpec;
+import io.weft.am.coordinator.tasks.WorkerCoupling;
 import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
-import io.weft.core.job.JobType;
 import java.util.List;
 import org.junit.Test;
 
@@ -17,35 +16,39 @@ import org.junit.Test;
 public class StoppingProgramTest {
   private static final String CAUSE = "had no answer from node1";
 
-  private final ThreeWorkers job = new ThreeWorkers(new JobType.Program());
-  private final ProgramContext program =
-      new ProgramContext(
+  private final ThreeWorkers job = new ThreeWorkers(WorkerCoupling.COLLECTIVE);
+  private final CheckpointCoordinator coordinator =
+      new CheckpointCoordinator(job.context, List.of());
+  private final ProgramState waiting =
+      new WaitingForTasks(
           job.context,
           job.registry,
-          job.eventLog,
-          job.restartPolicy,
-          new CompletedCheckpoints(job.context, job.eventLog, List.of()));
-  private final RankAssignment rank = assigned(0);
-  private final RankAssignment peer = assigned(1);
+          true,
+          0,
+          () -> {
+            throw new AssertionError();
+          });
+  private final RankAssignment.Run rank = assigned(0);
+  private final RankAssignment.Run peer = assigned(1);
 
   @Test
   public void aPeerThatVanishedExplainsIt() {
-    StoppingProgram halting = halt(ProgramExit.Kind.UNANSWERED, Failure.Kind.FATAL);
-    assertThat(halting.advance()).isSameAs(halting);
+    StoppingProgram stopping = halt(ProgramExit.Kind.UNANSWERED, Failure.Kind.FATAL);
+    assertThat(stopping.advance(false)).isSameAs(stopping);
 
-    job.restartPolicy.replace(peer.task(), 0);
+    job.lose(peer.task());
 
-    assertThat(halting.advance()).isInstanceOf(WaitingForTasks.class);
+    assertThat(stopping.advance(false)).isSameAs(waiting);
     assertThat(job.context.failure()).isNull();
     assertThat(rank.task().restarts()).isZero();
   }
 
   @Test
   public void aPeerThatVanishedExplainsNoOtherFatalFailure() {
-    StoppingProgram halting = halt(ProgramExit.Kind.FAILED, Failure.Kind.FATAL);
-    job.restartPolicy.replace(peer.task(), 0);
+    StoppingProgram stopping = halt(ProgramExit.Kind.FAILED, Failure.Kind.FATAL);
+    job.lose(peer.task());
 
-    halting.advance();
+    stopping.advance(false);
 
     assertThat(job.context.failure()).contains(CAUSE);
   }
@@ -54,7 +57,7 @@ public class StoppingProgramTest {
   public void withALivePeerAFatalFailureEndsTheJob() {
     end(peer, new ProgramExit(ProgramExit.Kind.HALTED, null, ""));
 
-    halt(ProgramExit.Kind.UNANSWERED, Failure.Kind.FATAL).advance();
+    halt(ProgramExit.Kind.UNANSWERED, Failure.Kind.FATAL).advance(false);
 
     assertThat(job.context.failure()).contains("worker-0 on node0 " + CAUSE);
   }
@@ -63,7 +66,7 @@ public class StoppingProgramTest {
   public void withALivePeerAnyOtherMovesTheRank() {
     end(peer, new ProgramExit(ProgramExit.Kind.HALTED, null, ""));
 
-    halt(ProgramExit.Kind.UNANSWERED, Failure.Kind.NODE).advance();
+    halt(ProgramExit.Kind.UNANSWERED, Failure.Kind.NODE).advance(false);
 
     assertThat(job.context.failure()).isNull();
     assertThat(rank.task().container()).isEmpty();
@@ -72,18 +75,22 @@ public class StoppingProgramTest {
 
   private StoppingProgram halt(ProgramExit.Kind how, Failure.Kind kind) {
     end(rank, new ProgramExit(how, new Failure(kind, CAUSE, ""), ""));
-    return new StoppingProgram(program, new ClusterSpec(1, List.of(), List.of()), List.of(rank));
+    return new StoppingProgram(
+        new RankGroup(List.of(rank, peer), null),
+        List.of(rank),
+        false,
+        new ProgramCheckpoints(job.context, coordinator),
+        new RankFailures(job.context, job.restartPolicy, coordinator.completed),
+        () -> waiting);
   }
 
-  private RankAssignment assigned(int index) {
-    RankAssignment assigned = program.assigned(job.run(index, new TaskState.NoRun()), index, 0);
-    program.seats.add(assigned);
-    return assigned;
+  private RankAssignment.Run assigned(int index) {
+    return RankAssignment.Run.of(index, job.run(index, new TaskState.NoRun()), index, 0, null);
   }
 
-  private void end(RankAssignment assigned, ProgramExit exit) {
+  private void end(RankAssignment.Run assigned, ProgramExit exit) {
     job.run(
         assigned.task().index,
-        new TaskState.Program(assigned.run(), new RunStage.Ended(null, exit), List.of(), null));
+        new TaskState.Program(assigned.spec(), new RunStage.Ended(null, exit), List.of(), null));
   }
 }

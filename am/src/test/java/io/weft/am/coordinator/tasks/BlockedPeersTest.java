@@ -2,14 +2,11 @@ package io.weft.am.coordinator.tasks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.api.Target;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilentLink;
 import io.weft.core.control.TaskState;
-import io.weft.core.job.JobType;
 import io.weft.core.net.Address;
-import io.weft.core.training.TrainingMethod;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -17,10 +14,8 @@ import org.junit.Test;
 
 /** XGBoost's workers report the peers that they cannot reach. */
 public class BlockedPeersTest {
-  private final ThreeWorkers job =
-      new ThreeWorkers(new JobType.Training(TrainingMethod.BOOSTING, Target.REGRESSION, null));
-  private final BlockedLinks links =
-      new BlockedLinks(job.context, job.registry, job.restartPolicy, job.eventLog);
+  private final ThreeWorkers job = new ThreeWorkers(WorkerCoupling.LOOSE);
+  private final BlockedLinks links = new BlockedLinks(job.context, job.registry, job.restartPolicy);
   private final List<Task> workers =
       IntStream.range(0, 3)
           .mapToObj(index -> job.run(index, new TaskState.Worker(0, List.of(), null)))
@@ -28,52 +23,53 @@ public class BlockedPeersTest {
 
   @Test
   public void ofTwoWorkersThatCannotReachEachOtherOneIsMoved() {
-    pulseForAMinute(Map.of(0, List.of(1), 1, List.of(0), 2, List.of()));
+    sendHeartbeatsForAMinute(Map.of(0, List.of(1), 1, List.of(0), 2, List.of()));
 
     assertThat(job.registry.running(Role.WORKER)).hasSize(2).contains(workers.get(2));
-    assertThat(job.eventLog.firstFailure()).contains("could not reach", "node0", "node1");
+    assertThat(job.context.recoveries().firstFailure())
+        .contains("could not reach", "node0", "node1");
   }
 
   @Test
   public void aWorkerThatNoPeerReachesIsTheOneToMove() {
-    pulseForAMinute(Map.of(0, List.of(1), 1, List.of(0, 2), 2, List.of(1)));
+    sendHeartbeatsForAMinute(Map.of(0, List.of(1), 1, List.of(0, 2), 2, List.of(1)));
 
     assertThat(job.registry.running(Role.WORKER)).containsExactly(workers.get(0), workers.get(2));
   }
 
   @Test
   public void aPausedPeerIsNoBlockedLink() {
-    pulse(1, List.of());
+    sendHeartbeat(1, List.of());
 
-    pulseForAMinute(Map.of(0, List.of(1), 2, List.of(1)));
+    sendHeartbeatsForAMinute(Map.of(0, List.of(1), 2, List.of(1)));
 
     assertThat(job.registry.running(Role.WORKER)).isEqualTo(workers);
   }
 
-  /** The map has, for each worker that pulses, the peers that it cannot reach. */
-  private void pulseForAMinute(Map<Integer, List<Integer>> unreached) {
+  /** The map has, for each worker that sends heartbeats, the peers that it cannot reach. */
+  private void sendHeartbeatsForAMinute(Map<Integer, List<Integer>> unreached) {
     while (job.now < 60_000) {
       job.now += 250;
       for (Task worker : job.registry.running(Role.WORKER)) {
         if (unreached.containsKey(worker.index)) {
-          pulse(worker.index, unreached.get(worker.index));
+          sendHeartbeat(worker.index, unreached.get(worker.index));
         }
       }
       links.reconcile();
     }
   }
 
-  private void pulse(int index, List<Integer> unreached) {
+  private void sendHeartbeat(int index, List<Integer> unreached) {
     List<SilentLink> silent =
         unreached.stream().map(peer -> new SilentLink(addressOf(peer), job.now, false)).toList();
     Task worker = workers.get(index);
     worker
         .container()
         .orElseThrow()
-        .onPulse(
+        .onHeartbeat(
             new Message.TaskHeartbeat(1, 0, 0, 0, 0, null, List.of(), silent, addressOf(index)),
             job.now);
-    links.onWorkerPulse(worker, silent);
+    links.onSilentLinks(worker, silent);
   }
 
   private static Address addressOf(int index) {

@@ -4,6 +4,7 @@ import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilenceLimit;
+import io.weft.core.job.JobType;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import java.util.ArrayList;
@@ -129,7 +130,8 @@ public final class SimulatedCluster {
   }
 
   public long silenceLimit(Role role) {
-    return SilenceLimit.of(role, config.job.type().work(), application.settings).time().toMillis();
+    boolean rollsBack = role == Role.SERVER || config.job.type() instanceof JobType.Program;
+    return SilenceLimit.of(application.settings, rollsBack).time().toMillis();
   }
 
   public long between(long least, long most) {

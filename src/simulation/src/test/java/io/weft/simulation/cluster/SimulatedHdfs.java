@@ -149,6 +149,7 @@ public final class SimulatedHdfs {
     StoredCheckpoint checkpoint =
         new StoredCheckpoint(
             "/checkpoints/checkpoint-" + ++sequence,
+            commit.step(),
             commit.position(),
             files,
             commit.base() == null ? null : find(commit.base()).orElseThrow());

@@ -13,7 +13,11 @@ public final class StoredCheckpoint {
   public static final String MANIFEST = "manifest.json";
 
   public final String path;
+  public final long step;
+
+  /** Null for a user's program. */
   public final TrainingPosition position;
+
   public final Map<String, byte[]> files;
   public final Set<String> damaged = new HashSet<>();
 
@@ -21,9 +25,14 @@ public final class StoredCheckpoint {
   final StoredCheckpoint base;
 
   StoredCheckpoint(
-      String path, TrainingPosition position, Map<String, byte[]> files, StoredCheckpoint base) {
+      String path,
+      long step,
+      TrainingPosition position,
+      Map<String, byte[]> files,
+      StoredCheckpoint base) {
     this.base = base;
     this.path = path;
+    this.step = step;
     this.position = position;
     this.files = files;
   }
@@ -33,7 +42,9 @@ public final class StoredCheckpoint {
   }
 
   CheckpointRef ref() {
-    return new CheckpointRef(path, damaged.contains(MANIFEST) ? null : position);
+    return damaged.contains(MANIFEST)
+        ? new CheckpointRef(path, 0, null)
+        : new CheckpointRef(path, step, position);
   }
 
   /** From a whole checkpoint up to this one. */

@@ -5,18 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.api.Target;
 import io.weft.core.FatalException;
-import io.weft.core.job.JobType;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneProfile;
 import io.weft.core.training.RunningMoments;
-import io.weft.core.training.TrainingMethod;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.Test;
 
 /** From lanes' profiles to a job's encoding. */
-public class ProfilesTest {
+public class ProfileMergerTest {
   @Test
   public void thePositiveClassIsTheLargerNumberOrTheLaterWord() {
     assertThat(classes(Target.BINARY, Map.of("1", 5L, "-1", 9L))).containsExactly("-1", "1");
@@ -51,23 +49,25 @@ public class ProfilesTest {
             .map(part -> new LaneProfile(0, 2, 2, Map.of(), part, 1, List.of(part), List.of()))
             .toList();
 
-    Encoding gradient =
-        Profiles.merge(
-            new JobType.Training(TrainingMethod.GRADIENT, Target.REGRESSION, null), lanes);
+    Encoding gradient = merge(TrainingRules.GRADIENT, Target.REGRESSION, lanes);
 
     assertThat(gradient.columns()).containsExactly(new Encoding.Scale(1e12, 5));
     assertThat(gradient.label()).isEqualTo(new Encoding.Scale(1e12, 5));
-    assertThat(
-            Profiles.merge(
-                    new JobType.Training(TrainingMethod.BOOSTING, Target.REGRESSION, null), lanes)
-                .label())
+    assertThat(merge(TrainingRules.BOOSTING, Target.REGRESSION, lanes).label())
         .isEqualTo(Encoding.Scale.NONE);
   }
 
   private static List<String> classes(Target target, Map<String, Long> labels) {
-    return Profiles.merge(
-            new JobType.Training(TrainingMethod.GRADIENT, target, null),
+    return merge(
+            TrainingRules.GRADIENT,
+            target,
             List.of(new LaneProfile(0, 1, 1, labels, RunningMoments.NONE, 1, List.of(), List.of())))
         .classes();
+  }
+
+  private static Encoding merge(TrainingRules rules, Target target, List<LaneProfile> lanes) {
+    ProfileMerger merger = new ProfileMerger(target, rules);
+    lanes.forEach(merger::add);
+    return merger.encoding();
   }
 }

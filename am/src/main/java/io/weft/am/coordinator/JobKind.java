@@ -1,0 +1,37 @@
+package io.weft.am.coordinator;
+
+import io.weft.am.coordinator.builtin.PredictionJobDriver;
+import io.weft.am.coordinator.builtin.TrainingJobDriver;
+import io.weft.am.coordinator.builtin.TrainingRules;
+import io.weft.am.coordinator.driver.DriverContext;
+import io.weft.am.coordinator.driver.JobDriver;
+import io.weft.am.coordinator.program.ProgramJobDriver;
+import io.weft.am.coordinator.tasks.WorkerCoupling;
+import io.weft.core.job.JobType;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import java.util.function.Function;
+
+/**
+ * What sets one kind of job apart in the master. This is the only class there that looks at a
+ * {@link JobType}: a new kind of job needs a {@link JobDriver} and a branch here.
+ */
+record JobKind(WorkerCoupling coupling, Function<DriverContext, JobDriver> newDriver) {
+  static JobKind of(JobType type, Settings settings) {
+    if (type instanceof JobType.Training training) {
+      TrainingRules rules =
+          switch (training.method()) {
+            case PASSES -> TrainingRules.PASSES;
+            case BOOSTING -> TrainingRules.BOOSTING;
+            default -> TrainingRules.GRADIENT;
+          };
+      return new JobKind(WorkerCoupling.LOOSE, it -> new TrainingJobDriver(it, training, rules));
+    }
+    if (type instanceof JobType.Prediction) {
+      return new JobKind(WorkerCoupling.LOOSE, PredictionJobDriver::new);
+    }
+    return settings.get(Options.FRAMEWORK).isCollective()
+        ? new JobKind(WorkerCoupling.COLLECTIVE, ProgramJobDriver::new)
+        : new JobKind(WorkerCoupling.FIXED_SHARES, ProgramJobDriver::new);
+  }
+}

@@ -1,0 +1,87 @@
+package io.weft.am.coordinator.builtin;
+
+import io.weft.am.coordinator.common.JobResult;
+import io.weft.am.coordinator.common.StagedResult;
+import io.weft.am.coordinator.driver.DriverContext;
+import io.weft.am.coordinator.tasks.Task;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.LaneOutput;
+import io.weft.core.control.PassResult;
+import io.weft.core.control.Role;
+import io.weft.core.job.JobFiles;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Drives {@code predict}: one pass in which the workers score a lane at a time. Each try at a lane
+ * has a file of its own, and only the one that was reported is published. There are no servers and
+ * no checkpoints, so a new master begins the pass again.
+ */
+public final class PredictionJobDriver extends BuiltInJobDriver {
+  private final LanePass<LaneOutput> pass;
+  private final BadRowCounter badRows = new BadRowCounter();
+
+  /** By the name that each is to have, where it is staged. */
+  private final Map<String, String> files = new TreeMap<>();
+
+  private long rows;
+
+  public PredictionJobDriver(DriverContext parts) {
+    super(parts);
+    pass = new LanePass<>(assigner, 1, LaneOutput::lane, this::add);
+  }
+
+  @Override
+  public boolean advance(boolean stopping) {
+    assigner.reconcile(false);
+    output.request();
+    if (pass.collect(PassResult.Predicted.class, PassResult.Predicted::lanes)) {
+      badRows.check(context);
+      if (files.isEmpty()) {
+        context.fail("--input has no rows.");
+      } else {
+        StagedResult staged = new StagedResult.Files(JobFiles.PREDICTIONS, files);
+        context.succeed(new JobResult(staged, null, null, List.of(rows), badRows.total()));
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void order() {
+    order(Role.WORKER, this::assignmentOf, null);
+  }
+
+  @Override
+  public String activity() {
+    return "predicting";
+  }
+
+  @Override
+  public boolean isSavedSince(long time, boolean stopping) {
+    return true;
+  }
+
+  @Override
+  public double progress() {
+    return pass.shareDone();
+  }
+
+  private Assignment assignmentOf(Task worker) {
+    String folder = output.path();
+    return folder == null
+        ? new Assignment.Idle()
+        : pass.assignmentOf(worker, lanes -> new Assignment.Predict(lanes, folder));
+  }
+
+  private void add(LaneOutput lane) {
+    rows += lane.rows();
+    badRows.add(lane.badRows(), lane.firstBadRow());
+    if (lane.rows() > 0) {
+      String name = String.format(Locale.ROOT, "part-%05d.csv", files.size());
+      files.put(name, output.path() + "/" + lane.file());
+    }
+  }
+}

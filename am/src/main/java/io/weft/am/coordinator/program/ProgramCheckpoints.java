@@ -1,0 +1,108 @@
+package io.weft.am.coordinator.program;
+
+import com.google.common.collect.Lists;
+import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
+import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.TaskState;
+import io.weft.core.settings.CheckpointWriters;
+import io.weft.core.settings.Options;
+import io.weft.core.storage.StoredFile;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A program's ranks as a source of checkpoints. The program saves steps on its local disks when it
+ * likes. This class has the newest step that all its writers have finished copied into the {@link
+ * CheckpointCoordinator}'s folder. Steps that are overtaken meanwhile are skipped.
+ */
+final class ProgramCheckpoints {
+  /** After this many failures in a row, a restart or the job's end waits no longer. */
+  private static final int MOST_FAILURES_WAITED_FOR = 3;
+
+  private final CoordinatorContext context;
+  private final CheckpointCoordinator coordinator;
+
+  // Of the present try.
+  private List<RankAssignment> writers = List.of();
+  private long step;
+
+  private long savedStep = -1;
+  private @Nullable Long savedAt;
+  private boolean hasUnsavedStep;
+
+  ProgramCheckpoints(CoordinatorContext context, CheckpointCoordinator coordinator) {
+    this.context = context;
+    this.coordinator = coordinator;
+  }
+
+  /** The newest step that this group has committed; as in an agent's orders, -1 for none. */
+  long savedStep() {
+    return savedStep;
+  }
+
+  boolean hasSavedSince(long time) {
+    return savedAt != null && savedAt >= time;
+  }
+
+  /** Whether no finished step still waits to be committed, or it has failed too often. */
+  boolean isSettled() {
+    return coordinator.isIdle()
+        && (!hasUnsavedStep || coordinator.failures() >= MOST_FAILURES_WAITED_FOR);
+  }
+
+  /** A new group counts its steps from the checkpoint that it restores, which may be older. */
+  void onNewGroup() {
+    savedStep = -1;
+    coordinator.forgetFailures();
+  }
+
+  Optional<Assignment.Transfer> transferOf(RankAssignment rank) {
+    return coordinator
+        .writing()
+        .filter(unused -> writers.contains(rank))
+        .map(writing -> new Assignment.Transfer(writing.id(), step, writing.folder()));
+  }
+
+  /** {@code last} if no more steps will come, and something waits for {@link #isSettled}. */
+  void reconcile(RankGroup group, boolean last) {
+    coordinator.reconcile(last);
+    coordinator.writing().ifPresent(this::watch);
+    boolean allWrite = context.settings().get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL;
+    List<RankAssignment> ranks = allWrite ? group.workers() : List.of(group.first());
+    Optional<Long> newest =
+        Lists.reverse(group.first().finishedSteps()).stream()
+            .filter(each -> each > savedStep)
+            .filter(each -> ranks.stream().allMatch(rank -> rank.finishedSteps().contains(each)))
+            .findFirst();
+    hasUnsavedStep = newest.isPresent();
+    if (newest.isEmpty() || (last && isSettled())) {
+      coordinator.onNothingToSave();
+    } else if (coordinator.mayBegin(Duration.ZERO)) {
+      writers = ranks;
+      step = newest.get();
+      coordinator.begin("the program has finished step " + step);
+    }
+  }
+
+  private void watch(CheckpointCoordinator.Writing writing) {
+    List<TaskState.Transferred> sent = RankAssignment.transferred(writers, writing.id());
+    Optional<String> error = RankAssignment.firstError(sent);
+    if (error.isPresent()) {
+      coordinator.fail(error.get());
+    } else if (writers.stream().anyMatch(RankAssignment::isLost)) {
+      coordinator.abandon("a rank that writes it was lost");
+    } else if (sent.size() == writers.size()) {
+      List<StoredFile> parts = sent.stream().flatMap(each -> each.parts().stream()).toList();
+      coordinator.commit(
+          new Action.Commit(writing.id(), writing.folder(), step, null, parts, null),
+          checkpoint -> {
+            savedStep = step;
+            savedAt = context.now();
+          });
+    }
+  }
+}

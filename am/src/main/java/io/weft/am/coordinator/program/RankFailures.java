@@ -1,0 +1,73 @@
+package io.weft.am.coordinator.program;
+
+import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
+import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.tasks.RestartPolicy;
+import io.weft.core.control.ProgramExit;
+import io.weft.core.control.RunStage;
+import io.weft.core.status.JobEvent;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reports what has gone wrong with ranks, and charges their failures to their tasks. */
+final class RankFailures {
+  /** Ports lost in a row, after which it is no race but something that a restart will not cure. */
+  private static final int FREE_PORT_RETRIES = 5;
+
+  private final CoordinatorContext context;
+  private final RestartPolicy restartPolicy;
+  private final CompletedCheckpoints completed;
+  private @Nullable Long brokenSince;
+  private int portsLost;
+
+  RankFailures(
+      CoordinatorContext context, RestartPolicy restartPolicy, CompletedCheckpoints completed) {
+    this.context = context;
+    this.restartPolicy = restartPolicy;
+    this.completed = completed;
+  }
+
+  /** Returns whether the rank could not restore its checkpoint, which is then given up. */
+  boolean checkDamage(RankAssignment rank) {
+    Optional<RunStage.Damaged> damage = rank.stage(RunStage.Damaged.class);
+    if (damage.isPresent() && rank instanceof RankAssignment.Run run && run.from() != null) {
+      completed.onDamaged(run.from(), damage.get().why());
+    }
+    return damage.isPresent();
+  }
+
+  /** Counts a rank's failure against its task, unless it only lost a race for a port. */
+  void charge(RankAssignment rank) {
+    String name = rank.task().name;
+    portsLost = rank.hasEnded(ProgramExit.Kind.PORT_TAKEN) ? portsLost + 1 : 0;
+    if (portsLost > 0 && portsLost <= FREE_PORT_RETRIES) {
+      context.note(
+          name,
+          JobEvent.Type.WARNING,
+          "%s found its port taken. The program starts again with new ports.",
+          name);
+    } else {
+      restartPolicy.onProcessExited(rank.task(), rank.failure().orElseThrow());
+    }
+  }
+
+  void saveThreads(RankAssignment rank) {
+    rank.exit()
+        .map(ProgramExit::threads)
+        .filter(threads -> !threads.isBlank())
+        .ifPresent(threads -> context.events().addThreads(rank.task().name, threads));
+  }
+
+  /** Begins to measure how long the program is held up. */
+  void onBroken() {
+    brokenSince = brokenSince == null ? context.now() : brokenSince;
+  }
+
+  /** Every rank runs. */
+  void onWhole() {
+    if (brokenSince != null) {
+      context.recoveries().onProgramResumed(context.now() - brokenSince);
+      brokenSince = null;
+    }
+  }
+}

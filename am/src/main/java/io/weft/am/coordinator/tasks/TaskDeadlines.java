@@ -1,0 +1,104 @@
+package io.weft.am.coordinator.tasks;
+
+import static io.weft.core.HumanReadable.time;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Maps;
+import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.tasks.TaskLifecycle.Placed;
+import io.weft.core.control.Failure;
+import io.weft.core.control.Role;
+import io.weft.core.control.SilenceLimit;
+import io.weft.core.settings.Options;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Holds each task to its deadlines. An agent must connect and keep sending heartbeats, or its
+ * container is given up. A process must start, send heartbeats and make progress, or it is given up
+ * and its container kept.
+ */
+record TaskDeadlines(
+    CoordinatorContext context,
+    TaskRegistry registry,
+    RestartPolicy restartPolicy,
+    NodeHealthTracker nodes,
+    UnregisteredContainers unregistered,
+    Duration rejoinTimeout) {
+  void check() {
+    Map<Role, SilenceLimit> limits =
+        Maps.toMap(
+            List.of(Role.values()),
+            role -> SilenceLimit.of(context.settings(), registry.lossRollsBack(role)));
+    for (Task task : registry.all()) {
+      SilenceLimit limit = requireNonNull(limits.get(task.role));
+      if (task.lifecycle instanceof Placed placed) {
+        checkAgent(task, placed, limit);
+      }
+      restartPolicy.endPause(task);
+      if (task.lifecycle instanceof Placed placed) {
+        checkProcess(task, placed, limit);
+      }
+    }
+  }
+
+  private void checkAgent(Task task, Placed placed, SilenceLimit limit) {
+    if (placed instanceof TaskLifecycle.Launching) {
+      // Half, so that a replacement can still come before the job gives up waiting for its tasks.
+      Duration time = context.settings().get(Options.START_TIMEOUT).dividedBy(2);
+      unregistered
+          .overdue(task, time, "half of --start-timeout")
+          .ifPresent(failure -> restartPolicy.onContainerLost(task, failure));
+    } else if (placed instanceof TaskLifecycle.Rejoining) {
+      Duration time = Comparators.max(rejoinTimeout, limit.time());
+      if (context.hasPassed(time, placed.since())) {
+        loseSilent(
+            task, overdue("did not find the new master within", time, "see " + limit.flag()));
+      }
+    } else if (context.hasPassed(limit.time(), placed.container().agentHeardAt)) {
+      loseSilent(task, overdue("had a container that was silent for", limit.time(), limit.flag()));
+    }
+  }
+
+  /** If nothing else is heard from the container's node, the whole node may be gone. */
+  private void loseSilent(Task task, Failure failure) {
+    String node = task.container().orElseThrow().node;
+    restartPolicy.onContainerLost(task, failure);
+    Duration lately = context.settings().get(Options.HEARTBEAT_TIMEOUT).dividedBy(2);
+    if (registry
+        .containers()
+        .filter(other -> other.node.equals(node) && other.report != null)
+        .allMatch(other -> context.hasPassed(lately, other.agentHeardAt))) {
+      nodes.onSilent(node);
+    }
+  }
+
+  private void checkProcess(Task task, Placed placed, SilenceLimit limit) {
+    Container container = placed.container();
+    Duration timeout = context.settings().get(Options.PROGRESS_TIMEOUT);
+    // A process is not to blame for time that it spent without this master's orders.
+    boolean hadItsTime =
+        container.orders != null
+            && container.orders.incarnation() == placed.incarnation()
+            && context.hasPassed(timeout, container.orderedAt);
+    boolean stuck =
+        container.heartbeat != null && container.heartbeat.stuckMillis() >= timeout.toMillis();
+    // If the agent fell silent with its process, it is the container that is about to be given up.
+    boolean silent =
+        container.agentHeardAt - container.processHeardAt > limit.time().toMillis() / 2
+            && context.hasPassed(limit.time(), container.processHeardAt);
+    if (placed instanceof TaskLifecycle.Starting && hadItsTime) {
+      restartPolicy.onHung(task, overdue("did not start within", timeout, "--progress-timeout"));
+    } else if (task.isRunning() && silent) {
+      restartPolicy.onHung(task, overdue("was silent for", limit.time(), limit.flag()));
+    } else if (task.isRunning() && stuck && hadItsTime) {
+      restartPolicy.onHung(task, overdue("made no progress for", timeout, "--progress-timeout"));
+    }
+  }
+
+  private static Failure overdue(String what, Duration limit, String flag) {
+    return new Failure(Failure.Kind.CRASH, "%s %s (%s)".formatted(what, time(limit), flag), "");
+  }
+}
