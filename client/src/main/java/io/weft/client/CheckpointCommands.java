@@ -19,9 +19,10 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
 
 /** {@code checkpoints list} and {@code checkpoints verify}. For one thread. */
@@ -30,8 +31,10 @@ final class CheckpointCommands {
   private final CheckpointStore store;
   private final Terminal terminal;
 
-  /** What each link's verification found, since a base is in the chain of every increment on it. */
-  private final Map<Path, Optional<DamagedCheckpointException>> verdicts = new HashMap<>();
+  /** Each checkpoint is read once, although a base is in the chain of every increment on it. */
+  private final Set<Path> verified = new HashSet<>();
+
+  private final Map<Path, DamagedCheckpointException> damaged = new HashMap<>();
 
   CheckpointCommands(ClientConfig config, Terminal terminal) {
     this.config = config;
@@ -80,7 +83,7 @@ final class CheckpointCommands {
     return verify && !intact ? ExitCode.FAILED : ExitCode.SUCCEEDED;
   }
 
-  /** An output folder stands for its checkpoints, where they are by default. */
+  /** Given an output folder, returns its default checkpoint folder. */
   private Path folderOf(Path given) throws IOException {
     if (given.isRoot() || !store.list(given).isEmpty()) {
       return given;
@@ -91,20 +94,16 @@ final class CheckpointCommands {
   }
 
   private void verifyOnce(Checkpoint link) throws IOException {
-    Optional<DamagedCheckpointException> damage =
-        verdicts.containsKey(link.path()) ? verdicts.get(link.path()) : damageIn(link);
-    verdicts.put(link.path(), damage);
-    if (damage.isPresent()) {
-      throw damage.get();
+    if (damaged.containsKey(link.path())) {
+      throw damaged.get(link.path());
     }
-  }
-
-  private Optional<DamagedCheckpointException> damageIn(Checkpoint link) throws IOException {
     try {
-      store.verify(link);
-      return Optional.empty();
+      if (verified.add(link.path())) {
+        store.verify(link);
+      }
     } catch (DamagedCheckpointException e) {
-      return Optional.of(e);
+      damaged.put(link.path(), e);
+      throw e;
     }
   }
 

@@ -83,12 +83,10 @@ public final class Weft {
    */
   public static Optional<Settings> check(List<String> args, Configuration conf, PrintStream err) {
     try {
-      Command command = Command.named(args.get(0));
-      Arguments arguments = Arguments.parse(command, args.subList(1, args.size()));
-      return Optional.of(
-          CheckedJob.check(
-                  command, ClientConfig.of(arguments, conf), arguments.program(), warning -> {})
-              .settings());
+      Arguments arguments =
+          Arguments.parse(Command.named(args.get(0)), args.subList(1, args.size()));
+      ClientConfig config = ClientConfig.of(arguments, conf);
+      return Optional.of(CheckedJob.check(arguments, config, warning -> {}).settings());
     } catch (CommandException | BadSettingException | BadModelException | IOException e) {
       Terminal.of(err, err, CommandListener.NONE).say(ErrorMessages.of(e));
       return Optional.empty();
@@ -110,7 +108,7 @@ public final class Weft {
         Arguments arguments = Arguments.parse(command, rest);
         if (!arguments.wantsHelp()) {
           ClientConfig config = ClientConfig.of(arguments, conf);
-          return KerberosLogin.around(config, () -> execute(command, arguments, config, terminal));
+          return KerberosLogin.runAs(config, () -> execute(arguments, config, terminal));
         }
         terminal.result(Help.of(command));
       }
@@ -118,31 +116,28 @@ public final class Weft {
     return ExitCode.SUCCEEDED;
   }
 
-  private static ExitCode execute(
-      Command command, Arguments arguments, ClientConfig config, Terminal terminal)
+  private static ExitCode execute(Arguments arguments, ClientConfig config, Terminal terminal)
       throws IOException {
-
+    Command command = arguments.command();
+    List<String> operands = arguments.operands();
     if (command == Command.CHECKPOINTS) {
-      return new CheckpointCommands(config, terminal)
-          .run(arguments.operands().get(0), arguments.operands().get(1));
+      return new CheckpointCommands(config, terminal).run(operands.get(0), operands.get(1));
     }
     if (command == Command.GPU_CHECK) {
       String classPath = ownJar() + File.pathSeparator + AddOn.require(AddOn.BLAS, ownJar());
       return GpuCheck.run(classPath, terminal::result) ? ExitCode.SUCCEEDED : ExitCode.FAILED;
     }
     if (command.startsAJob()) {
-      CheckedJob job =
-          CheckedJob.check(
-              command, config, arguments.program(), warning -> terminal.say("Warning: " + warning));
+      CheckedJob job = CheckedJob.check(arguments, config, terminal::warn);
       File jar = ownJar();
       try (YarnConnection yarn = YarnConnection.connect(config.conf())) {
         return new JobSubmitter(job, jar, yarn, terminal).run();
       }
     }
-    ApplicationId id = SubmittedJob.parseId(arguments.operands().get(0));
+    ApplicationId id = SubmittedJob.parseId(operands.get(0));
     try (YarnConnection yarn = YarnConnection.connect(config.conf());
-        SubmittedJob application = new SubmittedJob(id, yarn, config)) {
-      return new JobCommands(application, terminal).run(command, arguments);
+        SubmittedJob job = new SubmittedJob(id, yarn, config)) {
+      return new JobCommands(job, terminal).run(arguments);
     }
   }
 

@@ -36,7 +36,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -91,6 +91,15 @@ public final class ClientFixture extends TemporaryFolder {
     return ClientConfig.of(Arguments.parse(Command.SUBMIT, List.of(job(more))), conf);
   }
 
+  public CheckedJob checked(String... more) throws IOException {
+    return checked(warning -> {}, more);
+  }
+
+  public CheckedJob checked(Consumer<String> warnings, String... more) throws IOException {
+    return CheckedJob.check(
+        Arguments.parse(Command.SUBMIT, List.of(job(more))), config(more), warnings);
+  }
+
   public int run(String... args) {
     return Weft.run(args, conf, fresh(out), fresh(err));
   }
@@ -108,8 +117,7 @@ public final class ClientFixture extends TemporaryFolder {
   }
 
   public ExitCode submit(FakeYarn yarn, String... options) throws IOException {
-    CheckedJob job =
-        CheckedJob.check(Command.SUBMIT, config(options), Optional.empty(), warning -> {});
+    CheckedJob job = checked(options);
     try (YarnConnection connection = yarn.connect()) {
       return new JobSubmitter(job, file("weft.jar"), connection, terminal()).run();
     }

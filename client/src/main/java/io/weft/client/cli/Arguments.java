@@ -13,28 +13,23 @@ import java.util.Optional;
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.MissingArgumentException;
+import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
 import org.apache.commons.cli.UnrecognizedOptionException;
 
-/** The words after the command, sorted into flags, {@code -D} pairs and operands. */
-public final class Arguments {
+/**
+ * The words after the command, sorted into flags, {@code -D} pairs and operands.
+ *
+ * @param program the user's own command, which follows {@code --}
+ */
+public record Arguments(Command command, CommandLine line, Optional<List<String>> program) {
   public static final String JSON = "json";
   public static final String TASK = "task";
   public static final String WORKERS = "workers";
 
-  private static final String CONF = "conf";
+  static final String CONF = "conf";
   private static final String DEFINE = "D";
   private static final String HELP = "help";
-
-  private final Command command;
-  private final CommandLine line;
-  private final Optional<List<String>> program;
-
-  private Arguments(Command command, CommandLine line, Optional<List<String>> program) {
-    this.program = program;
-    this.command = command;
-    this.line = line;
-  }
 
   /** Throws {@link BadSettingException} for words that the command does not take. */
   public static Arguments parse(Command command, List<String> all) {
@@ -42,21 +37,17 @@ public final class Arguments {
     if (dashes >= 0 && command != Command.SUBMIT) {
       throw new BadSettingException("Only submit takes a command after --.");
     }
-    List<String> words = dashes < 0 ? all : all.subList(0, dashes);
-    org.apache.commons.cli.Options grammar = grammar(command);
+    String[] words = (dashes < 0 ? all : all.subList(0, dashes)).toArray(String[]::new);
+    Optional<List<String>> program =
+        dashes < 0 ? Optional.empty() : Optional.of(all.subList(dashes + 1, all.size()));
+    Options grammar = grammar(command);
     DefaultParser parser =
         DefaultParser.builder()
             .setAllowPartialMatching(false)
             .setStripLeadingAndTrailingQuotes(false)
             .build();
     try {
-      Arguments arguments =
-          new Arguments(
-              command,
-              parser.parse(grammar, words.toArray(String[]::new)),
-              dashes < 0
-                  ? Optional.empty()
-                  : Optional.of(List.copyOf(all.subList(dashes + 1, all.size()))));
+      Arguments arguments = new Arguments(command, parser.parse(grammar, words), program);
       if (!arguments.wantsHelp()) {
         arguments.checkOperands();
       }
@@ -71,11 +62,6 @@ public final class Arguments {
     } catch (ParseException e) {
       throw new BadSettingException(ErrorMessages.of(e));
     }
-  }
-
-  /** What follows {@code --}. */
-  public Optional<List<String>> program() {
-    return program;
   }
 
   public boolean wantsHelp() {
@@ -97,10 +83,6 @@ public final class Arguments {
 
   public List<String> operands() {
     return line.getArgList();
-  }
-
-  Optional<String> confFile() {
-    return value(CONF);
   }
 
   /** The {@code -D} pairs. As in Hadoop, the last value of a key holds. */
@@ -145,19 +127,18 @@ public final class Arguments {
     if (operands.size() < command.operands()) {
       throw new BadSettingException("Too few arguments. Usage: weft " + command.usage());
     }
-    int strays = operands.size() - command.operands();
-    if (strays > 0) {
+    int surplus = operands.size() - command.operands();
+    if (surplus > 0) {
+      String others =
+          surplus > 1 ? " (nor " + HumanReadable.count(surplus - 1, "more argument") + ")" : "";
+      String advice =
+          command.startsAJob()
+              ? "If the shell expanded a glob, put the glob in quotes. Separate several"
+                  + " paths with commas, not spaces. Your own command goes after --."
+              : "Usage: weft " + command.usage();
       throw new BadSettingException(
           "\"%s\" belongs to no option%s. %s"
-              .formatted(
-                  operands.get(command.operands()),
-                  strays > 1
-                      ? " (nor " + HumanReadable.count(strays - 1, "more argument") + ")"
-                      : "",
-                  command.startsAJob()
-                      ? "If the shell expanded a glob, put the glob in quotes. Separate several"
-                          + " paths with commas, not spaces. Your own command goes after --."
-                      : "Usage: weft " + command.usage()));
+              .formatted(operands.get(command.operands()), others, advice));
     }
   }
 
@@ -173,8 +154,8 @@ public final class Arguments {
     }
   }
 
-  private static org.apache.commons.cli.Options grammar(Command command) {
-    org.apache.commons.cli.Options grammar = new org.apache.commons.cli.Options();
+  private static Options grammar(Command command) {
+    Options grammar = new Options();
     grammar.addOption("h", HELP, false, "");
     grammar.addOption(null, CONF, true, "");
     grammar.addOption(
@@ -188,8 +169,7 @@ public final class Arguments {
     };
   }
 
-  private static BadSettingException unknown(
-      Command command, org.apache.commons.cli.Options grammar, String word) {
+  private static BadSettingException unknown(Command command, Options grammar, String word) {
     String flag = Splitter.on('=').splitToList(word).get(0);
     if (flag.equals("--local") && command.startsAJob()) {
       return Command.needsLauncher(flag);

@@ -2,6 +2,8 @@ package io.weft.client.cli;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
+import io.weft.checkpoint.Folders;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.job.HadoopNativePath;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
@@ -20,29 +22,25 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
- * What a command runs with, once every source of settings has been laid over the one before.
+ * What a command runs with: Weft's settings and Hadoop's. Each source overrides those before it:
+ * {@code weft-site.xml} on the class path, Hadoop's configuration, {@code --conf}, {@code -D}, and
+ * flags.
  *
  * @param jobConf Hadoop's settings as the job's containers get them
  * @param conf Hadoop's settings for this process, which gives up on a server sooner
  */
 public record ClientConfig(Settings settings, Configuration jobConf, Configuration conf) {
-
   /** Throws {@link BadSettingException} for a file, key or value that cannot be used. */
   public static ClientConfig of(Arguments arguments, Configuration base) {
-    Configuration merged = copy(base);
-    URL site = base.getResource(HadoopSetup.SITE_FILE);
-    if (site != null) {
-      entries(only(site), site.toString()).forEach(merged::setIfUnset);
-    }
-    URL mapReduce = base.getResource(HadoopSetup.MAPREDUCE_FILE);
-    if (mapReduce != null) {
-      Maps.filterKeys(
-              entries(only(mapReduce), mapReduce.toString()), HadoopNativePath.KEYS::contains)
-          .forEach(merged::setIfUnset);
-    }
+    // Hadoop parses its files on first use, and this names the one that is broken.
+    entries(base, "A file of Hadoop's configuration");
+    Configuration merged = new YarnConfiguration(base);
+    readResource(base, HadoopSetup.SITE_FILE).forEach(merged::setIfUnset);
+    Maps.filterKeys(readResource(base, HadoopSetup.MAPREDUCE_FILE), HadoopNativePath.KEYS::contains)
+        .forEach(merged::setIfUnset);
     Map<String, String> definitions = arguments.definitions();
     Map<String, String> overrides = new LinkedHashMap<>();
-    arguments.confFile().ifPresent(file -> overrides.putAll(read(file)));
+    arguments.value(Arguments.CONF).ifPresent(file -> overrides.putAll(readFile(file)));
     overrides.putAll(definitions);
     overrides.forEach(merged::set);
 
@@ -52,52 +50,53 @@ public record ClientConfig(Settings settings, Configuration jobConf, Configurati
       if (key.startsWith(Settings.PREFIX)) {
         checkKnown(key);
         // Only a value from an XML file has its ${variables} expanded.
-        String typed = definitions.get(key);
-        values.put(key, typed != null ? typed : merged.get(key));
+        values.put(key, definitions.containsKey(key) ? definitions.get(key) : merged.get(key));
       }
     }
     values.putAll(arguments.flags());
-    return new ClientConfig(
-        new Settings(values), merged, HadoopSetup.impatient(merged, overrides.keySet()));
+    Configuration own = HadoopSetup.withFewRetries(merged, overrides.keySet());
+    return new ClientConfig(new Settings(values), merged, own);
   }
 
   public ClientConfig with(Settings other) {
     return new ClientConfig(other, jobConf, conf);
   }
 
-  /** A path as the user typed it, made absolute on its file system. */
+  /**
+   * A path as the user typed it, made absolute on its file system. {@code what} names it in
+   * messages.
+   */
   public Path qualify(String what, String text) {
     try {
       Path path = new Path(text);
       return path.getFileSystem(conf).makeQualified(path);
     } catch (IOException | RuntimeException | LinkageError e) {
-      throw new BadSettingException(
-          "%s %s cannot be used: %s"
-              .formatted(
-                  what,
-                  text,
-                  ErrorMessages.missingFileSystem(e)
-                      .orElse(ErrorMessages.brief(e) + ". Check the path's scheme and host.")));
+      String why =
+          ErrorMessages.missingFileSystem(e)
+              .orElse(Diagnostics.brief(e) + ". Check the path's scheme and host.");
+      throw new BadSettingException("%s %s cannot be used: %s".formatted(what, text, why));
     }
   }
 
-  /** The same for an option whose relative path is under the user's home. */
-  public Path underHome(Option<String> option) throws IOException {
-    String text = settings.get(option);
-    Path qualified = qualify(option.flag(), text);
-    Path given = new Path(text);
-    return given.isAbsolute()
-        ? qualified
-        : new Path(qualified.getFileSystem(conf).getHomeDirectory(), given);
+  /** The same for an option's value. */
+  public Path path(Option<String> option) {
+    return qualify(option.flag(), settings.get(option));
   }
 
-  private static Configuration copy(Configuration base) {
-    // Hadoop parses its files on first use, and this names the one that is broken.
-    entries(base, "A file of Hadoop's configuration");
-    return new YarnConfiguration(base);
+  /**
+   * Where an option's folder really lies, if a relative path is taken to be under the user's home.
+   */
+  public Path folderUnderHome(Option<String> option) throws IOException {
+    Path qualified = path(option);
+    Path given = new Path(settings.get(option));
+    return Folders.resolve(
+        conf,
+        given.isAbsolute()
+            ? qualified
+            : new Path(qualified.getFileSystem(conf).getHomeDirectory(), given));
   }
 
-  private static Map<String, String> read(String name) {
+  private static Map<String, String> readFile(String name) {
     File file = new File(name);
     if (!file.isFile() || !file.canRead()) {
       throw new BadSettingException(
@@ -109,10 +108,14 @@ public record ClientConfig(Settings settings, Configuration jobConf, Configurati
     return entries(conf, "--conf " + name);
   }
 
-  private static Configuration only(URL file) {
+  /** Empty if the class path has no such file. */
+  private static Map<String, String> readResource(Configuration base, String name) {
     Configuration conf = new Configuration(false);
-    conf.addResource(file);
-    return conf;
+    URL file = base.getResource(name);
+    if (file != null) {
+      conf.addResource(file);
+    }
+    return entries(conf, String.valueOf(file));
   }
 
   private static Map<String, String> entries(Configuration conf, String source) {
@@ -129,7 +132,10 @@ public record ClientConfig(Settings settings, Configuration jobConf, Configurati
 
   private static void checkKnown(String key) {
     if (Settings.optionOf(key).isEmpty()) {
-      List<String> keys = Options.ALL.stream().map(Help::keyOf).toList();
+      List<String> keys =
+          Options.ALL.stream()
+              .map(row -> row.takesPairs() ? row.key() + ".NAME" : row.key())
+              .toList();
       throw new BadSettingException(
           "Unknown key %s. Did you mean %s?"
               .formatted(key, SpellingSuggestions.nearest(key, keys)));

@@ -21,7 +21,7 @@ public enum Command {
   CHECKPOINTS(2, "list|verify DIR", "Show checkpoints, or check every byte of them"),
   GPU_CHECK(0, "", "List this machine's GPUs, compare their results with the CPU's, and time both");
 
-  private static final List<String> OF_THE_LAUNCHER = List.of("demo", "cluster");
+  private static final List<String> LOCAL_CLUSTER_COMMANDS = List.of("demo", "cluster");
 
   private final int operands;
   private final String syntax;
@@ -34,14 +34,14 @@ public enum Command {
   }
 
   public static Command named(String word) {
-    List<String> words = new ArrayList<>(OF_THE_LAUNCHER);
+    List<String> words = new ArrayList<>(LOCAL_CLUSTER_COMMANDS);
     for (Command command : values()) {
       if (command.word().equals(word)) {
         return command;
       }
       words.add(command.word());
     }
-    if (OF_THE_LAUNCHER.contains(word)) {
+    if (LOCAL_CLUSTER_COMMANDS.contains(word)) {
       throw needsLauncher(word);
     }
     throw new BadSettingException(

@@ -4,7 +4,7 @@ import io.weft.core.status.Summary;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 
-/** Hears what a command tells its user, as values. */
+/** Is told how a command goes, as values and not as text, so that Oozie can pass them on. */
 public interface CommandListener {
   CommandListener NONE = new CommandListener() {};
 

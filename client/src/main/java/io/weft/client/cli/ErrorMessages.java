@@ -1,12 +1,12 @@
 package io.weft.client.cli;
 
 import com.google.common.base.Throwables;
+import io.weft.core.job.Diagnostics;
 import io.weft.data.file.MissingFileSystem;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -27,12 +27,13 @@ public final class ErrorMessages {
     }
     if (failure instanceof IOException && isNetwork(failure)) {
       return "Cannot reach the file system: %s. Check that the NameNode is up, and that HADOOP_CONF_DIR names this cluster's configuration."
-          .formatted(brief(failure));
+          .formatted(Diagnostics.brief(failure));
     }
-    return withoutStack(Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+    // Hadoop's servers put their own stack trace into the message.
+    return STACK.matcher(Diagnostics.messageOf(failure)).replaceFirst("");
   }
 
-  /** What this client lacks to open a file system, and what to do, if that is the failure. */
+  /** If the failure is that a file system's classes are missing: which, and what to do. */
   public static Optional<String> missingFileSystem(Throwable failure) {
     return MissingFileSystem.describe(failure)
         .map(
@@ -44,21 +45,6 @@ public final class ErrorMessages {
 
   public static boolean isMissingLogin(Throwable failure) {
     return String.valueOf(failure.getMessage()).contains("Client cannot authenticate via");
-  }
-
-  /** The message's first line, without Hadoop's pointer to its wiki, to go inside a sentence. */
-  public static String brief(Throwable failure) {
-    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-    return message
-        .lines()
-        .findFirst()
-        .orElse("")
-        .replaceFirst("(; For more details see:.*|\\.)$", "");
-  }
-
-  /** Hadoop's servers put their own stack trace into the message. */
-  private static String withoutStack(String message) {
-    return STACK.matcher(message).replaceFirst("");
   }
 
   private static boolean isNetwork(Throwable failure) {

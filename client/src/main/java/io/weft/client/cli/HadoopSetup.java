@@ -15,7 +15,7 @@ import org.apache.log4j.LogManager;
 import org.apache.log4j.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Fits Hadoop's client library to a command that someone is waiting for. */
+/** Loads Hadoop's configuration, and sets its client library to fail soon and quietly. */
 public final class HadoopSetup {
   static final String SITE_FILE = "weft-site.xml";
   static final String MAPREDUCE_FILE = "mapred-site.xml";
@@ -36,7 +36,9 @@ public final class HadoopSetup {
 
   private HadoopSetup() {}
 
-  /** The class path's configuration, and those files of the folder that it does not have. */
+  /**
+   * The class path's configuration, with those site files of {@code confDir} that are not on it.
+   */
   public static Configuration load(@Nullable String confDir) {
     Configuration conf = new YarnConfiguration();
     if (!Strings.isNullOrEmpty(confDir)) {
@@ -51,7 +53,7 @@ public final class HadoopSetup {
   }
 
   /** A copy with few retries, except under the keys that the user set for this command. */
-  static Configuration impatient(Configuration conf, Set<String> kept) {
+  static Configuration withFewRetries(Configuration conf, Set<String> kept) {
     Configuration copy = new YarnConfiguration(conf);
     FEW_RETRIES.forEach(
         (key, value) -> {

@@ -65,10 +65,6 @@ public final class Help {
     return text.toString().stripTrailing();
   }
 
-  static String keyOf(Option<?> option) {
-    return option.takesPairs() ? option.key() + ".NAME" : option.key();
-  }
-
   static List<Option<?>> inGroup(List<Option<?>> options, Option.Group group) {
     return options.stream().filter(option -> option.group() == group).toList();
   }

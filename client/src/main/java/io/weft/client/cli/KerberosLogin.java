@@ -2,6 +2,7 @@ package io.weft.client.cli;
 
 import com.google.common.base.Throwables;
 import io.weft.core.HumanReadable;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
 import java.io.File;
@@ -14,7 +15,8 @@ import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 
 /**
- * Logs this process in to Kerberos, where it was given a keytab. Hadoop keeps the login statically.
+ * Logs this process in to Kerberos, if it was given a keytab. Hadoop keeps the login in static
+ * fields.
  */
 public final class KerberosLogin {
   /** A keytab has some hundred bytes for each key, and YARN stores it with the application. */
@@ -23,9 +25,9 @@ public final class KerberosLogin {
   private KerberosLogin() {}
 
   /** Runs a command as the right user. No file system or YARN may have been used before. */
-  public static ExitCode around(ClientConfig config, PrivilegedExceptionAction<ExitCode> command)
+  public static ExitCode runAs(ClientConfig config, PrivilegedExceptionAction<ExitCode> command)
       throws IOException {
-    perform(config);
+    logIn(config);
     // A login alone does not change the user whom a launcher such as Oozie's acts as.
     UserGroupInformation user =
         config.settings().find(Options.KEYTAB).isPresent()
@@ -39,7 +41,7 @@ public final class KerberosLogin {
     }
   }
 
-  private static void perform(ClientConfig config) throws IOException {
+  private static void logIn(ClientConfig config) throws IOException {
     boolean secure =
         SecurityUtil.getAuthenticationMethod(config.conf())
             != UserGroupInformation.AuthenticationMethod.SIMPLE;
@@ -54,7 +56,7 @@ public final class KerberosLogin {
     }
     if (principal.isEmpty()) {
       if (secure) {
-        maybeBecomeOwnerOfTokens();
+        adoptTokenOwnersName();
       }
       return;
     }
@@ -79,12 +81,12 @@ public final class KerberosLogin {
               .formatted(
                   principal.get(),
                   keytab.get(),
-                  ErrorMessages.brief(Throwables.getRootCause(e)).strip()));
+                  Diagnostics.brief(Throwables.getRootCause(e)).strip()));
     }
   }
 
-  /** With tokens alone Hadoop goes by the name of the local account, whose home is not theirs. */
-  private static void maybeBecomeOwnerOfTokens() throws IOException {
+  /** With tokens alone Hadoop would use the local account's name, and so the wrong home folder. */
+  private static void adoptTokenOwnersName() throws IOException {
     UserGroupInformation local = UserGroupInformation.getLoginUser();
     if (local.hasKerberosCredentials() || local.getRealUser() != null) {
       return;

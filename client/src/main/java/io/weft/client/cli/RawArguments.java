@@ -12,7 +12,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * This process's arguments as the bytes that they were, which Java reads in the locale's charset.
+ * Recovers this process's arguments byte for byte. Java decodes them in the locale's charset, which
+ * loses the bytes that the charset lacks.
  */
 public final class RawArguments {
   private RawArguments() {}

@@ -15,9 +15,12 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.util.ShutdownHookManager;
 
 /**
- * While it is open, SIGTERM and Ctrl-C kill the job, leave the command a moment to report that, and
- * end the process with code 3. The kill runs on the thread of Hadoop's shutdown hooks. SIGHUP, as
- * from a closed terminal, is only noted.
+ * Handles signals while {@code submit} has a job on the cluster.
+ *
+ * <p>While it is open, SIGTERM and Ctrl-C kill the job, leave the command up to 20 s to report
+ * that, and end the process with code 3. The kill runs on the thread of Hadoop's shutdown hooks.
+ * SIGHUP, as from a closed terminal, is only noted, so that the command can leave the job running.
+ * The API for signals is reached by reflection, since it is not part of Java SE.
  */
 public final class SignalHandler implements AutoCloseable {
   /**
@@ -29,7 +32,7 @@ public final class SignalHandler implements AutoCloseable {
   /** Hooks run from the highest priority down, and this one needs YARN and the file systems. */
   private static final int PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY + 1000;
 
-  private static final Duration LIMIT = Duration.ofSeconds(20);
+  private static final Duration HOOK_TIMEOUT = Duration.ofSeconds(20);
 
   private static final String SIGNAL = "sun.misc.Signal";
   private static final String HANDLER = "sun.misc.SignalHandler";
@@ -49,7 +52,7 @@ public final class SignalHandler implements AutoCloseable {
     SignalHandler signals = new SignalHandler(kill);
     try {
       ShutdownHookManager.get()
-          .addShutdownHook(signals.hook, PRIORITY, LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+          .addShutdownHook(signals.hook, PRIORITY, HOOK_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
     } catch (IllegalStateException shuttingDown) {
       signals.begun = true;
     }

@@ -23,7 +23,7 @@ public final class Terminal {
   private static final String ERASE_LINE = "\r\033[K";
   private static final int BAR_CELLS = 20;
   private static final int BAR_COLUMNS = 79;
-  private static final CharMatcher HARMFUL =
+  private static final CharMatcher CONTROL_CHARACTERS =
       CharMatcher.javaIsoControl().and(CharMatcher.noneOf("\n\t"));
 
   private final PrintStream out;
@@ -64,13 +64,17 @@ public final class Terminal {
 
   public synchronized void say(String message) {
     endProgress();
-    err.println(harmless(message));
+    err.println(printable(message));
     err.flush();
+  }
+
+  public void warn(String warning) {
+    say("Warning: " + warning);
   }
 
   public synchronized void result(String text) {
     endProgress();
-    out.println(harmless(text));
+    out.println(printable(text));
     out.flush();
   }
 
@@ -82,7 +86,7 @@ public final class Terminal {
   /** Redraws the bar or, off a terminal, prints a line now and then. */
   public synchronized void progress(double share, String words) {
     int percent = (int) (100 * Math.max(0, Math.min(1, share)));
-    String line = CharMatcher.whitespace().collapseFrom(harmless(words), ' ');
+    String line = CharMatcher.whitespace().collapseFrom(printable(words), ' ');
     if (interactive) {
       String cells = Strings.padEnd("#".repeat(percent * BAR_CELLS / 100), BAR_CELLS, '.');
       String next = Ascii.truncate("[" + cells + "] " + percent + "% " + line, BAR_COLUMNS, "...");
@@ -105,8 +109,8 @@ public final class Terminal {
     }
   }
 
-  private static String harmless(String text) {
-    return HARMFUL.replaceFrom(text.replace("\r\n", "\n"), '?');
+  private static String printable(String text) {
+    return CONTROL_CHARACTERS.replaceFrom(text.replace("\r\n", "\n"), '?');
   }
 
   // System.console() speaks of standard input and output, and the summary is often piped away.

@@ -9,9 +9,8 @@ import io.weft.core.settings.Option;
 import io.weft.data.file.BadInputException;
 import java.io.IOException;
 import java.net.URI;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -47,36 +46,34 @@ public record InputPaths(String flag, List<Path> paths) {
     return CommandException.refused(flag + ": " + e.getMessage());
   }
 
-  /** The path that would take in the folder's files, if one would. */
+  /** The one of these paths that names the folder or a folder above it, if any does. */
   Optional<Path> covering(Configuration conf, Path folder) throws IOException {
-    Path real = real(conf, folder);
+    Path canonical = canonical(conf, folder);
     for (Path path : paths) {
-      if (covers(real(conf, path), real)) {
+      if (covers(canonical(conf, path), canonical)) {
         return Optional.of(path);
       }
     }
     return Optional.empty();
   }
 
-  /** One of the places from which, or from below which, a file would be taken in. */
+  /** One of these places that holds a file which these paths name, if any does. */
   public Optional<Path> overlapping(Configuration conf, List<Path> places) throws IOException {
-    Map<Path, Path> realPlaces = new LinkedHashMap<>();
-    for (Path place : places) {
-      realPlaces.put(place, real(conf, place));
-    }
+    List<Path> globs = new ArrayList<>();
     for (Path path : paths) {
-      Path glob = real(conf, path);
-      for (Map.Entry<Path, Path> place : realPlaces.entrySet()) {
-        if (covers(ancestorAt(place.getValue().depth(), glob), place.getValue())) {
-          return Optional.of(place.getKey());
-        }
+      globs.add(canonical(conf, path));
+    }
+    for (Path place : places) {
+      Path canonical = canonical(conf, place);
+      if (globs.stream().anyMatch(glob -> covers(ancestorAt(canonical.depth(), glob), canonical))) {
+        return Optional.of(place);
       }
     }
     return Optional.empty();
   }
 
   /** One spelling for each place, whatever mounts, links and default ports lead there. */
-  private static Path real(Configuration conf, Path path) throws IOException {
+  private static Path canonical(Configuration conf, Path path) throws IOException {
     Path resolved = Folders.resolve(conf, path);
     FileSystem fs = resolved.getFileSystem(conf);
     if (fs instanceof LocalFileSystem local) {

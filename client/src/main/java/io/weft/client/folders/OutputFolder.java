@@ -11,7 +11,6 @@ import io.weft.core.job.JobFiles;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.LastLogs;
-import io.weft.core.status.Summary;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,50 +20,48 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
-/** What one application left in an output folder. Files of any other application are ignored. */
-public record OutputFolder(Configuration conf, Path path, String application) {
-  public Optional<Summary> summary() throws IOException {
-    return StoredSummary.find(conf, path, application).map(StoredSummary::summary);
+/**
+ * What one application has left in an output folder. Files of any other application are ignored.
+ *
+ * @param stored its summary and the folder of its other reports, as they were when this was opened
+ */
+public record OutputFolder(
+    Configuration conf, Path path, String application, Optional<StoredSummary> stored) {
+  public static OutputFolder open(Configuration conf, Path path, String application)
+      throws IOException {
+    return new OutputFolder(conf, path, application, StoredSummary.find(conf, path, application));
   }
 
   public Optional<JobStatus> lastStatus() throws IOException {
-    return text(JobFiles.LAST_STATUS)
-        .flatMap(text -> parse(text, JobStatus.class))
+    return parse(read(JobFiles.LAST_STATUS), JobStatus.class)
         .filter(status -> application.equals(status.application()));
   }
 
   /** The end of each task's log, by task. */
   public Map<String, String> lastLogs() throws IOException {
-    return text(JobFiles.LAST_LOGS)
-        .flatMap(text -> parse(text, LastLogs.class))
+    return parse(read(JobFiles.LAST_LOGS), LastLogs.class)
         .filter(logs -> application.equals(logs.application()))
         .map(LastLogs::tasks)
         .orElse(Map.of());
   }
 
-  /** Events name no application, so the status that was written with them answers for them. */
+  /** Events name no application. They are this one's only if there is a {@link #lastStatus}. */
   public List<JobEvent> events() throws IOException {
-    if (lastStatus().isEmpty()) {
-      return List.of();
-    }
-    return text(JobFiles.EVENTS).stream()
-        .flatMap(String::lines)
+    return read(JobFiles.EVENTS)
+        .lines()
         .flatMap(line -> parse(line, JobEvent.class).stream())
         .toList();
   }
 
-  public Path report() {
-    return new Path(path, JobFiles.REPORT);
-  }
-
-  /** A line for the user of a job that has succeeded. */
-  public String whereTheProductIs() {
+  /** Where the result and the report of a job that has succeeded lie, for its user. */
+  public String describeResult() {
+    String report = "\nReport: " + new Path(path, JobFiles.REPORT);
     try {
       return OutputRecord.read(conf, path).names().contains(JobFiles.PREDICTIONS)
-          ? "Predictions: " + new Path(path, JobFiles.PREDICTIONS)
-          : "Model: " + new Path(path, JobFiles.MODEL);
+          ? "Predictions: " + new Path(path, JobFiles.PREDICTIONS) + report
+          : "Model: " + new Path(path, JobFiles.MODEL) + report;
     } catch (IOException e) {
-      return "Output: " + path;
+      return "Output: " + path + report;
     }
   }
 
@@ -73,13 +70,13 @@ public record OutputFolder(Configuration conf, Path path, String application) {
     return FolderOwner.readClaimOf(application, conf, path);
   }
 
-  private Optional<String> text(String name) throws IOException {
-    Path reports =
-        StoredSummary.find(conf, path, application).map(StoredSummary::folder).orElse(path);
-    try (InputStream in = path.getFileSystem(conf).open(new Path(reports, name))) {
-      return Optional.of(new String(in.readAllBytes(), UTF_8));
+  /** A report that is missing is read as empty. */
+  private String read(String name) throws IOException {
+    Path file = new Path(stored.map(StoredSummary::folder).orElse(path), name);
+    try (InputStream in = file.getFileSystem(conf).open(file)) {
+      return new String(in.readAllBytes(), UTF_8);
     } catch (FileNotFoundException e) {
-      return Optional.empty();
+      return "";
     }
   }
 

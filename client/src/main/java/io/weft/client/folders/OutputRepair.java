@@ -17,8 +17,9 @@ import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does in an output folder what a master that was killed could not. It holds the submission's turn
- * meanwhile, so that it cannot shut out the master of a job that was submitted just now.
+ * Does in an output folder what a master that was killed could not. It holds the {@link
+ * SubmissionLock} meanwhile, so that it cannot shut out the master of a job that was submitted just
+ * now.
  */
 public final class OutputRepair {
   private OutputRepair() {}
@@ -36,21 +37,21 @@ public final class OutputRepair {
   }
 
   /** The same for a job that has ended, which gets this summary if its master committed none. */
-  public static void settle(OutputFolder output, Summary summary, Consumer<String> warnings)
+  public static void finishEnded(OutputFolder output, Summary summary, Consumer<String> warnings)
       throws IOException {
-    Configuration conf = output.conf();
     Optional<FolderOwner> owner = output.mark();
     if (owner.isEmpty()) {
       return;
     }
-    // Only an output that is on an object store has its fence elsewhere.
-    Path fenced =
-        OutputPublisher.fencedFolder(
-            conf,
-            output.path(),
-            Optional.ofNullable(owner.get().checkpoints()).map(Path::new).orElse(output.path()));
-    if (isClaimed(conf, fenced, output.application())) {
-      repair(new JobFolders(conf, output.path(), fenced), output.application(), summary, warnings);
+    // Only an output that is on an object store is fenced in the checkpoint folder.
+    Path checkpoints = Optional.ofNullable(owner.get().checkpoints()).map(Path::new).orElse(null);
+    Path fenced = new JobFolders(output.conf(), output.path(), checkpoints).fenced();
+    if (isClaimed(output.conf(), fenced, output.application())) {
+      repair(
+          new JobFolders(output.conf(), output.path(), fenced),
+          output.application(),
+          summary,
+          warnings);
     }
   }
 

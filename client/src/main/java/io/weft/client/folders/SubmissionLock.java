@@ -22,9 +22,12 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.ipc.RemoteException;
 
 /**
- * The right to look at a job's folders, claim them and submit, which one process has at a time. It
- * is a file in each folder that is not on an object store, which only one can create. For one
- * thread.
+ * The right to look at a job's folders, claim them and submit, which one process has at a time.
+ *
+ * <p>The lock is a file in each of the job's folders that is not on an object store, since a store
+ * may let two processes create the same file. The holder renews the files' times on a thread of its
+ * own. A file that a waiter has seen unchanged for 15 s was left by a process that died, and is
+ * removed. One thread takes and closes a lock.
  */
 public final class SubmissionLock implements AutoCloseable {
 
@@ -32,7 +35,7 @@ public final class SubmissionLock implements AutoCloseable {
   private static final Duration ABANDONED = Duration.ofSeconds(15);
 
   private static final Duration POLL = Duration.ofMillis(100);
-  private static final Duration WORTH_SAYING = Duration.ofSeconds(3);
+  private static final Duration WARN_AFTER = Duration.ofSeconds(3);
 
   private final JobFolders folders;
   private final Configuration conf;
@@ -40,7 +43,7 @@ public final class SubmissionLock implements AutoCloseable {
   private final List<Path> held = new CopyOnWriteArrayList<>();
   private final ScheduledExecutorService renewal =
       Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("weft-turn").build());
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("weft-submission-lock").build());
 
   private SubmissionLock(JobFolders folders, Consumer<String> warnings) {
     this.folders = folders;
@@ -54,7 +57,7 @@ public final class SubmissionLock implements AutoCloseable {
   }
 
   /**
-   * Creates the folders. In a fixed order, so that two jobs with crossed folders cannot deadlock.
+   * Creates the folders, and locks them in the order of their paths, so that jobs cannot deadlock.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // A renewal reports its own failure.
   static SubmissionLock take(JobFolders folders, Consumer<String> warnings, Duration abandoned)
@@ -64,8 +67,8 @@ public final class SubmissionLock implements AutoCloseable {
 
     lock.renewal.scheduleWithFixedDelay(lock::renew, period, period, TimeUnit.MILLISECONDS);
     try {
-      for (Path folder : folders.lockable()) {
-        lock.await(new Path(folder, JobFolders.TURN), abandoned);
+      for (Path file : folders.lockFiles()) {
+        lock.await(file, abandoned);
       }
       return lock;
     } catch (IOException e) {
@@ -75,8 +78,8 @@ public final class SubmissionLock implements AutoCloseable {
   }
 
   public static boolean isTaken(JobFolders folders) throws IOException {
-    for (Path folder : folders.lockable()) {
-      if (folder.getFileSystem(folders.conf()).exists(new Path(folder, JobFolders.TURN))) {
+    for (Path file : folders.lockFiles()) {
+      if (file.getFileSystem(folders.conf()).exists(file)) {
         return true;
       }
     }
@@ -115,7 +118,7 @@ public final class SubmissionLock implements AutoCloseable {
     Stopwatch waited = Stopwatch.createStarted();
     Stopwatch unchanged = Stopwatch.createStarted();
     long seen = -1;
-    boolean said = false;
+    boolean warned = false;
     while (!create(fs, file)) {
       try {
         long created = fs.getFileStatus(file).getModificationTime();
@@ -124,8 +127,8 @@ public final class SubmissionLock implements AutoCloseable {
           unchanged.reset().start();
         } else if (unchanged.elapsed().compareTo(abandoned) >= 0) {
           fs.delete(file, false);
-        } else if (!said && waited.elapsed().compareTo(WORTH_SAYING) >= 0) {
-          said = true;
+        } else if (!warned && waited.elapsed().compareTo(WARN_AFTER) >= 0) {
+          warned = true;
           warnings.accept(
               "Another command holds %s. Waiting until it is done, or has been silent for %s."
                   .formatted(file, HumanReadable.time(abandoned)));

@@ -2,9 +2,9 @@ package io.weft.client.follow;
 
 import com.google.common.collect.Maps;
 import io.weft.client.cli.CommandException;
-import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.Terminal;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.status.JobStatus;
 import java.io.IOException;
 import java.util.Map;
@@ -17,9 +17,12 @@ import org.apache.hadoop.yarn.logaggregation.ContainerLogsRequest;
 import org.apache.hadoop.yarn.logaggregation.filecontroller.LogAggregationFileControllerFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Prints an ended job's logs: whole if YARN has gathered them, or else the ends that it saved. */
+/**
+ * Prints an ended job's logs: whole if YARN has aggregated them, or else the tails that the job
+ * saved.
+ */
 record EndedJobLogs(Configuration conf, ApplicationReport report, Terminal terminal) {
-  static String headed(String task, String text) {
+  static String withHeading(String task, String text) {
     return "==> " + task + " <==\n" + text + "\n";
   }
 
@@ -36,14 +39,15 @@ record EndedJobLogs(Configuration conf, ApplicationReport report, Terminal termi
               .formatted(last.application(), why));
       return ExitCode.FAILED;
     }
-    wanted.forEach((name, text) -> terminal.result(task.isPresent() ? text : headed(name, text)));
+    wanted.forEach(
+        (name, text) -> terminal.result(task.isPresent() ? text : withHeading(name, text)));
     terminal.say(
         "These are the ends of the logs, as the job saved them. YARN cannot give the whole: %s."
             .formatted(why));
     return ExitCode.SUCCEEDED;
   }
 
-  /** Returns why not, or null if it did. */
+  /** Prints the logs that YARN has aggregated. Returns null, or else why it could not. */
   private @Nullable String printGathered(Optional<String> container) {
     if (!conf.getBoolean(YarnConfiguration.LOG_AGGREGATION_ENABLED, false)) {
       return "%s is off, so they stay on the nodes, under %s"
@@ -61,7 +65,7 @@ record EndedJobLogs(Configuration conf, ApplicationReport report, Terminal termi
           ? null
           : "it has gathered none yet";
     } catch (IOException e) {
-      return ErrorMessages.brief(e);
+      return Diagnostics.brief(e);
     }
   }
 

@@ -1,10 +1,10 @@
 package io.weft.client.follow;
 
+import io.weft.checkpoint.StoredSummary;
 import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.Terminal;
 import io.weft.client.folders.OutputFolder;
 import io.weft.client.folders.OutputRepair;
-import io.weft.client.yarn.YarnFailureSummary;
 import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
@@ -16,59 +16,57 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an ended job did: by its master's own files if there are any, and otherwise by YARN's word.
+ * How an ended job did. That is what its master wrote in the output folder or, if it wrote nothing,
+ * what YARN knows.
  *
- * @param unrecorded whether the output folder was seen to lack a summary of this failure
+ * @param output empty if it cannot be found or read, or no longer holds this job's results
  */
 public record FinalReport(
     Summary summary,
     List<JobEvent> events,
     Optional<JobStatus> lastStatus,
-    Optional<OutputFolder> output,
-    boolean unrecorded) {
-
-  static FinalReport of(SubmittedJob application, ApplicationReport report, Terminal terminal) {
-    return of(application, report, YarnFailureSummary.of(report), terminal);
-  }
-
-  /** Reads, and changes nothing. {@code bare} stands in for a summary that was never written. */
-  static FinalReport of(
-      SubmittedJob application, ApplicationReport report, Summary bare, Terminal terminal) {
-    Optional<OutputFolder> output = application.output(report);
+    Optional<OutputFolder> output) {
+  /**
+   * Reads, and changes nothing. {@code fallback} stands in for a summary that was never written.
+   */
+  static FinalReport read(
+      SubmittedJob job, ApplicationReport report, Summary fallback, Terminal terminal) {
     try {
-      if (output.isPresent()) {
-        return read(output.get(), bare);
-      }
+      Optional<OutputFolder> output = job.openOutput(report);
+      return output.isPresent() ? read(output.get(), fallback) : of(fallback);
     } catch (IOException e) {
-      terminal.say("Warning: the job's output folder cannot be read. " + ErrorMessages.of(e));
+      terminal.warn("the job's output folder cannot be read. " + ErrorMessages.of(e));
+      return of(fallback);
     }
-    return new FinalReport(bare, List.of(), Optional.empty(), Optional.empty(), false);
   }
 
   /**
-   * Does what the master could not: installs results that it had committed or else leaves a
-   * summary, and removes the staging folder. Returns how the job stands then.
+   * The same, after doing what a master that was killed could not: it installs results that the
+   * master had committed or else leaves a summary, and removes the staging folder.
    */
-  FinalReport settle(SubmittedJob application, Terminal terminal) {
-    FinalReport settled = this;
+  static FinalReport cleanUpAndRead(
+      SubmittedJob job, ApplicationReport report, Summary fallback, Terminal terminal) {
+    FinalReport found = read(job, report, fallback, terminal);
     try {
-      if (unrecorded && output.isPresent()) {
-        OutputRepair.settle(output.get(), summary, warning -> terminal.say("Warning: " + warning));
-        settled = read(output.get(), summary);
+      OutputFolder output = found.output.orElse(null);
+      if (output != null && output.stored().isEmpty() && fallback.state() != JobState.SUCCEEDED) {
+        OutputRepair.finishEnded(output, fallback, terminal::warn);
+        found =
+            read(OutputFolder.open(output.conf(), output.path(), output.application()), fallback);
       }
-      application.staging().remove();
+      job.staging().remove();
     } catch (IOException e) {
-      terminal.say("Warning: could not tidy up after the job. " + ErrorMessages.of(e));
+      terminal.warn("could not tidy up after the job. " + ErrorMessages.of(e));
     }
-    return settled;
+    return found;
   }
 
-  /** The summary for scripts, and last, where they stay in sight, a few lines for people. */
+  /** Prints the summary for scripts, and then a few lines for people, which so stay in sight. */
   public static void show(Summary summary, Optional<OutputFolder> output, Terminal terminal) {
     terminal.listener().onEnded(summary, output.map(OutputFolder::path));
     terminal.result(Json.pretty(summary));
@@ -76,48 +74,43 @@ public record FinalReport(
     if (summary.state() != JobState.SUCCEEDED) {
       terminal.say(
           summary.diagnostics().isBlank() ? headline : headline + ": " + summary.diagnostics());
-    } else {
-      terminal.say(headline);
-      if (summary.validation() != null) {
-        terminal.say(
-            summary.validation().entrySet().stream()
-                .map(
-                    measure ->
-                        measure.getKey() + " " + figure(measure.getKey(), measure.getValue()))
-                .collect(Collectors.joining(", ", "Validation: ", "")));
-      }
-      output.map(OutputFolder::whereTheProductIs).ifPresent(terminal::say);
-      output.ifPresent(folder -> terminal.say("Report: " + folder.report()));
+      return;
     }
+    terminal.say(headline);
+    if (summary.validation() != null) {
+      StringJoiner line = new StringJoiner(", ", "Validation: ", "");
+      summary.validation().forEach((name, value) -> line.add(name + " " + format(name, value)));
+      terminal.say(line.toString());
+    }
+    output.map(OutputFolder::describeResult).ifPresent(terminal::say);
   }
 
-  private static FinalReport read(OutputFolder folder, Summary bare) throws IOException {
-    Optional<Summary> written = folder.summary();
-    Summary summary = written.orElse(bare);
-    boolean succeeded = bare.state() == JobState.SUCCEEDED;
-    if (written.isEmpty() && succeeded) {
+  private static FinalReport of(Summary summary) {
+    return new FinalReport(summary, List.of(), Optional.empty(), Optional.empty());
+  }
+
+  private static FinalReport read(OutputFolder folder, Summary fallback) throws IOException {
+    Summary summary = folder.stored().map(StoredSummary::summary).orElse(fallback);
+    if (folder.stored().isEmpty() && fallback.state() == JobState.SUCCEEDED) {
       if (folder.mark().isEmpty()) {
         // The results have since been replaced or removed, which does not undo the success.
-        return new FinalReport(bare, List.of(), Optional.empty(), Optional.empty(), false);
+        return of(fallback);
       }
       String why =
           "YARN says that the job succeeded, but %s lacks its summary or %s. Submit it again."
               .formatted(folder.path(), JobFiles.SUCCESS);
-      summary = Summary.bare(bare.application(), JobState.FAILED, why);
+      summary = Summary.bare(fallback.application(), JobState.FAILED, why);
     }
-    return new FinalReport(
-        summary,
-        folder.events(),
-        folder.lastStatus(),
-        Optional.of(folder),
-        written.isEmpty() && !succeeded);
+    Optional<JobStatus> lastStatus = folder.lastStatus();
+    List<JobEvent> events = lastStatus.isPresent() ? folder.events() : List.of();
+    return new FinalReport(summary, events, lastStatus, Optional.of(folder));
   }
 
-  private static String figure(String name, @Nullable Number value) {
+  private static String format(String metric, @Nullable Number value) {
     if (value == null) {
       return "undefined";
     }
-    return name.equals("rows")
+    return metric.equals("rows")
         ? HumanReadable.number(value.longValue())
         : String.format(Locale.ROOT, "%.4f", value.doubleValue());
   }

@@ -4,15 +4,16 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
 import io.weft.client.cli.Arguments;
-import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.Terminal;
 import io.weft.client.folders.OutputFolder;
 import io.weft.client.yarn.YarnConnection;
+import io.weft.client.yarn.YarnFailureSummary;
 import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.control.Message;
+import io.weft.core.control.Message.Inspect.Subject;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 
@@ -31,37 +33,34 @@ public final class JobCommands {
 
   private static final Duration ANSWER_DEADLINE = Duration.ofSeconds(30);
 
-  private final SubmittedJob application;
+  private final SubmittedJob job;
   private final Terminal terminal;
 
-  public JobCommands(SubmittedJob application, Terminal terminal) {
-    this.application = application;
+  public JobCommands(SubmittedJob job, Terminal terminal) {
+    this.job = job;
     this.terminal = terminal;
   }
 
-  public ExitCode run(Command command, Arguments arguments) throws IOException {
-    return switch (command) {
+  public ExitCode run(Arguments arguments) throws IOException {
+    return switch (arguments.command()) {
       case STATUS -> status(arguments.has(Arguments.JSON));
       case WAIT -> await();
       case KILL -> kill();
       case STOP -> stop();
       case SCALE -> scale(workers(arguments));
-      case LOGS -> inspect(Message.Inspect.Subject.LOGS, arguments.value(Arguments.TASK));
-      case THREADS -> inspect(Message.Inspect.Subject.THREADS, arguments.value(Arguments.TASK));
-      case SUBMIT, PREDICT, CHECKPOINTS, GPU_CHECK ->
-          throw new IllegalArgumentException(command + " takes no id");
+      case LOGS -> inspect(Subject.LOGS, arguments.value(Arguments.TASK));
+      case THREADS -> inspect(Subject.THREADS, arguments.value(Arguments.TASK));
+      default -> throw new IllegalArgumentException(arguments.command() + " takes no id");
     };
   }
 
   private ExitCode status(boolean json) {
-    ApplicationReport report = application.report();
-    Optional<Message.StatusReply> reply = application.askStatus(report, Long.MAX_VALUE);
-    JobStatus status;
-    if (reply.isPresent()) {
-      status = reply.get().status();
-    } else {
+    ApplicationReport report = job.report();
+    JobStatus status =
+        job.askStatus(report, Long.MAX_VALUE).map(Message.StatusReply::status).orElse(null);
+    if (status == null) {
       // The master may be silent because the job has just ended.
-      report = application.report();
+      report = job.report();
       status = YarnConnection.hasEnded(report) ? lastStatus(report) : statusWithoutMaster(report);
     }
     status = status.withTrackingUrl(Strings.nullToEmpty(report.getTrackingUrl()));
@@ -70,7 +69,7 @@ public final class JobCommands {
   }
 
   private JobStatus lastStatus(ApplicationReport report) {
-    FinalReport outcome = FinalReport.of(application, report, terminal);
+    FinalReport outcome = FinalReport.read(job, report, YarnFailureSummary.of(report), terminal);
     Summary summary = outcome.summary();
     return outcome
         .lastStatus()
@@ -81,44 +80,42 @@ public final class JobCommands {
   private JobStatus statusWithoutMaster(ApplicationReport report) {
     JobState state;
     if (report.getYarnApplicationState() == YarnApplicationState.RUNNING) {
-      state = application.whyNoLink().isPresent() ? JobState.RUNNING : JobState.RECOVERING;
+      state = job.lacksSecret() ? JobState.RUNNING : JobState.RECOVERING;
     } else {
-      boolean replacing =
-          report.getCurrentApplicationAttemptId() != null
-              && report.getCurrentApplicationAttemptId().getAttemptId() > 1;
+      ApplicationAttemptId attempt = report.getCurrentApplicationAttemptId();
+      boolean replacing = attempt != null && attempt.getAttemptId() > 1;
       state = replacing ? JobState.RECOVERING : JobState.WAITING;
     }
-    return JobStatus.bare(
-        application.id().toString(), state, "", StatusText.withoutMaster(application, report));
+    return JobStatus.bare(job.id().toString(), state, "", job.describeWithoutMaster(report));
   }
 
   private ExitCode await() {
     // A wrong id is refused here; once the job is being followed, losing it is lost contact.
     try {
-      application.report();
+      job.report();
     } catch (CommandException e) {
       if (!e.isLostContact()) {
         throw e;
       }
     }
-    return ExitCode.of(new JobFollower(application, terminal).follow());
+    return ExitCode.of(new JobFollower(job, terminal).watch(0));
   }
 
   private ExitCode kill() {
-    boolean running = !YarnConnection.hasEnded(application.report());
+    boolean running = !YarnConnection.hasEnded(job.report());
     if (running) {
-      application.kill("Ended by weft kill.");
+      job.kill("Ended by weft kill.");
     }
+    ApplicationReport report = job.report();
     FinalReport outcome =
-        FinalReport.of(application, application.report(), terminal).settle(application, terminal);
-    terminal.say(
-        application.id() + (running ? " " : " had already ended: ") + outcome.summary().state());
+        FinalReport.cleanUpAndRead(job, report, YarnFailureSummary.of(report), terminal);
+    terminal.say(job.id() + (running ? " " : " had already ended: ") + outcome.summary().state());
     return ExitCode.SUCCEEDED;
   }
 
   private ExitCode stop() {
     long lastEvent =
-        application.askStatus(application.report(), 0).stream()
+        job.askStatus(job.report(), 0).stream()
             .flatMap(reply -> reply.events().stream())
             .mapToLong(JobEvent::time)
             .max()
@@ -126,7 +123,7 @@ public final class JobCommands {
     ask(new Message.Stop(), Message.Answer.class)
         .map(JobCommands::accepted)
         .ifPresent(terminal::say);
-    JobState end = new JobFollower(application, terminal).after(lastEvent).follow();
+    JobState end = new JobFollower(job, terminal).watch(lastEvent);
     return end == JobState.STOPPED ? ExitCode.SUCCEEDED : ExitCode.of(end);
   }
 
@@ -136,17 +133,16 @@ public final class JobCommands {
     return ExitCode.SUCCEEDED;
   }
 
-  private ExitCode inspect(Message.Inspect.Subject subject, Optional<String> task)
-      throws IOException {
+  private ExitCode inspect(Subject subject, Optional<String> task) throws IOException {
     Optional<Message.StatusReply> reply =
         ask(new Message.StatusQuery(Long.MAX_VALUE), Message.StatusReply.class);
     if (reply.isEmpty()) {
-      if (subject != Message.Inspect.Subject.LOGS) {
+      if (subject != Subject.LOGS) {
         throw ended();
       }
-      ApplicationReport report = application.report();
-      Optional<OutputFolder> output = application.output(report);
-      return new EndedJobLogs(application.conf(), report, terminal)
+      ApplicationReport report = job.report();
+      Optional<OutputFolder> output = job.openOutput(report);
+      return new EndedJobLogs(job.conf(), report, terminal)
           .print(lastStatus(report), output.isPresent() ? output.get().lastLogs() : Map.of(), task);
     }
     if (task.isPresent()) {
@@ -154,39 +150,39 @@ public final class JobCommands {
       return ExitCode.SUCCEEDED;
     }
     for (JobStatus.TaskStatus each : reply.get().status().tasks()) {
-      terminal.result(EndedJobLogs.headed(each.name(), inspect(subject, each.name()).text()));
+      terminal.result(EndedJobLogs.withHeading(each.name(), inspect(subject, each.name()).text()));
     }
     return ExitCode.SUCCEEDED;
   }
 
-  private Message.Answer inspect(Message.Inspect.Subject subject, String task) {
+  private Message.Answer inspect(Subject subject, String task) {
     return ask(Message.Inspect.of(task, subject), Message.Answer.class).orElseThrow(this::ended);
   }
 
-  /** Empty if the job has ended. Every question here is safe to put twice. */
+  /**
+   * Asks until a master answers, so a question must be safe to repeat. Empty if the job has ended.
+   */
   private <T extends Message> Optional<T> ask(Message question, Class<T> answerType) {
     Stopwatch waited = Stopwatch.createStarted();
-    ApplicationReport report = application.report();
+    ApplicationReport report = job.report();
     while (!YarnConnection.hasEnded(report)) {
-      if (application.whyNoLink().isPresent() && waited.elapsed().toSeconds() >= 3) {
+      if (job.lacksSecret() && waited.elapsed().toSeconds() >= 3) {
         // Not at once: a master removes the secret just before its job ends.
-        throw CommandException.refused(StatusText.withoutMaster(application, report));
+        throw CommandException.refused(job.describeWithoutMaster(report));
       }
       if (waited.elapsed().compareTo(MASTER_WAIT) >= 0) {
         throw new CommandException(
             ExitCode.CONTACT_LOST,
             "%s has had no master to ask for %s. Try again, or end it with weft kill. %s"
                 .formatted(
-                    application.id(),
-                    HumanReadable.time(MASTER_WAIT),
-                    StatusText.withoutMaster(application, report)));
+                    job.id(), HumanReadable.time(MASTER_WAIT), job.describeWithoutMaster(report)));
       }
-      Optional<T> answer = application.ask(report, question, answerType, ANSWER_DEADLINE);
+      Optional<T> answer = job.ask(report, question, answerType, ANSWER_DEADLINE);
       if (answer.isPresent()) {
         return answer;
       }
-      application.pause(waited.elapsed());
-      report = application.report();
+      job.pause(waited.elapsed());
+      report = job.report();
     }
     return Optional.empty();
   }
@@ -207,7 +203,6 @@ public final class JobCommands {
   }
 
   private CommandException ended() {
-    return CommandException.refused(
-        "%s has ended. See weft status %s.".formatted(application.id(), application.id()));
+    return CommandException.refused("%s has ended. See weft status %1$s.".formatted(job.id()));
   }
 }

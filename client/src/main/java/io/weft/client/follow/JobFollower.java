@@ -7,6 +7,7 @@ import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.Terminal;
 import io.weft.client.yarn.YarnConnection;
+import io.weft.client.yarn.YarnFailureSummary;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.Message;
 import io.weft.core.status.JobEvent;
@@ -22,36 +23,43 @@ import org.apache.hadoop.yarn.api.records.ApplicationResourceUsageReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a job's events and progress until it ends, and then its outcome. For one thread. */
+/**
+ * Shows a job's events and progress until it ends, and then how it did. For one thread.
+ *
+ * <p>It asks the master while there is one that answers, and YARN otherwise. A master that is
+ * replaced and a ResourceManager that restarts are waited for, and no event is shown twice. Only
+ * the follower of {@code submit} ever ends the job, and only if YARN does not start a master in
+ * time.
+ */
 public final class JobFollower {
   /** Long enough for a ResourceManager to restart. */
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration YARN_OUTAGE_LIMIT = Duration.ofMinutes(5);
 
-  /** What a master that has its container gets to start in, however short the start timeout. */
+  /** A master that has its container gets this long to start, however short the start timeout. */
   private static final Duration LAUNCH_TIME = Duration.ofMinutes(1);
 
   /** YARN's reason for a wait is not worth a line if the wait is shorter than this. */
   private static final Duration ORDINARY_WAIT = Duration.ofSeconds(5);
 
-  /** While the master answers, YARN is asked only this seldom. */
-  private static final int LOOKS_FOR_EACH_REPORT = 15;
+  /** While the master answers, YARN is asked only once for so many answers. */
+  private static final int ANSWERS_PER_REPORT = 15;
 
-  private final SubmittedJob application;
+  private final SubmittedJob job;
   private final Terminal terminal;
   private final Ticker ticker;
   private final Stopwatch withoutMaster;
-  private List<String> opening = List.of();
+
   private @Nullable Duration startTimeout;
   private BooleanSupplier hungUp = () -> false;
   private long lastEvent;
   private String lastReason = "";
 
-  public JobFollower(SubmittedJob application, Terminal terminal) {
-    this(application, terminal, Ticker.systemTicker());
+  public JobFollower(SubmittedJob job, Terminal terminal) {
+    this(job, terminal, Ticker.systemTicker());
   }
 
-  JobFollower(SubmittedJob application, Terminal terminal, Ticker ticker) {
-    this.application = application;
+  JobFollower(SubmittedJob job, Terminal terminal, Ticker ticker) {
+    this.job = job;
     this.terminal = terminal;
     this.ticker = ticker;
     this.withoutMaster = Stopwatch.createStarted(ticker);
@@ -64,36 +72,32 @@ public final class JobFollower {
             .formatted(ErrorMessages.of(cause), id));
   }
 
-  /** Leaves out the events up to this time. */
-  JobFollower after(long eventTime) {
-    lastEvent = eventTime;
-    return this;
+  /** Only watches, and leaves out the events up to this time. */
+  JobState watch(long eventsAfter) {
+    lastEvent = eventsAfter;
+    return follow(List.of());
   }
 
-  /** Says this after the tracking URL. */
-  public JobFollower opening(List<String> lines) {
-    opening = lines;
-    return this;
+  /**
+   * For {@code submit}, also one that has attached.
+   *
+   * @param notes said after the tracking URL
+   * @param startTimeout the job is killed once it has been without a master for this long
+   * @param hungUp once this holds the job is left running, and contact counts as lost
+   */
+  public JobState followAsSubmitter(
+      List<String> notes, Duration startTimeout, BooleanSupplier hungUp) {
+    this.startTimeout = startTimeout;
+    this.hungUp = hungUp;
+    return follow(notes);
   }
 
-  /** For {@code submit}, also one that attaches. Any other command only watches. */
-  public JobFollower endingItWithoutMasterAfter(Duration timeout) {
-    startTimeout = timeout;
-    return this;
-  }
-
-  /** Stops following, and leaves the job running, once this holds. */
-  public JobFollower leavingOn(BooleanSupplier hangUp) {
-    hungUp = hangUp;
-    return this;
-  }
-
-  public JobState follow() {
+  private JobState follow(List<String> notes) {
     ApplicationReport report = report();
     terminal.announce(report);
-    opening.forEach(terminal::say);
+    notes.forEach(terminal::say);
     // Read now, because the staging folder goes when the job ends.
-    application.settings();
+    job.findOutput();
     Stopwatch unchanged = Stopwatch.createStarted(ticker);
     int answers = 0;
     while (!YarnConnection.hasEnded(report)) {
@@ -111,20 +115,20 @@ public final class JobFollower {
       }
       answers = answered ? answers + 1 : 0;
       pause(unchanged.elapsed());
-      if (answers % LOOKS_FOR_EACH_REPORT == 0) {
+      if (answers % ANSWERS_PER_REPORT == 0) {
         report = report();
       }
     }
-    return finish(FinalReport.of(application, report, terminal));
+    return finish(report, YarnFailureSummary.of(report));
   }
 
   private void pause(Duration unchanged) {
-    application.pause(unchanged);
+    job.pause(unchanged);
     if (hungUp.getAsBoolean()) {
       throw new CommandException(
           ExitCode.CONTACT_LOST,
           "The terminal has hung up, and %s runs on. Follow it again with weft wait %1$s, or submit the same command again."
-              .formatted(application.id()));
+              .formatted(job.id()));
     }
   }
 
@@ -132,21 +136,19 @@ public final class JobFollower {
     Stopwatch silence = Stopwatch.createStarted(ticker);
     for (boolean first = true; ; first = false) {
       try {
-        ApplicationReport report = application.report();
+        ApplicationReport report = job.report();
         if (!first) {
           withoutMaster.reset().start();
         }
         return report;
       } catch (CommandException e) {
         // A ResourceManager that restarts without recovery has forgotten the job.
-        if (!e.isLostContact() || silence.elapsed().compareTo(PATIENCE) >= 0) {
-          throw lostContact(application.id(), e);
+        if (!e.isLostContact() || silence.elapsed().compareTo(YARN_OUTAGE_LIMIT) >= 0) {
+          throw lostContact(job.id(), e);
         }
         if (first) {
-          terminal.say(
-              "The ResourceManager does not answer. Trying for "
-                  + HumanReadable.time(PATIENCE)
-                  + ".");
+          String time = HumanReadable.time(YARN_OUTAGE_LIMIT);
+          terminal.say("The ResourceManager does not answer. Trying for " + time + ".");
         }
         pause(silence.elapsed());
       }
@@ -155,18 +157,18 @@ public final class JobFollower {
 
   /** Returns whether the master answered. */
   private boolean showProgress(ApplicationReport report) {
-    Optional<Message.StatusReply> reply = application.askStatus(report, lastEvent);
+    Optional<Message.StatusReply> reply = job.askStatus(report, lastEvent);
     if (reply.isPresent()) {
       show(reply.get().events());
       terminal.progress(reply.get().status().progress(), StatusText.line(reply.get().status()));
     } else {
-      terminal.progress(report.getProgress(), StatusText.withoutMaster(application, report));
+      terminal.progress(report.getProgress(), job.describeWithoutMaster(report));
     }
     return reply.isPresent();
   }
 
   private void showWait(ApplicationReport report) {
-    String reason = StatusText.withoutMaster(application, report);
+    String reason = job.describeWithoutMaster(report);
     if (!reason.equals(lastReason) && withoutMaster.elapsed().compareTo(ORDINARY_WAIT) >= 0) {
       lastReason = reason;
       terminal.say(reason);
@@ -202,13 +204,12 @@ public final class JobFollower {
                 HumanReadable.time(withoutMaster.elapsed()),
                 waiting.getQueue(),
                 StatusText.reason(waiting));
-    application.kill(why);
-    Summary failed = Summary.bare(application.id().toString(), JobState.FAILED, why);
-    return finish(FinalReport.of(application, report(), failed, terminal));
+    job.kill(why);
+    return finish(report(), Summary.bare(job.id().toString(), JobState.FAILED, why));
   }
 
-  private JobState finish(FinalReport found) {
-    FinalReport outcome = found.settle(application, terminal);
+  private JobState finish(ApplicationReport report, Summary fallback) {
+    FinalReport outcome = FinalReport.cleanUpAndRead(job, report, fallback, terminal);
     show(outcome.events());
     FinalReport.show(outcome.summary(), outcome.output(), terminal);
     return outcome.summary().state();

@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,7 @@ final class MasterClient implements AutoCloseable {
   /** Empty if the master is gone or silent. The next question then dials again. */
   <T extends Message> Optional<T> ask(
       Address master, Message question, Class<T> answerType, Duration deadline) {
-    if (connection == null || connection.isClosed() || !connection.address.equals(master)) {
+    if (connection == null || !connection.heard.isEmpty() || !connection.address.equals(master)) {
       hangUp();
       connection = new Connection(transport, master, question);
     } else {
@@ -47,13 +46,18 @@ final class MasterClient implements AutoCloseable {
     return answer;
   }
 
-  /** Sleeps for that time, or until a master that has answered closes the link. */
-  void awaitHangUp(Duration time) throws InterruptedException {
+  /**
+   * Waits that long, or until the master closes the link. Returns false, at once, if there is no
+   * link.
+   */
+  boolean awaitHangUp(Duration time) throws InterruptedException {
     if (connection == null) {
-      Thread.sleep(time.toMillis());
-    } else if (connection.closed.await(time.toMillis(), TimeUnit.MILLISECONDS)) {
+      return false;
+    }
+    if (connection.heard.poll(time.toMillis(), TimeUnit.MILLISECONDS) != null) {
       hangUp();
     }
+    return true;
   }
 
   @Override
@@ -71,18 +75,16 @@ final class MasterClient implements AutoCloseable {
   private static final class Connection implements Link.Listener {
     private final Address address;
     private final Message first;
+
+    /** Answers, and an empty value once the link has closed. A master says nothing unasked. */
     private final BlockingQueue<Optional<Message>> heard = new LinkedBlockingQueue<>();
+
     private final Link link;
-    private final CountDownLatch closed = new CountDownLatch(1);
 
     Connection(Dialer dialer, Address address, Message first) {
       this.address = address;
       this.first = first;
       this.link = dialer.dial(address, this);
-    }
-
-    boolean isClosed() {
-      return closed.getCount() == 0;
     }
 
     Optional<Message> await(Duration deadline) {
@@ -110,7 +112,7 @@ final class MasterClient implements AutoCloseable {
 
     @Override
     public void onClose(Link gone) {
-      closed.countDown();
+
       heard.add(Optional.empty());
     }
   }

@@ -11,9 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
-import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 
 /** A job's status in words. */
 public final class StatusText {
@@ -26,7 +24,7 @@ public final class StatusText {
       parts.add(HumanReadable.count(status.rows(), "row"));
     }
     if (status.epochs() == 0 && status.step() > 0) {
-      parts.add("step " + HumanReadable.number(status.step()));
+      parts.add(step(status.step()));
     }
     if (status.loss() != null) {
       parts.add(String.format(Locale.ROOT, "loss %.4f", status.loss()));
@@ -37,20 +35,13 @@ public final class StatusText {
     return String.join(", ", parts);
   }
 
-  /** What a job that has not ended is doing, when its master cannot say. */
-  static String withoutMaster(SubmittedJob application, ApplicationReport report) {
-    if (report.getYarnApplicationState() != YarnApplicationState.RUNNING) {
-      return "Waiting for YARN to start the master: " + reason(report);
-    }
-    return application.whyNoLink().orElse("Connecting to the master on " + report.getHost());
-  }
-
   /** YARN's diagnostics on one line, without the time that they start with. */
   static String reason(ApplicationReport report) {
     String text = Strings.nullToEmpty(report.getDiagnostics()).replaceFirst("^\\[[^\\]]*\\]", "");
     return text.isBlank() ? "none given" : CharMatcher.whitespace().trimAndCollapseFrom(text, ' ');
   }
 
+  /** What {@code status} prints. */
   static String page(JobStatus status) {
     List<List<String>> facts = new ArrayList<>();
     facts.add(List.of("Application", status.application()));
@@ -62,41 +53,32 @@ public final class StatusText {
         .flatMap(String::lines)
         .forEach(why -> facts.add(List.of(why.startsWith(" ") ? "" : "Waiting", why)));
     if (status.epochs() > 0) {
-      facts.add(
-          List.of(
-              "Progress",
-              "%s%%, epoch %s of %s, step %s"
-                  .formatted(
-                      (int) (100 * status.progress()),
-                      status.epoch(),
-                      status.epochs(),
-                      HumanReadable.number(status.step()))));
+      int percent = (int) (100 * status.progress());
+      String epoch = "epoch " + status.epoch() + " of " + status.epochs();
+      facts.add(List.of("Progress", percent + "%, " + epoch + ", " + step(status.step())));
     }
     JobStatus.CheckpointStatus checkpoint = status.checkpoint();
     if (checkpoint != null) {
-      facts.add(
-          List.of(
-              "Checkpoint",
-              "step " + HumanReadable.number(checkpoint.step()) + ", " + checkpoint.path()));
+      facts.add(List.of("Checkpoint", step(checkpoint.step()) + ", " + checkpoint.path()));
     }
     JobStatus.OverdueCheckpoint overdue = status.overdueCheckpoint();
     if (overdue != null) {
-      facts.add(
-          List.of(
-              "Overdue",
-              "The next checkpoint was begun %s ago, and %s."
-                  .formatted(
-                      HumanReadable.time(Duration.ofSeconds(overdue.seconds())),
-                      overdue.reason())));
+      String age = HumanReadable.time(Duration.ofSeconds(overdue.seconds()));
+      String text =
+          "The next checkpoint was begun %s ago, and %s.".formatted(age, overdue.reason());
+      facts.add(List.of("Overdue", text));
     }
     JobStatus.MasterStatus master = status.master();
     if (master != null) {
-      facts.add(
-          List.of(
-              "Master", master.host() + ", pid " + master.pid() + ", attempt " + master.attempt()));
+      String text = master.host() + ", pid " + master.pid() + ", attempt " + master.attempt();
+      facts.add(List.of("Master", text));
     }
     facts.add(List.of("Tracking URL", status.trackingUrl()));
     return table(facts) + (status.tasks().isEmpty() ? "" : "\n\n" + tasks(status.tasks()));
+  }
+
+  private static String step(long step) {
+    return "step " + HumanReadable.number(step);
   }
 
   /** Rows in columns that line up. */
@@ -120,6 +102,7 @@ public final class StatusText {
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("TASK", "STATE", "HOST", "PID", "RESTARTS", "LANES", "ROWS", "GPUS"));
     for (JobStatus.TaskStatus task : tasks) {
+      List<String> gpus = task.devices().stream().map(StatusText::device).toList();
       rows.add(
           List.of(
               task.name(),
@@ -129,21 +112,19 @@ public final class StatusText {
               HumanReadable.number(task.restarts()),
               HumanReadable.number(task.lanes().size()),
               HumanReadable.number(task.rows()),
-              task.devices().isEmpty()
-                  ? "-"
-                  : task.devices().stream()
-                      .map(StatusText::device)
-                      .collect(Collectors.joining(", "))));
+              gpus.isEmpty() ? "-" : String.join(", ", gpus)));
     }
     return table(rows);
   }
 
   private static String device(GpuStatus gpu) {
-    return "%s (%s, %s%s)"
-        .formatted(
-            gpu.uuid(),
-            gpu.name(),
-            gpu.usedBytes() == null ? "" : HumanReadable.size(gpu.usedBytes()) + " of ",
-            HumanReadable.size(gpu.memoryBytes()));
+    String used = gpu.usedBytes() == null ? "" : HumanReadable.size(gpu.usedBytes()) + " of ";
+    return gpu.uuid()
+        + " ("
+        + gpu.name()
+        + ", "
+        + used
+        + HumanReadable.size(gpu.memoryBytes())
+        + ")";
   }
 }

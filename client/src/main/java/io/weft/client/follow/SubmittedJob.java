@@ -4,7 +4,6 @@ import com.google.common.base.Strings;
 import com.google.gson.JsonParseException;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
-import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.folders.OutputFolder;
 import io.weft.client.staging.StagingFolder;
@@ -14,8 +13,6 @@ import io.weft.core.job.Diagnostics;
 import io.weft.core.job.PollInterval;
 import io.weft.core.net.Address;
 import io.weft.core.settings.BadSettingException;
-import io.weft.core.settings.Options;
-import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -26,8 +23,16 @@ import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.jspecify.annotations.Nullable;
 
-/** A submitted job, as seen through YARN, its staging folder and its master. For one thread. */
+/**
+ * A job that has been submitted, by this process or another. For one thread.
+ *
+ * <p>YARN knows its state and where its master is. Its staging folder holds the secret that the
+ * master asks for, and names its output folder. The staging folder goes when the job ends, and from
+ * then on the output folder is found in YARN's diagnostics. An older release may have started the
+ * job, so nothing else is read from those places.
+ */
 public final class SubmittedJob implements AutoCloseable {
+  /** The application's type in YARN. */
   public static final String TYPE = "WEFT";
 
   private static final PollInterval POLL =
@@ -37,9 +42,11 @@ public final class SubmittedJob implements AutoCloseable {
   private final ApplicationId id;
   private final YarnConnection yarn;
   private final ClientConfig config;
-  private @Nullable Settings settings;
-  private @Nullable MasterClient link;
-  private String whyNoLink = "";
+  private Optional<String> output = Optional.empty();
+  private @Nullable MasterClient master;
+
+  /** Why the job's secret could not be read at the last try, if it could not. */
+  private @Nullable String secretFailure;
 
   public SubmittedJob(ApplicationId id, YarnConnection yarn, ClientConfig config) {
     this.id = id;
@@ -48,12 +55,13 @@ public final class SubmittedJob implements AutoCloseable {
   }
 
   public static ApplicationId parseId(String text) {
-    return YarnConnection.idIn(text)
-        .orElseThrow(
-            () ->
-                CommandException.refused(
-                    "\"%s\" is not an application id. One looks like application_1700000000000_0001, and submit prints it."
-                        .formatted(text)));
+    Optional<ApplicationId> id = YarnConnection.idIn(text);
+    if (id.isEmpty()) {
+      throw CommandException.refused(
+          "\"%s\" is not an application id. One looks like application_1700000000000_0001, and submit prints it."
+              .formatted(text));
+    }
+    return id.get();
   }
 
   ApplicationId id() {
@@ -66,13 +74,12 @@ public final class SubmittedJob implements AutoCloseable {
 
   /** Refuses an id that YARN does not know, or that is not a Weft job's. */
   public ApplicationReport report() {
-    ApplicationReport report =
-        yarn.report(id)
-            .orElseThrow(
-                () ->
-                    CommandException.refused(
-                        "YARN does not know %s. Check the id and HADOOP_CONF_DIR. YARN forgets old jobs; their summary stays in their output folder."
-                            .formatted(id)));
+    ApplicationReport report = yarn.report(id).orElse(null);
+    if (report == null) {
+      throw CommandException.refused(
+          "YARN does not know %s. Check the id and HADOOP_CONF_DIR. YARN forgets old jobs; their summary stays in their output folder."
+              .formatted(id));
+    }
     if (!TYPE.equals(report.getApplicationType())) {
       throw CommandException.refused(
           "%s is a %s application, not a Weft job. Use the yarn command for it."
@@ -82,17 +89,15 @@ public final class SubmittedJob implements AutoCloseable {
   }
 
   /**
-   * Waits for the time between two looks at the job, or until its master hangs up.
+   * Waits until it is time to ask again, or until the master closes its link.
    *
    * @param unchanged how long the job has had, or has lacked, a master that answers
    */
   void pause(Duration unchanged) {
     try {
       Duration time = POLL.after(unchanged);
-      if (link == null) {
+      if (master == null || !master.awaitHangUp(time)) {
         Thread.sleep(time.toMillis());
-      } else {
-        link.awaitHangUp(time);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -101,42 +106,43 @@ public final class SubmittedJob implements AutoCloseable {
     }
   }
 
-  /** Spares {@link #settings} a look at the staging folder, which goes when the job ends. */
-  public void knowSettings(Settings known) {
-    settings = known;
+  /** For the submitter, which knows the output folder even if the staging folder has gone. */
+  public void setOutput(String folder) {
+    output = Optional.of(folder);
   }
 
-  /** The job's own settings; empty if its staging folder is gone or is another user's. */
-  Optional<Settings> settings() {
-    if (settings == null) {
-      try {
-        settings = staging().readSpec().settings();
-      } catch (IOException | JsonParseException | BadSettingException e) {
-        return Optional.empty();
-      }
+  /**
+   * The output folder, which is remembered. Empty if the staging folder is gone or another user's.
+   */
+  Optional<String> findOutput() {
+    try {
+      output = output.isPresent() ? output : staging().readOutput();
+      return output;
+    } catch (IOException | JsonParseException | BadSettingException e) {
+      return Optional.empty();
     }
-    return Optional.of(settings);
   }
 
-  Optional<OutputFolder> output(ApplicationReport report) {
-    return Diagnostics.outputIn(Strings.nullToEmpty(report.getDiagnostics()))
-        .or(() -> settings().map(known -> known.get(Options.OUTPUT)))
-        .map(path -> new OutputFolder(conf(), new Path(path), id.toString()));
+  Optional<OutputFolder> openOutput(ApplicationReport ended) throws IOException {
+    Optional<String> folder =
+        Diagnostics.outputIn(Strings.nullToEmpty(ended.getDiagnostics())).or(this::findOutput);
+    return folder.isEmpty()
+        ? Optional.empty()
+        : Optional.of(OutputFolder.open(conf(), new Path(folder.get()), id.toString()));
   }
 
   StagingFolder staging() throws IOException {
     return StagingFolder.of(config, id);
   }
 
-  /** Ends the job, and leaves the way to its output folder in YARN's diagnostics. */
+  /** Ends the job, and names its output folder in YARN's diagnostics. */
   void kill(String why) {
-    yarn.kill(
-        id, settings().map(known -> Diagnostics.of(why, known.get(Options.OUTPUT))).orElse(why));
+    yarn.kill(id, findOutput().map(folder -> Diagnostics.of(why, folder)).orElse(why));
   }
 
   Optional<Message.StatusReply> askStatus(ApplicationReport report, long eventsAfter) {
-    return ask(
-        report, new Message.StatusQuery(eventsAfter), Message.StatusReply.class, STATUS_DEADLINE);
+    Message query = new Message.StatusQuery(eventsAfter);
+    return ask(report, query, Message.StatusReply.class, STATUS_DEADLINE);
   }
 
   /** Empty while the job has no master that answers. */
@@ -146,33 +152,37 @@ public final class SubmittedJob implements AutoCloseable {
         || report.getRpcPort() <= 0) {
       return Optional.empty();
     }
-    Address master = new Address(report.getHost(), report.getRpcPort());
-    return link().flatMap(open -> open.ask(master, question, answerType, deadline));
+    try {
+      master = master != null ? master : new MasterClient(staging().readSecret());
+      secretFailure = null;
+    } catch (IOException e) {
+      secretFailure = Diagnostics.brief(e);
+      return Optional.empty();
+    }
+    return master.ask(
+        new Address(report.getHost(), report.getRpcPort()), question, answerType, deadline);
   }
 
-  /** Why the master cannot be asked at all, if the last try showed that. */
-  Optional<String> whyNoLink() {
-    return Optional.of(whyNoLink).filter(why -> !why.isEmpty());
+  /** Whether the last question could not be put, because the job's secret could not be read. */
+  boolean lacksSecret() {
+    return secretFailure != null;
+  }
+
+  /** What a job that has not ended is doing, when its master cannot say. */
+  String describeWithoutMaster(ApplicationReport report) {
+    if (report.getYarnApplicationState() != YarnApplicationState.RUNNING) {
+      return "Waiting for YARN to start the master: " + StatusText.reason(report);
+    }
+    return secretFailure == null
+        ? "Connecting to the master on " + report.getHost()
+        : "The secret of %s cannot be read: %s. Only the job's owner can talk to its master, and must give the --staging-dir that it was submitted with."
+            .formatted(id, secretFailure);
   }
 
   @Override
   public void close() {
-    if (link != null) {
-      link.close();
+    if (master != null) {
+      master.close();
     }
-  }
-
-  private Optional<MasterClient> link() {
-    if (link == null) {
-      try {
-        link = new MasterClient(staging().readSecret());
-        whyNoLink = "";
-      } catch (IOException e) {
-        whyNoLink =
-            "The secret of %s cannot be read: %s. Only the job's owner can talk to its master, and must give the --staging-dir that it was submitted with."
-                .formatted(id, ErrorMessages.brief(e));
-      }
-    }
-    return Optional.ofNullable(link);
   }
 }

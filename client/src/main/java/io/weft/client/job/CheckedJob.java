@@ -1,6 +1,7 @@
 package io.weft.client.job;
 
-import com.google.common.primitives.Ints;
+import com.google.common.collect.Iterables;
+import io.weft.client.cli.Arguments;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.folders.InputPaths;
@@ -9,179 +10,231 @@ import io.weft.client.staging.LocalizedFile;
 import io.weft.client.staging.LocalizedFiles;
 import io.weft.core.job.ContainerRuntime;
 import io.weft.core.job.JobFiles;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.training.TrainingMethod;
+import io.weft.core.storage.Content;
+import java.io.File;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 
 /**
- * A job that has passed every check that needs no YARN.
+ * A job that has passed every check that needs no YARN, with all that must be staged for it.
  *
- * @param settings with the folders fully qualified and {@code --lanes} set
+ * <p>There is a subclass for each kind of job: {@link TrainingJob}, {@link PredictionJob} and
+ * {@link ProgramJob}. Its constructor refuses what that kind cannot run, fills in the kind's
+ * defaults, and adds to the collections here. Checking reads the file systems but changes nothing
+ * in them. Once {@link #check} has returned, the job does not change either.
  */
-public record CheckedJob(
-    ClientConfig config,
-    Settings settings,
-    JobFolders folders,
-    JobKind kind,
-    LocalizedFiles shipped) {
-  /**
-   * The name of the shipment's hash in a folder's mark. It may change until the job has succeeded.
-   */
+public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
+  /** The key, in a folder's mark, of a hash that may change until the job has succeeded. */
   public static final String SHIPPED = "The hash of the shipped files and --env";
 
-  private static final int USUAL_LANES = 16;
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
-  /** Reads the file systems, and changes nothing. {@code program} is what follows {@code --}. */
-  public static CheckedJob check(
-      Command command,
-      ClientConfig typed,
-      Optional<List<String>> program,
-      Consumer<String> warnings)
+  final Consumer<String> warnings;
+
+  /** What a checkpoint must agree on beside the settings, such as the input. */
+  final Map<String, String> identity = new TreeMap<>();
+
+  /** The names of the add-on jars that the job cannot run without. */
+  final List<String> requiredAddOns = new ArrayList<>();
+
+  /** The names of those that it can do without, each with the warning to give then. */
+  final Map<String, String> optionalAddOns = new TreeMap<>();
+
+  final List<LocalizedFile> savedModelFiles = new ArrayList<>();
+  final List<String> notes = new ArrayList<>();
+  private final List<InputPaths> inputs = new ArrayList<>();
+  private final Map<String, Content> plans = new TreeMap<>();
+  private final JobFolders folders;
+  private final LocalizedFiles shipped;
+  private ClientConfig config;
+
+  CheckedJob(ClientConfig config, JobFolders folders, Consumer<String> warnings)
       throws IOException {
-    checkOptions(command, typed.settings(), program.isPresent());
-    boolean predicts = command == Command.PREDICT;
-    Settings asked =
-        ModelDefaults.withRoomForGpus(
-            predicts ? ModelDefaults.forPrediction(typed.settings()) : typed.settings());
-    if (asked.pairs(Options.ENV).containsKey("CUDA_VISIBLE_DEVICES")) {
-      warnings.accept(
-          "--env CUDA_VISIBLE_DEVICES has no effect: each task sees the devices that --worker-gpus"
-              + " gets it.");
+    this.config = config.with(folders.applyTo(config.settings()));
+    this.folders = folders;
+    this.warnings = warnings;
+    checkEnvironment();
+    this.shipped = new LocalizedFiles(config);
+    if (get(Options.WORKER_GPUS) > 0) {
+      // CUDA's driver takes some hundred megabytes of the container, and pinned buffers more.
+      setDefault(Options.WORKER_MEMORY, "2g");
     }
-    LocalizedFiles shipped = LocalizedFiles.of(typed);
-    JobFolders folders = JobFolders.of(typed.with(asked), predicts);
-    // A program has no lanes, so they set no bound on its size.
-    int lanes = program.isPresent() ? Options.MAX_LANES : lanes(asked, folders);
-    ClientConfig placed =
-        typed.with(
-            asked
-                .with(Options.OUTPUT, folders.output().toString())
-                .with(Options.CHECKPOINT_DIR, folders.checkpoints().toString())
-                .with(Options.LANES, Integer.toString(lanes)));
-    JobKind kind =
-        program.isPresent()
-            ? ProgramJob.check(placed, program.get(), shipped)
-            : BuiltIn.check(predicts, placed, shipped, lanes, warnings);
-    for (InputPaths input : kind.inputs()) {
-      folders.checkOutside(input);
+  }
+
+  /** Picks the job's kind, and checks the job. */
+  public static CheckedJob check(
+      Arguments arguments, ClientConfig config, Consumer<String> warnings) throws IOException {
+    if (arguments.program().isPresent()) {
+      return new ProgramJob(config, arguments.program().get(), warnings);
     }
-    return new CheckedJob(placed.with(kind.settings()), kind.settings(), folders, kind, shipped);
+    return arguments.command() == Command.PREDICT
+        ? new PredictionJob(config, warnings)
+        : new TrainingJob(config, warnings);
   }
 
-  /** The application's, in YARN. */
-  public String name() {
-    return settings.find(Options.NAME).orElse("weft " + kind.title());
-  }
+  /** What the master and the containers are told of the job's kind. */
+  public abstract JobType type();
 
-  /** The user's files, and any saved model's. */
-  public List<LocalizedFile> parcels() {
-    return Stream.concat(shipped.parcels().stream(), kind.parcels().stream()).toList();
-  }
-
-  public Configuration conf() {
-    return config.conf();
-  }
-
-  /** What a checkpoint must agree on to be this job's. */
-  public Map<String, String> fingerprint() {
-    Map<String, String> print = new TreeMap<>(settings.fingerprint());
-    print.putAll(kind.fingerprint());
-    return print;
-  }
-
-  /** What the folders are marked with. */
-  public Map<String, String> folderFingerprint() {
-    Map<String, String> print = new TreeMap<>(fingerprint());
-    print.put(Options.EPOCHS.flag(), settings.get(Options.EPOCHS).toString());
-    if (kind instanceof ProgramJob || !shipped.isEmpty()) {
-      print.put(SHIPPED, shipped.hash());
-    }
-    return print;
-  }
+  /** The application's name in YARN, if {@code --name} is not given. */
+  abstract String defaultName();
 
   /** The folder that its result will be, in the output folder. */
-  public String productName() {
-    return kind.jobType().work() == TrainingMethod.PREDICTION
-        ? JobFiles.PREDICTIONS
-        : JobFiles.MODEL;
+  public String resultName() {
+    return JobFiles.MODEL;
+  }
+
+  /** The user's own command; empty if Weft runs the model itself. */
+  public List<String> command() {
+    return List.of();
+  }
+
+  public String name() {
+    return settings().find(Options.NAME).orElse(defaultName());
+  }
+
+  public ClientConfig config() {
+    return config;
+  }
+
+  /** With the folders fully qualified, and the defaults of the model or the framework. */
+  public Settings settings() {
+    return config.settings();
+  }
+
+  public JobFolders folders() {
+    return folders;
+  }
+
+  /** The user's own files. */
+  public LocalizedFiles shipped() {
+    return shipped;
+  }
+
+  public List<LocalizedFile> savedModelFiles() {
+    return savedModelFiles;
+  }
+
+  /** The files that tell the tasks how the input is divided, by name. */
+  public Map<String, Content> plans() {
+    return plans;
+  }
+
+  /** What the user is told at submission. */
+  public List<String> notes() {
+    return notes;
+  }
+
+  /** Finds the add-on jars that go with the job, in the order of its class path. */
+  public List<File> findAddOns(File weftJar) {
+    List<File> jars = new ArrayList<>();
+    optionalAddOns.forEach(
+        (name, warning) ->
+            AddOn.find(name, weftJar).ifPresentOrElse(jars::add, () -> warnings.accept(warning)));
+    requiredAddOns.forEach(name -> jars.add(AddOn.require(name, weftJar)));
+    return jars;
   }
 
   /** Everything that it reads: its input, the files that it ships and any saved model. */
   public List<InputPaths> sources() {
-    return Stream.concat(
-            kind.inputs().stream(),
-            parcels().stream()
-                .map(
-                    localized ->
-                        new InputPaths(localized.flag(), List.of(localized.source().getPath()))))
-        .toList();
+    List<InputPaths> sources = new ArrayList<>(inputs);
+    for (LocalizedFile file : Iterables.concat(shipped.files(), savedModelFiles)) {
+      sources.add(new InputPaths(file.flag(), List.of(file.source().getPath())));
+    }
+    return sources;
   }
 
-  private static void checkOptions(Command command, Settings settings, boolean hasProgram) {
-    if (!hasProgram && settings.has(Options.FRAMEWORK) && !settings.has(Options.MODEL)) {
-      throw new BadSettingException(
-          "--framework needs a command. Give it last, as in -- python train.py.");
+  /** What a checkpoint must agree on to be this job's. */
+  public Map<String, String> fingerprint() {
+    Map<String, String> fingerprint = settings().fingerprint();
+    fingerprint.putAll(identity);
+    return fingerprint;
+  }
+
+  /** What the folders are marked with: the fingerprint, and what may change before a resumption. */
+  public Map<String, String> folderFingerprint() {
+    Map<String, String> fingerprint = fingerprint();
+    fingerprint.put(Options.EPOCHS.flag(), get(Options.EPOCHS).toString());
+    if (!shipped.isEmpty()) {
+      fingerprint.put(SHIPPED, shipped.hash());
     }
-    Option<String> model =
-        command == Command.PREDICT
-            ? Options.MODEL_DIR
-            : settings.has(Options.INIT_MODEL) ? Options.INIT_MODEL : Options.MODEL;
+    return fingerprint;
+  }
+
+  /** A fingerprint that any release has stored, as this release would have written it. */
+  public Map<String, String> upgrade(Map<String, String> stored) {
+    return Settings.withNewerOptions(stored);
+  }
+
+  /** Refuses a command that lacks any of these options, and otherwise returns its configuration. */
+  static ClientConfig require(ClientConfig config, Command command, Option<?>... options) {
     List<String> missing =
-        (hasProgram
-                ? Stream.<Option<?>>of(Options.OUTPUT)
-                : Stream.<Option<?>>of(model, Options.INPUT_PATHS, Options.OUTPUT))
-            .filter(option -> settings.find(option).filter(v -> !List.of().equals(v)).isEmpty())
+        Stream.of(options)
+            .filter(
+                option ->
+                    config.settings().find(option).filter(v -> !List.of().equals(v)).isEmpty())
             .map(Option::flag)
             .toList();
     if (!missing.isEmpty()) {
+      String verb = missing.size() == 1 ? "is" : "are";
       throw new BadSettingException(
           "%s %s required. See weft %s --help."
-              .formatted(
-                  String.join(" and ", missing),
-                  missing.size() == 1 ? "is" : "are",
-                  command.word()));
+              .formatted(String.join(" and ", missing), verb, command.word()));
     }
-    for (String name : settings.pairs(Options.ENV).keySet()) {
+    return config;
+  }
+
+  /** Records an input that has been listed, and the file in which the tasks get its plan. */
+  final void addInput(InputPaths input, String fingerprint, String planFile, Content plan)
+      throws IOException {
+    folders.checkOutside(input);
+    inputs.add(input);
+    identity.put(input.flag(), fingerprint);
+    plans.put(planFile, plan);
+  }
+
+  final <T> T get(Option<T> option) {
+    return settings().get(option);
+  }
+
+  final void update(Settings settings) {
+    config = config.with(settings);
+  }
+
+  final void set(Option<?> option, String value) {
+    update(settings().with(option, value));
+  }
+
+  final void setDefault(Option<?> option, String value) {
+    if (!settings().has(option)) {
+      set(option, value);
+    }
+  }
+
+  private void checkEnvironment() {
+    for (String name : settings().pairs(Options.ENV).keySet()) {
       if (!VARIABLE.matcher(name).matches()) {
         throw new BadSettingException(
             "--env \"%s\" is not a variable's name. Use letters, digits and _, with no digit first."
                 .formatted(name));
       }
+      if (name.equals("CUDA_VISIBLE_DEVICES")) {
+        warnings.accept(
+            "--env CUDA_VISIBLE_DEVICES has no effect: each task sees the devices that"
+                + " --worker-gpus gets it.");
+      }
     }
-    ContainerRuntime.variablesOf(settings);
-  }
-
-  private static int lanes(Settings settings, JobFolders folders) throws IOException {
-    int workers = settings.get(Options.WORKERS).max();
-    Optional<Integer> given = settings.find(Options.LANES);
-    Optional<Integer> earlier =
-        given.isPresent() || settings.get(Options.OVERWRITE)
-            ? Optional.empty()
-            : folders.owners().values().stream()
-                .map(owner -> owner.fingerprint().getOrDefault(Options.LANES.flag(), ""))
-                .flatMap(text -> Stream.ofNullable(Ints.tryParse(text)))
-                .findFirst();
-    int lanes = given.or(() -> earlier).orElse(Math.max(USUAL_LANES, workers));
-    if (workers > lanes) {
-      throw new BadSettingException(
-          given.isPresent()
-              ? "--workers goes up to %d, but --lanes is %d, and each worker needs a lane. Raise --lanes or lower --workers."
-                  .formatted(workers, lanes)
-              : "--workers goes up to %d, but the earlier job in these folders has %d lanes, and each worker needs a lane. Lower --workers, or start afresh with --overwrite."
-                  .formatted(workers, lanes));
-    }
-    return lanes;
+    // This refuses the variables of a container runtime that YARN's launch script would change.
+    ContainerRuntime.variablesOf(settings());
   }
 }

@@ -27,7 +27,7 @@ public record FileCache(FileSystem fs, Path folder) {
   private static final Duration KEPT = Duration.ofDays(30);
 
   public static FileCache of(ClientConfig config) throws IOException {
-    Path folder = Folders.resolve(config.conf(), config.underHome(Options.CACHE_DIR));
+    Path folder = config.folderUnderHome(Options.CACHE_DIR);
     return new FileCache(folder.getFileSystem(config.conf()), folder);
   }
 

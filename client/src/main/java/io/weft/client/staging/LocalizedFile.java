@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
@@ -12,8 +13,9 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
- * One of the user's files on its way to the tasks.
+ * A file that YARN is to put in each container's working folder, which it calls localizing.
  *
+ * @param flag the option that named it, for messages
  * @param name where it appears in a container's working folder
  * @param archive whether YARN unpacks it
  */
@@ -40,9 +42,13 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
     return new File(source.getPath().toUri().getPath());
   }
 
-  public InputStream open(Configuration conf) throws IOException {
-    return isLocal()
-        ? Files.newInputStream(localFile().toPath())
-        : source.getPath().getFileSystem(conf).open(source.getPath());
+  public void copyTo(Configuration conf, OutputStream out) throws IOException {
+    Path path = source.getPath();
+    try (InputStream in =
+        isLocal()
+            ? Files.newInputStream(localFile().toPath())
+            : path.getFileSystem(conf).open(path)) {
+      in.transferTo(out);
+    }
   }
 }

@@ -16,9 +16,9 @@ import org.apache.hadoop.fs.Path;
 
 /** Refuses a file that YARN would fail to put in place, or would put in place wrongly. */
 public final class LocalizedFileCheck {
-  /** The NodeManager writes names into a shell script: a file's in quotes, a folder's without. */
   private static final int FILE_TYPE_BITS = 0170000;
 
+  /** The NodeManager writes names into a shell script: a file's in quotes, a folder's without. */
   private static final Pattern SAFE_NAME = Pattern.compile("([\\w.+=@,-]+/)*[\\w.+=@,~() -]+");
 
   private static final Set<String> RESERVED =
@@ -47,42 +47,42 @@ public final class LocalizedFileCheck {
     }
   }
 
-  static void check(LocalizedFile localized, List<LocalizedFile> others) throws IOException {
-    Path source = localized.source().getPath();
-    if (localized.source().isDirectory()) {
-      throw refusal(localized, "is a folder. Name its files, or pack it and use --archives");
+  static void check(LocalizedFile file, List<LocalizedFile> others) throws IOException {
+    Path source = file.source().getPath();
+    if (file.source().isDirectory()) {
+      throw refusal(file, "is a folder. Name its files, or pack it and use --archives");
     }
-    if (localized.isLocal() && !localized.localFile().canRead()) {
-      throw refusal(localized, "cannot be read. Check its permissions");
+    if (file.isLocal() && !file.localFile().canRead()) {
+      throw refusal(file, "cannot be read. Check its permissions");
     }
-    checkSafe(localized, localized.name());
-    if (!localized.isLocal()) {
-      checkSafe(localized, source.getName());
+    checkSafe(file, file.name());
+    if (!file.isLocal()) {
+      checkSafe(file, source.getName());
     }
     for (LocalizedFile other : others) {
-      if (other.covers(localized.name()) || localized.covers(other.name())) {
+      if (other.covers(file.name()) || file.covers(other.name())) {
         throw refusal(
-            localized,
+            file,
             "and %s would both take the name %s. Rename one, or give it another alias"
                 .formatted(other.source().getPath(), other.name()));
       }
     }
-    if (localized.archive()) {
+    if (file.archive()) {
       Optional<String> ending = LocalizedFile.archiveEnding(source);
       if (ending.isEmpty()) {
         throw refusal(
-            localized, "is of no kind that YARN unpacks. Use .tar.gz, .tgz, .tar, .zip or .jar");
+            file, "is of no kind that YARN unpacks. Use .tar.gz, .tgz, .tar, .zip or .jar");
       }
-      if (ending.get().equals(".zip") && localized.isLocal()) {
-        checkNoLinks(localized);
+      if (ending.get().equals(".zip") && file.isLocal()) {
+        checkNoLinks(file);
       }
     }
   }
 
-  private static void checkSafe(LocalizedFile localized, String name) {
+  private static void checkSafe(LocalizedFile file, String name) {
     if (!SAFE_NAME.matcher(name).matches()) {
       throw refusal(
-          localized,
+          file,
           "would have the name \"%s\", which is not safe in YARN's launch script. Use letters, digits and . _ - +"
               .formatted(name));
     }
@@ -91,23 +91,23 @@ public final class LocalizedFileCheck {
   // The builder that replaces this constructor is newer than Hadoop 3.3's Commons Compress, and
   // isUnixSymlink than Hadoop 3.1's.
   @SuppressWarnings("deprecation")
-  private static void checkNoLinks(LocalizedFile localized) {
-    try (ZipFile zip = new ZipFile(localized.localFile())) {
+  private static void checkNoLinks(LocalizedFile file) {
+    try (ZipFile zip = new ZipFile(file.localFile())) {
       for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
         if ((entry.getUnixMode() & FILE_TYPE_BITS) == UnixStat.LINK_FLAG) {
           throw refusal(
-              localized,
+              file,
               "holds the symbolic link %s, which YARN would unpack as a text file. Pack it as .tar.gz"
                   .formatted(entry.getName()));
         }
       }
     } catch (IOException e) {
-      throw refusal(localized, "is not a zip file that can be read. Pack it again");
+      throw refusal(file, "is not a zip file that can be read. Pack it again");
     }
   }
 
-  private static CommandException refusal(LocalizedFile localized, String problem) {
+  private static CommandException refusal(LocalizedFile file, String problem) {
     return CommandException.refused(
-        "%s: %s %s.".formatted(localized.flag(), localized.source().getPath(), problem));
+        "%s: %s %s.".formatted(file.flag(), file.source().getPath(), problem));
   }
 }

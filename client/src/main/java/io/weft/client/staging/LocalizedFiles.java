@@ -11,7 +11,6 @@ import io.weft.client.cli.CommandException;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.Options;
-import io.weft.core.settings.Settings;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -27,121 +26,115 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
-/** The files that the user sends to the tasks, found and checked. Unchanging once made. */
+/**
+ * The files that the user ships to the tasks with {@code --files}, {@code --archives}, {@code
+ * --jars} and {@code --native-libs}, found and checked. It does not change once it is made.
+ */
 public final class LocalizedFiles {
   private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:/.*");
   private static final String JARS = JobFiles.localized("jars");
   private static final String LIBRARIES = JobFiles.localized("native");
 
   private final ClientConfig config;
-  private final List<LocalizedFile> parcels = new ArrayList<>();
+  private final List<LocalizedFile> files = new ArrayList<>();
   private final Set<String> libraryPath = new LinkedHashSet<>();
 
   /** The SHA-256 of each local file that is large enough for the cache. */
   private final Map<LocalizedFile, HashCode> contentHashes = new HashMap<>();
 
-  private String hash = "";
+  private final String hash;
 
-  private LocalizedFiles(ClientConfig config) {
+  /** Refuses a file that is missing, or that YARN could not put in place. */
+  public LocalizedFiles(ClientConfig config) throws IOException {
     this.config = config;
-  }
-
-  public static LocalizedFiles of(ClientConfig config) throws IOException {
-    LocalizedFiles shipped = new LocalizedFiles(config);
-    Settings settings = config.settings();
-    for (String entry : settings.get(Options.FILES)) {
-      shipped.addAliased(Options.FILES.flag(), entry, false);
+    for (String entry : config.settings().get(Options.FILES)) {
+      addAliased(Options.FILES.flag(), entry, false);
     }
-    for (String entry : settings.get(Options.ARCHIVES)) {
-      shipped.addAliased(Options.ARCHIVES.flag(), entry, true);
+    for (String entry : config.settings().get(Options.ARCHIVES)) {
+      addAliased(Options.ARCHIVES.flag(), entry, true);
     }
-    for (String entry : settings.get(Options.JARS)) {
-      shipped.addUnder(JARS, Options.JARS.flag(), shipped.find(Options.JARS.flag(), entry));
+    for (String entry : config.settings().get(Options.JARS)) {
+      addUnder(JARS, Options.JARS.flag(), find(Options.JARS.flag(), entry));
     }
-    for (String entry : settings.get(Options.NATIVE_LIBS)) {
-      shipped.addLibraries(Options.NATIVE_LIBS.flag(), entry);
+    for (String entry : config.settings().get(Options.NATIVE_LIBS)) {
+      addLibraries(Options.NATIVE_LIBS.flag(), entry);
     }
-    shipped.checkJavaHome();
-    shipped.hashContents();
-    return shipped;
+    checkJavaHome();
+    this.hash = hashContents();
   }
 
   /** Whether the job has neither files nor variables of its own. */
   public boolean isEmpty() {
-    return parcels.isEmpty() && config.settings().pairs(Options.ENV).isEmpty();
+    return files.isEmpty() && config.settings().pairs(Options.ENV).isEmpty();
   }
 
-  /** Changes when a file or a variable does. A file on the cluster goes by its length and time. */
+  /** Changes when a file or {@code --env} does. Of a remote file only its length and time count. */
   public String hash() {
     return hash;
   }
 
-  /**
-   * The SHA-256 of a local file, which is read for that only once if it is a large one of these.
-   */
-  public HashCode contentHash(LocalizedFile localized) throws IOException {
-    HashCode known = contentHashes.get(localized);
+  /** The SHA-256 of a local file. That of a large one among these files is already known. */
+  public HashCode contentHash(LocalizedFile file) throws IOException {
+    HashCode known = contentHashes.get(file);
     return known != null
         ? known
-        : MoreFiles.asByteSource(localized.localFile().toPath()).hash(Hashing.sha256());
+        : MoreFiles.asByteSource(file.localFile().toPath()).hash(Hashing.sha256());
   }
 
-  public List<LocalizedFile> parcels() {
-    return List.copyOf(parcels);
+  public List<LocalizedFile> files() {
+    return List.copyOf(files);
   }
 
   public List<LocalizedFile> jars() {
-    return parcels.stream()
-        .filter(localized -> localized.flag().equals(Options.JARS.flag()))
-        .toList();
+    return files.stream().filter(file -> file.flag().equals(Options.JARS.flag())).toList();
   }
 
   /**
    * Whether a relative path in the working folder is a shipped file, or inside a shipped archive.
    */
   public boolean covers(String path) {
-    return parcels.stream().anyMatch(localized -> localized.covers(path));
+    return files.stream().anyMatch(file -> file.covers(path));
   }
 
-  /** Whether {@code --java-home} lies in it, so that the master needs it too. */
-  public boolean holdsJava(LocalizedFile localized) {
-    return localized.archive()
-        && config.settings().find(Options.JAVA_HOME).filter(localized::covers).isPresent();
+  /** Whether {@code --java-home} lies in this archive, so that the master needs it too. */
+  public boolean holdsJava(LocalizedFile file) {
+    return file.archive()
+        && config.settings().find(Options.JAVA_HOME).filter(file::covers).isPresent();
   }
 
   public List<String> libraryPath() {
     return List.copyOf(libraryPath);
   }
 
-  private void hashContents() throws IOException {
+  private String hashContents() throws IOException {
     Hasher all =
         Hashing.sha256()
             .newHasher()
             .putString(Json.write(config.settings().pairs(Options.ENV)), UTF_8);
-    for (LocalizedFile localized : parcels) {
-      all.putString(localized.name(), UTF_8).putLong(localized.source().getLen());
-      if (!localized.isLocal()) {
-        all.putLong(localized.source().getModificationTime());
-      } else if (localized.source().getLen() < FileCache.SMALLEST_BYTES) {
-        all.putBytes(Files.readAllBytes(localized.localFile().toPath()));
+    for (LocalizedFile file : files) {
+      all.putString(file.name(), UTF_8).putLong(file.source().getLen());
+      if (!file.isLocal()) {
+        all.putLong(file.source().getModificationTime());
+      } else if (file.source().getLen() < FileCache.SMALLEST_BYTES) {
+        all.putBytes(Files.readAllBytes(file.localFile().toPath()));
       } else {
-        HashCode content = contentHash(localized);
-        contentHashes.put(localized, content);
+        HashCode content = contentHash(file);
+        contentHashes.put(file, content);
         all.putBytes(content.asBytes());
       }
     }
-    hash = all.hash().toString().substring(0, 16);
+    return all.hash().toString().substring(0, 16);
   }
 
   private void checkJavaHome() {
     String home = config.settings().find(Options.JAVA_HOME).orElse("/");
     if (LocalizedFile.archiveEnding(new Path(home)).isPresent()
-        && parcels.stream().noneMatch(this::holdsJava)) {
+        && files.stream().noneMatch(this::holdsJava)) {
       throw CommandException.refused(
           "--java-home %s is an archive. Ship it with --archives %s#jdk, and give --java-home jdk, or jdk/FOLDER if bin/java lies in a folder of it."
               .formatted(home, home));
     }
-    if (!home.startsWith("/") && parcels.stream().noneMatch(this::holdsJava)) {
+    if (!home.startsWith("/") && files.stream().noneMatch(this::holdsJava)) {
       throw CommandException.refused(
           "--java-home %s is in none of --archives. Give an absolute path on the nodes, or ship a JDK with --archives FILE#%s."
               .formatted(home, home.replaceFirst("/.*", "")));
@@ -149,9 +142,9 @@ public final class LocalizedFiles {
   }
 
   private void addAliased(String flag, String entry, boolean archive) throws IOException {
-    int hash = entry.lastIndexOf('#');
-    FileStatus source = find(flag, hash < 0 ? entry : entry.substring(0, hash));
-    String alias = hash < 0 ? source.getPath().getName() : entry.substring(hash + 1);
+    int hashSign = entry.lastIndexOf('#');
+    FileStatus source = find(flag, hashSign < 0 ? entry : entry.substring(0, hashSign));
+    String alias = hashSign < 0 ? source.getPath().getName() : entry.substring(hashSign + 1);
     LocalizedFileCheck.checkAlias(flag, alias);
     add(new LocalizedFile(flag, alias, source, archive));
   }
@@ -160,22 +153,22 @@ public final class LocalizedFiles {
     FileStatus source = find(flag, entry);
     Path path = source.getPath();
     if (source.isFile() && LocalizedFile.archiveEnding(path).isPresent()) {
-      String folder = LIBRARIES + "-" + parcels.size();
+      String folder = LIBRARIES + "-" + files.size();
       add(new LocalizedFile(flag, folder, source, true));
       libraryPath.addAll(List.of(folder, folder + "/lib", folder + "/lib64"));
       return;
     }
     // Listing a file gives that file.
-    List<FileStatus> files =
+    List<FileStatus> libraries =
         Arrays.stream(path.getFileSystem(config.conf()).listStatus(path))
             .filter(FileStatus::isFile)
             .sorted()
             .toList();
-    if (files.isEmpty()) {
+    if (libraries.isEmpty()) {
       throw CommandException.refused(
           "%s: %s holds no file. Name the folder that the libraries lie in.".formatted(flag, path));
     }
-    for (FileStatus file : files) {
+    for (FileStatus file : libraries) {
       addUnder(LIBRARIES, flag, file);
     }
     libraryPath.add(LIBRARIES);
@@ -185,9 +178,9 @@ public final class LocalizedFiles {
     add(new LocalizedFile(flag, folder + "/" + file.getPath().getName(), file, false));
   }
 
-  private void add(LocalizedFile localized) throws IOException {
-    LocalizedFileCheck.check(localized, parcels);
-    parcels.add(localized);
+  private void add(LocalizedFile file) throws IOException {
+    LocalizedFileCheck.check(file, files);
+    files.add(file);
   }
 
   private FileStatus find(String flag, String text) throws IOException {

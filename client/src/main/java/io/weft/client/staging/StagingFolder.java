@@ -4,16 +4,15 @@ import io.weft.checkpoint.Folders;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.yarn.YarnConnection;
 import io.weft.core.job.JobFiles;
-import io.weft.core.job.JobSpec;
 import io.weft.core.job.JsonFile;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
 import io.weft.core.storage.Content;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -24,16 +23,19 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 
-/** One application's staging folder. Safe for any thread. */
+/**
+ * The private folder in which one application's files wait while it runs. Containers are localized
+ * from it, and the owner's commands read the job's secret there. Safe for any thread.
+ */
 public record StagingFolder(FileSystem fs, Path folder) {
   /** As MapReduce has it. A node that lacks a copy may ask a vanished one, and wait a minute. */
   private static final short REPLICAS = 10;
 
-  private static final Duration UNKNOWN_KEPT = Duration.ofDays(1);
+  private static final Duration UNKNOWN_FOLDER_AGE = Duration.ofDays(1);
 
   /** The folder that holds the user's staging folders. */
   public static Path root(ClientConfig config) throws IOException {
-    return Folders.resolve(config.conf(), config.underHome(Options.STAGING_DIR));
+    return config.folderUnderHome(Options.STAGING_DIR);
   }
 
   public static StagingFolder of(ClientConfig config, ApplicationId id) throws IOException {
@@ -75,11 +77,16 @@ public record StagingFolder(FileSystem fs, Path folder) {
     return JobSecret.from(credentials);
   }
 
-  public JobSpec readSpec() throws IOException {
-    Path file = new Path(folder, JobFiles.SPEC);
-    return JsonFile.read(fs.getConf(), file, JobSpec.class)
-        .orElseThrow(() -> new FileNotFoundException(file.toString()));
+  /**
+   * The job's output folder. The rest of the spec is left unread, since it differs between
+   * releases.
+   */
+  public Optional<String> readOutput() throws IOException {
+    return JsonFile.read(fs.getConf(), new Path(folder, JobFiles.SPEC), SpecValues.class)
+        .map(spec -> spec.values().get(Options.OUTPUT.key()));
   }
+
+  private record SpecValues(Map<String, String> values) {}
 
   public void remove() throws IOException {
     fs.delete(folder, true);
@@ -96,22 +103,15 @@ public record StagingFolder(FileSystem fs, Path folder) {
       if (id.isPresent()
           && entry.isDirectory()
           && entry.getOwner().equals(user)
-          && isWefts(entry.getPath())) {
+          // Spark names its staging folders alike. The secret is the first file in Weft's.
+          && fs.exists(new Path(entry.getPath(), JobFiles.SECRET))) {
         Instant changed = Instant.ofEpochMilli(entry.getModificationTime());
         if (yarn.report(id.get())
             .map(YarnConnection::hasEnded)
-            .orElse(changed.plus(UNKNOWN_KEPT).isBefore(now))) {
+            .orElse(changed.plus(UNKNOWN_FOLDER_AGE).isBefore(now))) {
           fs.delete(entry.getPath(), true);
         }
       }
     }
-  }
-
-  /**
-   * Spark names its staging folders alike. The secret is the first file that Weft writes in its
-   * own.
-   */
-  private boolean isWefts(Path neighbour) throws IOException {
-    return fs.exists(new Path(neighbour, JobFiles.SECRET));
   }
 }

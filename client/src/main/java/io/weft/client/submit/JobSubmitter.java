@@ -5,10 +5,10 @@ import io.weft.checkpoint.OutputRecord;
 import io.weft.client.cli.CommandException;
 import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
+import io.weft.client.cli.OozieAction;
 import io.weft.client.cli.SignalHandler;
 import io.weft.client.cli.Terminal;
 import io.weft.client.folders.JobFolders;
-import io.weft.client.folders.OutputFolder;
 import io.weft.client.folders.OutputRepair;
 import io.weft.client.folders.SubmissionLock;
 import io.weft.client.follow.FinalReport;
@@ -19,101 +19,128 @@ import io.weft.client.staging.FileCache;
 import io.weft.client.staging.StagingFolder;
 import io.weft.client.yarn.ClusterCheck;
 import io.weft.client.yarn.YarnConnection;
+import io.weft.core.job.ContainerLaunch;
+import io.weft.core.job.ContainerShape;
 import io.weft.core.job.Diagnostics;
+import io.weft.core.job.JobSpec;
+import io.weft.core.job.YarnResources;
+import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.status.Summary;
 import java.io.File;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.Priority;
 
-/** Takes a checked job to YARN, or to the application that already runs it. For one thread. */
+/**
+ * Takes a checked job to YARN, or to the application that already runs it, and follows it.
+ *
+ * <p>A submission asks the {@link ResubmissionCheck} what to do, checks the cluster, and stages the
+ * job's files. It then takes the {@link SubmissionLock}, asks again, claims the folders and
+ * submits. So of two commands for the same folders one submits, and the other attaches or is
+ * refused. A submission that fails removes what it had made, unless contact was lost and YARN may
+ * have the application.
+ *
+ * <p>It runs on the command's thread. Only {@link #killOnSignal} runs on a shutdown hook's.
+ */
 public final class JobSubmitter {
+  /** Failures of the master count against {@code --max-restarts} for this long. */
+  private static final Duration ATTEMPT_WINDOW = Duration.ofHours(1);
 
   private final CheckedJob job;
   private final Settings settings;
-  private final SubmissionContextBuilder form;
+  private final JobFolders folders;
+  private final File weftJar;
+  private final List<File> addOns;
   private final YarnConnection yarn;
   private final Terminal terminal;
 
-  public JobSubmitter(CheckedJob job, File jar, YarnConnection yarn, Terminal terminal)
-      throws IOException {
+  public JobSubmitter(CheckedJob job, File weftJar, YarnConnection yarn, Terminal terminal) {
     this.job = job;
     this.settings = job.settings();
-
+    this.folders = job.folders();
+    this.weftJar = weftJar;
+    this.addOns = job.findAddOns(weftJar);
     this.yarn = yarn;
     this.terminal = terminal;
-    this.form = SubmissionContextBuilder.of(job, jar, this::warn);
   }
 
   public ExitCode run() throws IOException {
-    OutputRepair.finishInterrupted(job.folders(), yarn::isRunning, this::warn);
-    ResubmissionCheck.Verdict verdict = judgeBeforeTurn();
-    if (verdict instanceof ResubmissionCheck.Done done) {
-      return showDone(done.summary());
+    OutputRepair.finishInterrupted(folders, yarn::isRunning, terminal::warn);
+    ResubmissionCheck.Decision decision = decideWithoutLock();
+    if (decision instanceof ResubmissionCheck.Done done) {
+      terminal.say("This job has already run. Add --overwrite to run it again.");
+      if (settings.get(Options.DETACH)) {
+        terminal.result(done.summary().application());
+      } else {
+        FinalReport.show(done.summary(), Optional.of(done.output()), terminal);
+      }
+      return ExitCode.SUCCEEDED;
     }
-    if (verdict instanceof ResubmissionCheck.Attach attach) {
+    if (decision instanceof ResubmissionCheck.Attach attach) {
       ApplicationId id = SubmittedJob.parseId(attach.application());
-      try (SignalHandler signals = SignalHandler.onSignal(() -> kill(id))) {
+      try (SignalHandler signals = SignalHandler.onSignal(() -> killOnSignal(id))) {
         terminal.say("Attached to " + id + ", which is already running this job.");
         return follow(id, signals);
       }
     }
-    Optional<String> standing =
-        Optional.of(OutputRecord.read(job.conf(), job.folders().output()))
-            .filter(OutputRecord::hasResult)
-            .map(OutputRecord::application);
-    ApplicationSubmissionContext context = admit();
+    OutputRecord earlier = OutputRecord.read(folders.conf(), folders.output());
+    ApplicationSubmissionContext context = createApplication();
     ApplicationId id = context.getApplicationId();
-    try (SignalHandler signals = SignalHandler.onSignal(() -> kill(id))) {
-      if (start(context, (ResubmissionCheck.Start) verdict, signals)) {
+    try (SignalHandler signals = SignalHandler.onSignal(() -> killOnSignal(id))) {
+      if (start(context, (ResubmissionCheck.Start) decision, signals)) {
         terminal.say("Submitted " + id);
-        standing.ifPresent(
-            earlier ->
-                terminal.say("The result of " + earlier + " stays until this job replaces it."));
+        if (earlier.hasResult()) {
+          terminal.say(
+              "The result of " + earlier.application() + " stays until this job replaces it.");
+        }
         return follow(id, signals);
       }
-    } // Another submission claimed the folders meanwhile: attach to it, or refuse.
+    }
+    // Another submission claimed the folders meanwhile: attach to it, or refuse.
     return run();
   }
 
   /** A refusal stands only if no other submission was changing the folders meanwhile. */
-  private ResubmissionCheck.Verdict judgeBeforeTurn() throws IOException {
-    Map<Path, FolderOwner> owners = job.folders().owners();
+  private ResubmissionCheck.Decision decideWithoutLock() throws IOException {
+    Map<Path, FolderOwner> owners = folders.owners();
     try {
-      return judge();
+      return decide();
     } catch (CommandException refusal) {
-      if (!SubmissionLock.isTaken(job.folders()) && job.folders().owners().equals(owners)) {
+      if (!SubmissionLock.isTaken(folders) && folders.owners().equals(owners)) {
         throw refusal;
       }
-      SubmissionLock lock = SubmissionLock.take(job.folders(), this::warn);
+      SubmissionLock lock = SubmissionLock.take(folders, terminal::warn);
       try (lock) {
-        return judge();
+        return decide();
       }
     }
   }
 
-  private ResubmissionCheck.Verdict judge() throws IOException {
+  private ResubmissionCheck.Decision decide() throws IOException {
     try {
-      return new ResubmissionCheck(job, yarn::isRunning).judge();
+      return new ResubmissionCheck(job).decide(yarn::isRunning);
     } catch (CommandException e) {
       // Nothing has been submitted, so lost contact too is a refusal.
       throw CommandException.refused(ErrorMessages.of(e));
     }
   }
 
-  private ApplicationSubmissionContext admit() throws IOException {
+  private ApplicationSubmissionContext createApplication() throws IOException {
     JobFolders.checkWritable(
-        job.conf(), Options.STAGING_DIR.flag(), StagingFolder.root(job.config()));
+        folders.conf(), Options.STAGING_DIR.flag(), StagingFolder.root(job.config()));
     try {
-      return new ClusterCheck(yarn, settings, job.conf()).admit().getApplicationSubmissionContext();
+      return new ClusterCheck(yarn, job.config()).createApplication();
     } catch (CommandException e) {
       throw CommandException.refused(ErrorMessages.of(e));
     }
@@ -121,69 +148,94 @@ public final class JobSubmitter {
 
   /** Returns false, with nothing running, if another submission has taken the folders. */
   private boolean start(
-      ApplicationSubmissionContext context, ResubmissionCheck.Start verdict, SignalHandler signals)
+      ApplicationSubmissionContext context, ResubmissionCheck.Start decision, SignalHandler signals)
       throws IOException {
     StagingFolder staging = StagingFolder.of(job.config(), context.getApplicationId());
-    List<Chore> undoing = new ArrayList<>(List.of(staging::remove));
+    List<Cleanup> onFailure = new ArrayList<>(List.of(staging::remove));
     try {
-      form.fill(context, staging);
-      tidy(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
-      tidy(() -> FileCache.of(job.config()).evict(Instant.now()));
-      List<Path> made = job.folders().missing();
-      undoing.add(() -> job.folders().removeIfEmpty(made));
-      SubmissionLock lock = SubmissionLock.take(job.folders(), this::warn);
+      stage(context, staging);
+      tryOrWarn(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
+      tryOrWarn(() -> FileCache.of(job.config()).evict(Instant.now()));
+      List<Path> made = folders.missing();
+      onFailure.add(() -> folders.removeIfEmpty(made));
+      SubmissionLock lock = SubmissionLock.take(folders, terminal::warn);
       try (lock) {
         // Staging takes time, and a scheduler's retry may have come in between.
-        if (!judge().equals(verdict)) {
+        if (!decide().equals(decision)) {
           return false;
         }
         if (signals.hasBegun()) {
           throw new CommandException(ExitCode.STOPPED, "Ended by a signal. Nothing was submitted.");
         }
-        if (maybeWithdraw(context.getApplicationId(), claimAndSubmit(context, verdict))) {
+        if (withdrawIfOvertaken(context.getApplicationId(), claimAndSubmit(context, decision))) {
           return false;
         }
       }
-      undoing.clear();
+      onFailure.clear();
       return true;
     } catch (CommandException e) {
       if (e.isLostContact()) {
         // The job may be running.
-        undoing.clear();
+        onFailure.clear();
       }
       throw e;
     } finally {
-      undoing.forEach(this::tidy);
+      onFailure.forEach(this::tryOrWarn);
     }
   }
 
-  /** Takes the claim back, unless YARN has the application or may have it. */
-  private FolderOwner claimAndSubmit(
-      ApplicationSubmissionContext context, ResubmissionCheck.Start verdict) throws IOException {
-    String id = context.getApplicationId().toString();
-    FolderOwner claim =
-        new FolderOwner(
-            id,
-            job.folderFingerprint(),
-            job.folders().checkpoints().toString(),
-            verdict.retention());
+  /** Stages the job's files, and fills in what YARN asks of a new application. */
+  private void stage(ApplicationSubmissionContext context, StagingFolder staging)
+      throws IOException {
+    JobSecret secret =
+        settings.get(Options.ENCRYPT) ? JobSecret.random().withTls() : JobSecret.random();
+    MasterCredentials master = MasterCredentials.of(job, secret, terminal::warn);
+    JobSpec spec =
+        new StagingUploader(job, staging).upload(weftJar, addOns, secret, master.kerberos());
+    context.setApplicationType(SubmittedJob.TYPE);
+    context.setApplicationName(job.name());
+    settings.find(Options.QUEUE).ifPresent(context::setQueue);
+    settings.find(Options.PRIORITY).map(Priority::newInstance).ifPresent(context::setPriority);
     try {
-      job.folders().claim(claim);
+      Set<String> tags = new HashSet<>(settings.get(Options.TAGS));
+      tags.addAll(folders.conf().getTrimmedStringCollection(OozieAction.CHILD_TAG));
+      context.setApplicationTags(tags);
+    } catch (IllegalArgumentException e) {
+      throw CommandException.refused("--tags: " + Diagnostics.brief(e) + ".");
+    }
+    context.setResource(YarnResources.of(ContainerShape.ofMaster(settings)));
+    context.setKeepContainersAcrossApplicationAttempts(true);
+    context.setMaxAppAttempts(settings.get(Options.MAX_RESTARTS) + 1);
+    context.setAttemptFailuresValidityInterval(ATTEMPT_WINDOW.toMillis());
+    context.setCancelTokensWhenComplete(!master.borrowed());
+    context.setAMContainerSpec(
+        new ContainerLaunch(spec, folders.conf()).ofMaster(master.credentials()));
+  }
+
+  /** On failure it takes the claim back, unless YARN may have the application. */
+  private FolderOwner claimAndSubmit(
+      ApplicationSubmissionContext context, ResubmissionCheck.Start decision) throws IOException {
+    String id = context.getApplicationId().toString();
+    String checkpoints = settings.find(Options.CHECKPOINT_DIR).orElse(null);
+    FolderOwner claim =
+        new FolderOwner(id, job.folderFingerprint(), checkpoints, decision.retention());
+    try {
+      folders.claim(claim);
       yarn.call(client -> client.submitApplication(context));
       return claim;
     } catch (IOException | CommandException e) {
       if (e instanceof CommandException command && command.isLostContact()) {
         throw JobFollower.lostContact(context.getApplicationId(), e);
       }
-      tidy(() -> job.folders().release(id, verdict.owners()));
+      tryOrWarn(() -> folders.release(id, decision.owners()));
       throw e;
     }
   }
 
-  /** A submission that stalled may have had its turn taken from it. The later claim stands. */
-  private boolean maybeWithdraw(ApplicationId id, FolderOwner claim) {
+  /** A submission that stalled may have lost the lock to another. The later claim stands. */
+  private boolean withdrawIfOvertaken(ApplicationId id, FolderOwner claim) {
     try {
-      return !job.folders().owners().values().stream().allMatch(claim::equals)
+      return !folders.owners().values().stream().allMatch(claim::equals)
           && yarn.kill(id, "Another submission claimed the same folders.");
     } catch (IOException | CommandException e) {
       throw JobFollower.lostContact(id, e);
@@ -193,60 +245,39 @@ public final class JobSubmitter {
   private ExitCode follow(ApplicationId id, SignalHandler signals) {
     // The signal's own kill may have come before YARN knew the application.
     if (signals.hasBegun()) {
-      kill(id);
+      killOnSignal(id);
     }
-    try (SubmittedJob application = new SubmittedJob(id, yarn, job.config())) {
-      application.knowSettings(settings);
-      if (!settings.get(Options.DETACH)) {
-        return ExitCode.of(
-            new JobFollower(application, terminal)
-                .opening(job.kind().notes())
-                .endingItWithoutMasterAfter(settings.get(Options.START_TIMEOUT))
-                .leavingOn(
-                    () ->
-                        signals.hasHungUp()
-                            && !job.conf().getBoolean(SignalHandler.TEMPORARY_CLUSTER, false))
-                .follow());
+    try (SubmittedJob submitted = new SubmittedJob(id, yarn, job.config())) {
+      if (settings.get(Options.DETACH)) {
+        terminal.result(id.toString());
+        tryOrWarn(() -> terminal.announce(submitted.report()));
+        job.notes().forEach(terminal::say);
+        return ExitCode.SUCCEEDED;
       }
-      terminal.result(id.toString());
-      tidy(() -> terminal.announce(application.report()));
-      job.kind().notes().forEach(terminal::say);
-      return ExitCode.SUCCEEDED;
+      submitted.setOutput(folders.output().toString());
+      boolean mayLeave = !folders.conf().getBoolean(SignalHandler.TEMPORARY_CLUSTER, false);
+      JobFollower follower = new JobFollower(submitted, terminal);
+      Duration timeout = settings.get(Options.START_TIMEOUT);
+      return ExitCode.of(
+          follower.followAsSubmitter(job.notes(), timeout, () -> mayLeave && signals.hasHungUp()));
     }
   }
 
-  private ExitCode showDone(Summary summary) {
-    terminal.say("This job has already run. Add --overwrite to run it again.");
-    if (settings.get(Options.DETACH)) {
-      terminal.result(summary.application());
-    } else {
-      FinalReport.show(
-          summary,
-          Optional.of(new OutputFolder(job.conf(), job.folders().output(), summary.application())),
-          terminal);
-    }
-    return ExitCode.SUCCEEDED;
-  }
-
-  private void kill(ApplicationId id) {
+  private void killOnSignal(ApplicationId id) {
     String why = "The command that submitted the job was ended by a signal.";
-    tidy(() -> yarn.kill(id, Diagnostics.of(why, job.folders().output().toString())));
+    tryOrWarn(() -> yarn.kill(id, Diagnostics.of(why, folders.output().toString())));
   }
 
   /** Does something whose failure must not hide or change the command's result. */
-  private void tidy(Chore chore) {
+  private void tryOrWarn(Cleanup cleanup) {
     try {
-      chore.run();
+      cleanup.run();
     } catch (IOException | CommandException e) {
-      warn(ErrorMessages.of(e));
+      terminal.warn(ErrorMessages.of(e));
     }
   }
 
-  private void warn(String warning) {
-    terminal.say("Warning: " + warning);
-  }
-
-  private interface Chore {
+  private interface Cleanup {
     void run() throws IOException;
   }
 }

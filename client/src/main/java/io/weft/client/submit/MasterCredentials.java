@@ -32,11 +32,11 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job's master is started with.
+ * The secrets that YARN starts a job's master with.
  *
  * @param credentials the job's secret and, on a secure cluster, its tokens and any keytab
  * @param kerberos null unless the cluster is secure
- * @param borrowed whether some tokens are the caller's, which must stay good after the job
+ * @param borrowed whether some tokens are the caller's, which YARN must not cancel after the job
  */
 record MasterCredentials(Credentials credentials, @Nullable Kerberos kerberos, boolean borrowed) {
   static MasterCredentials of(CheckedJob job, JobSecret secret, Consumer<String> warnings)
@@ -47,17 +47,17 @@ record MasterCredentials(Credentials credentials, @Nullable Kerberos kerberos, b
       return new MasterCredentials(credentials, null, false);
     }
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
-    Set<FileSystem> touched = touchedBy(job);
+    Set<FileSystem> used = fileSystemsOf(job);
     // It takes a Kerberos ticket to get a token. Whoever has only tokens passes those on.
     if (Objects.requireNonNullElse(user.getRealUser(), user).hasKerberosCredentials()) {
-      String renewer = renewer(job.conf());
-      for (FileSystem fs : touched) {
+      String renewer = renewer(job.config().conf());
+      for (FileSystem fs : used) {
         fs.addDelegationTokens(renewer, credentials);
       }
     }
     int own = credentials.numberOfTokens();
     credentials.mergeAll(TransferableTokens.of(user.getCredentials()));
-    Kerberos kerberos = describe(touched, credentials);
+    Kerberos kerberos = describe(used, credentials);
     Optional<String> keytab = job.settings().find(Options.KEYTAB);
     if (keytab.isPresent()) {
       credentials.addSecretKey(
@@ -80,27 +80,26 @@ record MasterCredentials(Credentials credentials, @Nullable Kerberos kerberos, b
     return renewer;
   }
 
-  private static Set<FileSystem> touchedBy(CheckedJob job) throws IOException {
-    List<Path> paths = new ArrayList<>(job.folders().both());
+  private static Set<FileSystem> fileSystemsOf(CheckedJob job) throws IOException {
+    List<Path> paths = new ArrayList<>(job.folders().all());
     paths.add(StagingFolder.root(job.config()));
     paths.add(FileCache.of(job.config()).folder());
     // A user's own program or trainer may read there, whatever its options name.
-    paths.add(new Path(FileSystem.getDefaultUri(job.conf())));
-    job.kind().inputs().forEach(input -> paths.addAll(input.paths()));
-    job.parcels().forEach(localized -> paths.add(localized.source().getPath()));
-    Set<FileSystem> touched = new LinkedHashSet<>();
+    paths.add(new Path(FileSystem.getDefaultUri(job.config().conf())));
+    job.sources().forEach(source -> paths.addAll(source.paths()));
+    Set<FileSystem> used = new LinkedHashSet<>();
     for (Path path : paths) {
-      touched.add(path.getFileSystem(job.conf()));
+      used.add(path.getFileSystem(job.config().conf()));
     }
-    return touched;
+    return used;
   }
 
   /** Other tokens, such as a launcher's for Hive, may expire with no harm to the job. */
-  private static Kerberos describe(Set<FileSystem> touched, Credentials credentials)
+  private static Kerberos describe(Set<FileSystem> used, Credentials credentials)
       throws IOException {
-    List<String> uris = touched.stream().map(fs -> fs.getUri().toString()).distinct().toList();
+    List<String> uris = used.stream().map(fs -> fs.getUri().toString()).distinct().toList();
     List<String> services =
-        touched.stream()
+        used.stream()
             .flatMap(
                 fs ->
                     Stream.of(

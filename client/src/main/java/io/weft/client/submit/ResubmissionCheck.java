@@ -6,11 +6,11 @@ import io.weft.checkpoint.FolderOwner;
 import io.weft.checkpoint.ForeignFileException;
 import io.weft.checkpoint.OutputRecord;
 import io.weft.checkpoint.Retention;
-import io.weft.checkpoint.StoredSummary;
 import io.weft.client.cli.CommandException;
 import io.weft.client.cli.ErrorMessages;
 import io.weft.client.folders.InputPaths;
 import io.weft.client.folders.JobFolders;
+import io.weft.client.folders.OutputFolder;
 import io.weft.client.job.CheckedJob;
 import io.weft.core.SecretMasking;
 import io.weft.core.job.JobFiles;
@@ -21,172 +21,169 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.jspecify.annotations.Nullable;
 
-/** Decides from what earlier jobs left in the folders what submitting this one means. */
+/**
+ * Decides what submitting a job means, from what earlier jobs have left in its folders.
+ *
+ * <p>If the same job is running, the command attaches to it. If it has succeeded and its result is
+ * whole, there is nothing to do. Otherwise it is started, provided that the folders and their
+ * checkpoints are this job's and that no file of the user's would be lost. Jobs are the same if
+ * their fingerprints are, but a job may resume with more epochs, and an unfinished one with other
+ * shipped files. The check changes nothing, so it is repeated once the submission holds the lock.
+ */
 final class ResubmissionCheck {
-  private static final String WAY_OUT =
-      "Use other folders, or add --overwrite to replace Weft's results and checkpoints there.";
-
   /** What to do. */
-  sealed interface Verdict {}
+  sealed interface Decision {}
 
   /** The same job is running. */
-  record Attach(String application) implements Verdict {}
+  record Attach(String application) implements Decision {}
 
   /** The same job has succeeded, and its result is whole. */
-  record Done(Summary summary) implements Verdict {}
+  record Done(OutputFolder output, Summary summary) implements Decision {}
 
   /**
    * Submit; the master resumes from any checkpoint that is not superseded.
    *
-   * @param owners the marks that this verdict rests on
+   * @param owners the marks that this decision rests on
    */
-  record Start(Map<Path, FolderOwner> owners, Retention retention) implements Verdict {}
+  record Start(Map<Path, FolderOwner> owners, Retention retention) implements Decision {}
 
   private final CheckedJob job;
+  private final Configuration conf;
   private final JobFolders folders;
-  private final Predicate<String> isRunning;
-  private final CheckpointStore store;
+  private final Map<Path, FolderOwner> owners;
 
-  ResubmissionCheck(CheckedJob job, Predicate<String> isRunning) {
+  ResubmissionCheck(CheckedJob job) throws IOException {
     this.job = job;
+    this.conf = job.config().conf();
     this.folders = job.folders();
-    this.isRunning = isRunning;
-    this.store = new CheckpointStore(job.conf());
+    this.owners = folders.owners();
   }
 
-  /**
-   * Changes nothing. Throws a refusal if the folders are another job's, or hold files in its way.
-   */
-  Verdict judge() throws IOException {
-    Map<Path, FolderOwner> owners = folders.owners();
+  /** Throws a refusal if the folders are another job's, or hold files in its way. */
+  Decision decide(Predicate<String> isRunning) throws IOException {
     for (Map.Entry<Path, FolderOwner> marked : owners.entrySet()) {
       if (isRunning.test(marked.getValue().application())) {
-        return attach(marked.getKey(), marked.getValue(), owners);
+        return attach(marked.getKey(), marked.getValue());
       }
     }
-    OutputRecord record = OutputRecord.read(job.conf(), folders.output());
-    Retention retention;
-    if (job.settings().get(Options.OVERWRITE)) {
-      retention = new Retention(store.lastSequence(folders.checkpoints()), 0);
-    } else {
-      Optional<Summary> done = finishedResult(record, owners.get(folders.output()));
-      if (done.isPresent()) {
-        return new Done(done.get());
+    OutputRecord record = OutputRecord.read(conf, folders.output());
+    boolean overwrite = job.settings().get(Options.OVERWRITE);
+    if (!overwrite && holdsThisJobsResult(record)) {
+      OutputFolder output = OutputFolder.open(conf, folders.output(), record.application());
+      if (output.stored().isPresent()) {
+        return new Done(output, output.stored().get().summary());
       }
-      retention = checkResumable(record, owners);
     }
+    Retention retention =
+        overwrite ? new Retention(folders.lastSequence(), 0) : checkResumable(record);
     checkNothingIsLost(record);
     return new Start(owners, retention);
   }
 
-  /** The summary of this very job, unless a later run of it is still to be finished. */
-  private Optional<Summary> finishedResult(OutputRecord record, @Nullable FolderOwner last)
-      throws IOException {
-    Map<String, String> print = job.folderFingerprint();
-    boolean runAgain =
-        last != null && !hasSucceeded(last, record) && last.differences(mendedFrom(last)).isEmpty();
-    return !runAgain
-            && record.fingerprint().equals(print)
-            && record.hasWholeResult(job.conf(), folders.output(), job.productName())
-        ? StoredSummary.find(job.conf(), folders.output(), record.application())
-            .map(StoredSummary::summary)
-        : Optional.empty();
+  /** False too if a later run of this job, as with {@code --overwrite}, is still to be finished. */
+  private boolean holdsThisJobsResult(OutputRecord record) throws IOException {
+    FolderOwner last = owners.get(folders.output());
+    boolean isBeingRerun =
+        last != null
+            && !hasSucceeded(last, record)
+            && differences(last.fingerprint(), withShippedFilesOf(last)).isEmpty();
+    return !isBeingRerun
+        && differences(record.fingerprint(), job.folderFingerprint()).isEmpty()
+        && record.hasWholeResult(conf, folders.output(), job.resultName());
   }
 
-  private Verdict attach(Path folder, FolderOwner owner, Map<Path, FolderOwner> owners) {
-    List<String> differences = new ArrayList<>(owner.differences(job.folderFingerprint()));
-    for (Path other : folders.both()) {
+  private Attach attach(Path folder, FolderOwner owner) {
+    List<String> differences =
+        new ArrayList<>(differences(owner.fingerprint(), job.folderFingerprint()));
+    for (Path other : folders.all()) {
       if (!owner.equals(owners.get(other))) {
         differences.add("it does not write to " + other);
       }
     }
     if (!differences.isEmpty()) {
       throw CommandException.refused(
-          "%s is in use by %s, which is still running and differs from this job:%s\nWait for it, end it with weft kill %s, or use other folders."
-              .formatted(folder, owner.application(), lines(differences), owner.application()));
+          "%s is in use by %s, which is still running and differs from this job:%s\nWait for it, end it with weft kill %2$s, or use other folders."
+              .formatted(folder, owner.application(), lines(differences)));
     }
     return new Attach(owner.application());
   }
 
-  /** Returns what to do with the checkpoints that are there. */
-  private Retention checkResumable(OutputRecord record, Map<Path, FolderOwner> owners)
-      throws IOException {
+  /** Returns what the master is to do with the checkpoints that are there. */
+  private Retention checkResumable(OutputRecord record) throws IOException {
     FolderOwner last = owners.get(folders.output());
-    FolderOwner keeper = owners.get(folders.checkpoints());
-    Retention inherited = keeper == null ? Retention.NONE : keeper.retention();
-    List<Path> checkpoints = store.listAfter(folders.checkpoints(), inherited.superseded());
-    // A job that left neither a result nor a checkpoint, as after a wrong --label, leaves nothing
-    // to harm.
-    boolean barren = last != null && !record.hasResult() && checkpoints.isEmpty();
-    for (Path folder : folders.both()) {
-      if (!barren || !Objects.equals(last, owners.get(folder))) {
-        // With the output gone, nothing says that its job did not finish.
-        FolderOwner owner = owners.get(folder);
-        checkOwner(folder, owner, owner != null && (last == null || hasSucceeded(owner, record)));
+    FolderOwner ofCheckpoints = owners.get(folders.checkpoints());
+    Retention inherited = ofCheckpoints == null ? Retention.NONE : ofCheckpoints.retention();
+    List<Path> checkpoints = folders.checkpointsAfter(inherited.superseded());
+    // A job that left neither a result nor a checkpoint, as after a wrong --label, may be replaced.
+    boolean leftNothing = last != null && !record.hasResult() && checkpoints.isEmpty();
+    for (Path folder : folders.all()) {
+      FolderOwner owner = owners.get(folder);
+      if (owner == null) {
+        checkEmpty(folder);
+      } else if (!leftNothing || !owner.equals(last)) {
+        // If the output folder is gone, its job may well have finished.
+        checkOwner(folder, owner, last == null || hasSucceeded(owner, record));
       }
     }
     checkFingerprints(checkpoints);
-    return keeper != null && hasSucceeded(keeper, record)
-        ? new Retention(inherited.superseded(), store.lastSequence(folders.checkpoints()))
+    return ofCheckpoints != null && hasSucceeded(ofCheckpoints, record)
+        ? new Retention(inherited.superseded(), folders.lastSequence())
         : inherited;
   }
 
-  /** A finished job's last checkpoint would give the old result, whatever this job ships. */
-  private void checkOwner(Path folder, @Nullable FolderOwner owner, boolean finished)
-      throws IOException {
-    if (owner == null) {
-      if (folders.holdsFiles(folder)) {
-        throw CommandException.refused(
-            "%s is not empty, and no Weft job has marked it as its own. Use another folder, or add --overwrite to write beside what is there."
-                .formatted(folder));
-      }
-      return;
+  private void checkEmpty(Path unmarked) throws IOException {
+    if (folders.holdsFiles(unmarked)) {
+      throw CommandException.refused(
+          "%s is not empty, and no Weft job has marked it as its own. Use another folder, or add --overwrite to write beside what is there."
+              .formatted(unmarked));
     }
+  }
+
+  /**
+   * The shipped files must be the same too if the earlier job has finished, because its last
+   * checkpoint would give the old result whatever this job ships.
+   */
+  private void checkOwner(Path folder, FolderOwner owner, boolean finished) {
     Integer epochs = Ints.tryParse(owner.fingerprint().getOrDefault(Options.EPOCHS.flag(), ""));
     boolean longer = epochs != null && epochs < job.settings().get(Options.EPOCHS);
     // A mark of release 0.1.0 names no checkpoint folder, and nothing that a built-in job shipped.
-    boolean mayMend = !finished || (longer && owner.checkpoints() == null);
-    Map<String, String> print =
-        new TreeMap<>(mayMend ? mendedFrom(owner) : job.folderFingerprint());
+    boolean filesMayDiffer = !finished || (longer && owner.checkpoints() == null);
+    Map<String, String> own = filesMayDiffer ? withShippedFilesOf(owner) : job.folderFingerprint();
     if (longer) {
-      print.put(Options.EPOCHS.flag(), String.valueOf(epochs));
+      own.put(Options.EPOCHS.flag(), String.valueOf(epochs));
     }
-    refuseAny(folder + " belongs to " + owner.application(), owner.differences(print));
+    refuseAny(folder + " belongs to " + owner.application(), differences(owner.fingerprint(), own));
   }
 
   private static boolean hasSucceeded(FolderOwner owner, OutputRecord record) {
     return record.hasResult() && record.application().equals(owner.application());
   }
 
-  /** This job's mark, but for what it ships, which may be mended while it is unfinished. */
-  private Map<String, String> mendedFrom(FolderOwner owner) {
-    Map<String, String> print = new TreeMap<>(job.folderFingerprint());
-    print.compute(CheckedJob.SHIPPED, (key, own) -> owner.fingerprint().get(key));
-    return print;
+  /** What this job would mark its folders with, if it shipped the same files as the owner. */
+  private Map<String, String> withShippedFilesOf(FolderOwner owner) {
+    Map<String, String> fingerprint = job.folderFingerprint();
+    fingerprint.compute(CheckedJob.SHIPPED, (key, own) -> owner.fingerprint().get(key));
+    return fingerprint;
   }
 
   private void checkFingerprints(List<Path> checkpoints) throws IOException {
     for (Path path : checkpoints) {
-      Map<String, String> print;
+      Map<String, String> stored;
       try {
-        print = store.open(path).fingerprint();
+        stored = new CheckpointStore(conf).open(path).fingerprint();
       } catch (DamagedCheckpointException e) {
         // The master sets it aside, and says so.
         continue;
       }
-      refuseAny(
-          path + " is a checkpoint of another job",
-          new FolderOwner("", print).differences(job.fingerprint()));
+      refuseAny(path + " is a checkpoint of another job", differences(stored, job.fingerprint()));
     }
   }
 
@@ -194,11 +191,11 @@ final class ResubmissionCheck {
   private void checkNothingIsLost(OutputRecord record) throws IOException {
     Set<String> names = new TreeSet<>(record.names());
     names.addAll(JobFiles.REPORTS);
-    names.addAll(List.of(JobFiles.SUCCESS, JobFiles.UNFINISHED, job.productName()));
-    List<Path> replaced = new ArrayList<>(store.list(folders.checkpoints()));
+    names.addAll(List.of(JobFiles.SUCCESS, JobFiles.UNFINISHED, job.resultName()));
+    List<Path> replaced = new ArrayList<>(folders.checkpointsAfter(0));
     names.forEach(name -> replaced.add(new Path(folders.output(), name)));
     for (InputPaths source : job.sources()) {
-      Optional<Path> lost = source.overlapping(job.conf(), replaced);
+      Optional<Path> lost = source.overlapping(conf, replaced);
       if (lost.isPresent()) {
         throw CommandException.refused(
             "%s reads from %s, which this job would replace. Copy the files elsewhere, or choose other folders."
@@ -206,17 +203,25 @@ final class ResubmissionCheck {
       }
     }
     try {
-      record.checkOwns(job.conf(), folders.output(), names);
+      record.checkOwns(conf, folders.output(), names);
     } catch (ForeignFileException e) {
       throw CommandException.refused(ErrorMessages.of(e));
     }
   }
 
+  /**
+   * Every comparison with a stored fingerprint is made here, since an older release may have
+   * written it.
+   */
+  private List<String> differences(Map<String, String> stored, Map<String, String> own) {
+    return new FolderOwner("", job.upgrade(stored)).differences(own);
+  }
+
   private static void refuseAny(String whose, List<String> differences) {
     if (!differences.isEmpty()) {
       throw CommandException.refused(
-          "%s, which differs from this job:%s\n%s To resume that job, give what it had."
-              .formatted(whose, lines(differences), WAY_OUT));
+          "%s, which differs from this job:%s\nUse other folders, or add --overwrite to replace Weft's results and checkpoints there. To resume that job, give what it had."
+              .formatted(whose, lines(differences)));
     }
   }
 

@@ -25,52 +25,43 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a staging folder with all that a job's containers need. For one thread. */
-public final class StagingUploader {
+public record StagingUploader(CheckedJob job, StagingFolder staging) {
   private static final String JCUDA_FOLDER = JobFiles.localized("jcuda");
 
-  private final CheckedJob job;
-  private final StagingFolder staging;
-
-  public StagingUploader(CheckedJob job, StagingFolder staging) {
-    this.job = job;
-    this.staging = staging;
-  }
-
-  /** Writes the spec last, so a folder that has one is whole. */
-  public JobSpec pack(
-      ApplicationId id,
-      File jar,
-      List<LocalizedFile> addOns,
-      JobSecret secret,
-      @Nullable Kerberos kerberos)
+  /** Writes the spec last, so a folder that has one is complete. */
+  public JobSpec upload(
+      File weftJar, List<File> addOns, JobSecret secret, @Nullable Kerberos kerberos)
       throws IOException {
     staging.create();
     staging.writeSecret(secret);
     List<ShippedFile> masterFiles = new ArrayList<>();
-    masterFiles.add(own(JobFiles.JAR, out -> Files.copy(jar.toPath(), out)));
+    masterFiles.add(stage(JobFiles.JAR, out -> Files.copy(weftJar.toPath(), out)));
     masterFiles.add(
-        own(JobFiles.HADOOP_SETTINGS, out -> ShippedSettings.write(job.config().jobConf(), out)));
-
+        stage(JobFiles.HADOOP_SETTINGS, out -> ShippedSettings.write(job.config().jobConf(), out)));
     List<ShippedFile> taskFiles = new ArrayList<>();
-    for (Map.Entry<String, Content> plan : new TreeMap<>(job.kind().plans()).entrySet()) {
-      taskFiles.add(own(plan.getKey(), plan.getValue()));
+    for (Map.Entry<String, Content> plan : job.plans().entrySet()) {
+      taskFiles.add(stage(plan.getKey(), plan.getValue()));
+    }
+    List<LocalizedFile> jars = new ArrayList<>();
+    for (File jar : addOns) {
+      FileStatus status =
+          FileSystem.getLocal(job.config().conf()).getFileStatus(new Path(jar.toURI()));
+      jars.add(new LocalizedFile(jar.getName(), JobFiles.localized(jar.getName()), status, false));
     }
     int number = taskFiles.size();
-    for (LocalizedFile localized : Iterables.concat(addOns, job.parcels())) {
-      (job.shipped().holdsJava(localized) ? masterFiles : taskFiles).add(ship(localized, number++));
+    for (LocalizedFile file :
+        Iterables.concat(jars, job.shipped().files(), job.savedModelFiles())) {
+      (job.shipped().holdsJava(file) ? masterFiles : taskFiles).add(ship(file, number++));
     }
-    List<String> classPath =
-        Stream.concat(addOns.stream(), job.shipped().jars().stream())
-            .map(LocalizedFile::name)
-            .toList();
+    jars.addAll(job.shipped().jars());
     List<String> libraryPath = new ArrayList<>(job.shipped().libraryPath());
     if (job.settings().get(Options.WORKER_GPUS) > 0) {
       try (InputStream in = JCudaLibrary.open()) {
@@ -80,57 +71,53 @@ public final class StagingUploader {
       }
       libraryPath.add(JCUDA_FOLDER);
     }
-
     JobSpec spec =
         new JobSpec(
-            id.toString(),
+            staging.folder().getName(),
             job.name(),
             UserGroupInformation.getCurrentUser().getShortUserName(),
             job.settings().values(),
-            job.kind().jobType(),
-            job.kind().command(),
+            job.type(),
+            job.command(),
             staging.folder().toString(),
             job.fingerprint(),
             masterFiles,
             taskFiles,
-            classPath,
+            jars.stream().map(LocalizedFile::name).toList(),
             libraryPath,
             kerberos);
     staging.write(JobFiles.SPEC, out -> out.write(Json.pretty(spec).getBytes(UTF_8)));
     return spec;
   }
 
-  private ShippedFile own(String name, Content content) throws IOException {
+  private ShippedFile stage(String name, Content content) throws IOException {
     return ShippedFile.of(JobFiles.localized(name), staging.write(name, content), false, false);
   }
 
-  /** A saved model on an object store is staged, since only the job may have the keys to that. */
-  private boolean isWithinNodesReach(LocalizedFile localized) throws IOException {
-    return !job.kind().parcels().contains(localized)
-        || Folders.hasAtomicRename(
-            job.conf(), Folders.resolve(job.conf(), localized.source().getPath()));
+  /**
+   * Leaves a file where the nodes can fetch it, and otherwise caches it if it is large, or stages
+   * it.
+   */
+  private ShippedFile ship(LocalizedFile file, int number) throws IOException {
+    if (!file.isLocal() && canNodesFetch(file)) {
+      return ShippedFile.of(file.name(), file.source(), file.archive(), true);
+    }
+    // The copy's name keeps only the ending, by which YARN picks how to unpack an archive.
+    String ending = LocalizedFile.archiveEnding(file.source().getPath()).orElse("");
+    boolean cached = file.isLocal() && file.source().getLen() >= FileCache.SMALLEST_BYTES;
+    FileStatus copy =
+        cached
+            ? FileCache.of(job.config())
+                .put(file.localFile(), job.shipped().contentHash(file), ending)
+            : staging.write(
+                "shipped-" + number + ending, out -> file.copyTo(job.config().conf(), out));
+    return ShippedFile.of(file.name(), copy, file.archive(), cached);
   }
 
-  /** The staged name keeps only the ending, by which YARN picks how to unpack an archive. */
-  private ShippedFile ship(LocalizedFile localized, int number) throws IOException {
-    if (!localized.isLocal() && isWithinNodesReach(localized)) {
-      return ShippedFile.of(localized.name(), localized.source(), localized.archive(), true);
-    }
-    String ending = LocalizedFile.archiveEnding(localized.source().getPath()).orElse("");
-    if (localized.isLocal() && localized.source().getLen() >= FileCache.SMALLEST_BYTES) {
-      return ShippedFile.of(
-          localized.name(),
-          FileCache.of(job.config())
-              .put(localized.localFile(), job.shipped().contentHash(localized), ending),
-          localized.archive(),
-          true);
-    }
-    try (InputStream in = localized.open(job.conf())) {
-      return ShippedFile.of(
-          localized.name(),
-          staging.write("shipped-" + number + ending, in::transferTo),
-          localized.archive(),
-          false);
-    }
+  /** A saved model on an object store is staged, since only the job may have the keys to that. */
+  private boolean canNodesFetch(LocalizedFile file) throws IOException {
+    Configuration conf = job.config().conf();
+    return !job.savedModelFiles().contains(file)
+        || Folders.hasAtomicRename(conf, Folders.resolve(conf, file.source().getPath()));
   }
 }

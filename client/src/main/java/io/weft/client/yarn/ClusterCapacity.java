@@ -31,8 +31,8 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
           resource.getMemorySize(), resource.getVirtualCores(), YarnResources.gpusIn(resource));
     }
 
-    static Resources sum(List<Resources> rooms) {
-      return rooms.stream().reduce(new Resources(0, 0, 0), (sum, room) -> sum.plus(1, room));
+    static Resources sum(List<Resources> amounts) {
+      return amounts.stream().reduce(new Resources(0, 0, 0), (sum, free) -> sum.plus(1, free));
     }
 
     Resources plus(long count, Resources each) {
@@ -61,24 +61,23 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
     /** Under a node label the master runs elsewhere, and so takes no room from the rest. */
     static RequiredContainers of(Settings settings) {
       int masters = settings.find(Options.NODE_LABEL).isPresent() ? 0 : 1;
+      int servers = settings.get(Options.SERVERS);
+      int workers = settings.get(Options.WORKERS).min();
       return new RequiredContainers(
           new ContainerGroup("master", masters, ContainerShape.ofMaster(settings)),
-          new ContainerGroup(
-              "server", settings.get(Options.SERVERS), ContainerShape.of(Role.SERVER, settings)),
-          new ContainerGroup(
-              "worker",
-              settings.get(Options.WORKERS).min(),
-              ContainerShape.of(Role.WORKER, settings)));
+          new ContainerGroup("server", servers, ContainerShape.of(Role.SERVER, settings)),
+          new ContainerGroup("worker", workers, ContainerShape.of(Role.WORKER, settings)));
     }
 
-    List<ContainerGroup> needs() {
+    List<ContainerGroup> groups() {
       return List.of(workers, servers, master);
     }
   }
 
   /**
-   * The same once larger nodes have joined. YARN reports the smaller of its configured maximum and
-   * its largest node, so only an amount that is some node's own can rise, up to {@code configured}.
+   * The capacity once larger nodes have joined. YARN reports the smaller of its configured maximum
+   * and its largest node, so only an amount that is some node's own can rise, up to {@code
+   * configured}.
    */
   ClusterCapacity withLargerNodes(List<Resources> nodes, Resources configured) {
     ToLongFunction<ToLongFunction<Resources>> raised =
@@ -97,10 +96,10 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
         countsCores);
   }
 
-  void checkMaximum(List<ContainerGroup> needs) {
-    for (ContainerGroup need : needs) {
-      ContainerShape shape = need.shape();
-      String flag = "--" + need.role();
+  void checkMaximum(List<ContainerGroup> groups) {
+    for (ContainerGroup group : groups) {
+      ContainerShape shape = group.shape();
+      String flag = "--" + group.role();
       if (shape.gpus() > maximum.gpus()) {
         throw tooLarge(flag + "-gpus", shape.gpus(), HumanReadable.count(maximum.gpus(), "GPU"));
       }
@@ -114,44 +113,38 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
     }
   }
 
-  /** No nodes prove nothing: they may be yet to start. */
+  /** A cluster without nodes passes, since they may be yet to start. */
   void checkNodes(RequiredContainers required, List<Resources> nodes) {
     if (nodes.isEmpty()) {
       return;
     }
-    for (ContainerGroup need : required.needs()) {
-      if (need.count() > 0 && nodes.stream().allMatch(node -> fit(node, granted(need)) == 0)) {
-        Resources largest =
-            Collections.max(
-                nodes,
-                Comparator.comparingLong(
-                        (Resources node) -> Math.min(node.gpus(), need.shape().gpus()))
-                    .thenComparingLong(Resources::megabytes));
+    for (ContainerGroup group : required.groups()) {
+      if (group.count() > 0 && nodes.stream().allMatch(node -> fit(node, granted(group)) == 0)) {
+        Comparator<Resources> byGpus =
+            Comparator.comparingLong(node -> Math.min(node.gpus(), group.shape().gpus()));
+        Resources largest = Collections.max(nodes, byGpus.thenComparingLong(Resources::megabytes));
         throw CommandException.refused(
             "A %s needs %s, and no node has that much; the nearest has %s. Lower the --%s-* options."
-                .formatted(need.role(), granted(need), largest, need.role()));
+                .formatted(group.role(), granted(group), largest, group.role()));
       }
     }
     long most = mostWorkers(required, nodes);
     if (most < required.workers().count()) {
-      Resources all = Resources.sum(nodes);
-      throw neverFits(
-          required,
+      String holds =
+          most < 0
+              ? "not even the servers"
+              : "at most " + HumanReadable.count(most, "such worker") + " beside the rest";
+      String why =
           "the %s (%s in all) can hold %s"
-              .formatted(
-                  HumanReadable.count(nodes.size(), "node"),
-                  all,
-                  most < 0
-                      ? "not even the servers"
-                      : "at most " + HumanReadable.count(most, "such worker") + " beside the rest"),
-          "");
+              .formatted(HumanReadable.count(nodes.size(), "node"), Resources.sum(nodes), holds);
+      throw neverFits(required, why, "");
     }
   }
 
   void checkQueue(RequiredContainers required, String queue, Resources limit) {
     Resources total = new Resources(0, 0, 0);
-    for (ContainerGroup need : required.needs()) {
-      total = total.plus(need.count(), granted(need));
+    for (ContainerGroup group : required.groups()) {
+      total = total.plus(group.count(), granted(group));
     }
     // A queue reports zero for a resource whose limit it has not worked out.
     if (exceeds(total.megabytes(), limit.megabytes())
@@ -164,21 +157,24 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
     }
   }
 
-  /** The most workers beside the servers and the master, if too few; -1 if those do not fit. */
+  /**
+   * How many workers fit beside the servers and the master; -1 if not even those do. It stops
+   * counting once there are enough. This is a knapsack over the nodes, where {@code most[m][s]} is
+   * the most workers that the nodes so far can hold beside m masters and s servers.
+   */
   private long mostWorkers(RequiredContainers required, List<Resources> nodes) {
     int masters = required.master().count();
     int servers = required.servers().count();
-    // most[m][s]: the most workers on the nodes so far, beside m masters and s servers.
+    Resources master = granted(required.master());
+    Resources server = granted(required.servers());
     long[][] most = unreachable(masters, servers);
     most[0][0] = 0;
     for (Resources node : nodes) {
       long[][] next = unreachable(masters, servers);
-      for (int m = 0; m <= Math.min(masters, fit(node, granted(required.master()))); m++) {
-        Resources rest = node.plus(-m, granted(required.master()));
-        for (int s = 0; s <= Math.min(servers, fit(rest, granted(required.servers()))); s++) {
-          long workers =
-              fit(rest.plus(-s, granted(required.servers())), granted(required.workers()));
-          extend(most, next, m, s, workers);
+      for (int m = 0; m <= Math.min(masters, fit(node, master)); m++) {
+        Resources rest = node.plus(-m, master);
+        for (int s = 0; s <= Math.min(servers, fit(rest, server)); s++) {
+          extend(most, next, m, s, fit(rest.plus(-s, server), granted(required.workers())));
         }
       }
       most = next;
@@ -208,16 +204,16 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
     return table;
   }
 
-  private long fit(Resources room, Resources container) {
-    long count = room.megabytes() / container.megabytes();
+  private long fit(Resources free, Resources container) {
+    long count = free.megabytes() / container.megabytes();
     if (countsCores) {
-      count = Math.min(count, room.cores() / container.cores());
+      count = Math.min(count, free.cores() / container.cores());
     }
-    return container.gpus() == 0 ? count : Math.min(count, room.gpus() / container.gpus());
+    return container.gpus() == 0 ? count : Math.min(count, free.gpus() / container.gpus());
   }
 
-  private Resources granted(ContainerGroup need) {
-    ContainerShape shape = need.shape();
+  private Resources granted(ContainerGroup group) {
+    ContainerShape shape = group.shape();
     long rounded = (shape.megabytes() + stepMegabytes - 1L) / stepMegabytes * stepMegabytes;
     return new Resources(Math.min(rounded, maximum.megabytes()), shape.cores(), shape.gpus());
   }
@@ -233,14 +229,15 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
   }
 
   private CommandException neverFits(RequiredContainers required, String why, String otherWayOut) {
-    String needs =
-        required.needs().stream()
-            .filter(need -> need.count() > 0)
+    String groups =
+        required.groups().stream()
+            .filter(group -> group.count() > 0)
             .map(
-                need -> HumanReadable.count(need.count(), need.role()) + " (" + granted(need) + ")")
+                group ->
+                    HumanReadable.count(group.count(), group.role()) + " (" + granted(group) + ")")
             .collect(Collectors.joining(", "));
     return CommandException.refused(
         "The job can never start. It needs %s at once; %s. Lower --workers (MIN:MAX starts with MIN), --servers or their sizes%s."
-            .formatted(needs, why, otherWayOut));
+            .formatted(groups, why, otherWayOut));
   }
 }

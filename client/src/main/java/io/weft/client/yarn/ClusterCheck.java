@@ -1,7 +1,10 @@
 package io.weft.client.yarn;
 
+import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
 import io.weft.client.cli.SpellingSuggestions;
+import io.weft.client.yarn.ClusterCapacity.RequiredContainers;
+import io.weft.client.yarn.ClusterCapacity.Resources;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.util.List;
@@ -9,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.NodeState;
@@ -33,36 +37,44 @@ public final class ClusterCheck {
   private final YarnConnection yarn;
   private final Settings settings;
   private final Configuration conf;
+  private final RequiredContainers required;
+  private final Optional<String> label;
 
-  public ClusterCheck(YarnConnection yarn, Settings settings, Configuration conf) {
+  public ClusterCheck(YarnConnection yarn, ClientConfig config) {
     this.yarn = yarn;
-    this.settings = settings;
-    this.conf = conf;
+    this.settings = config.settings();
+    this.conf = config.conf();
+    this.required = RequiredContainers.of(settings);
+    this.label = settings.find(Options.NODE_LABEL);
   }
 
-  /** Returns a new application for the job. YARN keeps nothing of one that is never submitted. */
-  public YarnClientApplication admit() {
+  /**
+   * Checks the job, and returns a new application for it. Only with a new application does YARN say
+   * how large a container may be, and it keeps nothing of one that is never submitted.
+   */
+  public ApplicationSubmissionContext createApplication() {
     List<ResourceTypeInfo> types = yarn.call(YarnClient::getResourceTypeInfo);
     if (settings.get(Options.WORKER_GPUS) > 0) {
       loadGpuType(types);
     }
     Optional<QueueInfo> queue = settings.find(Options.QUEUE).flatMap(this::leafQueue);
-    Optional<String> label = settings.find(Options.NODE_LABEL);
     label.ifPresent(this::checkLabel);
-
     YarnClientApplication application = yarn.call(YarnClient::createApplication);
     // A third resource type works only under a calculator that weighs them all.
     boolean countsCores = types.size() > 2 || conf.get(CALCULATOR, "").contains("Dominant");
+    Resource largest = application.getNewApplicationResponse().getMaximumResourceCapability();
     ClusterCapacity capacity =
-        new ClusterCapacity(
-            ClusterCapacity.Resources.of(
-                application.getNewApplicationResponse().getMaximumResourceCapability()),
-            stepMegabytes(),
-            countsCores);
+        new ClusterCapacity(Resources.of(largest), stepMegabytes(), countsCores);
     List<NodeReport> nodes =
         yarn.call(
             client -> client.getNodeReports(NodeState.NEW, NodeState.RUNNING, NodeState.UNHEALTHY));
-    Optional<QueueConfigurations> limits = queue.flatMap(known -> limitsOf(known, label, nodes));
+    // A job without a label may borrow labelled nodes, beyond its queue's limit on the others.
+    boolean mayBorrow =
+        label.isEmpty() && nodes.stream().anyMatch(node -> !labelsOf(node).isEmpty());
+    Optional<QueueConfigurations> limits =
+        queue
+            .map(QueueInfo::getQueueConfigurations)
+            .map(byLabel -> mayBorrow ? null : byLabel.get(label.orElse("")));
     try {
       checkPresentCluster(capacity, nodes, limits);
     } catch (CommandException tooSmall) {
@@ -70,77 +82,52 @@ public final class ClusterCheck {
       if (!settings.get(Options.WAIT_FOR_NODES)) {
         throw CommandException.refused(
             tooSmall.getMessage()
-                + " If this cluster adds nodes on demand, give "
-                + Options.WAIT_FOR_NODES.flag()
-                + ".");
+                + " If this cluster adds nodes on demand, give --wait-for-nodes.");
       }
     }
-    return application;
-  }
-
-  /** A job without a label may borrow labelled nodes, beyond its queue's limit on the others. */
-  private static Optional<QueueConfigurations> limitsOf(
-      QueueInfo queue, Optional<String> label, List<NodeReport> nodes) {
-    return Optional.ofNullable(queue.getQueueConfigurations())
-        .filter(
-            unused ->
-                label.isPresent() || nodes.stream().allMatch(node -> labelsOf(node).isEmpty()))
-        .map(byPartition -> byPartition.get(label.orElse("")));
+    return application.getApplicationSubmissionContext();
   }
 
   /** Refuses a job that today's nodes could not hold. */
   private void checkPresentCluster(
       ClusterCapacity capacity, List<NodeReport> nodes, Optional<QueueConfigurations> limits) {
-    ClusterCapacity.RequiredContainers required = ClusterCapacity.RequiredContainers.of(settings);
-    capacity.checkMaximum(required.needs());
-    Optional<String> label = settings.find(Options.NODE_LABEL);
-    List<ClusterCapacity.Resources> rooms =
+    capacity.checkMaximum(required.groups());
+    List<Resources> sizes =
         nodes.stream()
             .filter(node -> label.isEmpty() || labelsOf(node).contains(label.get()))
-            .map(node -> ClusterCapacity.Resources.of(node.getCapability()))
+            .map(node -> Resources.of(node.getCapability()))
             .toList();
-    capacity.checkNodes(required, rooms);
-    limits
-        .map(QueueConfigurations::getEffectiveMaxCapacity)
-        .ifPresent(limit -> checkQueue(capacity, limit));
+    capacity.checkNodes(required, sizes);
+    checkQueue(capacity, limits.map(QueueConfigurations::getEffectiveMaxCapacity));
     limits
         .map(QueueConfigurations::getEffectiveMinCapacity)
-        .filter(share -> settings.get(Options.WORKER_GPUS) > 0 && !rooms.isEmpty())
+        .filter(share -> settings.get(Options.WORKER_GPUS) > 0 && !sizes.isEmpty())
         .flatMap(
-            share ->
-                UserLimit.ask(
-                    yarn, conf, settings.get(Options.QUEUE), ClusterCapacity.Resources.of(share)))
-        .ifPresent(
-            limit -> limit.check(required, ClusterCapacity.Resources.sum(rooms), stepMegabytes()));
+            share -> UserLimit.ask(yarn, conf, settings.get(Options.QUEUE), Resources.of(share)))
+        .ifPresent(limit -> limit.check(required, Resources.sum(sizes), stepMegabytes()));
   }
 
   /** Refuses a job that no further nodes would help. */
   private void checkGrownCluster(
       ClusterCapacity present, List<NodeReport> nodes, Optional<QueueConfigurations> limits) {
-    ClusterCapacity.RequiredContainers required = ClusterCapacity.RequiredContainers.of(settings);
     // The ResourceManager rejects an application whose master is too large at its submission.
     present.checkMaximum(List.of(required.master()));
-    ClusterCapacity grown =
-        present.withLargerNodes(
-            nodes.stream().map(node -> ClusterCapacity.Resources.of(node.getCapability())).toList(),
-            new ClusterCapacity.Resources(
-                siteValue(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB)
-                    .orElse(Integer.MAX_VALUE),
-                siteValue(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_VCORES)
-                    .orElse(Integer.MAX_VALUE),
-                Integer.MAX_VALUE));
-    grown.checkMaximum(required.needs());
+    int any = Integer.MAX_VALUE;
+    Resources configured =
+        new Resources(
+            siteValue(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB).orElse(any),
+            siteValue(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_VCORES).orElse(any),
+            any);
+    List<Resources> sizes = nodes.stream().map(node -> Resources.of(node.getCapability())).toList();
+    ClusterCapacity grown = present.withLargerNodes(sizes, configured);
+    grown.checkMaximum(required.groups());
     // A queue has this limit only if it is given as amounts, and not as a share of the cluster.
-    limits
-        .map(QueueConfigurations::getConfiguredMaxCapacity)
-        .ifPresent(limit -> checkQueue(grown, limit));
+    checkQueue(grown, limits.map(QueueConfigurations::getConfiguredMaxCapacity));
   }
 
-  private void checkQueue(ClusterCapacity capacity, Resource limit) {
-    capacity.checkQueue(
-        ClusterCapacity.RequiredContainers.of(settings),
-        settings.get(Options.QUEUE),
-        ClusterCapacity.Resources.of(limit));
+  private void checkQueue(ClusterCapacity capacity, Optional<Resource> limit) {
+    limit.ifPresent(
+        most -> capacity.checkQueue(required, settings.get(Options.QUEUE), Resources.of(most)));
   }
 
   private void loadGpuType(List<ResourceTypeInfo> types) {
@@ -197,13 +184,13 @@ public final class ClusterCheck {
         "--queue %s %s. %s".formatted(name, problem, choices(name, open, "queue")));
   }
 
-  private void checkLabel(String label) {
+  private void checkLabel(String name) {
     List<String> labels =
         yarn.call(YarnClient::getClusterNodeLabels).stream().map(NodeLabel::getName).toList();
-    if (!labels.contains(label)) {
+    if (!labels.contains(name)) {
       throw CommandException.refused(
           "--node-label %s is not a label of this cluster. %s"
-              .formatted(label, choices(label, labels, "label")));
+              .formatted(name, choices(name, labels, "label")));
     }
   }
 

@@ -34,7 +34,7 @@ import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
  * @param guaranteed the queue's own share
  */
 record UserLimit(String queue, ClusterCapacity.Resources guaranteed, double factor) {
-  private static final int PATIENCE_MILLIS = 5000;
+  private static final int TIMEOUT_MILLIS = 5000;
 
   /** Only the ResourceManager's web service gives the factor. Empty if it cannot be had. */
   static Optional<UserLimit> ask(
@@ -81,7 +81,7 @@ record UserLimit(String queue, ClusterCapacity.Resources guaranteed, double fact
   private static String readScheduler(Configuration conf) throws IOException {
     // It is not destroyed, which Hadoop before 3.3 cannot do. At most a daemon thread stays.
     URLConnectionFactory web =
-        URLConnectionFactory.newDefaultURLConnectionFactory(PATIENCE_MILLIS, PATIENCE_MILLIS, conf);
+        URLConnectionFactory.newDefaultURLConnectionFactory(TIMEOUT_MILLIS, TIMEOUT_MILLIS, conf);
     try {
       // A standby ResourceManager redirects to the active one.
       URL url =

@@ -7,6 +7,7 @@ import io.weft.client.cli.CommandException;
 import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
 import io.weft.core.HumanReadable;
+import io.weft.core.job.Diagnostics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -51,7 +52,7 @@ public final class YarnConnection implements AutoCloseable {
     } catch (RuntimeException e) {
       throw CommandException.refused(
           "Cannot set up a connection to YARN: %s. Check yarn-site.xml in HADOOP_CONF_DIR."
-              .formatted(ErrorMessages.brief(Throwables.getRootCause(e))));
+              .formatted(Diagnostics.brief(Throwables.getRootCause(e))));
     }
     return new YarnConnection(
         client,
@@ -114,9 +115,9 @@ public final class YarnConnection implements AutoCloseable {
         throw CommandException.refused(ErrorMessages.of(cause));
       }
       if (cause instanceof YarnException || isDenial(cause)) {
-        throw CommandException.refused("YARN refused: " + ErrorMessages.brief(cause) + ".");
+        throw CommandException.refused("YARN refused: " + Diagnostics.brief(cause) + ".");
       }
-      throw unreachable(ErrorMessages.brief(cause));
+      throw unreachable(Diagnostics.brief(cause));
     }
   }
 

@@ -40,17 +40,17 @@ public final class YarnFailureSummary {
           case KILLED -> finished ? JobState.STOPPED : JobState.KILLED;
           default -> JobState.FAILED;
         };
-    String said = Diagnostics.messageIn(Strings.nullToEmpty(report.getDiagnostics()));
+    String diagnostics = Diagnostics.messageIn(Strings.nullToEmpty(report.getDiagnostics()));
     boolean masterFailed = report.getYarnApplicationState() == YarnApplicationState.FAILED;
     return Summary.bare(
         report.getApplicationId().toString(),
         state,
-        masterFailed ? whyTheMasterFailed(said) : said);
+        masterFailed ? whyTheMasterFailed(diagnostics) : diagnostics);
   }
 
-  public static String whyTheMasterFailed(String said) {
-    Optional<String> refusal = ContainerMain.refusalIn(said);
-    Matcher noJava = NO_JAVA.matcher(said);
+  public static String whyTheMasterFailed(String diagnostics) {
+    Optional<String> refusal = ContainerMain.refusalIn(diagnostics);
+    Matcher noJava = NO_JAVA.matcher(diagnostics);
     if (refusal.isPresent()) {
       return "The job's master cannot start. " + refusal.get();
     }
@@ -58,30 +58,30 @@ public final class YarnFailureSummary {
       return "The job's master cannot start. Its node cannot run %s: %s. Give --java-home the folder that holds bin/java."
           .formatted(noJava.group(1), noJava.group(2));
     }
-    if (OUT_OF_MEMORY.matcher(said).find()) {
-      return "The job's master ran out of memory. Raise --master-memory.\n" + said;
+    if (OUT_OF_MEMORY.matcher(diagnostics).find()) {
+      return "The job's master ran out of memory. Raise --master-memory.\n" + diagnostics;
     }
-    return Diagnostics.crashIn(said)
+    return Diagnostics.crashIn(diagnostics)
         .map(cause -> "The job's master failed: " + cause)
-        .or(() -> howItEnded(said))
+        .or(() -> howItEnded(diagnostics))
         .map(cause -> cause + "\nIts whole log is in yarn logs.")
-        .orElse(said);
+        .orElse(diagnostics);
   }
 
-  /** YARN itself opens with the count of attempts, and has the reason further down. */
-  private static Optional<String> howItEnded(String said) {
-    Matcher exit = EXIT_CODE.matcher(said);
+  /** YARN's diagnostics open with the count of attempts, and have the reason further down. */
+  private static Optional<String> howItEnded(String diagnostics) {
+    Matcher exit = EXIT_CODE.matcher(diagnostics);
     if (!exit.find()) {
       return Optional.empty();
     }
     int code = Integer.parseInt(exit.group(1));
-    Matcher reason = YARNS_REASON.matcher(said);
+    Matcher reason = YARNS_REASON.matcher(diagnostics);
     String how =
         code > SIGNALLED
             ? "was killed by signal " + (code - SIGNALLED) + "."
             : code < 0 && reason.find()
                 ? "was ended by YARN: " + reason.group(1)
                 : "exited with code " + code + ".";
-    return Optional.of("The job's last master " + how + "\n" + said);
+    return Optional.of("The job's last master " + how + "\n" + diagnostics);
   }
 }

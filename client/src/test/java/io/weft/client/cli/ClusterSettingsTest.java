@@ -14,55 +14,55 @@ import org.junit.Test;
 public class ClusterSettingsTest {
   private static final String ADMIN_ENVIRONMENT = "mapreduce.admin.user.env";
 
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
 
   @Test
   public void aFileSystemWithoutItsJarsIsRefusedInOneLine() {
-    bench.conf.set("fs.store.impl", "absent.Store");
+    client.conf.set("fs.store.impl", "absent.Store");
     for (String option : new String[] {"--input", "--output", "--files", "--checkpoint-dir"}) {
-      assertThat(bench.check(option, "store://bucket/a")).isEqualTo(2);
-      assertThat(bench.err())
+      assertThat(client.check(option, "store://bucket/a")).isEqualTo(2);
+      assertThat(client.err())
           .hasLineCount(1)
           .contains(option, "absent.Store", "HADOOP_CLASSPATH", "HADOOP_HOME");
     }
-    assertThat(bench.check("--input", "unheard://bucket/a")).isEqualTo(2);
-    assertThat(bench.err()).hasLineCount(1).contains("unheard", "HADOOP_CLASSPATH");
+    assertThat(client.check("--input", "unheard://bucket/a")).isEqualTo(2);
+    assertThat(client.err()).hasLineCount(1).contains("unheard", "HADOOP_CLASSPATH");
   }
 
   @Test
   public void soIsOneThatIsMountedInViewFs() {
-    bench.conf.set("fs.store.impl", "absent.Store");
-    bench.conf.set("fs.viewfs.mounttable.mounts.link./data", "store://bucket/");
-    String[] job = bench.job("--input", "viewfs://mounts/data/a");
+    client.conf.set("fs.store.impl", "absent.Store");
+    client.conf.set("fs.viewfs.mounttable.mounts.link./data", "store://bucket/");
+    String[] job = client.job("--input", "viewfs://mounts/data/a");
 
-    assertThat(bench.run(ObjectArrays.concat("submit", job))).isEqualTo(2);
-    assertThat(bench.err()).hasLineCount(1).contains("absent.Store", "HADOOP_CLASSPATH");
+    assertThat(client.run(ObjectArrays.concat("submit", job))).isEqualTo(2);
+    assertThat(client.err()).hasLineCount(1).contains("absent.Store", "HADOOP_CLASSPATH");
   }
 
   @Test
   public void anAbsentCodecDoesNotStopAJobOnPlainFiles() {
-    bench.conf.set("io.compression.codecs", "com.hadoop.compression.lzo.LzoCodec");
-    assertThat(bench.check()).isZero();
+    client.conf.set("io.compression.codecs", "com.hadoop.compression.lzo.LzoCodec");
+    assertThat(client.check()).isZero();
   }
 
   @Test
   public void aRuntimesVariableThatAShellWouldChangeIsRefusedBeforeSubmission() {
-    assertThat(bench.check("--env", "YARN_CONTAINER_RUNTIME_DOCKER_IMAGE=$IMAGE")).isEqualTo(2);
-    assertThat(bench.err()).contains("YARN_CONTAINER_RUNTIME_DOCKER_IMAGE", "launch script");
+    assertThat(client.check("--env", "YARN_CONTAINER_RUNTIME_DOCKER_IMAGE=$IMAGE")).isEqualTo(2);
+    assertThat(client.err()).contains("YARN_CONTAINER_RUNTIME_DOCKER_IMAGE", "launch script");
   }
 
   @Test
   public void mapReducesLibraryPathIsFoundInTheFolderOrOnTheClassPath() throws IOException {
-    bench.write(
+    client.write(
         "conf/mapred-site.xml",
         "<configuration><property><name>%s</name><value>LD_LIBRARY_PATH=/native</value></property></configuration>"
             .formatted(ADMIN_ENVIRONMENT));
-    assertThat(HadoopSetup.load(bench.path("conf")).get(ADMIN_ENVIRONMENT)).endsWith("/native");
+    assertThat(HadoopSetup.load(client.path("conf")).get(ADMIN_ENVIRONMENT)).endsWith("/native");
 
     try (URLClassLoader loader =
-        new URLClassLoader(new URL[] {bench.file("conf").toURI().toURL()})) {
-      bench.conf.setClassLoader(loader);
-      assertThat(bench.config().jobConf().get(ADMIN_ENVIRONMENT)).endsWith("/native");
+        new URLClassLoader(new URL[] {client.file("conf").toURI().toURL()})) {
+      client.conf.setClassLoader(loader);
+      assertThat(client.config().jobConf().get(ADMIN_ENVIRONMENT)).endsWith("/native");
     }
   }
 }

@@ -23,25 +23,26 @@ import org.junit.Rule;
 import org.junit.Test;
 
 public class CommandLineTest {
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
 
   @Test
   public void eachSourceOverridesTheOneBefore() throws IOException {
-    bench.write(
+    client.write(
         "cp/weft-site.xml",
         xml("weft.name", "weft.queue", "weft.node-label", "weft.java-home", "weft.checkpoint-dir")
             .replace("VALUE", "site"));
     Stream.of("weft.queue", "weft.node-label", "weft.java-home", "weft.checkpoint-dir")
-        .forEach(key -> bench.conf.set(key, "hadoop"));
+        .forEach(key -> client.conf.set(key, "hadoop"));
     String file =
-        bench.write(
+        client.write(
             "job.xml",
             xml("weft.node-label", "weft.java-home", "weft.checkpoint-dir", "a.b")
                 .replace("VALUE", "file"));
-    try (URLClassLoader loader = new URLClassLoader(new URL[] {bench.file("cp").toURI().toURL()})) {
-      bench.conf.setClassLoader(loader);
+    try (URLClassLoader loader =
+        new URLClassLoader(new URL[] {client.file("cp").toURI().toURL()})) {
+      client.conf.setClassLoader(loader);
       ClientConfig config =
-          bench.config(
+          client.config(
               "--checkpoint-dir",
               "flag",
               "-D",
@@ -59,14 +60,14 @@ public class CommandLineTest {
                   .map(config.settings()::get))
           .containsExactly("site", "hadoop", "file", "D", "flag");
       assertThat(config.jobConf().get("a.b")).isEqualTo("file");
-      assertThat(bench.conf.get("a.b")).isNull();
+      assertThat(client.conf.get("a.b")).isNull();
     }
   }
 
   @Test
   public void valuesArriveAsTyped() {
     Settings settings =
-        bench
+        client
             .config(
                 "--name",
                 "\"${user.name}\"",
@@ -105,7 +106,7 @@ public class CommandLineTest {
     refused("key=value", "submit", "-D", "key");
     refused("put the glob in quotes", "submit", "--input", "a", "b", "c");
     refused("--model and --input and --output are required", "submit");
-    refused("Hadoop XML", "submit", "--conf", bench.write("bad.xml", "<configuration><a"));
+    refused("Hadoop XML", "submit", "--conf", client.write("bad.xml", "<configuration><a"));
     refused("bin/weft", "submit", "--local");
     refused("bin/weft", "demo");
     refused("Usage: weft status APP", "status");
@@ -114,24 +115,24 @@ public class CommandLineTest {
 
   @Test
   public void helpGoesToStandardOutput() {
-    assertThat(bench.run("--help")).isZero();
-    assertThat(bench.out()).contains("scale APP --workers N", "demo", "--local");
-    assertThat(bench.run("submit", "--help")).isZero();
-    String ofSubmit = bench.out();
-    assertThat(bench.run("predict", "--help")).isZero();
-    assertThat(bench.out()).doesNotContain("--epochs");
-    assertThat(ofSubmit + bench.out()).contains(Options.ALL.stream().map(Option::flag).toList());
-    assertThat(bench.err()).isEmpty();
+    assertThat(client.run("--help")).isZero();
+    assertThat(client.out()).contains("scale APP --workers N", "demo", "--local");
+    assertThat(client.run("submit", "--help")).isZero();
+    String ofSubmit = client.out();
+    assertThat(client.run("predict", "--help")).isZero();
+    assertThat(client.out()).doesNotContain("--epochs");
+    assertThat(ofSubmit + client.out()).contains(Options.ALL.stream().map(Option::flag).toList());
+    assertThat(client.err()).isEmpty();
   }
 
   @Test
   public void verifyFailsOnDamageAndOnNothing() throws IOException {
-    String dir = bench.path("checkpoints");
-    assertThat(bench.run("checkpoints", "verify", dir)).isEqualTo(1);
-    CheckpointStore store = new CheckpointStore(bench.conf);
+    String dir = client.path("checkpoints");
+    assertThat(client.run("checkpoints", "verify", dir)).isEqualTo(1);
+    CheckpointStore store = new CheckpointStore(client.conf);
     Checkpoint checkpoint;
     try (FencedFolder folder =
-        FencedFolder.takeOver(bench.conf, new Path(dir), "appattempt_1_0001_1")) {
+        FencedFolder.takeOver(client.conf, new Path(dir), "appattempt_1_0001_1")) {
       CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of(), Retention.NONE);
       Path pending = writer.begin("1");
       checkpoint =
@@ -142,21 +143,21 @@ public class CommandLineTest {
               List.of(store.write(pending, "part", out -> out.write('a'))),
               null);
     }
-    assertThat(bench.run("checkpoints", "verify", dir)).isZero();
-    bench.write("checkpoints/" + checkpoint.path().getName() + "/part", "b");
-    assertThat(bench.run("checkpoints", "list", dir)).isZero();
-    assertThat(bench.out()).contains("\n70 ");
-    assertThat(bench.run("checkpoints", "verify", dir)).isEqualTo(1);
-    assertThat(bench.out()).contains("DAMAGED");
+    assertThat(client.run("checkpoints", "verify", dir)).isZero();
+    client.write("checkpoints/" + checkpoint.path().getName() + "/part", "b");
+    assertThat(client.run("checkpoints", "list", dir)).isZero();
+    assertThat(client.out()).contains("\n70 ");
+    assertThat(client.run("checkpoints", "verify", dir)).isEqualTo(1);
+    assertThat(client.out()).contains("DAMAGED");
   }
 
   @Test
   public void aDamagedBaseSpoilsItsIncrementsAndTheOutputFolderFindsThem() throws IOException {
-    CheckpointStore store = new CheckpointStore(bench.conf);
+    CheckpointStore store = new CheckpointStore(client.conf);
     Path base = null;
     try (FencedFolder folder =
         FencedFolder.takeOver(
-            bench.conf, new Path(bench.path("out.checkpoints")), "appattempt_1_0001_1")) {
+            client.conf, new Path(client.path("out.checkpoints")), "appattempt_1_0001_1")) {
       CheckpointWriter writer = new CheckpointWriter(folder, store, Map.of(), Retention.NONE);
       for (int step = 1; step <= 3; step++) {
         Path pending = writer.begin("try-" + step);
@@ -171,17 +172,17 @@ public class CommandLineTest {
                 .path();
       }
     }
-    bench.write("out.checkpoints/checkpoint-0000000002/part", "b");
+    client.write("out.checkpoints/checkpoint-0000000002/part", "b");
 
-    assertThat(bench.run("checkpoints", "verify", bench.path("out"))).isEqualTo(1);
-    assertThat(bench.out().lines().skip(1).map(line -> line.contains("DAMAGED")))
+    assertThat(client.run("checkpoints", "verify", client.path("out"))).isEqualTo(1);
+    assertThat(client.out().lines().skip(1).map(line -> line.contains("DAMAGED")))
         .containsExactly(true, true, false);
   }
 
   private void refused(String message, String... args) {
-    assertThat(bench.run(args)).isEqualTo(2);
-    assertThat(bench.err()).contains(message).doesNotContain("\tat ");
-    assertThat(bench.out()).isEmpty();
+    assertThat(client.run(args)).isEqualTo(2);
+    assertThat(client.err()).contains(message).doesNotContain("\tat ");
+    assertThat(client.out()).isEmpty();
   }
 
   private static String xml(String... keys) {

@@ -22,11 +22,11 @@ import org.junit.Test;
 import org.junit.rules.Timeout;
 
 public class SubmissionLockTest {
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
   @Rule public final Timeout neverHang = Timeout.seconds(120);
 
   @Test
-  public void oneHasItAtATimeWhicheverFolderIsWhich() throws Exception {
+  public void oneProcessHoldsItAtATimeWhicheverFolderIsWhich() throws Exception {
     AtomicInteger inside = new AtomicInteger();
     Callable<Integer> rival =
         () -> {
@@ -34,7 +34,7 @@ public class SubmissionLockTest {
           try (SubmissionLock lock =
               SubmissionLock.take(crossed ? folders("b", "a") : folders("a", "b"), warning -> {})) {
             int most = inside.incrementAndGet();
-            bench.write("a/work", "some");
+            client.write("a/work", "some");
             return Math.max(most, inside.getAndDecrement());
           }
         };
@@ -43,15 +43,15 @@ public class SubmissionLockTest {
       assertThat(most.get()).isEqualTo(1);
     }
     threads.shutdown();
-    assertThat(bench.file("b")).isEmptyDirectory();
+    assertThat(client.file("b")).isEmptyDirectory();
   }
 
   @Test
-  public void thatOfAKilledClientIsTakenOver() throws IOException {
-    bench.write("a/" + JobFolders.TURN, "");
+  public void aKilledClientsLockIsTakenOver() throws IOException {
+    client.write("a/" + JobFolders.LOCK_FILE, "");
     SubmissionLock.take(folders("a", "b"), warning -> {}, Duration.ofMillis(200)).close();
 
-    assertThat(bench.file("a")).isEmptyDirectory();
+    assertThat(client.file("a")).isEmptyDirectory();
   }
 
   @Test
@@ -70,8 +70,8 @@ public class SubmissionLockTest {
 
   private JobFolders folders(String output, String checkpoints) {
     return new JobFolders(
-        bench.conf,
-        new Path(bench.file(output).toURI()),
-        new Path(bench.file(checkpoints).toURI()));
+        client.conf,
+        new Path(client.file(output).toURI()),
+        new Path(client.file(checkpoints).toURI()));
   }
 }

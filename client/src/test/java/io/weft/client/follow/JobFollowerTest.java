@@ -27,9 +27,9 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.UnaryOperator;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
@@ -42,17 +42,16 @@ import org.junit.Test;
 public class JobFollowerTest {
   private static final ApplicationId ID = ApplicationId.newInstance(1, 1);
 
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
   private final FakeYarn yarn = new FakeYarn();
   private final FakeTicker clock = new FakeTicker();
   private final JobSecret secret = JobSecret.random();
 
   @Before
   public void submit() throws IOException {
-    CheckedJob job =
-        CheckedJob.check(Command.SUBMIT, bench.config(), Optional.empty(), warning -> {});
+    CheckedJob job = client.checked();
     new StagingUploader(job, StagingFolder.of(job.config(), ID))
-        .pack(ID, bench.file("weft.jar"), List.of(), secret, null);
+        .upload(client.file("weft.jar"), List.of(), secret, null);
     job.folders().claim(new FolderOwner(ID.toString(), job.folderFingerprint()));
     yarn.accept(ID);
   }
@@ -61,9 +60,8 @@ public class JobFollowerTest {
   public void aJobThatNeverStartsFailsWithYarnsReason() throws IOException {
     yarn.reports.get(ID).setDiagnostics("[Mon Jan 01] Queue's AM resource limit exceeded.");
     yarn.onReport = id -> clock.advance(Duration.ofMinutes(4));
-    assertThat(follow(follower -> follower.endingItWithoutMasterAfter(Duration.ofMinutes(3))))
-        .isEqualTo(JobState.FAILED);
-    assertThat(bench.read("out/summary.json")).contains("--start-timeout", "AM resource limit");
+    assertThat(followAsSubmitter(() -> false)).isEqualTo(JobState.FAILED);
+    assertThat(client.read("out/summary.json")).contains("--start-timeout", "AM resource limit");
     assertThat(YarnConnection.hasEnded(yarn.reports.get(ID))).isTrue();
   }
 
@@ -79,13 +77,12 @@ public class JobFollowerTest {
         };
 
     follow();
-    assertThat(bench.err()).contains("FAILED: By itself");
+    assertThat(client.err()).contains("FAILED: By itself");
   }
 
   @Test
   public void aHangUpLeavesTheJobAndSaysHowToFollowIt() {
-    assertThatThrownBy(() -> follow(follower -> follower.leavingOn(() -> true)))
-        .hasMessageContaining("weft wait " + ID);
+    assertThatThrownBy(() -> followAsSubmitter(() -> true)).hasMessageContaining("weft wait " + ID);
     assertThat(YarnConnection.hasEnded(yarn.reports.get(ID))).isFalse();
   }
 
@@ -96,7 +93,7 @@ public class JobFollowerTest {
     yarn.onReport = id -> reports.incrementAndGet();
     try (Transport transport = new Transport("master", secret, crash -> {})) {
       runAt(master(transport, List.of(), statuses::incrementAndGet));
-      assertThatThrownBy(() -> follow(follower -> follower.leavingOn(() -> statuses.get() == 10)))
+      assertThatThrownBy(() -> followAsSubmitter(() -> statuses.get() == 10))
           .hasMessageContaining("hung up");
     }
 
@@ -135,11 +132,11 @@ public class JobFollowerTest {
       runAt(master(transport, List.of(first), () -> runAt(next)));
       assertThat(follow()).isEqualTo(JobState.FAILED);
     }
-    assertThat(bench.err())
+    assertThat(client.err())
         .containsOnlyOnce("bad ?[2J row")
         .containsOnlyOnce("It hung")
         .doesNotContain("Stack.frame");
-    assertThat(Json.read(bench.out(), Summary.class).diagnostics()).isEqualTo("Gone");
+    assertThat(Json.read(client.out(), Summary.class).diagnostics()).isEqualTo("Gone");
   }
 
   @Test
@@ -152,9 +149,9 @@ public class JobFollowerTest {
       assertThatThrownBy(() -> command(Command.SCALE, "--workers", "99")).hasMessage("Too many.");
     }
     command(Command.KILL);
-    assertThat(bench.file("staging")).isEmptyDirectory();
+    assertThat(client.file("staging")).isEmptyDirectory();
     assertThat(command(Command.WAIT))
-        .isEqualTo(bench.read("out/summary.json"))
+        .isEqualTo(client.read("out/summary.json"))
         .contains("KILLED")
         .doesNotContain("Output:");
     yarn.reports.get(ID).setApplicationType("MAPREDUCE");
@@ -162,13 +159,17 @@ public class JobFollowerTest {
   }
 
   private JobState follow() {
-    return follow(follower -> follower);
+    return follow(follower -> follower.watch(0));
   }
 
-  private JobState follow(UnaryOperator<JobFollower> role) {
+  private JobState followAsSubmitter(BooleanSupplier hungUp) {
+    return follow(follower -> follower.followAsSubmitter(List.of(), Duration.ofMinutes(3), hungUp));
+  }
+
+  private JobState follow(Function<JobFollower, JobState> role) {
     try (YarnConnection connection = yarn.connect();
-        SubmittedJob application = new SubmittedJob(ID, connection, bench.config())) {
-      return role.apply(new JobFollower(application, bench.terminal(clock), clock)).follow();
+        SubmittedJob application = new SubmittedJob(ID, connection, client.config())) {
+      return role.apply(new JobFollower(application, client.terminal(clock), clock));
     }
   }
 
@@ -177,10 +178,10 @@ public class JobFollowerTest {
         Arguments.parse(
             command, Stream.concat(Stream.of(ID.toString()), Stream.of(options)).toList());
     try (YarnConnection connection = yarn.connect();
-        SubmittedJob application = new SubmittedJob(ID, connection, bench.config())) {
-      new JobCommands(application, bench.terminal()).run(command, arguments);
+        SubmittedJob application = new SubmittedJob(ID, connection, client.config())) {
+      new JobCommands(application, client.terminal()).run(arguments);
     }
-    return bench.out();
+    return client.out();
   }
 
   private void runAt(Address master) {

@@ -3,24 +3,22 @@ package io.weft.client.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.client.ClientFixture;
-import io.weft.client.cli.Command;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 import org.junit.Rule;
 import org.junit.Test;
 
 public class CheckedJobTest {
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
 
   @Test
   public void checkingLeavesNothingBehind() {
-    assertThat(bench.check()).isZero();
-    assertThat(bench.getRoot().list()).containsExactlyInAnyOrder("data", "weft.jar");
+    assertThat(client.check()).isZero();
+    assertThat(client.getRoot().list()).containsExactlyInAnyOrder("data", "weft.jar");
   }
 
   @Test
@@ -34,69 +32,69 @@ public class CheckedJobTest {
 
   @Test
   public void refusesInputThatCannotBeRead() throws IOException {
-    refused("--validation: The input", "--validation", bench.path("absent"));
-    refused("no rows", "--input", bench.write("empty", ""));
+    refused("--validation: The input", "--validation", client.path("absent"));
+    refused("no rows", "--input", client.write("empty", ""));
     refused("--input nope://x cannot be used", "--input", "nope://x");
-    bench.write("data/more/rows.CSV", "1 1:1\n");
+    client.write("data/more/rows.CSV", "1 1:1\n");
     refused("mixes formats");
-    assertThat(bench.check("--format", "libsvm")).isZero();
+    assertThat(client.check("--format", "libsvm")).isZero();
   }
 
   @Test
   public void refusesFoldersInTheWay() {
-    refused("is inside --input", "--output", bench.path("data/out"));
-    refused("is inside --input", "--input", bench.path("d*"), "--output", bench.path("done/1"));
-    refused("are both", "--checkpoint-dir", "file://" + bench.path("out/"));
-    refused("would be replaced", "--checkpoint-dir", bench.path("out/model/c"));
-    refused("is a file", "--output", bench.path("weft.jar/out"));
+    refused("is inside --input", "--output", client.path("data/out"));
+    refused("is inside --input", "--input", client.path("d*"), "--output", client.path("done/1"));
+    refused("are both", "--checkpoint-dir", "file://" + client.path("out/"));
+    refused("would be replaced", "--checkpoint-dir", client.path("out/model/c"));
+    refused("is a file", "--output", client.path("weft.jar/out"));
     assertThat(
-            bench.check("--input", bench.path("data/part-*"), "--output", bench.path("data/out")))
+            client.check(
+                "--input", client.path("data/part-*"), "--output", client.path("data/out")))
         .isZero();
   }
 
   @Test
   public void refusesFilesThatCannotBeShipped() throws IOException {
-    String file = bench.write("a/x", "1");
-    refused("does not exist", "--files", bench.path("absent"));
-    refused("is a folder", "--files", bench.path("a"));
-    refused("both take the name x", "--files", file + "," + bench.write("b/x", "2"));
+    String file = client.write("a/x", "1");
+    refused("does not exist", "--files", client.path("absent"));
+    refused("is a folder", "--files", client.path("a"));
+    refused("both take the name x", "--files", file + "," + client.write("b/x", "2"));
     refused("both take the name x", "--files", file + "," + file + "#x/y");
     refused("no kind that YARN unpacks", "--archives", file);
     for (String alias :
         List.of("$HOME", "`a`", "a\"b", "../x", "/x", "tmp", "__weft__/x", "a b/c", "")) {
       refused("--files", "--files", file + "#" + alias);
     }
-    assertThat(bench.check("--files", file + "#conf/my file.txt")).isZero();
+    assertThat(client.check("--files", file + "#conf/my file.txt")).isZero();
   }
 
   @Test
   public void aJavaHomeIsOnTheNodesOrInAShippedArchive() throws IOException {
-    String jdk = bench.write("jdk.tar.gz", "");
+    String jdk = client.write("jdk.tar.gz", "");
     refused("is in none of --archives", "--java-home", "jdk/17", "--files", jdk + "#jdk");
     refused("Ship it with --archives " + jdk + "#jdk", "--java-home", jdk);
     for (String home : List.of("/opt/$(id)", "/opt/it's", "/opt/\"17\"", "/opt/{{PWD}}")) {
       refused("--java-home is", "--java-home", home);
     }
-    assertThat(bench.check("--java-home", "./jdk/17", "--archives", jdk + "#jdk")).isZero();
-    assertThat(bench.check("--java-home", "/opt/my jdk-17.0.9+9")).isZero();
+    assertThat(client.check("--java-home", "./jdk/17", "--archives", jdk + "#jdk")).isZero();
+    assertThat(client.check("--java-home", "/opt/my jdk-17.0.9+9")).isZero();
   }
 
   @Test
   public void refusesAZipThatHoldsALink() throws IOException {
-    try (ZipArchiveOutputStream zip = new ZipArchiveOutputStream(bench.file("env.zip"))) {
+    try (ZipArchiveOutputStream zip = new ZipArchiveOutputStream(client.file("env.zip"))) {
       ZipArchiveEntry link = new ZipArchiveEntry("bin/python");
       link.setUnixMode(0120777);
       zip.putArchiveEntry(link);
       zip.closeArchiveEntry();
     }
-    refused("symbolic link bin/python", "--archives", bench.path("env.zip#env"));
+    refused("symbolic link bin/python", "--archives", client.path("env.zip#env"));
   }
 
   @Test
   public void warnsOfIdleGpus() throws IOException {
     List<String> warnings = new ArrayList<>();
-    CheckedJob.check(
-        Command.SUBMIT, bench.config("--worker-gpus", "1"), Optional.empty(), warnings::add);
+    client.checked(warnings::add, "--worker-gpus", "1");
     assertThat(warnings).singleElement().asString().contains("CPU");
   }
 
@@ -122,21 +120,19 @@ public class CheckedJobTest {
         "--ignore city",
         "-Dweft.model=kmeans",
         "--input",
-        bench.write("t.csv", "age,city\n3,Lyon\n"));
+        client.write("t.csv", "age,city\n3,Lyon\n"));
     refused("needs at least 1", "--servers", "0");
-    refused("holds no whole model", "--init-model", bench.path("data"));
-    bench.write("newer/model.json", "{\"version\": 2}");
-    refused("Use a newer Weft", "--init-model", bench.path("newer"));
+    refused("holds no whole model", "--init-model", client.path("data"));
+    client.write("newer/model.json", "{\"version\": 2}");
+    refused("Use a newer Weft", "--init-model", client.path("newer"));
   }
 
   private Map<String, String> settings(String... args) throws IOException {
-    return CheckedJob.check(Command.SUBMIT, bench.config(args), Optional.empty(), warning -> {})
-        .settings()
-        .values();
+    return client.checked(args).settings().values();
   }
 
   private void refused(String message, String... args) {
-    assertThat(bench.check(args)).isEqualTo(2);
-    assertThat(bench.err()).contains(message);
+    assertThat(client.check(args)).isEqualTo(2);
+    assertThat(client.err()).contains(message);
   }
 }

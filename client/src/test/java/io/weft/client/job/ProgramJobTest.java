@@ -17,7 +17,7 @@ import org.junit.Test;
 
 /** What is refused of a user's own program, and what is uploaded for it. */
 public class ProgramJobTest {
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
 
   @Test
   public void whatCannotWorkIsRefusedWithItsCause() {
@@ -27,32 +27,33 @@ public class ProgramJobTest {
     refused("has no servers", "--framework", "pytorch", "--servers", "1", "--", "true");
     refused("one number", "--workers", "1:2", "--", "true");
     refused("both a --model and a command", "--model", "fm", "--", "true");
-    refused("2 lines for 3 ranks", "--input", bench.path("data"), "--workers", "3", "--", "true");
-    refused("1 file for 2 ranks", "--input", bench.path("data"), "--format", "files", "--", "true");
+    refused("2 lines for 3 ranks", "--input", client.path("data"), "--workers", "3", "--", "true");
+    refused(
+        "1 file for 2 ranks", "--input", client.path("data"), "--format", "files", "--", "true");
     refused("not a name inside", "--checkpoint-file", "../snapshot.pt", "--", "true");
   }
 
   @Test
   public void theCacheHoldsOneCopyOfAContentUntilItIsLongUnused() throws IOException {
-    FileCache cache = FileCache.of(bench.config("--cache-dir", bench.path("cache")));
-    FileStatus first = put(cache, new File(bench.write("a.tgz", "same")), ".tgz");
-    bench.write("cache/notes.used", "not Weft's");
+    FileCache cache = FileCache.of(client.config("--cache-dir", client.path("cache")));
+    FileStatus first = put(cache, new File(client.write("a.tgz", "same")), ".tgz");
+    client.write("cache/notes.used", "not Weft's");
 
-    assertThat(put(cache, new File(bench.write("b.tgz", "same")), ".tgz")).isEqualTo(first);
-    assertThat(put(cache, new File(bench.write("a.tgz", "changed")), ".tgz")).isNotEqualTo(first);
+    assertThat(put(cache, new File(client.write("b.tgz", "same")), ".tgz")).isEqualTo(first);
+    assertThat(put(cache, new File(client.write("a.tgz", "changed")), ".tgz")).isNotEqualTo(first);
     cache.evict(Instant.now().plus(Duration.ofDays(29)));
     assertThat(cache.fs().exists(first.getPath())).isTrue();
     cache.evict(Instant.now().plus(Duration.ofDays(31)));
-    assertThat(bench.file("cache").list()).containsExactly("notes.used");
+    assertThat(client.file("cache").list()).containsExactly("notes.used");
   }
 
   private void refused(String message, String... args) {
     assertThat(
-            bench.run(
-                Stream.concat(Stream.of("submit", "--output", bench.path("out")), Stream.of(args))
+            client.run(
+                Stream.concat(Stream.of("submit", "--output", client.path("out")), Stream.of(args))
                     .toArray(String[]::new)))
         .isEqualTo(2);
-    assertThat(bench.err()).contains(message);
+    assertThat(client.err()).contains(message);
   }
 
   private static FileStatus put(FileCache cache, File file, String ending) throws IOException {

@@ -8,7 +8,6 @@ import io.weft.checkpoint.FencedFolder;
 import io.weft.checkpoint.FolderOwner;
 import io.weft.checkpoint.Retention;
 import io.weft.client.ClientFixture;
-import io.weft.client.cli.Command;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.job.AddOn;
 import io.weft.client.job.CheckedJob;
@@ -29,7 +28,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
@@ -38,27 +36,27 @@ import org.junit.Rule;
 import org.junit.Test;
 
 public class JobSubmitterTest {
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
   private final FakeYarn yarn = new FakeYarn();
 
   @Test
   public void stagesWhatContainersNeed() throws IOException {
-    bench.write("libs/liba.so", "a");
+    client.write("libs/liba.so", "a");
     submit(
         "--detach",
         "--queue",
         "training",
         "--files",
-        bench.write("a.txt", "a") + "#b.txt",
+        client.write("a.txt", "a") + "#b.txt",
         "--jars",
-        bench.path("weft.jar"),
+        client.path("weft.jar"),
         "--native-libs",
-        bench.path("libs") + "," + bench.write("cuda.tgz", "c"),
+        client.path("libs") + "," + client.write("cuda.tgz", "c"),
         "-Da.b=c");
 
-    assertThat(bench.out().strip()).isEqualTo("application_1_0001");
+    assertThat(client.out().strip()).isEqualTo("application_1_0001");
     String staging = "staging/application_1_0001/";
-    JobSpec spec = Json.read(bench.read(staging + "job.json"), JobSpec.class);
+    JobSpec spec = Json.read(client.read(staging + "job.json"), JobSpec.class);
     assertThat(spec.taskFiles())
         .extracting(ShippedFile::name)
         .containsExactly(
@@ -73,12 +71,12 @@ public class JobSubmitterTest {
     assertThat(spec.libraryPath()).contains("__weft__/native", "__weft__/native-3/lib64");
     assertThat(spec.values())
         .containsEntry("weft.lanes", "16")
-        .containsEntry("weft.checkpoint-dir", "file:" + bench.path("out.checkpoints"));
-    assertThat(bench.read(staging + "hadoop.xml"))
+        .containsEntry("weft.checkpoint-dir", "file:" + client.path("out.checkpoints"));
+    assertThat(client.read(staging + "hadoop.xml"))
         .contains("<name>a.b<")
         .doesNotContain("<name>weft.");
-    assertThat(Files.getPosixFilePermissions(bench.file(staging).toPath())).hasSize(3);
-    assertThat(Files.getPosixFilePermissions(bench.file(staging + "secret").toPath())).hasSize(2);
+    assertThat(Files.getPosixFilePermissions(client.file(staging).toPath())).hasSize(3);
+    assertThat(Files.getPosixFilePermissions(client.file(staging + "secret").toPath())).hasSize(2);
     assertThat(yarn.submitted.get(0).getMaxAppAttempts()).isEqualTo(4);
   }
 
@@ -88,20 +86,20 @@ public class JobSubmitterTest {
     refused("Choose from: ssd", "--node-label", "gpu");
     refused("yarn.resource-types", "--worker-gpus", "1");
     refused("never start", "--workers", "40");
-    assertThat(bench.getRoot().list()).containsExactlyInAnyOrder("data", "weft.jar");
+    assertThat(client.getRoot().list()).containsExactlyInAnyOrder("data", "weft.jar");
     assertThat(submit("--detach", "--worker-gpus", "0")).isEqualTo(ExitCode.SUCCEEDED);
   }
 
   @Test
   public void gpusThatTheModelWouldNotUseAreWarnedOf() throws IOException {
-    bench.write("lib/" + AddOn.BLAS, "");
-    bench.write("lib/" + AddOn.XGBOOST, "");
+    client.write("lib/" + AddOn.BLAS, "");
+    client.write("lib/" + AddOn.XGBOOST, "");
     assertThat(addOnsAndWarnings("mlp", 1)).containsExactly(AddOn.BLAS);
     assertThat(addOnsAndWarnings("deepfm", 3).get(0)).contains("2 of 3 will stand idle");
     assertThat(addOnsAndWarnings("fm", 1)).singleElement().asString().contains("on the CPU");
     assertThat(addOnsAndWarnings("xgboost", 1).get(0)).contains("on the CPU", AddOn.XGBOOST_CUDA);
 
-    bench.write("lib/" + AddOn.XGBOOST_CUDA, "");
+    client.write("lib/" + AddOn.XGBOOST_CUDA, "");
     assertThat(addOnsAndWarnings("xgboost", 1)).containsExactly(AddOn.XGBOOST_CUDA, AddOn.XGBOOST);
     assertThat(addOnsAndWarnings("xgboost", 0)).containsExactly(AddOn.XGBOOST);
   }
@@ -113,7 +111,7 @@ public class JobSubmitterTest {
         "--java-home",
         "jdk/17",
         "--archives",
-        bench.write("a.tgz", "a") + "#jdk," + bench.write("b.tgz", "b") + "#env");
+        client.write("a.tgz", "a") + "#jdk," + client.write("b.tgz", "b") + "#env");
 
     ContainerLaunchContext master = yarn.submitted.get(0).getAMContainerSpec();
     assertThat(master.getLocalResources()).containsKey("jdk").doesNotContainKey("env");
@@ -170,19 +168,20 @@ public class JobSubmitterTest {
   @Test
   public void theCacheKeepsTheFilesOfAJobThatIsStillRunning() throws IOException {
     String large = "x".repeat((int) FileCache.SMALLEST_BYTES);
-    bench.conf.set("weft.cache-dir", bench.path("cache"));
-    submit("--detach", "--files", bench.write("idle", large + 1), "--output", bench.path("other"));
-    submit("--detach", "--files", bench.write("busy", large + 2));
-    for (File file : bench.file("cache").listFiles()) {
+    client.conf.set("weft.cache-dir", client.path("cache"));
+    submit(
+        "--detach", "--files", client.write("idle", large + 1), "--output", client.path("other"));
+    submit("--detach", "--files", client.write("busy", large + 2));
+    for (File file : client.file("cache").listFiles()) {
       assertThat(file.setLastModified(Instant.now().minus(Duration.ofDays(31)).toEpochMilli()))
           .isTrue();
     }
 
-    JobSpec running = Json.read(bench.read("staging/application_1_0002/job.json"), JobSpec.class);
-    CacheUse.renew(bench.conf, running);
-    FileCache.of(bench.config()).evict(Instant.now());
+    JobSpec running = Json.read(client.read("staging/application_1_0002/job.json"), JobSpec.class);
+    CacheUse.renew(client.conf, running);
+    FileCache.of(client.config()).evict(Instant.now());
 
-    assertThat(bench.file("cache").listFiles(file -> file.length() > FileCache.SMALLEST_BYTES))
+    assertThat(client.file("cache").listFiles(file -> file.length() > FileCache.SMALLEST_BYTES))
         .singleElement()
         .satisfies(file -> assertThat(file).hasContent(large + 2));
   }
@@ -194,37 +193,36 @@ public class JobSubmitterTest {
           throw new YarnException("no access to the queue");
         };
     refused("no access to the queue");
-    assertThat(bench.file("staging")).isEmptyDirectory();
-    assertThat(bench.file("out")).doesNotExist();
+    assertThat(client.file("staging")).isEmptyDirectory();
+    assertThat(client.file("out")).doesNotExist();
   }
 
   @Test
   public void aRunningJobIsAttachedToOrNamed() throws IOException {
     submit("--detach");
     submit("--detach", "--workers", "3");
-    assertThat(bench.out()).contains("application_1_0001");
+    assertThat(client.out()).contains("application_1_0001");
     refused("in use by application_1_0001", "--seed", "2", "--overwrite");
     refused(
         "in use by application_1_0001",
         "--output",
-        bench.path("other"),
+        client.path("other"),
         "--checkpoint-dir",
-        bench.path("out.checkpoints"));
+        client.path("out.checkpoints"));
     assertThat(yarn.submitted).hasSize(1);
   }
 
   @Test
   public void theLaterOfTwoClaimsStands() throws IOException {
     ApplicationId twin = ApplicationId.newInstance(1, 99);
-    CheckedJob job =
-        CheckedJob.check(Command.SUBMIT, bench.config(), Optional.empty(), warning -> {});
+    CheckedJob job = client.checked();
     yarn.onSubmit =
         id -> {
           yarn.accept(twin);
           job.folders().claim(new FolderOwner(twin.toString(), job.folderFingerprint()));
         };
     submit("--detach");
-    assertThat(bench.out()).contains(twin.toString());
+    assertThat(client.out()).contains(twin.toString());
     assertThat(YarnConnection.hasEnded(yarn.reports.get(yarn.lastId()))).isTrue();
   }
 
@@ -232,27 +230,27 @@ public class JobSubmitterTest {
   public void aSuccessWithoutItsMarkIsNone() throws IOException {
     yarn.onSubmit =
         id -> {
-          bench.succeed(yarn, id);
-          Files.delete(bench.file("out/_SUCCESS").toPath());
+          client.succeed(yarn, id);
+          Files.delete(client.file("out/_SUCCESS").toPath());
           yarn.killApplication(id, "By an operator");
         };
     assertThat(submit()).isEqualTo(ExitCode.STOPPED);
-    assertThat(bench.out()).contains("KILLED");
+    assertThat(client.out()).contains("KILLED");
   }
 
   @Test
   public void aDeadJobResumesWithItsLanesAndItsStagingGoes() throws IOException {
     submit("--detach", "--workers", "20");
     yarn.killApplication(yarn.lastId(), "");
-    bench.write("staging/application_7_0001/secret", "being submitted");
-    bench.write("staging/application_1_0098/__spark_conf__.zip", "another tool's");
+    client.write("staging/application_7_0001/secret", "being submitted");
+    client.write("staging/application_1_0098/__spark_conf__.zip", "another tool's");
     yarn.accept(ApplicationId.newInstance(1, 98));
     yarn.killApplication(ApplicationId.newInstance(1, 98), "");
     submit("--detach");
-    assertThat(bench.file("staging").list())
+    assertThat(client.file("staging").list())
         .containsExactlyInAnyOrder(
             "application_1_0002", "application_7_0001", "application_1_0098");
-    assertThat(bench.read("staging/application_1_0002/job.json"))
+    assertThat(client.read("staging/application_1_0002/job.json"))
         .contains("\"weft.lanes\": \"20\"");
   }
 
@@ -262,40 +260,36 @@ public class JobSubmitterTest {
     yarn.reports.clear();
     try (FencedFolder folder =
         FencedFolder.takeOver(
-            bench.conf, new Path(bench.path("out.checkpoints")), "appattempt_1_0001_1")) {
+            client.conf, new Path(client.path("out.checkpoints")), "appattempt_1_0001_1")) {
       CheckpointWriter writer =
           new CheckpointWriter(
-              folder, new CheckpointStore(bench.conf), Map.of("--seed", "5"), Retention.NONE);
+              folder, new CheckpointStore(client.conf), Map.of("--seed", "5"), Retention.NONE);
       writer.commit(writer.begin("1"), 1, "{}", List.of(), null);
     }
     refused("--seed was 5, is 1");
     submit("--detach", "--overwrite");
-    assertThat(bench.mark().retention().superseded()).isEqualTo(1);
+    assertThat(client.mark().retention().superseded()).isEqualTo(1);
 
     // That job died before its master had removed the checkpoint, which is still not resumed from.
     yarn.reports.clear();
     submit("--detach");
-    assertThat(bench.mark().retention().superseded()).isEqualTo(1);
+    assertThat(client.mark().retention().superseded()).isEqualTo(1);
   }
 
   private ExitCode submit(String... options) throws IOException {
-    return bench.submit(yarn, options);
+    return client.submit(yarn, options);
   }
 
   private void refused(String message, String... options) {
-    bench.assertRefused(yarn, message, options);
+    client.assertRefused(yarn, message, options);
   }
 
   private List<String> addOnsAndWarnings(String model, int gpus) throws IOException {
     List<String> said = new ArrayList<>();
-    CheckedJob job =
-        CheckedJob.check(
-            Command.SUBMIT,
-            bench.config("--model", model, "--worker-gpus", "" + gpus),
-            Optional.empty(),
-            said::add);
-    AddOn.of(job, bench.file("weft.jar"), said::add)
-        .forEach(jar -> said.add(jar.source().getPath().getName()));
+    client
+        .checked(said::add, "--model", model, "--worker-gpus", "" + gpus)
+        .findAddOns(client.file("weft.jar"))
+        .forEach(jar -> said.add(jar.getName()));
     return said;
   }
 }

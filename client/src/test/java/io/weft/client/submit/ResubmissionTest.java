@@ -23,43 +23,43 @@ import org.junit.Test;
 public class ResubmissionTest {
   private static final String FIRST = "application_1_0001";
 
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
 
   private final FakeYarn yarn = new FakeYarn();
 
   @Before
   public void letJobsSucceed() {
-    yarn.onSubmit = id -> bench.succeed(yarn, id);
+    yarn.onSubmit = id -> client.succeed(yarn, id);
   }
 
   @Test
   public void aSuccessIsReportedAgainUntilMoreEpochsAreWanted() throws IOException {
     assertThat(submit()).isEqualTo(ExitCode.SUCCEEDED);
-    String summary = bench.out();
-    assertThat(bench.err()).containsOnlyOnce("Epoch 1 done").doesNotContain("The end");
+    String summary = client.out();
+    assertThat(client.err()).containsOnlyOnce("Epoch 1 done").doesNotContain("The end");
 
     assertThat(submit()).isEqualTo(ExitCode.SUCCEEDED);
-    assertThat(bench.out()).isEqualTo(summary);
+    assertThat(client.out()).isEqualTo(summary);
     refused("--epochs was 10, is 9", "--epochs", "9");
     refused("--seed was 1, is 2", "--seed", "2");
     assertThat(yarn.submitted).hasSize(1);
 
     yarn.onSubmit = id -> yarn.end(id, FinalApplicationStatus.FAILED, "No Java");
     assertThat(submit("--epochs", "11")).isEqualTo(ExitCode.FAILED);
-    assertThat(bench.err()).contains("No Java").doesNotContain("Epoch 1 done");
-    assertThat(bench.read("out/_unfinished/summary.json"))
-        .isEqualTo(bench.out())
+    assertThat(client.err()).contains("No Java").doesNotContain("Epoch 1 done");
+    assertThat(client.read("out/_unfinished/summary.json"))
+        .isEqualTo(client.out())
         .contains("application_1_0002", "No Java");
-    assertThat(bench.mark().retention().ofResult()).isEqualTo(1);
-    assertThat(bench.file("staging")).isEmptyDirectory();
+    assertThat(client.mark().retention().ofResult()).isEqualTo(1);
+    assertThat(client.file("staging")).isEmptyDirectory();
     assertResultIsOf(FIRST);
 
     assertThat(submit()).isEqualTo(ExitCode.SUCCEEDED);
-    assertThat(bench.out()).isEqualTo(summary);
+    assertThat(client.out()).isEqualTo(summary);
     assertThat(submit("--epochs", "11"))
         .as("never passes for a success")
         .isEqualTo(ExitCode.FAILED);
-    assertThat(bench.mark().retention().ofResult()).isEqualTo(1);
+    assertThat(client.mark().retention().ofResult()).isEqualTo(1);
   }
 
   @Test
@@ -71,8 +71,8 @@ public class ResubmissionTest {
         };
     refused("no access to the queue", "--overwrite");
     assertResultIsOf(FIRST);
-    assertThat(bench.file("out.checkpoints/checkpoint-0000000001")).exists();
-    assertThat(bench.mark().application()).isEqualTo(FIRST);
+    assertThat(client.file("out.checkpoints/checkpoint-0000000001")).exists();
+    assertThat(client.mark().application()).isEqualTo(FIRST);
 
     yarn.onSubmit = id -> yarn.killApplication(id, "By an operator");
     assertThat(submit("--overwrite")).isEqualTo(ExitCode.STOPPED);
@@ -80,91 +80,92 @@ public class ResubmissionTest {
 
     letJobsSucceed();
     assertThat(submit()).as("resumes the run that was asked for").isEqualTo(ExitCode.SUCCEEDED);
-    assertThat(bench.err()).contains("The result of " + FIRST + " stays until");
+    assertThat(client.err()).contains("The result of " + FIRST + " stays until");
     assertResultIsOf(yarn.lastId().toString());
     assertThat(yarn.submitted).hasSize(4);
-    assertThat(bench.file("out/_unfinished")).doesNotExist();
-    assertThat(bench.file("out.checkpoints/checkpoint-0000000001")).doesNotExist();
+    assertThat(client.file("out/_unfinished")).doesNotExist();
+    assertThat(client.file("out.checkpoints/checkpoint-0000000001")).doesNotExist();
   }
 
   @Test
   public void aUsersFileWhereAResultGoesIsRefusedByName() throws IOException {
-    bench.write("out/notes.txt", "mine");
-    bench.write("out/predictions/part-00000.csv", "mine");
+    client.write("out/notes.txt", "mine");
+    client.write("out/predictions/part-00000.csv", "mine");
     refused("is not empty");
     for (String name :
         List.of("out/model/net.py", "out/_SUCCESS", "out/summary.json", "out/report.html")) {
-      bench.write(name, "{}");
-      refused(bench.path(name) + " lies where", "--overwrite");
-      Files.delete(bench.file(name).toPath());
+      client.write(name, "{}");
+      refused(client.path(name) + " lies where", "--overwrite");
+      Files.delete(client.file(name).toPath());
     }
 
     submit("--overwrite");
-    bench.write("out/model/net.py", "mine");
+    client.write("out/model/net.py", "mine");
     refused("model/net.py", "--overwrite");
     refused("model/net.py", "--epochs", "11");
     for (String name : List.of("notes.txt", "predictions/part-00000.csv", "model/net.py")) {
-      assertThat(bench.file("out/" + name)).hasContent("mine");
+      assertThat(client.file("out/" + name)).hasContent("mine");
     }
   }
 
   @Test
   public void whatTheJobReadsMayNotLieInWhatItReplaces() throws IOException {
     submit();
-    String rows = bench.write("out/model/rows", "1 1:1\n0 2:1\n");
-    Files.createSymbolicLink(bench.file("link").toPath(), bench.file("out").toPath());
-    bench.conf.set("fs.viewfs.mounttable.replaced.link./in", bench.file("out").toURI().toString());
+    String rows = client.write("out/model/rows", "1 1:1\n0 2:1\n");
+    Files.createSymbolicLink(client.file("link").toPath(), client.file("out").toPath());
+    client.conf.set(
+        "fs.viewfs.mounttable.replaced.link./in", client.file("out").toURI().toString());
 
     for (String input :
         List.of(
             rows,
-            bench.path("out/mod*/r*"),
-            bench.path("link/model/rows"),
+            client.path("out/mod*/r*"),
+            client.path("link/model/rows"),
             "viewfs://replaced/in/model/rows")) {
       refused(
-          "--input reads from file:" + bench.path("out/model"), "--overwrite", "--input", input);
+          "--input reads from file:" + client.path("out/model"), "--overwrite", "--input", input);
     }
     refused("--validation reads from", "--overwrite", "--validation", rows);
-    refused("--files reads from", "--overwrite", "--files", bench.path("out/model/weights"));
+    refused("--files reads from", "--overwrite", "--files", client.path("out/model/weights"));
   }
 
   @Test
   public void aChangedJarOrVariableNeverGivesTheOldResult() throws IOException {
     String large = "x".repeat((int) FileCache.SMALLEST_BYTES);
-    bench.conf.set("weft.cache-dir", bench.path("cache"));
-    String jar = bench.write("trainer.jar", large + 1);
-    long time = bench.file("trainer.jar").lastModified();
+    client.conf.set("weft.cache-dir", client.path("cache"));
+    String jar = client.write("trainer.jar", large + 1);
+    long time = client.file("trainer.jar").lastModified();
     submit("--jars", jar);
 
     refused("shipped files and --env", "--jars", jar, "--env", "A=1");
     refused("shipped files and --env");
-    bench.write("trainer.jar", large + 2);
-    assertThat(bench.file("trainer.jar").setLastModified(time)).isTrue();
+    client.write("trainer.jar", large + 2);
+    assertThat(client.file("trainer.jar").setLastModified(time)).isTrue();
     refused("shipped files and --env", "--jars", jar);
-    FileUtils.deleteDirectory(bench.file("out"));
+    FileUtils.deleteDirectory(client.file("out"));
     refused("shipped files and --env", "--jars", jar);
   }
 
   @Test
   public void aMendedJarResumesAnUnfinishedJobButDoesNotAttachToIt() throws IOException {
-    submit("--jars", bench.write("trainer.jar", "first"));
+    submit("--jars", client.write("trainer.jar", "first"));
     yarn.onSubmit = id -> {};
-    submit("--jars", bench.path("trainer.jar"), "--epochs", "11", "--detach");
+    submit("--jars", client.path("trainer.jar"), "--epochs", "11", "--detach");
     String[] mended = {
-      "--jars", bench.write("trainer.jar", "mended"), "--env", "A=1", "--epochs", "11"
+      "--jars", client.write("trainer.jar", "mended"), "--env", "A=1", "--epochs", "11"
     };
     refused("still running and differs", mended);
 
     yarn.killApplication(yarn.lastId(), "");
     letJobsSucceed();
     assertThat(submit(mended)).isEqualTo(ExitCode.SUCCEEDED);
-    assertThat(bench.file("out.checkpoints/checkpoint-0000000001")).exists();
+    assertThat(client.file("out.checkpoints/checkpoint-0000000001")).exists();
   }
 
   @Test
   public void aResultThatLostItsModelIsMadeAgain() throws IOException {
     submit();
-    FileUtils.deleteDirectory(bench.file("out/model"));
+    FileUtils.deleteDirectory(client.file("out/model"));
 
     submit();
     assertResultIsOf("application_1_0002");
@@ -173,8 +174,8 @@ public class ResubmissionTest {
   @Test
   public void aResultThatWasCommittedIsInstalledByTheNextCommand() throws IOException {
     submit();
-    File incoming = bench.file("out/_incoming-appattempt_1_0001_000001");
-    FileUtils.moveFileToDirectory(bench.file("out/_SUCCESS"), incoming, true);
+    File incoming = client.file("out/_incoming-appattempt_1_0001_000001");
+    FileUtils.moveFileToDirectory(client.file("out/_SUCCESS"), incoming, true);
 
     assertThat(submit()).isEqualTo(ExitCode.SUCCEEDED);
     assertResultIsOf(FIRST);
@@ -183,68 +184,68 @@ public class ResubmissionTest {
 
   @Test
   public void theFirstReleasesResultIsKnownWithoutARecord() throws IOException {
-    FileUtils.copyDirectory(new File("../src/fixtures/0.1.0/linear"), bench.file("out"));
-    String summary = bench.read("out/summary.json");
+    FileUtils.copyDirectory(new File("../src/fixtures/0.1.0/linear"), client.file("out"));
+    String summary = client.read("out/summary.json");
     yarn.onSubmit = id -> yarn.killApplication(id, "");
     submit("--overwrite");
-    assertThat(bench.read("out/summary.json")).isEqualTo(summary);
+    assertThat(client.read("out/summary.json")).isEqualTo(summary);
 
     letJobsSucceed();
     submit("--overwrite");
-    assertThat(bench.file("out/model").list()).containsExactly("weights");
-    assertThat(bench.file("out/options")).as("not Weft's").exists();
+    assertThat(client.file("out/model").list()).containsExactly("weights");
+    assertThat(client.file("out/options")).as("not Weft's").exists();
   }
 
   @Test
   public void scoresBesideTheFirstReleasesModelAreNotTakenForWefts() throws IOException {
-    FileUtils.copyDirectory(new File("../src/fixtures/0.1.0/linear"), bench.file("out"));
-    bench.write("out/predictions/part-00000.csv", "mine");
-    Path output = new Path(bench.path("out"));
-    assertThat(OutputRecord.read(bench.conf, output).hasWholeResult(bench.conf, output, "model"))
+    FileUtils.copyDirectory(new File("../src/fixtures/0.1.0/linear"), client.file("out"));
+    client.write("out/predictions/part-00000.csv", "mine");
+    Path output = new Path(client.path("out"));
+    assertThat(OutputRecord.read(client.conf, output).hasWholeResult(client.conf, output, "model"))
         .isTrue();
-    FileUtils.deleteDirectory(bench.file("out/model"));
-    assertThat(OutputRecord.read(bench.conf, output).hasWholeResult(bench.conf, output, "model"))
+    FileUtils.deleteDirectory(client.file("out/model"));
+    assertThat(OutputRecord.read(client.conf, output).hasWholeResult(client.conf, output, "model"))
         .isFalse();
 
     submit("--overwrite");
-    assertThat(bench.file("out/predictions/part-00000.csv")).hasContent("mine");
+    assertThat(client.file("out/predictions/part-00000.csv")).hasContent("mine");
   }
 
   @Test
   public void aRefusedJobLeavesAFolderThatTheUserMade() throws IOException {
-    Files.createDirectory(bench.file("out").toPath());
+    Files.createDirectory(client.file("out").toPath());
     yarn.onSubmit =
         id -> {
           throw new YarnException("no");
         };
 
     refused("YARN refused");
-    assertThat(bench.file("out")).isEmptyDirectory();
+    assertThat(client.file("out")).isEmptyDirectory();
   }
 
   @Test
   public void newFoldersAreOpenButForTheCheckpoints() throws IOException {
     yarn.onSubmit = id -> {};
-    submit("--detach", "--output", bench.path("scores/today"));
+    submit("--detach", "--output", client.path("scores/today"));
 
     for (String name : List.of("scores", "scores/today")) {
-      assertThat(Files.getPosixFilePermissions(bench.file(name).toPath())).hasSize(7);
+      assertThat(Files.getPosixFilePermissions(client.file(name).toPath())).hasSize(7);
     }
-    assertThat(Files.getPosixFilePermissions(bench.file("scores/today.checkpoints").toPath()))
+    assertThat(Files.getPosixFilePermissions(client.file("scores/today.checkpoints").toPath()))
         .hasSize(3);
   }
 
   private void assertResultIsOf(String application) throws IOException {
     for (String name : List.of("model/weights", "summary.json", "_SUCCESS")) {
-      assertThat(bench.read("out/" + name)).contains(application);
+      assertThat(client.read("out/" + name)).contains(application);
     }
   }
 
   private ExitCode submit(String... options) throws IOException {
-    return bench.submit(yarn, options);
+    return client.submit(yarn, options);
   }
 
   private void refused(String message, String... options) {
-    bench.assertRefused(yarn, message, options);
+    client.assertRefused(yarn, message, options);
   }
 }

@@ -13,9 +13,9 @@ public class ClusterCapacityTest {
 
   @Test
   public void aContainerOverTheMaximumIsRefusedWithBothNumbers() {
-    assertThatThrownBy(() -> BY_MEMORY.checkMaximum(required("worker-gpus=5").needs()))
+    assertThatThrownBy(() -> BY_MEMORY.checkMaximum(required("worker-gpus=5").groups()))
         .hasMessageContainingAll("--worker-gpus is 5", "2 GPUs");
-    assertThatThrownBy(() -> BY_MEMORY.checkMaximum(required("master-memory=5g").needs()))
+    assertThatThrownBy(() -> BY_MEMORY.checkMaximum(required("master-memory=5g").groups()))
         .hasMessageContainingAll("--master-memory is 5120 MB", "4096 MB");
   }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.client.ClientFixture;
-import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +18,11 @@ import org.junit.Test;
 public class ClusterCheckTest {
   private static final String WAIT = "--wait-for-nodes";
 
-  @Rule public final ClientFixture bench = new ClientFixture();
+  @Rule public final ClientFixture client = new ClientFixture();
   private final FakeYarn yarn = new FakeYarn();
 
   @Test
-  public void aGangBeyondTodaysNodesNeedsTheOptionWhichTheRefusalNames() {
+  public void aJobBeyondTodaysNodesNeedsTheOptionWhichTheRefusalNames() {
     refused("--workers", "40").hasMessageContainingAll("never start", WAIT);
     admit("--workers", "40", WAIT);
   }
@@ -41,7 +40,7 @@ public class ClusterCheckTest {
     refused("--worker-memory", "9g", WAIT).hasMessageContaining("8192 MB");
 
     yarn.nodes = List.of(Resource.newInstance(8192, 4));
-    bench.conf.set("yarn.scheduler.maximum-allocation-mb", "10240");
+    client.conf.set("yarn.scheduler.maximum-allocation-mb", "10240");
     admit("--worker-memory", "10g", WAIT);
     refused("--worker-memory", "11g", WAIT).hasMessageContaining("10240 MB");
   }
@@ -78,8 +77,7 @@ public class ClusterCheckTest {
   }
 
   private void admit(String... options) {
-    ClientConfig config = bench.config(options);
-    assertThat(new ClusterCheck(yarn.connect(), config.settings(), config.conf()).admit())
+    assertThat(new ClusterCheck(yarn.connect(), client.config(options)).createApplication())
         .isNotNull();
   }
 }

@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -42,10 +43,24 @@ public final class Diagnostics {
         .map(line -> line.group(1));
   }
 
-  /** One line, without the stack trace that Hadoop's servers put in their messages. */
+  /** A failure in one line. Only an {@link IOException}'s message is trusted to explain itself. */
   public static String causeOf(Throwable failure) {
-    boolean explained = failure instanceof IOException && failure.getMessage() != null;
-    String text = explained ? String.valueOf(failure.getMessage()) : failure.toString();
+    return firstLine(failure instanceof IOException ? messageOf(failure) : failure.toString());
+  }
+
+  /**
+   * A failure's message as a clause: one line, with no full stop and no pointer to Hadoop's wiki.
+   */
+  public static String brief(Throwable failure) {
+    return firstLine(messageOf(failure)).replaceFirst("(; For more details see:.*|\\.)$", "");
+  }
+
+  public static String messageOf(Throwable failure) {
+    return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+  }
+
+  /** Hadoop's servers put their own stack trace into the lines that follow. */
+  private static String firstLine(String text) {
     return Ascii.truncate(text.lines().findFirst().orElse(""), MOST_CAUSE_CHARS, "...");
   }
 

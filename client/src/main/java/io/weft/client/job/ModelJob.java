@@ -1,0 +1,183 @@
+package io.weft.client.job;
+
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
+import io.weft.api.Target;
+import io.weft.client.cli.ClientConfig;
+import io.weft.client.folders.InputPaths;
+import io.weft.client.folders.JobFolders;
+import io.weft.core.job.JobFiles;
+import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.InputFormat;
+import io.weft.core.settings.Option;
+import io.weft.core.settings.Options;
+import io.weft.data.file.BadInputException;
+import io.weft.data.format.ReadOptions;
+import io.weft.data.plan.InputPlan;
+import io.weft.data.schema.Schema;
+import io.weft.engine.boost.BoostedTrees;
+import io.weft.engine.model.ModelCard;
+import io.weft.models.Model;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What training and prediction share: a model that Weft runs itself, on input that is cut into
+ * lanes.
+ */
+abstract sealed class ModelJob extends CheckedJob permits TrainingJob, PredictionJob {
+  private static final int DEFAULT_LANES = 16;
+
+  /** XGBoost's own names for what is {@code --epochs} here. */
+  private static final List<String> ROUNDS =
+      List.of("num_round", "num_boost_round", "n_estimators");
+
+  ModelJob(ClientConfig config, JobFolders folders, Consumer<String> warnings) throws IOException {
+    super(config, folders, warnings);
+    set(Options.LANES, Integer.toString(chooseLanes()));
+    if (settings().find(Options.FORMAT).equals(Optional.of(InputFormat.FILES))) {
+      throw new BadSettingException("--format files is for your own program, given after --.");
+    }
+    for (Option<?> option : Options.ALL) {
+      if (option.group() == Option.Group.PROGRAM && settings().has(option)) {
+        throw new BadSettingException(
+            "%s is for your own program. Give its command after --, or leave %1$s out."
+                .formatted(option.flag()));
+      }
+    }
+  }
+
+  /**
+   * Takes a saved model's name, and its parameters where the user gave none, and ships its files.
+   */
+  final void adopt(SavedModelFiles saved) {
+    set(Options.MODEL, saved.card().model());
+    Maps.filterKeys(
+            saved.card().params(), name -> !settings().pairs(Options.PARAM).containsKey(name))
+        .forEach((name, value) -> update(settings().withPair(Options.PARAM, name, value)));
+    savedModelFiles.addAll(List.of(saved.cardFile(), saved.weights()));
+    identity.put(saved.weights().flag(), saved.card().sha256());
+  }
+
+  /** Makes the model once here, so that a wrong class or parameter costs no container. */
+  final ModelTraits loadModel(Optional<ModelCard> saved) throws IOException {
+    if (get(Options.MODEL).equals(BoostedTrees.NAME)) {
+      ROUNDS.forEach(this::takeAsEpochs);
+      requiredAddOns.add(AddOn.XGBOOST);
+    } else if (Model.needsBlas(get(Options.MODEL))) {
+      requiredAddOns.add(AddOn.BLAS);
+    }
+    return ModelTraits.load(config(), shipped().jars(), saved);
+  }
+
+  final void warnOfIdleGpus(ModelTraits model) {
+    if (get(Options.WORKER_GPUS) > 0 && !model.usesGpu()) {
+      warnOfModel("computes on the CPU, so the GPUs of --worker-gpus will stand idle.");
+    } else if (Model.needsBlas(get(Options.MODEL))) {
+      warnOfGpusBeyondOne();
+    }
+  }
+
+  final void warnOfGpusBeyondOne() {
+    int gpus = get(Options.WORKER_GPUS);
+    if (gpus > 1) {
+      warnOfModel(
+          "uses one GPU in each worker, so %s of %s will stand idle. Give --worker-gpus 1, and more --workers."
+              .formatted(gpus - 1, gpus));
+    }
+  }
+
+  final void warnOfModel(String predicate) {
+    warnings.accept("--model " + get(Options.MODEL) + " " + predicate);
+  }
+
+  /**
+   * Lists {@code --input} and {@code --validation}, and returns the plan of the former.
+   *
+   * @param saved the model whose columns the rows must have; without one they are inferred
+   * @param ids the columns to copy into the predictions
+   * @param labelled whether the rows must have that model's label too
+   */
+  final InputPlan listInputs(
+      Target target, Optional<ModelCard> saved, List<String> ids, boolean labelled)
+      throws IOException {
+    ReadOptions reading =
+        new ReadOptions(
+            target,
+            settings().find(Options.FORMAT).orElse(null),
+            settings().find(Options.DELIMITER).orElse(null),
+            !get(Options.NO_HEADER),
+            settings().find(Options.LABEL).orElse(null),
+            settings().find(Options.WEIGHT).orElse(null),
+            get(Options.CATEGORICAL),
+            get(Options.IGNORE),
+            ids);
+    Schema known = saved.map(ModelCard::schema).orElse(null);
+    InputPlan input = list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, known, labelled);
+    list(Options.VALIDATION, JobFiles.VALIDATION_PLAN, reading, input.schema(), labelled);
+    return input;
+  }
+
+  private InputPlan list(
+      Option<List<String>> option,
+      String planFile,
+      ReadOptions reading,
+      @Nullable Schema known,
+      boolean labelled)
+      throws IOException {
+    InputPaths input = InputPaths.of(config(), option);
+    int lanes = get(Options.LANES);
+    try {
+      InputPlan plan =
+          known == null
+              ? InputPlan.list(config().conf(), input.paths(), lanes, reading)
+              : InputPlan.listAs(config().conf(), input.paths(), lanes, reading, known, labelled);
+      String fingerprint = input.fingerprint(plan.fileCount(), plan.bytes(), plan.fingerprint());
+      addInput(input, fingerprint, planFile, plan::write);
+      return plan;
+    } catch (BadInputException e) {
+      throw input.refusal(e);
+    }
+  }
+
+  private void takeAsEpochs(String param) {
+    String rounds = settings().pairs(Options.PARAM).get(param);
+    if (rounds != null) {
+      if (settings().has(Options.EPOCHS)) {
+        throw new BadSettingException(
+            "The rounds are given twice, once as --param %s. Keep --epochs alone."
+                .formatted(param));
+      }
+      update(settings().withoutPair(Options.PARAM, param).with(Options.EPOCHS, rounds));
+    }
+  }
+
+  /**
+   * A job that resumes keeps the lanes of the earlier job in its folders, unless it names others.
+   */
+  private int chooseLanes() throws IOException {
+    int workers = get(Options.WORKERS).max();
+    Optional<Integer> given = settings().find(Options.LANES);
+    Optional<Integer> earlier =
+        given.isPresent() || get(Options.OVERWRITE)
+            ? Optional.empty()
+            : folders().owners().values().stream()
+                .map(owner -> owner.fingerprint().getOrDefault(Options.LANES.flag(), ""))
+                .flatMap(text -> Stream.ofNullable(Ints.tryParse(text)))
+                .findFirst();
+    int lanes = given.or(() -> earlier).orElse(Math.max(DEFAULT_LANES, workers));
+    if (workers > lanes) {
+      throw new BadSettingException(
+          given.isPresent()
+              ? "--workers goes up to %d, but --lanes is %d, and each worker needs a lane. Raise --lanes or lower --workers."
+                  .formatted(workers, lanes)
+              : "--workers goes up to %d, but the earlier job in these folders has %d lanes, and each worker needs a lane. Lower --workers, or start afresh with --overwrite."
+                  .formatted(workers, lanes));
+    }
+    return lanes;
+  }
+}
