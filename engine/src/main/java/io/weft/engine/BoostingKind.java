@@ -12,8 +12,8 @@ import io.weft.core.training.Encoding;
 import io.weft.data.schema.Schema;
 import io.weft.engine.aggregator.Aggregator;
 import io.weft.engine.aggregator.AggregatorLink;
-import io.weft.engine.boost.BoostedTrees;
 import io.weft.engine.boost.BoostingGroupCoordinator;
+import io.weft.engine.boost.BoostingLearner;
 import io.weft.engine.boost.BoostingWorker;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.model.SavedModel;
@@ -36,15 +36,19 @@ final class BoostingKind extends AggregatingKind {
     return new Aggregator(
         () -> startsAfresh() ? new byte[0] : context.saved().get().bytes(),
         aggregator ->
-            new BoostingGroupCoordinator(aggregator, context.host(), context.settings(), monitor),
+            new BoostingGroupCoordinator(
+                aggregator,
+                (BoostingLearner) context.model().learner(),
+                context.host(),
+                context.settings(),
+                monitor),
         context.background(),
         context.reporter());
   }
 
   @Override
   public Activity train(WorkerContext context, Assignment.Train train, long term) {
-    BoostingWorker worker = new BoostingWorker(context, context.export().card().schema(), train);
-    return new AggregatorLink(context, train, term, worker).open();
+    return new AggregatorLink(context, train, term, new BoostingWorker(context, train)).open();
   }
 
   @Override
@@ -66,13 +70,13 @@ final class BoostingKind extends AggregatingKind {
 
   @Override
   Values finish(WorkerContext context, byte[] state) {
-    ((BoostedTrees) context.model().learner()).restore(state);
+    ((BoostingLearner) context.model().learner()).restore(state);
     return context.newParameters();
   }
 
   @Override
   void restore(Learner learner, SavedModel saved) throws IOException {
-    ((BoostedTrees) learner).restore(saved.bytes());
+    ((BoostingLearner) learner).restore(saved.bytes());
   }
 
   @Override

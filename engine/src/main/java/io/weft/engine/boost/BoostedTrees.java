@@ -4,23 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import io.weft.api.Batch;
-import io.weft.api.Learner;
 import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Values;
 import io.weft.core.HumanReadable;
+import io.weft.core.net.Ports;
+import io.weft.engine.worker.WorkerContext;
 import io.weft.models.BadModelException;
 import io.weft.models.Shape;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** {@code --model xgboost}. Its parameters are XGBoost's own, and its weights are a booster. */
-public final class BoostedTrees implements Learner {
+public final class BoostedTrees implements BoostingLearner {
   public static final String NAME = "xgboost";
 
   /** XGBoost keeps some state for every index up to the highest. */
@@ -73,7 +76,19 @@ public final class BoostedTrees implements Learner {
     }
   }
 
-  /** Takes a booster in XGBoost's own format, to predict with. */
+  @Override
+  public Optional<Tracker> startTracker(
+      int workers, String address, Ports ports, Duration timeout) {
+    return XgBoostGroup.startTracker(workers, address, ports, timeout);
+  }
+
+  @Override
+  public Runnable boost(
+      WorkerContext context, BoostingSession session, Iterable<Batch> rows, byte[] start) {
+    return new XgBoostGroup(context, session, this, rows).start(start);
+  }
+
+  @Override
   public void restore(byte[] booster) {
     forest = new Forest(booster, shape.threads());
   }

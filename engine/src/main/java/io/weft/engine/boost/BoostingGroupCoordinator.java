@@ -5,7 +5,6 @@ import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.net.Address;
 import io.weft.core.net.Hosts;
 import io.weft.core.net.Link;
-import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -13,14 +12,11 @@ import io.weft.core.task.ProgressMonitor;
 import io.weft.engine.aggregator.AggregationProtocol;
 import io.weft.engine.aggregator.AggregatorMessage;
 import io.weft.engine.aggregator.AggregatorState;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.lang.reflect.Member;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import ml.dmlc.xgboost4j.java.RabitTracker;
-import ml.dmlc.xgboost4j.java.XGBoostError;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,9 +33,10 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
 
   private static final int MOST_BREAKS_WITHOUT_A_CAUSE = 5;
 
-  private record Group(long id, List<Member> members, RabitTracker tracker) {}
+  private record Group(long id, List<Member> members, BoostingLearner.Tracker tracker) {}
 
   private final AggregatorContext context;
+  private final BoostingLearner learner;
   private final Ports ports;
   private final Duration timeout;
 
@@ -56,8 +53,13 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
 
   /** {@code host} is the name by which workers reach this machine. */
   public BoostingGroupCoordinator(
-      AggregatorContext context, String host, Settings settings, ProgressMonitor monitor) {
+      AggregatorContext context,
+      BoostingLearner learner,
+      String host,
+      Settings settings,
+      ProgressMonitor monitor) {
     this.context = context;
+    this.learner = learner;
     this.ports = Ports.of(host, settings);
     this.timeout = settings.get(Options.PROGRESS_TIMEOUT);
     this.lastPause = HeartbeatInterval.blockedLinkLimit(settings).multipliedBy(2);
@@ -109,30 +111,17 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
     List<Member> members = context.members();
     if (members.stream().mapToInt(member -> member.lanes().size()).sum()
         == context.schedule().lanes()) {
-      try {
-        form(members);
-      } catch (NoFreePortException e) {
-        throw new FatalException(e);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      } catch (XGBoostError e) {
-        if (!XgBoostErrors.isPortTaken(e)) {
-          throw new IllegalStateException(
-              "XGBoost's tracker did not start: " + XgBoostErrors.brief(e), e);
-        }
-        LOG.info("Another process took the tracker's port first. The next tick chooses another.");
-      }
+      String address = trackerAddress(members.stream().map(Member::link).toList());
+      learner
+          .startTracker(members.size(), address, ports, timeout)
+          .ifPresent(tracker -> form(members, tracker));
     }
   }
 
   @Override
   public void close() {
     if (group != null) {
-      try {
-        group.tracker().stop();
-      } catch (XGBoostError e) {
-        LOG.debug("The tracker of a group that had not ended complains of being stopped.", e);
-      }
+      group.tracker().stop().run();
       group = null;
     }
   }
@@ -161,24 +150,16 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
         .collect(Collectors.joining(", "));
   }
 
-  private void form(List<Member> members) throws XGBoostError, IOException {
-    String address = trackerAddress(members.stream().map(Member::link).toList());
-    int port = ports.choose();
-    RabitTracker tracker =
-        new RabitTracker(members.size(), address, port, (int) Math.max(1, timeout.toSeconds()));
-    tracker.start();
+  private void form(List<Member> members, BoostingLearner.Tracker tracker) {
     group = new Group(++groups, members, tracker);
-    // Waits until it runs. One that is stopped before that keeps its port.
-    tracker.getWorkerArgs();
     LOG.info(
-        "Group {} has {} workers and its tracker at {}:{}.", groups, members.size(), address, port);
+        "Group {} has {} workers and its tracker at {}.",
+        groups,
+        members.size(),
+        tracker.address());
     for (int rank = 0; rank < members.size(); rank++) {
       new AggregatorMessage.Group(
-              groups,
-              rank,
-              new Address(address, port),
-              addressesOf(members),
-              context.state().rounds())
+              groups, rank, tracker.address(), addressesOf(members), context.state().rounds())
           .sendOn(members.get(rank).link(), context.state().bytes());
     }
   }

@@ -2,76 +2,52 @@ package io.weft.engine.boost;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.weft.api.Batch;
 import io.weft.core.control.Assignment;
-import io.weft.core.net.Hosts;
 import io.weft.core.net.Link;
-import io.weft.core.net.Ports;
-import io.weft.core.settings.Options;
-import io.weft.core.settings.Settings;
-import io.weft.data.schema.Schema;
 import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.aggregator.AggregatorMessage;
 import io.weft.engine.worker.WorkerContext;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import ml.dmlc.xgboost4j.java.XGBoostError;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * A worker's side of boosting. For each group it builds a new matrix from its parsed rows, since
- * XGBoost bins a matrix once, together with the peers that it then has.
+ * A worker's side of boosting. For each group it hands its parsed rows to the learner again, since
+ * XGBoost bins a matrix once, together with the peers that it then has. For the worker's thread.
  */
 public final class BoostingWorker implements AggregatorLink.User {
-  private final WorkerContext shop;
-  private final Assignment.Train duty;
-  private final BoostedTrees trees;
-  private final BoostingSession.Config config;
+  private static final Logger LOG = LoggerFactory.getLogger(BoostingWorker.class);
+
+  private final WorkerContext context;
+  private final Assignment.Train train;
   private final PeerLinks peers;
   private @Nullable BoostingSession session;
+  private Runnable awaitEnd = () -> {};
 
-  public BoostingWorker(WorkerContext shop, Schema schema, Assignment.Train duty) {
-    this.shop = shop;
-    this.duty = duty;
-    this.peers = new PeerLinks(shop.dialer(), shop.monitor());
-    this.trees = (BoostedTrees) shop.model().learner();
-    Settings settings = shop.settings();
-    Map<String, Object> params = new TreeMap<>(trees.params());
-    params.putIfAbsent("seed", settings.get(Options.SEED));
-    if (settings.get(Options.WORKER_GPUS) > 0 && XgBoostCuda.isBuiltIn()) {
-      params.put("device", "cuda");
-    }
-    // So that a round samples the same way whichever group does it.
-    params.put("seed_per_iteration", true);
-    settings.find(Options.LEARNING_RATE).ifPresent(rate -> params.putIfAbsent("eta", rate));
-    config =
-        new BoostingSession.Config(
-            params,
-            schema.columns().stream().map(column -> column.categorical() ? "c" : "q").toList(),
-            Ports.of(Hosts.ownName(), settings),
-            duty.schedule().epochs(),
-            settings.get(Options.PROGRESS_TIMEOUT),
-            shop.monitor());
+  public BoostingWorker(WorkerContext context, Assignment.Train train) {
+    this.context = context;
+    this.train = train;
+    this.peers = new PeerLinks(context.dialer(), context.monitor());
   }
 
   @Override
-  public void onMessage(Link hub, AggregatorMessage message, byte[] bytes) {
+  public void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes) {
     if (message instanceof AggregatorMessage.Group group) {
+      LOG.info(
+          "Boosting from round {} as rank {} of group {}, with {}.",
+          group.round() + 1,
+          group.rank(),
+          group.id(),
+          group.members());
       leaveGroup();
       peers.keepTo(group.members());
-      shop.monitor().markBusy();
-      try {
-        session =
-            new BoostingSession(
-                config,
-                group,
-                hub,
-                Matrices.of(
-                    Iterables.concat(Lists.transform(duty.lanes(), shop::scan)), trees.features()),
-                bytes);
-      } catch (XGBoostError e) {
-        throw XgBoostErrors.unchecked(e);
-      }
+      context.monitor().markBusy();
+      session =
+          new BoostingSession(group, aggregator, train.schedule().epochs(), context.monitor());
+      Iterable<Batch> rows = Iterables.concat(Lists.transform(train.lanes(), context::scan));
+      awaitEnd = ((BoostingLearner) context.model().learner()).boost(context, session, rows, bytes);
     }
   }
 
@@ -89,6 +65,8 @@ public final class BoostingWorker implements AggregatorLink.User {
   private void leaveGroup() {
     if (session != null) {
       session.leave();
+      session = null;
+      awaitEnd.run();
     }
   }
 }

@@ -13,6 +13,7 @@ import io.weft.core.training.Schedule;
 import io.weft.engine.aggregator.AggregationProtocol;
 import io.weft.engine.aggregator.AggregatorMessage;
 import io.weft.engine.aggregator.AggregatorState;
+import io.weft.models.Shape;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -40,7 +41,11 @@ public class BoostingGroupCoordinatorTest {
     AtomicLong nanos = new AtomicLong();
     BoostingGroupCoordinator grouping =
         new BoostingGroupCoordinator(
-            new TwoMembers(), "localhost", new Settings(Map.of()), new ProgressMonitor(nanos::get));
+            new TwoMembers(),
+            new BoostedTrees(Map.of(), new Shape(2, 1, 1, 1, 1, 0)),
+            "localhost",
+            new Settings(Map.of()),
+            new ProgressMonitor(nanos::get));
     try {
       for (int group = 1; group < 5; group++) {
         nanos.addAndGet(SECONDS.toNanos(1));

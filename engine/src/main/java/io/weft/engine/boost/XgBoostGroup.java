@@ -1,0 +1,181 @@
+package io.weft.engine.boost;
+
+import com.google.common.primitives.Doubles;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.weft.api.Batch;
+import io.weft.core.FatalException;
+import io.weft.core.net.Address;
+import io.weft.core.net.Hosts;
+import io.weft.core.net.NoFreePortException;
+import io.weft.core.net.Ports;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+import io.weft.engine.worker.WorkerContext;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import ml.dmlc.xgboost4j.java.Booster;
+import ml.dmlc.xgboost4j.java.Communicator;
+import ml.dmlc.xgboost4j.java.DMatrix;
+import ml.dmlc.xgboost4j.java.RabitTracker;
+import ml.dmlc.xgboost4j.java.XGBoost;
+import ml.dmlc.xgboost4j.java.XGBoostError;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * XGBoost's side of one group: its tracker, and each worker's booster on a thread of its own.
+ * XGBoost keeps its links to the other workers with the thread, so a broken group is left by
+ * letting the thread end, and the process lives on.
+ */
+final class XgBoostGroup {
+  private static final Logger LOG = LoggerFactory.getLogger(XgBoostGroup.class);
+
+  /** How long the next session waits for this one to give its memory back. */
+  private static final Duration LEAVING_WAIT = Duration.ofMillis(500);
+
+  private final WorkerContext context;
+  private final BoostingSession session;
+  private final Map<String, Object> params;
+  private final DMatrix matrix;
+
+  XgBoostGroup(
+      WorkerContext context, BoostingSession session, BoostedTrees trees, Iterable<Batch> rows) {
+    this.context = context;
+    this.session = session;
+    Settings settings = context.settings();
+    params = new TreeMap<>(trees.params());
+    params.putIfAbsent("seed", settings.get(Options.SEED));
+    if (settings.get(Options.WORKER_GPUS) > 0 && XgBoostCuda.isBuiltIn()) {
+      params.put("device", "cuda");
+    }
+    // So that a round samples the same way whichever group does it.
+    params.put("seed_per_iteration", true);
+    settings.find(Options.LEARNING_RATE).ifPresent(rate -> params.putIfAbsent("eta", rate));
+    try {
+      matrix = Matrices.of(rows, trees.features());
+    } catch (XGBoostError e) {
+      throw XgBoostErrors.unchecked(e);
+    }
+  }
+
+  static Optional<BoostingLearner.Tracker> startTracker(
+      int workers, String address, Ports ports, Duration timeout) {
+    try {
+      int port = ports.choose();
+      RabitTracker tracker =
+          new RabitTracker(workers, address, port, (int) Math.max(1, timeout.toSeconds()));
+      tracker.start();
+      // Waits until it runs. One that is stopped before that keeps its port.
+      tracker.getWorkerArgs();
+      return Optional.of(
+          new BoostingLearner.Tracker(new Address(address, port), () -> stop(tracker)));
+    } catch (NoFreePortException e) {
+      throw new FatalException(e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (XGBoostError e) {
+      if (!XgBoostErrors.isPortTaken(e)) {
+        throw new IllegalStateException(
+            "XGBoost's tracker did not start: " + XgBoostErrors.brief(e), e);
+      }
+      LOG.info("Another process took the tracker's port first. The next tick chooses another.");
+      return Optional.empty();
+    }
+  }
+
+  /** Returns what waits for the thread. That ends after its round, or when its links fail. */
+  Runnable start(byte[] booster) {
+    Thread thread = new Thread(() -> run(booster), "boosting-" + session.group().id());
+    thread.setDaemon(true);
+    thread.start();
+    return () -> Uninterruptibles.joinUninterruptibly(thread, LEAVING_WAIT);
+  }
+
+  private void run(byte[] start) {
+    try {
+      // The tracker orders workers by their ids as text.
+      Communicator.init(
+          Map.of(
+              "dmlc_tracker_uri",
+              session.group().tracker().host(),
+              "dmlc_tracker_port",
+              session.group().tracker().port(),
+              // If another process takes it first the group breaks, and the next has other ports.
+              "dmlc_worker_port",
+              Ports.of(Hosts.ownName(), context.settings()).choose(),
+              "dmlc_task_id",
+              String.format(Locale.ROOT, "%06d", session.group().rank()),
+              "dmlc_timeout",
+              Math.max(1, context.settings().get(Options.PROGRESS_TIMEOUT).toSeconds()),
+              "dmlc_retry",
+              1));
+      // LibSVM has no columns.
+      String[] types =
+          context.export().card().schema().columns().stream()
+              .map(column -> column.categorical() ? "c" : "q")
+              .toArray(String[]::new);
+      if (types.length > 0) {
+        matrix.setFeatureTypes(types);
+      }
+      Booster booster =
+          start.length == 0
+              ? XGBoost.train(matrix, params, 0, Map.of(), null, null)
+              : XGBoost.loadModel(start);
+      try {
+        booster.setParams(params);
+        while (session.wantsRound()) {
+          booster.update(matrix, session.round());
+          if (session.onRound(loss(booster, session.round()))) {
+            session.send(booster.toByteArray("ubj"));
+          }
+        }
+      } finally {
+        booster.dispose();
+      }
+    } catch (NoFreePortException e) {
+      throw new FatalException(e);
+    } catch (XGBoostError | IOException e) {
+      if (!session.isLeft() && !XgBoostErrors.isOfTheGroup(e)) {
+        throw XgBoostErrors.unchecked(e);
+      }
+      session.onBroken(XgBoostErrors.brief(e));
+    } finally {
+      session.onEnded();
+      matrix.dispose();
+      hangUp();
+    }
+  }
+
+  private static void stop(RabitTracker tracker) {
+    try {
+      tracker.stop();
+    } catch (XGBoostError e) {
+      LOG.debug("The tracker of a group that had not ended complains of being stopped.", e);
+    }
+  }
+
+  /** The objective's own measure, or {@code eval_metric}, over the rows of the whole group. */
+  private double loss(Booster booster, int round) throws XGBoostError {
+    String line = booster.evalSet(new DMatrix[] {matrix}, new String[] {"train"}, round);
+    Double loss = Doubles.tryParse(line.substring(line.lastIndexOf(':') + 1));
+    if (loss == null || !Double.isFinite(loss)) {
+      throw new FatalException(
+          "The loss is not finite after round %s (%s). Lower --learning-rate, or check the labels."
+              .formatted(round + 1, line));
+    }
+    return loss;
+  }
+
+  private static void hangUp() {
+    try {
+      Communicator.shutdown();
+    } catch (XGBoostError e) {
+      LOG.debug("A broken group cannot be left in good order.", e);
+    }
+  }
+}
