@@ -1,6 +1,7 @@
 package io.weft.simulation.cluster;
 
 import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.Event;
 import io.weft.core.status.Summary;
 
 /**
@@ -14,6 +15,9 @@ public interface Invariant {
    * has.
    */
   default void onFact(Object fact) {}
+
+  /** A coordinator is about to hear of something. */
+  default void onEvent(SimulatedMaster master, Event event) {}
 
   /** A coordinator wants something done, which has not been done yet. */
   default void onAction(SimulatedMaster master, Action action) {}

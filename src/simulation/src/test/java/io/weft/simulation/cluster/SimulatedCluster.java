@@ -2,17 +2,21 @@ package io.weft.simulation.cluster;
 
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.Event;
+import io.weft.am.coordinator.common.StagedResult;
 import io.weft.core.control.Role;
 import io.weft.core.control.SilenceLimit;
 import io.weft.core.job.JobType;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -52,8 +56,10 @@ public final class SimulatedCluster {
   // Where a test can plant a defect in the master: in what its coordinator hears, and decides.
   public UnaryOperator<Event> rewriteEvent = event -> event;
   public UnaryOperator<List<Action>> rewriteActions = actions -> actions;
+  public UnaryOperator<StagedResult> rewriteResult = result -> result;
 
   private final Node resourceManager = new Node("rm");
+  private final Map<Class<?>, Object> shared = new HashMap<>();
   private YarnApplication application;
 
   public SimulatedCluster(SimulationConfig config, long seed) {
@@ -73,6 +79,11 @@ public final class SimulatedCluster {
         new YarnApplication(
             this, application == null ? 1 : application.number + 1, config.settings());
     faultLog.begin(0);
+  }
+
+  /** This history's one instance of a class, for what the tasks of a kind must share. */
+  public <T> T shared(Class<T> type, Supplier<T> first) {
+    return type.cast(shared.computeIfAbsent(type, absent -> first.get()));
   }
 
   /** Tells the invariants, and any test that listens, of something that a task did. */

@@ -88,7 +88,7 @@ public final class SimulatedHdfs {
     return published;
   }
 
-  Summary publishedBy(YarnApplication application) {
+  public Summary publishedBy(YarnApplication application) {
     return published != null && publisher.application == application ? published.summary() : null;
   }
 
@@ -186,7 +186,10 @@ public final class SimulatedHdfs {
     checkHeld(master);
     model =
         outcome.product() instanceof StagedResult.Model made ? staged.remove(made.folder()) : null;
-    publishedFiles = outcome.product() instanceof StagedResult.Files made ? gather(made) : null;
+    publishedFiles =
+        cluster.rewriteResult.apply(outcome.product()) instanceof StagedResult.Files made
+            ? gather(made)
+            : null;
     published = outcome;
     publisher = master;
   }

@@ -17,6 +17,14 @@ public interface SimulatedJob {
   /** All that must hold in a history of this job. Each call makes new instances. */
   List<Invariant> invariants(SimulatedCluster cluster);
 
+  /**
+   * Whether its workers have links to each other, so that parting two of them can cost one its
+   * container.
+   */
+  default boolean workersArePeers() {
+    return false;
+  }
+
   /** Whether the history holds a cause, which only this kind of job has, for this failure. */
   default boolean justifies(SimulatedCluster cluster, String diagnostics) {
     return false;

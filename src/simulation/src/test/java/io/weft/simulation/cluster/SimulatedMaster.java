@@ -80,6 +80,7 @@ public final class SimulatedMaster extends SimulatedProcess implements Clock {
         || event instanceof Event.Heard)) {
       log(event);
     }
+    cluster.invariants.forEach(invariant -> invariant.onEvent(this, event));
     for (Action action :
         cluster.rewriteActions.apply(coordinator.handle(cluster.rewriteEvent.apply(event)))) {
       log(action instanceof Action.Save ? "Save" : action);

@@ -98,7 +98,7 @@ public final class SimulatedNetwork {
   }
 
   /** Whether a firewall drops a packet of the connection that {@code caller} made. */
-  boolean drops(Node caller, Address called, boolean toListener, boolean opening) {
+  public boolean drops(Node caller, Address called, boolean toListener, boolean opening) {
     for (Rule rule : rules) {
       boolean dropped =
           switch (rule.drop()) {
@@ -114,7 +114,7 @@ public final class SimulatedNetwork {
     return false;
   }
 
-  boolean connects(Node a, Node b) {
+  public boolean connects(Node a, Node b) {
     if (!a.up || !b.up) {
       return false;
     }
@@ -137,7 +137,7 @@ public final class SimulatedNetwork {
   }
 
   /** Mostly short, with a tail that lets one link overtake another by whole batches. */
-  long delay() {
+  public long delay() {
     return cluster.between(1, cluster.random.nextInt(8) == 0 ? cluster.config.jitter : 3);
   }
 }

@@ -30,7 +30,7 @@ public final class SimulatedThread implements Executor {
   }
 
   /** The time as the work that is running sees it, with its pauses so far. */
-  long now() {
+  public long now() {
     return scheduler.now() + ahead;
   }
 
@@ -44,7 +44,7 @@ public final class SimulatedThread implements Executor {
     scheduler.after(0, this::drain);
   }
 
-  void after(long delay, Runnable work) {
+  public void after(long delay, Runnable work) {
     scheduler.after(delay, () -> offer(work));
   }
 

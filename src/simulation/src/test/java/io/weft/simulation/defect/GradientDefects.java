@@ -78,11 +78,8 @@ final class GradientDefects {
         all.lanes().stream()
             .map(lane -> new LaneRowCounts(lane.lane(), lane.training(), List.of(1), 0, null))
             .toList();
-    return new Message.Orders(
-        orders.incarnation(),
-        orders.term(),
-        new Assignment.Validate(lanes, all.servers(), all.checkpoint()),
-        orders.encoding());
+    return PlantedDefect.with(
+        orders, new Assignment.Validate(lanes, all.servers(), all.checkpoint()));
   }
 
   private static PlantedDefect appliesABatchTwice(Class<? extends Invariant> caughtBy) {

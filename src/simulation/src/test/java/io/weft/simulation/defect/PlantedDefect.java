@@ -1,5 +1,7 @@
 package io.weft.simulation.defect;
 
+import io.weft.core.control.Assignment;
+import io.weft.core.control.Message;
 import io.weft.simulation.cluster.Invariant;
 import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.cluster.SimulationConfig;
@@ -39,6 +41,11 @@ record PlantedDefect(
             plant.accept(type.cast(task));
           }
         };
+  }
+
+  /** The same orders, but for the assignment. */
+  static Message.Orders with(Message.Orders orders, Assignment assignment) {
+    return new Message.Orders(orders.incarnation(), orders.term(), assignment, orders.encoding());
   }
 
   @Override

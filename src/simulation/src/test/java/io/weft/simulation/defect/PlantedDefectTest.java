@@ -16,7 +16,10 @@ import org.junit.runners.Parameterized;
 @RunWith(Parameterized.class)
 public class PlantedDefectTest {
   static final List<PlantedDefect> DEFECTS =
-      Stream.of(CommonDefects.ALL, GradientDefects.ALL).flatMap(List::stream).toList();
+      Stream.of(
+              CommonDefects.ALL, GradientDefects.ALL, AggregatorDefects.ALL, PredictionDefects.ALL)
+          .flatMap(List::stream)
+          .toList();
 
   private static final long LONGEST_HISTORY = 1_000_000;
 

@@ -92,7 +92,10 @@ public final class SimulatedFaults {
   public void block(Node workers, Node servers, SimulatedNetwork.Drop drop, long time) {
     note("%s drops %s of %s for %s".formatted(servers.name, drop, workers.name, time));
     cluster.faultLog.begin(
-        time, container -> container.node == (container.role == Role.WORKER ? workers : servers));
+        time,
+        container ->
+            container.node == (container.role == Role.WORKER ? workers : servers)
+                || (container.node == servers && cluster.config.job.workersArePeers()));
     cluster.network.block(SimulatedNetwork.Rule.between(workers, servers, drop), time);
   }
 
@@ -178,7 +181,8 @@ public final class SimulatedFaults {
                     process ->
                         process.node == other
                             && process instanceof SimulatedAgent peer
-                            && peer.container.role != container.role));
+                            && (peer.container.role != container.role
+                                || cluster.config.job.workersArePeers())));
   }
 
   private boolean hasHadMaster(Node node) {

@@ -9,7 +9,10 @@ import io.weft.simulation.fault.ClusterFault;
 import io.weft.simulation.fault.Fault;
 import io.weft.simulation.fault.Victims;
 import io.weft.simulation.job.JobKind;
+import io.weft.simulation.job.aggregated.BoostingJob;
+import io.weft.simulation.job.aggregated.PassesJob;
 import io.weft.simulation.job.gradient.GradientJob;
+import io.weft.simulation.job.predict.PredictionJob;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -23,7 +26,8 @@ import java.util.function.Function;
 /** One seed's job, cluster and faults. */
 public final class RandomHistory {
   /** Draws a job of each kind. The seeds go round this list. */
-  public static final List<Function<Random, JobKind>> KINDS = List.of(GradientJob::draw);
+  public static final List<Function<Random, JobKind>> KINDS =
+      List.of(GradientJob::draw, PassesJob::draw, BoostingJob::draw, PredictionJob::draw);
 
   /** Of each kind. Few enough that each one's undisturbed run is shared by many histories. */
   private static final int JOBS = 600;

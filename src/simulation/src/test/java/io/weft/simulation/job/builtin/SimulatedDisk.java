@@ -21,11 +21,11 @@ import java.util.function.Predicate;
  * One task's way to the {@link io.weft.simulation.cluster.SimulatedHdfs}. Its calls take virtual
  * time on the task's working thread.
  */
-final class SimulatedDisk implements Disk {
+public final class SimulatedDisk implements Disk {
   private final SimulatedTask task;
   private final SimulatedCluster cluster;
 
-  SimulatedDisk(SimulatedTask task) {
+  public SimulatedDisk(SimulatedTask task) {
     this.task = task;
     this.cluster = task.cluster;
   }

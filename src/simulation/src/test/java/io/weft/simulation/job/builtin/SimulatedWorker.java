@@ -4,6 +4,7 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Dialer;
+import io.weft.core.net.Pings;
 import io.weft.engine.worker.LinkMonitor;
 import io.weft.engine.worker.Worker;
 import io.weft.simulation.cluster.SimulatedAgent;
@@ -51,7 +52,13 @@ public final class SimulatedWorker extends SimulatedTask {
           links.onTick();
           worker.onTick();
         });
-    control.every(heartbeatEvery, () -> sendHeartbeat(null));
+    long period = heartbeatEvery;
+    if (job.workersArePeers()) {
+      monitor.setAddress(
+          cluster.network.listen(control, SimulatedSocket.Receiver.of(Pings::answer)));
+      period = Math.max(cluster.config.tick, heartbeatEvery / 4);
+    }
+    control.every(period, () -> sendHeartbeat(null));
     report(control, new TaskState.Worker(0, List.of(), null));
   }
 

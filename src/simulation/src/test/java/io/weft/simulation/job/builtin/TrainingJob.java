@@ -18,6 +18,7 @@ import io.weft.engine.TrainingKind;
 import io.weft.engine.input.Input;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.ModelExport;
+import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.TrainingHandler;
 import io.weft.engine.worker.Worker;
 import io.weft.engine.worker.WorkerContext;
@@ -30,6 +31,7 @@ import io.weft.simulation.job.Situation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A built-in job that trains: it has servers, checkpoints and, in the end, a model. */
 public interface TrainingJob extends BuiltInJob {
@@ -62,12 +64,26 @@ public interface TrainingJob extends BuiltInJob {
   /** Adds the features and the label of the row with this id. */
   void addRow(long id, Rows into);
 
-  /** A worker's model, whose computing takes that task's time. */
-  Model newModel(SimulatedWorker task, Encoding encoding);
+  /** A task's model, whose computing takes that task's time. */
+  Model newModel(SimulatedTask task, Encoding encoding);
 
   /** Puts the real server together, as {@code TaskFactory} does. */
-  Server newServer(
-      SimulatedServer task, Encoding encoding, Background background, Server.Reporter reporter);
+  default Server newServer(
+      SimulatedServer task, Encoding encoding, Background background, Server.Reporter reporter) {
+    Supplier<SavedModel> none =
+        () -> {
+          throw new AssertionError("The job starts from no saved model.");
+        };
+    return TrainingKind.of(type())
+        .server(
+            new TrainingKind.ServerContext(
+                task.application.settings,
+                newModel(task, encoding),
+                none,
+                task.node.name,
+                background,
+                reporter));
+  }
 
   /**
    * A server has a frame, which {@code handle} gives it. A kind may look on, for its invariants.

@@ -23,6 +23,11 @@ public final class CountingTrainer implements Trainer {
   private final Runnable onBatch;
   private final Runnable onScoring;
 
+  /** For loading a saved model, whose scoring takes no time. */
+  public CountingTrainer() {
+    this(() -> {}, () -> {});
+  }
+
   public CountingTrainer(Runnable onBatch, Runnable onScoring) {
     this.onScoring = onScoring;
     this.onBatch = onBatch;

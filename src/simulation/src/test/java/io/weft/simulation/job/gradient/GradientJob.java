@@ -3,22 +3,21 @@ package io.weft.simulation.job.gradient;
 import io.netty.buffer.ByteBuf;
 import io.weft.am.coordinator.common.Action;
 import io.weft.api.Target;
+import io.weft.api.Trainer;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobState;
-import io.weft.core.task.Background;
-import io.weft.core.task.Server;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.Rows;
 import io.weft.models.Model;
 import io.weft.ps.protocol.ConsistencyMode;
-import io.weft.ps.server.ParameterServer;
 import io.weft.simulation.cluster.Invariant;
 import io.weft.simulation.cluster.SimulatedCluster;
 import io.weft.simulation.cluster.SimulatedSocket;
+import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.job.Situation;
 import io.weft.simulation.job.builtin.Dataset;
@@ -139,15 +138,12 @@ public record GradientJob(
   }
 
   @Override
-  public Model newModel(SimulatedWorker task, Encoding encoding) {
-    return new Model(new CountingTrainer(task::onBatch, task::onScoring), CountingTrainer.TABLES);
-  }
-
-  @Override
-  public Server newServer(
-      SimulatedServer task, Encoding encoding, Background background, Server.Reporter reporter) {
-    return new ParameterServer(
-        CountingTrainer.TABLES, task.application.settings, shard -> {}, background, reporter);
+  public Model newModel(SimulatedTask task, Encoding encoding) {
+    Trainer trainer =
+        task instanceof SimulatedWorker worker
+            ? new CountingTrainer(worker::onBatch, worker::onScoring)
+            : new CountingTrainer();
+    return new Model(trainer, CountingTrainer.TABLES);
   }
 
   @Override

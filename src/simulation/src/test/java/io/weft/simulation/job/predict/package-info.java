@@ -1,0 +1,2 @@
+/** Jobs of {@code predict}. */
+package io.weft.simulation.job.predict;
