@@ -1,24 +1,37 @@
 package io.weft.simulation.cluster;
 
+import io.weft.container.agent.Agent;
+import io.weft.container.agent.AgentHost;
+import io.weft.container.agent.BuiltInAgent;
+import io.weft.container.agent.MasterLink;
+import io.weft.container.agent.UnusableAgent;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
-import io.weft.core.control.TaskState;
 import io.weft.core.job.MasterAddress;
+import io.weft.core.net.Address;
+import io.weft.core.settings.Settings;
+import io.weft.core.status.GpuStatus;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
 
-/** A container's first process, which follows orders as the real {@code Supervisor} does. */
-public final class SimulatedAgent extends SimulatedProcess {
+/** A container's first process: the real {@link Agent}, wired as {@code AgentMain} wires it. */
+public final class SimulatedAgent extends SimulatedProcess implements AgentHost {
+  /** How long an agent waits for a process to write its stacks. */
+  public static final long DUMP_TIME = 700;
+
   static final int SIGKILL = 137;
-  private static final long DUMP_TIME = 700;
 
   public final YarnContainer container;
   public final String task;
-  final SimulatedThread thread = newThread();
-  private final SimulatedMasterLink master;
-  private Message.Orders orders;
+  public final SimulatedThread thread = newThread();
+  public final SimulatedThread background = newThread();
+  private final Identity identity;
+  private int masterAttempt;
   private SimulatedTask process;
-  private TaskState state;
-  private Failure failure;
+  private Failure whyDisabled;
   private int exitCode = SIGKILL;
 
   SimulatedAgent(
@@ -26,13 +39,30 @@ public final class SimulatedAgent extends SimulatedProcess {
     super(application, container.node, container.id);
     this.container = container;
     this.task = task;
-    master = new SimulatedMasterLink(this, first);
+    identity = new Identity(container.id, task, 0, first);
+    masterAttempt = first.attempt();
     thread.after(
         cluster.startDelay(),
         () -> {
-          master.onTick();
-          thread.every(cluster.config.tick, master::onTick);
+          Agent agent =
+              isDisabled()
+                  ? new UnusableAgent(this, whyDisabled)
+                  : cluster.config.job.newAgent(this);
+          agent.onTick();
+          thread.every(cluster.config.tick, agent::onTick);
         });
+  }
+
+  /** The agent of a built-in task, whose processes {@code tasks} makes from their incarnation. */
+  public Agent newBuiltInAgent(LongFunction<SimulatedTask> tasks) {
+    return new BuiltInAgent(this, (incarnation, agent) -> new Jvm(tasks.apply(incarnation), agent));
+  }
+
+  /** Makes a new process this container's own. {@code onExit} is run on the agent's thread. */
+  public void onStarted(SimulatedTask child, Consumer<Failure> onExit) {
+    process = child;
+    child.onExit = onExit;
+    cluster.onTaskStart.accept(child);
   }
 
   /** The newest process, alive or not; null before the first. */
@@ -40,18 +70,23 @@ public final class SimulatedAgent extends SimulatedProcess {
     return process;
   }
 
+  /** The newest master that it has found. */
   public int masterAttempt() {
-    return master.attempt();
+    return masterAttempt;
   }
 
   int exitCode() {
     return exitCode;
   }
 
-  /** Says why the container can run no process, as when it cannot get its GPUs. */
+  /** Says, before the agent starts, why it can run no process, as when it cannot get its GPUs. */
   public void disable(Failure why) {
-    failure = why;
+    whyDisabled = why;
     cluster.faultLog.onHarmed(task);
+  }
+
+  public boolean isDisabled() {
+    return whyDisabled != null;
   }
 
   public void exit(int code) {
@@ -59,51 +94,59 @@ public final class SimulatedAgent extends SimulatedProcess {
     kill();
   }
 
-  public boolean isDisabled() {
-    return process == null && failure != null;
+  @Override
+  public void exit() {
+    exit(0);
   }
 
-  void report() {
-    master.send(
-        new Message.AgentReport(
-            container.id, task, 0, List.of(), incarnation(), 0, state, failure));
+  @Override
+  public Identity identity() {
+    return identity;
   }
 
-  void onMessage(Message message) {
-    if (message instanceof Message.Orders newer
-        && (orders == null || newer.term() > orders.term())) {
-      orders = newer;
-      follow();
-    } else if (message instanceof Message.Inspect request) {
-      if (process == null || state == null || !process.isAlive()) {
-        master.send(new Message.Answer(request.id(), false, task + " has no running process."));
-      } else {
-        String threads = process.canRun() ? "The stacks of " + task : task + " is stopped.";
-        thread.after(DUMP_TIME, () -> master.send(new Message.Answer(request.id(), true, threads)));
-      }
-    }
+  @Override
+  public Settings settings() {
+    return application.settings;
   }
 
-  void onTaskMessage(SimulatedTask from, Message message) {
-    if (from != process || failure != null) {
-      return;
-    }
-    if (message instanceof Message.TaskReport report) {
-      boolean first = state == null;
-      state = report.state();
-      report();
-      if (first) {
-        follow();
-      }
-    } else {
-      master.send(message);
-    }
+  @Override
+  public long now() {
+    return cluster.now();
   }
 
-  void onExit(Failure why) {
-    failure = why;
-    report();
-    follow();
+  @Override
+  public Connection dial(Address address, MasterLink listener) {
+    return new MasterConnection(address, listener);
+  }
+
+  @Override
+  public void findMaster(Duration pause, MasterLink listener) {
+    thread.after(
+        pause.toMillis(),
+        () -> {
+          MasterAddress found = cluster.hdfs.announced();
+          if (found == null || application.summary() != null) {
+            listener.onJobGone();
+          } else {
+            masterAttempt = Math.max(masterAttempt, found.attempt());
+            listener.onSearched(Optional.of(found));
+          }
+        });
+  }
+
+  @Override
+  public List<GpuStatus> gpus() {
+    return List.of();
+  }
+
+  @Override
+  public String logs(int bytes) {
+    throw new AssertionError("No simulated master asks for logs.");
+  }
+
+  @Override
+  public void adopt(Message.Tokens tokens) {
+    throw new AssertionError("No simulated master sends tokens.");
   }
 
   @Override
@@ -113,24 +156,77 @@ public final class SimulatedAgent extends SimulatedProcess {
     }
   }
 
-  private long incarnation() {
-    return process == null ? 0 : process.incarnation;
+  private final class MasterConnection implements Connection, SimulatedSocket.Receiver {
+    private final MasterLink listener;
+    private final SimulatedSocket socket;
+
+    MasterConnection(Address address, MasterLink listener) {
+      this.listener = listener;
+      socket = SimulatedSocket.dial(thread, address, this);
+    }
+
+    @Override
+    public void send(Message message) {
+      socket.send(message);
+    }
+
+    @Override
+    public void close() {
+      socket.close();
+    }
+
+    @Override
+    public void onOpen(SimulatedSocket opened) {
+      listener.onOpen(this);
+    }
+
+    @Override
+    public void onPayload(SimulatedSocket from, Object message) {
+      listener.onMessage(this, (Message) message);
+    }
+
+    @Override
+    public void onClose(SimulatedSocket closed) {
+      listener.onClose(this);
+    }
   }
 
-  private void follow() {
-    if (process != null && failure == null) {
-      if (process.incarnation != orders.incarnation()) {
-        cluster.invariants.forEach(invariant -> invariant.onKillOrdered(process));
-        process.killSlowly(cluster.killDelay());
-      } else if (state != null) {
-        process.deliver(orders);
-      }
-    } else if (orders.incarnation() > incarnation()) {
-      process = cluster.config.job.startTask(this, orders.incarnation());
-      state = null;
-      failure = null;
-      cluster.onTaskStart.accept(process);
-      report();
+  private final class Jvm implements BuiltInAgent.TaskProcess {
+    private final SimulatedTask child;
+
+    Jvm(SimulatedTask child, BuiltInAgent agent) {
+      this.child = child;
+      Consumer<Message> link = orders -> child.deliver((Message.Orders) orders);
+      child.onMessage = message -> agent.onTaskMessage(message, link);
+      onStarted(child, why -> agent.onExit(this, why));
     }
+
+    @Override
+    public long incarnation() {
+      return child.incarnation;
+    }
+
+    @Override
+    public long pid() {
+      return 0;
+    }
+
+    @Override
+    public void kill() {
+      cluster.invariants.forEach(invariant -> invariant.onKillOrdered(child));
+      child.killSlowly(cluster.killDelay());
+    }
+
+    @Override
+    public boolean dumpThreads(Consumer<String> onDump) {
+      if (child.isAlive()) {
+        String threads = child.canRun() ? "The stacks of " + task : task + " is stopped.";
+        thread.after(DUMP_TIME, () -> onDump.accept(threads));
+      }
+      return child.isAlive();
+    }
+
+    @Override
+    public void killDescendants() {}
   }
 }

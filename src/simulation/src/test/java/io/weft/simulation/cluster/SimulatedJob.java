@@ -1,5 +1,6 @@
 package io.weft.simulation.cluster;
 
+import io.weft.container.agent.Agent;
 import io.weft.core.job.JobType;
 import java.util.List;
 
@@ -11,8 +12,8 @@ public interface SimulatedJob {
   /** Sets the options that belong to the job itself, whatever cluster it runs on. */
   void configure(SimulationConfig config);
 
-  /** Starts the process that an agent was ordered to run. */
-  SimulatedTask startTask(SimulatedAgent agent, long incarnation);
+  /** Puts together the real agent that such a job has, as {@code AgentMain} does. */
+  Agent newAgent(SimulatedAgent host);
 
   /** All that must hold in a history of this job. Each call makes new instances. */
   List<Invariant> invariants(SimulatedCluster cluster);

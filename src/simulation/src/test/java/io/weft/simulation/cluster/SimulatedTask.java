@@ -13,6 +13,7 @@ import io.weft.core.training.LaneScores;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** One incarnation of a server or a worker: a control thread, and one for work that takes time. */
@@ -30,6 +31,10 @@ public abstract class SimulatedTask extends SimulatedProcess {
   // Where a test can plant a defect in the task: in the orders that it hears, and what it reports.
   public UnaryOperator<Message.Orders> rewriteOrders = orders -> orders;
   public UnaryOperator<TaskState> rewriteReport = state -> state;
+
+  // How its agent hears of it.
+  Consumer<Message> onMessage;
+  Consumer<Failure> onExit;
 
   private Failure exitReason =
       new Failure(Failure.Kind.CRASH, ExitCodes.inWords(SimulatedAgent.SIGKILL), "");
@@ -68,7 +73,7 @@ public abstract class SimulatedTask extends SimulatedProcess {
   }
 
   /** A process in a system call can outlive SIGKILL, and meanwhile its agent waits. */
-  final void killSlowly(long delay) {
+  public final void killSlowly(long delay) {
     cluster.scheduler.after(delay, this::kill);
   }
 
@@ -117,7 +122,7 @@ public abstract class SimulatedTask extends SimulatedProcess {
 
   @Override
   final void onDeath() {
-    agent.thread.after(cluster.between(2, 30), () -> agent.onExit(exitReason));
+    agent.thread.after(cluster.between(2, 30), () -> onExit.accept(exitReason));
   }
 
   @Override
@@ -137,6 +142,6 @@ public abstract class SimulatedTask extends SimulatedProcess {
   }
 
   private void tell(Message message) {
-    agent.thread.after(1, () -> agent.onTaskMessage(this, message));
+    agent.thread.after(1, () -> onMessage.accept(message));
   }
 }

@@ -1,5 +1,6 @@
 package io.weft.simulation.job.builtin;
 
+import io.weft.container.agent.Agent;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Options;
@@ -23,6 +24,11 @@ public interface BuiltInJob extends JobKind {
   Worker newWorker(SimulatedWorker task, Dialer dialer, Consumer<TaskState> reporter);
 
   @Override
+  default Agent newAgent(SimulatedAgent host) {
+    return host.newBuiltInAgent(incarnation -> startTask(host, incarnation));
+  }
+
+  /** Starts the process that an agent was ordered to run. */
   default SimulatedTask startTask(SimulatedAgent agent, long incarnation) {
     return new SimulatedWorker(agent, incarnation, this);
   }
