@@ -117,7 +117,18 @@ public final class ClientFixture extends TemporaryFolder {
   }
 
   public ExitCode submit(FakeYarn yarn, String... options) throws IOException {
-    CheckedJob job = checked(options);
+    return submit(yarn, checked(options));
+  }
+
+  /** Runs a whole command line, which gets none of the small job's options. */
+  public ExitCode submitCommand(FakeYarn yarn, Command command, String... words)
+      throws IOException {
+    Arguments arguments = Arguments.parse(command, List.of(words));
+    return submit(
+        yarn, CheckedJob.check(arguments, ClientConfig.of(arguments, conf), warning -> {}));
+  }
+
+  private ExitCode submit(FakeYarn yarn, CheckedJob job) throws IOException {
     try (YarnConnection connection = yarn.connect()) {
       return new JobSubmitter(job, file("weft.jar"), connection, terminal()).run();
     }

@@ -35,9 +35,7 @@ public record JobIdentity(
                   secret ? HIDDEN : masked(value));
             });
     shown.remove(Options.DETACH.flag());
-    if (!command.isEmpty()) {
-      shown.remove(Options.LANES.flag());
-    }
+
     List<String> words = new ArrayList<>();
     String before = "";
     for (String word : command) {

@@ -83,7 +83,7 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
   public static JobFolders withoutCheckpoints(ClientConfig config) throws IOException {
     Path output = outputOf(config);
     return Folders.hasAtomicRename(config.conf(), output)
-        ? new JobFolders(config.conf(), output, new Path(output, "_checkpoints"))
+        ? new JobFolders(config.conf(), output, null)
         : withCheckpoints(config);
   }
 

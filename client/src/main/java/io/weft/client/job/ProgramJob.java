@@ -2,6 +2,7 @@ package io.weft.client.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
@@ -39,7 +40,7 @@ final class ProgramJob extends CheckedJob {
         warnings);
     this.command = command;
     this.framework = get(Options.FRAMEWORK);
-    set(Options.LANES, Integer.toString(Options.MAX_LANES));
+    update(settings().without(Options.LANES));
     // Room for Python with a framework loaded, beside the agent.
     setDefault(Options.WORKER_MEMORY, "2g");
     if (framework.servers() != Framework.Servers.REQUIRED) {
@@ -75,6 +76,12 @@ final class ProgramJob extends CheckedJob {
     Map<String, String> fingerprint = super.folderFingerprint();
     fingerprint.put(SHIPPED, shipped().hash());
     return fingerprint;
+  }
+
+  /** Release 0.1.0 recorded 4,096 lanes for every program. */
+  @Override
+  public Map<String, String> upgrade(Map<String, String> stored) {
+    return super.upgrade(Maps.filterKeys(stored, key -> !key.equals(Options.LANES.flag())));
   }
 
   private void listInput() throws IOException {

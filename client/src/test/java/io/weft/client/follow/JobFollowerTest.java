@@ -25,6 +25,7 @@ import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -156,6 +157,22 @@ public class JobFollowerTest {
         .doesNotContain("Output:");
     yarn.reports.get(ID).setApplicationType("MAPREDUCE");
     assertThatThrownBy(() -> command(Command.KILL)).hasMessageContaining("not a Weft job");
+  }
+
+  @Test
+  public void theOutputIsFoundInASpecOfTheFirstRelease() throws IOException {
+    String spec = "staging/" + ID + "/job.json";
+    Files.delete(client.file("staging/" + ID + "/.job.json.crc").toPath());
+    client.write(
+        spec,
+        """
+        {"values": {"weft.output": "%s"}, "recipe": {"work": "GRADIENT", "target": "BINARY"}}\
+        """
+            .formatted(client.path("out")));
+
+    command(Command.KILL);
+
+    assertThat(client.read("out/summary.json")).contains("KILLED");
   }
 
   private JobState follow() {
