@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param classRows the number of rows for each id of {@link io.weft.data.schema.Labels}
  */
-public record Block(
+record Block(
     ParsedCache.Place place,
     int rows,
     int[] classRows,

@@ -40,10 +40,9 @@ final class BlockLoader {
   private final ReadContext context;
   private final BadRowCounter badRows;
   private final ParsedCache cache;
-  private final SharePlanner planner;
-  private final int splitsPerLane;
+  private final SharePlanner.Training planned;
   private final Map<Long, Block> splitBlocks = new HashMap<>();
-  private final List<Share> unsplittable;
+
   private final ListMultimap<Integer, Block> scannedBlocks = ArrayListMultimap.create();
   private final BitSet unscanned = new BitSet();
 
@@ -52,16 +51,14 @@ final class BlockLoader {
     this.context = context;
     this.cache = cache;
     badRows = new BadRowCounter(maxBadRows);
-    planner = SharePlanner.forTraining(plan);
-    splitsPerLane = planner.splitsPerLane(plan);
-    unsplittable = SharePlanner.unsplittable(plan);
-    unsplittable.forEach(share -> share.owners().forEach(unscanned::set));
+    planned = new SharePlanner.Training(plan);
+    planned.unsplittable.forEach(share -> share.owners().forEach(unscanned::set));
   }
 
   /** All blocks of a lane. If that takes a scan, it also serves the lanes in {@code held}. */
   List<Block> blocks(int lane, BitSet held) throws IOException {
     List<Block> blocks = new ArrayList<>();
-    for (int split = 0; split < splitsPerLane; split++) {
+    for (int split = 0; split < planned.splitsPerLane; split++) {
       blocks.add(split(lane, split));
     }
     blocks.addAll(scanned(lane, held));
@@ -70,15 +67,16 @@ final class BlockLoader {
 
   /** One block of a lane in which a survey, perhaps by another worker, found {@code count}. */
   Block block(int lane, int index, int count, BitSet held) throws IOException {
-    List<Block> scanned = scannedBlocks.get(lane);
-    if (index >= splitsPerLane || count < splitsPerLane || !unscanned.get(lane)) {
-      int found = splitsPerLane + scanned(lane, held).size();
+    int splits = planned.splitsPerLane;
+    // The count is checked unless that would take a scan that the block itself does not need.
+    if (index >= splits || count < splits || !unscanned.get(lane)) {
+      int found = splits + scanned(lane, held).size();
       if (found != count) {
         throw BadInputException.changed(
             "lane " + lane + " had " + count + " blocks and now has " + found);
       }
     }
-    return index < splitsPerLane ? split(lane, index) : scanned.get(index - splitsPerLane);
+    return index < splits ? split(lane, index) : scannedBlocks.get(lane).get(index - splits);
   }
 
   /** Gives back the memory of every block. The loader cannot be used afterwards. */
@@ -88,10 +86,10 @@ final class BlockLoader {
   }
 
   private Block split(int lane, int split) throws IOException {
-    long key = (long) lane * splitsPerLane + split;
+    long key = (long) lane * planned.splitsPerLane + split;
     Block block = splitBlocks.get(key);
     if (block == null) {
-      List<Share> shares = planner.split(plan, lane, split);
+      List<Share> shares = planned.split(lane, split);
       BlockWriter writer = new BlockWriter(plan.layout(), badRows);
       badRows.forgetPending();
       Share.read(shares, context::open, owner -> true, (owner, source) -> writer.add(source));
@@ -124,7 +122,7 @@ final class BlockLoader {
 
   private void scan(BitSet lanes) throws IOException {
     List<Share> shares =
-        unsplittable.stream()
+        planned.unsplittable.stream()
             .filter(share -> share.owners().stream().anyMatch(lanes::get))
             .toList();
     LOG.info("Reading lanes {} from unsplittable files: {}.", lanes, Share.describe(shares));

@@ -52,11 +52,7 @@ final class LaneReader {
   /** Appends rows [from, to) of the order that the seed and the epoch give. */
   void read(long seed, int epoch, long from, long to, Rows into) throws IOException {
     long rows = starts[order.length];
-    checkArgument(
-        0 <= from && from <= to && to <= rows,
-        "The range is outside lane %s, which has %s rows",
-        lane,
-        rows);
+    checkArgument(0 <= from && from <= to && to <= rows, "Lane %s has %s rows", lane, rows);
     if (seed != this.seed || epoch != this.epoch) {
       this.seed = seed;
       this.epoch = epoch;

@@ -1,6 +1,7 @@
 package io.weft.data.csv;
 
 import com.google.common.collect.Iterables;
+import io.weft.core.HumanReadable;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.FileOpener;
 import io.weft.data.file.InputFile;
@@ -133,7 +134,7 @@ public final class CsvFormat implements FormatReader {
       String label = input.labelled() ? "" : ", with or without the label";
       throw file.refuse(
           "has %s and the training files had %s. Without a header, columns go by their places: give the same ones%s"
-              .formatted(InputExcerpt.count(width, "column"), trained, label));
+              .formatted(HumanReadable.count(width, "column"), trained, label));
     }
     return names;
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One record of CSV, split into cells that stay in the reader's buffer. For one thread. */
 final class CsvRecord implements TableParser.Cells {
   private final Dialect dialect;
-  private final Cell scratchCell = new Cell(Cell.DecimalMark.POINT);
+
   private byte[] bytes = {};
   private byte[] unescaped = {};
   private int[] starts = new int[16];
@@ -111,9 +111,10 @@ final class CsvRecord implements TableParser.Cells {
   /** The cells without padding; one more than the limit for columns at most. */
   List<String> texts() {
     List<String> texts = new ArrayList<>();
+    Cell cell = new Cell(Cell.DecimalMark.POINT);
     for (int index = 0; index < Math.min(count, Columns.MAX_COLUMNS + 1); index++) {
-      get(index, false, scratchCell);
-      texts.add(scratchCell.text().strip());
+      get(index, false, cell);
+      texts.add(cell.text().strip());
     }
     return texts;
   }

@@ -2,6 +2,7 @@ package io.weft.data.csv;
 
 import static java.util.Objects.requireNonNull;
 
+import io.weft.core.HumanReadable;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.LineReader;
 import io.weft.data.format.Columns;
@@ -68,12 +69,10 @@ final class CsvRows extends CsvRecords implements RowSource {
       throw fault;
     }
     if (record.count() != width) {
+      String row = InputExcerpt.of(lines.bytes(), lines.from(), trimmedEnd());
+      String cells = HumanReadable.count(record.count(), "cell");
       throw new BadRowException(
-          "%s has %s where the table has %s"
-              .formatted(
-                  InputExcerpt.of(lines.bytes(), lines.from(), trimmedEnd()),
-                  InputExcerpt.count(record.count(), "cell"),
-                  InputExcerpt.count(width, "column")),
+          row + " has " + cells + " where the table has " + HumanReadable.count(width, "column"),
           "Give every row a cell for each column, and quote cells that hold the delimiter");
     }
     requireNonNull(parser).parse(record, into);
@@ -135,7 +134,7 @@ final class CsvRows extends CsvRecords implements RowSource {
       if (alike > 1) {
         throw BadRowException.fatal(
             "this part has %s where the first has %s"
-                .formatted(InputExcerpt.count(first.size(), "column"), width),
+                .formatted(HumanReadable.count(first.size(), "column"), width),
             "Give all parts the same columns, or leave this one out of the input");
       }
     }

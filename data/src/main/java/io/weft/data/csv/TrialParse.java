@@ -57,11 +57,11 @@ record TrialParse(List<List<String>> records, int faults, int width) {
 
   /** The share of records that have the common width, or 0 if the delimiter splits nothing. */
   double agreement() {
-    long others =
+    long comments =
         records.stream()
-            .filter(cells -> cells.size() != width && !PreambleDetector.isComment(cells))
+            .filter(cells -> cells.size() != width && PreambleDetector.isComment(cells))
             .count();
-    return width < 2 ? 0 : (double) rows().size() / (double) (rows().size() + others);
+    return width < 2 ? 0 : rows().size() / (double) (records.size() - comments);
   }
 
   /** The share of numbers among the cells of the last row. */

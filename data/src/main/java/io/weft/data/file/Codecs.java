@@ -68,11 +68,7 @@ final class Codecs {
   }
 
   private static String suffixOf(String className) {
-    String name =
-        className
-            .substring(className.lastIndexOf('.') + 1)
-            .replaceFirst("Codec$", "")
-            .toLowerCase(Locale.ROOT);
+    String name = className.replaceAll(".*\\.|Codec$", "").toLowerCase(Locale.ROOT);
     return IRREGULAR_SUFFIXES.getOrDefault(name, "." + name);
   }
 }

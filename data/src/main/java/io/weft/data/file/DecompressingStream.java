@@ -23,26 +23,26 @@ final class DecompressingStream extends InputStream {
   private final Source source;
   private final InputStream text;
 
-  private DecompressingStream(InputFile file, Source source, InputStream text) {
+  DecompressingStream(InputFile file, Configuration conf, Codecs codecs) throws IOException {
     this.file = file;
-    this.source = source;
-    this.text = text;
-  }
-
-  static InputStream open(InputFile file, Configuration conf, Codecs codecs) throws IOException {
     CompressionCodec codec = codecs.of(file.path());
     if (codec == null) {
-      throw noCodec(file, new IOException("none is configured for its suffix"));
+      throw noCodec(new IOException("none is configured for its suffix"));
     }
-    Source source = new Source(file.open(conf));
+    source = new Source(file.open(conf));
     try {
-      return new DecompressingStream(file, source, decompress(codec, source));
+      // Hadoop's bzip2 reader searches for blocks and says nothing of those that are missing or
+      // unrecognizable. Commons Compress, which Hadoop ships, checks the whole stream.
+      text =
+          codec instanceof BZip2Codec
+              ? new BZip2CompressorInputStream(new BufferedInputStream(source), true)
+              : codec.createInputStream(source);
     } catch (IOException e) {
       IOUtils.closeStream(source);
-      throw explain(file, source, e);
+      throw explain(e);
     } catch (RuntimeException | LinkageError e) {
       IOUtils.closeStream(source);
-      throw source.failure != null ? source.failure : noCodec(file, e);
+      throw source.failure != null ? source.failure : noCodec(e);
     }
   }
 
@@ -59,13 +59,13 @@ final class DecompressingStream extends InputStream {
       count = text.read(into, offset, length);
     } catch (IOException | RuntimeException | InternalError e) {
       // Hadoop's native decompressors report bad data as an InternalError.
-      throw explain(file, source, e);
+      throw explain(e);
     }
     // Snappy and LZ4 streams take any failure of their source, and any early end, for the end.
     if (count < 0
         && (source.failure != null
             || (text instanceof BlockDecompressorStream && source.isInFrame()))) {
-      throw explain(file, source, new EOFException("it ends inside a block"));
+      throw explain(new EOFException("it ends inside a block"));
     }
     return count;
   }
@@ -77,16 +77,7 @@ final class DecompressingStream extends InputStream {
     }
   }
 
-  private static InputStream decompress(CompressionCodec codec, Source source) throws IOException {
-    // Hadoop's bzip2 reader searches for blocks and says nothing of those that are missing or
-    // unrecognizable. Commons Compress, which Hadoop ships, checks the whole stream.
-    if (codec instanceof BZip2Codec) {
-      return new BZip2CompressorInputStream(new BufferedInputStream(source), true);
-    }
-    return codec.createInputStream(source);
-  }
-
-  private static IOException explain(InputFile file, Source source, Throwable fault) {
+  private IOException explain(Throwable fault) {
     if (source.failure != null) {
       return source.failure;
     }
@@ -96,7 +87,7 @@ final class DecompressingStream extends InputStream {
         fault);
   }
 
-  private static BadInputException noCodec(InputFile file, Throwable fault) {
+  private BadInputException noCodec(Throwable fault) {
     return new BadInputException(
         "%s needs a codec that this machine cannot load (%s). Install the codec, or store the file plain or as gzip."
             .formatted(file, reason(fault)),

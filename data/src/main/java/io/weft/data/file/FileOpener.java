@@ -34,6 +34,6 @@ public final class FileOpener {
     if (codecs == null) {
       codecs = new Codecs(conf);
     }
-    return DecompressingStream.open(file, conf, codecs);
+    return new DecompressingStream(file, conf, codecs);
   }
 }

@@ -26,6 +26,11 @@ public record InputFile(String uri, long length, long modified, boolean compress
   private static final String HIVE_NULL = "__HIVE_DEFAULT_PARTITION__";
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
 
+  /** A function that may open the file. */
+  public interface Function<T> {
+    T apply(InputFile file) throws IOException;
+  }
+
   public static long totalLength(List<InputFile> files) {
     return files.stream().mapToLong(InputFile::length).sum();
   }

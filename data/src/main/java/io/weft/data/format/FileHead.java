@@ -22,24 +22,21 @@ public record FileHead(InputFile file, byte[] bytes) {
   /** Even a very wide table shows a title, its header and a few rows. */
   private static final int MIN_LINES = 8;
 
-  /** Looks at one file, and says whether it held anything. */
-  interface Visitor {
-    boolean visit(InputFile file) throws IOException;
-  }
-
   /**
    * Visits a few files spread over the input, and the others only while all seem empty.
    *
-   * @return whether any held something
+   * @param visitor says whether a file held anything
+   * @return whether any did
    */
-  static boolean visitSome(List<InputFile> files, Visitor visitor) throws IOException {
+  static boolean visitSome(List<InputFile> files, InputFile.Function<Boolean> visitor)
+      throws IOException {
     int stride = (files.size() + MAX_FILES - 1) / MAX_FILES;
     boolean hasFound = false;
     for (int i = 0; i < files.size(); i += stride) {
-      hasFound |= visitor.visit(files.get(i));
+      hasFound |= visitor.apply(files.get(i));
     }
     for (int i = 0; i < files.size() && !hasFound; i++) {
-      hasFound = i % stride != 0 && visitor.visit(files.get(i));
+      hasFound = i % stride != 0 && visitor.apply(files.get(i));
     }
     return hasFound;
   }

@@ -105,7 +105,7 @@ final class ParquetFile implements Closeable {
       checkArgument(
           chunk.getValueCount() == groups.get(group).getRowCount(), "a column has a wrong length");
       InputStream bytes = range(chunk.getStartingPos(), chunk.getTotalSize());
-      columns[i] = new ParquetColumn(column, new ParquetPages(chunk, bytes), version());
+      columns[i] = new ParquetColumn(column, new ParquetPages(file, chunk, bytes), version());
     }
     return columns;
   }
@@ -119,8 +119,8 @@ final class ParquetFile implements Closeable {
       return checked;
     }
     Throwable cause = Throwables.getRootCause(fault);
-    if (cause instanceof ParquetPages.UnknownCodecException) {
-      return new BadInputException(file + " " + cause.getMessage(), fault);
+    if (cause instanceof BadInputException explained) {
+      return explained;
     }
     String why = Objects.toString(cause.getMessage(), cause.getClass().getSimpleName());
     return new BadInputException(

@@ -6,6 +6,7 @@ import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.snappy.SnappyDecompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
+import io.weft.data.file.InputFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,20 +37,15 @@ final class ParquetPages implements PageReader {
   /** Writers aim at 1 MiB. A size beyond this is damage, and must not be allocated. */
   private static final int MAX_PAGE_BYTES = 256 << 20;
 
-  /** The codec cannot be read. The message goes after the name of the file. */
-  static final class UnknownCodecException extends IOException {
-    private static final long serialVersionUID = 1L;
+  private static final String CODECS = "Write it with snappy, gzip, zstd or lz4_raw";
 
-    UnknownCodecException(Object codec) {
-      super("is compressed with " + codec + ". Write it with snappy, gzip, zstd or lz4_raw.");
-    }
-  }
-
+  private final InputFile file;
   private final ColumnChunkMetaData chunk;
   private final InputStream in;
   private @Nullable PageHeader peeked;
 
-  ParquetPages(ColumnChunkMetaData chunk, InputStream in) {
+  ParquetPages(InputFile file, ColumnChunkMetaData chunk, InputStream in) {
+    this.file = file;
     this.chunk = chunk;
     this.in = in;
   }
@@ -151,7 +147,7 @@ final class ParquetPages implements PageReader {
           case ZSTD -> inflate(new ZstdDecompressor(), body, from, size);
           case LZ4_RAW -> inflate(new Lz4Decompressor(), body, from, size);
           case GZIP -> gunzip(body, from, size);
-          default -> throw new UnknownCodecException(chunk.getCodec());
+          default -> throw file.refuse("is compressed with " + chunk.getCodec() + ". " + CODECS);
         };
     checkArgument(page.length == size, "a page has a wrong size");
     return BytesInput.from(page);

@@ -11,6 +11,7 @@ import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.Row;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 
 /** The rows of a Parquet file. Only the columns in use are read. */
@@ -25,8 +26,7 @@ final class ParquetRows implements RowSource, TableParser.Cells {
   private final int[] fields;
   private final int[] columnOfField;
 
-  /** The number of rows before each group, and last in the whole file. */
-  private final long[] starts;
+  private final long[] groupRows;
 
   private ParquetColumn[] columns = {};
   private long first;
@@ -45,22 +45,18 @@ final class ParquetRows implements RowSource, TableParser.Cells {
       parquet.checkFlat(fields[i]);
       columnOfField[fields[i]] = i;
     }
-    long[] rows = parquet.groupRows();
-    starts = new long[rows.length + 1];
-    for (int group = 0; group < rows.length; group++) {
-      starts[group + 1] = starts[group] + rows[group];
-    }
+    groupRows = parquet.groupRows();
   }
 
   @Override
   public long[] groups() {
-    return parquet.groupRows();
+    return groupRows.clone();
   }
 
   @Override
   public void startGroup(int group) throws IOException {
-    first = starts[group];
-    end = starts[group + 1];
+    first = Arrays.stream(groupRows, 0, group).sum();
+    end = first + groupRows[group];
     row = first - 1;
     // Lets go of the last group's pages before reading the next's.
     columns = new ParquetColumn[0];

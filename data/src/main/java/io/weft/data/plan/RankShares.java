@@ -2,7 +2,6 @@ package io.weft.data.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import io.weft.core.settings.InputFormat;
 import io.weft.data.file.FileOpener;
@@ -13,6 +12,7 @@ import io.weft.data.format.TextRecords;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -54,10 +54,10 @@ public record RankShares(List<InputFile> files, boolean whole, boolean headers) 
   /** A short hash of the list of files. Checkpoints hold it, so the text hashed must not change. */
   public String fingerprint() {
     String entry = "Entry[uri=%s, length=%s, modified=%s, compressed=%s]";
-    List<String> entries =
-        Lists.transform(
-            files,
-            file -> entry.formatted(file.uri(), file.length(), file.modified(), file.compressed()));
+    List<String> entries = new ArrayList<>();
+    for (InputFile file : files) {
+      entries.add(entry.formatted(file.uri(), file.length(), file.modified(), file.compressed()));
+    }
     return Hashing.sha256().hashString(entries.toString(), UTF_8).toString().substring(0, 16);
   }
 

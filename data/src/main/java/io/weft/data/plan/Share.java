@@ -22,11 +22,6 @@ import java.util.function.IntPredicate;
 public record Share(InputFile file, boolean splittable, long from, long to, List<Integer> owners) {
   private static final int MOST_DESCRIBED = 16;
 
-  /** Opens a file. */
-  public interface Opener<S> {
-    S open(InputFile file) throws IOException;
-  }
-
   /** Takes the record that the source is at. */
   public interface Sink<S> {
     void accept(int owner, S source) throws IOException;
@@ -37,10 +32,11 @@ public record Share(InputFile file, boolean splittable, long from, long to, List
    * open it once. Groups that no wanted owner has a record of are not decoded.
    */
   public static <S extends RecordSource> void read(
-      List<Share> shares, Opener<S> opener, IntPredicate wanted, Sink<S> sink) throws IOException {
+      List<Share> shares, InputFile.Function<S> opener, IntPredicate wanted, Sink<S> sink)
+      throws IOException {
     for (int next = 0; next < shares.size(); ) {
       InputFile file = shares.get(next).file;
-      try (S source = opener.open(file)) {
+      try (S source = opener.apply(file)) {
         for (; next < shares.size() && shares.get(next).file.equals(file); next++) {
           shares.get(next).read(source, wanted, sink);
         }

@@ -19,9 +19,9 @@ import java.util.stream.IntStream;
  * Three policies use them.
  *
  * <ul>
- *   <li>Training gives a lane {@linkplain #split pieces} from all over the splittable files, and
- *       {@linkplain #unsplittable deals} the others. Checkpoints hold positions in the resulting
- *       order, so this arithmetic must never change.
+ *   <li>{@link Training} gives a lane pieces from all over the splittable files, and deals the
+ *       others. Checkpoints hold positions in the resulting order, so this arithmetic must never
+ *       change.
  *   <li>{@linkplain #forPrediction Prediction} gives a lane one contiguous part, so that the lanes,
  *       one after the other, have the input's order.
  *   <li>A user's program gives a rank {@linkplain #forRank records} or {@linkplain #wholeFiles
@@ -40,11 +40,6 @@ public final class SharePlanner {
   /** Up to this size every rank reads all the text, so that their counts differ by 1 at most. */
   private static final long MAX_DEALT_BYTES = 64 << 20;
 
-  /** Counts the records of a file. */
-  interface RecordCounter {
-    long count(InputFile file) throws IOException;
-  }
-
   private final List<InputFile> files;
   private final Predicate<InputFile> isSplittable;
 
@@ -61,40 +56,45 @@ public final class SharePlanner {
     }
   }
 
-  /** The run of a plan's splittable files, for {@link #split}. */
-  public static SharePlanner forTraining(InputPlan plan) {
-    return new SharePlanner(
-        plan.files().stream().filter(plan.layout()::isSplittable).toList(), file -> true);
-  }
+  /** The shares of every lane in training. */
+  public static final class Training {
+    private final int lanes;
+    private final SharePlanner splittable;
 
-  /** How many splits each lane needs, if none is to be larger than a block. */
-  public int splitsPerLane(InputPlan plan) {
-    long round = (long) plan.lanes() * plan.blockBytes();
-    return Math.toIntExact((starts[files.size()] + round - 1) / round);
-  }
+    /** How many splits each lane has, so that none is larger than a block. */
+    public final int splitsPerLane;
 
-  /**
-   * One split of a lane, in the order of the input. Its pieces are spread over the whole run, so
-   * that sorted input still gives mixed batches.
-   */
-  public List<Share> split(InputPlan plan, int lane, int split) {
-    long splits = (long) plan.lanes() * splitsPerLane(plan);
-    long pieces = splits * PIECES_PER_SPLIT;
-    List<Share> shares = new ArrayList<>();
-    for (long piece = (long) split * plan.lanes() + lane; piece < pieces; piece += splits) {
-      shares.addAll(part(piece, pieces, lane));
+    /** The compressed and Parquet files, each with the lanes that its rows are dealt to. */
+    public final List<Share> unsplittable;
+
+    public Training(InputPlan plan) {
+      lanes = plan.lanes();
+      List<InputFile> cut = plan.files().stream().filter(plan.layout()::isSplittable).toList();
+      splittable = new SharePlanner(cut, file -> true);
+      long round = (long) lanes * plan.blockBytes();
+      splitsPerLane = Math.toIntExact((InputFile.totalLength(cut) + round - 1) / round);
+      List<InputFile> dealt =
+          plan.files().stream().filter(file -> !plan.layout().isSplittable(file)).toList();
+      List<List<Integer>> owners = dealEvenly(lengths(dealt), numbers(lanes));
+      unsplittable =
+          IntStream.range(0, dealt.size())
+              .mapToObj(i -> whole(dealt.get(i), owners.get(i)))
+              .toList();
     }
-    return shares;
-  }
 
-  /** The plan's compressed and Parquet files, each with the lanes that its rows are dealt to. */
-  public static List<Share> unsplittable(InputPlan plan) {
-    List<InputFile> files =
-        plan.files().stream().filter(file -> !plan.layout().isSplittable(file)).toList();
-    List<List<Integer>> lanes = dealEvenly(lengths(files), numbers(plan.lanes()));
-    return IntStream.range(0, files.size())
-        .mapToObj(i -> whole(files.get(i), lanes.get(i)))
-        .toList();
+    /**
+     * One split of a lane, in the order of the input. Its pieces are spread over all the splittable
+     * files, so that sorted input still gives mixed batches.
+     */
+    public List<Share> split(int lane, int split) {
+      long splits = (long) lanes * splitsPerLane;
+      long pieces = splits * PIECES_PER_SPLIT;
+      List<Share> shares = new ArrayList<>();
+      for (long piece = (long) split * lanes + lane; piece < pieces; piece += splits) {
+        shares.addAll(splittable.part(piece, pieces, lane));
+      }
+      return shares;
+    }
   }
 
   static List<Share> forPrediction(InputPlan plan, int lane) {
@@ -103,7 +103,8 @@ public final class SharePlanner {
   }
 
   /** A rank's part of the plain text if that is large, and every n-th record of all other files. */
-  static List<Share> forRank(List<InputFile> files, int rank, int ranks, RecordCounter counter)
+  static List<Share> forRank(
+      List<InputFile> files, int rank, int ranks, InputFile.Function<Long> countRecords)
       throws IOException {
     boolean isSmall = InputFile.totalLength(files) <= MAX_DEALT_BYTES;
     List<InputFile> cut = files.stream().filter(file -> !isSmall && !file.compressed()).toList();
@@ -114,7 +115,8 @@ public final class SharePlanner {
       if (isSmall || file.compressed()) {
         shares.add(whole(file, twoRounds.subList(first, first + ranks)));
         // Small files are counted, so that the next one starts with the rank whose turn it is.
-        first = (int) ((first + (isSmall && files.size() > 1 ? counter.count(file) : 1)) % ranks);
+        first =
+            (int) ((first + (isSmall && files.size() > 1 ? countRecords.apply(file) : 1)) % ranks);
       }
     }
     shares.sort(Comparator.comparing(share -> share.file().toString()));

@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNull;
 public final class BadRowException extends Exception {
   private static final long serialVersionUID = 1L;
 
-  private final String what;
+  /** The fault without the advice. */
+  final String what;
+
   private final boolean skippable;
 
   public BadRowException(String what, String advice) {
@@ -27,11 +29,6 @@ public final class BadRowException extends Exception {
 
   public String message() {
     return requireNonNull(getMessage());
-  }
-
-  /** The fault without the advice. */
-  String what() {
-    return what;
   }
 
   public boolean isSkippable() {

@@ -1,5 +1,7 @@
 package io.weft.data.schema;
 
+import static com.google.common.base.Preconditions.checkNotNull;
+
 import java.util.HashMap;
 import java.util.Map;
 
@@ -28,10 +30,6 @@ public final class Categories {
   }
 
   public String textOf(long key) {
-    String text = texts.get(key);
-    if (text == null) {
-      throw new IllegalArgumentException("No row parsed here has a category with key " + key);
-    }
-    return text;
+    return checkNotNull(texts.get(key), "No row parsed here has a category with key %s", key);
   }
 }

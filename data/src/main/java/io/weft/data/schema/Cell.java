@@ -30,11 +30,10 @@ public final class Cell {
   private static final byte[] NONE = "none".getBytes(UTF_8);
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
-  private static final byte[] EMPTY = {};
 
   private final DecimalMark mark;
   private byte[] scratch = new byte[32];
-  private byte[] bytes = EMPTY;
+  private byte[] bytes = {};
   private int from;
   private int to;
   private boolean isTyped;

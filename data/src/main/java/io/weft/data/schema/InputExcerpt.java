@@ -39,10 +39,6 @@ public final class InputExcerpt {
     return String.join(", ", shown);
   }
 
-  public static String count(int count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
-  }
-
   public static String of(byte[] bytes, int from, int to) {
     StringBuilder quote = new StringBuilder("\"");
     new String(bytes, from, Math.min(to - from, MAX_BYTES), UTF_8)

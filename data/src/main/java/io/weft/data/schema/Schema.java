@@ -3,11 +3,10 @@ package io.weft.data.schema;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +65,7 @@ public record Schema(
       try {
         cell.addTo(row, place, column);
       } catch (BadRowException e) {
-        throw new IllegalArgumentException(e.what() + ".", e);
+        throw new IllegalArgumentException(e.what + ".", e);
       }
     }
     row.appendTo(into);
@@ -77,22 +76,17 @@ public record Schema(
     if (!isTable()) {
       return "LibSVM: indices and values are used as they are.";
     }
-    String features =
-        Stream.of(describe(false, "numeric"), describe(true, "categorical"))
-            .filter(part -> !part.isEmpty())
-            .collect(Collectors.joining("; "));
+    List<String> kinds = new ArrayList<>();
+    for (boolean categorical : List.of(false, true)) {
+      List<String> names =
+          columns.stream().filter(c -> c.categorical() == categorical).map(Column::name).toList();
+      if (!names.isEmpty()) {
+        String kind = categorical ? " categorical (" : " numeric (";
+        kinds.add(names.size() + kind + InputExcerpt.names(names, 8) + ")");
+      }
+    }
     return (label == null ? "" : "Label: " + InputExcerpt.name(label) + ". ")
         + (weight == null ? "" : "Weight: " + InputExcerpt.name(weight) + ". ")
-        + "Features: "
-        + features
-        + ".";
-  }
-
-  private String describe(boolean categorical, String kind) {
-    List<String> names =
-        columns.stream().filter(c -> c.categorical() == categorical).map(Column::name).toList();
-    return names.isEmpty()
-        ? ""
-        : names.size() + " " + kind + " (" + InputExcerpt.names(names, 8) + ")";
+        + ("Features: " + String.join("; ", kinds) + ".");
   }
 }
