@@ -4,9 +4,10 @@
 
 #define KERNEL extern "C" __attribute__((global)) void
 #define DEVICE static __attribute__((device, always_inline)) inline
+#define METHOD __attribute__((device, always_inline))
 #define SHARED __attribute__((shared))
 
-// Arrays in the device's memory. No two arguments of a launch overlap.
+// Arrays in the device's memory. What a launch writes overlaps no other argument.
 using In = const float* __restrict__;
 using Out = float* __restrict__;
 

@@ -1,116 +1,120 @@
-// Fully connected layers, forward and back. Matrices are row by row, with fewer than 2^29 numbers.
-// Each number has one writer and each sum a fixed order, so results repeat bit for bit.
-// Kernels.java has the same THREADS, TILE and STRIP.
+// The three matrix products of a fully connected layer, as one kernel in three sizes of tile.
+// Matrices are row by row, with fewer than 2^29 numbers. A layer's weights w, and their gradient
+// dw, have the bias as one more row. Each number has one writer, and each sum takes its terms in
+// order, so results repeat bit for bit and do not depend on the size of tile.
 
-constexpr int THREADS = 256;  // In every block.
-constexpr int TILE = 64;      // A block's part of a product is TILE by TILE,
-constexpr int SIDE = 16;      // among SIDE by SIDE threads,
-constexpr int EACH = 4;       // each with EACH by EACH numbers in its registers.
-constexpr int DEPTH = 16;     // The terms of each sum that shared memory holds at a time.
-constexpr int STRIP = 32;     // The columns that a block adds up.
-static_assert(SIDE * SIDE == THREADS && SIDE * EACH == TILE, "the threads must cover a tile");
+// Kernels.java has the same THREADS, values of Product and sizes of tile.
+constexpr int THREADS = 256;
+enum Product {
+  FORWARD,          // c = a b + bias, through ReLU if `rectified`. a is x, and b is w.
+  WEIGHT_GRADIENT,  // c = a' b, and under it the sums of b's columns. a is x, and b is dy.
+  INPUT_GRADIENT,   // c = a b', less the units of x that ReLU shut off. a is dy, and b is w.
+};
 
-// Padded, so that threads that write down a column meet in no bank.
-using Panel = float[DEPTH][TILE + 1];
+constexpr int SIDE = 16;  // A block's threads form a square.
 
-// Unlike max, this passes a NaN on.
-DEVICE float relu(float x) { return x < 0 ? 0 : x; }
+// The next DEPTH terms of TILE lines of a matrix, on their way to shared memory. A line is a row of
+// the matrix or a column. Either way a warp reads whole sectors, and writes to 32 different banks.
+template <int TILE, int DEPTH>
+struct Panel {
+  static constexpr int LOADS = TILE * DEPTH / THREADS;  // By each thread.
+  using Shared = float[DEPTH][TILE + 4];
 
-// Copies the terms from `term` on of the lines from `line` on, with zeros past the edges. A line is
-// a row of the matrix if ROWS, and else a column. Neighbouring threads read neighbouring numbers.
-template <bool ROWS>
-DEVICE void load(Panel& panel, In matrix, int lines, int terms, int line, int term) {
+  In matrix;
+  int lines, terms, first_line;
+  bool by_rows;
+  int line = by_rows ? this_thread() / 8 : this_thread() % 32;
+  int term = by_rows ? this_thread() % 8 : this_thread() / 32;
+  float fetched[LOADS] = {};
+
+  METHOD int line_of(int load) const { return line + load / (DEPTH / 8) * 32; }
+  METHOD int term_of(int load) const { return term + load % (DEPTH / 8) * 8; }
+
+  // Gives zeros past the matrix's edges.
+  METHOD void fetch(int first_term) {
 #pragma unroll
-  for (int turn = 0; turn < TILE * DEPTH / THREADS; turn++) {
-    int at = turn * THREADS + this_thread();
-    int l = ROWS ? at / DEPTH : at % TILE;
-    int t = ROWS ? at % DEPTH : at / TILE;
-    bool inside = line + l < lines && term + t < terms;
-    panel[t][l] =
-        inside ? matrix[ROWS ? (line + l) * terms + term + t : (term + t) * lines + line + l] : 0;
+    for (int load = 0; load < LOADS; load++) {
+      int l = first_line + line_of(load);
+      int t = first_term + term_of(load);
+      fetched[load] = l < lines && t < terms ? matrix[l * (by_rows ? terms : 1) + t * (by_rows ? 1 : lines)] : 0;
+    }
   }
+
+  METHOD void store(Shared& shared) const {
+#pragma unroll
+    for (int load = 0; load < LOADS; load++) shared[term_of(load)][line_of(load)] = fetched[load];
+  }
+};
+
+// The place in a tile of a thread's i-th row or column. They come in runs that one load can read.
+template <int EACH>
+DEVICE int place(int thread, int i) {
+  constexpr int RUN = EACH < 4 ? EACH : 4;
+  return i / RUN * RUN * SIDE + thread * RUN + i % RUN;
 }
 
-// Calls finish(i, j, sum) with the dot product of line i of a and line j of b, for this block's
-// tile of the m by n results. Lines have k terms.
-template <bool A_ROWS, bool B_ROWS, class Finish>
-DEVICE void product(int m, int n, int k, In a, In b, Finish finish) {
-  SHARED Panel left, right;
+// A block works out TILE by TILE of the m by n results, each a sum of k terms.
+template <int TILE, int DEPTH>
+DEVICE void product(int kind, int rectified, int m, int n, int k, In a, In b, In x, Out c) {
+  constexpr int EACH = TILE / SIDE;
+  alignas(16) SHARED typename Panel<TILE, DEPTH>::Shared left, right;
   int across = (n + TILE - 1) / TILE;
   int top = this_block() / across * TILE;
   int first = this_block() % across * TILE;
-  int y = this_thread() / SIDE;
-  int x = this_thread() % SIDE;
+  int down = this_thread() / SIDE;
+  int along = this_thread() % SIDE;
+  Panel<TILE, DEPTH> next_left{a, m, k, top, kind != WEIGHT_GRADIENT};
+  Panel<TILE, DEPTH> next_right{b, n, k, first, kind == INPUT_GRADIENT};
+  bool sums_column = kind == WEIGHT_GRADIENT && top == 0 && this_thread() < TILE;
+  float column_sum = 0;
   float sums[EACH][EACH] = {};
+
+  next_left.fetch(0);
+  next_right.fetch(0);
   for (int term = 0; term < k; term += DEPTH) {
-    load<A_ROWS>(left, a, m, k, top, term);
-    load<B_ROWS>(right, b, n, k, first, term);
+    next_left.store(left);
+    next_right.store(right);
     barrier();
+    // These loads are under way while the panels in shared memory are multiplied.
+    next_left.fetch(term + DEPTH);
+    next_right.fetch(term + DEPTH);
+#pragma unroll 16
     for (int t = 0; t < DEPTH; t++) {
 #pragma unroll
       for (int i = 0; i < EACH; i++) {
 #pragma unroll
         for (int j = 0; j < EACH; j++) {
-          sums[i][j] += left[t][y + i * SIDE] * right[t][x + j * SIDE];
+          sums[i][j] += left[t][place<EACH>(down, i)] * right[t][place<EACH>(along, j)];
         }
       }
     }
+    for (int t = 0; sums_column && t < DEPTH; t++) column_sum += right[t][this_thread()];
     barrier();
   }
+
+  if (sums_column && first + this_thread() < n) c[m * n + first + this_thread()] = column_sum;
 #pragma unroll
   for (int i = 0; i < EACH; i++) {
 #pragma unroll
     for (int j = 0; j < EACH; j++) {
-      int row = top + y + i * SIDE;
-      int column = first + x + j * SIDE;
-      if (row < m && column < n) finish(row, column, sums[i][j]);
+      int row = top + place<EACH>(down, i);
+      int column = first + place<EACH>(along, j);
+      if (row >= m || column >= n) continue;
+      int at = row * n + column;
+      float value = sums[i][j];
+      if (kind == FORWARD) value += b[k * n + column];
+      // Both of these pass a NaN on.
+      if (kind == FORWARD && rectified && value < 0) value = 0;
+      if (kind == INPUT_GRADIENT && rectified && !(x[at] > 0)) value *= x[at];
+      c[at] = value;
     }
   }
 }
 
-KERNEL rectify(int count, Out x) {
-  int at = this_block() * THREADS + this_thread();
-  if (at < count) x[at] = relu(x[at]);
-}
-
-// y = x w + bias, through ReLU if `rectified`.
-KERNEL forward(int rows, int inputs, int outputs, int rectified, In x, In w, In bias, Out y) {
-  product<true, false>(rows, outputs, inputs, x, w, [&](int row, int output, float sum) {
-    float value = sum + bias[output];
-    y[row * outputs + output] = rectified ? relu(value) : value;
-  });
-}
-
-// dw = x' dy
-KERNEL weight_gradient(int rows, int inputs, int outputs, In x, In dy, Out dw) {
-  product<false, false>(inputs, outputs, rows, x, dy, [&](int input, int output, float sum) {
-    dw[input * outputs + output] = sum;
-  });
-}
-
-// dx = dy w', and if x was `rectified`, nothing for the units that ReLU shut off.
-KERNEL input_gradient(int rows, int inputs, int outputs, int rectified, In x, In w, In dy, Out dx) {
-  product<true, true>(rows, inputs, outputs, dy, w, [&](int row, int input, float sum) {
-    int at = row * inputs + input;
-    dx[at] = rectified && !(x[at] > 0) ? sum * x[at] : sum;
-  });
-}
-
-// The sums of dy's columns.
-KERNEL bias_gradient(int rows, int outputs, In dy, Out db) {
-  constexpr int BANDS = THREADS / STRIP;
-  SHARED float parts[BANDS][STRIP];
-  int band = this_thread() / STRIP;
-  int x = this_thread() % STRIP;
-  int output = this_block() * STRIP + x;
-  float sum = 0;
-  for (int row = band; row < rows && output < outputs; row += BANDS) {
-    sum += dy[row * outputs + output];
+#define PRODUCT(TILE, DEPTH)                                                                    \
+  KERNEL product##TILE(int kind, int rectified, int m, int n, int k, In a, In b, In x, Out c) { \
+    product<TILE, DEPTH>(kind, rectified, m, n, k, a, b, x, c);                                 \
   }
-  parts[band][x] = sum;
-  barrier();
-  if (band == 0 && output < outputs) {
-    for (int other = 1; other < BANDS; other++) sum += parts[other][x];
-    db[output] = sum;
-  }
-}
+PRODUCT(32, 64)
+PRODUCT(64, 32)
+PRODUCT(128, 16)

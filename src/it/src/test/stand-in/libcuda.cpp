@@ -139,9 +139,7 @@ Function callable(void (*kernel)(T...)) {
 }
 
 #define ENTRY(name) {#name, callable(name)}
-std::map<std::string, Function> functions = {
-    ENTRY(probe),           ENTRY(rectify),        ENTRY(forward),
-    ENTRY(weight_gradient), ENTRY(input_gradient), ENTRY(bias_gradient)};
+std::map<std::string, Function> functions = {ENTRY(probe), ENTRY(product32), ENTRY(product64), ENTRY(product128)};
 
 }  // namespace
 

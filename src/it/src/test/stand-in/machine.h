@@ -11,6 +11,7 @@
 
 #define KERNEL static void
 #define DEVICE static inline
+#define METHOD
 #define SHARED static
 
 static bool out_of_bounds;

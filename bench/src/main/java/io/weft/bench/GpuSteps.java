@@ -1,18 +1,11 @@
 package io.weft.bench;
 
-import static java.util.Objects.requireNonNull;
-
-import io.weft.api.Table;
-import io.weft.api.Trainer;
 import io.weft.client.gpucheck.SyntheticBatch;
+import io.weft.client.gpucheck.SyntheticStep;
 import io.weft.it.rig.Build;
-import io.weft.models.Model;
-import io.weft.models.Shape;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -77,50 +70,12 @@ final class GpuSteps {
     figures.print();
   }
 
-  /** A step as a worker takes it, which begins by zeroing the gradient. */
   static double millis(Case each, int threads, int gpus) {
-    Random random = new Random(1);
-    SyntheticBatch batch = SyntheticBatch.of(each.rows(), each.columns(), each.choices(), random);
-    Model model =
-        Model.load(
-            each.model(),
-            Map.of("hidden", each.hidden()),
-            new Shape(10, each.columns(), batch.slots(), each.columns(), threads, gpus),
-            GpuSteps.class.getClassLoader());
-    Map<Table, float[]> weights = new HashMap<>();
-    Map<Table, float[]> gradient = new HashMap<>();
-    for (Table table : model.tables()) {
-      int size = table.width() * (table.isSparse() ? batch.slots() : 1);
-      weights.put(table, SyntheticBatch.numbers(size, table.initialRange(), random));
-      gradient.put(table, new float[size]);
+    SyntheticBatch batch =
+        SyntheticBatch.of(each.rows(), each.columns(), each.choices(), new Random(1));
+    try (SyntheticStep step =
+        new SyntheticStep(each.model(), each.hidden(), batch, threads, gpus)) {
+      return step.millis(WINDOW);
     }
-    Runnable step =
-        () -> {
-          gradient.values().forEach(numbers -> Arrays.fill(numbers, 0));
-          ((Trainer) model.learner())
-              .gradient(
-                  batch,
-                  table -> requireNonNull(weights.get(table)),
-                  table -> requireNonNull(gradient.get(table)));
-        };
-    AutoCloseable network = (AutoCloseable) model.learner();
-    try (network) {
-      // The first step allocates, and the first window warms up.
-      step.run();
-      meanMillis(step);
-      return meanMillis(step);
-    } catch (Exception e) {
-      throw new IllegalStateException(each + " failed", e);
-    }
-  }
-
-  private static double meanMillis(Runnable step) {
-    long began = System.nanoTime();
-    int steps = 0;
-    do {
-      step.run();
-      steps++;
-    } while (System.nanoTime() - began < WINDOW.toNanos());
-    return (System.nanoTime() - began) / 1e6 / steps;
   }
 }

@@ -9,16 +9,16 @@ import org.bytedeco.openblas.global.openblas_nolapack;
  * <p>The library is loaded by the first product that needs it. A single row times a matrix never
  * does, so one row can be scored where the library is absent.
  */
- public final class Blas {
+public final class Blas {
   private final int threads;
   private boolean loaded;
 
-   public Blas(int threads) {
+  public Blas(int threads) {
     this.threads = threads;
   }
 
   /** C += A B, where C is m by n and A is m by k. */
-   public void addProduct(int m, int n, int k, float[] a, float[] b, float[] c) {
+  public void addProduct(int m, int n, int k, float[] a, float[] b, float[] c) {
     if (m > 1) {
       sgemm(false, false, m, n, k, a, b, c);
       return;
@@ -31,12 +31,12 @@ import org.bytedeco.openblas.global.openblas_nolapack;
   }
 
   /** C += A'B, where C is m by n and A is k by m. */
-   public void addTransposeTimes(int m, int n, int k, float[] a, float[] b, float[] c) {
+  public void addTransposeTimes(int m, int n, int k, float[] a, float[] b, float[] c) {
     sgemm(true, false, m, n, k, a, b, c);
   }
 
   /** C += A B', where C is m by n and A is m by k. */
-   public void addTimesTranspose(int m, int n, int k, float[] a, float[] b, float[] c) {
+  public void addTimesTranspose(int m, int n, int k, float[] a, float[] b, float[] c) {
     if (m > 1) {
       sgemm(false, true, m, n, k, a, b, c);
       return;
@@ -49,7 +49,7 @@ import org.bytedeco.openblas.global.openblas_nolapack;
   }
 
   /** C += A B', where C is m by n and A is m by k. */
-   public void addTimesTranspose(int m, int n, int k, double[] a, double[] b, double[] c) {
+  public void addTimesTranspose(int m, int n, int k, double[] a, double[] b, double[] c) {
     if (m > 1) {
       load();
       openblas_nolapack.cblas_dgemm(
@@ -77,7 +77,7 @@ import org.bytedeco.openblas.global.openblas_nolapack;
   }
 
   /** C += A'A on and below the diagonal, where A is k by n. */
-   public void addGram(int n, int k, double[] a, double[] c) {
+  public void addGram(int n, int k, double[] a, double[] c) {
     load();
     openblas_nolapack.cblas_dsyrk(
         openblas_nolapack.CblasRowMajor,

@@ -21,18 +21,31 @@ import jcuda.driver.JCudaDriver;
 
 /**
  * The kernels of {@code src/cuda/layers.cu}, loaded on the first GPU that this process sees.
- * Launches and copies are queued in order, and have happened once {@link #await} returns. For one
- * thread at a time, which calls {@link #enter} first.
+ *
+ * <p>They compute the three matrix products of a fully connected layer. A layer's weights {@code
+ * w}, and their gradient {@code dw}, have a row for each input and then one for the bias. Each
+ * method gives its result the right shape.
+ *
+ * <p>Launches and copies are queued in order, and have happened once {@link #await} returns. For
+ * one thread at a time, which calls {@link #enter} first.
  */
 public final class Kernels implements AutoCloseable {
   private static final int THREADS = 256;
-  private static final int TILE = 64;
-  private static final int STRIP = 32;
+  private static final int SMALLEST_TILE = 32;
+  private static final int LARGEST_TILE = 128;
+
+  /** Larger tiles compute faster, as long as there are enough of them to fill a large GPU. */
+  private static final int ENOUGH_TILES = 96;
+
+  // The values of Product in layers.cu.
+  private static final int FORWARD = 0;
+  private static final int WEIGHT_GRADIENT = 1;
+  private static final int INPUT_GRADIENT = 2;
 
   private final CUdevice device = new CUdevice();
   private final CUcontext context = new CUcontext();
   private final CUmodule module = new CUmodule();
-  private final Map<String, CUfunction> functions = new HashMap<>();
+  private final Map<Integer, CUfunction> kernelsByTile = new HashMap<>();
   private final List<GpuMatrix> matrices = new ArrayList<>();
 
   public Kernels() {
@@ -61,47 +74,23 @@ public final class Kernels implements AutoCloseable {
     return matrix;
   }
 
-  public void rectify(GpuMatrix x) {
-    launch("rectify", parts(x.size(), THREADS), List.of(x.size()), x);
-  }
-
   /** y = x w + bias, through ReLU if {@code rectified}. */
-  public void forward(GpuMatrix x, GpuMatrix w, GpuMatrix bias, boolean rectified, GpuMatrix y) {
+  public void forward(GpuMatrix x, GpuMatrix w, boolean rectified, GpuMatrix y) {
     y.reshape(x.rows(), w.columns());
-    launch(
-        "forward",
-        tiles(y),
-        List.of(x.rows(), w.rows(), w.columns(), rectified ? 1 : 0),
-        x,
-        w,
-        bias,
-        y);
+    launch(FORWARD, rectified, x.rows(), w.columns(), x.columns(), x, w, x, y);
   }
 
-  /** dw = x' dy. */
+  /** dw = x' dy, and then the sums of dy's columns. */
   public void weightGradient(GpuMatrix x, GpuMatrix dy, GpuMatrix dw) {
-    dw.reshape(x.columns(), dy.columns());
-    launch("weight_gradient", tiles(dw), List.of(x.rows(), x.columns(), dy.columns()), x, dy, dw);
+    dw.reshape(x.columns() + 1, dy.columns());
+    launch(WEIGHT_GRADIENT, false, x.columns(), dy.columns(), x.rows(), x, dy, x, dw);
   }
 
   /** dx = dy w', and if x was {@code rectified}, nothing for the units that ReLU shut off. */
   public void inputGradient(
       GpuMatrix x, boolean rectified, GpuMatrix w, GpuMatrix dy, GpuMatrix dx) {
     dx.reshape(x.rows(), x.columns());
-    launch(
-        "input_gradient",
-        tiles(dx),
-        List.of(x.rows(), w.rows(), w.columns(), rectified ? 1 : 0),
-        x,
-        w,
-        dy,
-        dx);
-  }
-
-  /** The sums of dy's columns. */
-  public void biasGradient(GpuMatrix dy, GpuMatrix db) {
-    db.reshape(1, dy.columns());
-    launch("bias_gradient", parts(dy.columns(), STRIP), List.of(dy.rows(), dy.columns()), dy, db);
+    launch(INPUT_GRADIENT, rectified, x.rows(), x.columns(), dy.columns(), dy, w, x, dx);
   }
 
   public void await() {
@@ -117,41 +106,29 @@ public final class Kernels implements AutoCloseable {
     check("cuDevicePrimaryCtxRelease", JCudaDriver.cuDevicePrimaryCtxRelease(device));
   }
 
-  /** Every kernel takes its numbers first, and then its matrices. */
-  private void launch(String kernel, int blocks, List<Integer> numbers, GpuMatrix... arrays) {
+  /** Queues a product with m by n results, each a sum of k terms. */
+  private void launch(int kind, boolean rectified, int m, int n, int k, GpuMatrix... operands) {
+    int tile = LARGEST_TILE;
+    while (tile > SMALLEST_TILE && (m / tile) * (n / tile) < ENOUGH_TILES) {
+      tile /= 2;
+    }
+    int blocks = ((m - 1) / tile + 1) * ((n - 1) / tile + 1);
     Pointer arguments =
         Pointer.to(
             Stream.concat(
-                    numbers.stream().map(number -> Pointer.to(new int[] {number})),
-                    Stream.of(arrays).map(matrix -> Pointer.to(matrix.address())))
+                    Stream.of(kind, rectified ? 1 : 0, m, n, k)
+                        .map(number -> Pointer.to(new int[] {number})),
+                    Stream.of(operands).map(matrix -> Pointer.to(matrix.address())))
                 .toArray(Pointer[]::new));
+    CUfunction kernel = kernelsByTile.computeIfAbsent(tile, this::findKernel);
     check(
-        "The kernel " + kernel,
-        JCudaDriver.cuLaunchKernel(
-            functions.computeIfAbsent(kernel, this::find),
-            blocks,
-            1,
-            1,
-            THREADS,
-            1,
-            1,
-            0,
-            null,
-            arguments,
-            null));
+        "cuLaunchKernel",
+        JCudaDriver.cuLaunchKernel(kernel, blocks, 1, 1, THREADS, 1, 1, 0, null, arguments, null));
   }
 
-  private CUfunction find(String kernel) {
-    CUfunction function = new CUfunction();
-    check("cuModuleGetFunction", JCudaDriver.cuModuleGetFunction(function, module, kernel));
-    return function;
-  }
-
-  private static int tiles(GpuMatrix result) {
-    return parts(result.rows(), TILE) * parts(result.columns(), TILE);
-  }
-
-  private static int parts(int whole, int part) {
-    return (whole + part - 1) / part;
+  private CUfunction findKernel(int tile) {
+    CUfunction kernel = new CUfunction();
+    check("cuModuleGetFunction", JCudaDriver.cuModuleGetFunction(kernel, module, "product" + tile));
+    return kernel;
   }
 }

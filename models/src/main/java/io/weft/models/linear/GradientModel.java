@@ -6,6 +6,7 @@ import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Trainer;
 import io.weft.api.Values;
+import io.weft.models.common.ParallelLoop;
 import io.weft.models.common.ScratchMatrix;
 import java.util.Arrays;
 import java.util.List;
@@ -16,6 +17,7 @@ public abstract class GradientModel implements Trainer {
   private final ScratchMatrix scores = new ScratchMatrix();
   private Loss loss;
   private int width;
+  private ParallelLoop loop;
 
   /** Reads the parameters that decide the loss. */
   public abstract Loss loss(Setup setup);
@@ -33,6 +35,8 @@ public abstract class GradientModel implements Trainer {
   public final List<Table> tables(Setup setup) {
     loss = loss(setup);
     width = loss.width(setup);
+    // Without a GPU the cores are busy with OpenBLAS, or the rows are too cheap to share out.
+    loop = new ParallelLoop(setup.gpus() > 0 ? setup.threads() : 1);
     return declare(setup, width);
   }
 
@@ -56,7 +60,7 @@ public abstract class GradientModel implements Trainer {
   public final double gradient(Batch batch, Values weights, Values gradient) {
     float[] numbers = scores.zeros(batch.rows(), width);
     forward(batch, weights, numbers);
-    double sum = loss.toSlopes(batch, numbers, width);
+    double sum = loss.toSlopes(batch, numbers, width, loop);
     backward(batch, weights, numbers, gradient);
     return sum;
   }

@@ -4,6 +4,7 @@ import io.weft.api.Batch;
 import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Target;
+import io.weft.models.common.ParallelLoop;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -54,6 +55,9 @@ public enum Loss {
     }
   };
 
+  /** For {@link ParallelLoop}: an exponential takes as long as a copy of this many numbers. */
+  private static final int COST_PER_SCORE = 64;
+
   private final Target target;
 
   Loss(Target target) {
@@ -92,13 +96,23 @@ public enum Loss {
   }
 
   /** Returns the batch's weighted loss, and replaces each score with that loss's slope in it. */
-  double toSlopes(Batch batch, float[] scores, int width) {
-    double loss = 0;
-    for (int row = 0; row < batch.rows(); row++) {
-      float weight = batch.weight(row);
-      loss += weight * ofRow(scores, row * width, width, batch.label(row), weight);
+  double toSlopes(Batch batch, float[] scores, int width, ParallelLoop loop) {
+    double[] losses = new double[batch.rows()];
+    loop.run(
+        losses.length,
+        width * COST_PER_SCORE,
+        (from, to) -> {
+          for (int row = from; row < to; row++) {
+            float weight = batch.weight(row);
+            losses[row] = weight * ofRow(scores, row * width, width, batch.label(row), weight);
+          }
+        });
+    // Added in order, so that the sum does not depend on the number of threads.
+    double sum = 0;
+    for (double loss : losses) {
+      sum += loss;
     }
-    return loss;
+    return sum;
   }
 
   /** Returns one row's unweighted loss, and leaves the weighted slopes in place of its scores. */

@@ -3,6 +3,7 @@ package io.weft.models.linear;
 import io.weft.api.Batch;
 import io.weft.api.Table;
 import io.weft.api.Values;
+import io.weft.models.common.MatrixRows;
 import java.util.List;
 
 /** A batch times a sparse table, plus a bias, worked out entry by entry. */
@@ -18,26 +19,33 @@ public record SparseLayer(Table table, Bias bias) {
 
   /** Adds the layer's output to {@code out}. */
   public void forward(Batch batch, Values weights, float[] out) {
-    bias.forward(batch.rows(), weights, out);
+    output(batch, weights).addTo(out, batch.rows(), table.width());
+  }
+
+  /** The layer's output, each row of which is computed when it is asked for. */
+  public MatrixRows output(Batch batch, Values weights) {
     float[] w = weights.of(table);
+    float[] b = weights.of(bias.table());
     int width = table.width();
-    for (int row = 0; row < batch.rows(); row++) {
+    return (row, out, at) -> {
       int end = batch.end(row);
       if (width == 1) {
         // Setting up the inner loop would cost more than its one turn.
-        float sum = out[row];
+        float sum = out[at] + b[0];
         for (int entry = batch.start(row); entry < end; entry++) {
           sum += w[batch.slot(entry)] * batch.value(entry);
         }
-        out[row] = sum;
+        out[at] = sum;
       } else {
+        addScaled(1, b, 0, out, at, width);
         for (int entry = batch.start(row); entry < end; entry++) {
-          addScaled(batch.value(entry), w, batch.slot(entry) * width, out, row * width, width);
+          addScaled(batch.value(entry), w, batch.slot(entry) * width, out, at, width);
         }
       }
-    }
+    };
   }
 
+  /** Adds the gradient, given the loss's derivative in each output. */
   public void backward(Batch batch, float[] slopes, Values gradient) {
     bias.backward(batch.rows(), slopes, gradient);
     float[] dw = gradient.of(table);

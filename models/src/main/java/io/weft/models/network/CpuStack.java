@@ -2,43 +2,39 @@ package io.weft.models.network;
 
 import io.weft.api.Values;
 import io.weft.models.common.Blas;
+import io.weft.models.common.MatrixRows;
 import io.weft.models.common.ScratchMatrix;
 import java.util.List;
-import java.util.stream.Stream;
 
-/** Dense layers on the processor. */
-public final class CpuStack implements DenseStack {
+/** Dense layers on the CPU, through OpenBLAS. */
+final class CpuStack implements DenseStack {
   private final List<DenseLayer> layers;
   private final Blas blas;
-  private final float[][] inputs;
-  private final ScratchMatrix[] outputs;
+  private final ScratchMatrix[] inputs;
   private final ScratchMatrix[] inputSlopes;
   private int inputWidth;
 
   CpuStack(List<DenseLayer> layers, Blas blas) {
     this.layers = layers;
     this.blas = blas;
-    this.inputs = new float[layers.size()][0];
-    this.outputs =
-        Stream.generate(ScratchMatrix::new).limit(layers.size() - 1).toArray(ScratchMatrix[]::new);
+    this.inputs = layers.stream().map(layer -> new ScratchMatrix()).toArray(ScratchMatrix[]::new);
     this.inputSlopes =
-        Stream.generate(ScratchMatrix::new).limit(layers.size()).toArray(ScratchMatrix[]::new);
+        layers.stream().map(layer -> new ScratchMatrix()).toArray(ScratchMatrix[]::new);
   }
 
   @Override
-  public void forward(int rows, int width, float[] input, Values weights, float[] output) {
+  public void forward(int rows, int width, MatrixRows input, Values weights, float[] output) {
     inputWidth = width;
-    float[] in = input;
+    input.addTo(inputs[0].zeros(rows, width), rows, width);
     for (int i = 0; i < layers.size(); i++) {
       DenseLayer layer = layers.get(i);
+      float[] in = inputs[i].last();
       if (layer.rectifies()) {
         rectify(in, rows * widthBefore(i));
       }
-      float[] out = i < outputs.length ? outputs[i].zeros(rows, layer.outputs()) : output;
+      float[] out = i + 1 < inputs.length ? inputs[i + 1].zeros(rows, layer.outputs()) : output;
       layer.bias().forward(rows, weights, out);
       blas.addProduct(rows, layer.outputs(), widthBefore(i), in, weights.of(layer.matrix()), out);
-      inputs[i] = in;
-      in = out;
     }
   }
 
@@ -50,14 +46,14 @@ public final class CpuStack implements DenseStack {
       int in = widthBefore(i);
       int out = layer.outputs();
       layer.bias().backward(rows, after, gradient);
-      blas.addTransposeTimes(in, out, rows, inputs[i], after, gradient.of(layer.matrix()));
+      blas.addTransposeTimes(in, out, rows, inputs[i].last(), after, gradient.of(layer.matrix()));
       if (layer.readsFeatures()) {
         return inputSlopes[i].zeros(0, 0);
       }
       float[] before = inputSlopes[i].zeros(rows, in);
       blas.addTimesTranspose(rows, in, out, after, weights.of(layer.matrix()), before);
       if (layer.rectifies()) {
-        backThroughRelu(inputs[i], before, rows * in);
+        backThroughRelu(inputs[i].last(), before, rows * in);
       }
       after = before;
     }
@@ -68,7 +64,7 @@ public final class CpuStack implements DenseStack {
     return layer == 0 ? inputWidth : layers.get(layer - 1).outputs();
   }
 
-  public static void rectify(float[] numbers, int count) {
+  static void rectify(float[] numbers, int count) {
     for (int j = 0; j < count; j++) {
       // Unlike a comparison, max passes a NaN on.
       numbers[j] = Math.max(numbers[j], 0);
@@ -76,7 +72,7 @@ public final class CpuStack implements DenseStack {
   }
 
   /** Zeroes the slopes of the units that ReLU shut off. */
-  public static void backThroughRelu(float[] rectified, float[] slopes, int count) {
+  private static void backThroughRelu(float[] rectified, float[] slopes, int count) {
     for (int j = 0; j < count; j++) {
       slopes[j] *= Math.signum(rectified[j]);
     }

@@ -4,7 +4,7 @@ import io.weft.api.Batch;
 import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Values;
-import io.weft.models.common.ScratchMatrix;
+import io.weft.models.common.MatrixRows;
 import io.weft.models.common.SizeParams;
 import io.weft.models.linear.Loss;
 import io.weft.models.linear.PairwiseInteractions;
@@ -17,7 +17,6 @@ import java.util.Map;
 @SuppressWarnings("NullAway.Init")
 public final class DeepFm extends NeuralNetwork {
   private final SparseLayer linear = SparseLayer.linear(1);
-  private final ScratchMatrix deepInput = new ScratchMatrix();
   private PairwiseInteractions pairs;
   private DenseStack deep;
   private int inputs;
@@ -64,14 +63,14 @@ public final class DeepFm extends NeuralNetwork {
     pairs.forward(batch, weights, scores);
     float[] v = weights.of(pairs.embeddings());
     int factors = pairs.embeddings().width();
-    float[] input = deepInput.zeros(batch.rows(), inputs);
-    for (int row = 0; row < batch.rows(); row++) {
-      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
-        int place = row * inputs + batch.column(entry) * factors;
-        SparseLayer.addScaled(
-            batch.value(entry), v, batch.slot(entry) * factors, input, place, factors);
-      }
-    }
+    MatrixRows input =
+        (row, numbers, at) -> {
+          for (int entry = batch.start(row); entry < batch.end(row); entry++) {
+            int place = at + batch.column(entry) * factors;
+            SparseLayer.addScaled(
+                batch.value(entry), v, batch.slot(entry) * factors, numbers, place, factors);
+          }
+        };
     deep.forward(batch.rows(), inputs, input, weights, scores);
   }
 

@@ -1,6 +1,7 @@
 package io.weft.models.network;
 
 import io.weft.api.Values;
+import io.weft.models.common.MatrixRows;
 
 /**
  * The arithmetic of a list of {@link DenseLayer}s, taken whole so that what lies between the layers
@@ -8,18 +9,19 @@ import io.weft.api.Values;
  */
 interface DenseStack {
   /**
-   * Adds the last layer's output to {@code output}. May overwrite {@code input}.
+   * Adds the last layer's output to {@code output}.
    *
    * @param width of the input
    */
-  void forward(int rows, int width, float[] input, Values weights, float[] output);
+  void forward(int rows, int width, MatrixRows input, Values weights, float[] output);
 
   /**
-   * Follows {@link #forward}, whose input must not have been changed since. Adds the layers'
-   * gradients to {@code gradient}.
+   * Follows {@link #forward}. Puts the layers' gradients in {@code gradient}, whose tables for them
+   * must still be zero.
    *
-   * @param slopes the loss's slope in each output
-   * @return its slope in each input, valid until the next call; none if the inputs are the features
+   * @param slopes the loss's derivative in each output
+   * @return its derivative in each input, valid until the next call; none if the inputs are the
+   *     batch's features
    */
   float[] backward(int rows, float[] slopes, Values weights, Values gradient);
 }

@@ -4,7 +4,7 @@ import io.weft.api.Batch;
 import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Values;
-import io.weft.models.common.ScratchMatrix;
+import io.weft.models.common.MatrixRows;
 import io.weft.models.common.SizeParams;
 import io.weft.models.linear.Bias;
 import io.weft.models.linear.Loss;
@@ -23,7 +23,6 @@ public final class Mlp extends NeuralNetwork {
   /** About how many times faster than a loop BLAS multiplies, and so how many zeros it can bear. */
   private static final int CELLS_PER_ENTRY = 12;
 
-  private final ScratchMatrix input = new ScratchMatrix();
   private SparseLayer first;
   private DenseStack rest;
   private DenseStack all;
@@ -63,10 +62,8 @@ public final class Mlp extends NeuralNetwork {
     if (isDense(batch)) {
       all.forward(batch.rows(), batch.slots(), asMatrix(batch), weights, scores);
     } else {
-      int width = first.table().width();
-      float[] hidden = input.zeros(batch.rows(), width);
-      first.forward(batch, weights, hidden);
-      rest.forward(batch.rows(), width, hidden, weights, scores);
+      rest.forward(
+          batch.rows(), first.table().width(), first.output(batch, weights), weights, scores);
     }
   }
 
@@ -87,14 +84,11 @@ public final class Mlp extends NeuralNetwork {
     return batch.rows() > 1 && (long) batch.rows() * batch.slots() < entries * CELLS_PER_ENTRY;
   }
 
-  private float[] asMatrix(Batch batch) {
-    int slots = batch.slots();
-    float[] x = input.zeros(batch.rows(), slots);
-    for (int row = 0; row < batch.rows(); row++) {
-      for (int entry = batch.start(row); entry < batch.end(row); entry++) {
-        x[row * slots + batch.slot(entry)] = batch.value(entry);
+  private static MatrixRows asMatrix(Batch batch) {
+    return (row, numbers, at) -> {
+      for (int entry = batch.start(row), end = batch.end(row); entry < end; entry++) {
+        numbers[at + batch.slot(entry)] += batch.value(entry);
       }
-    }
-    return x;
+    };
   }
 }

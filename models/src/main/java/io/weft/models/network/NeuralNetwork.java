@@ -2,6 +2,7 @@ package io.weft.models.network;
 
 import io.weft.api.Setup;
 import io.weft.models.common.Blas;
+import io.weft.models.common.ParallelLoop;
 import io.weft.models.gpu.Kernels;
 import io.weft.models.linear.GradientModel;
 import java.util.List;
@@ -33,6 +34,6 @@ public abstract class NeuralNetwork extends GradientModel implements AutoCloseab
     if (gpu == null) {
       gpu = new Kernels();
     }
-    return new GpuStack(layers, gpu);
+    return new GpuStack(layers, gpu, new ParallelLoop(setup.threads()));
   }
 }

@@ -57,7 +57,7 @@ public class KernelsIT {
     assertThat(bundle.length()).isLessThan(50_000_000);
     String report = run(node, new File(place, "weft-gpu-check/gpu-check")).expect(0).out();
     assertThat(report).contains(StandIn.uuid(0, 0), "16 GB", "1 GPU: 1 passed");
-    assertThat(report.lines().filter(line -> line.endsWith(" ok"))).hasSize(8);
+    assertThat(report.lines().filter(line -> line.endsWith(" ok"))).hasSize(5);
   }
 
   @Test

@@ -1,0 +1,30 @@
+package io.weft.models.common;
+
+import java.util.stream.IntStream;
+
+/**
+ * Shares a loop among up to {@code threads} threads: the caller's, and those of the common pool.
+ * The loop's turns must be independent, so that the result does not depend on how it is divided.
+ */
+public record ParallelLoop(int threads) {
+  /** The turns of a loop from {@code from} up to, but not including, {@code to}. */
+  public interface Range {
+    void run(int from, int to);
+  }
+
+  /** To wake a thread takes about as long as to copy this many numbers. */
+  private static final int MIN_COST_PER_THREAD = 1 << 16;
+
+  /**
+   * Returns when every turn has run.
+   *
+   * @param cost of one turn, as how many numbers could be copied in its time
+   */
+  public void run(int turns, int cost, Range range) {
+    long parts = Math.max(1, Math.min(threads, (long) turns * cost / MIN_COST_PER_THREAD));
+    IntStream.range(0, (int) parts)
+        .parallel()
+        .forEach(
+            i -> range.run((int) (i * (long) turns / parts), (int) ((i + 1L) * turns / parts)));
+  }
+}
