@@ -41,10 +41,14 @@ class DeepFm(torch.nn.Module):
         # A feature's linear weight and its factors, so that one look-up serves both.
         self.table = torch.nn.Parameter(torch.randn(columns * choices, 1 + FACTORS) / 100)
         self.layers = layers([columns * FACTORS, *hidden, 1])
-        slots = torch.randint(choices, (rows * columns,)) + torch.arange(columns).repeat(rows) * choices
+        slots = (
+            torch.randint(choices, (rows * columns,)) + torch.arange(columns).repeat(rows) * choices
+        )
         self.batch = [slots, torch.rand(rows, columns, 1) * 2 - 1, torch.arange(rows) % 2.0]
 
-    def forward(self, slots: torch.Tensor, values: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    def forward(
+        self, slots: torch.Tensor, values: torch.Tensor, labels: torch.Tensor
+    ) -> torch.Tensor:
         found = self.table.index_select(0, slots).view(*values.shape[:2], -1) * values
         factors = found[:, :, 1:]
         pairs = (factors.sum(1).square() - factors.square().sum(1)).sum(1) / 2
@@ -53,9 +57,11 @@ class DeepFm(torch.nn.Module):
 
 
 def millis(step: Callable[[], None], window: float) -> float:
-    for _window in ("first use", "warm-up", "timed"):
+    step()
+    for _window in ("warm-up", "timed"):
+        torch.cuda.synchronize()
         began, steps = time.monotonic(), 0
-        while steps == 0 or (_window != "first use" and time.monotonic() - began < window):
+        while time.monotonic() - began < window:
             step()
             torch.cuda.synchronize()
             steps += 1
@@ -75,7 +81,9 @@ def figures(model: Mlp | DeepFm, window: float) -> list[float]:
     def with_copies() -> None:
         for part, source in zip(up, sources, strict=True):
             part.copy_(source, non_blocking=True)
-        for target, gradient in zip(targets, torch.autograd.grad(model(*batch), weights), strict=True):
+        for target, gradient in zip(
+            targets, torch.autograd.grad(model(*batch), weights), strict=True
+        ):
             target.copy_(gradient, non_blocking=True)
 
     found = []
@@ -95,7 +103,9 @@ def main() -> None:
         name, *sizes, widths = case.split(":")
         rows, columns, choices = map(int, sizes)
         hidden = [int(width) for width in widths.split(",")]
-        model = Mlp(rows, columns, hidden) if name == "mlp" else DeepFm(rows, columns, choices, hidden)
+        model = (
+            Mlp(rows, columns, hidden) if name == "mlp" else DeepFm(rows, columns, choices, hidden)
+        )
         found += figures(model, int(sys.argv[1]) / 1000)
     print(*found)
 

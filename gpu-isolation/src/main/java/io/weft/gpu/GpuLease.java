@@ -18,11 +18,14 @@ public final class GpuLease implements Closeable {
   /** Outside any container's folders, because every job on the node must meet in it. */
   public static final Path NODE_FOLDER = Path.of("/tmp/weft-gpu-locks");
 
-  /** Held while choosing, so that rivals cannot each take a part of what one of them needs. */
-  static final String TURN = "turn";
+  /**
+   * The lock that is held while choosing, so that two processes cannot each take a part of what one
+   * of them needs. Jobs of every release must agree on its name.
+   */
+  static final String SELECTION_LOCK = "turn";
 
-  private static final Duration TURN_DEADLINE = Duration.ofSeconds(30);
-  private static final Duration TURN_RETRY = Duration.ofMillis(10);
+  private static final Duration SELECTION_DEADLINE = Duration.ofSeconds(30);
+  private static final Duration SELECTION_RETRY = Duration.ofMillis(10);
 
   private final List<Gpu> gpus;
   private final List<NodeLock> locks;
@@ -39,7 +42,7 @@ public final class GpuLease implements Closeable {
    * @throws GpuException if too few are free; then none is held
    */
   public static GpuLease take(List<Gpu> visible, int count, Path lockFolder) throws GpuException {
-    return take(visible, count, lockFolder, TURN_DEADLINE);
+    return take(visible, count, lockFolder, SELECTION_DEADLINE);
   }
 
   static GpuLease take(List<Gpu> visible, int count, Path lockFolder, Duration deadline)
@@ -52,8 +55,8 @@ public final class GpuLease implements Closeable {
     }
     try {
       LockFolder folder = LockFolder.at(lockFolder);
-      NodeLock turn = awaitTurn(folder, lockFolder, deadline);
-      try (turn) {
+      NodeLock selection = awaitSelectionLock(folder, lockFolder, deadline);
+      try (selection) {
         return choose(visible, count, folder, lockFolder);
       }
     } catch (IOException e) {
@@ -90,14 +93,14 @@ public final class GpuLease implements Closeable {
   }
 
   // A blocking file lock has no deadline, hence the polling.
-  private static NodeLock awaitTurn(LockFolder folder, Path path, Duration deadline)
+  private static NodeLock awaitSelectionLock(LockFolder folder, Path path, Duration deadline)
       throws IOException, InterruptedException, GpuException {
     long start = System.nanoTime();
     while (true) {
-      Optional<NodeLock> turn = NodeLock.tryTake(folder, TURN);
-      if (turn.isPresent()) {
-        turn.get().renew();
-        return turn.get();
+      Optional<NodeLock> selection = NodeLock.tryTake(folder, SELECTION_LOCK);
+      if (selection.isPresent()) {
+        selection.get().renew();
+        return selection.get();
       }
       if (System.nanoTime() - start >= deadline.toNanos()) {
         throw new GpuException(
@@ -105,9 +108,9 @@ public final class GpuLease implements Closeable {
             String.format(
                 "Another process has been choosing GPUs in %s for %s s and may be frozen. Find it"
                     + " with lslocks, as the holder of %s.lock, and end it.",
-                path, deadline.toSeconds(), TURN));
+                path, deadline.toSeconds(), SELECTION_LOCK));
       }
-      Thread.sleep(TURN_RETRY.toMillis());
+      Thread.sleep(SELECTION_RETRY.toMillis());
     }
   }
 

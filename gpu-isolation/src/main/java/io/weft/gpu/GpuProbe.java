@@ -36,12 +36,12 @@ public final class GpuProbe implements Driver {
 
   @Override
   public List<Gpu> list() throws GpuException {
-    return ask(ProbeMain.LIST, Map.of("LD_LIBRARY_PATH", libraryPath), "list the GPUs");
+    return runProbe(ProbeMain.LIST, Map.of("LD_LIBRARY_PATH", libraryPath), "list the GPUs");
   }
 
   @Override
   public void check(Gpu gpu) throws GpuException {
-    ask(ProbeMain.CHECK, environmentFor(gpu), "run a test kernel");
+    runProbe(ProbeMain.CHECK, environmentFor(gpu), "run a test kernel");
   }
 
   @Override
@@ -59,11 +59,11 @@ public final class GpuProbe implements Driver {
     return Map.of("LD_LIBRARY_PATH", libraryPath, "CUDA_VISIBLE_DEVICES", gpu.uuid());
   }
 
-  private List<Gpu> ask(String question, Map<String, String> variables, String purpose)
+  private List<Gpu> runProbe(String mode, Map<String, String> variables, String purpose)
       throws GpuException {
     List<String> command = new ArrayList<>(javaCommand);
     command.addAll(
-        List.of(ProbeMain.class.getName(), question, Long.toString(ProcessHandle.current().pid())));
+        List.of(ProbeMain.class.getName(), mode, Long.toString(ProcessHandle.current().pid())));
     Subprocess child;
     try {
       child =

@@ -14,11 +14,22 @@ import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Turns a container's count of GPUs into devices that are its alone, and that work. For one thread.
+ * Turns a container's count of GPUs into devices that are its alone, and that work.
+ *
+ * <p>It lists the devices that the container may use, locks as many as it needs, and runs the
+ * health check on each. A device that fails is left out and the choice is made again. Devices that
+ * are only busy get more tries for a few seconds, since their last user may still be leaving. No
+ * device is checked unless its lock is held, and a failure leaves none locked.
+ *
+ * <p>The agent makes one, and calls {@link #take} once before it starts a task. For one thread.
  */
 public final class GpuSelector {
+  private static final Logger LOG = LoggerFactory.getLogger(GpuSelector.class);
+
   /**
    * YARN grants a GPU again before its last user has died, and the driver takes time to clear up.
    */
@@ -30,7 +41,7 @@ public final class GpuSelector {
   private final Supplier<Set<String>> assignment;
   private final Path lockFolder;
   private final Duration settling;
-  private final Map<Gpu, GpuException> passedOver = new LinkedHashMap<>();
+  private final Map<Gpu, GpuException> rejected = new LinkedHashMap<>();
 
   /** {@code assignment} gives the UUIDs that the NodeManager has set aside, if it has. */
   public GpuSelector(GpuProbe probe, Supplier<Set<String>> assignment) {
@@ -47,26 +58,26 @@ public final class GpuSelector {
   /**
    * Locks are taken also where the container is isolated, which cannot be told from inside it.
    *
-   * @param patience after which no further device is tried
+   * @param timeout after which no further device is tried
    * @throws GpuException with what is wrong with each device; then none is held
    */
-  public GpuLease take(int count, Duration patience) throws GpuException {
+  public GpuLease take(int count, Duration timeout) throws GpuException {
     long start = System.nanoTime();
     List<Gpu> allowed = allowed(count);
     OptionalLong foundBusy = OptionalLong.empty();
     while (true) {
-      List<Gpu> untried = allowed.stream().filter(gpu -> !passedOver.containsKey(gpu)).toList();
-      if (allowed.size() - passedOver.values().stream().filter(e -> !e.isBusy()).count() < count) {
+      List<Gpu> untried = allowed.stream().filter(gpu -> !rejected.containsKey(gpu)).toList();
+      if (allowed.size() - rejected.values().stream().filter(e -> !e.isBusy()).count() < count) {
         boolean silent =
-            passedOver.values().stream().anyMatch(e -> e.kind() == GpuException.Kind.SILENT);
+            rejected.values().stream().anyMatch(e -> e.kind() == GpuException.Kind.SILENT);
         throw new GpuException(
             silent ? GpuException.Kind.SILENT : GpuException.Kind.BROKEN, reasons(""));
       }
-      boolean late = hasPassed(patience, start);
+      boolean late = hasPassed(timeout, start);
       String held = "";
-      if (untried.size() >= count && !(late && !passedOver.isEmpty())) {
+      if (untried.size() >= count && !(late && !rejected.isEmpty())) {
         try {
-          Optional<GpuLease> lease = maybeKeep(GpuLease.take(untried, count, lockFolder));
+          Optional<GpuLease> lease = keepIfHealthy(GpuLease.take(untried, count, lockFolder));
           if (lease.isPresent()) {
             return lease.get();
           }
@@ -84,13 +95,15 @@ public final class GpuSelector {
       if (late || hasPassed(settling, foundBusy.getAsLong())) {
         throw GpuException.busy(reasons(held));
       }
-      passedOver.values().removeIf(GpuException::isBusy);
+      LOG.info("Too few GPUs are free, so trying again shortly. {}", reasons(held));
+      rejected.values().removeIf(GpuException::isBusy);
       LockSupport.parkNanos(RETRY.toNanos());
     }
   }
 
   private List<Gpu> allowed(int count) throws GpuException {
     List<Gpu> visible = driver.list();
+    LOG.info("YARN granted {} GPUs, and CUDA shows {}.", count, visible);
     if (visible.size() < count) {
       throw new GpuException(
           "YARN granted %s, and CUDA shows %s. Check the node's count of yarn.io/gpu, and any CUDA_VISIBLE_DEVICES that its containers inherit."
@@ -102,6 +115,7 @@ public final class GpuSelector {
         visible.stream()
             .filter(gpu -> assigned.isEmpty() || assigned.contains(gpu.uuid()))
             .toList();
+    LOG.info("The choice is among {}; the NodeManager assigned {}.", allowed.size(), assigned);
     if (allowed.size() < count) {
       throw new GpuException(
           "The NodeManager assigned %s, and CUDA shows only %s. Check any CUDA_VISIBLE_DEVICES that containers inherit."
@@ -111,7 +125,7 @@ public final class GpuSelector {
   }
 
   /** Devices are checked only under their locks, so that no other job's device gets a context. */
-  private Optional<GpuLease> maybeKeep(GpuLease lease) {
+  private Optional<GpuLease> keepIfHealthy(GpuLease lease) {
     // A killed agent's lock is free a moment before its task has left the device.
     long start = System.nanoTime();
     while (driver.hasProcessOn(lease.gpus()) && !hasPassed(settling, start)) {
@@ -121,17 +135,19 @@ public final class GpuSelector {
       try {
         driver.check(gpu);
       } catch (GpuException e) {
-        passedOver.put(gpu, e);
+        LOG.warn("Passing over {}, which is {}: {}", gpu.uuid(), e.kind(), e.getMessage());
+        rejected.put(gpu, e);
         lease.close();
         return Optional.empty();
       }
     }
+    LOG.info("Locked and checked {}.", lease.gpus());
     return Optional.of(lease);
   }
 
   private String reasons(String last) {
     return Stream.concat(
-            passedOver.entrySet().stream()
+            rejected.entrySet().stream()
                 .map(each -> each.getKey().uuid() + ": " + each.getValue().getMessage()),
             Stream.of(last))
         .collect(joining(" "))

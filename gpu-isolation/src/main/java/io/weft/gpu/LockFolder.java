@@ -16,8 +16,8 @@ import java.nio.file.StandardCopyOption;
  * A folder of empty files that every user of a node can lock. Safe for any thread.
  *
  * <p>The folder and its files get their modes under a temporary name and their real name after, so
- * another user never meets one that the creator's umask still closes. Files are never deleted: a
- * lock on a deleted file would not exclude a lock on its successor.
+ * another user never finds one that the creator's umask keeps them out of. Files are never deleted:
+ * a lock on a deleted file would not exclude a lock on its successor.
  */
 final class LockFolder {
   private static final int STICKY_AND_OPEN_TO_ALL = 01777;
@@ -62,7 +62,8 @@ final class LockFolder {
     }
     Path draft = Files.createTempDirectory(parent, ".weft-gpu-");
     try {
-      // A rename replaces an empty folder, so a rival's rename must not find this one empty.
+      // A rename replaces an empty folder, so another process's rename must not find this one
+      // empty.
       Files.createFile(draft.resolve(KEEP_FILE));
       Files.setAttribute(draft, "unix:mode", STICKY_AND_OPEN_TO_ALL, NOFOLLOW_LINKS);
       Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
@@ -79,9 +80,10 @@ final class LockFolder {
     Path draft = Files.createTempFile(folder, ".draft-", "");
     try {
       Files.setAttribute(draft, "unix:mode", WRITABLE_BY_ALL, NOFOLLOW_LINKS);
-      // Unlike a rename, a link never replaces a file that a rival has just made and locked.
+      // Unlike a rename, a link never replaces a file that another process has just made and
+      // locked.
       Files.createLink(file, draft);
-    } catch (FileAlreadyExistsException rivalWasFirst) {
+    } catch (FileAlreadyExistsException anotherWasFirst) {
       return;
     } finally {
       Files.delete(draft);

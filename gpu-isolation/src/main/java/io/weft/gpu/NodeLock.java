@@ -11,9 +11,9 @@ import java.util.Optional;
  * A named lock that one holder on a node has until it closes it or dies. Safe for any thread.
  *
  * <p>A POSIX lock belongs to the process, and closing any channel on its file drops it, so a second
- * taker in the holder's JVM must not so much as open that file. Each taker therefore first takes a
- * shared lock on a <em>guard</em> file. That excludes no other process, but the JVM refuses to hold
- * it twice, and nothing is lost when a refused taker closes its channel on the guard.
+ * taker in the holder's JVM must not even open that file. Each taker therefore first takes a shared
+ * lock on a <em>guard</em> file. That excludes no other process, but the JVM refuses to hold it
+ * twice, and nothing is lost when a refused taker closes its channel on the guard.
  */
 final class NodeLock implements Closeable {
   private final FileChannel guard;
@@ -41,7 +41,9 @@ final class NodeLock implements Closeable {
     }
   }
 
-  /** Makes the lock's file young again. Only its owner could set its time, but anyone can write. */
+  /**
+   * Updates the time of the lock's file. Only its owner could set its time, but anyone can write.
+   */
   void renew() throws IOException {
     lock.write(ByteBuffer.allocate(1), 0);
   }

@@ -38,16 +38,16 @@ public final class NodeManagerAssignment {
    * Returns their UUIDs; none without the plugin.
    *
    * @param webAddress the NodeManager's {@code host:port}
-   * @param patience for its answer, which waits for a run of nvidia-smi for each caller in turn
+   * @param timeout for its answer, which waits for a run of nvidia-smi for each caller in turn
    */
-  public static Set<String> of(String webAddress, String container, Duration patience)
+  public static Set<String> of(String webAddress, String container, Duration timeout)
       throws IOException {
     URLConnection connection =
         URI.create("http://" + webAddress + "/ws/v1/node/resources/yarn.io%2Fgpu")
             .toURL()
             .openConnection(Proxy.NO_PROXY);
-    connection.setConnectTimeout((int) patience.toMillis());
-    connection.setReadTimeout((int) patience.toMillis());
+    connection.setConnectTimeout((int) timeout.toMillis());
+    connection.setReadTimeout((int) timeout.toMillis());
     connection.setRequestProperty("Accept", "application/json");
     try (InputStream in = connection.getInputStream()) {
       return parse(new String(in.readNBytes(MAX_BYTES), UTF_8), container);

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How a child process ended that called the driver, and so might have hung or crashed.
+ * The result of a child process that calls the GPU driver, and so may hang or crash.
  *
  * @param output standard output and error together
  */

@@ -75,7 +75,7 @@ public class GpuLeaseTest {
   }
 
   @Test
-  public void anOldLockFileIsMadeYoungSoThatCleanersLeaveIt() throws Exception {
+  public void anOldLockFileIsTouchedSoThatCleanersLeaveIt() throws Exception {
     takeElsewhere(1);
     File file = locks.resolve("GPU-0.lock").toFile();
     assertThat(file.setLastModified(1000)).isTrue();
@@ -104,8 +104,9 @@ public class GpuLeaseTest {
 
   @Test
   public void givesUpOnAChooserThatNeverFinishes() throws IOException {
-    NodeLock turn = NodeLock.tryTake(LockFolder.at(locks), GpuLease.TURN).orElseThrow();
-    try (turn) {
+    NodeLock selection =
+        NodeLock.tryTake(LockFolder.at(locks), GpuLease.SELECTION_LOCK).orElseThrow();
+    try (selection) {
       assertThatThrownBy(() -> GpuLease.take(GPUS, 1, locks, Duration.ZERO))
           .isInstanceOf(GpuException.class)
           .hasMessageContaining("may be frozen");
@@ -113,7 +114,7 @@ public class GpuLeaseTest {
   }
 
   @Test
-  public void aCountOfZeroHidesEveryDevice() throws Exception {
+  public void aCountOfZeroTakesNoDeviceAndTouchesNoFile() throws Exception {
     try (GpuLease none = GpuLease.take(GPUS, 0, locks)) {
       assertThat(LeaseHolder.uuids(none)).isEmpty();
     }

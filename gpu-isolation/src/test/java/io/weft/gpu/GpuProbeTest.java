@@ -31,9 +31,11 @@ public class GpuProbeTest {
 
   @Test
   public void explainsAMissingDriver() throws IOException {
-    assumeTrue(System.getProperty("os.name").equals("Linux"));
-    assumeTrue(System.getProperty("os.arch").equals("amd64"));
-    assumeFalse("this machine has a driver", hasDriver());
+    assumeTrue(
+        "Skipped: JCuda's binding needs Linux", System.getProperty("os.name").equals("Linux"));
+    assumeTrue(
+        "Skipped: JCuda's binding needs x86-64", System.getProperty("os.arch").equals("amd64"));
+    assumeFalse("Skipped: this machine has NVIDIA's driver", hasDriver());
     try (InputStream in = JCudaLibrary.open()) {
       Files.copy(in, libraries.getRoot().toPath().resolve(JCudaLibrary.fileName()));
     }

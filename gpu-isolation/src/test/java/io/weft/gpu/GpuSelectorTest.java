@@ -79,9 +79,9 @@ public class GpuSelectorTest {
   }
 
   @Test
-  public void pastItsPatienceItTriesNoFurtherDevice() {
+  public void pastItsTimeoutItTriesNoFurtherDevice() {
     faults.put("GPU-0", new GpuException("It hung."));
-    assertThatThrownBy(() -> choice().take(1, Duration.ZERO)).hasMessage("GPU-0: It hung.");
+    assertThatThrownBy(() -> selector().take(1, Duration.ZERO)).hasMessage("GPU-0: It hung.");
     assertThat(checked).containsExactly("GPU-0");
   }
 
@@ -117,10 +117,10 @@ public class GpuSelectorTest {
   }
 
   private GpuLease take(int count) throws GpuException {
-    return choice().take(count, AMPLE);
+    return selector().take(count, AMPLE);
   }
 
-  private GpuSelector choice() {
+  private GpuSelector selector() {
     Driver driver =
         new Driver() {
           @Override

@@ -8,9 +8,8 @@ import io.weft.api.Trainer;
 import io.weft.models.cluster.KMeans;
 import io.weft.models.gpu.GpuFault;
 import io.weft.models.linear.Fm;
-import io.weft.models.linear.LinearRegression;
-import io.weft.models.linear.LogisticRegression;
-import io.weft.models.linear.SoftmaxRegression;
+import io.weft.models.linear.LinearModel;
+import io.weft.models.linear.Loss;
 import io.weft.models.network.DeepFm;
 import io.weft.models.network.Mlp;
 import io.weft.models.pca.Pca;
@@ -26,26 +25,23 @@ import java.util.function.Supplier;
 /**
  * What {@code --model} and {@code --param} name: a {@link Trainer} or a {@link PassTrainer}, with
  * the tables that it declared.
+ *
+ * <p>{@link #load} is the one way to make a model, built in or a user's, and it checks what the
+ * learner declares. The client calls it to refuse a bad job before submission, and each task calls
+ * it again with the input's real shape. A learner reuses its arrays, so it is for one thread at a
+ * time.
  */
 public record Model(Learner learner, List<Table> tables) {
   private static final Map<String, Supplier<Learner>> BUILT_IN =
       Map.of(
-          "logistic",
-          LogisticRegression::new,
-          "linear",
-          LinearRegression::new,
-          "softmax",
-          SoftmaxRegression::new,
-          "fm",
-          Fm::new,
-          "mlp",
-          Mlp::new,
-          "deepfm",
-          DeepFm::new,
-          "kmeans",
-          KMeans::new,
-          "pca",
-          Pca::new);
+          "logistic", () -> new LinearModel(Loss.LOGISTIC),
+          "linear", () -> new LinearModel(Loss.SQUARED),
+          "softmax", () -> new LinearModel(Loss.SOFTMAX),
+          "fm", Fm::new,
+          "mlp", Mlp::new,
+          "deepfm", DeepFm::new,
+          "kmeans", KMeans::new,
+          "pca", Pca::new);
 
   /** Built in, but not a {@link Learner}. */
   private static final String BOOSTER = "xgboost";
@@ -70,11 +66,12 @@ public record Model(Learner learner, List<Table> tables) {
     Supplier<Learner> builtIn = BUILT_IN.get(name);
     Learner learner = builtIn == null ? instantiate(name, loader) : builtIn.get();
     Params setup = new Params(params, shape);
-    List<Table> tables = ask(name, "tables", () -> List.copyOf(learner.tables(setup)));
+    List<Table> tables = callLearner(name, "tables", () -> List.copyOf(learner.tables(setup)));
     setup.requireAllRead(name);
     checkTables(name, learner, tables);
     checkScores(name, learner, shape);
-    for (String option : ask(name, "defaults", () -> new TreeSet<>(learner.defaults().keySet()))) {
+    for (String option :
+        callLearner(name, "defaults", () -> new TreeSet<>(learner.defaults().keySet()))) {
       if (!DEFAULTABLE.contains(option)) {
         throw new BadModelException(
             "--model %s gives a default for %s. It may give them for %s."
@@ -84,8 +81,8 @@ public record Model(Learner learner, List<Table> tables) {
     return new Model(learner, tables);
   }
 
-  /** Calls what may be a user's code. */
-  private static <T> T ask(String name, String method, Supplier<T> call) {
+  /** Calls what may be a user's code, and words its failure for the user. */
+  private static <T> T callLearner(String name, String method, Supplier<T> call) {
     try {
       return Objects.requireNonNull(call.get(), "it returned null");
     } catch (GpuFault e) {
@@ -116,8 +113,8 @@ public record Model(Learner learner, List<Table> tables) {
   }
 
   private static void checkScores(String name, Learner learner, Shape shape) {
-    Target target = ask(name, "target", learner::target);
-    int scores = ask(name, "scoresPerRow", learner::scoresPerRow);
+    Target target = callLearner(name, "target", learner::target);
+    int scores = callLearner(name, "scoresPerRow", learner::scoresPerRow);
     int needed =
         switch (target) {
           case BINARY, REGRESSION -> 1;

@@ -7,7 +7,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 
-/** The {@code --param} pairs, remembering which of them the trainer asked for. */
+/**
+ * The {@link Setup} that a learner sees. It notes what is read, so that a misspelt {@code --param}
+ * is refused.
+ */
 public final class Params implements Setup {
   private final Map<String, String> given;
   private final Shape shape;

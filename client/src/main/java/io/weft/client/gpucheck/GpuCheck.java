@@ -28,8 +28,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * {@code gpu-check}. It needs no Hadoop, and calls the driver only from child processes. One
- * thread.
+ * The command {@code gpu-check}. For each device that CUDA shows, it takes the lock that jobs take,
+ * runs the agent's health check, and then runs {@link GpuComparison}. It needs no Hadoop, and calls
+ * the driver only from child processes, which have deadlines. For one thread.
  */
 public final class GpuCheck {
   private static final Duration PROBE_DEADLINE = Duration.ofMinutes(1);

@@ -21,12 +21,13 @@ final class GpuComparison {
   public static void main(String[] args) {
     System.out.printf("  %-34s %10s %10s %10s%n", "", "Difference", "GPU ms", "1 core ms");
     try {
-      // No size is a multiple of a tile. The last two steps use the kernels with larger tiles.
+      // No size is a multiple of a tile. The last three steps use the kernels with larger tiles.
       boolean agrees = compare("mlp, dense input", "mlp", "203,67", 257, 301, 1);
       agrees &= compare("mlp, sparse input", "mlp", "203,67", 257, 23, 20);
       agrees &= compare("deepfm, sparse input", "deepfm", "203,67", 257, 23, 20);
       agrees &= compare("mlp, large batch", "mlp", "523", 1031, 35, 1);
       agrees &= compare("mlp, larger batch", "mlp", "1031", 2053, 19, 1);
+      agrees &= compare("mlp, wide layers", "mlp", "1031,523", 35, 2053, 1);
       System.exit(agrees ? 0 : 1);
     } catch (GpuFault e) {
       System.out.println("  " + e.getMessage());

@@ -25,8 +25,8 @@ public record SyntheticBatch(int rows, int columns, int slots, int[] places, flo
   }
 
   /**
-   * The same, rounded to a power of two. Hidden layers' sums of such numbers are exact, so no
-   * rounding can put a unit on one side of ReLU's kink on the GPU and on the other on the CPU.
+   * The same, rounded to multiples of a power of two. The hidden layers' sums of such numbers are
+   * exact, so rounding cannot make a unit active on the GPU and inactive on the CPU.
    */
   static float[] multiples(int count, float range, float unit, Random random) {
     float[] numbers = numbers(count, range, random);

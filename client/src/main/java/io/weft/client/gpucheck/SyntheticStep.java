@@ -53,7 +53,7 @@ public final class SyntheticStep implements AutoCloseable {
    * The largest difference between the last gradients, as a share of the largest number in that
    * table of {@code expected}. NaN if either has one.
    */
-  double differenceFrom(SyntheticStep expected) {
+  public double differenceFrom(SyntheticStep expected) {
     double worst = 0;
     for (Map.Entry<String, float[]> table : expected.gradient.entrySet()) {
       float[] right = table.getValue();

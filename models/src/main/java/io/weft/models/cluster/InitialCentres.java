@@ -6,8 +6,8 @@ import java.util.random.RandomGenerator;
 
 /** Chooses the first centres, by clustering a few weighted candidates in memory. */
 final class InitialCentres {
-  /** The comparisons of every candidate with every centre may come to this many multiplications. */
-  private static final long BUDGET = 2_000_000_000L;
+  /** Bounds the time: the runs, trials and rounds are cut down to stay within it. */
+  private static final long MAX_MULTIPLICATIONS = 2_000_000_000L;
 
   private static final int MAX_RUNS = 20;
   private static final int MAX_ROUNDS = 20;
@@ -28,15 +28,15 @@ final class InitialCentres {
   static double[] choose(
       FeatureSpace space, double[] points, double[] weights, int k, RandomGenerator random) {
     InitialCentres seeding = new InitialCentres(space, points, weights, k);
-    long sweeps = BUDGET / ((long) points.length * k);
+    long sweeps = MAX_MULTIPLICATIONS / ((long) points.length * k);
     int trials = (int) Math.max(1, Math.min(2 + (long) StrictMath.log(k), sweeps / 2));
     int rounds = (int) Math.max(0, Math.min(MAX_ROUNDS, sweeps - trials));
     long runs = Math.min(MAX_RUNS, sweeps / (trials + rounds));
 
-    double[] best = seeding.spread(trials, random);
+    double[] best = seeding.greedyPlusPlus(trials, random);
     double least = seeding.refine(best, rounds);
     for (int run = 1; run < runs; run++) {
-      double[] centres = seeding.spread(trials, random);
+      double[] centres = seeding.greedyPlusPlus(trials, random);
       double cost = seeding.refine(centres, rounds);
       if (cost < least) {
         best = centres;
@@ -47,7 +47,7 @@ final class InitialCentres {
   }
 
   /** Each centre is the best of a few points, drawn by their squared distance from the others. */
-  private double[] spread(int trials, RandomGenerator random) {
+  private double[] greedyPlusPlus(int trials, RandomGenerator random) {
     int size = space.size();
     double[] centres = new double[k * size];
     double[] costs = new double[weights.length];

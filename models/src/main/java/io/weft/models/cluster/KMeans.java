@@ -24,7 +24,7 @@ import java.util.random.RandomGenerator;
 public final class KMeans implements PassTrainer {
   private static final int MAX_K = 4096;
 
-  /** Every lane's value is this many numbers, and one process holds them all. */
+  /** The limit of k times the features. Each lane sends that many sums to one process. */
   private static final int MAX_NUMBERS = 1 << 20;
 
   private static final int SAMPLING_PASSES = 3;
@@ -33,10 +33,10 @@ public final class KMeans implements PassTrainer {
   private static final double TOLERANCE = 1e-5;
 
   /** How many far rows a round samples, to which empty clusters can move. */
-  private static final int SPARES = 4;
+  private static final int FAR_ROWS = 4;
 
   /**
-   * What lies between passes.
+   * What one pass hands on to the next.
    *
    * @param inertia as the last of Lloyd's rounds found it
    * @param points the candidates, and then the centres
@@ -92,7 +92,7 @@ public final class KMeans implements PassTrainer {
     return List.of(table);
   }
 
-  /** The value is the inertia, each point's weight, each centre's weighted sum, and a sample. */
+  /** Returns the lane's inertia, each point's weight, each centre's weighted sum, and a sample. */
   @Override
   public double[] scan(double[] packed, Iterable<Batch> lane, RandomGenerator random) {
     State state = State.of(packed);
@@ -193,14 +193,14 @@ public final class KMeans implements PassTrainer {
   }
 
   private WeightedReservoir newSample(State state) {
-    // More candidates give better seeds, so they are many wherever they are cheap.
+    // More candidates give better seeds, so take many where the features are few.
     int candidates = Math.max(k, Math.min(Math.max(256, 2 * k), MAX_NUMBERS / 8 / space.size()));
     return new WeightedReservoir(
-        space, state.passes() < SAMPLING_PASSES ? candidates : Math.min(k, SPARES));
+        space, state.passes() < SAMPLING_PASSES ? candidates : Math.min(k, FAR_ROWS));
   }
 
   /** Each centre goes to the mean of its rows or, if it has none, to a far row. */
-  private double[] move(double[] centres, double[] totals, List<double[]> spares) {
+  private double[] move(double[] centres, double[] totals, List<double[]> farRows) {
     int size = space.size();
     double[] moved = centres.clone();
     int used = 0;
@@ -211,8 +211,8 @@ public final class KMeans implements PassTrainer {
           // Rounded as it will be saved, which also makes the mean of equal rows that row.
           moved[at] = (float) (totals[1 + k + at] / weight);
         }
-      } else if (used < spares.size()) {
-        System.arraycopy(spares.get(used++), 0, moved, c * size, size);
+      } else if (used < farRows.size()) {
+        System.arraycopy(farRows.get(used++), 0, moved, c * size, size);
       }
     }
     return moved;

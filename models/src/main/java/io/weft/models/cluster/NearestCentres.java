@@ -13,7 +13,7 @@ final class NearestCentres {
 
   private static final int BLOCK_ROWS = 128;
 
-  /** How many zeros a matrix product may meet for each entry, and still beat the loops. */
+  /** A matrix product beats the loops if at least one cell in this many has an entry. */
   private static final int CELLS_PER_ENTRY = 8;
 
   private final FeatureSpace space;
@@ -23,8 +23,8 @@ final class NearestCentres {
   private final double[] norms;
 
   /**
-   * The centres as seen from the first of them. In |x|² - 2xc + |c|² a large offset that all rows
-   * share, such as a date's, would otherwise drown the differences.
+   * The centres, less the first of them. In |x|² - 2xc + |c|² a large offset that all rows share,
+   * such as a date's, would otherwise cancel out the precision of the differences.
    */
   private final double[] shifted;
 
@@ -88,7 +88,7 @@ final class NearestCentres {
         }
       }
       double distance = space.distance(points, i * size, shifted, best * size);
-      visitor.onRow(from + i, best, distance + space.beyond(batch, from + i));
+      visitor.onRow(from + i, best, distance + space.distanceOutside(batch, from + i));
     }
   }
 

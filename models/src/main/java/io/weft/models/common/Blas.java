@@ -1,5 +1,13 @@
 package io.weft.models.common;
 
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasLower;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasNoTrans;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasRowMajor;
+import static org.bytedeco.openblas.global.openblas_nolapack.CblasTrans;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dgemm;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dsyrk;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_sgemm;
+
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.openblas.global.openblas_nolapack;
 
@@ -20,7 +28,8 @@ public final class Blas {
   /** C += A B, where C is m by n and A is m by k. */
   public void addProduct(int m, int n, int k, float[] a, float[] b, float[] c) {
     if (m > 1) {
-      sgemm(false, false, m, n, k, a, b, c);
+      load();
+      cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a, k, b, n, 1, c, n);
       return;
     }
     for (int i = 0; i < k; i++) {
@@ -32,13 +41,15 @@ public final class Blas {
 
   /** C += A'B, where C is m by n and A is k by m. */
   public void addTransposeTimes(int m, int n, int k, float[] a, float[] b, float[] c) {
-    sgemm(true, false, m, n, k, a, b, c);
+    load();
+    cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, m, n, k, 1, a, m, b, n, 1, c, n);
   }
 
   /** C += A B', where C is m by n and A is m by k. */
   public void addTimesTranspose(int m, int n, int k, float[] a, float[] b, float[] c) {
     if (m > 1) {
-      sgemm(false, true, m, n, k, a, b, c);
+      load();
+      cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, a, k, b, k, 1, c, n);
       return;
     }
     for (int j = 0; j < n; j++) {
@@ -52,21 +63,7 @@ public final class Blas {
   public void addTimesTranspose(int m, int n, int k, double[] a, double[] b, double[] c) {
     if (m > 1) {
       load();
-      openblas_nolapack.cblas_dgemm(
-          openblas_nolapack.CblasRowMajor,
-          form(false),
-          form(true),
-          m,
-          n,
-          k,
-          1,
-          a,
-          k,
-          b,
-          k,
-          1,
-          c,
-          n);
+      cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, a, k, b, k, 1, c, n);
       return;
     }
     for (int j = 0; j < n; j++) {
@@ -79,31 +76,7 @@ public final class Blas {
   /** C += A'A on and below the diagonal, where A is k by n. */
   public void addGram(int n, int k, double[] a, double[] c) {
     load();
-    openblas_nolapack.cblas_dsyrk(
-        openblas_nolapack.CblasRowMajor,
-        openblas_nolapack.CblasLower,
-        form(true),
-        n,
-        k,
-        1,
-        a,
-        n,
-        1,
-        c,
-        n);
-  }
-
-  private void sgemm(
-      boolean turnA, boolean turnB, int m, int n, int k, float[] a, float[] b, float[] c) {
-    load();
-    // spotless:off
-    openblas_nolapack.cblas_sgemm(openblas_nolapack.CblasRowMajor, form(turnA), form(turnB),
-        m, n, k, 1, a, turnA ? m : k, b, turnB ? k : n, 1, c, n);
-    // spotless:on
-  }
-
-  private static int form(boolean transposed) {
-    return transposed ? openblas_nolapack.CblasTrans : openblas_nolapack.CblasNoTrans;
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, n, k, 1, a, n, 1, c, n);
   }
 
   private void load() {

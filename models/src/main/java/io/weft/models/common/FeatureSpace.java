@@ -20,7 +20,7 @@ public record FeatureSpace(int size) {
   }
 
   /** A row's squared distance from the space: every training row was 0 in the other features. */
-  public double beyond(Batch batch, int row) {
+  public double distanceOutside(Batch batch, int row) {
     double sum = 0;
     for (int entry = batch.start(row); entry < batch.end(row); entry++) {
       if (!has(batch.key(batch.slot(entry)))) {

@@ -17,7 +17,7 @@ public final class GpuFault extends RuntimeException {
     OTHER
   }
 
-  /** A hardware error that is newer than JCuda. */
+  /** CUDA_ERROR_CONTAINED, a hardware error for which JCuda has no constant yet. */
   private static final int CONTAINED = 226;
 
   private final Kind kind;
@@ -27,7 +27,7 @@ public final class GpuFault extends RuntimeException {
     this.kind = kind;
   }
 
-  /** Throws unless {@code result} is CUDA's word for success. */
+  /** Throws unless {@code result} is CUDA_SUCCESS. */
   static void check(String call, int result) {
     if (result == CUresult.CUDA_SUCCESS) {
       return;

@@ -13,31 +13,31 @@ public final class Fm extends GradientModel {
   private final SparseLayer linear = SparseLayer.linear(1);
   private PairwiseInteractions pairs;
 
-  /** Steps that suit a linear model overshoot once weights multiply each other. */
+  /** A linear model's learning rate is too high here, where weights multiply each other. */
   @Override
   public Map<String, String> defaults() {
     return Map.of("optimizer", "adagrad", "learning-rate", "0.05");
   }
 
   @Override
-  public Loss loss(Setup setup) {
+  protected Loss loss(Setup setup) {
     return Loss.ofTask(setup, Loss.LOGISTIC, Loss.SQUARED);
   }
 
   @Override
-  public List<Table> declare(Setup setup, int outputs) {
+  protected List<Table> declare(Setup setup, int outputs) {
     pairs = new PairwiseInteractions(setup);
     return List.of(linear.table(), linear.bias().table(), pairs.embeddings());
   }
 
   @Override
-  public void forward(Batch batch, Values weights, float[] scores) {
+  protected void forward(Batch batch, Values weights, float[] scores) {
     linear.forward(batch, weights, scores);
     pairs.forward(batch, weights, scores);
   }
 
   @Override
-  public void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
+  protected void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
     linear.backward(batch, slopes, gradient);
     pairs.backward(batch, weights, slopes, gradient);
   }

@@ -11,7 +11,17 @@ import io.weft.models.common.ScratchMatrix;
 import java.util.Arrays;
 import java.util.List;
 
-/** A model that makes scores, hands them to a {@link Loss}, and takes the slopes back. */
+/**
+ * The base of the built-in models that are trained by their gradient.
+ *
+ * <p>A subclass turns a batch into scores ({@link #forward}). A {@link Loss} turns each score into
+ * its <em>slope</em>, the derivative of the batch's loss with respect to that score, and the
+ * subclass turns the slopes into the weights' gradient ({@link #backward}).
+ *
+ * <p>{@link #tables} is called first, once. After that the worker's thread calls {@link #gradient}
+ * and {@link #predict}, one batch at a time. The order of all sums is fixed, since sync mode
+ * promises the same model bit for bit.
+ */
 @SuppressWarnings("NullAway.Init")
 public abstract class GradientModel implements Trainer {
   private final ScratchMatrix scores = new ScratchMatrix();
@@ -20,16 +30,16 @@ public abstract class GradientModel implements Trainer {
   private ParallelLoop loop;
 
   /** Reads the parameters that decide the loss. */
-  public abstract Loss loss(Setup setup);
+  protected abstract Loss loss(Setup setup);
 
   /** Reads the other parameters, and declares the tables for {@code outputs} scores a row. */
-  public abstract List<Table> declare(Setup setup, int outputs);
+  protected abstract List<Table> declare(Setup setup, int outputs);
 
   /** Adds the batch's scores to an array of zeros. */
-  public abstract void forward(Batch batch, Values weights, float[] scores);
+  protected abstract void forward(Batch batch, Values weights, float[] scores);
 
   /** Adds the gradient, given the loss's slope in each score of the last {@link #forward}. */
-  public abstract void backward(Batch batch, Values weights, float[] slopes, Values gradient);
+  protected abstract void backward(Batch batch, Values weights, float[] slopes, Values gradient);
 
   @Override
   public final List<Table> tables(Setup setup) {

@@ -41,7 +41,7 @@ public enum Loss {
         top = Math.max(top, scores[at + j]);
       }
       int right = at + (int) label;
-      double shortfall = top - scores[right];
+      double belowTop = top - scores[right];
       double sum = 0;
       for (int j = at; j < at + width; j++) {
         // Any smaller share would end as a subnormal float, on which processors are slow.
@@ -51,7 +51,7 @@ public enum Loss {
       for (int j = at; j < at + width; j++) {
         scores[j] = (float) (weight * (scores[j] / sum - (j == right ? 1 : 0)));
       }
-      return shortfall + StrictMath.log(sum);
+      return belowTop + StrictMath.log(sum);
     }
   };
 

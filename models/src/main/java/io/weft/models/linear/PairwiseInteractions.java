@@ -9,7 +9,7 @@ import io.weft.models.common.SizeParams;
 
 /**
  * A factorization machine's second term: over all pairs of a row's entries, the product of their
- * values and of their embeddings. It takes time in step with the entries, not with the pairs.
+ * values and of their embeddings. Its time is linear in the number of entries.
  */
 public final class PairwiseInteractions {
   private static final int MAX_FACTORS = 1024;
@@ -20,7 +20,7 @@ public final class PairwiseInteractions {
 
   public PairwiseInteractions(Setup setup) {
     factors = SizeParams.count(setup, "factors", 8, MAX_FACTORS);
-    // The term starts equally small however many pairs and factors add to it.
+    // This range gives the term the same small first size for any number of entries and factors.
     double range = 0.3 / Math.sqrt(Math.max(1, setup.entriesPerRow()) * Math.sqrt(factors));
     embeddings = Table.sparse("embeddings", factors).withInitialRange((float) range);
   }
@@ -39,14 +39,15 @@ public final class PairwiseInteractions {
       for (int entry = batch.start(row); entry < batch.end(row); entry++) {
         int from = batch.slot(entry) * factors;
         float value = batch.value(entry);
-        // Each entry meets the sum of those before it, so no large squares have to cancel.
-        float meeting = 0;
+        // Multiplying by the sum of the earlier entries avoids the usual difference of two large
+        // squares, which loses precision.
+        float withEarlier = 0;
         for (int f = 0; f < factors; f++) {
           float part = value * v[from + f];
-          meeting += part * sum[at + f];
+          withEarlier += part * sum[at + f];
           sum[at + f] += part;
         }
-        term += meeting;
+        term += withEarlier;
       }
       scores[row] += (float) term;
     }

@@ -21,19 +21,19 @@ public final class DeepFm extends NeuralNetwork {
   private DenseStack deep;
   private int inputs;
 
-  /** With more epochs or a weaker penalty, the network learns rare features by heart. */
+  /** With more epochs or a weaker penalty, the network overfits rare features. */
   @Override
   public Map<String, String> defaults() {
     return Map.of("optimizer", "adam", "learning-rate", "0.007", "l2", "0.0002", "epochs", "5");
   }
 
   @Override
-  public Loss loss(Setup setup) {
+  protected Loss loss(Setup setup) {
     return Loss.ofTask(setup, Loss.LOGISTIC, Loss.SQUARED);
   }
 
   @Override
-  public List<Table> declare(Setup setup, int outputs) {
+  protected List<Table> declare(Setup setup, int outputs) {
     pairs = new PairwiseInteractions(setup);
     int factors = pairs.embeddings().width();
     int[] hidden = SizeParams.hidden(setup, "64,32");
@@ -44,11 +44,7 @@ public final class DeepFm extends NeuralNetwork {
               .formatted(columns, factors, hidden[0], Table.MAX_DENSE_WIDTH));
     }
     inputs = columns * factors;
-    int[] widths = new int[hidden.length + 2];
-    widths[0] = inputs;
-    System.arraycopy(hidden, 0, widths, 1, hidden.length);
-    widths[hidden.length + 1] = outputs;
-    List<DenseLayer> layers = DenseLayer.between(1, widths);
+    List<DenseLayer> layers = DenseLayer.between(1, inputs, hidden, outputs);
     deep = stack(setup, layers);
 
     List<Table> tables = new ArrayList<>(linear.tables());
@@ -58,7 +54,7 @@ public final class DeepFm extends NeuralNetwork {
   }
 
   @Override
-  public void forward(Batch batch, Values weights, float[] scores) {
+  protected void forward(Batch batch, Values weights, float[] scores) {
     linear.forward(batch, weights, scores);
     pairs.forward(batch, weights, scores);
     float[] v = weights.of(pairs.embeddings());
@@ -75,7 +71,7 @@ public final class DeepFm extends NeuralNetwork {
   }
 
   @Override
-  public void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
+  protected void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
     linear.backward(batch, slopes, gradient);
     pairs.backward(batch, weights, slopes, gradient);
     float[] dv = gradient.of(pairs.embeddings());

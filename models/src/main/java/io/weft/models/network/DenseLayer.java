@@ -13,19 +13,20 @@ import java.util.List;
  */
 record DenseLayer(Table matrix, Bias bias, boolean rectifies) {
   /**
-   * The layers between neighbouring widths, numbered from {@code first}. Every layer but number 1
-   * follows another, and so rectifies its input.
+   * The layers that lead from the inputs through the hidden widths to the outputs, numbered from
+   * {@code first}. Every layer but number 1 follows another, and so rectifies its input.
    */
-  static List<DenseLayer> between(int first, int[] widths) {
+  static List<DenseLayer> between(int first, int inputs, int[] hidden, int outputs) {
     List<DenseLayer> layers = new ArrayList<>();
-    for (int i = 0; i + 1 < widths.length; i++) {
+    for (int i = 0; i <= hidden.length; i++) {
       int number = first + i;
-      // He's range keeps the size of the activations; the scores should start near zero.
-      double gain = i + 2 < widths.length ? 6 : 1;
+      int in = i == 0 ? inputs : hidden[i - 1];
+      int out = i < hidden.length ? hidden[i] : outputs;
+      // Hidden layers get He initialisation. The last starts smaller, for scores near zero.
+      double gain = i < hidden.length ? 6 : 1;
       Table matrix =
-          Table.dense("layer" + number, widths[i], widths[i + 1])
-              .withInitialRange((float) Math.sqrt(gain / widths[i]));
-      layers.add(new DenseLayer(matrix, new Bias("bias" + number, widths[i + 1]), number > 1));
+          Table.dense("layer" + number, in, out).withInitialRange((float) Math.sqrt(gain / in));
+      layers.add(new DenseLayer(matrix, new Bias("bias" + number, out), number > 1));
     }
     return layers;
   }

@@ -10,9 +10,9 @@ import io.weft.models.linear.Bias;
 import io.weft.models.linear.Loss;
 import io.weft.models.linear.SparseLayer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * A multilayer perceptron with ReLU. Its first layer is sparse, so any feature can feed it. For a
@@ -20,26 +20,26 @@ import java.util.stream.IntStream;
  */
 @SuppressWarnings("NullAway.Init")
 public final class Mlp extends NeuralNetwork {
-  /** About how many times faster than a loop BLAS multiplies, and so how many zeros it can bear. */
+  /** BLAS is about this much faster than a loop, so it wins if 1 cell in this many is set. */
   private static final int CELLS_PER_ENTRY = 12;
 
   private SparseLayer first;
-  private DenseStack rest;
-  private DenseStack all;
+  private DenseStack laterLayers;
+  private DenseStack allLayers;
 
-  /** A higher rate suffers from stale gradients; a weaker penalty overfits categories. */
+  /** A higher rate does badly on stale gradients, and a weaker penalty overfits categories. */
   @Override
   public Map<String, String> defaults() {
     return Map.of("optimizer", "adam", "learning-rate", "0.001", "l2", "0.0002");
   }
 
   @Override
-  public Loss loss(Setup setup) {
+  protected Loss loss(Setup setup) {
     return Loss.ofTask(setup, Loss.SOFTMAX, Loss.LOGISTIC, Loss.SQUARED);
   }
 
   @Override
-  public List<Table> declare(Setup setup, int outputs) {
+  protected List<Table> declare(Setup setup, int outputs) {
     int[] hidden = SizeParams.hidden(setup, "256,128");
 
     float range = (float) (1 / Math.sqrt(Math.max(1, setup.entriesPerRow())));
@@ -48,34 +48,35 @@ public final class Mlp extends NeuralNetwork {
             Table.sparse("layer1", hidden[0]).withInitialRange(range),
             new Bias("bias1", hidden[0]));
     List<DenseLayer> layers =
-        DenseLayer.between(
-            2, IntStream.concat(IntStream.of(hidden), IntStream.of(outputs)).toArray());
-    rest = stack(setup, layers);
+        DenseLayer.between(2, hidden[0], Arrays.copyOfRange(hidden, 1, hidden.length), outputs);
+    laterLayers = stack(setup, layers);
     List<DenseLayer> whole = new ArrayList<>(layers);
     whole.add(0, new DenseLayer(first.table(), first.bias(), false));
-    all = stack(setup, whole);
+    allLayers = stack(setup, whole);
     return whole.stream().flatMap(layer -> layer.tables().stream()).toList();
   }
 
   @Override
-  public void forward(Batch batch, Values weights, float[] scores) {
+  protected void forward(Batch batch, Values weights, float[] scores) {
     if (isDense(batch)) {
-      all.forward(batch.rows(), batch.slots(), asMatrix(batch), weights, scores);
+      allLayers.forward(batch.rows(), batch.slots(), asMatrix(batch), weights, scores);
     } else {
-      rest.forward(
+      laterLayers.forward(
           batch.rows(), first.table().width(), first.output(batch, weights), weights, scores);
     }
   }
 
   @Override
-  public void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
+  protected void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
     if (isDense(batch)) {
-      all.backward(batch.rows(), slopes, weights, gradient);
+      allLayers.backward(batch.rows(), slopes, weights, gradient);
     } else {
-      first.backward(batch, rest.backward(batch.rows(), slopes, weights, gradient), gradient);
+      first.backward(
+          batch, laterLayers.backward(batch.rows(), slopes, weights, gradient), gradient);
     }
   }
 
+  /** Whether the first layer is faster as a matrix product than entry by entry. */
   public static boolean isDense(Batch batch) {
     long entries = 0;
     for (int row = 0; row < batch.rows(); row++) {

@@ -9,7 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model with dense layers. They run on a GPU if the process has one, and never elsewhere then.
+ * A model with dense layers. If the task was given a GPU they run on it, with no fallback to the
+ * CPU.
  */
 public abstract class NeuralNetwork extends GradientModel implements AutoCloseable {
   private @Nullable Kernels gpu;

@@ -21,13 +21,13 @@ record EigenDecomposition(double[] values, double[][] vectors) {
   static EigenDecomposition of(double[][] matrix) {
     int n = matrix.length;
     double[] diagonal = new double[n];
-    double[] beside = new double[n];
+    double[] offDiagonal = new double[n];
     double[][] vectors = new double[n][n];
     double norm = 0;
     for (int i = 0; i < n; i++) {
       diagonal[i] = matrix[i][i];
-      beside[i] = i + 1 < n ? reflect(matrix, i) : 0;
-      norm = Math.max(norm, Math.abs(diagonal[i]) + Math.abs(beside[i]));
+      offDiagonal[i] = i + 1 < n ? reflect(matrix, i) : 0;
+      norm = Math.max(norm, Math.abs(diagonal[i]) + Math.abs(offDiagonal[i]));
       vectors[i][i] = 1;
     }
     for (int i = n - 2; i >= 0; i--) {
@@ -35,18 +35,18 @@ record EigenDecomposition(double[] values, double[][] vectors) {
         addScaled(-2 * dot(vectors[row], matrix[i], i + 1), matrix[i], vectors[row], i + 1);
       }
     }
-    // Without a floor, the rounding noise of a matrix of low rank would be chased for ever.
+    // Without a floor, the rounding noise of a matrix of low rank would never converge.
     double floor = norm * EPSILON * EPSILON;
     int end = n - 1;
     for (int steps = 0; end > 0; ) {
       int start = end;
-      while (start > 0 && isCoupled(diagonal, beside, start - 1, floor)) {
+      while (start > 0 && isCoupled(diagonal, offDiagonal, start - 1, floor)) {
         start--;
       }
       if (start == end) {
         end--;
       } else if (steps++ < MAX_STEPS_PER_VALUE * n) {
-        step(diagonal, beside, vectors, start, end);
+        step(diagonal, offDiagonal, vectors, start, end);
       } else {
         throw new ArithmeticException("The eigenvalues of the covariance did not converge.");
       }
@@ -59,7 +59,7 @@ record EigenDecomposition(double[] values, double[][] vectors) {
 
   /**
    * Clears row {@code i} beyond its first number right of the diagonal, and returns that number.
-   * The unit normal of the mirror is left there instead.
+   * The unit vector of the Householder reflection is left there instead.
    */
   private static double reflect(double[][] matrix, int i) {
     int from = i + 1;
@@ -91,9 +91,9 @@ record EigenDecomposition(double[] values, double[][] vectors) {
     return kept;
   }
 
-  private static boolean isCoupled(double[] diagonal, double[] beside, int i, double floor) {
+  private static boolean isCoupled(double[] diagonal, double[] offDiagonal, int i, double floor) {
     double noise = EPSILON * (Math.abs(diagonal[i]) + Math.abs(diagonal[i + 1]));
-    return Math.abs(beside[i]) > Math.max(noise, floor);
+    return Math.abs(offDiagonal[i]) > Math.max(noise, floor);
   }
 
   /** One implicit QR step on the block from {@code start} to {@code end}, both included. */

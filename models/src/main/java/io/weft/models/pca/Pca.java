@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 /** Principal components, exactly: one pass gathers the covariance, whose eigenvectors they are. */
 @SuppressWarnings("NullAway.Init")
 public final class Pca implements PassTrainer {
-  /** Every lane's value is half a square of this side, and one process holds them all. */
+  /** Each lane sends half a matrix of features by features to one process. */
   private static final int MAX_FEATURES = 1024;
 
   private final ScratchMatrix centred = new ScratchMatrix();
@@ -84,19 +84,19 @@ public final class Pca implements PassTrainer {
     }
     EigenDecomposition eigen = EigenDecomposition.of(moments.covariance());
     // Rounding can take a variance of zero below it.
-    double[] spread = Arrays.stream(eigen.values()).map(value -> Math.max(value, 0)).toArray();
+    double[] eigenvalues = Arrays.stream(eigen.values()).map(value -> Math.max(value, 0)).toArray();
     List<Integer> order =
-        IntStream.range(0, spread.length)
+        IntStream.range(0, eigenvalues.length)
             .boxed()
-            .sorted(Comparator.comparingDouble(i -> -spread[i]))
+            .sorted(Comparator.comparingDouble(i -> -eigenvalues[i]))
             .toList();
     DoubleBuffer result = DoubleBuffer.allocate(mean.width() + components.width() + count);
     result.put(moments.mean());
     order.subList(0, count).forEach(i -> result.put(withFixedSign(eigen.vectors()[i])));
-    order.subList(0, count).forEach(i -> result.put(spread[i]));
+    order.subList(0, count).forEach(i -> result.put(eigenvalues[i]));
     double lost =
-        IntStream.range(0, spread.length)
-            .mapToDouble(i -> (i < count ? 0 : 1) * spread[order.get(i)])
+        IntStream.range(0, eigenvalues.length)
+            .mapToDouble(i -> (i < count ? 0 : 1) * eigenvalues[order.get(i)])
             .sum();
     return new Merged(
         result.array(), lost * moments.weight() * (moments.rows() - 1) / moments.rows(), true);
@@ -141,7 +141,7 @@ public final class Pca implements PassTrainer {
     // The remainder is worked out, since |x|² - |z|² would cancel where the fit is good.
     blas.addProduct(rows, size, count, z, weights.of(components), x);
     for (int row = 0; row < rows; row++) {
-      double distance = space.beyond(batch, row);
+      double distance = space.distanceOutside(batch, row);
       for (int at = row * size; at < (row + 1) * size; at++) {
         distance += (double) x[at] * x[at];
       }

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
  * and batches, and prints the largest difference for each: a share of its table's largest gradient.
  */
 public final class GradientComparison {
-  /** On both sides of the kernels' 16, 32, 64 and 256. */
+  /** On both sides of the smallest kernel's 32 and 64. gpu-check reaches the larger kernels. */
   private static final int[] SIZES = {1, 2, 15, 17, 31, 33, 63, 64, 65, 129, 257};
 
   private static final int COLUMNS = 7;

@@ -22,28 +22,18 @@ public class KernelsIT {
 
   @Test
   public void aStepsGradientsMatchTheCpusAtSizesThatFillNoTile() {
-    Path binding = Build.HOME.resolve("gpu-isolation/target/classes/io/weft/gpu/native");
-    String classPath =
-        System.getProperty("java.class.path")
-            + ":"
-            + Build.WEFT_JAR.resolveSibling("lib/weft-blas.jar");
-    Result result =
-        run(
-            standIn.environment(),
-            Build.JAVA,
-            "-Djava.library.path=" + binding,
-            "-Dorg.bytedeco.javacpp.cachedir=" + folder.getRoot(),
-            "-cp",
-            classPath,
-            GradientComparison.class.getName());
-
-    assertThat(result.expect(0).out().lines())
+    assertThat(runOnStandIn(GradientComparison.class).lines())
         .hasSize(96)
         .allSatisfy(
             line ->
                 assertThat(Double.parseDouble(line.replaceFirst(".*: ", "")))
                     .as(line)
                     .isLessThan(1e-4));
+  }
+
+  @Test
+  public void theNumberOfCoresDoesNotChangeAGradient() {
+    assertThat(runOnStandIn(CoresComparison.class).lines()).containsExactly("0.0", "0.0", "0.0");
   }
 
   @Test
@@ -57,7 +47,7 @@ public class KernelsIT {
     assertThat(bundle.length()).isLessThan(50_000_000);
     String report = run(node, new File(place, "weft-gpu-check/gpu-check")).expect(0).out();
     assertThat(report).contains(StandIn.uuid(0, 0), "16 GB", "1 GPU: 1 passed");
-    assertThat(report.lines().filter(line -> line.endsWith(" ok"))).hasSize(5);
+    assertThat(report.lines().filter(line -> line.endsWith(" ok"))).hasSize(6);
   }
 
   @Test
@@ -73,6 +63,25 @@ public class KernelsIT {
             "a wrong answer",
             "DIFFERS",
             "0 passed, 3 failed, 1 in use");
+  }
+
+  /** Returns what the class's main method prints. */
+  private String runOnStandIn(Class<?> main) {
+    Path binding = Build.HOME.resolve("gpu-isolation/target/classes/io/weft/gpu/native");
+    String classPath =
+        System.getProperty("java.class.path")
+            + ":"
+            + Build.WEFT_JAR.resolveSibling("lib/weft-blas.jar");
+    return run(
+            standIn.environment(),
+            Build.JAVA,
+            "-Djava.library.path=" + binding,
+            "-Dorg.bytedeco.javacpp.cachedir=" + folder.getRoot(),
+            "-cp",
+            classPath,
+            main.getName())
+        .expect(0)
+        .out();
   }
 
   private Map<String, String> with(Map<String, String> more) {
