@@ -1,13 +1,14 @@
 package io.weft.engine;
 
-import io.weft.api.Values;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
 import io.weft.core.job.JobType;
 import io.weft.engine.aggregator.AggregatorState;
+import io.weft.engine.input.Encoder;
 import io.weft.engine.validation.ValidationPass;
 import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.WorkerContext;
+import io.weft.ps.table.Parameters;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,16 +19,16 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class AggregatingKind extends TrainingKind {
   /** A worker may be given more lanes to validate, with the same checkpoint. */
-  private record Loaded(String checkpoint, Values weights) {}
+  private record Loaded(String checkpoint, Parameters weights) {}
 
   private @Nullable Loaded loaded;
 
-  AggregatingKind(JobType.Training training) {
-    super(training);
+  AggregatingKind(JobType.Training training, Encoder.Style style) {
+    super(training, style);
   }
 
   /** Readies the learner to predict from the last state, and returns the weights to give it. */
-  abstract Values finish(WorkerContext context, byte[] state);
+  abstract Parameters finish(WorkerContext context, byte[] state);
 
   @Override
   public final Activity validate(

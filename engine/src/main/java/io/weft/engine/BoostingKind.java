@@ -1,15 +1,10 @@
 package io.weft.engine;
 
 import io.weft.api.Learner;
-import io.weft.api.Values;
 import io.weft.core.control.Assignment;
 import io.weft.core.job.JobType;
-import io.weft.core.settings.Options;
-import io.weft.core.settings.Settings;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
-import io.weft.core.training.Encoding;
-import io.weft.data.schema.Schema;
 import io.weft.engine.aggregator.Aggregator;
 import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.boost.BoostingGroupCoordinator;
@@ -19,6 +14,7 @@ import io.weft.engine.input.Encoder;
 import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.WorkerContext;
+import io.weft.ps.table.Parameters;
 import java.io.IOException;
 
 /**
@@ -27,7 +23,7 @@ import java.io.IOException;
  */
 final class BoostingKind extends AggregatingKind {
   BoostingKind(JobType.Training training) {
-    super(training);
+    super(training, Encoder.Style.NUMBERED);
   }
 
   @Override
@@ -69,7 +65,7 @@ final class BoostingKind extends AggregatingKind {
   }
 
   @Override
-  Values finish(WorkerContext context, byte[] state) {
+  Parameters finish(WorkerContext context, byte[] state) {
     ((BoostingLearner) context.model().learner()).restore(state);
     return context.newParameters();
   }
@@ -77,21 +73,5 @@ final class BoostingKind extends AggregatingKind {
   @Override
   void restore(Learner learner, SavedModel saved) throws IOException {
     ((BoostingLearner) learner).restore(saved.bytes());
-  }
-
-  @Override
-  Encoder encoder(Schema schema, Encoding encoding) {
-    return new Encoder.Numbering(schema, encoding);
-  }
-
-  @Override
-  int workerThreads(Settings settings) {
-    return settings.get(Options.WORKER_CORES);
-  }
-
-  /** A saved model brings its own. */
-  @Override
-  boolean collectsCategories() {
-    return startsAfresh();
   }
 }

@@ -3,11 +3,8 @@ package io.weft.engine;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
 import io.weft.core.job.JobType;
-import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Server;
-import io.weft.core.training.Encoding;
-import io.weft.data.schema.Schema;
 import io.weft.engine.gradient.GradientTraining;
 import io.weft.engine.gradient.GradientValidation;
 import io.weft.engine.input.Encoder;
@@ -23,7 +20,7 @@ import java.util.function.Consumer;
 /** Workers send gradients to parameter servers, which hold the weights. */
 final class GradientKind extends TrainingKind {
   GradientKind(JobType.Training training) {
-    super(training);
+    super(training, Encoder.Style.STANDARDISED);
   }
 
   @Override
@@ -53,16 +50,8 @@ final class GradientKind extends TrainingKind {
   }
 
   @Override
-  Encoder encoder(Schema schema, Encoding encoding) {
-    return new Encoder.Standardising(schema, encoding);
-  }
-
-  /** Threads may change the order of sums, and a sync job must repeat exactly. */
-  @Override
-  int workerThreads(Settings settings) {
-    return ConsistencyMode.of(settings) == ConsistencyMode.SYNC
-        ? 1
-        : settings.get(Options.WORKER_CORES);
+  boolean mustRepeatExactly(Settings settings) {
+    return ConsistencyMode.of(settings) == ConsistencyMode.SYNC;
   }
 
   private static void fill(Shard shard, ServerContext context) throws IOException {

@@ -3,15 +3,12 @@ package io.weft.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.weft.api.PassTrainer;
-import io.weft.api.Values;
 import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Server;
-import io.weft.core.training.Encoding;
-import io.weft.data.schema.Schema;
 import io.weft.engine.aggregator.Aggregator;
 import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.aggregator.PassAggregation;
@@ -33,7 +30,7 @@ import java.util.Map;
  */
 final class PassesKind extends AggregatingKind {
   PassesKind(JobType.Training training) {
-    super(training);
+    super(training, Encoder.Style.IMPUTED);
   }
 
   @Override
@@ -55,12 +52,12 @@ final class PassesKind extends AggregatingKind {
 
   @Override
   public String export(WorkerContext context, Assignment.Export export) throws IOException {
-    Values weights = finish(context, stateIn(context, export.checkpoint()));
-    return context.export().fromValues(weights, export.folder());
+    Parameters weights = finish(context, stateIn(context, export.checkpoint()));
+    return context.export().fromDense(weights, export.folder());
   }
 
   @Override
-  Values finish(WorkerContext context, byte[] state) {
+  Parameters finish(WorkerContext context, byte[] state) {
     Parameters weights = context.newParameters();
     weights.zero();
     try {
@@ -72,14 +69,8 @@ final class PassesKind extends AggregatingKind {
   }
 
   @Override
-  Encoder encoder(Schema schema, Encoding encoding) {
-    return new Encoder.Imputing(schema, encoding);
-  }
-
-  /** Threads may change the order of sums, and passes must repeat exactly. */
-  @Override
-  int workerThreads(Settings settings) {
-    return 1;
+  boolean mustRepeatExactly(Settings settings) {
+    return true;
   }
 
   private static byte[] resume(PassTrainer trainer, Model model, SavedModel saved)

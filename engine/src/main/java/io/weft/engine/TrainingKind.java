@@ -11,11 +11,9 @@ import io.weft.core.task.Background;
 import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.cache.ParsedCache;
 import io.weft.data.plan.InputPlan;
-import io.weft.data.schema.Schema;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.input.Input;
@@ -57,9 +55,11 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingSt
       Server.Reporter reporter) {}
 
   private final JobType.Training training;
+  private final Encoder.Style style;
 
-  TrainingKind(JobType.Training training) {
+  TrainingKind(JobType.Training training, Encoder.Style style) {
     this.training = training;
+    this.style = style;
   }
 
   public static TrainingKind of(JobType.Training training) {
@@ -89,18 +89,13 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingSt
     Model model = Learners.load(card.model(), card.params(), shape, loader);
     TrainingKind kind = of(new JobType.Training(card.work(), card.target(), card.encoding()));
     kind.restore(model.learner(), saved);
-    return new Predictor(saved, model, kind.encoder(card.schema(), card.encoding()));
+    return new Predictor(saved, model, new Encoder(kind.style, card.schema(), card.encoding()));
   }
 
   public abstract Server server(ServerContext context);
 
-  abstract Encoder encoder(Schema schema, Encoding encoding);
-
-  /** How many threads a worker's model may use. */
-  abstract int workerThreads(Settings settings);
-
-  /** Whether the first pass over the input must collect each column's categories. */
-  boolean collectsCategories() {
+  /** If so a worker computes on one thread, since more may change the order of sums. */
+  boolean mustRepeatExactly(Settings settings) {
     return false;
   }
 
@@ -123,16 +118,17 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingSt
             plan,
             factory.plan(JobFiles.VALIDATION_PLAN),
             settings,
-            new PlannedInput.Needs(training.target(), collectsCategories(), this::encoder),
+            training,
+            style,
             factory.conf(),
             new ParsedCache(heap(CACHE_SHARE_OF_HEAP), factory.scratch()),
             monitor::markProgress);
+    int threads = mustRepeatExactly(settings) ? 1 : settings.get(Options.WORKER_CORES);
     return new TrainingHandler(
         this,
         input,
         encoding -> {
-          Model model =
-              factory.model(encoding, workerThreads(settings), settings.get(Options.WORKER_GPUS));
+          Model model = factory.model(encoding, threads, settings.get(Options.WORKER_GPUS));
           ModelCard card =
               ModelCard.draft(settings, model, training.method(), plan.schema(), encoding);
           long memory = heap(EXPORT_SHARE_OF_HEAP);

@@ -1,47 +1,63 @@
 package io.weft.core.task;
 
 import io.weft.core.control.ServerProgress;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingPosition;
+import java.util.Collections;
+import java.util.List;
 
-/** When a server applied batches since its last pulse, from which the master measures stalls. */
+/**
+ * Notes when a server applies batches, and sums up its progress for each heartbeat. The master
+ * measures stalls from the gaps. For the server's thread.
+ */
 public final class ActivityMeter {
-  private final LongSupplier millis;
-  private boolean any;
+  private final ProgressMonitor clock;
+  private boolean everApplied;
+  private boolean appliedSinceHeartbeat;
   private long first;
   private long last;
   private long longestGap;
   private long longestGapSinceOrders;
-  private boolean everApplied;
 
-  public ActivityMeter(LongSupplier millis) {
-    this.millis = millis;
+  ActivityMeter(ProgressMonitor clock) {
+    this.clock = clock;
   }
 
   public void onApplied() {
-    long now = millis.getAsLong();
-    longestGap = any ? Math.max(longestGap, now - last) : 0;
+    long now = clock.nowMillis();
+    longestGap = appliedSinceHeartbeat ? Math.max(longestGap, now - last) : 0;
     longestGapSinceOrders = everApplied ? Math.max(longestGapSinceOrders, now - last) : 0;
-    everApplied = true;
-    first = any ? first : now;
+    first = appliedSinceHeartbeat ? first : now;
     last = now;
-    any = true;
+    everApplied = true;
+    appliedSinceHeartbeat = true;
   }
 
-  public void onOrders() {
+  void onOrders() {
     longestGapSinceOrders = 0;
   }
 
-  public long longestGapSinceOrders() {
-    return longestGapSinceOrders;
-  }
-
-  public ServerProgress.@Nullable Activity take() {
-    if (!any) {
-      return null;
-    }
-    any = false;
-    long now = millis.getAsLong();
-    return new ServerProgress.Activity(now - first, now - last, longestGap);
+  /** For a heartbeat. The next one will tell only of the activity after this. */
+  ServerProgress take(long generation, TrainingPosition position, Schedule schedule) {
+    long now = clock.nowMillis();
+    ServerProgress.Activity activity =
+        appliedSinceHeartbeat
+            ? new ServerProgress.Activity(now - first, now - last, longestGap)
+            : null;
+    appliedSinceHeartbeat = false;
+    List<Long> rows = position.rowsPerEpoch();
+    List<Double> loss = position.lossPerEpoch();
+    // Rounds may end early, with their cursors at the end of a schedule that has more epochs.
+    int done = Math.min(schedule.epochOf(Collections.min(position.cursors())), rows.size());
+    return new ServerProgress(
+        generation,
+        position.updates(),
+        position.cursors().stream().mapToLong(Long::longValue).sum(),
+        rows.stream().mapToLong(Long::longValue).sum(),
+        loss.stream().mapToDouble(Double::doubleValue).sum(),
+        done,
+        done == 0 ? null : loss.get(done - 1) / rows.get(done - 1),
+        longestGapSinceOrders,
+        activity);
   }
 }

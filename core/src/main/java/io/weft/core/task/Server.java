@@ -8,6 +8,8 @@ import io.weft.core.control.TaskState.Stage;
 import io.weft.core.net.Link;
 import io.weft.core.net.Pings;
 import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingPosition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +57,9 @@ public abstract class Server implements Link.Listener {
 
     boolean isFinished();
 
-    ServerProgress progress();
+    Schedule schedule();
+
+    TrainingPosition position();
 
     /** A higher generation has begun. */
     default void close() {}
@@ -81,7 +85,7 @@ public abstract class Server implements Link.Listener {
   protected Server(Background background, Reporter reporter) {
     this.background = background;
     this.reporter = reporter;
-    this.meter = new ActivityMeter(background.monitor()::nowMillis);
+    this.meter = new ActivityMeter(background.monitor());
     this.attempt = new CheckpointAttempt(background, this::settle);
   }
 
@@ -124,7 +128,8 @@ public abstract class Server implements Link.Listener {
     if (Pings.answer(link, frame)) {
       return;
     }
-    if (live == null) { refuse(link);
+    if (live == null) {
+      refuse(link);
     } else {
       live.onFrame(link, frame);
       settle();
@@ -140,7 +145,7 @@ public abstract class Server implements Link.Listener {
 
   /** For a heartbeat; null while there is no model. */
   public final @Nullable ServerProgress progress() {
-    return live == null ? null : live.progress();
+    return live == null ? null : meter.take(generation, live.position(), live.schedule());
   }
 
   /** Lets the model move on, and tells the master if its state has changed. */

@@ -2,13 +2,13 @@ package io.weft.engine.aggregator;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.ServerProgress;
 import io.weft.core.net.Link;
 import io.weft.core.net.MalformedFrameException;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressCallback;
 import io.weft.core.task.Server;
 import io.weft.core.training.Schedule;
+import io.weft.core.training.TrainingPosition;
 import io.weft.engine.aggregator.AggregationProtocol.AggregatorContext;
 import io.weft.engine.aggregator.AggregationProtocol.Member;
 import java.io.IOException;
@@ -102,7 +102,7 @@ public final class Aggregator extends Server {
     @Override
     public void onCut(Assignment.@Nullable Cut cut) {
       if (attempt.follow(cut) && cut != null) {
-        attempt.write(cut, AggregatorState.FILE, state.position(schedule()), state.snapshot());
+        attempt.write(cut, AggregatorState.FILE, position(), state.snapshot());
       }
     }
 
@@ -137,8 +137,8 @@ public final class Aggregator extends Server {
     }
 
     @Override
-    public ServerProgress progress() {
-      return state.progress(serve.generation(), schedule(), meter);
+    public TrainingPosition position() {
+      return state.position(schedule());
     }
 
     @Override

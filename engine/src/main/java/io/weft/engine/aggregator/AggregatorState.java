@@ -3,8 +3,6 @@ package io.weft.engine.aggregator;
 import com.google.common.io.LittleEndianDataInputStream;
 import com.google.common.io.LittleEndianDataOutputStream;
 import io.weft.core.FatalException;
-import io.weft.core.control.ServerProgress;
-import io.weft.core.task.ActivityMeter;
 import io.weft.core.task.CheckpointAttempt;
 import io.weft.core.task.Disk;
 import io.weft.core.training.Schedule;
@@ -69,24 +67,8 @@ public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, 
   }
 
   TrainingPosition position(Schedule schedule) {
+    long cursor = done ? schedule.end() : rounds();
     return new TrainingPosition(
-        Collections.nCopies(schedule.lanes(), cursor(schedule)), rounds(), rows, loss);
-  }
-
-  ServerProgress progress(long generation, Schedule schedule, ActivityMeter meter) {
-    return new ServerProgress(
-        generation,
-        rounds(),
-        cursor(schedule) * schedule.lanes(),
-        rows.stream().mapToLong(Long::longValue).sum(),
-        loss.stream().mapToDouble(Double::doubleValue).sum(),
-        rounds(),
-        rows.isEmpty() ? null : loss.get(rounds() - 1) / rows.get(rounds() - 1),
-        meter.longestGapSinceOrders(),
-        meter.take());
-  }
-
-  private long cursor(Schedule schedule) {
-    return done ? schedule.end() : rounds();
+        Collections.nCopies(schedule.lanes(), cursor), rounds(), rows, loss);
   }
 }

@@ -44,7 +44,8 @@ public final class GradientTraining extends ServerConnection {
   /** With no batches there are no weights. */
   private record Round(List<Item> items, @Nullable Parameters weights) implements Fetch {}
 
-  private record Glance() implements Fetch {}
+  /** For the validation curve. */
+  private record Sample() implements Fetch {}
 
   private final Trainer trainer;
   private final ConsistencyMode consistency;
@@ -112,18 +113,14 @@ public final class GradientTraining extends ServerConnection {
     parameters.give(weights);
     send(gradients);
     context.monitor().countRows(rows, context.monitor().nowNanos() - began);
-    maybeGlance();
+    maybeValidateSample();
   }
 
-  private void maybeGlance() {
-    if (!inFlight.contains(new Glance())) {
-      sampledValidation
-          .maybeBegin()
-          .ifPresent(
-              weights -> {
-                inFlight.add(new Glance());
-                client().exchange(List.of(), weights, WireFormat.AS_SAVED);
-              });
+  private void maybeValidateSample() {
+    Parameters weights = inFlight.contains(new Sample()) ? null : sampledValidation.maybeBegin();
+    if (weights != null) {
+      inFlight.add(new Sample());
+      client().exchange(List.of(), weights, WireFormat.AS_SAVED);
     }
   }
 

@@ -3,6 +3,7 @@ package io.weft.engine.input;
 import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
+import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.training.Encoding;
@@ -22,7 +23,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,24 +32,18 @@ import org.slf4j.LoggerFactory;
 public final class PlannedInput implements Input {
   private static final Logger LOG = LoggerFactory.getLogger(PlannedInput.class);
 
-  /**
-   * What a model needs of its input.
-   *
-   * @param categories whether a profile lists each column's categories
-   */
-  public record Needs(
-      Target target, boolean categories, BiFunction<Schema, Encoding, Encoder> encoders) {}
-
   private final Dataset training;
   private final Dataset validation;
   private final Schema schema;
-  private final Needs needs;
+  private final Target target;
+  private final Encoder.Style style;
+  private final boolean collectsCategories;
   private final long seed;
   private final boolean validatesOnInput;
   private final Runnable onProgress;
   private final Rows raw = new Rows();
 
-  /** A census's lists as arrays, so that reading a batch does not copy them. */
+  /** The lanes' counts of rows as arrays, so that reading a batch does not copy them. */
   private final IdentityHashMap<List<Integer>, int[]> blockRows = new IdentityHashMap<>();
 
   private @Nullable Encoder encoder;
@@ -59,19 +53,18 @@ public final class PlannedInput implements Input {
       InputPlan trainingPlan,
       InputPlan validationPlan,
       Settings settings,
-      Needs needs,
+      JobType.Training job,
+      Encoder.Style style,
       Configuration conf,
       ParsedCache cache,
       Runnable onProgress) {
     int maxBadRows = settings.get(Options.MAX_BAD_ROWS);
-    this.needs = needs;
-    training =
-        new Dataset(
-            trainingPlan,
-            conf,
-            cache,
-            new Dataset.Rules(maxBadRows, needs.categories()),
-            onProgress);
+    this.target = job.target();
+    this.style = style;
+    // A saved model brings its own.
+    collectsCategories = style == Encoder.Style.NUMBERED && job.inherited() == null;
+    Dataset.Rules rules = new Dataset.Rules(maxBadRows, collectsCategories);
+    training = new Dataset(trainingPlan, conf, cache, rules, onProgress);
     validation =
         new Dataset(validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
     schema = trainingPlan.schema();
@@ -94,8 +87,8 @@ public final class PlannedInput implements Input {
 
   @Override
   public void adopt(Encoding encoding) {
-    encoder = needs.encoders().apply(schema, encoding);
-    if (needs.target().hasClasses()) {
+    encoder = new Encoder(style, schema, encoding);
+    if (target.hasClasses()) {
       training.fixClasses(encoding.classes());
       validation.fixClasses(encoding.classes());
     }
@@ -130,18 +123,12 @@ public final class PlannedInput implements Input {
   public LaneProfile profile(LaneRowCounts lane) {
     try {
       LaneSurvey survey = training.survey(lane.lane());
-      Profiler profiler = new Profiler(schema, needs.categories());
+      Profiler profiler = new Profiler(schema, collectsCategories);
       // Otherwise the survey says all that there is to know.
-      long rows = schema.isTable() || needs.target() == Target.REGRESSION ? lane.trainingRows() : 0;
+      long rows = schema.isTable() || target == Target.REGRESSION ? lane.trainingRows() : 0;
       for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
-        training.read(
-            lane.lane(),
-            survey.blockRows(),
-            seed,
-            0,
-            from,
-            Math.min(rows, from + LaneBatch.SCAN_ROWS),
-            raw);
+        long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);
+        training.read(lane.lane(), survey.blockRows(), seed, 0, from, to, raw);
         profiler.add(raw);
         onProgress.run();
       }
@@ -164,15 +151,9 @@ public final class PlannedInput implements Input {
   private void read(
       Dataset dataset, int lane, List<Integer> blocks, int epoch, long from, long to, Rows into) {
     Encoder known = Objects.requireNonNull(encoder);
+    int[] counts = blockRows.computeIfAbsent(blocks, Ints::toArray);
     try {
-      dataset.read(
-          lane,
-          blockRows.computeIfAbsent(blocks, Ints::toArray),
-          seed,
-          epoch,
-          from,
-          to,
-          known.changesNothing() ? into : raw);
+      dataset.read(lane, counts, seed, epoch, from, to, known.changesNothing() ? into : raw);
     } catch (IOException e) {
       throw unchecked(e);
     }

@@ -73,20 +73,10 @@ public record ModelCard(
                 .formatted(where, version, VERSION));
       }
       ModelCard card = Json.read(json, ModelCard.class);
-      if (version > 0
-          && Stream.of(
-                  card.model,
-                  card.params,
-                  card.target,
-                  card.work,
-                  card.schema,
-                  card.encoding,
-                  card.tables,
-                  card.sha256)
-              .allMatch(Objects::nonNull)) {
-        return card;
+      if (version <= 0 || !card.isComplete()) {
+        throw new JsonParseException("a member is missing");
       }
-      throw new JsonParseException("a member is missing");
+      return card;
     } catch (JsonParseException e) {
       throw new IOException(
           where + " is damaged, or is not a Weft model's. Copy the model again.", e);
@@ -109,6 +99,11 @@ public record ModelCard(
           "The saved model has the tables %s, but %s now declares %s. Use the class and the --param values that it was trained with."
               .formatted(saved, model, declared));
     }
+  }
+
+  private boolean isComplete() {
+    return Stream.of(model, params, target, work, schema, encoding, tables, sha256)
+        .allMatch(Objects::nonNull);
   }
 
   ModelCard withSha256(String hash) {

@@ -6,17 +6,22 @@ import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
 import com.google.common.io.Closer;
 import io.weft.api.Table;
-import io.weft.api.Values;
+import io.weft.core.FatalException;
+import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.storage.Content;
+import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Disk;
+import io.weft.ps.table.Parameters;
+import io.weft.ps.table.Partitions;
 import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Writes a model folder. Each method returns the SHA-256 of the weights' file.
@@ -31,55 +36,99 @@ public record ModelExport(
     long memoryBytes,
     Path scratch,
     Runnable onProgress) {
+  private static final Logger LOG = LoggerFactory.getLogger(ModelExport.class);
+
   /** From the parameter servers' checkpoint. The result does not depend on their number. */
   public String fromServers(String checkpoint, String folder) throws IOException {
+    Parameters dense = new Parameters(tables, Partitions.ALL);
+    dense.fit();
     try (Closer closer = Closer.create()) {
-      List<ExportedTable> exported = new ArrayList<>();
+      // One for each table; that of a dense table stays empty.
+      List<SortedRows> sparse = new ArrayList<>();
       for (Table table : tables) {
-        exported.add(
-            closer.register(ExportedTable.of(table, memoryBytes / tables.size(), scratch)));
+        sparse.add(
+            closer.register(new SortedRows(table.width(), memoryBytes / tables.size(), scratch)));
       }
       SnapshotReader.Visitor visitor =
           chunk -> {
-            exported.get(chunk.table()).add(chunk);
+            Table table = tables.get(chunk.table());
+            if (table.isSparse()) {
+              sparse.get(chunk.table()).addAll(chunk);
+            } else {
+              float[] weights = dense.values(chunk.table());
+              chunk.floats().get(0, weights, chunk.denseOffset(table.width()), chunk.count());
+            }
             onProgress.run();
           };
       disk.read(checkpoint, name -> true, in -> SnapshotReader.read(in, tables, visitor));
-      return write(folder, out -> writeWeights(out, exported));
+      return write(folder, out -> writeWeights(out, dense, sparse));
     }
   }
 
   /** From tables that are all dense. */
-  public String fromValues(Values weights, String folder) throws IOException {
-    List<ExportedTable> exported =
-        tables.stream()
-            .<ExportedTable>map(
-                table ->
-                    new ExportedTable.Dense(table, Arrays.copyOf(weights.of(table), table.width())))
-            .toList();
-    return write(folder, out -> writeWeights(out, exported));
+  public String fromDense(Parameters weights, String folder) throws IOException {
+    return write(folder, out -> writeWeights(out, weights, List.of()));
   }
 
   /** From the weights' file itself. */
   public String write(String folder, Content weights) throws IOException {
     StringBuilder sha256 = new StringBuilder();
-    disk.write(
-        folder,
-        card.weightsFile(),
-        out -> {
-          HashingOutputStream hashed = new HashingOutputStream(Hashing.sha256(), out);
-          weights.writeTo(hashed);
-          sha256.append(hashed.hash());
-        });
+    StoredFile written =
+        disk.write(
+            folder,
+            card.weightsFile(),
+            out -> {
+              HashingOutputStream hashed = new HashingOutputStream(Hashing.sha256(), out);
+              weights.writeTo(hashed);
+              sha256.append(hashed.hash());
+            });
     String json = Json.pretty(card.withSha256(sha256.toString())) + "\n";
     disk.write(folder, ModelCard.FILE, out -> out.write(json.getBytes(UTF_8)));
+    LOG.info(
+        "Wrote the model to {}. Its {} has {}, and the SHA-256 {}.",
+        folder,
+        written.name(),
+        HumanReadable.size(written.length()),
+        sha256);
     return sha256.toString();
   }
 
-  private void writeWeights(OutputStream out, List<ExportedTable> exported) throws IOException {
+  private void writeWeights(OutputStream out, Parameters dense, List<SortedRows> sparse)
+      throws IOException {
     Safetensors file = new Safetensors(out, onProgress);
-    exported.forEach(table -> table.declareKeys(file));
-    exported.forEach(table -> table.declareWeights(file));
+    for (int t = 0; t < tables.size(); t++) {
+      if (tables.get(t).isSparse()) {
+        SortedRows rows = sparse.get(t);
+        file.declareLongs(
+            tables.get(t).name() + ".keys",
+            List.of(rows.size()),
+            () -> rows.forEach((key, row) -> file.putLong(key)));
+      }
+    }
+    for (int t = 0; t < tables.size(); t++) {
+      Table table = tables.get(t);
+      if (table.isSparse()) {
+        SortedRows rows = sparse.get(t);
+        List<Long> shape = List.of(rows.size(), (long) table.width());
+        file.declareFloats(
+            table.name(), shape, () -> rows.forEach((key, row) -> put(file, table, row)));
+      } else {
+        float[] weights = dense.values(t);
+        List<Long> shape = table.shape().stream().map(Long::valueOf).toList();
+        file.declareFloats(table.name(), shape, () -> put(file, table, weights));
+      }
+    }
     file.write();
+  }
+
+  private static void put(Safetensors file, Table table, float[] weights) throws IOException {
+    for (float weight : weights) {
+      if (!Float.isFinite(weight)) {
+        throw new FatalException(
+            "Table %s holds the weight %s. Lower --learning-rate, or scale the features down."
+                .formatted(table.name(), weight));
+      }
+      file.putFloat(weight);
+    }
   }
 }

@@ -2,6 +2,7 @@ package io.weft.engine.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.ImmutableMap;
 import io.weft.core.Json;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,15 +18,15 @@ import java.util.Map;
  */
 final class Safetensors {
   /** Puts all of a tensor's numbers. */
-  interface Content {
-    void writeTo(Safetensors file) throws IOException;
+  interface Numbers {
+    void putAll() throws IOException;
   }
 
   private final OutputStream out;
   private final Runnable onProgress;
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
   private final Map<String, Object> header = new LinkedHashMap<>();
-  private final List<Content> contents = new ArrayList<>();
+  private final List<Numbers> tensors = new ArrayList<>();
   private long offset;
 
   Safetensors(OutputStream out, Runnable onProgress) {
@@ -34,12 +35,12 @@ final class Safetensors {
   }
 
   /** Declare these before any floats, so that every number is aligned. */
-  void declareLongs(String name, List<Long> shape, Content content) {
-    declare(name, "I64", Long.BYTES, shape, content);
+  void declareLongs(String name, List<Long> shape, Numbers numbers) {
+    declare(name, "I64", Long.BYTES, shape, numbers);
   }
 
-  void declareFloats(String name, List<Long> shape, Content content) {
-    declare(name, "F32", Float.BYTES, shape, content);
+  void declareFloats(String name, List<Long> shape, Numbers numbers) {
+    declare(name, "F32", Float.BYTES, shape, numbers);
   }
 
   /** Writes the header and what was declared. */
@@ -49,8 +50,8 @@ final class Safetensors {
     putLong(padded.length);
     flush();
     out.write(padded);
-    for (Content content : contents) {
-      content.writeTo(this);
+    for (Numbers numbers : tensors) {
+      numbers.putAll();
     }
     flush();
   }
@@ -63,14 +64,11 @@ final class Safetensors {
     room().putFloat(value);
   }
 
-  private void declare(String name, String type, int bytesEach, List<Long> shape, Content content) {
+  private void declare(String name, String type, int bytesEach, List<Long> shape, Numbers numbers) {
     long end = offset + shape.stream().reduce((long) bytesEach, Math::multiplyExact);
-    Map<String, Object> entry = new LinkedHashMap<>();
-    entry.put("dtype", type);
-    entry.put("shape", shape);
-    entry.put("data_offsets", List.of(offset, end));
-    header.put(name, entry);
-    contents.add(content);
+    header.put(
+        name, ImmutableMap.of("dtype", type, "shape", shape, "data_offsets", List.of(offset, end)));
+    tensors.add(numbers);
     offset = end;
   }
 

@@ -2,13 +2,13 @@ package io.weft.engine.model;
 
 import com.google.common.io.Closer;
 import io.weft.ps.table.KeyIndex;
+import io.weft.ps.table.SnapshotReader;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,15 +46,18 @@ final class SortedRows implements Closeable {
     this.rowsPerRun = (int) Math.max(1, Math.min(memoryBytes, 1L << 30) / rowBytes);
   }
 
-  void add(long key, FloatBuffer source, int at) throws IOException {
-    if (keys.size() == rowsPerRun) {
-      spill();
+  /** Takes the weights of a chunk's rows. No key may come twice. */
+  void addAll(SnapshotReader.Chunk chunk) throws IOException {
+    for (int i = 0; i < chunk.count(); i++) {
+      if (keys.size() == rowsPerRun) {
+        spill();
+      }
+      int end = (keys.add(chunk.keys().get(i)) + 1) * width;
+      if (values.length < end) {
+        values = Arrays.copyOf(values, Math.min(2 * end, rowsPerRun * width));
+      }
+      chunk.floats().get(i * chunk.stride(), values, end - width, width);
     }
-    int end = (keys.add(key) + 1) * width;
-    if (values.length < end) {
-      values = Arrays.copyOf(values, Math.min(2 * end, rowsPerRun * width));
-    }
-    source.get(at, values, end - width, width);
   }
 
   long size() {

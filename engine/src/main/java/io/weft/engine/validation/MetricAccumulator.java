@@ -25,19 +25,11 @@ final class MetricAccumulator {
   private double loss;
   private double correct;
 
-  MetricAccumulator(Target target, int width) {
-    this(target, width, target == Target.BINARY ? BINS : 0);
-  }
-
-  /** Far smaller, for a few rows. */
-  static MetricAccumulator withoutAuc(Target target, int width) {
-    return new MetricAccumulator(target, width, 0);
-  }
-
-  private MetricAccumulator(Target target, int width, int bins) {
+  /** Without AUC it is far smaller, which suits a few rows. */
+  MetricAccumulator(Target target, int width, boolean withAuc) {
     this.target = target;
     this.width = width;
-    positive = new double[bins];
+    positive = new double[withAuc && target == Target.BINARY ? BINS : 0];
     negative = new double[positive.length];
   }
 

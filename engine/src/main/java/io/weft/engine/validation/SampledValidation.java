@@ -8,8 +8,8 @@ import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.table.Parameters;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Scores a sample of each lane's validation rows while the model trains, for the job's curve. The
@@ -22,7 +22,7 @@ public final class SampledValidation {
   /** Between two looks at one lane. */
   private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
 
-  /** The worker trains for at least this many times as long as a glance took. */
+  /** The worker trains for at least this many times as long as a sample took. */
   private static final int PAUSE_FACTOR = 100;
 
   private final WorkerContext context;
@@ -31,7 +31,7 @@ public final class SampledValidation {
   private final LaneBatch batch = new LaneBatch();
   private final Parameters weights;
   private final float[] scores;
-  private int glances;
+  private int samples;
   private long dueNanos;
   private long spentNanos;
 
@@ -44,11 +44,11 @@ public final class SampledValidation {
     dueNanos = context.monitor().nowNanos();
   }
 
-  /** If a glance is due, the keys whose weights it needs before {@link #finish}. */
-  public Optional<Parameters> maybeBegin() {
+  /** If a sample is due, the keys whose weights it needs before {@link #finish}. */
+  public @Nullable Parameters maybeBegin() {
     long began = context.monitor().nowNanos();
     if (lanes.isEmpty() || began - dueNanos < 0) {
-      return Optional.empty();
+      return null;
     }
     LaneRowCounts lane = lane();
     context
@@ -57,7 +57,7 @@ public final class SampledValidation {
     batch.index();
     weights.keys().set(batch.keys());
     spentNanos = context.monitor().nowNanos() - began;
-    return Optional.of(weights);
+    return weights;
   }
 
   /**
@@ -69,19 +69,19 @@ public final class SampledValidation {
     learner.predict(batch, weights, scores);
     if (IntStream.range(0, batch.rows() * learner.scoresPerRow())
         .allMatch(i -> Float.isFinite(scores[i]))) {
-      MetricAccumulator card =
-          MetricAccumulator.withoutAuc(learner.target(), learner.scoresPerRow());
-      card.add(batch, scores);
-      context.monitor().addSampledScores(card.ofLane(lane().lane()));
+      MetricAccumulator metrics =
+          new MetricAccumulator(learner.target(), learner.scoresPerRow(), false);
+      metrics.add(batch, scores);
+      context.monitor().addSampledScores(metrics.ofLane(lane().lane()));
     }
 
     long now = context.monitor().nowNanos();
     // The curve has no point until every lane has had a turn.
-    long cost = ++glances < lanes.size() ? 0 : spentNanos + now - began;
+    long cost = ++samples < lanes.size() ? 0 : spentNanos + now - began;
     dueNanos = now + Math.max(LEAST_PAUSE.toNanos() / lanes.size(), PAUSE_FACTOR * cost);
   }
 
   private LaneRowCounts lane() {
-    return lanes.get(glances % lanes.size());
+    return lanes.get(samples % lanes.size());
   }
 }

@@ -18,34 +18,34 @@ public final class ValidationPass {
   private final LaneBatch batch = new LaneBatch();
   private final float[] scores;
   private final List<LaneScores> done = new ArrayList<>();
-  private MetricAccumulator card;
+  private MetricAccumulator metrics;
 
   public ValidationPass(WorkerContext context, List<LaneRowCounts> lanes) {
     this.context = context;
     this.lanes = lanes;
     this.scores = new float[LaneBatch.SCAN_ROWS * context.model().learner().scoresPerRow()];
-    this.card = newCard(context.model().learner());
+    this.metrics = newMetrics();
   }
 
   /** The first batch that has not been {@linkplain #score scored}; null once all have. */
   public @Nullable LaneBatch next() {
     while (done.size() < lanes.size()) {
       LaneRowCounts lane = lanes.get(done.size());
-      long to = Math.min(lane.validationRows(), card.rows() + LaneBatch.SCAN_ROWS);
-      if (card.rows() < to) {
-        context.input().readValidation(lane, card.rows(), to, batch.content());
+      long to = Math.min(lane.validationRows(), metrics.rows() + LaneBatch.SCAN_ROWS);
+      if (metrics.rows() < to) {
+        context.input().readValidation(lane, metrics.rows(), to, batch.content());
         batch.index();
         return batch;
       }
-      done.add(card.ofLane(lane.lane()));
-      card = newCard(context.model().learner());
+      done.add(metrics.ofLane(lane.lane()));
+      metrics = newMetrics();
     }
     return null;
   }
 
   public void score(Values weights) {
     context.model().learner().predict(batch, weights, scores);
-    card.add(batch, scores);
+    metrics.add(batch, scores);
     context.monitor().markProgress();
   }
 
@@ -53,7 +53,8 @@ public final class ValidationPass {
     return new PassResult.Validated(List.copyOf(done));
   }
 
-  private static MetricAccumulator newCard(Learner learner) {
-    return new MetricAccumulator(learner.target(), learner.scoresPerRow());
+  private MetricAccumulator newMetrics() {
+    Learner learner = context.model().learner();
+    return new MetricAccumulator(learner.target(), learner.scoresPerRow(), true);
   }
 }

@@ -20,7 +20,6 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -83,8 +82,8 @@ public final class PredictionHandler implements Worker.Handler {
           name,
           out -> {
             Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-            writeLine(
-                text, idNames, hasLabel() ? "prediction" : null, predictor.get().valueNames());
+            String label = predictor.get().card().target().hasClasses() ? "prediction" : null;
+            writeLine(text, idNames, label, predictor.get().valueNames());
             Scan.Result result =
                 source.scan(lane, (rows, ids, bad) -> writeRows(text, rows, ids, bad));
             text.flush();
@@ -107,26 +106,15 @@ public final class PredictionHandler implements Worker.Handler {
     List<Prediction> predictions = predictor.get().predict(rows);
     for (int row = 0; row < rows.size(); row++) {
       Prediction prediction = predictions.get(row);
-      if (bad.get(row)) {
-        writeLine(
-            out,
-            ids.get(row),
-            hasLabel() ? "" : null,
-            Collections.nCopies(prediction.values().size(), ""));
-      } else {
-        writeLine(
-            out,
-            ids.get(row),
-            prediction.label(),
-            Lists.transform(prediction.values(), PredictionHandler::format));
-      }
+      // A bad row keeps its line and its ids, with the other cells empty.
+      boolean skipped = bad.get(row);
+      String label = skipped && prediction.label() != null ? "" : prediction.label();
+      List<String> values =
+          Lists.transform(prediction.values(), value -> skipped ? "" : format(value));
+      writeLine(out, ids.get(row), label, values);
     }
     monitor.countRows(rows.size(), monitor.nowNanos() - began);
     monitor.markProgress();
-  }
-
-  private boolean hasLabel() {
-    return predictor.get().card().target().hasClasses();
   }
 
   private static void writeLine(

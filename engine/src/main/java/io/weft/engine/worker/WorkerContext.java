@@ -1,6 +1,5 @@
 package io.weft.engine.worker;
 
-import com.google.common.collect.AbstractIterator;
 import io.weft.api.Batch;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Settings;
@@ -12,7 +11,8 @@ import io.weft.engine.model.ModelExport;
 import io.weft.models.Model;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
 
 /** What a worker trains with, whatever its orders. */
 public record WorkerContext(
@@ -30,22 +30,17 @@ public record WorkerContext(
   public Iterable<Batch> scan(LaneRowCounts lane) {
     LaneBatch batch = new LaneBatch();
     long rows = lane.trainingRows();
-    return () ->
-        new AbstractIterator<Batch>() {
-          private long from;
-
-          @Override
-          protected @Nullable Batch computeNext() {
-            if (from == rows) {
-              return endOfData();
-            }
-            long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);
-            input.readTraining(lane, 0, from, to, batch.content());
-            batch.index();
-            monitor.markProgress();
-            from = to;
-            return batch;
-          }
+    LongFunction<Batch> read =
+        from -> {
+          input.readTraining(
+              lane, 0, from, Math.min(rows, from + LaneBatch.SCAN_ROWS), batch.content());
+          batch.index();
+          monitor.markProgress();
+          return batch;
         };
+    return () ->
+        LongStream.iterate(0, from -> from < rows, from -> from + LaneBatch.SCAN_ROWS)
+            .mapToObj(read)
+            .iterator();
   }
 }

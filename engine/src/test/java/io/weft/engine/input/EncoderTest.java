@@ -7,7 +7,6 @@ import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,15 +36,15 @@ public class EncoderTest {
   public void aGradientModelSeesStandardisedNumbersAndHashedCategories() {
     assertThat(
             encode(
-                Encoder.Standardising::new, SCHEMA, Map.of("age", 25, "city", "Oslo", "size", "?")))
+                Encoder.Style.STANDARDISED, SCHEMA, Map.of("age", 25, "city", "Oslo", "size", "?")))
         .isEqualTo(Map.of(0L, -1.5f, Schema.keyOf(1, "Oslo"), 1f));
   }
 
   @Test
   public void treesSeeRawNumbersAndNumberedCategoriesAndMissingStaysMissing() {
-    assertThat(encode(Encoder.Numbering::new, SCHEMA, Map.of("age", 0, "city", "Oslo", "size", "")))
+    assertThat(encode(Encoder.Style.NUMBERED, SCHEMA, Map.of("age", 0, "city", "Oslo", "size", "")))
         .isEqualTo(Map.of(0L, 0f, 1L, 1f));
-    assertThat(encode(Encoder.Numbering::new, SCHEMA, Map.of("age", "", "city", "Lima", "size", 3)))
+    assertThat(encode(Encoder.Style.NUMBERED, SCHEMA, Map.of("age", "", "city", "Lima", "size", 3)))
         .isEqualTo(Map.of(2L, 3f));
   }
 
@@ -57,16 +56,15 @@ public class EncoderTest {
             null,
             null,
             0);
-    assertThat(encode(Encoder.Imputing::new, numbers, Map.of("a", "", "b", 5, "c", "")))
+    assertThat(encode(Encoder.Style.IMPUTED, numbers, Map.of("a", "", "b", 5, "c", "")))
         .isEqualTo(Map.of(0L, 40f, 1L, 5f, 2L, 7f));
   }
 
-  private static Map<Long, Float> encode(
-      BiFunction<Schema, Encoding, Encoder> encoder, Schema schema, Map<String, ?> cells) {
+  private static Map<Long, Float> encode(Encoder.Style style, Schema schema, Map<String, ?> cells) {
     Rows raw = new Rows();
     Rows encoded = new Rows();
     schema.addRow(cells, raw);
-    encoder.apply(schema, ENCODING).encode(raw, encoded);
+    new Encoder(style, schema, ENCODING).encode(raw, encoded);
     return IntStream.range(0, encoded.entries())
         .boxed()
         .collect(Collectors.toMap(encoded::key, encoded::value));

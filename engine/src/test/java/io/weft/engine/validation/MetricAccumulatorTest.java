@@ -17,7 +17,7 @@ public class MetricAccumulatorTest {
   @Test
   public void logLossAndAccuracyAreWeightedSumsOverBatches() {
     Random random = new Random(1);
-    MetricAccumulator card = new MetricAccumulator(Target.BINARY, 1);
+    MetricAccumulator metrics = new MetricAccumulator(Target.BINARY, 1, true);
     double loss = 0;
     double correct = 0;
     double total = 0;
@@ -34,9 +34,9 @@ public class MetricAccumulatorTest {
         correct += Math.round(probability) == label ? weight : 0;
         total += weight;
       }
-      card.add(batch, scores);
+      metrics.add(batch, scores);
     }
-    LaneScores sums = card.ofLane(3);
+    LaneScores sums = metrics.ofLane(3);
     assertThat(sums.lane()).isEqualTo(3);
     assertThat(sums.rows()).isEqualTo(300);
     assertThat(new double[] {sums.loss(), sums.correct(), sums.weight()})
@@ -45,58 +45,58 @@ public class MetricAccumulatorTest {
 
   @Test
   public void binsRiseWithTheScoreAndTheOutermostTakeAllBeyond() {
-    MetricAccumulator card = new MetricAccumulator(Target.BINARY, 1);
-    add(card, 1, 1, 1e30f);
-    add(card, 0, 2, 40);
-    add(card, 1, 4, 0.002f);
-    add(card, 0, 8, 0);
-    add(card, 1, 16, -1e30f);
-    assertThat(card.ofLane(0).bins())
+    MetricAccumulator metrics = new MetricAccumulator(Target.BINARY, 1, true);
+    add(metrics, 1, 1, 1e30f);
+    add(metrics, 0, 2, 40);
+    add(metrics, 1, 4, 0.002f);
+    add(metrics, 0, 8, 0);
+    add(metrics, 1, 16, -1e30f);
+    assertThat(metrics.ofLane(0).bins())
         .extracting(bin -> bin.positive() + "/" + bin.negative())
         .containsExactly("16.0/0.0", "0.0/8.0", "4.0/0.0", "1.0/2.0");
   }
 
   @Test
   public void aConfidentMistakeCostsItsScoreAndNotInfinity() {
-    MetricAccumulator card = new MetricAccumulator(Target.BINARY, 1);
-    add(card, 0, 1, 5000);
-    add(card, 1, 1, 5000);
-    assertThat(card.ofLane(0).loss()).isEqualTo(5000);
+    MetricAccumulator metrics = new MetricAccumulator(Target.BINARY, 1, true);
+    add(metrics, 0, 1, 5000);
+    add(metrics, 1, 1, 5000);
+    assertThat(metrics.ofLane(0).loss()).isEqualTo(5000);
   }
 
   @Test
   public void severalClassesCostTheLogOfTheRightOnesProbability() {
-    MetricAccumulator card = new MetricAccumulator(Target.MULTICLASS, 3);
+    MetricAccumulator metrics = new MetricAccumulator(Target.MULTICLASS, 3, true);
     LaneBatch batch = new LaneBatch();
     batch.content().endRow(2, 1);
     batch.content().endRow(0, 1);
 
-    card.add(batch, new float[] {0, 0, (float) Math.log(2), 0, 5000, 0});
+    metrics.add(batch, new float[] {0, 0, (float) Math.log(2), 0, 5000, 0});
 
-    assertThat(card.ofLane(0).loss()).isCloseTo(Math.log(2) + 5000, within(1e-6));
-    assertThat(card.ofLane(0).correct()).isEqualTo(1);
+    assertThat(metrics.ofLane(0).loss()).isCloseTo(Math.log(2) + 5000, within(1e-6));
+    assertThat(metrics.ofLane(0).correct()).isEqualTo(1);
   }
 
   @Test
   public void regressionSumsSquaredErrors() {
-    MetricAccumulator card = new MetricAccumulator(Target.REGRESSION, 1);
-    add(card, 10, 1, 7);
-    add(card, -1, 0.5f, 1);
-    assertThat(card.ofLane(0)).isEqualTo(new LaneScores(0, 2, 1.5, 11, 0, List.of()));
+    MetricAccumulator metrics = new MetricAccumulator(Target.REGRESSION, 1, true);
+    add(metrics, 10, 1, 7);
+    add(metrics, -1, 0.5f, 1);
+    assertThat(metrics.ofLane(0)).isEqualTo(new LaneScores(0, 2, 1.5, 11, 0, List.of()));
   }
 
   @Test
   public void aScoreThatIsNotFiniteIsFatal() {
     for (float score : new float[] {Float.NaN, Float.NEGATIVE_INFINITY}) {
-      assertThatThrownBy(() -> add(new MetricAccumulator(Target.BINARY, 1), 1, 1, score))
+      assertThatThrownBy(() -> add(new MetricAccumulator(Target.BINARY, 1, true), 1, 1, score))
           .isInstanceOf(FatalException.class)
           .hasMessageContainingAll("score " + score, "--learning-rate");
     }
   }
 
-  private static void add(MetricAccumulator card, float label, float weight, float score) {
+  private static void add(MetricAccumulator metrics, float label, float weight, float score) {
     LaneBatch batch = new LaneBatch();
     batch.content().endRow(label, weight);
-    card.add(batch, new float[] {score});
+    metrics.add(batch, new float[] {score});
   }
 }

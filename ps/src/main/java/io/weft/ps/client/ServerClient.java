@@ -85,7 +85,7 @@ public final class ServerClient implements AutoCloseable {
   public void exchange(List<BatchGradient> pushes, @Nullable Parameters pull, long step) {
     List<KeyRouting> routes = new ArrayList<>(pushes.size());
     pushes.forEach(push -> routes.add(routings.take().sort(push.gradient().keys())));
-    Exchange exchange = new Exchange(nextId++, pull, routings.take(), links.size());
+    Exchange exchange = new Exchange(pull);
     if (pull != null) {
       pull.fit();
       exchange.route.sort(pull.keys());
@@ -195,17 +195,16 @@ public final class ServerClient implements AutoCloseable {
     }
   }
 
-  private static final class Exchange {
-    final long id;
+  private final class Exchange {
+    final long id = nextId++;
+    final KeyRouting route = routings.take();
     final @Nullable Parameters pull;
-    final KeyRouting route;
-    int due;
 
-    Exchange(long id, @Nullable Parameters pull, KeyRouting route, int due) {
-      this.id = id;
+    /** The servers that have not answered. */
+    int due = links.size();
+
+    Exchange(@Nullable Parameters pull) {
       this.pull = pull;
-      this.route = route;
-      this.due = due;
     }
   }
 

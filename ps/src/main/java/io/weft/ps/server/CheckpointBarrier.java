@@ -1,6 +1,5 @@
 package io.weft.ps.server;
 
-import com.google.common.primitives.Longs;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.CutState;
@@ -46,15 +45,15 @@ final class CheckpointBarrier {
       return;
     }
     if (isNew) {
-      List<Long> cursors = model.applied().position().cursors();
-      model.limitTo(Longs.toArray(cursors));
+      List<Long> cursors = model.applied.position().cursors();
+      model.limitTo(cursors);
       attempt.enter(new CutState.Held(cut.id(), cursors, changes()));
       held = cut;
       deadline = monitor.nowMillis() + cut.patienceMillis();
     }
     if (held != null && cut.target() != null) {
       held = cut;
-      model.limitTo(Longs.toArray(cut.target()));
+      model.limitTo(cut.target());
     }
   }
 
@@ -70,18 +69,18 @@ final class CheckpointBarrier {
   /** Takes the snapshot if the model has reached the target, and lets training go on. */
   void maybeSnapshot() {
     Assignment.Cut cut = held;
-    if (cut != null && cut.target() != null && model.applied().isAt(cut.target())) {
-      Shard shard = model.shard();
+    if (cut != null && cut.target() != null && model.applied.isAt(cut.target())) {
+      Shard shard = model.shard;
       Shard.Snapshot snapshot =
           shard.snapshot(cut.increment() ? SnapshotScope.CHANGES : SnapshotScope.WHOLE);
       lastSnapshot = cut.id();
       release();
-      attempt.write(cut, shard.fileName(), model.applied().position(), snapshot);
+      attempt.write(cut, shard.fileName(), model.applied.position(), snapshot);
     }
   }
 
   private TaskState.@Nullable Changes changes() {
-    Shard shard = model.shard();
+    Shard shard = model.shard;
     return lastSnapshot == 0
         ? null
         : new TaskState.Changes(

@@ -2,36 +2,29 @@ package io.weft.ps.server;
 
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
-import io.weft.core.control.ServerProgress;
-import io.weft.core.task.ActivityMeter;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
 import io.weft.ps.protocol.BatchGradient;
 import io.weft.ps.table.Step;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What one server has applied: each lane's cursor, and each epoch's rows and loss. */
 final class LaneCursors {
-  private final Schedule schedule;
+  final Schedule schedule;
   private final long[] cursors;
   private final long[] rows;
   private final double[] loss;
   private long updates;
   private long batches;
 
-  /** Starts from a checkpoint's tally, which may be of a job with fewer epochs, or from nothing. */
-  LaneCursors(Schedule schedule, @Nullable TrainingPosition start) {
+  /** A checkpoint's position may be that of a job with fewer epochs. */
+  LaneCursors(Schedule schedule, TrainingPosition start) {
     this.schedule = schedule;
-    cursors = start == null ? new long[schedule.lanes()] : Longs.toArray(start.cursors());
-    rows =
-        Arrays.copyOf(
-            Longs.toArray(start == null ? List.of() : start.rowsPerEpoch()), schedule.epochs());
-    loss =
-        Arrays.copyOf(
-            Doubles.toArray(start == null ? List.of() : start.lossPerEpoch()), schedule.epochs());
-    updates = start == null ? 0 : start.updates();
+    cursors = Longs.toArray(start.cursors());
+    rows = Arrays.copyOf(Longs.toArray(start.rowsPerEpoch()), schedule.epochs());
+    loss = Arrays.copyOf(Doubles.toArray(start.lossPerEpoch()), schedule.epochs());
+    updates = start.updates();
     batches = Arrays.stream(cursors).sum();
   }
 
@@ -41,11 +34,6 @@ final class LaneCursors {
 
   long cursor(int lane) {
     return cursors[lane];
-  }
-
-  /** The cursor of a lane that has ended. */
-  long end() {
-    return schedule.end();
   }
 
   boolean hasEnded(int lane) {
@@ -87,20 +75,5 @@ final class LaneCursors {
         updates,
         Longs.asList(Arrays.copyOf(rows, begun)),
         Doubles.asList(Arrays.copyOf(loss, begun)));
-  }
-
-  ServerProgress progress(long generation, ActivityMeter meter) {
-    int done = schedule.epochOf(Longs.min(cursors));
-    Double mean = done == 0 ? null : loss[done - 1] / rows[done - 1];
-    return new ServerProgress(
-        generation,
-        updates,
-        batches,
-        Arrays.stream(rows).sum(),
-        Arrays.stream(loss).sum(),
-        done,
-        mean,
-        meter.longestGapSinceOrders(),
-        meter.take());
   }
 }

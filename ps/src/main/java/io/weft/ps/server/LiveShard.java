@@ -9,7 +9,6 @@ import io.weft.ps.protocol.ConsistencyMode;
 import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Shard;
-import io.weft.ps.table.Step;
 import java.util.Arrays;
 import java.util.List;
 
@@ -18,17 +17,17 @@ import java.util.List;
  * due.
  */
 final class LiveShard {
-  private final Shard shard;
-  private final LaneCursors applied;
-  private final ObjectPool<Parameters> pool;
-  private final UpdateAssembler assembler;
+  final Shard shard;
+  final LaneCursors applied;
+  final ObjectPool<Parameters> pool;
+  final UpdateAssembler assembler;
   private final ActivityMeter meter;
 
   /** In sync mode, the weights that the last step overwrote. */
   private final Parameters undo;
 
   /** For each lane, the cursor that it may not pass. */
-  private long[] limits;
+  private final long[] limits;
 
   LiveShard(
       Shard shard, LaneCursors applied, Settings settings, int serverIndex, ActivityMeter meter) {
@@ -44,31 +43,16 @@ final class LiveShard {
           case QUORUM ->
               new QuorumAssembler(applied, settings.get(Options.QUORUM), serverIndex == 0);
         };
-    limits = unlimited(applied.lanes());
+    limits = new long[applied.lanes()];
+    liftLimits();
   }
 
-  Shard shard() {
-    return shard;
-  }
-
-  LaneCursors applied() {
-    return applied;
-  }
-
-  ObjectPool<Parameters> pool() {
-    return pool;
-  }
-
-  UpdateAssembler assembler() {
-    return assembler;
-  }
-
-  void limitTo(long[] cursors) {
-    limits = cursors;
+  void limitTo(List<Long> cursors) {
+    Arrays.setAll(limits, cursors::get);
   }
 
   void liftLimits() {
-    limits = unlimited(applied.lanes());
+    Arrays.fill(limits, Long.MAX_VALUE);
   }
 
   /**
@@ -96,12 +80,7 @@ final class LiveShard {
         sum.add(other.gradient());
         pool.give(other.gradient());
       }
-      Step step = applied.record(members);
-      if (assembler instanceof SyncAssembler) {
-        shard.update(sum, step, undo);
-      } else {
-        shard.update(sum, step);
-      }
+      shard.update(sum, applied.record(members), assembler instanceof SyncAssembler ? undo : null);
       pool.give(sum);
       meter.onApplied();
     }
@@ -127,11 +106,5 @@ final class LiveShard {
       weights.copyShared(undo);
     }
     return true;
-  }
-
-  private static long[] unlimited(int lanes) {
-    long[] limits = new long[lanes];
-    Arrays.fill(limits, Long.MAX_VALUE);
-    return limits;
   }
 }

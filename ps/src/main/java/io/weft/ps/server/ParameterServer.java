@@ -4,13 +4,13 @@ import io.netty.buffer.ByteBuf;
 import io.weft.api.Table;
 import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.ServerProgress;
 import io.weft.core.net.Link;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressCallback;
 import io.weft.core.task.Server;
+import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
 import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.table.LearningSettings;
@@ -19,6 +19,7 @@ import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +61,9 @@ public final class ParameterServer extends Server {
     Partitions partitions = Partitions.ofServer(serve.index(), serve.count());
     Shard shard =
         new Shard(tables, partitions, LearningSettings.of(settings, serve.schedule()), threads);
-    TrainingPosition position = null;
+    TrainingPosition position =
+        new TrainingPosition(
+            Collections.nCopies(serve.schedule().lanes(), 0L), 0, List.of(), List.of());
     try {
       if (serve.checkpoint() == null) {
         start.fill(shard);
@@ -76,25 +79,22 @@ public final class ParameterServer extends Server {
               .formatted(serve.checkpoint(), e.getMessage()));
     }
     LaneCursors applied = new LaneCursors(serve.schedule(), position);
+    LiveShard model = new LiveShard(shard, applied, settings, serve.index(), meter);
     return new Live(
-        serve.generation(), new LiveShard(shard, applied, settings, serve.index(), meter));
+        serve.schedule(),
+        model,
+        new RequestHandler(serve.generation(), model, tables.size()),
+        new CheckpointBarrier(model, attempt, background.monitor()));
   }
 
-  @Override protected void refuse(Link link) { RequestHandler.refuse(link); }
+  @Override
+  protected void refuse(Link link) {
+    RequestHandler.refuse(link);
+  }
 
-private final class Live implements Generation {
-    private final long generation;
-    private final LiveShard model;
-    private final RequestHandler requests;
-    private final CheckpointBarrier barrier;
-
-    Live(long generation, LiveShard model) {
-      this.generation = generation;
-      this.model = model;
-      this.requests = new RequestHandler(generation, model, tables.size());
-      this.barrier = new CheckpointBarrier(model, attempt, background.monitor());
-    }
-
+  private record Live(
+      Schedule schedule, LiveShard model, RequestHandler requests, CheckpointBarrier barrier)
+      implements Generation {
     @Override
     public void onCut(Assignment.@Nullable Cut cut) {
       barrier.onOrders(cut);
@@ -125,12 +125,12 @@ private final class Live implements Generation {
 
     @Override
     public boolean isFinished() {
-      return model.applied().isFinished();
+      return model.applied.isFinished();
     }
 
     @Override
-    public ServerProgress progress() {
-      return model.applied().progress(generation, meter);
+    public TrainingPosition position() {
+      return model.applied.position();
     }
   }
 }

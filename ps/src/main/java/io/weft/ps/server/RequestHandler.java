@@ -51,7 +51,7 @@ final class RequestHandler {
     this.generation = generation;
     this.model = model;
     this.tables = tables;
-    this.terms = new long[model.applied().lanes()];
+    this.terms = new long[model.applied.lanes()];
   }
 
   void onRequest(Link link, ByteBuffer in) {
@@ -109,10 +109,10 @@ final class RequestHandler {
         link,
         1 + (1L + lanes.length) * Long.BYTES,
         out -> {
-          out.put(WireFormat.CLAIMED).putLong(model.applied().updates());
+          out.put(WireFormat.CLAIMED).putLong(model.applied.updates());
           for (int lane : lanes) {
             terms[lane] = term;
-            out.putLong(model.applied().cursor(lane));
+            out.putLong(model.applied.cursor(lane));
           }
         });
     return true;
@@ -130,7 +130,7 @@ final class RequestHandler {
       int span = in.getInt();
       long batch = in.getLong();
       requireLanes(lane, span);
-      MalformedFrameException.require(batch >= 0 && batch < model.applied().end(), "batch");
+      MalformedFrameException.require(batch >= 0 && batch < model.applied.schedule.end(), "batch");
       if (!owns(term, lane, span)
           || !model.offer(
               new BatchGradient(
@@ -150,19 +150,19 @@ final class RequestHandler {
    * are not. Its sender brings nothing more until it is answered, so a quorum must not wait for it.
    */
   private void noteHeldBack(List<Awaited> request) {
-    if (model.assembler() instanceof QuorumAssembler quorum
+    if (model.assembler instanceof QuorumAssembler quorum
         && !request.stream().allMatch(this::isApplied)) {
       request.stream().filter(this::isApplied).forEach(batch -> quorum.onHeldBack(batch.lane()));
     }
   }
 
   private boolean isApplied(Awaited awaited) {
-    return model.applied().cursor(awaited.lane()) > awaited.batch();
+    return model.applied.cursor(awaited.lane()) > awaited.batch();
   }
 
   /** They must be a subtree of the lanes' tree, and only sync mode has any but single lanes. */
   private void requireLanes(int lane, int span) {
-    int widest = model.assembler() instanceof SyncAssembler ? 2 * terms.length : 1;
+    int widest = model.assembler instanceof SyncAssembler ? 2 * terms.length : 1;
     MalformedFrameException.require(
         lane >= 0
             && lane < terms.length
@@ -182,7 +182,7 @@ final class RequestHandler {
   }
 
   private boolean learn(ByteBuffer in) {
-    if (model.assembler() instanceof QuorumAssembler quorum) {
+    if (model.assembler instanceof QuorumAssembler quorum) {
       for (Decision decision : WireFormat.getDecisions(in)) {
         MalformedFrameException.require(decision.lanes().length() <= terms.length, "lane");
         quorum.learn(decision);
@@ -205,14 +205,14 @@ final class RequestHandler {
       refuse(request.link());
     }
     if (pull != null) {
-      model.pool().give(pull);
+      model.pool.give(pull);
     }
     return true;
   }
 
   private void answer(Pending request) {
     List<Decision> decisions =
-        model.assembler() instanceof QuorumAssembler quorum
+        model.assembler instanceof QuorumAssembler quorum
             ? quorum.decisionsSince(request.stepsKnown())
             : List.of();
     Parameters weights = request.pull();
@@ -234,10 +234,10 @@ final class RequestHandler {
   }
 
   private Parameters getKeys(ByteBuffer in) {
-    Parameters parameters = model.pool().take();
+    Parameters parameters = model.pool.take();
     int count = WireFormat.getCount(in, Long.BYTES);
     parameters.keys().set(in.asLongBuffer(), count);
-    MalformedFrameException.require(model.shard().holdsAll(parameters.keys()), "key");
+    MalformedFrameException.require(model.shard.holdsAll(parameters.keys()), "key");
     WireFormat.skip(in, count * Long.BYTES);
     return parameters;
   }

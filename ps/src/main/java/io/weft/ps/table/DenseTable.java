@@ -1,7 +1,8 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
-import java.util.stream.Stream;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One server's range of a dense table: the weights, then each of the optimizer's states. */
@@ -12,21 +13,19 @@ final class DenseTable implements StoredTable {
   private final int start;
   private final int length;
   private final float[] row;
-  private final ServerThreads cores;
-  private final OptimizerBuffer[] tiles;
+  private final ServerThreads threads;
+  private final OptimizerBuffer[] buffers;
 
-  DenseTable(Table table, Partitions held, LearningSettings learning, ServerThreads cores) {
-    this.cores = cores;
-    this.optimizer = Optimizer.of(learning, table);
+  DenseTable(Table table, Partitions held, LearningSettings learning, ServerThreads threads) {
+    this.threads = threads;
+    this.optimizer = new Optimizer(learning, table);
     this.held = held;
     this.width = table.width();
     this.start = held.denseStart(width);
     this.length = held.denseLength(width);
     this.row = new float[length * (1 + optimizer.states())];
-    this.tiles =
-        Stream.generate(() -> new OptimizerBuffer(optimizer, length))
-            .limit(cores.count())
-            .toArray(OptimizerBuffer[]::new);
+    this.buffers = new OptimizerBuffer[threads.count()];
+    Arrays.setAll(buffers, thread -> new OptimizerBuffer(optimizer, length));
     new InitialWeights(learning.seed(), table).fill(0, start, row, 0, length);
   }
 
@@ -41,11 +40,11 @@ final class DenseTable implements StoredTable {
       read(keys, before);
     }
     optimizer.begin(step);
-    cores.divide(
+    threads.divide(
         length,
         share -> {
           int from = share.start(length);
-          OptimizerBuffer buffer = tiles[share.index()];
+          OptimizerBuffer buffer = buffers[share.index()];
           buffer.update(row, from, share.end(length) - from, gradient, from, 1);
           buffer.flush();
         });
@@ -75,18 +74,20 @@ final class DenseTable implements StoredTable {
   }
 
   @Override
-  public Frozen freeze(SnapshotScope scope) {
+  public List<Frozen> freeze(SnapshotScope scope) {
     // The next update rewrites every number, so copying on write would save nothing.
     float[] copy = row.clone();
     int states = stride();
-    return out -> {
-      for (int partition = held.first(); partition < held.end(); partition++) {
-        int from = Partitions.denseOffset(partition, width);
-        int count = Partitions.denseOffset(partition + 1, width) - from;
-        if (count > 0) {
-          out.denseChunk(partition, count, copy, from - start, length, states);
-        }
-      }
-    };
+    Frozen whole =
+        out -> {
+          for (int partition = held.first(); partition < held.end(); partition++) {
+            int from = Partitions.denseOffset(partition, width);
+            int count = Partitions.denseOffset(partition + 1, width) - from;
+            if (count > 0) {
+              out.denseChunk(partition, count, copy, from - start, length, states);
+            }
+          }
+        };
+    return List.of(whole);
   }
 }

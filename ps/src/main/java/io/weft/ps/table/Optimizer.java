@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import io.weft.core.settings.OptimizerKind;
 import java.util.Arrays;
 
 /**
@@ -13,50 +14,58 @@ import java.util.Arrays;
  * <p>Only exactly rounded arithmetic is used, so results do not depend on the JIT. The loops are
  * short because it vectorizes no long one.
  */
-abstract sealed class Optimizer {
-  final float baseRate;
-  final float l1;
-  final float l2;
+final class Optimizer {
+  private static final float BETA1 = 0.9f;
+  private static final float BETA2 = 0.999f;
+  private static final float EPSILON = 1e-8f;
+
+  /**
+   * Adam's moments for a unit that has gone quiet would decay into subnormal floats, on which
+   * processors are slow. Adding this and taking it away rounds those to zero.
+   */
+  private static final float TINY = 1e-20f;
+
+  private final OptimizerKind kind;
+  private final boolean onlyAdds;
+  private final float baseRate;
+  private final float l1;
+  private final float l2;
 
   /** Turns the summed gradient into a mean. */
-  float scale;
+  private float scale;
 
-  float rate;
-  long updates;
+  private float rate;
+  private long updates;
+  private float meanBias;
+  private float squareBias;
 
-  private Optimizer(LearningSettings learning, Table table) {
+  Optimizer(LearningSettings learning, Table table) {
     boolean penalized = table.update() == Table.Update.PENALIZED;
+    this.onlyAdds = table.update() == Table.Update.SUMMED;
+    // A plain sum keeps no state, like SGD, and its numbers never reach a buffer.
+    this.kind = onlyAdds ? OptimizerKind.SGD : learning.optimizer();
     this.baseRate = (float) learning.rate();
     this.l1 = penalized ? (float) learning.l1() : 0;
     this.l2 = penalized ? (float) learning.l2() : 0;
   }
 
-  static Optimizer of(LearningSettings learning, Table table) {
-    if (table.update() == Table.Update.SUMMED) {
-      return new Sum(learning, table);
-    }
-    return switch (learning.optimizer()) {
-      case SGD -> new Sgd(learning, table);
-      case ADAGRAD -> new AdaGrad(learning, table);
-      case FTRL -> new Ftrl(learning, table);
-      case ADAM -> new Adam(learning, table);
+  /** The numbers kept beside each weight. */
+  int states() {
+    return switch (kind) {
+      case SGD -> 0;
+      case ADAGRAD -> 1;
+      case FTRL, ADAM -> 2;
     };
   }
 
-  /** The numbers kept beside each weight. */
-  abstract int states();
-
-  /** Updates the first {@code count} weights of a tile, and their state. Any thread may. */
-  abstract void apply(OptimizerBuffer buffer, int count);
-
-  /** Whether an update is a plain sum, which needs no tile. */
+  /** Whether an update is a plain sum, which needs no buffer. */
   boolean onlyAdds() {
-    return false;
+    return onlyAdds;
   }
 
   /** Whether {@link #apply} uses {@code elapsed}, so that a row must record its last update. */
   boolean needsElapsed() {
-    return l1 > 0 || l2 > 0;
+    return kind != OptimizerKind.FTRL && (l1 > 0 || l2 > 0);
   }
 
   /** Called once for each update, before its rows. */
@@ -64,10 +73,94 @@ abstract sealed class Optimizer {
     scale = 1f / step.rows();
     rate = (float) (baseRate * step.remaining());
     updates = step.number();
+    if (kind == OptimizerKind.ADAM) {
+      meanBias = (float) (1 - StrictMath.pow(BETA1, (double) step.number()));
+      squareBias = (float) (1 - StrictMath.pow(BETA2, (double) step.number()));
+    }
+  }
+
+  /** Updates the first {@code count} weights of a buffer, and their state. Any thread may. */
+  void apply(OptimizerBuffer buffer, int count) {
+    switch (kind) {
+      case SGD -> sgd(buffer, count);
+      case ADAGRAD -> adaGrad(buffer, count);
+      case FTRL -> ftrl(buffer, count);
+      case ADAM -> adam(buffer, count);
+    }
+  }
+
+  private void sgd(OptimizerBuffer buffer, int count) {
+    multiply(buffer.gradient, count, scale);
+    Arrays.fill(buffer.rates, 0, count, rate);
+    descend(buffer, count);
+  }
+
+  private void adaGrad(OptimizerBuffer buffer, int count) {
+    float[] g = buffer.gradient;
+    float[] squares = buffer.firstState;
+    float[] rates = buffer.rates;
+    float most = rate;
+    // One row's worth is added, so that a feature seen once does not take a full step.
+    float oneRow = scale;
+    multiply(g, count, scale);
+    for (int j = 0; j < count; j++) {
+      squares[j] += g[j] * g[j];
+      rates[j] = most / ((float) Math.sqrt(squares[j]) + oneRow);
+    }
+    descend(buffer, count);
+  }
+
+  /** FTRL-Proximal. It solves for the weight afresh, so the penalties grow with the updates. */
+  private void ftrl(OptimizerBuffer buffer, int count) {
+    float[] w = buffer.weights;
+    float[] g = buffer.gradient;
+    float[] z = buffer.firstState;
+    // Kept in place of the sum of squares' root; 0 before the first touch, which makes the
+    // first weight, whatever it is, the centre of the first proximal term.
+    float[] before = buffer.secondState;
+    float[] after = buffer.rates;
+    float oneRow = scale;
+    multiply(g, count, scale);
+    for (int j = 0; j < count; j++) {
+      float root = Math.max(before[j] - oneRow, 0);
+      after[j] = (float) Math.sqrt(root * root + g[j] * g[j]) + oneRow;
+    }
+    for (int j = 0; j < count; j++) {
+      z[j] = z[j] + g[j] - (after[j] - before[j]) / baseRate * w[j];
+    }
+    float lasso = l1 * updates;
+    float ridge = l2 * updates;
+    for (int j = 0; j < count; j++) {
+      w[j] = (clamp(z[j], lasso) - z[j]) / (after[j] / baseRate + ridge);
+    }
+    System.arraycopy(after, 0, before, 0, count);
+  }
+
+  /** The moments of a sparse row move only when the row is touched. */
+  private void adam(OptimizerBuffer buffer, int count) {
+    float[] g = buffer.gradient;
+    float[] means = buffer.firstState;
+    float[] squares = buffer.secondState;
+    float[] rates = buffer.rates;
+    float most = rate;
+    float meanScale = 1 / meanBias;
+    float squareScale = 1 / squareBias;
+    multiply(g, count, scale);
+    for (int j = 0; j < count; j++) {
+      squares[j] = BETA2 * squares[j] + (1 - BETA2) * g[j] * g[j] + TINY - TINY;
+    }
+    for (int j = 0; j < count; j++) {
+      means[j] = BETA1 * means[j] + (1 - BETA1) * g[j] + TINY - TINY;
+      g[j] = means[j] * meanScale;
+    }
+    for (int j = 0; j < count; j++) {
+      rates[j] = most / ((float) Math.sqrt(squares[j] * squareScale) + EPSILON);
+    }
+    descend(buffer, count);
   }
 
   /** Steps against the gradient at each weight's own rate, then pays the penalties. */
-  final void descend(OptimizerBuffer buffer, int count) {
+  private void descend(OptimizerBuffer buffer, int count) {
     float[] w = buffer.weights;
     float[] rates = buffer.rates;
     float[] elapsed = buffer.elapsed;
@@ -96,170 +189,6 @@ abstract sealed class Optimizer {
   private static void multiply(float[] numbers, int count, float factor) {
     for (int j = 0; j < count; j++) {
       numbers[j] *= factor;
-    }
-  }
-
-  private static final class Sum extends Optimizer {
-    Sum(LearningSettings learning, Table table) {
-      super(learning, table);
-    }
-
-    @Override
-    int states() {
-      return 0;
-    }
-
-    @Override
-    boolean onlyAdds() {
-      return true;
-    }
-
-    @Override
-    void apply(OptimizerBuffer buffer, int count) {
-      Parameters.addTo(buffer.weights, 0, buffer.gradient, 0, count);
-    }
-  }
-
-  private static final class Sgd extends Optimizer {
-    Sgd(LearningSettings learning, Table table) {
-      super(learning, table);
-    }
-
-    @Override
-    int states() {
-      return 0;
-    }
-
-    @Override
-    void apply(OptimizerBuffer buffer, int count) {
-      multiply(buffer.gradient, count, scale);
-      Arrays.fill(buffer.rates, 0, count, rate);
-      descend(buffer, count);
-    }
-  }
-
-  private static final class AdaGrad extends Optimizer {
-    AdaGrad(LearningSettings learning, Table table) {
-      super(learning, table);
-    }
-
-    @Override
-    int states() {
-      return 1;
-    }
-
-    @Override
-    void apply(OptimizerBuffer buffer, int count) {
-      float[] g = buffer.gradient;
-      float[] squares = buffer.firstState;
-      float[] rates = buffer.rates;
-      float most = rate;
-      // One row's worth is added, so that a feature seen once does not take a full step.
-      float oneRow = scale;
-      multiply(g, count, scale);
-      for (int j = 0; j < count; j++) {
-        squares[j] += g[j] * g[j];
-        rates[j] = most / ((float) Math.sqrt(squares[j]) + oneRow);
-      }
-      descend(buffer, count);
-    }
-  }
-
-  /** FTRL-Proximal. It solves for the weight afresh, so the penalties grow with the updates. */
-  private static final class Ftrl extends Optimizer {
-    Ftrl(LearningSettings learning, Table table) {
-      super(learning, table);
-    }
-
-    @Override
-    int states() {
-      return 2;
-    }
-
-    @Override
-    boolean needsElapsed() {
-      return false;
-    }
-
-    @Override
-    void apply(OptimizerBuffer buffer, int count) {
-      float[] w = buffer.weights;
-      float[] g = buffer.gradient;
-      float[] z = buffer.firstState;
-      // Kept in place of the sum of squares' root; 0 before the first touch, which makes the
-      // first weight, whatever it is, the centre of the first proximal term.
-      float[] before = buffer.secondState;
-      float[] after = buffer.rates;
-      float oneRow = scale;
-      multiply(g, count, scale);
-      for (int j = 0; j < count; j++) {
-        float root = Math.max(before[j] - oneRow, 0);
-        after[j] = (float) Math.sqrt(root * root + g[j] * g[j]) + oneRow;
-      }
-      for (int j = 0; j < count; j++) {
-        z[j] = z[j] + g[j] - (after[j] - before[j]) / baseRate * w[j];
-      }
-      float lasso = l1 * updates;
-      float ridge = l2 * updates;
-      for (int j = 0; j < count; j++) {
-        w[j] = (clamp(z[j], lasso) - z[j]) / (after[j] / baseRate + ridge);
-      }
-      System.arraycopy(after, 0, before, 0, count);
-    }
-  }
-
-  /** Adam, whose moments for a sparse row move only when the row is touched. */
-  private static final class Adam extends Optimizer {
-    private static final float BETA1 = 0.9f;
-    private static final float BETA2 = 0.999f;
-    private static final float EPSILON = 1e-8f;
-
-    /**
-     * The moments of a unit that has gone quiet would decay into subnormal floats, on which
-     * processors are slow. Adding this and taking it away rounds those to zero.
-     */
-    private static final float TINY = 1e-20f;
-
-    private float meanBias;
-    private float squareBias;
-
-    Adam(LearningSettings learning, Table table) {
-      super(learning, table);
-    }
-
-    @Override
-    int states() {
-      return 2;
-    }
-
-    @Override
-    void begin(Step step) {
-      super.begin(step);
-      meanBias = (float) (1 - StrictMath.pow(BETA1, (double) step.number()));
-      squareBias = (float) (1 - StrictMath.pow(BETA2, (double) step.number()));
-    }
-
-    @Override
-    void apply(OptimizerBuffer buffer, int count) {
-      float[] g = buffer.gradient;
-      float[] means = buffer.firstState;
-      float[] squares = buffer.secondState;
-      float[] rates = buffer.rates;
-      float most = rate;
-      float meanScale = 1 / meanBias;
-      float squareScale = 1 / squareBias;
-      multiply(g, count, scale);
-      for (int j = 0; j < count; j++) {
-        squares[j] = BETA2 * squares[j] + (1 - BETA2) * g[j] * g[j] + TINY - TINY;
-      }
-      for (int j = 0; j < count; j++) {
-        means[j] = BETA1 * means[j] + (1 - BETA1) * g[j] + TINY - TINY;
-        g[j] = means[j] * meanScale;
-      }
-      for (int j = 0; j < count; j++) {
-        rates[j] = most / ((float) Math.sqrt(squares[j] * squareScale) + EPSILON);
-      }
-      descend(buffer, count);
     }
   }
 }

@@ -26,8 +26,8 @@ final class OptimizerBuffer {
   /** In a table's array, the distance from a weight to its state, and on to its next. */
   private final int pitch;
 
-  private final float[][] homes = new float[SIZE][];
-  private final int[] places = new int[SIZE];
+  private final float[][] sources = new float[SIZE][];
+  private final int[] offsets = new int[SIZE];
   private final int[] counts = new int[SIZE];
   private int runs;
   private int size;
@@ -39,14 +39,14 @@ final class OptimizerBuffer {
   }
 
   /** Updates {@code count} weights of a table's array, at the next {@link #flush} or sooner. */
-  void update(float[] home, int at, int count, float[] slopes, int from, float updates) {
+  void update(float[] source, int at, int count, float[] gradients, int from, float updates) {
     if (optimizer.onlyAdds()) {
-      Parameters.addTo(home, at, slopes, from, count);
+      Parameters.addTo(source, at, gradients, from, count);
       return;
     }
     for (int done = 0; done < count; ) {
       int taken = Math.min(count - done, SIZE - size);
-      take(home, at + done, taken, slopes, from + done, updates);
+      take(source, at + done, taken, gradients, from + done, updates);
       done += taken;
       if (size == SIZE) {
         flush();
@@ -58,34 +58,34 @@ final class OptimizerBuffer {
     optimizer.apply(this, size);
     int from = 0;
     for (int run = 0; run < runs; from += counts[run++]) {
-      copy(weights, from, homes[run], places[run], counts[run]);
+      copy(weights, from, sources[run], offsets[run], counts[run]);
       if (states > 0) {
-        copy(firstState, from, homes[run], places[run] + pitch, counts[run]);
+        copy(firstState, from, sources[run], offsets[run] + pitch, counts[run]);
       }
       if (states > 1) {
-        copy(secondState, from, homes[run], places[run] + 2 * pitch, counts[run]);
+        copy(secondState, from, sources[run], offsets[run] + 2 * pitch, counts[run]);
       }
     }
     runs = 0;
     size = 0;
   }
 
-  private void take(float[] home, int at, int count, float[] slopes, int from, float updates) {
-    copy(home, at, weights, size, count);
+  private void take(float[] source, int at, int count, float[] gradients, int from, float updates) {
+    copy(source, at, weights, size, count);
     if (states > 0) {
-      copy(home, at + pitch, firstState, size, count);
+      copy(source, at + pitch, firstState, size, count);
     }
     if (states > 1) {
-      copy(home, at + 2 * pitch, secondState, size, count);
+      copy(source, at + 2 * pitch, secondState, size, count);
     }
-    copy(slopes, from, gradient, size, count);
+    copy(gradients, from, gradient, size, count);
     if (count == 1) {
       elapsed[size] = updates;
     } else {
       Arrays.fill(elapsed, size, size + count, updates);
     }
-    homes[runs] = home;
-    places[runs] = at;
+    sources[runs] = source;
+    offsets[runs] = at;
     counts[runs++] = count;
     size += count;
   }

@@ -25,7 +25,7 @@ final class RowLookup {
     this.lastFloat = Math.min(stride, 32) - 1;
   }
 
-  /** Makes ready to find the keys in a run of at most {@link #SIZE} places of the walk. */
+  /** Makes ready to find the keys in a run of at most {@link #SIZE} places of the sorted keys. */
   void fetch(int from, int to) {
     first = from;
     long sum = 0;

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** One server's partitions of every table. One thread at a time uses it. */
 public final class Shard {
@@ -19,7 +20,7 @@ public final class Shard {
 
   /** A shard to which nothing has been applied. */
   public Shard(
-      List<Table> tables, Partitions partitions, LearningSettings learning, ServerThreads cores) {
+      List<Table> tables, Partitions partitions, LearningSettings learning, ServerThreads threads) {
     this.tables = tables;
     this.partitions = partitions;
     this.stored =
@@ -27,14 +28,14 @@ public final class Shard {
             .<StoredTable>map(
                 table ->
                     table.isSparse()
-                        ? new SparseTable(table, partitions, learning, cores)
-                        : new DenseTable(table, partitions, learning, cores))
+                        ? new SparseTable(table, partitions, learning, threads)
+                        : new DenseTable(table, partitions, learning, threads))
             .toList();
   }
 
   /** The shard at one instant, which another thread may write, once, while training goes on. */
   public final class Snapshot implements CheckpointAttempt.Snapshot {
-    private final List<StoredTable.Frozen> frozen;
+    private final List<List<StoredTable.Frozen>> frozen;
 
     private Snapshot(SnapshotScope scope) {
       frozen = stored.stream().map(table -> table.freeze(scope)).toList();
@@ -51,7 +52,7 @@ public final class Shard {
     /** Until this, or a whole write, every block that changes is held twice. */
     @Override
     public void close() {
-      frozen.forEach(StoredTable.Frozen::release);
+      frozen.forEach(parts -> parts.forEach(StoredTable.Frozen::release));
     }
   }
 
@@ -91,23 +92,28 @@ public final class Shard {
     stored.get(table).set(key, weights);
   }
 
-  /** A step of no rows changes nothing. */
   public void update(Parameters gradient, Step step) {
-    for (int t = 0; t < stored.size() && step.rows() > 0; t++) {
-      stored.get(t).update(gradient.keys(), gradient.values(t), step, null);
-    }
+    update(gradient, step, null);
   }
 
-  /** The same, leaving in {@code before} what {@link #read} would have given for its keys. */
-  public void update(Parameters gradient, Step step, Parameters before) {
-    before.keys().set(gradient.keys());
-    if (step.rows() == 0) {
-      read(before);
-      return;
+  /**
+   * A step of no rows changes nothing.
+   *
+   * @param before if given, is left with what {@link #read} would have given for the gradient's
+   *     keys
+   */
+  public void update(Parameters gradient, Step step, @Nullable Parameters before) {
+    if (before != null) {
+      before.keys().set(gradient.keys());
+      before.fit();
     }
-    before.fit();
     for (int t = 0; t < stored.size(); t++) {
-      stored.get(t).update(gradient.keys(), gradient.values(t), step, before.values(t));
+      float[] overwritten = before == null ? null : before.values(t);
+      if (step.rows() > 0) {
+        stored.get(t).update(gradient.keys(), gradient.values(t), step, overwritten);
+      } else if (overwritten != null) {
+        stored.get(t).read(gradient.keys(), overwritten);
+      }
     }
   }
 

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
+import java.util.List;
 
 /** Writes one server's file of a checkpoint, in the format that docs/formats.md describes. */
 final class SnapshotWriter {
@@ -40,14 +41,16 @@ final class SnapshotWriter {
     this.out.writeInt(tables);
   }
 
-  void table(Table table, int stride, StoredTable.Frozen content) throws IOException {
+  void table(Table table, int stride, List<StoredTable.Frozen> parts) throws IOException {
     out.writeUTF(table.name());
     out.writeBoolean(table.isSparse());
     out.writeInt(table.width());
     out.writeInt(stride);
     this.stride = stride;
     rows = FloatBuffer.allocate(2 * CHUNK_FLOATS + stride);
-    content.writeTo(this);
+    for (StoredTable.Frozen part : parts) {
+      part.writeTo(this);
+    }
     endSparseChunk();
     out.writeInt(END_OF_TABLE);
   }

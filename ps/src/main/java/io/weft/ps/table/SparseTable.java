@@ -1,7 +1,6 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,7 @@ final class SparseTable implements StoredTable {
   /** Finding a key takes about as long as moving this many numbers. */
   private static final int KEY_COST = 16;
 
-  private final ServerThreads cores;
+  private final ServerThreads threads;
   private final Optimizer optimizer;
   private final InitialWeights first;
   private final int firstPartition;
@@ -27,11 +26,11 @@ final class SparseTable implements StoredTable {
   /** One of each for every thread. */
   private final RowLookup[] lookups;
 
-  private final OptimizerBuffer[] tiles;
+  private final OptimizerBuffer[] buffers;
 
-  SparseTable(Table table, Partitions held, LearningSettings learning, ServerThreads cores) {
-    this.cores = cores;
-    optimizer = Optimizer.of(learning, table);
+  SparseTable(Table table, Partitions held, LearningSettings learning, ServerThreads threads) {
+    this.threads = threads;
+    optimizer = new Optimizer(learning, table);
     first = new InitialWeights(learning.seed(), table);
     width = table.width();
     stamped = optimizer.needsElapsed();
@@ -40,10 +39,10 @@ final class SparseTable implements StoredTable {
     partitions = new SparsePartition[held.end() - held.first()];
     Arrays.setAll(partitions, p -> new SparsePartition(firstPartition + p, stride));
     partitioned = new PartitionedKeys(held);
-    lookups = new RowLookup[cores.count()];
+    lookups = new RowLookup[threads.count()];
     Arrays.setAll(lookups, thread -> new RowLookup(partitions, partitioned, stride));
-    tiles = new OptimizerBuffer[cores.count()];
-    Arrays.setAll(tiles, thread -> new OptimizerBuffer(optimizer, width));
+    buffers = new OptimizerBuffer[threads.count()];
+    Arrays.setAll(buffers, thread -> new OptimizerBuffer(optimizer, width));
   }
 
   @Override
@@ -89,37 +88,20 @@ final class SparseTable implements StoredTable {
   }
 
   @Override
-  public Frozen freeze(SnapshotScope scope) {
-    List<Frozen> frozen =
-        Arrays.stream(partitions)
-            .filter(partition -> partition.keys().size() > 0)
-            .map(partition -> partition.freeze(scope))
-            .toList();
-    return new Frozen() {
-      @Override
-      public void writeTo(SnapshotWriter out) throws IOException {
-        for (Frozen partition : frozen) {
-          partition.writeTo(out);
-        }
-      }
-
-      @Override
-      public void release() {
-        frozen.forEach(Frozen::release);
-      }
-    };
+  public List<Frozen> freeze(SnapshotScope scope) {
+    return Arrays.stream(partitions)
+        .filter(partition -> partition.keys().size() > 0)
+        .map(partition -> partition.freeze(scope))
+        .toList();
   }
 
   void clearUnknown(KeyIndex keys, float[] out) {
     for (int i = 0; i < keys.size(); i++) {
-      if (partitionOf(keys.key(i)).keys().find(keys.key(i)) < 0) {
+      long key = keys.key(i);
+      if (partitions[Partitions.of(key) - firstPartition].keys().find(key) < 0) {
         Arrays.fill(out, i * width, (i + 1) * width, 0);
       }
     }
-  }
-
-  private SparsePartition partitionOf(long key) {
-    return partitions[Partitions.of(key) - firstPartition];
   }
 
   private interface Visitor {
@@ -128,7 +110,7 @@ final class SparseTable implements StoredTable {
 
   private void visit(KeyIndex keys, Visitor visitor) {
     partitioned.sort(keys);
-    cores.divide(
+    threads.divide(
         (long) keys.size() * (KEY_COST + width),
         share -> {
           int end = partitioned.start(share.end(partitions.length));
@@ -164,7 +146,7 @@ final class SparseTable implements StoredTable {
       int now,
       float @Nullable [] before) {
     RowLookup lookup = lookups[thread];
-    OptimizerBuffer buffer = tiles[thread];
+    OptimizerBuffer buffer = buffers[thread];
     for (int i = from; i < to; i++) {
       int slot = partitioned.slot(i);
       long key = keys.key(slot);

@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One server's part of a table, with the optimizer's state. Owned by the server's thread. */
@@ -24,9 +25,9 @@ sealed interface StoredTable permits SparseTable, DenseTable {
   long bytes(SnapshotScope scope);
 
   /** The table as it is now. Later updates do not show in the result, and count as changes. */
-  Frozen freeze(SnapshotScope scope);
+  List<Frozen> freeze(SnapshotScope scope);
 
-  /** A table at one instant. Another thread may write it, once. */
+  /** A part of a table at one instant. Another thread may write it, once. */
   interface Frozen {
     void writeTo(SnapshotWriter out) throws IOException;
 
