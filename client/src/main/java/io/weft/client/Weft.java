@@ -58,16 +58,14 @@ public final class Weft {
   private static int run(String[] args, Configuration conf, Terminal terminal) {
     try {
       return dispatch(List.of(args), conf, terminal).number();
-    } catch (CommandException e) {
-      return fail(terminal, e, e.exitCode());
-    } catch (BadSettingException | BadModelException | IOException e) {
-      return fail(terminal, e, ExitCode.REFUSED);
+    } catch (CommandException | BadSettingException | BadModelException | IOException e) {
+      return fail(terminal, e);
     } catch (RuntimeException | LinkageError e) {
       // ViewFs opens a mounted file system only when a path leads there.
       if (ErrorMessages.missingFileSystem(e).isEmpty()) {
         throw e;
       }
-      return fail(terminal, e, ExitCode.REFUSED);
+      return fail(terminal, e);
     } finally {
       terminal.endProgress();
     }
@@ -152,9 +150,9 @@ public final class Weft {
     return new File(jar);
   }
 
-  private static int fail(Terminal terminal, Throwable e, ExitCode code) {
+  private static int fail(Terminal terminal, Throwable e) {
     terminal.say(ErrorMessages.of(e));
     terminal.listener().onError(ErrorMessages.of(e));
-    return code.number();
+    return (e instanceof CommandException known ? known.exitCode() : ExitCode.REFUSED).number();
   }
 }

@@ -5,12 +5,13 @@ import io.weft.core.HumanReadable;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
 import java.io.File;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
-import java.util.Optional;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.UserGroupInformation.AuthenticationMethod;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 
@@ -30,7 +31,7 @@ public final class KerberosLogin {
     logIn(config);
     // A login alone does not change the user whom a launcher such as Oozie's acts as.
     UserGroupInformation user =
-        config.settings().find(Options.KEYTAB).isPresent()
+        config.settings().has(Options.KEYTAB)
             ? UserGroupInformation.getLoginUser()
             : UserGroupInformation.getCurrentUser();
     try {
@@ -43,45 +44,39 @@ public final class KerberosLogin {
 
   private static void logIn(ClientConfig config) throws IOException {
     boolean secure =
-        SecurityUtil.getAuthenticationMethod(config.conf())
-            != UserGroupInformation.AuthenticationMethod.SIMPLE;
+        SecurityUtil.getAuthenticationMethod(config.conf()) != AuthenticationMethod.SIMPLE;
     if (secure && !UserGroupInformation.isSecurityEnabled()) {
       // The cluster's files are not on the class path, where Hadoop looks by itself.
       UserGroupInformation.setConfiguration(config.conf());
     }
-    Optional<String> principal = config.settings().find(Options.PRINCIPAL);
-    Optional<File> keytab = config.settings().find(Options.KEYTAB).map(File::new);
-    if (principal.isPresent() != keytab.isPresent()) {
+    Settings settings = config.settings();
+    if (settings.has(Options.PRINCIPAL) != settings.has(Options.KEYTAB)) {
       throw new BadSettingException("--principal and --keytab go together. Give both, or neither.");
     }
-    if (principal.isEmpty()) {
-      if (secure) {
-        adoptTokenOwnersName();
-      }
-      return;
-    }
-    if (!secure) {
+    if (settings.has(Options.KEYTAB) && secure) {
+      logInWithKeytab(settings.get(Options.PRINCIPAL), new File(settings.get(Options.KEYTAB)));
+    } else if (secure) {
+      adoptTokenOwnersName();
+    } else if (settings.has(Options.KEYTAB)) {
       throw new BadSettingException(
           "--principal is given, but this cluster does not use Kerberos:"
               + " hadoop.security.authentication is simple. Check HADOOP_CONF_DIR, or leave it"
               + " out.");
     }
-    if (!keytab.get().isFile()
-        || !keytab.get().canRead()
-        || keytab.get().length() > MOST_KEYTAB_BYTES) {
+  }
+
+  private static void logInWithKeytab(String principal, File keytab) {
+    if (!keytab.isFile() || !keytab.canRead() || keytab.length() > MOST_KEYTAB_BYTES) {
       throw new BadSettingException(
           "--keytab %s is not a local file of at most %s that you can read."
-              .formatted(keytab.get(), HumanReadable.size(MOST_KEYTAB_BYTES)));
+              .formatted(keytab, HumanReadable.size(MOST_KEYTAB_BYTES)));
     }
     try {
-      UserGroupInformation.loginUserFromKeytab(principal.get(), keytab.get().getAbsolutePath());
+      UserGroupInformation.loginUserFromKeytab(principal, keytab.getAbsolutePath());
     } catch (IOException e) {
       throw CommandException.refused(
           "Cannot log in as %s with %s: %s. Check with klist -kt that the keytab has that principal."
-              .formatted(
-                  principal.get(),
-                  keytab.get(),
-                  Diagnostics.brief(Throwables.getRootCause(e)).strip()));
+              .formatted(principal, keytab, Diagnostics.brief(Throwables.getRootCause(e)).strip()));
     }
   }
 

@@ -104,11 +104,8 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
     }
     URI uri = beside.toUri();
     String store = uri.getScheme() + "/" + Strings.nullToEmpty(uri.getAuthority());
-    return Folders.resolve(
-        conf,
-        new Path(
-            FileSystem.get(conf).getHomeDirectory(),
-            FOR_STORES + "/" + (store + uri.getPath()).replace(':', '_')));
+    String name = FOR_STORES + "/" + (store + uri.getPath()).replace(':', '_');
+    return Folders.resolve(conf, new Path(FileSystem.get(conf).getHomeDirectory(), name));
   }
 
   /** The output folder first. */
@@ -180,13 +177,10 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
     for (Path folder : all()) {
       Optional<Path> covering = input.covering(conf, folder);
       if (covering.isPresent()) {
+        String flag = folder.equals(output) ? "--output" : "--checkpoint-dir";
         throw CommandException.refused(
             "%s is inside %s %s, so the job's own files would be read as rows. Move %s elsewhere."
-                .formatted(
-                    folder,
-                    input.flag(),
-                    covering.get(),
-                    folder.equals(output) ? "--output" : "--checkpoint-dir"));
+                .formatted(folder, input.flag(), covering.get(), flag));
       }
     }
   }

@@ -55,7 +55,7 @@ public record FinalReport(
     try {
       OutputFolder output = found.output.orElse(null);
       if (output != null && output.stored().isEmpty() && fallback.state() != JobState.SUCCEEDED) {
-        OutputRepair.finishEnded(output, fallback, terminal::warn);
+        OutputRepair.finishEnded(output, fallback, terminal);
         found =
             read(OutputFolder.open(output.conf(), output.path(), output.application()), fallback);
       }

@@ -25,21 +25,14 @@ import java.util.Optional;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+import org.jspecify.annotations.Nullable;
 
 /** The commands that take an application id. For one thread. */
-public final class JobCommands {
+public record JobCommands(SubmittedJob job, Terminal terminal) {
   /** How long a command waits for a master that is starting, or being replaced. */
   private static final Duration MASTER_WAIT = Duration.ofMinutes(1);
 
   private static final Duration ANSWER_DEADLINE = Duration.ofSeconds(30);
-
-  private final SubmittedJob job;
-  private final Terminal terminal;
-
-  public JobCommands(SubmittedJob job, Terminal terminal) {
-    this.job = job;
-    this.terminal = terminal;
-  }
 
   public ExitCode run(Arguments arguments) throws IOException {
     return switch (arguments.command()) {
@@ -47,7 +40,7 @@ public final class JobCommands {
       case WAIT -> await();
       case KILL -> kill();
       case STOP -> stop();
-      case SCALE -> scale(workers(arguments));
+      case SCALE -> scale(Ints.tryParse(arguments.value(Arguments.WORKERS).orElse("")));
       case LOGS -> inspect(Subject.LOGS, arguments.value(Arguments.TASK));
       case THREADS -> inspect(Subject.THREADS, arguments.value(Arguments.TASK));
       default -> throw new IllegalArgumentException(arguments.command() + " takes no id");
@@ -127,9 +120,11 @@ public final class JobCommands {
     return end == JobState.STOPPED ? ExitCode.SUCCEEDED : ExitCode.of(end);
   }
 
-  private ExitCode scale(int workers) {
-    terminal.say(
-        accepted(ask(new Message.Scale(workers), Message.Answer.class).orElseThrow(this::ended)));
+  private ExitCode scale(@Nullable Integer workers) {
+    if (workers == null || workers < 1) {
+      throw CommandException.refused("scale needs --workers N, a whole number from 1.");
+    }
+    terminal.say(accepted(askRunning(new Message.Scale(workers))));
     return ExitCode.SUCCEEDED;
   }
 
@@ -146,17 +141,18 @@ public final class JobCommands {
           .print(lastStatus(report), output.isPresent() ? output.get().lastLogs() : Map.of(), task);
     }
     if (task.isPresent()) {
-      terminal.result(accepted(inspect(subject, task.get())));
+      terminal.result(accepted(askRunning(Message.Inspect.of(task.get(), subject))));
       return ExitCode.SUCCEEDED;
     }
     for (JobStatus.TaskStatus each : reply.get().status().tasks()) {
-      terminal.result(EndedJobLogs.withHeading(each.name(), inspect(subject, each.name()).text()));
+      String text = askRunning(Message.Inspect.of(each.name(), subject)).text();
+      terminal.result(EndedJobLogs.withHeading(each.name(), text));
     }
     return ExitCode.SUCCEEDED;
   }
 
-  private Message.Answer inspect(Subject subject, String task) {
-    return ask(Message.Inspect.of(task, subject), Message.Answer.class).orElseThrow(this::ended);
+  private Message.Answer askRunning(Message question) {
+    return ask(question, Message.Answer.class).orElseThrow(this::ended);
   }
 
   /**
@@ -192,14 +188,6 @@ public final class JobCommands {
       throw CommandException.refused(answer.text());
     }
     return answer.text();
-  }
-
-  private static int workers(Arguments arguments) {
-    Integer workers = Ints.tryParse(arguments.value(Arguments.WORKERS).orElse(""));
-    if (workers == null || workers < 1) {
-      throw CommandException.refused("scale needs --workers N, a whole number from 1.");
-    }
-    return workers;
   }
 
   private CommandException ended() {

@@ -198,12 +198,10 @@ public final class JobFollower {
   }
 
   private JobState giveUp(ApplicationReport waiting) {
+    String waited = HumanReadable.time(withoutMaster.elapsed());
     String why =
         "YARN did not start the job's master in %s, in queue %s. Raise --start-timeout or choose another --queue. YARN's reason: %s"
-            .formatted(
-                HumanReadable.time(withoutMaster.elapsed()),
-                waiting.getQueue(),
-                StatusText.reason(waiting));
+            .formatted(waited, waiting.getQueue(), StatusText.reason(waiting));
     job.kill(why);
     return finish(report(), Summary.bare(job.id().toString(), JobState.FAILED, why));
   }

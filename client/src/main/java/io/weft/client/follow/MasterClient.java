@@ -3,7 +3,6 @@ package io.weft.client.follow;
 import io.netty.buffer.ByteBuf;
 import io.weft.core.control.Message;
 import io.weft.core.net.Address;
-import io.weft.core.net.Dialer;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Link;
 import io.weft.core.net.Transport;
@@ -33,7 +32,7 @@ final class MasterClient implements AutoCloseable {
       Address master, Message question, Class<T> answerType, Duration deadline) {
     if (connection == null || !connection.heard.isEmpty() || !connection.address.equals(master)) {
       hangUp();
-      connection = new Connection(transport, master, question);
+      connection = new Connection(master, question);
     } else {
       question.sendOn(connection.link);
     }
@@ -72,7 +71,7 @@ final class MasterClient implements AutoCloseable {
     }
   }
 
-  private static final class Connection implements Link.Listener {
+  private final class Connection implements Link.Listener {
     private final Address address;
     private final Message first;
 
@@ -81,10 +80,10 @@ final class MasterClient implements AutoCloseable {
 
     private final Link link;
 
-    Connection(Dialer dialer, Address address, Message first) {
+    Connection(Address address, Message first) {
       this.address = address;
       this.first = first;
-      this.link = dialer.dial(address, this);
+      this.link = transport.dial(address, this);
     }
 
     Optional<Message> await(Duration deadline) {

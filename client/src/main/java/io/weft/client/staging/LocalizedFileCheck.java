@@ -47,7 +47,7 @@ public final class LocalizedFileCheck {
     }
   }
 
-  static void check(LocalizedFile file, List<LocalizedFile> others) throws IOException {
+  static void check(LocalizedFile file, List<LocalizedFile> others) {
     Path source = file.source().getPath();
     if (file.source().isDirectory()) {
       throw refusal(file, "is a folder. Name its files, or pack it and use --archives");

@@ -174,11 +174,11 @@ public final class LocalizedFiles {
     libraryPath.add(LIBRARIES);
   }
 
-  private void addUnder(String folder, String flag, FileStatus file) throws IOException {
+  private void addUnder(String folder, String flag, FileStatus file) {
     add(new LocalizedFile(flag, folder + "/" + file.getPath().getName(), file, false));
   }
 
-  private void add(LocalizedFile file) throws IOException {
+  private void add(LocalizedFile file) {
     LocalizedFileCheck.check(file, files);
     files.add(file);
   }

@@ -33,18 +33,9 @@ public record StagingFolder(FileSystem fs, Path folder) {
 
   private static final Duration UNKNOWN_FOLDER_AGE = Duration.ofDays(1);
 
-  /** The folder that holds the user's staging folders. */
-  public static Path root(ClientConfig config) throws IOException {
-    return config.folderUnderHome(Options.STAGING_DIR);
-  }
-
   public static StagingFolder of(ClientConfig config, ApplicationId id) throws IOException {
-    Path folder = new Path(root(config), id.toString());
+    Path folder = new Path(config.folderUnderHome(Options.STAGING_DIR), id.toString());
     return new StagingFolder(folder.getFileSystem(config.conf()), folder);
-  }
-
-  public void create() throws IOException {
-    Folders.makePrivate(fs, folder);
   }
 
   public FileStatus write(String name, Content content) throws IOException {
@@ -60,7 +51,9 @@ public record StagingFolder(FileSystem fs, Path folder) {
     return written;
   }
 
-  public void writeSecret(JobSecret secret) throws IOException {
+  /** Makes the folder, with the job's secret as its first file. */
+  public void create(JobSecret secret) throws IOException {
+    Folders.makePrivate(fs, folder);
     Credentials credentials = new Credentials();
     secret.addTo(credentials);
     try (FSDataOutputStream out =

@@ -76,7 +76,7 @@ public final class JobSubmitter {
   }
 
   public ExitCode run() throws IOException {
-    OutputRepair.finishInterrupted(folders, yarn::isRunning, terminal::warn);
+    OutputRepair.finishInterrupted(folders, yarn::isRunning, terminal);
     ResubmissionCheck.Decision decision = decideWithoutLock();
     if (decision instanceof ResubmissionCheck.Done done) {
       terminal.say("This job has already run. Add --overwrite to run it again.");
@@ -137,8 +137,8 @@ public final class JobSubmitter {
   }
 
   private ApplicationSubmissionContext createApplication() throws IOException {
-    JobFolders.checkWritable(
-        folders.conf(), Options.STAGING_DIR.flag(), StagingFolder.root(job.config()));
+    Path staging = job.config().folderUnderHome(Options.STAGING_DIR);
+    JobFolders.checkWritable(folders.conf(), Options.STAGING_DIR.flag(), staging);
     try {
       return new ClusterCheck(yarn, job.config()).createApplication();
     } catch (CommandException e) {

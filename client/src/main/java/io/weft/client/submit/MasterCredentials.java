@@ -2,8 +2,6 @@ package io.weft.client.submit;
 
 import io.weft.client.cli.CommandException;
 import io.weft.client.job.CheckedJob;
-import io.weft.client.staging.FileCache;
-import io.weft.client.staging.StagingFolder;
 import io.weft.core.job.Kerberos;
 import io.weft.core.job.TransferableTokens;
 import io.weft.core.net.JobSecret;
@@ -12,6 +10,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -82,8 +81,8 @@ record MasterCredentials(Credentials credentials, @Nullable Kerberos kerberos, b
 
   private static Set<FileSystem> fileSystemsOf(CheckedJob job) throws IOException {
     List<Path> paths = new ArrayList<>(job.folders().all());
-    paths.add(StagingFolder.root(job.config()));
-    paths.add(FileCache.of(job.config()).folder());
+    paths.add(job.config().folderUnderHome(Options.STAGING_DIR));
+    paths.add(job.config().folderUnderHome(Options.CACHE_DIR));
     // A user's own program or trainer may read there, whatever its options name.
     paths.add(new Path(FileSystem.getDefaultUri(job.config().conf())));
     job.sources().forEach(source -> paths.addAll(source.paths()));
@@ -98,16 +97,12 @@ record MasterCredentials(Credentials credentials, @Nullable Kerberos kerberos, b
   private static Kerberos describe(Set<FileSystem> used, Credentials credentials)
       throws IOException {
     List<String> uris = used.stream().map(fs -> fs.getUri().toString()).distinct().toList();
-    List<String> services =
-        used.stream()
-            .flatMap(
-                fs ->
-                    Stream.of(
-                        fs.getChildFileSystems() == null
-                            ? new FileSystem[] {fs}
-                            : fs.getChildFileSystems()))
-            .map(FileSystem::getCanonicalServiceName)
-            .toList();
+    Set<String> services = new HashSet<>();
+    for (FileSystem fs : used) {
+      FileSystem[] mounted =
+          Objects.requireNonNullElse(fs.getChildFileSystems(), new FileSystem[] {fs});
+      Stream.of(mounted).forEach(each -> services.add(each.getCanonicalServiceName()));
+    }
     Kerberos first = new Kerberos(uris, 0, 0);
     for (Token<?> token : credentials.getAllTokens()) {
       if (services.contains(token.getService().toString())

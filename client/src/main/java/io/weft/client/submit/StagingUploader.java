@@ -40,8 +40,7 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
   public JobSpec upload(
       File weftJar, List<File> addOns, JobSecret secret, @Nullable Kerberos kerberos)
       throws IOException {
-    staging.create();
-    staging.writeSecret(secret);
+    staging.create(secret);
     List<ShippedFile> masterFiles = new ArrayList<>();
     masterFiles.add(stage(JobFiles.JAR, out -> Files.copy(weftJar.toPath(), out)));
     masterFiles.add(

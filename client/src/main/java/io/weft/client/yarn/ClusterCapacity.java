@@ -7,12 +7,12 @@ import io.weft.core.job.ContainerShape;
 import io.weft.core.job.YarnResources;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Resource;
 
 /**
@@ -32,7 +32,7 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
     }
 
     static Resources sum(List<Resources> amounts) {
-      return amounts.stream().reduce(new Resources(0, 0, 0), (sum, free) -> sum.plus(1, free));
+      return amounts.stream().reduce(new Resources(0, 0, 0), (sum, each) -> sum.plus(1, each));
     }
 
     Resources plus(long count, Resources each) {
@@ -229,15 +229,14 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
   }
 
   private CommandException neverFits(RequiredContainers required, String why, String otherWayOut) {
-    String groups =
-        required.groups().stream()
-            .filter(group -> group.count() > 0)
-            .map(
-                group ->
-                    HumanReadable.count(group.count(), group.role()) + " (" + granted(group) + ")")
-            .collect(Collectors.joining(", "));
+    List<String> groups = new ArrayList<>();
+    for (ContainerGroup group : required.groups()) {
+      if (group.count() > 0) {
+        groups.add(HumanReadable.count(group.count(), group.role()) + " (" + granted(group) + ")");
+      }
+    }
     return CommandException.refused(
         "The job can never start. It needs %s at once; %s. Lower --workers (MIN:MAX starts with MIN), --servers or their sizes%s."
-            .formatted(groups, why, otherWayOut));
+            .formatted(String.join(", ", groups), why, otherWayOut));
   }
 }

@@ -10,6 +10,8 @@ import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import io.weft.client.cli.CommandException;
+import io.weft.client.yarn.ClusterCapacity.RequiredContainers;
+import io.weft.client.yarn.ClusterCapacity.Resources;
 import io.weft.core.HumanReadable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,12 +35,12 @@ import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
  *
  * @param guaranteed the queue's own share
  */
-record UserLimit(String queue, ClusterCapacity.Resources guaranteed, double factor) {
+record UserLimit(String queue, Resources guaranteed, double factor) {
   private static final int TIMEOUT_MILLIS = 5000;
 
   /** Only the ResourceManager's web service gives the factor. Empty if it cannot be had. */
   static Optional<UserLimit> ask(
-      YarnConnection yarn, Configuration conf, String queue, ClusterCapacity.Resources guaranteed) {
+      YarnConnection yarn, Configuration conf, String queue, Resources guaranteed) {
     try {
       String json = yarn.call(unused -> readScheduler(conf));
       return factorIn(JsonParser.parseString(json), queue)
@@ -53,10 +55,7 @@ record UserLimit(String queue, ClusterCapacity.Resources guaranteed, double fact
    * The scheduler compares the largest of each side's shares of the cluster, rounds the limit up to
    * a smallest container, and grants one more container to a user who is at it.
    */
-  void check(
-      ClusterCapacity.RequiredContainers required,
-      ClusterCapacity.Resources cluster,
-      int stepMegabytes) {
+  void check(RequiredContainers required, Resources cluster, int stepMegabytes) {
     double share =
         Doubles.max(
             (factor * guaranteed.megabytes() + stepMegabytes - 1) / cluster.megabytes(),
@@ -84,11 +83,8 @@ record UserLimit(String queue, ClusterCapacity.Resources guaranteed, double fact
         URLConnectionFactory.newDefaultURLConnectionFactory(TIMEOUT_MILLIS, TIMEOUT_MILLIS, conf);
     try {
       // A standby ResourceManager redirects to the active one.
-      URL url =
-          URI.create(
-                  WebAppUtils.getRMWebAppURLWithScheme(new YarnConfiguration(conf))
-                      + "/ws/v1/cluster/scheduler")
-              .toURL();
+      String server = WebAppUtils.getRMWebAppURLWithScheme(new YarnConfiguration(conf));
+      URL url = URI.create(server + "/ws/v1/cluster/scheduler").toURL();
       URLConnection connection = web.openConnection(url, UserGroupInformation.isSecurityEnabled());
       connection.setRequestProperty("Accept", "application/json");
       try (InputStream in = connection.getInputStream()) {
