@@ -7,7 +7,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A jar with a native library, which is not in {@code weft.jar} and goes only to jobs that use it.
+ * The jars with native libraries. They lie beside {@code weft.jar} and not in it, and are shipped
+ * only with the jobs that use them.
  */
 public final class AddOn {
   public static final String BLAS = "weft-blas.jar";

@@ -6,7 +6,6 @@ import io.weft.api.Target;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.folders.InputPaths;
 import io.weft.client.folders.JobFolders;
-import io.weft.core.job.JobFiles;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.InputFormat;
 import io.weft.core.settings.Option;
@@ -95,34 +94,27 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
     warnings.accept("--model " + get(Options.MODEL) + " " + predicate);
   }
 
-  /**
-   * Lists {@code --input} and {@code --validation}, and returns the plan of the former.
-   *
-   * @param saved the model whose columns the rows must have; without one they are inferred
-   * @param ids the columns to copy into the predictions
-   * @param labelled whether the rows must have that model's label too
-   */
-  final InputPlan listInputs(
-      Target target, Optional<ModelCard> saved, List<String> ids, boolean labelled)
-      throws IOException {
-    ReadOptions reading =
-        new ReadOptions(
-            target,
-            settings().find(Options.FORMAT).orElse(null),
-            settings().find(Options.DELIMITER).orElse(null),
-            !get(Options.NO_HEADER),
-            settings().find(Options.LABEL).orElse(null),
-            settings().find(Options.WEIGHT).orElse(null),
-            get(Options.CATEGORICAL),
-            get(Options.IGNORE),
-            ids);
-    Schema known = saved.map(ModelCard::schema).orElse(null);
-    InputPlan input = list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, known, labelled);
-    list(Options.VALIDATION, JobFiles.VALIDATION_PLAN, reading, input.schema(), labelled);
-    return input;
+  /** The user's options for reading rows. {@code ids} are the columns to copy into predictions. */
+  final ReadOptions readOptions(Target target, List<String> ids) {
+    return new ReadOptions(
+        target,
+        settings().find(Options.FORMAT).orElse(null),
+        settings().find(Options.DELIMITER).orElse(null),
+        !get(Options.NO_HEADER),
+        settings().find(Options.LABEL).orElse(null),
+        settings().find(Options.WEIGHT).orElse(null),
+        get(Options.CATEGORICAL),
+        get(Options.IGNORE),
+        ids);
   }
 
-  private InputPlan list(
+  /**
+   * Lists the files that an option names, and records their plan.
+   *
+   * @param known the columns that the rows must have; null to infer them
+   * @param labelled whether the rows must have the known label too
+   */
+  final InputPlan list(
       Option<List<String>> option,
       String planFile,
       ReadOptions reading,

@@ -1,5 +1,6 @@
 package io.weft.client.job;
 
+import com.google.common.collect.Maps;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
@@ -8,7 +9,9 @@ import io.weft.core.HumanReadable;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
+import io.weft.data.format.ReadOptions;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -32,7 +35,8 @@ final class PredictionJob extends ModelJob {
     adopt(saved);
     ModelTraits model = loadModel(Optional.of(saved.card()));
     warnOfIdleGpus(model);
-    listInputs(model.target(), Optional.of(saved.card()), get(Options.ID), /* labelled= */ false);
+    ReadOptions reading = readOptions(model.target(), get(Options.ID));
+    list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, saved.card().schema(), false);
   }
 
   @Override
@@ -48,5 +52,11 @@ final class PredictionJob extends ModelJob {
   @Override
   public String resultName() {
     return JobFiles.PREDICTIONS;
+  }
+
+  /** Release 0.1.0 recorded an empty {@code --validation} for every prediction. */
+  @Override
+  public Map<String, String> upgrade(Map<String, String> stored) {
+    return super.upgrade(Maps.filterKeys(stored, key -> !key.equals(Options.VALIDATION.flag())));
   }
 }

@@ -4,12 +4,14 @@ import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
 import io.weft.client.folders.JobFolders;
+import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.Mode;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.schema.Schema;
 import io.weft.engine.model.ModelCard;
@@ -149,7 +151,10 @@ final class TrainingJob extends ModelJob {
 
   /** Tells the user how a table's columns were taken, unless a saved model had decided that. */
   private Schema listAndDescribeInputs() throws IOException {
-    InputPlan plan = listInputs(model.target(), initial, List.of(), /* labelled= */ true);
+    ReadOptions reading = readOptions(model.target(), List.of());
+    Schema known = initial.map(ModelCard::schema).orElse(null);
+    InputPlan plan = list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, known, true);
+    list(Options.VALIDATION, JobFiles.VALIDATION_PLAN, reading, plan.schema(), true);
     if (plan.schema().isTable() && initial.isEmpty()) {
       notes.add(plan.schema().describe());
       plan.unusedFolders().stream()

@@ -19,7 +19,8 @@ import org.apache.hadoop.fs.Path;
 
 /**
  * The user's large files on the cluster, each under the hash of its content, so that later jobs
- * upload nothing and nodes can keep what they have unpacked. For one thread.
+ * upload nothing and nodes can keep what they have unpacked. Beside each lies a {@link CacheUse}
+ * note, whose time says when a job last needed it. Several submissions may use the folder at once.
  */
 public record FileCache(FileSystem fs, Path folder) {
   public static final long SMALLEST_BYTES = 1 << 20;

@@ -30,7 +30,7 @@ public class ClusterSettingsTest {
   }
 
   @Test
-  public void soIsOneThatIsMountedInViewFs() {
+  public void aMountedFileSystemWithoutItsJarsIsRefusedInOneLine() {
     client.conf.set("fs.store.impl", "absent.Store");
     client.conf.set("fs.viewfs.mounttable.mounts.link./data", "store://bucket/");
     String[] job = client.job("--input", "viewfs://mounts/data/a");

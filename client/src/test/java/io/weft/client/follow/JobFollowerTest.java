@@ -102,7 +102,7 @@ public class JobFollowerTest {
   }
 
   @Test
-  public void aRestartOfYarnIsRiddenOutButNotItsLoss() {
+  public void aRestartOfYarnIsWaitedForButNotItsLoss() {
     yarn.end(ID, FinalApplicationStatus.KILLED, "");
     yarn.onReport =
         id -> {

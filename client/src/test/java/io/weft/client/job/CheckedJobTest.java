@@ -99,6 +99,16 @@ public class CheckedJobTest {
   }
 
   @Test
+  public void warnsOfTheOptionsThatAModelsMethodHasNoUseFor() throws IOException {
+    assertThat(warningsOf("logistic")).isEmpty();
+    assertThat(warningsOf("xgboost")).containsExactly("--model xgboost has no use for --l1.");
+    assertThat(warningsOf("kmeans"))
+        .containsExactly(
+            "--model kmeans has no use for --learning-rate.",
+            "--model kmeans has no use for --l1.");
+  }
+
+  @Test
   public void aModelsOwnDefaultsYieldToTheUsersOptions() throws IOException {
     assertThat(settings("-Dweft.model=linear"))
         .containsEntry("weft.optimizer", "adam")
@@ -125,6 +135,12 @@ public class CheckedJobTest {
     refused("holds no whole model", "--init-model", client.path("data"));
     client.write("newer/model.json", "{\"version\": 2}");
     refused("Use a newer Weft", "--init-model", client.path("newer"));
+  }
+
+  private List<String> warningsOf(String model) throws IOException {
+    List<String> warnings = new ArrayList<>();
+    client.checked(warnings::add, "--model", model, "--l1=1", "--learning-rate=0.5", "--seed=2");
+    return warnings;
   }
 
   private Map<String, String> settings(String... args) throws IOException {

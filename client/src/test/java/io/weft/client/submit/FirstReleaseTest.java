@@ -12,7 +12,10 @@ import io.weft.client.yarn.FakeYarn;
 import io.weft.core.settings.Options;
 import java.io.File;
 import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.junit.Rule;
 import org.junit.Test;
@@ -69,6 +72,23 @@ public class FirstReleaseTest {
 
     assertThat(yarn.submitted).hasSize(2);
     assertThat(client.file("out/_checkpoints")).doesNotExist();
+  }
+
+  @Test
+  public void aRunningPredictionIsAttachedTo() throws IOException {
+    predict();
+    Path output = new Path(client.path("out"));
+    Map<String, String> then =
+        new TreeMap<>(FolderOwner.read(client.conf, output).orElseThrow().fingerprint());
+    assertThat(then.put("--validation", "none")).isNull();
+    FolderOwner owner = new FolderOwner(yarn.lastId().toString(), then);
+    owner.write(client.conf, output);
+    owner.write(client.conf, new Path(output, "_checkpoints"));
+
+    predict();
+
+    assertThat(client.err()).contains("Attached to " + yarn.lastId());
+    assertThat(yarn.submitted).hasSize(1);
   }
 
   @Test

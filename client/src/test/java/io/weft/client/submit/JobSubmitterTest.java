@@ -227,7 +227,7 @@ public class JobSubmitterTest {
   }
 
   @Test
-  public void aSuccessWithoutItsMarkIsNone() throws IOException {
+  public void aResultWithoutItsSuccessFileIsNoSuccess() throws IOException {
     yarn.onSubmit =
         id -> {
           client.succeed(yarn, id);
@@ -239,7 +239,7 @@ public class JobSubmitterTest {
   }
 
   @Test
-  public void aDeadJobResumesWithItsLanesAndItsStagingGoes() throws IOException {
+  public void aKilledJobResumesWithItsLanesAndItsStagingFolderIsRemoved() throws IOException {
     submit("--detach", "--workers", "20");
     yarn.killApplication(yarn.lastId(), "");
     client.write("staging/application_7_0001/secret", "being submitted");

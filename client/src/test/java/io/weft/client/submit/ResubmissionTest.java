@@ -147,18 +147,18 @@ public class ResubmissionTest {
   }
 
   @Test
-  public void aMendedJarResumesAnUnfinishedJobButDoesNotAttachToIt() throws IOException {
+  public void aCorrectedJarResumesAnUnfinishedJobButDoesNotAttachToIt() throws IOException {
     submit("--jars", client.write("trainer.jar", "first"));
     yarn.onSubmit = id -> {};
     submit("--jars", client.path("trainer.jar"), "--epochs", "11", "--detach");
-    String[] mended = {
-      "--jars", client.write("trainer.jar", "mended"), "--env", "A=1", "--epochs", "11"
+    String[] corrected = {
+      "--jars", client.write("trainer.jar", "corrected"), "--env", "A=1", "--epochs", "11"
     };
-    refused("still running and differs", mended);
+    refused("still running and differs", corrected);
 
     yarn.killApplication(yarn.lastId(), "");
     letJobsSucceed();
-    assertThat(submit(mended)).isEqualTo(ExitCode.SUCCEEDED);
+    assertThat(submit(corrected)).isEqualTo(ExitCode.SUCCEEDED);
     assertThat(client.file("out.checkpoints/checkpoint-0000000001")).exists();
   }
 
