@@ -3,11 +3,6 @@ package io.weft.am.coordinator;
 import static io.weft.core.HumanReadable.count;
 import static io.weft.core.HumanReadable.number;
 
-import com.google.common.base.Strings;
-import io.weft.am.coordinator.JobLifecycle.Ended;
-import io.weft.am.coordinator.JobLifecycle.Running;
-import io.weft.am.coordinator.JobLifecycle.Stopping;
-import io.weft.am.coordinator.JobLifecycle.Waiting;
 import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.CheckpointRef;
@@ -15,16 +10,12 @@ import io.weft.am.coordinator.common.Clock;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.common.JobOutcome;
-import io.weft.am.coordinator.common.JobResult;
 import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.am.coordinator.common.MasterSnapshot.Start;
 import io.weft.am.coordinator.common.Overview;
 import io.weft.am.coordinator.common.RecoveredState;
-import io.weft.am.coordinator.driver.DriverContext;
-import io.weft.am.coordinator.driver.InputStatistics;
 import io.weft.am.coordinator.driver.JobDriver;
 import io.weft.am.coordinator.driver.OutputStagingFolder;
-import io.weft.am.coordinator.status.DashboardData;
 import io.weft.am.coordinator.status.StatusBuilder;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.am.coordinator.tasks.TaskManager;
@@ -37,7 +28,6 @@ import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
-import io.weft.core.status.Summary;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -59,16 +49,51 @@ import org.jspecify.annotations.Nullable;
  * coordinator}.
  */
 public final class Coordinator {
+  /**
+   * Where the job as a whole stands.
+   *
+   * <pre>
+   * Waiting          -> Running   the job has all the tasks that it needs, for the first time
+   * Waiting, Running -> Stopping  its owner asks for the end, or it cannot go on for long
+   * Stopping         -> Ended     its work is in a checkpoint
+   * any              -> Ended     it has succeeded or failed
+   * </pre>
+   *
+   * <p>A job can still start while it is Stopping: a new master may find tasks at work that its
+   * snapshot does not know of, and their work is saved first.
+   */
+  private sealed interface JobLifecycle {
+    /** Null until the job has started. */
+    default @Nullable Start start() {
+      return null;
+    }
+  }
+
+  private record Waiting() implements JobLifecycle {}
+
+  private record Running(Start start) implements JobLifecycle {}
+
+  /**
+   * The job ends once what it had done by {@code since} is in a checkpoint.
+   *
+   * @param failure why it must then fail; null if its owner asked for the end
+   */
+  private record Stopping(@Nullable Start start, long since, @Nullable String failure)
+      implements JobLifecycle {}
+
+  private record Ended(JobOutcome outcome) implements JobLifecycle {}
+
   /** Reconciling looks at every task, so beyond this many events in a tick they share one look. */
   private static final int MOST_ANSWERED_IN_A_TICK = 8;
 
+  private final JobKind kind;
   private final CoordinatorContext context;
   private final TaskManager tasks;
   private final CheckpointCoordinator checkpoints;
   private final OutputStagingFolder output;
   private final JobDriver driver;
   private final StatusBuilder status;
-  private final DashboardData dashboard;
+
   private JobLifecycle lifecycle;
   private int answeredSinceTick;
 
@@ -84,18 +109,18 @@ public final class Coordinator {
       Clock clock) {
     MasterSnapshot snapshot =
         Objects.requireNonNullElse(recovered.snapshot(), MasterSnapshot.initial(clock.wall()));
-    JobKind kind = JobKind.of(jobType, settings);
+    kind = JobKind.of(jobType, settings);
     context = new CoordinatorContext(settings, clock, master.attempt(), snapshot);
     tasks = new TaskManager(context, kind.coupling(), snapshot, recovered.containers());
     checkpoints = new CheckpointCoordinator(context, recovered.checkpoints());
     output = new OutputStagingFolder(context);
-    DriverContext parts =
-        new DriverContext(
+    JobDriver.Parts parts =
+        new JobDriver.Parts(
             context, tasks.registry, tasks.restartPolicy, checkpoints, output, snapshot);
     driver = kind.newDriver().apply(parts);
-    status = new StatusBuilder(application, master, context, tasks, driver, checkpoints);
-    dashboard =
-        new DashboardData(context, tasks.registry, driver, checkpoints.completed, snapshot.past());
+    status =
+        new StatusBuilder(
+            application, master, context, tasks, driver, checkpoints, snapshot.past());
     if (snapshot.stopping()) {
       lifecycle = new Stopping(snapshot.start(), context.now(), null);
     } else {
@@ -103,12 +128,8 @@ public final class Coordinator {
     }
     if (master.attempt() > 1) {
       String kept = count(recovered.containers().size(), "container");
-      context.note(
-          JobEvent.Type.MASTER,
-          "Master %s took over on %s, with %s.",
-          master.attempt(),
-          master.host(),
-          kept);
+      String took = "Master %s took over on %s".formatted(master.attempt(), master.host());
+      context.note(JobEvent.Type.MASTER, "%s, with %s.".formatted(took, kept));
       context.recoveries().onFault("master", "was replaced");
     }
   }
@@ -126,7 +147,7 @@ public final class Coordinator {
       reconcile();
     }
     if (event instanceof Event.Tick || event instanceof Event.StopAsked) {
-      dashboard.sample(status.progress());
+      status.sample();
       maybeSave();
     }
     return context.takeActions();
@@ -146,7 +167,7 @@ public final class Coordinator {
   public Overview overview() {
     return lifecycle instanceof Ended ended
         ? ended.outcome().overview()
-        : dashboard.overview(status());
+        : status.overview(status());
   }
 
   public List<JobEvent> eventsAfter(long time) {
@@ -155,7 +176,7 @@ public final class Coordinator {
 
   /** Why the job cannot have this many workers, if it cannot. */
   public Optional<String> refusalToScale(int workers) {
-    return driver.refusalToScale(workers);
+    return tasks.registry.refusalToScale(workers);
   }
 
   private boolean hasStarted() {
@@ -166,15 +187,16 @@ public final class Coordinator {
     if (event instanceof Event.Tick) {
       answeredSinceTick = 0;
     } else if (event instanceof Event.Pulsed pulsed) {
+      tasks.record(event, hasStarted());
       tasks.senderOf(pulsed).ifPresent(task -> onHeartbeat(task, pulsed.heartbeat()));
     } else if (event instanceof Event.Measured measured) {
       status.onMetrics(measured.metrics());
-      dashboard.charts.onMetrics(measured.metrics());
+
     } else if (event instanceof Event.Wrote wrote) {
       context.events().addOutput(wrote.text());
     } else if (event instanceof Event.ScaleAsked scale
         && refusalToScale(scale.workers()).isEmpty()) {
-      context.note(JobEvent.Type.RESCALE, "Scaling to %s.", count(scale.workers(), "worker"));
+      context.note(JobEvent.Type.RESCALE, "Scaling to " + count(scale.workers(), "worker") + ".");
       tasks.registry.scale(scale.workers());
     } else if (event instanceof Event.StopAsked) {
       stop(null);
@@ -194,14 +216,8 @@ public final class Coordinator {
     if (tasks.onHeartbeat(task, heartbeat) && driver.onWorked(task)) {
       tasks.jobDeadlines.onProgress();
     }
-    dashboard.charts.onValidationSamples(heartbeat.glances());
-    // Every server applies every batch, so the first speaks for all.
-    if (task.index == 0 && heartbeat.progress() != null) {
-      dashboard.charts.onProgress(heartbeat.progress());
-      status.onProgress(heartbeat.progress());
-      if (heartbeat.progress().activity() != null) {
-        tasks.onBatchApplied();
-      }
+    if (status.onHeartbeat(task, heartbeat)) {
+      tasks.onBatchApplied();
     }
   }
 
@@ -219,28 +235,30 @@ public final class Coordinator {
   private void reconcile() {
     tasks.checkDeadlines();
     // Until every kept agent has reported, any orders could undo what the last master set going.
-    boolean mayDecide = !context.isDecided() && !tasks.isRejoining();
-    if (mayDecide) {
+    boolean mayOrder = !context.isDecided() && !tasks.isRejoining();
+    if (mayOrder) {
       advance();
     }
-    if (context.isDecided()) {
-      end(
-          context.result() == null ? JobState.FAILED : JobState.SUCCEEDED,
-          Strings.nullToEmpty(context.failure()));
-    } else if (mayDecide
-        && lifecycle instanceof Stopping stopping
-        && driver.isSavedSince(stopping.since(), true)) {
-      endStopped(stopping.failure());
-    } else {
-      if (mayDecide && hasStarted()) {
-        driver.order();
-      } else if (mayDecide) {
-        tasks
-            .registry
-            .all()
-            .forEach(task -> tasks.registry.order(task, new Assignment.Idle(), null));
-      }
+    String failure = context.failure();
+    if (failure != null) {
+      end(JobState.FAILED, failure);
+    } else if (context.result() != null) {
+      end(JobState.SUCCEEDED, "");
+    } else if (!mayOrder) {
       tasks.requestContainers(hasStarted());
+    } else if (lifecycle instanceof Stopping stop && driver.isSavedSince(stop.since(), true)) {
+      endStopped(stop.failure());
+    } else {
+      order();
+      tasks.requestContainers(hasStarted());
+    }
+  }
+
+  private void order() {
+    if (hasStarted()) {
+      driver.order();
+    } else {
+      tasks.registry.all().forEach(it -> tasks.registry.order(it, new Assignment.Idle(), null));
     }
   }
 
@@ -253,7 +271,7 @@ public final class Coordinator {
     if (hasStarted() && driver.advance(stopping)) {
       tasks.jobDeadlines.onProgress();
     }
-    checkpoints.deadline.check();
+    checkpoints.warnIfOverdue();
     tasks.jobDeadlines.check(hasStarted(), driver.activity());
   }
 
@@ -264,17 +282,13 @@ public final class Coordinator {
         lifecycle instanceof Stopping stopping
             ? new Stopping(start, stopping.since(), stopping.failure())
             : new Running(start);
-    int gpus = context.settings().get(Options.WORKER_GPUS);
+    int gpus = context.get(Options.WORKER_GPUS);
     String workers = count(tasks.registry.running(Role.WORKER).size(), "worker");
     String each = gpus == 0 ? "" : " (" + count(gpus, "GPU") + " each)";
     String servers = count(tasks.registry.of(Role.SERVER).size(), "server");
-    context.note(
-        JobEvent.Type.PHASE,
-        "%s, with %s%s and %s.",
-        driver.firstActivity(),
-        workers,
-        each,
-        servers);
+    String message =
+        "%s, with %s%s and %s.".formatted(kind.firstActivity(), workers, each, servers);
+    context.note(JobEvent.Type.PHASE, message);
   }
 
   private void endStopped(@Nullable String failure) {
@@ -289,16 +303,9 @@ public final class Coordinator {
   }
 
   private void end(JobState state, String diagnostics) {
-    JobResult result = context.result();
-    context.note(JobEvent.Type.END, "%s", result == null ? diagnostics : "The job succeeded.");
-    Summary summary = status.summary(state, diagnostics, lifecycle.start());
-    dashboard.sample(status.progress());
-    if (summary.validation() != null) {
-      dashboard.charts.onValidated(summary.validation());
-    }
-    Overview overview = dashboard.overview(status.in(state, result == null ? diagnostics : "done"));
-    JobOutcome outcome =
-        new JobOutcome(summary, overview, eventsAfter(0), result == null ? null : result.product());
+    context.note(
+        JobEvent.Type.END, state == JobState.SUCCEEDED ? "The job succeeded." : diagnostics);
+    JobOutcome outcome = status.outcome(state, diagnostics, lifecycle.start());
     lifecycle = new Ended(outcome);
     context.emit(new Action.Finish(outcome));
   }
@@ -312,17 +319,17 @@ public final class Coordinator {
       return;
     }
     savedFor = now;
-    InputStatistics input = driver.statistics();
+
     MasterSnapshot snapshot =
         new MasterSnapshot(
             entries,
             lifecycle.start(),
-            input == null ? null : new MasterSnapshot.Input(input.lanes(), input.encoding()),
+            driver.statistics(),
             lifecycle instanceof Stopping stopping && stopping.failure() == null,
             context.events().snapshot(),
             context.recoveries().all(),
             context.recoveries().firstFailure(),
-            dashboard.past(),
+            status.past(),
             tasks.nodes.snapshot());
     context.emit(new Action.Save(snapshot));
   }

@@ -3,7 +3,6 @@ package io.weft.am.coordinator;
 import io.weft.am.coordinator.builtin.PredictionJobDriver;
 import io.weft.am.coordinator.builtin.TrainingJobDriver;
 import io.weft.am.coordinator.builtin.TrainingRules;
-import io.weft.am.coordinator.driver.DriverContext;
 import io.weft.am.coordinator.driver.JobDriver;
 import io.weft.am.coordinator.program.ProgramJobDriver;
 import io.weft.am.coordinator.tasks.WorkerCoupling;
@@ -15,8 +14,13 @@ import java.util.function.Function;
 /**
  * What sets one kind of job apart in the master. This is the only class there that looks at a
  * {@link JobType}: a new kind of job needs a {@link JobDriver} and a branch here.
+ *
+ * @param firstActivity what the event says with which the job starts
  */
-record JobKind(WorkerCoupling coupling, Function<DriverContext, JobDriver> newDriver) {
+record JobKind(
+    WorkerCoupling coupling, String firstActivity, Function<JobDriver.Parts, JobDriver> newDriver) {
+  private static final String READING = "Reading the input";
+
   static JobKind of(JobType type, Settings settings) {
     if (type instanceof JobType.Training training) {
       TrainingRules rules =
@@ -25,13 +29,16 @@ record JobKind(WorkerCoupling coupling, Function<DriverContext, JobDriver> newDr
             case BOOSTING -> TrainingRules.BOOSTING;
             default -> TrainingRules.GRADIENT;
           };
-      return new JobKind(WorkerCoupling.LOOSE, it -> new TrainingJobDriver(it, training, rules));
+      return new JobKind(
+          WorkerCoupling.LOOSE, READING, it -> new TrainingJobDriver(it, training, rules));
     }
     if (type instanceof JobType.Prediction) {
-      return new JobKind(WorkerCoupling.LOOSE, PredictionJobDriver::new);
+      return new JobKind(WorkerCoupling.LOOSE, READING, PredictionJobDriver::new);
     }
-    return settings.get(Options.FRAMEWORK).isCollective()
-        ? new JobKind(WorkerCoupling.COLLECTIVE, ProgramJobDriver::new)
-        : new JobKind(WorkerCoupling.FIXED_SHARES, ProgramJobDriver::new);
+    WorkerCoupling coupling =
+        settings.get(Options.FRAMEWORK).isCollective()
+            ? WorkerCoupling.COLLECTIVE
+            : WorkerCoupling.FIXED_SHARES;
+    return new JobKind(coupling, "Starting the program", ProgramJobDriver::new);
   }
 }

@@ -3,45 +3,38 @@ package io.weft.am.coordinator.builtin;
 import static io.weft.core.HumanReadable.count;
 
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.driver.DriverContext;
 import io.weft.am.coordinator.driver.JobDriver;
 import io.weft.am.coordinator.driver.OutputStagingFolder;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.am.coordinator.tasks.TaskRegistry;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
 import io.weft.core.training.Encoding;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What the drivers of Weft's own workers share: the input's lanes, which move between workers. */
+/**
+ * What the drivers of Weft's own workers share: the input's lanes, which move between workers, and
+ * the limit on bad rows.
+ */
 abstract class BuiltInJobDriver implements JobDriver {
   final CoordinatorContext context;
   final TaskRegistry registry;
   final OutputStagingFolder output;
   final LaneAssigner assigner;
 
-  BuiltInJobDriver(DriverContext parts) {
+  /** The rows that all lanes together have skipped. */
+  long badRows;
+
+  private String firstBadRow = "";
+
+  BuiltInJobDriver(Parts parts) {
     context = parts.context();
     registry = parts.registry();
     output = parts.output();
     assigner = new LaneAssigner(context, registry);
-  }
-
-  @Override
-  public String firstActivity() {
-    return "Reading the input";
-  }
-
-  @Override
-  public Optional<String> refusalToScale(int workers) {
-    return workers >= 1 && workers <= assigner.lanes
-        ? Optional.empty()
-        : Optional.of(
-            "The job has %s, so it can have from 1 to %s. For more, start it with more --lanes."
-                .formatted(count(assigner.lanes, "lane"), count(assigner.lanes, "worker")));
   }
 
   @Override
@@ -59,6 +52,24 @@ abstract class BuiltInJobDriver implements JobDriver {
     for (Task task : registry.of(role)) {
       registry.order(
           task, task.isRunning() ? assignmentOf.apply(task) : new Assignment.Idle(), encoding);
+    }
+  }
+
+  void countBadRows(long rows, @Nullable String first) {
+    badRows += rows;
+    firstBadRow = firstBadRow.isEmpty() && first != null ? first : firstBadRow;
+  }
+
+  /** Fails the job if there are more than {@code --max-bad-rows}, and warns if there are any. */
+  void checkBadRows() {
+    int allowed = context.get(Options.MAX_BAD_ROWS);
+    String rows = count(badRows, "bad row");
+    if (badRows > allowed) {
+      context.fail(
+          "The input has %s, and --max-bad-rows is %s. One of them: %s",
+          rows, allowed, firstBadRow);
+    } else if (badRows > 0) {
+      context.warn("Skipped %s, such as %s", rows, firstBadRow);
     }
   }
 }

@@ -33,7 +33,7 @@ final class ExportPhase implements Phase {
 
   @Override
   public Phase advance() {
-    if (writer == null || writer.task().incarnation() != writer.incarnation()) {
+    if (writer == null || !writer.task().isRunning(writer.incarnation())) {
       if (writer != null) {
         output.abandon();
       }

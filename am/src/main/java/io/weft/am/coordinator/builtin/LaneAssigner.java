@@ -49,7 +49,7 @@ final class LaneAssigner {
     this.context = context;
     this.registry = registry;
     stragglers = new StragglerDetector(context);
-    lanes = context.settings().get(Options.LANES);
+    lanes = context.get(Options.LANES);
   }
 
   /** What a worker found under the orders that it has now, if it is done. */
@@ -114,16 +114,12 @@ final class LaneAssigner {
       String has = count(lanesOf(now.getKey().task()).size(), "lane");
       Double was = before.get(now.getKey());
       if (was == null) {
-        context.note(name, RESCALE, "%s joined, with %s.", name, has);
+        context.events().add(RESCALE, name, "%s joined, with %s.".formatted(name, has));
       } else if (now.getValue() < was) {
-        long percent = Math.round(now.getValue() * 100);
-        context.note(
-            name,
-            RESCALE,
-            "%s runs at %s%% of the others' speed, and keeps %s.",
-            name,
-            percent,
-            has);
+        String speed = Math.round(now.getValue() * 100) + "% of the others' speed";
+        context
+            .events()
+            .add(RESCALE, name, "%s runs at %s, and keeps %s.".formatted(name, speed, has));
       }
     }
     String left =
@@ -131,11 +127,9 @@ final class LaneAssigner {
             .map(member -> member.task().name)
             .collect(Collectors.joining(", "));
     if (!left.isEmpty()) {
+      String workers = count(speeds.size(), "worker");
       context.note(
-          RESCALE,
-          "The lanes of %s moved; training goes on with %s.",
-          left,
-          count(speeds.size(), "worker"));
+          RESCALE, "The lanes of %s moved; training goes on with %s.".formatted(left, workers));
     }
   }
 

@@ -2,10 +2,18 @@ package io.weft.am.coordinator.builtin;
 
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
-import io.weft.core.control.PassResult;
+import io.weft.core.control.LaneOutput;
+import io.weft.core.control.PassResult.Predicted;
+import io.weft.core.control.PassResult.Profiled;
+import io.weft.core.control.PassResult.Surveyed;
+import io.weft.core.control.PassResult.Validated;
+import io.weft.core.training.LaneProfile;
+import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.LaneScores;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
@@ -17,43 +25,63 @@ import java.util.function.ToIntFunction;
  * <p>Each lane's value is folded exactly once, and in lane order, so that floating-point sums are
  * the same on every run. A value is therefore kept only until those of all lower lanes have come.
  */
-final class LanePass<T> {
-  /** For values that can be megabytes: they pass through an agent that has little memory. */
-  static final int FEW_AT_ONCE = 2;
+final class LanePass<R, T> {
+  /**
+   * What a pass asks of the workers.
+   *
+   * @param atOnce how many of its lanes a worker is given at a time
+   */
+  record Kind<R, T>(
+      Class<R> result, Function<R, List<T>> valuesOf, ToIntFunction<T> laneOf, int atOnce) {}
+
+  /** All at once, so that one scan of a compressed file serves every lane of a worker. */
+  static final Kind<Surveyed, LaneRowCounts> SURVEY =
+      new Kind<>(Surveyed.class, Surveyed::lanes, LaneRowCounts::lane, Integer.MAX_VALUE);
+
+  // Few at once, since these values can be megabytes and pass through an agent with little memory.
+  static final Kind<Profiled, LaneProfile> PROFILE =
+      new Kind<>(Profiled.class, Profiled::lanes, LaneProfile::lane, 2);
+  static final Kind<Validated, LaneScores> VALIDATE =
+      new Kind<>(Validated.class, Validated::lanes, LaneScores::lane, 2);
+
+  static final Kind<Predicted, LaneOutput> PREDICT =
+      new Kind<>(Predicted.class, Predicted::lanes, LaneOutput::lane, 1);
 
   private final LaneAssigner assigner;
-  private final int atOnce;
-  private final ToIntFunction<T> laneOf;
+  private final Kind<R, T> kind;
+  private final Function<List<Integer>, Assignment> forLanes;
   private final Consumer<T> fold;
 
   /** What each worker was last asked. Its answer to any other orders is another pass's. */
   private final Map<Task, Assignment> asked = new HashMap<>();
 
-  private final Map<Integer, T> early = new HashMap<>();
+  private final TreeMap<Integer, T> early = new TreeMap<>();
   private int nextToFold;
 
-  /** A worker is given at most {@code atOnce} of its lanes at a time. */
-  LanePass(LaneAssigner assigner, int atOnce, ToIntFunction<T> laneOf, Consumer<T> fold) {
+  /** {@code forLanes} makes the assignment for some of a worker's lanes. */
+  LanePass(
+      LaneAssigner assigner,
+      Kind<R, T> kind,
+      Function<List<Integer>, Assignment> forLanes,
+      Consumer<T> fold) {
     this.assigner = assigner;
-    this.atOnce = atOnce;
-    this.laneOf = laneOf;
+    this.kind = kind;
+    this.forLanes = forLanes;
     this.fold = fold;
   }
 
   /** Takes in the workers' results, and returns whether every lane has been folded. */
-  <R extends PassResult> boolean collect(Class<R> type, Function<R, List<T>> valuesOf) {
-    assigner.members().stream()
-        .filter(
-            worker ->
-                worker
-                    .orders()
-                    .map(orders -> orders.assignment().equals(asked.get(worker)))
-                    .orElse(false))
-        .map(LaneAssigner::resultOf)
-        .filter(type::isInstance)
-        .flatMap(result -> valuesOf.apply(type.cast(result)).stream())
-        .filter(value -> isDue(laneOf.applyAsInt(value)))
-        .forEach(value -> early.put(laneOf.applyAsInt(value), value));
+  boolean collect() {
+    for (Task worker : assigner.members()) {
+      Object result = LaneAssigner.resultOf(worker);
+      if (kind.result().isInstance(result)
+          && worker.orders().orElseThrow().assignment().equals(asked.get(worker))) {
+        kind.valuesOf()
+            .apply(kind.result().cast(result))
+            .forEach(value -> early.putIfAbsent(kind.laneOf().applyAsInt(value), value));
+      }
+    }
+    early.headMap(nextToFold).clear();
     for (T value = early.remove(nextToFold); value != null; value = early.remove(++nextToFold)) {
       fold.accept(value);
     }
@@ -65,9 +93,9 @@ final class LanePass<T> {
   }
 
   /** The assignment for the worker's next lanes, or idleness if it has none left. */
-  Assignment assignmentOf(Task worker, Function<List<Integer>, Assignment> forLanes) {
+  Assignment assignmentOf(Task worker) {
     List<Integer> due =
-        assigner.lanesOf(worker).stream().filter(this::isDue).limit(atOnce).toList();
+        assigner.lanesOf(worker).stream().filter(this::isDue).limit(kind.atOnce()).toList();
     Assignment assignment = due.isEmpty() ? new Assignment.Idle() : forLanes.apply(due);
     asked.put(worker, assignment);
     return assignment;

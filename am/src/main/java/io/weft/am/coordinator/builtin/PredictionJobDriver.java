@@ -2,11 +2,8 @@ package io.weft.am.coordinator.builtin;
 
 import io.weft.am.coordinator.common.JobResult;
 import io.weft.am.coordinator.common.StagedResult;
-import io.weft.am.coordinator.driver.DriverContext;
-import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.LaneOutput;
-import io.weft.core.control.PassResult;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobFiles;
 import java.util.List;
@@ -20,30 +17,29 @@ import java.util.TreeMap;
  * no checkpoints, so a new master begins the pass again.
  */
 public final class PredictionJobDriver extends BuiltInJobDriver {
-  private final LanePass<LaneOutput> pass;
-  private final BadRowCounter badRows = new BadRowCounter();
+  private final LanePass<?, ?> pass;
 
   /** By the name that each is to have, where it is staged. */
   private final Map<String, String> files = new TreeMap<>();
 
   private long rows;
 
-  public PredictionJobDriver(DriverContext parts) {
+  public PredictionJobDriver(Parts parts) {
     super(parts);
-    pass = new LanePass<>(assigner, 1, LaneOutput::lane, this::add);
+    pass = new LanePass<>(assigner, LanePass.PREDICT, this::predict, this::add);
   }
 
   @Override
   public boolean advance(boolean stopping) {
     assigner.reconcile(false);
     output.request();
-    if (pass.collect(PassResult.Predicted.class, PassResult.Predicted::lanes)) {
-      badRows.check(context);
+    if (pass.collect()) {
+      checkBadRows();
       if (files.isEmpty()) {
         context.fail("--input has no rows.");
       } else {
         StagedResult staged = new StagedResult.Files(JobFiles.PREDICTIONS, files);
-        context.succeed(new JobResult(staged, null, null, List.of(rows), badRows.total()));
+        context.succeed(new JobResult(staged, null, null, List.of(rows), badRows));
       }
     }
     return false;
@@ -51,7 +47,7 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
 
   @Override
   public void order() {
-    order(Role.WORKER, this::assignmentOf, null);
+    order(Role.WORKER, pass::assignmentOf, null);
   }
 
   @Override
@@ -60,25 +56,18 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
   }
 
   @Override
-  public boolean isSavedSince(long time, boolean stopping) {
-    return true;
-  }
-
-  @Override
   public double progress() {
     return pass.shareDone();
   }
 
-  private Assignment assignmentOf(Task worker) {
+  private Assignment predict(List<Integer> lanes) {
     String folder = output.path();
-    return folder == null
-        ? new Assignment.Idle()
-        : pass.assignmentOf(worker, lanes -> new Assignment.Predict(lanes, folder));
+    return folder == null ? new Assignment.Idle() : new Assignment.Predict(lanes, folder);
   }
 
   private void add(LaneOutput lane) {
     rows += lane.rows();
-    badRows.add(lane.badRows(), lane.firstBadRow());
+    countBadRows(lane.badRows(), lane.firstBadRow());
     if (lane.rows() > 0) {
       String name = String.format(Locale.ROOT, "part-%05d.csv", files.size());
       files.put(name, output.path() + "/" + lane.file());

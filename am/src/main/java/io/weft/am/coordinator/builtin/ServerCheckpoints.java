@@ -95,17 +95,15 @@ final class ServerCheckpoints {
     coordinator.writing().ifPresent(writing -> watch(writing, schedule));
     if (serving == null) {
       coordinator.onNothingToSave();
-    } else if (coordinator.mayBegin(context.settings().get(Options.CHECKPOINT_EVERY))) {
+    } else if (coordinator.mayBegin(context.get(Options.CHECKPOINT_EVERY))) {
       current = new Try(serving, context.now());
       target = null;
       base = null;
       coordinator.begin(
           needed ? "the job is ending" : preempted ? "YARN wants a container back" : "one is due");
     }
-    if (needed && coordinator.failuresWhileUrgent() >= MOST_FAILURES) {
-      context.fail(
-          "The job's last checkpoint failed %s times: %s",
-          MOST_FAILURES, coordinator.lastFailure());
+    if (needed) {
+      coordinator.failJobAfter(MOST_FAILURES);
     }
   }
 

@@ -4,11 +4,10 @@ import static io.weft.core.HumanReadable.count;
 import static java.util.Objects.requireNonNull;
 
 import io.weft.am.coordinator.common.CheckpointRef;
+import io.weft.am.coordinator.common.InputStatistics;
 import io.weft.am.coordinator.common.JobResult;
-import io.weft.am.coordinator.common.MasterSnapshot;
-import io.weft.am.coordinator.driver.DriverContext;
-import io.weft.am.coordinator.driver.InputStatistics;
 import io.weft.am.coordinator.tasks.Task;
+import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobType;
@@ -17,28 +16,33 @@ import io.weft.core.status.JobEvent;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Drives a job in which Weft trains a model. The workers go through these phases:
  *
  * <pre>
- * Survey     -> Profile     the lanes are counted, and the job has no encoding yet
- * Profile    -> Survey      the encoding is known, so labels can be checked and validation rows read
- * Survey     -> Training    the lanes are counted under the encoding
- * Training   -> Validation  a checkpoint holds every batch, and there are validation rows
- * Training   -> Export      the same, with no validation rows
- * Validation -> Training    a server was lost, and the servers may fall back to an older checkpoint
- * Validation -> Export      every lane has been scored
+ * survey     -> profile     the lanes are counted, and the job has no encoding yet
+ * profile    -> survey      the encoding is known, so labels and validation rows can be read
+ * survey     -> training    the lanes are counted under the encoding
+ * training   -> validation  a checkpoint holds every batch, and there are validation rows
+ * training   -> export      the same, with no validation rows
+ * validation -> training    a server was lost, so they may fall back to an older checkpoint
+ * validation -> export      every lane has been scored
  * </pre>
  *
- * <p>The job succeeds in Export. A new master goes straight to Training if the snapshot has the
+ * <p>The job succeeds in the export. A new master goes straight to training if the snapshot has the
  * input's statistics, and otherwise begins with a survey. This class makes every transition: a
  * phase is given only the parts that it works with, and a function for each of its own moves.
  */
 public final class TrainingJobDriver extends BuiltInJobDriver {
+  private static final String READING = "reading the input";
+
   private final JobType.Training job;
   private final TrainingRules rules;
   private final ServerGroup servers;
@@ -50,17 +54,14 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
 
   private @Nullable InputStatistics statistics;
 
-  public TrainingJobDriver(DriverContext parts, JobType.Training job, TrainingRules rules) {
+  public TrainingJobDriver(Parts parts, JobType.Training job, TrainingRules rules) {
     super(parts);
     this.job = job;
     this.rules = rules;
-    MasterSnapshot.Input input = parts.snapshot().input();
+    InputStatistics input = parts.snapshot().input();
     servers = new ServerGroup(context, registry, parts.checkpoints(), input != null);
     checkpoints = new ServerCheckpoints(context, servers, parts.checkpoints());
-    phase =
-        input == null
-            ? survey(job.inherited())
-            : train(statisticsOf(input.lanes(), input.encoding()));
+    phase = input == null ? survey(job.inherited()) : train(input);
   }
 
   @Override
@@ -83,15 +84,7 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
   @Override
   public void order() {
     order(Role.WORKER, phase::assignmentOf, encoding);
-    InputStatistics known = statistics;
-    if (known == null) {
-      order(Role.SERVER, server -> new Assignment.Idle(), null);
-    } else {
-      order(
-          Role.SERVER,
-          server -> servers.assignmentOf(server, known.schedule(), checkpoints.cut()),
-          encoding);
-    }
+    order(Role.SERVER, this::assignmentOfServer, statistics == null ? null : encoding);
   }
 
   @Override
@@ -124,7 +117,7 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
 
   @Override
   public int epochs() {
-    return context.settings().get(Options.EPOCHS);
+    return context.get(Options.EPOCHS);
   }
 
   @Override
@@ -132,30 +125,68 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     return statistics;
   }
 
+  private Assignment assignmentOfServer(Task server) {
+    return statistics == null
+        ? new Assignment.Idle()
+        : servers.assignmentOf(server, statistics.schedule(), checkpoints.cut());
+  }
+
+  /** The workers parse their lanes and count the rows. With an encoding they check labels too. */
   private Phase survey(@Nullable Encoding known) {
     encoding = known;
-    return new SurveyPhase(
-        context,
-        assigner,
-        known != null,
-        lanes -> known == null ? profile(lanes) : begin(lanes, known));
+    List<LaneRowCounts> lanes = new ArrayList<>();
+    LanePass<?, ?> pass =
+        new LanePass<>(assigner, LanePass.SURVEY, Assignment.Survey::new, lanes::add);
+    return new Phase.Pass(READING, pass, Optional::empty, () -> afterSurvey(lanes, known));
   }
 
+  /** Bad input fails the job here. */
+  private Phase afterSurvey(List<LaneRowCounts> lanes, @Nullable Encoding known) {
+    boolean noRows = lanes.stream().allMatch(lane -> lane.trainingRows() == 0);
+    if (known == null && !noRows) {
+      return profile(lanes);
+    }
+    lanes.forEach(lane -> countBadRows(lane.badRows(), lane.firstBadRow()));
+    checkBadRows();
+    if (known == null || noRows) {
+      context.fail("--input has no rows that can be trained on.");
+      return phase;
+    }
+    Schedule schedule = job.method().schedule(context.settings(), lanes);
+    InputStatistics input = new InputStatistics(lanes, known, job.target(), schedule);
+    if (input.validationRows() == 0 && !context.get(Options.VALIDATION).isEmpty()) {
+      context.fail("--validation has no rows that can be scored.");
+    }
+    if (context.isDecided()) {
+      return phase;
+    }
+    String length = (rules.mayConverge() ? "at most " : "") + count(epochs(), rules.epochWord());
+    String rows = count(schedule.rows(), "row");
+    context.note(JobEvent.Type.PHASE, "Training on %s for %s.".formatted(rows, length));
+    return train(input);
+  }
+
+  /** The workers sum up their parsed rows, from which the job's encoding is worked out. */
   private Phase profile(List<LaneRowCounts> lanes) {
     context.log("Every lane is counted. Profiling the columns and labels.");
-    return new ProfilePhase(
-        context, assigner, lanes, new ProfileMerger(job.target(), rules), this::survey);
+    ProfileMerger merger = new ProfileMerger(job.target(), rules);
+    Function<List<Integer>, Assignment> forLanes =
+        due -> new Assignment.Profile(due.stream().map(lanes::get).toList());
+    LanePass<?, ?> pass = new LanePass<>(assigner, LanePass.PROFILE, forLanes, merger::add);
+    return new Phase.Pass(READING, pass, Optional::empty, () -> afterProfile(merger));
   }
 
-  private Phase begin(List<LaneRowCounts> lanes, Encoding known) {
-    InputStatistics input = statisticsOf(lanes, known);
-    String length = (rules.mayConverge() ? "at most " : "") + count(epochs(), rules.epochWord());
-    context.note(
-        JobEvent.Type.PHASE,
-        "Training on %s for %s.",
-        count(input.schedule().rows(), "row"),
-        length);
-    return train(input);
+  private Phase afterProfile(ProfileMerger merger) {
+    try {
+      Encoding found = merger.encoding();
+      if (!found.classes().isEmpty()) {
+        context.note(JobEvent.Type.PHASE, merger.describe(found.classes()));
+      }
+      return survey(found);
+    } catch (FatalException e) {
+      context.fail("%s", e.getMessage());
+      return phase;
+    }
   }
 
   private Phase train(InputStatistics input) {
@@ -165,18 +196,23 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
         context, assigner, servers, checkpoints, input, rules, last -> validate(input, last));
   }
 
+  /**
+   * The workers score the validation rows against servers that hold exactly the last checkpoint.
+   */
   private Phase validate(InputStatistics input, CheckpointRef last) {
     if (input.validationRows() == 0) {
       return export(input, last, null);
     }
     context.log("Training has ended. Validating %s.", last.name());
-    return new ValidationPhase(
-        assigner,
-        servers,
-        input,
-        last,
-        () -> train(input),
-        metrics -> export(input, last, metrics));
+    Assignment.Servers serving = requireNonNull(servers.serving());
+    ValidationMetrics metrics = new ValidationMetrics();
+    Function<List<Integer>, Assignment> forLanes =
+        due -> new Assignment.Validate(input.of(due), serving, last.path());
+    return new Phase.Pass(
+        "validating",
+        new LanePass<>(assigner, LanePass.VALIDATE, forLanes, metrics::add),
+        () -> serving.equals(servers.serving()) ? Optional.empty() : Optional.of(train(input)),
+        () -> export(input, last, metrics.figures(input.target(), input.encoding().label())));
   }
 
   private Phase export(
@@ -189,10 +225,5 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
         (model, sha256) ->
             context.succeed(
                 new JobResult(model, sha256, metrics, last.rowsPerEpoch(), input.badRows())));
-  }
-
-  private InputStatistics statisticsOf(List<LaneRowCounts> lanes, Encoding known) {
-    Schedule schedule = job.method().schedule(context.settings(), lanes);
-    return new InputStatistics(lanes, known, job.target(), schedule);
   }
 }

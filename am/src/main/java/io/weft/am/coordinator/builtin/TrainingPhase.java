@@ -4,7 +4,7 @@ import static io.weft.core.HumanReadable.count;
 
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.driver.InputStatistics;
+import io.weft.am.coordinator.common.InputStatistics;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
 import io.weft.core.training.Schedule;

@@ -9,10 +9,12 @@ import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.common.Event;
 import io.weft.core.settings.Options;
+import io.weft.core.status.JobStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one checkpoint at a time from an empty folder to its commit, and paces the tries that fail.
@@ -34,9 +36,29 @@ import java.util.function.Consumer;
  * another try. After a failure the pause is 1 s and doubles, up to {@code --checkpoint-every}. Once
  * something waits for a checkpoint the doubling starts afresh and has no such cap, since whatever
  * waits gives up after a few tries.
+ *
+ * <p>A checkpoint is <em>overdue</em> once it has been waited for too long since its first try
+ * began, which is shown and warned of, and changes nothing about the tries. A large model takes
+ * long to write every time, so that wait starts afresh whenever the first try's writing moves on.
  */
 public final class CheckpointCoordinator {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
+
+  private static final Duration OVERDUE_AFTER = Duration.ofSeconds(30);
+
+  /** The wait for one checkpoint, over all its tries. */
+  private static final class Wait {
+    final long since;
+    long movedAt;
+    String holdUp = "";
+    boolean failed;
+    boolean warned;
+
+    Wait(long since) {
+      this.since = since;
+      movedAt = since;
+    }
+  }
 
   private sealed interface State {}
 
@@ -51,10 +73,10 @@ public final class CheckpointCoordinator {
       implements State {}
 
   public final CompletedCheckpoints completed;
-  public final CheckpointDeadline deadline;
 
   private final CoordinatorContext context;
   private State state;
+  private @Nullable Wait wait;
   private boolean urgent;
   private int failures;
   private int failuresWhileUrgent;
@@ -63,7 +85,7 @@ public final class CheckpointCoordinator {
   public CheckpointCoordinator(CoordinatorContext context, List<CheckpointRef> newestFirst) {
     this.context = context;
     completed = new CompletedCheckpoints(context, newestFirst);
-    deadline = new CheckpointDeadline(context);
+
     state = new Idle(context.now());
   }
 
@@ -84,20 +106,36 @@ public final class CheckpointCoordinator {
     return failures;
   }
 
-  /** The tries that have failed in a row while something waited for them. */
-  public int failuresWhileUrgent() {
-    return failuresWhileUrgent;
+  /** Fails the job if so many tries in a row have failed while something waited for them. */
+  public void failJobAfter(int tries) {
+    if (failuresWhileUrgent >= tries) {
+      context.fail("The job's last checkpoint failed %s times: %s", tries, lastFailure);
+    }
   }
 
-  public String lastFailure() {
-    return lastFailure;
+  public JobStatus.@Nullable OverdueCheckpoint overdue() {
+    return wait != null && (wait.warned || context.hasPassed(OVERDUE_AFTER, wait.movedAt))
+        ? new JobStatus.OverdueCheckpoint((context.now() - wait.since) / 1000, wait.holdUp)
+        : null;
+  }
+
+  /** Warns once of each checkpoint that is overdue. */
+  public void warnIfOverdue() {
+    JobStatus.OverdueCheckpoint overdue = overdue();
+    if (overdue != null && wait != null && !wait.warned) {
+      wait.warned = true;
+      context.warn(
+          "A checkpoint is overdue: it was begun %s ago, and %s. A rollback would lose all work"
+              + " since the last one. Check the file system and its DataNodes.",
+          time(Duration.ofSeconds(overdue.seconds())), overdue.reason());
+    }
   }
 
   /** Fails a try that the file system leaves unanswered. {@code waitedFor} makes tries urgent. */
   public void reconcile(boolean waitedFor) {
     urgent = waitedFor;
     failuresWhileUrgent = urgent ? failuresWhileUrgent : 0;
-    Duration timeout = context.settings().get(Options.PROGRESS_TIMEOUT);
+    Duration timeout = context.get(Options.PROGRESS_TIMEOUT);
     if ((state instanceof MakingFolder making && context.hasPassed(timeout, making.since()))
         || (state instanceof Committing commit && context.hasPassed(timeout, commit.since()))) {
       fail("the file system did not answer in " + time(timeout));
@@ -108,7 +146,7 @@ public final class CheckpointCoordinator {
   public boolean mayBegin(Duration interval) {
     Duration pause = Backoff.after(urgent ? failuresWhileUrgent : failures, FIRST_PAUSE);
     if (!urgent) {
-      Duration longest = context.settings().get(Options.CHECKPOINT_EVERY);
+      Duration longest = context.get(Options.CHECKPOINT_EVERY);
       pause = failures == 0 ? interval : Comparators.min(pause, longest);
     }
     return state instanceof Idle idle && context.hasPassed(pause, idle.since());
@@ -118,24 +156,22 @@ public final class CheckpointCoordinator {
     long id = context.nextStamp();
     context.log("Beginning checkpoint try %x, because %s.", id, why);
     context.emit(new Action.MakeFolder(id, Action.MakeFolder.Purpose.CHECKPOINT));
-    state = new MakingFolder(id, context.now());
-    deadline.onStage("the file system has not made its folder");
+    enter(new MakingFolder(id, context.now()), "the file system has not made its folder");
   }
 
   /** Commits the try that is being written, and calls {@code then} if that succeeds in time. */
   public void commit(Action.Commit commit, Consumer<CheckpointRef> then) {
     context.emit(commit);
-    state = new Committing(commit, context.now(), then);
-    deadline.onStage("the file system has not committed it");
+    enter(new Committing(commit, context.now(), then), "the file system has not committed it");
   }
 
   public void fail(String reason) {
     discard();
+    enter(state, "the last try failed (%s)".formatted(reason)).failed = true;
     failures++;
     failuresWhileUrgent += urgent ? 1 : 0;
     lastFailure = reason;
     context.warn("A checkpoint failed and will be tried again: %s", reason);
-    deadline.onFailed(reason);
   }
 
   /** Drops a try whose tasks are gone, which is no failure. A commit under way is left to end. */
@@ -150,7 +186,7 @@ public final class CheckpointCoordinator {
   public void onNothingToSave() {
     if (isIdle()) {
       state = new Idle(context.now());
-      deadline.clear();
+      wait = null;
     }
   }
 
@@ -158,21 +194,20 @@ public final class CheckpointCoordinator {
   public void forgetFailures() {
     failures = 0;
     failuresWhileUrgent = 0;
-    deadline.clear();
+    wait = null;
   }
 
   /** A task that writes checkpoints has got on with its work. */
   public void onWriterProgress() {
-    if (state instanceof Writing) {
-      deadline.onWritingMoved();
+    if (state instanceof Writing && wait != null && !wait.failed) {
+      wait.movedAt = context.now();
     }
   }
 
   /** Takes in an event, and ignores one that is not about checkpoints. */
   public void record(Event event) {
     if (event instanceof Event.FolderMade made && awaits(made.id())) {
-      state = new Writing(made.id(), made.folder());
-      deadline.onStage("the tasks have not finished writing it");
+      enter(new Writing(made.id(), made.folder()), "the tasks have not finished writing it");
     } else if (event instanceof Event.FolderMade late) {
       context.emit(new Action.Discard(late.folder()));
     } else if (event instanceof Event.Committed committed) {
@@ -194,6 +229,14 @@ public final class CheckpointCoordinator {
   private boolean awaits(long id) {
     return (state instanceof MakingFolder making && making.id() == id)
         || (state instanceof Committing committing && committing.commit().id() == id);
+  }
+
+  /** {@code holdUp} says in words what the checkpoint waits for in that state. */
+  private Wait enter(State next, String holdUp) {
+    state = next;
+    wait = wait == null ? new Wait(context.now()) : wait;
+    wait.holdUp = holdUp;
+    return wait;
   }
 
   private void discard() {

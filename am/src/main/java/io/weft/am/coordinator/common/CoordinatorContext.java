@@ -1,12 +1,12 @@
 package io.weft.am.coordinator.common;
 
 import com.google.errorprone.annotations.FormatMethod;
+import io.weft.core.settings.Option;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +39,10 @@ public final class CoordinatorContext {
 
   public Settings settings() {
     return settings;
+  }
+
+  public <T> T get(Option<T> option) {
+    return settings.get(option);
   }
 
   public EventLog events() {
@@ -82,20 +86,13 @@ public final class CoordinatorContext {
     emit(new Action.Log(format.formatted(values)));
   }
 
-  @FormatMethod
-  public void note(JobEvent.Type type, String format, Object... values) {
-    events.add(type, null, String.format(Locale.ROOT, format, values));
-  }
-
-  /** Notes an event that concerns one task. */
-  @FormatMethod
-  public void note(String task, JobEvent.Type type, String format, Object... values) {
-    events.add(type, task, format.formatted(values));
+  public void note(JobEvent.Type type, String message) {
+    events.add(type, null, message);
   }
 
   @FormatMethod
   public void warn(String format, Object... values) {
-    note(JobEvent.Type.WARNING, format, values);
+    note(JobEvent.Type.WARNING, format.formatted(values));
   }
 
   @FormatMethod

@@ -13,6 +13,11 @@ public sealed interface Event {
   /** One of the many events that only update figures. Their answer waits for the next tick. */
   sealed interface Routine extends Event {}
 
+  /** An event about one container, which the job may no longer have. */
+  sealed interface OfContainer extends Event {
+    String container();
+  }
+
   /** Time has passed. Due about ten times a second. */
   record Tick() implements Event {}
 
@@ -32,10 +37,10 @@ public sealed interface Event {
   record Kept(String container, String node) implements Event {}
 
   /** A container is gone, or could not be started. */
-  record ContainerEnded(String container, Failure failure) implements Event {}
+  record ContainerEnded(String container, Failure failure) implements OfContainer {}
 
   /** YARN will soon take a container back. */
-  record PreemptionNoticed(String container) implements Event {}
+  record PreemptionNoticed(String container) implements OfContainer {}
 
   /** The cluster has this many nodes. */
   record NodesCounted(int nodes) implements Event {}
@@ -44,7 +49,8 @@ public sealed interface Event {
   record Reported(Message.AgentReport report, boolean newLink) implements Event {}
 
   /** An agent passed on its task's heartbeat. */
-  record Pulsed(String container, Message.TaskHeartbeat heartbeat) implements Routine {}
+  record Pulsed(String container, Message.TaskHeartbeat heartbeat)
+      implements Routine, OfContainer {}
 
   /** A user's program reported its progress. */
   record Measured(ProgramMetrics metrics) implements Routine {}
@@ -53,7 +59,7 @@ public sealed interface Event {
   record Wrote(String text) implements Routine {}
 
   /** An agent measured its container's memory. */
-  record Used(String container, long residentBytes) implements Routine {}
+  record Used(String container, long residentBytes) implements Routine, OfContainer {}
 
   /** This is what YARN would still grant the job. */
   record RoomCounted(ContainerShape headroom) implements Routine {}
@@ -65,10 +71,10 @@ public sealed interface Event {
   record Warned(String message) implements Event {}
 
   /** An agent is alive. */
-  record Heard(String container) implements Routine {}
+  record Heard(String container) implements Routine, OfContainer {}
 
   /** The answer to {@link Action.Dump}. */
-  record Dumped(String container, String threads) implements Event {}
+  record Dumped(String container, String threads) implements OfContainer {}
 
   /** The owner wants this many workers. */
   record ScaleAsked(int workers) implements Event {}

@@ -3,8 +3,6 @@ package io.weft.am.coordinator.common;
 import io.weft.core.control.Role;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.Summary;
-import io.weft.core.training.Encoding;
-import io.weft.core.training.LaneRowCounts;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record MasterSnapshot(
     List<TaskEntry> tasks,
     @Nullable Start start,
-    @Nullable Input input,
+    @Nullable InputStatistics input,
     boolean stopping,
     List<JobEvent> events,
     List<Summary.Recovery> recoveries,
@@ -35,9 +33,6 @@ public record MasterSnapshot(
     return new MasterSnapshot(
         List.of(), null, null, false, List.of(), List.of(), null, past, nodes);
   }
-
-  /** What the passes before training found. */
-  public record Input(List<LaneRowCounts> lanes, Encoding encoding) {}
 
   /**
    * What a successor needs to put YARN's blacklist right.

@@ -27,6 +27,7 @@ public final class RecoveryTracker {
 
   private @Nullable Long resumedAt;
   private @Nullable Long lastAppliedAt;
+  private @Nullable Long programDownSince;
 
   RecoveryTracker(Clock clock, MasterSnapshot snapshot) {
     this.clock = clock;
@@ -47,10 +48,18 @@ public final class RecoveryTracker {
     firstFailure = firstFailure == null ? message : firstFailure;
   }
 
-  /** A program's processes run again, after this long. */
-  public void onProgramResumed(long millis) {
-    chargeOpen(millis);
-    firstOpen = recoveries.size();
+  /** A rank of a user's program has stopped running. */
+  public void onProgramDown() {
+    programDownSince = programDownSince == null ? clock.awake() : programDownSince;
+  }
+
+  /** Every rank runs. */
+  public void onProgramUp() {
+    if (programDownSince != null) {
+      chargeOpen(clock.awake() - programDownSince);
+      firstOpen = recoveries.size();
+      programDownSince = null;
+    }
   }
 
   /** Takes the first server's report of when it applied batches. */

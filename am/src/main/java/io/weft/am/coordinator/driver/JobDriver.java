@@ -1,8 +1,13 @@
 package io.weft.am.coordinator.driver;
 
+import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
+import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.common.InputStatistics;
+import io.weft.am.coordinator.common.MasterSnapshot;
+import io.weft.am.coordinator.tasks.RestartPolicy;
 import io.weft.am.coordinator.tasks.Task;
+import io.weft.am.coordinator.tasks.TaskRegistry;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +19,15 @@ import org.jspecify.annotations.Nullable;
  * replaces a task: it works with those that run.
  */
 public interface JobDriver {
+  /** The parts from which a driver is built. It hands each of its states what that needs. */
+  record Parts(
+      CoordinatorContext context,
+      TaskRegistry registry,
+      RestartPolicy restartPolicy,
+      CheckpointCoordinator checkpoints,
+      OutputStagingFolder output,
+      MasterSnapshot snapshot) {}
+
   /**
    * Takes in what the tasks have reported, and returns whether that was progress.
    *
@@ -24,17 +38,13 @@ public interface JobDriver {
   /** Sends the orders that have changed. */
   void order();
 
-  /** What the job does first, such as "Reading the input". */
-  String firstActivity();
-
   /** What the job does now, for the status. */
   String activity();
 
-  /** Why the job cannot have this many workers, if it cannot. */
-  Optional<String> refusalToScale(int workers);
-
   /** Whether what the job had done by the given time is in a checkpoint, or can be in none. */
-  boolean isSavedSince(long time, boolean stopping);
+  default boolean isSavedSince(long time, boolean stopping) {
+    return true;
+  }
 
   /** A task's heartbeat shows that it has worked. Returns whether that is progress for the job. */
   default boolean onWorked(Task task) {

@@ -45,7 +45,7 @@ final class CollectingOutput implements ProgramState {
   @Override
   public ProgramState advance(boolean stopping) {
     // A rank that is lost no longer counts as done, and its output must be made again.
-    if (!group.hasSucceeded(context.settings().get(Options.FRAMEWORK))) {
+    if (!group.hasSucceeded(context.get(Options.FRAMEWORK))) {
       output.abandon();
       return runAgain.get();
     }

@@ -3,8 +3,11 @@ package io.weft.am.coordinator.program;
 import com.google.common.collect.Lists;
 import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.Action;
+import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
+import io.weft.core.control.RunSpec;
 import io.weft.core.control.TaskState;
 import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Options;
@@ -60,6 +63,15 @@ final class ProgramCheckpoints {
     coordinator.forgetFailures();
   }
 
+  /** A new run of a rank, from the newest checkpoint. */
+  RankAssignment.Run newRun(Task task, int rank, int restarts) {
+    CheckpointRef from = coordinator.completed.newest();
+    String path = from == null ? null : from.path();
+    RunSpec spec =
+        new RunSpec(context.nextStamp(), rank, restarts, path, from == null ? 0 : from.step());
+    return new RankAssignment.Run(task, task.incarnation(), spec, from);
+  }
+
   Optional<Assignment.Transfer> transferOf(RankAssignment rank) {
     return coordinator
         .writing()
@@ -71,7 +83,7 @@ final class ProgramCheckpoints {
   void reconcile(RankGroup group, boolean last) {
     coordinator.reconcile(last);
     coordinator.writing().ifPresent(this::watch);
-    boolean allWrite = context.settings().get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL;
+    boolean allWrite = context.get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL;
     List<RankAssignment> ranks = allWrite ? group.workers() : List.of(group.first());
     Optional<Long> newest =
         Lists.reverse(group.first().finishedSteps()).stream()

@@ -5,7 +5,6 @@ import static io.weft.core.HumanReadable.count;
 import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
-import io.weft.am.coordinator.driver.DriverContext;
 import io.weft.am.coordinator.driver.JobDriver;
 import io.weft.am.coordinator.driver.OutputStagingFolder;
 import io.weft.am.coordinator.tasks.Task;
@@ -14,15 +13,12 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
-import io.weft.core.framework.Framework;
-import io.weft.core.framework.Peer;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,10 +30,10 @@ import org.jspecify.annotations.Nullable;
  * TakingOver          -> StoppingProgram      one did, and had begun to stop it
  * WaitingForTasks     -> RestoringCheckpoint  there are tasks enough, and each gets a rank
  * RestoringCheckpoint -> RunningProgram       every rank has the checkpoint and its ports
- * RestoringCheckpoint -> WaitingForTasks      a rank is lost, the checkpoint damaged, or the job stopping
+ * RestoringCheckpoint -> WaitingForTasks      a lost rank, a damaged checkpoint, or a stop
  * RunningProgram      -> CollectingOutput     the program has succeeded
- * RunningProgram      -> StoppingProgram      a rank has failed, the group can grow, or the job is stopping
- * StoppingProgram     -> WaitingForTasks      all has ended, and the finished steps are committed
+ * RunningProgram      -> StoppingProgram      a failed rank, room to grow, or a stop
+ * StoppingProgram     -> WaitingForTasks      all have ended, and their steps are saved
  * CollectingOutput    -> StoppingProgram      a rank was lost with its output
  * </pre>
  *
@@ -52,7 +48,7 @@ public final class ProgramJobDriver implements JobDriver {
   private final TaskRegistry registry;
   private final CheckpointCoordinator coordinator;
   private final OutputStagingFolder output;
-  private final Framework framework;
+
   private final ProgramCheckpoints checkpoints;
   private final RankFailures failures;
   private ProgramState state;
@@ -61,12 +57,12 @@ public final class ProgramJobDriver implements JobDriver {
   /** Whether this application has ever started the program. */
   private boolean hasRun;
 
-  public ProgramJobDriver(DriverContext parts) {
+  public ProgramJobDriver(Parts parts) {
     context = parts.context();
     registry = parts.registry();
     coordinator = parts.checkpoints();
     output = parts.output();
-    framework = context.settings().get(Options.FRAMEWORK);
+
     checkpoints = new ProgramCheckpoints(context, coordinator);
     failures = new RankFailures(context, parts.restartPolicy(), coordinator.completed);
     state = new TakingOver(registry, () -> waitForTasks(0), this::adopt);
@@ -106,25 +102,8 @@ public final class ProgramJobDriver implements JobDriver {
   }
 
   @Override
-  public String firstActivity() {
-    return "Starting the program";
-  }
-
-  @Override
   public String activity() {
     return state.activity();
-  }
-
-  @Override
-  public Optional<String> refusalToScale(int workers) {
-    if (!framework.isCollective()) {
-      return Optional.of(
-          "The ranks of a plain program each have a fixed share of the work, so it cannot be"
-              + " scaled.");
-    }
-    return workers >= 1 && workers <= Options.MAX_LANES
-        ? Optional.empty()
-        : Optional.of("A program can have from 1 to " + count(Options.MAX_LANES, "worker") + ".");
   }
 
   /** Weft cannot make a program save, so a container that YARN wants waits for its next step. */
@@ -149,7 +128,7 @@ public final class ProgramJobDriver implements JobDriver {
     group = earlier;
     boolean halted = group.any(rank -> rank.hasEnded(ProgramExit.Kind.HALTED));
     hasRun = true;
-    return halted && !group.hasSucceeded(framework)
+    return halted && !group.hasSucceeded(context.get(Options.FRAMEWORK))
         ? stop(List.of(), "the last master had begun to stop it")
         : run();
   }
@@ -164,42 +143,39 @@ public final class ProgramJobDriver implements JobDriver {
 
   private ProgramState restore(int restarts, int workersBefore) {
     CheckpointRef from = coordinator.completed.newest();
-    group = new RankGroup(new ArrayList<>(), null);
+    List<RankAssignment> ranks = new ArrayList<>();
     for (Role role : List.of(Role.WORKER, Role.SERVER)) {
       List<Task> tasks = registry.running(role);
       for (int rank = 0; rank < tasks.size(); rank++) {
-        group
-            .ranks()
-            .add(RankAssignment.Run.of(context.nextStamp(), tasks.get(rank), rank, restarts, from));
+        ranks.add(checkpoints.newRun(tasks.get(rank), rank, restarts));
       }
     }
+    group = new RankGroup(ranks, null);
     String workers = count(group.workers().size(), "worker");
     context.log(
         "Preparing a run on %s, from %s.", workers, from == null ? "the beginning" : from.path());
     if (hasRun && group.workers().size() != workersBefore) {
-      context.note(
-          JobEvent.Type.RESCALE, "The program goes on with %s, after %s.", workers, workersBefore);
+      String message = "The program goes on with %s, after %s.".formatted(workers, workersBefore);
+      context.note(JobEvent.Type.RESCALE, message);
     }
     checkpoints.onNewGroup();
     return new RestoringCheckpoint(
-        group,
-        failures,
-        () -> waitForTasks(restarts),
-        (ranks, servers) -> start(from, ranks, servers));
+        group, failures, () -> waitForTasks(restarts), () -> start(from));
   }
 
-  private ProgramState start(@Nullable CheckpointRef from, List<Peer> workers, List<Peer> servers) {
-    context.log("Every rank is ready. Starting workers at %s and servers at %s.", workers, servers);
+  private ProgramState start(@Nullable CheckpointRef from) {
+    ClusterSpec cluster =
+        new ClusterSpec(context.nextStamp(), group.peers(Role.WORKER), group.peers(Role.SERVER));
+    context.log("Every rank is ready. Starting them as %s.", cluster);
     coordinator.completed.onRestored(from, hasRun);
     hasRun = true;
-    failures.onWhole();
-    group = new RankGroup(group.ranks(), new ClusterSpec(context.nextStamp(), workers, servers));
+    context.recoveries().onProgramUp();
+    group = new RankGroup(group.ranks(), cluster);
     return run();
   }
 
   private ProgramState run() {
-    SingleRankRestarter restarter =
-        new SingleRankRestarter(context, group, checkpoints, failures, coordinator.completed);
+    SingleRankRestarter restarter = new SingleRankRestarter(context, group, checkpoints, failures);
     return new RunningProgram(
         context, registry, group, checkpoints, restarter, this::stop, this::collect);
   }

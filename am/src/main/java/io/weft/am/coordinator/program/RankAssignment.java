@@ -21,13 +21,19 @@ sealed interface RankAssignment {
   int rank();
 
   /** How many runs of this rank came before. */
-  int restarts();
+  default int restarts() {
+    return 0;
+  }
 
   /** Whether its container or its agent has been given up, or its failure has been counted. */
-  boolean isLost();
+  default boolean isLost() {
+    return true;
+  }
 
   /** Empty until the agent has heard of this run, and once the rank is lost. */
-  Optional<TaskState.Program> report();
+  default Optional<TaskState.Program> report() {
+    return Optional.empty();
+  }
 
   /**
    * One start of the program in one container.
@@ -36,14 +42,6 @@ sealed interface RankAssignment {
    */
   record Run(Task task, long incarnation, RunSpec spec, @Nullable CheckpointRef from)
       implements RankAssignment {
-    /** A new run, from the given checkpoint. */
-    static Run of(long id, Task task, int rank, int restarts, @Nullable CheckpointRef from) {
-      RunSpec spec =
-          from == null
-              ? new RunSpec(id, rank, restarts, null, 0)
-              : new RunSpec(id, rank, restarts, from.path(), from.step());
-      return new Run(task, task.incarnation(), spec, from);
-    }
 
     @Override
     public int rank() {
@@ -57,7 +55,7 @@ sealed interface RankAssignment {
 
     @Override
     public boolean isLost() {
-      return task.incarnation() != incarnation;
+      return !task.isRunning(incarnation);
     }
 
     @Override
@@ -67,22 +65,7 @@ sealed interface RankAssignment {
   }
 
   /** A rank that an earlier master started, and that no agent claims. It counts as lost. */
-  record Unclaimed(Task task, int rank) implements RankAssignment {
-    @Override
-    public int restarts() {
-      return 0;
-    }
-
-    @Override
-    public boolean isLost() {
-      return true;
-    }
-
-    @Override
-    public Optional<TaskState.Program> report() {
-      return Optional.empty();
-    }
-  }
+  record Unclaimed(Task task, int rank) implements RankAssignment {}
 
   default boolean isWorker() {
     return task().role == Role.WORKER;

@@ -7,7 +7,6 @@ import io.weft.core.control.ProgramExit;
 import io.weft.core.control.RunStage;
 import io.weft.core.status.JobEvent;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Reports what has gone wrong with ranks, and charges their failures to their tasks. */
 final class RankFailures {
@@ -17,7 +16,7 @@ final class RankFailures {
   private final CoordinatorContext context;
   private final RestartPolicy restartPolicy;
   private final CompletedCheckpoints completed;
-  private @Nullable Long brokenSince;
+
   private int portsLost;
 
   RankFailures(
@@ -41,11 +40,8 @@ final class RankFailures {
     String name = rank.task().name;
     portsLost = rank.hasEnded(ProgramExit.Kind.PORT_TAKEN) ? portsLost + 1 : 0;
     if (portsLost > 0 && portsLost <= FREE_PORT_RETRIES) {
-      context.note(
-          name,
-          JobEvent.Type.WARNING,
-          "%s found its port taken. The program starts again with new ports.",
-          name);
+      String message = name + " found its port taken. The program starts again with new ports.";
+      context.events().add(JobEvent.Type.WARNING, name, message);
     } else {
       restartPolicy.onProcessExited(rank.task(), rank.failure().orElseThrow());
     }
@@ -56,18 +52,5 @@ final class RankFailures {
         .map(ProgramExit::threads)
         .filter(threads -> !threads.isBlank())
         .ifPresent(threads -> context.events().addThreads(rank.task().name, threads));
-  }
-
-  /** Begins to measure how long the program is held up. */
-  void onBroken() {
-    brokenSince = brokenSince == null ? context.now() : brokenSince;
-  }
-
-  /** Every rank runs. */
-  void onWhole() {
-    if (brokenSince != null) {
-      context.recoveries().onProgramResumed(context.now() - brokenSince);
-      brokenSince = null;
-    }
   }
 }

@@ -2,7 +2,10 @@ package io.weft.am.coordinator.program;
 
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.ProgramExit;
+import io.weft.core.control.Role;
+import io.weft.core.control.RunStage;
 import io.weft.core.framework.Framework;
+import io.weft.core.framework.Peer;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -37,5 +40,15 @@ record RankGroup(List<RankAssignment> ranks, @Nullable ClusterSpec cluster) {
     return framework.firstWorkerDecides()
         ? first().hasEnded(ProgramExit.Kind.DONE)
         : done().size() == workers().size();
+  }
+
+  /** Where the ranks of a role will listen. All must have reserved their ports. */
+  List<Peer> peers(Role role) {
+    return ranks.stream().filter(rank -> rank.task().role == role).map(RankGroup::peerOf).toList();
+  }
+
+  private static Peer peerOf(RankAssignment rank) {
+    List<Integer> ports = rank.stage(RunStage.Ready.class).orElseThrow().ports();
+    return new Peer(rank.task().container().orElseThrow().host(), ports);
   }
 }

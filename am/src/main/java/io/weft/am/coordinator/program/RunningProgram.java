@@ -58,7 +58,7 @@ final class RunningProgram implements ProgramState {
 
   @Override
   public ProgramState advance(boolean stopping) {
-    Framework framework = context.settings().get(Options.FRAMEWORK);
+    Framework framework = context.get(Options.FRAMEWORK);
     checkpoints.reconcile(group, false);
     isAnyWorkerDone = !group.done().isEmpty();
     if (group.hasSucceeded(framework)) {

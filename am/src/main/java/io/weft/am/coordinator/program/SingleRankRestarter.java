@@ -2,7 +2,6 @@ package io.weft.am.coordinator.program;
 
 import static io.weft.core.HumanReadable.number;
 
-import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.ProgramExit;
@@ -26,7 +25,6 @@ final class SingleRankRestarter {
   private final RankGroup group;
   private final ProgramCheckpoints checkpoints;
   private final RankFailures failures;
-  private final CompletedCheckpoints completed;
 
   /** The ranks that are being started again, each with when it failed. */
   private final Map<RankAssignment, Long> restarting = new HashMap<>();
@@ -37,14 +35,13 @@ final class SingleRankRestarter {
       CoordinatorContext context,
       RankGroup group,
       ProgramCheckpoints checkpoints,
-      RankFailures failures,
-      CompletedCheckpoints completed) {
+      RankFailures failures) {
     this.context = context;
     this.group = group;
     this.checkpoints = checkpoints;
     this.failures = failures;
-    this.completed = completed;
-    framework = context.settings().get(Options.FRAMEWORK);
+
+    framework = context.get(Options.FRAMEWORK);
     mayRejoin = framework.rejoinDelay().isPresent() && context.settings().isExplicitlyAsync();
   }
 
@@ -56,7 +53,7 @@ final class SingleRankRestarter {
       if (!rank.isLost() && rank.failure().isEmpty() && !failures.checkDamage(rank)) {
         continue;
       }
-      failures.onBroken();
+      context.recoveries().onProgramDown();
       if (restarting.containsKey(rank) || !framework.isCollective() || canRejoin(rank)) {
         mayRejoin = false;
         group.ranks().set(i, maybeRestart(rank));
@@ -65,7 +62,7 @@ final class SingleRankRestarter {
       }
     }
     if (restarting.isEmpty() && troubled.isEmpty()) {
-      failures.onWhole();
+      context.recoveries().onProgramUp();
     }
     return troubled;
   }
@@ -96,9 +93,7 @@ final class SingleRankRestarter {
       return old;
     }
     restarting.remove(old);
-    RankAssignment.Run next =
-        RankAssignment.Run.of(
-            context.nextStamp(), task, old.rank(), old.restarts() + 1, completed.newest());
+    RankAssignment.Run next = checkpoints.newRun(task, old.rank(), old.restarts() + 1);
     long step = next.spec().step();
     String from = next.from() == null ? "the beginning" : "step " + number(step);
     String message = "%s starts again from %s.".formatted(task.name, from);

@@ -3,8 +3,8 @@ package io.weft.am.coordinator.status;
 import com.google.common.collect.Maps;
 import io.weft.am.coordinator.builtin.ValidationMetrics;
 import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.common.InputStatistics;
 import io.weft.am.coordinator.common.Overview;
-import io.weft.am.coordinator.driver.InputStatistics;
 import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.ServerProgress;
 import io.weft.core.training.LaneScores;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * first server's progress and from the validation samples that workers score while they train. A
  * user's program gets a curve for each value that it reports.
  */
-public final class Charts {
+final class Charts {
   private static final Duration SAMPLE_EVERY = Duration.ofMillis(500);
 
   /** The time left is worked out from this many of the latest samples. */
@@ -53,16 +53,16 @@ public final class Charts {
     past.reported().forEach((name, points) -> reported.put(name, new Curve(points)));
   }
 
-  public void onProgress(ServerProgress progress) {
+  void onProgress(ServerProgress progress) {
     latest = new Progress(context.now(), progress.rows(), progress.lossSum());
   }
 
-  public void onValidationSamples(List<LaneScores> lanes) {
+  void onValidationSamples(List<LaneScores> lanes) {
     lanes.forEach(lane -> validationSamples.put(lane.lane(), lane));
     hasNewValidationSamples |= !lanes.isEmpty();
   }
 
-  public void onMetrics(ProgramMetrics metrics) {
+  void onMetrics(ProgramMetrics metrics) {
     for (Map.Entry<String, Double> metric : metrics.values().entrySet()) {
       String name = metric.getKey();
       if (reported.containsKey(name)
@@ -73,7 +73,7 @@ public final class Charts {
   }
 
   /** Takes the figures of all the validation rows. */
-  public void onValidated(Map<String, Number> figures) {
+  void onValidated(Map<String, Number> figures) {
     lossIn(figures).ifPresent(loss -> curve(curves, "validation").end(context.wall(), loss));
   }
 

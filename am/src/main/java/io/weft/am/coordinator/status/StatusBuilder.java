@@ -3,9 +3,11 @@ package io.weft.am.coordinator.status;
 import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.common.InputStatistics;
+import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.coordinator.common.JobResult;
 import io.weft.am.coordinator.common.MasterSnapshot;
-import io.weft.am.coordinator.driver.InputStatistics;
+import io.weft.am.coordinator.common.Overview;
 import io.weft.am.coordinator.driver.JobDriver;
 import io.weft.am.coordinator.tasks.Container;
 import io.weft.am.coordinator.tasks.Task;
@@ -14,20 +16,24 @@ import io.weft.am.coordinator.tasks.TaskManager;
 import io.weft.core.control.Message;
 import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.ServerProgress;
+import io.weft.core.job.ContainerShape;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.JobStatus.TaskStatus;
 import io.weft.core.status.Summary;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the job's status and its summary. It keeps the progress that the first server counts, or
- * that a user's program reports, and decides nothing.
+ * Makes all that is shown of a job: its status, the overview for its page and, at the end, its
+ * outcome. It keeps the progress that the first server counts or that a user's program reports, and
+ * decides nothing.
  */
 public final class StatusBuilder {
   private static final int MOST_EPOCH_EVENTS = 20;
@@ -38,6 +44,9 @@ public final class StatusBuilder {
   private final TaskManager tasks;
   private final JobDriver driver;
   private final CheckpointCoordinator checkpoints;
+  private final Charts charts;
+  private final Timelines timelines;
+  private final long began;
   private ServerProgress progress = new ServerProgress(0, 0, 0, 0, 0, 0, null, 0, null);
   private @Nullable ProgramMetrics metrics;
 
@@ -50,36 +59,47 @@ public final class StatusBuilder {
       CoordinatorContext context,
       TaskManager tasks,
       JobDriver driver,
-      CheckpointCoordinator checkpoints) {
+      CheckpointCoordinator checkpoints,
+      Overview.Past past) {
     this.application = application;
     this.master = master;
     this.context = context;
     this.tasks = tasks;
     this.driver = driver;
     this.checkpoints = checkpoints;
+    charts = new Charts(context, past);
+    timelines = new Timelines(context, past);
+    began = past.began();
   }
 
-  public void onProgress(ServerProgress newer) {
+  /** Returns whether the heartbeat tells of a batch that has been applied. */
+  public boolean onHeartbeat(Task task, Message.TaskHeartbeat heartbeat) {
+    charts.onValidationSamples(heartbeat.glances());
     ServerProgress older = progress;
+    ServerProgress newer = heartbeat.progress();
+    // Every server applies every batch, so the first speaks for all.
+    if (task.index != 0 || newer == null) {
+      return false;
+    }
     progress = newer;
+    charts.onProgress(newer);
     context.events().onStep(newer.updates());
     if (newer.activity() == null) {
-      return;
+      return false;
     }
     context.recoveries().onApplied(newer.activity(), newer.longestGapSinceOrders());
     lastAppliedAt = context.wall() - newer.activity().lastAgo();
     if (newer.loss() != null && milestone(newer) > milestone(older)) {
-      context.note(
-          JobEvent.Type.EPOCH,
-          "Epoch %d of %d: training loss %.4f.",
-          newer.epochsDone(),
-          driver.epochs(),
-          newer.loss());
+      String epoch = "Epoch %s of %s".formatted(newer.epochsDone(), driver.epochs());
+      String loss = String.format(Locale.ROOT, "%.4f", newer.loss());
+      context.note(JobEvent.Type.EPOCH, "%s: training loss %s.".formatted(epoch, loss));
     }
+    return true;
   }
 
   public void onMetrics(ProgramMetrics reported) {
     metrics = reported;
+    charts.onMetrics(reported);
     context.events().onStep(reported.step());
   }
 
@@ -106,8 +126,46 @@ public final class StatusBuilder {
     return in(driver.isRecovering() ? JobState.RECOVERING : JobState.RUNNING, driver.activity());
   }
 
-  /** The status in the given state. */
-  public JobStatus in(JobState state, String activity) {
+  /** Brings the curves and timelines up to now. */
+  public void sample() {
+    charts.maybeSample(progress(), driver.statistics());
+    timelines.reconcile(tasks.registry.all());
+  }
+
+  public Overview.Past past() {
+    return new Overview.Past(began, charts.curves(), charts.reported(), timelines.byTask());
+  }
+
+  public Overview overview(JobStatus status) {
+    Map<String, Overview.TaskDetail> details = new LinkedHashMap<>();
+    tasks.registry.all().forEach(task -> details.put(task.name, detailOf(task)));
+    return new Overview(
+        context.wall(),
+        status,
+        charts.rowsPerSecond(),
+        status.state().hasEnded() ? null : charts.secondsLeft(),
+        details,
+        checkpoints.completed.all().stream().map(StatusBuilder::statusOf).toList(),
+        context.recoveries().all(),
+        past());
+  }
+
+  /** {@code diagnostics} is the reason why the job has not succeeded, if it has not. */
+  public JobOutcome outcome(
+      JobState state, String diagnostics, MasterSnapshot.@Nullable Start start) {
+    JobResult result = context.result();
+    sample();
+    if (result != null && result.validation() != null) {
+      charts.onValidated(result.validation());
+    }
+    return new JobOutcome(
+        summary(state, diagnostics, start),
+        overview(in(state, result == null ? diagnostics : "done")),
+        context.events().after(0),
+        result == null ? null : result.product());
+  }
+
+  private JobStatus in(JobState state, String activity) {
     CheckpointRef newest = checkpoints.completed.newest();
     return new JobStatus(
         application,
@@ -122,14 +180,15 @@ public final class StatusBuilder {
         progress.rows(),
         metrics == null ? progress.loss() : metrics.values().get("loss"),
         metrics == null ? Map.of() : metrics.values(),
-        newest == null ? null : new JobStatus.CheckpointStatus(newest.step(), newest.path()),
+        newest == null ? null : statusOf(newest),
         master,
         tasks.registry.all().stream().map(task -> statusOf(task, state)).toList(),
-        state.hasEnded() ? null : checkpoints.deadline.overdue());
+        state.hasEnded() ? null : checkpoints.overdue());
   }
 
   /** A job that has not succeeded is summed up as its newest checkpoint has it. */
-  public Summary summary(JobState state, String diagnostics, MasterSnapshot.@Nullable Start start) {
+  private Summary summary(
+      JobState state, String diagnostics, MasterSnapshot.@Nullable Start start) {
     JobResult result = context.result();
     CheckpointRef newest = checkpoints.completed.newest();
     InputStatistics input = driver.statistics();
@@ -180,6 +239,18 @@ public final class StatusBuilder {
         task.restarts(),
         container.map(held -> held.heartbeat).map(Message.TaskHeartbeat::rowsDone).orElse(0L),
         driver.lanesOf(task));
+  }
+
+  private Overview.TaskDetail detailOf(Task task) {
+    return new Overview.TaskDetail(
+        task.container().map(container -> container.residentBytes).orElse(0L),
+        (long) ContainerShape.of(task.role, context.settings()).megabytes() << 20,
+        task.isRunning() ? task.container().orElseThrow().rowRate.perSecond() : 0,
+        driver.speedOf(task));
+  }
+
+  private static JobStatus.CheckpointStatus statusOf(CheckpointRef checkpoint) {
+    return new JobStatus.CheckpointStatus(checkpoint.step(), checkpoint.path());
   }
 
   private static JobState stateOf(Task task, JobState job) {

@@ -50,7 +50,7 @@ final class BlockedLinks {
   /** One process of a server. */
   private record Server(Task task, long incarnation, Address address) {
     boolean isRunning() {
-      return task.incarnation() == incarnation;
+      return task.isRunning(incarnation);
     }
   }
 
@@ -93,9 +93,9 @@ final class BlockedLinks {
     Set<Server> silent = new HashSet<>();
     for (SilentLink link : silentLinks) {
       Server server = serverAt(link.server());
-      if (server != null && link.reachable()) {
-        warnOnce(worker, container, server, link);
-      } else if (server != null) {
+      if (server != null && link.reachable() && warnedOf.add(worker.name)) {
+        warn(worker, container.host(), server, link);
+      } else if (server != null && !link.reachable()) {
         silent.add(server);
         Links links = servers.computeIfAbsent(server, unused -> new Links());
         links.silences.compute(container, (same, before) -> count(server, before, link.millis()));
@@ -144,19 +144,12 @@ final class BlockedLinks {
     return new Silence(reported, Math.min(counted, steady));
   }
 
-  private void warnOnce(Task worker, Container container, Server server, SilentLink link) {
-    if (warnedOf.add(worker.name)) {
-      String from = "%s on %s".formatted(worker.name, container.host());
-      String to = "%s at %s".formatted(server.task().name, server.address());
-      context.note(
-          worker.name,
-          JobEvent.Type.WARNING,
-          "The link from %s to %s has been silent for %s, though new connections open. The worker"
-              + " dials again if that lasts.",
-          from,
-          to,
-          time(Duration.ofMillis(link.millis())));
-    }
+  private void warn(Task worker, String host, Server server, SilentLink link) {
+    String silent = time(Duration.ofMillis(link.millis()));
+    String message =
+        "The link from %s on %s to %s at %s has been silent for %s, though new connections open. The worker dials again if that lasts."
+            .formatted(worker.name, host, server.task().name, server.address(), silent);
+    context.events().add(JobEvent.Type.WARNING, worker.name, message);
   }
 
   private void onBlocked(Task worker, String host, Server server, Links links) {
@@ -165,7 +158,7 @@ final class BlockedLinks {
     String both = "for %s, though both were alive".formatted(time(limit));
     String cause =
         "could not reach %s at %s %s".formatted(server.task().name, server.address(), both);
-    Duration deadline = context.settings().get(Options.START_TIMEOUT);
+    Duration deadline = context.get(Options.START_TIMEOUT);
     firstMoveAt = firstMoveAt == null ? context.now() : firstMoveAt;
     if (context.hasPassed(deadline, firstMoveAt)) {
       context.fail(

@@ -2,11 +2,32 @@ package io.weft.am.coordinator.tasks;
 
 import io.weft.core.control.Message;
 import java.time.Duration;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A container that the job holds, and what has passed between the master and its agent. */
 public final class Container {
+  /** How fast a count has risen, over the last whole window of a few seconds. */
+  public static final class Rate {
+    private static final Duration WINDOW = Duration.ofSeconds(2);
+
+    private long since;
+    private long countThen = Long.MAX_VALUE;
+    private long perSecond;
+
+    /** A count that has fallen is a new process's, or has been rolled back. */
+    void onCount(long now, long count) {
+      if (count < countThen || now - since >= WINDOW.toMillis()) {
+        perSecond = count < countThen ? 0 : (count - countThen) * 1000 / (now - since);
+        since = now;
+        countThen = count;
+      }
+    }
+
+    public long perSecond() {
+      return perSecond;
+    }
+  }
+
   /** A healthy server sends heartbeats at least four times as often. */
   private static final Duration LONGEST_HEARTBEAT_GAP = Duration.ofSeconds(1);
 
@@ -34,7 +55,7 @@ public final class Container {
   long processHeardAt;
 
   /** When YARN first said that it will take the container back. */
-  OptionalLong preemptionNoticedAt = OptionalLong.empty();
+  @Nullable Long preemptionNoticedAt;
 
   private long heartbeatAt;
 

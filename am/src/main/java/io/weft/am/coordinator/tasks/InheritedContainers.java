@@ -1,6 +1,7 @@
 package io.weft.am.coordinator.tasks;
 
 import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
@@ -33,9 +34,6 @@ final class InheritedContainers {
   /** On top of the heartbeat timeout, for an agent to read a new master's address from HDFS. */
   private static final Duration FINDING_TIME = Duration.ofSeconds(20);
 
-  /** How long an agent gets to find this master. */
-  final Duration rejoinTimeout;
-
   private final CoordinatorContext context;
   private final TaskRegistry registry;
   private final RestartPolicy restartPolicy;
@@ -57,7 +55,6 @@ final class InheritedContainers {
     this.context = context;
     this.registry = registry;
     this.restartPolicy = restartPolicy;
-    rejoinTimeout = context.settings().get(Options.HEARTBEAT_TIMEOUT).plus(FINDING_TIME);
     began = context.now();
     unnamed = new TreeMap<>(kept);
     for (MasterSnapshot.TaskEntry entry : snapshot.tasks()) {
@@ -69,6 +66,11 @@ final class InheritedContainers {
         }
       }
     }
+  }
+
+  /** How long an agent gets to find this master. */
+  static Duration rejoinTimeout(CoordinatorContext context) {
+    return context.get(Options.HEARTBEAT_TIMEOUT).plus(FINDING_TIME);
   }
 
   boolean hasUnnamed() {
@@ -84,12 +86,13 @@ final class InheritedContainers {
   }
 
   /** YARN has found one more container. Returns the report that was held back for it, if any. */
-  Optional<Message.AgentReport> onConfirmed(String container, String node) {
+  Optional<Message.AgentReport> onConfirmed(Event.Kept kept) {
+    String container = kept.container();
     Optional<Task> task = registry.in(container);
     if (task.isEmpty()) {
       registry.release(container, "it is an earlier master's, and its task has left it");
     } else if (unconfirmed.remove(container)) {
-      expect(task.get(), container, node);
+      expect(task.get(), container, kept.node());
       return Optional.ofNullable(heldReports.remove(container));
     }
     return Optional.empty();
@@ -107,10 +110,7 @@ final class InheritedContainers {
       }
     }
     boolean held =
-        registry
-            .container(report.container())
-            .filter(it -> unconfirmed.contains(it.id))
-            .isPresent();
+        unconfirmed.contains(report.container()) && registry.in(report.container()).isPresent();
     if (held) {
       heldReports.put(report.container(), report);
     }
@@ -122,7 +122,7 @@ final class InheritedContainers {
   }
 
   void reconcile() {
-    if (context.hasPassed(rejoinTimeout, began)) {
+    if (context.hasPassed(rejoinTimeout(context), began)) {
       unnamed.keySet().forEach(id -> registry.release(id, "its agent has not found this master"));
       unnamed.clear();
     }

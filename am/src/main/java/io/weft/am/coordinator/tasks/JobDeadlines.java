@@ -36,7 +36,7 @@ public final class JobDeadlines {
     this.registry = registry;
     this.nodes = nodes;
     this.waitReasons = waitReasons;
-    Duration stuck = context.settings().get(Options.PROGRESS_TIMEOUT).multipliedBy(2);
+    Duration stuck = context.get(Options.PROGRESS_TIMEOUT).multipliedBy(2);
     Duration silent = SilenceLimit.of(context.settings(), true).time();
     standstillTimeout = Comparators.max(stuck, silent).plus(STANDSTILL_GRACE);
     completeAt = context.now();
@@ -67,7 +67,7 @@ public final class JobDeadlines {
   private void checkShortfall(boolean started, String shortfall) {
     int left = registry.workersWanted();
     int needed = registry.workersNeeded(started);
-    Duration timeout = context.settings().get(Options.START_TIMEOUT);
+    Duration timeout = context.get(Options.START_TIMEOUT);
     if (left == 0) {
       context.failAfterFaults("No worker is left: each has spent --max-restarts.");
     } else if (left < needed) {

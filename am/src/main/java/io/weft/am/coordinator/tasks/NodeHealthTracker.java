@@ -1,26 +1,27 @@
 package io.weft.am.coordinator.tasks;
 
 import static io.weft.core.HumanReadable.time;
-import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Table;
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.core.control.Failure;
 import io.weft.core.settings.Options;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The health of each node on which the job has had a container, and from that YARN's blacklist. A
@@ -59,15 +60,16 @@ public final class NodeHealthTracker {
     GPUS
   }
 
-  /** One row of the table. */
-  private static final class Health {
-    final Map<Reason, Long> avoidedSince = new EnumMap<>(Reason.class);
-    int failures;
-    @Nullable Failure gpuFailure;
-  }
-
   private final CoordinatorContext context;
-  private final Map<String, Health> nodes = new TreeMap<>();
+
+  /** Since when each node is avoided for each reason. A row has its oldest entry first. */
+  private final Table<Reason, String, Long> avoided = HashBasedTable.create();
+
+  private final Multiset<String> taskFailures = HashMultiset.create();
+  private final Map<String, Failure> gpuFailures = new TreeMap<>();
+
+  /** Every node on which the job has had a container. */
+  private final Set<String> used = new TreeSet<>();
 
   /** The nodes that an earlier master may have left on YARN's blacklist. */
   private final Set<String> toLift = new TreeSet<>();
@@ -81,20 +83,21 @@ public final class NodeHealthTracker {
   NodeHealthTracker(CoordinatorContext context, MasterSnapshot.Nodes earlier) {
     this.context = context;
     earlier.used().forEach(this::onInherited);
-    earlier.listed().forEach(node -> health(node).avoidedSince.put(Reason.FAILURES, context.now()));
+    earlier.listed().forEach(node -> avoided.put(Reason.FAILURES, node, context.now()));
   }
 
   public MasterSnapshot.Nodes snapshot() {
-    return new MasterSnapshot.Nodes(List.copyOf(nodes.keySet()), avoidedFor(Reason.FAILURES));
+    return new MasterSnapshot.Nodes(
+        List.copyOf(used), List.copyOf(avoided.row(Reason.FAILURES).keySet()));
   }
 
   void onGranted(String node) {
-    nodes.putIfAbsent(node, new Health());
+    used.add(node);
   }
 
   /** An earlier master had a container there. */
   void onInherited(String node) {
-    if (nodes.putIfAbsent(node, new Health()) == null) {
+    if (used.add(node)) {
       toLift.add(node);
     }
   }
@@ -105,10 +108,11 @@ public final class NodeHealthTracker {
 
   /** A failure that is {@code certainly} the node's own is enough alone. */
   void onTaskFailed(String node, boolean certainly) {
-    boolean suspect = ++health(node).failures >= SUSPICIOUS_FAILURES || certainly;
+    taskFailures.add(node);
+    boolean suspect = taskFailures.count(node) >= SUSPICIOUS_FAILURES || certainly;
     if (suspect
         && !isAvoided(node, Reason.FAILURES)
-        && avoidedFor(Reason.FAILURES).size() < clusterSize / 2) {
+        && avoided.row(Reason.FAILURES).size() < clusterSize / 2) {
       waitingSince = context.now();
       context.warn(
           "Tasks fail on %s; new containers will avoid it, in case it is the cause.", node);
@@ -117,7 +121,7 @@ public final class NodeHealthTracker {
   }
 
   void onSilent(String node) {
-    if (avoidedFor(Reason.SILENCE).size() + 1 < clusterSize) {
+    if (avoided.row(Reason.SILENCE).size() + 1 < clusterSize) {
       if (!isAvoided(node, Reason.SILENCE)) {
         context.warn(
             "Nothing is heard from %s; new containers will avoid it for %s.",
@@ -129,8 +133,7 @@ public final class NodeHealthTracker {
 
   /** Returns whether this is news: another node, or another kind of fault. */
   boolean onGpusFailed(String node, Failure failure) {
-    Failure before = health(node).gpuFailure;
-    health(node).gpuFailure = failure;
+    Failure before = gpuFailures.put(node, failure);
     avoid(node, Reason.GPUS);
     return before == null || before.kind() != failure.kind();
   }
@@ -138,28 +141,24 @@ public final class NodeHealthTracker {
   /** A worker's container there has its GPUs, if it needs any. */
   void onGpusWork(String node) {
     if (!isAvoided(node, Reason.GPUS)) {
-      health(node).gpuFailure = null;
+      gpuFailures.remove(node);
     }
   }
 
   boolean isAvoided(String node, Reason reason) {
-    return health(node).avoidedSince.containsKey(reason);
+    return avoided.contains(reason, node);
   }
 
   /** YARN counts the nodes of the queue's own label, which says nothing of another label. */
   boolean areAllGpusBroken() {
-    long broken =
-        gpuFailures().values().stream()
-            .filter(failure -> failure.kind() == Failure.Kind.GPUS_BROKEN)
-            .count();
+    int broken = Maps.filterValues(gpuFailures, it -> it.kind() == Failure.Kind.GPUS_BROKEN).size();
     return clusterSize > 0 && !context.settings().has(Options.NODE_LABEL) && broken >= clusterSize;
   }
 
   /** A line for each node whose GPUs failed, each after a line break; empty if there is none. */
   String describeGpuFailures() {
-    Map<String, Failure> failures = gpuFailures();
-    int unnamed = failures.size() - MOST_NAMED;
-    return failures.entrySet().stream()
+    int unnamed = gpuFailures.size() - MOST_NAMED;
+    return gpuFailures.entrySet().stream()
             .limit(MOST_NAMED)
             .map(node -> "\n  %s: %s".formatted(node.getKey(), node.getValue().detail()))
             .collect(Collectors.joining())
@@ -168,65 +167,40 @@ public final class NodeHealthTracker {
 
   /** Lets nodes in again. A job that can run without the missing containers waits longer. */
   void reconcile(boolean waitingForContainers, boolean jobCanRun) {
+    String oldest = Iterables.getFirst(avoided.row(Reason.FAILURES).keySet(), null);
+    Duration failuresWait = jobCanRun ? FAILURES_WAIT_TO_GROW : SHORT_WAIT;
     if (!waitingForContainers) {
       waitingSince = context.now();
-    } else if (context.hasPassed(jobCanRun ? FAILURES_WAIT_TO_GROW : SHORT_WAIT, waitingSince)) {
-      avoidedFor(Reason.FAILURES).stream().findFirst().ifPresent(this::forgive);
+    } else if (oldest != null && context.hasPassed(failuresWait, waitingSince)) {
+      avoided.remove(Reason.FAILURES, oldest);
+      taskFailures.setCount(oldest, 0);
+      waitingSince = context.now();
+      context.warn("No other node has room, so %s may be used again.", oldest);
     }
     Duration gpusWait = jobCanRun ? GPUS_WAIT_TO_GROW : SHORT_WAIT;
-    for (Health health : nodes.values()) {
-      health.avoidedSince.computeIfPresent(
-          Reason.SILENCE, (unused, since) -> context.hasPassed(SHORT_WAIT, since) ? null : since);
-      if (context.hasPassed(gpusWait, waitingSince)) {
-        health.avoidedSince.computeIfPresent(
-            Reason.GPUS, (unused, since) -> context.hasPassed(gpusWait, since) ? null : since);
-      }
+    if (context.hasPassed(gpusWait, waitingSince)) {
+      avoided.row(Reason.GPUS).values().removeIf(since -> context.hasPassed(gpusWait, since));
     }
+    avoided.row(Reason.SILENCE).values().removeIf(since -> context.hasPassed(SHORT_WAIT, since));
     tellYarn();
-  }
-
-  private void forgive(String node) {
-    health(node).avoidedSince.remove(Reason.FAILURES);
-    health(node).failures = 0;
-    waitingSince = context.now();
-    context.warn("No other node has room, so %s may be used again.", node);
   }
 
   /** YARN hears of it at once, or the request for a replacement could land on the same node. */
   private void avoid(String node, Reason reason) {
-    health(node).avoidedSince.put(reason, context.now());
+    avoided.put(reason, node, context.now());
     tellYarn();
   }
 
   private void tellYarn() {
-    Map<String, Health> avoided =
-        Maps.filterValues(nodes, health -> !health.avoidedSince.isEmpty());
-    if (!blacklisted.equals(avoided.keySet()) || !toLift.isEmpty()) {
-      Set<String> lifted =
-          Sets.difference(Sets.union(blacklisted, toLift), avoided.keySet()).immutableCopy();
-      blacklisted = ImmutableSortedSet.copyOf(avoided.keySet());
-      toLift.clear();
+    Set<String> nodes = ImmutableSortedSet.copyOf(avoided.columnKeySet());
+    if (!nodes.equals(blacklisted) || !toLift.isEmpty()) {
+      toLift.addAll(blacklisted);
       context.log(
-          "Avoiding these nodes, for these reasons: %s. No longer avoiding: %s.",
-          Maps.transformValues(avoided, health -> health.avoidedSince.keySet()), lifted);
-      context.emit(new Action.Blacklist(blacklisted, lifted));
+          "The nodes to avoid, by reason: %s.",
+          Maps.transformValues(avoided.rowMap(), Map::keySet));
+      context.emit(new Action.Blacklist(nodes, Sets.difference(toLift, nodes).immutableCopy()));
+      blacklisted = nodes;
+      toLift.clear();
     }
-  }
-
-  private Health health(String node) {
-    return nodes.computeIfAbsent(node, unused -> new Health());
-  }
-
-  /** The node that has been avoided longest comes first. */
-  private List<String> avoidedFor(Reason reason) {
-    return nodes.keySet().stream()
-        .filter(node -> isAvoided(node, reason))
-        .sorted(Comparator.comparing(node -> health(node).avoidedSince.getOrDefault(reason, 0L)))
-        .toList();
-  }
-
-  private Map<String, Failure> gpuFailures() {
-    Map<String, Health> failed = Maps.filterValues(nodes, health -> health.gpuFailure != null);
-    return Maps.transformValues(failed, health -> requireNonNull(health.gpuFailure));
   }
 }

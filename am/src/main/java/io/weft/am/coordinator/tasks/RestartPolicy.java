@@ -101,7 +101,7 @@ public record RestartPolicy(
       }
       long pause = again ? AVOIDED_NODE_PAUSE.toMillis() : 0;
       registry.vacate(task, new Unplaced(context.now() + pause), "it got no GPUs there");
-    } else if (kind == Failure.Kind.PREEMPTED || container.preemptionNoticedAt.isPresent()) {
+    } else if (kind == Failure.Kind.PREEMPTED || container.preemptionNoticedAt != null) {
       // The task's death, or its silence, can reach the master before YARN gives the cause.
       report(task, what, failure);
       task.restarts++;
@@ -126,7 +126,7 @@ public record RestartPolicy(
       nodes.onTaskFailed(container.node, nodeAtFault);
     }
     TaskLifecycle.Vacant next;
-    if (failures > context.settings().get(Options.MAX_RESTARTS)) {
+    if (failures > context.get(Options.MAX_RESTARTS)) {
       String number = failures == 1 ? "" : ", its failure number " + failures + " within an hour";
       onSpent(task, sentence(what + number, failure));
       next = new TaskLifecycle.Retired();
@@ -162,16 +162,13 @@ public record RestartPolicy(
   }
 
   private void onSpent(Task task, String lastFailure) {
-    String limit = "--max-restarts is " + context.settings().get(Options.MAX_RESTARTS);
+    String limit = "--max-restarts is " + context.get(Options.MAX_RESTARTS);
     int othersLeft = registry.workersWanted() - 1;
     if (task.role == Role.WORKER && othersLeft >= registry.workersNeeded(true)) {
-      context.note(
-          task.name,
-          JobEvent.Type.RESCALE,
-          "%s is not restarted (%s), which leaves %s.",
-          task.name,
-          limit,
-          count(othersLeft, "worker"));
+      String left = count(othersLeft, "worker");
+      String message =
+          "%s is not restarted (%s), which leaves %s.".formatted(task.name, limit, left);
+      context.events().add(JobEvent.Type.RESCALE, task.name, message);
     } else if (task.role == Role.WORKER && othersLeft <= 0) {
       context.failAfterFaults("%s\nNo worker is left: %s.", lastFailure, limit);
     } else {

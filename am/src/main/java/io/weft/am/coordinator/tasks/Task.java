@@ -73,6 +73,11 @@ public final class Task {
     return lifecycle instanceof TaskLifecycle.Running;
   }
 
+  /** Whether that very process runs. */
+  public boolean isRunning(long incarnation) {
+    return isRunning() && incarnation() == incarnation;
+  }
+
   public boolean isRetired() {
     return lifecycle instanceof TaskLifecycle.Retired;
   }

@@ -1,10 +1,8 @@
 package io.weft.am.coordinator.tasks;
 
 import static io.weft.core.HumanReadable.time;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Maps;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.tasks.TaskLifecycle.Placed;
 import io.weft.core.control.Failure;
@@ -13,7 +11,6 @@ import io.weft.core.control.SilenceLimit;
 import io.weft.core.settings.Options;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Holds each task to its deadlines. An agent must connect and keep sending heartbeats, or its
@@ -25,21 +22,18 @@ record TaskDeadlines(
     TaskRegistry registry,
     RestartPolicy restartPolicy,
     NodeHealthTracker nodes,
-    UnregisteredContainers unregistered,
-    Duration rejoinTimeout) {
+    WaitReasons waitReasons) {
   void check() {
-    Map<Role, SilenceLimit> limits =
-        Maps.toMap(
-            List.of(Role.values()),
-            role -> SilenceLimit.of(context.settings(), registry.lossRollsBack(role)));
-    for (Task task : registry.all()) {
-      SilenceLimit limit = requireNonNull(limits.get(task.role));
-      if (task.lifecycle instanceof Placed placed) {
-        checkAgent(task, placed, limit);
-      }
-      restartPolicy.endPause(task);
-      if (task.lifecycle instanceof Placed placed) {
-        checkProcess(task, placed, limit);
+    for (Role role : List.of(Role.WORKER, Role.SERVER)) {
+      SilenceLimit limit = SilenceLimit.of(context.settings(), registry.lossRollsBack(role));
+      for (Task task : registry.of(role)) {
+        if (task.lifecycle instanceof Placed placed) {
+          checkAgent(task, placed, limit);
+        }
+        restartPolicy.endPause(task);
+        if (task.lifecycle instanceof Placed placed) {
+          checkProcess(task, placed, limit);
+        }
       }
     }
   }
@@ -47,12 +41,13 @@ record TaskDeadlines(
   private void checkAgent(Task task, Placed placed, SilenceLimit limit) {
     if (placed instanceof TaskLifecycle.Launching) {
       // Half, so that a replacement can still come before the job gives up waiting for its tasks.
-      Duration time = context.settings().get(Options.START_TIMEOUT).dividedBy(2);
-      unregistered
-          .overdue(task, time, "half of --start-timeout")
-          .ifPresent(failure -> restartPolicy.onContainerLost(task, failure));
+      Duration time = context.get(Options.START_TIMEOUT).dividedBy(2);
+      if (context.hasPassed(time, placed.since())) {
+        String flag = "half of --start-timeout";
+        restartPolicy.onContainerLost(task, waitReasons.onUnregistered(task, time, flag));
+      }
     } else if (placed instanceof TaskLifecycle.Rejoining) {
-      Duration time = Comparators.max(rejoinTimeout, limit.time());
+      Duration time = Comparators.max(InheritedContainers.rejoinTimeout(context), limit.time());
       if (context.hasPassed(time, placed.since())) {
         loseSilent(
             task, overdue("did not find the new master within", time, "see " + limit.flag()));
@@ -66,7 +61,7 @@ record TaskDeadlines(
   private void loseSilent(Task task, Failure failure) {
     String node = task.container().orElseThrow().node;
     restartPolicy.onContainerLost(task, failure);
-    Duration lately = context.settings().get(Options.HEARTBEAT_TIMEOUT).dividedBy(2);
+    Duration lately = context.get(Options.HEARTBEAT_TIMEOUT).dividedBy(2);
     if (registry
         .containers()
         .filter(other -> other.node.equals(node) && other.report != null)
@@ -77,7 +72,7 @@ record TaskDeadlines(
 
   private void checkProcess(Task task, Placed placed, SilenceLimit limit) {
     Container container = placed.container();
-    Duration timeout = context.settings().get(Options.PROGRESS_TIMEOUT);
+    Duration timeout = context.get(Options.PROGRESS_TIMEOUT);
     // A process is not to blame for time that it spent without this master's orders.
     boolean hadItsTime =
         container.orders != null

@@ -1,21 +1,24 @@
 package io.weft.am.coordinator.tasks;
 
+import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
-import io.weft.core.settings.Options;
-import java.time.Duration;
+import io.weft.core.control.Role;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Keeps the job's tasks running, whatever their work is. It builds this package's parts, and routes
- * the events about containers, agents and nodes to them. The public parts are those that the
- * drivers and the status read.
+ * Keeps the job's tasks running, whatever their work is. It asks YARN for the containers that tasks
+ * lack, and routes the events about containers, agents and nodes to this package's other parts.
+ * Starting, replacing and growing are all the same thing: a task without a container asks for one.
+ *
+ * <p>The public parts are those that the drivers and the status read.
  */
 public final class TaskManager {
   public final TaskRegistry registry;
@@ -27,10 +30,10 @@ public final class TaskManager {
   private final CoordinatorContext context;
   private final BlockedLinks blockedLinks;
   private final InheritedContainers inherited;
-  private final ContainerAllocator allocator;
-  private final UnregisteredContainers unregistered;
+
   private final TaskMonitor monitor;
   private final TaskDeadlines deadlines;
+  private final Map<Role, Integer> requested = new EnumMap<>(Role.class);
 
   /** {@code kept} has the containers that YARN kept from earlier masters, each with its node. */
   public TaskManager(
@@ -44,64 +47,40 @@ public final class TaskManager {
     kept.values().forEach(nodes::onInherited);
     restartPolicy = new RestartPolicy(context, registry, nodes);
     inherited = new InheritedContainers(context, registry, restartPolicy, snapshot, kept);
-    allocator = new ContainerAllocator(context, registry, inherited);
-    unregistered = new UnregisteredContainers(context);
-    monitor = new TaskMonitor(context, registry, restartPolicy, nodes, unregistered);
-    deadlines =
-        new TaskDeadlines(
-            context, registry, restartPolicy, nodes, unregistered, inherited.rejoinTimeout);
+    waitReasons = new WaitReasons(context, registry, nodes);
+    monitor = new TaskMonitor(context, registry, restartPolicy, nodes, waitReasons);
+    deadlines = new TaskDeadlines(context, registry, restartPolicy, nodes, waitReasons);
     blockedLinks = new BlockedLinks(context, registry, restartPolicy);
-    waitReasons = new WaitReasons(context, registry, nodes, unregistered, allocator);
+
     jobDeadlines = new JobDeadlines(context, registry, nodes, waitReasons);
   }
 
   /** Takes in an event, and ignores one that is not about tasks. */
   public void record(Event event, boolean started) {
-    if (event instanceof Event.Heard heard) {
-      registry.container(heard.container()).ifPresent(held -> held.agentHeardAt = context.now());
-    } else if (event instanceof Event.Used used) {
-      registry
-          .container(used.container())
-          .ifPresent(held -> held.residentBytes = used.residentBytes());
-    } else if (event instanceof Event.RoomCounted room) {
-      waitReasons.onHeadroom(room.headroom());
-    } else if (event instanceof Event.Granted granted) {
-      nodes.onGranted(granted.node());
-      allocator.onGranted(granted);
-    } else if (event instanceof Event.RequestTooLarge refused) {
-      allocator.onTooLarge(refused.role(), refused.reason(), started);
-    } else if (event instanceof Event.RequestAccepted accepted) {
-      allocator.onAccepted(accepted.role());
-    } else if (event instanceof Event.Registered registered) {
-      unregistered.onListening(registered.address());
+    if (event instanceof Event.Granted granted) {
+      onGranted(granted);
     } else if (event instanceof Event.Kept kept) {
       nodes.onInherited(kept.node());
-      inherited
-          .onConfirmed(kept.container(), kept.node())
-          .ifPresent(report -> monitor.onReported(report, true));
+      inherited.onConfirmed(kept).ifPresent(report -> monitor.onReported(report, true));
     } else if (event instanceof Event.Reported reported && inherited.admit(reported.report())) {
       monitor.onReported(reported.report(), reported.newLink());
-    } else if (event instanceof Event.ContainerEnded ended) {
-      inherited.onEnded(ended.container());
-      registry.in(ended.container()).ifPresent(task -> onEnded(task, ended.failure()));
-    } else if (event instanceof Event.Dumped dumped) {
-      registry
-          .in(dumped.container())
-          .ifPresent(task -> restartPolicy.onDumped(task, dumped.threads()));
-    } else if (event instanceof Event.PreemptionNoticed notice) {
-      registry.container(notice.container()).ifPresent(this::onPreemptionNoticed);
     } else if (event instanceof Event.NodesCounted counted) {
       nodes.onNodesCounted(counted.nodes());
+    } else if (event instanceof Event.OfContainer about) {
+      if (about instanceof Event.ContainerEnded) {
+        inherited.onEnded(about.container());
+      }
+      registry.in(about.container()).ifPresent(task -> monitor.record(task, about));
+    } else {
+      waitReasons.record(event, started);
     }
   }
 
-  /** Notes that the agent is alive. Returns its task, unless the process has been given up. */
+  /** The task whose running process sent the heartbeat; empty if that has been given up. */
   public Optional<Task> senderOf(Event.Pulsed event) {
-    registry.container(event.container()).ifPresent(held -> held.agentHeardAt = context.now());
-    long incarnation = event.heartbeat().incarnation();
     return registry
         .in(event.container())
-        .filter(task -> task.isRunning() && task.incarnation() == incarnation);
+        .filter(task -> task.isRunning(event.heartbeat().incarnation()));
   }
 
   /** Returns whether the task's process has done any work since its last heartbeat. */
@@ -123,13 +102,11 @@ public final class TaskManager {
    * task rolls the job back, because its restart must be seen before its next report hides it.
    */
   public boolean canWait(Event event) {
-    return event instanceof Event.Reported reported
-        ? reported.report().failure() == null
-            && registry
-                .in(reported.report().container())
-                .filter(task -> !registry.lossRollsBack(task.role))
-                .isPresent()
-        : event instanceof Event.Granted;
+    if (event instanceof Event.Reported reported && reported.report().failure() == null) {
+      Optional<Task> task = registry.in(reported.report().container());
+      return task.isPresent() && !registry.lossRollsBack(task.get().role);
+    }
+    return event instanceof Event.Granted;
   }
 
   /** Whether the agents of an earlier master have yet to say what they run. */
@@ -146,12 +123,10 @@ public final class TaskManager {
    * Moves tasks that are well but cannot stay: those whose containers YARN wants back, once their
    * work is in a checkpoint, and those at an end of a blocked link.
    */
-  public void moveTasks(LongPredicate isSavedSince) {
+  public void moveTasks(Predicate<Long> isSavedSince) {
     String cause = "was given back to YARN, which is preempting it";
     for (Task task : registry.all()) {
-      if (task.container()
-          .filter(held -> held.preemptionNoticedAt.stream().anyMatch(isSavedSince))
-          .isPresent()) {
+      if (task.container().map(held -> held.preemptionNoticedAt).filter(isSavedSince).isPresent()) {
         restartPolicy.onContainerLost(task, new Failure(Failure.Kind.PREEMPTED, cause, ""));
       }
     }
@@ -159,23 +134,32 @@ public final class TaskManager {
   }
 
   public void requestContainers(boolean started) {
-    nodes.reconcile(allocator.request(), registry.shortfall(started) == null);
+    for (Role role : Role.values()) {
+      Integer missing = (int) wanting(role).count();
+      if (!missing.equals(requested.put(role, missing))) {
+        context.emit(new Action.Request(role, missing));
+      }
+    }
+    boolean waiting = requested.values().stream().anyMatch(missing -> missing > 0);
+    nodes.reconcile(waiting, registry.shortfall(started) == null);
   }
 
-  private void onPreemptionNoticed(Container container) {
-    if (container.preemptionNoticedAt.isEmpty()) {
-      container.preemptionNoticedAt = OptionalLong.of(context.now());
-      context.log("YARN wants %s back. It is released after the next checkpoint.", container.id);
+  private void onGranted(Event.Granted grant) {
+    nodes.onGranted(grant.node());
+    // The grant used a request up, whether or not it is still wanted.
+    requested.remove(grant.role());
+    Task task = wanting(grant.role()).findFirst().orElse(null);
+    if (task == null) {
+      registry.release(grant.container(), "no task needs it any more");
+    } else {
+      Container container = new Container(grant.container(), grant.node());
+      registry.place(task, new TaskLifecycle.Launching(container, context.now()));
+      context.emit(new Action.Launch(container.id, task.name));
     }
   }
 
-  private void onEnded(Task task, Failure failure) {
-    // An agent that reaches no master ends itself, which YARN reports as a crash.
-    Duration limit = context.settings().get(Options.ORPHAN_TIMEOUT);
-    Optional<Failure> orphaned =
-        failure.kind() == Failure.Kind.CRASH
-            ? unregistered.overdue(task, limit, "--orphan-timeout")
-            : Optional.empty();
-    restartPolicy.onContainerLost(task, orphaned.orElse(failure));
+  private Stream<Task> wanting(Role role) {
+    return registry.of(role).stream()
+        .filter(task -> !inherited.hasUnnamed() && task.isDueForContainer(context.now()));
   }
 }

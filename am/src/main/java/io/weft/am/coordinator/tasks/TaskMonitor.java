@@ -2,21 +2,48 @@ package io.weft.am.coordinator.tasks;
 
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.tasks.TaskLifecycle.Placed;
+import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
+import io.weft.core.settings.Options;
+import java.time.Duration;
 
 /**
- * Turns the agents' reports into the tasks' {@link TaskLifecycle}: it starts a process once a
- * container's agent has connected, adopts one that an earlier master started, and hands failures to
- * the {@link RestartPolicy}. A report about any process but the task's present one is ignored.
+ * Turns what the agents and YARN report of containers into the tasks' {@link TaskLifecycle}: it
+ * starts a process once a container's agent has connected, adopts one that an earlier master
+ * started, and hands failures to the {@link RestartPolicy}. A report about any process but the
+ * task's present one is ignored.
  */
 record TaskMonitor(
     CoordinatorContext context,
     TaskRegistry registry,
     RestartPolicy restartPolicy,
     NodeHealthTracker nodes,
-    UnregisteredContainers unregistered) {
+    WaitReasons waitReasons) {
+  void record(Task task, Event.OfContainer event) {
+    Container container = task.container().orElseThrow();
+    if (event instanceof Event.Heard || event instanceof Event.Pulsed) {
+      container.agentHeardAt = context.now();
+    } else if (event instanceof Event.Used used) {
+      container.residentBytes = used.residentBytes();
+    } else if (event instanceof Event.Dumped dumped) {
+      restartPolicy.onDumped(task, dumped.threads());
+    } else if (event instanceof Event.PreemptionNoticed && container.preemptionNoticedAt == null) {
+      container.preemptionNoticedAt = context.now();
+      context.log("YARN wants %s back. It is released after the next checkpoint.", container.id);
+    } else if (event instanceof Event.ContainerEnded ended) {
+      // An agent that reaches no master ends itself, which YARN reports as a crash.
+      Duration limit = context.get(Options.ORPHAN_TIMEOUT);
+      Failure failure = ended.failure();
+      if (failure.kind() == Failure.Kind.CRASH && waitReasons.isLate(task, limit)) {
+        failure = waitReasons.onUnregistered(task, limit, "--orphan-timeout");
+      }
+      restartPolicy.onContainerLost(task, failure);
+    }
+  }
+
   void onReported(Message.AgentReport report, boolean newLink) {
     Task task = registry.in(report.container()).orElse(null);
     if (task == null || !(task.lifecycle instanceof Placed placed)) {
@@ -39,7 +66,7 @@ record TaskMonitor(
   }
 
   private void onFirstReport(Task task, Container container, Message.AgentReport report) {
-    unregistered.onRegistered(task);
+    waitReasons.onRegistered(task);
     if (report.incarnation() == 0 && report.failure() != null) {
       restartPolicy.onContainerLost(task, report.failure());
     } else if (report.incarnation() == 0 || task.wasCharged(report.incarnation())) {

@@ -39,10 +39,10 @@ public final class TaskRegistry {
     this.coupling = coupling;
     snapshot.tasks().forEach(entry -> of(entry.role()).add(new Task(entry)));
     if (snapshot.tasks().isEmpty()) {
-      for (int i = 0; i < context.settings().get(Options.SERVERS); i++) {
+      for (int i = 0; i < context.get(Options.SERVERS); i++) {
         servers.add(new Task(Role.SERVER, i));
       }
-      scale(context.settings().get(Options.WORKERS).max());
+      scale(context.get(Options.WORKERS).max());
     }
   }
 
@@ -83,7 +83,24 @@ public final class TaskRegistry {
 
   /** Whether YARN has said that it will take one of the containers back. */
   public boolean isBeingPreempted() {
-    return containers().anyMatch(container -> container.preemptionNoticedAt.isPresent());
+    return containers().anyMatch(container -> container.preemptionNoticedAt != null);
+  }
+
+  /** Why the job cannot have this many workers, if it cannot. */
+  public Optional<String> refusalToScale(int wanted) {
+    if (coupling == WorkerCoupling.FIXED_SHARES) {
+      return Optional.of(
+          "The ranks of a plain program each have a fixed share of the work, so it cannot be"
+              + " scaled.");
+    }
+    boolean hasLanes = coupling == WorkerCoupling.LOOSE;
+    int most = hasLanes ? context.get(Options.LANES) : Options.MAX_LANES;
+    String refusal =
+        hasLanes
+            ? "The job has %s, so it can have from 1 to %s. For more, start it with more --lanes."
+                .formatted(count(most, "lane"), count(most, "worker"))
+            : "A program can have from 1 to %s.".formatted(count(most, "worker"));
+    return wanted >= 1 && wanted <= most ? Optional.empty() : Optional.of(refusal);
   }
 
   /** Adds workers under the lowest free names, or removes those that will be missed least. */
@@ -124,7 +141,7 @@ public final class TaskRegistry {
 
   /** How many workers the job needs to start or, once it has started, to go on. */
   int workersNeeded(boolean started) {
-    int least = Math.min(context.settings().get(Options.WORKERS).min(), workers.size());
+    int least = Math.min(context.get(Options.WORKERS).min(), workers.size());
     return switch (coupling) {
       case LOOSE -> started ? 1 : least;
       case COLLECTIVE -> least;
@@ -139,10 +156,6 @@ public final class TaskRegistry {
 
   Optional<Task> in(String container) {
     return Optional.ofNullable(byContainer.get(container));
-  }
-
-  Optional<Container> container(String id) {
-    return in(id).flatMap(Task::container);
   }
 
   Stream<Container> containers() {

@@ -2,42 +2,92 @@ package io.weft.am.coordinator.tasks;
 
 import static io.weft.core.HumanReadable.count;
 import static io.weft.core.HumanReadable.size;
+import static io.weft.core.HumanReadable.time;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimaps;
 import io.weft.am.coordinator.common.CoordinatorContext;
+import io.weft.am.coordinator.common.Event;
+import io.weft.core.control.Failure;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
+import io.weft.core.settings.Options;
+import io.weft.core.status.JobEvent;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Says in words why tasks are missing, for the status and for a job that gives up waiting. */
+/**
+ * Says in words why tasks are missing: for the status, for a container whose agent never registers,
+ * and for a job that gives up waiting.
+ */
 public final class WaitReasons {
+  private static final String UNREGISTERED_ADVICE =
+      BlockedLinks.FIREWALL_ADVICE
+          + " If the node is only slow to fetch the job's files, raise --start-timeout.";
+
+  /** Most agents have registered long before this. */
+  private static final Duration USUAL_LAUNCH = Duration.ofSeconds(30);
+
+  private static final int MOST_NAMED = 5;
+
   private final CoordinatorContext context;
   private final TaskRegistry registry;
   private final NodeHealthTracker nodes;
-  private final UnregisteredContainers unregistered;
-  private final ContainerAllocator allocator;
+
+  /** The tasks whose last container was given up unregistered, each with that container's host. */
+  private final Map<Task, String> unregistered = new HashMap<>();
+
+  /** The roles whose requests are too large for any live node, each with the reason in words. */
+  private final Map<Role, String> tooLarge = new EnumMap<>(Role.class);
+
+  private String master = "the master";
   private @Nullable ContainerShape headroom;
 
-  WaitReasons(
-      CoordinatorContext context,
-      TaskRegistry registry,
-      NodeHealthTracker nodes,
-      UnregisteredContainers unregistered,
-      ContainerAllocator allocator) {
+  WaitReasons(CoordinatorContext context, TaskRegistry registry, NodeHealthTracker nodes) {
     this.context = context;
     this.registry = registry;
     this.nodes = nodes;
-    this.unregistered = unregistered;
-    this.allocator = allocator;
   }
 
-  /** Takes what YARN would still grant the job. */
-  void onHeadroom(ContainerShape room) {
-    headroom = room;
+  /** Takes in an event, and ignores one that explains no wait. */
+  void record(Event event, boolean started) {
+    if (event instanceof Event.RoomCounted room) {
+      headroom = room.headroom();
+    } else if (event instanceof Event.Registered registered) {
+      master = "the master at " + registered.address();
+    } else if (event instanceof Event.RequestTooLarge refused) {
+      onTooLarge(refused.role(), refused.reason(), started);
+    } else if (event instanceof Event.RequestAccepted it && tooLarge.remove(it.role()) != null) {
+      String message =
+          "A node is now large enough for a %s's container.".formatted(it.role().word());
+      context.note(JobEvent.Type.RESCALE, message);
+    }
+  }
+
+  void onRegistered(Task task) {
+    unregistered.remove(task);
+  }
+
+  /** Notes that a task's container is given up unregistered, and returns the failure. */
+  Failure onUnregistered(Task task, Duration limit, String flag) {
+    unregistered.put(task, task.container().orElseThrow().host());
+    String cause = "did not register within %s (%s)".formatted(time(limit), flag);
+    String detail = "Its agent never reached %s. %s".formatted(master, UNREGISTERED_ADVICE);
+    return new Failure(Failure.Kind.CRASH, cause, detail);
+  }
+
+  /** Whether the task's agent has had this long to register, and has not. */
+  boolean isLate(Task task, Duration limit) {
+    return task.lifecycle instanceof TaskLifecycle.Launching launching
+        && context.hasPassed(limit, launching.since());
   }
 
   /** A sentence for each kind of wait; none if every task runs. */
@@ -49,17 +99,15 @@ public final class WaitReasons {
       if (ungranted > 0) {
         reasons.add(ungranted(role, ungranted));
       }
-      Map<String, List<Task>> byWait = new LinkedHashMap<>();
-      tasks.forEach(
-          task -> byWait.computeIfAbsent(waitOf(task), unused -> new ArrayList<>()).add(task));
-      byWait.remove("");
-      byWait.forEach(
-          (wait, same) -> {
-            String others = same.size() == 1 ? "" : ", like " + count(same.size() - 1L, "other");
-            reasons.add("%s %s%s.".formatted(same.get(0).name, wait, others));
-          });
+      for (List<Task> same : Multimaps.asMap(Multimaps.index(tasks, this::waitOf)).values()) {
+        Task first = same.get(0);
+        String others = same.size() == 1 ? "" : ", like " + count(same.size() - 1L, "other");
+        if (!waitOf(first).isEmpty()) {
+          reasons.add("%s %s%s.".formatted(first.name, waitOf(first), others));
+        }
+      }
     }
-    obstacles().forEach(reasons::add);
+    reasons.addAll(obstacles());
     String gpus = nodes.describeGpuFailures();
     if (!reasons.isEmpty() && !gpus.isEmpty()) {
       reasons.add("These nodes could not give the job their GPUs:" + gpus);
@@ -70,7 +118,7 @@ public final class WaitReasons {
   /** For a job that has waited too long: what stood in its way, or else what to try. */
   String explainTimeout() {
     String gpus = nodes.describeGpuFailures();
-    List<String> reasons = new ArrayList<>(obstacles().toList());
+    List<String> reasons = obstacles();
     if (!gpus.isEmpty()) {
       reasons.add("These nodes could not give it their GPUs:" + gpus);
     }
@@ -79,10 +127,50 @@ public final class WaitReasons {
         : String.join(" ", reasons);
   }
 
+  /**
+   * A job that has had such a container, or was told to wait for nodes, waits as it would for room
+   * in its queue. Any other fails at once.
+   */
+  private void onTooLarge(Role role, String yarnSays, boolean started) {
+    String reason = "No live node is large enough for a %s's container.".formatted(role.word());
+    boolean hasFitted =
+        registry.of(role).stream().anyMatch(it -> it.container().isPresent() || it.restarts > 0);
+    if (started || hasFitted || context.get(Options.WAIT_FOR_NODES)) {
+      tooLarge.put(role, "%s YARN says: %s".formatted(reason, yarnSays));
+      context.warn("%s The job asks again until there is one. YARN says: %s", reason, yarnSays);
+    } else {
+      context.fail(
+          "%s Ask for less or, if the cluster adds nodes on demand, use --wait-for-nodes. YARN"
+              + " says: %s",
+          reason, yarnSays);
+    }
+  }
+
   /** What keeps tasks from the job, other than a lack of room or of GPUs. */
-  private Stream<String> obstacles() {
-    return Stream.concat(
-        unregistered.describe(registry.all()).stream(), allocator.describeTooLarge());
+  private List<String> obstacles() {
+    List<String> obstacles = new ArrayList<>();
+    Set<String> hosts = new TreeSet<>();
+    for (Task task : registry.all()) {
+      Optional<Container> late = task.container().filter(unused -> isLate(task, USUAL_LAUNCH));
+      late.map(Container::host)
+          .or(() -> Optional.ofNullable(unregistered.get(task)))
+          .ifPresent(hosts::add);
+    }
+    if (!hosts.isEmpty()) {
+      int unnamed = hosts.size() - MOST_NAMED;
+      String named = String.join(", ", Iterables.limit(hosts, MOST_NAMED));
+      String others = unnamed > 0 ? " and " + count(unnamed, "other node") : "";
+      obstacles.add(
+          "YARN granted containers on %s%s, but they have not reached %s. %s"
+              .formatted(named, others, master, UNREGISTERED_ADVICE));
+    }
+    for (Map.Entry<Role, String> role : tooLarge.entrySet()) {
+      if (registry.of(role.getKey()).stream()
+          .anyMatch(it -> it.lifecycle instanceof TaskLifecycle.Unplaced)) {
+        obstacles.add(role.getValue());
+      }
+    }
+    return obstacles;
   }
 
   /** Empty for a task that waits for nothing, or only for YARN. */

@@ -20,8 +20,9 @@ public class LanePassTest {
   private final ThreeWorkers job = new ThreeWorkers(WorkerCoupling.LOOSE);
   private final LaneAssigner assigner = new LaneAssigner(job.context, job.registry);
   private final List<Integer> folded = new ArrayList<>();
-  private final LanePass<LaneScores> pass =
-      new LanePass<>(assigner, 2, LaneScores::lane, lane -> folded.add(lane.lane()));
+  private final LanePass<?, ?> pass =
+      new LanePass<>(
+          assigner, LanePass.VALIDATE, Assignment.Survey::new, lane -> folded.add(lane.lane()));
 
   @Before
   public void startWorkers() {
@@ -34,10 +35,7 @@ public class LanePassTest {
   public void valuesAreFoldedOnceInLaneOrderAsSoonAsTheyCanBe() {
     assigner
         .members()
-        .forEach(
-            worker ->
-                job.registry.order(
-                    worker, pass.assignmentOf(worker, Assignment.Survey::new), null));
+        .forEach(worker -> job.registry.order(worker, pass.assignmentOf(worker), null));
 
     assertThat(answer(2)).isFalse();
     assertThat(folded).isEmpty();
@@ -65,6 +63,6 @@ public class LanePassTest {
             .toList();
     long term = worker.orders().orElseThrow().term();
     job.run(index, new TaskState.Worker(term, List.of(), new PassResult.Validated(lanes)));
-    return pass.collect(PassResult.Validated.class, PassResult.Validated::lanes);
+    return pass.collect();
   }
 }

@@ -27,7 +27,10 @@ public class CheckpointCoordinatorTest {
     pausesBeforeFailing(5, false);
 
     assertThat(pausesBeforeFailing(3, true)).containsExactly(0, 1, 2);
-    assertThat(coordinator.failuresWhileUrgent()).isEqualTo(3);
+    coordinator.failJobAfter(4);
+    assertThat(job.context.failure()).isNull();
+    coordinator.failJobAfter(3);
+    assertThat(job.context.failure()).isEqualTo("The job's last checkpoint failed 3 times: full");
     assertThat(coordinator.failures()).isEqualTo(8);
   }
 

@@ -23,7 +23,7 @@ public class ProgramCheckpointsTest {
       new CheckpointCoordinator(job.context, List.of());
   private final ProgramCheckpoints checkpoints = new ProgramCheckpoints(job.context, coordinator);
   private final RankAssignment.Run rank =
-      RankAssignment.Run.of(1, job.run(0, new TaskState.NoRun()), 0, 0, null);
+      checkpoints.newRun(job.run(0, new TaskState.NoRun()), 0, 0);
   private final RankGroup group = new RankGroup(List.of(rank), null);
 
   @Test
@@ -31,7 +31,7 @@ public class ProgramCheckpointsTest {
     report(List.of(), null);
     pass(3600);
 
-    assertThat(coordinator.deadline.overdue()).isNull();
+    assertThat(coordinator.overdue()).isNull();
   }
 
   @Test
@@ -41,11 +41,11 @@ public class ProgramCheckpointsTest {
       pass(10);
       coordinator.onWriterProgress();
     }
-    assertThat(coordinator.deadline.overdue()).isNull();
+    assertThat(coordinator.overdue()).isNull();
 
     pass(40);
 
-    assertThat(coordinator.deadline.overdue())
+    assertThat(coordinator.overdue())
         .isEqualTo(new JobStatus.OverdueCheckpoint(140, "the tasks have not finished writing it"));
     assertThat(job.context.events().after(0))
         .extracting(JobEvent::type)
@@ -87,7 +87,7 @@ public class ProgramCheckpointsTest {
     for (int second = 0; second < seconds; second++) {
       job.now += 1000;
       checkpoints.reconcile(group, false);
-      coordinator.deadline.check();
+      coordinator.warnIfOverdue();
     }
   }
 }

@@ -19,6 +19,7 @@ public class StoppingProgramTest {
   private final ThreeWorkers job = new ThreeWorkers(WorkerCoupling.COLLECTIVE);
   private final CheckpointCoordinator coordinator =
       new CheckpointCoordinator(job.context, List.of());
+  private final ProgramCheckpoints checkpoints = new ProgramCheckpoints(job.context, coordinator);
   private final ProgramState waiting =
       new WaitingForTasks(
           job.context,
@@ -79,13 +80,13 @@ public class StoppingProgramTest {
         new RankGroup(List.of(rank, peer), null),
         List.of(rank),
         false,
-        new ProgramCheckpoints(job.context, coordinator),
+        checkpoints,
         new RankFailures(job.context, job.restartPolicy, coordinator.completed),
         () -> waiting);
   }
 
   private RankAssignment.Run assigned(int index) {
-    return RankAssignment.Run.of(index, job.run(index, new TaskState.NoRun()), index, 0, null);
+    return checkpoints.newRun(job.run(index, new TaskState.NoRun()), index, 0);
   }
 
   private void end(RankAssignment.Run assigned, ProgramExit exit) {

@@ -1,4 +1,4 @@
-package io.weft.am.coordinator.driver;
+package io.weft.am.coordinator.common;
 
 import io.weft.api.Target;
 import io.weft.core.training.Encoding;
