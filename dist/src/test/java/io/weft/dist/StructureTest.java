@@ -7,6 +7,8 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsid
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Stopwatch;
 import com.google.gson.JsonParseException;
@@ -15,12 +17,19 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Timer;
 import java.util.UUID;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.junit.Test;
 
 /** The shape of the code that goes into {@code weft.jar}. */
@@ -127,6 +136,43 @@ public class StructureTest {
                 "java.nio.file..",
                 "java.nio.channels.."))
         .check(WEFT);
+  }
+
+  @Test
+  public void everyPackageIsSmallAndSaysWhatItIsFor() throws IOException {
+    Map<Path, List<Path>> packages = sources().stream().collect(groupingBy(Path::getParent));
+    assertThat(packages)
+        .hasSizeGreaterThan(20)
+        .allSatisfy(
+            (folder, files) ->
+                assertThat(files)
+                    .as("%s", folder)
+                    .hasSizeLessThanOrEqualTo(25)
+                    .contains(folder.resolve("package-info.java")));
+  }
+
+  @Test
+  public void noTwoClassesShareAName() throws IOException {
+    assertThat(sources().stream().map(file -> file.getFileName().toString()))
+        .filteredOn(name -> !name.equals("package-info.java"))
+        .isNotEmpty()
+        .doesNotHaveDuplicates();
+  }
+
+  /** The product's source files, which are those of the modules at the top of the repository. */
+  private static List<Path> sources() throws IOException {
+    List<Path> sources = new ArrayList<>();
+    try (DirectoryStream<Path> modules = Files.newDirectoryStream(Path.of(".."))) {
+      for (Path module : modules) {
+        Path root = module.resolve("src/main/java");
+        if (Files.isDirectory(root) && !module.endsWith("bench")) {
+          try (Stream<Path> files = Files.walk(root)) {
+            files.filter(Files::isRegularFile).forEach(sources::add);
+          }
+        }
+      }
+    }
+    return sources;
   }
 
   @Test

@@ -27,7 +27,7 @@ record JobKind(
           switch (training.method()) {
             case PASSES -> TrainingRules.PASSES;
             case BOOSTING -> TrainingRules.BOOSTING;
-            default -> TrainingRules.GRADIENT;
+            case GRADIENT -> TrainingRules.GRADIENT;
           };
       return new JobKind(
           WorkerCoupling.LOOSE, READING, it -> new TrainingJobDriver(it, training, rules));

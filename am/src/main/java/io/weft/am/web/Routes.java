@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What the master's web port serves. Nothing here changes the job. On the web thread. */
 public final class Routes {
   /** How long a view is served again, so that many visitors cannot load the coordinator. */
-  private static final Duration FRESH = Duration.ofMillis(500);
+  private static final Duration VIEW_LIFETIME = Duration.ofMillis(500);
 
   /** The job, whose own thread gives the answers. */
   public interface Source {
@@ -34,7 +34,7 @@ public final class Routes {
 
   Routes(Source job, String trackingUrl) {
     this.job = job;
-    this.view = Suppliers.memoizeWithExpiration(job::view, FRESH);
+    this.view = Suppliers.memoizeWithExpiration(job::view, VIEW_LIFETIME);
     this.trackingUrl = trackingUrl;
   }
 

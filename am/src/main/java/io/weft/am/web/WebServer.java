@@ -34,15 +34,15 @@ import org.jspecify.annotations.Nullable;
 // Nothing waits for a write or a close.
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class WebServer implements AutoCloseable {
-  private static final Duration STAY = Duration.ofSeconds(30);
+  private static final Duration DEADLINE = Duration.ofSeconds(30);
   private static final int MOST_REQUESTS = 64;
 
   private final EventLoopGroup loop =
       new NioEventLoopGroup(1, new DefaultThreadFactory("web", true));
 
-  // Apart, so that strangers cannot crowd the proxy out.
-  private final PendingConnections proxies = new PendingConnections(MOST_REQUESTS, STAY);
-  private final PendingConnections strangers = new PendingConnections(MOST_REQUESTS, STAY);
+  // The proxy's connections have a limit of their own, so that others cannot crowd them out.
+  private final PendingConnections proxies = new PendingConnections(MOST_REQUESTS, DEADLINE);
+  private final PendingConnections others = new PendingConnections(MOST_REQUESTS, DEADLINE);
 
   private final ProxyAccessFilter filter;
   private final Routes routes;
@@ -61,11 +61,11 @@ public final class WebServer implements AutoCloseable {
               @Override
               protected void initChannel(SocketChannel channel) {
                 InetAddress peer = channel.remoteAddress().getAddress();
-                (filter.isProxy(peer) ? proxies : strangers).enter(channel);
+                (filter.isProxy(peer) ? proxies : others).enter(channel);
                 if (tls != null) {
                   channel.pipeline().addLast(tls.newHandler(channel.alloc()));
                 }
-                channel.pipeline().addLast(new HttpServerCodec(), new Visit(peer));
+                channel.pipeline().addLast(new HttpServerCodec(), new RequestHandler(peer));
               }
             });
     url = "%s://%s/".formatted(tls == null ? "http" : "https", address);
@@ -81,11 +81,11 @@ public final class WebServer implements AutoCloseable {
     loop.shutdownGracefully(0, 1, TimeUnit.SECONDS);
   }
 
-  private final class Visit extends SimpleChannelInboundHandler<HttpRequest> {
+  private final class RequestHandler extends SimpleChannelInboundHandler<HttpRequest> {
     private final InetAddress peer;
     private boolean asked;
 
-    Visit(InetAddress peer) {
+    RequestHandler(InetAddress peer) {
       this.peer = peer;
     }
 

@@ -8,7 +8,6 @@ import io.weft.boot.Version;
 import io.weft.core.net.TokenFile;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.training.TrainingMethod;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -70,9 +69,7 @@ public final class ContainerLaunch {
       String task, MasterAddress master, Credentials credentials) {
     return context(
         "io.weft.container.AgentMain",
-        job.jobType().work() == TrainingMethod.PROGRAM
-            ? MemoryBudget.PROGRAM_AGENT
-            : MemoryBudget.AGENT,
+        job.jobType().agentMemory(),
         List.of(task, master.attempt(), master.address().host(), master.address().port()),
         job.taskFiles(),
         job.libraryPath(),

@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the application's, in YARN
  * @param user the owner's short name
- * @param values the settings, with {@code --output} and {@code --checkpoint-dir} fully qualified
- *     and {@code --lanes} set
+ * @param values the settings, with the folders fully qualified and the defaults of the job's kind
  * @param command the user's own, as {@link io.weft.core.RawText}; empty for a built-in job
  * @param staging the job's own staging folder, fully qualified
  * @param fingerprint the settings that shape the model, and the input's identity

@@ -23,22 +23,15 @@ public sealed interface JobType {
   record Prediction() implements JobType {}
 
   /** Runs the user's own command in each container. It has no lanes. */
-  record Program() implements JobType {}
-
-  /** To be removed: look at the type instead. */
-  default TrainingMethod work() {
-    return this instanceof Training training
-        ? training.method()
-        : this instanceof Program ? TrainingMethod.PROGRAM : TrainingMethod.PREDICTION;
+  record Program() implements JobType {
+    @Override
+    public MemoryBudget agentMemory() {
+      return MemoryBudget.PROGRAM_AGENT;
+    }
   }
 
-  /** To be removed: only training has one. */
-  default Target target() {
-    throw new IllegalStateException(this + " has no target.");
-  }
-
-  /** To be removed: only training has one. */
-  default @Nullable Encoding inherited() {
-    return null;
+  /** What the agent of each container may use. */
+  default MemoryBudget agentMemory() {
+    return MemoryBudget.AGENT;
   }
 }

@@ -26,13 +26,7 @@ public enum TrainingMethod {
     public String weightsFile() {
       return "xgboost.ubj";
     }
-  },
-
-  /** Workers score rows with a saved model. There is no server. */
-  PREDICTION,
-
-  /** Each task runs the user's own command. */
-  PROGRAM;
+  };
 
   /** By default an epoch is one round, and a lane's only batch is all of its rows. */
   public Schedule schedule(Settings settings, Collection<LaneRowCounts> lanes) {
