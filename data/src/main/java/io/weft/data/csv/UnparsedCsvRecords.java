@@ -21,13 +21,19 @@ final class UnparsedCsvRecords extends CsvRecords {
   /**
    * Stray quotes can mislead a reader that starts in the middle of a file. So this one ends exactly
    * where the next range's reader will start, right or wrong, and no line is lost or given twice.
+   * Only if that lies before this reader's own start is there no safe way on.
    */
   @Override
   public void startRange(long from, long to) throws IOException {
     limit = Long.MAX_VALUE;
     if (!file.compressed() && to < file.length()) {
+      super.startRange(from, file.length());
+      long start = lines.position();
       super.startRange(to, file.length());
       limit = lines.position();
+      if (start > limit) {
+        throw refuse("stray quotes leave it unclear where rows start. Give --format files.");
+      }
     }
     super.startRange(from, limit == Long.MAX_VALUE ? to : limit);
   }

@@ -53,18 +53,18 @@ public class LanesTest {
       InputPlan plan = inputs.plan(3, "in" + seed);
       Dataset first = inputs.dataset(plan, Long.MAX_VALUE, 300);
       first.hold(new int[] {0, 1, 2});
-      Dataset heir = inputs.dataset(plan, random.nextInt(2) * 1000, 300);
+      Dataset newOwner = inputs.dataset(plan, random.nextInt(2) * 1000, 300);
       Rows rows = new Rows();
       for (int call = 0; call < 60; call++) {
         int lane = random.nextInt(3);
         int epoch = random.nextInt(2);
         if (random.nextInt(5) == 0) {
-          heir.hold(new int[] {random.nextInt(3)});
+          newOwner.hold(new int[] {random.nextInt(3)});
         }
         List<String> expected = Inputs.epoch(first, lane, 7, epoch);
         int from = random.nextInt(expected.size() + 1);
         int to = from + random.nextInt(expected.size() - from + 1);
-        heir.read(lane, first.survey(lane).blockRows().clone(), 7, epoch, from, to, rows);
+        newOwner.read(lane, first.survey(lane).blockRows().clone(), 7, epoch, from, to, rows);
         assertThat(Inputs.text(rows)).as("seed %d", seed).isEqualTo(expected.subList(from, to));
       }
     }

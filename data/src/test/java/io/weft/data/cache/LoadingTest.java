@@ -51,7 +51,7 @@ public class LoadingTest {
   }
 
   @Test
-  public void anArchiveIsScannedOnceForAllHeldLanes() throws IOException {
+  public void aCompressedFileIsScannedOnceForAllHeldLanes() throws IOException {
     inputs.write("a.gz", Inputs.numbered(0, 1000));
     Dataset dataset = inputs.dataset(inputs.plan(8, "a.gz"));
     inputs.conf.opens = 0;
@@ -63,7 +63,7 @@ public class LoadingTest {
   }
 
   @Test
-  public void anHeirParsesOnlyTheBlockItNeeds() throws IOException {
+  public void aNewOwnerParsesOnlyTheBlockItNeeds() throws IOException {
     inputs.write("a", Inputs.numbered(0, 20_000));
     InputPlan plan = inputs.plan(2, "a");
     int[] blockRows = inputs.dataset(plan, 0, 10_000).survey(1).blockRows();

@@ -20,7 +20,7 @@ public class CompressedFilesTest {
   private static final List<String> NAMES = List.of("a.gz", "a.bz2", "a.deflate", "a.snappy");
 
   @Test
-  public void archivesJoinedEndToEndGiveTheRowsOfBoth() throws IOException {
+  public void compressedFilesJoinedEndToEndGiveTheRowsOfBoth() throws IOException {
     for (String name : NAMES) {
       ByteArrayOutputStream joined = new ByteArrayOutputStream();
       joined.write(inputs.encode(name, Inputs.numbered(0, 50)));
@@ -33,7 +33,7 @@ public class CompressedFilesTest {
   }
 
   @Test
-  public void anArchiveCutAnywhereIsRefusedByName() throws IOException {
+  public void aCompressedFileCutAnywhereIsRefusedByName() throws IOException {
     for (String name : NAMES) {
       byte[] whole = inputs.encode(name, Inputs.numbered(0, 30));
       for (int length = 1; length < whole.length; length++) {
@@ -48,7 +48,7 @@ public class CompressedFilesTest {
   }
 
   @Test
-  public void joinedArchivesCutInTheSecondAreRefused() throws IOException {
+  public void joinedCompressedFilesCutInTheSecondAreRefused() throws IOException {
     for (String name : NAMES) {
       byte[] member = inputs.encode(name, "1 1:1\n");
       for (int length = 1; length < member.length; length++) {
@@ -60,7 +60,7 @@ public class CompressedFilesTest {
   }
 
   @Test
-  public void aDamagedArchiveIsBlamedRatherThanTheLineThatItGarbles() throws IOException {
+  public void aDamagedCompressedFileIsBlamedRatherThanTheLineThatItGarbles() throws IOException {
     for (String name : List.of("a.gz", "a.bz2", "a.deflate")) {
       byte[] bytes = inputs.encode(name, Inputs.numbered(0, 30_000));
       bytes[bytes.length / 3] ^= 0x55;
@@ -70,7 +70,7 @@ public class CompressedFilesTest {
   }
 
   @Test
-  public void plainTextUnderAnArchivesNameIsRefused() throws IOException {
+  public void plainTextUnderACompressedFilesNameIsRefused() throws IOException {
     for (String name : List.of("a.gz", "a.bz2", "a.deflate")) {
       inputs.writeBytes(name, Inputs.numbered(0, 100).getBytes(UTF_8));
       assertCorrupt(name);
@@ -78,7 +78,7 @@ public class CompressedFilesTest {
   }
 
   @Test
-  public void anEmptyArchiveBesideOthersIsOrdinary() throws IOException {
+  public void anEmptyCompressedFileBesideOthersIsOrdinary() throws IOException {
     for (String name : NAMES) {
       inputs.write("in/" + name, "");
     }

@@ -89,7 +89,7 @@ public class BadRowsTest {
   }
 
   @Test
-  public void aCutArchiveIsNeverJustBadRows() throws IOException {
+  public void aCutCompressedFileIsNeverJustBadRows() throws IOException {
     byte[] whole = inputs.encode("a.csv.gz", "y,x\n" + "1,2\n".repeat(200_000));
     inputs.writeBytes("a.csv.gz", Arrays.copyOf(whole, whole.length - 20));
     assertThatThrownBy(

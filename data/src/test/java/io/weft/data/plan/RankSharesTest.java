@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -136,6 +137,15 @@ public class RankSharesTest {
         assertThat(both.contentEquals(rows)).as("seed %d, cut %d", seed, cut).isTrue();
       }
     }
+  }
+
+  @Test
+  public void theLogNamesFewOfManyShares() {
+    Share share = new Share(new InputFile("file:/a", 9, 0, false), true, 2, 5, List.of(0));
+    assertThat(Share.describe(Collections.nCopies(10_000, share)))
+        .contains("file:/a bytes 2-5")
+        .endsWith(" and 9984 more")
+        .hasSizeLessThan(500);
   }
 
   /** Checkpoints of 0.1.0 hold this hash. */
