@@ -12,12 +12,15 @@ import io.weft.engine.TaskFactory;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Wires a {@link Server} to sockets and to HDFS. Orders, requests and pulses share one thread, so a
- * server that is stuck falls silent.
+ * MemoryLinks a {@link Server} to sockets and to HDFS. Orders, requests and heartbeats share one
+ * thread, so a server that is stuck falls silent.
  */
 final class ServerTask implements Link.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(ServerTask.class);
   private static final Duration TICK = Duration.ofMillis(100);
 
   private final TaskFactory factory;
@@ -32,6 +35,7 @@ final class ServerTask implements Link.Listener {
     this.factory = factory;
     this.agent = agent;
     port = agent.control().listen(Ports.of(host, factory.settings()), this).port();
+    LOG.info("Listening for workers on {}:{}.", host, port);
   }
 
   static void start(TaskFactory factory, AgentLink agent) throws IOException {

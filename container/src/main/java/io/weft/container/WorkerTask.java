@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * Wires a worker to sockets and to HDFS. It computes on the thread that serves its links to the
- * servers, so a batch crosses no threads; pulses go out from the control thread meanwhile.
+ * MemoryLinks a worker to sockets and to HDFS. It computes on the thread that serves its links to
+ * the servers, so a batch crosses no threads; heartbeats go out from the control thread meanwhile.
  */
 final class WorkerTask {
   private static final Duration TICK = Duration.ofMillis(50);
@@ -31,14 +31,14 @@ final class WorkerTask {
     Worker worker = factory.worker(links, agent::report);
     thread.every(TICK, links::onTick);
     thread.every(TICK, worker::onTick);
-    Duration pulseEvery = HeartbeatInterval.period(factory.settings());
+    Duration period = HeartbeatInterval.period(factory.settings());
     if (BuiltInKind.of(factory.jobType()).hasPeers()) {
-      // On the thread that pulses, so a worker that pulses steadily would answer.
+      // On the thread that sends heartbeats, so a worker that is heard from also answers pings.
       Ports ports = Ports.of(ContainerEnvironment.name(), factory.settings());
       agent.monitor().setAddress(agent.control().listen(ports, Pings::answer));
-      pulseEvery = HeartbeatInterval.periodOfListener(factory.settings());
+      period = HeartbeatInterval.periodOfListener(factory.settings());
     }
-    agent.control().every(pulseEvery, () -> agent.pulse(null));
+    agent.control().every(period, () -> agent.pulse(null));
     // Orders that were overtaken while the worker was busy are skipped.
     AtomicReference<Message.Orders> newest = new AtomicReference<>();
     agent.begin(

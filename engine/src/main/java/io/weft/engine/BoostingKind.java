@@ -6,7 +6,6 @@ import io.weft.core.job.JobType;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
 import io.weft.engine.aggregator.Aggregator;
-import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.boost.BoostingGroupCoordinator;
 import io.weft.engine.boost.BoostingLearner;
 import io.weft.engine.boost.BoostingWorker;
@@ -28,23 +27,20 @@ final class BoostingKind extends AggregatingKind {
 
   @Override
   public Server server(ServerContext context) {
+    BoostingLearner learner = (BoostingLearner) context.model().learner();
     ProgressMonitor monitor = context.background().monitor();
     return new Aggregator(
         () -> startsAfresh() ? new byte[0] : context.saved().get().bytes(),
         aggregator ->
             new BoostingGroupCoordinator(
-                aggregator,
-                (BoostingLearner) context.model().learner(),
-                context.host(),
-                context.settings(),
-                monitor),
+                aggregator, learner, context.host(), context.settings(), monitor),
         context.background(),
         context.reporter());
   }
 
   @Override
   public Activity train(WorkerContext context, Assignment.Train train, long term) {
-    return new AggregatorLink(context, train, term, new BoostingWorker(context, train)).open();
+    return new BoostingWorker(context, train, term).open();
   }
 
   @Override

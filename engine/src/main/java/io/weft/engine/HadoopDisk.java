@@ -2,7 +2,6 @@ package io.weft.engine;
 
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
-import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.storage.Content;
 import io.weft.core.storage.ContentReader;
@@ -14,12 +13,9 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The servers' checkpoints, on a Hadoop file system. For any thread. */
 public final class HadoopDisk implements Disk {
-  private static final Logger LOG = LoggerFactory.getLogger(HadoopDisk.class);
 
   private final Configuration conf;
   private final CheckpointStore store;
@@ -47,11 +43,7 @@ public final class HadoopDisk implements Disk {
     for (Checkpoint checkpoint : chain) {
       for (StoredFile file : checkpoint.files()) {
         if (wanted.test(file.name())) {
-          LOG.info(
-              "Reading {} of {}, {}.",
-              file.name(),
-              checkpoint.path(),
-              HumanReadable.size(file.length()));
+
           store.read(checkpoint, file.name(), reader);
         }
       }

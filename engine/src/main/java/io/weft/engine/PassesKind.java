@@ -10,7 +10,6 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Server;
 import io.weft.engine.aggregator.Aggregator;
-import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.aggregator.PassAggregation;
 import io.weft.engine.aggregator.PassNumbers;
 import io.weft.engine.aggregator.PassScanner;
@@ -38,8 +37,7 @@ final class PassesKind extends AggregatingKind {
     PassTrainer trainer = (PassTrainer) context.model().learner();
     long seed = context.settings().get(Options.SEED);
     return new Aggregator(
-        () ->
-            startsAfresh() ? new byte[0] : resume(trainer, context.model(), context.saved().get()),
+        () -> startsAfresh() ? new byte[0] : resume(context.model(), context.saved().get()),
         aggregator -> new PassAggregation(aggregator, trainer, seed, context.background()),
         context.background(),
         context.reporter());
@@ -47,7 +45,7 @@ final class PassesKind extends AggregatingKind {
 
   @Override
   public Activity train(WorkerContext context, Assignment.Train train, long term) {
-    return new AggregatorLink(context, train, term, new PassScanner(context, train.lanes())).open();
+    return new PassScanner(context, train, term).open();
   }
 
   @Override
@@ -73,10 +71,10 @@ final class PassesKind extends AggregatingKind {
     return true;
   }
 
-  private static byte[] resume(PassTrainer trainer, Model model, SavedModel saved)
-      throws IOException {
+  private static byte[] resume(Model model, SavedModel saved) throws IOException {
     Map<String, float[]> tables = new HashMap<>();
     saved.forEachRow(model, (table, key, row) -> tables.put(model.tables().get(table).name(), row));
+    PassTrainer trainer = (PassTrainer) model.learner();
     return PassNumbers.pack(trainer.resume(table -> requireNonNull(tables.get(table.name()))));
   }
 }

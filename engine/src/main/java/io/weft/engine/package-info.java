@@ -1,5 +1,6 @@
 /**
- * Training without YARN. {@link io.weft.engine.Worker} follows the master's orders on one thread,
- * and meets the world only through {@link io.weft.engine.Input}, a dialer and a clock.
+ * Training and scoring without YARN. {@link io.weft.engine.TaskFactory} puts a job's workers and
+ * servers together from the packages below, as the job's {@link io.weft.engine.BuiltInKind}
+ * directs. {@link io.weft.engine.Scorer} is the users' way to score with a saved model.
  */
 package io.weft.engine;

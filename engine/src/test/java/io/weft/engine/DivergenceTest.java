@@ -38,7 +38,7 @@ public class DivergenceTest {
           shard -> {},
           new Background(null, Runnable::run, Runnable::run, monitor),
           (generation, stage, cut) -> {});
-  private final Wires wires = new Wires(server);
+  private final MemoryLinks links = new MemoryLinks(server);
 
   @Test
   public void aModestFeatureTrainsToTheEnd() {
@@ -53,7 +53,7 @@ public class DivergenceTest {
         .isInstanceOf(FatalException.class)
         .hasMessage(
             "The loss became NaN in epoch 2. Lower --learning-rate, or scale the features down.");
-    wires.deliver();
+    links.deliver();
     assertThat(server.progress().rows()).isEqualTo(1);
   }
 
@@ -62,11 +62,11 @@ public class DivergenceTest {
     server.onOrders(new Assignment.Serve(1, 0, 1, schedule, null, null));
     Input input = new OneRow(feature);
     Assignment.Servers servers = new Assignment.Servers(1, List.of(new Address("memory", 0)));
-    WorkerContext context = new WorkerContext(settings, model, input, wires, monitor, null);
+    WorkerContext context = new WorkerContext(settings, model, input, links, monitor, null);
     new GradientTraining(
             context, new Assignment.Train(List.of(input.survey(0)), servers, schedule), 1)
         .open();
-    wires.deliver();
+    links.deliver();
   }
 
   private record OneRow(float feature) implements Input {

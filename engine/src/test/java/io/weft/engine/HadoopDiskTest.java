@@ -28,7 +28,7 @@ import org.junit.rules.TemporaryFolder;
 
 /** A server's view of checkpoints, on the local file system. */
 public class HadoopDiskTest {
-  private static final TrainingPosition TALLY =
+  private static final TrainingPosition POSITION =
       new TrainingPosition(List.of(3L, (1L << 53) + 1), 7, List.of(40L), List.of(0.1));
 
   @Rule public final TemporaryFolder temp = new TemporaryFolder();
@@ -48,7 +48,7 @@ public class HadoopDiskTest {
       parts.add(disk.write(pending.toString(), "a", out -> out.write("123456789".getBytes(UTF_8))));
       parts.add(disk.write(pending.toString(), "b", out -> out.write("other".getBytes(UTF_8))));
       List<StoredFile> files = parts;
-      checkpoint = writer.commit(pending, 7, Json.write(TALLY), files, null).path();
+      checkpoint = writer.commit(pending, 7, Json.write(POSITION), files, null).path();
     }
   }
 
@@ -58,7 +58,7 @@ public class HadoopDiskTest {
   }
 
   @Test
-  public void onlyTheWantedFilesAreReadAndTheTallyComesBack() throws IOException {
+  public void onlyTheWantedFilesAreReadAndThePositionComesBack() throws IOException {
     Files.delete(local("a"));
     List<String> read = new ArrayList<>();
     TrainingPosition position =
@@ -67,7 +67,7 @@ public class HadoopDiskTest {
             "b"::equals,
             in -> read.add(new String(in.readAllBytes(), UTF_8)));
     assertThat(read).containsExactly("other");
-    assertThat(position).isEqualTo(TALLY);
+    assertThat(position).isEqualTo(POSITION);
   }
 
   @Test
@@ -111,7 +111,7 @@ public class HadoopDiskTest {
   }
 
   @Test
-  public void anIncrementIsReadAfterItsBaseAndHasTheTally() throws IOException {
+  public void anIncrementIsReadAfterItsBaseAndHasThePosition() throws IOException {
     TrainingPosition later = new TrainingPosition(List.of(4L, 5L), 9, List.of(50L), List.of(0.2));
     List<String> read = new ArrayList<>();
 
@@ -129,7 +129,8 @@ public class HadoopDiskTest {
   public void noIncrementIsCommittedOnABaseThatHasLostAFile() throws IOException {
     Files.delete(local("a"));
 
-    assertThatThrownBy(() -> commitIncrement(TALLY)).isInstanceOf(DamagedCheckpointException.class);
+    assertThatThrownBy(() -> commitIncrement(POSITION))
+        .isInstanceOf(DamagedCheckpointException.class);
     assertThat(store.list(checkpoint.getParent())).containsExactly(checkpoint);
   }
 

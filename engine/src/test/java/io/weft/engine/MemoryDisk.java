@@ -10,22 +10,30 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Folders of files, in memory. */
 public final class MemoryDisk implements Disk {
   private final Map<String, Map<String, byte[]>> folders = new HashMap<>();
-  private final Map<String, TrainingPosition> tallies = new HashMap<>();
+  private final Map<String, TrainingPosition> positions = new HashMap<>();
+
+  private final Set<String> gone = new HashSet<>();
 
   /** By name, in the order of writing. A test may change them. */
   public Map<String, byte[]> files(String folder) {
     return folders.computeIfAbsent(folder, unused -> new LinkedHashMap<>());
   }
 
+  public void takeAway(String folder) {
+    gone.add(folder);
+  }
+
   public void commit(String folder, TrainingPosition position) {
-    tallies.put(folder, position);
+    positions.put(folder, position);
   }
 
   @Override
@@ -42,11 +50,11 @@ public final class MemoryDisk implements Disk {
     for (byte[] file : Maps.filterKeys(files(checkpoint), wanted::test).values()) {
       reader.readFrom(new ByteArrayInputStream(file));
     }
-    return tallies.get(checkpoint);
+    return positions.get(checkpoint);
   }
 
   @Override
   public boolean isGone(String folder) {
-    return false;
+    return gone.contains(folder);
   }
 }

@@ -44,7 +44,8 @@ import java.util.stream.IntStream;
 import org.junit.Test;
 
 /**
- * The real hub and the real workers, on passes whose result shows any lane lost, repeated or moved.
+ * The real aggregator and the real workers, on passes whose result shows any lane lost, repeated or
+ * moved.
  */
 public class PassesTest {
   private static final int LANES = 6;
@@ -65,19 +66,19 @@ public class PassesTest {
           this::onState);
   private final TrainingKind kind =
       TrainingKind.of(new JobType.Training(TrainingMethod.PASSES, Target.CLUSTER, null));
-  private final Wires wires = new Wires(aggregator);
+  private final MemoryLinks links = new MemoryLinks(aggregator);
   private final List<Activity> workers = new ArrayList<>();
   private TaskState.Stage stage;
   private long generation;
   private long stamp;
 
   @Test
-  public void theStateIsTheSameHoweverLanesMoveAndTheHubRollsBack() {
+  public void theStateIsTheSameHoweverLanesMoveAndTheAggregatorRollsBack() {
     serve(null);
-    deal(new Random(0), false);
-    wires.deliver();
-    double[] calm = stateIn(save());
-    assertThat(calm).hasSize(PASSES * LANES).doesNotHaveDuplicates();
+    assignLanes(new Random(0), false);
+    links.deliver();
+    double[] withoutFaults = stateIn(save());
+    assertThat(withoutFaults).hasSize(PASSES * LANES).doesNotHaveDuplicates();
 
     for (int seed = 1; seed <= 200; seed++) {
       Random random = new Random(seed);
@@ -85,8 +86,8 @@ public class PassesTest {
       String checkpoint = null;
       for (int fault = 0; fault < 6; fault++) {
         // Old owners are often left running, as if they had been given up and had woken.
-        deal(random, random.nextBoolean());
-        wires.deliver(random.nextInt(25));
+        assignLanes(random, random.nextBoolean());
+        links.deliver(random.nextInt(25));
         if (random.nextInt(3) == 0) {
           checkpoint = save();
         }
@@ -94,22 +95,22 @@ public class PassesTest {
           serve(checkpoint);
         }
       }
-      deal(random, false);
-      wires.deliver();
+      assignLanes(random, false);
+      links.deliver();
 
       assertThat(stage).as("seed " + seed).isInstanceOf(TaskState.Stage.Finished.class);
-      assertThat(stateIn(save())).as("seed " + seed).isEqualTo(calm);
+      assertThat(stateIn(save())).as("seed " + seed).isEqualTo(withoutFaults);
       assertThat(aggregator.progress().rows()).isEqualTo(PASSES * LANES);
     }
   }
 
   @Test
-  public void aBlockedHubIsReportedAndADeadConnectionIsReplaced() {
-    LinkMonitor monitor = new LinkMonitor(wires, progress, "here");
+  public void aBlockedAggregatorIsReportedAndADeadConnectionIsReplaced() {
+    LinkMonitor monitor = new LinkMonitor(links, progress, "here");
     Address address = new Address("memory", 0);
     WorkerContext context = contextOf(monitor);
     serve(null);
-    // The other lanes have no worker, so the hub waits in the middle of a pass.
+    // The other lanes have no worker, so the aggregator waits in the middle of a pass.
     workers.add(
         kind.train(
             context,
@@ -120,20 +121,20 @@ public class PassesTest {
             ++stamp));
     assertThat(silenceAfter(60, monitor)).isEmpty();
 
-    wires.sever();
-    wires.block(true);
+    links.sever();
+    links.block(true);
     assertThat(silenceAfter(8, monitor))
         .extracting(SilentLink::server, SilentLink::reachable)
         .containsExactly(tuple(address, false));
 
-    wires.block(false);
+    links.block(false);
     assertThat(silenceAfter(15, monitor)).extracting(SilentLink::reachable).containsExactly(true);
     assertThat(silenceAfter(30, monitor)).isEmpty();
   }
 
   private List<SilentLink> silenceAfter(int seconds, LinkMonitor monitor) {
     for (int tick = 0; tick < 10 * seconds; tick++) {
-      wires.deliver();
+      links.deliver();
       nanos += 100_000_000;
       monitor.onTick();
       workers.forEach(Activity::onTick);
@@ -158,13 +159,13 @@ public class PassesTest {
     return folder;
   }
 
-  private void deal(Random random, boolean closeOld) {
+  private void assignLanes(Random random, boolean closeOld) {
     if (closeOld) {
       workers.forEach(Activity::close);
       workers.clear();
     }
     int count = 1 + random.nextInt(3);
-    WorkerContext context = contextOf(wires);
+    WorkerContext context = contextOf(links);
     Assignment.Servers servers =
         new Assignment.Servers(generation, List.of(new Address("memory", 0)));
     IntStream.range(0, LANES)

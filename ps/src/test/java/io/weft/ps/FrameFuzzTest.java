@@ -48,17 +48,17 @@ public class FrameFuzzTest {
       server.onOrders(new Assignment.Serve(1, index, 2, new Schedule(3, 1, 2, 1000), null, null));
       servers.add(damaging(server, framesUntilDamage));
     }
-    Wires wires = new Wires(servers);
+    MemoryLinks links = new MemoryLinks(servers);
     Assignment.Servers addresses =
         new Assignment.Servers(1, List.of(new Address("memory", 0), new Address("memory", 1)));
     ServerClient client =
         new ServerClient(
-            (address, listener) -> wires.dial(address, damaging(listener, framesUntilDamage)),
+            (address, listener) -> links.dial(address, damaging(listener, framesUntilDamage)),
             addresses,
             ServerFixture.TABLES,
             1,
             new int[] {0, 1, 2},
-            new Deaf());
+            new IgnoringListener());
     for (int batch = -1; batch < 2; batch++) {
       long number = batch;
       if (batch >= 0) {
@@ -71,7 +71,7 @@ public class FrameFuzzTest {
       }
       boolean any = true;
       while (any) {
-        any = wires.deliverOne();
+        any = links.deliverOne();
       }
     }
   }
@@ -112,7 +112,7 @@ public class FrameFuzzTest {
     };
   }
 
-  private static final class Deaf implements ServerClient.Listener {
+  private static final class IgnoringListener implements ServerClient.Listener {
     @Override
     public void onClaimed(long[] cursors) {}
 

@@ -46,7 +46,7 @@ public class LoopbackTest {
   private final CompletableFuture<Void> crash = new CompletableFuture<>();
 
   @Parameterized.Parameters(name = "{0} {1}")
-  public static Object[][] disciplines() {
+  public static Object[][] modes() {
     return new Object[][] {{"async", 1.0}, {"sync", 1.0}, {"sync", 0.5}};
   }
 
@@ -71,11 +71,11 @@ public class LoopbackTest {
     }
     Assignment.Servers servers = new Assignment.Servers(1, addresses);
 
-    List<Pusher> workers =
-        IntStream.range(0, LANES).mapToObj(lane -> new Pusher(servers, lane)).toList();
+    List<LaneWorker> workers =
+        IntStream.range(0, LANES).mapToObj(lane -> new LaneWorker(servers, lane)).toList();
     workers.forEach(worker -> await(worker.done));
 
-    Pusher reader = new Pusher(servers, 0);
+    LaneWorker reader = new LaneWorker(servers, 0);
     await(reader.done);
     assertThat(ServerFixture.only(reader.weights, 0))
         .isEqualTo((1 + 2 + 3 + 4) * (BATCHES * (BATCHES + 1) / 2));
@@ -98,14 +98,14 @@ public class LoopbackTest {
   }
 
   /** Takes a lane from its cursor to its end, and then reads the weights. */
-  private final class Pusher implements ServerClient.Listener {
+  private final class LaneWorker implements ServerClient.Listener {
     final CompletableFuture<Void> done = new CompletableFuture<>();
     final Parameters weights = ServerFixture.filled(Float.NaN);
     private final int lane;
     private ServerClient client;
     private long next;
 
-    Pusher(Assignment.Servers servers, int lane) {
+    LaneWorker(Assignment.Servers servers, int lane) {
       this.lane = lane;
       Transport thread = transport();
       thread.execute(

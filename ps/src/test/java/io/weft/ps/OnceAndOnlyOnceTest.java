@@ -15,7 +15,7 @@ import org.junit.Test;
 public class OnceAndOnlyOnceTest {
   @Test
   public void aRepeatedBatchIsAcknowledgedAndDropped() {
-    for (ServerFixture fixture : oneLaneInEachDiscipline()) {
+    for (ServerFixture fixture : oneLaneInEachMode()) {
       Client worker = fixture.claim(1, 0);
       worker.push(0, 0, 10, 1);
       worker.push(0, 1, 10, 2);
@@ -29,7 +29,7 @@ public class OnceAndOnlyOnceTest {
 
   @Test
   public void aGapIsRefused() {
-    for (ServerFixture fixture : oneLaneInEachDiscipline()) {
+    for (ServerFixture fixture : oneLaneInEachMode()) {
       Client worker = fixture.claim(1, 0);
       worker.push(0, 0, 10, 1);
       worker.push(0, 2, 10, 100);
@@ -112,7 +112,7 @@ public class OnceAndOnlyOnceTest {
   }
 
   @Test
-  public void trapTheHalfDeliveredStep() {
+  public void aStepThatReachedOnlyOneServerIsFinishedByTheNextOwner() {
     ServerFixture fixture = new ServerFixture("sync", 1, 2, 4).serving();
     Client survivor = fixture.claim(1, 0);
     Client dying = fixture.claim(1, 1);
@@ -122,12 +122,12 @@ public class OnceAndOnlyOnceTest {
     dying.stall(1, 2).push(1, 1, 1, 8);
     assertThat(fixture.rows()).containsExactly(4L, 2L, 2L);
 
-    Client heir = fixture.claim(2, 1);
-    assertThat(heir.cursors).containsExactly(1);
-    Parameters asOfTheStep = heir.pull(1);
+    Client successor = fixture.claim(2, 1);
+    assertThat(successor.cursors).containsExactly(1);
+    Parameters asOfTheStep = successor.pull(1);
     assertThat(ServerFixture.only(asOfTheStep, 0)).isEqualTo(3);
     assertThat(ServerFixture.only(asOfTheStep, 1)).isEqualTo(-1.5f);
-    heir.push(1, 1, 1, 8);
+    successor.push(1, 1, 1, 8);
 
     assertThat(survivor.answers).isEqualTo(2);
     assertThat(fixture.rows()).containsOnly(4L);
@@ -149,7 +149,7 @@ public class OnceAndOnlyOnceTest {
   }
 
   @Test
-  public void trapTheSlowOldOwner() {
+  public void anOldOwnersLateBatchesAreRefusedOnceItsLaneIsClaimed() {
     ServerFixture fixture = new ServerFixture("async", 1, 1, 4).serving();
     Client old = fixture.claim(1, 0);
     old.push(0, 0, 10, 1);
@@ -157,22 +157,22 @@ public class OnceAndOnlyOnceTest {
     old.stall(0, 1, 2).push(0, 2, 10, 100);
     old.push(0, 3, 10, 100);
 
-    Client heir = fixture.claim(2, 0);
-    assertThat(heir.cursors).containsExactly(1);
+    Client successor = fixture.claim(2, 0);
+    assertThat(successor.cursors).containsExactly(1);
     old.resume();
     assertThat(old.broken).isTrue();
     assertThat(fixture.rows()).containsExactly(20L, 10L, 10L);
     assertThat(fixture.claim(1, 0).broken).isTrue();
 
-    heir.push(0, 1, 10, 2);
-    heir.push(0, 2, 10, 4);
-    heir.push(0, 3, 10, 8);
+    successor.push(0, 1, 10, 2);
+    successor.push(0, 2, 10, 4);
+    successor.push(0, 3, 10, 8);
     assertThat(fixture.rows()).containsOnly(40L);
     assertThat(fixture.sum()).isEqualTo(15);
   }
 
   @Test
-  public void trapQuorum() {
+  public void serversThatHearOfDifferentLanesFirstApplyTheSameQuorum() {
     ServerFixture fixture = new ServerFixture("sync", 0.67, 3, 1).serving();
     List<Client> workers = IntStream.range(0, 3).mapToObj(lane -> fixture.claim(1, lane)).toList();
     // Each server hears of a different two lanes first, and two are a quorum.
@@ -200,17 +200,17 @@ public class OnceAndOnlyOnceTest {
     fixture.claim(1, 0).stall(1, 2).push(0, 0, 1, 1);
     assertThat(fixture.rows()).containsExactly(1L, 0L, 0L);
 
-    Client heir = fixture.claim(2, 0, 1);
-    assertThat(heir.cursors).containsExactly(0, 0);
-    heir.push(1, 0, 2, 2);
-    heir.push(0, 0, 1, 1);
+    Client successor = fixture.claim(2, 0, 1);
+    assertThat(successor.cursors).containsExactly(0, 0);
+    successor.push(1, 0, 2, 2);
+    successor.push(0, 0, 1, 1);
 
-    assertThat(heir.answers).isEqualTo(2);
+    assertThat(successor.answers).isEqualTo(2);
     assertThat(fixture.descent()).isEqualTo(-1 - 0.75f);
   }
 
   @Test
-  public void trapBackPressure() {
+  public void aLoneWorkerSendsEveryLaneOfAStepBeforeAnyAnswer() {
     int lanes = 256;
     ServerFixture fixture = new ServerFixture("sync", 1, lanes, 1).serving();
     Client survivor = fixture.claim(1, IntStream.range(0, lanes).toArray());
@@ -223,7 +223,7 @@ public class OnceAndOnlyOnceTest {
     assertThat(fixture.descent()).isEqualTo(-1);
   }
 
-  private static List<ServerFixture> oneLaneInEachDiscipline() {
+  private static List<ServerFixture> oneLaneInEachMode() {
     return Stream.of(
             new ServerFixture("async", 1, 1, 4),
             new ServerFixture("sync", 1, 1, 4),

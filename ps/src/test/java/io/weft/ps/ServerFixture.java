@@ -38,7 +38,7 @@ final class ServerFixture {
   final List<ParameterServer> servers = new ArrayList<>();
   final TaskState.Stage[] stages = new TaskState.Stage[3];
   private final Schedule schedule;
-  private final List<Wires> wires = new ArrayList<>();
+  private final List<MemoryLinks> links = new ArrayList<>();
 
   /** Servers that have had no orders. */
   ServerFixture(String mode, double quorum, int lanes, int batches) {
@@ -126,7 +126,7 @@ final class ServerFixture {
   private void deliver() {
     boolean any = true;
     while (any) {
-      any = wires.stream().anyMatch(Wires::deliverOne);
+      any = links.stream().anyMatch(MemoryLinks::deliverOne);
     }
   }
 
@@ -135,11 +135,11 @@ final class ServerFixture {
     long[] cursors;
     int answers;
     boolean broken;
-    private final Wires own = new Wires(servers);
+    private final MemoryLinks own = new MemoryLinks(servers);
     private final ServerClient session;
 
     private Client(long generation, long term, int[] lanes) {
-      wires.add(own);
+      links.add(own);
       List<Address> addresses =
           IntStream.range(0, servers.size()).mapToObj(i -> new Address("memory", i)).toList();
       session =

@@ -7,10 +7,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * A server's way to the disk: work runs on another thread, and its outcome comes back to the
- * server's own.
+ * Runs blocking work, such as a checkpoint's, on another thread, and hands its outcome back to the
+ * thread that asked. The task counts as busy while the work runs.
  *
  * @param other runs one piece of work at a time, in order
+ * @param own the thread that asks
  */
 public record Background(Disk disk, Executor other, Executor own, ProgressMonitor monitor) {
   /** Something that blocks. */

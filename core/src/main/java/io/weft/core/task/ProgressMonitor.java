@@ -16,22 +16,27 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What tells a task that works from one that hangs. The thread that does the work writes it, and
- * the thread that sends pulses reads it.
+ * What tells a task that works from one that hangs, and whatever else its heartbeats carry.
+ *
+ * <p>A task is <em>busy</em> while it does something that should end, and <em>idle</em> while it
+ * only waits for others. Each heartbeat says how long it has been busy without progress, and the
+ * master gives it up when that passes {@code --progress-timeout}.
+ *
+ * <p>The thread that does the work writes, and the thread that sends heartbeats reads.
  */
 // One thread at a time writes, so read-modify-write on a volatile is safe.
 @SuppressWarnings("NonAtomicVolatileUpdate")
 public final class ProgressMonitor {
-  private static final long RESTING = Long.MAX_VALUE;
+  private static final long IDLE = Long.MAX_VALUE;
 
   private final LongSupplier nanos;
-  private volatile long since = RESTING;
-  private volatile long beats;
+  private volatile long busySince = IDLE;
+  private volatile long progressCount;
   private volatile long busyNanos;
   private volatile long rows;
   private volatile List<SilentLink> silentLinks = List.of();
   private volatile @Nullable Address address;
-  private final Queue<LaneScores> glances = new ConcurrentLinkedQueue<>();
+  private final Queue<LaneScores> sampledScores = new ConcurrentLinkedQueue<>();
 
   public ProgressMonitor(LongSupplier nanos) {
     this.nanos = nanos;
@@ -50,20 +55,20 @@ public final class ProgressMonitor {
     return HumanReadable.time(Duration.ofNanos(nowNanos() - beganNanos));
   }
 
-  /** Something began that must end, or beat, within the progress timeout. */
+  /** Something began that must end, or make progress, within the progress timeout. */
   public void markBusy() {
-    since = nanos.getAsLong();
+    busySince = nanos.getAsLong();
   }
 
   /** Long work has moved on a little. */
   public void markProgress() {
     markBusy();
-    beats++;
+    progressCount++;
   }
 
   /** The task now only waits for others. */
   public void markIdle() {
-    since = RESTING;
+    busySince = IDLE;
   }
 
   /** Counts rows that were computed in the given time. */
@@ -72,12 +77,12 @@ public final class ProgressMonitor {
     busyNanos += moreNanos;
   }
 
-  /** Has these scores go out with the next pulse. */
+  /** Has these scores go out with the next heartbeat. */
   public void addSampledScores(LaneScores scores) {
-    glances.add(scores);
+    sampledScores.add(scores);
   }
 
-  /** Has these go out with every pulse from now on. */
+  /** Has these go out with every heartbeat from now on. */
   public void setSilentLinks(List<SilentLink> links) {
     silentLinks = links;
   }
@@ -93,16 +98,16 @@ public final class ProgressMonitor {
   }
 
   public Message.TaskHeartbeat heartbeat(long incarnation, @Nullable ServerProgress progress) {
-    long began = since;
-    long stuck = began == RESTING ? 0 : (nanos.getAsLong() - began) / 1_000_000;
+    long began = busySince;
+    long stuck = began == IDLE ? 0 : (nanos.getAsLong() - began) / 1_000_000;
     return new Message.TaskHeartbeat(
         incarnation,
         stuck,
         busyNanos / 1_000_000,
-        beats,
+        progressCount,
         rows,
         progress,
-        Stream.generate(glances::poll).takeWhile(Objects::nonNull).toList(),
+        Stream.generate(sampledScores::poll).takeWhile(Objects::nonNull).toList(),
         silentLinks,
         address);
   }

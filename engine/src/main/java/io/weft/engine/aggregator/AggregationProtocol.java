@@ -6,12 +6,15 @@ import io.weft.core.training.Schedule;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a hub does with its workers, for one generation. Called on the hub's thread. */
+/**
+ * What one way of training has the aggregator do with its workers. An instance serves one
+ * generation, and is called on the aggregator's thread.
+ */
 public interface AggregationProtocol {
   /** A worker, with lanes that no later term has claimed. */
   record Member(Link link, List<Integer> lanes, long rows, @Nullable Address address) {}
 
-  /** The hub, as a procedure sees it. */
+  /** The aggregator, as a protocol sees it. */
   interface AggregatorContext {
     Schedule schedule();
 
@@ -20,6 +23,7 @@ public interface AggregationProtocol {
 
     AggregatorState state();
 
+    /** Replaces the state after one or more rounds. */
     void advance(AggregatorState next);
   }
 

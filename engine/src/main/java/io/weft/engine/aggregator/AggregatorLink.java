@@ -4,7 +4,6 @@ import io.netty.buffer.ByteBuf;
 import io.weft.core.control.Assignment;
 import io.weft.core.net.Link;
 import io.weft.core.training.LaneRowCounts;
-import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.RedialingActivity;
 import io.weft.engine.worker.WorkerContext;
 import java.util.List;
@@ -14,31 +13,20 @@ import org.jspecify.annotations.Nullable;
  * Keeps a worker joined to the aggregator for as long as its orders stand. A healthy aggregator can
  * be reached at once, so the worker counts as busy until a link opens. For the worker's thread.
  */
-public final class AggregatorLink extends RedialingActivity implements Link.Listener {
-  /** The work that is done over the link. */
-  public interface User extends Activity {
-    void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes);
-  }
-
-  private final List<LaneRowCounts> lanes;
-  private final User user;
+public abstract class AggregatorLink extends RedialingActivity implements Link.Listener {
+  protected final Assignment.Train train;
   private @Nullable Link link;
 
-  public AggregatorLink(WorkerContext context, Assignment.Train train, long term, User user) {
+  protected AggregatorLink(WorkerContext context, Assignment.Train train, long term) {
     super(context, train.servers(), term);
-    this.lanes = train.lanes();
-    this.user = user;
+    this.train = train;
   }
+
+  protected abstract void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes);
 
   @Override
   protected void dial() {
     link = context.dialer().dial(servers.addresses().get(0), this);
-  }
-
-  @Override
-  public void onTick() {
-    super.onTick();
-    user.onTick();
   }
 
   @Override
@@ -48,20 +36,16 @@ public final class AggregatorLink extends RedialingActivity implements Link.List
     if (old != null) {
       old.close();
     }
-    user.close();
   }
 
   @Override
   public void onOpen(Link opened) {
     if (opened.equals(link)) {
       context.monitor().markIdle();
-      long rows = lanes.stream().mapToLong(LaneRowCounts::trainingRows).sum();
+      List<Integer> lanes = LaneRowCounts.numbers(train.lanes());
+      long rows = train.lanes().stream().mapToLong(LaneRowCounts::trainingRows).sum();
       new AggregatorMessage.Join(
-              servers.generation(),
-              term,
-              LaneRowCounts.numbers(lanes),
-              rows,
-              context.monitor().address())
+              servers.generation(), term, lanes, rows, context.monitor().address())
           .sendOn(opened, new byte[0]);
     }
   }
@@ -71,7 +55,7 @@ public final class AggregatorLink extends RedialingActivity implements Link.List
     if (from.equals(link)) {
       onAnswered();
       AggregatorMessage.Received received = AggregatorMessage.read(frame);
-      user.onMessage(from, received.message(), received.bytes());
+      onMessage(from, received.message(), received.bytes());
     }
   }
 

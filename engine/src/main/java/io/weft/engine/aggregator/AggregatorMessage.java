@@ -12,7 +12,10 @@ import io.weft.core.net.MalformedFrameException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a hub and its workers say to each other. A frame is a note as JSON, and then any bytes. */
+/**
+ * What an aggregator and its workers say to each other. A frame is the message's length, the
+ * message as JSON, and then any bytes that go with it.
+ */
 public sealed interface AggregatorMessage {
   /** A frame's content. */
   record Received(AggregatorMessage message, byte[] bytes) {}
@@ -35,21 +38,21 @@ public sealed interface AggregatorMessage {
   }
 
   /**
-   * Worker to hub, first on every link. It shuts out earlier terms' owners of the lanes.
+   * Worker to aggregator, first on every link. It shuts out earlier terms' owners of the lanes.
    *
    * @param address where it answers the pings of its peers, if it has any
    */
   record Join(long generation, long term, List<Integer> lanes, long rows, @Nullable Address address)
       implements AggregatorMessage {}
 
-  /** Hub to worker, with the state: scan these lanes. */
+  /** Aggregator to worker, with the state: scan these lanes. */
   record Pass(int round, List<Integer> lanes) implements AggregatorMessage {}
 
-  /** Worker to hub, with a lane's value. */
+  /** Worker to aggregator, with a lane's value. */
   record Scanned(int round, int lane, long rows) implements AggregatorMessage {}
 
   /**
-   * Hub to worker, with the booster: leave any other group, and boost in this one.
+   * Aggregator to worker, with the booster: leave any other group, and boost in this one.
    *
    * @param tracker has a numeric host, at which every worker of the group reaches it
    * @param members where each worker of the group answers pings
@@ -58,12 +61,12 @@ public sealed interface AggregatorMessage {
       implements AggregatorMessage {}
 
   /**
-   * A group's first worker to the hub, with the booster.
+   * A group's first worker to the aggregator, with the booster.
    *
-   * @param meanLosses of each round since the last such note
+   * @param meanLosses of each round since the last such message
    */
   record Boosted(long group, List<Double> meanLosses) implements AggregatorMessage {}
 
-  /** Worker to hub: the group's links have failed. */
+  /** Worker to aggregator: the group's links have failed. */
   record Broken(long group, String why) implements AggregatorMessage {}
 }

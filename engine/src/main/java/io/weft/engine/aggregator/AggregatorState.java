@@ -14,9 +14,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A model's state after some rounds. Immutable.
+ * A model's state after some rounds, with the history of those rounds. Immutable, so that a
+ * checkpoint can be written from it while training goes on.
  *
- * @param rows those that each round went through
+ * @param bytes a pass trainer's numbers, or a booster; empty before the first round
+ * @param rows how many each round went through
  * @param loss each round's, summed over its rows
  * @param done whether no round is left to do
  */

@@ -4,13 +4,22 @@ import io.weft.api.PassTrainer;
 import io.weft.core.FatalException;
 import io.weft.core.task.Background;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Member;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A hub's side of passes: it gathers each lane's value once, and merges them in lane order. */
+/**
+ * The aggregator's side of passes, on its thread. In each round it sends the state to the workers,
+ * and keeps the first value that comes for each lane. Once it has them all it merges them in lane
+ * order, on the background thread, so the result does not depend on which worker had which lane.
+ */
 public final class PassAggregation implements AggregationProtocol {
+  private static final Logger LOG = LoggerFactory.getLogger(PassAggregation.class);
+
   private record Value(long rows, double[] numbers) {}
 
   private final AggregatorContext context;
@@ -19,7 +28,7 @@ public final class PassAggregation implements AggregationProtocol {
   private final Background background;
   private final TreeMap<Integer, Value> values = new TreeMap<>();
 
-  /** Those that have this pass's orders. */
+  /** The members that have been asked to scan in this round. */
   private final Set<Member> asked = new HashSet<>();
 
   private boolean closed;
@@ -53,7 +62,7 @@ public final class PassAggregation implements AggregationProtocol {
         && values.size() == context.schedule().lanes()) {
       AggregatorState before = context.state();
       List<Value> all = List.copyOf(values.values());
-      // A merge may take longer than the hub may be silent.
+      // A merge may take longer than the aggregator may be silent.
       background.run(
           () -> merge(before, all),
           this::onMerged,
@@ -88,6 +97,10 @@ public final class PassAggregation implements AggregationProtocol {
 
   private void onMerged(AggregatorState next) {
     if (!closed) {
+      LOG.info(
+          "Round {} has been merged. Its loss is {}.",
+          next.rounds(),
+          next.loss().get(next.rounds() - 1));
       values.clear();
       asked.clear();
       context.advance(next);

@@ -1,22 +1,25 @@
 package io.weft.engine.aggregator;
 
 import io.weft.api.PassTrainer;
+import io.weft.core.control.Assignment;
 import io.weft.core.net.Link;
 import io.weft.core.settings.Options;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.worker.WorkerContext;
-import java.util.List;
 import java.util.random.RandomGenerator;
 
 /** A worker's side of passes: it scans those of its lanes that the aggregator asks for. */
-public record PassScanner(WorkerContext context, List<LaneRowCounts> lanes)
-    implements AggregatorLink.User {
+public final class PassScanner extends AggregatorLink {
+  public PassScanner(WorkerContext context, Assignment.Train train, long term) {
+    super(context, train, term);
+  }
+
   @Override
-  public void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes) {
+  protected void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes) {
     if (message instanceof AggregatorMessage.Pass pass) {
       double[] state = PassNumbers.unpack(bytes);
-      lanes.stream()
+      train.lanes().stream()
           .filter(lane -> pass.lanes().contains(lane.lane()))
           .forEach(lane -> scan(aggregator, pass.round(), lane, state));
     }

@@ -1,6 +1,7 @@
 package io.weft.engine.boost;
 
 import io.weft.core.FatalException;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.net.Address;
 import io.weft.core.net.Hosts;
@@ -22,13 +23,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A hub's side of boosting. Whenever its workers together have every lane it makes them a group,
- * with a tracker of its own, which goes on from the newest booster that it was sent.
+ * The aggregator's side of boosting, on its thread. XGBoost trains in a fixed <em>group</em> of
+ * workers, which find each other through a tracker. Whenever the workers together have every lane,
+ * this forms a new group, which goes on from the newest booster that an earlier one sent.
+ *
+ * <p>There is at most one group, and messages from earlier ones are ignored. A group ends when a
+ * worker joins or leaves, and then the next is formed at once; or when a worker says that its links
+ * broke, and then the next is formed after a pause. If that happens several times in a row with the
+ * same workers and no round done, the job fails.
  */
 public final class BoostingGroupCoordinator implements AggregationProtocol {
   private static final Logger LOG = LoggerFactory.getLogger(BoostingGroupCoordinator.class);
 
-  /** A worker's death breaks the group a moment before the hub hears of it. */
+  /** A worker's death breaks the group a moment before the aggregator hears of it. */
   private static final Duration PAUSE_AFTER_BREAK = Duration.ofSeconds(1);
 
   private static final int MOST_BREAKS_WITHOUT_A_CAUSE = 5;
@@ -69,6 +76,9 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
 
   @Override
   public void onMembersChanged() {
+    if (group != null) {
+      LOG.info("Group {} is dissolved, because a worker has joined or left.", group.id());
+    }
     close();
     breaks = 0;
     notBefore = monitor.nowMillis();
@@ -99,6 +109,11 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
       }
       close();
       Duration pause = breaks + 1 == MOST_BREAKS_WITHOUT_A_CAUSE ? lastPause : PAUSE_AFTER_BREAK;
+      LOG.info(
+          "Group {} broke: {}. The next is formed in {}, or when the workers change.",
+          broken.group(),
+          broken.why(),
+          HumanReadable.time(pause));
       notBefore = monitor.nowMillis() + pause.toMillis();
     }
   }

@@ -17,23 +17,20 @@ import org.slf4j.LoggerFactory;
  * A worker's side of boosting. For each group it hands its parsed rows to the learner again, since
  * XGBoost bins a matrix once, together with the peers that it then has. For the worker's thread.
  */
-public final class BoostingWorker implements AggregatorLink.User {
+public final class BoostingWorker extends AggregatorLink {
   private static final Logger LOG = LoggerFactory.getLogger(BoostingWorker.class);
 
-  private final WorkerContext context;
-  private final Assignment.Train train;
   private final PeerLinks peers;
   private @Nullable BoostingSession session;
   private Runnable awaitEnd = () -> {};
 
-  public BoostingWorker(WorkerContext context, Assignment.Train train) {
-    this.context = context;
-    this.train = train;
+  public BoostingWorker(WorkerContext context, Assignment.Train train, long term) {
+    super(context, train, term);
     this.peers = new PeerLinks(context.dialer(), context.monitor());
   }
 
   @Override
-  public void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes) {
+  protected void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes) {
     if (message instanceof AggregatorMessage.Group group) {
       LOG.info(
           "Boosting from round {} as rank {} of group {}, with {}.",
@@ -53,11 +50,13 @@ public final class BoostingWorker implements AggregatorLink.User {
 
   @Override
   public void onTick() {
+    super.onTick();
     peers.onTick();
   }
 
   @Override
   public void close() {
+    super.close();
     peers.keepTo(List.of());
     leaveGroup();
   }

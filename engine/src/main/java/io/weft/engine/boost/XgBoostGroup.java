@@ -14,6 +14,7 @@ import io.weft.engine.worker.WorkerContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -53,6 +54,8 @@ final class XgBoostGroup {
     if (settings.get(Options.WORKER_GPUS) > 0 && XgBoostCuda.isBuiltIn()) {
       params.put("device", "cuda");
     }
+    LOG.info(
+        "Copying the rows for XGBoost, on the {}.", params.containsKey("device") ? "GPU" : "CPU");
     // So that a round samples the same way whichever group does it.
     params.put("seed_per_iteration", true);
     settings.find(Options.LEARNING_RATE).ifPresent(rate -> params.putIfAbsent("eta", rate));
@@ -98,22 +101,17 @@ final class XgBoostGroup {
 
   private void run(byte[] start) {
     try {
+      Map<String, Object> join = new HashMap<>();
+      join.put("dmlc_tracker_uri", session.group().tracker().host());
+      join.put("dmlc_tracker_port", session.group().tracker().port());
+      // If another process takes it first the group breaks, and the next has other ports.
+      join.put("dmlc_worker_port", Ports.of(Hosts.ownName(), context.settings()).choose());
       // The tracker orders workers by their ids as text.
-      Communicator.init(
-          Map.of(
-              "dmlc_tracker_uri",
-              session.group().tracker().host(),
-              "dmlc_tracker_port",
-              session.group().tracker().port(),
-              // If another process takes it first the group breaks, and the next has other ports.
-              "dmlc_worker_port",
-              Ports.of(Hosts.ownName(), context.settings()).choose(),
-              "dmlc_task_id",
-              String.format(Locale.ROOT, "%06d", session.group().rank()),
-              "dmlc_timeout",
-              Math.max(1, context.settings().get(Options.PROGRESS_TIMEOUT).toSeconds()),
-              "dmlc_retry",
-              1));
+      join.put("dmlc_task_id", String.format(Locale.ROOT, "%06d", session.group().rank()));
+      Duration timeout = context.settings().get(Options.PROGRESS_TIMEOUT);
+      join.put("dmlc_timeout", Math.max(1, timeout.toSeconds()));
+      join.put("dmlc_retry", 1);
+      Communicator.init(join);
       // LibSVM has no columns.
       String[] types =
           context.export().card().schema().columns().stream()

@@ -1,7 +1,6 @@
 /**
- * Boosting with XGBoost. The aggregator forms the workers into a group, and each boosts in it until
- * the group ends or breaks. All native calls lie behind {@link
- * io.weft.engine.boost.BoostingLearner}, and {@link io.weft.engine.boost.BoostedTrees} can be made
- * where xgboost4j is absent.
+ * Both sides of boosting, and XGBoost itself through xgboost4j. That library is an add-on, so
+ * {@link io.weft.engine.boost.BoostedTrees}, which the client loads, must work without it until it
+ * trains or predicts.
  */
 package io.weft.engine.boost;

@@ -24,8 +24,11 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Trains a worker's lanes to their end, in rounds. A round is one batch in async mode, and
- * otherwise one from each lane. Its gradients travel together with the request for a later round's
- * weights.
+ * otherwise one from each lane. When a round's weights arrive the worker computes its gradients,
+ * and sends them together with the request for a later round's weights.
+ *
+ * <p>It keeps no record of what has been applied. Each session starts from the cursors that the
+ * servers give, and batch number n of a lane always has the same rows. For the worker's thread.
  */
 public final class GradientTraining extends ServerConnection {
   private static final Logger LOG = LoggerFactory.getLogger(GradientTraining.class);

@@ -18,19 +18,19 @@ import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The files that the client planned, as a worker's {@link Input}. For the worker's thread. */
+/**
+ * The files that the client planned, as a worker's {@link Input}. It reads training and validation
+ * rows through one cache of parsed rows, and encodes them on their way out, so the cache does not
+ * depend on the model. For the worker's thread.
+ */
 public final class PlannedInput implements Input {
-  private static final Logger LOG = LoggerFactory.getLogger(PlannedInput.class);
 
   private final Dataset training;
   private final Dataset validation;
@@ -102,12 +102,7 @@ public final class PlannedInput implements Input {
           encoder == null
               ? new LaneSurvey(new int[0], Map.of(), 0, -1, 0, null)
               : validation.survey(lane);
-      LOG.info(
-          "Lane {} has {} training rows in {} blocks, and {} bad rows.",
-          lane,
-          Arrays.stream(rows.blockRows()).asLongStream().sum(),
-          rows.blockRows().length,
-          rows.badRows());
+
       return new LaneRowCounts(
           lane,
           Ints.asList(rows.blockRows()),

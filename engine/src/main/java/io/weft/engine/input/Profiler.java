@@ -60,7 +60,7 @@ final class Profiler {
   }
 
   /**
-   * Sums of distances from the first number, which is near enough to the mean to keep precision.
+   * Sums up distances from the first number, which is near enough to the mean to keep precision.
    */
   private static final class Sums {
     private long count;

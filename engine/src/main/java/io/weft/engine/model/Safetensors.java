@@ -15,6 +15,7 @@ import java.util.Map;
 
 /**
  * Writes a safetensors file as a stream: a JSON header, then each tensor's little-endian numbers.
+ * The header needs every size first, so tensors are declared, and asked for their numbers later.
  */
 final class Safetensors {
   /** Puts all of a tensor's numbers. */

@@ -19,7 +19,7 @@ public final class SampledValidation {
   /** Over all of the job's lanes. */
   private static final int SAMPLE_ROWS = 8192;
 
-  /** Between two looks at one lane. */
+  /** Between two samples of one lane. */
   private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
 
   /** The worker trains for at least this many times as long as a sample took. */
@@ -44,7 +44,7 @@ public final class SampledValidation {
     dueNanos = context.monitor().nowNanos();
   }
 
-  /** If a sample is due, the keys whose weights it needs before {@link #finish}. */
+  /** The keys whose weights a sample needs before {@link #finish}; null if none is due. */
   public @Nullable Parameters maybeBegin() {
     long began = context.monitor().nowNanos();
     if (lanes.isEmpty() || began - dueNanos < 0) {

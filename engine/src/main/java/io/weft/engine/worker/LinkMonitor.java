@@ -24,13 +24,13 @@ import org.slf4j.LoggerFactory;
  * <p>A link that is quiet is sent a ping, so a server that waits for a sync step is never taken for
  * silent. A ping can be held up behind a large frame, so bytes that move count as an answer. When
  * none comes a second connection, the probe, is tried. If probes open and the link stays silent,
- * the link is closed, and its owner dials again. If they do not open, the worker's pulses say so.
- * Only the master can tell whether that server is paused, dead or behind a firewall.
+ * the link is closed, and its owner dials again. If they do not open, the worker's heartbeats say
+ * so. Only the master can tell whether that server is paused, dead or behind a firewall.
  */
 public final class LinkMonitor implements Dialer {
   private static final Logger LOG = LoggerFactory.getLogger(LinkMonitor.class);
 
-  /** Of a longer time between two ticks, the worker spent the rest computing and not listening. */
+  /** Time between two ticks beyond this was spent computing, and does not count as silence. */
   private static final Duration LONGEST_TICK = Duration.ofMillis(500);
 
   private static final Duration PING_AFTER = Duration.ofSeconds(1);

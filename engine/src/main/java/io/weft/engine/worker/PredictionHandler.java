@@ -87,12 +87,7 @@ public final class PredictionHandler implements Worker.Handler {
             Scan.Result result =
                 source.scan(lane, (rows, ids, bad) -> writeRows(text, rows, ids, bad));
             text.flush();
-            LOG.info(
-                "Lane {} has {} rows, and {} bad ones. Its file is {}.",
-                lane,
-                result.rows(),
-                result.badRows(),
-                name);
+
             outputs.add(
                 new LaneOutput(lane, name, result.rows(), result.badRows(), result.firstBadRow()));
           });

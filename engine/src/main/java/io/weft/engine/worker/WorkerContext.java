@@ -14,7 +14,7 @@ import io.weft.ps.table.Partitions;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
-/** What a worker trains with, whatever its orders. */
+/** What a worker trains with, whatever its orders. It is made once the encoding is known. */
 public record WorkerContext(
     Settings settings,
     Model model,

@@ -13,7 +13,7 @@ import org.junit.Test;
 
 public class AggregatorMessageTest {
   @Test
-  public void aDamagedNoteIsReadOrRefusedAsMalformed() {
+  public void aDamagedMessageIsReadOrRefusedAsMalformed() {
     byte[] json =
         Json.write(
                 new AggregatorMessage.Join(1, 2, List.of(3, 4), 5, null), AggregatorMessage.class)

@@ -19,13 +19,13 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.Test;
 
-/** Where the hub puts XGBoost's tracker, and when it gives up. Nothing is dialled. */
+/** Where the aggregator puts XGBoost's tracker, and when it gives up. Nothing is dialled. */
 public class BoostingGroupCoordinatorTest {
   private static final Link FROM_THIS_NODE = new MuteLink("127.0.1.1", "127.0.0.1");
   private static final Link FROM_ANOTHER_NODE = new MuteLink("192.0.2.1", "192.0.2.77");
 
   @Test
-  public void theTrackerIsWhereAWorkerOnAnotherNodeReachedTheHub() {
+  public void theTrackerIsWhereAWorkerOnAnotherNodeReachedTheAggregator() {
     assertThat(BoostingGroupCoordinator.trackerAddress(List.of(FROM_THIS_NODE, FROM_ANOTHER_NODE)))
         .isEqualTo(FROM_ANOTHER_NODE.localAddress());
   }
@@ -39,7 +39,7 @@ public class BoostingGroupCoordinatorTest {
   @Test
   public void theLastTryWaitsForAMoveAndItsFailureNamesTheHosts() {
     AtomicLong nanos = new AtomicLong();
-    BoostingGroupCoordinator grouping =
+    BoostingGroupCoordinator coordinator =
         new BoostingGroupCoordinator(
             new TwoMembers(),
             new BoostedTrees(Map.of(), new Shape(2, 1, 1, 1, 1, 0)),
@@ -49,24 +49,24 @@ public class BoostingGroupCoordinatorTest {
     try {
       for (int group = 1; group < 5; group++) {
         nanos.addAndGet(SECONDS.toNanos(1));
-        breakGroup(grouping, group);
+        breakGroup(coordinator, group);
       }
       // No group has formed yet, so none can break.
       nanos.addAndGet(SECONDS.toNanos(15));
-      breakGroup(grouping, 5);
+      breakGroup(coordinator, 5);
 
       nanos.addAndGet(SECONDS.toNanos(1));
-      assertThatThrownBy(() -> breakGroup(grouping, 5))
+      assertThatThrownBy(() -> breakGroup(coordinator, 5))
           .isInstanceOf(FatalException.class)
           .hasMessageContaining("workers on node0, node1 lost touch 5 times");
     } finally {
-      grouping.close();
+      coordinator.close();
     }
   }
 
-  private static void breakGroup(BoostingGroupCoordinator grouping, int id) {
-    grouping.onTick();
-    grouping.onMessage(memberOf(0), new AggregatorMessage.Broken(id, "refused"), new byte[0]);
+  private static void breakGroup(BoostingGroupCoordinator coordinator, int id) {
+    coordinator.onTick();
+    coordinator.onMessage(memberOf(0), new AggregatorMessage.Broken(id, "refused"), new byte[0]);
   }
 
   private static AggregationProtocol.Member memberOf(int lane) {

@@ -6,7 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.weft.core.net.Address;
 import io.weft.core.net.Link;
 import io.weft.core.task.ProgressMonitor;
-import io.weft.engine.Wires;
+import io.weft.engine.MemoryLinks;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.Test;
@@ -14,7 +14,7 @@ import org.junit.Test;
 /** Links on which no whole frame arrives, to servers that accept new connections. */
 public class SlowLinkTest {
   private final Link.Listener mute = (link, frame) -> {};
-  private final Wires wires = new Wires(mute);
+  private final MemoryLinks links = new MemoryLinks(mute);
   private final List<Link.Listener> dialled = new ArrayList<>();
   private final List<Link> closed = new ArrayList<>();
   private long nanos;
@@ -22,7 +22,7 @@ public class SlowLinkTest {
       new LinkMonitor(
           (address, listener) -> {
             dialled.add(listener);
-            return wires.dial(address, listener);
+            return links.dial(address, listener);
           },
           new ProgressMonitor(() -> nanos),
           "here");
@@ -65,7 +65,7 @@ public class SlowLinkTest {
 
   private void pass(int seconds, Runnable eachTick) {
     for (int tick = 0; tick < 2 * seconds; tick++) {
-      wires.deliver();
+      links.deliver();
       eachTick.run();
       nanos += 500_000_000;
       monitor.onTick();

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A worker's session with every server: it connects, claims its lanes, and then exchanges gradients
- * for weights. After any mishap the session is over, and the worker starts another, which finds out
- * where each lane stands. Called on the dialer's thread.
+ * for weights. After a closed link or a refusal the session is over, and the worker starts another,
+ * which finds out where each lane stands. Called on the dialer's thread.
  */
 public final class ServerClient implements AutoCloseable {
 
-  /** Hears of a session's course. */
+  /** Hears how the session goes. */
   public interface Listener {
     /** For each claimed lane, the first batch that some server has not applied. */
     void onClaimed(long[] cursors);
@@ -119,8 +119,7 @@ public final class ServerClient implements AutoCloseable {
     Parameters pull = exchange.pull;
     long bytes = WireFormat.REQUEST_HEADER_BYTES + 3 * Long.BYTES + Integer.BYTES + 1;
     for (KeyRouting route : routes) {
-      bytes +=
-          WireFormat.CONTRIBUTION_HEADER_BYTES + route.keyBytes(server) + route.valueBytes(server);
+      bytes += WireFormat.GRADIENT_HEADER_BYTES + route.keyBytes(server) + route.valueBytes(server);
     }
     WireFormat.send(
         links.get(server),

@@ -38,7 +38,7 @@ public final class WireFormat {
   public static final byte REFUSED = 6;
 
   public static final int REQUEST_HEADER_BYTES = 1 + 2 * Long.BYTES;
-  public static final int CONTRIBUTION_HEADER_BYTES = 2 * Integer.BYTES + 3 * Long.BYTES;
+  public static final int GRADIENT_HEADER_BYTES = 2 * Integer.BYTES + 3 * Long.BYTES;
 
   /** In place of a sync step's number, asks for the newest weights. */
   public static final long LATEST = -1;

@@ -13,8 +13,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * One generation of a server's shard: it takes each batch once, and applies updates as they fall
- * due.
+ * One generation of a server's shard. It takes each batch exactly once: a lane's batches must come
+ * in order, one that it already has is dropped, and a gap is refused. Its {@link UpdateAssembler}
+ * says when the waiting batches make an update, and no update takes a lane past the limit that a
+ * checkpoint has set. For the server's thread, once it has been loaded.
  */
 final class LiveShard {
   final Shard shard;

@@ -83,7 +83,7 @@ public final class ParameterServer extends Server {
     return new Live(
         serve.schedule(),
         model,
-        new RequestHandler(serve.generation(), model, tables.size()),
+        new RequestHandler(serve.generation(), model),
         new CheckpointBarrier(model, attempt, background.monitor()));
   }
 

@@ -18,15 +18,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Answers the workers of one generation. A request is taken off the network at once, whatever state
- * the step is in, and its answer waits here until its batches have been applied.
+ * Answers the workers of one generation, on the server's thread. A worker first claims its lanes,
+ * and from then on the server takes no batch of those lanes from an earlier term. A worker that was
+ * given up can therefore change nothing once its successor has begun.
+ *
+ * <p>A request is taken off the network at once, whatever state the step is in, and its answer
+ * waits here until its batches have been applied.
  */
 final class RequestHandler {
   private static final Logger LOG = LoggerFactory.getLogger(RequestHandler.class);
 
   private final long generation;
   private final LiveShard model;
-  private final int tables;
 
   /** For each lane, the newest term that has claimed it. No other may push to it. */
   private final long[] terms;
@@ -47,10 +50,10 @@ final class RequestHandler {
       List<Awaited> awaited,
       @Nullable Parameters pull) {}
 
-  RequestHandler(long generation, LiveShard model, int tables) {
+  RequestHandler(long generation, LiveShard model) {
     this.generation = generation;
     this.model = model;
-    this.tables = tables;
+
     this.terms = new long[model.applied.lanes()];
   }
 
@@ -123,7 +126,7 @@ final class RequestHandler {
     long step = in.getLong();
     long stepsKnown = in.getLong();
     List<Awaited> awaited = new ArrayList<>();
-    for (int count = WireFormat.getCount(in, WireFormat.CONTRIBUTION_HEADER_BYTES);
+    for (int count = WireFormat.getCount(in, WireFormat.GRADIENT_HEADER_BYTES);
         count > 0;
         count--) {
       int lane = in.getInt();
@@ -139,7 +142,7 @@ final class RequestHandler {
       }
       awaited.add(new Awaited(lane, batch));
     }
-    noteHeldBack(awaited);
+    reportHeldBack(awaited);
     pending.add(
         new Pending(link, id, step, stepsKnown, awaited, in.get() == 0 ? null : getKeys(in)));
     return true;
@@ -149,7 +152,7 @@ final class RequestHandler {
    * After lanes have moved, one request may bring batches that are applied already beside some that
    * are not. Its sender brings nothing more until it is answered, so a quorum must not wait for it.
    */
-  private void noteHeldBack(List<Awaited> request) {
+  private void reportHeldBack(List<Awaited> request) {
     if (model.assembler instanceof QuorumAssembler quorum
         && !request.stream().allMatch(this::isApplied)) {
       request.stream().filter(this::isApplied).forEach(batch -> quorum.onHeldBack(batch.lane()));
@@ -217,7 +220,7 @@ final class RequestHandler {
             : List.of();
     Parameters weights = request.pull();
     long bytes = 1L + Long.BYTES + WireFormat.bytesOf(decisions);
-    for (int t = 0; weights != null && t < tables; t++) {
+    for (int t = 0; weights != null && t < weights.tables(); t++) {
       bytes += (long) weights.length(t) * Float.BYTES;
     }
     WireFormat.send(
@@ -226,7 +229,7 @@ final class RequestHandler {
         out -> {
           WireFormat.putDecisions(out.put(WireFormat.WEIGHTS).putLong(request.id()), decisions);
           FloatBuffer floats = out.asFloatBuffer();
-          for (int t = 0; weights != null && t < tables; t++) {
+          for (int t = 0; weights != null && t < weights.tables(); t++) {
             floats.put(weights.values(t), 0, weights.length(t));
           }
           WireFormat.skip(out, floats.position() * Float.BYTES);
@@ -246,7 +249,7 @@ final class RequestHandler {
     Parameters gradient = getKeys(in);
     gradient.fit();
     FloatBuffer floats = in.asFloatBuffer();
-    for (int t = 0; t < tables; t++) {
+    for (int t = 0; t < gradient.tables(); t++) {
       floats.get(gradient.values(t), 0, gradient.length(t));
     }
     WireFormat.skip(in, floats.position() * Float.BYTES);

@@ -12,8 +12,8 @@ sealed interface UpdateAssembler permits AsyncAssembler, SyncAssembler, QuorumAs
   void receive(BatchGradient batch);
 
   /**
-   * Removes the members of the next update, which the caller must enter in the ledger. Empty if no
-   * update is due, or if it would take some lane's cursor past its limit.
+   * Removes the members of the next update, which the caller must record in the {@link
+   * LaneCursors}. Empty if no update is due, or if it would take some lane's cursor past its limit.
    */
   List<BatchGradient> poll(long[] limits);
 }

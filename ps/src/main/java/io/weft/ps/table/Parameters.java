@@ -42,7 +42,7 @@ public final class Parameters implements Values {
     throw new IllegalArgumentException("tables() did not declare the table " + table);
   }
 
-  int tables() {
+  public int tables() {
     return values.length;
   }
 

@@ -10,7 +10,12 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** One server's partitions of every table. One thread at a time uses it. */
+/**
+ * One server's partitions of every table, with their optimizer's state. It reads and updates
+ * weights and makes snapshots, and knows nothing of lanes or workers. One thread at a time uses it:
+ * first the one that loads it, and then the server's. Only a {@link Snapshot} may be used by
+ * another meanwhile.
+ */
 public final class Shard {
   private static final String FILE_PREFIX = "partitions-";
 

@@ -29,7 +29,7 @@ public class LaneTreeTest {
       Random random = new Random(seed);
       float[][] lanes = new float[1 + seed % 20][];
       Arrays.setAll(lanes, lane -> gradient(random));
-      // A second deal stands for lanes that moved in mid-step, and were sent again.
+      // A second assignment stands for lanes that moved in mid-step, and were sent again.
       List<BatchGradient> sent = preAdded(lanes, random);
       if (random.nextBoolean()) {
         sent.addAll(preAdded(lanes, random));
@@ -61,7 +61,7 @@ public class LaneTreeTest {
         LaneTree tree = new LaneTree(lanes, pool);
         for (int sent = 0; sent < 2 * lanes; sent++) {
           if (sent % lanes != missing) {
-            tree.add(contribution(sent % lanes, new float[KEYS + 1]));
+            tree.add(batchGradient(sent % lanes, new float[KEYS + 1]));
           }
         }
         assertThat(tree.hasEveryLane()).as("lane %s of %s", missing, lanes).isFalse();
@@ -84,7 +84,7 @@ public class LaneTreeTest {
     int owner = 0;
     for (int lane = 0; lane < lanes.length; lane++) {
       owner = random.nextInt(3) == 0 ? random.nextInt(workers.size()) : owner;
-      workers.get(owner).add(contribution(lane, lanes[lane]));
+      workers.get(owner).add(batchGradient(lane, lanes[lane]));
     }
     return new ArrayList<>(workers.stream().flatMap(tree -> tree.drain().stream()).toList());
   }
@@ -102,7 +102,7 @@ public class LaneTreeTest {
   }
 
   /** Each lane's rows are a bit of their own, so that the total shows which lanes were counted. */
-  private BatchGradient contribution(int lane, float[] numbers) {
+  private BatchGradient batchGradient(int lane, float[] numbers) {
     Parameters gradient = pool.take();
     gradient.keys().clear();
     IntStream.range(0, KEYS).filter(key -> numbers[key] != 0).forEach(gradient.keys()::add);

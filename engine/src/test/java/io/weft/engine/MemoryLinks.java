@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.Queue;
 
 /** Links to one server, in memory. Nothing arrives until {@link #deliver}. */
-public final class Wires implements Dialer {
+public final class MemoryLinks implements Dialer {
   private final Queue<Runnable> deliveries = new ArrayDeque<>();
   private final Link.Listener server;
   private final List<End> ends = new ArrayList<>();
   private boolean blocked;
 
-  public Wires(Link.Listener server) {
+  public MemoryLinks(Link.Listener server) {
     this.server = server;
   }
 

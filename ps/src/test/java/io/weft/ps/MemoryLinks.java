@@ -13,13 +13,13 @@ import java.util.Queue;
 import java.util.Set;
 
 /** One worker's links, in memory. Nothing arrives until it is delivered. */
-final class Wires implements Dialer {
+final class MemoryLinks implements Dialer {
   private final List<? extends Link.Listener> servers;
   private final List<End> ends = new ArrayList<>();
   private final Set<Integer> stalled = new HashSet<>();
 
   /** An address's port is its server's place in the list. */
-  Wires(List<? extends Link.Listener> servers) {
+  MemoryLinks(List<? extends Link.Listener> servers) {
     this.servers = servers;
   }
 
