@@ -175,7 +175,7 @@ final class SimulatedCluster implements Clock {
                     agent.incarnation, 0, ticks, ticks, ticks, null, List.of(), List.of(), null));
         inbox.add(
             () ->
-                new Event.Pulsed(
+                new Event.HeartbeatReceived(
                     agent.container, Json.read(heartbeat, Message.TaskHeartbeat.class)));
       }
     }

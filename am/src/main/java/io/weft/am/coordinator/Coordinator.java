@@ -86,7 +86,7 @@ public final class Coordinator {
   /** Reconciling looks at every task, so beyond this many events in a tick they share one look. */
   private static final int MOST_ANSWERED_IN_A_TICK = 8;
 
-  private final JobKind kind;
+  private final JobDriverFactory kind;
   private final CoordinatorContext context;
   private final TaskManager tasks;
   private final CheckpointCoordinator checkpoints;
@@ -109,7 +109,7 @@ public final class Coordinator {
       Clock clock) {
     MasterSnapshot snapshot =
         Objects.requireNonNullElse(recovered.snapshot(), MasterSnapshot.initial(clock.wall()));
-    kind = JobKind.of(jobType, settings);
+    kind = JobDriverFactory.of(jobType, settings);
     context = new CoordinatorContext(settings, clock, master.attempt(), snapshot);
     tasks = new TaskManager(context, kind.coupling(), snapshot, recovered.containers());
     checkpoints = new CheckpointCoordinator(context, recovered.checkpoints());
@@ -186,22 +186,22 @@ public final class Coordinator {
   private void record(Event event) {
     if (event instanceof Event.Tick) {
       answeredSinceTick = 0;
-    } else if (event instanceof Event.Pulsed pulsed) {
+    } else if (event instanceof Event.HeartbeatReceived received) {
       tasks.record(event, hasStarted());
-      tasks.senderOf(pulsed).ifPresent(task -> onHeartbeat(task, pulsed.heartbeat()));
-    } else if (event instanceof Event.Measured measured) {
-      status.onMetrics(measured.metrics());
+      tasks.senderOf(received).ifPresent(task -> onHeartbeat(task, received.heartbeat()));
+    } else if (event instanceof Event.MetricsReported reported) {
+      status.onMetrics(reported.metrics());
 
-    } else if (event instanceof Event.Wrote wrote) {
-      context.events().addOutput(wrote.text());
+    } else if (event instanceof Event.OutputWritten written) {
+      context.events().addOutput(written.text());
     } else if (event instanceof Event.ScaleAsked scale
         && refusalToScale(scale.workers()).isEmpty()) {
       context.note(JobEvent.Type.RESCALE, "Scaling to " + count(scale.workers(), "worker") + ".");
       tasks.registry.scale(scale.workers());
     } else if (event instanceof Event.StopAsked) {
       stop(null);
-    } else if (event instanceof Event.Doomed doomed) {
-      stop(doomed.reason());
+    } else if (event instanceof Event.FailureForeseen foreseen) {
+      stop(foreseen.reason());
     } else if (event instanceof Event.Aborted aborted) {
       context.fail("%s", aborted.reason());
     } else if (event instanceof Event.Warned warned) {

@@ -203,16 +203,16 @@ final class ControlServer implements Link.Listener {
 
   private void onAgentMessage(String container, Message message) {
     if (message instanceof Message.TaskHeartbeat heartbeat) {
-      events.accept(new Event.Pulsed(container, heartbeat));
+      events.accept(new Event.HeartbeatReceived(container, heartbeat));
       return;
     }
-    events.accept(new Event.Heard(container));
+    events.accept(new Event.AgentHeard(container));
     if (message instanceof Message.Reported reported) {
-      events.accept(new Event.Measured(reported.metrics()));
+      events.accept(new Event.MetricsReported(reported.metrics()));
     } else if (message instanceof Message.Usage usage) {
-      events.accept(new Event.Used(container, usage.residentBytes()));
+      events.accept(new Event.MemoryMeasured(container, usage.residentBytes()));
     } else if (message instanceof Message.Output output) {
-      events.accept(new Event.Wrote(output.text()));
+      events.accept(new Event.OutputWritten(output.text()));
     } else if (message instanceof Message.Answer answer) {
       Optional.ofNullable(inspections.remove(answer.id()))
           .ifPresent(asked -> asked.answer().complete(answer));

@@ -74,7 +74,7 @@ record HeldFolders(
       return Optional.empty();
     } catch (FolderRemovedException | ClaimLostException e) {
       // A last checkpoint lets the next submission go on from here.
-      return Optional.of(new Event.Doomed(Diagnostics.causeOf(e)));
+      return Optional.of(new Event.FailureForeseen(Diagnostics.causeOf(e)));
     }
   }
 

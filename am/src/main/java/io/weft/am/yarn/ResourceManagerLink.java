@@ -187,11 +187,11 @@ final class ResourceManagerLink {
     Resource room = response.getAvailableResources();
     if (room != null && !room.equals(headroom)) {
       headroom = room;
-      events.accept(new Event.RoomCounted(YarnResources.roomIn(room)));
+      events.accept(new Event.HeadroomReported(YarnResources.roomIn(room)));
     }
     for (Container late : response.getContainersFromPreviousAttempts()) {
       if (hold(late)) {
-        events.accept(new Event.Kept(late.getId().toString(), nodeOf(late)));
+        events.accept(new Event.ContainerInherited(late.getId().toString(), nodeOf(late)));
       }
     }
     response.getAllocatedContainers().forEach(this::onGranted);

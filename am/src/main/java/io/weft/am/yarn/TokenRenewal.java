@@ -111,7 +111,7 @@ final class TokenRenewal {
     LOG.warn("New tokens could not be had.", e);
     Kerberos held = new Kerberos(kerberos.fileSystems(), issued, expires);
     if (Instant.now().isAfter(held.stopBy())) {
-      events.accept(new Event.Doomed(why(e, held)));
+      events.accept(new Event.FailureForeseen(why(e, held)));
     } else if (!failing) {
       events.accept(new Event.Warned(why(e, held) + " It keeps trying."));
     }

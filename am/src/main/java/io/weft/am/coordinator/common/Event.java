@@ -34,7 +34,7 @@ public sealed interface Event {
   record Granted(String container, String node, Role role) implements Event {}
 
   /** YARN has found one more container of an earlier master's. */
-  record Kept(String container, String node) implements Event {}
+  record ContainerInherited(String container, String node) implements Event {}
 
   /** A container is gone, or could not be started. */
   record ContainerEnded(String container, Failure failure) implements OfContainer {}
@@ -49,29 +49,29 @@ public sealed interface Event {
   record Reported(Message.AgentReport report, boolean newLink) implements Event {}
 
   /** An agent passed on its task's heartbeat. */
-  record Pulsed(String container, Message.TaskHeartbeat heartbeat)
+  record HeartbeatReceived(String container, Message.TaskHeartbeat heartbeat)
       implements Routine, OfContainer {}
 
   /** A user's program reported its progress. */
-  record Measured(ProgramMetrics metrics) implements Routine {}
+  record MetricsReported(ProgramMetrics metrics) implements Routine {}
 
   /** Rank 0 of a user's program wrote these lines. */
-  record Wrote(String text) implements Routine {}
+  record OutputWritten(String text) implements Routine {}
 
   /** An agent measured its container's memory. */
-  record Used(String container, long residentBytes) implements Routine, OfContainer {}
+  record MemoryMeasured(String container, long residentBytes) implements Routine, OfContainer {}
 
   /** This is what YARN would still grant the job. */
-  record RoomCounted(ContainerShape headroom) implements Routine {}
+  record HeadroomReported(ContainerShape headroom) implements Routine {}
 
   /** The job cannot go on for long. It is to take a checkpoint, and then fail. */
-  record Doomed(String reason) implements Event {}
+  record FailureForeseen(String reason) implements Event {}
 
   /** Something outside the coordinator that the user should know of. */
   record Warned(String message) implements Event {}
 
   /** An agent is alive. */
-  record Heard(String container) implements Routine, OfContainer {}
+  record AgentHeard(String container) implements Routine, OfContainer {}
 
   /** The answer to {@link Action.Dump}. */
   record Dumped(String container, String threads) implements OfContainer {}

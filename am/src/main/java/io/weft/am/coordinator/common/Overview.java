@@ -49,10 +49,10 @@ public record Overview(
   public record Point(long time, double value, int samples) {}
 
   /** It lasts until the task's next. */
-  public record Span(long from, Doing doing) {}
+  public record Span(long from, TaskActivity doing) {}
 
   /** Where a task stood. */
-  public enum Doing {
+  public enum TaskActivity {
     WAITING,
     STARTING,
     RUNNING,

@@ -3,8 +3,8 @@ package io.weft.am.coordinator.status;
 import com.google.common.collect.Maps;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.common.Overview;
-import io.weft.am.coordinator.common.Overview.Doing;
 import io.weft.am.coordinator.common.Overview.Span;
+import io.weft.am.coordinator.common.Overview.TaskActivity;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.am.coordinator.tasks.TaskLifecycle;
 import io.weft.core.control.RunStage;
@@ -41,7 +41,7 @@ final class Timelines {
     if (spans.size() > tasks.size()) {
       Set<String> gone = new HashSet<>(spans.keySet());
       tasks.forEach(task -> gone.remove(task.name));
-      gone.forEach(name -> note(name, Doing.GONE));
+      gone.forEach(name -> note(name, TaskActivity.GONE));
     }
   }
 
@@ -49,7 +49,7 @@ final class Timelines {
     return new LinkedHashMap<>(Maps.transformValues(spans, List::copyOf));
   }
 
-  private void note(String task, Doing doing) {
+  private void note(String task, TaskActivity doing) {
     List<Span> own = spans.computeIfAbsent(task, unused -> new ArrayList<>());
     if (own.isEmpty() || own.get(own.size() - 1).doing() != doing) {
       own.add(new Span(context.wall(), doing));
@@ -58,22 +58,26 @@ final class Timelines {
     }
   }
 
-  private static Doing doing(Task task) {
+  private static TaskActivity doing(Task task) {
     if (task.lifecycle() instanceof TaskLifecycle.Running running) {
       if (!(running.state() instanceof TaskState.Program program)) {
-        return running.state() instanceof TaskState.NoRun ? Doing.STARTING : Doing.RUNNING;
+        return running.state() instanceof TaskState.NoRun
+            ? TaskActivity.STARTING
+            : TaskActivity.RUNNING;
       }
       if (program.stage() instanceof RunStage.Ended ended) {
-        return ended.exit().failure() == null ? Doing.WAITING : Doing.DOWN;
+        return ended.exit().failure() == null ? TaskActivity.WAITING : TaskActivity.DOWN;
       }
-      return program.stage().startedIn().isPresent() ? Doing.RUNNING : Doing.STARTING;
+      return program.stage().startedIn().isPresent() ? TaskActivity.RUNNING : TaskActivity.STARTING;
     }
     if (task.isRetired()) {
-      return Doing.GONE;
+      return TaskActivity.GONE;
     }
     if (task.restarts() > 0 || task.lifecycle() instanceof TaskLifecycle.Failed) {
-      return Doing.DOWN;
+      return TaskActivity.DOWN;
     }
-    return task.lifecycle() instanceof TaskLifecycle.Unplaced ? Doing.WAITING : Doing.STARTING;
+    return task.lifecycle() instanceof TaskLifecycle.Unplaced
+        ? TaskActivity.WAITING
+        : TaskActivity.STARTING;
   }
 }

@@ -86,7 +86,7 @@ final class InheritedContainers {
   }
 
   /** YARN has found one more container. Returns the report that was held back for it, if any. */
-  Optional<Message.AgentReport> onConfirmed(Event.Kept kept) {
+  Optional<Message.AgentReport> onConfirmed(Event.ContainerInherited kept) {
     String container = kept.container();
     Optional<Task> task = registry.in(container);
     if (task.isEmpty()) {

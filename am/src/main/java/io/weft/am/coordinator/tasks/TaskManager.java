@@ -59,7 +59,7 @@ public final class TaskManager {
   public void record(Event event, boolean started) {
     if (event instanceof Event.Granted granted) {
       onGranted(granted);
-    } else if (event instanceof Event.Kept kept) {
+    } else if (event instanceof Event.ContainerInherited kept) {
       nodes.onInherited(kept.node());
       inherited.onConfirmed(kept).ifPresent(report -> monitor.onReported(report, true));
     } else if (event instanceof Event.Reported reported && inherited.admit(reported.report())) {
@@ -77,7 +77,7 @@ public final class TaskManager {
   }
 
   /** The task whose running process sent the heartbeat; empty if that has been given up. */
-  public Optional<Task> senderOf(Event.Pulsed event) {
+  public Optional<Task> senderOf(Event.HeartbeatReceived event) {
     return registry
         .in(event.container())
         .filter(task -> task.isRunning(event.heartbeat().incarnation()));

@@ -24,10 +24,10 @@ record TaskMonitor(
     WaitReasons waitReasons) {
   void record(Task task, Event.OfContainer event) {
     Container container = task.container().orElseThrow();
-    if (event instanceof Event.Heard || event instanceof Event.Pulsed) {
+    if (event instanceof Event.AgentHeard || event instanceof Event.HeartbeatReceived) {
       container.agentHeardAt = context.now();
-    } else if (event instanceof Event.Used used) {
-      container.residentBytes = used.residentBytes();
+    } else if (event instanceof Event.MemoryMeasured measured) {
+      container.residentBytes = measured.residentBytes();
     } else if (event instanceof Event.Dumped dumped) {
       restartPolicy.onDumped(task, dumped.threads());
     } else if (event instanceof Event.PreemptionNoticed && container.preemptionNoticedAt == null) {

@@ -59,7 +59,7 @@ public final class WaitReasons {
 
   /** Takes in an event, and ignores one that explains no wait. */
   void record(Event event, boolean started) {
-    if (event instanceof Event.RoomCounted room) {
+    if (event instanceof Event.HeadroomReported room) {
       headroom = room.headroom();
     } else if (event instanceof Event.Registered registered) {
       master = "the master at " + registered.address();

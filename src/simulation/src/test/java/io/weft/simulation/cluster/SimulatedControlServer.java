@@ -46,9 +46,9 @@ final class SimulatedControlServer implements SimulatedSocket.Receiver {
     } else if (message instanceof Message.AgentReport report) {
       onReport(socket, report, container == null);
     } else if (container != null && message instanceof Message.TaskHeartbeat heartbeat) {
-      master.handle(new Event.Pulsed(container, heartbeat));
+      master.handle(new Event.HeartbeatReceived(container, heartbeat));
     } else if (container != null) {
-      master.handle(new Event.Heard(container));
+      master.handle(new Event.AgentHeard(container));
       if (message instanceof Message.Answer answer) {
         master.handle(new Event.Dumped(container, answer.text()));
       }

@@ -76,8 +76,8 @@ public final class SimulatedMaster extends SimulatedProcess implements Clock {
 
   void handle(Event event) {
     if (!(event instanceof Event.Tick
-        || event instanceof Event.Pulsed
-        || event instanceof Event.Heard)) {
+        || event instanceof Event.HeartbeatReceived
+        || event instanceof Event.AgentHeard)) {
       log(event);
     }
     cluster.invariants.forEach(invariant -> invariant.onEvent(this, event));

@@ -60,7 +60,7 @@ public final class SimulatedResourceManagerLink {
     thread.every(cluster.config.tick, this::poll);
     late.forEach(
         (container, node) ->
-            thread.after(3000, () -> master.post(new Event.Kept(container, node))));
+            thread.after(3000, () -> master.post(new Event.ContainerInherited(container, node))));
   }
 
   void request(Role role, int count) {

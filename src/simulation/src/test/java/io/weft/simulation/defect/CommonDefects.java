@@ -66,8 +66,8 @@ final class CommonDefects {
               scenario ->
                   scenario.cluster.rewriteEvent =
                       event ->
-                          event instanceof Event.Pulsed pulsed
-                              ? new Event.Heard(pulsed.container())
+                          event instanceof Event.HeartbeatReceived received
+                              ? new Event.AgentHeard(received.container())
                               : event),
           new PlantedDefect(
               SurvivorsAreLeftAlone.class,

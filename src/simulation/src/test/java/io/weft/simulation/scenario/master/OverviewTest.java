@@ -30,10 +30,13 @@ public class OverviewTest {
         .startsWith(before.past().curves().get("validation").get(0));
     assertThat(past.timelines().get("worker-1"))
         .extracting(Overview.Span::doing)
-        .endsWith(Overview.Doing.RUNNING, Overview.Doing.DOWN, Overview.Doing.RUNNING);
+        .endsWith(
+            Overview.TaskActivity.RUNNING,
+            Overview.TaskActivity.DOWN,
+            Overview.TaskActivity.RUNNING);
     assertThat(past.timelines().get("worker-0"))
         .extracting(Overview.Span::doing)
-        .doesNotContain(Overview.Doing.DOWN);
+        .doesNotContain(Overview.TaskActivity.DOWN);
   }
 
   @Test
@@ -60,7 +63,7 @@ public class OverviewTest {
     Scenario scenario = Scenario.training(Scenario.gradient("async"));
     assertThat(scenario.cluster.status().waitingFor()).isEmpty();
     scenario.cluster.nodes.forEach(node -> node.full = true);
-    scenario.master().post(new Event.RoomCounted(new ContainerShape(512, 3, 0)));
+    scenario.master().post(new Event.HeadroomReported(new ContainerShape(512, 3, 0)));
     scenario.agent("worker-1").exit(1);
     scenario.pass(2000);
 
@@ -73,7 +76,7 @@ public class OverviewTest {
   @Test
   public void aDoomedJobTakesACheckpointAndFails() {
     Scenario scenario = Scenario.training(Scenario.gradient("async"));
-    scenario.master().post(new Event.Doomed("The tokens expire."));
+    scenario.master().post(new Event.FailureForeseen("The tokens expire."));
 
     assertThat(scenario.fails()).startsWith("The tokens expire. Stopped at step ");
     assertThat(scenario.messages(JobEvent.Type.CHECKPOINT)).hasSize(2);

@@ -17,11 +17,11 @@ import java.util.function.Function;
  *
  * @param firstActivity what the event says with which the job starts
  */
-record JobKind(
+record JobDriverFactory(
     WorkerCoupling coupling, String firstActivity, Function<JobDriver.Parts, JobDriver> newDriver) {
   private static final String READING = "Reading the input";
 
-  static JobKind of(JobType type, Settings settings) {
+  static JobDriverFactory of(JobType type, Settings settings) {
     if (type instanceof JobType.Training training) {
       TrainingRules rules =
           switch (training.method()) {
@@ -29,16 +29,16 @@ record JobKind(
             case BOOSTING -> TrainingRules.BOOSTING;
             case GRADIENT -> TrainingRules.GRADIENT;
           };
-      return new JobKind(
+      return new JobDriverFactory(
           WorkerCoupling.LOOSE, READING, it -> new TrainingJobDriver(it, training, rules));
     }
     if (type instanceof JobType.Prediction) {
-      return new JobKind(WorkerCoupling.LOOSE, READING, PredictionJobDriver::new);
+      return new JobDriverFactory(WorkerCoupling.LOOSE, READING, PredictionJobDriver::new);
     }
     WorkerCoupling coupling =
         settings.get(Options.FRAMEWORK).isCollective()
             ? WorkerCoupling.COLLECTIVE
             : WorkerCoupling.FIXED_SHARES;
-    return new JobKind(coupling, "Starting the program", ProgramJobDriver::new);
+    return new JobDriverFactory(coupling, "Starting the program", ProgramJobDriver::new);
   }
 }
