@@ -6,7 +6,9 @@ import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,7 @@ public final class CoordinatorContext {
   private final EventLog events;
   private final RecoveryTracker recoveries;
   private final List<Action> actions = new ArrayList<>();
+  private final Map<String, Object> parsed = new HashMap<>();
   private long stamp;
   private @Nullable String failure;
   private @Nullable JobResult result;
@@ -41,8 +44,10 @@ public final class CoordinatorContext {
     return settings;
   }
 
+  /** An option's value, parsed once, since deadlines read theirs for every task in every turn. */
+  @SuppressWarnings("unchecked") // Each value is stored under its own option.
   public <T> T get(Option<T> option) {
-    return settings.get(option);
+    return (T) parsed.computeIfAbsent(option.key(), unused -> settings.get(option));
   }
 
   public EventLog events() {

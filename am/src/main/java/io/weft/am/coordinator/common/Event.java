@@ -67,7 +67,7 @@ public sealed interface Event {
   /** The job cannot go on for long. It is to take a checkpoint, and then fail. */
   record FailureForeseen(String reason) implements Event {}
 
-  /** Something outside the coordinator that the user should know of. */
+  /** A problem outside the coordinator that the user should know of. */
   record Warned(String message) implements Event {}
 
   /** An agent is alive. */

@@ -51,7 +51,7 @@ public record Overview(
   /** It lasts until the task's next. */
   public record Span(long from, TaskActivity doing) {}
 
-  /** Where a task stood. */
+  /** What a task was doing. */
   public enum TaskActivity {
     WAITING,
     STARTING,

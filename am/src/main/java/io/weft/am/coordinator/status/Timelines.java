@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Where each task has stood over time, in a bounded number of spans. */
+/** What each task has been doing over time, in a bounded number of spans. */
 final class Timelines {
   /** Over all tasks, each of which has room for a few at least. */
   private static final int MOST_SPANS = 20_000;
