@@ -54,7 +54,9 @@ final class SingleRankRestarter {
         continue;
       }
       context.recoveries().onProgramDown();
-      if (restarting.containsKey(rank) || !framework.isCollective() || canRejoin(rank)) {
+      // A task that has left its container meanwhile may never come back, or not on that host.
+      boolean isRejoining = restarting.containsKey(rank) && rank.task().container().isPresent();
+      if (isRejoining || !framework.isCollective() || canRejoin(rank)) {
         mayRejoin = false;
         group.ranks().set(i, maybeRestart(rank));
       } else {

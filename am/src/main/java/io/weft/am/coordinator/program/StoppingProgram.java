@@ -52,10 +52,14 @@ record StoppingProgram(
     return "stopping the program";
   }
 
-  /** Among failures that are equally likely to be the cause, one that was heard of first. */
+  /**
+   * Among failures that are equally likely to be the cause, one that was heard of first. A rank
+   * that lost a peer only after the halt had begun died of the halt.
+   */
   private Optional<RankAssignment> likeliestCause() {
     return Stream.concat(troubled.stream(), group.ranks().stream())
         .filter(rank -> rank.failure().isPresent())
+        .filter(rank -> troubled.contains(rank) || !rank.hasEnded(ProgramExit.Kind.PEER_LOST))
         .min(Comparator.comparing(rank -> rank.exit().orElseThrow().kind()));
   }
 }
