@@ -3,8 +3,10 @@ package io.weft.simulation.cluster;
 import io.weft.core.control.Role;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** The harm that faults have done, by which invariants tell what a history justifies. */
@@ -15,6 +17,7 @@ public final class FaultLog {
   private final SimulatedCluster cluster;
   private final List<Disturbance> disturbances = new ArrayList<>();
   private final Map<String, Integer> harms = new HashMap<>();
+  private final Set<Long> instants = new HashSet<>();
   private long calmAt;
 
   /** Whether the owner has changed the number of workers. */
@@ -38,6 +41,12 @@ public final class FaultLog {
   /** A fault lasts for this long, which is no reason to give any task up. */
   public void begin(long time) {
     calmAt = Math.max(calmAt, cluster.now() + time);
+    instants.add(cluster.now());
+  }
+
+  /** How many faults there have been. All that is recorded at one instant is one fault. */
+  public int count() {
+    return instants.size();
   }
 
   /** A task lost a process or a container through no fault of the master's. */

@@ -52,11 +52,11 @@ public final class SimulatedMaster extends SimulatedProcess implements Clock {
   }
 
   /** Null until the coordinator has ended the job. */
-  JobOutcome outcome() {
+  public JobOutcome outcome() {
     return outcome;
   }
 
-  boolean isCurrent() {
+  public boolean isCurrent() {
     return application.master() == this;
   }
 

@@ -41,7 +41,7 @@ public final class StoredCheckpoint {
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
-  CheckpointRef ref() {
+  public CheckpointRef ref() {
     return damaged.contains(MANIFEST)
         ? new CheckpointRef(path, 0, null)
         : new CheckpointRef(path, step, position);

@@ -17,7 +17,11 @@ import org.junit.runners.Parameterized;
 public class PlantedDefectTest {
   static final List<PlantedDefect> DEFECTS =
       Stream.of(
-              CommonDefects.ALL, GradientDefects.ALL, AggregatorDefects.ALL, PredictionDefects.ALL)
+              CommonDefects.ALL,
+              GradientDefects.ALL,
+              AggregatorDefects.ALL,
+              PredictionDefects.ALL,
+              ProgramDefects.ALL)
           .flatMap(List::stream)
           .toList();
 

@@ -13,6 +13,7 @@ import io.weft.simulation.job.aggregated.BoostingJob;
 import io.weft.simulation.job.aggregated.PassesJob;
 import io.weft.simulation.job.gradient.GradientJob;
 import io.weft.simulation.job.predict.PredictionJob;
+import io.weft.simulation.job.program.ProgramJob;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,7 +28,12 @@ import java.util.function.Function;
 public final class RandomHistory {
   /** Draws a job of each kind. The seeds go round this list. */
   public static final List<Function<Random, JobKind>> KINDS =
-      List.of(GradientJob::draw, PassesJob::draw, BoostingJob::draw, PredictionJob::draw);
+      List.of(
+          GradientJob::draw,
+          PassesJob::draw,
+          BoostingJob::draw,
+          PredictionJob::draw,
+          ProgramJob::draw);
 
   /** Of each kind. Few enough that each one's undisturbed run is shared by many histories. */
   private static final int JOBS = 600;
