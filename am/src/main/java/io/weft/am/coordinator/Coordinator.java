@@ -96,6 +96,7 @@ public final class Coordinator {
 
   private JobLifecycle lifecycle;
   private int answeredSinceTick;
+  private boolean reportWaits;
 
   /** What the last snapshot was saved for, to tell when another is due. */
   private List<Object> savedFor = List.of();
@@ -136,13 +137,18 @@ public final class Coordinator {
 
   /** Takes one event, and returns what is to be done, in order. */
   public List<Action> handle(Event event) {
-    if (lifecycle instanceof Ended) {
-      return List.of();
-    }
     boolean deferred =
         event instanceof Event.Routine
             || (tasks.canWait(event) && ++answeredSinceTick > MOST_ANSWERED_IN_A_TICK);
+    // The event may take a task away, and with it a result that has not been collected yet.
+    if (reportWaits && !deferred && !(event instanceof Event.Tick)) {
+      reconcile();
+    }
+    if (lifecycle instanceof Ended) {
+      return context.takeActions();
+    }
     record(event);
+    reportWaits |= event instanceof Event.Reported;
     if (!deferred) {
       reconcile();
     }
@@ -233,6 +239,7 @@ public final class Coordinator {
 
   /** Works out what should be, from what is known. */
   private void reconcile() {
+    reportWaits = false;
     tasks.checkDeadlines();
     // Until every kept agent has reported, any orders could undo what the last master set going.
     boolean mayOrder = !context.isDecided() && !tasks.isRejoining();
