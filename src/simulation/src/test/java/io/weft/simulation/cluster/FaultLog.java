@@ -77,10 +77,13 @@ public final class FaultLog {
   public long disturbance(YarnContainer container, long past) {
     long since = cluster.now() - past;
     return disturbances.stream()
-        .filter(spell -> spell.hits().test(container))
+        .filter(disturbance -> disturbance.hits().test(container))
         .mapToLong(
-            spell ->
-                Math.max(0, Math.min(spell.until(), cluster.now()) - Math.max(spell.from(), since)))
+            disturbance ->
+                Math.max(
+                    0,
+                    Math.min(disturbance.until(), cluster.now())
+                        - Math.max(disturbance.from(), since)))
         .sum();
   }
 }

@@ -28,6 +28,10 @@ public final class SimulatedAgent extends SimulatedProcess implements AgentHost 
   public final String task;
   public final SimulatedThread thread = newThread();
   public final SimulatedThread background = newThread();
+
+  /** Where a test can plant a defect: the agent lives on when it has decided to end. */
+  public boolean ignoresExit;
+
   private final Identity identity;
   private int masterAttempt;
   private SimulatedTask process;
@@ -96,7 +100,9 @@ public final class SimulatedAgent extends SimulatedProcess implements AgentHost 
 
   @Override
   public void exit() {
-    exit(0);
+    if (!ignoresExit) {
+      exit(0);
+    }
   }
 
   @Override

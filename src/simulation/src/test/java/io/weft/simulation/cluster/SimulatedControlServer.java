@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A master's end of the agents' links, after the real {@code SimulatedControlServer}. */
+/** A master's end of the agents' links, after the real {@code ControlServer}. */
 final class SimulatedControlServer implements SimulatedSocket.Receiver {
   private final SimulatedMaster master;
   private final long heartbeatEvery;

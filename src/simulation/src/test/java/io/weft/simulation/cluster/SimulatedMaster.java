@@ -16,7 +16,11 @@ import java.util.Map;
 
 /** One attempt of the master: the real coordinator, wired as {@code ApplicationMaster} wires it. */
 public final class SimulatedMaster extends SimulatedProcess implements Clock {
-  private static final long LONGEST_STRIDE = 1000;
+  /**
+   * As in {@code AwakeClock}: a longer gap between two ticks was a freeze, and is nobody's silence.
+   */
+  private static final long LONGEST_COUNTED_GAP = 1000;
+
   private static final long EPOCH = 1_700_000_000_000L;
 
   public final int attempt;
@@ -62,7 +66,7 @@ public final class SimulatedMaster extends SimulatedProcess implements Clock {
 
   @Override
   public long awake() {
-    return awakeAtTick + Math.min(cluster.now() - lastTick, LONGEST_STRIDE);
+    return awakeAtTick + Math.min(cluster.now() - lastTick, LONGEST_COUNTED_GAP);
   }
 
   @Override

@@ -6,10 +6,7 @@ import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.core.settings.Options;
 import java.io.IOException;
 
-/**
- * A master's writes, in order and on a thread of their own, after the real {@code
- * SimulatedMasterStorage}.
- */
+/** A master's writes, in order and on a thread of their own, as {@code MasterStorage} does them. */
 public final class SimulatedMasterStorage {
   private interface Work {
     void run() throws IOException;
@@ -55,7 +52,7 @@ public final class SimulatedMasterStorage {
       boolean queued = unsaved != null;
       unsaved = save.snapshot();
       if (!queued) {
-        attempt(0, this::saveJournal);
+        attempt(0, this::saveSnapshot);
       }
     }
   }
@@ -68,7 +65,7 @@ public final class SimulatedMasterStorage {
         });
   }
 
-  private void saveJournal() throws IOException {
+  private void saveSnapshot() throws IOException {
     MasterSnapshot snapshot = unsaved;
     unsaved = null;
     hdfs.save(master, snapshot);

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * A master's calls to YARN, as the real {@code SimulatedResourceManagerLink} and {@code Launcher}
+ * A master's calls to YARN, as the real {@code ResourceManagerLink} and {@code ContainerLauncher}
  * make them.
  */
 public final class SimulatedResourceManagerLink {

@@ -36,7 +36,7 @@ public final class SimulationConfig {
   public long expiry = 60_000;
 
   /** The longest time from the order to kill a process to its end. */
-  long killTime = 10;
+  public long killTime = 10;
 
   int grantsDelayedPercent;
 
@@ -59,7 +59,7 @@ public final class SimulationConfig {
     SimulationConfig config = new SimulationConfig(job);
     config.with(Options.HEARTBEAT_TIMEOUT, (4 + random.nextInt(5)) + "s");
     config.with(Options.ROLLBACK_TIMEOUT, (4 + random.nextInt(12)) + "s");
-    config.with(Options.MAX_RESTARTS, random.nextInt(8) == 0 ? random.nextInt(4) : 100);
+    config.with(Options.MAX_RESTARTS, random.nextInt(11) == 0 ? random.nextInt(4) : 100);
     config.with(Options.CHECKPOINT_EVERY, (300 + random.nextInt(5000)) + "ms");
     config.with(Options.CHECKPOINTS_KEPT, 1 + random.nextInt(4));
     config.nodes = 2 + random.nextInt(6);

@@ -18,7 +18,7 @@ import io.weft.simulation.scenario.Scenario;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Defects of the master, for the invariants that hold for every kind of job. */
+/** Defects of the master and the agents, for the invariants that hold for every kind of job. */
 final class CommonDefects {
   static final List<PlantedDefect> ALL =
       List.of(
@@ -59,6 +59,15 @@ final class CommonDefects {
                   scenario.crashAndAwait("server-0");
                 }
               }),
+          new PlantedDefect(
+              NothingLeftBehind.class,
+              "an agent that waits for YARN to kill it",
+              () -> {
+                SimulationConfig config = config();
+                config.killTime = 60_000;
+                return config;
+              },
+              scenario -> scenario.cluster.onAgentStart = agent -> agent.ignoresExit = true),
           new PlantedDefect(
               SurvivorsAreLeftAlone.class,
               "a master that does not hear its healthy tasks",

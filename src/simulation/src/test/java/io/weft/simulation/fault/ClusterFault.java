@@ -23,6 +23,13 @@ public enum ClusterFault implements Fault {
       pick ->
           pick.node(one -> pick.node(other -> pick.faults.partition(one, other, pick.duration())))),
   NODE_IS_CUT_OFF(pick -> pick.node(node -> pick.faults.isolate(node, pick.duration()))),
+  /** For so long that YARN starts another, while this one lives on. */
+  MASTER_IS_CUT_OFF(
+      pick ->
+          pick.process(
+              SimulatedMaster.class,
+              master ->
+                  pick.faults.isolate(master.node, pick.cluster.config.expiry + pick.duration()))),
   PREEMPTION_WITH_NOTICE(
       pick -> pick.container(container -> pick.faults.preempt(container, pick.duration()))),
   PREEMPTION_WITHOUT_NOTICE(pick -> pick.container(container -> pick.faults.preempt(container, 0))),

@@ -42,6 +42,9 @@ public final class RandomHistory {
   private static final int MOST_IN_A_STORM = 50;
   private static final int STORM_ODDS = 6;
 
+  /** A fault that finds no victim is tried again each second, so often. */
+  private static final int TRIES = 6;
+
   /** No fault begins after this. */
   private static final long HORIZON = 60_000;
 
@@ -111,7 +114,7 @@ public final class RandomHistory {
       } else {
         time =
             timing == 1 ? 500 + random.nextInt(15_000 + 500 * left) : time + random.nextInt(2500);
-        cluster.scheduler.after(time, () -> strike(fault));
+        cluster.scheduler.after(time, () -> strike(fault, TRIES));
       }
     }
   }
@@ -119,15 +122,18 @@ public final class RandomHistory {
   private void onAction() {
     Fault fault = faultsByAction.remove(actions++);
     if (fault != null) {
-      cluster.scheduler.after(random.nextInt(random.nextBoolean() ? 5 : 300), () -> strike(fault));
+      cluster.scheduler.after(
+          random.nextInt(random.nextBoolean() ? 5 : 300), () -> strike(fault, TRIES));
     }
   }
 
-  private void strike(Fault fault) {
+  private void strike(Fault fault, int tries) {
     if (cluster.now() < HORIZON && cluster.application().summary() == null) {
       cluster.trace.add("FAULT", fault);
       if (fault.strike(new Victims(cluster))) {
         struck.add(fault);
+      } else if (tries > 1) {
+        cluster.scheduler.after(1000, () -> strike(fault, tries - 1));
       }
     }
   }

@@ -21,7 +21,7 @@ public class SimulationTest {
   /**
    * With fewer, a rare situation may be missed by chance, so coverage is printed and not checked.
    */
-  private static final int USUAL_HISTORIES = 500 * RandomHistory.KINDS.size();
+  private static final int USUAL_HISTORIES = 400 * RandomHistory.KINDS.size();
 
   private static final int TRACES_KEPT = 20;
   private static final int QUOTED_LINES = 60;
@@ -63,6 +63,8 @@ public class SimulationTest {
     if (histories >= USUAL_HISTORIES) {
       byKind.forEach(
           (kind, coverage) -> assertThat(coverage.gaps()).as("too rare for " + kind).isEmpty());
+    } else {
+      System.out.println("Coverage is checked only from " + USUAL_HISTORIES + " histories on.");
     }
   }
 

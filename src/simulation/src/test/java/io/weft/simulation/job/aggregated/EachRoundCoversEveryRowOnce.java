@@ -15,7 +15,7 @@ public final class EachRoundCoversEveryRowOnce implements Invariant {
 
   @Override
   public void onFact(Object fact) {
-    if (fact instanceof SimulatedRank.Reduced round) {
+    if (fact instanceof SimulatedBoostingThread.Reduced round) {
       require(
           HashMultiset.create(round.ids()).equals(expected),
           "group %s boosted on %s, not %s",

@@ -18,7 +18,7 @@ final class SimulatedTracker {
   final SimulatedServer server;
 
   /** By rank; null until that worker has reached the tracker. */
-  final SimulatedRank[] ranks;
+  final SimulatedBoostingThread[] ranks;
 
   /** Whether a fault has reset the links between the ranks. */
   boolean linksReset;
@@ -30,7 +30,7 @@ final class SimulatedTracker {
 
   SimulatedTracker(SimulatedServer server, int workers) {
     this.server = server;
-    ranks = new SimulatedRank[workers];
+    ranks = new SimulatedBoostingThread[workers];
     number = all(server.cluster).size();
     all(server.cluster).add(this);
   }

@@ -48,8 +48,8 @@ public record SimulatedXgBoost(SimulatedTask task) implements BoostingLearner {
     TracedBooster booster = TracedBooster.parse(start);
     task.cluster.announce(new Joined(tracker, session.round(), booster));
     task.spend(task.cluster.config.blockTime);
-    SimulatedRank rank =
-        new SimulatedRank(
+    SimulatedBoostingThread rank =
+        new SimulatedBoostingThread(
             (SimulatedWorker) task, tracker, session, AggregatedJob.idsOf(rows), booster);
     task.work.emit(rank::poll);
     return () -> {};

@@ -33,7 +33,7 @@ public interface BuiltInJob extends JobKind {
     return new SimulatedWorker(agent, incarnation, this);
   }
 
-  /** An undisturbed job computes for 4 to 12 s. */
+  /** An undisturbed job computes for 4 to 12 s, or less if it has very few steps. */
   @Override
   default void drawSize(SimulationConfig config, Random random) {
     int lanes = dataset().lanes();
@@ -42,6 +42,6 @@ public interface BuiltInJob extends JobKind {
     config.with(
         Options.WORKERS, (random.nextBoolean() ? most : 1 + random.nextInt(most)) + ":" + most);
     long steps = stepsPerLane(config.settings()) * lanes;
-    config.batchTime = Math.min(400, (4000 + random.nextInt(8000)) * most / steps);
+    config.batchTime = Math.min(800, (4000 + random.nextInt(8000)) * most / steps);
   }
 }

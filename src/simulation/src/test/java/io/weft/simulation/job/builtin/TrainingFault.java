@@ -8,7 +8,6 @@ import io.weft.simulation.fault.Victims;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** The faults of a job that has servers and checkpoints. */
@@ -18,6 +17,9 @@ public enum TrainingFault implements Fault {
   WORKER_FREEZES_WHILE_SENDING(pick -> pick.whileSending(SimulatedWorker.class, pick::freeze)),
   LINK_IS_BLOCKED(TrainingFault::block),
   CHECKPOINT_IS_DAMAGED(TrainingFault::damage);
+
+  /** A blocked link is noticed after 8 s, and a lone worker is moved before its server is. */
+  private static final long TIME_TO_MOVE = 15_000;
 
   private final Predicate<Victims> strike;
 
@@ -30,7 +32,7 @@ public enum TrainingFault implements Fault {
     return strike.test(victims);
   }
 
-  /** Often for long enough that a task is moved, and sometimes for every worker. */
+  /** Often for long enough that a task is moved. Sometimes no node at all reaches the server. */
   private static boolean block(Victims pick) {
     Random random = pick.cluster.random;
     SimulatedNetwork.Drop drop =
@@ -41,26 +43,29 @@ public enum TrainingFault implements Fault {
         && pick.process(
             SimulatedServer.class,
             server -> {
-              Consumer<SimulatedWorker> block =
-                  worker -> pick.faults.block(worker.node, server.node, drop, time);
               if (random.nextInt(3) == 0) {
-                workers.forEach(block);
+                pick.cluster.nodes.forEach(
+                    node -> pick.faults.block(node, server.node, drop, TIME_TO_MOVE + time));
               } else {
-                pick.anyOf(workers, block);
+                pick.anyOf(
+                    workers, worker -> pick.faults.block(worker.node, server.node, drop, time));
               }
             });
   }
 
-  /** Damage shows only when a checkpoint is read, so a server often dies with it. */
+  /**
+   * Damage shows only when a checkpoint is read, so a server often dies with it. An only checkpoint
+   * is mostly spared, since the job then has none to fall back to.
+   */
   private static boolean damage(Victims pick) {
-    if (pick.cluster.hdfs.checkpoints.isEmpty()) {
+    if (pick.cluster.hdfs.checkpoints.size() < (pick.cluster.random.nextInt(8) == 0 ? 1 : 2)) {
       return false;
     }
     StoredCheckpoint newest = pick.cluster.hdfs.newest();
     List<String> files = new ArrayList<>(newest.files.keySet());
     files.add(StoredCheckpoint.MANIFEST);
     pick.anyOf(files, file -> pick.faults.damage(newest, file));
-    if (pick.cluster.random.nextBoolean()) {
+    if (pick.cluster.random.nextInt(4) > 0) {
       SERVER_DIES.strike(pick);
     }
     return true;

@@ -12,7 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A worker's frame, read by the layout that {@code Wire} documents and not by the server's code.
+ * A worker's frame, read by the layout that {@code WireFormat} documents and not by the server's
+ * code.
  *
  * @param lanes those claimed, or pushed to
  * @param batches for each lane pushed to, the batch

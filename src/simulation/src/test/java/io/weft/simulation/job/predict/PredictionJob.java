@@ -69,6 +69,17 @@ public record PredictionJob(Dataset dataset) implements BuiltInJob {
         .with(Options.VALIDATION, "");
   }
 
+  /**
+   * It fails only once every worker has spent its restarts, so more of its jobs are allowed none.
+   */
+  @Override
+  public void drawSize(SimulationConfig config, Random random) {
+    BuiltInJob.super.drawSize(config, random);
+    if (random.nextInt(8) == 0) {
+      config.with(Options.MAX_RESTARTS, 0);
+    }
+  }
+
   @Override
   public long stepsPerLane(Settings settings) {
     return MOST_ROWS_IN_A_LANE;

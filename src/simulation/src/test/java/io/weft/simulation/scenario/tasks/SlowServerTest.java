@@ -16,6 +16,7 @@ public class SlowServerTest {
     Scenario scenario = Scenario.training(config);
     SimulatedWorker worker = scenario.worker("worker-0");
     int before = worker.batches();
+    assertThat(before).isPositive();
 
     scenario.faults.freeze(scenario.process("server-1"), 3000);
     scenario.pass(2900);

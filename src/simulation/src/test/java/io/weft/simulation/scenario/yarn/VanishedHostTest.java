@@ -87,6 +87,7 @@ public class VanishedHostTest {
     assertThat(scenario.awaitProgress()).isLessThan(5000);
     scenario.succeeds();
     assertThat(scenario.messages(JobEvent.Type.FAILURE))
+        .isNotEmpty()
         .allMatch(message -> message.contains(" on " + gone.name));
   }
 

@@ -17,7 +17,7 @@ import java.util.List;
  * breaks the group, but only when the reset of its links gets through: a frozen or cut-off peer is
  * waited for. A rank that has left its session still ends its round, as a native call would.
  */
-final class SimulatedRank {
+final class SimulatedBoostingThread {
   /** The fact that an all-reduce summed over these rows. */
   record Reduced(SimulatedTracker tracker, List<Long> ids) {}
 
@@ -39,7 +39,7 @@ final class SimulatedRank {
   /** How many all-reduces it has reached. */
   private int reached;
 
-  SimulatedRank(
+  SimulatedBoostingThread(
       SimulatedWorker task,
       SimulatedTracker tracker,
       BoostingSession session,
@@ -108,7 +108,7 @@ final class SimulatedRank {
 
   private void reduce() {
     boolean complete = true;
-    for (SimulatedRank peer : tracker.ranks) {
+    for (SimulatedBoostingThread peer : tracker.ranks) {
       if (!hears(peer)) {
         complete = false;
       } else if (peer != this
@@ -155,7 +155,7 @@ final class SimulatedRank {
   }
 
   /** Of two ranks the lower dials, and the links are opened before the first all-reduce. */
-  private boolean hears(SimulatedRank peer) {
+  private boolean hears(SimulatedBoostingThread peer) {
     boolean dials = session.group().rank() < peer.session.group().rank();
     return cluster.network.connects(task.node, peer.task.node)
         && !drops(
@@ -168,7 +168,7 @@ final class SimulatedRank {
   }
 
   private void wakePeers() {
-    for (SimulatedRank peer : tracker.ranks) {
+    for (SimulatedBoostingThread peer : tracker.ranks) {
       if (peer != null && peer != this && peer.state != State.COMPUTING) {
         peer.task.work.after(cluster.network.delay(), peer::advance);
       }
