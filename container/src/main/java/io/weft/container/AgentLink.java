@@ -28,7 +28,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A task's side of the link to its agent. The task does not outlive it. For any thread. */
+/**
+ * A built-in task's side of the link to its agent, which brings orders and tokens and takes reports
+ * and heartbeats. The process halts as soon as the link closes, so a task never outlives its agent.
+ * Any thread may call it; what arrives is handled on the {@code control} thread.
+ */
 final class AgentLink implements Link.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(AgentLink.class);
   private static final Duration WAIT_TO_BE_KILLED = Duration.ofSeconds(2);
@@ -77,7 +81,7 @@ final class AgentLink implements Link.Listener {
     new Message.TaskReport(incarnation, state).sendOn(link.join());
   }
 
-  void pulse(@Nullable ServerProgress progress) {
+  void sendHeartbeat(@Nullable ServerProgress progress) {
     monitor.heartbeat(incarnation, progress).sendOn(link.join());
   }
 
@@ -91,7 +95,7 @@ final class AgentLink implements Link.Listener {
           CompletableFuture.delayedExecutor(WAIT_TO_BE_KILLED.toMillis(), TimeUnit.MILLISECONDS));
       new Message.FailureReport(incarnation, explain(cause, role))
           .sendOn(link.get(0, TimeUnit.SECONDS));
-    } catch (Throwable unsaid) {
+    } catch (Throwable unreported) {
       halt();
     }
   }
@@ -117,6 +121,7 @@ final class AgentLink implements Link.Listener {
 
   @Override
   public void onClose(Link closed) {
+    LOG.warn("Exiting: the link to the agent has closed.");
     halt();
   }
 

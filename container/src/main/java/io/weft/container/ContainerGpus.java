@@ -33,8 +33,8 @@ final class ContainerGpus {
   /** A few probes must fit in the half of the start timeout within which an agent must register. */
   private static final int PROBES_IN_START_TIMEOUT = 8;
 
-  private static final Duration MEASURE_EVERY = Duration.ofSeconds(10);
-  private static final Duration RENEW_EVERY = Duration.ofHours(1);
+  private static final long MEASURE_SECONDS = 10;
+  private static final long RENEW_HOURS = 1;
 
   /** Kept, because the garbage collector would free the devices. Null without GPUs. */
   private @Nullable GpuLease lease;
@@ -55,14 +55,8 @@ final class ContainerGpus {
             ContainerEnvironment.searchPath(
                 "LD_LIBRARY_PATH", List.of(), settings.pairs(Options.ENV)),
             deadline);
-    GpuSelector choice =
-        new GpuSelector(
-            probe,
-            () ->
-                ContainerEnvironment.webAddress()
-                    .map(node -> assignment(node, deadline))
-                    .orElse(Set.of()));
-    lease = choice.take(count, deadline.multipliedBy(2));
+    lease =
+        new GpuSelector(probe, () -> assignment(deadline)).take(count, deadline.multipliedBy(2));
     for (GpuStatus gpu : statuses()) {
       LOG.info(
           "Took {}, a {} with {}.", gpu.uuid(), gpu.name(), HumanReadable.size(gpu.memoryBytes()));
@@ -78,9 +72,12 @@ final class ContainerGpus {
   }
 
   /** A node whose web service cannot be asked, as where it wants Kerberos, most likely isolates. */
-  private static Set<String> assignment(String node, Duration deadline) {
+  private static Set<String> assignment(Duration deadline) {
+    String node = ContainerEnvironment.webAddress().orElse(null);
     try {
-      return NodeManagerAssignment.of(node, ContainerEnvironment.container(), deadline);
+      return node == null
+          ? Set.of()
+          : NodeManagerAssignment.of(node, ContainerEnvironment.container(), deadline);
     } catch (IOException e) {
       LOG.warn("The NodeManager does not say which GPUs are this container's: {}", e.toString());
       return Set.of();
@@ -101,14 +98,11 @@ final class ContainerGpus {
   /** From now on the thread renews the lease, and says when the statuses have changed. */
   @SuppressWarnings("FutureReturnValueIgnored")
   void watch(ScheduledExecutorService thread, Runnable onChange) {
-    if (lease == null) {
-      return;
-    }
     GpuLease held = lease;
-    thread.scheduleWithFixedDelay(
-        () -> renew(held), RENEW_EVERY.toSeconds(), RENEW_EVERY.toSeconds(), TimeUnit.SECONDS);
-    thread.scheduleWithFixedDelay(
-        () -> measure(onChange), 0, MEASURE_EVERY.toSeconds(), TimeUnit.SECONDS);
+    if (held != null) {
+      thread.scheduleWithFixedDelay(() -> renew(held), RENEW_HOURS, RENEW_HOURS, TimeUnit.HOURS);
+      thread.scheduleWithFixedDelay(() -> measure(onChange), 0, MEASURE_SECONDS, TimeUnit.SECONDS);
+    }
   }
 
   private static void renew(GpuLease held) {

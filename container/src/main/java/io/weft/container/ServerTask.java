@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * MemoryLinks a {@link Server} to sockets and to HDFS. Orders, requests and heartbeats share one
+ * Connects a {@link Server} to sockets and to HDFS. Orders, requests and heartbeats share one
  * thread, so a server that is stuck falls silent.
  */
 final class ServerTask implements Link.Listener {
@@ -45,7 +45,7 @@ final class ServerTask implements Link.Listener {
         .control()
         .every(
             HeartbeatInterval.periodOfListener(factory.settings()),
-            () -> agent.pulse(task.server == null ? null : task.server.progress()));
+            () -> agent.sendHeartbeat(task.server == null ? null : task.server.progress()));
     agent.begin(
         new TaskState.Server(task.port, 0, new TaskState.Stage.Empty(), null), task::onOrders);
   }

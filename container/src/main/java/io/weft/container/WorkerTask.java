@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * MemoryLinks a worker to sockets and to HDFS. It computes on the thread that serves its links to
- * the servers, so a batch crosses no threads; heartbeats go out from the control thread meanwhile.
+ * Connects a worker to sockets and to HDFS. It computes on the thread that serves its links to the
+ * servers, so a batch crosses no threads; heartbeats go out from the control thread meanwhile.
  */
 final class WorkerTask {
   private static final Duration TICK = Duration.ofMillis(50);
@@ -38,7 +38,7 @@ final class WorkerTask {
       agent.monitor().setAddress(agent.control().listen(ports, Pings::answer));
       period = HeartbeatInterval.periodOfListener(factory.settings());
     }
-    agent.control().every(period, () -> agent.pulse(null));
+    agent.control().every(period, () -> agent.sendHeartbeat(null));
     // Orders that were overtaken while the worker was busy are skipped.
     AtomicReference<Message.Orders> newest = new AtomicReference<>();
     agent.begin(

@@ -107,10 +107,12 @@ public abstract class Agent {
         || orders.incarnation() != newer.incarnation()
         || orders.assignment().getClass() != newer.assignment().getClass()) {
       LOG.info(
-          "Orders {}: {}, for incarnation {}.",
+          "Orders {}: {}, for {}.",
           Long.toHexString(newer.term()),
           newer.assignment().getClass().getSimpleName(),
-          Long.toHexString(newer.incarnation()));
+          newer.incarnation() == 0
+              ? "no process"
+              : "incarnation " + Long.toHexString(newer.incarnation()));
     }
   }
 

@@ -15,7 +15,6 @@ import io.weft.core.settings.Options;
 import io.weft.core.storage.DamagedCheckpointException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +46,6 @@ final class ProgramRun {
   private final ProgramAgent agent;
   private final RunHost host;
   private final RunUploads uploads;
-  private final long begunAt;
   private Assignment.Program orders;
   private RunStage stage = new RunStage.Restoring();
   private boolean copyingCheckpointFile;
@@ -59,7 +57,6 @@ final class ProgramRun {
     this.agent = agent;
     this.orders = orders;
     this.host = host;
-    begunAt = agent.host.now();
     uploads = new RunUploads(agent, host);
     LOG.info(
         "Run {} begins: rank {}, after {} restarts, from {}.",
@@ -88,7 +85,6 @@ final class ProgramRun {
     orders = newest;
     ProgramCommand command = orders.command();
     if (command == ProgramCommand.DUMP_AND_HALT && stage instanceof RunStage.Running running) {
-      LOG.info("The master halts the program and wants its stacks, because a rank hangs.");
       dumpAndEnd(running, ProgramExit.Kind.HALTED, null);
     } else if (command == ProgramCommand.HALT || command == ProgramCommand.DUMP_AND_HALT) {
       halt();
@@ -111,7 +107,7 @@ final class ProgramRun {
     }
     if (stage instanceof RunStage.Running) {
       processes()
-          .blockedConnection(Duration.ofMillis(agent.host.now() - begunAt))
+          .blockedConnection()
           .ifPresent(failure -> end(new ProgramExit(ProgramExit.Kind.UNANSWERED, failure, "")));
     }
     uploads.findSteps(orders.saved());
@@ -130,6 +126,7 @@ final class ProgramRun {
     if (stage instanceof RunStage.Ended) {
       kill();
     } else if (!(stage instanceof RunStage.Closing)) {
+      LOG.info("The master halts the program. Killing its processes.");
       end(HALTED);
     }
   }
@@ -212,6 +209,9 @@ final class ProgramRun {
 
   private void dumpAndEnd(
       RunStage.Running running, ProgramExit.Kind kind, @Nullable Failure failure) {
+    LOG.info(
+        "Aborting the program, to get its stacks: {}.",
+        failure == null ? "the master says that a rank hangs" : "it " + failure.cause());
     stage = new RunStage.Closing(running.cluster());
     try {
       processes().abort(threads -> end(new ProgramExit(kind, failure, threads)));

@@ -37,7 +37,7 @@ public interface RunProcesses {
   Optional<String> latestReport();
 
   /** Present if a peer's node has left a connection of theirs unanswered for too long. */
-  Optional<Failure> blockedConnection(Duration now);
+  Optional<Failure> blockedConnection();
 
   /** Offers the master their new lines or, if {@code last}, all. What it does not take waits. */
   void relayOutput(boolean last, Predicate<Message> master);

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -58,16 +57,11 @@ final class RunUploads {
 
   /** Looks for finished steps after {@code saved}, the newest that has been committed. */
   void findSteps(long saved) {
-    List<Set<Long>> finished =
-        writers.stream()
-            .<Set<Long>>map(rank -> host.finishedSteps(rank).tailSet(saved, false))
-            .toList();
-    List<Long> all =
-        finished.stream()
-            .limit(1)
-            .flatMap(Set::stream)
-            .filter(step -> finished.stream().allMatch(each -> each.contains(step)))
-            .toList();
+    List<Long> all = new ArrayList<>();
+    if (!writers.isEmpty()) {
+      all.addAll(host.finishedSteps(writers.get(0)).tailSet(saved, false));
+      writers.stream().skip(1).map(host::finishedSteps).forEach(all::retainAll);
+    }
     // The oldest too, which a rank that lags far behind may be the last to finish.
     List<Long> offered =
         IntStream.range(0, all.size())

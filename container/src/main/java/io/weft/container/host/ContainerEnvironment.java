@@ -53,8 +53,7 @@ public final class ContainerEnvironment {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(memory.jvmOptions());
     command.add("-Djava.io.tmpdir=" + Path.of("tmp").toAbsolutePath());
-    // From Java 24 on, these would warn on standard error, where a task's last words are looked
-    // for.
+    // From Java 24 on, these would warn on standard error, whose end is quoted when a task fails.
     command.add("--enable-native-access=ALL-UNNAMED");
     if (Runtime.version().feature() >= 24) {
       command.add("--sun-misc-unsafe-memory-access=allow");

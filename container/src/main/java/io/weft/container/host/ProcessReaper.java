@@ -4,7 +4,6 @@ import com.google.common.io.Resources;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -14,7 +13,7 @@ import java.util.concurrent.TimeUnit;
  * environment.
  */
 public final class ProcessReaper implements AutoCloseable {
-  private static final Duration WAIT = Duration.ofSeconds(2);
+  private static final long WAIT_SECONDS = 2;
 
   private final Process shell;
 
@@ -31,9 +30,9 @@ public final class ProcessReaper implements AutoCloseable {
   static ProcessReaper start(String mark) throws IOException {
     String script =
         Resources.toString(
-            Resources.getResource(ProcessReaper.class, "sweep.sh"), StandardCharsets.UTF_8);
+            Resources.getResource(ProcessReaper.class, "reaper.sh"), StandardCharsets.UTF_8);
     return new ProcessReaper(
-        new ProcessBuilder("setsid", "sh", "-c", script, "weft-sweeper", mark)
+        new ProcessBuilder("setsid", "sh", "-c", script, "weft-reaper", mark)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start());
@@ -52,10 +51,6 @@ public final class ProcessReaper implements AutoCloseable {
   @Override
   public void close() {
     begin();
-    try {
-      shell.waitFor(WAIT.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    shell.onExit().completeOnTimeout(shell, WAIT_SECONDS, TimeUnit.SECONDS).join();
   }
 }

@@ -12,7 +12,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Reads a program's exit code and last words. Frameworks tell a cause from its echo only in text.
+ * Works out from a process's exit code and the end of its standard error why it failed. Only the
+ * text shows whether a framework's process failed by itself or because a peer had died.
  */
 final class ExitClassifier {
   private static final int QUOTED_LINES = 20;
@@ -37,33 +38,33 @@ final class ExitClassifier {
 
   /** {@code code} is not 0. */
   static ProgramExit of(int code, String command, String stderr) {
-    String words = lastWords(stderr);
+    String quote = lastLines(stderr);
     if (code == NOT_FOUND || code == NOT_RUNNABLE) {
       return failed(
           ProgramExit.Kind.FAILED,
           Failure.Kind.FATAL,
           "could not run %s, or a command in it (exit code %s)".formatted(command, code),
-          words + SHIP_IT);
+          quote + SHIP_IT);
     }
-    // A process that was killed had no say in what it wrote last.
-    String said = ExitCodes.isSignal(code) && code != ABORTED ? "" : words;
+    // What a process wrote before it was killed says nothing of why it ended.
+    String said = ExitCodes.isSignal(code) && code != ABORTED ? "" : quote;
     String lastLine = said.lines().reduce("", (earlier, later) -> later);
     ProgramExit.Kind kind =
         PORT.matcher(said).find()
             ? ProgramExit.Kind.PORT_TAKEN
             : PEER.matcher(said).find() ? ProgramExit.Kind.PEER_LOST : ProgramExit.Kind.FAILED;
     return MISSING.matcher(lastLine).find()
-        ? failed(kind, Failure.Kind.FATAL, ExitCodes.inWords(code), words + SHIP_IT)
-        : failed(kind, Failure.Kind.CRASH, ExitCodes.inWords(code), words);
+        ? failed(kind, Failure.Kind.FATAL, ExitCodes.inWords(code), quote + SHIP_IT)
+        : failed(kind, Failure.Kind.CRASH, ExitCodes.inWords(code), quote);
   }
 
   private static ProgramExit failed(
-      ProgramExit.Kind kind, Failure.Kind cure, String cause, String detail) {
-    return new ProgramExit(kind, new Failure(cure, cause, detail), "");
+      ProgramExit.Kind kind, Failure.Kind retry, String cause, String detail) {
+    return new ProgramExit(kind, new Failure(retry, cause, detail), "");
   }
 
   /** The last lines, or more if that takes in a traceback. */
-  private static String lastWords(String stderr) {
+  private static String lastLines(String stderr) {
     List<String> lines = stderr.strip().lines().toList();
     int from = Math.max(0, lines.size() - QUOTED_LINES);
     for (int i = Math.max(0, lines.size() - TRACEBACK_LINES); i < lines.size(); i++) {

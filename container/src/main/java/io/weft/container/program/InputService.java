@@ -9,6 +9,7 @@ import io.weft.data.plan.Share;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.DataOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -25,6 +26,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -34,6 +36,8 @@ import org.slf4j.LoggerFactory;
  * and then a length of 0; or, after a length of -1, an error's text.
  */
 final class InputService {
+  private static final Logger LOG = LoggerFactory.getLogger(InputService.class);
+
   /** Without {@code split} it asks for the list of splits. */
   private record Request(int rank, int ranks, @Nullable Integer split) {}
 
@@ -74,16 +78,17 @@ final class InputService {
       String line = new BufferedReader(Channels.newReader(client, UTF_8)).readLine();
       DataOutputStream out = new DataOutputStream(Channels.newOutputStream(client));
       try {
-        OutputStream chunks = new BufferedOutputStream(new Chunks(out), 1 << 16);
+        OutputStream chunks = chunksTo(out);
         answer(Json.read(String.valueOf(line), Request.class), chunks);
         chunks.flush();
         out.writeInt(0);
       } catch (IOException | RuntimeException e) {
+        LOG.warn("Could not give the program its input: {}", e.toString());
         out.writeInt(-1);
         out.write(String.valueOf(e.getMessage()).getBytes(UTF_8));
       }
     } catch (IOException e) {
-      LoggerFactory.getLogger(InputService.class).debug("The program stopped reading.", e);
+      LOG.info("The program stopped reading its input: {}", e.toString());
     }
   }
 
@@ -97,6 +102,11 @@ final class InputService {
       }
       splits = shares.of(conf, request.rank(), request.ranks());
       known.put(whose, splits);
+      LOG.info(
+          "Rank {} of {} has {} splits of the input.",
+          request.rank(),
+          request.ranks(),
+          splits.size());
     }
     if (request.split() != null) {
       shares.copy(conf, splits.get(request.split()), request.rank(), out);
@@ -110,24 +120,16 @@ final class InputService {
     }
   }
 
-  private static final class Chunks extends OutputStream {
-    private final DataOutputStream out;
-
-    Chunks(DataOutputStream out) {
-      this.out = out;
-    }
-
-    @Override
-    public void write(int value) throws IOException {
-      write(new byte[] {(byte) value}, 0, 1);
-    }
-
-    @Override
-    public void write(byte[] bytes, int from, int length) throws IOException {
-      if (length > 0) {
-        out.writeInt(length);
-        out.write(bytes, from, length);
-      }
-    }
+  /** Its buffer passes on only arrays, and none that is empty, which would end the answer. */
+  private static OutputStream chunksTo(DataOutputStream answer) {
+    OutputStream unbuffered =
+        new FilterOutputStream(answer) {
+          @Override
+          public void write(byte[] bytes, int from, int length) throws IOException {
+            answer.writeInt(length);
+            answer.write(bytes, from, length);
+          }
+        };
+    return new BufferedOutputStream(unbuffered, 1 << 16);
   }
 }

@@ -1,5 +1,6 @@
 package io.weft.container.program;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
 import io.weft.container.agent.RunProcesses;
 import io.weft.container.host.ContainerEnvironment;
@@ -28,7 +29,6 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +47,8 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
   private final Executor agentThread;
   private final List<Launch> launches;
   private final List<Process> started = new ArrayList<>();
+  private final List<Process> deciding = new ArrayList<>();
+  private final Stopwatch age = Stopwatch.createStarted();
   private final LogFile stderr = LogFile.stderr().fromNow();
   private final List<OutputRelay> relays =
       List.of(new OutputRelay(LogFile.stdout().fromNow()), new OutputRelay(stderr));
@@ -118,6 +120,9 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
       builder.environment().remove("LC_ALL");
       Process process = builder.start();
       started.add(process);
+      if (launch.decides()) {
+        deciding.add(process);
+      }
       // The command is not logged, since its arguments may hold a secret.
       LOG.info("Started process {} for rank {}, from {}.", process.pid(), launch.rank(), script);
       process
@@ -149,11 +154,6 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
 
   @Override
   public Optional<ProgramExit> exit() {
-    List<Process> deciding =
-        IntStream.range(0, started.size())
-            .filter(i -> launches.get(i).decides())
-            .mapToObj(started::get)
-            .toList();
     if ((deciding.isEmpty() ? started : deciding)
         .stream().allMatch(process -> !process.isAlive() && process.exitValue() == 0)) {
       return Optional.of(ProgramExit.DONE);
@@ -195,8 +195,8 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
   }
 
   @Override
-  public Optional<Failure> blockedConnection(Duration now) {
-    return firewall.blocked(now);
+  public Optional<Failure> blockedConnection() {
+    return firewall.blocked(age.elapsed());
   }
 
   @Override

@@ -21,7 +21,7 @@ import org.junit.rules.Timeout;
 
 /** Real processes. The mark is random, so it can match none but those that the test starts. */
 public class ProcessReaperTest {
-  private static final String VARIABLE = "WEFT_SWEEPER_TEST";
+  private static final String VARIABLE = "WEFT_REAPER_TEST";
 
   @Rule public final Timeout neverHang = Timeout.seconds(120);
 
@@ -58,7 +58,7 @@ public class ProcessReaperTest {
   }
 
   @Test
-  public void theSweepHappensWhenItsOwnerIsKilledOutright() throws IOException {
+  public void markedProcessesAreEndedWhenTheOwnerIsKilledOutright() throws IOException {
     ProcessHandle marked = orphan(Map.of(VARIABLE, value));
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     Process owner =
@@ -118,7 +118,7 @@ public class ProcessReaperTest {
     }
   }
 
-  /** Stands for an agent: starts a sweeper, and never closes it. */
+  /** Stands for an agent: starts a reaper, and never closes it. */
   public static final class Owner {
     public static void main(String[] args) throws IOException {
       ProcessReaper reaper = ProcessReaper.start(args[0]);

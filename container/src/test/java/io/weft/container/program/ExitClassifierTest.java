@@ -7,15 +7,17 @@ import io.weft.core.control.ProgramExit;
 import java.util.List;
 import org.junit.Test;
 
-/** Telling a cause from its echo. */
+/** Telling a first failure from the failures that it causes in the other ranks. */
 public class ExitClassifierTest {
-  private static final String ECHO =
+  private static final String PEER_ERROR =
       "Traceback (most recent call last):\nRuntimeError: Connection closed by peer [127.0.0.1]:4";
 
   @Test
   public void aProcessThatWasKilledIsACauseWhateverItSaidBefore() {
-    assertThat(ExitClassifier.of(1, "python", ECHO).kind()).isEqualTo(ProgramExit.Kind.PEER_LOST);
-    assertThat(ExitClassifier.of(137, "python", ECHO).kind()).isEqualTo(ProgramExit.Kind.FAILED);
+    assertThat(ExitClassifier.of(1, "python", PEER_ERROR).kind())
+        .isEqualTo(ProgramExit.Kind.PEER_LOST);
+    assertThat(ExitClassifier.of(137, "python", PEER_ERROR).kind())
+        .isEqualTo(ProgramExit.Kind.FAILED);
   }
 
   @Test

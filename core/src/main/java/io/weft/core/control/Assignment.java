@@ -50,7 +50,7 @@ public sealed interface Assignment {
    * Run the user's program. A run that is new to the agent ends any other, restores its checkpoint
    * and reserves ports.
    *
-   * @param cast once it is given, start the processes
+   * @param cluster null until every rank is ready; once it is given, start the processes
    * @param saved the newest step that has been committed; the container may forget earlier ones
    */
   record Program(

@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * The tasks that run a user's program together, each in order of rank.
  *
- * @param generation larger for each new cast
+ * @param generation larger for each new start of the whole group
  */
 public record ClusterSpec(long generation, List<Peer> workers, List<Peer> servers) {
 

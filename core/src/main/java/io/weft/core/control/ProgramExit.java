@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record ProgramExit(Kind kind, @Nullable Failure failure, String threads) {
   public static final ProgramExit DONE = new ProgramExit(Kind.DONE, null, "");
 
-  /** Of the failures, the likelier first causes come first. */
+  /** The failures are in order of how likely each is to have caused the others. */
   public enum Kind {
     DONE,
 
@@ -28,7 +28,7 @@ public record ProgramExit(Kind kind, @Nullable Failure failure, String threads) 
 
     HUNG,
 
-    /** Its last words are those of a process whose peer has died. */
+    /** Its error is one that a process has when a peer has died. */
     PEER_LOST
   }
 }

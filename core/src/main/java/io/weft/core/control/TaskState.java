@@ -12,7 +12,7 @@ public sealed interface TaskState {
    *
    * @param term of the orders that it follows; 0 before any
    * @param lanes those that it trains, so that a new master can leave them where they are
-   * @param result set once the duty is done, for duties that have one
+   * @param result set once the assignment is done, if it has one
    */
   record Worker(long term, List<Integer> lanes, @Nullable PassResult result) implements TaskState {}
 

@@ -263,7 +263,7 @@ public final class SimulatedRank extends SimulatedTask {
       }
 
       @Override
-      public Optional<Failure> blockedConnection(Duration now) {
+      public Optional<Failure> blockedConnection() {
         return Optional.empty();
       }
 
