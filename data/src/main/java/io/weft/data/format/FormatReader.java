@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 public interface FormatReader {
   static FormatReader of(InputFormat format) {
     try {
-      return (FormatReader) Class.forName(format.readerClass()).getConstructor().newInstance();
+      Class<?> type = Class.forName(format.readerClass());
+      return type.asSubclass(FormatReader.class).getConstructor().newInstance();
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("InputFormat names no usable reader for " + format, e);
     }
