@@ -81,6 +81,10 @@ final class Optimizer {
 
   /** Updates the first {@code count} weights of a buffer, and their state. Any thread may. */
   void apply(OptimizerBuffer buffer, int count) {
+    if (onlyAdds) {
+      // Its buffer is always empty, and loops that never turn would mislead the JIT.
+      return;
+    }
     switch (kind) {
       case SGD -> sgd(buffer, count);
       case ADAGRAD -> adaGrad(buffer, count);
