@@ -4,7 +4,9 @@ import io.weft.simulation.cluster.Node;
 import io.weft.simulation.cluster.SimulatedCluster;
 import io.weft.simulation.cluster.SimulatedProcess;
 import io.weft.simulation.cluster.SimulatedSocket;
+import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.cluster.YarnContainer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -53,6 +55,25 @@ public final class Victims {
 
   public boolean container(Consumer<YarnContainer> fault) {
     return anyOf(List.copyOf(cluster.application().containers.values()), fault);
+  }
+
+  /**
+   * Damages a file of the newest checkpoint. That shows only when it is read, so {@code
+   * forcesARead} often strikes too. An only checkpoint is mostly spared, since the job then has
+   * none to fall back to.
+   */
+  public boolean checkpoint(Fault forcesARead) {
+    if (cluster.hdfs.checkpoints.size() < (cluster.random.nextInt(8) == 0 ? 1 : 2)) {
+      return false;
+    }
+    StoredCheckpoint newest = cluster.hdfs.newest();
+    List<String> files = new ArrayList<>(newest.files.keySet());
+    files.add(StoredCheckpoint.MANIFEST);
+    anyOf(files, file -> faults.damage(newest, file));
+    if (cluster.random.nextInt(4) > 0) {
+      forcesARead.strike(this);
+    }
+    return true;
   }
 
   /** For a command of the job's owner, which needs a master to hear it. */

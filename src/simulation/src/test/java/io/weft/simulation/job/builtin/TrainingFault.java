@@ -2,10 +2,8 @@ package io.weft.simulation.job.builtin;
 
 import io.weft.simulation.cluster.SimulatedNetwork;
 import io.weft.simulation.cluster.SimulatedTask;
-import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.fault.Fault;
 import io.weft.simulation.fault.Victims;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
@@ -16,7 +14,7 @@ public enum TrainingFault implements Fault {
   WORKER_DIES_WHILE_SENDING(pick -> pick.whileSending(SimulatedWorker.class, SimulatedTask::crash)),
   WORKER_FREEZES_WHILE_SENDING(pick -> pick.whileSending(SimulatedWorker.class, pick::freeze)),
   LINK_IS_BLOCKED(TrainingFault::block),
-  CHECKPOINT_IS_DAMAGED(TrainingFault::damage);
+  CHECKPOINT_IS_DAMAGED(pick -> pick.checkpoint(SERVER_DIES));
 
   /** A blocked link is noticed after 8 s, and a lone worker is moved before its server is. */
   private static final long TIME_TO_MOVE = 15_000;
@@ -51,23 +49,5 @@ public enum TrainingFault implements Fault {
                     workers, worker -> pick.faults.block(worker.node, server.node, drop, time));
               }
             });
-  }
-
-  /**
-   * Damage shows only when a checkpoint is read, so a server often dies with it. An only checkpoint
-   * is mostly spared, since the job then has none to fall back to.
-   */
-  private static boolean damage(Victims pick) {
-    if (pick.cluster.hdfs.checkpoints.size() < (pick.cluster.random.nextInt(8) == 0 ? 1 : 2)) {
-      return false;
-    }
-    StoredCheckpoint newest = pick.cluster.hdfs.newest();
-    List<String> files = new ArrayList<>(newest.files.keySet());
-    files.add(StoredCheckpoint.MANIFEST);
-    pick.anyOf(files, file -> pick.faults.damage(newest, file));
-    if (pick.cluster.random.nextInt(4) > 0) {
-      SERVER_DIES.strike(pick);
-    }
-    return true;
   }
 }

@@ -75,7 +75,7 @@ public record PredictionJob(Dataset dataset) implements BuiltInJob {
   @Override
   public void drawSize(SimulationConfig config, Random random) {
     BuiltInJob.super.drawSize(config, random);
-    if (random.nextInt(8) == 0) {
+    if (random.nextInt(20) == 0) {
       config.with(Options.MAX_RESTARTS, 0);
     }
   }

@@ -1,11 +1,8 @@
 package io.weft.simulation.job.program;
 
 import io.weft.simulation.cluster.SimulatedTask;
-import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.fault.Fault;
 import io.weft.simulation.fault.Victims;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -23,7 +20,7 @@ enum ProgramFault implements Fault {
               rank ->
                   pick.faults.slowDown(rank, (int) pick.cluster.between(3, 8), pick.duration()))),
   PORT_IS_TAKEN(pick -> pick.process(SimulatedRank.class, SimulatedRank::losePort)),
-  CHECKPOINT_IS_DAMAGED(ProgramFault::damage),
+  CHECKPOINT_IS_DAMAGED(pick -> pick.checkpoint(RANK_CRASHES)),
   OWNER_SCALES(pick -> pick.command(() -> pick.faults.scale((int) pick.cluster.between(1, 5))));
 
   private final Predicate<Victims> strike;
@@ -41,20 +38,5 @@ enum ProgramFault implements Fault {
       Victims pick, Predicate<SimulatedRank> which, Consumer<SimulatedRank> fault) {
     return pick.anyOf(
         pick.cluster.living(SimulatedRank.class).stream().filter(which).toList(), fault);
-  }
-
-  /** Damage shows only when a checkpoint is read, so a rank often dies with it. */
-  private static boolean damage(Victims pick) {
-    if (pick.cluster.hdfs.checkpoints.isEmpty()) {
-      return false;
-    }
-    StoredCheckpoint newest = pick.cluster.hdfs.newest();
-    List<String> files = new ArrayList<>(newest.files.keySet());
-    files.add(StoredCheckpoint.MANIFEST);
-    pick.anyOf(files, file -> pick.faults.damage(newest, file));
-    if (pick.cluster.random.nextBoolean()) {
-      RANK_CRASHES.strike(pick);
-    }
-    return true;
   }
 }

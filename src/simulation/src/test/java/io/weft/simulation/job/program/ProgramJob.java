@@ -55,7 +55,13 @@ public record ProgramJob(
   }
 
   public static ProgramJob draw(Random random) {
-    Framework framework = Frameworks.ALL.get(random.nextInt(Frameworks.ALL.size()));
+    // Few frameworks let one rank rejoin, and that takes a rare fault, so those are drawn more
+    // often.
+    List<Framework> choices = new ArrayList<>(Frameworks.ALL);
+    Frameworks.ALL.stream()
+        .filter(each -> each.rejoinDelay().isPresent())
+        .forEach(each -> choices.addAll(List.of(each, each)));
+    Framework framework = choices.get(random.nextInt(choices.size()));
     int servers =
         switch (framework.servers()) {
           case NONE -> 0;
