@@ -1,8 +1,5 @@
 package io.weft.core.settings;
 
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.Set;
 import static io.weft.core.settings.Option.Group.INPUT;
 import static io.weft.core.settings.Option.Group.LIMITS;
 import static io.weft.core.settings.Option.Group.PREDICTION;
@@ -20,17 +17,20 @@ import io.weft.core.framework.Framework;
 import io.weft.core.framework.Frameworks;
 import io.weft.core.settings.Option.Use;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The table of settings, in the order of the help text.
  *
- * <p>A row is all that an option needs, beside the class that reads it. The flags of each command, the
- * help, the {@code weft.*} keys, the warning that a model has no use for an option, and the fingerprint
- * are all made from the rows. A row ends with its {@link Use}s; if it names no kind of job, it serves
- * those of its {@link Option.Group}.
+ * <p>A row is all that an option needs, beside the class that reads it. The flags of each command,
+ * the help, the {@code weft.*} keys, the warning that a model has no use for an option, and the
+ * fingerprint are all made from the rows. A row ends with its {@link Use}s; if it names no kind of
+ * job, it serves those of its {@link Option.Group}.
  */
 public final class Options {
   /** The most lanes, and so the most workers, that a job can have. */
