@@ -317,7 +317,7 @@ public final class Options {
     }
     Option<T> option =
         new Option<>(group, name, argument, fallback, parser, help, Set.copyOf(uses));
-ROWS.add(option);
+    ROWS.add(option);
     return option;
   }
 }
