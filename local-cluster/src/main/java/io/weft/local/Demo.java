@@ -51,7 +51,6 @@ final class Demo {
       Usage: weft demo
       Starts a local cluster, makes a click log, trains on it while a worker and a server are
       killed, and shows the result.
-
       """;
 
   private final LocalCluster cluster;
