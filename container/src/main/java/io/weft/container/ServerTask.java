@@ -41,11 +41,11 @@ final class ServerTask implements Link.Listener {
   static void start(TaskFactory factory, AgentLink agent) throws IOException {
     ServerTask task = new ServerTask(factory, agent);
     // Often, because the job's progress and its stalls are measured from these.
+    Duration period = HeartbeatInterval.periodOfListener(factory.settings());
     agent
         .control()
         .every(
-            HeartbeatInterval.periodOfListener(factory.settings()),
-            () -> agent.sendHeartbeat(task.server == null ? null : task.server.progress()));
+            period, () -> agent.sendHeartbeat(task.server == null ? null : task.server.progress()));
     agent.begin(
         new TaskState.Server(task.port, 0, new TaskState.Stage.Empty(), null), task::onOrders);
   }
@@ -68,13 +68,10 @@ final class ServerTask implements Link.Listener {
 
   private void onOrders(Message.Orders orders) {
     if (server == null && orders.encoding() != null) {
-      server =
-          factory.server(
-              orders.encoding(),
-              host,
-              agent.control(),
-              (generation, stage, cut) ->
-                  agent.report(new TaskState.Server(port, generation, stage, cut)));
+      Server.Reporter reporter =
+          (generation, stage, cut) ->
+              agent.report(new TaskState.Server(port, generation, stage, cut));
+      server = factory.server(orders.encoding(), host, agent.control(), reporter);
       agent.control().every(TICK, server::onTick);
     }
     if (server != null) {

@@ -27,7 +27,7 @@ final class WorkerTask {
 
   static void start(TaskFactory factory, AgentLink agent) throws IOException {
     Transport thread = agent.newTransport("worker");
-    LinkMonitor links = new LinkMonitor(thread, agent.monitor(), ContainerEnvironment.name());
+    LinkMonitor links = new LinkMonitor(thread, agent.monitor());
     Worker worker = factory.worker(links, agent::report);
     thread.every(TICK, links::onTick);
     thread.every(TICK, worker::onTick);

@@ -23,7 +23,6 @@ import io.weft.engine.model.ModelExport;
 import io.weft.engine.model.Predictor;
 import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.TrainingHandler;
-import io.weft.engine.worker.TrainingStrategy;
 import io.weft.engine.worker.Worker;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
@@ -36,7 +35,7 @@ import java.util.function.Supplier;
  * rows. A new way of training is a {@link TrainingMethod}, a subclass, and a line in each of {@link
  * #of} and {@link #methodOf}. An instance serves one task, on that task's thread.
  */
-public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingStrategy {
+public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHandler.Strategy {
   private static final double CACHE_SHARE_OF_HEAP = 0.4;
   private static final double EXPORT_SHARE_OF_HEAP = 0.15;
 
@@ -67,7 +66,6 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingSt
       case GRADIENT -> new GradientKind(training);
       case PASSES -> new PassesKind(training);
       case BOOSTING -> new BoostingKind(training);
-      default -> throw new IllegalArgumentException(training.method() + " does not train.");
     };
   }
 

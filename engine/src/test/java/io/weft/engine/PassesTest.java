@@ -106,7 +106,7 @@ public class PassesTest {
 
   @Test
   public void aBlockedAggregatorIsReportedAndADeadConnectionIsReplaced() {
-    LinkMonitor monitor = new LinkMonitor(links, progress, "here");
+    LinkMonitor monitor = new LinkMonitor(links, progress);
     Address address = new Address("memory", 0);
     WorkerContext context = contextOf(monitor);
     serve(null);

@@ -11,6 +11,7 @@ import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.engine.worker.WorkerContext;
+import io.weft.models.gpu.GpuFault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -51,7 +52,7 @@ final class XgBoostGroup {
     Settings settings = context.settings();
     params = new TreeMap<>(trees.params());
     params.putIfAbsent("seed", settings.get(Options.SEED));
-    if (settings.get(Options.WORKER_GPUS) > 0 && XgBoostCuda.isBuiltIn()) {
+    if (settings.get(Options.WORKER_GPUS) > 0 && hasCuda()) {
       params.put("device", "cuda");
     }
     LOG.info(
@@ -174,6 +175,37 @@ final class XgBoostGroup {
       Communicator.shutdown();
     } catch (XGBoostError e) {
       LOG.debug("A broken group cannot be left in good order.", e);
+    }
+  }
+
+  /**
+   * Finds out whether XGBoost can boost on a GPU here. Asked for {@code device=cuda} where it
+   * cannot, it only logs a warning and takes the CPU; asked for the GPU's updater by name, it says
+   * why not.
+   *
+   * @return false for a library that was built without CUDA, of which the user was warned
+   * @throws GpuFault if the library has CUDA and cannot use the task's device
+   */
+  private static boolean hasCuda() {
+    try {
+      DMatrix rows = new DMatrix(new float[] {0, 1}, 2, 1, Float.NaN);
+      try {
+        rows.setLabel(new float[] {0, 1});
+        XGBoost.train(
+                rows, Map.of("device", "cuda", "updater", "grow_gpu_hist"), 1, Map.of(), null, null)
+            .dispose();
+        return true;
+      } finally {
+        rows.dispose();
+      }
+    } catch (XGBoostError e) {
+      if (XgBoostErrors.brief(e).contains("Unknown tree updater")) {
+        return false;
+      }
+      throw new GpuFault(
+          GpuFault.Kind.DEVICE,
+          "XGBoost cannot use the GPU: %s. Check that the driver is new enough for XGBoost's CUDA, or leave --worker-gpus out."
+              .formatted(XgBoostErrors.brief(e)));
     }
   }
 }

@@ -45,7 +45,7 @@ public final class LinkMonitor implements Dialer {
 
   private final Dialer dialer;
   private final ProgressMonitor monitor;
-  private final String host;
+
   private final Map<Address, Peer> peers = new LinkedHashMap<>();
   private long lastTick;
 
@@ -58,11 +58,10 @@ public final class LinkMonitor implements Dialer {
   /** The milliseconds for which the worker has listened. Every time here is on this clock. */
   private long now;
 
-  /** {@code host} is the worker's own, for the log. */
-  public LinkMonitor(Dialer dialer, ProgressMonitor monitor, String host) {
+  public LinkMonitor(Dialer dialer, ProgressMonitor monitor) {
     this.dialer = dialer;
     this.monitor = monitor;
-    this.host = host;
+
     lastTick = monitor.nowMillis();
   }
 
@@ -123,9 +122,8 @@ public final class LinkMonitor implements Dialer {
       if (!unreachable && hasPassed(UNREACHABLE_AFTER, heardAt)) {
         unreachable = true;
         LOG.warn(
-            "This worker on {} has had no answer from the task at {} for {}, and no new"
+            "This worker has had no answer from the task at {} for {}, and no new"
                 + " connection opens. That task is paused or dead, or the link is blocked.",
-            host,
             address,
             HumanReadable.time(UNREACHABLE_AFTER));
       }
@@ -142,7 +140,7 @@ public final class LinkMonitor implements Dialer {
 
     void onHeard() {
       if (unreachable) {
-        LOG.info("This worker on {} reaches the task at {} again.", host, address);
+        LOG.info("This worker reaches the task at {} again.", address);
       }
       unreachable = false;
       heardAt = now;
@@ -205,9 +203,8 @@ public final class LinkMonitor implements Dialer {
       unanswered = unanswered.plus(PROBE_EVERY);
       if (unanswered.compareTo(linkTimeout) >= 0) {
         LOG.warn(
-            "The link from this worker on {} to the task at {} has been silent for {}, though"
+            "The link from this worker to the task at {} has been silent for {}, though"
                 + " new connections open. Dialling again.",
-            host,
             peer.address,
             HumanReadable.time(unanswered));
         linkTimeout = linkTimeout.multipliedBy(2);

@@ -17,12 +17,12 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Carries out the assignments of a job that trains. Surveying and profiling the input are the same
- * for every model; the rest is left to a {@link TrainingStrategy}. For the worker's thread.
+ * for every model; the rest is left to a {@link Strategy}. For the worker's thread.
  */
 public final class TrainingHandler implements Worker.Handler {
   private static final Logger LOG = LoggerFactory.getLogger(TrainingHandler.class);
 
-  private final TrainingStrategy strategy;
+  private final Strategy strategy;
   private final Input input;
   private final Function<Encoding, WorkerContext> contexts;
 
@@ -30,7 +30,7 @@ public final class TrainingHandler implements Worker.Handler {
   private @Nullable WorkerContext context;
 
   public TrainingHandler(
-      TrainingStrategy strategy, Input input, Function<Encoding, WorkerContext> contexts) {
+      Strategy strategy, Input input, Function<Encoding, WorkerContext> contexts) {
     this.strategy = strategy;
     this.input = input;
     this.contexts = contexts;
@@ -70,5 +70,17 @@ public final class TrainingHandler implements Worker.Handler {
       onDone.accept(new PassResult.Exported(strategy.export(requireNonNull(context), export)));
     }
     return Activity.NONE;
+  }
+
+  /** A worker's part in one way of training. For the worker's thread; calls may block. */
+  public interface Strategy {
+    Activity train(WorkerContext context, Assignment.Train train, long term);
+
+    Activity validate(
+        WorkerContext context, Assignment.Validate validate, long term, Consumer<PassResult> onDone)
+        throws IOException;
+
+    /** Writes a model folder, and returns the model's SHA-256. */
+    String export(WorkerContext context, Assignment.Export export) throws IOException;
   }
 }

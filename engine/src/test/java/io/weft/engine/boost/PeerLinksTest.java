@@ -20,7 +20,7 @@ public class PeerLinksTest {
   private long nanos;
   private final ProgressMonitor progress = new ProgressMonitor(() -> nanos);
   private final Queue<Runnable> refusals = new ArrayDeque<>();
-  private final LinkMonitor monitor = new LinkMonitor(this::dial, progress, SELF.host());
+  private final LinkMonitor monitor = new LinkMonitor(this::dial, progress);
   private final PeerLinks peers = new PeerLinks(monitor, progress);
 
   @Test

@@ -38,7 +38,7 @@ public class LinkMonitorTest {
   private final Semaphore heard = new Semaphore(0);
   private final AtomicInteger dials = new AtomicInteger();
   private final AtomicInteger framesSeenByOwner = new AtomicInteger();
-  private final LinkMonitor monitor = new LinkMonitor(this::dial, progress, "here");
+  private final LinkMonitor monitor = new LinkMonitor(this::dial, progress);
   private Address address;
 
   @Before

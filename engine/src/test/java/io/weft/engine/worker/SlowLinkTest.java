@@ -24,8 +24,7 @@ public class SlowLinkTest {
             dialled.add(listener);
             return links.dial(address, listener);
           },
-          new ProgressMonitor(() -> nanos),
-          "here");
+          new ProgressMonitor(() -> nanos));
 
   @Test
   public void aLinkThatMovesBytesIsKept() {

@@ -40,8 +40,8 @@ final class LiveShard {
     undo = shard.newParameters();
     assembler =
         switch (ConsistencyMode.of(settings)) {
-          case ASYNC -> new AsyncAssembler(applied);
-          case SYNC -> new SyncAssembler(applied, pool);
+          case ASYNC -> new UpdateAssembler.Async(applied);
+          case SYNC -> new UpdateAssembler.Sync(applied, pool);
           case QUORUM ->
               new QuorumAssembler(applied, settings.get(Options.QUORUM), serverIndex == 0);
         };
@@ -82,7 +82,8 @@ final class LiveShard {
         sum.add(other.gradient());
         pool.give(other.gradient());
       }
-      shard.update(sum, applied.record(members), assembler instanceof SyncAssembler ? undo : null);
+      shard.update(
+          sum, applied.record(members), assembler instanceof UpdateAssembler.Sync ? undo : null);
       pool.give(sum);
       meter.onApplied();
     }

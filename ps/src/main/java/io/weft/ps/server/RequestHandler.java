@@ -165,7 +165,7 @@ final class RequestHandler {
 
   /** They must be a subtree of the lanes' tree, and only sync mode has any but single lanes. */
   private void requireLanes(int lane, int span) {
-    int widest = model.assembler instanceof SyncAssembler ? 2 * terms.length : 1;
+    int widest = model.assembler instanceof UpdateAssembler.Sync ? 2 * terms.length : 1;
     MalformedFrameException.require(
         lane >= 0
             && lane < terms.length

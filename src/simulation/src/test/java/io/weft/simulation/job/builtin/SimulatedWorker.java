@@ -44,7 +44,7 @@ public final class SimulatedWorker extends SimulatedTask {
     Dialer dialer =
         (address, listener) ->
             SimulatedSocket.dial(work, address, SimulatedSocket.Receiver.of(listener));
-    LinkMonitor links = new LinkMonitor(dialer, monitor, node.name);
+    LinkMonitor links = new LinkMonitor(dialer, monitor);
     worker = job.newWorker(this, links, state -> report(work, state));
     work.every(
         cluster.config.tick,
