@@ -146,6 +146,7 @@ public final class SimulatedFaults {
   public void damage(StoredCheckpoint checkpoint, String file) {
     note(checkpoint.path + "/" + file + " is damaged");
     checkpoint.damaged.add(file);
+    cluster.faultLog.hasDamaged = true;
   }
 
   public void slowDown(SimulatedTask worker, int factor, long time) {

@@ -100,7 +100,6 @@ public final class SimulatedRank extends SimulatedTask {
               rank.wasHeldUp = true;
               cluster.faultLog.onHarmed(rank.agent.task);
             });
-    cluster.faultLog.begin(application.settings.get(Options.PROGRESS_TIMEOUT).toMillis());
   }
 
   /** Dies as if another process had taken its port. */
@@ -128,6 +127,9 @@ public final class SimulatedRank extends SimulatedTask {
 
   private void poll() {
     if (hung) {
+      // Only a deadline can tell this from work, so the wait for one is no fault of the master's.
+      cluster.lastWorked = Math.max(cluster.lastWorked, cluster.now());
+      control.after(POLL_EVERY, this::poll);
       return;
     }
     List<SimulatedRank> needed = neededPeers();
