@@ -64,7 +64,7 @@ public final class ProgramJobDriver implements JobDriver {
     output = parts.output();
 
     checkpoints = new ProgramCheckpoints(context, coordinator);
-    failures = new RankFailures(context, parts.restartPolicy(), coordinator.completed);
+    failures = new RankFailures(context, parts.restartPolicy(), coordinator);
     state = new TakingOver(registry, () -> waitForTasks(0), this::adopt);
   }
 

@@ -1,6 +1,6 @@
 package io.weft.am.coordinator.program;
 
-import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
+import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.tasks.RestartPolicy;
 import io.weft.core.control.ProgramExit;
@@ -15,22 +15,26 @@ final class RankFailures {
 
   private final CoordinatorContext context;
   private final RestartPolicy restartPolicy;
-  private final CompletedCheckpoints completed;
+  private final CheckpointCoordinator checkpoints;
 
   private int portsLost;
 
   RankFailures(
-      CoordinatorContext context, RestartPolicy restartPolicy, CompletedCheckpoints completed) {
+      CoordinatorContext context, RestartPolicy restartPolicy, CheckpointCoordinator checkpoints) {
     this.context = context;
     this.restartPolicy = restartPolicy;
-    this.completed = completed;
+    this.checkpoints = checkpoints;
   }
 
-  /** Returns whether the rank could not restore its checkpoint, which is then given up. */
+  /**
+   * Returns whether the rank could not restore its checkpoint, which is then given up. A commit
+   * under way is waited for, since it may be the only intact checkpoint.
+   */
   boolean checkDamage(RankAssignment rank) {
-    Optional<RunStage.Damaged> damage = rank.stage(RunStage.Damaged.class);
+    Optional<RunStage.Damaged> damage =
+        rank.stage(RunStage.Damaged.class).filter(any -> !checkpoints.isCommitting());
     if (damage.isPresent() && rank instanceof RankAssignment.Run run && run.from() != null) {
-      completed.onDamaged(run.from(), damage.get().why());
+      checkpoints.completed.onDamaged(run.from(), damage.get().why());
     }
     return damage.isPresent();
   }

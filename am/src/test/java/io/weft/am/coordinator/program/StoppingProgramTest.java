@@ -81,7 +81,7 @@ public class StoppingProgramTest {
         List.of(rank),
         false,
         checkpoints,
-        new RankFailures(job.context, job.restartPolicy, coordinator.completed),
+        new RankFailures(job.context, job.restartPolicy, coordinator),
         () -> waiting);
   }
 

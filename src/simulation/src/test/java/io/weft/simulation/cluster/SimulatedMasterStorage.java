@@ -29,6 +29,11 @@ public final class SimulatedMasterStorage {
     ignored = type;
   }
 
+  /** The file system answers nothing for this long. */
+  public void stall(long time) {
+    thread.execute(() -> thread.pause(time));
+  }
+
   void perform(Action action) {
     if (action.getClass() == ignored) {
       ignored = null;

@@ -2,6 +2,7 @@ package io.weft.simulation.scenario.program;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.am.coordinator.common.Action;
 import io.weft.core.framework.Framework;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
@@ -9,6 +10,7 @@ import io.weft.core.status.Summary;
 import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.cluster.SimulationConfig;
+import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.job.program.ProgramJob;
 import io.weft.simulation.job.program.ProgramJob.Saving;
 import io.weft.simulation.job.program.SimulatedRank;
@@ -27,6 +29,26 @@ public class ProgramRestartTest {
         .extracting(Summary.Recovery::task)
         .containsExactly("worker-1");
     assertThat(scenario.restarted()).containsExactly("worker-1");
+  }
+
+  @Test
+  public void aRankWhoseOnlyCheckpointIsDamagedWaitsForTheOneThatIsBeingCommitted() {
+    Scenario scenario = new Scenario(config("plain"));
+    scenario.awaitCheckpoints(1);
+    StoredCheckpoint only = scenario.cluster.hdfs.newest();
+    scenario.onNext(
+        Action.Commit.class,
+        () -> {
+          scenario.master().storage.stall(3000);
+          scenario.faults.damage(only, "rank-0.zip");
+          scenario.process("worker-1").crash();
+        });
+    scenario.succeeds();
+    assertThat(scenario.messages(JobEvent.Type.WARNING))
+        .singleElement()
+        .asString()
+        .contains(only.path)
+        .endsWith("Falling back to checkpoint-2.");
   }
 
   @Test
