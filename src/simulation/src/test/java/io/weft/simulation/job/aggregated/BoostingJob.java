@@ -110,14 +110,10 @@ public record BoostingJob(int epochs, Dataset dataset) implements AggregatedJob 
                     && serve.checkpoint() != null));
   }
 
-  /**
-   * The aggregator gives up after five groups in a row have broken while all their workers lived.
-   */
   @Override
   public boolean justifies(SimulatedCluster cluster, String diagnostics) {
     return diagnostics.contains("lost touch 5 times in a row")
-        && SimulatedTracker.all(cluster).stream().filter(tracker -> tracker.linksReset).count()
-            >= 5;
+        && SimulatedTracker.resets(cluster) >= SimulatedTracker.MOST_BREAKS;
   }
 
   @Override

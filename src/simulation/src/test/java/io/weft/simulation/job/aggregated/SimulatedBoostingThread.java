@@ -1,5 +1,6 @@
 package io.weft.simulation.job.aggregated;
 
+import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.net.Address;
 import io.weft.engine.boost.BoostingSession;
 import io.weft.simulation.cluster.SimulatedCluster;
@@ -140,6 +141,12 @@ final class SimulatedBoostingThread {
   }
 
   private void fail(String why) {
+    if (tracker.linksReset
+        && SimulatedTracker.resets(cluster) >= SimulatedTracker.MOST_BREAKS - 1) {
+      // Before its last try the aggregator pauses on purpose, so that a worker can be moved.
+      cluster.faultLog.begin(
+          2 * HeartbeatInterval.blockedLinkLimit(task.application.settings).toMillis());
+    }
     session.onBroken(why);
     end();
   }

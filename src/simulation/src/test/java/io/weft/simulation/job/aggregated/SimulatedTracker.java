@@ -9,6 +9,11 @@ import java.util.List;
 
 /** Stands for XGBoost's tracker of one group, which lives in the aggregator's process. */
 final class SimulatedTracker {
+  /**
+   * The aggregator gives up once so many groups in a row have broken, with all their workers alive.
+   */
+  static final int MOST_BREAKS = 5;
+
   /** Above the ports that the simulated network hands out. */
   private static final int FIRST_PORT = 20_000;
 
@@ -37,6 +42,11 @@ final class SimulatedTracker {
 
   static List<SimulatedTracker> all(SimulatedCluster cluster) {
     return cluster.shared(Registry.class, () -> new Registry(new ArrayList<>())).trackers;
+  }
+
+  /** How many groups have had their links reset by a fault. */
+  static long resets(SimulatedCluster cluster) {
+    return all(cluster).stream().filter(tracker -> tracker.linksReset).count();
   }
 
   static SimulatedTracker of(SimulatedCluster cluster, int number) {
