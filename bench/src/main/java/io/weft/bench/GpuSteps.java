@@ -59,9 +59,10 @@ final class GpuSteps {
       double[] peers = Peers.numbers(Peers.run(folder, Map.of(), command));
       int next = 0;
       for (Case each : CASES) {
-        figures.add(each + ", ms, Weft on the GPU", millis(each, 1, 1));
+        figures.add(each + ", ms, Weft with a GPU and 1 core", millis(each, 1, 1));
+        figures.add(each + ", ms, Weft with a GPU and all cores", millis(each, cores, 1));
         figures.add(each + ", ms, Weft on 1 core", millis(each, 1, 0));
-        figures.add(each + ", ms, Weft on " + cores + " cores", millis(each, cores, 0));
+        figures.add(each + ", ms, Weft on all cores", millis(each, cores, 0));
         for (String peer : PEERS) {
           figures.add(each + ", ms, " + peer, peers[next++]);
         }

@@ -103,7 +103,7 @@ public final class GpuSelector {
 
   private List<Gpu> allowed(int count) throws GpuException {
     List<Gpu> visible = driver.list();
-    LOG.info("YARN granted {} GPUs, and CUDA shows {}.", count, visible);
+    LOG.info("Choosing {} of the GPUs that CUDA shows: {}.", count, visible);
     if (visible.size() < count) {
       throw new GpuException(
           "YARN granted %s, and CUDA shows %s. Check the node's count of yarn.io/gpu, and any CUDA_VISIBLE_DEVICES that its containers inherit."
@@ -115,7 +115,7 @@ public final class GpuSelector {
         visible.stream()
             .filter(gpu -> assigned.isEmpty() || assigned.contains(gpu.uuid()))
             .toList();
-    LOG.info("The choice is among {}; the NodeManager assigned {}.", allowed.size(), assigned);
+    LOG.info("GPUs assigned by the NodeManager: {}.", assigned.isEmpty() ? "none known" : assigned);
     if (allowed.size() < count) {
       throw new GpuException(
           "The NodeManager assigned %s, and CUDA shows only %s. Check any CUDA_VISIBLE_DEVICES that containers inherit."

@@ -11,44 +11,26 @@ import java.util.function.Function;
  * The {@link Setup} that a learner sees. It notes what is read, so that a misspelt {@code --param}
  * is refused.
  */
-public final class Params implements Setup {
-  private final Map<String, String> given;
-  private final Shape shape;
-  private final Set<String> read = new TreeSet<>();
-
-  public Params(Map<String, String> given, Shape shape) {
-    this.given = given;
-    this.shape = shape;
-  }
-
-  @Override
-  public int classes() {
-    return shape.classes();
-  }
-
-  @Override
-  public int columns() {
-    return shape.columns();
-  }
-
-  @Override
-  public long features() {
-    return shape.features();
-  }
-
-  @Override
-  public double entriesPerRow() {
-    return shape.entriesPerRow();
-  }
-
-  @Override
-  public int threads() {
-    return shape.threads();
-  }
-
-  @Override
-  public int gpus() {
-    return shape.gpus();
+public record Params(
+    int classes,
+    int columns,
+    long features,
+    double entriesPerRow,
+    int threads,
+    int gpus,
+    Map<String, String> given,
+    Set<String> read)
+    implements Setup {
+  Params(Map<String, String> given, Shape shape) {
+    this(
+        shape.classes(),
+        shape.columns(),
+        shape.features(),
+        shape.entriesPerRow(),
+        shape.threads(),
+        shape.gpus(),
+        given,
+        new TreeSet<>());
   }
 
   @Override
