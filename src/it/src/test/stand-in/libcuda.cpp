@@ -186,6 +186,7 @@ int cuDevicePrimaryCtxRetain(Context** handle, int device) {
   if (check_device(device)) return check_device(device);
   if (context.device >= 0) return ILLEGAL_STATE;
   if (node::has_fault(visible[device], "exclusive")) return DEVICE_UNAVAILABLE;
+  if (node::has_fault(visible[device], "full")) return OUT_OF_MEMORY;
   context.device = visible[device];
   context.lock = node::occupy(context.device);
   *handle = &context;

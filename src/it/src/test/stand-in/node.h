@@ -4,7 +4,8 @@
 //   STAND_IN_NODE       A number. Device n has the UUID GPU-<node, 8 hex digits>-5afe-4000-8000-<n, 12>.
 //   STAND_IN_MEGABYTES  The memory of each. Default: 16384.
 //   STAND_IN_DENIED     Those that a cgroup would hide, such as 0,2.
-//   STAND_IN_FAULTS     Such as 0:busy,2:failing. A device can be busy (its memory is full),
+//   STAND_IN_FAULTS     Such as 0:busy,2:failing. A device can be busy (most of its memory is taken),
+//                       full (too little is left for a context, which needs about 500 MB on an H100),
 //                       exclusive (it refuses a context), failing (an ECC error), hanging or wrong.
 //                       With @N after it, one of the last three begins after N launches in a process;
 //                       where there is a ledger, it then strikes once in all. A frozen device hangs

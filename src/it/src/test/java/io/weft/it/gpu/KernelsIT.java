@@ -53,7 +53,12 @@ public class KernelsIT {
   @Test
   public void gpuCheckTellsEachKindOfBadDevice() {
     Map<String, String> node =
-        with(Map.of("STAND_IN_FAULTS", "0:busy,1:failing,2:wrong,3:wrong@1"));
+        with(
+            Map.of(
+                "STAND_IN_GPUS",
+                "5",
+                "STAND_IN_FAULTS",
+                "0:busy,1:failing,2:wrong,3:wrong@1,4:full"));
     node.remove("STAND_IN_LEDGER");
 
     assertThat(run(node, Build.SCRIPT, "gpu-check").expect(1).out())
@@ -62,7 +67,8 @@ public class KernelsIT {
             "CUDA_ERROR_ECC_UNCORRECTABLE",
             "a wrong answer",
             "DIFFERS",
-            "0 passed, 3 failed, 1 in use");
+            "Another process has it: cuDevicePrimaryCtxRetain failed with CUDA_ERROR_OUT_OF_MEMORY",
+            "0 passed, 3 failed, 2 in use");
   }
 
   /** Returns what the class's main method prints. */
