@@ -7,6 +7,7 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 
 /**
@@ -67,7 +68,8 @@ final class ContainerJars {
   static void linkInto(Path folder) throws IOException {
     URL common = Configuration.class.getProtectionDomain().getCodeSource().getLocation();
     Files.createDirectories(folder);
-    for (Path jar : MoreFiles.listFiles(Path.of(URI.create(common.toString())).getParent())) {
+    Path hadoopJars = Objects.requireNonNull(Path.of(URI.create(common.toString())).getParent());
+    for (Path jar : MoreFiles.listFiles(hadoopJars)) {
       String name = jar.getFileName().toString();
       if (name.endsWith(".jar") && DAEMONS_ONLY.stream().noneMatch(name::contains)) {
         Files.createSymbolicLink(folder.resolve(name), jar);

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public enum InjectedFault {
   /** Waits for ever, while the rest of the process lives. */
   HANG,
-  /** Writes {@link #LAST_WORDS} to standard error, and exits with code 3. */
+  /** Writes {@link #EXIT_MESSAGE} to standard error, and exits with code 3. */
   EXIT,
   /** Starts a process that leaves its parent, its process group and its session. */
   SPAWN,
