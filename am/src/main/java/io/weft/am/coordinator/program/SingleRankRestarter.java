@@ -91,6 +91,7 @@ final class SingleRankRestarter {
     }
     Task task = old.task();
     if (!task.isRunning()
+        || context.failure() != null
         || !context.hasPassed(framework.rejoinDelay().orElse(Duration.ZERO), failedAt)) {
       return old;
     }

@@ -32,6 +32,9 @@ public final class FailuresAreJustified implements Invariant {
   }
 
   private boolean isJustified(String cause) {
+    if (cluster.config.job.justifies(cluster, cause)) {
+      return true;
+    }
     Settings settings = cluster.application().settings;
     int allowed = settings.get(Options.MAX_RESTARTS);
     List<StoredCheckpoint> checkpoints = cluster.hdfs.checkpoints;
@@ -52,7 +55,6 @@ public final class FailuresAreJustified implements Invariant {
     if (cause.contains("last checkpoint failed") || cause.contains("could be written")) {
       return cluster.hdfs.failures() > 0;
     }
-    return cause.equals("YARN has no attempt left.")
-        || cluster.config.job.justifies(cluster, cause);
+    return cause.equals("YARN has no attempt left.");
   }
 }
