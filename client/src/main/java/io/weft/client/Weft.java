@@ -5,7 +5,6 @@ import io.weft.client.cli.Arguments;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
-import io.weft.client.cli.CommandListener;
 import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.HadoopSetup;
@@ -52,7 +51,7 @@ public final class Weft {
 
   /** Runs one command and returns its exit code. Leaves {@code conf} unchanged. */
   public static int run(String[] args, Configuration conf, PrintStream out, PrintStream err) {
-    return run(args, conf, Terminal.of(out, err, CommandListener.NONE));
+    return run(args, conf, Terminal.of(out, err, Terminal.Listener.NONE));
   }
 
   private static int run(String[] args, Configuration conf, Terminal terminal) {
@@ -86,7 +85,7 @@ public final class Weft {
       ClientConfig config = ClientConfig.of(arguments, conf);
       return Optional.of(CheckedJob.check(arguments, config, warning -> {}).settings());
     } catch (CommandException | BadSettingException | BadModelException | IOException e) {
-      Terminal.of(err, err, CommandListener.NONE).say(ErrorMessages.of(e));
+      Terminal.of(err, err, Terminal.Listener.NONE).say(ErrorMessages.of(e));
       return Optional.empty();
     }
   }

@@ -15,7 +15,6 @@ import io.weft.client.cli.Arguments;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
-import io.weft.client.cli.CommandListener;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.Terminal;
 import io.weft.client.job.CheckedJob;
@@ -109,7 +108,7 @@ public final class ClientFixture extends TemporaryFolder {
   }
 
   public Terminal terminal(Ticker ticker) {
-    return new Terminal(fresh(out), fresh(err), false, ticker, CommandListener.NONE);
+    return new Terminal(fresh(out), fresh(err), false, ticker, Terminal.Listener.NONE);
   }
 
   public Terminal terminal() {

@@ -120,13 +120,11 @@ public final class CheckpointWriter {
   /** Renames a damaged checkpoint, so that it is neither listed nor counted among the kept. */
   public void setAside(Path checkpoint) throws IOException {
     Path qualified = folder.fileSystem().qualify(checkpoint);
-    CheckpointName name =
-        CheckpointName.parse(checkpoint.getName())
-            .filter(parsed -> !parsed.isSetAside() && folder.root().equals(qualified.getParent()))
-            .orElseThrow(
-                () ->
-                    new IllegalArgumentException(
-                        checkpoint + " is not a checkpoint in " + folder.root() + "."));
+    CheckpointName name = CheckpointName.parse(checkpoint.getName()).orElse(null);
+    if (name == null || name.isSetAside() || !folder.root().equals(qualified.getParent())) {
+      throw new IllegalArgumentException(
+          checkpoint + " is not a checkpoint in " + folder.root() + ".");
+    }
     folder.move(qualified, new CheckpointName(name.sequence(), true).text());
     LOG.warn("Set {} aside, since it is damaged or holds files that are not its own.", checkpoint);
   }
@@ -141,7 +139,7 @@ public final class CheckpointWriter {
     }
   }
 
-  /** A folder that holds anything which its manifest does not vouch for is set aside instead. */
+  /** A folder that holds anything which its manifest does not list is set aside instead. */
   private void remove(Path checkpoint) throws IOException {
     if (holdsOnlyItsOwnFiles(checkpoint)) {
       folder.remove(checkpoint.getName());

@@ -23,11 +23,7 @@ final class DurableOutput extends OutputStream {
 
   @Override
   public void write(int b) throws IOException {
-    try {
-      out.write(b);
-    } catch (FSError e) {
-      throw diskFailure(e);
-    }
+    write(new byte[] {(byte) b});
   }
 
   @Override

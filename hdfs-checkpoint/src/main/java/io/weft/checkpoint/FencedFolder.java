@@ -5,7 +5,6 @@ import static io.weft.checkpoint.StrictFileSystem.child;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -191,14 +190,11 @@ public final class FencedFolder implements Closeable {
   }
 
   private List<Path> otherStagings() throws IOException {
-    List<Path> others = new ArrayList<>();
-    for (FileStatus entry : fs.list(root)) {
-      String name = entry.getPath().getName();
-      if (name.matches(STAGING_PREFIX + ATTEMPT_NAME) && !name.equals(staging.getName())) {
-        others.add(entry.getPath());
-      }
-    }
-    return others;
+    return fs.list(root).stream()
+        .map(FileStatus::getPath)
+        .filter(path -> path.getName().matches(STAGING_PREFIX + ATTEMPT_NAME))
+        .filter(path -> !path.getName().equals(staging.getName()))
+        .toList();
   }
 
   private boolean isOfLaterAttempt(Path otherStaging) {

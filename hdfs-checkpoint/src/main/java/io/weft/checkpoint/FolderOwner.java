@@ -3,12 +3,12 @@ package io.weft.checkpoint;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +37,6 @@ public record FolderOwner(
     retention = Objects.requireNonNullElse(retention, Retention.NONE);
   }
 
-  public FolderOwner(String application, Map<String, String> fingerprint) {
-    this(application, fingerprint, null, Retention.NONE);
-  }
-
   /** Returns the folder's owner; empty if the folder is absent or names none. */
   public static Optional<FolderOwner> read(Configuration conf, Path dir) throws IOException {
     return JobRecordFile.read(conf, new Path(dir, FILE), FolderOwner.class);
@@ -58,16 +54,17 @@ public record FolderOwner(
   }
 
   /** Returns a line such as {@code --seed was 1, is 2} for each key that differs, in key order. */
-  public List<String> differences(Map<String, String> other) {
-    return Stream.concat(fingerprint.keySet().stream(), other.keySet().stream())
-        .distinct()
+  public static List<String> differences(Map<String, String> was, Map<String, String> is) {
+    return Sets.union(was.keySet(), is.keySet()).stream()
         .sorted()
-        .filter(key -> !Objects.equals(fingerprint.get(key), other.get(key)))
+        .filter(key -> !Objects.equals(was.get(key), is.get(key)))
         .map(
             key ->
-                String.format(
-                    "%s was %s, is %s",
-                    key, fingerprint.getOrDefault(key, ABSENT), other.getOrDefault(key, ABSENT)))
+                key
+                    + " was "
+                    + was.getOrDefault(key, ABSENT)
+                    + ", is "
+                    + is.getOrDefault(key, ABSENT))
         .toList();
   }
 }

@@ -38,10 +38,8 @@ final class JsonFormat {
       }
       if (version.getAsInt() > VERSION) {
         throw new IOException(
-            String.format(
-                "%s has format version %s, and this Weft reads up to version %s. Use the newer"
-                    + " Weft that wrote it, or another folder.",
-                file, version, VERSION));
+            "%s has format version %s, and this Weft reads up to version %s. Use the newer Weft that wrote it, or another folder."
+                .formatted(file, version, VERSION));
       }
       return Json.read(text, type);
     } catch (RuntimeException e) {

@@ -145,10 +145,10 @@ public final class OutputPublisher {
   private void commit(Path staged, OutputRecord base) throws IOException {
     List<String> names = namesIn(staged);
     Map<String, Long> files = new TreeMap<>(base.files());
-    files.putAll(OutputRecord.list(from, staged, names));
+    files.putAll(OutputRecord.list(conf, staged, names));
     OutputRecord next = new OutputRecord(base.application(), base.fingerprint(), files);
     OutputRecord present = OutputRecord.read(conf, output);
-    present.checkOwns(to, output, outgoing(present, next, names), Set.of());
+    present.checkOwns(conf, output, outgoing(present, next, names), Set.of());
     JobRecordFile.write(from, child(staged, OutputRecord.FILE), next, next.fingerprint());
     fenced.move(staged, incoming().getName());
     install();
@@ -163,7 +163,7 @@ public final class OutputPublisher {
       Set<String> outgoing = outgoing(present, next.get(), names);
       // An interrupted copy may have left some of the new files, whole or not.
       present.checkOwns(
-          to, output, outgoing, isRenaming() ? Set.of() : next.get().files().keySet());
+          conf, output, outgoing, isRenaming() ? Set.of() : next.get().files().keySet());
       for (String name : outgoing) {
         remove(name);
       }
@@ -186,7 +186,7 @@ public final class OutputPublisher {
     Path source = child(incoming(), name);
     Path target = child(output, name);
     if (!isRenaming()) {
-      for (String path : OutputRecord.list(from, incoming(), Set.of(name)).keySet()) {
+      for (String path : OutputRecord.list(conf, incoming(), Set.of(name)).keySet()) {
         fenced.whileHeld(() -> copy(path));
       }
     } else if (name.equals(OutputRecord.FILE)) {

@@ -84,7 +84,7 @@ public record OutputRecord(
   public boolean hasWholeResult(Configuration conf, Path output, String product)
       throws IOException {
     Set<String> needed = Set.of(JobFiles.SUCCESS, JobFiles.SUMMARY, product);
-    Map<String, Long> found = list(StrictFileSystem.of(conf, output), output, needed);
+    Map<String, Long> found = list(conf, output, needed);
     return hasResult()
         && needed.stream()
             .allMatch(name -> found.keySet().stream().anyMatch(path -> topOf(path).equals(name)))
@@ -96,17 +96,12 @@ public record OutputRecord(
   /**
    * Checks that all which lies under these names is on record.
    *
+   * @param ignored the paths to pass over
    * @throws ForeignFileException for the first file that is not
    */
-  public void checkOwns(Configuration conf, Path output, Collection<String> names)
+  public void checkOwns(Configuration conf, Path output, Set<String> names, Set<String> ignored)
       throws IOException {
-    checkOwns(StrictFileSystem.of(conf, output), output, names, Set.of());
-  }
-
-  /** The same, but passes over some paths. */
-  void checkOwns(StrictFileSystem fs, Path output, Collection<String> names, Set<String> ignored)
-      throws IOException {
-    for (Map.Entry<String, Long> file : list(fs, output, names).entrySet()) {
+    for (Map.Entry<String, Long> file : list(conf, output, names).entrySet()) {
       String path = file.getKey();
       if (!isFolder(path) && !ignored.contains(path) && !file.getValue().equals(files.get(path))) {
         throw new ForeignFileException(
@@ -120,8 +115,9 @@ public record OutputRecord(
   }
 
   /** What lies under these names now, in the form of {@link #files}. */
-  static Map<String, Long> list(StrictFileSystem fs, Path folder, Collection<String> names)
+  static Map<String, Long> list(Configuration conf, Path folder, Collection<String> names)
       throws IOException {
+    StrictFileSystem fs = StrictFileSystem.of(conf, folder);
     Map<String, Long> found = new TreeMap<>();
     for (FileStatus entry : fs.list(folder)) {
       if (names.contains(entry.getPath().getName())) {
@@ -168,7 +164,7 @@ public record OutputRecord(
         succeeded && !trained && owner.fingerprint().containsKey(Options.MODEL_DIR.flag());
     Map<String, Long> files =
         Maps.filterKeys(
-            list(StrictFileSystem.of(conf, output), output, JobFiles.RESULTS),
+            list(conf, output, JobFiles.RESULTS),
             path ->
                 JobFiles.REPORTS.contains(path)
                     || (succeeded && path.equals(JobFiles.SUCCESS))

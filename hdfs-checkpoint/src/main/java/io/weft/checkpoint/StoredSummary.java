@@ -22,7 +22,7 @@ public record StoredSummary(Path folder, Summary summary) {
   public static Optional<StoredSummary> find(Configuration conf, Path output, String application)
       throws IOException {
     for (Path folder : List.of(output, new Path(output, JobFiles.UNFINISHED))) {
-      // Looked at first, so that a mark written later is not taken to vouch for an older summary.
+      // Looked at first, so that a later job's _SUCCESS is not credited to an older summary.
       boolean complete = folder.getFileSystem(conf).exists(new Path(folder, JobFiles.SUCCESS));
       Optional<Summary> summary =
           parse(conf, folder)

@@ -162,7 +162,11 @@ public abstract class FileSystemContract {
         .isThrownBy(
             () ->
                 new OutputPublisher(conf, root, folder)
-                    .publishResult(new FolderOwner("", Map.of()), committed, "model", Map.of()));
+                    .publishResult(
+                        new FolderOwner("", Map.of(), null, Retention.NONE),
+                        committed,
+                        "model",
+                        Map.of()));
     assertThatIllegalArgumentException().isThrownBy(() -> writer.discard(committed));
     assertThatIllegalArgumentException().isThrownBy(() -> writer.prune(0));
   }
@@ -232,8 +236,8 @@ public abstract class FileSystemContract {
     Path dir = newRoot();
     assertThat(FolderOwner.read(conf, dir)).isEmpty();
     assertThat(store.list(dir)).isEmpty();
-    FolderOwner second = new FolderOwner("application_17_0002", FINGERPRINT);
-    new FolderOwner("application_17_0001", Map.of()).write(conf, dir);
+    FolderOwner second = new FolderOwner("application_17_0002", FINGERPRINT, null, Retention.NONE);
+    new FolderOwner("application_17_0001", Map.of(), null, Retention.NONE).write(conf, dir);
     second.write(conf, dir);
 
     assertThat(FolderOwner.read(conf, dir)).contains(second);
@@ -244,11 +248,12 @@ public abstract class FileSystemContract {
   @Test
   public void aMarkThatMayHoldASecretIsItsOwnersAlone() throws IOException {
     Path mark = new Path(root, FolderOwner.FILE);
-    new FolderOwner("application_17_0001", FINGERPRINT).write(conf, root);
+    new FolderOwner("application_17_0001", FINGERPRINT, null, Retention.NONE).write(conf, root);
     assertThat(fs.status(mark).getPermission()).hasToString("rw-r--r--");
 
     for (String command : List.of("[\"train\",\"--api-key\",\"k\"]", "db://me:k@host")) {
-      new FolderOwner("application_17_0001", Map.of("The command", command)).write(conf, root);
+      new FolderOwner("application_17_0001", Map.of("The command", command), null, Retention.NONE)
+          .write(conf, root);
       assertThat(fs.status(mark).getPermission()).hasToString("rw-------");
     }
   }
@@ -344,7 +349,11 @@ public abstract class FileSystemContract {
         () -> folder.write("mark", bytes("new")),
         () ->
             new OutputPublisher(conf, root, folder)
-                .publishResult(new FolderOwner("", Map.of()), pending, "model", Map.of()),
+                .publishResult(
+                    new FolderOwner("", Map.of(), null, Retention.NONE),
+                    pending,
+                    "model",
+                    Map.of()),
         () -> folder.remove("mark"));
   }
 

@@ -107,7 +107,10 @@ public class HdfsCheckpointTest extends FileSystemContract {
       store.write(staged, "part", out -> out.write(1));
       new OutputPublisher(conf, output, held)
           .publishResult(
-              new FolderOwner("application_17_0002", Map.of()), staged, "predictions", Map.of());
+              new FolderOwner("application_17_0002", Map.of(), null, Retention.NONE),
+              staged,
+              "predictions",
+              Map.of());
     }
     hdfs.create(new Path(root, "others/today/predictions/part")).close();
 

@@ -196,7 +196,7 @@ public class OutputPublisherTest {
     held.fileSystem().write(new Path(staged, "of-" + job), new byte[0]);
     new OutputPublisher(with, output, held)
         .publishResult(
-            new FolderOwner(application(job), Map.of()),
+            new FolderOwner(application(job), Map.of(), null, Retention.NONE),
             staged,
             product,
             summary(job, JobState.SUCCEEDED));

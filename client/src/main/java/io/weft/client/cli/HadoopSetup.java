@@ -1,6 +1,7 @@
 package io.weft.client.cli;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
 import io.weft.core.hdfs.HdfsSettings;
 import java.io.File;
 import java.net.URL;
@@ -55,12 +56,7 @@ public final class HadoopSetup {
   /** A copy with few retries, except under the keys that the user set for this command. */
   static Configuration withFewRetries(Configuration conf, Set<String> kept) {
     Configuration copy = new YarnConfiguration(conf);
-    FEW_RETRIES.forEach(
-        (key, value) -> {
-          if (!kept.contains(key)) {
-            copy.set(key, value);
-          }
-        });
+    Maps.filterKeys(FEW_RETRIES, key -> !kept.contains(key)).forEach(copy::set);
     HdfsSettings.avoidVanishedDataNodes(copy);
     HdfsSettings.readLatestWrites(copy);
     return copy;

@@ -20,7 +20,7 @@ import org.apache.hadoop.fs.Path;
  * properties, takes a return from {@code main} for success, and shows an exception's message as the
  * action's error. For one thread.
  */
-public final class OozieAction implements CommandListener {
+public final class OozieAction implements Terminal.Listener {
   /**
    * In the action's configuration. Oozie kills the applications with this tag along with the
    * action.

@@ -5,12 +5,15 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Strings;
 import com.google.common.base.Ticker;
+import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.time.Duration;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 
 /**
@@ -19,6 +22,18 @@ import org.apache.hadoop.yarn.api.records.ApplicationReport;
  * <p>Messages quote input files and other processes, so their control characters are replaced.
  */
 public final class Terminal {
+  /** Is told how a command goes, as values and not as text, so that Oozie can pass them on. */
+  public interface Listener {
+    Listener NONE = new Listener() {};
+
+    default void onApplication(String id, String trackingUrl) {}
+
+    default void onEnded(Summary summary, Optional<Path> output) {}
+
+    /** The command ends with this message. */
+    default void onError(String message) {}
+  }
+
   private static final Duration PLAIN_PERIOD = Duration.ofSeconds(10);
   private static final String ERASE_LINE = "\r\033[K";
   private static final int BAR_CELLS = 20;
@@ -29,16 +44,12 @@ public final class Terminal {
   private final PrintStream out;
   private final PrintStream err;
   private final boolean interactive;
-  private final CommandListener listener;
+  private final Listener listener;
   private final Stopwatch sincePlainLine;
   private String bar = "";
 
   public Terminal(
-      PrintStream out,
-      PrintStream err,
-      boolean interactive,
-      Ticker ticker,
-      CommandListener listener) {
+      PrintStream out, PrintStream err, boolean interactive, Ticker ticker, Listener listener) {
     this.listener = listener;
     this.out = out;
     this.err = err;
@@ -46,13 +57,13 @@ public final class Terminal {
     this.sincePlainLine = Stopwatch.createStarted(ticker);
   }
 
-  public static Terminal of(PrintStream out, PrintStream err, CommandListener listener) {
+  public static Terminal of(PrintStream out, PrintStream err, Listener listener) {
     boolean interactive =
         err.equals(System.err) && !"dumb".equals(System.getenv("TERM")) && isErrorATerminal();
     return new Terminal(out, err, interactive, Ticker.systemTicker(), listener);
   }
 
-  public CommandListener listener() {
+  public Listener listener() {
     return listener;
   }
 

@@ -53,6 +53,7 @@ public final class OutputRepair {
     Configuration conf = folders.conf();
     SubmissionLock lock = SubmissionLock.take(folders, terminal::warn);
     try (lock) {
+      // A submission may have claimed the folders while this waited for the lock.
       if (!isClaimed(folders, application)) {
         return;
       }

@@ -14,7 +14,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -31,14 +30,14 @@ import org.apache.hadoop.ipc.RemoteException;
  */
 public final class SubmissionLock implements AutoCloseable {
 
-  /** A holder renews its files several times as often, since copying a result can take long. */
+  /** A holder renews its files five times in this period, since it may copy a result for longer. */
   private static final Duration ABANDONED = Duration.ofSeconds(15);
 
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration WARN_AFTER = Duration.ofSeconds(3);
 
   private final JobFolders folders;
-  private final Configuration conf;
+
   private final Consumer<String> warnings;
   private final List<Path> held = new CopyOnWriteArrayList<>();
   private final ScheduledExecutorService renewal =
@@ -47,7 +46,7 @@ public final class SubmissionLock implements AutoCloseable {
 
   private SubmissionLock(JobFolders folders, Consumer<String> warnings) {
     this.folders = folders;
-    this.conf = folders.conf();
+
     this.warnings = warnings;
   }
 
@@ -91,7 +90,7 @@ public final class SubmissionLock implements AutoCloseable {
     renewal.shutdown();
     for (Path file : held) {
       try {
-        file.getFileSystem(conf).delete(file, false);
+        file.getFileSystem(folders.conf()).delete(file, false);
       } catch (IOException e) {
         warnings.accept(ErrorMessages.of(e));
       }
@@ -101,7 +100,7 @@ public final class SubmissionLock implements AutoCloseable {
   private void renew() {
     for (Path file : held) {
       try {
-        file.getFileSystem(conf).setTimes(file, System.currentTimeMillis(), -1);
+        file.getFileSystem(folders.conf()).setTimes(file, System.currentTimeMillis(), -1);
       } catch (IOException e) {
         if (!renewal.isShutdown()) {
           warnings.accept(ErrorMessages.of(e));
@@ -111,19 +110,20 @@ public final class SubmissionLock implements AutoCloseable {
   }
 
   /**
-   * The holder's clock is not trusted: a file is abandoned once it has been seen unchanged so long.
+   * Waits until it has created the file. The holder's clock is not trusted, so a file counts as
+   * abandoned once this process has seen it unchanged for that long.
    */
   private void await(Path file, Duration abandoned) throws IOException {
-    FileSystem fs = file.getFileSystem(conf);
+    FileSystem fs = file.getFileSystem(folders.conf());
     Stopwatch waited = Stopwatch.createStarted();
     Stopwatch unchanged = Stopwatch.createStarted();
     long seen = -1;
     boolean warned = false;
     while (!create(fs, file)) {
       try {
-        long created = fs.getFileStatus(file).getModificationTime();
-        if (created != seen) {
-          seen = created;
+        long modified = fs.getFileStatus(file).getModificationTime();
+        if (modified != seen) {
+          seen = modified;
           unchanged.reset().start();
         } else if (unchanged.elapsed().compareTo(abandoned) >= 0) {
           fs.delete(file, false);
@@ -146,7 +146,7 @@ public final class SubmissionLock implements AutoCloseable {
     folders.create();
 
     if (fs instanceof LocalFileSystem local) {
-      // Hadoop's own first looks, and then creates.
+      // Hadoop's local create is not atomic: it looks for the file, and then creates it.
       return local.pathToFile(file).createNewFile();
     }
     try {

@@ -66,7 +66,10 @@ public record FinalReport(
     return found;
   }
 
-  /** Prints the summary for scripts, and then a few lines for people, which so stay in sight. */
+  /**
+   * Prints the summary for scripts, and then a few lines for people, last so that they stay in
+   * sight.
+   */
   public static void show(Summary summary, Optional<OutputFolder> output, Terminal terminal) {
     terminal.listener().onEnded(summary, output.map(OutputFolder::path));
     terminal.result(Json.pretty(summary));

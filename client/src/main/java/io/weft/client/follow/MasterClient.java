@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Questions to a job's master, one at a time, each with a deadline. For one thread; the transport's
- * own thread only queues what it hears.
+ * own thread only queues what it receives.
  */
 final class MasterClient implements AutoCloseable {
   private final Transport transport;
@@ -30,7 +30,9 @@ final class MasterClient implements AutoCloseable {
   /** Empty if the master is gone or silent. The next question then dials again. */
   <T extends Message> Optional<T> ask(
       Address master, Message question, Class<T> answerType, Duration deadline) {
-    if (connection == null || !connection.heard.isEmpty() || !connection.address.equals(master)) {
+    if (connection == null
+        || !connection.received.isEmpty()
+        || !connection.address.equals(master)) {
       hangUp();
       connection = new Connection(master, question);
     } else {
@@ -53,7 +55,7 @@ final class MasterClient implements AutoCloseable {
     if (connection == null) {
       return false;
     }
-    if (connection.heard.poll(time.toMillis(), TimeUnit.MILLISECONDS) != null) {
+    if (connection.received.poll(time.toMillis(), TimeUnit.MILLISECONDS) != null) {
       hangUp();
     }
     return true;
@@ -76,7 +78,7 @@ final class MasterClient implements AutoCloseable {
     private final Message first;
 
     /** Answers, and an empty value once the link has closed. A master says nothing unasked. */
-    private final BlockingQueue<Optional<Message>> heard = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Optional<Message>> received = new LinkedBlockingQueue<>();
 
     private final Link link;
 
@@ -88,7 +90,7 @@ final class MasterClient implements AutoCloseable {
 
     Optional<Message> await(Duration deadline) {
       try {
-        Optional<Message> next = heard.poll(deadline.toMillis(), TimeUnit.MILLISECONDS);
+        Optional<Message> next = received.poll(deadline.toMillis(), TimeUnit.MILLISECONDS);
         return Objects.requireNonNullElse(next, Optional.empty());
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
@@ -105,14 +107,14 @@ final class MasterClient implements AutoCloseable {
     public void onFrame(Link from, ByteBuf frame) {
       Message message = Message.read(frame);
       if (!(message instanceof Message.Heartbeat)) {
-        heard.add(Optional.of(message));
+        received.add(Optional.of(message));
       }
     }
 
     @Override
     public void onClose(Link gone) {
 
-      heard.add(Optional.empty());
+      received.add(Optional.empty());
     }
   }
 }

@@ -1,11 +1,17 @@
 package io.weft.client.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.client.cli.ClientConfig;
+import io.weft.client.cli.CommandException;
 import io.weft.client.folders.InputPaths;
 import io.weft.client.folders.JobFolders;
+import io.weft.client.staging.LocalizedFile;
+import io.weft.core.job.Diagnostics;
+import io.weft.core.job.JobFiles;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.InputFormat;
 import io.weft.core.settings.Option;
@@ -17,11 +23,15 @@ import io.weft.data.schema.Schema;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.engine.model.ModelCard;
 import io.weft.models.Model;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,15 +61,34 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
   }
 
   /**
-   * Takes a saved model's name, and its parameters where the user gave none, and ships its files.
+   * Takes a saved model's name, and its parameters where the user gave none, and ships its card and
+   * then its weights.
+   *
+   * @param option names the model's folder, or the output folder that holds it
    */
-  final void adopt(SavedModelFiles saved) {
-    set(Options.MODEL, saved.card().model());
-    Maps.filterKeys(
-            saved.card().params(), name -> !settings().pairs(Options.PARAM).containsKey(name))
+  final ModelCard adoptSavedModel(Option<String> option) throws IOException {
+    Path given = config().path(option);
+    FileSystem fs = given.getFileSystem(config().conf());
+    Path folder =
+        fs.exists(new Path(given, ModelCard.FILE)) ? given : new Path(given, JobFiles.MODEL);
+    Path cardFile = new Path(folder, ModelCard.FILE);
+    ModelCard card;
+    try (InputStream in = fs.open(cardFile)) {
+      card = ModelCard.parse(new String(in.readAllBytes(), UTF_8), cardFile);
+      for (Path file : List.of(cardFile, new Path(folder, card.weightsFile()))) {
+        String name = JobFiles.localized(JobFiles.SAVED_MODEL + "/" + file.getName());
+        savedModelFiles.add(new LocalizedFile(option.flag(), name, fs.getFileStatus(file), false));
+      }
+    } catch (FileNotFoundException e) {
+      throw CommandException.refused(
+          "%s %s holds no whole model: %s. Name the output folder of a job that succeeded."
+              .formatted(option.flag(), given, Diagnostics.brief(e)));
+    }
+    set(Options.MODEL, card.model());
+    Maps.filterKeys(card.params(), name -> !settings().pairs(Options.PARAM).containsKey(name))
         .forEach((name, value) -> update(settings().withPair(Options.PARAM, name, value)));
-    savedModelFiles.addAll(List.of(saved.cardFile(), saved.weights()));
-    identity.put(saved.weights().flag(), saved.card().sha256());
+    identity.put(option.flag(), card.sha256());
+    return card;
   }
 
   /** Makes the model once here, so that a wrong class or parameter costs no container. */

@@ -5,11 +5,13 @@ import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
 import io.weft.client.folders.JobFolders;
+import io.weft.client.staging.LocalizedFile;
 import io.weft.core.HumanReadable;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.data.format.ReadOptions;
+import io.weft.engine.model.ModelCard;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -23,20 +25,21 @@ final class PredictionJob extends ModelJob {
         JobFolders.withoutCheckpoints(config),
         warnings);
     update(settings().with(Options.SERVERS, "0").without(Options.VALIDATION));
-    SavedModelFiles saved = SavedModelFiles.find(config, Options.MODEL_DIR);
+    ModelCard card = adoptSavedModel(Options.MODEL_DIR);
     // Each worker maps the whole model, which YARN counts as its memory.
-    long modelBytes = saved.weights().source().getLen();
+    LocalizedFile weights = savedModelFiles.get(1);
+    long modelBytes = weights.source().getLen();
     long workerBytes = (long) get(Options.WORKER_MEMORY) << 20;
     if (modelBytes > workerBytes / 2) {
       throw CommandException.refused(
           "The model has %s, and a worker can hold half of its %s. Raise --worker-memory."
               .formatted(HumanReadable.size(modelBytes), HumanReadable.size(workerBytes)));
     }
-    adopt(saved);
-    ModelTraits model = loadModel(Optional.of(saved.card()));
+
+    ModelTraits model = loadModel(Optional.of(card));
     warnOfIdleGpus(model);
     ReadOptions reading = readOptions(model.target(), get(Options.ID));
-    list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, saved.card().schema(), false);
+    list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, card.schema(), false);
   }
 
   @Override

@@ -8,7 +8,7 @@ import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
 import io.weft.client.folders.InputPaths;
 import io.weft.client.folders.JobFolders;
-import io.weft.client.staging.LocalizedFileCheck;
+import io.weft.client.staging.LocalizedFile;
 import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.framework.Framework;
@@ -101,8 +101,9 @@ final class ProgramJob extends CheckedJob {
                     HumanReadable.count(ranks, "rank")));
       }
       byte[] json = Json.write(shares).getBytes(UTF_8);
-      String print = input.fingerprint(shares.files().size(), shares.bytes(), shares.fingerprint());
-      addInput(input, print, JobFiles.SHARES, out -> out.write(json));
+      String fingerprint =
+          input.fingerprint(shares.files().size(), shares.bytes(), shares.fingerprint());
+      addInput(input, fingerprint, JobFiles.SHARES, out -> out.write(json));
     } catch (BadInputException e) {
       throw input.refusal(e);
     }
@@ -144,7 +145,7 @@ final class ProgramJob extends CheckedJob {
   }
 
   private void checkCheckpointFile(String name) {
-    LocalizedFileCheck.checkAlias(Options.CHECKPOINT_FILE.flag(), name);
+    LocalizedFile.checkAlias(Options.CHECKPOINT_FILE.flag(), name);
     if (shipped().covers(name)) {
       throw CommandException.refused(
           "--checkpoint-file %s is among the shipped files, which cannot be written. Use another name."

@@ -111,14 +111,14 @@ final class TrainingJob extends ModelJob {
   }
 
   private ModelCard adoptInitial() throws IOException {
-    SavedModelFiles saved = SavedModelFiles.find(config(), Options.INIT_MODEL);
-    if (settings().has(Options.MODEL) && !get(Options.MODEL).equals(saved.card().model())) {
+    Optional<String> given = settings().find(Options.MODEL);
+    ModelCard card = adoptSavedModel(Options.INIT_MODEL);
+    if (given.isPresent() && !given.get().equals(card.model())) {
       throw new BadSettingException(
           "--model is %s, but --init-model is a model of %s. Leave one of them out."
-              .formatted(get(Options.MODEL), saved.card().model()));
+              .formatted(given.get(), card.model()));
     }
-    adopt(saved);
-    return saved.card();
+    return card;
   }
 
   /**

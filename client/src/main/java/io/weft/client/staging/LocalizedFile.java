@@ -1,13 +1,22 @@
 package io.weft.client.staging;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import io.weft.client.cli.CommandException;
+import io.weft.core.job.JobFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.commons.compress.archivers.zip.UnixStat;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -22,6 +31,20 @@ import org.apache.hadoop.fs.Path;
 public record LocalizedFile(String flag, String name, FileStatus source, boolean archive) {
   private static final List<String> ARCHIVE_ENDINGS =
       List.of(".tar.gz", ".tgz", ".tar", ".zip", ".jar");
+
+  private static final int FILE_TYPE_BITS = 0170000;
+
+  /** The NodeManager writes names into a shell script: a file's in quotes, a folder's without. */
+  private static final Pattern SAFE_NAME = Pattern.compile("([\\w.+=@,-]+/)*[\\w.+=@,~() -]+");
+
+  private static final Set<String> RESERVED =
+      Set.of(
+          JobFiles.FOLDER,
+          "tmp",
+          "container_tokens",
+          "launch_container.sh",
+          "default_container_executor.sh",
+          "default_container_executor_session.sh");
 
   /** The ending by which YARN knows how to unpack this file, if it has one. */
   public static Optional<String> archiveEnding(Path file) {
@@ -50,5 +73,83 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
             : path.getFileSystem(conf).open(path)) {
       in.transferTo(out);
     }
+  }
+
+  /** Checks a name that the user chose for the working folder. */
+  public static void checkAlias(String flag, String alias) {
+    List<String> parts = Splitter.on('/').splitToList(alias);
+    if (parts.contains("") || parts.contains(".") || parts.contains("..")) {
+      throw CommandException.refused(
+          "%s: the alias \"%s\" is not a name inside the task's working folder. Use a relative name without . or .. in its path."
+              .formatted(flag, alias));
+    }
+    if (RESERVED.contains(parts.get(0))) {
+      throw CommandException.refused(
+          "%s: the name %s is taken in the task's working folder. Choose another with PATH#ALIAS."
+              .formatted(flag, parts.get(0)));
+    }
+  }
+
+  /**
+   * Refuses a file that YARN would fail to put in place beside these, or would put in place
+   * wrongly.
+   */
+  void check(List<LocalizedFile> others) {
+    Path path = source.getPath();
+    if (source.isDirectory()) {
+      throw refusal("is a folder. Name its files, or pack it and use --archives");
+    }
+    if (isLocal() && !localFile().canRead()) {
+      throw refusal("cannot be read. Check its permissions");
+    }
+    checkSafe(name);
+    if (!isLocal()) {
+      checkSafe(path.getName());
+    }
+    for (LocalizedFile other : others) {
+      if (other.covers(name) || covers(other.name())) {
+        throw refusal(
+            "and %s would both take the name %s. Rename one, or give it another alias"
+                .formatted(other.source().getPath(), other.name()));
+      }
+    }
+    if (archive) {
+      Optional<String> ending = archiveEnding(path);
+      if (ending.isEmpty()) {
+        throw refusal("is of no kind that YARN unpacks. Use .tar.gz, .tgz, .tar, .zip or .jar");
+      }
+      if (ending.get().equals(".zip") && isLocal()) {
+        checkNoLinks();
+      }
+    }
+  }
+
+  private void checkSafe(String candidate) {
+    if (!SAFE_NAME.matcher(candidate).matches()) {
+      throw refusal(
+          "would have the name \"%s\", which is not safe in YARN's launch script. Use letters, digits and . _ - +"
+              .formatted(candidate));
+    }
+  }
+
+  // The builder that replaces this constructor is newer than Hadoop 3.3's Commons Compress, and
+  // isUnixSymlink than Hadoop 3.1's.
+  @SuppressWarnings("deprecation")
+  private void checkNoLinks() {
+    try (ZipFile zip = new ZipFile(localFile())) {
+      for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
+        if ((entry.getUnixMode() & FILE_TYPE_BITS) == UnixStat.LINK_FLAG) {
+          throw refusal(
+              "holds the symbolic link %s, which YARN would unpack as a text file. Pack it as .tar.gz"
+                  .formatted(entry.getName()));
+        }
+      }
+    } catch (IOException e) {
+      throw refusal("is not a zip file that can be read. Pack it again");
+    }
+  }
+
+  private CommandException refusal(String problem) {
+    return CommandException.refused("%s: %s %s.".formatted(flag, source.getPath(), problem));
   }
 }

@@ -10,6 +10,7 @@ import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
+import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -47,12 +48,8 @@ public final class LocalizedFiles {
   /** Refuses a file that is missing, or that YARN could not put in place. */
   public LocalizedFiles(ClientConfig config) throws IOException {
     this.config = config;
-    for (String entry : config.settings().get(Options.FILES)) {
-      addAliased(Options.FILES.flag(), entry, false);
-    }
-    for (String entry : config.settings().get(Options.ARCHIVES)) {
-      addAliased(Options.ARCHIVES.flag(), entry, true);
-    }
+    addAliased(Options.FILES, false);
+    addAliased(Options.ARCHIVES, true);
     for (String entry : config.settings().get(Options.JARS)) {
       addUnder(JARS, Options.JARS.flag(), find(Options.JARS.flag(), entry));
     }
@@ -128,25 +125,28 @@ public final class LocalizedFiles {
 
   private void checkJavaHome() {
     String home = config.settings().find(Options.JAVA_HOME).orElse("/");
-    if (LocalizedFile.archiveEnding(new Path(home)).isPresent()
-        && files.stream().noneMatch(this::holdsJava)) {
+    boolean shipped = files.stream().anyMatch(this::holdsJava);
+    if (!shipped && LocalizedFile.archiveEnding(new Path(home)).isPresent()) {
       throw CommandException.refused(
           "--java-home %s is an archive. Ship it with --archives %s#jdk, and give --java-home jdk, or jdk/FOLDER if bin/java lies in a folder of it."
               .formatted(home, home));
     }
-    if (!home.startsWith("/") && files.stream().noneMatch(this::holdsJava)) {
+    if (!shipped && !home.startsWith("/")) {
       throw CommandException.refused(
           "--java-home %s is in none of --archives. Give an absolute path on the nodes, or ship a JDK with --archives FILE#%s."
               .formatted(home, home.replaceFirst("/.*", "")));
     }
   }
 
-  private void addAliased(String flag, String entry, boolean archive) throws IOException {
-    int hashSign = entry.lastIndexOf('#');
-    FileStatus source = find(flag, hashSign < 0 ? entry : entry.substring(0, hashSign));
-    String alias = hashSign < 0 ? source.getPath().getName() : entry.substring(hashSign + 1);
-    LocalizedFileCheck.checkAlias(flag, alias);
-    add(new LocalizedFile(flag, alias, source, archive));
+  private void addAliased(Option<List<String>> option, boolean archive) throws IOException {
+    String flag = option.flag();
+    for (String entry : config.settings().get(option)) {
+      int hashSign = entry.lastIndexOf('#');
+      FileStatus source = find(flag, hashSign < 0 ? entry : entry.substring(0, hashSign));
+      String alias = hashSign < 0 ? source.getPath().getName() : entry.substring(hashSign + 1);
+      LocalizedFile.checkAlias(flag, alias);
+      add(new LocalizedFile(flag, alias, source, archive));
+    }
   }
 
   private void addLibraries(String flag, String entry) throws IOException {
@@ -179,7 +179,7 @@ public final class LocalizedFiles {
   }
 
   private void add(LocalizedFile file) {
-    LocalizedFileCheck.check(file, files);
+    file.check(files);
     files.add(file);
   }
 

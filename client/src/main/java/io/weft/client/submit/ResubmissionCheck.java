@@ -203,7 +203,7 @@ final class ResubmissionCheck {
       }
     }
     try {
-      record.checkOwns(conf, folders.output(), names);
+      record.checkOwns(conf, folders.output(), names, Set.of());
     } catch (ForeignFileException e) {
       throw CommandException.refused(ErrorMessages.of(e));
     }
@@ -214,7 +214,7 @@ final class ResubmissionCheck {
    * written it.
    */
   private List<String> differences(Map<String, String> stored, Map<String, String> own) {
-    return new FolderOwner("", job.upgrade(stored)).differences(own);
+    return FolderOwner.differences(job.upgrade(stored), own);
   }
 
   private static void refuseAny(String whose, List<String> differences) {

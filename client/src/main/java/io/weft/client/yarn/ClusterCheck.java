@@ -146,8 +146,9 @@ public final class ClusterCheck {
   /** Empty if the scheduler may make the queue when the job arrives. */
   private Optional<QueueInfo> leafQueue(String name) {
     Optional<QueueInfo> queue = findQueue(name);
-    queue.ifPresent(found -> requireOpen(name, found));
-    if (queue.isEmpty() && !isFair()) {
+    if (queue.isPresent()) {
+      requireOpen(name, queue.get());
+    } else if (!isFair()) {
       throw badQueue(name, "does not exist", yarn.call(YarnClient::getAllQueues));
     }
     return queue;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
 import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.Retention;
 import io.weft.client.ClientFixture;
 import io.weft.client.cli.Arguments;
 import io.weft.client.cli.Command;
@@ -53,7 +54,8 @@ public class JobFollowerTest {
     CheckedJob job = client.checked();
     new StagingUploader(job, StagingFolder.of(job.config(), ID))
         .upload(client.file("weft.jar"), List.of(), secret, null);
-    job.folders().claim(new FolderOwner(ID.toString(), job.folderFingerprint()));
+    job.folders()
+        .claim(new FolderOwner(ID.toString(), job.folderFingerprint(), null, Retention.NONE));
     yarn.accept(ID);
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ObjectArrays;
 import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.Retention;
 import io.weft.client.ClientFixture;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.ExitCode;
@@ -81,7 +82,7 @@ public class FirstReleaseTest {
     Map<String, String> then =
         new TreeMap<>(FolderOwner.read(client.conf, output).orElseThrow().fingerprint());
     assertThat(then.put("--validation", "none")).isNull();
-    FolderOwner owner = new FolderOwner(yarn.lastId().toString(), then);
+    FolderOwner owner = new FolderOwner(yarn.lastId().toString(), then, null, Retention.NONE);
     owner.write(client.conf, output);
     owner.write(client.conf, new Path(output, "_checkpoints"));
 

@@ -219,7 +219,9 @@ public class JobSubmitterTest {
     yarn.onSubmit =
         id -> {
           yarn.accept(twin);
-          job.folders().claim(new FolderOwner(twin.toString(), job.folderFingerprint()));
+          job.folders()
+              .claim(
+                  new FolderOwner(twin.toString(), job.folderFingerprint(), null, Retention.NONE));
         };
     submit("--detach");
     assertThat(client.out()).contains(twin.toString());

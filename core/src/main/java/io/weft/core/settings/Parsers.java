@@ -1,6 +1,7 @@
 package io.weft.core.settings;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Joiner;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
 import java.time.Duration;
@@ -10,7 +11,6 @@ import java.util.function.DoublePredicate;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The kinds of value that options take. A refusal's message completes "It must be ...". */
 final class Parsers {
@@ -123,14 +123,7 @@ final class Parsers {
         choices.stream()
             .filter(choice -> word(choice.toString()).equals(word(text)))
             .findAny()
-            .orElseThrow(() -> new IllegalArgumentException(either(choices)));
-  }
-
-  /** Such as "async or sync". */
-  private static String either(List<?> choices) {
-    return choices.stream()
-        .map(choice -> word(choice.toString()))
-        .collect(Collectors.joining(" or "));
+            .orElseThrow(() -> new IllegalArgumentException(word(Joiner.on(" or ").join(choices))));
   }
 
   private static double number(String text, DoublePredicate fits, String allowed) {

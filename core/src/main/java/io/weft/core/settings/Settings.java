@@ -108,16 +108,16 @@ public final class Settings {
 
   /** The settings that shape the model, by flag, spelled so that equal values are equal text. */
   public SortedMap<String, String> fingerprint() {
-    SortedMap<String, String> print = new TreeMap<>();
+    SortedMap<String, String> fingerprint = new TreeMap<>();
     for (Option<?> option :
         Iterables.filter(Options.ALL, row -> row.serves(Option.Use.FINGERPRINT))) {
       if (option.takesPairs()) {
-        pairs(option).forEach((key, value) -> print.put(option.flag() + " " + key, value));
+        pairs(option).forEach((key, value) -> fingerprint.put(option.flag() + " " + key, value));
       } else {
-        print.put(option.flag(), find(option).map(Settings::spell).orElse("the default"));
+        fingerprint.put(option.flag(), find(option).map(Settings::spell).orElse("the default"));
       }
     }
-    return print;
+    return fingerprint;
   }
 
   /**
@@ -125,9 +125,9 @@ public final class Settings {
    * fingerprint counts as having had its default, so that adding one spoils no checkpoint.
    */
   public static SortedMap<String, String> withNewerOptions(Map<String, String> stored) {
-    SortedMap<String, String> print = new Settings(Map.of()).fingerprint();
-    print.putAll(stored);
-    return print;
+    SortedMap<String, String> fingerprint = new Settings(Map.of()).fingerprint();
+    fingerprint.putAll(stored);
+    return fingerprint;
   }
 
   private static String spell(Object value) {
