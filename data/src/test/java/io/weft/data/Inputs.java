@@ -142,17 +142,23 @@ public final class Inputs extends TemporaryFolder {
 
   public InputPlan plan(int lanes, String... names) throws IOException {
     return InputPlan.list(
-        conf, Arrays.stream(names).map(this::path).toList(), lanes, reading(Target.REGRESSION, ""));
+        conf,
+        Arrays.stream(names).map(this::path).toList(),
+        lanes,
+        reading(Target.REGRESSION, ""),
+        null,
+        true);
   }
 
   public InputPlan plan(Target target, int lanes, String name, String options) throws IOException {
-    return carried(InputPlan.list(conf, List.of(path(name)), lanes, reading(target, options)));
+    return carried(
+        InputPlan.list(conf, List.of(path(name)), lanes, reading(target, options), null, true));
   }
 
   public InputPlan planAs(Schema known, boolean labelled, int lanes, String name, String options)
       throws IOException {
     return carried(
-        InputPlan.listAs(
+        InputPlan.list(
             conf,
             List.of(path(name)),
             lanes,

@@ -230,7 +230,7 @@ public class FixturesTest {
             card.target(), null, null, true, null, null, List.of(), List.of(), List.of());
     for (String name : List.of(JobFiles.INPUT_PLAN, JobFiles.VALIDATION_PLAN)) {
       try (OutputStream out = Files.newOutputStream(files.resolve(name))) {
-        InputPlan.listAs(conf, List.of(), 1, reading, card.schema(), true).write(out);
+        InputPlan.list(conf, List.of(), 1, reading, card.schema(), true).write(out);
       }
     }
     return new TaskFactory(

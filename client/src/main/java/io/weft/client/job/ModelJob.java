@@ -154,10 +154,8 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
     int lanes = get(Options.LANES);
     try {
       InputPlan plan =
-          known == null
-              ? InputPlan.list(config().conf(), input.paths(), lanes, reading)
-              : InputPlan.listAs(config().conf(), input.paths(), lanes, reading, known, labelled);
-      String fingerprint = input.fingerprint(plan.fileCount(), plan.bytes(), plan.fingerprint());
+          InputPlan.list(config().conf(), input.paths(), lanes, reading, known, labelled);
+      String fingerprint = input.fingerprint(plan.files().size(), plan.bytes(), plan.fingerprint());
       addInput(input, fingerprint, planFile, plan::write);
       return plan;
     } catch (BadInputException e) {

@@ -145,10 +145,6 @@ final class ParquetColumn {
   }
 
   private static ChronoUnit unit(TimeUnit unit) {
-    return switch (unit) {
-      case MILLIS -> ChronoUnit.MILLIS;
-      case MICROS -> ChronoUnit.MICROS;
-      case NANOS -> ChronoUnit.NANOS;
-    };
+    return ChronoUnit.valueOf(unit.name());
   }
 }

@@ -57,21 +57,13 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
    * start with {@code _} or {@code .} unless the path spells that out. No paths give no files. The
    * format, the dialect and the schema are inferred from a bounded sample.
    *
+   * @param known the schema that the input must fit, or null to infer one. Its columns are matched
+   *     by name and others are left out; {@code categorical} and {@code ignore} are not used
+   * @param labelled false for rows to predict, whose label and weight are neither needed nor read
    * @throws BadInputException if a path leads nowhere, the input has no rows, or it does not fit
    *     the options
    */
-  public static InputPlan list(Configuration conf, List<Path> paths, int lanes, ReadOptions options)
-      throws IOException {
-    return listAs(conf, paths, lanes, options, null, true);
-  }
-
-  /**
-   * The same for input that must fit a known schema, unless that is null. Columns are matched by
-   * name and others are left out; the options' {@code categorical} and {@code ignore} are not used.
-   *
-   * @param labelled false for rows to predict, whose label and weight are neither needed nor read
-   */
-  public static InputPlan listAs(
+  public static InputPlan list(
       Configuration conf,
       List<Path> paths,
       int lanes,
@@ -121,7 +113,7 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
       LOG.info(
           "An input has {} files of {} bytes in {} lanes, the first being {}. They are read as {}"
               + " {}. {}",
-          plan.fileCount(),
+          plan.files.size(),
           plan.bytes(),
           plan.lanes,
           plan.files.get(0),
@@ -159,10 +151,6 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
   /** The columns that {@link Scan} gives beside each row. */
   public List<String> idNames() {
     return layout.ids();
-  }
-
-  public int fileCount() {
-    return files.size();
   }
 
   /** The size of all files as they are stored. */

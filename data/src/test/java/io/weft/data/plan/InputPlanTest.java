@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.data.Inputs;
 import io.weft.data.file.BadInputException;
+import io.weft.data.file.InputFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -35,7 +37,7 @@ public class InputPlanTest {
     inputs.write("in/a", "1 1:1\n");
     inputs.write("in/b", "1 1:1\n");
     InputPlan plan = inputs.plan(4, "in/b", "in", "in/{a,b}", "in/../in/a");
-    assertThat(plan.fileCount()).isEqualTo(2);
+    assertThat(plan.files()).hasSize(2);
     assertThat(plan.bytes()).isEqualTo(12);
     assertThat(plan.fingerprint()).isEqualTo(inputs.plan(4, "in").fingerprint());
   }
@@ -76,6 +78,21 @@ public class InputPlanTest {
     assertThat(copy.lanes()).isEqualTo(5);
     assertThat(copy.files()).hasSize(2).isEqualTo(plan.files());
     assertThat(copy.fingerprint()).isEqualTo(plan.fingerprint());
+  }
+
+  @Test
+  public void aPlanOfTenThousandFilesSurvivesWriting() throws IOException {
+    inputs.write("in/a", "1 1:1\n");
+    InputPlan one = inputs.plan(4, "in");
+    List<InputFile> files =
+        IntStream.range(0, 10_000)
+            .mapToObj(
+                i -> new InputFile("hdfs://nn/in/part%20" + i, Long.MAX_VALUE >> 16, i, i % 2 == 0))
+            .toList();
+    InputPlan plan = new InputPlan(files, one.lanes(), one.blockBytes(), one.layout());
+    ByteArrayOutputStream staged = new ByteArrayOutputStream();
+    plan.write(staged);
+    assertThat(InputPlan.read(new ByteArrayInputStream(staged.toByteArray()))).isEqualTo(plan);
   }
 
   @Test
