@@ -20,8 +20,8 @@ import org.apache.hadoop.ipc.RemoteException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands between HDFS's client and the NameNode, and keeps unreachable DataNodes out of the
- * client's way: a new block is never placed on one, and a read tries one last. Safe for any thread.
+ * Intercepts the calls of HDFS's client to the NameNode, so that the client avoids unreachable
+ * DataNodes: a new block is never placed on one, and a read tries one last. Safe for any thread.
  */
 final class BlockLocationFilter implements InvocationHandler {
   // The places of the arguments of ClientProtocol.addBlock.
@@ -101,7 +101,7 @@ final class BlockLocationFilter implements InvocationHandler {
 
   private void putReachableNodeFirst(LocatedBlock block) {
     // The order of an erasure-coded block's nodes says which part each holds.
-    List<DatanodeInfo> nodes = BlockLocations.of(block);
+    List<DatanodeInfo> nodes = DataNodeProbe.nodesOf(block);
     if (block.isStriped() || nodes.size() < 2) {
       return;
     }

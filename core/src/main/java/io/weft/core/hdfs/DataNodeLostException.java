@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
 
-/** A write was given up because one of its DataNodes vanished. Another try goes round that one. */
+/** A write was given up because one of its DataNodes vanished. Another try avoids that one. */
 public final class DataNodeLostException extends IOException {
   private static final long serialVersionUID = 1L;
 

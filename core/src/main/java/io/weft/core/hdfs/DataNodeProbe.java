@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import javax.net.SocketFactory;
 import org.apache.hadoop.conf.Configuration;
@@ -60,6 +61,20 @@ public final class DataNodeProbe {
 
   /** Those of a block's DataNodes that cannot be reached. */
   public List<DatanodeInfo> unreachable(LocatedBlock block) {
-    return BlockLocations.of(block).stream().filter(node -> !isReachable(node)).toList();
+    return nodesOf(block).stream().filter(node -> !isReachable(node)).toList();
+  }
+
+  /**
+   * The block's DataNodes. Reordering the list reorders the block's own array. It uses reflection
+   * because the return type of {@link LocatedBlock#getLocations} is narrower from Hadoop 3.3 on, so
+   * a direct call would not link against 3.1 or 3.2.
+   */
+  static List<DatanodeInfo> nodesOf(LocatedBlock block) {
+    try {
+      return Arrays.asList(
+          (DatanodeInfo[]) LocatedBlock.class.getMethod("getLocations").invoke(block));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This Hadoop's LocatedBlock does not give its locations.", e);
+    }
   }
 }

@@ -1,2 +1,2 @@
-/** HDFS's client, fitted to a job that must go on within seconds when a host vanishes. */
+/** HDFS's client, adapted for a job that must go on within seconds when a host vanishes. */
 package io.weft.core.hdfs;

@@ -3,6 +3,7 @@ package io.weft.core.job;
 import static org.apache.hadoop.yarn.api.ApplicationConstants.CLASS_PATH_SEPARATOR;
 import static org.apache.hadoop.yarn.api.ApplicationConstants.LOG_DIR_EXPANSION_VAR;
 
+import com.google.common.collect.Lists;
 import io.weft.boot.ContainerMain;
 import io.weft.boot.Version;
 import io.weft.core.net.TokenFile;
@@ -124,15 +125,13 @@ public final class ContainerLaunch {
   }
 
   private String classPath() {
-    List<String> entries = new ArrayList<>();
+    String[] hadoop =
+        conf.getTrimmedStrings(
+            YarnConfiguration.YARN_APPLICATION_CLASSPATH,
+            YarnConfiguration.DEFAULT_YARN_CROSS_PLATFORM_APPLICATION_CLASSPATH);
     // Relative, and so the same in every container, as an archive of shared classes needs it to be.
-    entries.add(JobFiles.localized(JobFiles.JAR));
-    entries.addAll(
-        List.of(
-            conf.getTrimmedStrings(
-                YarnConfiguration.YARN_APPLICATION_CLASSPATH,
-                YarnConfiguration.DEFAULT_YARN_CROSS_PLATFORM_APPLICATION_CLASSPATH)));
-    return String.join(CLASS_PATH_SEPARATOR, entries);
+    String own = JobFiles.localized(JobFiles.JAR);
+    return String.join(CLASS_PATH_SEPARATOR, Lists.asList(own, hadoop));
   }
 
   private String libraryPath(List<String> ownFolders) {

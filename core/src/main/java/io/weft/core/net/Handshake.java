@@ -6,7 +6,6 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.security.MessageDigest;
-import java.security.SecureRandom;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,21 +31,16 @@ final class Handshake extends ByteToMessageDecoder {
   private final boolean dialing;
   private final RateLimiter warnings;
   private final Runnable onPassed;
-  private final byte[] ours = new byte[NONCE_BYTES];
+  private final byte[] ours = JobSecret.randomBytes(NONCE_BYTES);
   private byte @Nullable [] theirs;
 
   /** {@code onPassed} runs before anything further is read. */
-  Handshake(
-      JobSecret secret,
-      boolean dialing,
-      SecureRandom random,
-      RateLimiter warnings,
-      Runnable onPassed) {
+  Handshake(JobSecret secret, boolean dialing, RateLimiter warnings, Runnable onPassed) {
+
     this.warnings = warnings;
     this.onPassed = onPassed;
     this.secret = secret;
     this.dialing = dialing;
-    random.nextBytes(ours);
   }
 
   @Override

@@ -28,6 +28,7 @@ public final class JobSecret {
   private static final String TLS_CERTIFICATE = "weft.tls.certificate";
   private static final int NONCE_BYTES = 12;
   private static final int TAG_BITS = 128;
+  private static final SecureRandom RANDOM = new SecureRandom();
 
   private final byte[] key;
   private final @Nullable TlsIdentity tls;
@@ -118,9 +119,9 @@ public final class JobSecret {
     return cipher;
   }
 
-  private static byte[] randomBytes(int count) {
+  static byte[] randomBytes(int count) {
     byte[] bytes = new byte[count];
-    new SecureRandom().nextBytes(bytes);
+    RANDOM.nextBytes(bytes);
     return bytes;
   }
 }

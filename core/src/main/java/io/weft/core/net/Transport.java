@@ -17,13 +17,13 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -66,7 +66,6 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   private final Consumer<Throwable> onCrash;
   private final EventLoopGroup loop;
-  private final SecureRandom random = new SecureRandom();
 
   /**
    * Starts the thread.
@@ -82,14 +81,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   /** Listens on one of the ports until the transport is closed. */
   public Address listen(Ports ports, Link.Listener listener) throws IOException {
-    return ports.listen(
-        loop,
-        new ChannelInitializer<Channel>() {
-          @Override
-          protected void initChannel(Channel channel) {
-            prepare(channel, false, new ChannelLink(buffers, listener, onCrash));
-          }
-        });
+    return ports.listen(loop, preparing(false, () -> new ChannelLink(buffers, listener, onCrash)));
   }
 
   @Override
@@ -100,13 +92,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
             .group(loop)
             .channel(NioSocketChannel.class)
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
-            .handler(
-                new ChannelInitializer<Channel>() {
-                  @Override
-                  protected void initChannel(Channel channel) {
-                    prepare(channel, true, link);
-                  }
-                })
+            .handler(preparing(true, () -> link))
             .connect(address.host(), address.port());
     link.attach(connecting.channel());
     connecting.addListener(
@@ -142,6 +128,15 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
     buffers.close();
   }
 
+  private ChannelInitializer<Channel> preparing(boolean dialing, Supplier<ChannelLink> link) {
+    return new ChannelInitializer<>() {
+      @Override
+      protected void initChannel(Channel channel) {
+        prepare(channel, dialing, link.get());
+      }
+    };
+  }
+
   private void prepare(Channel channel, boolean dialing, ChannelLink link) {
     link.attach(channel);
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
@@ -156,12 +151,15 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
     channel
         .pipeline()
         .addLast(
-            new Handshake(secret, dialing, random, warnings, () -> onTrusted(channel, dialing)),
+            new Handshake(secret, dialing, warnings, () -> onTrusted(channel, dialing)),
             decoder,
             link);
   }
 
-  /** TLS begins only now, so that a stranger cannot make this thread do its arithmetic. */
+  /**
+   * TLS begins only now, so that a peer without the secret cannot make this thread do its
+   * arithmetic.
+   */
   private void onTrusted(Channel channel, boolean dialing) {
     unauthenticated(dialing).leave(channel);
     secret
