@@ -8,6 +8,7 @@ import io.weft.am.coordinator.common.RecoveredState;
 import io.weft.am.web.JobView;
 import io.weft.am.web.ProxyAccessFilter;
 import io.weft.am.web.WebServer;
+import io.weft.am.yarn.ResultPublisher.EndedJob;
 import io.weft.core.control.Message;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobSpec;
@@ -129,13 +130,13 @@ public final class ApplicationMaster {
     resources.start();
     // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
     HeldFolders folders = HeldFolders.takeOver(job, conf, attempt);
-    ResultPublisher results = new ResultPublisher(job, conf, folders);
-    MasterStorage storage = new MasterStorage(job, conf, folders, results, this::post);
+    ResultPublisher results = new ResultPublisher(folders);
+    MasterStorage storage = new MasterStorage(job, folders, this::post);
     ResultPublisher.Published end = results.publishedByEarlierAttempt().orElse(null);
     if (end == null) {
       RecoveredState recovered =
           new RecoveredState(
-              storage.readJournal(), resources.inherited(), storage.listCheckpoints());
+              storage.readSnapshot(), resources.inherited(), storage.listCheckpoints());
       JobStatus.MasterStatus self =
           new JobStatus.MasterStatus(
               variable(Environment.NM_HOST), ProcessHandle.current().pid(), attempt.getAttemptId());

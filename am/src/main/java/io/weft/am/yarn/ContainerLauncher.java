@@ -12,7 +12,6 @@ import io.weft.core.net.JobSecret;
 import io.weft.core.net.TokenFile;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -42,7 +41,7 @@ final class ContainerLauncher {
   private final JobSecret secret;
   private final @Nullable Kerberos kerberos;
   private final Consumer<Event> events;
-  private final ExecutorService threads;
+  private final ThreadPoolExecutor threads;
 
   ContainerLauncher(
       JobSpec job,
@@ -56,7 +55,7 @@ final class ContainerLauncher {
     this.launch = new ContainerLaunch(job, conf);
     this.master = master;
     this.events = events;
-    ThreadPoolExecutor pool =
+    threads =
         new ThreadPoolExecutor(
             THREADS,
             THREADS,
@@ -64,13 +63,12 @@ final class ContainerLauncher {
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
             new ThreadFactoryBuilder().setDaemon(true).setNameFormat("launcher-%d").build());
-    pool.allowCoreThreadTimeOut(true);
-    threads = pool;
-    Configuration impatient = new Configuration(conf);
-    impatient.setLong(YarnConfiguration.CLIENT_NM_CONNECT_MAX_WAIT_MS, NODE_TIMEOUT_MILLIS);
-    impatient.setLong(
+    threads.allowCoreThreadTimeOut(true);
+    Configuration nodeConf = new Configuration(conf);
+    nodeConf.setLong(YarnConfiguration.CLIENT_NM_CONNECT_MAX_WAIT_MS, NODE_TIMEOUT_MILLIS);
+    nodeConf.setLong(
         YarnConfiguration.CLIENT_NM_CONNECT_RETRY_INTERVAL_MS, NODE_TIMEOUT_MILLIS / 10);
-    client.init(impatient);
+    client.init(nodeConf);
     client.start();
   }
 

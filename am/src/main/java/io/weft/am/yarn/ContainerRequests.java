@@ -1,5 +1,7 @@
 package io.weft.am.yarn;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
@@ -8,12 +10,9 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -45,7 +44,7 @@ final class ContainerRequests {
   private final Settings settings;
   private final Consumer<Event> events;
   private final LongSupplier nanos;
-  private final Map<Role, Deque<ContainerRequest>> requests = new EnumMap<>(Role.class);
+  private final ListMultimap<Role, ContainerRequest> requests = ArrayListMultimap.create();
 
   // The polling thread alone uses these.
   private final Set<Role> heldBack = new LinkedHashSet<>();
@@ -65,9 +64,9 @@ final class ContainerRequests {
   }
 
   synchronized void set(Role role, int count) {
-    Deque<ContainerRequest> outstanding = outstanding(role);
+    List<ContainerRequest> outstanding = requests.get(role);
     while (outstanding.size() > count) {
-      client.removeContainerRequest(outstanding.remove());
+      client.removeContainerRequest(outstanding.remove(0));
     }
     while (outstanding.size() < count) {
       ContainerRequest request =
@@ -84,11 +83,11 @@ final class ContainerRequests {
   }
 
   synchronized void onGranted(Role role) {
-    set(role, Math.max(0, outstanding(role).size() - 1));
+    set(role, Math.max(0, requests.get(role).size() - 1));
   }
 
   synchronized boolean isWaiting() {
-    return requests.values().stream().anyMatch(outstanding -> !outstanding.isEmpty());
+    return !requests.isEmpty();
   }
 
   /** Polls the ResourceManager once. Empty if it refused the poll. */
@@ -127,13 +126,9 @@ final class ContainerRequests {
   /** The client sends a role's count only after a change, so it is changed and changed back. */
   private synchronized void sendAgain(Role role) {
     heldBack.remove(role);
-    int count = outstanding(role).size();
+    int count = requests.get(role).size();
     set(role, count + 1);
     set(role, count);
-  }
-
-  private Deque<ContainerRequest> outstanding(Role role) {
-    return requests.computeIfAbsent(role, unused -> new ArrayDeque<>());
   }
 
   /** One priority for each shape. Servers come first, because a job can do without some workers. */

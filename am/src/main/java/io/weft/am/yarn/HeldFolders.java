@@ -64,10 +64,10 @@ record HeldFolders(
 
   /** What the job must be told, if someone has removed one of its folders. */
   Optional<Event> checkRemoval() throws IOException {
-    FencedFolder vital = checkpoints == null ? results : checkpoints;
-    if (vital.wasRemoved()) {
+    FencedFolder essential = checkpoints == null ? results : checkpoints;
+    if (essential.wasRemoved()) {
       return Optional.of(
-          new Event.Aborted(Diagnostics.causeOf(new FolderRemovedException(vital.root()))));
+          new Event.Aborted(Diagnostics.causeOf(new FolderRemovedException(essential.root()))));
     }
     try {
       checkOutput();

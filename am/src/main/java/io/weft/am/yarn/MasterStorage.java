@@ -35,7 +35,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,13 +42,14 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The master's work on the checkpoint and staging folders. Checkpoints are written in order on one
- * thread. The journal and the periodic checks have another, so that neither holds a checkpoint up.
+ * thread. The master's snapshot and the periodic checks have another, so that neither delays a
+ * checkpoint.
  */
 // What a task throws is posted as an event or logged, so its future says nothing.
 @SuppressWarnings("FutureReturnValueIgnored")
 final class MasterStorage {
   private static final Logger LOG = LoggerFactory.getLogger(MasterStorage.class);
-  private static final String JOURNAL = "journal.json";
+  private static final String SNAPSHOT = "snapshot.json";
 
   /** The state in the manifest of a program's checkpoint, which has only its step. */
   private static final String NO_STATE = "{}";
@@ -64,35 +64,28 @@ final class MasterStorage {
   }
 
   private final JobSpec job;
-  private final Configuration conf;
+
   private final HeldFolders folders;
-  private final ResultPublisher results;
+
   private final Consumer<Event> events;
   private final CheckpointStore store;
 
   private final ExecutorService checkpointThread =
       Executors.newSingleThreadExecutor(
           new ThreadFactoryBuilder().setNameFormat("storage").build());
-  private final ScheduledExecutorService journalThread =
+  private final ScheduledExecutorService snapshotThread =
       Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("journal").build());
+          new ThreadFactoryBuilder().setNameFormat("snapshot").build());
   private final AtomicReference<@Nullable MasterSnapshot> unsaved = new AtomicReference<>();
 
-  /** Owned by the journal's thread. */
+  /** Owned by the snapshot's thread. */
   private boolean sawRemoval;
 
-  MasterStorage(
-      JobSpec job,
-      Configuration conf,
-      HeldFolders folders,
-      ResultPublisher results,
-      Consumer<Event> events) {
+  MasterStorage(JobSpec job, HeldFolders folders, Consumer<Event> events) {
     this.job = job;
-    this.conf = conf;
     this.folders = folders;
-    this.results = results;
     this.events = events;
-    store = new CheckpointStore(conf);
+    store = new CheckpointStore(folders.conf());
   }
 
   /** Tells agents where this master is, and begins the work that nothing waits for. */
@@ -102,12 +95,12 @@ final class MasterStorage {
       attempt(checkpointThread, 0, writer()::removeSuperseded);
     }
     every(REMOVAL_CHECK, this::checkRemoval);
-    every(CACHE_RENEWAL, () -> CacheUse.renew(conf, job));
+    every(CACHE_RENEWAL, () -> CacheUse.renew(folders.conf(), job));
   }
 
-  @Nullable MasterSnapshot readJournal() throws IOException {
-    return JsonFile.read(conf, new Path(folders.staging().root(), JOURNAL), MasterSnapshot.class)
-        .orElse(null);
+  @Nullable MasterSnapshot readSnapshot() throws IOException {
+    Path file = new Path(folders.staging().root(), SNAPSHOT);
+    return JsonFile.read(folders.conf(), file, MasterSnapshot.class).orElse(null);
   }
 
   List<CheckpointRef> listCheckpoints() throws IOException {
@@ -140,17 +133,16 @@ final class MasterStorage {
     } else if (action instanceof Action.SetAside damaged) {
       attempt(checkpointThread, 0, () -> writer().setAside(new Path(damaged.checkpoint())));
     } else if (action instanceof Action.Save save && unsaved.getAndSet(save.snapshot()) == null) {
-      attempt(journalThread, 0, this::saveJournal);
+      attempt(snapshotThread, 0, this::saveSnapshot);
     }
   }
 
   /** Finishes what is queued, and removes what this attempt had staged. */
   void close(JobState end) {
-    journalThread.shutdownNow();
+    snapshotThread.shutdownNow();
     if (end == JobState.SUCCEEDED
         && folders.checkpoints() != null
         && folders.owner().retention().ofResult() > 0) {
-
       // The earlier result has been replaced, so its checkpoint is one like any other.
       int kept = job.settings().get(Options.CHECKPOINTS_KEPT);
       attempt(checkpointThread, 0, () -> writer(Retention.NONE).prune(kept));
@@ -176,12 +168,12 @@ final class MasterStorage {
   }
 
   private void every(Duration period, Work work) {
-    journalThread.scheduleWithFixedDelay(
+    snapshotThread.scheduleWithFixedDelay(
         () -> {
           try {
             work.run();
           } catch (IOException e) {
-            LOG.warn("A look at the job's folders failed, and will be repeated: {}", e.toString());
+            LOG.warn("A check of the job's folders failed, and will be repeated: {}", e.toString());
           }
         },
         0,
@@ -193,7 +185,7 @@ final class MasterStorage {
     String id = Long.toHexString(make.id());
     return make.purpose() == Action.MakeFolder.Purpose.CHECKPOINT
         ? writer().begin(id)
-        : results.stage(id);
+        : folders.results().scratch("try-" + id);
   }
 
   private void commit(Action.Commit commit) throws IOException {
@@ -206,17 +198,14 @@ final class MasterStorage {
                 commit.parts(),
                 commit.base() == null ? null : new Path(commit.base()));
     events.accept(new Event.Committed(commit.id(), refTo(checkpoint)));
-    events.accept(
-        new Event.Pruned(
-            writer().prune(job.settings().get(Options.CHECKPOINTS_KEPT)).stream()
-                .map(Path::toString)
-                .toList()));
+    List<Path> pruned = writer().prune(job.settings().get(Options.CHECKPOINTS_KEPT));
+    events.accept(new Event.Pruned(pruned.stream().map(Path::toString).toList()));
   }
 
-  private void saveJournal() throws IOException {
+  private void saveSnapshot() throws IOException {
     MasterSnapshot snapshot = unsaved.getAndSet(null);
     if (snapshot != null) {
-      folders.staging().write(JOURNAL, Json.write(snapshot).getBytes(UTF_8));
+      folders.staging().write(SNAPSHOT, Json.write(snapshot).getBytes(UTF_8));
     }
   }
 

@@ -7,8 +7,8 @@ import org.apache.hadoop.yarn.client.api.impl.AMRMClientImpl;
 
 /**
  * Hadoop's client, which can also drop the requests that it has yet to send. It repeats a refused
- * one in every poll, and so hears no pollNow any more. Withdrawing the request does not help, since
- * a request for no containers of that size is refused too.
+ * one in every poll, and so gets no answer any more. Withdrawing the request does not help, since a
+ * request for no containers of that size is refused too.
  */
 class ResourceManagerClient extends AMRMClientImpl<ContainerRequest> {
   /** Returns their priorities. The client still counts the requests as outstanding. */

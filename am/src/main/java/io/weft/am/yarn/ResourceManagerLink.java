@@ -26,6 +26,7 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.api.records.PreemptionContainer;
 import org.apache.hadoop.yarn.api.records.PreemptionMessage;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -210,13 +211,10 @@ final class ResourceManagerLink {
     }
     PreemptionMessage preemption = response.getPreemptionMessage();
     if (preemption != null && preemption.getContract() != null) {
-      preemption.getContract().getContainers().forEach(named -> onPreemptionNotice(named.getId()));
+      preemption.getContract().getContainers().forEach(this::onPreemptionNotice);
     }
     if (preemption != null && preemption.getStrictContract() != null) {
-      preemption
-          .getStrictContract()
-          .getContainers()
-          .forEach(named -> onPreemptionNotice(named.getId()));
+      preemption.getStrictContract().getContainers().forEach(this::onPreemptionNotice);
     }
   }
 
@@ -253,8 +251,8 @@ final class ResourceManagerLink {
     return roles.put(container.getId(), roleOf(container)) == null;
   }
 
-  private void onPreemptionNotice(ContainerId container) {
-    events.accept(new Event.PreemptionNoticed(container.toString()));
+  private void onPreemptionNotice(PreemptionContainer container) {
+    events.accept(new Event.PreemptionNoticed(container.getId().toString()));
   }
 
   private String nodeOf(Container container) {

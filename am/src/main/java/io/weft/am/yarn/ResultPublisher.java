@@ -2,13 +2,13 @@ package io.weft.am.yarn;
 
 import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.coordinator.common.StagedResult;
+import io.weft.am.web.JobView;
 import io.weft.am.web.Page;
 import io.weft.checkpoint.OutputPublisher;
 import io.weft.checkpoint.StoredSummary;
 import io.weft.core.Json;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobFiles;
-import io.weft.core.job.JobSpec;
 import io.weft.core.status.JobState;
 import io.weft.core.status.LastLogs;
 import io.weft.core.status.Summary;
@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +30,15 @@ import org.slf4j.LoggerFactory;
 final class ResultPublisher {
   private static final Logger LOG = LoggerFactory.getLogger(ResultPublisher.class);
 
-  private final String application;
-  private final Configuration conf;
   private final HeldFolders folders;
   private final OutputPublisher publisher;
+
+  /**
+   * Everything about an ended job that goes into its output folder.
+   *
+   * @param logs the end of each task's log, by task
+   */
+  record EndedJob(JobOutcome outcome, JobView view, Map<String, String> logs) {}
 
   /**
    * A job's end.
@@ -43,11 +47,9 @@ final class ResultPublisher {
    */
   record Published(Summary summary, @Nullable Path reports) {}
 
-  ResultPublisher(JobSpec job, Configuration conf, HeldFolders folders) throws IOException {
-    this.application = job.application();
-    this.conf = conf;
+  ResultPublisher(HeldFolders folders) throws IOException {
     this.folders = folders;
-    this.publisher = new OutputPublisher(conf, folders.output(), folders.results());
+    this.publisher = new OutputPublisher(folders.conf(), folders.output(), folders.results());
   }
 
   /** What YARN's diagnostics say of a job: the result or the cause, and where its files are. */
@@ -70,12 +72,8 @@ final class ResultPublisher {
   /** The job's end, if a master of this application died between committing it and telling YARN. */
   Optional<Published> publishedByEarlierAttempt() throws IOException {
     publisher.finishInterrupted();
-    return StoredSummary.find(conf, folders.output(), application)
+    return StoredSummary.find(folders.conf(), folders.output(), folders.owner().application())
         .map(found -> new Published(found.summary(), found.folder()));
-  }
-
-  Path stage(String id) throws IOException {
-    return folders.results().scratch("try-" + id);
   }
 
   /** If a success cannot be published this throws, and the earlier result stands. */
@@ -91,7 +89,8 @@ final class ResultPublisher {
     } else {
       try {
         folders.checkOutput();
-        return new Published(outcome.summary(), publisher.publishUnfinished(application, reports));
+        Path folder = publisher.publishUnfinished(folders.owner().application(), reports);
+        return new Published(outcome.summary(), folder);
       } catch (IOException e) {
         // The cause still reaches the user, through YARN.
         LOG.warn("The job's summary could not be written.", e);
@@ -112,7 +111,7 @@ final class ResultPublisher {
         JobFiles.REPORT,
         new Page().report(ended.view(), outcome.events(), ended.logs()),
         JobFiles.LAST_LOGS,
-        Json.write(new LastLogs(application, ended.logs())) + "\n",
+        Json.write(new LastLogs(outcome.summary().application(), ended.logs())) + "\n",
         JobFiles.LAST_STATUS,
         Json.pretty(outcome.overview().status()) + "\n",
         JobFiles.SUMMARY,
@@ -122,7 +121,7 @@ final class ResultPublisher {
   /** Moves the files into a folder that no task knows. */
   private Path gather(StagedResult.Files files) throws IOException {
     Path gathered = folders.results().scratch(files.name());
-    FileSystem fs = gathered.getFileSystem(conf);
+    FileSystem fs = gathered.getFileSystem(folders.conf());
     for (Map.Entry<String, String> file : files.files().entrySet()) {
       Path target = new Path(gathered, new Path(null, null, file.getKey()));
       if (!fs.mkdirs(target.getParent()) || !fs.rename(new Path(file.getValue()), target)) {

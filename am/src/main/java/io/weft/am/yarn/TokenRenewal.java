@@ -41,7 +41,6 @@ final class TokenRenewal {
   private static final Duration LONGEST_WAIT_WITHOUT_TOKENS = Duration.ofMinutes(2);
 
   private final String principal;
-  private final Kerberos kerberos;
   private final Configuration conf;
   private final Consumer<Credentials> onFresh;
   private final Consumer<Event> events;
@@ -49,8 +48,10 @@ final class TokenRenewal {
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("tokens").build());
-  private long issued;
-  private long expires;
+
+  /** The tokens in use: at first those of the submission. */
+  private Kerberos held;
+
   private boolean failing;
 
   TokenRenewal(
@@ -61,7 +62,7 @@ final class TokenRenewal {
       Consumer<Event> events)
       throws IOException {
     this.principal = principal;
-    this.kerberos = kerberos;
+    this.held = kerberos;
     this.conf = conf;
     this.onFresh = onFresh;
     this.events = events;
@@ -76,19 +77,18 @@ final class TokenRenewal {
   /** Blocks until this process has new tokens: those that it was started with may have expired. */
   void start() throws IOException {
     Instant deadline = Instant.now().plus(LONGEST_WAIT_WITHOUT_TOKENS);
-    while (issued == 0) {
+    while (true) {
       try {
         fetch();
+        break;
       } catch (IOException e) {
-        if (Instant.now().isBefore(kerberos.stopBy())) {
+        if (Instant.now().isBefore(held.stopBy())) {
           // Those of the submission will do for now.
-          issued = kerberos.tokensIssued();
-          expires = kerberos.tokensExpire();
           onFailure(e);
           break;
         }
         if (Instant.now().isAfter(deadline)) {
-          throw new IOException(why(e, kerberos), e);
+          throw new IOException(why(e), e);
         }
         LOG.warn("New tokens could not be had.", e);
         Uninterruptibles.sleepUninterruptibly(LONGEST_WAIT_WITHOUT_TOKENS.dividedBy(24));
@@ -109,22 +109,21 @@ final class TokenRenewal {
 
   private void onFailure(Exception e) {
     LOG.warn("New tokens could not be had.", e);
-    Kerberos held = new Kerberos(kerberos.fileSystems(), issued, expires);
     if (Instant.now().isAfter(held.stopBy())) {
-      events.accept(new Event.FailureForeseen(why(e, held)));
+      events.accept(new Event.FailureForeseen(why(e)));
     } else if (!failing) {
-      events.accept(new Event.Warned(why(e, held) + " It keeps trying."));
+      events.accept(new Event.Warned(why(e) + " It keeps trying."));
     }
     failing = true;
   }
 
-  private String why(Exception e, Kerberos held) {
+  private String why(Exception e) {
     return "The master cannot get new delegation tokens as %s (%s), and the job's expire at %s."
         .formatted(principal, Throwables.getRootCause(e).getMessage(), held.expiry());
   }
 
   private void scheduleNext() {
-    long life = expires - issued;
+    long life = held.tokensExpire() - held.tokensIssued();
     thread.schedule(
         this::renew,
         failing ? Math.min(LONGEST_RETRY.toMillis(), life / 20) : life / 2,
@@ -136,12 +135,10 @@ final class TokenRenewal {
         UserGroupInformation.loginUserFromKeytabAndReturnUGI(principal, keytab.getAbsolutePath());
     Credentials fresh = new Credentials();
     long now = System.currentTimeMillis();
+    PrivilegedExceptionAction<Long> fetching = () -> fetchInto(fresh, user.getShortUserName(), now);
+    long expires;
     try {
-      expires =
-          user.doAs(
-              (PrivilegedExceptionAction<Long>)
-                  () -> fetchInto(fresh, user.getShortUserName(), now));
-      issued = now;
+      expires = user.doAs(fetching);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IOException(e);
@@ -149,17 +146,15 @@ final class TokenRenewal {
       FileSystem.closeAllForUGI(user);
     }
     UserGroupInformation.getCurrentUser().addCredentials(fresh);
-    LOG.info(
-        "Got new delegation tokens as {}. They last until {}.",
-        principal,
-        Instant.ofEpochMilli(expires));
+    held = new Kerberos(held.fileSystems(), now, expires);
+    LOG.info("Got new delegation tokens as {}. They last until {}.", principal, held.expiry());
     onFresh.accept(fresh);
   }
 
   /** Returns when the first expires. Only a token's renewer can find that out, by renewing it. */
   private long fetchInto(Credentials fresh, String renewer, long now)
       throws IOException, InterruptedException {
-    for (String uri : kerberos.fileSystems()) {
+    for (String uri : held.fileSystems()) {
       FileSystem.get(URI.create(uri), conf).addDelegationTokens(renewer, fresh);
     }
     long first = now + 2 * LONGEST_PAUSE.toMillis();

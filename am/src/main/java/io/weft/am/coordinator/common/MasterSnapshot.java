@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a master leaves for its successor, as the journal in the staging folder. It may be out of
- * date, so the successor asks the agents which task they run, and the servers what they hold.
+ * What a master leaves for its successor, as a file in the staging folder. It may be out of date,
+ * so the successor asks the agents which task they run, and the servers what they hold.
  *
  * @param tasks empty before the first master has written a snapshot
  * @param start null until the job first had all the tasks that it needs
