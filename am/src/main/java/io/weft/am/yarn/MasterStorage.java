@@ -221,7 +221,8 @@ final class MasterStorage {
         });
   }
 
-  private static CheckpointRef refTo(Checkpoint checkpoint) {
+  /** 0.1.0 gave a program's checkpoint a position too, with no lanes and no rows. */
+  static CheckpointRef refTo(Checkpoint checkpoint) {
     String state = checkpoint.state();
     TrainingPosition position =
         state.equals(NO_STATE) ? null : Json.read(state, TrainingPosition.class);
