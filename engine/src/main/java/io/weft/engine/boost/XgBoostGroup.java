@@ -1,5 +1,6 @@
 package io.weft.engine.boost;
 
+import com.google.common.base.Suppliers;
 import com.google.common.primitives.Doubles;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.api.Batch;
@@ -20,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import ml.dmlc.xgboost4j.java.Booster;
 import ml.dmlc.xgboost4j.java.Communicator;
 import ml.dmlc.xgboost4j.java.DMatrix;
@@ -40,6 +42,9 @@ final class XgBoostGroup {
   /** How long the next session waits for this one to give its memory back. */
   private static final Duration LEAVING_WAIT = Duration.ofMillis(500);
 
+  /** Asked once: later, an earlier group's matrix may still fill the device. */
+  private static final Supplier<Boolean> HAS_CUDA = Suppliers.memoize(XgBoostGroup::hasCuda);
+
   private final WorkerContext context;
   private final BoostingSession session;
   private final Map<String, Object> params;
@@ -52,7 +57,7 @@ final class XgBoostGroup {
     Settings settings = context.settings();
     params = new TreeMap<>(trees.params());
     params.putIfAbsent("seed", settings.get(Options.SEED));
-    if (settings.get(Options.WORKER_GPUS) > 0 && hasCuda()) {
+    if (settings.get(Options.WORKER_GPUS) > 0 && HAS_CUDA.get()) {
       params.put("device", "cuda");
     }
     LOG.info(
