@@ -108,17 +108,13 @@ final class ServerGroup {
   }
 
   Assignment assignmentOf(Task server, Schedule schedule, Assignment.@Nullable Cut cut) {
-    if (!((state instanceof Serving serving ? serving.loaded() : state) instanceof Loading load)) {
+    State current = state instanceof Serving serving ? serving.loaded() : state;
+    if (!(current instanceof Loading load)) {
       return new Assignment.Idle();
     }
     String from = load.from() == null ? null : load.from().path();
-    return new Assignment.Serve(
-        load.generation(),
-        server.index,
-        size(),
-        schedule,
-        from,
-        state instanceof Serving ? cut : null);
+    Assignment.Cut due = state instanceof Serving ? cut : null;
+    return new Assignment.Serve(load.generation(), server.index, size(), schedule, from, due);
   }
 
   private void watch(Loading loading) {

@@ -5,7 +5,6 @@ import static io.weft.core.HumanReadable.size;
 import static io.weft.core.HumanReadable.time;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Multimaps;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.common.Event;
 import io.weft.core.control.Failure;
@@ -37,6 +36,25 @@ public final class WaitReasons {
   private static final Duration USUAL_LAUNCH = Duration.ofSeconds(30);
 
   private static final int MOST_NAMED = 5;
+
+  /** What a task waits for, in the order in which the status tells of it. */
+  private enum Wait {
+    AGENT("has a container, and its node is fetching files or checking GPUs"),
+    PROCESS("is starting its process"),
+    MASTER("has yet to find the new master"),
+    BACKOFF("pauses before another try");
+
+    private final String words;
+
+    Wait(String words) {
+      this.words = words;
+    }
+
+    String sentenceFor(List<Task> tasks) {
+      String others = tasks.size() == 1 ? "" : ", like " + count(tasks.size() - 1L, "other");
+      return "%s %s%s.".formatted(tasks.get(0).name, words, others);
+    }
+  }
 
   private final CoordinatorContext context;
   private final TaskRegistry registry;
@@ -99,13 +117,13 @@ public final class WaitReasons {
       if (ungranted > 0) {
         reasons.add(ungranted(role, ungranted));
       }
-      for (List<Task> same : Multimaps.asMap(Multimaps.index(tasks, this::waitOf)).values()) {
-        Task first = same.get(0);
-        String others = same.size() == 1 ? "" : ", like " + count(same.size() - 1L, "other");
-        if (!waitOf(first).isEmpty()) {
-          reasons.add("%s %s%s.".formatted(first.name, waitOf(first), others));
-        }
+      Map<Wait, List<Task>> waiting = new EnumMap<>(Wait.class);
+      for (Task task : tasks) {
+        waitOf(task)
+            .ifPresent(
+                wait -> waiting.computeIfAbsent(wait, unused -> new ArrayList<>()).add(task));
       }
+      waiting.forEach((wait, same) -> reasons.add(wait.sentenceFor(same)));
     }
     reasons.addAll(obstacles());
     String gpus = nodes.describeGpuFailures();
@@ -174,17 +192,17 @@ public final class WaitReasons {
   }
 
   /** Empty for a task that waits for nothing, or only for YARN. */
-  private String waitOf(Task task) {
+  private Optional<Wait> waitOf(Task task) {
     if (task.lifecycle instanceof TaskLifecycle.Launching) {
-      return "has a container, and its node is fetching files or checking GPUs";
+      return Optional.of(Wait.AGENT);
     } else if (task.lifecycle instanceof TaskLifecycle.Starting) {
-      return "is starting its process";
+      return Optional.of(Wait.PROCESS);
     } else if (task.lifecycle instanceof TaskLifecycle.Rejoining) {
-      return "has yet to find the new master";
+      return Optional.of(Wait.MASTER);
     }
     boolean pauses =
         !task.isRunning() && !task.isRetired() && !task.isDueForContainer(context.now());
-    return pauses ? "pauses before another try" : "";
+    return pauses ? Optional.of(Wait.BACKOFF) : Optional.empty();
   }
 
   private String ungranted(Role role, long missing) {
