@@ -80,10 +80,10 @@ final class ResultPublisher {
   Published publish(EndedJob ended) throws IOException {
     JobOutcome outcome = ended.outcome();
     Map<String, String> reports = reportsOf(ended);
-    if (outcome.product() instanceof StagedResult.Model model) {
+    if (outcome.staged() instanceof StagedResult.Model model) {
       folders.checkOutput();
       publisher.publishResult(folders.owner(), new Path(model.folder()), JobFiles.MODEL, reports);
-    } else if (outcome.product() instanceof StagedResult.Files files) {
+    } else if (outcome.staged() instanceof StagedResult.Files files) {
       folders.checkOutput();
       publisher.publishResult(folders.owner(), gather(files), files.name(), reports);
     } else {

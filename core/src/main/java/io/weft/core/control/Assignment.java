@@ -83,13 +83,9 @@ public sealed interface Assignment {
    * A checkpoint in the making. Without a target: apply nothing more, and report the cursors. With
    * one: go on to exactly those cursors, take a snapshot, and write it to {@code folder}.
    *
-   * @param patienceMillis how long a server holds training up before it drops the attempt
+   * @param holdMillis how long a server holds training up before it drops the attempt
    * @param increment whether to write only what has changed since the last snapshot
    */
   record Cut(
-      long id,
-      String folder,
-      long patienceMillis,
-      @Nullable List<Long> target,
-      boolean increment) {}
+      long id, String folder, long holdMillis, @Nullable List<Long> target, boolean increment) {}
 }

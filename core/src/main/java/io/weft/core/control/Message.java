@@ -63,9 +63,9 @@ public sealed interface Message {
    *
    * @param stuckMillis how long the task has been at one batch, read or write; 0 while it waits
    * @param busyMillis all the time that this process has spent computing batches
-   * @param beats rises with any work, loading and writing included
+   * @param progressCount rises with any work, loading and writing included
    * @param progress from a server that holds a model
-   * @param glances what a worker has scored of its validation rows since its last pulse
+   * @param sampledScores what a worker has scored of its validation rows since its last heartbeat
    * @param silentLinks the servers or peers that do not answer a worker
    * @param address where a worker that has peers answers their pings
    */
@@ -73,10 +73,10 @@ public sealed interface Message {
       long incarnation,
       long stuckMillis,
       long busyMillis,
-      long beats,
+      long progressCount,
       long rows,
       @Nullable ServerProgress progress,
-      List<LaneScores> glances,
+      List<LaneScores> sampledScores,
       List<SilentLink> silentLinks,
       @Nullable Address address)
       implements Message {

@@ -49,7 +49,7 @@ final class CheckpointBarrier {
       model.limitTo(cursors);
       attempt.enter(new CutState.Held(cut.id(), cursors, changes()));
       held = cut;
-      deadline = monitor.nowMillis() + cut.patienceMillis();
+      deadline = monitor.nowMillis() + cut.holdMillis();
     }
     if (held != null && cut.target() != null) {
       held = cut;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a job ended.
  *
- * @param product null unless the job succeeded
+ * @param staged null unless the job succeeded
  */
 public record JobOutcome(
-    Summary summary, Overview overview, List<JobEvent> events, @Nullable StagedResult product) {}
+    Summary summary, Overview overview, List<JobEvent> events, @Nullable StagedResult staged) {}

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param validation null unless validation rows were scored
  */
 public record JobResult(
-    StagedResult product,
+    StagedResult staged,
     @Nullable String sha256,
     @Nullable Map<String, Number> validation,
     List<Long> rowsPerEpoch,

@@ -74,7 +74,7 @@ public final class StatusBuilder {
 
   /** Returns whether the heartbeat tells of a batch that has been applied. */
   public boolean onHeartbeat(Task task, Message.TaskHeartbeat heartbeat) {
-    charts.onValidationSamples(heartbeat.glances());
+    charts.onValidationSamples(heartbeat.sampledScores());
     ServerProgress older = progress;
     ServerProgress newer = heartbeat.progress();
     // Every server applies every batch, so the first speaks for all.
@@ -162,7 +162,7 @@ public final class StatusBuilder {
         summary(state, diagnostics, start),
         overview(in(state, result == null ? diagnostics : "done")),
         context.events().after(0),
-        result == null ? null : result.product());
+        result == null ? null : result.staged());
   }
 
   private JobStatus in(JobState state, String activity) {

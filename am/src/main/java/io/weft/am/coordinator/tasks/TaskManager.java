@@ -89,7 +89,7 @@ public final class TaskManager {
     Message.TaskHeartbeat before = container.heartbeat;
     container.onHeartbeat(heartbeat, context.now());
     blockedLinks.onSilentLinks(task, heartbeat.silentLinks());
-    return before == null || before.beats() != heartbeat.beats();
+    return before == null || before.progressCount() != heartbeat.progressCount();
   }
 
   public void onBatchApplied() {

@@ -185,9 +185,9 @@ public final class SimulatedHdfs {
   void publish(SimulatedMaster master, JobOutcome outcome) throws IOException {
     checkHeld(master);
     model =
-        outcome.product() instanceof StagedResult.Model made ? staged.remove(made.folder()) : null;
+        outcome.staged() instanceof StagedResult.Model made ? staged.remove(made.folder()) : null;
     publishedFiles =
-        cluster.rewriteResult.apply(outcome.product()) instanceof StagedResult.Files made
+        cluster.rewriteResult.apply(outcome.staged()) instanceof StagedResult.Files made
             ? gather(made)
             : null;
     published = outcome;

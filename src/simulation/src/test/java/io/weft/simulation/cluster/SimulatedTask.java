@@ -93,7 +93,7 @@ public abstract class SimulatedTask extends SimulatedProcess {
         });
     work.pause(time);
     atEnd[0] = monitor.heartbeat(incarnation, null);
-    sampledScores.addAll(atEnd[0].glances());
+    sampledScores.addAll(atEnd[0].sampledScores());
   }
 
   public final void report(SimulatedThread from, TaskState state) {
@@ -105,13 +105,13 @@ public abstract class SimulatedTask extends SimulatedProcess {
     boolean resting = cluster.now() >= pausedUntil;
     Message.TaskHeartbeat now = resting ? monitor.heartbeat(incarnation, progress) : paused;
     long stuck = Math.max(0, now.stuckMillis() - Math.max(0, pausedUntil - cluster.now()));
-    sampledScores.addAll(resting ? now.glances() : List.of());
+    sampledScores.addAll(resting ? now.sampledScores() : List.of());
     tell(
         new Message.TaskHeartbeat(
             incarnation,
             stuck,
             now.busyMillis(),
-            now.beats(),
+            now.progressCount(),
             now.rows(),
             progress,
             List.copyOf(sampledScores),
