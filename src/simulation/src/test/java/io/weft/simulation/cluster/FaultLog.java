@@ -25,9 +25,6 @@ public final class FaultLog {
 
   public boolean stopAsked;
 
-  /** Whether any checkpoint has been damaged. */
-  public boolean hasDamaged;
-
   /** Whether a script has made the job hopeless, and will check the cause itself. */
   public boolean mustFail;
 

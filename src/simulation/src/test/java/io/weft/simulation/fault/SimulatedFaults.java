@@ -146,7 +146,6 @@ public final class SimulatedFaults {
   public void damage(StoredCheckpoint checkpoint, String file) {
     note(checkpoint.path + "/" + file + " is damaged");
     checkpoint.damaged.add(file);
-    cluster.faultLog.hasDamaged = true;
   }
 
   public void slowDown(SimulatedTask worker, int factor, long time) {

@@ -16,7 +16,6 @@ import io.weft.simulation.cluster.Invariant;
 import io.weft.simulation.cluster.SimulatedAgent;
 import io.weft.simulation.cluster.SimulatedCluster;
 import io.weft.simulation.cluster.SimulationConfig;
-import io.weft.simulation.cluster.StoredCheckpoint;
 import io.weft.simulation.fault.Fault;
 import io.weft.simulation.job.JobKind;
 import io.weft.simulation.job.Situation;
@@ -181,18 +180,10 @@ public record ProgramJob(
     return situations;
   }
 
-  /**
-   * A rank that hangs after its peers have ended fails the job, as the manual says. And while one
-   * rank starts again alone, rank 0's next step may be committed just too late to be restored.
-   */
+  /** A rank that hangs after its peers have ended fails the job, as the manual says. */
   @Override
   public boolean justifies(SimulatedCluster cluster, String diagnostics) {
-    if (diagnostics.contains("No checkpoint is intact") && (async || !framework.isCollective())) {
-      return cluster.hdfs.checkpoints.stream()
-              .filter(checkpoint -> checkpoint != cluster.hdfs.newest())
-              .noneMatch(StoredCheckpoint::isRestorable)
-          && cluster.faultLog.hasDamaged;
-    }
+
     return diagnostics.contains("after its peers ended")
         && cluster.processes.stream()
             .anyMatch(process -> process instanceof SimulatedRank rank && rank.wasHeldUp);
