@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Starts a built-in task's JVMs, and listens for them on loopback. On the agent's thread. */
-final class TaskLauncher implements BuiltInAgent.Launcher, Link.Listener {
+final class TaskLauncher implements BuiltInAgent.ProcessStarter, Link.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(TaskLauncher.class);
   private static final String NO_DUMP =
       "Process %s gave no thread dump: it is stopped, or stuck below the JVM.";

@@ -115,10 +115,10 @@ public final class Coordinator {
     tasks = new TaskManager(context, kind.coupling(), snapshot, recovered.containers());
     checkpoints = new CheckpointCoordinator(context, recovered.checkpoints());
     output = new OutputStagingFolder(context);
-    JobDriver.Parts parts =
-        new JobDriver.Parts(
+    JobDriver.Dependencies dependencies =
+        new JobDriver.Dependencies(
             context, tasks.registry, tasks.restartPolicy, checkpoints, output, snapshot);
-    driver = kind.newDriver().apply(parts);
+    driver = kind.newDriver().apply(dependencies);
     status =
         new StatusBuilder(
             application, master, context, tasks, driver, checkpoints, snapshot.past());

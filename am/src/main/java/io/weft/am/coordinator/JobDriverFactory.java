@@ -18,7 +18,9 @@ import java.util.function.Function;
  * @param firstActivity what the event says with which the job starts
  */
 record JobDriverFactory(
-    WorkerCoupling coupling, String firstActivity, Function<JobDriver.Parts, JobDriver> newDriver) {
+    WorkerCoupling coupling,
+    String firstActivity,
+    Function<JobDriver.Dependencies, JobDriver> newDriver) {
   private static final String READING = "Reading the input";
 
   static JobDriverFactory of(JobType type, Settings settings) {

@@ -28,7 +28,7 @@ public final class BuiltInAgent extends Agent {
   private static final Logger LOG = LoggerFactory.getLogger(BuiltInAgent.class);
 
   /** Starts processes. The agent hears of each in {@link #onTaskMessage} and {@link #onExit}. */
-  public interface Launcher {
+  public interface ProcessStarter {
     TaskProcess start(long incarnation, BuiltInAgent agent);
   }
 
@@ -63,14 +63,14 @@ public final class BuiltInAgent extends Agent {
 
   private record Ended(TaskSnapshot last) implements State {}
 
-  private final Launcher launcher;
+  private final ProcessStarter launcher;
   private State state = new NotStarted();
   private Message.@Nullable Tokens tokens;
 
   /** What the newest process has said of its own failure, which tells more than its exit code. */
   private @Nullable Failure reportedFailure;
 
-  public BuiltInAgent(AgentHost host, Launcher launcher) {
+  public BuiltInAgent(AgentHost host, ProcessStarter launcher) {
     super(host);
     this.launcher = launcher;
   }

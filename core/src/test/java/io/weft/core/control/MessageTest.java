@@ -26,7 +26,7 @@ public class MessageTest {
   private final Set<Class<?>> made = new HashSet<>();
 
   @Test
-  public void everyMessageAndDutyComesBackEqual() throws ReflectiveOperationException {
+  public void everyMessageAndAssignmentComesBackEqual() throws ReflectiveOperationException {
     for (int i = 0; i < 1500; i++) {
       Message message = (Message) sample(Message.class);
       assertThat(Message.read(Unpooled.copiedBuffer(Json.write(message, Message.class), UTF_8)))

@@ -59,7 +59,7 @@ public class ScheduleTest {
             (rows, batches) ->
                 assertThat(
                         TrainingMethod.GRADIENT
-                            .schedule(new Settings(Map.of()), census(rows))
+                            .schedule(new Settings(Map.of()), rowCounts(rows))
                             .batchesPerEpoch())
                     .isEqualTo((long) batches));
   }
@@ -75,10 +75,10 @@ public class ScheduleTest {
     return TrainingMethod.GRADIENT.schedule(
         new Settings(
             Map.of("weft.mode", mode, "weft.batch-size", "" + batchSize, "weft.epochs", "3")),
-        census(laneRows));
+        rowCounts(laneRows));
   }
 
-  private static List<LaneRowCounts> census(int... rows) {
+  private static List<LaneRowCounts> rowCounts(int... rows) {
     return IntStream.range(0, rows.length)
         .mapToObj(
             lane ->

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param classRows the number of rows for each id of {@link io.weft.data.schema.Labels}
  */
 record Block(
-    ParsedCache.Place place,
+    ParsedCache.Location place,
     int rows,
     int[] classRows,
     long entries,

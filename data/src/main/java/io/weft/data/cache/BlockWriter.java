@@ -87,7 +87,7 @@ final class BlockWriter {
     for (int i = 0; i < rows; i++) {
       out.putInt(offsets[i]);
     }
-    ParsedCache.Place place = cache.put(out.array(), out.position());
+    ParsedCache.Location place = cache.put(out.array(), out.position());
     Block block = new Block(place, rows, classRows, entries, highestKey, badRows, firstBadRow);
     badRowCounter.keep(badRows);
     return block;

@@ -26,13 +26,13 @@ public final class ParsedCache implements Closeable {
   private static final int PAGE_OVERHEAD_BYTES = 32;
 
   /** Where a block's bytes are. */
-  sealed interface Place {
+  sealed interface Location {
     int length();
   }
 
-  private record OnHeap(byte[][] pages, int length) implements Place {}
+  private record OnHeap(byte[][] pages, int length) implements Location {}
 
-  private record OnDisk(long offset, int length) implements Place {}
+  private record OnDisk(long offset, int length) implements Location {}
 
   private final long memoryBytes;
   private final Path spillFolder;
@@ -61,7 +61,7 @@ public final class ParsedCache implements Closeable {
   }
 
   /** Keeps a copy of the first {@code length} bytes. */
-  synchronized Place put(byte[] bytes, int length) throws IOException {
+  synchronized Location put(byte[] bytes, int length) throws IOException {
     checkOpen();
     byte[][] pages = new byte[(length + PAGE_BYTES - 1) / PAGE_BYTES][];
     long cost = cost(pages, length);
@@ -76,20 +76,20 @@ public final class ParsedCache implements Closeable {
   }
 
   /** Counts a block's heap as free, once its owner has let go of it. Disk is not reused. */
-  synchronized void release(Place place) {
-    if (place instanceof OnHeap heap) {
+  synchronized void release(Location location) {
+    if (location instanceof OnHeap heap) {
       heapBytes -= cost(heap.pages(), heap.length());
     }
   }
 
   /** Copies a block to the start of {@code into}. */
-  synchronized void get(Place place, byte[] into) throws IOException {
+  synchronized void get(Location location, byte[] into) throws IOException {
     checkOpen();
-    if (place instanceof OnHeap heap) {
+    if (location instanceof OnHeap heap) {
       for (int i = 0; i < heap.pages().length; i++) {
         System.arraycopy(heap.pages()[i], 0, into, i * PAGE_BYTES, heap.pages()[i].length);
       }
-    } else if (place instanceof OnDisk disk) {
+    } else if (location instanceof OnDisk disk) {
       spillAt(disk.offset()).readFully(into, 0, disk.length());
     }
   }
@@ -106,8 +106,8 @@ public final class ParsedCache implements Closeable {
     return length + (long) pages.length * PAGE_OVERHEAD_BYTES;
   }
 
-  private Place putOnDisk(byte[] bytes, int length) throws IOException {
-    Place place = new OnDisk(spilledBytes, length);
+  private Location putOnDisk(byte[] bytes, int length) throws IOException {
+    Location location = new OnDisk(spilledBytes, length);
     try {
       spillAt(spilledBytes).write(bytes, 0, length);
     } catch (IOException e) {
@@ -126,7 +126,7 @@ public final class ParsedCache implements Closeable {
           spillFolder);
     }
     spilledBytes += length;
-    return place;
+    return location;
   }
 
   private RandomAccessFile spillAt(long offset) throws IOException {

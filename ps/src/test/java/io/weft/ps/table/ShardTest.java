@@ -334,7 +334,7 @@ public class ShardTest {
       return holder;
     }
 
-    private void forEachPlace(int server, Parameters holder, Place place) {
+    private void forEachPlace(int server, Parameters holder, Location place) {
       for (int table = 0; table < TABLES.size(); table++) {
         int width = TABLES.get(table).width();
         int start = Partitions.ofServer(server, shards.size()).denseStart(width);
@@ -349,7 +349,7 @@ public class ShardTest {
     }
   }
 
-  private interface Place {
+  private interface Location {
     void visit(int table, long key, int column, int at);
   }
 }

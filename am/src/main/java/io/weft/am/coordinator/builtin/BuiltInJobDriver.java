@@ -30,10 +30,10 @@ abstract class BuiltInJobDriver implements JobDriver {
 
   private String firstBadRow = "";
 
-  BuiltInJobDriver(Parts parts) {
-    context = parts.context();
-    registry = parts.registry();
-    output = parts.output();
+  BuiltInJobDriver(Dependencies dependencies) {
+    context = dependencies.context();
+    registry = dependencies.registry();
+    output = dependencies.output();
     assigner = new LaneAssigner(context, registry);
   }
 

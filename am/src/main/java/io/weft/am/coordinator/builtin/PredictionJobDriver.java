@@ -24,8 +24,8 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
 
   private long rows;
 
-  public PredictionJobDriver(Parts parts) {
-    super(parts);
+  public PredictionJobDriver(Dependencies dependencies) {
+    super(dependencies);
     pass = new LanePass<>(assigner, LanePass.PREDICT, this::predict, this::add);
   }
 

@@ -54,13 +54,13 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
 
   private @Nullable InputStatistics statistics;
 
-  public TrainingJobDriver(Parts parts, JobType.Training job, TrainingRules rules) {
-    super(parts);
+  public TrainingJobDriver(Dependencies dependencies, JobType.Training job, TrainingRules rules) {
+    super(dependencies);
     this.job = job;
     this.rules = rules;
-    InputStatistics input = parts.snapshot().input();
-    servers = new ServerGroup(context, registry, parts.checkpoints(), input != null);
-    checkpoints = new ServerCheckpoints(context, servers, parts.checkpoints());
+    InputStatistics input = dependencies.snapshot().input();
+    servers = new ServerGroup(context, registry, dependencies.checkpoints(), input != null);
+    checkpoints = new ServerCheckpoints(context, servers, dependencies.checkpoints());
     phase = input == null ? survey(job.inherited()) : train(input);
   }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface JobDriver {
   /** The parts from which a driver is built. It hands each of its states what that needs. */
-  record Parts(
+  record Dependencies(
       CoordinatorContext context,
       TaskRegistry registry,
       RestartPolicy restartPolicy,

@@ -57,14 +57,14 @@ public final class ProgramJobDriver implements JobDriver {
   /** Whether this application has ever started the program. */
   private boolean hasRun;
 
-  public ProgramJobDriver(Parts parts) {
-    context = parts.context();
-    registry = parts.registry();
-    coordinator = parts.checkpoints();
-    output = parts.output();
+  public ProgramJobDriver(Dependencies dependencies) {
+    context = dependencies.context();
+    registry = dependencies.registry();
+    coordinator = dependencies.checkpoints();
+    output = dependencies.output();
 
     checkpoints = new ProgramCheckpoints(context, coordinator);
-    failures = new RankFailures(context, parts.restartPolicy(), coordinator);
+    failures = new RankFailures(context, dependencies.restartPolicy(), coordinator);
     state = new TakingOver(registry, () -> waitForTasks(0), this::adopt);
   }
 

@@ -11,9 +11,9 @@ import java.util.Map;
  * twice.
  */
 public final class OneWriterPerLane implements Invariant {
-  private record Place(SimulatedServer server, long generation, int lane) {}
+  private record ServerLane(SimulatedServer server, long generation, int lane) {}
 
-  private final Map<Place, Long> terms = new HashMap<>();
+  private final Map<ServerLane, Long> terms = new HashMap<>();
 
   @Override
   public void onFact(Object fact) {
@@ -24,7 +24,7 @@ public final class OneWriterPerLane implements Invariant {
 
   private void onTaken(SimulatedServer server, ServerRequest request) {
     for (int lane : request.lanes()) {
-      Place place = new Place(server, request.generation(), lane);
+      ServerLane place = new ServerLane(server, request.generation(), lane);
       long newest = terms.getOrDefault(place, 0L);
       require(
           request.term() >= newest,

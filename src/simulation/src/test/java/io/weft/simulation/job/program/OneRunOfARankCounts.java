@@ -18,11 +18,11 @@ import java.util.Map;
  * checkpoint, and those of the output, are all from one start of the group.
  */
 public final class OneRunOfARankCounts implements Invariant {
-  private record Place(SimulatedMaster master, long worker) {}
+  private record MasterRank(SimulatedMaster master, long worker) {}
 
   private final ProgramJob job;
   private final SimulatedCluster cluster;
-  private final Map<Place, Long> newestRuns = new HashMap<>();
+  private final Map<MasterRank, Long> newestRuns = new HashMap<>();
 
   OneRunOfARankCounts(ProgramJob job, SimulatedCluster cluster) {
     this.job = job;
@@ -34,7 +34,7 @@ public final class OneRunOfARankCounts implements Invariant {
     if (action instanceof Action.Send send
         && send.orders().assignment() instanceof Assignment.Program program
         && isWorker(master, send.container())) {
-      newestRuns.merge(new Place(master, program.run().rank()), program.run().id(), Math::max);
+      newestRuns.merge(new MasterRank(master, program.run().rank()), program.run().id(), Math::max);
     } else if (action instanceof Action.Commit commit) {
       check(master, cluster.hdfs.staged.getOrDefault(commit.folder(), Map.of()).values());
     }
@@ -52,7 +52,7 @@ public final class OneRunOfARankCounts implements Invariant {
   private void check(SimulatedMaster master, Collection<byte[]> contents) {
     List<RankFile> files = RankFile.allOf(contents);
     for (RankFile file : files) {
-      Long newest = newestRuns.get(new Place(master, file.rank() / job.ranksPerWorker()));
+      Long newest = newestRuns.get(new MasterRank(master, file.rank() / job.ranksPerWorker()));
       require(
           file.application() == master.application.number
               && (newest == null || file.run() >= newest),

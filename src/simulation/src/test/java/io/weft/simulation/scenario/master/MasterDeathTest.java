@@ -107,7 +107,7 @@ public class MasterDeathTest {
   }
 
   @Test
-  public void containersThatTheJournalMissedAreKept() {
+  public void containersThatTheSnapshotMissedAreKept() {
     Scenario scenario = new Scenario(Scenario.gradient("sync"));
     scenario.await(() -> true);
     scenario.faults.failWrites(5000, 100);

@@ -104,7 +104,7 @@ public class BlacklistTest {
   }
 
   @Test
-  public void theNextMasterLiftsANodeThatTheJournalMissed() {
+  public void theNextMasterLiftsANodeThatTheSnapshotMissed() {
     Scenario scenario = Scenario.training(config);
     Node bad = scenario.agent("worker-1").node;
     scenario.faults.failWrites(3000, 100);
