@@ -4,7 +4,7 @@ import io.weft.api.Batch;
 import io.weft.api.Trainer;
 import io.weft.client.gpucheck.SyntheticBatch;
 import io.weft.core.HumanReadable;
-import io.weft.core.settings.OptimizerKind;
+import io.weft.core.settings.Settings;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import io.weft.ps.table.LearningSettings;
@@ -61,7 +61,18 @@ final class Perceptron {
         new Shard(
             model.tables(),
             Partitions.ALL,
-            new LearningSettings(OptimizerKind.ADAM, 0.001, 0, 0, 1),
+            new LearningSettings(
+                new Settings(
+                    Map.of(
+                        "weft.optimizer",
+                        "adam",
+                        "weft.learning-rate",
+                        "0.001",
+                        "weft.l2",
+                        "0",
+                        "weft.seed",
+                        "1")),
+                1),
             new ServerThreads(threads));
     Batch batch = SyntheticBatch.of(ROWS, COLUMNS, 1, new Random(1));
     Parameters weights = shard.newParameters();

@@ -1,7 +1,7 @@
 package io.weft.bench;
 
 import io.weft.api.Table;
-import io.weft.core.settings.OptimizerKind;
+import io.weft.core.settings.Settings;
 import io.weft.ps.table.LearningSettings;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
@@ -14,6 +14,7 @@ import java.lang.ref.Reference;
 import java.nio.LongBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 
 /** What a table costs as it grows, with AdaGrad and a penalty. */
@@ -58,7 +59,18 @@ final class TableGrowth {
         new Shard(
             List.of(Table.sparse("table", width)),
             Partitions.ALL,
-            new LearningSettings(OptimizerKind.ADAGRAD, 0.1, 0, 1e-6, 1),
+            new LearningSettings(
+                new Settings(
+                    Map.of(
+                        "weft.optimizer",
+                        "adagrad",
+                        "weft.learning-rate",
+                        "0.1",
+                        "weft.l2",
+                        "1e-6",
+                        "weft.seed",
+                        "1")),
+                1),
             new ServerThreads(1));
     Parameters gradient = shard.newParameters();
     for (long step = 1; step * BATCH_KEYS <= to; step++) {

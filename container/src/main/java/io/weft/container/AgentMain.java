@@ -1,10 +1,10 @@
 package io.weft.container;
 
 import com.google.common.base.Suppliers;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.netty.buffer.ByteBuf;
 import io.weft.container.agent.Agent;
 import io.weft.container.agent.AgentHost;
+import io.weft.container.agent.AgentHost.Connection;
 import io.weft.container.agent.BuiltInAgent;
 import io.weft.container.agent.MasterLink;
 import io.weft.container.agent.UnusableAgent;
@@ -12,6 +12,7 @@ import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
 import io.weft.container.host.ProcFiles;
 import io.weft.container.program.LocalRun;
+import io.weft.core.Threads;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
@@ -37,7 +38,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -68,7 +68,7 @@ public final class AgentMain implements AgentHost {
   private final JobSpec job = JobSpec.ofThisContainer();
   private final Transport transport = new Transport("agent", secret, this::onCrash);
   private final ContainerGpus gpus = new ContainerGpus();
-  private final ScheduledExecutorService finder = newThread("master-finder");
+  private final ScheduledExecutorService finder = Threads.single("master-finder");
   private final Identity identity;
 
   // A lambda, because a method reference would load Configuration at once. The agent of a built-in
@@ -101,13 +101,13 @@ public final class AgentMain implements AgentHost {
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> onCrash(cause));
     transport.execute(agent::onTick);
     transport.every(TICK, agent::onTick);
-    gpus.watch(newThread("gpus"), () -> transport.execute(agent::report));
+    gpus.watch(Threads.single("gpus"), () -> transport.execute(agent::report));
     Runnable measure =
         () -> {
           long bytes = ProcFiles.residentBytesOfThisTree();
           transport.execute(() -> agent.onMemoryMeasured(bytes));
         };
-    newThread("memory-monitor")
+    Threads.single("memory-monitor")
         .scheduleWithFixedDelay(
             measure, MEASURE_EVERY_SECONDS, MEASURE_EVERY_SECONDS, TimeUnit.SECONDS);
     return exitCode.join();
@@ -204,11 +204,6 @@ public final class AgentMain implements AgentHost {
   }
 
   /** The thread starts only when it is first given work. */
-  private static ScheduledExecutorService newThread(String name) {
-    return Executors.newSingleThreadScheduledExecutor(
-        new ThreadFactoryBuilder().setDaemon(true).setNameFormat(name).build());
-  }
-
   private final class MasterConnection implements Connection, Link.Listener {
     private final MasterLink listener;
     private final Link link;

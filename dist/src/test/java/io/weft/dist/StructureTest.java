@@ -141,14 +141,12 @@ public class StructureTest {
   @Test
   public void everyPackageIsSmallAndSaysWhatItIsFor() throws IOException {
     Map<Path, List<Path>> packages = sources().stream().collect(groupingBy(Path::getParent));
-    assertThat(packages)
-        .hasSizeGreaterThan(20)
-        .allSatisfy(
-            (folder, files) ->
-                assertThat(files)
-                    .as("%s", folder)
-                    .hasSizeLessThanOrEqualTo(25)
-                    .contains(folder.resolve("package-info.java")));
+    assertThat(packages).hasSizeGreaterThan(20);
+    packages.forEach(
+        (folder, files) -> {
+          assertThat(files.size()).as("the files in %s", folder).isLessThanOrEqualTo(25);
+          assertThat(folder.resolve("package-info.java")).exists();
+        });
   }
 
   @Test

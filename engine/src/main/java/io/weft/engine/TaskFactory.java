@@ -1,6 +1,5 @@
 package io.weft.engine;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.core.FatalException;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.TaskState;
@@ -24,7 +23,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.slf4j.Logger;
@@ -59,10 +57,8 @@ public record TaskFactory(
    * @param thread the one that will call it
    */
   public Server server(Encoding encoding, String host, Executor thread, Server.Reporter reporter) {
-    Executor other =
-        Executors.newSingleThreadExecutor(
-            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("background").build());
-    Background background = new Background(new HadoopDisk(conf), other, thread, monitor);
+
+    Background background = new Background(new HadoopDisk(conf), thread, monitor);
     Model model = model(encoding, 1, 0);
     return TrainingKind.of((JobType.Training) jobType)
         .server(

@@ -1,7 +1,7 @@
 package io.weft.am.yarn;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.am.coordinator.common.Event;
+import io.weft.core.Threads;
 import io.weft.core.control.Failure;
 import io.weft.core.job.ContainerLaunch;
 import io.weft.core.job.JobSpec;
@@ -62,7 +62,7 @@ final class ContainerLauncher {
             10,
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
-            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("launcher-%d").build());
+            Threads.named("launcher-%d"));
     threads.allowCoreThreadTimeOut(true);
     Configuration nodeConf = new Configuration(conf);
     nodeConf.setLong(YarnConfiguration.CLIENT_NM_CONNECT_MAX_WAIT_MS, NODE_TIMEOUT_MILLIS);

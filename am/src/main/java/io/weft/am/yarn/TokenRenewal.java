@@ -1,9 +1,9 @@
 package io.weft.am.yarn;
 
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.am.coordinator.common.Event;
+import io.weft.core.Threads;
 import io.weft.core.job.Kerberos;
 import io.weft.core.net.TokenFile;
 import java.io.File;
@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -45,9 +44,7 @@ final class TokenRenewal {
   private final Consumer<Credentials> onFresh;
   private final Consumer<Event> events;
   private final File keytab;
-  private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("tokens").build());
+  private final ScheduledExecutorService thread = Threads.single("tokens");
 
   /** The tokens in use: at first those of the submission. */
   private Kerberos held;

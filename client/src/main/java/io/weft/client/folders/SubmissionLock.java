@@ -1,16 +1,15 @@
 package io.weft.client.folders;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.client.cli.ErrorMessages;
 import io.weft.core.HumanReadable;
+import io.weft.core.Threads;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -40,9 +39,7 @@ public final class SubmissionLock implements AutoCloseable {
 
   private final Consumer<String> warnings;
   private final List<Path> held = new CopyOnWriteArrayList<>();
-  private final ScheduledExecutorService renewal =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("weft-submission-lock").build());
+  private final ScheduledExecutorService renewal = Threads.single("weft-submission-lock");
 
   private SubmissionLock(JobFolders folders, Consumer<String> warnings) {
     this.folders = folders;

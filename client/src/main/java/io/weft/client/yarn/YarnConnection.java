@@ -1,12 +1,12 @@
 package io.weft.client.yarn;
 
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.client.cli.CommandException;
 import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
 import io.weft.core.HumanReadable;
+import io.weft.core.Threads;
 import io.weft.core.job.Diagnostics;
 import java.io.IOException;
 import java.time.Duration;
@@ -14,7 +14,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
@@ -35,9 +34,7 @@ public final class YarnConnection implements AutoCloseable {
 
   private final YarnClient client;
   private final String address;
-  private final ExecutorService calls =
-      Executors.newCachedThreadPool(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("weft-yarn-%d").build());
+  private final ExecutorService calls = Threads.pool("weft-yarn");
 
   YarnConnection(YarnClient client, String address) {
     this.client = client;

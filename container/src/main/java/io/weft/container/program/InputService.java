@@ -2,8 +2,8 @@ package io.weft.container.program;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.core.Json;
+import io.weft.core.Threads;
 import io.weft.data.plan.RankShares;
 import io.weft.data.plan.Share;
 import java.io.BufferedOutputStream;
@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,9 +56,7 @@ final class InputService {
     ServerSocketChannel listener =
         ServerSocketChannel.open(StandardProtocolFamily.UNIX)
             .bind(UnixDomainSocketAddress.of(socket));
-    ExecutorService threads =
-        Executors.newCachedThreadPool(
-            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("input-%d").build());
+    ExecutorService threads = Threads.pool("input");
     threads.execute(
         () -> {
           try {

@@ -1,6 +1,5 @@
 package io.weft.container.program;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.weft.container.agent.AgentHost;
 import io.weft.container.agent.ProgramAgent;
 import io.weft.container.agent.RunHost;
@@ -33,7 +32,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.slf4j.Logger;
@@ -70,12 +68,9 @@ public final class LocalRun implements RunHost {
       String shares = Files.readString(Path.of(JobFiles.localized(JobFiles.SHARES)));
       InputService.start(Json.read(shares, RankShares.class), conf, home.socket());
     }
-    Executor thread =
-        Executors.newSingleThreadExecutor(
-            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("background").build());
+
     Background background =
-        new Background(
-            new HadoopDisk(conf), thread, agentThread, new ProgressMonitor(System::nanoTime));
+        new Background(new HadoopDisk(conf), agentThread, new ProgressMonitor(System::nanoTime));
     return new ProgramAgent(host, background, run -> new LocalRun(environment, background, run));
   }
 

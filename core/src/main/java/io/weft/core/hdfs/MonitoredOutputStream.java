@@ -1,7 +1,7 @@
 package io.weft.core.hdfs;
 
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.weft.core.Threads;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -26,9 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MonitoredOutputStream extends OutputStream implements Syncable, StreamCapabilities {
   private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
-  private static final ExecutorService CALLS =
-      Executors.newCachedThreadPool(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("hdfs-write-%d").build());
+  private static final ExecutorService CALLS = Threads.pool("hdfs-write");
 
   /** Something that may block. */
   interface Call {

@@ -1,8 +1,10 @@
 package io.weft.core.task;
 
+import io.weft.core.Threads;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -14,6 +16,11 @@ import java.util.function.Consumer;
  * @param own the thread that asks
  */
 public record Background(Disk disk, Executor other, Executor own, ProgressMonitor monitor) {
+  /** With a new thread for the work, whose unchecked exceptions are not caught. */
+  public Background(Disk disk, Executor own, ProgressMonitor monitor) {
+    this(disk, Executors.newSingleThreadExecutor(Threads.named("background")), own, monitor);
+  }
+
   /** Something that blocks. */
   public interface Work<T> {
     T run() throws IOException;

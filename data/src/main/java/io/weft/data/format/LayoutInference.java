@@ -69,7 +69,8 @@ public record LayoutInference(
    */
   public @Nullable InputLayout table(Columns columns, Object syntax) throws IOException {
     ColumnRoles roles = new ColumnRoles(columns, this);
-    // Read as ids, the cells of the columns in use come as text.
+    // To see the cells as text, the sample is read with no features (an empty schema, as LibSVM
+    // has) and with every column in use as an id.
     InputLayout asText = layout(Schema.LIBSVM, columns.names(), roles.columnsRead(), syntax);
     TableSample sample = new TableSample(new ReadContext(asText, opener, null), files.size());
     return FileHead.visitSome(files, sample::add)

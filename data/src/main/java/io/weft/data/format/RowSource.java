@@ -11,10 +11,11 @@ import java.util.List;
 public interface RowSource extends RecordSource {
   void parse(Row into) throws IOException, BadRowException;
 
-  /** The row's id columns as text, as far as they can be read. Follows {@link #parse}. */
-  default List<String> ids() throws IOException {
-    return List.of();
-  }
+  /**
+   * The row's id columns as text, as far as they can be read. Follows {@link #parse}. A table's
+   * column types are inferred from these too.
+   */
+  List<String> ids() throws IOException;
 
   RowLocation location();
 

@@ -58,6 +58,7 @@ public class TextRecords implements RecordSource {
     return lines.textFrom() < textTo();
   }
 
+  /** A file of text is one group. */
   @Override
   public long[] groups() {
     return new long[] {1};

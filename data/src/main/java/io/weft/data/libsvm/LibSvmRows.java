@@ -17,6 +17,7 @@ import io.weft.data.schema.Labels;
 import io.weft.data.schema.Row;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -259,5 +260,10 @@ final class LibSvmRows extends TextRecords implements RowSource {
 
   private static boolean isBlank(byte b) {
     return b == ' ' || b == '\t';
+  }
+
+  @Override
+  public List<String> ids() {
+    return List.of();
   }
 }

@@ -10,7 +10,6 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.weft.api.Table;
 import io.weft.core.FatalException;
-import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Settings;
 import io.weft.core.training.Encoding;
 import io.weft.core.training.TrainingMethod;
@@ -161,7 +160,18 @@ public class ModelExportTest {
           new Shard(
               TABLES,
               held,
-              new LearningSettings(OptimizerKind.ADAGRAD, 1, 0, 1e-12, 9),
+              new LearningSettings(
+                  new Settings(
+                      Map.of(
+                          "weft.optimizer",
+                          "adagrad",
+                          "weft.learning-rate",
+                          "1",
+                          "weft.l2",
+                          "1e-12",
+                          "weft.seed",
+                          "9")),
+                  1),
               new ServerThreads(1));
       Parameters sum = shard.newParameters();
       Arrays.stream(keys)

@@ -60,7 +60,8 @@ public final class ParameterServer extends Server {
       throws IOException {
     Partitions partitions = Partitions.ofServer(serve.index(), serve.count());
     Shard shard =
-        new Shard(tables, partitions, LearningSettings.of(settings, serve.schedule()), threads);
+        new Shard(
+            tables, partitions, new LearningSettings(settings, serve.schedule().rows()), threads);
     TrainingPosition position =
         new TrainingPosition(
             Collections.nCopies(serve.schedule().lanes(), 0L), 0, List.of(), List.of());

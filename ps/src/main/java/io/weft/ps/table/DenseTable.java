@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import io.weft.core.settings.Options;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ final class DenseTable implements StoredTable {
     this.row = new float[length * (1 + optimizer.states())];
     this.buffers = new OptimizerBuffer[threads.count()];
     Arrays.setAll(buffers, thread -> new OptimizerBuffer(optimizer, length));
-    new InitialWeights(learning.seed(), table).fill(0, start, row, 0, length);
+    new InitialWeights(learning.options().get(Options.SEED), table).fill(0, start, row, 0, length);
   }
 
   @Override

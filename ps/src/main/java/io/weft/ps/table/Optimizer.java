@@ -2,6 +2,7 @@ package io.weft.ps.table;
 
 import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
+import io.weft.core.settings.Options;
 import java.util.Arrays;
 
 /**
@@ -43,9 +44,9 @@ final class Optimizer {
     boolean penalized = table.update() == Table.Update.PENALIZED;
     this.onlyAdds = table.update() == Table.Update.SUMMED;
     // A plain sum keeps no state, like SGD, and its numbers never reach a buffer.
-    this.kind = onlyAdds ? OptimizerKind.SGD : learning.optimizer();
+    this.kind = onlyAdds ? OptimizerKind.SGD : learning.options().get(Options.OPTIMIZER);
     this.baseRate = (float) learning.rate();
-    this.l1 = penalized ? (float) learning.l1() : 0;
+    this.l1 = penalized ? learning.options().get(Options.L1).floatValue() : 0;
     this.l2 = penalized ? (float) learning.l2() : 0;
   }
 
@@ -82,7 +83,8 @@ final class Optimizer {
   /** Updates the first {@code count} weights of a buffer, and their state. Any thread may. */
   void apply(OptimizerBuffer buffer, int count) {
     if (onlyAdds) {
-      // Its buffer is always empty, and loops that never turn would mislead the JIT.
+      // Such a table adds in place and leaves its buffer empty. Running the loops below on empty
+      // buffers would make the JIT compile them as if they were always short.
       return;
     }
     switch (kind) {
@@ -119,8 +121,8 @@ final class Optimizer {
     float[] w = buffer.weights;
     float[] g = buffer.gradient;
     float[] z = buffer.firstState;
-    // Kept in place of the sum of squares' root; 0 before the first touch, which makes the
-    // first weight, whatever it is, the centre of the first proximal term.
+    // FTRL's second state is stored as the denominator of the last update's step size. It is 0 for
+    // a new weight, so the first update starts from the weight's initial value, whatever that is.
     float[] before = buffer.secondState;
     float[] after = buffer.rates;
     float oneRow = scale;

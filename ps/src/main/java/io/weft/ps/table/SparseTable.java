@@ -1,6 +1,7 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import io.weft.core.settings.Options;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ final class SparseTable implements StoredTable {
   SparseTable(Table table, Partitions held, LearningSettings learning, ServerThreads threads) {
     this.threads = threads;
     optimizer = new Optimizer(learning, table);
-    first = new InitialWeights(learning.seed(), table);
+    first = new InitialWeights(learning.options().get(Options.SEED), table);
     width = table.width();
     stamped = optimizer.needsElapsed();
     stride = width * (1 + optimizer.states()) + (stamped ? 1 : 0);

@@ -41,7 +41,7 @@ public class OptimizerTest {
         new Shard(
             tables,
             Partitions.ALL,
-            new LearningSettings(kind, 0.1, 0.01, 0.05, 1),
+            TestLearning.of(kind, 0.1, 0.01, 0.05, 1),
             new ServerThreads(1));
     Parameters weights = holder(shard, 7);
     shard.read(weights);
@@ -75,7 +75,7 @@ public class OptimizerTest {
     for (double[] penalty : new double[][] {{0, 0}, {0, 0.1}, {0.03, 0}, {0.02, 0.05}}) {
       double[] best = problem.optimum(penalty[0], penalty[1]);
       double[] found =
-          train(problem, new LearningSettings(kind, kind.defaultRate(), penalty[0], penalty[1], 1));
+          train(problem, TestLearning.of(kind, kind.defaultRate(), penalty[0], penalty[1], 1));
       assertThat(found)
           .as("l1 %s, l2 %s", penalty[0], penalty[1])
           .containsExactly(best, within(0.03));
@@ -88,7 +88,7 @@ public class OptimizerTest {
         new Shard(
             List.of(Table.sparse("counts", 1).withUpdate(Table.Update.SUMMED)),
             Partitions.ALL,
-            new LearningSettings(kind, 0.1, 5, 5, 1),
+            TestLearning.of(kind, 0.1, 5, 5, 1),
             new ServerThreads(1));
     Parameters counts = holder(shard, 7);
     counts.values(0)[0] = 3;
@@ -104,7 +104,7 @@ public class OptimizerTest {
         new Shard(
             List.of(Table.sparse("w", 1)),
             Partitions.ALL,
-            new LearningSettings(kind, 0.1, 0.1, 0.1, 1),
+            TestLearning.of(kind, 0.1, 0.1, 0.1, 1),
             new ServerThreads(1));
     Parameters numbers = holder(shard, 7);
     shard.update(numbers, new Step(1, 10, 1));

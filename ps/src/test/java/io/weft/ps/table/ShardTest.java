@@ -34,7 +34,7 @@ public class ShardTest {
           // So wide that a block holds two rows, and a partition has several blocks.
           Table.sparse("wide", 230).withInitialRange(0.5f));
   private static final LearningSettings ADAM =
-      new LearningSettings(OptimizerKind.ADAM, 0.1, 0.001, 0.01, 1);
+      TestLearning.of(OptimizerKind.ADAM, 0.1, 0.001, 0.01, 1);
 
   /** Crowded into a few partitions that lie far apart. */
   private static final long[] KEYS =
@@ -48,7 +48,7 @@ public class ShardTest {
     Map<String, Float> first = new Servers(1, ADAM).weights();
     assertThat(new Servers(7, ADAM).weights()).isEqualTo(first);
     Map<String, Float> other =
-        new Servers(1, new LearningSettings(OptimizerKind.ADAM, 0.1, 0, 0, 2)).weights();
+        new Servers(1, TestLearning.of(OptimizerKind.ADAM, 0.1, 0, 0, 2)).weights();
     assertThat(
             first.keySet().stream()
                 .filter(place -> first.get(place).equals(other.get(place)))
@@ -98,7 +98,7 @@ public class ShardTest {
   @Test
   public void trainingGoesOnBitForBitOnAnotherNumberOfServers() throws IOException {
     for (OptimizerKind kind : OptimizerKind.values()) {
-      LearningSettings learning = new LearningSettings(kind, 0.1, 0.001, 0.01, 1);
+      LearningSettings learning = TestLearning.of(kind, 0.1, 0.001, 0.01, 1);
       Servers unbroken = new Servers(1, learning);
       Servers moved = new Servers(1, learning);
       for (int count : new int[] {3, 2, 7, 7, 1}) {
@@ -207,10 +207,7 @@ public class ShardTest {
     assertMismatch(List.of(Table.dense("w", 2)), ADAM, file, "w (dense, width 2)");
     assertMismatch(TABLES, ADAM, file, "1 tables and the model has 3");
     assertMismatch(
-        tables,
-        new LearningSettings(OptimizerKind.SGD, 0.1, 0, 0, 1),
-        file,
-        "updated in another way");
+        tables, TestLearning.of(OptimizerKind.SGD, 0.1, 0, 0, 1), file, "updated in another way");
     for (int magicOrVersion : new int[] {0, 4}) {
       byte[] foreign = file.clone();
       foreign[magicOrVersion]++;
