@@ -8,9 +8,9 @@
 //                       full (too little is left for a context, which needs about 500 MB on an H100),
 //                       exclusive (it refuses a context), failing (an ECC error), hanging or wrong.
 //                       With @N after it, one of the last three begins after N launches in a process;
-//                       where there is a ledger, it then strikes once in all. A frozen device hangs
+//                       where there is a log folder, it then strikes once in all. A frozen device hangs
 //                       the driver's start. In place of a device's number, "any" means each.
-//   STAND_IN_LEDGER     A folder. Its file "contexts" gets a line for each context, and "offences" one
+//   STAND_IN_LOGS     A folder. Its file "contexts" gets a line for each context, and "offences" one
 //                       for each context on a device on which a live process has one, and each leak.
 //
 // CUDA_VISIBLE_DEVICES lists indices or unique prefixes of UUIDs. As with the real driver, the first
@@ -51,8 +51,8 @@ static std::string uuid(int device) {
 }
 
 static bool is_first_strike(const std::string& kind) {
-  const char* ledger = getenv("STAND_IN_LEDGER");
-  return !ledger || mkdir((ledger + ("/" + kind)).c_str(), 0777) == 0;
+  const char* logs = getenv("STAND_IN_LOGS");
+  return !logs || mkdir((logs + ("/" + kind)).c_str(), 0777) == 0;
 }
 
 static bool has_fault(int device, const std::string& kind, long launches = 0) {
@@ -85,14 +85,14 @@ static std::vector<int> visible() {
   return chosen;
 }
 
-static int open_in_ledger(const std::string& name) {
-  if (!getenv("STAND_IN_LEDGER")) return -1;
-  std::string path = getenv("STAND_IN_LEDGER") + ("/" + name);
+static int open_in_logs(const std::string& name) {
+  if (!getenv("STAND_IN_LOGS")) return -1;
+  std::string path = getenv("STAND_IN_LOGS") + ("/" + name);
   return open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 }
 
 static void note(const std::string& file, const std::string& line) {
-  int out = open_in_ledger(file);
+  int out = open_in_logs(file);
   if (out < 0) return;
   dprintf(out, "%s\n", line.c_str());
   close(out);
@@ -100,7 +100,7 @@ static void note(const std::string& file, const std::string& line) {
 
 // The process has the device until it closes the descriptor that this returns, or dies.
 static int occupy(int device) {
-  int lock = open_in_ledger(uuid(device));
+  int lock = open_in_logs(uuid(device));
   note("contexts", uuid(device) + " " + std::to_string(getpid()));
   if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0) note("offences", uuid(device) + " is shared");
   return lock;

@@ -14,11 +14,11 @@ import java.util.List;
 
 /** Two jobs that fill the labelled node's four GPUs: a built-in network and a user's program. */
 record CompetingJobs(Job network, Job program) {
-  /** Enters the ledger as a context would. */
+  /** Locks its device in the log folder, as a context would. */
   private static final String OCCUPY =
       """
-      exec 9>>"$STAND_IN_LEDGER/$CUDA_VISIBLE_DEVICES"
-      flock -n 9 || echo "$CUDA_VISIBLE_DEVICES is shared by a program" >>"$STAND_IN_LEDGER/offences"
+      exec 9>>"$STAND_IN_LOGS/$CUDA_VISIBLE_DEVICES"
+      flock -n 9 || echo "$CUDA_VISIBLE_DEVICES is shared by a program" >>"$STAND_IN_LOGS/offences"
       exec sleep 600
       """;
 

@@ -59,7 +59,7 @@ public class KernelsIT {
                 "5",
                 "STAND_IN_FAULTS",
                 "0:busy,1:failing,2:wrong,3:wrong@1,4:full"));
-    node.remove("STAND_IN_LEDGER");
+    node.remove("STAND_IN_LOGS");
 
     assertThat(run(node, Build.SCRIPT, "gpu-check").expect(1).out())
         .containsSubsequence(

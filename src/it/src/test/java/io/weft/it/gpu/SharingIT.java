@@ -14,7 +14,9 @@ import java.util.List;
 import org.junit.Rule;
 import org.junit.Test;
 
-/** A node with four GPUs that YARN only counts. The stand-in's ledger shows any that is shared. */
+/**
+ * A node with four GPUs that YARN only counts. The stand-in's log folder shows any that is shared.
+ */
 public class SharingIT {
   @Rule(order = 0)
   public final StandIn standIn = new StandIn();

@@ -18,7 +18,8 @@ import java.util.function.Supplier;
 import org.junit.rules.TemporaryFolder;
 
 /**
- * The stand-in for the driver, which {@code src/test/stand-in/node.h} describes, and its ledger.
+ * The stand-in for the driver, which {@code src/test/stand-in/node.h} describes, and its log
+ * folder.
  */
 final class StandIn extends TemporaryFolder {
   static final Path SOURCE = Build.HOME.resolve("src/it/src/test/stand-in");
@@ -33,12 +34,12 @@ final class StandIn extends TemporaryFolder {
     return Integer.parseInt(uuid.substring(uuid.lastIndexOf('-') + 1), 16);
   }
 
-  /** With which a process finds the stand-in and its nvidia-smi, and writes in this ledger. */
+  /** With which a process finds the stand-in and its nvidia-smi, and writes in this log folder. */
   Map<String, String> environment() {
     return Map.of(
         "LD_LIBRARY_PATH", LIBRARY_FOLDER.get().toString(),
         "PATH", SOURCE + ":" + System.getenv("PATH"),
-        "STAND_IN_LEDGER", getRoot().toString());
+        "STAND_IN_LOGS", getRoot().toString());
   }
 
   /**
@@ -55,7 +56,7 @@ final class StandIn extends TemporaryFolder {
         java,
         """
         #!/bin/sh
-        export STAND_IN_NODE="$NM_PORT" STAND_IN_LEDGER='%s' PATH="%s:$PATH"
+        export STAND_IN_NODE="$NM_PORT" STAND_IN_LOGS='%s' PATH="%s:$PATH"
         JCUDA=$LD_LIBRARY_PATH
         export LD_LIBRARY_PATH="$JCUDA:%s"
         case "$*" in *worker-*)
@@ -70,7 +71,7 @@ final class StandIn extends TemporaryFolder {
     return submission.with("--java-home", home);
   }
 
-  /** A file of the ledger; empty if there is none. */
+  /** A file of the log folder; empty if there is none. */
   List<String> lines(String name) throws IOException {
     Path file = getRoot().toPath().resolve(name);
     return Files.exists(file) ? Files.readAllLines(file) : List.of();
