@@ -54,7 +54,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Every step of the agent runs on the transport's thread, {@code agent}. Whatever may block runs
  * on another, and hands its result over. Anything that a thread throws ends the process, and with
- * it the container. The log is {@code weft.stderr}, apart from the task's own output.
+ * it the container, except on {@code gpus} and {@code memory-monitor}, where it only ends that
+ * periodic work. The log is {@code weft.stderr}, apart from the task's own output.
  */
 // A future's callback only hands over to the agent's thread, where failures are caught.
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -148,7 +149,10 @@ public final class AgentMain implements AgentHost {
     return new MasterConnection(address, listener);
   }
 
-  /** At a job's end the dismissal or YARN's signal comes during the pause, and saves this work. */
+  /**
+   * When a job ends, the container is usually ended during the pause, which spares the NameNode a
+   * call from every agent.
+   */
   @Override
   public void findMaster(Duration pause, MasterLink listener) {
     finder.schedule(() -> readMasterAddress(listener), pause.toMillis(), TimeUnit.MILLISECONDS);
@@ -203,7 +207,7 @@ public final class AgentMain implements AgentHost {
     exitCode.complete(1);
   }
 
-  /** The thread starts only when it is first given work. */
+  /** Passes what happens on one link to a master on to the agent's {@link MasterLink}. */
   private final class MasterConnection implements Connection, Link.Listener {
     private final MasterLink listener;
     private final Link link;

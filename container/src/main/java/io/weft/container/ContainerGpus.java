@@ -71,7 +71,10 @@ final class ContainerGpus {
         String.valueOf(e.getMessage()));
   }
 
-  /** A node whose web service cannot be asked, as where it wants Kerberos, most likely isolates. */
+  /**
+   * The GPUs that the NodeManager has assigned to this container. Empty if it cannot be asked, as
+   * where it wants Kerberos; such a node most likely hides the other GPUs anyway.
+   */
   private static Set<String> assignment(Duration deadline) {
     String node = ContainerEnvironment.webAddress().orElse(null);
     try {

@@ -62,7 +62,8 @@ final class RunUploads {
       all.addAll(host.finishedSteps(writers.get(0)).tailSet(saved, false));
       writers.stream().skip(1).map(host::finishedSteps).forEach(all::retainAll);
     }
-    // The oldest too, which a rank that lags far behind may be the last to finish.
+    // Of too many, the oldest are offered as well as the newest, since a rank that lags far behind
+    // may have finished only those.
     List<Long> offered =
         IntStream.range(0, all.size())
             .filter(i -> Math.min(i, all.size() - 1 - i) < MOST_STEPS_OFFERED / 2)

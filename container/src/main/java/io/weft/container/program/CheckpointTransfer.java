@@ -118,7 +118,10 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
     }
   }
 
-  /** Refuses a name that could not be given back. */
+  /**
+   * The file's name within the folder. Refuses one that Java could not decode, since it would be
+   * stored under another name.
+   */
   private static String nameOf(Path file, Path folder) throws IOException {
     String name = folder.relativize(file).toString();
     if (name.contains("\ufffd")) {

@@ -117,7 +117,10 @@ final class InputService {
     }
   }
 
-  /** Its buffer passes on only arrays, and none that is empty, which would end the answer. */
+  /**
+   * Frames what is written as chunks. The buffer in front never writes a single byte, which would
+   * lack its length, or an empty array, which would end the answer.
+   */
   private static OutputStream chunksTo(DataOutputStream answer) {
     OutputStream unbuffered =
         new FilterOutputStream(answer) {

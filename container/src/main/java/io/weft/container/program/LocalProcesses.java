@@ -116,7 +116,7 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
               .redirectError(stderr.appending());
       // ps-lite would take it for its own port.
       builder.environment().remove("PORT");
-      // It is for the agent, and would override a LANG from --env.
+      // LC_ALL is set for the agent's own sake, and would override a LANG from --env.
       builder.environment().remove("LC_ALL");
       Process process = builder.start();
       started.add(process);
@@ -188,7 +188,8 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
   @Override
   public Optional<String> latestReport() {
     try {
-      return Optional.of(Files.readString(folder.reports().resolve("latest")));
+      return Optional.of(Files.readString(folder.reports().resolve("latest")))
+          .filter(text -> !text.isEmpty());
     } catch (IOException none) {
       return Optional.empty();
     }

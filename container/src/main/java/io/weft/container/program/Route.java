@@ -41,7 +41,8 @@ record Route(String host, String address, Optional<String> interfaceName)
     if (Hosts.isLoopback(host)) {
       return new Route(host, Hosts.toBind(host), Optional.of("lo"));
     }
-    // The node's own name comes last. It counts only if it means an address in front of a NAT.
+    // The routes to other nodes are tried first. This node's own name shows a route only if it
+    // resolves to an address that is not the node's, as behind a NAT.
     List<String> hosts =
         hostsOf(cluster).stream().sorted(Comparator.comparing(host::equals)).toList();
     Optional<InetAddress> outward = Hosts.localAddressTowards(hosts);
