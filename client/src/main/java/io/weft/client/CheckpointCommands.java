@@ -31,7 +31,10 @@ final class CheckpointCommands {
   private final CheckpointStore store;
   private final Terminal terminal;
 
-  /** Each checkpoint is read once, although a base is in the chain of every increment on it. */
+  /**
+   * The checkpoints already read. A base is in the chain of every increment on it, but is read only
+   * once.
+   */
   private final Set<Path> verified = new HashSet<>();
 
   private final Map<Path, DamagedCheckpointException> damaged = new HashMap<>();
@@ -64,7 +67,7 @@ final class CheckpointCommands {
         }
         rows.add(row(chain.get(chain.size() - 1)));
       } catch (DamagedCheckpointException e) {
-        // A running job removes its oldest checkpoint as it goes.
+        // A checkpoint that has vanished is not damaged: a running job removes its oldest ones.
         if (path.getFileSystem(config.conf()).exists(path)) {
           intact = false;
           terminal.say(ErrorMessages.of(e));
@@ -83,7 +86,10 @@ final class CheckpointCommands {
     return verify && !intact ? ExitCode.FAILED : ExitCode.SUCCEEDED;
   }
 
-  /** Given an output folder, returns its default checkpoint folder. */
+  /**
+   * The folder to list: the given one or, if that has no checkpoints and is a job's output folder,
+   * that job's default checkpoint folder.
+   */
   private Path folderOf(Path given) throws IOException {
     if (given.isRoot() || !store.list(given).isEmpty()) {
       return given;

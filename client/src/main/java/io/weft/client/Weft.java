@@ -60,7 +60,8 @@ public final class Weft {
     } catch (CommandException | BadSettingException | BadModelException | IOException e) {
       return fail(terminal, e);
     } catch (RuntimeException | LinkageError e) {
-      // ViewFs opens a mounted file system only when a path leads there.
+      // A file system's missing classes may show only this late, because ViewFs opens a mounted
+      // file system when a path first leads there.
       if (ErrorMessages.missingFileSystem(e).isEmpty()) {
         throw e;
       }
@@ -75,8 +76,8 @@ public final class Weft {
    * Warnings are left to {@link #run}.
    *
    * @param args the command, and its options
-   * @return the settings that the job would run with; empty if it is refused, which {@code err} is
-   *     told
+   * @return the settings that the job would run with; empty if it is refused, in which case the
+   *     reason is printed to {@code err}
    */
   public static Optional<Settings> check(List<String> args, Configuration conf, PrintStream err) {
     try {

@@ -14,11 +14,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A kind that trains in rounds, and whose finished model is the state in an aggregator's
+ * A kind of job that trains in rounds, and whose finished model is the state in an aggregator's
  * checkpoint.
  */
 abstract class AggregatingKind extends TrainingKind {
-  /** A worker may be given more lanes to validate, with the same checkpoint. */
+  /**
+   * The weights last loaded for validation. They are kept because a worker may be given more lanes
+   * to validate with the same checkpoint.
+   */
   private record Loaded(String checkpoint, Parameters weights) {}
 
   private @Nullable Loaded loaded;

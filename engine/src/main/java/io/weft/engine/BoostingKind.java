@@ -17,8 +17,8 @@ import io.weft.ps.table.Parameters;
 import java.io.IOException;
 
 /**
- * The workers boost trees together with XGBoost, over links of its own. The aggregator forms their
- * group and keeps the newest booster.
+ * The workers boost trees together with XGBoost, over XGBoost's own connections. The aggregator
+ * forms their group and keeps the newest booster.
  */
 final class BoostingKind extends AggregatingKind {
   BoostingKind(JobType.Training training) {

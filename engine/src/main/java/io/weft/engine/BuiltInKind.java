@@ -15,7 +15,10 @@ import java.io.IOException;
  * log.
  */
 public sealed interface BuiltInKind permits TrainingKind, PredictionKind {
-  /** Picks the class. A user's program has none, since its container runs no built-in task. */
+  /**
+   * Picks the kind for a job's type. It is never called for a user's program, whose containers run
+   * no built-in task.
+   */
   static BuiltInKind of(JobType type) {
     return type instanceof JobType.Training training
         ? TrainingKind.of(training)

@@ -29,7 +29,7 @@ record PredictionKind() implements BuiltInKind {
         factory.monitor());
   }
 
-  /** The model is mapped. */
+  /** The model's weights are memory-mapped, and so lie outside the heap. */
   @Override
   public boolean usesNativeMemory() {
     return true;

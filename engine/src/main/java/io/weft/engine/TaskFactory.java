@@ -54,7 +54,7 @@ public record TaskFactory(
    * Makes a server, which only a job that trains has.
    *
    * @param host the name by which workers reach it
-   * @param thread the one that will call it
+   * @param thread the thread on which the server is called
    */
   public Server server(Encoding encoding, String host, Executor thread, Server.Reporter reporter) {
 
@@ -80,7 +80,10 @@ public record TaskFactory(
         TaskFactory.class.getClassLoader());
   }
 
-  /** A failure is fatal: the files are on the local disk, so another try would go no better. */
+  /**
+   * Opens the saved model that was shipped with the job. A failure is fatal: the files are on the
+   * local disk, so another try would go no better.
+   */
   SavedModel savedModel() {
     try {
       SavedModel saved =

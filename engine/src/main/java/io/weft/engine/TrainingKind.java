@@ -78,7 +78,8 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
   }
 
   /**
-   * Readies a saved model to score. {@code loader} must have its class, if that is a user's own.
+   * Prepares a saved model for scoring. If the model is a user's own class, {@code loader} must be
+   * able to load it.
    */
   public static Predictor predictor(SavedModel saved, int threads, int gpus, ClassLoader loader)
       throws IOException {
@@ -92,7 +93,10 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
 
   public abstract Server server(ServerContext context);
 
-  /** If so a worker computes on one thread, since more may change the order of sums. */
+  /**
+   * Whether every run must give the same model, bit for bit. If so a worker computes on one thread,
+   * since more threads may change the order of sums.
+   */
   boolean mustRepeatExactly(Settings settings) {
     return false;
   }

@@ -67,7 +67,10 @@ final class ClickLog {
     return new Sample(rows, clicks, loss);
   }
 
-  /** Returns the hidden model's score. */
+  /**
+   * Appends a random value of each field to {@code features}, and returns the hidden model's score
+   * for that row.
+   */
   private double drawFeatures(StringBuilder features) {
     double score = BIAS;
     int firstIndex = 1;

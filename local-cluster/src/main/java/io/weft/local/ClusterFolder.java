@@ -27,7 +27,8 @@ final class ClusterFolder implements Closeable {
   private static final String MARKER = ".weft-cluster";
 
   /**
-   * Hadoop splits lists of paths at some of these, and its launch scripts do not quote the rest.
+   * The characters that the folder's path must not hold. Hadoop splits lists of paths at some of
+   * them, and its launch scripts do not quote the others.
    */
   private static final Pattern UNSAFE = Pattern.compile("[\\s,:;$%#&|<>()\\[\\]{}*?'\"`\\\\]");
 
@@ -100,12 +101,15 @@ final class ClusterFolder implements Closeable {
     return own("logs");
   }
 
-  /** A place for the cluster's own use. */
+  /** The path of this name inside {@code weft-cluster}, for the cluster's own files. */
   Path own(String name) {
     return stateIn(root).resolve(name);
   }
 
-  /** What must not outlive the cluster. */
+  /**
+   * The folder to delete when the cluster ends: all of a temporary folder, or else only {@link
+   * #conf}.
+   */
   Path disposable() {
     return temporary ? root : conf();
   }
@@ -177,7 +181,10 @@ final class ClusterFolder implements Closeable {
     return Files.isDirectory(folder) ? MoreFiles.listFiles(folder) : List.of();
   }
 
-  /** Follows no link, and opens up the folders that YARN made read-only. */
+  /**
+   * Deletes a file or a tree. It follows no link, and makes writable the folders that YARN made
+   * read-only.
+   */
   private static void delete(Path path) throws IOException {
     if (Files.isDirectory(path, NOFOLLOW_LINKS)) {
       FileUtil.setWritable(path.toFile(), true);

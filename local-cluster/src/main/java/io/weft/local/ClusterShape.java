@@ -7,7 +7,10 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.util.function.ToLongFunction;
 
-/** How many nodes a cluster has, and what each offers. With no GPUs it has no such resource. */
+/**
+ * How many nodes a cluster has, and what each offers. If {@code gpus} is 0, the cluster has no
+ * resource type for GPUs.
+ */
 record ClusterShape(int nodes, int megabytes, int cores, int gpus) {
   /** YARN rounds each container's memory up to a multiple of this. */
   static final int MEGABYTES_STEP = 128;

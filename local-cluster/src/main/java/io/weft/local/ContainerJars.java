@@ -15,7 +15,10 @@ import org.apache.hadoop.conf.Configuration;
  * starts, so those that only the daemons need are left out. One thread.
  */
 final class ContainerJars {
-  /** Parts of jars' names. Hadoop's Netty, Guava and Gson stay, as they do on a real cluster. */
+  /**
+   * A jar whose name contains one of these is left out. Hadoop's Netty, Guava and Gson stay, as
+   * they do on a real cluster.
+   */
   private static final List<String> DAEMONS_ONLY =
       List.of(
           "-tests.jar",
@@ -64,7 +67,7 @@ final class ContainerJars {
 
   private ContainerJars() {}
 
-  /** Fills a new folder with links to them. */
+  /** Fills a new folder with links to the jars that containers need. */
   static void linkInto(Path folder) throws IOException {
     URL common = Configuration.class.getProtectionDomain().getCodeSource().getLocation();
     Files.createDirectories(folder);

@@ -37,7 +37,10 @@ final class Demo {
   private static final int ROWS_A_FILE = 100_000;
   private static final int VALIDATION_ROWS = 100_000;
 
-  /** Enough that both kills find the job training, which more cores finish sooner. */
+  /**
+   * Enough epochs that the job is still training at both kills. More cores train faster, and so get
+   * more epochs.
+   */
   private static final int EPOCHS =
       15 * Ints.constrainToRange(Runtime.getRuntime().availableProcessors(), 2, 4);
 
@@ -148,7 +151,10 @@ final class Demo {
         .map(args -> Json.read(json.toString(UTF_8), JobStatus.class));
   }
 
-  /** A status is a moment old, so its pid is trusted only if that is still one of ours. */
+  /**
+   * Kills a process only if it descends from this JVM, since the pid comes from a status that is a
+   * moment old.
+   */
   private static boolean kill(long pid) {
     return ProcessHandle.current()
         .descendants()

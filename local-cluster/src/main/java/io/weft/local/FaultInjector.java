@@ -13,14 +13,15 @@ import java.util.function.Predicate;
  * The demo's two kills: a worker once there is a checkpoint, and a server once that worker is back
  * and training has moved on. It runs on a thread of its own, beside the client.
  *
- * @param statuses each waits for the job's next status; they end when the job does
+ * @param statuses the job's statuses; the iterator blocks until the next one, and ends when the job
+ *     does
  * @param kill kills a process by its id, and returns whether it was there
  */
 record FaultInjector(Iterator<JobStatus> statuses, LongPredicate kill, DemoCommentary commentary) {
   static final String WORKER = "worker-1";
   static final String SERVER = "server-0";
 
-  /** Returns nothing once both kills are done, or else why the job ended without one. */
+  /** Returns empty once both kills are done, or a message if the job ended before that. */
   Optional<String> run() {
     Optional<Long> worker = killWhen(WORKER, status -> status.checkpoint() != null);
     if (worker.isEmpty()) {
@@ -34,7 +35,10 @@ record FaultInjector(Iterator<JobStatus> statuses, LongPredicate kill, DemoComme
         : Optional.of("No server was killed: the job ended before the worker was seen to be back.");
   }
 
-  /** Returns the killed process's id. If that has just gone, the next status is tried. */
+  /**
+   * Kills a task at the first status that is {@code ready}, and returns its pid. If the process has
+   * just gone, the next status is tried. Empty if the job ends first.
+   */
   private Optional<Long> killWhen(String task, Predicate<JobStatus> ready) {
     return await(ready.and(status -> pidOf(task, status).filter(kill::test).isPresent()))
         .map(status -> announce(task, status));

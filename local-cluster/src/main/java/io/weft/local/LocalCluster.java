@@ -27,14 +27,18 @@ import org.slf4j.LoggerFactory;
  * comes first.
  *
  * <p>It starts HDFS, then YARN, and then makes the folder's {@code conf} appear, which is how a
- * script knows that it is ready. Stopping leaves the daemons to the JVM's exit: it only keeps the
- * nodes from launching, kills the containers' processes, and removes {@code conf}.
+ * script knows that it is ready. Stopping leaves the daemons running until the JVM exits: it only
+ * keeps the nodes from starting containers, kills the containers' processes, and removes {@code
+ * conf}.
  */
 final class LocalCluster implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LocalCluster.class);
   private static final int START_MINUTES = 5;
 
-  /** Higher goes first: the client kills its job and closes its files while the cluster lives. */
+  /**
+   * Shutdown hooks run from the highest priority down. This one is low, so that the client can kill
+   * its job and close its files while the cluster still runs.
+   */
   private static final int HOOK_PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY - 5;
 
   private final ClusterFolder folder;
@@ -56,7 +60,8 @@ final class LocalCluster implements AutoCloseable {
     DaemonLog.sendTo(folder.log());
     Path jars = folder.own("jars");
     ContainerJars.linkInto(jars);
-    // Jars first, since no archive of shared classes covers what follows a folder.
+    // Jars come first, because the JVM's class data sharing covers nothing that follows a folder on
+    // the class path.
     List<Path> classPath = List.of(jars.resolve("*"), folder.conf());
     SiteSettings site = new SiteSettings(shape, classPath, overrides);
     LocalCluster cluster = new LocalCluster(folder, site, watchdog);
@@ -80,14 +85,16 @@ final class LocalCluster implements AutoCloseable {
 
   @Override
   public void close() {
-    // After a signal the client's hook may still need the cluster, and ours comes later.
+    // After a signal the client's shutdown hook may still need the cluster, so stopping is left to
+    // the cluster's own hook, which runs later.
     if (!ShutdownHookManager.get().isShutdownInProgress()) {
       stop();
     }
   }
 
   private LocalYarn startDaemons(int nodes) throws IOException, InterruptedException {
-    // Jetty unpacks the daemons' pages there.
+    // Jetty unpacks the daemons' web pages into java.io.tmpdir, so that must be the cluster's
+    // folder.
     System.setProperty("java.io.tmpdir", Files.createDirectories(folder.own("tmp")).toString());
     try {
       // In this order, because a ResourceManager writes its node attributes to HDFS as it starts.
@@ -153,7 +160,8 @@ final class LocalCluster implements AutoCloseable {
     LocalYarn yarn = running;
     running = null;
     try {
-      // Daemons that are still starting go on writing, so the watchdog clears up after the exit.
+      // If the daemons are still starting they go on writing files, so cleaning up is left to the
+      // watchdog, after the JVM exits.
       if (yarn != null) {
         LOG.info("Stopping the cluster, and killing the processes of its containers");
         yarn.stopLaunching();

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Starts containers with this JVM's Java, unless they ask for another, and hides the user's own
- * Hadoop installation from them. The NodeManager's threads.
+ * Hadoop installation from them. Called on the NodeManager's threads.
  */
 final class LocalExecutor extends DefaultContainerExecutor {
   @Override

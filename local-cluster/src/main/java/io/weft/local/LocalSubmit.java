@@ -14,7 +14,10 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 
-/** {@code submit --local}: one job on a cluster that lives for it. Main thread. */
+/**
+ * {@code submit --local}: one job on a cluster that is started for it and ends with it. Main
+ * thread.
+ */
 final class LocalSubmit {
   private static final String FLAG = "--local";
 
@@ -28,7 +31,7 @@ final class LocalSubmit {
         && !own.contains("-h");
   }
 
-  /** The command line for the client. */
+  /** The command line without {@code --local}, as the client takes it. */
   static List<String> withoutFlag(List<String> words) {
     List<String> kept = new ArrayList<>(words);
     ownWords(kept).removeIf(FLAG::equals);

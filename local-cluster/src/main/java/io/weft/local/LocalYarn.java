@@ -33,7 +33,8 @@ record LocalYarn(MiniYARNCluster cluster, int nodes) {
     // The only way to say where a MiniYARNCluster keeps its files.
     System.setProperty("test.build.data", folder.own(".").normalize().toString());
 
-    // A JVM has room for one of YARN's web applications: a node's would displace the main one.
+    // A JVM can run only one of YARN's web applications, and a NodeManager's would displace the
+    // ResourceManager's.
     boolean nodePages = false;
     MiniYARNCluster cluster = new MiniYARNCluster("yarn", nodes, 1, 1, nodePages);
     cluster.init(conf);

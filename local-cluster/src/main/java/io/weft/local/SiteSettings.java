@@ -25,8 +25,9 @@ final class SiteSettings {
   private static final String CAPACITY = "yarn.scheduler.capacity.";
 
   /**
-   * For the daemons that must be told their ports in advance. The range lies below that from which
-   * the system picks, so no other daemon is handed one of them in the meantime.
+   * The start of the range of ports for the daemons that must be told theirs in advance. It lies
+   * below the range from which the system picks, so no other daemon is handed one of them in the
+   * meantime.
    */
   private static final int FIRST_PORT = 10_000;
 
@@ -105,7 +106,8 @@ final class SiteSettings {
   private void setNodes(ClusterShape shape) {
     set(YarnConfiguration.NM_PMEM_MB, shape.megabytes());
     set(YarnConfiguration.NM_VCORES, shape.cores());
-    // By reference, so that whoever overrides a node's size gets containers as large.
+    // These refer to the node's size by ${variable}, so that overriding that size also raises the
+    // largest container.
     set("yarn.scheduler.maximum-allocation-mb", "${" + YarnConfiguration.NM_PMEM_MB + "}");
     set("yarn.scheduler.maximum-allocation-vcores", "${" + YarnConfiguration.NM_VCORES + "}");
     set("yarn.scheduler.minimum-allocation-mb", ClusterShape.MEGABYTES_STEP);
@@ -116,12 +118,13 @@ final class SiteSettings {
     set(NM + "disk-health-checker.max-disk-utilization-per-disk-percentage", 100);
     // Otherwise the nodes leave memory limits to cgroups, which they do not use.
     set(YarnConfiguration.NM_MEMORY_RESOURCE_ENFORCED, false);
-    // PyTorch and the like reserve gigabytes that they never touch.
+    // No limit on virtual memory: PyTorch and the like reserve gigabytes that they never touch.
     set(YarnConfiguration.NM_VMEM_CHECK_ENABLED, false);
     set(NM + "log.retain-seconds", Integer.MAX_VALUE);
     // Otherwise each container's start lists its whole folder, shipped environments included.
     set(YarnConfiguration.NM_LOG_CONTAINER_DEBUG_INFO, false);
-    // The nodes share one host name, so only with its port can a job avoid one of them.
+    // The nodes share one host name, so a job can avoid one node only if its name includes its
+    // port.
     set(YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME, true);
     set(RM + "nodemanagers.heartbeat-interval-ms", 100);
     set("yarn.client.application-client-protocol.poll-interval-ms", 20);
@@ -140,7 +143,8 @@ final class SiteSettings {
     set(CAPACITY + "root.queues", "default,batch");
     for (String queue : List.of("root.default.", "root.batch.")) {
       set(CAPACITY + queue + "capacity", 50);
-      // Half of an odd number of GPUs is rounded down, so a factor of 2 would not reach them all.
+      // Lets one user have the whole cluster. A factor of 2 would not: half of an odd number of
+      // GPUs is rounded down.
       set(CAPACITY + queue + "user-limit-factor", 100);
     }
   }

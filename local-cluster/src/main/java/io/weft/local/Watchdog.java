@@ -19,9 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees that no process which this JVM caused outlives it. Twice a second a thread sends a small
- * shell the JVM's descendants; the shell kills them when its input ends, which it does even after
- * SIGKILL. Safe for any thread.
+ * Sees that no process which this JVM caused outlives it. Twice a second a thread sends the pids of
+ * the JVM's descendants to a small shell script. The script kills them when its input ends, which
+ * happens even if the JVM dies of SIGKILL. Safe for any thread.
  */
 final class Watchdog {
   private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
@@ -35,7 +35,10 @@ final class Watchdog {
   /** Remembered, because a process whose parent has died is no longer found as a descendant. */
   private final Set<ProcessHandle> known = new HashSet<>();
 
-  /** The shell also removes {@code disposable}. */
+  /**
+   * Starts the shell script. After killing the processes it also removes the folder {@code
+   * disposable}.
+   */
   Watchdog(Path disposable) throws IOException {
     String script = Resources.toString(Resources.getResource(Watchdog.class, "watchdog.sh"), UTF_8);
     shell =

@@ -43,7 +43,10 @@ public record Model(Learner learner, List<Table> tables) {
           "kmeans", KMeans::new,
           "pca", Pca::new);
 
-  /** Built in, but not a {@link Learner}. */
+  /**
+   * A built-in model that the engine makes, and not this class. Its name is here only to be listed
+   * in an error message.
+   */
   private static final String BOOSTER = "xgboost";
 
   private static final Set<String> WITH_BLAS = Set.of("mlp", "deepfm", "kmeans", "pca");

@@ -32,7 +32,8 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 public record ClientConfig(Settings settings, Configuration jobConf, Configuration conf) {
   /** Throws {@link BadSettingException} for a file, key or value that cannot be used. */
   public static ClientConfig of(Arguments arguments, Configuration base) {
-    // Hadoop parses its files on first use, and this names the one that is broken.
+    // Hadoop parses its files on first use. Reading them now turns a broken one into a message that
+    // names it.
     entries(base, "A file of Hadoop's configuration");
     Configuration merged = new YarnConfiguration(base);
     readResource(base, HadoopSetup.SITE_FILE).forEach(merged::setIfUnset);
@@ -63,8 +64,8 @@ public record ClientConfig(Settings settings, Configuration jobConf, Configurati
   }
 
   /**
-   * A path as the user typed it, made absolute on its file system. {@code what} names it in
-   * messages.
+   * A path as the user typed it, made absolute on its file system. An error message calls the path
+   * {@code what}.
    */
   public Path qualify(String what, String text) {
     try {
@@ -78,13 +79,14 @@ public record ClientConfig(Settings settings, Configuration jobConf, Configurati
     }
   }
 
-  /** The same for an option's value. */
+  /** The path that an option names, made absolute as by {@link #qualify}. */
   public Path path(Option<String> option) {
     return qualify(option.flag(), settings.get(option));
   }
 
   /**
-   * Where an option's folder really lies, if a relative path is taken to be under the user's home.
+   * The folder that an option names, resolved to the file system on which it really lies. A
+   * relative path is taken to be under the user's home.
    */
   public Path folderUnderHome(Option<String> option) throws IOException {
     Path qualified = path(option);
@@ -108,7 +110,7 @@ public record ClientConfig(Settings settings, Configuration jobConf, Configurati
     return entries(conf, "--conf " + name);
   }
 
-  /** Empty if the class path has no such file. */
+  /** The settings in an XML file on the class path. Empty if there is no such file. */
   private static Map<String, String> readResource(Configuration base, String name) {
     Configuration conf = new Configuration(false);
     URL file = base.getResource(name);

@@ -76,7 +76,7 @@ public enum Command {
     return purpose;
   }
 
-  /** The rows of the table of settings that this command takes as flags. */
+  /** The options among {@link Options#ALL} that this command takes as flags. */
   List<Option<?>> settings() {
     return Options.ALL.stream().filter(this::takes).toList();
   }

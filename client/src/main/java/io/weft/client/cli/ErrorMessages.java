@@ -33,7 +33,10 @@ public final class ErrorMessages {
     return STACK.matcher(Diagnostics.messageOf(failure)).replaceFirst("");
   }
 
-  /** If the failure is that a file system's classes are missing: which, and what to do. */
+  /**
+   * If the failure is that a file system's classes are missing, a message that says what is missing
+   * and what to do.
+   */
   public static Optional<String> missingFileSystem(Throwable failure) {
     return MissingFileSystem.describe(failure)
         .map(

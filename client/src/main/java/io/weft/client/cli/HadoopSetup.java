@@ -38,7 +38,8 @@ public final class HadoopSetup {
   private HadoopSetup() {}
 
   /**
-   * The class path's configuration, with those site files of {@code confDir} that are not on it.
+   * Loads Hadoop's configuration from the class path, and adds the site files in {@code confDir}
+   * that the class path does not already give.
    */
   public static Configuration load(@Nullable String confDir) {
     Configuration conf = new YarnConfiguration();
@@ -53,7 +54,10 @@ public final class HadoopSetup {
     return conf;
   }
 
-  /** A copy with few retries, except under the keys that the user set for this command. */
+  /**
+   * A copy of the configuration that gives up on a server sooner. The retry settings named in
+   * {@code kept}, which the user set for this command, keep their values.
+   */
   static Configuration withFewRetries(Configuration conf, Set<String> kept) {
     Configuration copy = new YarnConfiguration(conf);
     Maps.filterKeys(FEW_RETRIES, key -> !kept.contains(key)).forEach(copy::set);
@@ -63,8 +67,8 @@ public final class HadoopSetup {
   }
 
   /**
-   * Hadoop logs each retry with its stack trace, and the command reports what matters itself.
-   * Whoever has turned on debug logging keeps it.
+   * Turns logging off, unless the user has turned on debug logging. Hadoop logs each retry with its
+   * stack trace, and the command itself reports what matters.
    */
   public static void silenceLogging() {
     Logger root = LogManager.getRootLogger();

@@ -78,7 +78,7 @@ public final class Help {
         .filter(value -> !value.isBlank() && !option.isSwitch());
   }
 
-  // Commons Text, which replaces this, is not in Hadoop 3.1.
+  // Commons Text, which replaces the deprecated WordUtils, is not in Hadoop 3.1.
   @SuppressWarnings("deprecation")
   private static String row(String term, String meaning) {
     String indent = "\n" + " ".repeat(COLUMN);

@@ -25,11 +25,15 @@ public final class KerberosLogin {
 
   private KerberosLogin() {}
 
-  /** Runs a command as the right user. No file system or YARN may have been used before. */
+  /**
+   * Runs a command as the keytab's principal if one is given, and otherwise as the current user. It
+   * must be called before any file system or YARN is used.
+   */
   public static ExitCode runAs(ClientConfig config, PrivilegedExceptionAction<ExitCode> command)
       throws IOException {
     logIn(config);
-    // A login alone does not change the user whom a launcher such as Oozie's acts as.
+    // A launcher such as Oozie's calls Weft inside a doAs of its own, so a login alone would not
+    // change the current user.
     UserGroupInformation user =
         config.settings().has(Options.KEYTAB)
             ? UserGroupInformation.getLoginUser()
@@ -46,7 +50,8 @@ public final class KerberosLogin {
     boolean secure =
         SecurityUtil.getAuthenticationMethod(config.conf()) != AuthenticationMethod.SIMPLE;
     if (secure && !UserGroupInformation.isSecurityEnabled()) {
-      // The cluster's files are not on the class path, where Hadoop looks by itself.
+      // Hadoop reads its security settings from the class path, which here lacks the cluster's
+      // files.
       UserGroupInformation.setConfiguration(config.conf());
     }
     Settings settings = config.settings();
@@ -80,7 +85,10 @@ public final class KerberosLogin {
     }
   }
 
-  /** With tokens alone Hadoop would use the local account's name, and so the wrong home folder. */
+  /**
+   * If this process has delegation tokens but no Kerberos ticket, makes it act as the tokens'
+   * owner. Hadoop would otherwise use the local account's name, and so the wrong home folder.
+   */
   private static void adoptTokenOwnersName() throws IOException {
     UserGroupInformation local = UserGroupInformation.getLoginUser();
     if (local.hasKerberosCredentials() || local.getRealUser() != null) {

@@ -22,8 +22,8 @@ import org.apache.hadoop.fs.Path;
  */
 public final class OozieAction implements Terminal.Listener {
   /**
-   * In the action's configuration. Oozie kills the applications with this tag along with the
-   * action.
+   * The key, in the action's configuration, of a YARN tag. When the action is killed, Oozie also
+   * kills the applications that have that tag.
    */
   public static final String CHILD_TAG = "oozie.child.mapreduce.job.tags";
 
@@ -34,7 +34,7 @@ public final class OozieAction implements Terminal.Listener {
   /** The launcher fails an action whose output is larger, by default. */
   private static final int MOST_OUTPUT_BYTES = 2048;
 
-  /** In order of importance. */
+  /** The action's output, the most important first. What does not fit Oozie's limit is left out. */
   private final Map<String, String> output = new LinkedHashMap<>();
 
   private String cause = "";
@@ -74,7 +74,10 @@ public final class OozieAction implements Terminal.Listener {
     cause = message;
   }
 
-  /** Returns only if the command has succeeded. */
+  /**
+   * Writes the action's output if the command has succeeded, and otherwise throws, which fails the
+   * action.
+   */
   public void finish(int exitCode) {
     if (exitCode != 0) {
       throw new IllegalStateException(
@@ -91,7 +94,9 @@ public final class OozieAction implements Terminal.Listener {
     write(OUTPUT, textOf(kept));
   }
 
-  /** In ASCII, whatever the values. */
+  /**
+   * The properties as the text of a file. That is always ASCII, so its length is its size in bytes.
+   */
   private static String textOf(Properties properties) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {

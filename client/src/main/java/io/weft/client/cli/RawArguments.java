@@ -18,7 +18,10 @@ import java.util.List;
 public final class RawArguments {
   private RawArguments() {}
 
-  /** {@code decoded} must be what {@code main} was given. Returns {@link RawText}. */
+  /**
+   * Returns the arguments as {@link RawText}, or unchanged if their bytes cannot be found. {@code
+   * decoded} must be what {@code main} was given.
+   */
   public static String[] of(String[] decoded) {
     if (Arrays.stream(decoded).allMatch(CharMatcher.ascii()::matchesAllOf)) {
       return decoded;
@@ -27,7 +30,7 @@ public final class RawArguments {
       List<String> words =
           Splitter.on('\0')
               .splitToList(Files.readString(Path.of("/proc/self/cmdline"), ISO_8859_1));
-      // A zero byte ends each word, so the last piece is none.
+      // A zero byte ends each argument, so the last piece of the split is empty and is dropped.
       List<String> own =
           words.subList(Math.max(0, words.size() - 1 - decoded.length), words.size() - 1);
       CharMatcher ascii = CharMatcher.ascii();

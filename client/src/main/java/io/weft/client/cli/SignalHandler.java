@@ -24,8 +24,8 @@ import org.apache.hadoop.util.ShutdownHookManager;
  */
 public final class SignalHandler implements AutoCloseable {
   /**
-   * For the local cluster: a key that says that the cluster ends with this process. The command
-   * then follows its job through a hang-up, since leaving would end the job.
+   * A configuration key that the local cluster sets if it ends with this process. The command then
+   * goes on following its job after SIGHUP, since exiting would end the job.
    */
   public static final String TEMPORARY_CLUSTER = "weft-local.temporary-cluster";
 
@@ -87,7 +87,7 @@ public final class SignalHandler implements AutoCloseable {
     begun = true;
     if (closed.getCount() > 0) {
       kill.run();
-      // Hadoop interrupts a hook at its limit, and goes on to the next.
+      // Wait for the command to report. Hadoop interrupts this wait after HOOK_TIMEOUT.
       try {
         closed.await();
       } catch (InterruptedException e) {
@@ -97,8 +97,9 @@ public final class SignalHandler implements AutoCloseable {
   }
 
   /**
-   * The JVM's own handler runs the hooks too, but exits with 128 plus the signal's number. It stays
-   * where the JVM lacks the API for signals.
+   * Runs {@code action} on a signal, in place of the JVM's own handler, which runs the shutdown
+   * hooks too but exits with 128 plus the signal's number. If the JVM lacks the API for signals,
+   * its own handler stays.
    */
   private void handle(String name, Runnable action) {
     try {

@@ -12,7 +12,7 @@ public final class SpellingSuggestions {
   /**
    * A word that starts or ends with what was typed comes first; otherwise the fewest edits decide.
    */
-  // Commons Text, which replaces this, is not in Hadoop 3.1.
+  // Commons Text, which replaces the deprecated edit distance, is not in Hadoop 3.1.
   @SuppressWarnings("deprecation")
   public static String nearest(String typed, Collection<String> words) {
     return Collections.min(

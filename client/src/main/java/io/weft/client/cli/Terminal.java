@@ -89,7 +89,10 @@ public final class Terminal {
     out.flush();
   }
 
-  /** For results too large to hold. They are passed on as they are. */
+  /**
+   * Standard output, for results too large to hold in memory. Control characters written here are
+   * not replaced.
+   */
   public OutputStream resultStream() {
     return out;
   }
@@ -124,8 +127,9 @@ public final class Terminal {
     return CONTROL_CHARACTERS.replaceFrom(text.replace("\r\n", "\n"), '?');
   }
 
-  // System.console() speaks of standard input and output, and the summary is often piped away.
-  // It is the fallback, whose test for a terminal is newer than Java 17.
+  // System.console() tests standard input and output, not standard error, and the summary is often
+  // piped away. So it is only the fallback. It is compared with null because Console.isTerminal is
+  // newer than Java 17.
   @SuppressWarnings("SystemConsoleNull")
   private static boolean isErrorATerminal() {
     try {

@@ -57,7 +57,10 @@ public record InputPaths(String flag, List<Path> paths) {
     return Optional.empty();
   }
 
-  /** One of these places that holds a file which these paths name, if any does. */
+  /**
+   * The first of {@code places} that these paths name, or name something inside of, if there is
+   * one.
+   */
   public Optional<Path> overlapping(Configuration conf, List<Path> places) throws IOException {
     List<Path> globs = new ArrayList<>();
     for (Path path : paths) {

@@ -46,7 +46,10 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
   /** Under the user's home: the checkpoint folders of outputs that are on an object store. */
   private static final String FOR_STORES = ".weft/checkpoints";
 
-  /** Refuses folders that cannot be written, or that would get in each other's way. */
+  /**
+   * Resolves the folders of a job that writes checkpoints. Refuses folders that cannot be written,
+   * or that would get in each other's way.
+   */
   public static JobFolders withCheckpoints(ClientConfig config) throws IOException {
     Configuration conf = config.conf();
     Path output = outputOf(config);
@@ -77,8 +80,9 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
   }
 
   /**
-   * For a job that writes no checkpoint. If its output is on an object store it needs the second
-   * folder all the same, to gather its results where a replaced master can be shut out.
+   * Resolves the folders of a job that writes no checkpoint. If its output is on an object store it
+   * gets a checkpoint folder all the same: its results are gathered there, because a replaced
+   * master cannot be fenced out of an object store.
    */
   public static JobFolders withoutCheckpoints(ClientConfig config) throws IOException {
     Path output = outputOf(config);
@@ -96,7 +100,10 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
     return output;
   }
 
-  /** Beside the output or, if that is on an object store, under the user's home. */
+  /**
+   * The checkpoint folder of a job that names none: beside the output or, if that is on an object
+   * store, under the user's home.
+   */
   public static Path defaultCheckpoints(Configuration conf, Path output) throws IOException {
     Path beside = output.suffix(".checkpoints");
     if (Folders.hasAtomicRename(conf, output)) {
@@ -108,7 +115,7 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
     return Folders.resolve(conf, new Path(FileSystem.get(conf).getHomeDirectory(), name));
   }
 
-  /** The output folder first. */
+  /** The output folder, and then the checkpoint folder if there is one. */
   public List<Path> all() {
     return checkpoints == null ? List.of(output) : List.of(output, checkpoints);
   }
@@ -148,8 +155,9 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
   }
 
   /**
-   * Makes the folders that are missing. The output gets the usual permissions. Checkpoints are
-   * private, unless one folder holds the other, where that would shut the results' readers out.
+   * Makes the folders that are missing. The output folder gets the usual permissions. The
+   * checkpoint folder is made private, unless one of the two lies inside the other, where that
+   * would keep other users from reading the results.
    */
   void create() throws IOException {
     if (checkpoints != null) {
@@ -253,7 +261,7 @@ public record JobFolders(Configuration conf, Path output, @Nullable Path checkpo
       } else if (!(fs instanceof LocalFileSystem local)) {
         fs.access(nearest, FsAction.WRITE_EXECUTE);
       } else if (!local.pathToFile(nearest).canWrite()) {
-        // Hadoop's own test of a local folder knows neither root nor read-only mounts.
+        // Hadoop's own access check of a local folder is wrong for root and for read-only mounts.
         problem = "you may not write in " + nearest;
       }
     } catch (AccessControlException e) {

@@ -45,7 +45,10 @@ public record OutputFolder(
         .orElse(Map.of());
   }
 
-  /** Events name no application. They are this one's only if there is a {@link #lastStatus}. */
+  /**
+   * The events in the folder. They name no application, so they are known to be this application's
+   * only if {@link #lastStatus} is present.
+   */
   public List<JobEvent> events() throws IOException {
     return read(JobFiles.EVENTS)
         .lines()
@@ -70,7 +73,7 @@ public record OutputFolder(
     return FolderOwner.readClaimOf(application, conf, path);
   }
 
-  /** A report that is missing is read as empty. */
+  /** The text of one of the job's report files, or the empty string if it is missing. */
   private String read(String name) throws IOException {
     Path file = new Path(stored.map(StoredSummary::folder).orElse(path), name);
     try (InputStream in = file.getFileSystem(conf).open(file)) {

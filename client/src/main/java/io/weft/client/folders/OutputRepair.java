@@ -17,9 +17,9 @@ import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does in an output folder what a master that was killed could not. It holds the {@link
- * SubmissionLock} meanwhile, so that it cannot shut out the master of a job that was submitted just
- * now.
+ * Finishes the work in an output folder that a killed master left undone. It holds the {@link
+ * SubmissionLock} meanwhile, so that it cannot fence out the master of a job that was submitted
+ * just now.
  */
 public final class OutputRepair {
   private OutputRepair() {}
@@ -35,10 +35,14 @@ public final class OutputRepair {
     }
   }
 
-  /** The same for a job that has ended, which gets this summary if its master committed none. */
+  /**
+   * Installs results that an ended job's master had committed. If the master committed no summary,
+   * writes {@code summary} in its place.
+   */
   public static void finishEnded(OutputFolder output, Summary summary, Terminal terminal)
       throws IOException {
-    // Only an output that is on an object store is fenced in the checkpoint folder.
+    // The checkpoint folder matters here only if the fence lies in it, which is so for an output on
+    // an object store.
     Path checkpoints = output.mark().map(FolderOwner::checkpoints).map(Path::new).orElse(null);
     Path fenced = new JobFolders(output.conf(), output.path(), checkpoints).fenced();
     JobFolders folders = new JobFolders(output.conf(), output.path(), fenced);

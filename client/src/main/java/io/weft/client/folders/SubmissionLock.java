@@ -29,7 +29,10 @@ import org.apache.hadoop.ipc.RemoteException;
  */
 public final class SubmissionLock implements AutoCloseable {
 
-  /** A holder renews its files five times in this period, since it may copy a result for longer. */
+  /**
+   * How long a lock file must stay unchanged to count as abandoned. Its holder renews it five times
+   * in this period, since copying a result under the lock may take longer.
+   */
   private static final Duration ABANDONED = Duration.ofSeconds(15);
 
   private static final Duration POLL = Duration.ofMillis(100);
@@ -107,8 +110,8 @@ public final class SubmissionLock implements AutoCloseable {
   }
 
   /**
-   * Waits until it has created the file. The holder's clock is not trusted, so a file counts as
-   * abandoned once this process has seen it unchanged for that long.
+   * Waits until this process has created the lock file. The holder's clock is not trusted, so
+   * another's file is removed only once this process has seen it unchanged for {@code abandoned}.
    */
   private void await(Path file, Duration abandoned) throws IOException {
     FileSystem fs = file.getFileSystem(folders.conf());
@@ -139,7 +142,8 @@ public final class SubmissionLock implements AutoCloseable {
   }
 
   private boolean create(FileSystem fs, Path file) throws IOException {
-    // Each time, since a submission that came to nothing removes the folders that it made.
+    // The folders are made on every try, since another submission that fails removes the folders
+    // that it made.
     folders.create();
 
     if (fs instanceof LocalFileSystem local) {

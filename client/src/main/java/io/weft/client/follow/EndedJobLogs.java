@@ -26,7 +26,10 @@ record EndedJobLogs(Configuration conf, ApplicationReport report, Terminal termi
     return "==> " + task + " <==\n" + text + "\n";
   }
 
-  /** For one task, these are the logs of the last container that it had. */
+  /**
+   * Prints the logs of all tasks or, if {@code task} is given, of the last container that this task
+   * had.
+   */
   ExitCode print(JobStatus last, Map<String, String> saved, Optional<String> task) {
     String why = printGathered(task.map(name -> containerOf(name, last)));
     if (why == null) {

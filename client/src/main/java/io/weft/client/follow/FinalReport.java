@@ -32,7 +32,8 @@ public record FinalReport(
     Optional<JobStatus> lastStatus,
     Optional<OutputFolder> output) {
   /**
-   * Reads, and changes nothing. {@code fallback} stands in for a summary that was never written.
+   * Reads how the job ended, and changes no file. {@code fallback} stands in for a summary that was
+   * never written.
    */
   static FinalReport read(
       SubmittedJob job, ApplicationReport report, Summary fallback, Terminal terminal) {
@@ -46,7 +47,7 @@ public record FinalReport(
   }
 
   /**
-   * The same, after doing what a master that was killed could not: it installs results that the
+   * Like {@code read}, but also does what a killed master could not: installs the results that the
    * master had committed or else leaves a summary, and removes the staging folder.
    */
   static FinalReport cleanUpAndRead(

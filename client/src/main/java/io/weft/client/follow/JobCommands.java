@@ -83,7 +83,8 @@ public record JobCommands(SubmittedJob job, Terminal terminal) {
   }
 
   private ExitCode await() {
-    // A wrong id is refused here; once the job is being followed, losing it is lost contact.
+    // An id that YARN does not know is refused here. Later, while the job is being followed, the
+    // same answer counts as lost contact.
     try {
       job.report();
     } catch (CommandException e) {
@@ -163,7 +164,7 @@ public record JobCommands(SubmittedJob job, Terminal terminal) {
     ApplicationReport report = job.report();
     while (!YarnConnection.hasEnded(report)) {
       if (job.lacksSecret() && waited.elapsed().toSeconds() >= 3) {
-        // Not at once: a master removes the secret just before its job ends.
+        // The refusal waits a little, because a master removes the secret just before its job ends.
         throw CommandException.refused(job.describeWithoutMaster(report));
       }
       if (waited.elapsed().compareTo(MASTER_WAIT) >= 0) {

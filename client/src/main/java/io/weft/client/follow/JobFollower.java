@@ -41,7 +41,10 @@ public final class JobFollower {
   /** YARN's reason for a wait is not worth a line if the wait is shorter than this. */
   private static final Duration ORDINARY_WAIT = Duration.ofSeconds(5);
 
-  /** While the master answers, YARN is asked only once for so many answers. */
+  /**
+   * While the master answers, YARN is asked for its report only after every so many of those
+   * answers.
+   */
   private static final int ANSWERS_PER_REPORT = 15;
 
   private final SubmittedJob job;
@@ -72,18 +75,22 @@ public final class JobFollower {
             .formatted(ErrorMessages.of(cause), id));
   }
 
-  /** Only watches, and leaves out the events up to this time. */
+  /**
+   * Follows the job without ever killing it, and shows only the events later than {@code
+   * eventsAfter}.
+   */
   JobState watch(long eventsAfter) {
     lastEvent = eventsAfter;
     return follow(List.of());
   }
 
   /**
-   * For {@code submit}, also one that has attached.
+   * Follows the job for {@code submit}, whether that started the job or attached to it.
    *
-   * @param notes said after the tracking URL
+   * @param notes printed after the tracking URL
    * @param startTimeout the job is killed once it has been without a master for this long
-   * @param hungUp once this holds the job is left running, and contact counts as lost
+   * @param hungUp whether the terminal has hung up. If so the job is left running, and the command
+   *     ends as if contact were lost
    */
   public JobState followAsSubmitter(
       List<String> notes, Duration startTimeout, BooleanSupplier hungUp) {
@@ -142,7 +149,8 @@ public final class JobFollower {
         }
         return report;
       } catch (CommandException e) {
-        // A ResourceManager that restarts without recovery has forgotten the job.
+        // A refusal here means that the ResourceManager has forgotten the job, as after a restart
+        // without recovery, so waiting would not help.
         if (!e.isLostContact() || silence.elapsed().compareTo(YARN_OUTAGE_LIMIT) >= 0) {
           throw lostContact(job.id(), e);
         }

@@ -23,11 +23,15 @@ final class MasterClient implements AutoCloseable {
   private @Nullable Connection connection;
 
   MasterClient(JobSecret secret) {
-    // A link whose listener fails is closed, which shows here as silence.
+    // The transport's failures need no handler: it closes the link, and the question goes
+    // unanswered.
     this.transport = new Transport("weft-client", secret, crash -> {});
   }
 
-  /** Empty if the master is gone or silent. The next question then dials again. */
+  /**
+   * Sends a question and returns the answer, or empty if the master is gone or silent. After an
+   * empty result the next question opens a new link.
+   */
   <T extends Message> Optional<T> ask(
       Address master, Message question, Class<T> answerType, Duration deadline) {
     if (connection == null

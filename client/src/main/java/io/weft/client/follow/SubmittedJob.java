@@ -106,13 +106,17 @@ public final class SubmittedJob implements AutoCloseable {
     }
   }
 
-  /** For the submitter, which knows the output folder even if the staging folder has gone. */
+  /**
+   * Records the output folder. The submitter calls this, since it knows the folder even if the
+   * staging folder has gone.
+   */
   public void setOutput(String folder) {
     output = Optional.of(folder);
   }
 
   /**
-   * The output folder, which is remembered. Empty if the staging folder is gone or another user's.
+   * Reads the output folder's path from the staging folder, unless it is already known. Empty if
+   * the staging folder is gone or is another user's.
    */
   Optional<String> findOutput() {
     try {

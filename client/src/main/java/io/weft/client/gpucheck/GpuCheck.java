@@ -68,7 +68,10 @@ public final class GpuCheck {
             PROBE_DEADLINE);
   }
 
-  /** What the bundle runs, with weft.jar and weft-blas.jar as its class path. */
+  /**
+   * The entry point of the stand-alone {@code gpu-check} bundle, whose class path is weft.jar and
+   * weft-blas.jar.
+   */
   public static void main(String[] args) throws IOException {
     if (args.length > 0) {
       System.err.println("gpu-check takes no arguments. CUDA_VISIBLE_DEVICES chooses the devices.");
@@ -112,7 +115,7 @@ public final class GpuCheck {
     return verdicts.contains(Verdict.PASSED) && !verdicts.contains(Verdict.FAILED);
   }
 
-  /** Under the device's lock, so that it disturbs no job. */
+  /** Checks one GPU while holding its lock, so that no job is disturbed. A busy GPU is skipped. */
   private Verdict check(Gpu gpu) throws IOException {
     try {
       GpuLease lease = GpuLease.take(List.of(gpu), 1, GpuLease.NODE_FOLDER);

@@ -11,7 +11,10 @@ import java.util.Random;
  * they differ too much or CUDA fails. Main thread.
  */
 final class GpuComparison {
-  /** Of the difference, as a share of the largest number in the CPU's result. */
+  /**
+   * The largest difference allowed between the gradients, as a share of the largest number in the
+   * CPU's.
+   */
   private static final double TOLERANCE = 1e-4;
 
   private static final Duration WINDOW = Duration.ofMillis(100);
@@ -21,7 +24,8 @@ final class GpuComparison {
   public static void main(String[] args) {
     System.out.printf("  %-34s %10s %10s %10s%n", "", "Difference", "GPU ms", "1 core ms");
     try {
-      // No size is a multiple of a tile. The last three steps use the kernels with larger tiles.
+      // No size is a multiple of the kernels' tile size, so partial tiles are tested. The last
+      // three comparisons are large enough for the kernels with larger tiles.
       boolean agrees = compare("mlp, dense input", "mlp", "203,67", 257, 301, 1);
       agrees &= compare("mlp, sparse input", "mlp", "203,67", 257, 23, 20);
       agrees &= compare("deepfm, sparse input", "deepfm", "203,67", 257, 23, 20);

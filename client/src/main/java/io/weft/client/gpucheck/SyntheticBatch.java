@@ -25,8 +25,9 @@ public record SyntheticBatch(int rows, int columns, int slots, int[] places, flo
   }
 
   /**
-   * The same, rounded to multiples of a power of two. The hidden layers' sums of such numbers are
-   * exact, so rounding cannot make a unit active on the GPU and inactive on the CPU.
+   * Like {@link #numbers}, but rounded to multiples of {@code unit}, a power of two. The hidden
+   * layers' sums of such numbers are exact, so rounding cannot make a ReLU active on the GPU and
+   * inactive on the CPU.
    */
   static float[] multiples(int count, float range, float unit, Random random) {
     float[] numbers = numbers(count, range, random);

@@ -41,7 +41,10 @@ public final class SyntheticStep implements AutoCloseable {
     }
   }
 
-  /** The mean time of a step during a window, which follows an equal one for warming up. */
+  /**
+   * Warms up for the length of {@code window}, and returns the mean time of a step over as long
+   * again.
+   */
   public double millis(Duration window) {
     // The first step loads code and allocates, which may take longer than the whole warm-up.
     run();
@@ -50,8 +53,9 @@ public final class SyntheticStep implements AutoCloseable {
   }
 
   /**
-   * The largest difference between the last gradients, as a share of the largest number in that
-   * table of {@code expected}. NaN if either has one.
+   * The largest difference between this step's last gradient and that of {@code expected}. Each
+   * table's difference is taken as a share of its largest number in {@code expected}. NaN if either
+   * gradient holds a NaN.
    */
   public double differenceFrom(SyntheticStep expected) {
     double worst = 0;

@@ -15,15 +15,17 @@ public final class AddOn {
   public static final String XGBOOST = "weft-xgboost.jar";
 
   /**
-   * Only XGBoost's library, built for CUDA. It is large, so it is there only if someone built it.
+   * Holds nothing but XGBoost's native library, built for CUDA. It is large, so it exists only if
+   * someone has built it.
    */
   public static final String XGBOOST_CUDA = "weft-xgboost-cuda.jar";
 
   private AddOn() {}
 
   /**
-   * Looks beside {@code weft.jar}, in {@code lib} there, and on the class path: in a container, as
-   * of Oozie's launcher, each jar is a link to a folder of its own.
+   * Looks for a jar beside {@code weft.jar}, in the folder {@code lib} there, and on the class
+   * path. The class path is needed in a container, such as that of Oozie's launcher, where each jar
+   * really lies in a folder of its own.
    */
   static Optional<File> find(String name, File weftJar) {
     File home = weftJar.getAbsoluteFile().getParentFile();

@@ -35,20 +35,26 @@ import java.util.stream.Stream;
  * in them. Once {@link #check} has returned, the job does not change either.
  */
 public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
-  /** The key, in a folder's mark, of a hash that may change until the job has succeeded. */
+  /**
+   * The key, in a folder's mark, of the hash of the shipped files and {@code --env}. A job that has
+   * not yet succeeded may resume with a different hash.
+   */
   public static final String SHIPPED = "The hash of the shipped files and --env";
 
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
   final Consumer<String> warnings;
 
-  /** What a checkpoint must agree on beside the settings, such as the input. */
+  /** The parts of the fingerprint that are not settings, such as the input's hash. */
   final Map<String, String> identity = new TreeMap<>();
 
   /** The names of the add-on jars that the job cannot run without. */
   final List<String> requiredAddOns = new ArrayList<>();
 
-  /** The names of those that it can do without, each with the warning to give then. */
+  /**
+   * The names of the add-on jars that the job can do without, each with the warning to give if it
+   * is missing.
+   */
   final Map<String, String> optionalAddOns = new TreeMap<>();
 
   final List<LocalizedFile> savedModelFiles = new ArrayList<>();
@@ -67,7 +73,8 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
     checkEnvironment();
     this.shipped = new LocalizedFiles(config);
     if (get(Options.WORKER_GPUS) > 0) {
-      // CUDA's driver takes some hundred megabytes of the container, and pinned buffers more.
+      // CUDA's driver takes some hundred megabytes of the container's memory, and pinned buffers
+      // take more.
       setDefault(Options.WORKER_MEMORY, "2g");
     }
   }
@@ -89,7 +96,7 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
   /** The application's name in YARN, if {@code --name} is not given. */
   abstract String defaultName();
 
-  /** The folder that its result will be, in the output folder. */
+  /** The name of the folder, inside the output folder, that will hold the job's result. */
   public String resultName() {
     return JobFiles.MODEL;
   }
@@ -107,7 +114,10 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
     return config;
   }
 
-  /** With the folders fully qualified, and the defaults of the model or the framework. */
+  /**
+   * The job's settings, with the folders fully qualified and the defaults of the model or the
+   * framework filled in.
+   */
   public Settings settings() {
     return config.settings();
   }
@@ -154,14 +164,20 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
     return sources;
   }
 
-  /** What a checkpoint must agree on to be this job's. */
+  /**
+   * The settings and input that identify this job. A checkpoint is this job's only if it has the
+   * same fingerprint.
+   */
   public Map<String, String> fingerprint() {
     Map<String, String> fingerprint = settings().fingerprint();
     fingerprint.putAll(identity);
     return fingerprint;
   }
 
-  /** What the folders are marked with: the fingerprint, and what may change before a resumption. */
+  /**
+   * What the folders are marked with: the {@link #fingerprint}, plus the epochs and the shipped
+   * files' hash, which may differ when the job resumes.
+   */
   public Map<String, String> folderFingerprint() {
     Map<String, String> fingerprint = fingerprint();
     fingerprint.put(Options.EPOCHS.flag(), get(Options.EPOCHS).toString());
@@ -234,7 +250,8 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
                 + " --worker-gpus gets it.");
       }
     }
-    // This refuses the variables of a container runtime that YARN's launch script would change.
+    // Called only for its check: it refuses a container runtime's variable whose value YARN's
+    // launch script would change.
     ContainerRuntime.variablesOf(settings());
   }
 }

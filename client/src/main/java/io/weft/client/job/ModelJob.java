@@ -61,8 +61,8 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
   }
 
   /**
-   * Takes a saved model's name, and its parameters where the user gave none, and ships its card and
-   * then its weights.
+   * Sets {@code --model} to a saved model's name, and takes its parameters where the user gave
+   * none. Adds its {@link ModelCard} and then its weights to {@link #savedModelFiles}.
    *
    * @param option names the model's folder, or the output folder that holds it
    */
@@ -176,7 +176,8 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
   }
 
   /**
-   * A job that resumes keeps the lanes of the earlier job in its folders, unless it names others.
+   * The number of lanes. Without {@code --lanes}, a job that resumes keeps the number of the
+   * earlier job in its folders.
    */
   private int chooseLanes() throws IOException {
     int workers = get(Options.WORKERS).max();

@@ -57,7 +57,7 @@ final class PredictionJob extends ModelJob {
     return JobFiles.PREDICTIONS;
   }
 
-  /** Release 0.1.0 recorded an empty {@code --validation} for every prediction. */
+  /** Drops the empty {@code --validation} that release 0.1.0 recorded for every prediction. */
   @Override
   public Map<String, String> upgrade(Map<String, String> stored) {
     return super.upgrade(Maps.filterKeys(stored, key -> !key.equals(Options.VALIDATION.flag())));

@@ -50,7 +50,8 @@ final class ProgramJob extends CheckedJob {
     checkCommand();
     settings().find(Options.CHECKPOINT_FILE).ifPresent(this::checkCheckpointFile);
     listInput();
-    // The shipped files are left out, so that a job can resume with a corrected script.
+    // The shipped files are not part of the fingerprint, so that a job can resume with a corrected
+    // script.
     identity.put("The command", Json.write(command));
     framework.addOn().ifPresent(requiredAddOns::add);
   }
@@ -78,7 +79,7 @@ final class ProgramJob extends CheckedJob {
     return fingerprint;
   }
 
-  /** Release 0.1.0 recorded 4,096 lanes for every program. */
+  /** Drops the 4,096 lanes that release 0.1.0 recorded for every program. */
   @Override
   public Map<String, String> upgrade(Map<String, String> stored) {
     return super.upgrade(Maps.filterKeys(stored, key -> !key.equals(Options.LANES.flag())));

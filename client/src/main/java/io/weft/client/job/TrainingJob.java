@@ -133,7 +133,8 @@ final class TrainingJob extends ModelJob {
       String value = model.defaults().get(option.name());
       if (value != null) {
         modelsOwn = modelsOwn.with(option, value);
-        // A model's learning rate suits only its own optimizer, whose row comes earlier.
+        // A model's default learning rate suits only its default optimizer. The optimizer is
+        // settled by now, because it comes earlier in Options.ALL.
         if (!option.equals(Options.LEARNING_RATE)
             || get(Options.OPTIMIZER) == modelsOwn.get(Options.OPTIMIZER)) {
           setDefault(option, value);
@@ -149,7 +150,10 @@ final class TrainingJob extends ModelJob {
     set(Options.SERVERS, "1");
   }
 
-  /** Tells the user how a table's columns were taken, unless a saved model had decided that. */
+  /**
+   * Lists the training and validation input, and returns their schema. For a table it adds a note
+   * that tells the user each column's role, unless a saved model decided the roles.
+   */
   private Schema listAndDescribeInputs() throws IOException {
     ReadOptions reading = readOptions(model.target(), List.of());
     Schema known = initial.map(ModelCard::schema).orElse(null);

@@ -50,7 +50,10 @@ public record FileCache(FileSystem fs, Path folder) {
     return fs.getFileStatus(cached);
   }
 
-  /** Removes what has long been unused, and drafts that were never finished. */
+  /**
+   * Removes the files that no job has needed for 30 days, and equally old uploads that were never
+   * finished.
+   */
   public void evict(Instant now) throws IOException {
     for (FileStatus note :
         fs.exists(folder) ? fs.listStatus(folder, CacheUse::isNote) : new FileStatus[0]) {

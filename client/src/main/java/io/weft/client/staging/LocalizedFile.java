@@ -34,7 +34,10 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
 
   private static final int FILE_TYPE_BITS = 0170000;
 
-  /** The NodeManager writes names into a shell script: a file's in quotes, a folder's without. */
+  /**
+   * The names that are safe in the NodeManager's launch script. That quotes a file's name but not
+   * its folder's, so a folder may have fewer characters.
+   */
   private static final Pattern SAFE_NAME = Pattern.compile("([\\w.+=@,-]+/)*[\\w.+=@,~() -]+");
 
   private static final Set<String> RESERVED =
@@ -75,7 +78,10 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
     }
   }
 
-  /** Checks a name that the user chose for the working folder. */
+  /**
+   * Refuses a name, chosen by the user, that lies outside the task's working folder or is reserved
+   * there.
+   */
   public static void checkAlias(String flag, String alias) {
     List<String> parts = Splitter.on('/').splitToList(alias);
     if (parts.contains("") || parts.contains(".") || parts.contains("..")) {
@@ -91,8 +97,8 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
   }
 
   /**
-   * Refuses a file that YARN would fail to put in place beside these, or would put in place
-   * wrongly.
+   * Refuses a file that YARN would fail to put in place beside {@code others}, or would put in
+   * place wrongly.
    */
   void check(List<LocalizedFile> others) {
     Path path = source.getPath();
@@ -132,8 +138,8 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
     }
   }
 
-  // The builder that replaces this constructor is newer than Hadoop 3.3's Commons Compress, and
-  // isUnixSymlink than Hadoop 3.1's.
+  // The builder that replaces ZipFile's constructor is missing from Hadoop 3.3's Commons Compress,
+  // and isUnixSymlink is missing from Hadoop 3.1's.
   @SuppressWarnings("deprecation")
   private void checkNoLinks() {
     try (ZipFile zip = new ZipFile(localFile())) {

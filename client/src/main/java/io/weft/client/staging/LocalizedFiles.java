@@ -60,17 +60,22 @@ public final class LocalizedFiles {
     this.hash = hashContents();
   }
 
-  /** Whether the job has neither files nor variables of its own. */
+  /** Whether the job ships no files and sets no {@code --env} variables. */
   public boolean isEmpty() {
     return files.isEmpty() && config.settings().pairs(Options.ENV).isEmpty();
   }
 
-  /** Changes when a file or {@code --env} does. Of a remote file only its length and time count. */
+  /**
+   * A hash of the shipped files and of {@code --env}. For a remote file it covers the length and
+   * modification time, not the content.
+   */
   public String hash() {
     return hash;
   }
 
-  /** The SHA-256 of a local file. That of a large one among these files is already known. */
+  /**
+   * The SHA-256 of a local file. A large shipped file was hashed earlier, and is not read again.
+   */
   public HashCode contentHash(LocalizedFile file) throws IOException {
     HashCode known = contentHashes.get(file);
     return known != null
@@ -158,7 +163,7 @@ public final class LocalizedFiles {
       libraryPath.addAll(List.of(folder, folder + "/lib", folder + "/lib64"));
       return;
     }
-    // Listing a file gives that file.
+    // The path may be a folder or one library: listStatus of a file returns that file.
     List<FileStatus> libraries =
         Arrays.stream(path.getFileSystem(config.conf()).listStatus(path))
             .filter(FileStatus::isFile)

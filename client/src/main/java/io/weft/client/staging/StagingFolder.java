@@ -28,7 +28,10 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
  * from it, and the owner's commands read the job's secret there. Safe for any thread.
  */
 public record StagingFolder(FileSystem fs, Path folder) {
-  /** As MapReduce has it. A node that lacks a copy may ask a vanished one, and wait a minute. */
+  /**
+   * The replication of staged files, the same as in MapReduce. A node without a copy of its own may
+   * ask a DataNode that has vanished, and wait a minute for it.
+   */
   private static final short REPLICAS = 10;
 
   private static final Duration UNKNOWN_FOLDER_AGE = Duration.ofDays(1);
@@ -96,7 +99,8 @@ public record StagingFolder(FileSystem fs, Path folder) {
       if (id.isPresent()
           && entry.isDirectory()
           && entry.getOwner().equals(user)
-          // Spark names its staging folders alike. The secret is the first file in Weft's.
+          // Spark names its staging folders the same way. Weft's are known by the secret, which is
+          // written first.
           && fs.exists(new Path(entry.getPath(), JobFiles.SECRET))) {
         Instant changed = Instant.ofEpochMilli(entry.getModificationTime());
         if (yarn.report(id.get())

@@ -111,7 +111,10 @@ public final class JobSubmitter {
     return run();
   }
 
-  /** A refusal stands only if no other submission was changing the folders meanwhile. */
+  /**
+   * Decides without taking the lock. If that gives a refusal while another submission may have been
+   * changing the folders, decides again under the lock.
+   */
   private ResubmissionCheck.Decision decideWithoutLock() throws IOException {
     Map<Path, FolderOwner> owners = folders.owners();
     try {
@@ -131,7 +134,7 @@ public final class JobSubmitter {
     try {
       return new ResubmissionCheck(job).decide(yarn::isRunning);
     } catch (CommandException e) {
-      // Nothing has been submitted, so lost contact too is a refusal.
+      // Nothing has been submitted yet, so even lost contact is reported as a refusal.
       throw CommandException.refused(ErrorMessages.of(e));
     }
   }
@@ -160,7 +163,8 @@ public final class JobSubmitter {
       onFailure.add(() -> folders.removeIfEmpty(made));
       SubmissionLock lock = SubmissionLock.take(folders, terminal::warn);
       try (lock) {
-        // Staging takes time, and a scheduler's retry may have come in between.
+        // Staging takes time, and the same job may have been submitted meanwhile, as by a workflow
+        // scheduler's retry.
         if (!decide().equals(decision)) {
           return false;
         }
@@ -175,7 +179,7 @@ public final class JobSubmitter {
       return true;
     } catch (CommandException e) {
       if (e.isLostContact()) {
-        // The job may be running.
+        // The job may be running, so its files must stay.
         onFailure.clear();
       }
       throw e;
@@ -212,7 +216,10 @@ public final class JobSubmitter {
         new ContainerLaunch(spec, folders.conf()).ofMaster(master.credentials()));
   }
 
-  /** On failure it takes the claim back, unless YARN may have the application. */
+  /**
+   * Marks the folders as this application's, and submits it. On failure it restores the earlier
+   * marks, unless YARN may have the application.
+   */
   private FolderOwner claimAndSubmit(
       ApplicationSubmissionContext context, ResubmissionCheck.Start decision) throws IOException {
     String id = context.getApplicationId().toString();
@@ -232,7 +239,10 @@ public final class JobSubmitter {
     }
   }
 
-  /** A submission that stalled may have lost the lock to another. The later claim stands. */
+  /**
+   * Kills the application just submitted if another has claimed its folders since, and returns
+   * whether it did. That can happen if this submission stalled for so long that it lost the lock.
+   */
   private boolean withdrawIfOvertaken(ApplicationId id, FolderOwner claim) {
     try {
       return !folders.owners().values().stream().allMatch(claim::equals)

@@ -83,7 +83,8 @@ record MasterCredentials(Credentials credentials, @Nullable Kerberos kerberos, b
     List<Path> paths = new ArrayList<>(job.folders().all());
     paths.add(job.config().folderUnderHome(Options.STAGING_DIR));
     paths.add(job.config().folderUnderHome(Options.CACHE_DIR));
-    // A user's own program or trainer may read there, whatever its options name.
+    // A user's own program or trainer may read from the default file system, even if no option
+    // names it.
     paths.add(new Path(FileSystem.getDefaultUri(job.config().conf())));
     job.sources().forEach(source -> paths.addAll(source.paths()));
     Set<FileSystem> used = new LinkedHashSet<>();
@@ -93,7 +94,10 @@ record MasterCredentials(Credentials credentials, @Nullable Kerberos kerberos, b
     return used;
   }
 
-  /** Other tokens, such as a launcher's for Hive, may expire with no harm to the job. */
+  /**
+   * Lists the file systems that the job uses, with the lifetime of their token that expires first.
+   * Other tokens, such as a launcher's for Hive, may expire with no harm to the job.
+   */
   private static Kerberos describe(Set<FileSystem> used, Credentials credentials)
       throws IOException {
     List<String> uris = used.stream().map(fs -> fs.getUri().toString()).distinct().toList();

@@ -49,9 +49,10 @@ final class ResubmissionCheck {
   record Done(OutputFolder output, Summary summary) implements Decision {}
 
   /**
-   * Submit; the master resumes from any checkpoint that is not superseded.
+   * Submit the job. Its master resumes from an existing checkpoint, unless {@code retention} marks
+   * that as superseded.
    *
-   * @param owners the marks that this decision rests on
+   * @param owners the folders' marks as they were when this was decided
    */
   record Start(Map<Path, FolderOwner> owners, Retention retention) implements Decision {}
 
@@ -88,7 +89,10 @@ final class ResubmissionCheck {
     return new Start(owners, retention);
   }
 
-  /** False too if a later run of this job, as with {@code --overwrite}, is still to be finished. */
+  /**
+   * Whether the output folder holds this job's whole result. False if a later run of the same job,
+   * as with {@code --overwrite}, has claimed the folder and not finished.
+   */
   private boolean holdsThisJobsResult(OutputRecord record) throws IOException {
     FolderOwner last = owners.get(folders.output());
     boolean isBeingRerun =
@@ -116,7 +120,10 @@ final class ResubmissionCheck {
     return new Attach(owner.application());
   }
 
-  /** Returns what the master is to do with the checkpoints that are there. */
+  /**
+   * Refuses folders or checkpoints that are another job's. Returns what the master is to do with
+   * the checkpoints that are there.
+   */
   private Retention checkResumable(OutputRecord record) throws IOException {
     FolderOwner last = owners.get(folders.output());
     FolderOwner ofCheckpoints = owners.get(folders.checkpoints());
@@ -129,7 +136,8 @@ final class ResubmissionCheck {
       if (owner == null) {
         checkEmpty(folder);
       } else if (!leftNothing || !owner.equals(last)) {
-        // If the output folder is gone, its job may well have finished.
+        // If the output folder's mark is gone, the earlier job may well have finished, so it is
+        // treated as finished.
         checkOwner(folder, owner, last == null || hasSucceeded(owner, record));
       }
     }
@@ -148,13 +156,15 @@ final class ResubmissionCheck {
   }
 
   /**
-   * The shipped files must be the same too if the earlier job has finished, because its last
-   * checkpoint would give the old result whatever this job ships.
+   * Refuses a folder whose owner differs from this job, other than by having fewer epochs. If the
+   * owner has finished, the shipped files must be the same too, because its last checkpoint would
+   * give the old result whatever this job ships.
    */
   private void checkOwner(Path folder, FolderOwner owner, boolean finished) {
     Integer epochs = Ints.tryParse(owner.fingerprint().getOrDefault(Options.EPOCHS.flag(), ""));
     boolean longer = epochs != null && epochs < job.settings().get(Options.EPOCHS);
-    // A mark of release 0.1.0 names no checkpoint folder, and nothing that a built-in job shipped.
+    // A mark without a checkpoint folder is from release 0.1.0, which did not record the files that
+    // a built-in job shipped.
     boolean filesMayDiffer = !finished || (longer && owner.checkpoints() == null);
     Map<String, String> own = filesMayDiffer ? withShippedFilesOf(owner) : job.folderFingerprint();
     if (longer) {
@@ -180,7 +190,7 @@ final class ResubmissionCheck {
       try {
         stored = new CheckpointStore(conf).open(path).fingerprint();
       } catch (DamagedCheckpointException e) {
-        // The master sets it aside, and says so.
+        // The master will set a damaged checkpoint aside, and tell the user.
         continue;
       }
       refuseAny(path + " is a checkpoint of another job", differences(stored, job.fingerprint()));
@@ -230,7 +240,10 @@ final class ResubmissionCheck {
     return items.stream().map(item -> before + withoutSecrets(item)).collect(Collectors.joining());
   }
 
-  /** Refusals end up in schedulers' logs. */
+  /**
+   * Hides any secret in the description of a difference, because refusals end up in the logs of
+   * workflow schedulers.
+   */
   private static String withoutSecrets(String difference) {
     return SecretMasking.isSensitive(difference)
         ? difference.replaceFirst(

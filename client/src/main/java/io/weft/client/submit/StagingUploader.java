@@ -36,7 +36,10 @@ import org.jspecify.annotations.Nullable;
 public record StagingUploader(CheckedJob job, StagingFolder staging) {
   private static final String JCUDA_FOLDER = JobFiles.localized("jcuda");
 
-  /** Writes the spec last, so a folder that has one is complete. */
+  /**
+   * Uploads the job's files, and returns its spec. The spec is written last, so a folder that has
+   * one is complete.
+   */
   public JobSpec upload(
       File weftJar, List<File> addOns, JobSecret secret, @Nullable Kerberos kerberos)
       throws IOException {
@@ -94,8 +97,8 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
   }
 
   /**
-   * Leaves a file where the nodes can fetch it, and otherwise caches it if it is large, or stages
-   * it.
+   * Makes a file available to the nodes. One that they can already fetch stays where it is, a large
+   * local one goes to the cache, and any other is copied to the staging folder.
    */
   private ShippedFile ship(LocalizedFile file, int number) throws IOException {
     if (!file.isLocal() && canNodesFetch(file)) {
@@ -113,7 +116,10 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
     return ShippedFile.of(file.name(), copy, file.archive(), cached);
   }
 
-  /** A saved model on an object store is staged, since only the job may have the keys to that. */
+  /**
+   * Whether the NodeManagers can fetch a remote file. That is assumed, except of a saved model on
+   * an object store, for which only the job may have credentials.
+   */
   private boolean canNodesFetch(LocalizedFile file) throws IOException {
     Configuration conf = job.config().conf();
     return !job.savedModelFiles().contains(file)

@@ -75,9 +75,9 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
   }
 
   /**
-   * The capacity once larger nodes have joined. YARN reports the smaller of its configured maximum
-   * and its largest node, so only an amount that is some node's own can rise, up to {@code
-   * configured}.
+   * The capacity if larger nodes were to join. For each resource, YARN reports the smaller of its
+   * configured maximum and its largest node. So a maximum can rise, up to {@code configured}, only
+   * if it now equals some node's size.
    */
   ClusterCapacity withLargerNodes(List<Resources> nodes, Resources configured) {
     ToLongFunction<ToLongFunction<Resources>> raised =
@@ -113,7 +113,10 @@ record ClusterCapacity(Resources maximum, int stepMegabytes, boolean countsCores
     }
   }
 
-  /** A cluster without nodes passes, since they may be yet to start. */
+  /**
+   * Refuses a job that these nodes could not hold. With no nodes at all the job passes, since they
+   * may be yet to start.
+   */
   void checkNodes(RequiredContainers required, List<Resources> nodes) {
     if (nodes.isEmpty()) {
       return;

@@ -60,7 +60,8 @@ public final class ClusterCheck {
     Optional<QueueInfo> queue = settings.find(Options.QUEUE).flatMap(this::leafQueue);
     label.ifPresent(this::checkLabel);
     YarnClientApplication application = yarn.call(YarnClient::createApplication);
-    // A third resource type works only under a calculator that weighs them all.
+    // A resource type beyond memory and cores works only under a calculator that counts every type,
+    // cores included.
     boolean countsCores = types.size() > 2 || conf.get(CALCULATOR, "").contains("Dominant");
     Resource largest = application.getNewApplicationResponse().getMaximumResourceCapability();
     ClusterCapacity capacity =
@@ -68,7 +69,8 @@ public final class ClusterCheck {
     List<NodeReport> nodes =
         yarn.call(
             client -> client.getNodeReports(NodeState.NEW, NodeState.RUNNING, NodeState.UNHEALTHY));
-    // A job without a label may borrow labelled nodes, beyond its queue's limit on the others.
+    // A job without a label may borrow labelled nodes, so its queue's limit on unlabelled nodes
+    // does not bound it.
     boolean mayBorrow =
         label.isEmpty() && nodes.stream().anyMatch(node -> !labelsOf(node).isEmpty());
     Optional<QueueConfigurations> limits =
@@ -121,7 +123,8 @@ public final class ClusterCheck {
     List<Resources> sizes = nodes.stream().map(node -> Resources.of(node.getCapability())).toList();
     ClusterCapacity grown = present.withLargerNodes(sizes, configured);
     grown.checkMaximum(required.groups());
-    // A queue has this limit only if it is given as amounts, and not as a share of the cluster.
+    // A queue has a configured maximum only if it is given as absolute amounts. A share of the
+    // cluster grows with the cluster.
     checkQueue(grown, limits.map(QueueConfigurations::getConfiguredMaxCapacity));
   }
 
@@ -136,14 +139,18 @@ public final class ClusterCheck {
           "--worker-gpus is %d, but this cluster does not schedule GPUs: yarn.io/gpu is not among its yarn.resource-types. Have it added in resource-types.xml, or leave --worker-gpus out."
               .formatted(settings.get(Options.WORKER_GPUS)));
     }
-    // Without the type, this JVM sees no GPU in any report. The types are static, and a
-    // ResourceManager in this JVM keeps its limits with them, so they are replaced only if need be.
+    // Unless the GPU type is registered, this JVM sees no GPU in any report. The registered types
+    // are static, and a ResourceManager in this JVM keeps its limits in them, so they are replaced
+    // only if GPUs are missing.
     if (!ResourceUtils.getResourceTypes().containsKey(ResourceInformation.GPU_URI)) {
       ResourceUtils.reinitializeResources(types);
     }
   }
 
-  /** Empty if the scheduler may make the queue when the job arrives. */
+  /**
+   * Looks a queue up, and refuses one that cannot take jobs. Empty if it does not exist but the
+   * Fair scheduler may create it when the job arrives.
+   */
   private Optional<QueueInfo> leafQueue(String name) {
     Optional<QueueInfo> queue = findQueue(name);
     if (queue.isPresent()) {
@@ -158,7 +165,10 @@ public final class ClusterCheck {
     return yarn.call(client -> Optional.ofNullable(client.getQueueInfo(name)));
   }
 
-  /** Before Hadoop 3.4 a scheduler does not name itself, but only Capacity reports these limits. */
+  /**
+   * Whether the cluster runs the Fair scheduler. Before Hadoop 3.4 a scheduler does not name
+   * itself, but only the Capacity scheduler reports a queue's configurations.
+   */
   private boolean isFair() {
     return findQueue("root").filter(root -> root.getQueueConfigurations().isEmpty()).isPresent();
   }
@@ -204,13 +214,19 @@ public final class ClusterCheck {
         : "Choose from: " + String.join(", ", names) + ".";
   }
 
-  /** The scheduler's rounding, as far as it is known here. */
+  /**
+   * The multiple to which the scheduler rounds memory up, or 1 if this machine's configuration does
+   * not say.
+   */
   private int stepMegabytes() {
     boolean rounds = conf.get(YarnConfiguration.RM_SCHEDULER, "").endsWith("CapacityScheduler");
     return rounds ? siteValue(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB).orElse(1) : 1;
   }
 
-  /** A scheduler's positive setting, unless it is from yarn-default.xml, which is only a guess. */
+  /**
+   * A scheduler's setting, if it is positive and the site has set it. A value from yarn-default.xml
+   * is ignored, since the ResourceManager may have another.
+   */
   private Optional<Integer> siteValue(String key) {
     String[] sources = conf.getPropertySources(key);
     return sources == null || List.of(sources).contains("yarn-default.xml")

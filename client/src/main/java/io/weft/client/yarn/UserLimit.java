@@ -38,7 +38,10 @@ import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 record UserLimit(String queue, Resources guaranteed, double factor) {
   private static final int TIMEOUT_MILLIS = 5000;
 
-  /** Only the ResourceManager's web service gives the factor. Empty if it cannot be had. */
+  /**
+   * Reads a queue's factor from the ResourceManager's web service, the only place that gives it.
+   * Empty if that fails, or if the queue is guaranteed no GPUs.
+   */
   static Optional<UserLimit> ask(
       YarnConnection yarn, Configuration conf, String queue, Resources guaranteed) {
     try {
@@ -52,8 +55,10 @@ record UserLimit(String queue, Resources guaranteed, double factor) {
   }
 
   /**
-   * The scheduler compares the largest of each side's shares of the cluster, rounds the limit up to
-   * a smallest container, and grants one more container to a user who is at it.
+   * Refuses a job that needs more GPU workers than one user may have. Like the scheduler, it
+   * compares the user's usage and the limit by the resource of which each has the largest share of
+   * the cluster. The scheduler also rounds the limit up to a smallest container, and grants one
+   * more container to a user who is at the limit.
    */
   void check(RequiredContainers required, Resources cluster, int stepMegabytes) {
     double share =
@@ -78,7 +83,8 @@ record UserLimit(String queue, Resources guaranteed, double factor) {
   }
 
   private static String readScheduler(Configuration conf) throws IOException {
-    // It is not destroyed, which Hadoop before 3.3 cannot do. At most a daemon thread stays.
+    // The factory is never destroyed, because Hadoop before 3.3 has no method for that. At worst a
+    // daemon thread stays.
     URLConnectionFactory web =
         URLConnectionFactory.newDefaultURLConnectionFactory(TIMEOUT_MILLIS, TIMEOUT_MILLIS, conf);
     try {
@@ -95,7 +101,10 @@ record UserLimit(String queue, Resources guaranteed, double factor) {
     }
   }
 
-  /** YARN knows a queue by its path, or by a name that no other has. */
+  /**
+   * Searches the scheduler's JSON for a queue's {@code user-limit-factor}. The queue may be named
+   * by its path, or by a short name that no other queue has.
+   */
   private static Optional<Double> factorIn(JsonElement node, String name) {
     if (node instanceof JsonObject queue
         && Stream.of("queuePath", "queueName")

@@ -98,7 +98,10 @@ public final class YarnConnection implements AutoCloseable {
         });
   }
 
-  /** Throws a {@link CommandException}: a refusal if YARN said no, else one of lost contact. */
+  /**
+   * Makes a call within the deadline. A failure is thrown as a {@link CommandException}: a refusal
+   * if YARN said no, and otherwise lost contact.
+   */
   public <T> T call(Call<T> call) {
     Future<T> answer = calls.submit(() -> call.on(client));
     try {

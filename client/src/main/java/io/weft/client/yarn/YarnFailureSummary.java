@@ -68,7 +68,10 @@ public final class YarnFailureSummary {
         .orElse(diagnostics);
   }
 
-  /** YARN's diagnostics open with the count of attempts, and have the reason further down. */
+  /**
+   * Says how the last master exited, and then quotes YARN's diagnostics, which open with the count
+   * of attempts and bury the reason. Empty if they give no exit code.
+   */
   private static Optional<String> howItEnded(String diagnostics) {
     Matcher exit = EXIT_CODE.matcher(diagnostics);
     if (!exit.find()) {

@@ -22,10 +22,11 @@ import org.slf4j.LoggerFactory;
 /**
  * Parses the blocks of lanes into the cache, each once, when they are first asked for.
  *
- * <p>A lane's first blocks are its splits of plain text, each of which can be parsed alone. The
- * rest hold its rows of the compressed and Parquet files. Those files must be decoded from their
- * start, so one scan serves all the lanes that the worker holds. A lane's rows run on from file to
- * file, and are cut into a block whenever they reach a block's worth of text.
+ * <p>A lane's first blocks are its <em>splits</em>: pieces of the uncompressed text files, each of
+ * which can be parsed alone. The rest hold its rows of the compressed and Parquet files. Those
+ * files must be decoded from their start, so one scan serves all the lanes that the worker holds. A
+ * lane's rows run on from file to file, and are cut into a block whenever they reach a block's
+ * worth of text.
  *
  * <p>A call that throws may be made again: blocks that it stored are kept, and are not parsed or
  * counted twice. For its {@link Dataset}'s thread.
@@ -33,7 +34,10 @@ import org.slf4j.LoggerFactory;
 final class BlockLoader {
   private static final Logger LOG = LoggerFactory.getLogger(BlockLoader.class);
 
-  /** After so many splits, only those whose count is a power of two are logged. */
+  /**
+   * This many splits are all logged. After that, a split is logged only when their count reaches a
+   * power of two.
+   */
   private static final int SPLITS_LOGGED = 128;
 
   private final InputPlan plan;
@@ -55,7 +59,10 @@ final class BlockLoader {
     planned.unsplittable.forEach(share -> share.owners().forEach(unscanned::set));
   }
 
-  /** All blocks of a lane. If that takes a scan, it also serves the lanes in {@code held}. */
+  /**
+   * All blocks of a lane. If unsplittable files must be scanned for it, the same scan also makes
+   * the blocks of the lanes in {@code held}.
+   */
   List<Block> blocks(int lane, BitSet held) throws IOException {
     List<Block> blocks = new ArrayList<>();
     for (int split = 0; split < planned.splitsPerLane; split++) {
@@ -65,7 +72,11 @@ final class BlockLoader {
     return blocks;
   }
 
-  /** One block of a lane in which a survey, perhaps by another worker, found {@code count}. */
+  /**
+   * Block number {@code index} of a lane. {@code count} is the number of blocks that a survey,
+   * perhaps another worker's, found in the lane; another number now means that the input has
+   * changed.
+   */
   Block block(int lane, int index, int count, BitSet held) throws IOException {
     int splits = planned.splitsPerLane;
     // The count is checked unless that would take a scan that the block itself does not need.
@@ -140,7 +151,10 @@ final class BlockLoader {
     private final List<Block> stored;
     private BlockWriter block = new BlockWriter(plan.layout(), badRows);
 
-    /** Blocks that an abandoned scan has stored, whose rows are now passed over. */
+    /**
+     * How many more blocks an earlier, abandoned scan has already stored. Their rows are not parsed
+     * again.
+     */
     private int blocksToSkip;
 
     private int textBytes;

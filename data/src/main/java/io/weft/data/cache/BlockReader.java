@@ -73,8 +73,8 @@ final class BlockReader {
   }
 
   private long varint() {
-    // Up to four bytes at once, with no branch on their number. The rows' offsets follow, so four
-    // are there.
+    // Decodes up to four bytes at once, with no branch on their number. Reading four is always
+    // safe, because the rows' offsets follow the last row.
     int word = in.getInt(in.position());
     int lastBytes = ~word & 0x80808080;
     if (lastBytes != 0) {

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  * one thread.
  *
  * <p>A row is a varint of its entry count and flags, its label, its weight unless that is 1, and
- * its entries. A LibSVM entry is a varint of the step from the key before and the value, unless all
- * are 1. A table's is a varint of the step from the column before and its kind, then the number or
- * the key. The offsets of all rows follow the last. The bytes never outlive the process.
+ * its entries. A LibSVM entry is a varint of the distance from the previous key, and then the
+ * value, unless all of the row's values are 1. A table's entry is a varint that holds the distance
+ * from the previous column and the cell's kind, and then the number or the category's key. The
+ * offsets of all rows follow the last row. The bytes never outlive the process.
  */
 final class BlockWriter {
   static final int HAS_WEIGHT = 1;

@@ -73,8 +73,8 @@ public final class Dataset {
 
   /**
    * Names the classes. From now on a row's label is the index of its class, and a row with another
-   * label is bad. If such rows have been parsed, all is parsed again, and earlier surveys no longer
-   * hold. Cheap to repeat.
+   * label is bad. If such rows have been parsed already, the whole input is parsed again, and
+   * earlier surveys no longer hold. Cheap to repeat.
    */
   public void fixClasses(List<String> classes) {
     if (plan.layout().readsLabel() && !context.labels().fix(classes)) {

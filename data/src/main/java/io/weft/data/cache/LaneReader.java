@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * Serves ranges of one lane's order in an epoch, keeping the block that it is in open. For its
- * {@link Dataset}'s thread.
+ * Serves ranges of one lane's rows, in an epoch's shuffled order. The block that was read last
+ * stays open. For its {@link Dataset}'s thread.
  */
 final class LaneReader {
   /** Finds a block of the lane, parsing it if need be. */
@@ -25,7 +25,10 @@ final class LaneReader {
 
   private final BlockReader reader;
 
-  /** The block at each position of the epoch, and the number of rows before that position. */
+  /**
+   * The block at each position of the epoch's order. {@link #starts} has the number of rows before
+   * each position.
+   */
   private final int[] order;
 
   private final long[] starts;
@@ -44,7 +47,7 @@ final class LaneReader {
     shuffleBlocks();
   }
 
-  /** Costs nothing when it is given the same array every time. */
+  /** Whether this reader was made for these row counts. It is immediate if given the same array. */
   boolean hasBlockRows(int[] rows) {
     return Arrays.equals(blockRows, rows);
   }
@@ -77,7 +80,10 @@ final class LaneReader {
     }
   }
 
-  /** The last position that starts at or before the row, which passes over empty blocks. */
+  /**
+   * The position, in the epoch's order, of the block that holds a row. Empty blocks are passed
+   * over.
+   */
   private int positionOf(long row) {
     int found = Arrays.binarySearch(starts, row);
     int position = found >= 0 ? found : -found - 2;

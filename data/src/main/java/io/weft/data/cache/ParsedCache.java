@@ -20,7 +20,10 @@ import org.slf4j.LoggerFactory;
 public final class ParsedCache implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(ParsedCache.class);
 
-  /** Small, because a collector rounds a large array up to whole regions, beyond the bound. */
+  /**
+   * Blocks are kept in small pages, because a garbage collector rounds a large array up to whole
+   * regions, which would take more heap than the cache's bound.
+   */
   private static final int PAGE_BYTES = 32 << 10;
 
   private static final int PAGE_OVERHEAD_BYTES = 32;
@@ -43,7 +46,7 @@ public final class ParsedCache implements Closeable {
   // Not a FileChannel, which an interrupt would close, losing every spilled block.
   private @Nullable RandomAccessFile spill;
 
-  /** The folder and the file in it are made only once the memory is full. */
+  /** The spill folder and its file are made only once {@code memoryBytes} are used up. */
   public ParsedCache(long memoryBytes, Path spillFolder) {
     checkArgument(memoryBytes >= 0, "A cache cannot have %s bytes", memoryBytes);
     this.memoryBytes = memoryBytes;
@@ -135,7 +138,8 @@ public final class ParsedCache implements Closeable {
       try {
         spill = new RandomAccessFile(file.toFile(), "rw");
       } finally {
-        // Without a name the file goes with its descriptor, even when the process is killed.
+        // The open file stays usable once deleted, and its space is freed even if the process is
+        // killed.
         Files.delete(file);
       }
     }

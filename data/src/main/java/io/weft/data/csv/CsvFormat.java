@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** CSV, TSV and other delimited text. The first lines of a few files show how it is written. */
 public final class CsvFormat implements FormatReader {
-  /** Not every line that starts with #, since a cell may be a colour such as #ff0000. */
+  /**
+   * A comment line. A # before a letter or digit does not start one, since a cell may be a colour
+   * such as #ff0000.
+   */
   private static final Pattern COMMENT = Pattern.compile("#(?!\\p{Alnum})[^\r]*");
 
   @Override
@@ -66,13 +69,17 @@ public final class CsvFormat implements FormatReader {
     return new CsvRows(file, context);
   }
 
-  /** Each file is looked at by itself, since a program's files need not be parts of one table. */
+  /**
+   * Infers the dialect for each file separately, since a program's files need not be parts of one
+   * table.
+   */
   @Override
   public TextRecords openUnparsed(InputFile file, FileOpener opener, boolean header)
       throws IOException {
     FileHead head = FileHead.read(file, opener, COMMENT);
     Dialect draft = DialectSniffer.draft(List.of(head), null);
-    // A head may end inside a quoted cell. More faults than that show that quotes are just text.
+    // The head may be cut off inside a quoted cell. Any faults beyond that one show that the file's
+    // quotes are ordinary text.
     boolean isQuoted = TrialParse.of(head, draft).faults() <= TrialParse.UNCLOSED_QUOTE_FAULTS;
     Dialect.Quoting quoting = isQuoted ? draft.quoting() : Dialect.Quoting.NONE;
     return new UnparsedCsvRecords(
@@ -106,7 +113,8 @@ public final class CsvFormat implements FormatReader {
     }
     if (first.stream().noneMatch(cell -> mentioned.contains(cell) && CellSyntax.isWord(cell))
         && looksLikeData(first, rows)) {
-      // A header of another width than the rows has been taken for a title. The rows are at fault.
+      // The record above may be the real header, mistaken for a title because its width differs
+      // from the rows'. If so it is used, and the rows are reported as bad.
       List<String> above = top == 0 ? List.of() : records.get(top - 1);
       if (above.size() > 1
           && 2 * above.size() >= first.size()
@@ -120,7 +128,10 @@ public final class CsvFormat implements FormatReader {
     return PreambleDetector.names(first);
   }
 
-  /** Names for columns that have none. Rows whose label is not read may come without it. */
+  /**
+   * The names 1, 2, ... for the columns of a file without a header. If the label is not read the
+   * file may lack that column, and the others keep the numbers that they had in training.
+   */
   private static List<String> numbered(InputFile file, int width, LayoutInference input)
       throws BadInputException {
     Schema known = input.known();
@@ -140,8 +151,8 @@ public final class CsvFormat implements FormatReader {
   }
 
   /**
-   * Whether the first record has numbers wherever rows do, or else mostly words that their columns
-   * repeat.
+   * Whether the first record looks like a row and not a header. It must have no word above a column
+   * of numbers, and either have numbers or be mostly words that recur in their columns.
    */
   private static boolean looksLikeData(List<String> first, List<List<String>> rows) {
     int repeated = 0;
@@ -153,7 +164,7 @@ public final class CsvFormat implements FormatReader {
       repeated += CellSyntax.isWord(first.get(i)) && column.contains(first.get(i)) ? 1 : 0;
     }
     List<String> numbers = first.stream().filter(CellSyntax::isNumber).toList();
-    // The names that pandas gives to columns without any.
+    // 0, 1, 2, ... is a header: pandas writes it for columns that have no names.
     boolean isCounting =
         numbers.size() > 3
             && IntStream.range(0, numbers.size())
@@ -161,7 +172,10 @@ public final class CsvFormat implements FormatReader {
     return numbers.isEmpty() ? 2 * repeated > first.size() : !isCounting;
   }
 
-  /** Whether the first record has words above all columns of numbers, and there are several. */
+  /**
+   * Whether there are several columns of numbers, and the first record has a word above each of
+   * them.
+   */
   private static boolean looksLikeHeader(List<String> first, List<List<String>> rows) {
     int[] numeric =
         IntStream.range(0, first.size())

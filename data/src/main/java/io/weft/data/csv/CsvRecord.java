@@ -53,8 +53,8 @@ final class CsvRecord implements TableParser.Cells {
     for (boolean isFirst = true; quotes.isOpen() && !quotes.isBroken(); isFirst = false) {
       int length = lines.to() - lines.from() + 1;
       if (!lines.extend()) {
-        // An open quote in the file's last line swallows no other row, so that is an ordinary bad
-        // one.
+        // An unclosed quote in the file's last line swallows no other row, so that line is only a
+        // bad row.
         return isFirst;
       }
       quotes.feed(lines.bytes(), lines.from() + length, lines.to(), length);
@@ -92,7 +92,7 @@ final class CsvRecord implements TableParser.Cells {
     return count;
   }
 
-  /** What is wrong with the record's quotes. */
+  /** What is wrong with the record's quotes, or null if nothing is. */
   @Nullable BadRowException fault() {
     return fault;
   }
@@ -108,7 +108,10 @@ final class CsvRecord implements TableParser.Cells {
     }
   }
 
-  /** The cells without padding; one more than the limit for columns at most. */
+  /**
+   * The cells as stripped text. Of a record with more than {@link Columns#MAX_COLUMNS}, only one
+   * more than that are returned.
+   */
   List<String> texts() {
     List<String> texts = new ArrayList<>();
     Cell cell = new Cell(Cell.DecimalMark.POINT);

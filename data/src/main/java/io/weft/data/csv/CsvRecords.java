@@ -9,12 +9,16 @@ import java.io.IOException;
 /**
  * Finds the records of a CSV file from any byte on, although a line break may lie inside quotes.
  *
- * <p>Whether it does depends on all that came before, but a cell with line breaks has a limit on
- * its size. So a reader looks back a little further than that limit and follows the quotes from
- * there. Only if that leaves a doubt does it look back further, at worst to the top of the file.
+ * <p>Whether a line break is inside quotes depends on all that came before it, but a cell with line
+ * breaks has a limit on its size. So a reader looks back a little further than that limit and
+ * follows the quotes from there. Only if that leaves a doubt does it look back further, at worst to
+ * the top of the file.
  */
 abstract class CsvRecords extends TextRecords {
-  /** Enough for a quote that is only supposed to be open to pass its limit. */
+  /**
+   * A little more than the limit on a quoted cell, so that a wrong guess that a quote is open runs
+   * into that limit.
+   */
   private static final int LOOK_BACK_BYTES = QuoteState.MAX_CELL_BYTES + (8 << 10);
 
   final Dialect dialect;
@@ -47,10 +51,11 @@ abstract class CsvRecords extends TextRecords {
   }
 
   /**
-   * Follows the quotes from {@code start} twice, supposing that it lies outside quotes and inside.
-   * Once both agree, or one breaks a rule of {@link QuoteState}, the truth is known.
+   * Moves to the first record at or after {@code from}, by following the quotes from {@code start}
+   * under two guesses: that {@code start} lies outside quotes, and that it lies inside. The truth
+   * is known once the guesses agree, or one breaks a rule of {@link QuoteState}.
    *
-   * @return false if that has not happened by {@code from}, or both break a rule
+   * @return false if the truth is not known by {@code from}, or both guesses break a rule
    */
   private boolean findByLookingBack(long start, long from, long to)
       throws IOException, BadRowException {

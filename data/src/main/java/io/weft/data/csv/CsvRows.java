@@ -53,11 +53,13 @@ final class CsvRows extends CsvRecords implements RowSource {
         return false;
       }
     }
-    // A spreadsheet's empty row has only delimiters. To a prediction it is a row like any other.
+    // A spreadsheet's empty row has only delimiters. Training skips it, but prediction keeps it as
+    // a row.
     while (context.layout().labelled() && at < to && bytes[at] == dialect.delimiter()) {
       at = dialect.skipPadding(bytes, at + 1, to);
     }
-    // Parts that were joined into one file leave their headers in it.
+    // A repeat of the header is no row: files that were concatenated leave their headers in the
+    // middle.
     return at < to && !Arrays.equals(bytes, from, to, header, 0, header.length);
   }
 

@@ -3,8 +3,8 @@ package io.weft.data.csv;
 import io.weft.data.schema.Cell;
 
 /**
- * How a CSV file is punctuated. What finds rows and what splits them share these steps, so they
- * cannot disagree on where a quoted cell ends.
+ * How a CSV file is punctuated. The code that finds records and the code that splits them into
+ * cells both use the methods here, so they cannot disagree on where a quoted cell ends.
  *
  * @param startsWithNumber whether the first column is numeric, so that a lone word there is a title
  */
@@ -39,7 +39,7 @@ record Dialect(
     return at < to && bytes[at] == '"' && quoting != Quoting.NONE;
   }
 
-  /** Whether, inside quotes, this byte and the next stand for the next. */
+  /** Whether, inside quotes, the byte at {@code at} escapes the next one, as in {@code ""}. */
   boolean isEscape(byte[] bytes, int at, int to) {
     if (at + 1 >= to) {
       return false;
@@ -49,7 +49,10 @@ record Dialect(
         : bytes[at] == '"' && bytes[at + 1] == '"';
   }
 
-  /** From inside quotes to the quote that closes them, or to the end. */
+  /**
+   * The index of the quote that closes a cell, given that {@code from} is inside it; {@code to} if
+   * there is none.
+   */
   int closingQuote(byte[] bytes, int from, int to) {
     for (int at = from; at < to; at++) {
       if (bytes[at] == '"' || bytes[at] == '\\') {
@@ -63,7 +66,7 @@ record Dialect(
     return to;
   }
 
-  /** To the next delimiter, or to the end. */
+  /** The index of the next delimiter, or {@code to} if there is none. */
   int cellEnd(byte[] bytes, int from, int to) {
     int at = from;
     while (at < to && bytes[at] != delimiter) {

@@ -21,7 +21,7 @@ final class DialectSniffer {
   private DialectSniffer() {}
 
   /**
-   * The delimiter and the quoting.
+   * A first dialect, of which only the delimiter and the quoting are inferred.
    *
    * @param typed the value of {@code --delimiter}, if it is given
    */
@@ -51,7 +51,8 @@ final class DialectSniffer {
   }
 
   /**
-   * The quoting with fewer faults. On a tie, a file named as Spark names its parts gets Spark's.
+   * The dialect with this delimiter and the quoting that gives fewer faults. On a tie, a file named
+   * {@code part-*} is taken to be Spark's, which escapes with backslashes.
    */
   private static Dialect withQuoting(List<FileHead> heads, char delimiter) throws IOException {
     int lead = 0;
@@ -67,7 +68,10 @@ final class DialectSniffer {
         delimiter, hasBackslashes ? Dialect.Quoting.BACKSLASH : Dialect.Quoting.DOUBLED);
   }
 
-  /** A comma, if some cell proves that it marks a fraction and none that a point does. */
+  /**
+   * Infers the decimal mark of a dialect that allows either. It is the comma if some cell can only
+   * be a fraction with a comma, and none can only be a fraction with a point.
+   */
   static Cell.DecimalMark mark(List<FileHead> heads, Dialect dialect) throws IOException {
     if (dialect.mark() == Cell.DecimalMark.POINT) {
       return dialect.mark();

@@ -38,7 +38,10 @@ final class PreambleDetector {
     return cells.stream().allMatch(String::isEmpty);
   }
 
-  /** A row may start with #ff0000 or #N/A, so a line of several cells must start "# " or "##". */
+  /**
+   * Whether a record is a comment. A row may start with #ff0000 or #N/A, so a record of several
+   * cells is a comment only if it starts with "# " or "##".
+   */
   static boolean isComment(List<String> cells) {
     String first = cells.get(0);
     return first.startsWith("#")

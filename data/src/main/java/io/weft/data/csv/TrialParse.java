@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * @param width the most common number of cells
  */
 record TrialParse(List<List<String>> records, int faults, int width) {
-  /** What follows an unclosed quote is lost, which counts for more than one fault. */
+  /** An unclosed quote counts as this many faults, because all that follows it is lost. */
   static final int UNCLOSED_QUOTE_FAULTS = 2;
 
   /** Bounds the memory that the cells take as strings. */
@@ -76,7 +76,8 @@ record TrialParse(List<List<String>> records, int faults, int width) {
         records.stream()
             .filter(cells -> !PreambleDetector.isComment(cells))
             .collect(Collectors.groupingBy(List::size, Collectors.counting()));
-    // Lines of titles may outnumber the rows of a short table, but they do not end the file.
+    // One-cell title lines may outnumber the rows of a short table. Titles never come last, so if
+    // the last record is wider, they are not counted.
     if (counts.size() > 1 && records.get(records.size() - 1).size() > 1) {
       counts.remove(1);
     }

@@ -19,9 +19,9 @@ final class UnparsedCsvRecords extends CsvRecords {
   }
 
   /**
-   * Stray quotes can mislead a reader that starts in the middle of a file. So this one ends exactly
-   * where the next range's reader will start, right or wrong, and no line is lost or given twice.
-   * Only if that lies before this reader's own start is there no safe way on.
+   * Stray quotes can mislead a reader that starts in the middle of a file. So this range ends
+   * exactly where the next range's reader will start, even if that reader is misled, and no line is
+   * lost or given twice. The file is refused if that place lies before this range's own start.
    */
   @Override
   public void startRange(long from, long to) throws IOException {

@@ -16,12 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The compression codecs of this process. Hadoop's own factory fails as a whole if {@code
- * io.compression.codecs} names a class that is absent. Here that matters only to a file with that
- * codec's suffix. For one thread.
+ * io.compression.codecs} names a class that is absent. Here an absent codec fails only the files
+ * that have its suffix. For one thread.
  */
 final class Codecs {
   /**
-   * An absent class cannot be asked for its suffix, so NameCodec has ".name" unless listed here.
+   * An absent class cannot be asked for its suffix, so a class {@code FooCodec} is assumed to have
+   * {@code .foo}. These are the exceptions.
    */
   private static final Map<String, String> IRREGULAR_SUFFIXES =
       Map.of(

@@ -61,7 +61,8 @@ final class DecompressingStream extends InputStream {
       // Hadoop's native decompressors report bad data as an InternalError.
       throw explain(e);
     }
-    // Snappy and LZ4 streams take any failure of their source, and any early end, for the end.
+    // Snappy and LZ4 streams report a failed read or a truncated file as an ordinary end of the
+    // text.
     if (count < 0
         && (source.failure != null
             || (text instanceof BlockDecompressorStream && source.isInFrame()))) {
@@ -110,8 +111,9 @@ final class DecompressingStream extends InputStream {
     }
 
     /**
-     * Whether a block codec still awaits data. It reads its 4-byte lengths singly and their data in
-     * bulk, so a whole file ends with data or with a length of zero.
+     * Whether the file ended in the middle of a Snappy or LZ4 block. Those codecs read a block's
+     * 4-byte length a byte at a time and its data in bulk, so a whole file ends after a bulk read
+     * that succeeded, or after a length of zero.
      */
     boolean isInFrame() {
       return wasBulkReadCut || singleBits != 0 || singleBytes % Integer.BYTES != 0;

@@ -44,7 +44,10 @@ public record InputFile(String uri, long length, long modified, boolean compress
     return path().toString();
   }
 
-  /** The error for a sentence that has this file as its subject. */
+  /**
+   * An error whose message is this file's path followed by {@code predicate}, such as "is not
+   * Parquet".
+   */
   public BadInputException refuse(String predicate) {
     return new BadInputException(this + " " + predicate + ".");
   }
@@ -92,7 +95,10 @@ public record InputFile(String uri, long length, long modified, boolean compress
     return fs.open(path);
   }
 
-  /** The client could list the file, but a node may have other jars. */
+  /**
+   * The file's file system. If this node lacks the jars for it, although the client had them, the
+   * error says so.
+   */
   private FileSystem fileSystem(Configuration conf) throws IOException {
     try {
       return path().getFileSystem(conf);
@@ -108,7 +114,10 @@ public record InputFile(String uri, long length, long modified, boolean compress
     }
   }
 
-  /** Unlike in a URL, a plus is itself, and so is a stray percent sign. */
+  /**
+   * Undoes the %XX escapes in a folder's name. Unlike in a URL, a plus sign or a stray percent sign
+   * stands for itself.
+   */
   private static String unescape(String text) {
     // pyarrow escapes each byte of a letter beyond ASCII, so the escapes are undone as bytes.
     Matcher escapes = ESCAPE.matcher(new String(text.getBytes(UTF_8), ISO_8859_1));

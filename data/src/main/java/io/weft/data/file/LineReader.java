@@ -31,7 +31,7 @@ public final class LineReader {
     this.onProgress = onProgress;
   }
 
-  /** Turns to a stream that stands at {@code offset} of its file. */
+  /** Starts reading a stream, which is positioned at {@code offset} of its file. */
   public void start(InputStream stream, long offset) {
     in = stream;
     bufferOffset = offset;
@@ -162,7 +162,10 @@ public final class LineReader {
     return at;
   }
 
-  /** Skips a byte-order mark, on any line, since joining files leaves theirs in the middle. */
+  /**
+   * Returns the index after a byte-order mark at {@code from}, or {@code from} if there is none.
+   * Any line may have one, since concatenating files leaves their marks in the middle.
+   */
   public static int skipByteOrderMark(byte[] bytes, int from, int to) {
     boolean hasMark =
         to - from >= 3

@@ -15,7 +15,7 @@ public record RowLocation(InputFile file, Unit unit, long at) implements Compara
     ROW
   }
 
-  /** The message, with the file and the line or row before it. */
+  /** The message, prefixed with the file's name and the number of the line or row. */
   public String describe(FileOpener opener, String message) throws IOException {
     long number = unit == Unit.BYTE ? countLines(opener) : at;
     return file + (unit == Unit.ROW ? " row " : " line ") + number + ": " + message;

@@ -5,7 +5,8 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * Eight bytes of text as one little-endian number, so as to examine them with no branch for each.
+ * "SIMD within a register": takes eight bytes of text as one little-endian number, so as to examine
+ * them all at once with no branch for each.
  */
 public final class Swar {
   private static final long EACH_BYTE = 0x0101010101010101L;
@@ -19,16 +20,16 @@ public final class Swar {
     return (long) VIEW.get(bytes, at);
   }
 
-  /** The first place of a byte, or 8. */
+  /** The index of the first of the eight bytes that equals {@code wanted}, or 8 if none does. */
   static int find(long word, byte wanted) {
-    // The wanted one becomes zero, and subtracting one borrows from it.
+    // The XOR turns a matching byte into zero, and subtracting one from that sets its high bit.
     long rest = word ^ (EACH_BYTE * wanted);
     return firstMarked((rest - EACH_BYTE) & ~rest);
   }
 
   /** How many of the first bytes are digits. */
   public static int digits(long word) {
-    // Only a digit becomes less than 10, and so stays below 128.
+    // The XOR leaves only a digit below 10, so only a digit stays below 128 when 118 is added.
     long rest = word ^ (EACH_BYTE * '0');
     return firstMarked(rest | (rest + EACH_BYTE * (128 - 10)));
   }

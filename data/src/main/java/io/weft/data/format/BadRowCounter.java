@@ -27,7 +27,10 @@ public final class BadRowCounter {
     this.allowed = allowed;
   }
 
-  /** Parses the source's row. Returns null for a good one, and throws if a bad one is too many. */
+  /**
+   * Parses the source's row. Returns null for a good row, and the reason for a bad one that is
+   * skipped. Throws if the row cannot be skipped, or is one more than the limit.
+   */
   public @Nullable Skipped parse(RowSource source, Row into) throws IOException {
     try {
       source.parse(into);

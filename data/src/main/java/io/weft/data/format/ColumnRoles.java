@@ -112,8 +112,9 @@ final class ColumnRoles {
   }
 
   /**
-   * The column for an option, given the one that it named in training. If the option is a number it
-   * counted the training files' columns, which these may order differently, so it is passed over.
+   * The column for {@code --label} or {@code --weight}: the one typed if these files have that
+   * name, and otherwise the one used in training. A typed number is not used, since it counted the
+   * training files' columns, which these files may order differently.
    */
   private @Nullable String match(String option, @Nullable String typed, @Nullable String trained)
       throws BadInputException {

@@ -23,7 +23,7 @@ public final class Columns {
   private final boolean hasHeader;
 
   /**
-   * The columns of a table's first part.
+   * The columns of a table's first file.
    *
    * @throws BadInputException if there are too many, or a name is repeated
    */
@@ -74,7 +74,7 @@ public final class Columns {
     return hasHeader;
   }
 
-  /** Whether the files have the column, or their folders give it. */
+  /** Whether the files have the column, or a {@code key=value} folder above them supplies it. */
   boolean has(String name) {
     return named.contains(name);
   }
@@ -121,7 +121,8 @@ public final class Columns {
 
   private List<String> resolve(String option, String typed) throws BadInputException {
     Matcher range = RANGE.matcher(typed);
-    // Without a header a number is a place in these files, even if they lack the model's label.
+    // Without a header, a number is a position in these files and not a column's name. The two
+    // differ if the files lack the model's label column.
     if (has(typed) && (hasHeader || !range.matches())) {
       return List.of(typed);
     }

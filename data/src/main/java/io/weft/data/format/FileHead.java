@@ -19,7 +19,10 @@ public record FileHead(InputFile file, byte[] bytes) {
   private static final int MAX_LINES = 500;
   private static final int MAX_BYTES = 256 << 10;
 
-  /** Even a very wide table shows a title, its header and a few rows. */
+  /**
+   * This many lines are read even beyond {@link #MAX_BYTES}, so that a very wide table still shows
+   * a title, its header and a few rows.
+   */
   private static final int MIN_LINES = 8;
 
   /**

@@ -36,8 +36,8 @@ public interface FormatReader {
   boolean isSplittable();
 
   /**
-   * Looks at a bounded sample of the files, and ends with {@link LayoutInference#table} or {@link
-   * LayoutInference#indexed}.
+   * Looks at a bounded sample of the files, and returns the result of {@link LayoutInference#table}
+   * or {@link LayoutInference#indexed}.
    *
    * @return null if the files hold no rows
    * @throws BadInputException if the files do not fit the format or the options

@@ -24,7 +24,10 @@ public record InputLayout(
     List<String> ids,
     String syntax) {
 
-  /** The value that the format's reader gave to {@link LayoutInference}. */
+  /**
+   * The format's own findings, such as CSV's dialect, which its reader passed to {@link
+   * LayoutInference} as {@code syntax}.
+   */
   public <T> T syntax(Class<T> type) {
     return Json.read(syntax, type);
   }

@@ -4,17 +4,17 @@ import java.io.Closeable;
 import java.io.IOException;
 
 /**
- * The records of one open file, found but not parsed. The caller turns to a range or a group, and
+ * The records of one open file, found but not parsed. The caller starts a range or a group, and
  * then steps through it with {@link #next}. For one thread.
  */
 public interface RecordSource extends Closeable {
   /** The relative sizes of the parts that can be read alone: Parquet's row groups, or just one. */
   long[] groups();
 
-  /** Turns to a group. Groups are taken in order. */
+  /** Moves to the start of a group. Groups must be taken in order. */
   void startGroup(int group) throws IOException;
 
-  /** Turns to the records of a splittable file that start in the bytes [from, to). */
+  /** Selects the records of a splittable file that start in the bytes [from, to). */
   void startRange(long from, long to) throws IOException;
 
   /** Moves to the next record, good or bad. */

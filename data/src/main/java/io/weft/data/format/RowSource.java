@@ -12,8 +12,8 @@ public interface RowSource extends RecordSource {
   void parse(Row into) throws IOException, BadRowException;
 
   /**
-   * The row's id columns as text, as far as they can be read. Follows {@link #parse}. A table's
-   * column types are inferred from these too.
+   * The row's id columns as text, as far as they can be read. Call it after {@link #parse}. A
+   * table's column types are inferred from these too.
    */
   List<String> ids() throws IOException;
 

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Makes rows from the cells of one part of a table, finding columns by name. For one thread. */
+/** Makes rows from the cells of one file of a table, finding columns by name. For one thread. */
 public final class TableParser {
   /** The cells of the row that a reader is at. */
   public interface Cells {
@@ -36,8 +36,9 @@ public final class TableParser {
   private final @Nullable String weight;
 
   /**
-   * Where columns are: from 0 among the file's, and from -1 downwards among the constants, which
-   * are the values of the file's {@code key=value} folders.
+   * Where each feature's cell is found. 0 and up is a column of the file. -1 and down is one of
+   * {@link #constants}, the values of the file's {@code key=value} folders. The next three fields
+   * work the same way.
    */
   private final int[] featureAt;
 
@@ -50,7 +51,7 @@ public final class TableParser {
   /**
    * Finds the columns in one file of the table.
    *
-   * @param names the part's columns, in its order
+   * @param names the file's columns, in its order
    * @throws BadInputException if they are not the table's
    */
   public TableParser(InputFile file, List<String> names, Cell.DecimalMark mark, ReadContext context)
@@ -79,7 +80,7 @@ public final class TableParser {
     weightAt = weight == null ? 0 : find(weight, places, file);
   }
 
-  /** The places of the part's columns that are read. */
+  /** The indexes of the file's columns that are read. */
   public int[] used() {
     return used.stream().toArray();
   }
@@ -105,7 +106,7 @@ public final class TableParser {
             "Give every row a weight, or check --weight");
       }
     }
-    // Last, so that a bad row adds no class.
+    // The label is read last, so that a bad row cannot add a class.
     if (label != null) {
       load(cells, labelAt, !context.layout().target().hasClasses());
       into.label = context.labels().read(cell, label);

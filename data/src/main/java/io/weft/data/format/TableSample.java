@@ -38,7 +38,10 @@ final class TableSample {
     rowsPerPlace = Ints.constrainToRange(MAX_CELLS / PLACES / columns, MIN_ROWS, MAX_ROWS);
   }
 
-  /** A tie or an empty sample goes to numbers, where a mistake is an error and not silent. */
+  /**
+   * Whether a column has more words than numbers. On a tie it counts as numeric, because a word
+   * among numbers is an error, while a number taken for a category goes unnoticed.
+   */
   boolean isText(String column) {
     return words.count(column) > numbers.count(column);
   }

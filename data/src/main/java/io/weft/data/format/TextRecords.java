@@ -12,9 +12,10 @@ import java.io.OutputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 
 /**
- * The records of a file of text, plain or compressed. As it stands, a record is a line that is not
- * empty. A format with comments, a header or records of several lines overrides the three protected
- * steps, and one that parses its records also implements {@link RowSource}.
+ * The records of a file of text, plain or compressed. In this class a record is a line that is not
+ * empty. A format with comments, a header or records of several lines overrides {@link
+ * #findRecord}, {@link #nextRecord} or {@link #isRow}, and one that parses its records also
+ * implements {@link RowSource}.
  *
  * <p>A record belongs to the range in which its first byte lies, so ranges that meet share no
  * record and miss none. For one thread.
@@ -41,7 +42,7 @@ public class TextRecords implements RecordSource {
 
   /** Moves to the first record that starts at or after {@code from}, or to {@code to} or beyond. */
   protected void findRecord(long from, long to) throws IOException, BadRowException {
-    // The byte before tells whether a line starts at the very first byte.
+    // Start one byte early: if that byte is a newline, a line starts exactly at from.
     seek(Math.max(0, from - 1));
     if (from > 0) {
       lines.skipLine(to);

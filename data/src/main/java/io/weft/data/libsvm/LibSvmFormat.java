@@ -94,8 +94,8 @@ public final class LibSvmFormat implements FormatReader {
 
   /**
    * Where labels may be absent, {@code 1:2} at the start of a line could be a feature or a label
-   * with its weight. It is the second if any line can be read no other way, or if what stands
-   * before those colons is always a label that other lines have.
+   * with its weight. It is a weighted label if some line can be read no other way, or if every
+   * number before such a colon also occurs as a plain label on another line.
    */
   private static boolean hasWeightedLabels(List<String> rows) {
     Set<String> labels = new HashSet<>();

@@ -89,7 +89,7 @@ final class LibSvmRows extends TextRecords implements RowSource {
     }
     row.sort();
     dropMissing(row);
-    // Last, so that a bad row adds no class.
+    // The label is read last, so that a bad row cannot add a class.
     if (layout.readsLabel()) {
       label.setText(bytes, lineFrom, colon);
       row.label = labels.read(label, null);
@@ -131,7 +131,10 @@ final class LibSvmRows extends TextRecords implements RowSource {
     return weight;
   }
 
-  /** Takes the token at {@code from} and returns its end. */
+  /**
+   * Adds the {@code index:value} at {@code from} to the row, or skips a {@code qid:N}, and returns
+   * where the token ends.
+   */
   private int entry(int from, Row row) throws BadRowException {
     byte[] bytes = line;
     long key = 0;
@@ -140,7 +143,7 @@ final class LibSvmRows extends TextRecords implements RowSource {
       long word = Swar.at(bytes, from);
       at += Swar.digits(word);
       key = Swar.number(word, at - from);
-      // The commonest entry by far.
+      // A fast path for index:1, by far the commonest entry.
       if (at + 2 < lineTo && bytes[at] == ':' && bytes[at + 1] == '1' && bytes[at + 2] == ' ') {
         row.add(0, key, 1);
         return at + 2;
@@ -253,7 +256,10 @@ final class LibSvmRows extends TextRecords implements RowSource {
     return at;
   }
 
-  /** In a file whose lines end in a bare return, one comment would swallow all later rows. */
+  /**
+   * Whether the rest of the line holds a carriage return. In a file whose lines end in that alone,
+   * one comment would swallow all later rows.
+   */
   private boolean hasReturn(int from) {
     return LineReader.find(line, from, lineTo, (byte) '\r') < lineTo;
   }

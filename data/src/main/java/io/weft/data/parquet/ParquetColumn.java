@@ -37,7 +37,10 @@ final class ParquetColumn {
   private final int definedLevel;
   private final PrimitiveTypeName type;
 
-  /** What the stored value means, unless it is just what its type says. */
+  /**
+   * The column's logical type, such as a date or a decimal. Null if the stored value needs no
+   * conversion.
+   */
   private final @Nullable LogicalTypeAnnotation meaning;
 
   ParquetColumn(
@@ -97,7 +100,10 @@ final class ParquetColumn {
     }
   }
 
-  /** Null where the annotation changes nothing, as for JSON. */
+  /**
+   * The current value as text, converted by its logical type. Null for a type that needs no
+   * conversion, such as JSON.
+   */
   private @Nullable String annotatedText(LogicalTypeAnnotation annotation) {
     if (annotation instanceof DecimalLogicalTypeAnnotation decimal) {
       BigInteger digits =
@@ -121,13 +127,16 @@ final class ParquetColumn {
       ByteBuffer bytes = ByteBuffer.wrap(reader.getBinary().getBytesUnsafe());
       return new UUID(bytes.getLong(), bytes.getLong()).toString();
     } else if (annotation instanceof Float16LogicalTypeAnnotation) {
-      // The library's only public way from half precision to a number.
+      // The library can convert a half-precision float only by way of its text.
       return reader.getDescriptor().getPrimitiveType().stringifier().stringify(reader.getBinary());
     }
     return null;
   }
 
-  /** Spark's and Hive's default: nanoseconds in the day, then the Julian day. */
+  /**
+   * Reads an INT96 timestamp, which Spark and Hive write by default: the nanoseconds in the day,
+   * then the Julian day.
+   */
   private Instant legacyTimestamp() {
     ByteBuffer bytes =
         ByteBuffer.wrap(reader.getBinary().getBytesUnsafe()).order(ByteOrder.LITTLE_ENDIAN);

@@ -50,7 +50,10 @@ final class ParquetFile implements Closeable {
   private final List<BlockMetaData> groups;
   private final @Nullable String writer;
 
-  /** A fault of the file system or of the caller, which the library would pass off as damage. */
+  /**
+   * What the file system or the progress callback threw, if anything. It is kept because the
+   * library would report it as a damaged file.
+   */
   private @Nullable Exception failure;
 
   ParquetFile(InputFile file, FileOpener opener) throws IOException {
@@ -146,7 +149,10 @@ final class ParquetFile implements Closeable {
         .readParquetMetadata(range(end - length, length), ParquetMetadataConverter.NO_FILTER);
   }
 
-  /** The library works round the faults of some old writers. */
+  /**
+   * The program that wrote the file, or null if unknown. The library needs it to work round the
+   * bugs of some old writers.
+   */
   private VersionParser.@Nullable ParsedVersion version() {
     try {
       return writer == null ? null : VersionParser.parse(writer);

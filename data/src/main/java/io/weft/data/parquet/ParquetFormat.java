@@ -21,7 +21,8 @@ public final class ParquetFormat implements FormatReader {
 
   @Override
   public @Nullable InputLayout inferLayout(LayoutInference input) throws IOException {
-    // Training on CSV may be validated on Parquet, under the same options.
+    // These options are refused only when no schema is known, since a job that trains on CSV may
+    // validate on Parquet under the same options.
     if (input.known() == null
         && (!input.options().header() || input.options().delimiter() != null)) {
       throw input.first().refuse("is Parquet, to which --delimiter and --no-header do not apply");

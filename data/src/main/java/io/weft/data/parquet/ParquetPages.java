@@ -104,7 +104,10 @@ final class ParquetPages implements PageReader {
         encoding(page.getEncoding()));
   }
 
-  /** Here the levels come first and are never compressed. */
+  /**
+   * Makes a version 2 data page, whose repetition and definition levels come first and are never
+   * compressed.
+   */
   private DataPage secondVersion(PageHeader header, byte[] body) throws IOException {
     DataPageHeaderV2 page = header.getData_page_header_v2();
     int repetitions = page.getRepetition_levels_byte_length();
@@ -162,7 +165,7 @@ final class ParquetPages implements PageReader {
   private static byte[] gunzip(byte[] body, int from, int size) throws IOException {
     try (InputStream page =
         new GZIPInputStream(new ByteArrayInputStream(body, from, body.length - from))) {
-      // Asking for one byte more reaches the checksum.
+      // Asking for one byte more than the page has makes gzip read and verify its checksum.
       return page.readNBytes(size + 1);
     }
   }

@@ -40,12 +40,18 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
   private static final Logger LOG = LoggerFactory.getLogger(InputPlan.class);
   private static final int MAGIC = 0x57504c4e;
 
-  /** Covers the way that files are cut into lanes and blocks, as well as the bytes written. */
+  /**
+   * The version of a stored plan. It must rise if the stored bytes change, or the way that files
+   * are cut into lanes and blocks.
+   */
   private static final int VERSION = 3;
 
   private static final int BLOCK_BYTES = 4 << 20;
 
-  /** Smaller, because a table's cell of one letter becomes a key of eight bytes. */
+  /**
+   * A table's blocks take less text, because parsing can enlarge it: a one-letter cell becomes a
+   * key of eight bytes.
+   */
   private static final int TABLE_BLOCK_BYTES = 2 << 20;
 
   public InputPlan {

@@ -33,7 +33,8 @@ public record RankShares(List<InputFile> files, boolean whole, boolean headers) 
   private static final Logger LOG = LoggerFactory.getLogger(RankShares.class);
 
   /**
-   * Lists the input. Files go whole if the format given, or that of any name, cannot be split.
+   * Lists the input. Ranks get whole files if {@code --format}, or the format that any file's name
+   * implies, cannot be split.
    *
    * @param format the value of {@code --format}, if it is given
    */
@@ -61,7 +62,10 @@ public record RankShares(List<InputFile> files, boolean whole, boolean headers) 
     return Hashing.sha256().hashString(entries.toString(), UTF_8).toString().substring(0, 16);
   }
 
-  /** How many ranks can each have something, counting no further than {@code enough}. */
+  /**
+   * How many ranks can each get at least one record or whole file, counting no further than {@code
+   * enough}.
+   */
   public int mostRanks(Configuration conf, int enough) throws IOException {
     FileOpener opener = new FileOpener(conf, () -> {});
     int found = 0;

@@ -14,8 +14,9 @@ import java.util.function.IntPredicate;
  * and users' programs read their input.
  *
  * <p>Of a splittable file, a share has the records that start in the bytes [from, to). Any other
- * file is taken as its groups, laid over its length in proportion to their sizes, and a share has
- * the groups whose middle lies in the range.
+ * file is read by its {@linkplain RecordSource#groups groups}. Each group stands for a stretch of
+ * the file's bytes in proportion to its size, and a share has the groups whose stretch has its
+ * middle in the range.
  *
  * @param owners the lanes or ranks to which the records are dealt in turn; often just one
  */

@@ -34,10 +34,16 @@ import java.util.stream.IntStream;
 public final class SharePlanner {
   private static final int PIECES_PER_SPLIT = 8;
 
-  /** An item is dealt to enough owners that it is at most this part of each one's load. */
+  /**
+   * A file or row group is dealt among so many owners that it makes up at most 1/16 of each one's
+   * load, if there are enough owners.
+   */
   private static final int ITEMS_PER_OWNER = 16;
 
-  /** Up to this size every rank reads all the text, so that their counts differ by 1 at most. */
+  /**
+   * For an input up to this size, every rank reads all the text and keeps every n-th record, so
+   * that the ranks' counts of records differ by 1 at most.
+   */
   private static final long MAX_DEALT_BYTES = 64 << 20;
 
   private final List<InputFile> files;
@@ -102,7 +108,11 @@ public final class SharePlanner {
         .part(Objects.checkIndex(lane, plan.lanes()), plan.lanes(), lane);
   }
 
-  /** A rank's part of the plain text if that is large, and every n-th record of all other files. */
+  /**
+   * A rank's shares of records. If the input is large, the rank gets one contiguous part of the
+   * uncompressed files. Of compressed files, and of all files of a small input, it gets every n-th
+   * record.
+   */
   static List<Share> forRank(
       List<InputFile> files, int rank, int ranks, InputFile.Function<Long> countRecords)
       throws IOException {
@@ -114,7 +124,8 @@ public final class SharePlanner {
     for (InputFile file : files) {
       if (isSmall || file.compressed()) {
         shares.add(whole(file, twoRounds.subList(first, first + ranks)));
-        // Small files are counted, so that the next one starts with the rank whose turn it is.
+        // In a small input the records are counted, so that the next file starts with the rank
+        // whose turn it is.
         first =
             (int) ((first + (isSmall && files.size() > 1 ? countRecords.apply(file) : 1)) % ranks);
       }
@@ -136,8 +147,9 @@ public final class SharePlanner {
   }
 
   /**
-   * The owners of each item. An item gets no more than it takes to keep the loads even, because
-   * every worker that holds one of them must decode all of it.
+   * Chooses the owners of each item, which is a file or a row group. An item gets no more owners
+   * than it takes to keep the loads even, because every worker that holds one of those owners must
+   * decode the whole item.
    */
   static List<List<Integer>> dealEvenly(long[] sizes, List<Integer> owners) {
     long load = Arrays.stream(sizes).sum() / owners.size();
@@ -145,7 +157,8 @@ public final class SharePlanner {
   }
 
   /**
-   * Deals each item to the owners that have least so far, one for each {@code most} of its size.
+   * Deals each item to the owners that have least so far. An item gets one owner for every {@code
+   * most} of its size.
    */
   private static List<List<Integer>> deal(long[] sizes, List<Integer> owners, long most) {
     long[] load = new long[owners.size()];
@@ -158,7 +171,7 @@ public final class SharePlanner {
       int count = (int) Math.min(load.length, (size - 1) / most + 1);
       List<Integer> chosen = Ints.asList(new int[count]);
       chosen.replaceAll(unset -> lightest.remove());
-      // The first owner gets the odd record, so it changes from item to item.
+      // The first owners get any records left over, so the order is rotated from item to item.
       Collections.rotate(chosen, -dealt.size());
       chosen.forEach(i -> load[i] += size / count);
       lightest.addAll(chosen);

@@ -16,7 +16,7 @@ public final class BadRowException extends Exception {
   }
 
   private BadRowException(String what, String advice, boolean skippable) {
-    // Without a stack trace, since a user may allow millions.
+    // No stack trace is recorded, since a user may allow millions of bad rows.
     super(what + ". " + advice + ".", null, false, false);
     this.what = what;
     this.skippable = skippable;

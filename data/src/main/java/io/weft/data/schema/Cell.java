@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * category. Every format and the scorer go through here, so that they agree. For one thread.
  */
 public final class Cell {
-  /** What may stand before a fraction. */
+  /** Which characters may separate a number's whole part from its fraction. */
   public enum DecimalMark {
     POINT,
-    /** A comma too, except where it could separate thousands. */
+    /** A point, or a comma where that could not be separating thousands. */
     MOSTLY_POINT,
-    /** A point too, except where it could separate thousands. */
+    /** A comma, or a point where that could not be separating thousands. */
     MOSTLY_COMMA
   }
 
@@ -65,7 +65,10 @@ public final class Cell {
     to = end;
   }
 
-  /** The text, exactly as it was set unless a rule has been applied since. */
+  /**
+   * The cell's text. It is exactly as it was set, unless reading it as a number or a category has
+   * since trimmed or normalized it.
+   */
   public String text() {
     return isTyped ? Float.toString(typed) : new String(bytes, from, to - from, UTF_8);
   }
@@ -118,14 +121,17 @@ public final class Cell {
     return from == to;
   }
 
-  /** Python's None is missing among numbers; among words it is often a real answer. */
+  /**
+   * Whether the cell is missing, in a column of numbers. There Python's None counts as missing too;
+   * among words it is often a real answer.
+   */
   public boolean isMissingNumber() {
     return isMissing() || (!isTyped && equalsIgnoreCase(NONE));
   }
 
   /**
-   * Gives one text to what tools write in several ways: true for True, and 7 for the 7.0 that an
-   * integer becomes in a column with gaps.
+   * Normalizes a category that tools spell in several ways. True becomes true, and 7.0, as an
+   * integer is written in a column with missing values, becomes 7.
    */
   void toCategory(@Nullable String column) throws BadRowException {
     if (!Utf8.isWellFormed(bytes, from, to - from)) {
@@ -140,7 +146,10 @@ public final class Cell {
     }
   }
 
-  /** Whether the text is like 1,234 or 1.234, which means two things with that mark. */
+  /**
+   * Whether the text is like 1,234 or 1.234, where {@code separator} could mark either a fraction
+   * or thousands.
+   */
   public boolean mayHaveThousands(char separator) {
     int first = from < to && (bytes[from] == '-' || bytes[from] == '+') ? from + 1 : from;
     int at = skipDigits(first);

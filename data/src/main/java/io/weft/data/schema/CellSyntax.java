@@ -3,7 +3,11 @@ package io.weft.data.schema;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** What a sampled cell looks like. Wider than what is accepted, so that near misses are errors. */
+/**
+ * Says whether a sampled cell looks like a number. It accepts more than the parser does, so that a
+ * column of values such as $3 counts as numeric and fails with an error, and does not silently
+ * become categories.
+ */
 public final class CellSyntax {
   private static final int MAX_NUMBER_CHARS = 64;
   private static final Pattern NUMBER =
@@ -27,7 +31,7 @@ public final class CellSyntax {
     return !cell.isMissingNumber() && !isNumber(text);
   }
 
-  /** Whether at least half of the cells that are not missing are numbers, and one is. */
+  /** Whether there is a number among the cells, and at least as many numbers as words. */
   public static boolean areNumbers(List<String> cells) {
     long numbers = cells.stream().filter(CellSyntax::isNumber).count();
     return numbers > 0 && numbers >= cells.stream().filter(CellSyntax::isWord).count();

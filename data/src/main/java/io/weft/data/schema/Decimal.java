@@ -36,7 +36,7 @@ public final class Decimal {
     return INFINITY.matcher(word).matches();
   }
 
-  /** A typed number as a file of text would hold it. */
+  /** A Java number, spelled as a text file would hold it. */
   public static String text(Number number) {
     if (number instanceof BigDecimal decimal) {
       return decimal.toPlainString();
@@ -47,9 +47,13 @@ public final class Decimal {
         : number.toString();
   }
 
-  /** The one spelling of a number that {@link #parse} takes: no plus, exponent or idle zero. */
+  /**
+   * The standard spelling of a number that {@link #parse} accepts: with no plus sign, exponent or
+   * needless zeros.
+   */
   static String canonical(String number) {
-    // An exponent beyond any float's would be spelled out in as many zeros.
+    // A number that underflows, such as 1e-999999, would otherwise be spelled out with that many
+    // zeros.
     return Double.parseDouble(number) == 0
         ? "0"
         : new BigDecimal(number).stripTrailingZeros().toPlainString();
@@ -60,7 +64,8 @@ public final class Decimal {
   }
 
   private static float parseAny(byte[] bytes, int from, int to) {
-    // The library reads Java's literals, which may also be words, hexadecimal or end in f or d.
+    // The library parses Java's literals, so first rule out NaN, Infinity, hexadecimal and a final
+    // f or d.
     int first = bytes[from] == '+' || bytes[from] == '-' ? from + 1 : from;
     if (first == to
         || !isDigitOrPoint(bytes[first])

@@ -24,12 +24,14 @@ public final class InputExcerpt {
     return isClear && quoted.equals('"' + name + '"') ? name : quoted;
   }
 
-  /** The words that place a cell in its column, if it has one. */
+  /** The words " in column NAME" for a message, or nothing if there is no column. */
   static String inColumn(@Nullable String column) {
     return column == null ? "" : " in column " + name(column);
   }
 
-  /** The first names and the last, {@code most} in all. */
+  /**
+   * Lists at most {@code most} names. A longer list is shortened to its first names and its last.
+   */
   public static String names(List<String> names, int most) {
     List<String> shown =
         new ArrayList<>(names.stream().limit(most).map(InputExcerpt::name).toList());

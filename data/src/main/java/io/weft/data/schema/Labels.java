@@ -72,7 +72,10 @@ public final class Labels {
     return areRight;
   }
 
-  /** The label that a trainer sees for one that {@link #read} gave. */
+  /**
+   * Turns a label that {@link #read} gave into the one that a trainer sees. Once the classes are
+   * fixed, that is the index of its class.
+   */
   public float resolve(float label) {
     return classOfId == null ? label : classOfId[(int) label];
   }

@@ -65,7 +65,7 @@ public final class Rows {
     addEntry(0, key, value);
   }
 
-  /** The same, for a cell of a table. */
+  /** Adds an entry for a cell of a table to the row that the next {@link #endRow} ends. */
   public void addEntry(int column, long key, float value) {
     if (entries == keys.length) {
       keys = Arrays.copyOf(keys, Math.multiplyExact(entries, 2));

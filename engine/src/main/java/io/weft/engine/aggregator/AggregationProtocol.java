@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * generation, and is called on the aggregator's thread.
  */
 public interface AggregationProtocol {
-  /** A worker, with lanes that no later term has claimed. */
+  /** A worker that has joined, and whose lanes no worker of a later term has claimed. */
   record Member(Link link, List<Integer> lanes, long rows, @Nullable Address address) {}
 
   /** The aggregator, as a protocol sees it. */
   interface AggregatorContext {
     Schedule schedule();
 
-    /** In order of their first lanes. */
+    /** The workers that have joined, in order of their first lanes. */
     List<Member> members();
 
     AggregatorState state();

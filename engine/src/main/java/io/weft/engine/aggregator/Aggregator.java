@@ -27,9 +27,10 @@ import org.slf4j.LoggerFactory;
  * state as bytes, and knows which worker has which lanes. What a round is, it leaves to an {@link
  * AggregationProtocol}.
  *
- * <p>{@link Server} has its life and its thread, so to the master it is like a parameter server.
- * Because it is alone, and its state is immutable, it can write a checkpoint at any moment. A lane
- * belongs to at most one member: the one that joined with the latest term.
+ * <p>Its lifecycle and its thread come from {@link Server}, so the master treats it like a
+ * parameter server. Because it is the only server, and its state is immutable, it can write a
+ * checkpoint at any moment. A lane belongs to at most one member: the one that joined with the
+ * latest term.
  */
 public final class Aggregator extends Server {
   private static final Logger LOG = LoggerFactory.getLogger(Aggregator.class);
@@ -156,7 +157,8 @@ public final class Aggregator extends Server {
               && join.lanes().stream().allMatch(lane -> lane >= 0 && lane < terms.length),
           "lane");
       if (join.lanes().stream().anyMatch(lane -> terms[lane] > join.term())) {
-        // It is left waiting: the master has given it up, or has new orders on the way.
+        // The worker gets no answer: the master has either given it up or has new orders on the way
+        // to it.
         LOG.info(
             "Refused the worker of term {} at {}: a later term has claimed one of its lanes.",
             join.term(),

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a worker joined to the aggregator for as long as its orders stand. A healthy aggregator can
- * be reached at once, so the worker counts as busy until a link opens. For the worker's thread.
+ * be reached at once, so the worker counts as busy until a link opens, and is given up if that
+ * takes too long. For the worker's thread.
  */
 public abstract class AggregatorLink extends RedialingActivity implements Link.Listener {
   protected final Assignment.Train train;

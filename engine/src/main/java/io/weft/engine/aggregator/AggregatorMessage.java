@@ -38,9 +38,10 @@ public sealed interface AggregatorMessage {
   }
 
   /**
-   * Worker to aggregator, first on every link. It shuts out earlier terms' owners of the lanes.
+   * Worker to aggregator, first on every link. It takes the lanes away from any worker of an
+   * earlier term.
    *
-   * @param address where it answers the pings of its peers, if it has any
+   * @param address where the worker answers the pings of its peers, if it has any
    */
   record Join(long generation, long term, List<Integer> lanes, long rows, @Nullable Address address)
       implements AggregatorMessage {}
@@ -48,7 +49,7 @@ public sealed interface AggregatorMessage {
   /** Aggregator to worker, with the state: scan these lanes. */
   record Pass(int round, List<Integer> lanes) implements AggregatorMessage {}
 
-  /** Worker to aggregator, with a lane's value. */
+  /** Worker to aggregator, with the numbers that the scan of one lane gave. */
   record Scanned(int round, int lane, long rows) implements AggregatorMessage {}
 
   /**
@@ -61,9 +62,9 @@ public sealed interface AggregatorMessage {
       implements AggregatorMessage {}
 
   /**
-   * A group's first worker to the aggregator, with the booster.
+   * From a group's worker of rank 0 to the aggregator, with the booster.
    *
-   * @param meanLosses of each round since the last such message
+   * @param meanLosses the mean loss of each round since the last such message
    */
   record Boosted(long group, List<Double> meanLosses) implements AggregatorMessage {}
 

@@ -18,8 +18,8 @@ import java.util.stream.Stream;
  * checkpoint can be written from it while training goes on.
  *
  * @param bytes a pass trainer's numbers, or a booster; empty before the first round
- * @param rows how many each round went through
- * @param loss each round's, summed over its rows
+ * @param rows the number of rows that each round went through
+ * @param loss each round's loss, summed over its rows
  * @param done whether no round is left to do
  */
 public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, boolean done) {
@@ -27,7 +27,10 @@ public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, 
 
   private static final int VERSION = 1;
 
-  /** Reads a checkpoint. One that had ended goes on if the schedule now has more rounds. */
+  /**
+   * Reads the state from a checkpoint. It counts as done only if it has reached {@code end}, so a
+   * finished job goes on if it is given more rounds.
+   */
   public static AggregatorState read(Disk disk, String checkpoint, long end) throws IOException {
     ByteArrayOutputStream state = new ByteArrayOutputStream();
     TrainingPosition position =
@@ -52,7 +55,10 @@ public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, 
     return rows.size();
   }
 
-  /** After more rounds, each of which went through the same rows. */
+  /**
+   * The state after one more round for each of {@code losses}. Each of those rounds went through
+   * {@code rowsEach} rows.
+   */
   public AggregatorState plus(byte[] newState, long rowsEach, List<Double> losses, boolean ended) {
     return new AggregatorState(
         newState,

@@ -14,8 +14,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The aggregator's side of passes, on its thread. In each round it sends the state to the workers,
- * and keeps the first value that comes for each lane. Once it has them all it merges them in lane
- * order, on the background thread, so the result does not depend on which worker had which lane.
+ * and keeps the first result that comes back for each lane. Once it has every lane's it merges them
+ * in lane order, on the background thread, so the result does not depend on which worker had which
+ * lane.
  */
 public final class PassAggregation implements AggregationProtocol {
   private static final Logger LOG = LoggerFactory.getLogger(PassAggregation.class);
@@ -62,7 +63,8 @@ public final class PassAggregation implements AggregationProtocol {
         && values.size() == context.schedule().lanes()) {
       AggregatorState before = context.state();
       List<Value> all = List.copyOf(values.values());
-      // A merge may take longer than the aggregator may be silent.
+      // A merge runs in the background, because it may take longer than the aggregator may go
+      // without a heartbeat.
       background.run(
           () -> merge(before, all),
           this::onMerged,

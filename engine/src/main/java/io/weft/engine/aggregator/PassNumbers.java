@@ -6,9 +6,12 @@ import java.nio.ByteOrder;
 import java.util.Random;
 import java.util.random.RandomGenerator;
 
-/** What the two sides of a pass agree on: how numbers travel, and where randomness comes from. */
+/**
+ * What the workers and the aggregator agree on in a pass: how numbers are packed into bytes, and
+ * how random generators are seeded.
+ */
 public final class PassNumbers {
-  /** Stands for the lane in the randomness of a merge. */
+  /** Passed to {@link #random} in place of a lane, to get the generator for a merge. */
   static final int MERGE = -1;
 
   private PassNumbers() {}
@@ -27,7 +30,10 @@ public final class PassNumbers {
     return numbers;
   }
 
-  /** A {@link Random}, whose sequence is the same in every Java. */
+  /**
+   * The generator for one lane in one round. It is a {@link Random}, whose sequence is the same in
+   * every version of Java.
+   */
   public static RandomGenerator random(long seed, int round, int lane) {
     return new Random(
         Hashing.murmur3_128().newHasher().putLong(seed).putInt(round).putInt(lane).hash().asLong());

@@ -26,12 +26,18 @@ import org.jspecify.annotations.Nullable;
 public final class BoostedTrees implements BoostingLearner {
   public static final String NAME = "xgboost";
 
-  /** XGBoost keeps some state for every index up to the highest. */
+  /**
+   * The number of features is limited because XGBoost keeps some state for every index up to the
+   * highest.
+   */
   private static final int MAX_FEATURES = 1 << 20;
 
   private static final String OBJECTIVE = "objective";
 
-  /** XGBoost only warns of a name that it does not know, which would hide a misspelling. */
+  /**
+   * The parameters that are accepted. XGBoost itself only warns of an unknown name, which would
+   * hide a misspelling.
+   */
   private static final Set<String> KNOWN =
       new TreeSet<>(
           Splitter.on(' ')
@@ -117,7 +123,7 @@ public final class BoostedTrees implements BoostingLearner {
     return params;
   }
 
-  /** At least one, which XGBoost insists on. */
+  /** The number of features, but at least one, which XGBoost insists on. */
   int features() {
     return (int) Math.max(1, shape.features());
   }

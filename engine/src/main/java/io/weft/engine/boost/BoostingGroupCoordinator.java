@@ -35,7 +35,10 @@ import org.slf4j.LoggerFactory;
 public final class BoostingGroupCoordinator implements AggregationProtocol {
   private static final Logger LOG = LoggerFactory.getLogger(BoostingGroupCoordinator.class);
 
-  /** A worker's death breaks the group a moment before the aggregator hears of it. */
+  /**
+   * The pause before a new group is formed. A worker's death breaks the group a moment before the
+   * aggregator hears of the death.
+   */
   private static final Duration PAUSE_AFTER_BREAK = Duration.ofSeconds(1);
 
   private static final int MOST_BREAKS_WITHOUT_A_CAUSE = 5;
@@ -48,7 +51,8 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
   private final Duration timeout;
 
   /**
-   * Before the last try: time for the workers to report a blocked link, and for one to be moved.
+   * The longer pause before the last try. It gives the workers time to report a blocked link, and
+   * the master time to move one of them.
    */
   private final Duration lastPause;
 
@@ -143,8 +147,8 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
 
   /**
    * The address of this node that every worker is to dial. The tracker tells workers to reach each
-   * other at the addresses that they dialled from, so one on this node must not come over loopback
-   * while another is elsewhere.
+   * other at the addresses that they dialled from, so a worker on this node must not dial over
+   * loopback if another worker is on a different node.
    */
   static String trackerAddress(List<Link> workers) {
     return workers.stream()

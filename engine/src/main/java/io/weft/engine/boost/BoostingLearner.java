@@ -20,14 +20,15 @@ public interface BoostingLearner extends Learner {
   /** Takes a finished booster, to predict with. */
   void restore(byte[] booster);
 
-  /** For the aggregator. Empty if another process took the chosen port first. */
+  /** Starts a tracker, on the aggregator. Empty if another process took the chosen port first. */
   Optional<Tracker> startTracker(int workers, String address, Ports ports, Duration timeout);
 
   /**
    * For a worker: copies the rows, and then boosts the session's rounds in the background.
    *
    * @param start the booster to go on from; empty before the first round
-   * @return waits a short while for the boosting to end, once the session has been left
+   * @return an action to run after {@link BoostingSession#leave}, which waits a short while for the
+   *     boosting to end
    */
   Runnable boost(
       WorkerContext context, BoostingSession session, Iterable<Batch> rows, byte[] start);

@@ -9,14 +9,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A worker's time in one group: which round is next, and what the aggregator is told. The {@link
- * BoostingLearner} calls it on the thread that boosts; only {@link #leave} is for the worker's.
+ * A worker's membership of one group. It knows which round is next, and reports to the aggregator.
+ * The {@link BoostingLearner} calls it on the thread that boosts; only {@link #leave} is called on
+ * the worker's thread.
  */
 public final class BoostingSession {
   private static final Logger LOG = LoggerFactory.getLogger(BoostingSession.class);
 
   /**
-   * The booster is sent after each round unless that would take more than this part of the time.
+   * Sending the booster may take one part in this many of the time. Within that limit it is sent
+   * after every round.
    */
   private static final int SENDING_SHARE = 10;
 
@@ -87,7 +89,10 @@ public final class BoostingSession {
     return left;
   }
 
-  /** The boosting ends after its round, and no longer counts as the worker's progress. */
+  /**
+   * Makes the boosting end after its current round. From now on its rounds do not count as the
+   * worker's progress.
+   */
   void leave() {
     left = true;
   }

@@ -15,7 +15,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A worker's side of boosting. For each group it hands its parsed rows to the learner again, since
- * XGBoost bins a matrix once, together with the peers that it then has. For the worker's thread.
+ * XGBoost chooses a matrix's histogram bins only once, together with the other workers of the
+ * group. For the worker's thread.
  */
 public final class BoostingWorker extends AggregatorLink {
   private static final Logger LOG = LoggerFactory.getLogger(BoostingWorker.class);

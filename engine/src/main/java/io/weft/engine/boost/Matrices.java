@@ -32,7 +32,10 @@ final class Matrices {
     private @Nullable Batch batch;
     private int row;
 
-    /** Kept for the caller, because native code calls this and would take it for the end. */
+    /**
+     * An exception from reading the rows, kept for {@link Matrices#of} to throw. Native code calls
+     * this iterator, and would take an exception for the end of the rows.
+     */
     private @Nullable RuntimeException failure;
 
     Points(Iterator<Batch> batches, int features) {

@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Keeps a link to each other worker of a group. XGBoost's own links cannot be watched, and these
- * run between the same nodes. They carry only the pings of the worker's {@link
- * io.weft.engine.worker.LinkMonitor}, which reports a peer that does not answer. On the worker's
- * thread.
+ * Keeps a link to each other worker of a group. XGBoost's own connections cannot be monitored, so
+ * these links between the same nodes stand in for them. They carry only the pings of the worker's
+ * {@link io.weft.engine.worker.LinkMonitor}, which reports a peer that does not answer. On the
+ * worker's thread.
  */
 final class PeerLinks implements Link.Listener {
   /** Less than the time after which the monitor forgets a peer that is not dialled. */
@@ -33,7 +33,10 @@ final class PeerLinks implements Link.Listener {
     this.monitor = monitor;
   }
 
-  /** A link to a worker that was in the last group too is kept, and so is its silence. */
+  /**
+   * Keeps links to exactly these workers. A link to a worker that was also in the last group stays
+   * open, so the time for which it has been silent keeps counting.
+   */
   void keepTo(List<Address> members) {
     wanted =
         members.stream()

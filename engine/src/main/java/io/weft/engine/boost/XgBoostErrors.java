@@ -7,7 +7,9 @@ import io.weft.models.gpu.GpuFault;
 final class XgBoostErrors {
   private XgBoostErrors() {}
 
-  /** Whether it came from the links between workers, which another group may cure. */
+  /**
+   * Whether the error came from the connections between workers, so that a new group may cure it.
+   */
   static boolean isOfTheGroup(Exception e) {
     return String.valueOf(e.getMessage()).contains("/collective/");
   }
@@ -24,7 +26,10 @@ final class XgBoostErrors {
         .strip();
   }
 
-  /** A device's fault may not come again. Any other would, wherever the task ran. */
+  /**
+   * Wraps an error as a {@link GpuFault} if it came from the GPU, since that may not recur. Any
+   * other is fatal, because it would recur wherever the task ran.
+   */
   static RuntimeException unchecked(Exception e) {
     String said = "XGBoost says: " + brief(e);
     if (said.contains("cudaErrorMemoryAllocation")

@@ -33,8 +33,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * XGBoost's side of one group: its tracker, and each worker's booster on a thread of its own.
- * XGBoost keeps its links to the other workers with the thread, so a broken group is left by
- * letting the thread end, and the process lives on.
+ * XGBoost ties its connections to the other workers to that thread. So a worker leaves a broken
+ * group by letting the thread end, and its process lives on.
  */
 final class XgBoostGroup {
   private static final Logger LOG = LoggerFactory.getLogger(XgBoostGroup.class);
@@ -42,7 +42,10 @@ final class XgBoostGroup {
   /** How long the next session waits for this one to give its memory back. */
   private static final Duration LEAVING_WAIT = Duration.ofMillis(500);
 
-  /** Asked once: later, an earlier group's matrix may still fill the device. */
+  /**
+   * Whether XGBoost can use the GPU. It is tested only once, because a later test could fail while
+   * an earlier group's matrix still fills the device.
+   */
   private static final Supplier<Boolean> HAS_CUDA = Suppliers.memoize(XgBoostGroup::hasCuda);
 
   private final WorkerContext context;
@@ -79,7 +82,8 @@ final class XgBoostGroup {
       RabitTracker tracker =
           new RabitTracker(workers, address, port, (int) Math.max(1, timeout.toSeconds()));
       tracker.start();
-      // Waits until it runs. One that is stopped before that keeps its port.
+      // This call waits until the tracker runs. A tracker that is stopped sooner never frees its
+      // port.
       tracker.getWorkerArgs();
       return Optional.of(
           new BoostingLearner.Tracker(new Address(address, port), () -> stop(tracker)));
@@ -97,7 +101,10 @@ final class XgBoostGroup {
     }
   }
 
-  /** Returns what waits for the thread. That ends after its round, or when its links fail. */
+  /**
+   * Starts the boosting thread, and returns an action that waits briefly for it to end. Once the
+   * session is left, the thread ends after its current round, or when its links fail.
+   */
   Runnable start(byte[] booster) {
     Thread thread = new Thread(() -> run(booster), "boosting-" + session.group().id());
     thread.setDaemon(true);
@@ -110,15 +117,16 @@ final class XgBoostGroup {
       Map<String, Object> join = new HashMap<>();
       join.put("dmlc_tracker_uri", session.group().tracker().host());
       join.put("dmlc_tracker_port", session.group().tracker().port());
-      // If another process takes it first the group breaks, and the next has other ports.
+      // If another process takes this port first the group breaks, and the next group chooses other
+      // ports.
       join.put("dmlc_worker_port", Ports.of(Hosts.ownName(), context.settings()).choose());
-      // The tracker orders workers by their ids as text.
+      // The rank is padded with zeros, because the tracker sorts workers' ids as text.
       join.put("dmlc_task_id", String.format(Locale.ROOT, "%06d", session.group().rank()));
       Duration timeout = context.settings().get(Options.PROGRESS_TIMEOUT);
       join.put("dmlc_timeout", Math.max(1, timeout.toSeconds()));
       join.put("dmlc_retry", 1);
       Communicator.init(join);
-      // LibSVM has no columns.
+      // Marks each column as categorical (c) or quantitative (q). LibSVM input has no columns.
       String[] types =
           context.export().card().schema().columns().stream()
               .map(column -> column.categorical() ? "c" : "q")

@@ -38,16 +38,22 @@ public final class GradientTraining extends ServerConnection {
    */
   private static final int ASYNC_ROUNDS_IN_FLIGHT = 2;
 
-  /** A batch that waits for weights. It holds no gradient yet: a lone survivor has many of them. */
+  /**
+   * A batch that waits for weights. Its gradient is not allocated yet, to save memory: a worker
+   * left with every lane has many such batches.
+   */
   private record Item(int lane, long number, LaneBatch batch) {}
 
   /** What an exchange fetches weights for. */
   private sealed interface Fetch {}
 
-  /** With no batches there are no weights. */
+  /**
+   * The batches of one round, and the weights for them. The weights are null if there are no
+   * batches.
+   */
   private record Round(List<Item> items, @Nullable Parameters weights) implements Fetch {}
 
-  /** For the validation curve. */
+  /** A sample of validation rows, for {@link SampledValidation}. */
   private record Sample() implements Fetch {}
 
   private final Trainer trainer;
@@ -158,14 +164,17 @@ public final class GradientTraining extends ServerConnection {
   }
 
   /**
-   * In async mode the lane that is furthest behind, so that one which has just moved catches up.
+   * The indexes in {@link #lanes} of the lanes for the next round. In async mode that is only the
+   * lane furthest behind, so that one which has just moved here catches up. Otherwise it is all of
+   * them.
    */
   private int[] dueLanes() {
     if (consistency != ConsistencyMode.ASYNC) {
       return IntStream.range(0, next.length).toArray();
     }
     for (int i = 0; i < next.length; i++) {
-      // No checkpoint can be cut while some servers have a batch that others lack.
+      // A batch that only some servers have goes first, because no checkpoint can be taken until
+      // all have it.
       if (next[i] < client().furthest(i)) {
         return new int[] {i};
       }
@@ -188,7 +197,10 @@ public final class GradientTraining extends ServerConnection {
     return new Item(lanes.get(index).lane(), number, batch);
   }
 
-  /** One batch's weights, by its own slots, out of the whole round's. */
+  /**
+   * Picks one batch's weights out of the whole round's, and arranges them by that batch's own
+   * slots.
+   */
   private Parameters narrow(Parameters roundWeights, Item item) {
     laneWeights.keys().set(item.batch().keys());
     laneWeights.copy(roundWeights, item.batch()::joinedSlot);

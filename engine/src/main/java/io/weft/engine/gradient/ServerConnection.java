@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Work that is done in a session with the parameter servers. After a closed link or a refusal it
  * starts another session. A healthy server answers a claim at once, so a worker without a session
- * counts as busy, and in time as stuck. For the worker's thread.
+ * counts as busy, and is given up if that lasts too long. For the worker's thread.
  */
 abstract class ServerConnection extends RedialingActivity implements ServerClient.Listener {
   private final int[] claimedLanes;
@@ -25,7 +25,10 @@ abstract class ServerConnection extends RedialingActivity implements ServerClien
     this.claimedLanes = Ints.toArray(lanes);
   }
 
-  /** A session has begun, with the lanes at these cursors. All of an earlier one is void. */
+  /**
+   * A session has begun, with the lanes at these cursors. Requests of an earlier session will never
+   * be answered.
+   */
   abstract void resume(long[] cursors);
 
   /** The oldest exchange has been answered. */
@@ -59,7 +62,8 @@ abstract class ServerConnection extends RedialingActivity implements ServerClien
 
   @Override
   public final void onBroken(String why) {
-    // A try that fails does not start the clock again.
+    // Only the loss of a working session starts the progress timeout. A failed redial must not
+    // restart it.
     if (isAnswered()) {
       context.monitor().markBusy();
     }

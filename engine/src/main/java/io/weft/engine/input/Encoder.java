@@ -13,14 +13,15 @@ public final class Encoder {
   public enum Style {
     /**
      * Numbers are standardised, and each category is a feature of its own. A missing number is left
-     * out, which is the same as its column's mean. The model has room for any key.
+     * out, which has the same effect as giving it its column's mean. Keys that training did not see
+     * are kept.
      */
     STANDARDISED,
     /** Numbers stay as they are, and a missing one becomes its column's mean. */
     IMPUTED,
     /**
-     * Numbers stay as they are, and a category becomes its place among its column's. One that
-     * training did not see is missing.
+     * Numbers stay as they are, and a category becomes its index in its column's list of
+     * categories. A category that training did not see counts as missing.
      */
     NUMBERED
   }
@@ -73,7 +74,10 @@ public final class Encoder {
     }
   }
 
-  /** Drops an index that training did not reach, unless the model has room for it. */
+  /**
+   * Copies a LibSVM row. An index above all those seen in training is dropped, except in the style
+   * {@link Style#STANDARDISED}, whose models take any key.
+   */
   private void copy(Rows raw, int row, Rows into) {
     for (int entry = raw.start(row); entry < raw.end(row); entry++) {
       if (style == Style.STANDARDISED || raw.key(entry) < encoding.features()) {

@@ -11,7 +11,7 @@ public interface Input {
   /** Says which lanes the worker has now, so that it can read ahead for them and forget others. */
   void hold(List<Integer> lanes);
 
-  /** Called once, before any rows are read. */
+  /** Sets the encoding of rows. Called once, before any encoded rows are read. */
   void adopt(Encoding encoding);
 
   /**

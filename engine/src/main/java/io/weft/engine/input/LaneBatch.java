@@ -14,7 +14,7 @@ public final class LaneBatch implements Batch {
   private int[] slots = new int[0];
   private int[] joinedSlots = new int[0];
 
-  /** To be filled, and then {@linkplain #index indexed}. */
+  /** The batch's rows. The caller fills them, and then calls {@link #index}. */
   public Rows content() {
     return rows;
   }
@@ -23,7 +23,7 @@ public final class LaneBatch implements Batch {
     return keys;
   }
 
-  /** Numbers the rows' distinct features. */
+  /** Gives each distinct feature in the rows a number from 0, its <em>slot</em>. */
   public void index() {
     keys.clear();
     if (slots.length < rows.entries()) {
@@ -34,7 +34,10 @@ public final class LaneBatch implements Batch {
     }
   }
 
-  /** Adds this batch's keys to those of several batches, and remembers where each went. */
+  /**
+   * Adds this batch's keys to {@code all}, which collects those of several batches, and remembers
+   * each key's slot there for {@link #joinedSlot}.
+   */
   public void join(KeyIndex all) {
     if (joinedSlots.length < keys.size()) {
       joinedSlots = new int[slots.length];

@@ -43,7 +43,7 @@ public final class PlannedInput implements Input {
   private final Runnable onProgress;
   private final Rows raw = new Rows();
 
-  /** The lanes' counts of rows as arrays, so that reading a batch does not copy them. */
+  /** Each lane's list of rows per block, converted to an array once and not for every batch. */
   private final IdentityHashMap<List<Integer>, int[]> blockRows = new IdentityHashMap<>();
 
   private @Nullable Encoder encoder;
@@ -61,7 +61,7 @@ public final class PlannedInput implements Input {
     int maxBadRows = settings.get(Options.MAX_BAD_ROWS);
     this.target = job.target();
     this.style = style;
-    // A saved model brings its own.
+    // A job that starts from a saved model uses that model's categories.
     collectsCategories = style == Encoder.Style.NUMBERED && job.inherited() == null;
     Dataset.Rules rules = new Dataset.Rules(maxBadRows, collectsCategories);
     training = new Dataset(trainingPlan, conf, cache, rules, onProgress);
@@ -73,7 +73,7 @@ public final class PlannedInput implements Input {
     this.onProgress = onProgress;
   }
 
-  /** Bad input is fatal; any other failure may pass. */
+  /** Wraps a failure to read. Bad input is fatal to the job; any other failure may be temporary. */
   public static RuntimeException unchecked(IOException e) {
     return e instanceof BadInputException ? new FatalException(e) : new UncheckedIOException(e);
   }
@@ -119,7 +119,8 @@ public final class PlannedInput implements Input {
     try {
       LaneSurvey survey = training.survey(lane.lane());
       Profiler profiler = new Profiler(schema, collectsCategories);
-      // Otherwise the survey says all that there is to know.
+      // The rows are read only for the statistics of columns or of a numeric label. Everything else
+      // is in the survey.
       long rows = schema.isTable() || target == Target.REGRESSION ? lane.trainingRows() : 0;
       for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
         long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);

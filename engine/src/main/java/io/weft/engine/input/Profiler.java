@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Sums up one lane's rows as they were read. */
+/** Gathers the statistics of one lane's rows, before they are encoded. */
 final class Profiler {
   private final Schema schema;
   private final Sums label = new Sums();
@@ -60,7 +60,8 @@ final class Profiler {
   }
 
   /**
-   * Sums up distances from the first number, which is near enough to the mean to keep precision.
+   * Sums for a mean and a variance. They are of differences from the first number, which is near
+   * enough to the mean to keep precision.
    */
   private static final class Sums {
     private long count;

@@ -1,10 +1,10 @@
 package io.weft.engine.model;
 
-/** Reads one row's scores for several classes, which lie at {@code at}. */
+/** Reads one row's scores for several classes, which start at index {@code at} of an array. */
 public final class ClassScores {
   private ClassScores() {}
 
-  /** The likeliest class; the first of equals. */
+  /** The class with the highest score; on a tie, the first. */
   public static int best(float[] scores, int at, int classes) {
     int best = 0;
     for (int j = 1; j < classes; j++) {
@@ -13,7 +13,9 @@ public final class ClassScores {
     return best;
   }
 
-  /** What is taken from a score to give the logarithm of its class's probability. */
+  /**
+   * The log-sum-exp of the scores. A score minus this is the logarithm of its class's probability.
+   */
   public static double logSum(float[] scores, int at, int classes) {
     double highest = scores[at + best(scores, at, classes)];
     double sum = 0;

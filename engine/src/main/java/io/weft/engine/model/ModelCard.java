@@ -83,7 +83,7 @@ public record ModelCard(
     }
   }
 
-  /** The other file of the model's folder. */
+  /** The name of the weights' file, which lies beside {@code model.json}. */
   public String weightsFile() {
     return work.weightsFile();
   }

@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * Writes a model folder. Each method returns the SHA-256 of the weights' file.
  *
  * @param memoryBytes the heap that sorting may use
- * @param scratch a local folder for the rest
+ * @param scratch a local folder for the rows that do not fit in that heap
  */
 public record ModelExport(
     ModelCard card,
@@ -38,7 +38,10 @@ public record ModelExport(
     Runnable onProgress) {
   private static final Logger LOG = LoggerFactory.getLogger(ModelExport.class);
 
-  /** From the parameter servers' checkpoint. The result does not depend on their number. */
+  /**
+   * Writes the model from the parameter servers' checkpoint. The result does not depend on the
+   * number of servers.
+   */
   public String fromServers(String checkpoint, String folder) throws IOException {
     Parameters dense = new Parameters(tables, Partitions.ALL);
     dense.fit();
@@ -65,12 +68,12 @@ public record ModelExport(
     }
   }
 
-  /** From tables that are all dense. */
+  /** Writes a model whose tables are all dense. */
   public String fromDense(Parameters weights, String folder) throws IOException {
     return write(folder, out -> writeWeights(out, weights, List.of()));
   }
 
-  /** From the weights' file itself. */
+  /** Writes the given content as the weights' file, and then the model's card. */
   public String write(String folder, Content weights) throws IOException {
     StringBuilder sha256 = new StringBuilder();
     StoredFile written =

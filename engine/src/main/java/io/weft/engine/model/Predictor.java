@@ -20,7 +20,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Scores rows, as they were read, with a saved model. For one thread. */
+/** Encodes parsed rows, and scores them with a saved model. For one thread. */
 public final class Predictor {
   private final ModelCard card;
   private final Learner learner;
@@ -113,7 +113,10 @@ public final class Predictor {
       }
     }
 
-    /** A feature that training never met has zeros. The result is valid until the next call. */
+    /**
+     * The weights for these keys, with zeros for a key that training never met. The result is valid
+     * until the next call.
+     */
     Values of(KeyIndex keys) {
       weights.keys().set(keys);
       weights.fit();

@@ -19,7 +19,7 @@ public record SavedModel(ModelCard card, Path weightsFile) {
     void accept(int table, long key, float[] weights);
   }
 
-  /** Reads every byte. */
+  /** Opens a model folder, and reads the whole weights' file to check its hash. */
   public static SavedModel open(Path folder, Runnable onProgress) throws IOException {
     Path cardFile = folder.resolve(ModelCard.FILE);
     ModelCard card = ModelCard.parse(Files.readString(cardFile), cardFile);

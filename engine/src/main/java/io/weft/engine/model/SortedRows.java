@@ -22,7 +22,10 @@ import java.util.PriorityQueue;
  * it, so rows are sorted in runs on local disk and merged.
  */
 final class SortedRows implements Closeable {
-  /** A key in the index, its cells, and its copy for sorting. */
+  /**
+   * The heap that one key takes: in the {@link KeyIndex}, in that index's hash cells, and in the
+   * copy that is sorted.
+   */
   private static final int KEY_BYTES = 32;
 
   /** Takes rows in order. The array is reused. */
@@ -64,7 +67,10 @@ final class SortedRows implements Closeable {
     return keys.size() + runs.stream().mapToLong(Run::rows).sum();
   }
 
-  /** May be called again, once all rows have been added. */
+  /**
+   * Gives the sink every row, in order of key. Call it only once all rows have been added; it may
+   * be called more than once.
+   */
   void forEach(Sink sink) throws IOException {
     spill();
     try (Closer files = Closer.create()) {

@@ -23,7 +23,7 @@ import java.util.Map;
  * @param offset from the start of the file
  */
 record Tensor(Path file, long offset, long length) {
-  /** A buffer holds less than 2 GB, so a tensor is mapped in pieces of this many bytes. */
+  /** A buffer holds less than 2 GB, so a tensor is mapped in pieces of 2 to this power bytes. */
   private static final int PIECE_BITS = 30;
 
   /** A tensor in the page cache, so that a model takes no heap. Safe for any thread. */

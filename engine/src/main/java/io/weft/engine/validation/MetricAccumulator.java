@@ -9,7 +9,10 @@ import io.weft.engine.model.ClassScores;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Adds up how good one lane's scores are. */
+/**
+ * Adds up the metrics of one lane's scores: the loss, the correct predictions and the histogram for
+ * AUC.
+ */
 final class MetricAccumulator {
   /** AUC comes from a histogram of log-odds from -32 to 32; scores in one bin count as tied. */
   private static final int BINS_PER_UNIT = 1024;
@@ -25,7 +28,7 @@ final class MetricAccumulator {
   private double loss;
   private double correct;
 
-  /** Without AUC it is far smaller, which suits a few rows. */
+  /** Without {@code withAuc} no histogram is allocated, which suits a small sample of rows. */
   MetricAccumulator(Target target, int width, boolean withAuc) {
     this.target = target;
     this.width = width;

@@ -12,14 +12,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scores a sample of each lane's validation rows while the model trains, for the job's curve. The
- * sample is always the same rows, and the lanes take turns. For the worker's thread.
+ * Scores a sample of each lane's validation rows while the model trains, for the job's validation
+ * curve. The sample is always the same rows, and the lanes take turns. For the worker's thread.
  */
 public final class SampledValidation {
-  /** Over all of the job's lanes. */
+  /** The most rows in the samples of all the job's lanes together. */
   private static final int SAMPLE_ROWS = 8192;
 
-  /** Between two samples of one lane. */
+  /** The shortest time between two samples of the same lane. */
   private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
 
   /** The worker trains for at least this many times as long as a sample took. */
@@ -44,7 +44,10 @@ public final class SampledValidation {
     dueNanos = context.monitor().nowNanos();
   }
 
-  /** The keys whose weights a sample needs before {@link #finish}; null if none is due. */
+  /**
+   * If a sample is due, reads its rows and returns their keys. The caller fills in the weights, and
+   * then calls {@link #finish}. Null if none is due.
+   */
   public @Nullable Parameters maybeBegin() {
     long began = context.monitor().nowNanos();
     if (lanes.isEmpty() || began - dueNanos < 0) {
@@ -61,7 +64,8 @@ public final class SampledValidation {
   }
 
   /**
-   * A score that is not finite is left for the training loss, or the last validation, to report.
+   * Scores the sample. If a score is not finite the sample is dropped, and the fault is left for
+   * the training loss or the final validation to report.
    */
   public void finish() {
     long began = context.monitor().nowNanos();
@@ -76,7 +80,8 @@ public final class SampledValidation {
     }
 
     long now = context.monitor().nowNanos();
-    // The curve has no point until every lane has had a turn.
+    // The first samples get only the shortest pause, because the curve has no point until every
+    // lane has had a turn.
     long cost = ++samples < lanes.size() ? 0 : spentNanos + now - began;
     dueNanos = now + Math.max(LEAST_PAUSE.toNanos() / lanes.size(), PAUSE_FACTOR * cost);
   }

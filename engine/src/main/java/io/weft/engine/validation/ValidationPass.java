@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes some lanes' validation rows past a model, a batch at a time. */
+/** Scores some lanes' validation rows with a model, a batch at a time. */
 public final class ValidationPass {
   private final WorkerContext context;
   private final List<LaneRowCounts> lanes;

@@ -22,15 +22,19 @@ import org.slf4j.LoggerFactory;
  * called on the dialer's thread.
  *
  * <p>A link that is quiet is sent a ping, so a server that waits for a sync step is never taken for
- * silent. A ping can be held up behind a large frame, so bytes that move count as an answer. When
- * none comes a second connection, the probe, is tried. If probes open and the link stays silent,
- * the link is closed, and its owner dials again. If they do not open, the worker's heartbeats say
- * so. Only the master can tell whether that server is paused, dead or behind a firewall.
+ * silent. A ping can be held up behind a large frame, so bytes that move count as an answer. If no
+ * answer comes, a second connection, the <em>probe</em>, is tried. If probes open and the link
+ * stays silent, the link is closed, and its owner dials again. If they do not open, the worker's
+ * heartbeats say so. Only the master can tell whether that server is paused, dead or behind a
+ * firewall.
  */
 public final class LinkMonitor implements Dialer {
   private static final Logger LOG = LoggerFactory.getLogger(LinkMonitor.class);
 
-  /** Time between two ticks beyond this was spent computing, and does not count as silence. */
+  /**
+   * Of a longer gap between two ticks only this much counts as silence, because the worker was
+   * computing and not listening.
+   */
   private static final Duration LONGEST_TICK = Duration.ofMillis(500);
 
   private static final Duration PING_AFTER = Duration.ofSeconds(1);
@@ -50,12 +54,16 @@ public final class LinkMonitor implements Dialer {
   private long lastTick;
 
   /**
-   * Doubles each time it runs out, in case the silence is only a large frame whose progress cannot
-   * be seen. All links share it, since their owner dials them all again when one closes.
+   * How long a link may stay silent while probes open, before it is closed. It doubles each time it
+   * runs out, in case the silence is only a large frame whose progress cannot be seen. All links
+   * share it, since their owner dials them all again when one closes.
    */
   private Duration linkTimeout = FIRST_LINK_TIMEOUT;
 
-  /** The milliseconds for which the worker has listened. Every time here is on this clock. */
+  /**
+   * The milliseconds for which the worker has been listening, which leaves out long computations.
+   * The times of peers and links are on this clock.
+   */
   private long now;
 
   public LinkMonitor(Dialer dialer, ProgressMonitor monitor) {
@@ -71,7 +79,7 @@ public final class LinkMonitor implements Dialer {
     Peer peer = peers.computeIfAbsent(address, Peer::new);
     WatchedLink watched = new WatchedLink(peer, listener);
     peer.current = watched;
-    // A link that is refused may have closed again by the next tick.
+    // Noted now, because a link that is refused may close before the next tick sees it.
     peer.wantedAt = now;
     return watched.link;
   }
@@ -90,7 +98,10 @@ public final class LinkMonitor implements Dialer {
     return now - since >= time.toMillis();
   }
 
-  /** One server, across the links to it. It listens to its own probes. */
+  /**
+   * What is known of one server or other worker, over all successive links to it. It is also the
+   * listener of the probes sent there.
+   */
   private final class Peer implements Link.Listener {
     private final Address address;
     private @Nullable WatchedLink current;
@@ -183,7 +194,7 @@ public final class LinkMonitor implements Dialer {
     private boolean mayPing;
     private long heardAt;
 
-    /** How long it has been silent while probes opened. */
+    /** How long this link has stayed silent while probes to the same peer opened. */
     private Duration unanswered = Duration.ZERO;
 
     WatchedLink(Peer peer, Link.Listener owner) {

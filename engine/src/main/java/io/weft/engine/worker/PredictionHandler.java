@@ -75,7 +75,8 @@ public final class PredictionHandler implements Worker.Handler {
   private PassResult predict(Assignment.Predict assignment, long term) throws IOException {
     List<LaneOutput> outputs = new ArrayList<>();
     for (int lane : assignment.lanes()) {
-      // The term makes the name this try's own: a worker that was given up may still be writing.
+      // The term makes the file's name unique, since a worker that was given up may still be
+      // writing the same lane.
       String name = "lane-%s-%s".formatted(lane, term);
       disk.write(
           assignment.folder(),
@@ -120,11 +121,14 @@ public final class PredictionHandler implements Worker.Handler {
             .flatMap(cells -> cells)
             .map(StringEscapeUtils::escapeCsv)
             .collect(Collectors.joining(","));
-    // A blank line would be no row to whoever reads this.
+    // A lone empty cell is quoted, because CSV readers skip a blank line.
     out.write(line.isEmpty() ? "\"\"\n" : line + "\n");
   }
 
-  /** Models compute in floats, so further digits would be noise. A cluster's number is whole. */
+  /**
+   * Prints a value with a float's precision, since models compute in floats. A whole number, such
+   * as a cluster's, gets no fraction.
+   */
   private static String format(double value) {
     if (!Float.isFinite((float) value)) {
       throw new FatalException(

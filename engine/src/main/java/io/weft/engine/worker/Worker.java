@@ -70,7 +70,8 @@ public final class Worker {
             ? LaneRowCounts.numbers(train.lanes())
             : List.of();
     reporter.accept(new TaskState.Worker(term, trained, null));
-    // Reading, opening a GPU and dialling a server can each hang.
+    // Reading, opening a GPU and dialling a server can each hang, so the progress timeout runs from
+    // here.
     monitor.markBusy();
     try {
       activity = start(orders);

@@ -6,7 +6,10 @@ import java.util.random.RandomGenerator;
 
 /** Chooses the first centres, by clustering a few weighted candidates in memory. */
 final class InitialCentres {
-  /** Bounds the time: the runs, trials and rounds are cut down to stay within it. */
+  /**
+   * Bounds the time spent here: the runs, trials and rounds are cut down to stay within this many
+   * multiplications.
+   */
   private static final long MAX_MULTIPLICATIONS = 2_000_000_000L;
 
   private static final int MAX_RUNS = 20;
@@ -24,7 +27,10 @@ final class InitialCentres {
     this.k = k;
   }
 
-  /** The best of several runs of greedy k-means++ and Lloyd. Too few points give repeats. */
+  /**
+   * The best centres from several runs of greedy k-means++, each followed by Lloyd's algorithm.
+   * With fewer than k distinct points, some centres are repeated.
+   */
   static double[] choose(
       FeatureSpace space, double[] points, double[] weights, int k, RandomGenerator random) {
     InitialCentres seeding = new InitialCentres(space, points, weights, k);
@@ -46,7 +52,10 @@ final class InitialCentres {
     return best;
   }
 
-  /** Each centre is the best of a few points, drawn by their squared distance from the others. */
+  /**
+   * Chooses the centres one by one. Each is the best of {@code trials} points, drawn in proportion
+   * to their weighted squared distance from the centres so far.
+   */
   private double[] greedyPlusPlus(int trials, RandomGenerator random) {
     int size = space.size();
     double[] centres = new double[k * size];
@@ -89,7 +98,10 @@ final class InitialCentres {
     return 0;
   }
 
-  /** Moves the centres by Lloyd's rounds, and returns the inertia before the last of them. */
+  /**
+   * Moves the centres by rounds of Lloyd's algorithm. Returns the inertia, the weighted sum of
+   * squared distances to the nearest centres, from before the last move.
+   */
   private double refine(double[] centres, int rounds) {
     int size = space.size();
     double last = Double.POSITIVE_INFINITY;

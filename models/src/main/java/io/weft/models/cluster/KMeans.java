@@ -24,21 +24,28 @@ import java.util.random.RandomGenerator;
 public final class KMeans implements PassTrainer {
   private static final int MAX_K = 4096;
 
-  /** The limit of k times the features. Each lane sends that many sums to one process. */
+  /**
+   * The most that k times the number of features may be. Each lane sends that many sums to the
+   * aggregator.
+   */
   private static final int MAX_NUMBERS = 1 << 20;
 
   private static final int SAMPLING_PASSES = 3;
 
-  /** Lloyd's rounds end once one takes less than this share off the inertia. */
+  /** Lloyd's rounds end once a round lowers the inertia by less than this share. */
   private static final double TOLERANCE = 1e-5;
 
-  /** How many far rows a round samples, to which empty clusters can move. */
+  /**
+   * How many rows each round samples, favouring those far from their centres. An empty cluster's
+   * centre moves to one of them.
+   */
   private static final int FAR_ROWS = 4;
 
   /**
    * What one pass hands on to the next.
    *
-   * @param inertia as the last of Lloyd's rounds found it
+   * @param inertia the weighted sum of the rows' squared distances to their centres, in the latest
+   *     of Lloyd's rounds
    * @param points the candidates, and then the centres
    */
   private record State(int passes, double inertia, double[] points) {
@@ -92,7 +99,10 @@ public final class KMeans implements PassTrainer {
     return List.of(table);
   }
 
-  /** Returns the lane's inertia, each point's weight, each centre's weighted sum, and a sample. */
+  /**
+   * Returns, in one array: the lane's inertia; the total weight of the rows nearest to each point;
+   * once there are centres, the weighted sum of each centre's rows; and a sample of rows.
+   */
   @Override
   public double[] scan(double[] packed, Iterable<Batch> lane, RandomGenerator random) {
     State state = State.of(packed);

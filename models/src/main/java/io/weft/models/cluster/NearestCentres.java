@@ -4,7 +4,7 @@ import io.weft.api.Batch;
 import io.weft.models.common.Blas;
 import io.weft.models.common.FeatureSpace;
 
-/** Finds each row's nearest centre, and of equally near ones the first. */
+/** Finds each row's nearest centre. On a tie the first wins. */
 final class NearestCentres {
   /** Takes a row's centre and its squared distance from it. */
   interface Visitor {
@@ -23,14 +23,14 @@ final class NearestCentres {
   private final double[] norms;
 
   /**
-   * The centres, less the first of them. In |x|² - 2xc + |c|² a large offset that all rows share,
-   * such as a date's, would otherwise cancel out the precision of the differences.
+   * Each centre minus the first centre. Distances are computed as |x|² - 2xc + |c|², which would
+   * otherwise lose its precision to a large offset that all rows share, such as a date's.
    */
   private final double[] shifted;
 
   private final double[] shiftedNorms;
 
-  /** Takes the centres one after another. */
+  /** The array {@code centres} holds the centres' coordinates, one centre after another. */
   NearestCentres(FeatureSpace space, double[] centres, Blas blas) {
     this.space = space;
     this.blas = blas;

@@ -12,7 +12,8 @@ import org.bytedeco.javacpp.Loader;
 import org.bytedeco.openblas.global.openblas_nolapack;
 
 /**
- * Matrix products, through OpenBLAS. Matrices are row by row, in arrays that may be longer.
+ * Matrix products, through OpenBLAS. Matrices are stored row by row, in arrays that may be longer
+ * than they need.
  *
  * <p>The library is loaded by the first product that needs it. A single row times a matrix never
  * does, so one row can be scored where the library is absent.
@@ -81,7 +82,7 @@ public final class Blas {
 
   private void load() {
     if (!loaded) {
-      // Setting the threads looks its function up by name, and does not load the library itself.
+      // The library must be loaded first: blas_set_num_threads only looks its function up by name.
       Loader.load(openblas_nolapack.class);
       openblas_nolapack.blas_set_num_threads(threads);
       loaded = true;

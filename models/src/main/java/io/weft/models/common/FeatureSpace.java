@@ -19,7 +19,10 @@ public record FeatureSpace(int size) {
     }
   }
 
-  /** A row's squared distance from the space: every training row was 0 in the other features. */
+  /**
+   * The sum of squares of a row's entries outside these features. It adds to the row's squared
+   * distance from any point of the space, which is 0 there.
+   */
   public double distanceOutside(Batch batch, int row) {
     double sum = 0;
     for (int entry = batch.start(row); entry < batch.end(row); entry++) {

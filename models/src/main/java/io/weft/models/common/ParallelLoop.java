@@ -4,10 +4,11 @@ import java.util.stream.IntStream;
 
 /**
  * Shares a loop among up to {@code threads} threads: the caller's, and those of the common pool.
- * The loop's turns must be independent, so that the result does not depend on how it is divided.
+ * The loop's iterations must be independent, so that the result does not depend on how it is
+ * divided.
  */
 public record ParallelLoop(int threads) {
-  /** The turns of a loop from {@code from} up to, but not including, {@code to}. */
+  /** Runs the iterations from {@code from} up to, but not including, {@code to}. */
   public interface Range {
     void run(int from, int to);
   }
@@ -16,9 +17,10 @@ public record ParallelLoop(int threads) {
   private static final int MIN_COST_PER_THREAD = 1 << 16;
 
   /**
-   * Returns when every turn has run.
+   * Runs {@code turns} iterations, and returns when all are done.
    *
-   * @param cost of one turn, as how many numbers could be copied in its time
+   * @param cost the time of one iteration, as the count of numbers that could be copied in that
+   *     time
    */
   public void run(int turns, int cost, Range range) {
     long parts = Math.max(1, Math.min(threads, (long) turns * cost / MIN_COST_PER_THREAD));

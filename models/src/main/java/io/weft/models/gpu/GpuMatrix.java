@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * or its staging buffer is touched. For the thread that uses the {@link Kernels}.
  */
 public final class GpuMatrix {
-  /** A buffer's bytes are counted in an int. */
+  /** The most floats in a matrix, since a buffer's size in bytes must fit an int. */
   private static final int MAX_SIZE = Integer.MAX_VALUE / Float.BYTES;
 
   private final CUdeviceptr address = new CUdeviceptr();
@@ -41,7 +41,7 @@ public final class GpuMatrix {
     return address;
   }
 
-  /** The numbers are undefined afterwards. */
+  /** Sets the matrix's shape. Its contents are undefined afterwards. */
   public void reshape(int newRows, int newColumns) {
     long size = (long) newRows * newColumns;
     if (size > MAX_SIZE) {

@@ -62,7 +62,10 @@ public final class Kernels implements AutoCloseable {
     }
   }
 
-  /** CUDA keeps the current context with the thread. */
+  /**
+   * Makes the GPU's context current on the calling thread, since CUDA keeps a current context for
+   * each thread.
+   */
   public void enter() {
     check("cuCtxSetCurrent", JCudaDriver.cuCtxSetCurrent(context));
   }
@@ -80,13 +83,13 @@ public final class Kernels implements AutoCloseable {
     launch(FORWARD, rectified, x.rows(), w.columns(), x.columns(), x, w, x, y);
   }
 
-  /** dw = x' dy, and then the sums of dy's columns. */
+  /** dw = x' dy, followed by the bias's row, which holds the sums of dy's columns. */
   public void weightGradient(GpuMatrix x, GpuMatrix dy, GpuMatrix dw) {
     dw.reshape(x.columns() + 1, dy.columns());
     launch(WEIGHT_GRADIENT, false, x.columns(), dy.columns(), x.rows(), x, dy, x, dw);
   }
 
-  /** dx = dy w', and if x was {@code rectified}, nothing for the units that ReLU shut off. */
+  /** dx = dy w'. If x was {@code rectified}, dx is zero for the units that ReLU shut off. */
   public void inputGradient(
       GpuMatrix x, boolean rectified, GpuMatrix w, GpuMatrix dy, GpuMatrix dx) {
     dx.reshape(x.rows(), x.columns());

@@ -13,7 +13,7 @@ public final class Fm extends GradientModel {
   private final SparseLayer linear = SparseLayer.linear(1);
   private PairwiseInteractions pairs;
 
-  /** A linear model's learning rate is too high here, where weights multiply each other. */
+  /** The learning rate is lower than a linear model's, because here weights multiply each other. */
   @Override
   public Map<String, String> defaults() {
     return Map.of("optimizer", "adagrad", "learning-rate", "0.05");

@@ -38,14 +38,18 @@ public abstract class GradientModel implements Trainer {
   /** Adds the batch's scores to an array of zeros. */
   protected abstract void forward(Batch batch, Values weights, float[] scores);
 
-  /** Adds the gradient, given the loss's slope in each score of the last {@link #forward}. */
+  /**
+   * Adds the weights' gradient, given the loss's derivative with respect to each score of the last
+   * {@link #forward}.
+   */
   protected abstract void backward(Batch batch, Values weights, float[] slopes, Values gradient);
 
   @Override
   public final List<Table> tables(Setup setup) {
     loss = loss(setup);
     width = loss.width(setup);
-    // Without a GPU the cores are busy with OpenBLAS, or the rows are too cheap to share out.
+    // The loss is shared among threads only with a GPU. Without one, either OpenBLAS is using the
+    // cores or the rows are too cheap to share out.
     loop = new ParallelLoop(setup.gpus() > 0 ? setup.threads() : 1);
     return declare(setup, width);
   }

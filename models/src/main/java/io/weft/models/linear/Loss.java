@@ -44,7 +44,8 @@ public enum Loss {
       double belowTop = top - scores[right];
       double sum = 0;
       for (int j = at; j < at + width; j++) {
-        // Any smaller share would end as a subnormal float, on which processors are slow.
+        // The exponent stops at -40, or a tiny probability could end as a subnormal float, on which
+        // processors are slow.
         scores[j] = (float) StrictMath.exp(Math.max(scores[j] - top, -40));
         sum += scores[j];
       }
@@ -95,7 +96,10 @@ public enum Loss {
     return setup.classes();
   }
 
-  /** Returns the batch's weighted loss, and replaces each score with that loss's slope in it. */
+  /**
+   * Returns the batch's weighted loss, and replaces each score with its slope: the derivative of
+   * that loss with respect to the score.
+   */
   double toSlopes(Batch batch, float[] scores, int width, ParallelLoop loop) {
     double[] losses = new double[batch.rows()];
     loop.run(

@@ -20,7 +20,7 @@ public final class PairwiseInteractions {
 
   public PairwiseInteractions(Setup setup) {
     factors = SizeParams.count(setup, "factors", 8, MAX_FACTORS);
-    // This range gives the term the same small first size for any number of entries and factors.
+    // This range makes the term start equally small, whatever the number of entries and factors.
     double range = 0.3 / Math.sqrt(Math.max(1, setup.entriesPerRow()) * Math.sqrt(factors));
     embeddings = Table.sparse("embeddings", factors).withInitialRange((float) range);
   }
@@ -53,7 +53,7 @@ public final class PairwiseInteractions {
     }
   }
 
-  /** Follows {@link #forward} on the same batch. */
+  /** Adds the embeddings' gradient. It must follow {@link #forward} on the same batch. */
   public void backward(Batch batch, Values weights, float[] slopes, Values gradient) {
     float[] v = weights.of(embeddings);
     float[] dv = gradient.of(embeddings);

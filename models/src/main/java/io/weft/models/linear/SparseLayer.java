@@ -30,7 +30,7 @@ public record SparseLayer(Table table, Bias bias) {
     return (row, out, at) -> {
       int end = batch.end(row);
       if (width == 1) {
-        // Setting up the inner loop would cost more than its one turn.
+        // A special case, because setting up the inner loop would cost more than its one iteration.
         float sum = out[at] + b[0];
         for (int entry = batch.start(row); entry < end; entry++) {
           sum += w[batch.slot(entry)] * batch.value(entry);
@@ -45,7 +45,7 @@ public record SparseLayer(Table table, Bias bias) {
     };
   }
 
-  /** Adds the gradient, given the loss's derivative in each output. */
+  /** Adds the gradient, given the loss's derivative with respect to each output. */
   public void backward(Batch batch, float[] slopes, Values gradient) {
     bias.backward(batch.rows(), slopes, gradient);
     float[] dw = gradient.of(table);

@@ -13,7 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A factorization machine, plus a perceptron that reads its embeddings column by column. */
+/**
+ * A factorization machine, plus a multilayer perceptron whose input is the same embeddings, one for
+ * each column, side by side.
+ */
 @SuppressWarnings("NullAway.Init")
 public final class DeepFm extends NeuralNetwork {
   private final SparseLayer linear = SparseLayer.linear(1);

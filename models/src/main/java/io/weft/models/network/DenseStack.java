@@ -19,9 +19,9 @@ interface DenseStack {
    * Follows {@link #forward}. Puts the layers' gradients in {@code gradient}, whose tables for them
    * must still be zero.
    *
-   * @param slopes the loss's derivative in each output
-   * @return its derivative in each input, valid until the next call; none if the inputs are the
-   *     batch's features
+   * @param slopes the loss's derivative with respect to each output
+   * @return the loss's derivative with respect to each input, valid until the next call; not
+   *     computed if the inputs are the batch's features
    */
   float[] backward(int rows, float[] slopes, Values weights, Values gradient);
 }

@@ -12,15 +12,18 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Dense layers on a GPU. The input, the weights and the output's slopes go up, and the output and
- * the gradients come down; what lies between the layers stays there. Each pass waits for the device
- * once.
+ * Dense layers on a GPU. The input, the weights and the output's slopes are copied to the GPU, and
+ * the output and the gradients are copied back; what lies between the layers stays on the GPU. Each
+ * pass waits for the device once.
  *
  * <p>Copies between Java's arrays and the pinned staging buffers take longer than the kernels, so
  * they are shared among the worker's cores. Only the caller's thread calls CUDA.
  */
 final class GpuStack implements DenseStack {
-  /** A layer's input and weights, and the loss's slopes in them. */
+  /**
+   * A layer's input {@code x} and weights {@code w}, and the loss's derivatives with respect to
+   * them.
+   */
   private record Stage(DenseLayer layer, GpuMatrix x, GpuMatrix w, GpuMatrix dx, GpuMatrix dw) {}
 
   private final Kernels gpu;
@@ -101,7 +104,10 @@ final class GpuStack implements DenseStack {
     return before;
   }
 
-  /** Each row is made in an array that stays in the cache, so the matrix is written only once. */
+  /**
+   * Copies the input to the GPU. Each row is built in a small array that stays in the processor's
+   * cache, so the staging buffer is written only once.
+   */
   private void uploadInput(Stage first, int rows, int width, MatrixRows input) {
     first.x().reshape(rows, width);
     FloatBuffer staging = first.x().staging();

@@ -76,7 +76,7 @@ final class CovarianceAccumulator {
     }
   }
 
-  /** How many rows have a weight. */
+  /** How many rows have been added, not counting those of weight 0. */
   double rows() {
     return rows;
   }
@@ -89,7 +89,10 @@ final class CovarianceAccumulator {
     return mean;
   }
 
-  /** Divided by n - 1 where every weight is 1, and the same if all weights are scaled. */
+  /**
+   * The sample covariance. If every weight is 1 the scatter is divided by n - 1, and scaling all
+   * weights alike does not change the result.
+   */
   double[][] covariance() {
     double divisor = weight * (rows - 1) / rows;
     double[][] covariance = new double[size][size];
@@ -124,7 +127,10 @@ final class CovarianceAccumulator {
     blas.addGram(size, count + 1, block, scatter);
   }
 
-  /** Moves the mean. Returns the vector whose square is the scatter between the two parts. */
+  /**
+   * Updates the mean and the counts for more rows. Returns the vector whose outer product with
+   * itself is what the gap between the two means adds to the scatter.
+   */
   private double[] join(double moreRows, double moreWeight, double[] otherMean) {
     double share = moreWeight / (weight + moreWeight);
     double root = Math.sqrt(weight * share);

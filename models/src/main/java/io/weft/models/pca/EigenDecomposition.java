@@ -5,11 +5,11 @@ import java.util.Arrays;
 /**
  * The eigenvalues and eigenvectors of a symmetric matrix: Householder's reflections make it
  * tridiagonal, and QR steps with Wilkinson's shift make that diagonal. It is plain Java, so a pass
- * can end in a process that has no native library. EJML's solver would be too, but does not
+ * can end in a process that has no native library. EJML's solver is plain Java too, but does not
  * converge on the covariance of a few hundred equal columns.
  *
- * @param values in no order; all NaN if the matrix held one
- * @param vectors a row of length 1 for each value
+ * @param values in no order; all NaN if the matrix held a NaN
+ * @param vectors for each value, a row that is its unit eigenvector
  */
 record EigenDecomposition(double[] values, double[][] vectors) {
   private static final double EPSILON = Math.ulp(1.0);
@@ -58,8 +58,9 @@ record EigenDecomposition(double[] values, double[][] vectors) {
   }
 
   /**
-   * Clears row {@code i} beyond its first number right of the diagonal, and returns that number.
-   * The unit vector of the Householder reflection is left there instead.
+   * Applies the Householder reflection that zeroes row {@code i} beyond its first number right of
+   * the diagonal, and returns that number's new value. The reflection's unit vector is stored in
+   * that part of the row.
    */
   private static double reflect(double[][] matrix, int i) {
     int from = i + 1;
@@ -68,7 +69,8 @@ record EigenDecomposition(double[] values, double[][] vectors) {
     normal[from] -= kept;
     double length = Math.sqrt(dot(normal, normal, from));
     if (Math.abs(kept) < 1e-150) {
-      // Squares this small have lost their precision, and no float can hold the difference.
+      // Numbers this small lose their precision when squared. They are treated as zero, which no
+      // float result can show.
       Arrays.fill(normal, from, normal.length, 0);
       return 0;
     }

@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 /** Principal components, exactly: one pass gathers the covariance, whose eigenvectors they are. */
 @SuppressWarnings("NullAway.Init")
 public final class Pca implements PassTrainer {
-  /** Each lane sends half a matrix of features by features to one process. */
+  /**
+   * The features are limited because each lane sends the aggregator half of a features-by-features
+   * matrix.
+   */
   private static final int MAX_FEATURES = 1024;
 
   private final ScratchMatrix centred = new ScratchMatrix();
@@ -83,7 +86,7 @@ public final class Pca implements PassTrainer {
       return new Merged(new double[0], 0, true);
     }
     EigenDecomposition eigen = EigenDecomposition.of(moments.covariance());
-    // Rounding can take a variance of zero below it.
+    // Rounding can make a variance of zero slightly negative.
     double[] eigenvalues = Arrays.stream(eigen.values()).map(value -> Math.max(value, 0)).toArray();
     List<Integer> order =
         IntStream.range(0, eigenvalues.length)
@@ -138,7 +141,8 @@ public final class Pca implements PassTrainer {
         z[row * count + c] *= -1;
       }
     }
-    // The remainder is worked out, since |x|² - |z|² would cancel where the fit is good.
+    // Leaves in x what the components do not explain. The shorter way to the distance, |x|² - |z|²,
+    // would lose its precision where the fit is good.
     blas.addProduct(rows, size, count, z, weights.of(components), x);
     for (int row = 0; row < rows; row++) {
       double distance = space.distanceOutside(batch, row);

@@ -49,7 +49,7 @@ public final class ServerClient implements AutoCloseable {
   private long nextId;
   private boolean closed;
 
-  /** In quorum mode, the steps whose members every server has been told. */
+  /** In quorum mode, how many steps' {@link Decision}s every server has been told. */
   private long stepsKnown = Long.MAX_VALUE;
 
   /** Starts connecting. With no lanes the session can only read. */
@@ -97,7 +97,10 @@ public final class ServerClient implements AutoCloseable {
     routes.forEach(routings::give);
   }
 
-  /** Of the claimed lane at this index, the first batch that no server had applied. */
+  /**
+   * For the claimed lane at this index, the first batch that no server had applied when the session
+   * began.
+   */
   public long furthest(int index) {
     return furthest[index];
   }

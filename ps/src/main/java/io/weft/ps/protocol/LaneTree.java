@@ -24,7 +24,10 @@ public final class LaneTree {
     this.pool = pool;
   }
 
-  /** Lanes that are there already, as after a lane has moved, count once. */
+  /**
+   * Adds a gradient. A lane that is already in the tree, as after it has moved to another worker,
+   * counts only once.
+   */
   public void add(BatchGradient added) {
     int end = added.lane() + added.span();
     Map.Entry<Integer, BatchGradient> before = subtrees.floorEntry(added.lane());

@@ -60,7 +60,10 @@ public final class WireFormat {
     }
   }
 
-  /** Reads the number of items that follow, before anything is allocated for them. */
+  /**
+   * Reads the number of items that follow, and refuses a number that the rest of the frame could
+   * not hold, so that it is safe to allocate for them.
+   */
   public static int getCount(ByteBuffer in, int leastBytesEach) {
     int count = in.getInt();
     MalformedFrameException.require(

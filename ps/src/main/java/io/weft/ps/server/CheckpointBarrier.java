@@ -23,12 +23,15 @@ final class CheckpointBarrier {
   private final CheckpointAttempt attempt;
   private final ProgressMonitor monitor;
 
-  /** The attempt for which training is held, if there is one. */
+  /** The master's order for the checkpoint that is holding training up, if there is one. */
   private Assignment.@Nullable Cut held;
 
   private long deadline;
 
-  /** The attempt that took the newest snapshot, whether or not it was committed; 0 before any. */
+  /**
+   * The id of the checkpoint attempt that took the newest snapshot, whether or not it was
+   * committed; 0 before any.
+   */
   private long lastSnapshot;
 
   CheckpointBarrier(LiveShard model, CheckpointAttempt attempt, ProgressMonitor monitor) {
@@ -37,7 +40,7 @@ final class CheckpointBarrier {
     this.monitor = monitor;
   }
 
-  /** Null calls off whatever is under way. */
+  /** Follows the master's order for a checkpoint. Null calls off any that is under way. */
   void onOrders(Assignment.@Nullable Cut cut) {
     boolean isNew = attempt.follow(cut);
     if (cut == null) {

@@ -18,7 +18,7 @@ final class LaneCursors {
   private long updates;
   private long batches;
 
-  /** A checkpoint's position may be that of a job with fewer epochs. */
+  /** Starts from a position, which may come from the checkpoint of a job with fewer epochs. */
   LaneCursors(Schedule schedule, TrainingPosition start) {
     this.schedule = schedule;
     cursors = Longs.toArray(start.cursors());
@@ -52,7 +52,7 @@ final class LaneCursors {
     return updates;
   }
 
-  /** Enters one update, made of the given batches. */
+  /** Records one update, made of the given batches, and returns its {@link Step}. */
   Step record(List<BatchGradient> members) {
     double remaining = 1 - batches / ((double) schedule.end() * cursors.length);
     long stepRows = 0;

@@ -90,10 +90,11 @@ final class LiveShard {
   }
 
   /**
-   * Fills in weights. A lane's new owner may need those from before the last sync step, because
-   * another server never got the old owner's share of that step.
+   * Fills in the weights for a step, which may be one behind the newest. A lane's new owner needs
+   * those if the old owner's gradient for the last sync step reached this server but not another,
+   * and so must be computed again.
    *
-   * @return false if the weights for that step are gone
+   * @return false if this server does not have the weights for that step
    */
   boolean read(Parameters weights, long step) {
     if (step == WireFormat.AS_SAVED) {

@@ -24,12 +24,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The server of a job that follows a gradient. It holds one shard of the model's tables, applies
- * the workers' gradients to it, and answers with weights. Servers have no links to each other.
+ * The server of a job that trains by gradient descent. It holds one shard of the model's tables,
+ * applies the workers' gradients to it, and answers with weights. Servers have no links to each
+ * other.
  *
- * <p>{@link Server} has its life and its thread. In each generation a {@link RequestHandler} reads
- * the workers' frames, a {@link LiveShard} applies each batch exactly once, and a {@link
- * CheckpointBarrier} makes the servers take their snapshots at the same batches.
+ * <p>Its lifecycle and its thread come from {@link Server}. In each generation a {@link
+ * RequestHandler} reads the workers' frames, a {@link LiveShard} applies each batch exactly once,
+ * and a {@link CheckpointBarrier} makes the servers take their snapshots at the same batches.
  */
 public final class ParameterServer extends Server {
   /** Gives a shard the weights that a job without a checkpoint starts from. It may block. */

@@ -11,20 +11,24 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A step closes once enough lanes have arrived. If each server chose for itself, each could end up
- * waiting for a different lane, so the first server chooses, and the workers carry its decisions to
- * the others.
+ * Makes the updates of quorum mode, where a step closes once the batches of enough lanes have
+ * arrived. If each server chose for itself, each could end up waiting for a different lane, so the
+ * first server, the <em>leader</em>, chooses, and the workers carry its decisions to the others.
  */
 final class QuorumAssembler implements UpdateAssembler {
   private final LaneCursors applied;
   private final boolean leads;
   private final int quorum;
 
-  /** One at most for each lane, since a worker sends a batch only once its last is applied. */
+  /**
+   * Each lane's waiting batch, if any. There is at most one, since a worker sends a batch only once
+   * the lane's previous one is applied.
+   */
   private final @Nullable BatchGradient[] arrived;
 
   /**
-   * By step, the lanes in it. The leader keeps its recent ones; another server those yet to apply.
+   * The lanes chosen for each step, by the step's number. The leader keeps its recent decisions;
+   * any other server keeps those that it has yet to apply.
    */
   private final TreeMap<Long, BitSet> decisions = new TreeMap<>();
 
@@ -34,7 +38,7 @@ final class QuorumAssembler implements UpdateAssembler {
   QuorumAssembler(LaneCursors applied, double share, boolean leads) {
     this.applied = applied;
     this.leads = leads;
-    // In decimal, or 0.29 of 100 lanes would round down to 28.
+    // Multiplied in decimal, because in floating point 0.29 of 100 lanes would round down to 28.
     this.quorum =
         Math.max(
             1, BigDecimal.valueOf(share).multiply(BigDecimal.valueOf(applied.lanes())).intValue());
@@ -61,8 +65,8 @@ final class QuorumAssembler implements UpdateAssembler {
     }
     if (leads) {
       decisions.put(applied.updates(), lanes);
-      // No server is more steps behind than there are lanes: a lane waits for all before it goes
-      // on.
+      // Older decisions are not needed. A lane waits for every server before its next batch, so no
+      // server is more steps behind than there are lanes.
       decisions.headMap(applied.updates() - arrived.length).clear();
     } else {
       decisions.remove(applied.updates());

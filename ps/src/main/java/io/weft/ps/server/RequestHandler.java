@@ -36,7 +36,10 @@ final class RequestHandler {
 
   private final List<Pending> pending = new ArrayList<>();
 
-  /** A worker that is refused tries again several times a second, but is logged once. */
+  /**
+   * The terms whose refusal has been logged. A refused worker tries again several times a second,
+   * but is logged only once.
+   */
   private final Set<Long> refusedTerms = new HashSet<>();
 
   /** A batch that must be applied before an answer. */
@@ -149,8 +152,9 @@ final class RequestHandler {
   }
 
   /**
-   * After lanes have moved, one request may bring batches that are applied already beside some that
-   * are not. Its sender brings nothing more until it is answered, so a quorum must not wait for it.
+   * Tells a quorum which lanes not to wait for. After lanes have moved, one request may bring some
+   * batches that are already applied and some that are not. Its sender sends nothing more until it
+   * is answered, so the lanes of the applied batches cannot join the open step.
    */
   private void reportHeldBack(List<Awaited> request) {
     if (model.assembler instanceof QuorumAssembler quorum
@@ -163,7 +167,10 @@ final class RequestHandler {
     return model.applied.cursor(awaited.lane()) > awaited.batch();
   }
 
-  /** They must be a subtree of the lanes' tree, and only sync mode has any but single lanes. */
+  /**
+   * Refuses a range of lanes that is not a subtree of the {@code LaneTree}. Only in sync mode may
+   * it be more than one lane.
+   */
   private void requireLanes(int lane, int span) {
     int widest = model.assembler instanceof UpdateAssembler.Sync ? 2 * terms.length : 1;
     MalformedFrameException.require(

@@ -24,7 +24,10 @@ sealed interface UpdateAssembler
    */
   List<BatchGradient> poll(long[] limits);
 
-  /** Each batch is an update at once. Batches wait here only while a checkpoint is being cut. */
+  /**
+   * Each batch is an update at once. Batches wait here only while a {@link CheckpointBarrier} holds
+   * training up.
+   */
   final class Async implements UpdateAssembler {
     private final long[] expected;
     private final ArrayDeque<BatchGradient> waiting = new ArrayDeque<>();
@@ -69,7 +72,8 @@ sealed interface UpdateAssembler
     }
 
     /**
-     * The open step, even for a lane that is in it: a wider subtree may yet come and replace it.
+     * The number of the open step, even for a lane whose batch has arrived: a sum over a wider
+     * subtree may yet come and replace that batch.
      */
     @Override
     public long expected(int lane) {

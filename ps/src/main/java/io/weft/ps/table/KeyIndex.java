@@ -4,8 +4,9 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /**
- * Distinct 64-bit keys, numbered from zero in the order in which they came: an array of keys under
- * an open-addressing index. The index is built only when something is looked up.
+ * Distinct 64-bit keys, numbered from zero in the order in which they were added. A key's number is
+ * its <em>slot</em>. The keys lie in an array, and are found through an open-addressing hash table
+ * of <em>cells</em>. That table is built only when something is looked up.
  */
 public final class KeyIndex {
   /** The percentage of cells that may be taken. */
@@ -18,12 +19,13 @@ public final class KeyIndex {
   private int size;
 
   /**
-   * A cell is 0, or a slot plus one in the bits that number the cells. The bits above those are
-   * from the key's hash, so that a search seldom reads another key.
+   * The hash table. An empty cell is 0. Any other holds a key's slot plus one in its low bits, as
+   * many bits as it takes to number the cells. The higher bits are from the key's hash, so that a
+   * search seldom has to read a wrong key.
    */
   private int[] cells = new int[16];
 
-  /** The cells cover this many of the keys. */
+  /** How many of the keys have been entered in {@link #cells}. */
   private int indexed;
 
   /** An index that spends memory to be quick, for a batch. */
@@ -57,7 +59,7 @@ public final class KeyIndex {
     indexed = 0;
   }
 
-  /** The key's slot, which is {@link #size} as it was if the key is new. */
+  /** Adds a key unless it is there, and returns its slot. A new key gets the next free slot. */
   public int add(long key) {
     if (indexed < size) {
       reindex(size);

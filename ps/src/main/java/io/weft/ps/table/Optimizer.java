@@ -9,11 +9,12 @@ import java.util.Arrays;
  * Moves one table's weights. A row is {@code width} weights, then {@code width} numbers for each of
  * the optimizer's {@link #states}; a dense table is one long row.
  *
- * <p>A sparse row is touched only by the batches that hold its key. So that the objective is still
- * the one stated, a touch pays the penalties of all the updates since the last one.
+ * <p>A sparse row is updated only by the batches that hold its key. The L1 and L2 penalties are due
+ * at every update of the model, so a row's update also applies the penalties for those that it has
+ * missed.
  *
- * <p>Only exactly rounded arithmetic is used, so results do not depend on the JIT. The loops are
- * short because it vectorizes no long one.
+ * <p>Only exactly rounded arithmetic is used, so results do not depend on the JIT. Each loop does
+ * little, because the JIT does not vectorize a loop with a long body.
  */
 final class Optimizer {
   private static final float BETA1 = 0.9f;
@@ -43,7 +44,8 @@ final class Optimizer {
   Optimizer(LearningSettings learning, Table table) {
     boolean penalized = table.update() == Table.Update.PENALIZED;
     this.onlyAdds = table.update() == Table.Update.SUMMED;
-    // A plain sum keeps no state, like SGD, and its numbers never reach a buffer.
+    // A table whose updates are plain sums is treated as SGD, so that it keeps no state. Its
+    // numbers never reach a buffer.
     this.kind = onlyAdds ? OptimizerKind.SGD : learning.options().get(Options.OPTIMIZER);
     this.baseRate = (float) learning.rate();
     this.l1 = penalized ? learning.options().get(Options.L1).floatValue() : 0;
@@ -80,7 +82,10 @@ final class Optimizer {
     }
   }
 
-  /** Updates the first {@code count} weights of a buffer, and their state. Any thread may. */
+  /**
+   * Updates the first {@code count} weights of a buffer, and their state. Several threads may call
+   * it at once, each with its own buffer.
+   */
   void apply(OptimizerBuffer buffer, int count) {
     if (onlyAdds) {
       // Such a table adds in place and leaves its buffer empty. Running the loops below on empty
@@ -106,7 +111,8 @@ final class Optimizer {
     float[] squares = buffer.firstState;
     float[] rates = buffer.rates;
     float most = rate;
-    // One row's worth is added, so that a feature seen once does not take a full step.
+    // About one row's gradient is added to the divisor, so that a feature seen once does not take a
+    // full step.
     float oneRow = scale;
     multiply(g, count, scale);
     for (int j = 0; j < count; j++) {
@@ -116,7 +122,10 @@ final class Optimizer {
     descend(buffer, count);
   }
 
-  /** FTRL-Proximal. It solves for the weight afresh, so the penalties grow with the updates. */
+  /**
+   * FTRL-Proximal. It solves for each weight afresh from the sum of all its gradients, so the
+   * penalties are multiplied by the number of updates.
+   */
   private void ftrl(OptimizerBuffer buffer, int count) {
     float[] w = buffer.weights;
     float[] g = buffer.gradient;
@@ -142,7 +151,7 @@ final class Optimizer {
     System.arraycopy(after, 0, before, 0, count);
   }
 
-  /** The moments of a sparse row move only when the row is touched. */
+  /** Adam. A sparse row's moments change only in the updates that hold its key. */
   private void adam(OptimizerBuffer buffer, int count) {
     float[] g = buffer.gradient;
     float[] means = buffer.firstState;
@@ -165,7 +174,7 @@ final class Optimizer {
     descend(buffer, count);
   }
 
-  /** Steps against the gradient at each weight's own rate, then pays the penalties. */
+  /** Steps against the gradient at each weight's own rate, then applies the L1 and L2 penalties. */
   private void descend(OptimizerBuffer buffer, int count) {
     float[] w = buffer.weights;
     float[] rates = buffer.rates;

@@ -3,8 +3,9 @@ package io.weft.ps.table;
 import java.util.Arrays;
 
 /**
- * Runs of weights on their way through an {@link Optimizer}, copied so that one index serves every
- * array. Only over such arrays does the JIT use vector instructions. For one thread.
+ * Gathers ranges of a table's weights for an {@link Optimizer}, and copies the results back. Here a
+ * weight, its state and its gradient have the same index in separate arrays. Only over such arrays
+ * does the JIT use vector instructions. For one thread.
  */
 final class OptimizerBuffer {
   private static final int SIZE = 1024;
@@ -14,7 +15,10 @@ final class OptimizerBuffer {
   final float[] secondState = new float[SIZE];
   final float[] gradient = new float[SIZE];
 
-  /** The updates since each weight's last, counting this one. */
+  /**
+   * For each weight, how many updates of the model have passed since it was last updated, counting
+   * this one.
+   */
   final float[] elapsed = new float[SIZE];
 
   /** For the optimizer's own use. */
@@ -23,7 +27,10 @@ final class OptimizerBuffer {
   private final Optimizer optimizer;
   private final int states;
 
-  /** In a table's array, the distance from a weight to its state, and on to its next. */
+  /**
+   * In the table's array, the distance from a weight to its first state, and from that to its
+   * second.
+   */
   private final int pitch;
 
   private final float[][] sources = new float[SIZE][];
@@ -90,7 +97,10 @@ final class OptimizerBuffer {
     size += count;
   }
 
-  /** For one number the library's call costs several times the copy. */
+  /**
+   * Like {@code System.arraycopy}, but quicker for a single number, where that call costs several
+   * times the copy.
+   */
   static void copy(float[] source, int from, float[] target, int at, int count) {
     if (count == 1) {
       target[at] = source[from];

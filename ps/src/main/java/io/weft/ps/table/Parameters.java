@@ -98,14 +98,17 @@ public final class Parameters implements Values {
   }
 
   /**
-   * Takes the rows of those of this object's keys that {@code source} has, and copies its dense
-   * tables.
+   * Copies from {@code source} the dense tables, and the sparse rows of the keys that both objects
+   * have.
    */
   public void copyShared(Parameters source) {
     copy(source, slot -> source.keys.find(keys.key(slot)));
   }
 
-  /** The same, given where each of this object's slots is in {@code source}, or -1. */
+  /**
+   * Like {@link #copyShared}, but {@code slotInSource} gives each slot's place in {@code source},
+   * or -1 if it has none.
+   */
   public void copy(Parameters source, IntUnaryOperator slotInSource) {
     fit();
     for (int t = 0; t < values.length; t++) {
@@ -125,7 +128,7 @@ public final class Parameters implements Values {
 
   static void addTo(float[] sum, int at, float[] more, int from, int count) {
     if (count == 1) {
-      // Setting up the loop would cost more than its one turn.
+      // A special case, because setting up the loop would cost more than its one iteration.
       sum[at] += more[from];
       return;
     }

@@ -3,8 +3,8 @@ package io.weft.ps.table;
 import java.util.Arrays;
 
 /**
- * A batch's keys in order of partition. Visited so, they touch far fewer pages at a time than in
- * the order in which they came, which is kept within a partition. Reusable.
+ * A batch's keys sorted by partition, and otherwise in their original order. Visiting them in this
+ * order touches far fewer pages of memory at a time. Reusable.
  */
 final class PartitionedKeys {
   private final Partitions held;

@@ -2,8 +2,8 @@ package io.weft.ps.table;
 
 /**
  * Finds the rows of a few keys at once. In a large table a key costs three reads from main memory,
- * each of which waits for the one before. Taken in stages, the waits of many keys overlap. For one
- * thread.
+ * each of which waits for the one before. Doing the first read for all the keys, then the second,
+ * then the third, lets their waits overlap. For one thread.
  */
 final class RowLookup {
   static final int SIZE = 128;
@@ -21,11 +21,14 @@ final class RowLookup {
   RowLookup(SparsePartition[] partitions, PartitionedKeys partitioned, int stride) {
     this.partitions = partitions;
     this.partitioned = partitioned;
-    // The processor fetches the rest of a longer row by itself.
+    // Only the start of a long row is prefetched. The processor fetches the rest by itself.
     this.lastFloat = Math.min(stride, 32) - 1;
   }
 
-  /** Makes ready to find the keys in a run of at most {@link #SIZE} places of the sorted keys. */
+  /**
+   * Brings into the processor's cache the rows of the sorted keys at places [from, to), of which
+   * there may be at most {@link #SIZE}.
+   */
   void fetch(int from, int to) {
     first = from;
     long sum = 0;

@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 
 /** A server's threads, among which it shares out a large read or update. One thread calls it. */
 public final class ServerThreads {
-  /** Less than this many numbers take less time than waking a thread. */
+  /** The fewest numbers worth giving to a thread. Fewer take less time than waking it. */
   private static final int LEAST_SHARE = 1 << 16;
 
   /** One thread's part of the work: number {@code index} of {@code count}. */

@@ -54,7 +54,10 @@ public final class Shard {
       }
     }
 
-    /** Until this, or a whole write, every block that changes is held twice. */
+    /**
+     * Releases the snapshot. Until it is closed or wholly written, every block that training
+     * changes is held twice.
+     */
     @Override
     public void close() {
       frozen.forEach(parts -> parts.forEach(StoredTable.Frozen::release));
@@ -74,7 +77,7 @@ public final class Shard {
     return checked == keys.size();
   }
 
-  /** Fills in the weights of the holder's keys, and of the dense tables. */
+  /** Fills in {@code weights} with the rows of its keys, and with the dense tables. */
   public void read(Parameters weights) {
     weights.fit();
     for (int t = 0; t < stored.size(); t++) {
@@ -82,7 +85,9 @@ public final class Shard {
     }
   }
 
-  /** The same, but with zeros in place of the first weights of a key that was never updated. */
+  /**
+   * Like {@link #read}, but a key that was never updated gets zeros and not its initial weights.
+   */
   public void readAsSaved(Parameters weights) {
     read(weights);
     for (int t = 0; t < stored.size(); t++) {
@@ -102,10 +107,10 @@ public final class Shard {
   }
 
   /**
-   * A step of no rows changes nothing.
+   * Applies a gradient. A step of no rows changes nothing.
    *
-   * @param before if given, is left with what {@link #read} would have given for the gradient's
-   *     keys
+   * @param before if given, receives the weights of the gradient's keys as they were before this
+   *     update
    */
   public void update(Parameters gradient, Step step, @Nullable Parameters before) {
     if (before != null) {
@@ -122,7 +127,7 @@ public final class Shard {
     }
   }
 
-  /** Taking one spoils any earlier snapshot that is not yet written. */
+  /** Takes a snapshot. Any earlier one that is not yet written becomes invalid. */
   public Snapshot snapshot(SnapshotScope scope) {
     return new Snapshot(scope);
   }
@@ -146,7 +151,8 @@ public final class Shard {
   }
 
   /**
-   * Takes this shard's partitions from one file of a checkpoint, over any rows of the same keys.
+   * Loads this shard's partitions from one file of a checkpoint, replacing any rows of the same
+   * keys.
    */
   public void load(InputStream in, ProgressCallback onProgress) throws IOException {
     SnapshotReader.read(

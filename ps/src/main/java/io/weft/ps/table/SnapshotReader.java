@@ -11,8 +11,8 @@ import java.nio.LongBuffer;
 import java.util.List;
 
 /**
- * Reads what {@link SnapshotWriter} wrote. The checksum is known only at the end of the file, so no
- * length in it is trusted with more than a little memory.
+ * Reads what {@link SnapshotWriter} wrote. The checksum is known only at the end of the file, so a
+ * length read from it is never trusted to allocate more than a little memory.
  */
 public final class SnapshotReader {
   private static final int MAX_CHUNK_BYTES = 1 << 20;
@@ -40,7 +40,7 @@ public final class SnapshotReader {
     void onChunk(Chunk chunk) throws IOException;
   }
 
-  /** A whole file that this job cannot use. */
+  /** The file is undamaged, but its format or its tables are not this job's. */
   public static final class MismatchException extends IOException {
     private static final long serialVersionUID = 1L;
 

@@ -19,7 +19,10 @@ final class SnapshotWriter {
   /** Stands where a chunk's partition would, after a table's last chunk. */
   static final int END_OF_TABLE = -1;
 
-  /** A sparse chunk ends once it has this many floats, so it has at most a block more. */
+  /**
+   * A sparse chunk ends once it has this many floats. It may exceed that by at most one block of
+   * rows.
+   */
   private static final int CHUNK_FLOATS = 4096;
 
   private final LittleEndianDataOutputStream out;

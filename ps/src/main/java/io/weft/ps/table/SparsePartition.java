@@ -40,7 +40,7 @@ final class SparsePartition {
     return rows * (Long.BYTES + (long) stride * Float.BYTES);
   }
 
-  /** A key's row, which is all zeros if the key is new. */
+  /** Adds a key unless it is there, and returns the number of its row. A new row is all zeros. */
   int add(long key) {
     int row = keys.add(key);
     int block = row >>> shift;
@@ -75,7 +75,10 @@ final class SparsePartition {
     return (row & ((1 << shift) - 1)) * stride;
   }
 
-  /** An earlier snapshot that is still being written is spoilt by this, and must be thrown away. */
+  /**
+   * Takes a snapshot of the partition. An earlier one that is still being written becomes invalid,
+   * and must be thrown away.
+   */
   StoredTable.Frozen freeze(SnapshotScope scope) {
     if (scope == SnapshotScope.WHOLE) {
       changed.set(0, keys.size());
@@ -89,7 +92,10 @@ final class SparsePartition {
     private final LongBuffer frozenKeys;
     private final BitSet rows;
 
-    /** Null once written, which lets the old blocks go and ends the copying. */
+    /**
+     * The blocks as they were at the snapshot. Null once it is written or released, which frees the
+     * old blocks and ends the copying on write.
+     */
     private volatile float @Nullable [][] blocks;
 
     Snapshot(LongBuffer frozenKeys, BitSet rows, float[][] blocks) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A row for each key that has been updated, in one {@link SparsePartition} for each partition. */
 final class SparseTable implements StoredTable {
-  /** A row records its last update modulo this, which a float holds exactly. */
+  /** A row records the number of its last update modulo this, so that a float holds it exactly. */
   private static final int STAMPS = 1 << 24;
 
   /** Finding a key takes about as long as moving this many numbers. */
@@ -24,7 +24,7 @@ final class SparseTable implements StoredTable {
   private final boolean stamped;
   private final PartitionedKeys partitioned;
 
-  /** One of each for every thread. */
+  /** One for each thread, as are the {@link #buffers}. */
   private final RowLookup[] lookups;
 
   private final OptimizerBuffer[] buffers;
@@ -51,7 +51,9 @@ final class SparseTable implements StoredTable {
     visit(keys, (thread, from, to) -> readRows(lookups[thread], from, to, keys, out));
   }
 
-  /** Each thread has its own partitions, so the result does not depend on their number. */
+  /**
+   * Each thread updates its own partitions, so the result does not depend on the number of threads.
+   */
   @Override
   public void update(KeyIndex keys, float[] gradient, Step step, float @Nullable [] before) {
     optimizer.begin(step);
@@ -164,7 +166,8 @@ final class SparseTable implements StoredTable {
       }
       int elapsed = 1;
       if (stamped) {
-        // A new row owes nothing for the time before it existed, or it would lose its first value.
+        // A new row is not penalized for the updates before it existed, which would wipe out its
+        // initial weights.
         elapsed = found < 0 ? 1 : (now - (int) block[at + stride - 1]) & (STAMPS - 1);
         block[at + stride - 1] = now;
       }

@@ -9,7 +9,9 @@ sealed interface StoredTable permits SparseTable, DenseTable {
   /** Copies out the weights of some keys. A key that was never updated is not inserted. */
   void read(KeyIndex keys, float[] out);
 
-  /** If {@code before} is given, it takes the weights that this overwrites. */
+  /**
+   * Applies a gradient. If {@code before} is given, it receives the weights as they were before.
+   */
   void update(KeyIndex keys, float[] gradient, Step step, float @Nullable [] before);
 
   /** Sets the weights of one key or, whatever the key, of a whole dense table. */
