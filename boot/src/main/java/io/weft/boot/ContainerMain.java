@@ -5,7 +5,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What YARN starts in every container. It refuses one whose Java or Weft is not the job's. */
+/**
+ * What YARN starts in every container. It refuses to go on if the container's Java is too old, or
+ * if its Weft is not the release that submitted the job.
+ */
 public final class ContainerMain {
   /** Starts a line of standard error, the end of which YARN puts in its diagnostics. */
   private static final String MARK = "Weft refuses this container. ";

@@ -25,7 +25,10 @@ final class ThisJava {
         System.getProperty("java.home"));
   }
 
-  /** Unlike reflection, this wraps nothing that is thrown, whose message Oozie shows. */
+  /**
+   * Calls a class's main method. Unlike reflection, a method handle does not wrap what that throws,
+   * so Oozie shows the real exception's message.
+   */
   static void callMain(String className, String[] args) throws Throwable {
     MethodHandles.publicLookup()
         .findStatic(

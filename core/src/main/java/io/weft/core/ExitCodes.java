@@ -12,7 +12,7 @@ public final class ExitCodes {
           1, "SIGHUP", 2, "SIGINT", 4, "SIGILL", 6, "SIGABRT", 7, "SIGBUS", 8, "SIGFPE", 9,
           "SIGKILL", 11, "SIGSEGV", 13, "SIGPIPE", 15, "SIGTERM");
 
-  /** With which a JVM of Weft's ends when its heap runs out. */
+  /** The exit code of a JVM of Weft's whose heap has run out. */
   public static final int OUT_OF_HEAP = 3;
 
   private ExitCodes() {}

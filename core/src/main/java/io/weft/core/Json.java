@@ -28,8 +28,9 @@ public final class Json {
   private static final Gson PRETTY = COMPACT.newBuilder().setPrettyPrinting().create();
 
   /**
-   * The name under which a record of a sealed interface is written, where another release reads it.
-   * Without this annotation it is the record's own name, which may then change freely.
+   * Fixes the name under which a record of a sealed interface is written, for JSON that another
+   * release reads. A record without this annotation is written under its own name, and is free to
+   * be renamed.
    */
   @Retention(RetentionPolicy.RUNTIME)
   @Target(ElementType.TYPE)

@@ -10,7 +10,10 @@ import java.util.concurrent.ThreadFactory;
 public final class Threads {
   private Threads() {}
 
-  /** One thread, which runs what it is given in order, and drops what that throws. */
+  /**
+   * One thread, which runs tasks in order. What a task throws reaches only its future, and is not
+   * logged.
+   */
   public static ScheduledExecutorService single(String name) {
     return Executors.newSingleThreadScheduledExecutor(named(name));
   }

@@ -27,7 +27,10 @@ import jcuda.driver.JCudaDriver;
 final class CudaDriver {
   private static final int MAX_NAME_BYTES = 256;
 
-  /** Contexts and a display take this much of a device that is free. So may a tenth more. */
+  /**
+   * A device counts as free while no more than this, plus a tenth of its memory, is in use.
+   * Contexts and a display can take that much.
+   */
   private static final long IDLE_BYTES = 1L << 30;
 
   private static final int THREADS = 256;
@@ -54,7 +57,10 @@ final class CudaDriver {
     return gpus;
   }
 
-  /** Follows {@link #devices}. What it takes of the device is freed by the end of the process. */
+  /**
+   * Runs the health check on the first visible device. Call {@link #devices} first. What the check
+   * allocates is freed only when the process ends.
+   */
   static void checkFirstDevice() throws GpuException {
     CUdevice device = new CUdevice();
     check("cuDeviceGet", JCudaDriver.cuDeviceGet(device, 0));
@@ -111,7 +117,8 @@ final class CudaDriver {
     }
   }
 
-  // JCuda would load it too, but would bury the reason for a failure under its own fallback's.
+  // Loads JCuda's native library. JCuda would do that itself, but after a failure it tries a
+  // fallback, whose error hides the real reason.
   private static void load() throws GpuException {
     try {
       System.loadLibrary(JCudaLibrary.NAME);
@@ -151,7 +158,7 @@ final class CudaDriver {
   }
 
   private static void check(String call, int result) throws GpuException {
-    // The second is what a device in exclusive mode says while another process has it.
+    // A device in exclusive mode answers DEVICE_UNAVAILABLE while another process has it.
     if (result == CUresult.CUDA_ERROR_OUT_OF_MEMORY
         || result == CUresult.CUDA_ERROR_DEVICE_UNAVAILABLE) {
       throw GpuException.busy("Another process has it: " + failed(call, result));

@@ -8,7 +8,7 @@ package io.weft.gpu;
  */
 public record Gpu(String uuid, String name, long memoryBytes) {
   public Gpu {
-    // It becomes a file's name and an entry of a comma-separated list.
+    // The UUID becomes a file's name and an entry of a comma-separated list.
     if (!uuid.matches("[\\w-]+")) {
       throw new IllegalArgumentException("\"" + uuid + "\" is not a GPU's UUID.");
     }

@@ -4,7 +4,7 @@ package io.weft.gpu;
 public final class GpuException extends Exception {
   private static final long serialVersionUID = 1L;
 
-  /** What is wrong. Only the first is sure to be so at a later try too. */
+  /** What is wrong. Only {@link #BROKEN} is sure to recur on a later try. */
   public enum Kind {
     BROKEN,
     /** Others use the devices. */

@@ -31,7 +31,8 @@ public final class GpuSelector {
   private static final Logger LOG = LoggerFactory.getLogger(GpuSelector.class);
 
   /**
-   * YARN grants a GPU again before its last user has died, and the driver takes time to clear up.
+   * How long to wait for a busy device to become free. YARN grants a GPU again before its last user
+   * has died, and the driver takes time to clear up.
    */
   private static final Duration SETTLING = Duration.ofSeconds(5);
 
@@ -56,7 +57,8 @@ public final class GpuSelector {
   }
 
   /**
-   * Locks are taken also where the container is isolated, which cannot be told from inside it.
+   * Locks and checks {@code count} devices. It takes locks even where YARN isolates GPUs, because a
+   * container cannot tell whether it is isolated.
    *
    * @param timeout after which no further device is tried
    * @throws GpuException with what is wrong with each device; then none is held

@@ -42,7 +42,8 @@ final class NodeLock implements Closeable {
   }
 
   /**
-   * Updates the time of the lock's file. Only its owner could set its time, but anyone can write.
+   * Updates the modification time of the lock's file by writing a byte. Only the file's owner could
+   * set the time directly, but any user can write.
    */
   void renew() throws IOException {
     lock.write(ByteBuffer.allocate(1), 0);

@@ -35,7 +35,7 @@ public final class NodeManagerAssignment {
   private NodeManagerAssignment() {}
 
   /**
-   * Returns their UUIDs; none without the plugin.
+   * Returns the UUIDs of the container's devices; none without the plugin.
    *
    * @param webAddress the NodeManager's {@code host:port}
    * @param timeout for its answer, which waits for a run of nvidia-smi for each caller in turn
@@ -64,7 +64,8 @@ public final class NodeManagerAssignment {
         || answer.gpuDeviceInformation().gpus() == null) {
       return Set.of();
     }
-    // A device's index and its minor number can differ, and only the second is in both lists.
+    // Match devices by minor number. It can differ from the index, and only the minor number is in
+    // both of the answer's lists.
     List<Integer> minors =
         answer.assignedGpuDevices().stream()
             .filter(each -> container.equals(each.containerId()))

@@ -17,7 +17,7 @@ public final class NvidiaSmi {
 
   private NvidiaSmi() {}
 
-  /** By UUID. */
+  /** The memory in use on each device, by UUID. */
   public static Map<String, Long> usedBytes() throws IOException {
     return MEMORY
         .matcher(ask("--query-gpu=uuid,memory.used"))
@@ -27,7 +27,7 @@ public final class NvidiaSmi {
                 line -> line.group(1), line -> Long.parseLong(line.group(2)) << 20, Math::max));
   }
 
-  /** The UUIDs of those on which some process has a context. */
+  /** The UUIDs of the devices on which some process has a context. */
   static List<String> devicesInUse() throws IOException {
     return ask("--query-compute-apps=gpu_uuid").lines().toList();
   }

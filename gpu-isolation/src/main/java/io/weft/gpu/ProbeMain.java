@@ -33,7 +33,8 @@ final class ProbeMain {
     System.out.flush();
   }
 
-  // Stuck in the driver, this process would outlive a parent that is killed before its deadline.
+  // Ends this process when its parent dies. Otherwise it could stay stuck in the driver with nobody
+  // left to kill it at the deadline.
   private static void haltWhenOrphaned(ProcessHandle parent) {
     TimerTask check =
         new TimerTask() {

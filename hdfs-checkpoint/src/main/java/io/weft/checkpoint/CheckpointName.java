@@ -5,9 +5,12 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The name of a checkpoint's folder: {@code checkpoint-0000000007}, or that after "damaged-". */
+/**
+ * The name of a checkpoint's folder: {@code checkpoint-0000000007}, or {@code
+ * damaged-checkpoint-0000000007} once it has been set aside.
+ */
 record CheckpointName(long sequence, boolean isSetAside) {
-  // Only what text() gives, so that a user's own "checkpoint-7" is never pruned.
+  // Matches only the names that text() makes, so that a user's own "checkpoint-7" is never pruned.
   private static final Pattern FORM =
       Pattern.compile("(damaged-)?checkpoint-(\\d{10}|[1-9]\\d{10,17})");
 

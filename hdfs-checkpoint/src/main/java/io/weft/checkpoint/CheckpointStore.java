@@ -136,7 +136,8 @@ public final class CheckpointStore {
     } catch (DamagedCheckpointException e) {
       throw e;
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
-      // A reader fails in any way on junk: it may even allocate an array of a junk length.
+      // A reader can fail in any way on damaged bytes. It may even run out of memory, by allocating
+      // an array of a damaged length.
       try {
         verify(file, stored);
       } catch (DamagedCheckpointException damage) {
@@ -214,7 +215,7 @@ public final class CheckpointStore {
           new BufferedInputStream(in, BUFFER_BYTES) {
             @Override
             public void close() {
-              // The rest of the file is still to be checked.
+              // Leave the stream open: the rest of the file must still be read for its checksum.
             }
           });
       ByteStreams.exhaust(in);

@@ -34,7 +34,10 @@ public final class FencedFolder implements Closeable {
   private static final Pattern YARN_STAGING =
       Pattern.compile(STAGING_PREFIX + "(appattempt_\\d+_\\d+)_(\\d{1,18})");
 
-  /** A master's attempt, or a client's for an application that has ended. */
+  /**
+   * Matches an attempt's name: YARN's id of a master's attempt, or the name under which a client
+   * takes over the folder of an application that has ended.
+   */
   static final String ATTEMPT_NAME = "(appattempt|application)_\\d+_\\d+(_\\d+)?";
 
   private final StrictFileSystem fs;
@@ -76,7 +79,8 @@ public final class FencedFolder implements Closeable {
     Path folder = child(staging, name);
     whileHeld(() -> fs.makeFolders(folder));
     if (!fs.exists(gate)) {
-      // A take-over came between the check and the making, which then brought the staging back.
+      // Another attempt took over after the check, and making the folder then recreated this
+      // attempt's staging. Remove it again.
       fs.delete(staging);
       throw displaced();
     }
@@ -94,7 +98,10 @@ public final class FencedFolder implements Closeable {
         });
   }
 
-  /** Removes a file or folder, if it is there. A folder loses its name before any content. */
+  /**
+   * Removes a file or folder, if it is there. A folder is renamed away first, so no reader sees it
+   * half deleted.
+   */
   public void remove(String name) throws IOException {
     evict(child(root, name));
   }
@@ -118,7 +125,7 @@ public final class FencedFolder implements Closeable {
     return fs;
   }
 
-  /** Gives a staged or published entry a name in the folder that is still free. */
+  /** Moves a staged or published entry into the folder, under a name that must not be in use. */
   void move(Path from, String name) throws IOException {
     Path target = child(root, name);
     whileHeld(() -> fs.rename(moveToGate(from), target));
@@ -143,7 +150,8 @@ public final class FencedFolder implements Closeable {
   }
 
   /**
-   * Runs a change, and says so clearly if the folder has been taken over. The gate is the fence.
+   * Runs a change, and says so clearly if the folder has been taken over. These checks only improve
+   * the message: what stops a replaced master is that its gate is gone.
    */
   void whileHeld(Change change) throws IOException {
     checkHeld();

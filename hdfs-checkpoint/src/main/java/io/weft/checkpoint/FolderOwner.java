@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param application YARN's id of the application that last claimed the folder
  * @param fingerprint the settings and input of that job
- * @param checkpoints that job's checkpoint folder; null in a mark that does not say
+ * @param checkpoints that job's checkpoint folder; null if the stored file does not name one
  * @param retention what that job does with the checkpoints that it finds
  */
 public record FolderOwner(

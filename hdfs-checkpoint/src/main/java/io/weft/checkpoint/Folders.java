@@ -10,7 +10,10 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.fs.viewfs.ViewFileSystem;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
-/** Where a folder really lies, what it can do there, and who may look into it. */
+/**
+ * Resolves folders through ViewFs, tells whether their file system renames atomically, and makes
+ * private folders.
+ */
 public final class Folders {
   private static final FsPermission PRIVATE = new FsPermission((short) 0700);
 
@@ -38,7 +41,10 @@ public final class Folders {
         || Set.of("file", "maprfs").contains(fs.getUri().getScheme());
   }
 
-  /** Where ViewFs stands in for {@code hdfs://} itself, even a resolved path leads to ViewFs. */
+  /**
+   * The file system that really holds a resolved path. Where ViewFs is configured to serve {@code
+   * hdfs://} itself, even a resolved path leads to ViewFs, so this looks among its mounts.
+   */
   static FileSystem fileSystemOf(Configuration conf, Path resolved) throws IOException {
     FileSystem fs = resolved.getFileSystem(conf);
     return fs instanceof ViewFileSystem

@@ -59,7 +59,7 @@ final class JobRecordFile {
     StrictFileSystem fs = StrictFileSystem.of(conf, file);
     fs.makeFolders(file.getParent());
     if (!Folders.hasAtomicRename(conf, file)) {
-      // An object appears whole.
+      // On an object store a file appears whole or not at all, so no rename is needed.
       write(fs, file, content, fingerprint);
       return;
     }

@@ -66,7 +66,8 @@ public final class OutputPublisher {
 
   /**
    * Installs what an earlier attempt of the same application committed. What another application
-   * left is removed, since it was meant for an output folder that is no longer that one's.
+   * left is removed, since it was meant for an output folder that the other application no longer
+   * owns.
    */
   public void finishInterrupted() throws IOException {
     Optional<Path> left = incomingIn(from, fenced.root());

@@ -36,7 +36,8 @@ public record OutputRecord(
 
   private static final OutputRecord EMPTY = new OutputRecord("", Map.of(), Map.of());
 
-  // What jobs of release 0.1.0 wrote, which kept no record. A program's own files are not known.
+  // The names of the results of release 0.1.0, which kept no record. The files that a user's
+  // program wrote cannot be recognized by name.
   private static final Pattern PREDICTIONS = Pattern.compile("predictions/part-\\d{5}\\.csv");
 
   private static final Pattern BUILT_IN_MODEL =
@@ -151,7 +152,10 @@ public record OutputRecord(
     }
   }
 
-  /** Only a folder with both Weft's mark and a summary of Weft's is taken to hold its files. */
+  /**
+   * Works out the record of a folder that has none. Files count as Weft's only if the folder has
+   * both a {@link FolderOwner} file and a summary of Weft's.
+   */
   private static OutputRecord infer(Configuration conf, Path output) throws IOException {
     FolderOwner owner = FolderOwner.read(conf, output).orElse(null);
     Summary summary = owner == null ? null : StoredSummary.parse(conf, output).orElse(null);

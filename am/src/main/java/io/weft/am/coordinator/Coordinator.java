@@ -41,12 +41,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>This class routes each event to the part that it concerns, runs the parts in order, and keeps
  * the {@link JobLifecycle}. The {@link TaskManager} keeps tasks running, the {@link JobDriver}
- * gives them work, the {@link CheckpointCoordinator} saves that, and the {@link StatusBuilder}
- * shows it.
+ * gives them work, the {@link CheckpointCoordinator} saves their work, and the {@link
+ * StatusBuilder} makes the job's status.
  *
  * <p>It does no I/O and has no thread, clock or randomness of its own: the same events at the same
- * times give the same actions. It is for one thread, in a real master the one named {@code
- * coordinator}.
+ * times give the same actions. Only one thread may call it. In a real master, that is the thread
+ * named {@code coordinator}.
  */
 public final class Coordinator {
   /**
@@ -83,7 +83,10 @@ public final class Coordinator {
 
   private record Ended(JobOutcome outcome) implements JobLifecycle {}
 
-  /** Reconciling looks at every task, so beyond this many events in a tick they share one look. */
+  /**
+   * Each call of {@link #reconcile} looks at every task. So at most this many grants and reports
+   * that could wait get a call of their own between two ticks, and the rest share a later call.
+   */
   private static final int MOST_ANSWERED_IN_A_TICK = 8;
 
   private final JobDriverFactory kind;
@@ -98,7 +101,7 @@ public final class Coordinator {
   private int answeredSinceTick;
   private boolean reportWaits;
 
-  /** What the last snapshot was saved for, to tell when another is due. */
+  /** The values that {@link #maybeSave} compares, as they were at the last snapshot. */
   private List<Object> savedFor = List.of();
 
   public Coordinator(
@@ -140,7 +143,8 @@ public final class Coordinator {
     boolean deferred =
         event instanceof Event.Routine
             || (tasks.canWait(event) && ++answeredSinceTick > MOST_ANSWERED_IN_A_TICK);
-    // The event may take a task away, and with it a result that has not been collected yet.
+    // Act on any deferred report first. This event may remove the task that sent it, and the result
+    // in the report would then be lost.
     if (reportWaits && !deferred && !(event instanceof Event.Tick)) {
       reconcile();
     }
@@ -237,11 +241,15 @@ public final class Coordinator {
     }
   }
 
-  /** Works out what should be, from what is known. */
+  /**
+   * Checks deadlines and advances the job. Then ends it, or sends the orders and container requests
+   * that have changed.
+   */
   private void reconcile() {
     reportWaits = false;
     tasks.checkDeadlines();
-    // Until every kept agent has reported, any orders could undo what the last master set going.
+    // Until the agents that an earlier master launched have reported, new orders could undo the
+    // work that they were given.
     boolean mayOrder = !context.isDecided() && !tasks.isRejoining();
     if (mayOrder) {
       advance();
@@ -320,7 +328,7 @@ public final class Coordinator {
   private void maybeSave() {
     List<MasterSnapshot.TaskEntry> entries =
         tasks.registry.all().stream().map(Task::snapshot).toList();
-    // Whatever else a snapshot holds changes only along with an event.
+    // The rest of a snapshot is not compared: a change that matters also adds to the event log.
     List<Object> now = List.of(entries, context.events().lastTime(), context.recoveries().closed());
     if (lifecycle instanceof Ended || now.equals(savedFor)) {
       return;

@@ -15,7 +15,7 @@ import java.util.function.Function;
  * What sets one kind of job apart in the master. This is the only class there that looks at a
  * {@link JobType}: a new kind of job needs a {@link JobDriver} and a branch here.
  *
- * @param firstActivity what the event says with which the job starts
+ * @param firstActivity the first words of the event that announces the job's start
  */
 record JobDriverFactory(
     WorkerCoupling coupling,

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** The job's page, as one file of HTML that needs no other. Immutable. */
 public final class Page {
-  /** What the report holds in place of the routes that the live page asks. */
+  /** The data inside a report, which the live page would fetch from the master instead. */
   private record Embedded(JobView job, List<JobEvent> events, Map<String, String> logs) {}
 
   private final String script =
@@ -35,11 +35,15 @@ public final class Page {
 
   /** The page of an ended job, with all its data inside. {@code logs} is by task. */
   public String report(JobView job, List<JobEvent> events, Map<String, String> logs) {
-    // Only a < could end the element, and in JSON one can stand only within a string.
+    // Only a < could end the script element that holds the JSON. In JSON it can occur only inside a
+    // string, where it is safe to escape.
     return html(Json.write(new Embedded(job, events, logs)).replace("<", "\\u003c"));
   }
 
-  /** The policy lets no script run but this one, should users' text ever be taken for markup. */
+  /**
+   * Builds the page. Its content security policy lets only Weft's own script run, in case a user's
+   * text is ever taken for markup.
+   */
   private String html(String json) {
     String hash =
         Base64.getEncoder().encodeToString(Hashing.sha256().hashString(script, UTF_8).asBytes());

@@ -22,7 +22,7 @@ final class Prometheus {
     this.application = application;
   }
 
-  /** All are gauges: even the rows fall when the servers roll back. */
+  /** Every metric is a gauge, not a counter, because even the count of rows falls in a rollback. */
   static String of(Overview job) {
     JobStatus status = job.status();
     Prometheus out = new Prometheus(status.application());

@@ -74,7 +74,8 @@ public final class ProxyAccessFilter {
   }
 
   /**
-   * Empty if the request may be served. The proxy writes the cookie itself, and passes on no other.
+   * Empty if the request may be served. The cookie that names the user can be trusted, because
+   * YARN's proxy writes it and forwards no cookie of the visitor's.
    */
   Optional<HttpReply> refusal(InetAddress peer, HttpRequest request) {
     if (!isProxy(peer)) {

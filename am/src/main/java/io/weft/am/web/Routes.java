@@ -38,7 +38,10 @@ public final class Routes {
     this.trackingUrl = trackingUrl;
   }
 
-  /** The text is made on {@code thread}, not on the job's. */
+  /**
+   * Answers one request. The reply's text is made on {@code thread}, so that the coordinator's
+   * thread is not held up.
+   */
   CompletableFuture<HttpReply> answer(QueryStringDecoder request, Executor thread) {
     return switch (request.path()) {
       case "/" -> CompletableFuture.completedFuture(HttpReply.ok("text/html", page.get()));

@@ -64,7 +64,7 @@ public final class ApplicationMaster {
   /** Events that came before start-up was over. */
   private final List<Event> early = new ArrayList<>();
 
-  /** Set once start-up is over. Links that come before that are closed, and dial again. */
+  /** Set once start-up is over. A link that opens earlier is closed, and its agent dials again. */
   private @Nullable Running running;
 
   private record Running(
@@ -118,7 +118,8 @@ public final class ApplicationMaster {
       resources.unregister(
           JobState.FAILED, Diagnostics.of(cause.get(), job.settings().get(Options.OUTPUT)));
     }
-    // Last, because an attempt that followed this one would need the staged files.
+    // Delete the staging folder only after unregistering. Until then YARN could start another
+    // attempt, which would need the staged files.
     Path staging = new Path(job.staging());
     staging.getFileSystem(conf).delete(staging, true);
   }
@@ -126,7 +127,8 @@ public final class ApplicationMaster {
   /** Runs the job to its end, and tells YARN of that. */
   private void supervise(MasterAddress address, ResourceManagerLink resources)
       throws IOException, YarnException {
-    // First, because YARN gives up on a master that is silent while it copies a large result.
+    // Start polling first. Publishing a large result can take long, and YARN gives up on a master
+    // that does not poll.
     resources.start();
     // Only an attempt that YARN has accepted may shut its predecessor out of the folders.
     HeldFolders folders = HeldFolders.takeOver(job, conf, attempt);
@@ -235,7 +237,9 @@ public final class ApplicationMaster {
             });
   }
 
-  /** YARN starts another attempt, which takes the containers over. */
+  /**
+   * Ends this process at once. YARN then starts another attempt, which takes the containers over.
+   */
   private static void crash(Throwable cause) {
     try {
       LOG.error("The master has failed.", cause);

@@ -54,7 +54,8 @@ final class ContainerExits {
       case ContainerExitStatus.ABORTED ->
           new Failure(Kind.CRASH, "lost its container, or its whole node", quoted);
       case ContainerExitStatus.INVALID ->
-          // The same file would fail on every node.
+          // A shipped file that has changed since submission would fail on every node, so that is
+          // fatal.
           new Failure(
               said.contains("changed on src filesystem") ? Kind.FATAL : Kind.NODE,
               "could not be given its files",

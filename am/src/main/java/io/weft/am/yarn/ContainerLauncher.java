@@ -32,7 +32,10 @@ final class ContainerLauncher {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerLauncher.class);
   private static final int THREADS = 32;
 
-  /** YARN's default is three minutes, during which the task would have no replacement. */
+  /**
+   * How long to try to reach a NodeManager. YARN's default is three minutes, during which the task
+   * would get no other container.
+   */
   private static final long NODE_TIMEOUT_MILLIS = 20_000;
 
   private final NMClient client = NMClient.createNMClient();

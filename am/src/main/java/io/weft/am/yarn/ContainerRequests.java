@@ -27,16 +27,20 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
  * The job's outstanding requests for containers. The coordinator's thread sets them, and the
  * polling thread sends them.
  *
- * <p>YARN's largest allocation follows its live nodes, and it refuses a whole poll that asks for
- * more. Such requests are held back, so that the other polls succeed, and are tried again one role
- * at a time, so that a role that fits does not wait for one that does not.
+ * <p>The largest container that YARN allows depends on which nodes are live, and YARN refuses a
+ * whole poll if any request in it is larger. Such requests are held back, so that the other polls
+ * succeed, and are tried again one role at a time, so that a role that fits does not wait for one
+ * that does not.
  */
 final class ContainerRequests {
-  /** The ResourceManager logs each refusal. */
+  /**
+   * The pause before a refused request is sent again, since the ResourceManager logs each refusal.
+   */
   private static final Duration RETRY_PAUSE = Duration.ofSeconds(2);
 
   /**
-   * In the refusals of Hadoop 3.1 to 3.5. The exception's type of cause does not cross the wire.
+   * The words by which Hadoop 3.1 to 3.5 say that a request is too large. The exception's own field
+   * for the kind of refusal does not reach the client.
    */
   private static final String TOO_LARGE = "greater than maximum allowed allocation";
 
@@ -123,7 +127,10 @@ final class ContainerRequests {
     }
   }
 
-  /** The client sends a role's count only after a change, so it is changed and changed back. */
+  /**
+   * Makes Hadoop's client send a role's requests again. It sends their count only after a change,
+   * so this raises the count and lowers it again.
+   */
   private synchronized void sendAgain(Role role) {
     heldBack.remove(role);
     int count = requests.get(role).size();

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The job's folders, from which this master has shut every earlier one out. Every call blocks.
  *
- * @param owner the client's mark, which names this application
+ * @param owner the record of ownership that the client wrote, which names this application
  * @param results where results are made: the output folder or, for an object store, {@code
  *     checkpoints}
  * @param checkpoints null for a job that has no such folder: {@code predict}, unless its output is
@@ -79,7 +79,8 @@ record HeldFolders(
   }
 
   /**
-   * Throws if the output folder is no longer this job's. On an object store only its mark tells.
+   * Throws if the output folder is no longer this job's. On an object store, which has no fence,
+   * this reads the folder's {@link FolderOwner} file.
    */
   void checkOutput() throws IOException {
     if (results.wasRemoved()) {

@@ -45,7 +45,7 @@ import org.slf4j.LoggerFactory;
  * thread. The master's snapshot and the periodic checks have another, so that neither delays a
  * checkpoint.
  */
-// What a task throws is posted as an event or logged, so its future says nothing.
+// The executors' futures are ignored, since a failed write is posted as an event or logged.
 @SuppressWarnings("FutureReturnValueIgnored")
 final class MasterStorage {
   private static final Logger LOG = LoggerFactory.getLogger(MasterStorage.class);
@@ -143,7 +143,8 @@ final class MasterStorage {
     if (end == JobState.SUCCEEDED
         && folders.checkpoints() != null
         && folders.owner().retention().ofResult() > 0) {
-      // The earlier result has been replaced, so its checkpoint is one like any other.
+      // The earlier result has been replaced, so the checkpoint that it was made from may now be
+      // pruned.
       int kept = job.settings().get(Options.CHECKPOINTS_KEPT);
       attempt(checkpointThread, 0, () -> writer(Retention.NONE).prune(kept));
     }
@@ -221,7 +222,10 @@ final class MasterStorage {
         });
   }
 
-  /** 0.1.0 gave a program's checkpoint a position too, with no lanes and no rows. */
+  /**
+   * A program's checkpoint has no training position, unless release 0.1.0 wrote it. Then it has one
+   * with no lanes and no rows.
+   */
   static CheckpointRef refTo(Checkpoint checkpoint) {
     String state = checkpoint.state();
     TrainingPosition position =

@@ -12,7 +12,10 @@ import org.apache.hadoop.hdfs.protocol.QuotaExceededException;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.security.AccessControlException;
 
-/** Tells the failures of a master's files that its next attempt would meet too. */
+/**
+ * Recognizes file system failures that the master's next attempt would meet too, such as a denied
+ * permission or a full quota.
+ */
 final class PermanentFailure {
   private static final List<Class<?>> REFUSALS =
       List.of(

@@ -14,13 +14,16 @@ import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys that YARN gives a master where {@code yarn.resourcemanager.application-https.policy}
- * says.
+ * Sets up HTTPS for the web port, with the keys that YARN gives a master if {@code
+ * yarn.resourcemanager.application-https.policy} asks for that.
  */
 final class ProxyTls {
   private ProxyTls() {}
 
-  /** Null without them. With them only the proxy can connect, since it alone has a trusted key. */
+  /**
+   * Null if YARN gave no keys. Otherwise only YARN's proxy can connect, since it alone has a
+   * trusted key.
+   */
   static @Nullable SslContext ofThisContainer() throws IOException {
     String password = System.getenv(ApplicationConstants.KEYSTORE_PASSWORD_ENV_NAME);
     if (password == null) {

@@ -6,12 +6,15 @@ import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.impl.AMRMClientImpl;
 
 /**
- * Hadoop's client, which can also drop the requests that it has yet to send. It repeats a refused
- * one in every poll, and so gets no answer any more. Withdrawing the request does not help, since a
- * request for no containers of that size is refused too.
+ * Hadoop's client, which can also drop the requests that it has yet to send. Hadoop's own client
+ * repeats a refused request in every poll, so that every later poll is refused too. Withdrawing the
+ * request does not help, since a request for no containers of that size is refused too.
  */
 class ResourceManagerClient extends AMRMClientImpl<ContainerRequest> {
-  /** Returns their priorities. The client still counts the requests as outstanding. */
+  /**
+   * Drops the unsent requests, and returns their priorities. The client still counts them as
+   * outstanding.
+   */
   final synchronized Set<Integer> dropUnsentRequests() {
     Set<Integer> priorities =
         ask.stream()

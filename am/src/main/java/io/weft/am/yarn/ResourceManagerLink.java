@@ -85,7 +85,8 @@ final class ResourceManagerLink {
         client.registerApplicationMaster(self.host(), self.port(), pageUrl);
     events.accept(new Event.Registered(self));
     webScheme = WebAppUtils.getHttpSchemePrefix(conf);
-    // The node's own configuration need not name the types that the cluster has.
+    // The node's own configuration need not name the resource types, such as GPUs, that the cluster
+    // has.
     ResourceUtils.reinitializeResources(response.getResourceTypes());
     for (Container container : response.getContainersFromPreviousAttempts()) {
       inherited.put(container.getId().toString(), nodeOf(container));
@@ -136,8 +137,8 @@ final class ResourceManagerLink {
   void release(String container) {
     unlaunched.remove(container);
     ContainerId id = ContainerId.fromString(container);
-    // The client repeats a release until it hears of the container's end, which it may have
-    // already.
+    // Hadoop's client repeats a release until it hears that the container has ended. If it has
+    // heard that already, it would repeat the release for ever.
     if (roles.containsKey(id)) {
       LOG.info("Giving {} back to YARN.", container);
       client.releaseAssignedContainer(id);
@@ -233,7 +234,10 @@ final class ResourceManagerLink {
     events.accept(judgeGrant(id, nodeOf(container), role, container.getResource(), settings));
   }
 
-  /** A scheduler that does not know a resource type drops it from a request, and says nothing. */
+  /**
+   * Turns a grant into an event, which fails the job if the container has too few GPUs. A scheduler
+   * that does not know a resource type silently drops it from the request.
+   */
   static Event judgeGrant(
       String container, String node, Role role, Resource granted, Settings settings) {
     int asked = ContainerShape.of(role, settings).gpus();

@@ -118,7 +118,10 @@ final class ResultPublisher {
         Json.pretty(outcome.summary()) + "\n");
   }
 
-  /** Moves the files into a folder that no task knows. */
+  /**
+   * Moves the files into a new folder that no task knows of, so that a late writer cannot change
+   * the result.
+   */
   private Path gather(StagedResult.Files files) throws IOException {
     Path gathered = folders.results().scratch(files.name());
     FileSystem fs = gathered.getFileSystem(folders.conf());

@@ -32,7 +32,7 @@ final class TokenExpiry {
     long untilStop = Duration.between(Instant.now(), kerberos.stopBy()).toMillis();
     CompletableFuture.delayedExecutor(untilStop, TimeUnit.MILLISECONDS)
         .execute(() -> events.accept(new Event.FailureForeseen(why)));
-    // In case the last checkpoint does not come.
+    // If the last checkpoint is not committed in time, fail the job before the tokens expire.
     CompletableFuture.delayedExecutor((untilStop + 3 * left) / 4, TimeUnit.MILLISECONDS)
         .execute(() -> events.accept(new Event.Aborted(why)));
   }

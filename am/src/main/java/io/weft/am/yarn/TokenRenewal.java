@@ -26,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gets new delegation tokens with the job's keytab, halfway through the life of the last ones.
- * After the first, on a thread of its own.
+ * Gets new delegation tokens with the job's keytab, halfway through the life of the last ones. The
+ * first fetch blocks the caller of {@link #start}, and later ones run on a thread of their own.
  */
 // The task schedules its own next run, and catches what can go wrong.
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -36,7 +36,10 @@ final class TokenRenewal {
   private static final Duration LONGEST_PAUSE = Duration.ofHours(12);
   private static final Duration LONGEST_RETRY = Duration.ofMinutes(1);
 
-  /** Training goes on meanwhile. Well within the time after which YARN gives a silent master up. */
+  /**
+   * How long a starting master with no usable tokens keeps trying to get new ones. Training goes on
+   * meanwhile. It is well below the time after which YARN gives up on a silent master.
+   */
   private static final Duration LONGEST_WAIT_WITHOUT_TOKENS = Duration.ofMinutes(2);
 
   private final String principal;
@@ -63,7 +66,8 @@ final class TokenRenewal {
     this.conf = conf;
     this.onFresh = onFresh;
     this.events = events;
-    // For its owner alone, in the container's folder, which YARN removes.
+    // The keytab's copy is readable only by its owner, and lies in the container's folder, which
+    // YARN removes.
     keytab =
         Files.write(
                 Files.createTempFile("weft-", ""),
@@ -80,7 +84,7 @@ final class TokenRenewal {
         break;
       } catch (IOException e) {
         if (Instant.now().isBefore(held.stopBy())) {
-          // Those of the submission will do for now.
+          // The tokens from the job's submission are still valid, so start with those.
           onFailure(e);
           break;
         }
@@ -148,7 +152,10 @@ final class TokenRenewal {
     onFresh.accept(fresh);
   }
 
-  /** Returns when the first expires. Only a token's renewer can find that out, by renewing it. */
+  /**
+   * Adds new tokens to {@code fresh}, and returns the time at which the first of them expires. Only
+   * a token's renewer can learn that time, by renewing the token.
+   */
   private long fetchInto(Credentials fresh, String renewer, long now)
       throws IOException, InterruptedException {
     for (String uri : held.fileSystems()) {

@@ -58,7 +58,7 @@ final class WebJobSource implements Routes.Source {
         thread);
   }
 
-  /** For any thread, once it is open. */
+  /** Any thread may call this, once {@link #open} has been called. */
   JobView viewOf(Overview overview, @Nullable Summary summary) {
     Map<String, String> logUrls = new HashMap<>();
     for (JobStatus.TaskStatus task : overview.status().tasks()) {

@@ -112,7 +112,10 @@ function newPlot({ title, lines, fromZero }) {
   return plot;
 }
 
-/** A checkpoint is a tick on the axis, and the rest are lines. Where there are many, so are they. */
+/**
+ * Draws a checkpoint as a tick on the axis, and any other event as a line across the chart. When
+ * there are many other events, they too become ticks.
+ */
 function drawMarks(plot) {
   const { ctx, bbox } = plot;
   const crowded = marks.filter((event) => event.type !== "CHECKPOINT").length > 30;

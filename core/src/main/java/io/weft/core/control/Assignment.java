@@ -51,7 +51,8 @@ public sealed interface Assignment {
    * and reserves ports.
    *
    * @param cluster null until every rank is ready; once it is given, start the processes
-   * @param saved the newest step that has been committed; the container may forget earlier ones
+   * @param saved the newest step that has been committed; the container may delete its copies of
+   *     earlier steps
    */
   record Program(
       RunSpec run,

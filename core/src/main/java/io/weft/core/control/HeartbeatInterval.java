@@ -10,17 +10,23 @@ public final class HeartbeatInterval {
   private static final Duration SHORTEST = Duration.ofMillis(20);
   private static final Duration LONGEST = Duration.ofSeconds(1);
 
-  /** Long enough for a ping and a second connection to be tried. */
+  /**
+   * The least value of {@link #blockedLinkLimit}: long enough for a ping and a second connection to
+   * be tried.
+   */
   private static final Duration SHORTEST_BLOCK = Duration.ofSeconds(8);
 
   private HeartbeatInterval() {}
 
-  /** For a task that others dial. The master takes a short gap in these for a pause. */
+  /**
+   * The shorter period of a task that others connect to. The master tells a paused task from a
+   * blocked link by a gap in its heartbeats, so they must be frequent.
+   */
   public static Duration periodOfListener(Settings settings) {
     return period(settings).dividedBy(4);
   }
 
-  /** For how long a live task must be unreachable before one is moved. */
+  /** For how long a link between two live tasks must be blocked before one of them is moved. */
   public static Duration blockedLinkLimit(Settings settings) {
     return Comparators.max(SHORTEST_BLOCK, settings.get(Options.HEARTBEAT_TIMEOUT));
   }

@@ -40,7 +40,7 @@ public sealed interface Message {
    * Master to agent, and on to the task.
    *
    * @param incarnation the process that should run; the agent ends any other. 0 for none.
-   * @param term larger with each new orders
+   * @param term rises with each new set of orders
    * @param encoding null until the input has been profiled; after that it never changes
    */
   record Orders(long incarnation, long term, Assignment assignment, @Nullable Encoding encoding)
@@ -111,7 +111,7 @@ public sealed interface Message {
   /** Master to agent, and on to the task: fresh delegation tokens, sealed with the job's secret. */
   record Tokens(String sealed) implements Message {}
 
-  /** Agent to master: what its program has reported since the last. */
+  /** Agent to master: what its program has reported since the last such message. */
   record Reported(ProgramMetrics metrics) implements Message {}
 
   /** Rank 0's agent to master: whole lines that its program has written. */

@@ -34,7 +34,7 @@ public sealed interface RunStage {
   /** The processes have been started. */
   record Running(ClusterSpec cluster) implements RunStage {}
 
-  /** Its end is certain, but there is still something to save first. */
+  /** The run is about to end, but the agent still has something to save first. */
   record Closing(ClusterSpec cluster) implements RunStage {}
 
   /**

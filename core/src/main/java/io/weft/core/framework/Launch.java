@@ -16,7 +16,7 @@ public record Launch(
     int worldSize,
     List<String> command,
     Map<String, String> environment) {
-  /** The same with further variables, where it has none of that name. */
+  /** A copy with these variables added. A variable that is already set keeps its value. */
   public Launch with(Map<String, String> defaults) {
     Map<String, String> variables = new HashMap<>(defaults);
     variables.putAll(environment);

@@ -52,7 +52,8 @@ final class MxNet extends Framework {
     node.interfaceName().ifPresent(name -> variables.put("DMLC_INTERFACE", name));
     if (role.equals("scheduler")) {
       if (!node.isLoopback()) {
-        // It only makes the scheduler listen on every interface, wherever its name leads others.
+        // Despite its name, this variable only makes the scheduler listen on every interface, so
+        // that other nodes reach it whichever address its host name has for them.
         variables.put("DMLC_USE_KUBERNETES", "1");
       }
     } else if (placement.job().hasPortRange()) {

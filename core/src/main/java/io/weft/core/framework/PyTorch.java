@@ -7,8 +7,9 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * torchrun's variables, and a process for each GPU. Rank 0 hosts a new store at each start. The
- * ranks start together, and PyTorch has each of them dial the store until it is open.
+ * torchrun's variables, and a process for each GPU. At each start, rank 0 hosts a new store, the
+ * key-value server through which PyTorch's ranks find each other. The ranks start together, and
+ * PyTorch has each of them dial the store until it is open.
  */
 final class PyTorch extends Framework {
   PyTorch() {
@@ -36,7 +37,7 @@ final class PyTorch extends Framework {
     int groups = placement.workers().size();
     int rank = placement.index() * localSize + localRank;
     Map<String, Object> variables = new HashMap<>();
-    // A name serves every rank, because the store listens on every interface.
+    // The host's name works for every rank, because the store listens on every interface.
     variables.put("MASTER_ADDR", placement.workers().get(0).host());
     variables.put("MASTER_PORT", placement.workers().get(0).ports().get(0));
     for (String prefix : List.of("", "ROLE_")) {

@@ -70,7 +70,10 @@ public record RankPlacement(
     return !isServer && index == 0;
   }
 
-  /** The user's command as this container's one process. A server's end decides nothing. */
+  /**
+   * The user's command as this container's one process. In a server's container the process only
+   * serves, so nothing waits for it to end.
+   */
   Launch launch(Map<String, String> environment) {
     return new Launch(!isServer, index, ownRole().size(), job.command(), environment);
   }

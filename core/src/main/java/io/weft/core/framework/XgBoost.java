@@ -7,7 +7,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** The tracker's address. The tracker is one more process in the first worker's container. */
+/**
+ * Gives the workers the address of XGBoost's tracker, through which they find each other. The
+ * tracker is one more process in the first worker's container.
+ */
 final class XgBoost extends Framework {
   private static final String TRACKER = "io.weft.engine.boost.TrackerMain";
 
@@ -25,7 +28,7 @@ final class XgBoost extends Framework {
     variables.put("DMLC_TRACKER_PORT", port);
     variables.put("DMLC_WORKER_PORT", placement.ports().get(1).toString());
     variables.put("DMLC_NUM_WORKER", workers);
-    // The tracker orders workers by their ids as text.
+    // The tracker sorts workers by their ids as text, so the ids are padded with zeros.
     variables.put("DMLC_TASK_ID", String.format(Locale.ROOT, "%06d", placement.index()));
     Launch own = placement.launch(variables);
     if (!placement.isFirstWorker()) {

@@ -49,7 +49,10 @@ final class BlockLocationFilter implements InvocationHandler {
         this);
   }
 
-  /** Whether the file's last block may yet be given back, so that its DataNodes say nothing. */
+  /**
+   * Whether a new block is being chosen for the file. That block may yet be given back, so an
+   * unreachable DataNode in it does not mean that the write is stuck.
+   */
   boolean isPlacing(String file) {
     return placing.contains(file);
   }
@@ -75,7 +78,10 @@ final class BlockLocationFilter implements InvocationHandler {
     return answer;
   }
 
-  /** Gives the block back and asks for another, as the client itself would after its time-out. */
+  /**
+   * Asks for a new block. While a block has an unreachable DataNode, gives it back and asks for
+   * another without that node, as HDFS's client would do only after a time-out.
+   */
   private Object placeOnReachableNodes(Method addBlock, Object[] asked) throws Throwable {
     Object[] narrowed = asked.clone();
     LocatedBlock block = (LocatedBlock) forward(addBlock, asked);
@@ -92,7 +98,8 @@ final class BlockLocationFilter implements InvocationHandler {
       try {
         block = (LocatedBlock) forward(addBlock, narrowed);
       } catch (RemoteException tooFewNodes) {
-        // Those that seemed lost may be back by now.
+        // Too few DataNodes are left. Ask again without excluding the unreachable ones, which may
+        // be back by now.
         return forward(addBlock, asked);
       }
     }
@@ -100,7 +107,8 @@ final class BlockLocationFilter implements InvocationHandler {
   }
 
   private void putReachableNodeFirst(LocatedBlock block) {
-    // The order of an erasure-coded block's nodes says which part each holds.
+    // An erasure-coded block is left alone, because the order of its nodes says which part each
+    // holds.
     List<DatanodeInfo> nodes = DataNodeProbe.nodesOf(block);
     if (block.isStriped() || nodes.size() < 2) {
       return;

@@ -7,7 +7,7 @@ public final class HdfsSettings {
   private static final String IMPLEMENTATION = "fs.hdfs.impl";
   private static final String STOCK = "org.apache.hadoop.hdfs.DistributedFileSystem";
 
-  /** By name, so that HDFS's classes are loaded only when they are needed. */
+  /** The class is named as text, so that HDFS's classes are loaded only when they are needed. */
   private static final String PROBING = "io.weft.core.hdfs.ProbingFileSystem";
 
   private static final String PROXY_PROVIDER = "dfs.client.failover.proxy.provider.";

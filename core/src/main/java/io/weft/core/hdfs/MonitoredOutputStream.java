@@ -19,9 +19,9 @@ import org.apache.hadoop.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file's stream that gives a blocked call up as soon as a check finds the reason, where HDFS
- * would wait for over a minute. A call that is merely slow goes on. One thread at a time may use
- * it; the calls themselves run on a pool.
+ * A file's stream that gives up a blocked call as soon as a check finds that the call is stuck, as
+ * when a DataNode has vanished. HDFS itself would wait for over a minute. A call that is merely
+ * slow goes on. One thread at a time may use it; the calls themselves run on a pool.
  */
 final class MonitoredOutputStream extends OutputStream implements Syncable, StreamCapabilities {
   private static final Duration CHECK_EVERY = Duration.ofSeconds(1);

@@ -21,9 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * HDFS, with a vanished DataNode costing seconds. By itself the client waits 60 to 75 s for one, in
- * every stream anew, and with shorter time-outs it blames the first node of a pipeline whichever is
- * lost. Safe for any thread.
+ * An HDFS client that gets past a vanished DataNode within seconds. Hadoop's own client waits 60 to
+ * 75 s for such a node, and does so again in every stream. Shorter time-outs do not help: it then
+ * blames the first node of a write pipeline, whichever node was lost. Safe for any thread.
  */
 public final class ProbingFileSystem extends DistributedFileSystem {
   private static final Logger LOG = LoggerFactory.getLogger(ProbingFileSystem.class);
@@ -71,7 +71,8 @@ public final class ProbingFileSystem extends DistributedFileSystem {
       return;
     }
     List<DatanodeInfo> lost = Objects.requireNonNull(probe).unreachable(last);
-    // The call may be blocked in the filter's own probe, which then gives that block back.
+    // The write may only be waiting for the filter, which is about to replace this block. So it is
+    // given up only if no block is being placed and the last block is still the same.
     LocatedBlock now =
         lost.isEmpty() || Objects.requireNonNull(filter).isPlacing(path) ? null : lastBlock(path);
     if (now != null && now.getBlock().equals(last.getBlock())) {

@@ -10,7 +10,8 @@ import org.apache.hadoop.fs.Path;
 
 /**
  * Notes when a file in the user's cache of shipped files was last needed. YARN refuses a file whose
- * modification time has changed, so the note is the time of another file beside it.
+ * modification time has changed, so the time of use is kept as the modification time of another
+ * file beside it.
  */
 public final class CacheUse {
   public static final String ENDING = ".used";

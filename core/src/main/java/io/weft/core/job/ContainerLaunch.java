@@ -95,7 +95,8 @@ public final class ContainerLaunch {
     // In the C locale Java 17 cannot name a file that is not ASCII.
     variables.put("LC_ALL", "C.UTF-8");
     if (job.kerberos() == null) {
-      // Otherwise HDFS takes the container for the account that runs it: the NodeManager's.
+      // Otherwise HDFS would see the container as the NodeManager's account, not as the job's
+      // owner.
       variables.put("HADOOP_USER_NAME", escaped(job.user()));
     }
     job.settings()
@@ -104,8 +105,9 @@ public final class ContainerLaunch {
         .ifPresent(home -> variables.put(Environment.JAVA_HOME.key(), home));
 
     List<String> command = new ArrayList<>();
-    // Each of glibc's further arenas reserves 64 MB of address space, which YARN counts. Among the
-    // variables, the NodeManager's admin-env would replace this value or append to it.
+    // Each of glibc's further arenas reserves 64 MB of address space, which YARN counts. The limit
+    // is set in the command, because the NodeManager's admin-env setting would replace it or append
+    // to it in the container's environment.
     command.add("MALLOC_ARENA_MAX=1");
     // Without exec, YARN reports the container gone while its process still runs.
     command.addAll(List.of("exec", "'$JAVA_HOME/bin/java'"));
@@ -129,7 +131,8 @@ public final class ContainerLaunch {
         conf.getTrimmedStrings(
             YarnConfiguration.YARN_APPLICATION_CLASSPATH,
             YarnConfiguration.DEFAULT_YARN_CROSS_PLATFORM_APPLICATION_CLASSPATH);
-    // Relative, and so the same in every container, as an archive of shared classes needs it to be.
+    // The path is relative so that it is the same in every container, which the JVM's class data
+    // sharing requires.
     String own = JobFiles.localized(JobFiles.JAR);
     return String.join(CLASS_PATH_SEPARATOR, Lists.asList(own, hadoop));
   }
@@ -142,7 +145,11 @@ public final class ContainerLaunch {
     return String.join(CLASS_PATH_SEPARATOR, folders);
   }
 
-  /** A pair of quotes adds nothing to the value, and breaks up the marks that YARN replaces. */
+  /**
+   * Escapes text for a double-quoted shell string. It also puts an empty pair of quotes after each
+   * brace and less-than sign. The shell drops those, but they keep YARN from taking the text for
+   * one of its placeholders.
+   */
   private static String escaped(String text) {
     return text.replaceAll("[\\\\\"$`]", "\\\\$0").replaceAll("[{}<]", "$0\"\"");
   }

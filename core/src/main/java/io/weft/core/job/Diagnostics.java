@@ -11,12 +11,16 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * A job's diagnostics in YARN. They end in its output folder, which is how an ended job is found.
+ * Writes and parses a job's diagnostics in YARN. Their last line names the job's output folder,
+ * which is how the client finds the files of an ended job.
  */
 public final class Diagnostics {
   private static final String OUTPUT_LINE = "Output: ";
 
-  /** YARN keeps the end of what is too long, and the cause comes first. */
+  /**
+   * YARN drops the start of diagnostics that are too long, and the start holds the cause. So Weft
+   * cuts them to this size itself.
+   */
   private static final int MOST_BYTES = 4096;
 
   private static final String CUT = "\n...";
@@ -76,7 +80,7 @@ public final class Diagnostics {
     return message.substring(0, kept.position()) + CUT + last;
   }
 
-  /** Empty if YARN wrote them itself. */
+  /** The output folder that the diagnostics name; empty if YARN wrote them, not Weft's master. */
   public static Optional<String> outputIn(String diagnostics) {
     return diagnostics
         .lines()

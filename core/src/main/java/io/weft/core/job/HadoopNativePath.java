@@ -20,7 +20,10 @@ public final class HadoopNativePath {
 
   private static final Pattern ASSIGNMENT = Pattern.compile("(?:^|,)\\s*LD_LIBRARY_PATH=([^,]*)");
 
-  /** Plain text and the node's variables. Anything else could fail the node's launch script. */
+  /**
+   * A folder may hold only plain characters and references to the node's variables. Anything else
+   * could break the node's launch script.
+   */
   private static final Pattern FOLDER =
       Pattern.compile("([\\w .,/+@=~-]|\\$\\w|\\$\\{\\w+}|\\{\\{\\w+}})++");
 

@@ -31,7 +31,8 @@ public record MemoryBudget(int heap, int direct) {
 
   /**
    * A JVM keeps the index of every jar on its class path in its heap, and that of the AWS SDK alone
-   * has 58 MB. A heap below {@link #SMALL_HEAP} may grow by this much, and does so only for that.
+   * has 58 MB. A heap below {@link #SMALL_HEAP} may grow by this much, to make room for those
+   * indexes.
    */
   private static final int JAR_INDEXES = 64;
 
@@ -45,7 +46,7 @@ public record MemoryBudget(int heap, int direct) {
     return share(containerMegabytes - AGENT_RESIDENT - JVM_OVERHEAD);
   }
 
-  /** Half of the heap is given up, for a library that keeps its data outside it. */
+  /** Half of this budget, which leaves room for a library that keeps its data in native memory. */
   public MemoryBudget leavingRoom() {
     return new MemoryBudget(heap / 2, direct / 2);
   }
@@ -77,9 +78,9 @@ public record MemoryBudget(int heap, int direct) {
   }
 
   /**
-   * For a task. Huge pages make it cheaper to find the rows of a server's large tables. The
-   * compilers wait longer than by default, or they would double the cost of starting; a training
-   * loop passes these counts within its first batches.
+   * The further JVM options of a task. Huge pages make it cheaper to find the rows of a server's
+   * large tables. The JIT compilers' thresholds are raised, or compiling would double the cost of
+   * starting; a training loop passes these thresholds within its first batches.
    */
   public List<String> taskOptions(Role role) {
     return List.of(

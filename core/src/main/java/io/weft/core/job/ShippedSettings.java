@@ -28,7 +28,8 @@ public final class ShippedSettings {
   public static Configuration ofThisContainer() {
     Configuration conf = new Configuration();
     conf.addResource(new Path(JobFiles.localized(JobFiles.HADOOP_SETTINGS)));
-    // Closing a file often comes just too soon for the NameNode, and by default then sleeps 400 ms.
+    // The NameNode is often not quite ready when a file is closed, and by default HDFS's client
+    // then sleeps 400 ms. Retry sooner, and more often.
     conf.setInt(CLOSE_RETRY + "initial.delay.ms", 25);
     conf.setInt(CLOSE_RETRY + "retries", 5 + conf.getInt(CLOSE_RETRY + "retries", 5));
     HdfsSettings.avoidVanishedDataNodes(conf);

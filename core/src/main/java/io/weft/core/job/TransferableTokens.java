@@ -10,7 +10,8 @@ public final class TransferableTokens {
 
   /**
    * A copy with no secret key, and without the token by which a master talks to the
-   * ResourceManager. The others keep their aliases, which Hadoop before 3.3 does not list.
+   * ResourceManager. It copies all and then removes, so that the other tokens keep their aliases:
+   * Hadoop before 3.3 has no way to list those.
    */
   public static Credentials of(Credentials all) {
     Credentials copy = new Credentials(all);

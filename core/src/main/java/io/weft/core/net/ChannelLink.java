@@ -23,7 +23,10 @@ import org.slf4j.LoggerFactory;
 final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements Link {
   static final int LENGTH_BYTES = Integer.BYTES;
 
-  /** The sending of a smaller frame is not worth following. */
+  /**
+   * The listener hears of a frame's progress in being sent only for frames of about this size and
+   * larger.
+   */
   private static final int LARGE_FRAME_BYTES = 1 << 20;
 
   private static final Logger LOG = LoggerFactory.getLogger(ChannelLink.class);
@@ -87,7 +90,7 @@ final class ChannelLink extends SimpleChannelInboundHandler<ByteBuf> implements 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event == Handshake.PASSED) {
-      // Netty may no longer know them once the channel has closed.
+      // Keep the addresses now, since Netty may no longer know them once the channel has closed.
       localAddress =
           ((InetSocketAddress) context.channel().localAddress()).getAddress().getHostAddress();
       InetSocketAddress remote = (InetSocketAddress) context.channel().remoteAddress();

@@ -20,7 +20,10 @@ final class FrameDecoder extends ByteToMessageDecoder {
 
   private final FrameBuffers buffers;
 
-  /** The rest of this frame is written straight into it. Its writer index is what has come. */
+  /**
+   * The buffer of a large frame that has partly arrived, or null. The rest is written straight into
+   * it, and its writer index is the number of bytes so far.
+   */
   private @Nullable ByteBuf begun;
 
   private int length;
@@ -29,7 +32,10 @@ final class FrameDecoder extends ByteToMessageDecoder {
     this.buffers = buffers;
   }
 
-  /** Has the socket read a large frame into its place. Only for bytes that nothing decrypts. */
+  /**
+   * An allocator that makes the socket read the rest of a large frame straight into that frame's
+   * buffer. It must not be used under TLS, where the socket's bytes are still encrypted.
+   */
   // Netty's interface returns the type that it deprecates.
   @SuppressWarnings("deprecation")
   RecvByteBufAllocator inPlace(RecvByteBufAllocator otherwise) {

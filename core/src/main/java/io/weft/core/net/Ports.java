@@ -49,7 +49,10 @@ public final class Ports {
     return new Ports(node, "localhost", range);
   }
 
-  /** Listens until the loop is shut down. It does not wait for the loop, so that may call it. */
+  /**
+   * Listens until the event loop is shut down. This does not wait for the loop, so the loop's own
+   * thread may call it.
+   */
   // The registration fails only if the loop has been shut down.
   @SuppressWarnings("FutureReturnValueIgnored")
   public Address listen(EventLoopGroup loop, ChannelHandler forEachConnection) throws IOException {
@@ -64,8 +67,8 @@ public final class Ports {
   }
 
   /**
-   * Holds a port until the caller closes it for someone else to bind. They may not set {@code
-   * SO_REUSEADDR}, so a port with connections that are still closing counts as taken.
+   * Holds a port until the caller closes it for someone else to bind. That other process might not
+   * set {@code SO_REUSEADDR}, so a port with connections that are still closing counts as taken.
    */
   public ServerSocketChannel reserve() throws IOException {
     return bind(false);

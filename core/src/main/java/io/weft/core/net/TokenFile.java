@@ -21,7 +21,7 @@ public final class TokenFile {
 
   private TokenFile() {}
 
-  /** Spares the cost of a Hadoop login. */
+  /** Reads the file directly, which spares the cost of a Hadoop login. */
   public static Credentials read() throws IOException {
     return parse(Files.readAllBytes(path()));
   }
@@ -30,7 +30,7 @@ public final class TokenFile {
   public static void update(Credentials fresh) throws IOException {
     Credentials all = read();
     all.addAll(fresh);
-    // Like the file itself, a temporary one is for its owner alone.
+    // A temporary file is readable only by its owner, as the credentials file must be.
     Path draft = Files.createTempFile(requireNonNull(path().getParent()), "tokens-", "");
     Files.move(Files.write(draft, bytesOf(all)), path(), StandardCopyOption.ATOMIC_MOVE);
     // Hadoop's local file system would check the new file against the old one's checksum.

@@ -58,7 +58,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
   private final PendingConnections dialled =
       new PendingConnections(Integer.MAX_VALUE, HANDSHAKE_DEADLINE);
 
-  /** Lets one line in ten seconds be logged of failures that may come by the thousand. */
+  /** Limits the warnings about failures that may come by the thousand to one in ten seconds. */
   private final RateLimiter warnings = RateLimiter.create(0.1);
 
   /** The TLS context for dialled links (true) and for accepted ones (false). */
@@ -157,8 +157,8 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
   }
 
   /**
-   * TLS begins only now, so that a peer without the secret cannot make this thread do its
-   * arithmetic.
+   * TLS begins only now, so that a peer without the secret cannot make this thread do the costly
+   * cryptography of a TLS handshake.
    */
   private void onTrusted(Channel channel, boolean dialing) {
     unauthenticated(dialing).leave(channel);

@@ -51,7 +51,10 @@ public record Option<T>(
     static final ImmutableSet<Use> JOBS = ImmutableSet.copyOf(EnumSet.range(GRADIENT, PROGRAM));
   }
 
-  /** The headings in help, each with the kinds of job that its rows serve unless they name any. */
+  /**
+   * The headings in the help text. Each has the kinds of job that its options serve by default; an
+   * option that names its own kinds overrides them.
+   */
   public enum Group {
     YARN("YARN", Use.JOBS),
     SIZE("Size", Use.JOBS),

@@ -24,7 +24,10 @@ final class Parsers {
     return require(!text.isBlank(), text.strip(), "some text");
   }
 
-  /** YARN writes it into a shell script as it is. */
+  /**
+   * Parses the path of a folder on the nodes. Few characters are allowed, because YARN writes the
+   * path into a shell script without escaping it.
+   */
   static String folderOnNodes(String text) {
     String path = text.strip().replaceFirst("^(\\./+)+", "");
     return require(

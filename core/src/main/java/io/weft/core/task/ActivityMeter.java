@@ -37,7 +37,10 @@ public final class ActivityMeter {
     longestGapSinceOrders = 0;
   }
 
-  /** For a heartbeat. The next one will tell only of the activity after this. */
+  /**
+   * Returns the progress for a heartbeat. The next call will tell only of the activity after this
+   * one.
+   */
   ServerProgress take(long generation, TrainingPosition position, Schedule schedule) {
     long now = clock.nowMillis();
     ServerProgress.Activity activity =
@@ -47,7 +50,8 @@ public final class ActivityMeter {
     appliedSinceHeartbeat = false;
     List<Long> rows = position.rowsPerEpoch();
     List<Double> loss = position.lossPerEpoch();
-    // Rounds may end early, with their cursors at the end of a schedule that has more epochs.
+    // When training ends early, the cursors jump to the end of the schedule. Count only the epochs
+    // that really ran.
     int done = Math.min(schedule.epochOf(Collections.min(position.cursors())), rows.size());
     return new ServerProgress(
         generation,

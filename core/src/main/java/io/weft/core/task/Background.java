@@ -16,7 +16,10 @@ import java.util.function.Consumer;
  * @param own the thread that asks
  */
 public record Background(Disk disk, Executor other, Executor own, ProgressMonitor monitor) {
-  /** With a new thread for the work, whose unchecked exceptions are not caught. */
+  /**
+   * Runs the work on a new thread. An unchecked exception goes to that thread's handler for
+   * uncaught exceptions.
+   */
   public Background(Disk disk, Executor own, ProgressMonitor monitor) {
     this(disk, Executors.newSingleThreadExecutor(Threads.named("background")), own, monitor);
   }
@@ -26,7 +29,9 @@ public record Background(Disk disk, Executor other, Executor own, ProgressMonito
     T run() throws IOException;
   }
 
-  /** A callback for long work that shows it to be alive, and stops it once it is not wanted. */
+  /**
+   * A callback for long work. Each call marks progress, or throws if the work is no longer wanted.
+   */
   ProgressCallback progressWhile(BooleanSupplier wanted) {
     return () -> {
       if (!wanted.getAsBoolean()) {

@@ -13,8 +13,8 @@ public interface Disk {
   StoredFile write(String folder, String name, Content content) throws IOException;
 
   /**
-   * Gives the reader each wanted file of a committed checkpoint, and verifies it. Those of an
-   * increment come after those of what it adds to.
+   * Gives the reader each wanted file of a committed checkpoint, and verifies it. An increment's
+   * files come after those of its base.
    *
    * @throws DamagedCheckpointException if what the reader was given cannot be trusted
    */

@@ -52,7 +52,7 @@ public abstract class Server implements Link.Listener {
 
     void onTick();
 
-    /** Does all that the last event made possible. */
+    /** Applies whatever work the last frame, order or tick has made ready. */
     default void applyDue() {}
 
     boolean isFinished();
@@ -61,7 +61,7 @@ public abstract class Server implements Link.Listener {
 
     TrainingPosition position();
 
-    /** A higher generation has begun. */
+    /** Called when a higher generation replaces this one. */
     default void close() {}
   }
 
@@ -148,7 +148,7 @@ public abstract class Server implements Link.Listener {
     return live == null ? null : meter.take(generation, live.position(), live.schedule());
   }
 
-  /** Lets the model move on, and tells the master if its state has changed. */
+  /** Applies the work that is ready, and tells the master if the server's state has changed. */
   protected final void settle() {
     if (live != null) {
       live.applyDue();

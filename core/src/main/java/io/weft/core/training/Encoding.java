@@ -12,8 +12,9 @@ import java.util.List;
  * @param classes a label is its place in this list
  * @param label what a regression's label is standardised by
  * @param features one more than the highest LibSVM index, or a table's number of features
- * @param columns for each of a table's features; empty for LibSVM
- * @param categories for each of a table's features, the categories that trees know by their place
+ * @param columns the scale of each of a table's features; empty for LibSVM
+ * @param categories for each of a table's features, its categories; a tree model sees a category as
+ *     its index in that list
  */
 public record Encoding(
     List<String> classes,
@@ -38,7 +39,7 @@ public record Encoding(
     }
   }
 
-  /** Throws {@link FatalException} if there are too many. */
+  /** Throws {@link FatalException} if the columns together have too many categories. */
   public static void checkCategories(List<? extends Collection<String>> categories) {
     if (categories.stream().mapToLong(Collection::size).sum() > MAX_CATEGORIES) {
       throw new FatalException(

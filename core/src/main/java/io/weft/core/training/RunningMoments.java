@@ -1,7 +1,7 @@
 package io.weft.core.training;
 
 /**
- * Some numbers, in brief.
+ * The count, mean and spread of some numbers, in a form that can be merged.
  *
  * @param squares the sum of their squared distances from their mean
  */
@@ -20,7 +20,10 @@ public record RunningMoments(long count, double mean, double squares) {
         all, mean + step * share, squares + other.squares + step * step * count * share);
   }
 
-  /** A constant is given the deviation 1, so that it becomes 0. */
+  /**
+   * The scale that standardises these numbers. If all are equal the deviation is taken as 1, so
+   * that they become 0.
+   */
   public Encoding.Scale scale() {
     double deviation = count == 0 ? 0 : Math.sqrt(squares / count);
     return new Encoding.Scale(mean, deviation > 0 ? deviation : 1);

@@ -26,7 +26,7 @@ public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows) {
             .map(Integer::longValue)
             .orElse(Longs.constrainToRange(rows / 256, 32, 1024));
     long perUpdate = settings.get(Options.MODE) == Mode.SYNC ? rows : longest;
-    // Past one row a batch in the longest lane, further batches would be empty in every lane.
+    // With more batches than the longest lane has rows, some batches would be empty in every lane.
     long batches = Math.min(longest, LongMath.divide(perUpdate, batchSize, RoundingMode.CEILING));
     return new Schedule(lanes.size(), settings.get(Options.EPOCHS), Math.max(1, batches), rows);
   }

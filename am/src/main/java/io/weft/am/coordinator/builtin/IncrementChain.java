@@ -21,7 +21,8 @@ record IncrementChain(long cut, String path, int increments, long bytes) {
     long whole = 0;
     for (CutState.Held server : servers) {
       TaskState.Changes changes = server.changes();
-      // After a snapshot that was never committed, the server no longer knows all that changed.
+      // A server tracks changes only since its last snapshot. If that one was never committed, an
+      // increment would miss the changes before it.
       if (changes == null || changes.since() != cut) {
         return false;
       }

@@ -133,7 +133,10 @@ final class LaneAssigner {
     }
   }
 
-  /** A newcomer's claim on what it has read comes first; then what each worker has now. */
+  /**
+   * The lanes that each worker should keep if possible. A newcomer's claim to the lanes that it has
+   * read ranks above the claim of their present owner.
+   */
   private Map<Member, List<Integer>> preferences(List<Member> members) {
     Map<Member, List<Integer>> held = new LinkedHashMap<>(warming);
     members.forEach(
@@ -141,7 +144,10 @@ final class LaneAssigner {
     return held;
   }
 
-  /** What a worker says that it trains, which under a new master is what the last one gave it. */
+  /**
+   * The lanes that a worker reports that it is training. A new master learns the earlier assignment
+   * from these.
+   */
   private static List<Integer> trainedBy(Member member) {
     return member
         .task()

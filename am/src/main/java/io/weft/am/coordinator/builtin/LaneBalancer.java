@@ -61,7 +61,8 @@ final class LaneBalancer {
         free.add(share.lanes.remove(share.lanes.size() - 1));
       }
     }
-    // In runs, because in sync mode a worker adds up neighbouring lanes before it sends them.
+    // Hand out the free lanes in consecutive runs, because in sync mode a worker adds up the
+    // gradients of neighbouring lanes before it sends them.
     for (Share share : shares.values()) {
       while (share.lanes.size() < share.size) {
         share.lanes.add(free.pollFirst());

@@ -34,11 +34,12 @@ final class LanePass<R, T> {
   record Kind<R, T>(
       Class<R> result, Function<R, List<T>> valuesOf, ToIntFunction<T> laneOf, int atOnce) {}
 
-  /** All at once, so that one scan of a compressed file serves every lane of a worker. */
+  /** A worker gets all its lanes at once, so that one scan of a compressed file serves them all. */
   static final Kind<Surveyed, LaneRowCounts> SURVEY =
       new Kind<>(Surveyed.class, Surveyed::lanes, LaneRowCounts::lane, Integer.MAX_VALUE);
 
-  // Few at once, since these values can be megabytes and pass through an agent with little memory.
+  // A worker gets few lanes at once in these passes, since a lane's value can be megabytes and
+  // passes through an agent with little memory.
   static final Kind<Profiled, LaneProfile> PROFILE =
       new Kind<>(Profiled.class, Profiled::lanes, LaneProfile::lane, 2);
   static final Kind<Validated, LaneScores> VALIDATE =
@@ -52,7 +53,10 @@ final class LanePass<R, T> {
   private final Function<List<Integer>, Assignment> forLanes;
   private final Consumer<T> fold;
 
-  /** What each worker was last asked. Its answer to any other orders is another pass's. */
+  /**
+   * The assignment that this pass last gave each worker. A result for any other belongs to another
+   * pass, and is ignored.
+   */
   private final Map<Task, Assignment> asked = new HashMap<>();
 
   private final TreeMap<Integer, T> early = new TreeMap<>();

@@ -19,7 +19,7 @@ import java.util.TreeMap;
 public final class PredictionJobDriver extends BuiltInJobDriver {
   private final LanePass<?, ?> pass;
 
-  /** By the name that each is to have, where it is staged. */
+  /** Maps each file's final name to the path where it is staged. */
   private final Map<String, String> files = new TreeMap<>();
 
   private long rows;

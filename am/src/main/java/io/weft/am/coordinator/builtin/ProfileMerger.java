@@ -87,7 +87,8 @@ final class ProfileMerger {
     if (labels.size() == 1) {
       return withTheOtherClass(labels.keySet().iterator().next());
     }
-    // A binary model takes the two commonest. The next survey then finds any other, with its line.
+    // A binary model takes the two commonest labels. The next survey reports a row with any other
+    // label, and says on which line it is.
     List<String> kept =
         labels.keySet().stream()
             .sorted(Comparator.comparing((String name) -> labels.get(name)).reversed())

@@ -29,7 +29,7 @@ final class ServerCheckpoints {
   /** How long servers may hold training up for a cut. It doubles while that is too short. */
   private static final Duration FIRST_HOLD = Duration.ofSeconds(2);
 
-  /** How often a checkpoint without which the job cannot end may fail. */
+  /** The job fails after this many failed tries at a checkpoint that it needs in order to end. */
   private static final int MOST_FAILURES = 6;
 
   /** One try, for the given generation of the servers. */
@@ -59,7 +59,7 @@ final class ServerCheckpoints {
     this.coordinator = coordinator;
   }
 
-  /** What goes with the servers' orders. */
+  /** The checkpoint request to put in the servers' orders; null unless a try is being written. */
   Assignment.@Nullable Cut cut() {
     long hold = FIRST_HOLD.toMillis() << Math.min(lateCuts, 4);
     return coordinator
@@ -116,7 +116,7 @@ final class ServerCheckpoints {
       coordinator.fail(dropped.get(0).reason());
     } else if (target == null && held.size() == servers.size()) {
       target = highestCursors(held);
-      // The model is exported from the last checkpoint, which is therefore whole.
+      // The model is exported from the last checkpoint, so that one is never an increment.
       boolean isLast = Collections.min(target) >= schedule.end();
       base = chain != null && chain.accepts(held) && !isLast ? chain : null;
     } else if (written.size() == servers.size()) {

@@ -15,8 +15,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The servers, as one thing. They hold a model together only within a <em>generation</em>: when any
- * of them is lost, all of them start a new one from the same checkpoint.
+ * Manages the job's servers as a group. They hold a model together only within a
+ * <em>generation</em>: when any of them is lost, all of them start a new one from the same
+ * checkpoint.
  *
  * <pre>
  * Unseen  -> Serving  all still serve one generation of an earlier master's

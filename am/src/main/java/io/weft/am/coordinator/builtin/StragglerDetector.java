@@ -18,7 +18,10 @@ final class StragglerDetector {
   private static final double SLOW = 0.5;
   private static final double RECOVERED = 0.7;
 
-  /** A worker left with no lanes cannot show that it has recovered, so it is tried again. */
+  /**
+   * How long a worker counts as slow before it is tried again. The limit is needed because a worker
+   * that is left with no lanes cannot show that it has recovered.
+   */
   private static final Duration MEMORY = Duration.ofMinutes(5);
 
   /** What one process did in a window. */
@@ -32,7 +35,7 @@ final class StragglerDetector {
 
   private final CoordinatorContext context;
 
-  // All by incarnation, so that a new process starts with a clean record.
+  // These maps are keyed by incarnation, so that a new process starts with a clean record.
   private Map<Long, Message.TaskHeartbeat> windowStart = new HashMap<>();
   private Map<Long, Double> suspects = new HashMap<>();
   private final Map<Long, Verdict> slow = new HashMap<>();
@@ -43,7 +46,7 @@ final class StragglerDetector {
     this.context = context;
   }
 
-  /** 1 for any worker that is not slow. */
+  /** A slow worker's speed as a share of the median; 1 for any other worker. */
   double speedOf(Task worker) {
     Verdict verdict = slow.get(worker.incarnation());
     return verdict == null ? 1 : verdict.speed();

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * survey     -> training    the lanes are counted under the encoding
  * training   -> validation  a checkpoint holds every batch, and there are validation rows
  * training   -> export      the same, with no validation rows
- * validation -> training    a server was lost, so they may fall back to an older checkpoint
+ * validation -> training    a server was lost, so the servers may load an older checkpoint
  * validation -> export      every lane has been scored
  * </pre>
  *
@@ -49,7 +49,7 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
   private final ServerCheckpoints checkpoints;
   private Phase phase;
 
-  /** What goes with the orders. */
+  /** The encoding that is sent with the tasks' orders; null until it is known. */
   private @Nullable Encoding encoding;
 
   private @Nullable InputStatistics statistics;
@@ -100,7 +100,8 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
   }
 
   /**
-   * While the servers train, their work is on checkpoints, which go on if training stands still.
+   * While the servers serve an unfinished model, the work that their heartbeats show is writing
+   * checkpoints. That goes on even if training stands still, so it is not progress for the job.
    */
   @Override
   public boolean onWorked(Task task) {

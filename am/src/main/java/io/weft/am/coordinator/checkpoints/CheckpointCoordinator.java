@@ -37,9 +37,10 @@ import org.jspecify.annotations.Nullable;
  * something waits for a checkpoint the doubling starts afresh and has no such cap, since whatever
  * waits gives up after a few tries.
  *
- * <p>A checkpoint is <em>overdue</em> once it has been waited for too long since its first try
- * began, which is shown and warned of, and changes nothing about the tries. A large model takes
- * long to write every time, so that wait starts afresh whenever the first try's writing moves on.
+ * <p>A checkpoint is <em>overdue</em> once {@link #OVERDUE_AFTER} has passed since its first try
+ * began. The status shows this and the user is warned, but the tries go on as before. A large model
+ * always takes long to write, so until a try has failed, that time starts afresh whenever the
+ * writers make progress.
  */
 public final class CheckpointCoordinator {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
@@ -131,7 +132,10 @@ public final class CheckpointCoordinator {
     }
   }
 
-  /** Fails a try that the file system leaves unanswered. {@code waitedFor} makes tries urgent. */
+  /**
+   * Fails a try that the file system leaves unanswered. {@code waitedFor} says whether something,
+   * such as the job's end, waits for a checkpoint; tries then do not wait for the usual interval.
+   */
   public void reconcile(boolean waitedFor) {
     urgent = waitedFor;
     failuresWhileUrgent = urgent ? failuresWhileUrgent : 0;
@@ -211,7 +215,8 @@ public final class CheckpointCoordinator {
     } else if (event instanceof Event.FolderMade late) {
       context.emit(new Action.Discard(late.folder()));
     } else if (event instanceof Event.Committed committed) {
-      // Also for a try that was given up as too slow: the checkpoint is there all the same.
+      // Record the checkpoint even if its try was given up as too slow, since it has been committed
+      // all the same.
       completed.onCommitted(committed.checkpoint());
       if (state instanceof Committing committing && awaits(committed.id())) {
         state = new Idle(context.now());

@@ -45,7 +45,10 @@ public final class CompletedCheckpoints {
     }
   }
 
-  /** Every task has loaded this checkpoint, or has none. {@code again} if they had run before. */
+  /**
+   * Called when every task has loaded the checkpoint {@code from}, or has started without one if
+   * that is null. {@code again} is true if the tasks had run before, which makes this a rollback.
+   */
   public void onRestored(@Nullable CheckpointRef from, boolean again) {
     if (from != null) {
       String verb = again ? "Rolled back to" : "Resumed from";
@@ -55,7 +58,8 @@ public final class CompletedCheckpoints {
       String message = "There is no checkpoint yet, so training starts over.";
       context.events().add(JobEvent.Type.RESTORE, null, 0, message);
     }
-    // Only now that an older one has proved intact, or the next submission would start afresh.
+    // Damaged checkpoints are set aside only now that an older one has proved intact. If all were
+    // set aside, the next submission would find none and start afresh.
     for (CheckpointRef each : damaged) {
       context.log("Setting %s aside, because it is damaged.", each.path());
       context.emit(new Action.SetAside(each.path()));

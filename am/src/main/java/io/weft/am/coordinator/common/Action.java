@@ -58,7 +58,9 @@ public sealed interface Action {
   /** Rename a damaged checkpoint out of the way. */
   record SetAside(String checkpoint) implements Action {}
 
-  /** Keep this for the next master. An older one that is not yet written need not be. */
+  /**
+   * Write this snapshot for the next master. An older one that is not yet written may be skipped.
+   */
   record Save(MasterSnapshot snapshot) implements Action {}
 
   /** Write a decision, with its reason, in the master's log. */

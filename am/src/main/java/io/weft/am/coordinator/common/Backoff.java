@@ -6,7 +6,10 @@ import java.time.Duration;
 public final class Backoff {
   private Backoff() {}
 
-  /** No pause before the first failure, then {@code first}, and twice as long after each other. */
+  /**
+   * No pause before the first failure, then {@code first}, which doubles with each further failure,
+   * until it has doubled ten times.
+   */
   public static Duration after(int failures, Duration first) {
     return failures <= 0 ? Duration.ZERO : first.multipliedBy(1L << Math.min(failures - 1, 10));
   }

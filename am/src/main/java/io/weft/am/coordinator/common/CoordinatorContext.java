@@ -107,7 +107,10 @@ public final class CoordinatorContext {
     }
   }
 
-  /** Fails the job, and adds to the reason the task's failure with which the trouble began. */
+  /**
+   * Fails the job. The reason also quotes the first task failure that cost a restart, which is
+   * often the real cause.
+   */
   @FormatMethod
   public void failAfterFaults(String format, Object... values) {
     fail("%s", recoveries.withFirstFailure(format.formatted(values)));

@@ -10,7 +10,10 @@ import java.util.List;
 
 /** Something that the coordinator is told. */
 public sealed interface Event {
-  /** One of the many events that only update figures. Their answer waits for the next tick. */
+  /**
+   * A frequent event that only updates figures. The coordinator records it at once, and acts on it
+   * at the next tick.
+   */
   sealed interface Routine extends Event {}
 
   /** An event about one container, which the job may no longer have. */
@@ -45,7 +48,7 @@ public sealed interface Event {
   /** The cluster has this many nodes. */
   record NodesCounted(int nodes) implements Event {}
 
-  /** An agent's report. On a new link it may have missed orders. */
+  /** An agent's report. If it came on a new link, the agent may have missed orders. */
   record Reported(Message.AgentReport report, boolean newLink) implements Event {}
 
   /** An agent passed on its task's heartbeat. */

@@ -95,7 +95,10 @@ public final class EventLog {
     return newestTime;
   }
 
-  /** The oldest checkpoint's event or, with none, one from the middle. */
+  /**
+   * The index of the event to drop when the log is full: the oldest checkpoint event in the older
+   * half or, with none, the event in the middle.
+   */
   private int leastImportant() {
     return IntStream.range(0, events.size() / 2)
         .filter(i -> events.get(i).type() == JobEvent.Type.CHECKPOINT)

@@ -38,7 +38,7 @@ public record MasterSnapshot(
    * What a successor needs to put YARN's blacklist right.
    *
    * @param used every node that the job has had a container on, and so may have blacklisted
-   * @param listed those on which tasks kept failing
+   * @param listed the nodes that are blacklisted because tasks kept failing there
    */
   public record Nodes(List<String> used, List<String> listed) {}
 
@@ -57,6 +57,9 @@ public record MasterSnapshot(
       List<Long> failures,
       long charged) {}
 
-  /** When the job started, and the rows that an earlier application had applied. */
+  /**
+   * When the job started, and how many rows were already applied in the checkpoint from which it
+   * resumed.
+   */
   public record Start(long time, long rows) {}
 }

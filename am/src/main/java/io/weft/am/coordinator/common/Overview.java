@@ -33,7 +33,7 @@ public record Overview(
       long residentBytes, long memoryBytes, long rowsPerSecond, double speed) {}
 
   /**
-   * What a later master takes over.
+   * The job's history for its page, which the snapshot passes on to a later master.
    *
    * @param curves {@code loss}, {@code validation} and {@code rowsPerSecond}
    * @param reported a curve for each value that a user's program reports
@@ -48,7 +48,7 @@ public record Overview(
   /** The mean of some samples, of which the first was taken at the given time. */
   public record Point(long time, double value, int samples) {}
 
-  /** It lasts until the task's next. */
+  /** A stretch of a task's timeline, which lasts until the task's next span begins. */
   public record Span(long from, TaskActivity doing) {}
 
   /** What a task was doing. */

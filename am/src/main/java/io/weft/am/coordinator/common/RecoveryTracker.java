@@ -81,7 +81,7 @@ public final class RecoveryTracker {
     return List.copyOf(recoveries);
   }
 
-  /** How many recoveries have their final figure. */
+  /** How many recoveries are closed, so that their stall time will not change again. */
   public int closed() {
     return firstOpen;
   }

@@ -10,7 +10,7 @@ public sealed interface StagedResult {
   /**
    * Files to gather in the output's subfolder {@code name}.
    *
-   * @param files by the name that each is to have, where it is staged
+   * @param files maps each file's final name to the path where it is staged
    */
   record Files(String name, Map<String, String> files) implements StagedResult {}
 }

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * replaces a task: it works with those that run.
  */
 public interface JobDriver {
-  /** The parts from which a driver is built. It hands each of its states what that needs. */
+  /**
+   * The parts from which a driver is built. The driver gives each of its states only the parts that
+   * the state needs.
+   */
   record Dependencies(
       CoordinatorContext context,
       TaskRegistry registry,
@@ -41,7 +44,10 @@ public interface JobDriver {
   /** What the job does now, for the status. */
   String activity();
 
-  /** Whether what the job had done by the given time is in a checkpoint, or can be in none. */
+  /**
+   * Whether the work done by the given time is in a checkpoint, or there is nothing that a
+   * checkpoint could save.
+   */
   default boolean isSavedSince(long time, boolean stopping) {
     return true;
   }
@@ -51,7 +57,7 @@ public interface JobDriver {
     return true;
   }
 
-  /** Whether the job has worked, and now waits to be whole again. */
+  /** Whether the job had been working, and is now recovering from a fault. */
   default boolean isRecovering() {
     return false;
   }
@@ -61,7 +67,7 @@ public interface JobDriver {
     return 0;
   }
 
-  /** 0 for a job that has none. */
+  /** The number of epochs to train; 0 for a job that has no epochs. */
   default int epochs() {
     return 0;
   }
@@ -76,7 +82,7 @@ public interface JobDriver {
     return List.of();
   }
 
-  /** Below 1 for a straggler. */
+  /** The worker's speed as a share of the others': below 1 for a straggler, and otherwise 1. */
   default double speedOf(Task task) {
     return 1;
   }

@@ -9,8 +9,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The folder in which tasks write the job's result, asked for again until there is one. A try that
- * fails gets a new folder, so that a task which was given up and writes on disturbs nothing.
+ * The folder in which tasks write the job's result. If making it fails, this class asks for it
+ * again. A try that fails gets a new folder, so that a task which was given up but is still writing
+ * cannot disturb the next try.
  */
 public final class OutputStagingFolder {
   private static final int MOST_FAILURES = 5;

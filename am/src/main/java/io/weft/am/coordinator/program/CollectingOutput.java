@@ -25,7 +25,7 @@ final class CollectingOutput implements ProgramState {
   private final OutputStagingFolder output;
   private final Supplier<ProgramState> runAgain;
 
-  /** New for each try. */
+  /** Identifies the present try at copying the ranks' output. Each try has a new id. */
   private long transferId;
 
   CollectingOutput(
@@ -92,7 +92,8 @@ final class CollectingOutput implements ProgramState {
         }
       }
     }
-    // One rank's file may be another's folder. The character after '/' is '0'.
+    // A name also clashes if it is one rank's file and another rank's folder. Since '0' follows
+    // '/', the range holds exactly the names that begin with name + "/".
     parts.keySet().stream()
         .filter(name -> !parts.subMap(name + "/", name + "0").isEmpty())
         .forEach(this::failOnClash);

@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A program's ranks as a source of checkpoints. The program saves steps on its local disks when it
- * likes. This class has the newest step that all its writers have finished copied into the {@link
- * CheckpointCoordinator}'s folder. Steps that are overtaken meanwhile are skipped.
+ * likes. This class finds the newest step that every writing rank has finished, and has the agents
+ * copy it into the {@link CheckpointCoordinator}'s folder. Steps that are overtaken meanwhile are
+ * skipped.
  */
 final class ProgramCheckpoints {
   /** After this many failures in a row, a restart or the job's end waits no longer. */
@@ -29,7 +30,7 @@ final class ProgramCheckpoints {
   private final CoordinatorContext context;
   private final CheckpointCoordinator coordinator;
 
-  // Of the present try.
+  // The ranks that write the present try, and the step that it saves.
   private List<RankAssignment> writers = List.of();
   private long step;
 
@@ -51,7 +52,10 @@ final class ProgramCheckpoints {
     return savedAt != null && savedAt >= time;
   }
 
-  /** Whether no finished step still waits to be committed, or it has failed too often. */
+  /**
+   * Whether no try is under way, and either every finished step is saved or saving has failed too
+   * often to wait for.
+   */
   boolean isSettled() {
     return coordinator.isIdle()
         && (!hasUnsavedStep || coordinator.failures() >= MOST_FAILURES_WAITED_FOR);
@@ -79,7 +83,10 @@ final class ProgramCheckpoints {
         .map(writing -> new Assignment.Transfer(writing.id(), step, writing.folder()));
   }
 
-  /** {@code last} if no more steps will come, and something waits for {@link #isSettled}. */
+  /**
+   * Moves the present try on, or begins one for a newly finished step. {@code last} is true if no
+   * more steps will come, and the caller waits for {@link #isSettled}.
+   */
   void reconcile(RankGroup group, boolean last) {
     coordinator.reconcile(last);
     coordinator.writing().ifPresent(this::watch);

@@ -40,8 +40,8 @@ import org.jspecify.annotations.Nullable;
  * <p>The job succeeds in CollectingOutput. This class makes every transition: a state is given only
  * the parts that it works with, and a function for each of its own moves.
  *
- * <p>Runs come and go inside one incarnation of a task, so a restart of the group is no task's
- * failure.
+ * <p>One incarnation of a task can have many runs of the program, so restarting the group does not
+ * in itself count as a failure of any task.
  */
 public final class ProgramJobDriver implements JobDriver {
   private final CoordinatorContext context;
@@ -75,7 +75,8 @@ public final class ProgramJobDriver implements JobDriver {
       before = state;
       state = context.isDecided() ? state : state.advance(stopping);
     } while (!state.equals(before));
-    // A program that says nothing may well be at work. Its agents hold it to its deadlines.
+    // A running program always counts as progress, since it may work without reporting anything.
+    // Its agents detect a hang.
     return state instanceof RunningProgram;
   }
 
@@ -133,7 +134,9 @@ public final class ProgramJobDriver implements JobDriver {
         : run();
   }
 
-  /** {@code restarts} is what the next run counts. */
+  /**
+   * {@code restarts} is the number of restarts that the next run will be told have come before it.
+   */
   private ProgramState waitForTasks(int restarts) {
     int workersBefore = group.workers().size();
     group = RankGroup.NONE;

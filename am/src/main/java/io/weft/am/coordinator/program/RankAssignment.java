@@ -98,7 +98,7 @@ sealed interface RankAssignment {
     return report().map(TaskState.Program::steps).orElse(List.of());
   }
 
-  /** The outcomes of one transfer, from those of the ranks that have ended it. */
+  /** The outcomes of the transfer with this id, one from each of the ranks that has ended it. */
   static List<TaskState.Transferred> transferred(List<RankAssignment> ranks, long id) {
     return ranks.stream()
         .flatMap(rank -> rank.report().map(TaskState.Program::transferred).stream())

@@ -10,7 +10,10 @@ import java.util.Optional;
 
 /** Reports what has gone wrong with ranks, and charges their failures to their tasks. */
 final class RankFailures {
-  /** Ports lost in a row, after which it is no race but something that a restart will not cure. */
+  /**
+   * How many times in a row a program may find its port taken without being charged a restart.
+   * Beyond that, the cause is unlikely to be a race for the port.
+   */
   private static final int FREE_PORT_RETRIES = 5;
 
   private final CoordinatorContext context;
@@ -27,8 +30,8 @@ final class RankFailures {
   }
 
   /**
-   * Returns whether the rank could not restore its checkpoint, which is then given up. A commit
-   * under way is waited for, since it may be the only intact checkpoint.
+   * Returns whether the rank could not restore its checkpoint, which is then given up. While a
+   * commit is under way this returns false, since that commit may yield the only intact checkpoint.
    */
   boolean checkDamage(RankAssignment rank) {
     Optional<RunStage.Damaged> damage =

@@ -15,10 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The program runs, and the steps that it saves are committed. */
 final class RunningProgram implements ProgramState {
-  /** How long a process that has only lost a peer may wait for that peer to say what it died of. */
+  /**
+   * When the only failures so far are lost connections to a peer, how long the master waits for the
+   * peer's own failure, which is the real cause.
+   */
   private static final Duration CAUSE_WAIT = Duration.ofSeconds(3);
 
-  /** Where the first worker decides, how long the others get to end by themselves after it. */
+  /**
+   * In a framework where the first worker's success is the program's, how long the other workers
+   * then get to end by themselves.
+   */
   private static final Duration OTHERS_WAIT = Duration.ofSeconds(10);
 
   private final CoordinatorContext context;
@@ -63,7 +69,7 @@ final class RunningProgram implements ProgramState {
     isAnyWorkerDone = !group.done().isEmpty();
     if (group.hasSucceeded(framework)) {
       succeededAt = succeededAt == null ? context.now() : succeededAt;
-      // Beside servers the other workers never end by themselves.
+      // In a program with servers the other workers never end by themselves, so do not wait.
       boolean othersMayEnd =
           group.any(RankAssignment::isActive) && !group.any(rank -> !rank.isWorker());
       return othersMayEnd && !context.hasPassed(OTHERS_WAIT, succeededAt)
@@ -98,7 +104,10 @@ final class RunningProgram implements ProgramState {
     return "running the program";
   }
 
-  /** Just after a checkpoint, when starting again loses least. */
+  /**
+   * Whether to restart the program to take in more workers. That is done just after a checkpoint,
+   * when a restart loses the least work.
+   */
   private boolean isTimeToGrow() {
     boolean mayGrow =
         !group.any(rank -> !rank.isActive())

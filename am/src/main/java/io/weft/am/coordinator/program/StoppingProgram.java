@@ -53,8 +53,9 @@ record StoppingProgram(
   }
 
   /**
-   * Among failures that are equally likely to be the cause, one that was heard of first. A rank
-   * that lost a peer only after the halt had begun died of the halt.
+   * The rank whose failure most likely caused the others, by the order of {@link ProgramExit.Kind}.
+   * In a tie, a rank that failed before the halt is chosen. A rank that lost a peer only during the
+   * halt is left out, since the halt caused that.
    */
   private Optional<RankAssignment> likeliestCause() {
     return Stream.concat(troubled.stream(), group.ranks().stream())

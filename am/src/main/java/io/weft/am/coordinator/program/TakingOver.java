@@ -48,7 +48,10 @@ record TakingOver(
     return new RankGroup(ranks, cluster);
   }
 
-  /** A rank that no agent claims goes to the task with its index, as a plain program needs. */
+  /**
+   * Finds the task whose agent runs this rank. If there is none, the rank goes to the task with the
+   * same index, because a plain program's rank must stay with its task.
+   */
   private static RankAssignment find(List<Task> tasks, ClusterSpec cluster, int rank) {
     for (Task task : tasks) {
       RunSpec run = task.state(TaskState.Program.class).map(TaskState.Program::run).orElse(null);

@@ -32,7 +32,10 @@ record WaitingForTasks(
     return "gathering the program's tasks";
   }
 
-  /** Before the first run any worker may be about to come; later only one restarting in place. */
+  /**
+   * Whether to wait a little for more workers. Before the first run the job waits for any that are
+   * missing. Later it waits only for one that is restarting in its container.
+   */
   private boolean isWorthWaiting() {
     if (!hasRun) {
       return !context.hasPassed(FIRST_WAIT, since)

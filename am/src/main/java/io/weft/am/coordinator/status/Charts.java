@@ -28,7 +28,7 @@ final class Charts {
   /** The time left is worked out from this many of the latest samples. */
   private static final int RECENT = 120;
 
-  /** The rows a second are worked out from this many. */
+  /** The rate in rows a second is worked out from this many of the latest samples. */
   private static final int MOST_RECENT = 10;
 
   private static final int MOST_REPORTED = 24;
@@ -72,12 +72,12 @@ final class Charts {
     }
   }
 
-  /** Takes the figures of all the validation rows. */
+  /** Ends the validation curve with the result of the final validation, which scores every row. */
   void onValidated(Map<String, Number> figures) {
     lossIn(figures).ifPresent(loss -> curve(curves, "validation").end(context.wall(), loss));
   }
 
-  /** {@code share} is how much of the job is done. */
+  /** Adds a point to the curves, if one is due. {@code share} is how much of the job is done. */
   void maybeSample(double share, @Nullable InputStatistics input) {
     Sample before = recent.peekLast();
     if (before != null && !context.hasPassed(SAMPLE_EVERY, before.time())) {
@@ -93,7 +93,8 @@ final class Charts {
     recent.add(new Sample(context.now(), latest == null ? 0 : latest.rows(), share));
     if (latest != null && sampled != null && latest.rows() > 0 && share < 1) {
       long rows = rewound ? 0 : Math.max(0, latest.rows() - sampled.rows());
-      // Timed by the heartbeats, whose period would otherwise interfere with that of the samples.
+      // Use the heartbeats' times, not the samples'. The two periods differ, so the rate would
+      // otherwise swing from sample to sample.
       long millis = Math.max(1, latest.time() - sampled.time());
       curve(curves, "rowsPerSecond").add(context.wall(), rows * 1e3 / millis);
       if (rows > 0) {
@@ -137,7 +138,10 @@ final class Charts {
     return new TreeMap<>(Maps.transformValues(reported, Curve::points));
   }
 
-  /** Only once every lane has a sample, or the curve would jump with the lanes that it covers. */
+  /**
+   * Adds a point to the validation curve once every lane has a sample. A point for only some lanes
+   * would make the curve jump.
+   */
   private void sampleValidation(InputStatistics input) {
     if (input.lanes().stream()
         .allMatch(

@@ -50,7 +50,7 @@ public final class StatusBuilder {
   private ServerProgress progress = new ServerProgress(0, 0, 0, 0, 0, 0, null, 0, null);
   private @Nullable ProgramMetrics metrics;
 
-  /** Since 1970; 0 if this master has seen no batch applied. */
+  /** When a batch was last applied, in milliseconds since 1970; 0 if this master has seen none. */
   private long lastAppliedAt;
 
   public StatusBuilder(
@@ -213,7 +213,10 @@ public final class StatusBuilder {
     return millis <= 0 ? 0 : Math.max(0, rows) * 1000 / millis;
   }
 
-  /** Rises with the epochs, at most {@link #MOST_EPOCH_EVENTS} times in a job. */
+  /**
+   * A number that rises with the epochs, at most {@link #MOST_EPOCH_EVENTS} times in a job. An
+   * epoch's end becomes an event only when this number rises.
+   */
   private long milestone(ServerProgress at) {
     return (long) at.epochsDone() * Math.min(driver.epochs(), MOST_EPOCH_EVENTS) / driver.epochs();
   }

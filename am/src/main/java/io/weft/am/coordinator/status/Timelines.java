@@ -18,7 +18,7 @@ import java.util.Set;
 
 /** What each task has been doing over time, in a bounded number of spans. */
 final class Timelines {
-  /** Over all tasks, each of which has room for a few at least. */
+  /** The limit for all tasks together, except that each may keep {@link #LEAST_SPANS_EACH}. */
   private static final int MOST_SPANS = 20_000;
 
   private static final int LEAST_SPANS_EACH = 8;
@@ -33,7 +33,7 @@ final class Timelines {
 
   void reconcile(List<Task> tasks) {
     for (Task task : tasks) {
-      // Under a new master a task is taken to go on as it was.
+      // Until a task's agent has found the new master, assume that its activity has not changed.
       if (!(task.lifecycle() instanceof TaskLifecycle.Rejoining)) {
         note(task.name, doing(task));
       }

@@ -27,12 +27,13 @@ import org.jspecify.annotations.Nullable;
  * Finds the links between workers and servers that are blocked, and moves a task to another node.
  *
  * <p>A worker's heartbeats name the servers that it cannot reach. A server sends its heartbeats on
- * the thread that serves its links, so one that sends them steadily would answer. Only that part of
- * a silence counts, which leaves out every server that is paused, overloaded or gone.
+ * the thread that serves its links, so one that sends them steadily would answer. A link's silence
+ * therefore counts only while the server's heartbeats are steady. A server that is paused,
+ * overloaded or gone is not mistaken for a blocked link.
  *
  * <p>The worker is moved, because that rolls nothing back. The server is moved instead if no worker
- * on another host reaches it, and it is blocked from two hosts or moving a worker has not helped. A
- * move costs the task a restart.
+ * on another host reaches it, and if also either workers on two hosts are blocked or moving a
+ * worker has not helped. A move costs the task a restart.
  *
  * <p>XGBoost's workers listen for each other, so each of them counts here as a server to its peers.
  */
@@ -69,7 +70,7 @@ final class BlockedLinks {
   /** Only servers that some worker has found silent. */
   private final Map<Server, Links> servers = new LinkedHashMap<>();
 
-  /** The workers of which a silent link has been warned. */
+  /** The workers that have already caused a warning about a silent link. */
   private final Set<String> warnedOf = new HashSet<>();
 
   /** The time of the first move since the model last changed. */
@@ -134,7 +135,10 @@ final class BlockedLinks {
     return null;
   }
 
-  /** A report that a stuck worker only repeats adds nothing. */
+  /**
+   * Adds the silence since the worker's last report, but counts no more than the time for which the
+   * server's heartbeats have been steady. A stuck worker that repeats its report adds nothing.
+   */
   private Silence count(Server server, @Nullable Silence before, long reported) {
     long counted =
         before == null || reported < before.reported()

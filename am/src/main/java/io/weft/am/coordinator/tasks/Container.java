@@ -14,7 +14,10 @@ public final class Container {
     private long countThen = Long.MAX_VALUE;
     private long perSecond;
 
-    /** A count that has fallen is a new process's, or has been rolled back. */
+    /**
+     * Takes the count's present value. The rate starts again from 0 if the count has fallen, as it
+     * does after a restart or a rollback.
+     */
     void onCount(long now, long count) {
       if (count < countThen || now - since >= WINDOW.toMillis()) {
         perSecond = count < countThen ? 0 : (count - countThen) * 1000 / (now - since);
@@ -28,7 +31,10 @@ public final class Container {
     }
   }
 
-  /** A healthy server sends heartbeats at least four times as often. */
+  /**
+   * A longer gap between heartbeats means that the process was paused. A healthy server's gaps are
+   * at most a quarter of this.
+   */
   private static final Duration LONGEST_HEARTBEAT_GAP = Duration.ofSeconds(1);
 
   public final String id;
@@ -40,18 +46,21 @@ public final class Container {
   public long residentBytes;
   public Message.@Nullable AgentReport report;
 
-  /** The newest from the process that runs now. */
+  /** The newest heartbeat of the process that runs now. */
   public Message.@Nullable TaskHeartbeat heartbeat;
 
   /** The newest orders, which the agent has unless its link has dropped since. */
   Message.@Nullable Orders orders;
 
-  /** When this master first gave orders to the process that they name. */
+  /** When this master first sent orders for the incarnation that {@link #orders} names. */
   long orderedAt;
 
   long agentHeardAt;
 
-  /** Renewed by a heartbeat, by a report of the process's state, and by a new link. */
+  /**
+   * When the task's process was last heard from. A heartbeat, a report of its state and a new link
+   * from its agent all count.
+   */
   long processHeardAt;
 
   /** When YARN first said that it will take the container back. */

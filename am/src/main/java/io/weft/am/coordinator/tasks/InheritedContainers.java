@@ -24,8 +24,9 @@ import java.util.TreeMap;
  *       a launch. It is held until its agent says which task it runs. Meanwhile no other container
  *       is asked for.
  *   <li>An <em>unconfirmed</em> container is in the snapshot alone. It has probably ended, but a
- *       ResourceManager that has just restarted may not know of it yet. Only YARN can tell it from
- *       one that YARN is about to end, so its agent's reports are held back until YARN confirms it.
+ *       ResourceManager that has just restarted may not know of it yet. Only YARN knows whether
+ *       such a container may stay or is about to be ended, so its agent's reports are held back
+ *       until YARN confirms it.
  * </ul>
  */
 final class InheritedContainers {
@@ -39,7 +40,7 @@ final class InheritedContainers {
   private final RestartPolicy restartPolicy;
   private final long began;
 
-  /** Each with its node. */
+  /** The node of each unnamed container, by container id. */
   private final Map<String, String> unnamed;
 
   private final Set<String> unconfirmed = new HashSet<>();
@@ -98,12 +99,16 @@ final class InheritedContainers {
     return Optional.empty();
   }
 
-  /** Sees each report first, and returns false if it holds the report back. */
+  /**
+   * Takes each agent's report before the {@link TaskMonitor} does, and matches an unnamed container
+   * to its task. Returns false if the report is held back because its container is unconfirmed.
+   */
   boolean admit(Message.AgentReport report) {
     String node = unnamed.remove(report.container());
     Task task = node == null ? null : named(report.task()).orElse(null);
     if (node != null && task != null) {
-      // It is newer than the snapshot, so the container that the snapshot gives its task has ended.
+      // This container is newer than the snapshot, so the one that the snapshot lists for the same
+      // task has ended.
       loseIfUnconfirmed(task);
       if (task.lifecycle instanceof TaskLifecycle.Unplaced) {
         expect(task, report.container(), node);
@@ -143,7 +148,8 @@ final class InheritedContainers {
 
   private void loseIfUnconfirmed(Task task) {
     if (task.container().filter(held -> unconfirmed.remove(held.id)).isPresent()) {
-      // Why is not known, and it may have been the last master's own doing, so it costs nothing.
+      // The cause is unknown, and the last master may have released the container itself. So the
+      // loss counts as a preemption, which costs no restart.
       restartPolicy.onContainerLost(
           task, new Failure(Failure.Kind.PREEMPTED, "ended while the job had no master", ""));
     }

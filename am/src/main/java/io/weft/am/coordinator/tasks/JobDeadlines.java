@@ -13,7 +13,10 @@ import java.time.Duration;
  * Fails a job that lacks the tasks that it needs for too long, or that makes no progress at all.
  */
 public final class JobDeadlines {
-  /** Beyond a task's own deadlines, which should find the culprit first. */
+  /**
+   * Added to the tasks' own timeouts, so that a task that hangs is restarted before the whole job
+   * is failed for making no progress.
+   */
   private static final Duration STANDSTILL_GRACE = Duration.ofMinutes(1);
 
   private final CoordinatorContext context;

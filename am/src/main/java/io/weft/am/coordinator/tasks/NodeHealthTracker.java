@@ -24,13 +24,13 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The health of each node on which the job has had a container, and from that YARN's blacklist. A
- * node is avoided for one {@link Reason} or more. Each reason lapses after a while, so that the
- * blacklist is never what keeps the job from being placed.
+ * Tracks the health of each node on which the job has had a container, and keeps the unhealthy ones
+ * on YARN's blacklist. A node is avoided for one {@link Reason} or more. Each reason lapses after a
+ * while, so that the blacklist is never what keeps the job from being placed.
  *
  * <p>YARN hands an attempt's blacklist to the next, and does not say what it holds. A new master
- * therefore lifts every node that an earlier one may have put there, but for those that the
- * snapshot lists.
+ * therefore takes off the blacklist every node that an earlier one may have put there, except those
+ * on which the snapshot says that tasks kept failing.
  */
 public final class NodeHealthTracker {
   private static final int SUSPICIOUS_FAILURES = 2;
@@ -38,19 +38,23 @@ public final class NodeHealthTracker {
   private static final Duration SHORT_WAIT = Duration.ofSeconds(20);
   private static final Duration GPUS_WAIT_TO_GROW = Duration.ofMinutes(5);
 
-  /** Long enough that tries on a broken node cannot spend a spare worker's restarts. */
+  /**
+   * How long a job that can run, but lacks some workers, waits before it tries a failing node
+   * again. It is long enough that a broken node cannot use up a worker's restarts.
+   */
   private static final Duration FAILURES_WAIT_TO_GROW = Duration.ofHours(1);
 
   /** Why new containers avoid a node. */
   enum Reason {
     /**
-     * Tasks fail there. At most half of the cluster is avoided for this, and one node is let in
-     * again each time that a container has been waited for a while.
+     * Tasks fail there. At most half of the cluster is avoided for this, and whenever the job has
+     * waited a while for a container, the node that has been avoided longest is allowed again.
      */
     FAILURES,
     /**
-     * It may have vanished. YARN counts on such a node for another ten minutes, and a scheduler
-     * that does not wait for heartbeats grants containers there. This lapses after a short wait.
+     * The node is silent, and may have vanished. YARN counts on such a node for another ten
+     * minutes, and a scheduler that does not wait for heartbeats grants containers there. This
+     * lapses after a short wait.
      */
     SILENCE,
     /**
@@ -95,7 +99,7 @@ public final class NodeHealthTracker {
     used.add(node);
   }
 
-  /** An earlier master had a container there. */
+  /** Notes that an earlier master had a container on the node, and so may have blacklisted it. */
   void onInherited(String node) {
     if (used.add(node)) {
       toLift.add(node);
@@ -106,7 +110,10 @@ public final class NodeHealthTracker {
     clusterSize = count;
   }
 
-  /** A failure that is {@code certainly} the node's own is enough alone. */
+  /**
+   * Counts a task's failure against its node. The node is avoided after repeated failures, or at
+   * once if it is {@code certainly} the cause.
+   */
   void onTaskFailed(String node, boolean certainly) {
     taskFailures.add(node);
     boolean suspect = taskFailures.count(node) >= SUSPICIOUS_FAILURES || certainly;
@@ -131,14 +138,20 @@ public final class NodeHealthTracker {
     }
   }
 
-  /** Returns whether this is news: another node, or another kind of fault. */
+  /**
+   * Avoids the node. Returns whether this is news: false if its GPUs were already known to fail in
+   * this way.
+   */
   boolean onGpusFailed(String node, Failure failure) {
     Failure before = gpuFailures.put(node, failure);
     avoid(node, Reason.GPUS);
     return before == null || before.kind() != failure.kind();
   }
 
-  /** A worker's container there has its GPUs, if it needs any. */
+  /**
+   * Forgets the node's GPU failure once a worker has got its GPUs there, unless the node is still
+   * avoided for that failure.
+   */
   void onGpusWork(String node) {
     if (!isAvoided(node, Reason.GPUS)) {
       gpuFailures.remove(node);
@@ -149,7 +162,10 @@ public final class NodeHealthTracker {
     return avoided.contains(reason, node);
   }
 
-  /** YARN counts the nodes of the queue's own label, which says nothing of another label. */
+  /**
+   * Whether every node's GPUs are broken. Never true with {@code --node-label}, because YARN's
+   * count of nodes covers only the queue's own label.
+   */
   boolean areAllGpusBroken() {
     int broken = Maps.filterValues(gpuFailures, it -> it.kind() == Failure.Kind.GPUS_BROKEN).size();
     return clusterSize > 0 && !context.settings().has(Options.NODE_LABEL) && broken >= clusterSize;
@@ -165,7 +181,10 @@ public final class NodeHealthTracker {
         + (unnamed > 0 ? "\n  The job's events name the other %s.".formatted(unnamed) : "");
   }
 
-  /** Lets nodes in again. A job that can run without the missing containers waits longer. */
+  /**
+   * Stops avoiding the nodes whose time is up. A job that can run without the missing containers
+   * avoids them for longer.
+   */
   void reconcile(boolean waitingForContainers, boolean jobCanRun) {
     String oldest = Iterables.getFirst(avoided.row(Reason.FAILURES).keySet(), null);
     Duration failuresWait = jobCanRun ? FAILURES_WAIT_TO_GROW : SHORT_WAIT;
@@ -185,7 +204,9 @@ public final class NodeHealthTracker {
     tellYarn();
   }
 
-  /** YARN hears of it at once, or the request for a replacement could land on the same node. */
+  /**
+   * Blacklists the node at once, or the replacement container could be granted on the same node.
+   */
   private void avoid(String node, Reason reason) {
     avoided.put(reason, node, context.now());
     tellYarn();

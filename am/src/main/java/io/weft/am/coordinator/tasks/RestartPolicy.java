@@ -25,7 +25,10 @@ public record RestartPolicy(
   /** A process that ran this long was healthy, so its end starts no backoff and blames no node. */
   private static final Duration HEALTHY_STRETCH = Duration.ofSeconds(10);
 
-  /** After a grant on a node that is being avoided, in case YARN keeps making such grants. */
+  /**
+   * The pause before asking again when YARN has granted a container on a node that is avoided for
+   * its GPUs. Without it, more such grants would make a tight loop.
+   */
   private static final Duration AVOIDED_NODE_PAUSE = Duration.ofSeconds(2);
 
   private static final Duration DUMP_WAIT = Duration.ofSeconds(3);
@@ -41,12 +44,17 @@ public record RestartPolicy(
     onFailure(task, failure, Loss.EXITED_PROCESS);
   }
 
-  /** The process lives, but is of no more use. */
+  /**
+   * Handles a process that is alive but silent or stuck. Its threads are dumped before it is ended.
+   */
   void onHung(Task task, Failure failure) {
     onFailure(task, failure, Loss.HUNG_PROCESS);
   }
 
-  /** A container that ends between two processes costs nothing more than the first one's end. */
+  /**
+   * Handles the loss of a task's container. If the task's process had already failed and the next
+   * had not started, the loss costs no second restart.
+   */
   void onContainerLost(Task task, Failure failure) {
     if (task.lifecycle instanceof TaskLifecycle.BackingOff pause) {
       registry.vacate(task, new Unplaced(pause.restartAt()), "it " + failure.cause());

@@ -73,7 +73,7 @@ public final class Task {
     return lifecycle instanceof TaskLifecycle.Running;
   }
 
-  /** Whether that very process runs. */
+  /** Whether the task is running, and its process is the given incarnation. */
   public boolean isRunning(long incarnation) {
     return isRunning() && incarnation() == incarnation;
   }
@@ -82,7 +82,7 @@ public final class Task {
     return lifecycle instanceof TaskLifecycle.Retired;
   }
 
-  /** The running process, or 0. */
+  /** The incarnation of the running process, or 0 if none runs. */
   public long incarnation() {
     return lifecycle instanceof TaskLifecycle.Running running ? running.incarnation() : 0;
   }

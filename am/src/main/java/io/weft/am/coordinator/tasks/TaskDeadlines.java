@@ -57,7 +57,10 @@ record TaskDeadlines(
     }
   }
 
-  /** If nothing else is heard from the container's node, the whole node may be gone. */
+  /**
+   * Gives up a silent container. If no other agent on its node has been heard lately, the node may
+   * be gone, and is avoided too.
+   */
   private void loseSilent(Task task, Failure failure) {
     String node = task.container().orElseThrow().node;
     restartPolicy.onContainerLost(task, failure);
@@ -80,7 +83,8 @@ record TaskDeadlines(
             && context.hasPassed(timeout, container.orderedAt);
     boolean stuck =
         container.heartbeat != null && container.heartbeat.stuckMillis() >= timeout.toMillis();
-    // If the agent fell silent with its process, it is the container that is about to be given up.
+    // The process counts as silent only if its agent was heard well after it. If both fell silent
+    // together, checkAgent gives up the whole container instead.
     boolean silent =
         container.agentHeardAt - container.processHeardAt > limit.time().toMillis() / 2
             && context.hasPassed(limit.time(), container.processHeardAt);

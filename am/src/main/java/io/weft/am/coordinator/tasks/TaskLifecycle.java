@@ -67,6 +67,6 @@ public sealed interface TaskLifecycle {
   /** It has no process, and gets one at the given time. */
   record BackingOff(Container container, long since, long restartAt) implements Placed {}
 
-  /** The job ends with this turn, and keeps the container only to ask it for its log. */
+  /** Its failure is ending the job. The container is kept only so that its log can be fetched. */
   record Failed(Container container, long since) implements Placed {}
 }

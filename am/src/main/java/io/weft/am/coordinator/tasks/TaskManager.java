@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * lack, and routes the events about containers, agents and nodes to this package's other parts.
  * Starting, replacing and growing are all the same thing: a task without a container asks for one.
  *
- * <p>The public parts are those that the drivers and the status read.
+ * <p>The public fields are the parts that the coordinator, the drivers and the status use.
  */
 public final class TaskManager {
   public final TaskRegistry registry;
@@ -98,8 +98,9 @@ public final class TaskManager {
   }
 
   /**
-   * Whether the answer to an event may wait for the next tick. A report may not if the loss of its
-   * task rolls the job back, because its restart must be seen before its next report hides it.
+   * Whether the coordinator may put off acting on an event until the next tick. It may not for a
+   * report from a task whose loss rolls the job back: a later report could hide that the task had
+   * restarted.
    */
   public boolean canWait(Event event) {
     if (event instanceof Event.Reported reported && reported.report().failure() == null) {

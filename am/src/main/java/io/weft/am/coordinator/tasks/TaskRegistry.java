@@ -103,7 +103,10 @@ public final class TaskRegistry {
     return wanted >= 1 && wanted <= most ? Optional.empty() : Optional.of(refusal);
   }
 
-  /** Adds workers under the lowest free names, or removes those that will be missed least. */
+  /**
+   * Adds workers under the lowest free names, or removes workers: first those that are not running,
+   * then those with the highest indexes.
+   */
   public void scale(int count) {
     Set<Integer> used = workers.stream().map(task -> task.index).collect(Collectors.toSet());
     IntStream.iterate(0, index -> index + 1)

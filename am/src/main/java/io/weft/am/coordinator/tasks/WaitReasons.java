@@ -146,8 +146,9 @@ public final class WaitReasons {
   }
 
   /**
-   * A job that has had such a container, or was told to wait for nodes, waits as it would for room
-   * in its queue. Any other fails at once.
+   * Handles a request that is too large for every live node. The job waits, as it would for room in
+   * its queue, if it has started, has had a container of this role, or has {@code
+   * --wait-for-nodes}. Otherwise it fails at once.
    */
   private void onTooLarge(Role role, String yarnSays, boolean started) {
     String reason = "No live node is large enough for a %s's container.".formatted(role.word());

@@ -4,7 +4,10 @@ package io.weft.am.coordinator.tasks;
 public enum WorkerCoupling {
   /** The others take over a lost worker's lanes, so one worker is enough and nothing rolls back. */
   LOOSE,
-  /** The workers start again together, as few as {@code --workers} allows. */
+  /**
+   * When one worker is lost all start again together. The job needs only the minimum of {@code
+   * --workers}.
+   */
   COLLECTIVE,
   /** Each worker has a share of the work that no other will do, so all are needed. */
   FIXED_SHARES
