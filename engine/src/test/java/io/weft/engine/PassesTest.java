@@ -16,6 +16,7 @@ import io.weft.core.control.TaskState;
 import io.weft.core.job.JobType;
 import io.weft.core.net.Address;
 import io.weft.core.net.Dialer;
+import io.weft.core.net.Link;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressMonitor;
@@ -26,6 +27,7 @@ import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.Rows;
 import io.weft.engine.aggregator.Aggregator;
+import io.weft.engine.aggregator.AggregatorMessage;
 import io.weft.engine.aggregator.PassAggregation;
 import io.weft.engine.aggregator.PassNumbers;
 import io.weft.engine.input.Input;
@@ -130,6 +132,26 @@ public class PassesTest {
     links.block(false);
     assertThat(silenceAfter(15, monitor)).extracting(SilentLink::reachable).containsExactly(true);
     assertThat(silenceAfter(30, monitor)).isEmpty();
+  }
+
+  @Test
+  public void aJoinThatArrivesLateOnAnAbandonedLinkDoesNotShutItsWorkerOut() {
+    serve(null);
+    WorkerContext context = contextOf(links);
+    Address address = new Address("memory", 0);
+    List<LaneRowCounts> lanes =
+        IntStream.range(0, LANES).mapToObj(context.input()::survey).toList();
+    Assignment.Servers servers = new Assignment.Servers(generation, List.of(address));
+    workers.add(kind.train(context, new Assignment.Train(lanes, servers, SCHEDULE), ++stamp));
+    links.deliver(2);
+
+    Link abandoned = links.dial(address, (link, frame) -> {});
+    new AggregatorMessage.Join(generation, stamp, LaneRowCounts.numbers(lanes), LANES, null)
+        .sendOn(abandoned, new byte[0]);
+    abandoned.close();
+    silenceAfter(1, new LinkMonitor(links, progress));
+
+    assertThat(stage).isInstanceOf(TaskState.Stage.Finished.class);
   }
 
   private List<SilentLink> silenceAfter(int seconds, LinkMonitor monitor) {

@@ -170,8 +170,17 @@ public final class Aggregator extends Server {
           join.term(),
           link.remoteAddress(),
           join.lanes());
+      for (Member other : members()) {
+        if (!Collections.disjoint(other.lanes(), join.lanes())) {
+          members.remove(other.link());
+          if (terms[other.lanes().get(0)] == join.term()) {
+            // The same worker has two links, and this join may have come late on the one that it
+            // has given up. If the other is the live one, closing it makes the worker join again.
+            other.link().close();
+          }
+        }
+      }
       join.lanes().forEach(lane -> terms[lane] = join.term());
-      members.values().removeIf(other -> !Collections.disjoint(other.lanes(), join.lanes()));
       members.put(link, new Member(link, join.lanes(), join.rows(), join.address()));
       protocol.onMembersChanged();
     }

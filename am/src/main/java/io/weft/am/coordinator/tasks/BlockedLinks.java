@@ -144,7 +144,7 @@ final class BlockedLinks {
         before == null || reported < before.reported()
             ? reported
             : before.counted() + reported - before.reported();
-    long steady = server.task().container().orElseThrow().steadyFor(context.now());
+    long steady = server.task().container().orElseThrow().steadyFor(context.now(), context.wall());
     return new Silence(reported, Math.min(counted, steady));
   }
 

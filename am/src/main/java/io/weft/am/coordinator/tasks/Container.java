@@ -66,6 +66,7 @@ public final class Container {
   /** When YARN first said that it will take the container back. */
   @Nullable Long preemptionNoticedAt;
 
+  /** By the wall clock, so that time in which the master was frozen counts as a gap. */
   private long heartbeatAt;
 
   /** Since when the process has sent heartbeats without a gap. */
@@ -81,17 +82,17 @@ public final class Container {
     return node.replaceFirst(":\\d+$", "");
   }
 
-  void onHeartbeat(Message.TaskHeartbeat newest, long now) {
-    steadySince = now - steadyFor(now);
+  void onHeartbeat(Message.TaskHeartbeat newest, long now, long wall) {
+    steadySince = now - steadyFor(now, wall);
     heartbeat = newest;
-    heartbeatAt = now;
+    heartbeatAt = wall;
     processHeardAt = now;
     rowRate.onCount(now, newest.rowsDone());
   }
 
   /** For how long the process has sent heartbeats without a gap, up to now. */
-  long steadyFor(long now) {
-    boolean steady = heartbeat != null && now - heartbeatAt <= LONGEST_HEARTBEAT_GAP.toMillis();
+  long steadyFor(long now, long wall) {
+    boolean steady = heartbeat != null && wall - heartbeatAt <= LONGEST_HEARTBEAT_GAP.toMillis();
     return steady ? now - steadySince : 0;
   }
 }

@@ -87,7 +87,7 @@ public final class TaskManager {
   public boolean onHeartbeat(Task task, Message.TaskHeartbeat heartbeat) {
     Container container = task.container().orElseThrow();
     Message.TaskHeartbeat before = container.heartbeat;
-    container.onHeartbeat(heartbeat, context.now());
+    container.onHeartbeat(heartbeat, context.now(), context.wall());
     blockedLinks.onSilentLinks(task, heartbeat.silentLinks());
     return before == null || before.progressCount() != heartbeat.progressCount();
   }

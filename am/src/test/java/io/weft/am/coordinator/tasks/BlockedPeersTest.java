@@ -46,6 +46,19 @@ public class BlockedPeersTest {
     assertThat(job.registry.running(Role.WORKER)).isEqualTo(workers);
   }
 
+  @Test
+  public void aPeerThatDiedWhileTheMasterWasFrozenIsNoBlockedLink() {
+    sendHeartbeatsForAMinute(Map.of(0, List.of(), 1, List.of(), 2, List.of()));
+    job.frozen = 14_000;
+
+    // The peer's last heartbeat was still on its way when the master froze.
+    sendHeartbeat(1, List.of());
+    sendHeartbeat(0, List.of(1));
+    links.reconcile();
+
+    assertThat(job.registry.running(Role.WORKER)).isEqualTo(workers);
+  }
+
   /** The map has, for each worker that sends heartbeats, the peers that it cannot reach. */
   private void sendHeartbeatsForAMinute(Map<Integer, List<Integer>> unreached) {
     while (job.now < 60_000) {
@@ -68,7 +81,8 @@ public class BlockedPeersTest {
         .orElseThrow()
         .onHeartbeat(
             new Message.TaskHeartbeat(1, 0, 0, 0, 0, null, List.of(), silent, addressOf(index)),
-            job.now);
+            job.now,
+            job.wall());
     links.onSilentLinks(worker, silent);
   }
 

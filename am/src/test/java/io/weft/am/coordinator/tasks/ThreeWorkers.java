@@ -20,6 +20,9 @@ public final class ThreeWorkers implements Clock {
   public final RestartPolicy restartPolicy;
   public long now;
 
+  /** For how long the master has been frozen, which only the wall clock shows. */
+  public long frozen;
+
   public ThreeWorkers(WorkerCoupling coupling) {
     Settings settings = new Settings(Map.of("weft.workers", "3", "weft.lanes", "6"));
     MasterSnapshot snapshot = MasterSnapshot.initial(0);
@@ -57,6 +60,6 @@ public final class ThreeWorkers implements Clock {
 
   @Override
   public long wall() {
-    return now;
+    return now + frozen;
   }
 }
