@@ -26,7 +26,7 @@ public final class ContainerMain {
     String container = "the container on " + System.getenv("NM_HOST");
     if (ThisJava.isTooOld()) {
       refuse(
-          ThisJava.shortfall(container)
+          ThisJava.tooOldMessage(container)
               + " Name a newer one on the nodes with --java-home, or ship one with --archives"
               + " jdk.tar.gz#jdk --java-home jdk.");
     }

@@ -9,7 +9,7 @@ public final class Main {
   public static void main(String[] args) throws Throwable {
     if (ThisJava.isTooOld()) {
       System.err.println(
-          ThisJava.shortfall("this command")
+          ThisJava.tooOldMessage("this command")
               + " Run it with JAVA_HOME set to a newer one, and name the nodes' with --java-home.");
       System.exit(REFUSED);
     }

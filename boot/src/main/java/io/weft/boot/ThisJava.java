@@ -15,7 +15,7 @@ final class ThisJava {
   }
 
   /** A sentence with both versions. {@code who} is what has this Java. */
-  static String shortfall(String who) {
+  static String tooOldMessage(String who) {
     return String.format(
         "Weft %s needs Java %s or newer, and %s has Java %s, in %s.",
         Version.CURRENT,

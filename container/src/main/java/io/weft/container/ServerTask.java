@@ -41,7 +41,7 @@ final class ServerTask implements Link.Listener {
   static void start(TaskFactory factory, AgentLink agent) throws IOException {
     ServerTask task = new ServerTask(factory, agent);
     // Often, because the job's progress and its stalls are measured from these.
-    Duration period = HeartbeatInterval.periodOfListener(factory.settings());
+    Duration period = HeartbeatInterval.periodOfDialledTask(factory.settings());
     agent
         .control()
         .every(

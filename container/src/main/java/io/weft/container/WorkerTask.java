@@ -36,7 +36,7 @@ final class WorkerTask {
       // On the thread that sends heartbeats, so a worker that is heard from also answers pings.
       Ports ports = Ports.of(ContainerEnvironment.name(), factory.settings());
       agent.monitor().setAddress(agent.control().listen(ports, Pings::answer));
-      period = HeartbeatInterval.periodOfListener(factory.settings());
+      period = HeartbeatInterval.periodOfDialledTask(factory.settings());
     }
     agent.control().every(period, () -> agent.sendHeartbeat(null));
     // Orders that were overtaken while the worker was busy are skipped.

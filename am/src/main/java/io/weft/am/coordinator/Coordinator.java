@@ -87,7 +87,7 @@ public final class Coordinator {
    * Each call of {@link #reconcile} looks at every task. So at most this many grants and reports
    * that could wait get a call of their own between two ticks, and the rest share a later call.
    */
-  private static final int MOST_ANSWERED_IN_A_TICK = 8;
+  private static final int MOST_REPORTS_ANSWERED_PER_TICK = 8;
 
   private final JobDriverFactory kind;
   private final CoordinatorContext context;
@@ -99,10 +99,10 @@ public final class Coordinator {
 
   private JobLifecycle lifecycle;
   private int answeredSinceTick;
-  private boolean reportWaits;
+  private boolean hasDeferredReport;
 
   /** The values that {@link #maybeSave} compares, as they were at the last snapshot. */
-  private List<Object> savedFor = List.of();
+  private List<Object> valuesAtLastSnapshot = List.of();
 
   public Coordinator(
       String application,
@@ -142,17 +142,17 @@ public final class Coordinator {
   public List<Action> handle(Event event) {
     boolean deferred =
         event instanceof Event.Routine
-            || (tasks.canWait(event) && ++answeredSinceTick > MOST_ANSWERED_IN_A_TICK);
+            || (tasks.canWait(event) && ++answeredSinceTick > MOST_REPORTS_ANSWERED_PER_TICK);
     // Act on any deferred report first. This event may remove the task that sent it, and the result
     // in the report would then be lost.
-    if (reportWaits && !deferred && !(event instanceof Event.Tick)) {
+    if (hasDeferredReport && !deferred && !(event instanceof Event.Tick)) {
       reconcile();
     }
     if (lifecycle instanceof Ended) {
       return context.takeActions();
     }
     record(event);
-    reportWaits |= event instanceof Event.Reported;
+    hasDeferredReport |= event instanceof Event.Reported;
     if (!deferred) {
       reconcile();
     }
@@ -246,7 +246,7 @@ public final class Coordinator {
    * that have changed.
    */
   private void reconcile() {
-    reportWaits = false;
+    hasDeferredReport = false;
     tasks.checkDeadlines();
     // Until the agents that an earlier master launched have reported, new orders could undo the
     // work that they were given.
@@ -330,10 +330,10 @@ public final class Coordinator {
         tasks.registry.all().stream().map(Task::snapshot).toList();
     // The rest of a snapshot is not compared: a change that matters also adds to the event log.
     List<Object> now = List.of(entries, context.events().lastTime(), context.recoveries().closed());
-    if (lifecycle instanceof Ended || now.equals(savedFor)) {
+    if (lifecycle instanceof Ended || now.equals(valuesAtLastSnapshot)) {
       return;
     }
-    savedFor = now;
+    valuesAtLastSnapshot = now;
 
     MasterSnapshot snapshot =
         new MasterSnapshot(

@@ -59,7 +59,7 @@ final class MasterStorage {
   private static final Duration REMOVAL_CHECK = Duration.ofSeconds(10);
   private static final Duration CACHE_RENEWAL = Duration.ofHours(12);
 
-  private interface Work {
+  private interface StorageCall {
     void run() throws IOException;
   }
 
@@ -168,7 +168,7 @@ final class MasterStorage {
     sawRemoval |= removal.isPresent();
   }
 
-  private void every(Duration period, Work work) {
+  private void every(Duration period, StorageCall work) {
     snapshotThread.scheduleWithFixedDelay(
         () -> {
           try {
@@ -210,7 +210,7 @@ final class MasterStorage {
     }
   }
 
-  private void attempt(Executor thread, long id, Work work) {
+  private void attempt(Executor thread, long id, StorageCall work) {
     thread.execute(
         () -> {
           try {

@@ -58,7 +58,7 @@ final class TrainingJob extends ModelJob {
   }
 
   private void prepareGradient() throws IOException {
-    fitOptions(Option.Use.GRADIENT);
+    applyModelDefaults(Option.Use.GRADIENT);
     if (get(Options.SERVERS) == 0) {
       throw new BadSettingException(
           "--servers is 0, and --model %s needs at least 1.".formatted(get(Options.MODEL)));
@@ -68,7 +68,7 @@ final class TrainingJob extends ModelJob {
   }
 
   private void preparePasses() throws IOException {
-    fitOptions(Option.Use.PASSES);
+    applyModelDefaults(Option.Use.PASSES);
     useOneServer();
     warnOfIdleGpus(model);
     // A model without a label is measured on its own rows, unless others are given.
@@ -88,7 +88,7 @@ final class TrainingJob extends ModelJob {
   }
 
   private void prepareBoosting() throws IOException {
-    fitOptions(Option.Use.BOOSTING);
+    applyModelDefaults(Option.Use.BOOSTING);
     useOneServer();
     warnOfGpusBeyondOne();
     if (get(Options.WORKER_GPUS) > 0) {
@@ -124,7 +124,7 @@ final class TrainingJob extends ModelJob {
   /**
    * Warns of the options that this method has no use for, and fills in the model's own defaults.
    */
-  private void fitOptions(Option.Use method) {
+  private void applyModelDefaults(Option.Use method) {
     Settings modelsOwn = new Settings(Map.of());
     for (Option<?> option : Options.ALL) {
       if (settings().has(option) && option.servesTraining() && !option.serves(method)) {

@@ -142,7 +142,7 @@ final class ProgramRun {
       processes.kill();
       processes.awaitGone();
     }
-    agent.background.other().execute(host::removeFiles);
+    agent.background.workThread().execute(host::removeFiles);
   }
 
   private void onRestored(@Nullable IOException failure) {

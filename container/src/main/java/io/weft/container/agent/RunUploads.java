@@ -76,7 +76,8 @@ final class RunUploads {
     if (saved > roomMadeBefore) {
       LOG.info("The master has committed step {}.", saved);
       roomMadeBefore = saved;
-      ranks.forEach(rank -> agent.background.other().execute(() -> host.makeRoom(rank, saved)));
+      ranks.forEach(
+          rank -> agent.background.workThread().execute(() -> host.makeRoom(rank, saved)));
     }
   }
 

@@ -95,7 +95,7 @@ final class FirewallCheck {
         .flatMap(
             remote ->
                 peers.stream()
-                    .filter(peer -> Hosts.means(peer, remote.getAddress()))
+                    .filter(peer -> Hosts.resolvesTo(peer, remote.getAddress()))
                     .map(peer -> failure(peer, remote.getPort())))
         .findFirst();
   }

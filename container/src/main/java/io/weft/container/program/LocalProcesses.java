@@ -120,7 +120,7 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
       builder.environment().remove("LC_ALL");
       Process process = builder.start();
       started.add(process);
-      if (launch.decides()) {
+      if (launch.isAwaited()) {
         deciding.add(process);
       }
       // The command is not logged, since its arguments may hold a secret.

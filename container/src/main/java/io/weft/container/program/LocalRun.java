@@ -116,7 +116,7 @@ public final class LocalRun implements RunHost {
   public RunProcesses start(ClusterSpec cluster, List<Integer> ports, Runnable onExit)
       throws IOException {
     LocalProcesses processes =
-        new LocalProcesses(environment, run, cluster, ports, background.own());
+        new LocalProcesses(environment, run, cluster, ports, background.ownerThread());
     // As late as possible, since any other process may take them from now on.
     releasePorts();
     processes.start(onExit);

@@ -14,7 +14,7 @@ public final class HeartbeatInterval {
    * The least value of {@link #blockedLinkLimit}: long enough for a ping and a second connection to
    * be tried.
    */
-  private static final Duration SHORTEST_BLOCK = Duration.ofSeconds(8);
+  private static final Duration SHORTEST_BLOCKED_LINK_LIMIT = Duration.ofSeconds(8);
 
   private HeartbeatInterval() {}
 
@@ -22,13 +22,13 @@ public final class HeartbeatInterval {
    * The shorter period of a task that others connect to. The master tells a paused task from a
    * blocked link by a gap in its heartbeats, so they must be frequent.
    */
-  public static Duration periodOfListener(Settings settings) {
+  public static Duration periodOfDialledTask(Settings settings) {
     return period(settings).dividedBy(4);
   }
 
   /** For how long a link between two live tasks must be blocked before one of them is moved. */
   public static Duration blockedLinkLimit(Settings settings) {
-    return Comparators.max(SHORTEST_BLOCK, settings.get(Options.HEARTBEAT_TIMEOUT));
+    return Comparators.max(SHORTEST_BLOCKED_LINK_LIMIT, settings.get(Options.HEARTBEAT_TIMEOUT));
   }
 
   /** Often enough that many in a row must be late before a task is given up. */

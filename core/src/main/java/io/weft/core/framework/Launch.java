@@ -7,11 +7,11 @@ import java.util.Map;
 /**
  * One process to start.
  *
- * @param decides whether the container's part is done only once this process has ended. Any other
+ * @param isAwaited whether the container's part is done only once this process has ended. Any other
  *     process only serves, and is stopped when it is no longer needed
  */
 public record Launch(
-    boolean decides,
+    boolean isAwaited,
     int rank,
     int worldSize,
     List<String> command,
@@ -20,7 +20,7 @@ public record Launch(
   public Launch with(Map<String, String> defaults) {
     Map<String, String> variables = new HashMap<>(defaults);
     variables.putAll(environment);
-    return new Launch(decides, rank, worldSize, command, variables);
+    return new Launch(isAwaited, rank, worldSize, command, variables);
   }
 
   Launch serving() {

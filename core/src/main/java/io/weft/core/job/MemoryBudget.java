@@ -47,7 +47,7 @@ public record MemoryBudget(int heap, int direct) {
   }
 
   /** Half of this budget, which leaves room for a library that keeps its data in native memory. */
-  public MemoryBudget leavingRoom() {
+  public MemoryBudget halved() {
     return new MemoryBudget(heap / 2, direct / 2);
   }
 

@@ -24,7 +24,7 @@ final class FrameDecoder extends ByteToMessageDecoder {
    * The buffer of a large frame that has partly arrived, or null. The rest is written straight into
    * it, and its writer index is the number of bytes so far.
    */
-  private @Nullable ByteBuf begun;
+  private @Nullable ByteBuf partialFrame;
 
   private int length;
 
@@ -43,9 +43,11 @@ final class FrameDecoder extends ByteToMessageDecoder {
         new RecvByteBufAllocator.DelegatingHandle(otherwise.newHandle()) {
           @Override
           public ByteBuf allocate(ByteBufAllocator allocator) {
-            return begun == null
+            return partialFrame == null
                 ? super.allocate(allocator)
-                : begun.retainedSlice(begun.writerIndex(), length - begun.writerIndex()).clear();
+                : partialFrame
+                    .retainedSlice(partialFrame.writerIndex(), length - partialFrame.writerIndex())
+                    .clear();
           }
         };
   }
@@ -54,17 +56,17 @@ final class FrameDecoder extends ByteToMessageDecoder {
   @SuppressWarnings("ReferenceEquality")
   @Override
   protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-    if (begun != null) {
-      int count = Math.min(in.readableBytes(), length - begun.writerIndex());
-      if (in.unwrap() == begun) {
+    if (partialFrame != null) {
+      int count = Math.min(in.readableBytes(), length - partialFrame.writerIndex());
+      if (in.unwrap() == partialFrame) {
         in.skipBytes(count);
-        begun.writerIndex(begun.writerIndex() + count);
+        partialFrame.writerIndex(partialFrame.writerIndex() + count);
       } else {
-        begun.writeBytes(in, count);
+        partialFrame.writeBytes(in, count);
       }
-      if (begun.writerIndex() == length) {
-        out.add(begun);
-        begun = null;
+      if (partialFrame.writerIndex() == length) {
+        out.add(partialFrame);
+        partialFrame = null;
       }
     } else if (in.readableBytes() >= ChannelLink.LENGTH_BYTES) {
       length = in.getInt(in.readerIndex());
@@ -76,14 +78,14 @@ final class FrameDecoder extends ByteToMessageDecoder {
       if (arrived >= length) {
         out.add(in.skipBytes(ChannelLink.LENGTH_BYTES).readRetainedSlice(length));
       } else if (arrived >= BYTES_BEFORE_RESERVING) {
-        begun = buffers.take(length).writeBytes(in.skipBytes(ChannelLink.LENGTH_BYTES));
+        partialFrame = buffers.take(length).writeBytes(in.skipBytes(ChannelLink.LENGTH_BYTES));
       }
     }
   }
 
   @Override
   protected void handlerRemoved0(ChannelHandlerContext context) {
-    ReferenceCountUtil.release(begun);
-    begun = null;
+    ReferenceCountUtil.release(partialFrame);
+    partialFrame = null;
   }
 }

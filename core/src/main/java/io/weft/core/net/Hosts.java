@@ -54,7 +54,7 @@ public final class Hosts {
   }
 
   /** Whether the address is among those that the name has on this machine. */
-  public static boolean means(String host, InetAddress address) {
+  public static boolean resolvesTo(String host, InetAddress address) {
     try {
       return List.of(InetAddress.getAllByName(host)).contains(address);
     } catch (UnknownHostException e) {

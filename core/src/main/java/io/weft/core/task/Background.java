@@ -12,20 +12,22 @@ import java.util.function.Consumer;
  * Runs blocking work, such as a checkpoint's, on another thread, and hands its outcome back to the
  * thread that asked. The task counts as busy while the work runs.
  *
- * @param other runs one piece of work at a time, in order
- * @param own the thread that asks
+ * @param workThread runs one piece of work at a time, in order
+ * @param ownerThread the thread that asks
  */
-public record Background(Disk disk, Executor other, Executor own, ProgressMonitor monitor) {
+public record Background(
+    Disk disk, Executor workThread, Executor ownerThread, ProgressMonitor monitor) {
   /**
    * Runs the work on a new thread. An unchecked exception goes to that thread's handler for
    * uncaught exceptions.
    */
-  public Background(Disk disk, Executor own, ProgressMonitor monitor) {
-    this(disk, Executors.newSingleThreadExecutor(Threads.named("background")), own, monitor);
+  public Background(Disk disk, Executor ownerThread, ProgressMonitor monitor) {
+    this(
+        disk, Executors.newSingleThreadExecutor(Threads.named("background")), ownerThread, monitor);
   }
 
   /** Something that blocks. */
-  public interface Work<T> {
+  public interface BlockingCall<T> {
     T run() throws IOException;
   }
 
@@ -41,15 +43,15 @@ public record Background(Disk disk, Executor other, Executor own, ProgressMonito
     };
   }
 
-  public <T> void run(Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailed) {
-    other.execute(
+  public <T> void run(BlockingCall<T> work, Consumer<T> onDone, Consumer<IOException> onFailed) {
+    workThread.execute(
         () -> {
           monitor.markBusy();
           try {
             T result = work.run();
-            own.execute(() -> onDone.accept(result));
+            ownerThread.execute(() -> onDone.accept(result));
           } catch (IOException e) {
-            own.execute(() -> onFailed.accept(e));
+            ownerThread.execute(() -> onFailed.accept(e));
           } finally {
             monitor.markIdle();
           }

@@ -44,7 +44,7 @@ final class BlockLoader {
   private final ReadContext context;
   private final BadRowCounter badRows;
   private final ParsedCache cache;
-  private final SharePlanner.Training planned;
+  private final SharePlanner.TrainingShares planned;
   private final Map<Long, Block> splitBlocks = new HashMap<>();
 
   private final ListMultimap<Integer, Block> scannedBlocks = ArrayListMultimap.create();
@@ -55,7 +55,7 @@ final class BlockLoader {
     this.context = context;
     this.cache = cache;
     badRows = new BadRowCounter(maxBadRows);
-    planned = new SharePlanner.Training(plan);
+    planned = new SharePlanner.TrainingShares(plan);
     planned.unsplittable.forEach(share -> share.owners().forEach(unscanned::set));
   }
 

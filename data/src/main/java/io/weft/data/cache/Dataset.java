@@ -77,7 +77,7 @@ public final class Dataset {
    * earlier surveys no longer hold. Cheap to repeat.
    */
   public void fixClasses(List<String> classes) {
-    if (plan.layout().readsLabel() && !context.labels().fix(classes)) {
+    if (plan.layout().readsLabel() && !context.labels().setClasses(classes)) {
       LOG.info("The input will be parsed again: it has labels that are not the model's classes.");
       loader.release();
       loader = new BlockLoader(plan, context, rules.maxBadRows(), cache);

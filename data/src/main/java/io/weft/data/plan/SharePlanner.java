@@ -19,9 +19,9 @@ import java.util.stream.IntStream;
  * Three policies use them.
  *
  * <ul>
- *   <li>{@link Training} gives a lane pieces from all over the splittable files, and deals the
- *       others. Checkpoints hold positions in the resulting order, so this arithmetic must never
- *       change.
+ *   <li>{@link TrainingShares} gives a lane pieces from all over the splittable files, and deals
+ *       the others. Checkpoints hold positions in the resulting order, so this arithmetic must
+ *       never change.
  *   <li>{@linkplain #forPrediction Prediction} gives a lane one contiguous part, so that the lanes,
  *       one after the other, have the input's order.
  *   <li>A user's program gives a rank {@linkplain #forRank records} or {@linkplain #wholeFiles
@@ -63,7 +63,7 @@ public final class SharePlanner {
   }
 
   /** The shares of every lane in training. */
-  public static final class Training {
+  public static final class TrainingShares {
     private final int lanes;
     private final SharePlanner splittable;
 
@@ -73,7 +73,7 @@ public final class SharePlanner {
     /** The compressed and Parquet files, each with the lanes that its rows are dealt to. */
     public final List<Share> unsplittable;
 
-    public Training(InputPlan plan) {
+    public TrainingShares(InputPlan plan) {
       lanes = plan.lanes();
       List<InputFile> cut = plan.files().stream().filter(plan.layout()::isSplittable).toList();
       splittable = new SharePlanner(cut, file -> true);

@@ -54,7 +54,7 @@ public final class Labels {
    *
    * @return whether the rows read so far are still right. If not, they must be read again
    */
-  public boolean fix(List<String> agreed) {
+  public boolean setClasses(List<String> agreed) {
     if (!target.hasClasses() || agreed.equals(classes)) {
       return true;
     }

@@ -145,7 +145,7 @@ public class LanesTest {
     InputFile file = new InputFile("file:/huge", (1L << 48) + 12_345, 0, false);
     InputPlan empty = inputs.plan(16);
     InputPlan plan = new InputPlan(List.of(file), 16, empty.blockBytes(), empty.layout());
-    SharePlanner.Training planned = new SharePlanner.Training(plan);
+    SharePlanner.TrainingShares planned = new SharePlanner.TrainingShares(plan);
     List<Share> last = planned.split(15, planned.splitsPerLane - 1);
     assertThat(last.stream().mapToLong(range -> range.to() - range.from()).sum())
         .isBetween(4_000_000L, 4L << 20);

@@ -35,12 +35,12 @@ import org.slf4j.LoggerFactory;
 public final class Aggregator extends Server {
   private static final Logger LOG = LoggerFactory.getLogger(Aggregator.class);
 
-  private final Background.Work<byte[]> firstState;
+  private final Background.BlockingCall<byte[]> firstState;
   private final Function<AggregatorContext, AggregationProtocol> protocols;
 
   /** {@code firstState} is what a job without a checkpoint starts from. */
   public Aggregator(
-      Background.Work<byte[]> firstState,
+      Background.BlockingCall<byte[]> firstState,
       Function<AggregatorContext, AggregationProtocol> protocols,
       Background background,
       Reporter reporter) {

@@ -20,7 +20,7 @@ public final class BoostingSession {
    * Sending the booster may take one part in this many of the time. Within that limit it is sent
    * after every round.
    */
-  private static final int SENDING_SHARE = 10;
+  private static final int SENDING_TIME_DIVISOR = 10;
 
   private final AggregatorMessage.Group group;
   private final Link aggregator;
@@ -69,7 +69,7 @@ public final class BoostingSession {
   public void send(byte[] booster) {
     new AggregatorMessage.Boosted(group.id(), unsentLosses).sendOn(aggregator, booster);
     unsentLosses.clear();
-    sendAfter = roundEndedAt + SENDING_SHARE * (monitor.nowNanos() - roundEndedAt);
+    sendAfter = roundEndedAt + SENDING_TIME_DIVISOR * (monitor.nowNanos() - roundEndedAt);
   }
 
   /** The links between the group's workers have failed. */

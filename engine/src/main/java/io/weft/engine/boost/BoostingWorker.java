@@ -40,7 +40,7 @@ public final class BoostingWorker extends AggregatorLink {
           group.id(),
           group.members());
       leaveGroup();
-      peers.keepTo(group.members());
+      peers.connectTo(group.members());
       context.monitor().markBusy();
       session =
           new BoostingSession(group, aggregator, train.schedule().epochs(), context.monitor());
@@ -58,7 +58,7 @@ public final class BoostingWorker extends AggregatorLink {
   @Override
   public void close() {
     super.close();
-    peers.keepTo(List.of());
+    peers.connectTo(List.of());
     leaveGroup();
   }
 

@@ -37,7 +37,7 @@ final class PeerLinks implements Link.Listener {
    * Keeps links to exactly these workers. A link to a worker that was also in the last group stays
    * open, so the time for which it has been silent keeps counting.
    */
-  void keepTo(List<Address> members) {
+  void connectTo(List<Address> members) {
     wanted =
         members.stream()
             .filter(member -> !member.equals(monitor.address()))

@@ -10,7 +10,7 @@ final class XgBoostErrors {
   /**
    * Whether the error came from the connections between workers, so that a new group may cure it.
    */
-  static boolean isOfTheGroup(Exception e) {
+  static boolean isCollectiveFailure(Exception e) {
     return String.valueOf(e.getMessage()).contains("/collective/");
   }
 

@@ -152,7 +152,7 @@ final class XgBoostGroup {
     } catch (NoFreePortException e) {
       throw new FatalException(e);
     } catch (XGBoostError | IOException e) {
-      if (!session.isLeft() && !XgBoostErrors.isOfTheGroup(e)) {
+      if (!session.isLeft() && !XgBoostErrors.isCollectiveFailure(e)) {
         throw XgBoostErrors.unchecked(e);
       }
       session.onBroken(XgBoostErrors.brief(e));

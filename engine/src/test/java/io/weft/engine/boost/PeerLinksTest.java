@@ -27,13 +27,13 @@ public class PeerLinksTest {
   public void thePeerIsReportedAcrossGroupsUntilItIsInNone() {
     progress.setAddress(SELF);
 
-    peers.keepTo(List.of(SELF, PEER));
+    peers.connectTo(List.of(SELF, PEER));
     assertThat(silenceAfter(5)).containsExactly(new SilentLink(PEER, 5000, false));
 
-    peers.keepTo(List.of(PEER, SELF));
+    peers.connectTo(List.of(PEER, SELF));
     assertThat(silenceAfter(5)).containsExactly(new SilentLink(PEER, 10_000, false));
 
-    peers.keepTo(List.of(SELF));
+    peers.connectTo(List.of(SELF));
     assertThat(silenceAfter(5)).isEmpty();
   }
 

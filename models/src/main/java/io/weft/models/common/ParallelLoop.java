@@ -17,16 +17,18 @@ public record ParallelLoop(int threads) {
   private static final int MIN_COST_PER_THREAD = 1 << 16;
 
   /**
-   * Runs {@code turns} iterations, and returns when all are done.
+   * Runs so many iterations, and returns when all are done.
    *
    * @param cost the time of one iteration, as the count of numbers that could be copied in that
    *     time
    */
-  public void run(int turns, int cost, Range range) {
-    long parts = Math.max(1, Math.min(threads, (long) turns * cost / MIN_COST_PER_THREAD));
+  public void run(int iterations, int cost, Range range) {
+    long parts = Math.max(1, Math.min(threads, (long) iterations * cost / MIN_COST_PER_THREAD));
     IntStream.range(0, (int) parts)
         .parallel()
         .forEach(
-            i -> range.run((int) (i * (long) turns / parts), (int) ((i + 1L) * turns / parts)));
+            i ->
+                range.run(
+                    (int) (i * (long) iterations / parts), (int) ((i + 1L) * iterations / parts)));
   }
 }

@@ -10,7 +10,7 @@ import java.util.Arrays;
  */
 public final class KeyIndex {
   /** The percentage of cells that may be taken. */
-  private final int mostLoad;
+  private final int maxLoad;
 
   /** The array of keys grows by its length shifted right by this. */
   private final int growthShift;
@@ -33,8 +33,8 @@ public final class KeyIndex {
     this(40, 1);
   }
 
-  private KeyIndex(int mostLoad, int growthShift) {
-    this.mostLoad = mostLoad;
+  private KeyIndex(int maxLoad, int growthShift) {
+    this.maxLoad = maxLoad;
     this.growthShift = growthShift;
   }
 
@@ -140,7 +140,7 @@ public final class KeyIndex {
   }
 
   private boolean isCrowded(int count, int length) {
-    return 100L * count > (long) mostLoad * length;
+    return 100L * count > (long) maxLoad * length;
   }
 
   private void reindex(int count) {

@@ -31,7 +31,7 @@ final class OptimizerBuffer {
    * In the table's array, the distance from a weight to its first state, and from that to its
    * second.
    */
-  private final int pitch;
+  private final int stride;
 
   private final float[][] sources = new float[SIZE][];
   private final int[] offsets = new int[SIZE];
@@ -39,10 +39,10 @@ final class OptimizerBuffer {
   private int runs;
   private int size;
 
-  OptimizerBuffer(Optimizer optimizer, int pitch) {
+  OptimizerBuffer(Optimizer optimizer, int stride) {
     this.optimizer = optimizer;
     this.states = optimizer.states();
-    this.pitch = pitch;
+    this.stride = stride;
   }
 
   /** Updates {@code count} weights of a table's array, at the next {@link #flush} or sooner. */
@@ -67,10 +67,10 @@ final class OptimizerBuffer {
     for (int run = 0; run < runs; from += counts[run++]) {
       copy(weights, from, sources[run], offsets[run], counts[run]);
       if (states > 0) {
-        copy(firstState, from, sources[run], offsets[run] + pitch, counts[run]);
+        copy(firstState, from, sources[run], offsets[run] + stride, counts[run]);
       }
       if (states > 1) {
-        copy(secondState, from, sources[run], offsets[run] + 2 * pitch, counts[run]);
+        copy(secondState, from, sources[run], offsets[run] + 2 * stride, counts[run]);
       }
     }
     runs = 0;
@@ -80,10 +80,10 @@ final class OptimizerBuffer {
   private void take(float[] source, int at, int count, float[] gradients, int from, float updates) {
     copy(source, at, weights, size, count);
     if (states > 0) {
-      copy(source, at + pitch, firstState, size, count);
+      copy(source, at + stride, firstState, size, count);
     }
     if (states > 1) {
-      copy(source, at + 2 * pitch, secondState, size, count);
+      copy(source, at + 2 * stride, secondState, size, count);
     }
     copy(gradients, from, gradient, size, count);
     if (count == 1) {

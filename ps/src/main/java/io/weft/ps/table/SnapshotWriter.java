@@ -81,12 +81,12 @@ final class SnapshotWriter {
     }
   }
 
-  void denseChunk(int partition, int count, float[] row, int at, int pitch, int states)
+  void denseChunk(int partition, int count, float[] row, int at, int stride, int states)
       throws IOException {
     begin(partition, count, count * states * Float.BYTES);
     FloatBuffer floats = buffer.asFloatBuffer();
     for (int state = 0; state < states; state++) {
-      floats.put(row, at + state * pitch, count);
+      floats.put(row, at + state * stride, count);
     }
     end();
   }

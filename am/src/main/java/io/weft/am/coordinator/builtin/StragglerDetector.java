@@ -25,7 +25,7 @@ final class StragglerDetector {
   private static final Duration MEMORY = Duration.ofMinutes(5);
 
   /** What one process did in a window. */
-  private record Work(long incarnation, long rows, long busyMillis) {
+  private record Counters(long incarnation, long rows, long busyMillis) {
     double rate() {
       return rows / (double) busyMillis;
     }
@@ -60,12 +60,12 @@ final class StragglerDetector {
     workers.stream()
         .flatMap(worker -> worker.container().map(container -> container.heartbeat).stream())
         .forEach(heartbeat -> newest.put(heartbeat.incarnation(), heartbeat));
-    List<Work> window = new ArrayList<>();
+    List<Counters> window = new ArrayList<>();
     for (Message.TaskHeartbeat now : newest.values()) {
       Message.TaskHeartbeat then = windowStart.get(now.incarnation());
       if (then != null && now.rows() > then.rows()) {
         long busy = Math.max(1, now.busyMillis() - then.busyMillis());
-        window.add(new Work(now.incarnation(), now.rows() - then.rows(), busy));
+        window.add(new Counters(now.incarnation(), now.rows() - then.rows(), busy));
       }
     }
     judge(window, context.now() - windowBegan);
@@ -74,14 +74,15 @@ final class StragglerDetector {
     windowBegan = context.now();
   }
 
-  private void judge(List<Work> window, long elapsed) {
+  private void judge(List<Counters> window, long elapsed) {
     Map<Long, Double> before = suspects;
     suspects = new HashMap<>();
     if (window.size() < 2) {
       return;
     }
-    double median = window.stream().mapToDouble(Work::rate).sorted().toArray()[window.size() / 2];
-    for (Work work : window) {
+    double median =
+        window.stream().mapToDouble(Counters::rate).sorted().toArray()[window.size() / 2];
+    for (Counters work : window) {
       double speed = work.rate() / median;
       if (speed > RECOVERED) {
         slow.remove(work.incarnation());

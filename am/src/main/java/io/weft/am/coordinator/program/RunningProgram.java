@@ -42,7 +42,7 @@ final class RunningProgram implements ProgramState {
   private boolean isAnyWorkerDone;
 
   /** The last time at which the group could not have grown. */
-  private long fullAt;
+  private long lastUnableToGrowAt;
 
   RunningProgram(
       CoordinatorContext context,
@@ -59,7 +59,7 @@ final class RunningProgram implements ProgramState {
     this.restarter = restarter;
     this.stop = stop;
     this.collectOutput = collectOutput;
-    fullAt = context.now();
+    lastUnableToGrowAt = context.now();
   }
 
   @Override
@@ -112,7 +112,7 @@ final class RunningProgram implements ProgramState {
     boolean mayGrow =
         !group.any(rank -> !rank.isActive())
             && registry.running(Role.WORKER).size() > group.workers().size();
-    fullAt = mayGrow ? fullAt : context.now();
-    return mayGrow && checkpoints.hasSavedSince(fullAt + 1);
+    lastUnableToGrowAt = mayGrow ? lastUnableToGrowAt : context.now();
+    return mayGrow && checkpoints.hasSavedSince(lastUnableToGrowAt + 1);
   }
 }

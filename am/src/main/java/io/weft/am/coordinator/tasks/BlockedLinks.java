@@ -71,7 +71,7 @@ final class BlockedLinks {
   private final Map<Server, Links> servers = new LinkedHashMap<>();
 
   /** The workers that have already caused a warning about a silent link. */
-  private final Set<String> warnedOf = new HashSet<>();
+  private final Set<String> warnedWorkers = new HashSet<>();
 
   /** The time of the first move since the model last changed. */
   private @Nullable Long firstMoveAt;
@@ -94,7 +94,7 @@ final class BlockedLinks {
     Set<Server> silent = new HashSet<>();
     for (SilentLink link : silentLinks) {
       Server server = serverAt(link.server());
-      if (server != null && link.reachable() && warnedOf.add(worker.name)) {
+      if (server != null && link.reachable() && warnedWorkers.add(worker.name)) {
         warn(worker, container.host(), server, link);
       } else if (server != null && !link.reachable()) {
         silent.add(server);
