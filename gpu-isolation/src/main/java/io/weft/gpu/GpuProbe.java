@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * Asks the driver from a child JVM, so that its hang or crash is not the caller's, and the caller
@@ -78,9 +77,12 @@ public final class GpuProbe implements Driver {
       throw new GpuException(
           "Cannot run the GPU probe (" + e + "). Check Java's path and java.io.tmpdir.", e);
     }
-    Optional<List<Gpu>> gpus = ProbeReport.parse(child.output());
-    if (child.status() == 0 && gpus.isPresent()) {
-      return gpus.get();
+    ProbeReport report = ProbeReport.findIn(child.output()).orElse(null);
+    if (report != null && report.failure() != null) {
+      throw new GpuException(report.kind(), report.failure());
+    }
+    if (report != null && child.status() == 0) {
+      return report.gpus();
     }
     String quoted =
         child

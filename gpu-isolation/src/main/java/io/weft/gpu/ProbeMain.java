@@ -2,14 +2,10 @@ package io.weft.gpu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.time.Duration;
 import java.util.List;
-import java.util.Timer;
-import java.util.TimerTask;
 
 /** The child process of {@link GpuProbe}: prints one {@link ProbeReport} and exits. */
 final class ProbeMain {
-  private static final Duration PARENT_CHECK_INTERVAL = Duration.ofMillis(500);
 
   static final String LIST = "list";
   static final String CHECK = "check";
@@ -17,35 +13,22 @@ final class ProbeMain {
   private ProbeMain() {}
 
   /** Takes {@link #LIST} or {@link #CHECK}, and the process id of the parent. */
+  @SuppressWarnings("FutureReturnValueIgnored")
   public static void main(String[] args) {
-    haltWhenOrphaned(ProcessHandle.of(Long.parseLong(args[1])).orElseThrow());
-    String report;
+    // Without its parent it could stay stuck in the driver, with nobody to kill it at the deadline.
+    ProcessHandle parent = ProcessHandle.of(Long.parseLong(args[1])).orElseThrow();
+    parent.onExit().thenRun(() -> Runtime.getRuntime().halt(1));
+    ProbeReport report;
     try {
       List<Gpu> gpus = CudaDriver.devices();
       if (args[0].equals(CHECK)) {
         CudaDriver.checkFirstDevice();
       }
-      report = ProbeReport.ofDevices(gpus);
+      report = new ProbeReport(gpus);
     } catch (GpuException e) {
-      report = ProbeReport.ofFailure(e);
+      report = new ProbeReport(List.of(), e.getMessage(), e.kind());
     }
-    System.out.writeBytes(report.getBytes(UTF_8));
+    System.out.writeBytes(report.asLine().getBytes(UTF_8));
     System.out.flush();
-  }
-
-  // Ends this process when its parent dies. Otherwise it could stay stuck in the driver with nobody
-  // left to kill it at the deadline.
-  private static void haltWhenOrphaned(ProcessHandle parent) {
-    TimerTask check =
-        new TimerTask() {
-          @Override
-          public void run() {
-            if (!parent.isAlive()) {
-              Runtime.getRuntime().halt(1);
-            }
-          }
-        };
-    long interval = PARENT_CHECK_INTERVAL.toMillis();
-    new Timer("parent-check", /* isDaemon= */ true).schedule(check, interval, interval);
   }
 }

@@ -23,7 +23,7 @@ public class GpuProbeTest {
   @Test
   public void findsTheReportAmongOtherOutput() throws GpuException {
     List<Gpu> gpus = List.of(new Gpu("GPU-a", "Big One", 1L << 36), new Gpu("GPU-b", "", 1));
-    String output = "a warning without an end of line" + ProbeReport.ofDevices(gpus) + "more";
+    String output = "a warning without an end of line" + new ProbeReport(gpus).asLine() + "more";
 
     assertThat(new GpuProbe(List.of("sh", "-c", "printf %s \"$0\"", output), "", AMPLE).list())
         .isEqualTo(gpus);
@@ -41,6 +41,16 @@ public class GpuProbeTest {
     }
 
     assertFails(java(), AMPLE, "The NVIDIA driver cannot be loaded", "libcuda.so.1");
+  }
+
+  @Test
+  public void passesOnWhyADeviceIsBusyAndTakesHalfAReportForNone() {
+    String line = new ProbeReport(List.of(), "It is\nfull.", GpuException.Kind.BUSY).asLine();
+    assertThatThrownBy(
+            () -> new GpuProbe(List.of("sh", "-c", "printf %s \"$0\"", line), "", AMPLE).list())
+        .hasMessage("It is\nfull.")
+        .matches(e -> ((GpuException) e).isBusy());
+    assertThat(ProbeReport.findIn(line.substring(0, line.length() / 2))).isEmpty();
   }
 
   @Test
