@@ -9,15 +9,20 @@ import io.weft.engine.TaskFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The agent's child: a parameter server or a built-in worker. It runs until it is killed. */
 public final class TaskMain {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskMain.class);
+
   private TaskMain() {}
 
   /** The arguments are the task's name, its incarnation and the agent's port. */
   public static void main(String[] args) throws IOException, InterruptedException {
     Role role = Role.of(args[0]);
     JobSpec job = JobSpec.ofThisContainer();
+    LOG.info("This is {} of {}, in incarnation {}.", args[0], job.application(), args[1]);
     AgentLink agent = new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer());
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> agent.die(cause));
     agent.connect(Integer.parseInt(args[2]));

@@ -5,10 +5,12 @@ import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.coordinator.common.RecoveredState;
+import io.weft.am.web.JobIdentity;
 import io.weft.am.web.JobView;
 import io.weft.am.web.ProxyAccessFilter;
 import io.weft.am.web.WebServer;
 import io.weft.am.yarn.ResultPublisher.EndedJob;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobSpec;
@@ -21,6 +23,7 @@ import io.weft.core.net.Transport;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
+import io.weft.core.training.LaneRowCounts;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -86,6 +89,10 @@ public final class ApplicationMaster {
   }
 
   private void run() throws IOException, YarnException {
+    LOG.info(
+        "This is {}, of {}.",
+        attempt,
+        JobIdentity.of(job.name(), job.user(), job.settings(), List.of()));
     String host = variable(Environment.NM_HOST);
     Ports ports = Ports.of(host, job.settings());
     MasterAddress address =
@@ -212,6 +219,13 @@ public final class ApplicationMaster {
       } else if (action instanceof Action.Blacklist blacklist) {
         parts.resources().blacklist(blacklist.nodes(), blacklist.lifted());
       } else if (action instanceof Action.Send send) {
+        if (send.orders().assignment() instanceof Assignment.Train train) {
+          LOG.info(
+              "In term {}, the worker in {} trains lanes {}.",
+              send.orders().term(),
+              send.container(),
+              LaneRowCounts.numbers(train.lanes()));
+        }
         controlServer.send(send.container(), send.orders());
       } else if (action instanceof Action.Dump dump) {
         controlServer.dump(dump.container());

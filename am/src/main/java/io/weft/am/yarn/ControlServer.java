@@ -174,7 +174,7 @@ final class ControlServer implements Link.Listener {
   @Override
   public void onClose(Link link) {
     String container = agents.inverse().remove(link);
-    if (container != null) {
+    if (container != null && !ended) {
       LOG.info("Lost the link to the agent in {}.", container);
     }
   }

@@ -1,6 +1,7 @@
 package io.weft.am.yarn;
 
 import io.weft.am.coordinator.common.Event;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.YarnResources;
@@ -93,7 +94,8 @@ final class ResourceManagerLink {
       hold(container);
     }
     LOG.info(
-        "Registered with the ResourceManager at {}. Containers kept from earlier attempts: {}.",
+        "Registered with the ResourceManager, as the master at {}. Containers kept from earlier"
+            + " attempts: {}.",
         self,
         inherited);
   }
@@ -122,9 +124,9 @@ final class ResourceManagerLink {
   }
 
   void request(Role role, int count) {
-    LOG.info("Asking YARN for {} more {} containers.", count, role.word());
     requests.set(role, count);
     if (count > 0) {
+      LOG.info("Asking YARN for {} more.", HumanReadable.count(count, role.word() + " container"));
       pollNow.release();
     }
   }
@@ -202,9 +204,10 @@ final class ResourceManagerLink {
       nodePages.remove(status.getContainerId().toString());
       if (role != null) {
         LOG.info(
-            "YARN says that {} has ended with status {}.",
+            "YARN says that {} has ended, with status {}: {}",
             status.getContainerId(),
-            status.getExitStatus());
+            status.getExitStatus(),
+            String.valueOf(status.getDiagnostics()).lines().findFirst().orElse(""));
         events.accept(
             new Event.ContainerEnded(
                 status.getContainerId().toString(), ContainerExits.explain(status, role)));

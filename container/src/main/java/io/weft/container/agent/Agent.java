@@ -107,12 +107,10 @@ public abstract class Agent {
         || orders.incarnation() != newer.incarnation()
         || orders.assignment().getClass() != newer.assignment().getClass()) {
       LOG.info(
-          "Orders {}: {}, for {}.",
-          Long.toHexString(newer.term()),
+          "Orders of term {}: {}, for {}.",
+          newer.term(),
           newer.assignment().getClass().getSimpleName(),
-          newer.incarnation() == 0
-              ? "no process"
-              : "incarnation " + Long.toHexString(newer.incarnation()));
+          newer.incarnation() == 0 ? "no process" : "incarnation " + newer.incarnation());
     }
   }
 

@@ -60,7 +60,7 @@ final class ProgramRun {
     uploads = new RunUploads(agent, host);
     LOG.info(
         "Run {} begins: rank {}, after {} restarts, from {}.",
-        Long.toHexString(orders.run().id()),
+        orders.run().id(),
         orders.run().rank(),
         orders.run().restarts(),
         orders.run().checkpoint() == null
@@ -133,8 +133,7 @@ final class ProgramRun {
 
   /** Another run takes its place. */
   void discard() {
-    LOG.info(
-        "Discarding run {}, with its processes and files.", Long.toHexString(orders.run().id()));
+    LOG.info("Discarding run {}, with its processes and files.", orders.run().id());
     stage = new RunStage.Ended(null, HALTED);
     host.releasePorts();
     // What is left may hold memory or devices that the next run needs.

@@ -180,7 +180,7 @@ public final class Options {
           "A parameter of the model. May be repeated.", Use.FINGERPRINT);
   public static final Option<Integer> EPOCHS =
       add(TRAINING, "epochs", "N", "10", Parsers.integer(1, 100_000),
-          "Passes over the input; for xgboost, rounds. Some models have their own default"
+          "Passes over the input, up to 100,000; for xgboost, rounds. Some models have their own default"
               + " for this and the next five options.");
   public static final Option<Integer> BATCH_SIZE =
       add(TRAINING, "batch-size", "N", null, Parsers.integer(1, 1 << 20),

@@ -68,7 +68,7 @@ public final class CheckpointAttempt {
   /** Enters a state of the attempt that is being followed. */
   public void enter(CutState next) {
     if (next instanceof CutState.Dropped dropped) {
-      LOG.warn("Checkpoint attempt {} is dropped: {}", dropped.id(), dropped.reason());
+      LOG.warn("Checkpoint try {} is dropped: {}", dropped.id(), dropped.reason());
     }
     state = next;
   }
@@ -76,7 +76,7 @@ public final class CheckpointAttempt {
   /** Starts to write the server's file of the attempt that is being followed. */
   public void write(Assignment.Cut cut, String name, TrainingPosition position, Snapshot snapshot) {
     LOG.info(
-        "Checkpoint attempt {}: writing {}/{}, after {} updates.",
+        "Checkpoint try {}: writing {}/{}, after {} updates.",
         cut.id(),
         cut.folder(),
         name,
@@ -94,7 +94,7 @@ public final class CheckpointAttempt {
         },
         file -> {
           LOG.info(
-              "Checkpoint attempt {}: wrote {} in {}.",
+              "Checkpoint try {}: wrote {} in {}.",
               cut.id(),
               HumanReadable.size(file.length()),
               background.monitor().timeSince(began));

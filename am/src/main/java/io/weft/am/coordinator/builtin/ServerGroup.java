@@ -146,7 +146,7 @@ final class ServerGroup {
   private Serving serve(Loading loaded) {
     List<Address> addresses =
         servers.stream().flatMap(task -> task.serverAddress().stream()).toList();
-    context.log("The servers at %s serve generation %x.", addresses, loaded.generation());
+    context.log("The servers at %s serve generation %s.", addresses, loaded.generation());
     hasServed = true;
     return new Serving(loaded, new Assignment.Servers(loaded.generation(), addresses));
   }

@@ -158,7 +158,7 @@ public final class CheckpointCoordinator {
 
   public void begin(String why) {
     long id = context.nextStamp();
-    context.log("Beginning checkpoint try %x, because %s.", id, why);
+    context.log("Beginning checkpoint try %s, because %s.", id, why);
     context.emit(new Action.MakeFolder(id, Action.MakeFolder.Purpose.CHECKPOINT));
     enter(new MakingFolder(id, context.now()), "the file system has not made its folder");
   }
