@@ -60,18 +60,22 @@ public class DaemonsIT {
 
   @Test
   public void aJobYieldsToAnotherQueueWithoutSpendingRestartsAndGrowsBack() {
-    // The first job fills the cluster's 12 GB, of which its queue is sure of 6.
-    Submission large = workspace.controlled().with("--worker-memory 3g --max-restarts 0");
-    Job job = workspace.startHeldBack(large.with("--workers 3 --queue default"));
+    // The first job fills the cluster's 12 GB, of which its queue is sure of 6. All containers are
+    // of one size, so that they fit wherever YARN places them.
+    Submission large =
+        workspace
+            .controlled()
+            .with("--master-memory 2g --server-memory 2g --worker-memory 2g --max-restarts 0");
+    Job job = workspace.startHeldBack(large.with("--workers 4 --queue default"));
     job.awaitCheckpoint();
 
     Job other =
         workspace.start(
             large.with("--workers 1 --queue batch").with("--output", workspace.path("other")));
     other.await("the other queue's job", Status::isWhole);
-    assertThat(job.awaitProgress().workersAtWork()).isBetween(1L, 2L);
+    assertThat(job.awaitProgress().workersAtWork()).isEqualTo(1);
     workspace.cluster().weft("kill", other.id()).expect(0);
-    job.await("all three workers again", Status::isWhole);
+    job.await("all four workers again", Status::isWhole);
 
     assertThat(workspace.letFinish(job).recoveries())
         .isNotEmpty()
