@@ -179,6 +179,8 @@
           <version>3.14.1</version>
           <configuration>
             <proc>none</proc>
+            <!-- Otherwise each place that joins strings makes classes when it first runs, which slows every start. -->
+            <compilerArgument>-XDstringConcat=inline</compilerArgument>
           </configuration>
         </plugin>
         <plugin>

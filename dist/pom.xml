@@ -118,7 +118,7 @@
             </goals>
             <configuration>
               <!-- Not the module's own jar, which a second build would shade again. -->
-              <outputFile>${project.build.directory}/weft.jar</outputFile>
+              <outputFile>${project.build.directory}/lib/weft-runtime.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
@@ -151,7 +151,7 @@
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>META-INF/proguard/**</exclude>
                     <exclude>META-INF/services/reactor.blockhound.*</exclude>
-                    <!-- Unused: yarn jar runs an unpacked copy, which cannot be multi-release. -->
+                    <!-- Unused: the jar is not multi-release. -->
                     <exclude>META-INF/versions/**</exclude>
                   </excludes>
                 </filter>
@@ -215,7 +215,6 @@
               </relocations>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.weft.boot.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Title>Weft</Implementation-Title>
                     <Implementation-Version>${project.version}</Implementation-Version>
@@ -309,6 +308,46 @@
                   <resource>META-INF/NOTICE</resource>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- yarn jar unpacks every file of weft.jar, so that has only the public classes. RuntimeJar lists them too. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="runtime" value="${project.build.directory}/lib/weft-runtime.jar"/>
+                <checksum file="${runtime}" algorithm="SHA-256" property="runtime.sha256"/>
+                <echo file="${project.build.directory}/runtime.sha256" message="${runtime.sha256}"/>
+                <delete file="${project.build.directory}/weft.jar"/>
+                <jar destfile="${project.build.directory}/weft.jar" compress="false">
+                  <manifest>
+                    <attribute name="Main-Class" value="io.weft.boot.Main"/>
+                    <attribute name="Implementation-Title" value="Weft"/>
+                    <attribute name="Implementation-Version" value="${project.version}"/>
+                  </manifest>
+                  <zipfileset src="${runtime}">
+                    <include name="io/weft/api/**"/>
+                    <include name="io/weft/boot/**"/>
+                    <include name="io/weft/client/Weft.class"/>
+                    <include name="io/weft/engine/RowScorer.class"/>
+                    <include name="io/weft/engine/Scorer.class"/>
+                    <include name="io/weft/engine/model/Prediction.class"/>
+                    <include name="META-INF/LICENSE"/>
+                    <include name="META-INF/NOTICE"/>
+                  </zipfileset>
+                  <zipfileset file="${runtime}" prefix="lib"/>
+                  <zipfileset file="${project.build.directory}/runtime.sha256" fullpath="io/weft/boot/weft-runtime.jar.sha256"/>
+                </jar>
+              </target>
             </configuration>
           </execution>
         </executions>

@@ -45,6 +45,7 @@
       <fileMode>0644</fileMode>
       <includes>
         <include>weft.jar</include>
+        <include>lib/weft-runtime.jar</include>
         <include>lib/weft-blas.jar</include>
         <include>lib/weft-xgboost.jar</include>
       </includes>

@@ -12,7 +12,7 @@
 #   DIR/seaweedfs                              an S3 server, in bin/weed
 #   DIR/hadoop-aws                             the jars of the s3a file system
 #   DIR/peers                                  with --peers: Vowpal Wabbit and Spark, for bench/
-#   DIR/weft-0.1.0                             with --releases: that release's jars, built from this repository's history
+#   DIR/weft-0.1.0                             with --releases: that release's archive, unpacked, and built from this repository's history
 #
 # Running it again installs only what is missing, unfinished or of another version.
 set -euo pipefail
@@ -91,8 +91,8 @@ earlier_release() {
     fail "${target##*/} is built from commit $commit, which this checkout's history lacks. Use a full clone, or run git fetch --unshallow."
   mkdir -p "$source"
   git -C "$repository" archive "$commit" | tar -x -C "$source"
-  (cd "$source" && mvn -B -q -Dmaven.test.skip -DnoArchive -pl dist -am package)
-  mv "$source"/dist/target/{weft.jar,lib} "$target"
+  (cd "$source" && mvn -B -q -Dmaven.test.skip -pl dist -am package)
+  tar -x --strip-components=1 -f "$source"/dist/target/weft-*.tar.gz -C "$target"
   rm -rf "$source"
 }
 
@@ -140,6 +140,6 @@ provide hadoop-aws jars "${HADOOP_AWS[@]}"
 for extra in "${@:2}"; do
   case $extra in
     --peers) provide peers conda_environment "${PEERS[@]}" ;;
-    --releases) provide weft-0.1.0 earlier_release "$FIRST_RELEASE_COMMIT" ;;
+    --releases) provide weft-0.1.0 earlier_release "$FIRST_RELEASE_COMMIT" archive ;;
   esac
 done

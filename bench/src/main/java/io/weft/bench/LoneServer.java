@@ -6,6 +6,7 @@ import io.weft.api.Table;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
 import io.weft.core.job.MemoryBudget;
+import io.weft.core.jvm.CompilerOptions;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Ports;
@@ -52,6 +53,7 @@ final class LoneServer implements AutoCloseable {
             .add(Build.JAVA)
             .addAll(memory.jvmOptions())
             .addAll(memory.taskOptions(Role.SERVER))
+            .addAll(CompilerOptions.bothCompilers())
             .add(
                 "-cp",
                 System.getProperty("java.class.path"),
@@ -86,7 +88,7 @@ final class LoneServer implements AutoCloseable {
             new Settings(Map.of(Options.SERVER_CORES.key(), args[4])),
             shard -> {},
             new Background(
-                new HadoopDisk(new Configuration(false)),
+                new HadoopDisk(() -> new Configuration(false)),
                 Runnable::run,
                 Runnable::run,
                 new ProgressMonitor(System::nanoTime)),

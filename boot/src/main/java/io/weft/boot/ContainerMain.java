@@ -1,28 +1,27 @@
 package io.weft.boot;
 
-import java.util.Arrays;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What YARN starts in every container. It refuses to go on if the container's Java is too old, or
- * if its Weft is not the release that submitted the job.
+ * What YARN starts first in every container, in a short-lived JVM. It refuses to go on if the
+ * container's Java is too old, or if its Weft is not the release that submitted the job. Otherwise
+ * it writes the options for the JVM of the master or the agent.
  */
 public final class ContainerMain {
   /** Starts a line of standard error, the end of which YARN puts in its diagnostics. */
   private static final String MARK = "Weft refuses this container. ";
 
-  private static final Pattern REFUSAL = Pattern.compile(Pattern.quote(MARK) + "(.*)");
   private static final int MISCONFIGURED = 78;
 
   private ContainerMain() {}
 
   /**
-   * The arguments are the version of the Weft that submitted the job, a class, and that class's
-   * own.
+   * The arguments are the version of the Weft that submitted the job, and the file for the options.
    */
-  public static void main(String[] args) throws Throwable {
+  public static void main(String[] args) throws IOException {
     String container = "the container on " + System.getenv("NM_HOST");
     if (ThisJava.isTooOld()) {
       refuse(
@@ -40,12 +39,12 @@ public final class ContainerMain {
               Version.CURRENT,
               ContainerMain.class.getProtectionDomain().getCodeSource().getLocation()));
     }
-    ThisJava.callMain(args[1], Arrays.copyOfRange(args, 2, args.length));
+    RuntimeJar.call("io.weft.core.jvm.LaunchOptions", "writeForContainer", args[1]);
   }
 
   /** Why a container was refused, if YARN's diagnostics of it say that it was. */
   public static Optional<String> refusalIn(String diagnostics) {
-    Matcher line = REFUSAL.matcher(diagnostics);
+    Matcher line = Pattern.compile(Pattern.quote(MARK) + "(.*)").matcher(diagnostics);
     return line.find() ? Optional.of(line.group(1)) : Optional.empty();
   }
 

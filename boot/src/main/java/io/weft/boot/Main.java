@@ -13,6 +13,6 @@ public final class Main {
               + " Run it with JAVA_HOME set to a newer one, and name the nodes' with --java-home.");
       System.exit(REFUSED);
     }
-    ThisJava.callMain("io.weft.client.Weft", args);
+    RuntimeJar.call("io.weft.client.Relaunch", "main", (Object) args);
   }
 }

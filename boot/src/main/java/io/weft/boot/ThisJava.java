@@ -1,8 +1,5 @@
 package io.weft.boot;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-
 /** The Java that this process runs on. */
 final class ThisJava {
   private static final int NEEDED = 17;
@@ -23,16 +20,5 @@ final class ThisJava {
         who,
         System.getProperty("java.version"),
         System.getProperty("java.home"));
-  }
-
-  /**
-   * Calls a class's main method. Unlike reflection, a method handle does not wrap what that throws,
-   * so Oozie shows the real exception's message.
-   */
-  static void callMain(String className, String[] args) throws Throwable {
-    MethodHandles.publicLookup()
-        .findStatic(
-            Class.forName(className), "main", MethodType.methodType(void.class, String[].class))
-        .invokeExact(args);
   }
 }

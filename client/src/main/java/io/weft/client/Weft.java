@@ -1,158 +1,29 @@
 package io.weft.client;
 
-import io.weft.boot.Version;
-import io.weft.client.cli.Arguments;
-import io.weft.client.cli.ClientConfig;
-import io.weft.client.cli.Command;
-import io.weft.client.cli.CommandException;
-import io.weft.client.cli.ErrorMessages;
-import io.weft.client.cli.ExitCode;
-import io.weft.client.cli.HadoopSetup;
-import io.weft.client.cli.Help;
-import io.weft.client.cli.KerberosLogin;
-import io.weft.client.cli.OozieAction;
-import io.weft.client.cli.RawArguments;
-import io.weft.client.cli.Terminal;
-import io.weft.client.follow.JobCommands;
-import io.weft.client.follow.SubmittedJob;
-import io.weft.client.gpucheck.GpuCheck;
-import io.weft.client.job.AddOn;
-import io.weft.client.job.CheckedJob;
-import io.weft.client.submit.JobSubmitter;
-import io.weft.client.yarn.YarnConnection;
-import io.weft.core.settings.BadSettingException;
-import io.weft.core.settings.Settings;
-import io.weft.models.BadModelException;
-import java.io.File;
+import io.weft.boot.RuntimeJar;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.List;
-import java.util.Optional;
+import java.io.UncheckedIOException;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.util.ClassUtil;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
 
-/** The command line's entry point. Safe for any thread: each call has its own connections. */
+/** The command line, for Java programs. Safe for any thread: each call has its own connections. */
 public final class Weft {
-
   private Weft() {}
 
   public static void main(String[] args) {
-    HadoopSetup.silenceLogging();
-    Configuration conf = HadoopSetup.load(System.getenv("HADOOP_CONF_DIR"));
-    if (OozieAction.isLaunched()) {
-      OozieAction action = new OozieAction();
-      action.configure(conf);
-      action.finish(run(args, conf, Terminal.of(System.out, System.err, action)));
-    } else {
-      System.exit(run(RawArguments.of(args), conf, System.out, System.err));
-    }
+    call("main", (Object) args);
   }
 
   /** Runs one command and returns its exit code. Leaves {@code conf} unchanged. */
   public static int run(String[] args, Configuration conf, PrintStream out, PrintStream err) {
-    return run(args, conf, Terminal.of(out, err, Terminal.Listener.NONE));
+    return (Integer) call("run", args, conf, out, err);
   }
 
-  private static int run(String[] args, Configuration conf, Terminal terminal) {
+  private static Object call(String method, Object... arguments) {
     try {
-      return dispatch(List.of(args), conf, terminal).number();
-    } catch (CommandException | BadSettingException | BadModelException | IOException e) {
-      return fail(terminal, e);
-    } catch (RuntimeException | LinkageError e) {
-      // A file system's missing classes may show only this late, because ViewFs opens a mounted
-      // file system when a path first leads there.
-      if (ErrorMessages.missingFileSystem(e).isEmpty()) {
-        throw e;
-      }
-      return fail(terminal, e);
-    } finally {
-      terminal.endProgress();
+      return RuntimeJar.call("io.weft.client.ClientMain", method, arguments);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-  }
-
-  /**
-   * For the local cluster: makes the checks of {@code submit} or {@code predict} that need no YARN.
-   * Warnings are left to {@link #run}.
-   *
-   * @param args the command, and its options
-   * @return the settings that the job would run with; empty if it is refused, in which case the
-   *     reason is printed to {@code err}
-   */
-  public static Optional<Settings> check(List<String> args, Configuration conf, PrintStream err) {
-    try {
-      Arguments arguments =
-          Arguments.parse(Command.named(args.get(0)), args.subList(1, args.size()));
-      ClientConfig config = ClientConfig.of(arguments, conf);
-      return Optional.of(CheckedJob.check(arguments, config, warning -> {}).settings());
-    } catch (CommandException | BadSettingException | BadModelException | IOException e) {
-      Terminal.of(err, err, Terminal.Listener.NONE).say(ErrorMessages.of(e));
-      return Optional.empty();
-    }
-  }
-
-  private static ExitCode dispatch(List<String> args, Configuration conf, Terminal terminal)
-      throws IOException {
-    if (args.isEmpty()) {
-      throw CommandException.refused(Help.overview());
-    }
-    List<String> rest = args.subList(1, args.size());
-    switch (args.get(0)) {
-      case "--version", "version" -> terminal.result("weft " + Version.CURRENT);
-      case "--help", "-h", "help" ->
-          terminal.result(rest.isEmpty() ? Help.overview() : Help.of(Command.named(rest.get(0))));
-      default -> {
-        Command command = Command.named(args.get(0));
-        Arguments arguments = Arguments.parse(command, rest);
-        if (!arguments.wantsHelp()) {
-          ClientConfig config = ClientConfig.of(arguments, conf);
-          return KerberosLogin.runAs(config, () -> execute(arguments, config, terminal));
-        }
-        terminal.result(Help.of(command));
-      }
-    }
-    return ExitCode.SUCCEEDED;
-  }
-
-  private static ExitCode execute(Arguments arguments, ClientConfig config, Terminal terminal)
-      throws IOException {
-    Command command = arguments.command();
-    List<String> operands = arguments.operands();
-    if (command == Command.CHECKPOINTS) {
-      return new CheckpointCommands(config, terminal).run(operands.get(0), operands.get(1));
-    }
-    if (command == Command.GPU_CHECK) {
-      String classPath = ownJar() + File.pathSeparator + AddOn.require(AddOn.BLAS, ownJar());
-      return GpuCheck.run(classPath, terminal::result) ? ExitCode.SUCCEEDED : ExitCode.FAILED;
-    }
-    if (command.startsAJob()) {
-      CheckedJob job = CheckedJob.check(arguments, config, terminal::warn);
-      File jar = ownJar();
-      try (YarnConnection yarn = YarnConnection.connect(config.conf())) {
-        return new JobSubmitter(job, jar, yarn, terminal).run();
-      }
-    }
-    ApplicationId id = SubmittedJob.parseId(operands.get(0));
-    try (YarnConnection yarn = YarnConnection.connect(config.conf());
-        SubmittedJob job = new SubmittedJob(id, yarn, config)) {
-      return new JobCommands(job, terminal).run(arguments);
-    }
-  }
-
-  // Under `yarn jar` the code source is an unpacked copy, so the jar is found among the resources.
-  private static File ownJar() {
-    String jar = ClassUtil.findContainingJar(Weft.class);
-    if (jar == null) {
-      throw CommandException.refused(
-          "Weft is running from class files, so it has no jar to send to the nodes. Use bin/weft"
-              + " or yarn jar weft.jar.");
-    }
-    return new File(jar);
-  }
-
-  private static int fail(Terminal terminal, Throwable e) {
-    terminal.say(ErrorMessages.of(e));
-    terminal.listener().onError(ErrorMessages.of(e));
-    return (e instanceof CommandException known ? known.exitCode() : ExitCode.REFUSED).number();
   }
 }

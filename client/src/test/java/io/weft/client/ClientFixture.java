@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
 import com.google.common.collect.Lists;
+import com.google.common.hash.Hashing;
+import com.google.common.io.ByteSource;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.CheckpointWriter;
 import io.weft.checkpoint.FencedFolder;
@@ -18,6 +20,7 @@ import io.weft.client.cli.CommandException;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.Terminal;
 import io.weft.client.job.CheckedJob;
+import io.weft.client.staging.WeftJar;
 import io.weft.client.submit.JobSubmitter;
 import io.weft.client.yarn.FakeYarn;
 import io.weft.client.yarn.YarnConnection;
@@ -104,7 +107,9 @@ public final class ClientFixture extends TemporaryFolder {
   }
 
   public int check(String... more) {
-    return Weft.check(Lists.asList("submit", job(more)), conf, fresh(err)).isPresent() ? 0 : 2;
+    return ClientMain.check(Lists.asList("submit", job(more)), conf, fresh(err)).isPresent()
+        ? 0
+        : 2;
   }
 
   public Terminal terminal(Ticker ticker) {
@@ -129,7 +134,7 @@ public final class ClientFixture extends TemporaryFolder {
 
   private ExitCode submit(FakeYarn yarn, CheckedJob job) throws IOException {
     try (YarnConnection connection = yarn.connect()) {
-      return new JobSubmitter(job, file("weft.jar"), connection, terminal()).run();
+      return new JobSubmitter(job, weftJar(), connection, terminal()).run();
     }
   }
 
@@ -189,5 +194,11 @@ public final class ClientFixture extends TemporaryFolder {
   private static PrintStream fresh(ByteArrayOutputStream bytes) {
     bytes.reset();
     return new PrintStream(bytes, true, UTF_8);
+  }
+
+  /** A stand-in, whose runtime jar is a few bytes. */
+  public WeftJar weftJar() throws IOException {
+    ByteSource runtime = ByteSource.wrap("runtime".getBytes(UTF_8));
+    return new WeftJar(file("weft.jar"), runtime, runtime.hash(Hashing.sha256()));
   }
 }

@@ -10,7 +10,7 @@ import io.weft.container.agent.MasterLink;
 import io.weft.container.agent.UnusableAgent;
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
-import io.weft.container.host.ProcFiles;
+import io.weft.container.host.ProcessReaper;
 import io.weft.container.program.LocalRun;
 import io.weft.core.Threads;
 import io.weft.core.control.Failure;
@@ -22,6 +22,8 @@ import io.weft.core.job.JobType;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.job.MasterAddressFile;
 import io.weft.core.job.ShippedSettings;
+import io.weft.core.jvm.ArchiveMaker;
+import io.weft.core.jvm.ProcFiles;
 import io.weft.core.net.Address;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Link;
@@ -75,7 +77,7 @@ public final class AgentMain implements AgentHost {
   // A lambda, because a method reference would load Configuration at once. The agent of a built-in
   // task whose master never dies does not load Hadoop's file system at all.
   private final Supplier<Configuration> conf =
-      Suppliers.memoize(() -> ShippedSettings.ofThisContainer());
+      Suppliers.memoize(() -> ShippedSettings.inContainer(job));
 
   private AgentMain(String task, MasterAddress master) throws IOException {
     long pid = ProcessHandle.current().pid();
@@ -93,8 +95,20 @@ public final class AgentMain implements AgentHost {
   public static void main(String[] args) throws IOException {
     Address address = new Address(args[2], Integer.parseInt(args[3]));
     AgentMain main = new AgentMain(args[0], new MasterAddress(Integer.parseInt(args[1]), address));
+    ArchiveMaker archive =
+        ArchiveMaker.startInContainer(
+            ContainerShape.of(Role.of(args[0]), main.settings()).megabytes());
+    int code = main.run();
+    if (code == 0 && archive.isAtWork()) {
+      // The task would otherwise end only with this process.
+      ProcessReaper.killTasks();
+      archive.close();
+    }
+    // The master waits for the link to close, and a JVM halts slowly while a thread is in a system
+    // call.
+    main.transport.close();
     // Netty and Hadoop have shutdown work of their own, none of which is worth waiting for.
-    Runtime.getRuntime().halt(main.run());
+    Runtime.getRuntime().halt(code);
   }
 
   private int run() throws IOException {
@@ -105,7 +119,7 @@ public final class AgentMain implements AgentHost {
     gpus.watch(Threads.single("gpus"), () -> transport.execute(agent::report));
     Runnable measure =
         () -> {
-          long bytes = ProcFiles.residentBytesOfThisTree();
+          long bytes = ProcFiles.residentBytes(ProcFiles.thisTree());
           transport.execute(() -> agent.onMemoryMeasured(bytes));
         };
     Threads.single("memory-monitor")

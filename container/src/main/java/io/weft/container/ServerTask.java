@@ -25,21 +25,29 @@ final class ServerTask implements Link.Listener {
 
   private final TaskFactory factory;
   private final AgentLink agent;
+  private final Runnable preload;
   private final String host = ContainerEnvironment.name();
   private final int port;
 
   /** Made when the encoding is known, because a model's tables depend on it. */
   private @Nullable Server server;
 
-  private ServerTask(TaskFactory factory, AgentLink agent) throws IOException {
+  private boolean preloaded;
+
+  private ServerTask(TaskFactory factory, AgentLink agent, Runnable preload) throws IOException {
+    this.preload = preload;
     this.factory = factory;
     this.agent = agent;
     port = agent.control().listen(Ports.of(host, factory.settings()), this).port();
     LOG.info("Listening for workers on {}:{}.", host, port);
   }
 
-  static void start(TaskFactory factory, AgentLink agent) throws IOException {
-    ServerTask task = new ServerTask(factory, agent);
+  /**
+   * {@code preload} readies the file system. It is run once training begins, so that it delays
+   * neither that nor the first checkpoint.
+   */
+  static void start(TaskFactory factory, AgentLink agent, Runnable preload) throws IOException {
+    ServerTask task = new ServerTask(factory, agent, preload);
     // Often, because the job's progress and its stalls are measured from these.
     Duration period = HeartbeatInterval.periodOfDialledTask(factory.settings());
     agent
@@ -56,6 +64,10 @@ final class ServerTask implements Link.Listener {
       link.close();
     } else {
       server.onFrame(link, frame);
+      if (!preloaded) {
+        preloaded = true;
+        preload.run();
+      }
     }
   }
 

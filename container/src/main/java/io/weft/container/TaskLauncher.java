@@ -12,6 +12,9 @@ import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.MemoryBudget;
+import io.weft.core.jvm.CompilerOptions;
+import io.weft.core.jvm.FoldersFirst;
+import io.weft.core.jvm.LaunchOptions;
 import io.weft.core.net.Link;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
@@ -31,6 +34,7 @@ import org.slf4j.LoggerFactory;
 /** Starts a built-in task's JVMs, and listens for them on loopback. On the agent's thread. */
 final class TaskLauncher implements BuiltInAgent.ProcessStarter, Link.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(TaskLauncher.class);
+  private static final Path OPTIONS = Path.of("tmp", "task.options");
   private static final String NO_DUMP =
       "Process %s gave no thread dump: it is stopped, or stuck below the JVM.";
 
@@ -62,6 +66,9 @@ final class TaskLauncher implements BuiltInAgent.ProcessStarter, Link.Listener {
     environment.putAll(ContainerEnvironment.variablesOfAnyTask(job, gpus, incarnation));
     environment.put("WEFT_TASK", task);
     try {
+      // For each start, because an archive of shared classes may have been made or removed since
+      // the last.
+      LaunchOptions.writeForTask(OPTIONS, ContainerEnvironment.usersClassPath(job));
       return new Jvm(incarnation, builder, agent);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -88,11 +95,18 @@ final class TaskLauncher implements BuiltInAgent.ProcessStarter, Link.Listener {
         memory.direct());
     List<String> command = ContainerEnvironment.java(memory);
     command.addAll(memory.taskOptions(Role.of(task)));
+    command.addAll(CompilerOptions.bothCompilers());
     command.add("-XX:ActiveProcessorCount=" + shape.cores());
     command.add("-Dorg.bytedeco.javacpp.cachedir=" + Path.of("tmp", "javacpp").toAbsolutePath());
     command.add("-XX:ErrorFile=" + ContainerEnvironment.logFolder().resolve("hs_err_%p.log"));
     command.addAll(
-        List.of(TaskMain.class.getName(), task, Long.toString(incarnation), Long.toString(port)));
+        List.of(
+            "@" + OPTIONS,
+            FoldersFirst.class.getName(),
+            TaskMain.class.getName(),
+            task,
+            Long.toString(incarnation),
+            Long.toString(port)));
     return command;
   }
 

@@ -1,14 +1,19 @@
 package io.weft.container;
 
+import com.google.common.base.Suppliers;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.ShippedSettings;
+import io.weft.core.jvm.Preloading;
 import io.weft.core.net.JobSecret;
+import io.weft.core.settings.Options;
 import io.weft.engine.TaskFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +27,10 @@ public final class TaskMain {
   public static void main(String[] args) throws IOException, InterruptedException {
     Role role = Role.of(args[0]);
     JobSpec job = JobSpec.ofThisContainer();
+    Supplier<Configuration> conf = Suppliers.memoize(() -> ShippedSettings.inContainer(job));
+    if (role == Role.WORKER) {
+      Preloading.fileSystem(conf, () -> job.settings().get(Options.INPUT_PATHS).get(0));
+    }
     LOG.info("This is {} of {}, in incarnation {}.", args[0], job.application(), args[1]);
     AgentLink agent = new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer());
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> agent.die(cause));
@@ -30,12 +39,13 @@ public final class TaskMain {
         new TaskFactory(
             job.settings(),
             job.jobType(),
-            ShippedSettings.ofThisContainer(),
+            conf,
             Path.of(JobFiles.FOLDER),
             Path.of(System.getProperty("java.io.tmpdir")),
             agent.monitor());
     switch (role) {
-      case SERVER -> ServerTask.start(factory, agent);
+      case SERVER ->
+          ServerTask.start(factory, agent, () -> Preloading.fileSystem(conf, job::staging));
       case WORKER -> WorkerTask.start(factory, agent);
     }
     new CountDownLatch(1).await();

@@ -2,7 +2,6 @@ package io.weft.container;
 
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.core.control.HeartbeatInterval;
-import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Pings;
 import io.weft.core.net.Ports;
@@ -14,7 +13,7 @@ import io.weft.engine.worker.Worker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Connects a worker to sockets and to HDFS. It computes on the thread that serves its links to the
@@ -40,14 +39,14 @@ final class WorkerTask {
     }
     agent.control().every(period, () -> agent.sendHeartbeat(null));
     // Orders that were overtaken while the worker was busy are skipped.
-    AtomicReference<Message.Orders> newest = new AtomicReference<>();
+    AtomicLong newestTerm = new AtomicLong();
     agent.begin(
         new TaskState.Worker(0, List.of(), null),
         orders -> {
-          newest.set(orders);
+          newestTerm.set(orders.term());
           thread.execute(
               () -> {
-                if (orders.equals(newest.get())) {
+                if (orders.term() == newestTerm.get()) {
                   worker.onOrders(orders);
                 }
               });

@@ -9,7 +9,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
-import io.weft.client.Weft;
+import io.weft.client.ClientMain;
 import io.weft.core.Json;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
@@ -219,7 +219,7 @@ public class FixturesTest {
                 "fs.viewfs.mounttable.fixtures.link./input="
                     + output.resolveSibling("input").toUri()));
     words.addAll(Splitter.on(' ').splitToList(Files.readString(output.resolve("options")).strip()));
-    return Weft.check(words, conf, System.err).orElseThrow();
+    return ClientMain.check(words, conf, System.err).orElseThrow();
   }
 
   /** With plans of no input, which an export does not read. */
@@ -236,7 +236,7 @@ public class FixturesTest {
     return new TaskFactory(
         settings(),
         new JobType.Training(card.work(), card.target(), null),
-        conf,
+        () -> conf,
         files,
         files,
         new ProgressMonitor(System::nanoTime));

@@ -11,34 +11,38 @@ import io.weft.core.training.TrainingPosition;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /** The servers' checkpoints, on a Hadoop file system. For any thread. */
 public final class HadoopDisk implements Disk {
 
-  private final Configuration conf;
-  private final CheckpointStore store;
+  private final Supplier<Configuration> conf;
 
-  public HadoopDisk(Configuration conf) {
+  /**
+   * The configuration is asked for only when a file is, which a new server may not need for a
+   * while.
+   */
+  public HadoopDisk(Supplier<Configuration> conf) {
     this.conf = conf;
-    this.store = new CheckpointStore(conf);
   }
 
   @Override
   public boolean isGone(String folder) throws IOException {
     Path path = new Path(folder);
-    return !path.getFileSystem(conf).exists(path);
+    return !path.getFileSystem(conf.get()).exists(path);
   }
 
   @Override
   public StoredFile write(String folder, String name, Content content) throws IOException {
-    return store.write(new Path(folder), name, content);
+    return new CheckpointStore(conf.get()).write(new Path(folder), name, content);
   }
 
   @Override
   public TrainingPosition read(String path, Predicate<String> wanted, ContentReader reader)
       throws IOException {
+    CheckpointStore store = new CheckpointStore(conf.get());
     List<Checkpoint> chain = store.chain(new Path(path));
     for (Checkpoint checkpoint : chain) {
       for (StoredFile file : checkpoint.files()) {

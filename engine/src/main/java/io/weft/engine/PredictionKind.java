@@ -22,7 +22,12 @@ record PredictionKind() implements BuiltInKind {
     return new PredictionHandler(
         (lane, sink) ->
             Scan.lane(
-                plan, factory.conf(), lane, maxBadRows, factory.monitor()::markProgress, sink),
+                plan,
+                factory.conf().get(),
+                lane,
+                maxBadRows,
+                factory.monitor()::markProgress,
+                sink),
         plan.idNames(),
         Suppliers.memoize(() -> predictor(factory)),
         disk,

@@ -1,17 +1,11 @@
 package io.weft.engine;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
-import io.weft.data.schema.Rows;
-import io.weft.data.schema.Schema;
+import io.weft.boot.RuntimeJar;
 import io.weft.engine.model.Prediction;
-import io.weft.engine.model.Predictor;
-import io.weft.engine.model.SavedModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * Scores rows with a saved model, with no cluster and no Hadoop. It needs {@code weft.jar} and, for
@@ -23,13 +17,10 @@ import java.util.TreeMap;
  * }</pre>
  */
 public final class Scorer {
-  private final Predictor predictor;
-  private final Schema schema;
-  private final Rows row = new Rows();
+  private final RowScorer scorer;
 
-  private Scorer(Predictor predictor) {
-    this.predictor = predictor;
-    this.schema = predictor.card().schema();
+  private Scorer(RowScorer scorer) {
+    this.scorer = scorer;
   }
 
   /**
@@ -38,17 +29,12 @@ public final class Scorer {
    * @throws IOException if the model is missing, damaged or from a newer Weft
    */
   public static Scorer load(Path folder) throws IOException {
-    return new Scorer(
-        TrainingKind.predictor(
-            SavedModel.open(folder, () -> {}),
-            1,
-            0,
-            Thread.currentThread().getContextClassLoader()));
+    return new Scorer((RowScorer) RuntimeJar.call("io.weft.engine.ModelScorer", "load", folder));
   }
 
   /** What each of a prediction's values is called. */
   public List<String> valueNames() {
-    return predictor.valueNames();
+    return scorer.valueNames();
   }
 
   /**
@@ -58,10 +44,7 @@ public final class Scorer {
    * @throws IllegalArgumentException if a column is absent, or a number cannot be read
    */
   public synchronized Prediction score(Map<String, ?> cells) {
-    checkArgument(schema.isTable(), "The model was trained on LibSVM. Give indices and values.");
-    row.clear();
-    schema.addRow(cells, row);
-    return predictor.predict(row).get(0);
+    return scorer.score(cells);
   }
 
   /**
@@ -71,25 +54,6 @@ public final class Scorer {
    * @param values NaN where one is missing
    */
   public synchronized Prediction score(long[] indices, float[] values) {
-    checkArgument(
-        !schema.isTable(), "The model was trained on a table. Give cells by column name.");
-    checkArgument(
-        indices.length == values.length,
-        "There are %s indices and %s values.",
-        indices.length,
-        values.length);
-    Map<Long, Float> entries = new TreeMap<>();
-    for (int i = 0; i < indices.length; i++) {
-      checkArgument(
-          indices[i] >= 0 && entries.put(indices[i], values[i]) == null,
-          "Index %s is negative or repeated.",
-          indices[i]);
-      checkArgument(!Float.isInfinite(values[i]), "The value of index %s is infinite.", indices[i]);
-    }
-    entries.values().removeIf(value -> value.isNaN());
-    row.clear();
-    entries.forEach(row::addEntry);
-    row.endRow(0, 1);
-    return predictor.predict(row).get(0);
+    return scorer.score(indices, values);
   }
 }

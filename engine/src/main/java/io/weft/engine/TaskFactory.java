@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +40,7 @@ import org.slf4j.LoggerFactory;
 public record TaskFactory(
     Settings settings,
     JobType jobType,
-    Configuration conf,
+    Supplier<Configuration> conf,
     Path files,
     Path scratch,
     ProgressMonitor monitor) {

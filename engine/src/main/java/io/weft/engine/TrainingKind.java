@@ -118,11 +118,13 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
     Input input =
         new PlannedInput(
             plan,
-            factory.plan(JobFiles.VALIDATION_PLAN),
+            settings.get(Options.VALIDATION).isEmpty()
+                ? plan.withoutFiles()
+                : factory.plan(JobFiles.VALIDATION_PLAN),
             settings,
             training,
             style,
-            factory.conf(),
+            factory.conf().get(),
             new ParsedCache(heap(CACHE_SHARE_OF_HEAP), factory.scratch()),
             monitor::markProgress);
     int threads = mustRepeatExactly(settings) ? 1 : settings.get(Options.WORKER_CORES);

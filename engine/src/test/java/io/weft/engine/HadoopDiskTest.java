@@ -35,7 +35,7 @@ public class HadoopDiskTest {
 
   private final Configuration conf = new Configuration(false);
   private final CheckpointStore store = new CheckpointStore(conf);
-  private final Disk disk = new HadoopDisk(conf);
+  private final Disk disk = new HadoopDisk(() -> conf);
   private final List<StoredFile> parts = new ArrayList<>();
   private Path checkpoint;
 

@@ -1,9 +1,11 @@
 package io.weft.local;
 
 import com.google.common.base.Throwables;
+import io.weft.core.jvm.LaunchOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -60,10 +62,16 @@ final class LocalCluster implements AutoCloseable {
     DaemonLog.sendTo(folder.log());
     Path jars = folder.own("jars");
     ContainerJars.linkInto(jars);
-    // Jars come first, because the JVM's class data sharing covers nothing that follows a folder on
-    // the class path.
+
     List<Path> classPath = List.of(jars.resolve("*"), folder.conf());
-    SiteSettings site = new SiteSettings(shape, classPath, overrides);
+    Map<String, String> settings = new HashMap<>(overrides);
+    // The nodes are one machine, and their own folders end with the cluster. So they keep their
+    // archives of shared classes with the user's. The link's name is safe in YARN's launch script.
+    Map.Entry<String, Path> archives = LaunchOptions.folderOfUser();
+    settings.putIfAbsent(
+        YarnConfiguration.NM_ADMIN_USER_ENV + "." + archives.getKey(),
+        Files.createSymbolicLink(folder.own("classes"), archives.getValue()).toString());
+    SiteSettings site = new SiteSettings(shape, classPath, settings);
     LocalCluster cluster = new LocalCluster(folder, site, watchdog);
     ShutdownHookManager.get().addShutdownHook(cluster::stop, HOOK_PRIORITY);
     cluster.open(cluster.startDaemons(shape.nodes()));

@@ -3,6 +3,7 @@ package io.weft.local;
 import io.weft.client.Weft;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.RawArguments;
+import io.weft.core.jvm.ArchiveMaker;
 import io.weft.core.settings.BadSettingException;
 import java.io.IOException;
 import java.util.List;
@@ -45,6 +46,7 @@ public final class LocalMain {
     } catch (RuntimeException | Error e) {
       Thread.currentThread().getThreadGroup().uncaughtException(Thread.currentThread(), e);
     }
+    ArchiveMaker.startAfterCommand();
     System.exit(code.number());
   }
 

@@ -1,5 +1,6 @@
 package io.weft.local;
 
+import io.weft.client.ClientMain;
 import io.weft.client.Weft;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.SignalHandler;
@@ -41,7 +42,7 @@ final class LocalSubmit {
   static ExitCode run(List<String> words, PrintStream out, PrintStream err)
       throws IOException, InterruptedException {
     List<String> args = withoutFlag(words);
-    Settings job = Weft.check(args, withLocalPaths(new Configuration()), err).orElse(null);
+    Settings job = ClientMain.check(args, withLocalPaths(new Configuration()), err).orElse(null);
     if (job == null) {
       return ExitCode.REFUSED;
     }

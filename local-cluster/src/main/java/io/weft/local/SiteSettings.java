@@ -41,6 +41,8 @@ final class SiteSettings {
     setNodes(shape);
     setScheduler();
     set("dfs.replication", 1);
+    // Otherwise an idle NameNode wakes a hundred times a second to look for blocks to delete.
+    set("dfs.namenode.block.deletion.unlock.interval.ms", 500);
     set(
         YarnConfiguration.YARN_APPLICATION_CLASSPATH,
         String.join(",", classPath.stream().map(Path::toString).toList()));

@@ -1,5 +1,6 @@
 package io.weft.am.yarn;
 
+import com.google.common.reflect.Reflection;
 import io.weft.am.coordinator.Coordinator;
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.Event;
@@ -17,6 +18,8 @@ import io.weft.core.job.JobSpec;
 import io.weft.core.job.Kerberos;
 import io.weft.core.job.MasterAddress;
 import io.weft.core.job.ShippedSettings;
+import io.weft.core.jvm.ArchiveMaker;
+import io.weft.core.jvm.Preloading;
 import io.weft.core.net.JobSecret;
 import io.weft.core.net.Ports;
 import io.weft.core.net.Transport;
@@ -31,14 +34,19 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.util.Records;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,7 +61,9 @@ public final class ApplicationMaster {
   private static final Duration TICK = Duration.ofMillis(100);
 
   private final JobSpec job = JobSpec.ofThisContainer();
-  private final Configuration conf = new YarnConfiguration(ShippedSettings.ofThisContainer());
+  private final ArchiveMaker archive =
+      ArchiveMaker.startInContainer(job.settings().get(Options.MASTER_MEMORY));
+  private final Configuration conf = configurationOf(job);
   private final ApplicationAttemptId attempt =
       ContainerId.fromString(variable(Environment.CONTAINER_ID)).getApplicationAttemptId();
   private final JobSecret secret = JobSecret.ofThisContainer();
@@ -70,6 +80,8 @@ public final class ApplicationMaster {
   /** Set once start-up is over. A link that opens earlier is closed, and its agent dials again. */
   private @Nullable Running running;
 
+  private volatile CompletableFuture<Boolean> agentsGone = CompletableFuture.completedFuture(true);
+
   private record Running(
       Coordinator coordinator,
       ResourceManagerLink resources,
@@ -80,6 +92,13 @@ public final class ApplicationMaster {
 
   public static void main(String[] args) {
     Thread.setDefaultUncaughtExceptionHandler((where, cause) -> crash(cause));
+    Preloading.classes(
+        Options.class,
+        YarnConfiguration.class,
+        HdfsConfiguration.class,
+        UserGroupInformation.class,
+        SecurityUtil.class,
+        Records.class);
     try {
       new ApplicationMaster().run();
     } catch (IOException | YarnException e) {
@@ -88,7 +107,17 @@ public final class ApplicationMaster {
     Runtime.getRuntime().halt(0);
   }
 
+  private static Configuration configurationOf(JobSpec job) {
+    // First, because loading that class makes every configuration parse its files again.
+    Reflection.initialize(YarnConfiguration.class);
+    return new YarnConfiguration(ShippedSettings.inContainer(job));
+  }
+
   private void run() throws IOException, YarnException {
+    // With a keytab, the submission's tokens may have expired, and new ones must come first.
+    if (!job.settings().has(Options.PRINCIPAL)) {
+      Preloading.fileSystem(() -> conf, job::staging);
+    }
     LOG.info(
         "This is {}, of {}.",
         attempt,
@@ -125,6 +154,9 @@ public final class ApplicationMaster {
       resources.unregister(
           JobState.FAILED, Diagnostics.of(cause.get(), job.settings().get(Options.OUTPUT)));
     }
+    // The client waits for its link to close, and a JVM halts slowly while a thread is in a system
+    // call.
+    thread.close();
     // Delete the staging folder only after unregistering. Until then YARN could start another
     // attempt, which would need the staged files.
     Path staging = new Path(job.staging());
@@ -163,6 +195,8 @@ public final class ApplicationMaster {
       end = results.publish(ended.join());
     }
     storage.close(end.summary().state());
+    archive.close();
+    agentsGone.join();
     resources.unregister(end.summary().state(), results.diagnostics(end));
   }
 
@@ -246,7 +280,13 @@ public final class ApplicationMaster {
         .lastLogs(outcome.overview().status().tasks())
         .thenAccept(
             logs -> {
-              controlServer.dismissAll();
+              // An agent that is making an archive of shared classes stays for a moment, and YARN
+              // would kill it.
+              agentsGone =
+                  controlServer
+                      .dismissAll()
+                      .completeOnTimeout(
+                          false, ArchiveMaker.LAST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
               ended.complete(new EndedJob(outcome, view, logs));
             });
   }

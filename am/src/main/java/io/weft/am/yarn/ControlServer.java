@@ -55,6 +55,7 @@ final class ControlServer implements Link.Listener {
   private final Duration heartbeatEvery;
   private final BiMap<String, Link> agents = HashBiMap.create();
   private final Map<Long, Inspection> inspections = new HashMap<>();
+  private final CompletableFuture<Boolean> allGone = new CompletableFuture<>();
   private @Nullable Coordinator coordinator;
   private Message.@Nullable Tokens tokens;
   private long lastInspection;
@@ -82,9 +83,12 @@ final class ControlServer implements Link.Listener {
     send(container, new Message.Dismissal());
   }
 
-  void dismissAll() {
+  /** Returns a future that is done once every agent has closed its link. */
+  CompletableFuture<Boolean> dismissAll() {
     ended = true;
     List.copyOf(agents.keySet()).forEach(this::dismiss);
+    noteIfAllGone();
+    return allGone;
   }
 
   /** Sends fresh delegation tokens to every agent, now or when it connects. */
@@ -176,6 +180,13 @@ final class ControlServer implements Link.Listener {
     String container = agents.inverse().remove(link);
     if (container != null && !ended) {
       LOG.info("Lost the link to the agent in {}.", container);
+    }
+    noteIfAllGone();
+  }
+
+  private void noteIfAllGone() {
+    if (ended && agents.isEmpty()) {
+      allGone.complete(true);
     }
   }
 

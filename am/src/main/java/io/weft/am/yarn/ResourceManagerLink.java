@@ -1,9 +1,11 @@
 package io.weft.am.yarn;
 
+import com.google.common.base.Stopwatch;
 import io.weft.am.coordinator.common.Event;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
+import io.weft.core.job.PollInterval;
 import io.weft.core.job.YarnResources;
 import io.weft.core.net.Address;
 import io.weft.core.settings.Settings;
@@ -48,7 +50,8 @@ import org.slf4j.LoggerFactory;
  */
 final class ResourceManagerLink {
   private static final Logger LOG = LoggerFactory.getLogger(ResourceManagerLink.class);
-  private static final Duration POLL_WHILE_WAITING = Duration.ofMillis(100);
+  private static final PollInterval POLL_WHILE_WAITING =
+      new PollInterval(Duration.ofMillis(20), Duration.ofMillis(100));
   private static final Duration POLL = Duration.ofMillis(500);
 
   private final ResourceManagerClient client = new ResourceManagerClient();
@@ -169,10 +172,13 @@ final class ResourceManagerLink {
 
   private void poll() {
     try {
+      Stopwatch waiting = Stopwatch.createStarted();
       while (!ended) {
         requests.poll(progress).ifPresent(this::deliver);
-        pollNow.tryAcquire(
-            (requests.isWaiting() ? POLL_WHILE_WAITING : POLL).toMillis(), TimeUnit.MILLISECONDS);
+        Duration pause = requests.isWaiting() ? POLL_WHILE_WAITING.after(waiting.elapsed()) : POLL;
+        if (pollNow.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+          waiting.reset().start();
+        }
         pollNow.drainPermits();
       }
     } catch (IOException | YarnException | InterruptedException e) {

@@ -58,7 +58,8 @@ public class ContainerLauncherTest {
             List.of(),
             List.of(),
             List.of(),
-            null);
+            null,
+            Map.of());
     Queue<Event> failures = new ConcurrentLinkedQueue<>();
     ContainerLauncher launcher =
         new ContainerLauncher(

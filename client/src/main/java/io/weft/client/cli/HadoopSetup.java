@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.log4j.Level;
 import org.apache.log4j.LogManager;
@@ -42,6 +43,8 @@ public final class HadoopSetup {
    * that the class path does not already give.
    */
   public static Configuration load(@Nullable String confDir) {
+    // Now, because loading that class makes every configuration parse its files again.
+    HdfsConfiguration.init();
     Configuration conf = new YarnConfiguration();
     if (!Strings.isNullOrEmpty(confDir)) {
       for (String name : SITE_FILES) {
@@ -61,8 +64,7 @@ public final class HadoopSetup {
   static Configuration withFewRetries(Configuration conf, Set<String> kept) {
     Configuration copy = new YarnConfiguration(conf);
     Maps.filterKeys(FEW_RETRIES, key -> !kept.contains(key)).forEach(copy::set);
-    HdfsSettings.avoidVanishedDataNodes(copy);
-    HdfsSettings.readLatestWrites(copy);
+    HdfsSettings.adapt(copy);
     return copy;
   }
 

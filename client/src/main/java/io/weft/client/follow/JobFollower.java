@@ -117,11 +117,15 @@ public final class JobFollower {
       } else {
         showWait(report);
       }
-      if (answered != (answers > 0)) {
+      boolean changed = answered != (answers > 0);
+      if (changed) {
         unchanged.reset().start();
       }
       answers = answered ? answers + 1 : 0;
-      pause(unchanged.elapsed());
+      // A master that has just fallen silent has most often ended the job, which YARN knows by now.
+      if (answered || !changed) {
+        pause(unchanged.elapsed());
+      }
       if (answers % ANSWERS_PER_REPORT == 0) {
         report = report();
       }

@@ -1,6 +1,7 @@
 package io.weft.client.follow;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Comparators;
 import com.google.gson.JsonParseException;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.CommandException;
@@ -37,6 +38,13 @@ public final class SubmittedJob implements AutoCloseable {
 
   private static final PollInterval POLL =
       new PollInterval(Duration.ofMillis(150), Duration.ofSeconds(2));
+
+  /**
+   * A master closes its link when the job ends, so asking it seldom delays nothing but the progress
+   * line.
+   */
+  private static final Duration SHORTEST_MASTER_POLL = Duration.ofMillis(500);
+
   private static final Duration STATUS_DEADLINE = Duration.ofSeconds(3);
 
   private final ApplicationId id;
@@ -96,7 +104,7 @@ public final class SubmittedJob implements AutoCloseable {
   void pause(Duration unchanged) {
     try {
       Duration time = POLL.after(unchanged);
-      if (master == null || !master.awaitHangUp(time)) {
+      if (master == null || !master.awaitHangUp(Comparators.max(time, SHORTEST_MASTER_POLL))) {
         Thread.sleep(time.toMillis());
       }
     } catch (InterruptedException e) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Strings;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.io.ByteSource;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.weft.client.cli.ExitCode;
@@ -69,8 +70,8 @@ public final class GpuCheck {
   }
 
   /**
-   * The entry point of the stand-alone {@code gpu-check} bundle, whose class path is weft.jar and
-   * weft-blas.jar.
+   * The entry point of the stand-alone {@code gpu-check} bundle, whose class path is
+   * weft-runtime.jar and weft-blas.jar.
    */
   public static void main(String[] args) throws IOException {
     if (args.length > 0) {
@@ -85,7 +86,18 @@ public final class GpuCheck {
   }
 
   /** Returns whether some device passed, and none failed. */
-  public static boolean run(String classPath, Consumer<String> out) throws IOException {
+  public static boolean run(ByteSource runtimeJar, File blasJar, Consumer<String> out)
+      throws IOException {
+    Path copy = Files.createTempFile("weft-", ".jar");
+    try {
+      runtimeJar.copyTo(MoreFiles.asByteSink(copy));
+      return run(copy + File.pathSeparator + blasJar, out);
+    } finally {
+      Files.delete(copy);
+    }
+  }
+
+  private static boolean run(String classPath, Consumer<String> out) throws IOException {
     Path scratch = Files.createTempDirectory("weft-gpu-check-");
     try (InputStream binding = JCudaLibrary.open()) {
       Files.copy(binding, scratch.resolve(JCudaLibrary.fileName()));

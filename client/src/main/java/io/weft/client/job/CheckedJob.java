@@ -216,7 +216,10 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
     folders.checkOutside(input);
     inputs.add(input);
     identity.put(input.flag(), fingerprint);
-    plans.put(planFile, plan);
+    // Each file that a container needs adds to the time that YARN takes to start it.
+    if (!input.paths().isEmpty()) {
+      plans.put(planFile, plan);
+    }
   }
 
   final <T> T get(Option<T> option) {

@@ -47,11 +47,16 @@ public record StagingFolder(FileSystem fs, Path folder) {
       content.writeTo(out);
     }
     FileStatus written = fs.getFileStatus(file);
-    int most = fs.getConf().getInt("dfs.replication.max", REPLICAS);
-    if (written.getReplication() > 1 && written.getReplication() < Math.min(REPLICAS, most)) {
-      fs.setReplication(file, (short) Math.min(REPLICAS, most));
-    }
+    replicateWidely(fs, written);
     return written;
+  }
+
+  /** For a file that every node of a job fetches. */
+  static void replicateWidely(FileSystem fs, FileStatus file) throws IOException {
+    int replicas = Math.min(REPLICAS, fs.getConf().getInt("dfs.replication.max", REPLICAS));
+    if (file.getReplication() > 1 && file.getReplication() < replicas) {
+      fs.setReplication(file.getPath(), (short) replicas);
+    }
   }
 
   /** Makes the folder, with the job's secret as its first file. */
@@ -63,6 +68,10 @@ public record StagingFolder(FileSystem fs, Path folder) {
         FileSystem.create(fs, new Path(folder, JobFiles.SECRET), new FsPermission((short) 0600))) {
       credentials.writeTokenStorageToStream(out);
     }
+  }
+
+  public String owner() throws IOException {
+    return fs.getFileStatus(folder).getOwner();
   }
 
   public JobSecret readSecret() throws IOException {
@@ -93,7 +102,7 @@ public record StagingFolder(FileSystem fs, Path folder) {
    * young folder that YARN does not know may be that of a job being submitted right now.
    */
   public void removeEndedNeighbours(YarnConnection yarn, Instant now) throws IOException {
-    String user = fs.getFileStatus(folder).getOwner();
+    String user = owner();
     for (FileStatus entry : fs.listStatus(folder.getParent(), path -> !path.equals(folder))) {
       Optional<ApplicationId> id = YarnConnection.idIn(entry.getPath().getName());
       if (id.isPresent()

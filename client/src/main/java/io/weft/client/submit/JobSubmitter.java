@@ -17,6 +17,7 @@ import io.weft.client.follow.SubmittedJob;
 import io.weft.client.job.CheckedJob;
 import io.weft.client.staging.FileCache;
 import io.weft.client.staging.StagingFolder;
+import io.weft.client.staging.WeftJar;
 import io.weft.client.yarn.ClusterCheck;
 import io.weft.client.yarn.YarnConnection;
 import io.weft.core.job.ContainerLaunch;
@@ -60,17 +61,17 @@ public final class JobSubmitter {
   private final CheckedJob job;
   private final Settings settings;
   private final JobFolders folders;
-  private final File weftJar;
+  private final WeftJar weftJar;
   private final List<File> addOns;
   private final YarnConnection yarn;
   private final Terminal terminal;
 
-  public JobSubmitter(CheckedJob job, File weftJar, YarnConnection yarn, Terminal terminal) {
+  public JobSubmitter(CheckedJob job, WeftJar weftJar, YarnConnection yarn, Terminal terminal) {
     this.job = job;
     this.settings = job.settings();
     this.folders = job.folders();
     this.weftJar = weftJar;
-    this.addOns = job.findAddOns(weftJar);
+    this.addOns = job.findAddOns(weftJar.file());
     this.yarn = yarn;
     this.terminal = terminal;
   }
@@ -157,8 +158,7 @@ public final class JobSubmitter {
     List<Cleanup> onFailure = new ArrayList<>(List.of(staging::remove));
     try {
       stage(context, staging);
-      tryOrWarn(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
-      tryOrWarn(() -> FileCache.of(job.config()).evict(Instant.now()));
+
       List<Path> made = folders.missing();
       onFailure.add(() -> folders.removeIfEmpty(made));
       SubmissionLock lock = SubmissionLock.take(folders, terminal::warn);
@@ -176,6 +176,9 @@ public final class JobSubmitter {
         }
       }
       onFailure.clear();
+      // Now, while YARN starts the master.
+      tryOrWarn(() -> staging.removeEndedNeighbours(yarn, Instant.now()));
+      tryOrWarn(() -> FileCache.of(job.config()).evict(Instant.now()));
       return true;
     } catch (CommandException e) {
       if (e.isLostContact()) {

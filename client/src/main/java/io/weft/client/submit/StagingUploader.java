@@ -3,11 +3,13 @@ package io.weft.client.submit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Iterables;
+import com.google.common.io.MoreFiles;
 import io.weft.checkpoint.Folders;
 import io.weft.client.job.CheckedJob;
 import io.weft.client.staging.FileCache;
 import io.weft.client.staging.LocalizedFile;
 import io.weft.client.staging.StagingFolder;
+import io.weft.client.staging.WeftJar;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
@@ -21,7 +23,7 @@ import io.weft.gpu.JCudaLibrary;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,13 +43,12 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
    * one is complete.
    */
   public JobSpec upload(
-      File weftJar, List<File> addOns, JobSecret secret, @Nullable Kerberos kerberos)
+      WeftJar weftJar, List<File> addOns, JobSecret secret, @Nullable Kerberos kerberos)
       throws IOException {
     staging.create(secret);
     List<ShippedFile> masterFiles = new ArrayList<>();
-    masterFiles.add(stage(JobFiles.JAR, out -> Files.copy(weftJar.toPath(), out)));
-    masterFiles.add(
-        stage(JobFiles.HADOOP_SETTINGS, out -> ShippedSettings.write(job.config().jobConf(), out)));
+    masterFiles.add(shipRuntime(weftJar));
+
     List<ShippedFile> taskFiles = new ArrayList<>();
     for (Map.Entry<String, Content> plan : job.plans().entrySet()) {
       taskFiles.add(stage(plan.getKey(), plan.getValue()));
@@ -87,9 +88,32 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
             taskFiles,
             jars.stream().map(LocalizedFile::name).toList(),
             libraryPath,
-            kerberos);
+            kerberos,
+            ShippedSettings.of(job.config().jobConf()));
     staging.write(JobFiles.SPEC, out -> out.write(Json.pretty(spec).getBytes(UTF_8)));
     return spec;
+  }
+
+  /**
+   * Through the cache, so that only a release's first job uploads it, and nodes keep it. A user who
+   * gives {@code --staging-dir} needs no other folder for a plain job, so it is staged if the cache
+   * may be out of the nodes' reach, or cannot be written.
+   */
+  private ShippedFile shipRuntime(WeftJar jar) throws IOException {
+    URI shared = staging.fs().getUri();
+    try {
+      FileCache cache = FileCache.of(job.config());
+      if (cache.fs().getUri().equals(shared)
+          && !shared.getScheme().equals("file")
+          && Folders.hasAtomicRename(job.config().conf(), cache.folder())
+          && cache.isSafeFor(staging.owner())) {
+        FileStatus cached = cache.put(jar.runtime(), jar.runtimeSha256(), ".jar");
+        return ShippedFile.of(JobFiles.localized(JobFiles.JAR), cached, false, true);
+      }
+    } catch (IOException unwritable) {
+      // If the file system itself is down, staging fails too, and says so.
+    }
+    return stage(JobFiles.JAR, jar.runtime()::copyTo);
   }
 
   private ShippedFile stage(String name, Content content) throws IOException {
@@ -106,11 +130,17 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
     }
     // The copy's name keeps only the ending, by which YARN picks how to unpack an archive.
     String ending = LocalizedFile.archiveEnding(file.source().getPath()).orElse("");
-    boolean cached = file.isLocal() && file.source().getLen() >= FileCache.SMALLEST_BYTES;
+    boolean cached =
+        file.isLocal()
+            && file.source().getLen() >= FileCache.SMALLEST_BYTES
+            && FileCache.of(job.config()).isSafeFor(staging.owner());
     FileStatus copy =
         cached
             ? FileCache.of(job.config())
-                .put(file.localFile(), job.shipped().contentHash(file), ending)
+                .put(
+                    MoreFiles.asByteSource(file.localFile().toPath()),
+                    job.shipped().contentHash(file),
+                    ending)
             : staging.write(
                 "shipped-" + number + ending, out -> file.copyTo(job.config().conf(), out));
     return ShippedFile.of(file.name(), copy, file.archive(), cached);

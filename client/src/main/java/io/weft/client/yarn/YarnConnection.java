@@ -8,8 +8,10 @@ import io.weft.client.cli.ExitCode;
 import io.weft.core.HumanReadable;
 import io.weft.core.Threads;
 import io.weft.core.job.Diagnostics;
+import io.weft.core.jvm.Preloading;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -21,10 +23,13 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.util.Records;
 
 /** The ResourceManager, with a deadline on every call. Safe for any thread. */
 public final class YarnConnection implements AutoCloseable {
@@ -56,6 +61,18 @@ public final class YarnConnection implements AutoCloseable {
         conf.getBoolean(YarnConfiguration.RM_HA_ENABLED, false)
             ? conf.get(YarnConfiguration.RM_HA_IDS)
             : conf.get(YarnConfiguration.RM_ADDRESS));
+  }
+
+  /** Has another thread load what a submission needs of YARN's client. Nothing is sent. */
+  public static void preload(Configuration conf) {
+    Preloading.start(
+        () -> {
+          connect(conf).close();
+          return List.of(
+              ApplicationId.newInstance(0, 0),
+              Records.newRecord(ApplicationSubmissionContext.class),
+              Resource.newInstance(0, 0));
+        });
   }
 
   public static Optional<ApplicationId> idIn(String text) {

@@ -53,7 +53,7 @@ public class JobFollowerTest {
   public void submit() throws IOException {
     CheckedJob job = client.checked();
     new StagingUploader(job, StagingFolder.of(job.config(), ID))
-        .upload(client.file("weft.jar"), List.of(), secret, null);
+        .upload(client.weftJar(), List.of(), secret, null);
     job.folders()
         .claim(new FolderOwner(ID.toString(), job.folderFingerprint(), null, Retention.NONE));
     yarn.accept(ID);

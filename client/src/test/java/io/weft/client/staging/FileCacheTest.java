@@ -3,13 +3,18 @@ package io.weft.client.staging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
+import com.google.common.io.ByteSource;
 import com.google.common.io.MoreFiles;
 import io.weft.client.ClientFixture;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -35,6 +40,19 @@ public class FileCacheTest {
   }
 
   private static FileStatus put(FileCache cache, File file, String ending) throws IOException {
-    return cache.put(file, MoreFiles.asByteSource(file.toPath()).hash(Hashing.sha256()), ending);
+    ByteSource content = MoreFiles.asByteSource(file.toPath());
+    return cache.put(content, content.hash(Hashing.sha256()), ending);
+  }
+
+  @Test
+  public void aFolderThatIsAnothersOrOpenToOthersIsNotSafe() throws IOException {
+    FileSystem fs = FileSystem.getLocal(new Configuration());
+    FileCache shared = new FileCache(fs, new Path(client.path("shared")));
+    String user = System.getProperty("user.name");
+    assertThat(shared.isSafeFor(user)).isTrue();
+    assertThat(shared.isSafeFor("another")).isFalse();
+
+    fs.setPermission(shared.folder(), new FsPermission((short) 01777));
+    assertThat(shared.isSafeFor(user)).isFalse();
   }
 }

@@ -10,9 +10,12 @@ import io.weft.client.ClientFixture;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.yarn.FakeYarn;
+import io.weft.core.Json;
+import io.weft.core.job.JobSpec;
 import io.weft.core.settings.Options;
 import java.io.File;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.commons.io.FileUtils;
@@ -39,7 +42,8 @@ public class FirstReleaseTest {
     assertThat(submitProgram("program.sh")).isEqualTo(ExitCode.SUCCEEDED);
 
     assertThat(client.mark().retention().superseded()).isZero();
-    assertThat(client.read("staging/" + yarn.lastId() + "/job.json"))
+    JobSpec spec = Json.read(client.read("staging/" + yarn.lastId() + "/job.json"), JobSpec.class);
+    assertThat(List.of(spec.values(), spec.fingerprint()).toString())
         .doesNotContain("weft.lanes", "4096");
   }
 

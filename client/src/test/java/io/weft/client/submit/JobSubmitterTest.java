@@ -61,20 +61,19 @@ public class JobSubmitterTest {
         .extracting(ShippedFile::name)
         .containsExactly(
             "__weft__/input.plan",
-            "__weft__/validation.plan",
             "b.txt",
             "__weft__/jars/weft.jar",
             "__weft__/native/liba.so",
             "__weft__/native-3");
-    assertThat(spec.taskFiles().get(5).uri()).endsWith(".tgz");
+    assertThat(spec.taskFiles().get(4).uri()).endsWith(".tgz");
     assertThat(spec.classPath()).containsExactly("__weft__/jars/weft.jar");
     assertThat(spec.libraryPath()).contains("__weft__/native", "__weft__/native-3/lib64");
     assertThat(spec.values())
         .containsEntry("weft.lanes", "16")
         .containsEntry("weft.checkpoint-dir", "file:" + client.path("out.checkpoints"));
-    assertThat(client.read(staging + "hadoop.xml"))
-        .contains("<name>a.b<")
-        .doesNotContain("<name>weft.");
+    assertThat(spec.hadoopSettings().keySet())
+        .contains("a.b")
+        .noneMatch(key -> key.startsWith("weft."));
     assertThat(Files.getPosixFilePermissions(client.file(staging).toPath())).hasSize(3);
     assertThat(Files.getPosixFilePermissions(client.file(staging + "secret").toPath())).hasSize(2);
     assertThat(yarn.submitted.get(0).getMaxAppAttempts()).isEqualTo(4);

@@ -38,7 +38,9 @@ public final class MasterLink {
 
   private sealed interface State {
     default boolean uses(Connection connection) {
-      return equals(new Dialling(connection)) || equals(new Open(connection));
+      return this instanceof Dialling dialling
+          ? dialling.connection().equals(connection)
+          : this instanceof Open open && open.connection().equals(connection);
     }
   }
 
@@ -55,6 +57,10 @@ public final class MasterLink {
   private MasterAddress master;
   private State state = new Closed();
   private boolean searching;
+
+  /** The container may stay for a moment after that, and must not look for a master meanwhile. */
+  private boolean leaving;
+
   private int searchesSinceHeard;
   private long lastHeard;
   private long lastSent;
@@ -81,6 +87,9 @@ public final class MasterLink {
   }
 
   void onTick() {
+    if (leaving) {
+      return;
+    }
     if (host.hasPassed(orphanTimeout, lastHeard)) {
       exit("no ApplicationMaster was heard for " + HumanReadable.time(orphanTimeout));
       return;
@@ -107,7 +116,7 @@ public final class MasterLink {
   }
 
   public void onMessage(Connection from, Message message) {
-    if (!state.uses(from)) {
+    if (!state.uses(from) || leaving) {
       return;
     }
     if (searchesSinceHeard > 0) {
@@ -123,7 +132,7 @@ public final class MasterLink {
   }
 
   public void onClose(Connection closed) {
-    if (state.uses(closed)) {
+    if (state.uses(closed) && !leaving) {
       if (state instanceof Open) {
         LOG.warn("Lost the connection to master {}.", master.attempt());
       }
@@ -179,6 +188,7 @@ public final class MasterLink {
   }
 
   private void exit(String reason) {
+    leaving = true;
     LOG.info("Exiting: {}.", reason);
     host.exit();
   }

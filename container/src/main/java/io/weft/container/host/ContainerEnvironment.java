@@ -2,6 +2,7 @@ package io.weft.container.host;
 
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.MemoryBudget;
+import io.weft.core.jvm.CompilerOptions;
 import io.weft.core.net.Hosts;
 import io.weft.core.settings.Options;
 import java.io.File;
@@ -64,7 +65,8 @@ public final class ContainerEnvironment {
   /** The same for a JVM that has little to do. */
   public static List<String> smallJava() {
     List<String> command = java(MemoryBudget.AGENT);
-    command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.add("-XX:+UseSerialGC");
+    command.addAll(CompilerOptions.quickCompilerAlone());
     return command;
   }
 
@@ -77,6 +79,17 @@ public final class ContainerEnvironment {
         .flatMap(entries -> entries)
         .filter(entry -> !entry.isEmpty())
         .collect(Collectors.joining(File.pathSeparator));
+  }
+
+  /**
+   * What follows the container's class path in a task's: the job's jars, and what the user has set.
+   */
+  public static List<String> usersClassPath(JobSpec job) {
+    List<String> entries = new ArrayList<>(job.classPath());
+    Optional.ofNullable(job.settings().pairs(Options.ENV).get("CLASSPATH"))
+        .filter(set -> !set.isEmpty())
+        .ifPresent(entries::add);
+    return entries;
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.weft.container.host;
 
 import com.google.common.io.Resources;
+import io.weft.core.jvm.ProcFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -36,6 +37,17 @@ public final class ProcessReaper implements AutoCloseable {
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start());
+  }
+
+  /**
+   * Kills the processes of every start of this container's task that are still this one's
+   * descendants.
+   */
+  public static void killTasks() {
+    ProcFiles.thisTree().stream()
+        .skip(1)
+        .filter(process -> ProcFiles.hasVariable(process, ContainerEnvironment.MARK_VARIABLE))
+        .forEach(ProcessHandle::destroyForcibly);
   }
 
   /** Begins to kill them, and returns at once. */

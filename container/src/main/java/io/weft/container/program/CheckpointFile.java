@@ -2,7 +2,7 @@ package io.weft.container.program;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
-import io.weft.container.host.ProcFiles;
+import io.weft.core.jvm.ProcFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -63,14 +63,15 @@ public final class LocalRun implements RunHost {
     ProgramHome home = ProgramHome.create();
     ProcessEnvironment environment =
         new ProcessEnvironment(host.identity().task(), job, home, gpus);
-    Configuration conf = ShippedSettings.ofThisContainer();
+    Configuration conf = ShippedSettings.inContainer(job);
     if (!job.settings().get(Options.INPUT_PATHS).isEmpty()) {
       String shares = Files.readString(Path.of(JobFiles.localized(JobFiles.SHARES)));
       InputService.start(Json.read(shares, RankShares.class), conf, home.socket());
     }
 
     Background background =
-        new Background(new HadoopDisk(conf), agentThread, new ProgressMonitor(System::nanoTime));
+        new Background(
+            new HadoopDisk(() -> conf), agentThread, new ProgressMonitor(System::nanoTime));
     return new ProgramAgent(host, background, run -> new LocalRun(environment, background, run));
   }
 

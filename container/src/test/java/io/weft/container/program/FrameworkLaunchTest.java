@@ -103,7 +103,8 @@ public class FrameworkLaunchTest {
             List.of(),
             List.of(),
             List.of(),
-            null);
+            null,
+            Map.of());
     return ROUTE.launches(job, cluster, role, new RunSpec(1, index, 0, null, 0), 0, NEWEST_PORTS);
   }
 }

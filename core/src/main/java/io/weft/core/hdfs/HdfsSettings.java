@@ -13,7 +13,28 @@ public final class HdfsSettings {
   private static final String PROXY_PROVIDER = "dfs.client.failover.proxy.provider.";
   private static final String MSYNC_PERIOD = "dfs.client.failover.observer.auto-msync-period.";
 
+  private static final String CLOSE_RETRY = "dfs.client.block.write.locateFollowingBlock.";
+
   private HdfsSettings() {}
+
+  /** Makes all of this class's changes. */
+  public static void adapt(Configuration conf) {
+    closeSoon(conf);
+    avoidVanishedDataNodes(conf);
+    readLatestWrites(conf);
+  }
+
+  /**
+   * The NameNode is often not quite ready when a file is closed, and by default HDFS's client then
+   * sleeps 400 ms. Each pause is twice the last, so with seven more tries that begin 64 times
+   * sooner it waits about twice as long in all.
+   */
+  private static void closeSoon(Configuration conf) {
+    conf.setInt(
+        CLOSE_RETRY + "initial.delay.ms",
+        Math.max(1, conf.getInt(CLOSE_RETRY + "initial.delay.ms", 400) / 64));
+    conf.setInt(CLOSE_RETRY + "retries", 7 + conf.getInt(CLOSE_RETRY + "retries", 5));
+  }
 
   /**
    * Uses {@link ProbingFileSystem}, unless the cluster has a class of its own for HDFS, or the

@@ -3,9 +3,13 @@ package io.weft.core.job;
 import static org.apache.hadoop.yarn.api.ApplicationConstants.CLASS_PATH_SEPARATOR;
 import static org.apache.hadoop.yarn.api.ApplicationConstants.LOG_DIR_EXPANSION_VAR;
 
+import com.google.common.base.Joiner;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.weft.boot.ContainerMain;
 import io.weft.boot.Version;
+import io.weft.core.jvm.CompilerOptions;
+import io.weft.core.jvm.FoldersFirst;
 import io.weft.core.net.TokenFile;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -104,26 +108,52 @@ public final class ContainerLaunch {
         .map(home -> home.startsWith("/") ? home : inWorkingFolder(home))
         .ifPresent(home -> variables.put(Environment.JAVA_HOME.key(), home));
 
-    List<String> command = new ArrayList<>();
-    // Each of glibc's further arenas reserves 64 MB of address space, which YARN counts. The limit
-    // is set in the command, because the NodeManager's admin-env setting would replace it or append
-    // to it in the container's environment.
-    command.add("MALLOC_ARENA_MAX=1");
-    // Without exec, YARN reports the container gone while its process still runs.
-    command.addAll(List.of("exec", "'$JAVA_HOME/bin/java'"));
-    command.addAll(memory.jvmOptions());
-    command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=tmp"));
-    command.addAll(List.of(ContainerMain.class.getName(), Version.CURRENT, mainClass));
-    arguments.forEach(argument -> command.add(argument.toString()));
-    command.add(
-        "1>'" + LOG_DIR_EXPANSION_VAR + "/weft.out' 2>'" + LOG_DIR_EXPANSION_VAR + "/weft.stderr'");
     return ContainerLaunchContext.newInstance(
         resources,
         variables,
-        List.of(String.join(" ", command)),
+        List.of(command(mainClass, memory, arguments)),
         null,
         ByteBuffer.wrap(TokenFile.bytesOf(credentials)),
         aclsOf(job.settings()));
+  }
+
+  /**
+   * Two JVMs in turn: one that checks the node and finds the archive of shared classes, and the
+   * real one.
+   */
+  private static String command(String mainClass, MemoryBudget memory, List<Object> arguments) {
+    String options = "tmp/java.options";
+    return String.join(
+        " ",
+        "exec 1>'"
+            + LOG_DIR_EXPANSION_VAR
+            + "/weft.out' 2>'"
+            + LOG_DIR_EXPANSION_VAR
+            + "/weft.stderr';",
+        // Each of glibc's further arenas reserves 64 MB of address space, which YARN counts. The
+        // limit is set in the command, because the NodeManager's admin-env setting would replace it
+        // or append to it in the container's environment.
+        "export MALLOC_ARENA_MAX=1;",
+        java(MemoryBudget.AGENT),
+        ContainerMain.class.getName(),
+        Version.CURRENT,
+        options,
+        // Without exec, YARN reports the container gone while its process still runs.
+        "&& exec",
+        java(memory),
+        "@" + options,
+        FoldersFirst.class.getName(),
+        mainClass,
+        Joiner.on(' ').join(arguments));
+  }
+
+  private static String java(MemoryBudget memory) {
+    return String.join(
+        " ",
+        Iterables.concat(
+            List.of("'$JAVA_HOME/bin/java'", "-XX:+UseSerialGC", "-Djava.io.tmpdir=tmp"),
+            memory.jvmOptions(),
+            CompilerOptions.quickCompilerAlone()));
   }
 
   private String classPath() {

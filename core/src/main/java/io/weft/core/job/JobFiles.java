@@ -8,10 +8,11 @@ public final class JobFiles {
   /** The subfolder of a container's working folder that holds Weft's own files. */
   public static final String FOLDER = "__weft__";
 
-  // In the staging folder, and under FOLDER in containers.
+  // In the staging folder, and under FOLDER in containers. JAR is the runtime jar, and mostly comes
+  // from the cache.
   public static final String JAR = "weft.jar";
   public static final String SPEC = "job.json";
-  public static final String HADOOP_SETTINGS = "hadoop.xml";
+
   public static final String INPUT_PLAN = "input.plan";
   public static final String SHARES = "shares.json";
   public static final String VALIDATION_PLAN = "validation.plan";

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param classPath the user's jars, relative to a container's working folder
  * @param libraryPath folders of native libraries, relative to a container's working folder
  * @param kerberos null unless the cluster is secure
+ * @param hadoopSettings see {@link ShippedSettings}
  */
 public record JobSpec(
     String application,
@@ -37,7 +38,8 @@ public record JobSpec(
     List<ShippedFile> taskFiles,
     List<String> classPath,
     List<String> libraryPath,
-    @Nullable Kerberos kerberos) {
+    @Nullable Kerberos kerberos,
+    Map<String, String> hadoopSettings) {
 
   /** Reads the copy in this container's working folder. */
   public static JobSpec ofThisContainer() throws IOException {

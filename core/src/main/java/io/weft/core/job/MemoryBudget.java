@@ -79,18 +79,12 @@ public record MemoryBudget(int heap, int direct) {
 
   /**
    * The further JVM options of a task. Huge pages make it cheaper to find the rows of a server's
-   * large tables. The JIT compilers' thresholds are raised, or compiling would double the cost of
-   * starting; a training loop passes these thresholds within its first batches.
+   * large tables.
    */
   public List<String> taskOptions(Role role) {
     return List.of(
         heap > LARGEST_SERIAL_HEAP ? "-XX:+UseG1GC" : "-XX:+UseSerialGC",
         "-XX:MaxGCPauseMillis=50",
-        "-XX:Tier3InvocationThreshold=1000",
-        "-XX:Tier3CompileThreshold=10000",
-        "-XX:Tier4InvocationThreshold=60000",
-        "-XX:Tier4CompileThreshold=200000",
-        "-XX:Tier4BackEdgeThreshold=200000",
         role == Role.SERVER ? "-XX:+UseTransparentHugePages" : "-XX:-UseTransparentHugePages");
   }
 }

@@ -2,38 +2,48 @@ package io.weft.core.job;
 
 import io.weft.core.hdfs.HdfsSettings;
 import io.weft.core.settings.Settings;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
 
-/** Writes the client's Hadoop configuration for the job's containers, and reads it there. */
+/** Takes the client's Hadoop configuration to the job's containers, in the job's spec. */
 public final class ShippedSettings {
-  private static final String CLOSE_RETRY = "dfs.client.block.write.locateFollowingBlock.";
-
   private ShippedSettings() {}
 
-  /** Weft's own keys are left out, since the job's spec has them. */
-  public static void write(Configuration conf, OutputStream out) throws IOException {
-    Configuration shipped = new Configuration(false);
+  /** Weft's own keys are left out, since the job's spec has them apart. */
+  public static Map<String, String> of(Configuration conf) {
+    Map<String, String> shipped = new TreeMap<>();
     for (Map.Entry<String, String> entry : conf) {
       if (!entry.getKey().startsWith(Settings.PREFIX)) {
-        shipped.set(entry.getKey(), entry.getValue());
+        shipped.put(entry.getKey(), entry.getValue());
       }
     }
-    shipped.writeXml(out);
+    return shipped;
   }
 
-  public static Configuration ofThisContainer() {
-    Configuration conf = new Configuration();
-    conf.addResource(new Path(JobFiles.localized(JobFiles.HADOOP_SETTINGS)));
-    // The NameNode is often not quite ready when a file is closed, and by default HDFS's client
-    // then sleeps 400 ms. Retry sooner, and more often.
-    conf.setInt(CLOSE_RETRY + "initial.delay.ms", 25);
-    conf.setInt(CLOSE_RETRY + "retries", 5 + conf.getInt(CLOSE_RETRY + "retries", 5));
-    HdfsSettings.avoidVanishedDataNodes(conf);
-    HdfsSettings.readLatestWrites(conf);
+  /**
+   * The node's configuration, with the client's values for all that the node does not declare
+   * final.
+   */
+  public static Configuration inContainer(JobSpec job) {
+    // Of this class from the start. Otherwise the first use of HDFS would have every file parsed
+    // again.
+    Configuration conf = new HdfsConfiguration();
+    Set<String> fixed;
+    // The final keys are known only once the files have been read, and another thread may have them
+    // read again.
+    synchronized (conf) {
+      conf.size();
+      fixed = conf.getFinalParameters();
+    }
+    for (Map.Entry<String, String> entry : job.hadoopSettings().entrySet()) {
+      if (!fixed.contains(entry.getKey())) {
+        conf.set(entry.getKey(), entry.getValue());
+      }
+    }
+    HdfsSettings.adapt(conf);
     return conf;
   }
 }

@@ -125,8 +125,8 @@ public final class Options {
               + " in HDFS.", Use.JOB_COMMANDS);
   public static final Option<String> CACHE_DIR =
       add(SHIPPING, "cache-dir", "DIR", ".weft/cache", Parsers::text,
-          "Where shipped files of 1 MB or more stay, by content, until they are unused for"
-              + " 30 days.");
+          "Where Weft's own jar and shipped files of 1 MB or more stay, by content, until they"
+              + " are unused for 30 days.");
 
   public static final Option<String> OUTPUT =
       add(RESULTS, "output", "DIR", null, Parsers::text,

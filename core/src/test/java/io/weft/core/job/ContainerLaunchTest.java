@@ -38,7 +38,8 @@ public class ContainerLaunchTest {
   public void makeAJavaThatPrintsItsEnvironment() throws IOException {
     folder.newFile(JobFiles.SPEC);
     File java = new File(folder.newFolder("bin"), "java");
-    Files.writeString(java.toPath(), "#!/bin/sh\nexec env -0\n");
+    Files.writeString(
+        java.toPath(), "#!/bin/sh\ncase \"$*\" in *ContainerMain*) ;; *) exec env -0 ;; esac\n");
     assertThat(java.setExecutable(true)).isTrue();
   }
 
@@ -134,7 +135,8 @@ public class ContainerLaunchTest {
             List.of(),
             List.of(),
             List.of("own"),
-            kerberos);
+            kerberos,
+            Map.of());
     ContainerLaunch launch = new ContainerLaunch(job, conf);
     return List.of(
         launch.ofMaster(new Credentials()),

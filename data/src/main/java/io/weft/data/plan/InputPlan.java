@@ -150,6 +150,11 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
         .toList();
   }
 
+  /** The plan of no input, with the same columns. */
+  public InputPlan withoutFiles() {
+    return new InputPlan(List.of(), lanes, blockBytes, layout);
+  }
+
   public Schema schema() {
     return layout.schema();
   }

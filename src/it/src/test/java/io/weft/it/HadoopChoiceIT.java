@@ -100,7 +100,10 @@ public class HadoopChoiceIT {
   private void makeJava(String version) throws IOException {
     script(
         folder.getRoot().toPath().resolve("bin/java"),
-        "echo 'openjdk version \"" + version + "\"' \"$@\" \"$LD_LIBRARY_PATH\"");
+        // The command's own JVM gets its class path in a file of arguments, from the JVM before it.
+        "echo 'openjdk version \""
+            + version
+            + "\"' \"$@\" \"$LD_LIBRARY_PATH\"; case $* in *@/dev/fd/99*) cat /dev/fd/99 ;; esac");
   }
 
   private void install(String version) throws IOException {

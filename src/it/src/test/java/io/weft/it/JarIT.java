@@ -3,21 +3,73 @@ package io.weft.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.rig.Build;
+import io.weft.it.rig.Child;
+import io.weft.it.rig.Result;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import org.junit.Rule;
 import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
 
-/** Nothing in Weft's jars can clash with the cluster's own. No cluster. */
+/** What Weft's jars hold. Nothing in them can clash with the cluster's own. No cluster. */
 public class JarIT {
+  private static final Path MODEL = Build.FIXTURES.resolve("0.1.0/linear/model");
+
+  @Rule public final TemporaryFolder folder = new TemporaryFolder();
+
   @Test
-  public void weftJarHasOnlyItsOwnPackagesAndJCudas() throws IOException {
-    assertThat(classesIn(Build.WEFT_JAR))
+  public void theRuntimeJarHasOnlyItsOwnPackagesAndJCudas() throws IOException {
+    assertThat(classesIn(Build.RUNTIME_JAR))
         .anyMatch(name -> name.startsWith("io/weft/shaded/io/netty/"))
         .allMatch(name -> name.startsWith("io/weft/") || name.startsWith("jcuda/"))
         .noneMatch(name -> name.contains("org/apache/hadoop/"));
+  }
+
+  @Test
+  public void yarnJarHasFewFilesToUnpack() throws IOException {
+    try (JarFile jar = new JarFile(Build.WEFT_JAR.toFile())) {
+      assertThat(jar.size()).isLessThan(60);
+    }
+  }
+
+  @Test
+  public void aScorerLeavesNoFileBehindAndNamesAFolderThatItCannotUse() throws IOException {
+    Path source =
+        Files.writeString(
+            folder.getRoot().toPath().resolve("Service.java"),
+            """
+            public class Service {
+              public static void main(String[] args) throws Exception {
+                System.out.print(io.weft.engine.Scorer.load(java.nio.file.Path.of(args[0])).valueNames());
+                Runtime.getRuntime().halt(0);
+              }
+            }
+            """);
+    File temporary = folder.newFolder();
+    assertThat(score(source, temporary, Build.WEFT_JAR.toString()).expect(0).out()).startsWith("[");
+    assertThat(temporary).isEmptyDirectory();
+
+    File absent = new File(temporary, "absent");
+    assertThat(score(source, absent, Build.WEFT_JAR.toString()).expect(1).err())
+        .contains("Cannot unpack", absent.toString(), "java.io.tmpdir");
+    score(source, absent, Build.WEFT_JAR + ":" + Build.RUNTIME_JAR).expect(0);
+  }
+
+  private Result score(Path source, File temporary, String classPath) {
+    try (Child java =
+        new Child(
+            folder.getRoot().toPath(),
+            Map.of(),
+            List.of(
+                Build.JAVA, "-Djava.io.tmpdir=" + temporary, "-cp", classPath, source, MODEL))) {
+      return java.result();
+    }
   }
 
   @Test

@@ -38,7 +38,8 @@ public class NativeLibrariesIT {
   @Test
   public void onlyJCudaAsksForMoreAndThatOfLibstdcxxAlone() throws IOException {
     Map<String, List<String>> excess = new TreeMap<>();
-    for (String jar : List.of("weft.jar", "lib/weft-blas.jar", "lib/weft-xgboost.jar")) {
+    for (String jar :
+        List.of("lib/weft-runtime.jar", "lib/weft-blas.jar", "lib/weft-xgboost.jar")) {
       addLibrariesOf(Build.WEFT_JAR.resolveSibling(jar), excess);
     }
     assertThat(excess.keySet())

@@ -2,7 +2,6 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.it.fixture.FastJvmStart;
 import io.weft.it.fixture.FaultSequence;
 import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Summary;
@@ -23,7 +22,7 @@ public class SameAnswerIT {
                     .controlled()
                     .with("--output", workspace.path("undisturbed"))
                     // So that the two models also come from different compilers.
-                    .with("--env", FastJvmStart.VARIABLE + "=")
+                    .with("--env", "JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1")
                     .with("--workers 2 --servers 1 --mode sync --batch-size 192")));
 
     Summary disturbed = FaultSequence.run(workspace, "--mode sync --batch-size 192");

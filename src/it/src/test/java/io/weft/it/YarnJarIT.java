@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
 import io.weft.it.fixture.Workspace;
+import io.weft.it.rig.Build;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
 import java.io.IOException;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
@@ -77,5 +80,25 @@ public class YarnJarIT {
                 .expect(2)
                 .err())
         .contains("--input", "--overwrite");
+  }
+
+  @Test
+  public void weftsOwnJarIsUploadedOnceAndAJobWithoutACacheStillRuns() throws IOException {
+    FileSystem hdfs = workspace.cluster().hdfs();
+    Submission job =
+        workspace
+            .script("true")
+            .with("--workers 1")
+            .withSwitch("--overwrite")
+            .with("--cache-dir", workspace.path("cache"));
+    workspace.run(job);
+    String name = MoreFiles.asByteSource(Build.RUNTIME_JAR).hash(Hashing.sha256()) + ".jar";
+    long uploaded = hdfs.getFileStatus(workspace.path("cache/" + name)).getModificationTime();
+
+    workspace.run(job);
+    assertThat(hdfs.getFileStatus(workspace.path("cache/" + name)).getModificationTime())
+        .isEqualTo(uploaded);
+
+    workspace.run(job.with("--cache-dir", workspace.path("cache/" + name + "/below-a-file")));
   }
 }

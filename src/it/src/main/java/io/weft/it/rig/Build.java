@@ -10,6 +10,7 @@ public final class Build {
       Path.of(Objects.requireNonNull(System.getProperty("weft.home"), "weft.home is not set"));
   public static final Path SCRIPT = HOME.resolve("bin/weft");
   public static final Path WEFT_JAR = HOME.resolve("dist/target/weft.jar");
+  public static final Path RUNTIME_JAR = HOME.resolve("dist/target/lib/weft-runtime.jar");
   public static final Path TRAINERS_JAR = HOME.resolve("src/it/target/weft-it.jar");
 
   public static final Path CLUSTER_JAR =

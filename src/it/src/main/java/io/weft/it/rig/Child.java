@@ -69,6 +69,13 @@ public final class Child implements AutoCloseable {
         .orElseThrow();
   }
 
+  /**
+   * Waits for its end, and returns the time of that in milliseconds since 1970. It does not poll.
+   */
+  public long endTime() {
+    return process.onExit().thenApply(ended -> System.currentTimeMillis()).join();
+  }
+
   /** Waits for its end. */
   public Result result() {
     await("the end of process " + process.pid()).until(() -> !process.isAlive());

@@ -56,10 +56,27 @@ public record Platform(Path javaHome, Path hadoop) {
     return words;
   }
 
-  /** Starts a command as {@code yarn jar} would. */
-  public Child yarnJar(Path folder, Path conf, Path jar, List<String> arguments) {
-    List<Object> words = command(folder, conf.toString(), "org.apache.hadoop.util.RunJar", jar);
+  /**
+   * Starts a command as {@code yarn jar} would, which leaves the JVM's compilers and collector
+   * alone.
+   */
+  public Child yarnJar(
+      Path folder, Path conf, Path jar, Map<String, String> environment, List<String> arguments) {
+    List<Object> words =
+        new ArrayList<>(
+            List.of(
+                javaHome.resolve("bin/java"),
+                "-XX:-UsePerfData",
+                "-Djava.io.tmpdir=" + folder,
+                "-cp",
+                conf + ":" + jars(),
+                "org.apache.hadoop.util.RunJar",
+                jar));
     words.addAll(arguments);
-    return new Child(folder, Map.of(), words);
+    return new Child(folder, environment, words);
+  }
+
+  public Child yarnJar(Path folder, Path conf, Path jar, List<String> arguments) {
+    return yarnJar(folder, conf, jar, Map.of(), arguments);
   }
 }

@@ -4,7 +4,6 @@ import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.it.fixture.FastJvmStart;
 import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.MiniCluster;
@@ -40,7 +39,7 @@ public class OozieIT {
 
   @BeforeClass
   public static void startCluster() throws IOException {
-    mini = MiniCluster.start(FOLDER.getRoot().toPath(), List.of(FastJvmStart.option()));
+    mini = MiniCluster.start(FOLDER.getRoot().toPath(), List.of());
   }
 
   @AfterClass

@@ -29,7 +29,7 @@ public class OtherWeftIT {
         java,
         """
         #!/bin/sh
-        case "$*" in *' worker-0 '*) CLASSPATH=%s:$CLASSPATH ;; esac
+        case $CONTAINER_ID in *_000001) ;; *) CLASSPATH=%s:$CLASSPATH ;; esac
         exec '%s' "$@"
         """
             .formatted(other, Build.JAVA));

@@ -1,6 +1,5 @@
 package io.weft.it.secure;
 
-import io.weft.it.fixture.FastJvmStart;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Cluster;
@@ -155,8 +154,7 @@ final class Realm extends ExternalResource {
     site.put("hadoop.proxyuser." + System.getProperty("user.name") + ".users", "alice");
     site.put("yarn.acl.enable", true);
     site.put("yarn.admin.acl", System.getProperty("user.name"));
-    List<String> options =
-        new ArrayList<>(List.of("--nodes", Integer.toString(nodes), FastJvmStart.option()));
+    List<String> options = new ArrayList<>(List.of("--nodes", Integer.toString(nodes)));
     site.forEach((key, value) -> options.add("-D" + key + "=" + value));
     // The web proxy takes its settings from the class path alone.
     Path classes = Files.createDirectories(FOLDER.resolve("for-the-proxy"));

@@ -55,7 +55,7 @@ final class Secrets {
     search(Path.of("/proc/" + pid + "/cmdline"));
     search(file.toPath().resolveSibling("launch_container.sh"));
     search(file.toPath().resolveSibling("__weft__/job.json"));
-    search(file.toPath().resolveSibling("__weft__/hadoop.xml"));
+
     return own.stream().map(Text::toString).toList();
   }
 

@@ -73,7 +73,7 @@ public class FirstReleaseIT {
 
     Job resumed = workspace.start(submission);
     Status after = resumed.await("training", Status::isWhole);
-    assertThat(Files.mismatch(jarOf(after.masterPid()), Build.WEFT_JAR)).isEqualTo(-1);
+    assertThat(Files.mismatch(jarOf(after.masterPid()), Build.RUNTIME_JAR)).isEqualTo(-1);
     // This also checks that each row counted once an epoch, over both jobs.
     workspace.letFinish(resumed);
     assertThat(resumed.events("RESTORE")).extracting(Event::step).containsExactly(saved);

@@ -59,7 +59,7 @@ public class LinkageIT {
   @BeforeClass
   public static void readTheJar() throws IOException {
     JavaClasses classes;
-    try (JarFile jar = new JarFile(Build.WEFT_JAR.toFile())) {
+    try (JarFile jar = new JarFile(Build.RUNTIME_JAR.toFile())) {
       classes =
           new ClassFileImporter()
               .withImportOption(

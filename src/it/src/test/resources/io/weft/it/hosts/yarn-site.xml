@@ -7,6 +7,5 @@
   <property><name>yarn.nm.liveness-monitor.expiry-interval-ms</name><value>40000</value></property>
   <property><name>yarn.am.liveness-monitor.expiry-interval-ms</name><value>40000</value></property>
   <!-- The rest suits a small machine that is shared. -->
-  <property><name>yarn.nodemanager.admin-env.JDK_JAVA_OPTIONS</name><value>-XX:TieredStopAtLevel=1</value></property>
   <property><name>yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage</name><value>100</value></property>
 </configuration>

@@ -1,0 +1,49 @@
+package io.weft.core.jvm;
+
+import com.google.common.reflect.Reflection;
+import io.weft.core.Threads;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sets libraries up on another thread, before they are needed. The first use of one of Hadoop's
+ * clients takes some tenths of a second, for its classes and its settings. A failure is ignored
+ * here, since the real use meets it again or, if a class could not be initialized, says which.
+ */
+public final class Preloading {
+  private static final Logger LOG = LoggerFactory.getLogger(Preloading.class);
+
+  private Preloading() {}
+
+  /** Returns at once. Hadoop keeps the file system for the later calls of this process's user. */
+  public static void fileSystem(Supplier<Configuration> conf, Supplier<String> path) {
+    start(
+        () -> {
+          Path file = new Path(path.get());
+          return file.getFileSystem(conf.get()).getFileStatus(file);
+        });
+  }
+
+  /** Returns at once. The classes are initialized in this order. */
+  public static void classes(Class<?>... classes) {
+    start(Executors.callable(() -> Reflection.initialize(classes)));
+  }
+
+  /** Returns at once. */
+  public static void start(Callable<?> work) {
+    Runnable quietly =
+        () -> {
+          try {
+            work.call();
+          } catch (Exception | LinkageError e) {
+            LOG.debug("Preloading failed.", e);
+          }
+        };
+    Threads.named("preload").newThread(quietly).start();
+  }
+}

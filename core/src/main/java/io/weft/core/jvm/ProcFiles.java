@@ -1,0 +1,72 @@
+package io.weft.core.jvm;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What Linux's {@code /proc} shows of processes. One that has gone shows nothing. */
+public final class ProcFiles {
+  private static final Pattern RESIDENT = Pattern.compile("\\nVmRSS:\\s*(\\d+) kB");
+
+  private static final Pattern VIRTUAL = Pattern.compile("\\nVmSize:\\s*(\\d+) kB");
+
+  private ProcFiles() {}
+
+  /** This process and its descendants. */
+  public static List<ProcessHandle> thisTree() {
+    ProcessHandle self = ProcessHandle.current();
+    return Stream.concat(Stream.of(self), self.descendants()).toList();
+  }
+
+  /** The memory that the processes hold. */
+  public static long residentBytes(List<ProcessHandle> processes) {
+    return bytes(RESIDENT, processes);
+  }
+
+  /** The address space that the processes have reserved. */
+  static long virtualBytes(List<ProcessHandle> processes) {
+    return bytes(VIRTUAL, processes);
+  }
+
+  /** Whether it is stopped, as by SIGSTOP. */
+  public static boolean isStopped(ProcessHandle process) {
+    return read(process, "status").contains("\nState:\tT");
+  }
+
+  /** Whether it was started with this variable. */
+  public static boolean hasVariable(ProcessHandle process, String name) {
+    return ("\0" + read(process, "environ")).contains("\0" + name + "=");
+  }
+
+  /** The links to the files and sockets that the processes have open. */
+  public static Stream<Path> descriptors(List<ProcessHandle> processes) {
+    return processes.stream()
+        .flatMap(
+            process -> Stream.ofNullable(new File("/proc/" + process.pid() + "/fd").listFiles()))
+        .flatMap(Stream::of)
+        .map(File::toPath);
+  }
+
+  private static long bytes(Pattern line, List<ProcessHandle> processes) {
+    return processes.stream()
+        .map(process -> line.matcher(read(process, "status")))
+        .filter(Matcher::find)
+        .mapToLong(found -> Long.parseLong(found.group(1)) << 10)
+        .sum();
+  }
+
+  private static String read(ProcessHandle process, String name) {
+    try {
+      return Files.readString(
+          Path.of("/proc/" + process.pid() + "/" + name), StandardCharsets.ISO_8859_1);
+    } catch (IOException gone) {
+      return "";
+    }
+  }
+}
