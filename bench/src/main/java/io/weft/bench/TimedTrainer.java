@@ -35,6 +35,11 @@ public final class TimedTrainer implements Trainer {
         .withParam("file", file);
   }
 
+  /** When each process computed its first batch. */
+  static BatchTimes firstBatchesBeside(BatchTimes all) {
+    return new BatchTimes(Path.of(all.file() + "-firsts"));
+  }
+
   @Override
   public Target target() {
     return Target.BINARY;
@@ -53,6 +58,9 @@ public final class TimedTrainer implements Trainer {
   @Override
   public double gradient(Batch batch, Values weights, Values gradient) {
     long now = System.currentTimeMillis();
+    if (lastNoted == 0) {
+      firstBatchesBeside(new BatchTimes(file)).note(now);
+    }
     if (now - lastNoted >= RESOLUTION_MILLIS) {
       lastNoted = now;
       new BatchTimes(file).note(now);
