@@ -154,13 +154,13 @@ public final class ApplicationMaster {
       resources.unregister(
           JobState.FAILED, Diagnostics.of(cause.get(), job.settings().get(Options.OUTPUT)));
     }
-    // The client waits for its link to close, and a JVM halts slowly while a thread is in a system
-    // call.
-    thread.close();
+
     // Delete the staging folder only after unregistering. Until then YARN could start another
     // attempt, which would need the staged files.
     Path staging = new Path(job.staging());
     staging.getFileSystem(conf).delete(staging, true);
+    // The client waits for its link to close, and a JVM halts slowly while a thread is in epoll.
+    thread.close();
   }
 
   /** Runs the job to its end, and tells YARN of that. */

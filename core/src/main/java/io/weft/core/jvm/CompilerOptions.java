@@ -26,8 +26,7 @@ public final class CompilerOptions {
 
   /**
    * For a task. The optimizing compiler takes some tens of milliseconds for a method, so it waits
-   * until that has run about as long. With four times these thresholds, a job of a million rows
-   * trains 5% more slowly.
+   * until that has run about as long. Higher thresholds slow jobs of middling size.
    */
   public static List<String> bothCompilers() {
     return with(
