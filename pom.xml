@@ -31,6 +31,7 @@
     <module>src/simulation</module>
     <module>client</module>
     <module>local-cluster</module>
+    <module>src/desugar</module>
     <module>dist</module>
     <module>src/it</module>
     <module>bench</module>

@@ -58,6 +58,12 @@
       <artifactId>jackson-databind</artifactId>
       <version>2.20.1</version>
     </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-desugar</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- Only so that it is built first, for the archive. -->
     <dependency>
       <groupId>io.weft</groupId>
@@ -325,6 +331,9 @@
             <configuration>
               <target>
                 <property name="runtime" value="${project.build.directory}/lib/weft-runtime.jar"/>
+                <java classname="io.weft.desugar.Desugar" classpathref="maven.compile.classpath" fork="true" failonerror="true">
+                  <arg file="${runtime}"/>
+                </java>
                 <checksum file="${runtime}" algorithm="SHA-256" property="runtime.sha256"/>
                 <echo file="${project.build.directory}/runtime.sha256" message="${runtime.sha256}"/>
                 <delete file="${project.build.directory}/weft.jar"/>
@@ -337,10 +346,10 @@
                   <zipfileset src="${runtime}">
                     <include name="io/weft/api/**"/>
                     <include name="io/weft/boot/**"/>
-                    <include name="io/weft/client/Weft.class"/>
-                    <include name="io/weft/engine/RowScorer.class"/>
-                    <include name="io/weft/engine/Scorer.class"/>
-                    <include name="io/weft/engine/model/Prediction.class"/>
+                    <include name="io/weft/client/Weft*.class"/>
+                    <include name="io/weft/engine/RowScorer*.class"/>
+                    <include name="io/weft/engine/Scorer*.class"/>
+                    <include name="io/weft/engine/model/Prediction*.class"/>
                     <include name="META-INF/LICENSE"/>
                     <include name="META-INF/NOTICE"/>
                   </zipfileset>

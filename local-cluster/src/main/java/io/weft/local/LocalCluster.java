@@ -60,6 +60,7 @@ final class LocalCluster implements AutoCloseable {
       throws IOException, InterruptedException {
     Watchdog watchdog = new Watchdog(folder.disposable());
     DaemonLog.sendTo(folder.log());
+    NioLocalFs.install();
     Path jars = folder.own("jars");
     ContainerJars.linkInto(jars);
 
@@ -80,7 +81,9 @@ final class LocalCluster implements AutoCloseable {
 
   /** A new configuration, for a client in this JVM. */
   Configuration configuration() {
-    return site.toConfiguration();
+    Configuration conf = site.toConfiguration();
+    NioLocalFs.leaveOut(conf);
+    return conf;
   }
 
   String webPage() {
@@ -138,7 +141,7 @@ final class LocalCluster implements AutoCloseable {
   }
 
   private Configuration daemonConfiguration() {
-    Configuration conf = configuration();
+    Configuration conf = site.toConfiguration();
     conf.set("hadoop.tmp.dir", folder.own("tmp").toString());
     // The default is in /tmp, where one cluster's labels would reach the next.
     conf.set(

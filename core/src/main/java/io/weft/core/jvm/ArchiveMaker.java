@@ -206,11 +206,12 @@ public final class ArchiveMaker implements AutoCloseable {
             "-XX:ArchiveClassesAtExit=" + draft,
             "-XX:ErrorFile=" + draft + ".crash",
             "-XX:CompressedClassSpaceSize=" + classSpaceOf(archive.classes()),
+            "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED",
             "@" + classPath,
             ClassSet.class.getName(),
             archive.classes().name());
     // Most of the work is in large hash tables, which huge pages make a fifth quicker.
-    builder.environment().put("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+    builder.environment().put("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.mxfast=0");
     Process child = builder.redirectOutput(output.toFile()).start();
     MemoryLimit.markExpendable(child.toHandle());
     return child;

@@ -10,6 +10,7 @@ import java.lang.invoke.LambdaMetafactory;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
 
 /**
  * The classes that go into an archive, by the processes that load them. Each line of the resource
@@ -69,8 +70,11 @@ public enum ClassSet {
    */
   private static void linkLambda(String[] words)
       throws ReflectiveOperationException, LambdaConversionException {
+    // Only the JDK's own lookup may act for the JDK's classes. The maker opens its package.
+    Field trusted = MethodHandles.Lookup.class.getDeclaredField("IMPL_LOOKUP");
+    trusted.setAccessible(true);
     MethodHandles.Lookup caller =
-        MethodHandles.privateLookupIn(classNamed(words[0]), MethodHandles.lookup());
+        ((MethodHandles.Lookup) trusted.get(null)).in(classNamed(words[0]));
     Class<?> owner = classNamed(words[5]);
     MethodType type = typeOf(words[7]);
     MethodHandle body =

@@ -131,6 +131,9 @@ public final class LaunchOptions {
     if (file.isPresent()) {
       // Without the second, a JVM that cannot use the archive would say so on standard output.
       words.addAll(List.of("-XX:SharedArchiveFile=" + file.get(), "-Xlog:cds*=off"));
+      // At its own address the archive needs no rewriting, so the node's JVMs share most of its
+      // pages.
+      words.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"));
     } else if (!archive.hasFailedLately()) {
       words.add("-D" + MISSING + "=" + archive.classes() + "," + archive.jars().size());
     }

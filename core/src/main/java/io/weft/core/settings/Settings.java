@@ -8,12 +8,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The values of one job's options, under their {@code weft.*} keys. Immutable, and checked. */
 public final class Settings {
   public static final String PREFIX = "weft.";
 
+  private static final Map<String, Option<?>> BY_KEY = Maps.uniqueIndex(Options.ALL, Option::key);
+
   private final ImmutableSortedMap<String, String> values;
+
+  /** By the option's name. A master reads its deadlines for every task at every event. */
+  private final Map<String, Optional<?>> parsed = new ConcurrentHashMap<>();
 
   /**
    * Checks every value.
@@ -32,20 +38,20 @@ public final class Settings {
 
   /** The option that a key sets, if any does. */
   public static Optional<Option<?>> optionOf(String key) {
-    return Options.ALL.stream()
-        .filter(
-            option ->
-                option.takesPairs()
-                    ? key.startsWith(option.key() + ".") && !key.equals(option.key() + ".")
-                    : key.equals(option.key()))
-        .findAny();
+    int dot = key.indexOf('.', PREFIX.length());
+    return Optional.<Option<?>>ofNullable(BY_KEY.get(dot < 0 ? key : key.substring(0, dot)))
+        .filter(option -> option.takesPairs() ? dot >= 0 && dot < key.length() - 1 : dot < 0);
   }
 
   /** The value given, or else the table's default; empty where there is neither. */
+  @SuppressWarnings("unchecked")
   public <T> Optional<T> find(Option<T> option) {
-    return Optional.ofNullable(values.get(option.key()))
-        .or(() -> Optional.ofNullable(option.fallback()))
-        .map(text -> parse(option, text));
+    return (Optional<T>)
+        parsed.computeIfAbsent(
+            option.name(),
+            name ->
+                Optional.ofNullable(values.getOrDefault(option.key(), option.fallback()))
+                    .map(text -> parse(option, text)));
   }
 
   /** The value of an option that has a default or is required. */

@@ -119,8 +119,7 @@ public class ClassListIT {
     for (Path log : MoreFiles.listFiles(folder)) {
       if (log.getFileName().toString().startsWith("loaded-" + set)) {
         for (String line : Files.readAllLines(log)) {
-          // Weft may link lambdas only in classes outside the JDK.
-          if (line.matches(LAMBDA + "(io|org|com/(?!sun)).*")) {
+          if (line.startsWith(LAMBDA)) {
             names.add(line.substring(LAMBDA.length()));
           } else if (line.matches("\\w.*")) {
             names.add(line.replaceFirst(" .*", ""));
@@ -130,7 +129,7 @@ public class ClassListIT {
     }
     // Java's own archive has these.
     Files.readAllLines(Path.of(System.getProperty("java.home"), "lib/classlist"))
-        .forEach(names::remove);
+        .forEach(line -> names.remove(line.replace(LAMBDA, "")));
     return names;
   }
 
