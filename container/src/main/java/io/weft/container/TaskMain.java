@@ -43,10 +43,13 @@ public final class TaskMain {
             Path.of(JobFiles.FOLDER),
             Path.of(System.getProperty("java.io.tmpdir")),
             agent.monitor());
+    // For the checkpoints, and for the first worker's export of the model.
+    Runnable preload = () -> Preloading.fileSystem(conf, job::staging);
     switch (role) {
-      case SERVER ->
-          ServerTask.start(factory, agent, () -> Preloading.fileSystem(conf, job::staging));
-      case WORKER -> WorkerTask.start(factory, agent);
+      case SERVER -> ServerTask.start(factory, agent, preload);
+      case WORKER ->
+          WorkerTask.start(
+              factory, agent, args[0].equals(Role.WORKER.taskName(0)) ? preload : () -> {});
     }
     new CountDownLatch(1).await();
   }

@@ -1,6 +1,7 @@
 package io.weft.container;
 
 import io.weft.container.host.ContainerEnvironment;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.Pings;
@@ -13,6 +14,7 @@ import io.weft.engine.worker.Worker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -24,7 +26,8 @@ final class WorkerTask {
 
   private WorkerTask() {}
 
-  static void start(TaskFactory factory, AgentLink agent) throws IOException {
+  /** {@code preload} is run once, when training has begun. */
+  static void start(TaskFactory factory, AgentLink agent, Runnable preload) throws IOException {
     Transport thread = agent.newTransport("worker");
     LinkMonitor links = new LinkMonitor(thread, agent.monitor());
     Worker worker = factory.worker(links, agent::report);
@@ -40,6 +43,7 @@ final class WorkerTask {
     agent.control().every(period, () -> agent.sendHeartbeat(null));
     // Orders that were overtaken while the worker was busy are skipped.
     AtomicLong newestTerm = new AtomicLong();
+    AtomicBoolean preloaded = new AtomicBoolean();
     agent.begin(
         new TaskState.Worker(0, List.of(), null),
         orders -> {
@@ -48,6 +52,10 @@ final class WorkerTask {
               () -> {
                 if (orders.term() == newestTerm.get()) {
                   worker.onOrders(orders);
+                  if (orders.assignment() instanceof Assignment.Train
+                      && !preloaded.getAndSet(true)) {
+                    preload.run();
+                  }
                 }
               });
         });

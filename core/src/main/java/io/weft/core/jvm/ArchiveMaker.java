@@ -1,6 +1,5 @@
 package io.weft.core.jvm;
 
-import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.core.HumanReadable;
@@ -79,7 +78,7 @@ public final class ArchiveMaker implements AutoCloseable {
     ProcessBuilder maker =
         java("-D" + LaunchOptions.MISSING + "=" + missing, ArchiveMaker.class.getName());
     maker.command().add(0, "nice");
-    maker.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    maker.environment().put("CLASSPATH", LaunchOptions.ownClassPath());
     try {
       maker.redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
     } catch (IOException e) {
@@ -116,14 +115,9 @@ public final class ArchiveMaker implements AutoCloseable {
   private static void makeIfMissing(
       Predicate<ProcessHandle> mustYield, AtomicBoolean isWorthWaiting) {
     try {
-      List<String> missing =
-          Splitter.on(',').splitToList(System.getProperty(LaunchOptions.MISSING));
-      List<String> jars =
-          Splitter.on(File.pathSeparator)
-              .splitToList(System.getProperty("java.class.path"))
-              .subList(0, Integer.parseInt(missing.get(1)));
+      ClassSet missing = ClassSet.valueOf(System.getProperty(LaunchOptions.MISSING));
       ClassArchive archive =
-          ClassArchive.of(ClassSet.valueOf(missing.get(0)), new ClassPath(jars, List.of()))
+          ClassArchive.of(missing, ClassPath.of(LaunchOptions.ownClassPath()).orElseThrow())
               .orElse(null);
       if (archive != null) {
         isWorthWaiting.set(!ClassArchive.isRecent(archive.lateMark()));
@@ -171,7 +165,8 @@ public final class ArchiveMaker implements AutoCloseable {
         "Making an archive of shared classes in {}, so that later JVMs start sooner.",
         archive.folder().path());
     Stopwatch time = Stopwatch.createStarted();
-    Process child = startChild(archive, draft, output);
+    JarOrder order = JarOrder.of(archive.jars(), archive.classes().classFiles());
+    Process child = startChild(archive.classes(), order.leadersOf(archive.jars()), draft, output);
     try {
       do {
         if (mustYield.test(child.toHandle())) {
@@ -183,7 +178,8 @@ public final class ArchiveMaker implements AutoCloseable {
       child.destroyForcibly().onExit().join();
     }
     if (child.exitValue() == 0 && Files.exists(draft)) {
-      Path published = Files.move(draft, archive.placeFor(draft), StandardCopyOption.ATOMIC_MOVE);
+      Path published =
+          Files.move(draft, archive.placeFor(draft, order), StandardCopyOption.ATOMIC_MOVE);
       LOG.info("Made {} in {}.", published, HumanReadable.time(time.elapsed()));
     } else if (KILLED.contains(child.exitValue()) && time.elapsed().compareTo(DEADLINE) < 0) {
       throw new IOException("Its JVM was killed.");
@@ -194,24 +190,23 @@ public final class ArchiveMaker implements AutoCloseable {
     }
   }
 
-  private static Process startChild(ClassArchive archive, Path draft, Path output)
+  private static Process startChild(ClassSet classes, List<String> jars, Path draft, Path output)
       throws IOException {
     Path classPath = Path.of(draft + ".options");
     Files.write(
         classPath,
-        LaunchOptions.argumentFile(
-            List.of("-cp", String.join(File.pathSeparator, archive.jars()))));
+        LaunchOptions.argumentFile(List.of("-cp", String.join(File.pathSeparator, jars))));
     ProcessBuilder builder =
         java(
             "-XX:ArchiveClassesAtExit=" + draft,
             "-XX:ErrorFile=" + draft + ".crash",
-            "-XX:CompressedClassSpaceSize=" + classSpaceOf(archive.classes()),
+            "-XX:CompressedClassSpaceSize=" + classSpaceOf(classes),
             "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED",
             "@" + classPath,
             ClassSet.class.getName(),
-            archive.classes().name());
+            classes.name());
     // Most of the work is in large hash tables, which huge pages make a fifth quicker.
-    builder.environment().put("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.mxfast=0");
+    builder.environment().put("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
     Process child = builder.redirectOutput(output.toFile()).start();
     MemoryLimit.markExpendable(child.toHandle());
     return child;

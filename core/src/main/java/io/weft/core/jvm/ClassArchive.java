@@ -17,10 +17,10 @@ import java.util.zip.CRC32;
 /**
  * The archive for one set of classes, one Java and one list of jars, whether it exists or not.
  *
- * <p>Its file is named {@code KEY-CHECKSUM.jsa}. The key changes with the Java and with each jar's
- * name, size and time. The JVM checks those too, and goes without an archive that does not fit. It
- * does not notice a damaged one, and could crash on it, so every look-up reads the whole file and
- * compares its checksum.
+ * <p>Its file is named {@code KEY-CHECKSUM-ORDER.jsa}, after the {@link JarOrder} with which it
+ * must be used. The key changes with the Java and with each jar's name, size and time. The JVM
+ * checks those too, and goes without an archive that does not fit. It does not notice a damaged
+ * one, and could crash on it, so every look-up reads the whole file and compares its checksum.
  */
 record ClassArchive(ClassSet classes, List<String> jars, ArchiveFolder folder, String key) {
   /** Empty if this process has no folder for it. */
@@ -54,7 +54,7 @@ record ClassArchive(ClassSet classes, List<String> jars, ArchiveFolder folder, S
   Optional<Path> find() throws IOException {
     for (File file : folder.files()) {
       if (file.getName().startsWith(key + "-") && file.getName().endsWith(".jsa")) {
-        if (file.toPath().equals(placeFor(file.toPath()))) {
+        if (file.getName().startsWith(stemOf(file.toPath()))) {
           file.setLastModified(System.currentTimeMillis());
           return Optional.of(file.toPath());
         }
@@ -88,8 +88,15 @@ record ClassArchive(ClassSet classes, List<String> jars, ArchiveFolder folder, S
   }
 
   /** The path that an archive with this content has once it is published. */
-  Path placeFor(Path content) throws IOException {
-    return sibling("-" + Long.toHexString(checksumOf(content)) + ".jsa");
+  Path placeFor(Path content, JarOrder order) throws IOException {
+    return folder.path().resolve(stemOf(content) + order + ".jsa");
+  }
+
+  /** The order of the jars for a file that {@link #find} gave. */
+  List<String> jarsFor(Path file) {
+    String name = file.getFileName().toString();
+    return JarOrder.parse(name.substring(name.lastIndexOf('-') + 1, name.lastIndexOf('.')))
+        .applyTo(jars);
   }
 
   /** A file of the folder whose name is the key and this ending. */
@@ -114,6 +121,10 @@ record ClassArchive(ClassSet classes, List<String> jars, ArchiveFolder folder, S
       }
     }
     return crc.getValue();
+  }
+
+  private String stemOf(Path content) throws IOException {
+    return key + "-" + Long.toHexString(checksumOf(content)) + "-";
   }
 
   private static void describe(File file, StringBuilder into) {

@@ -11,6 +11,11 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The classes that go into an archive, by the processes that load them. Each line of the resource
@@ -37,17 +42,31 @@ public enum ClassSet {
    * initialized.
    */
   public static void main(String[] args) throws IOException {
-    char wanted = valueOf(args[0]).letter;
+    for (String entry : valueOf(args[0]).entries()) {
+      load(entry);
+    }
+  }
+
+  /** The names that the classes have in a jar. */
+  Set<String> classFiles() throws IOException {
+    return Stream.concat(entries().stream(), Stream.of(ClassSet.class.getName().replace('.', '/')))
+        .map(entry -> entry + ".class")
+        .collect(Collectors.toSet());
+  }
+
+  private List<String> entries() throws IOException {
+    List<String> entries = new ArrayList<>();
     try (BufferedReader lines =
         new BufferedReader(
             new InputStreamReader(ClassSet.class.getResourceAsStream("classes.txt"), UTF_8))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         int space = line.indexOf(' ');
-        if (line.lastIndexOf(wanted, space) >= 0) {
-          load(line.substring(space + 1));
+        if (line.lastIndexOf(letter, space) >= 0) {
+          entries.add(line.substring(space + 1));
         }
       }
     }
+    return entries;
   }
 
   private static void load(String entry) {

@@ -22,10 +22,12 @@ public final class LaunchOptions {
       List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
   /**
-   * A system property of the new JVM: the {@link ClassSet} and the number of jars of an archive
-   * that it should have made.
+   * A system property of the new JVM: the {@link ClassSet} of an archive that it should have made.
    */
   static final String MISSING = "io.weft.jvm.missing";
+
+  /** A system property of the new JVM: the class path that was asked for, in its first order. */
+  private static final String CLASS_PATH = "io.weft.jvm.classPath";
 
   private final List<String> words = new ArrayList<>();
 
@@ -35,17 +37,15 @@ public final class LaunchOptions {
     try {
       Optional<ClassPath> path = ClassPath.of(classPath);
       if (path.isPresent()) {
-        entries = new ArrayList<>(path.get().jars());
+        Optional<ClassArchive> archive = ClassArchive.of(classes, path.get());
+        entries = new ArrayList<>(archive.isPresent() ? share(archive.get()) : path.get().jars());
         entries.addAll(path.get().folders());
         words.add(
             "-D"
                 + FoldersFirst.PROPERTY
                 + "="
                 + String.join(File.pathSeparator, path.get().folders()));
-        Optional<ClassArchive> archive = ClassArchive.of(classes, path.get());
-        if (archive.isPresent()) {
-          share(archive.get());
-        }
+        words.add("-D" + CLASS_PATH + "=" + classPath);
       }
     } catch (IOException | RuntimeException noArchive) {
       // The JVM starts without one.
@@ -122,11 +122,12 @@ public final class LaunchOptions {
     return text.toString().getBytes(Charset.forName(System.getProperty("sun.jnu.encoding")));
   }
 
-  private static String ownClassPath() {
-    return System.getProperty("java.class.path");
+  static String ownClassPath() {
+    return System.getProperty(CLASS_PATH, System.getProperty("java.class.path"));
   }
 
-  private void share(ClassArchive archive) throws IOException {
+  /** Returns the jars, in the order that the JVM must then have them. */
+  private List<String> share(ClassArchive archive) throws IOException {
     Optional<Path> file = archive.find();
     if (file.isPresent()) {
       // Without the second, a JVM that cannot use the archive would say so on standard output.
@@ -135,7 +136,8 @@ public final class LaunchOptions {
       // pages.
       words.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0"));
     } else if (!archive.hasFailedLately()) {
-      words.add("-D" + MISSING + "=" + archive.classes() + "," + archive.jars().size());
+      words.add("-D" + MISSING + "=" + archive.classes());
     }
+    return file.isPresent() ? archive.jarsFor(file.get()) : archive.jars();
   }
 }

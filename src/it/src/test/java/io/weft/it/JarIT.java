@@ -2,13 +2,17 @@ package io.weft.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
 import io.weft.it.rig.Build;
 import io.weft.it.rig.Child;
 import io.weft.it.rig.Result;
 import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.JarEntry;
@@ -29,6 +33,34 @@ public class JarIT {
         .anyMatch(name -> name.startsWith("io/weft/shaded/io/netty/"))
         .allMatch(name -> name.startsWith("io/weft/") || name.startsWith("jcuda/"))
         .noneMatch(name -> name.contains("org/apache/hadoop/"));
+  }
+
+  /** The build writes these classes itself, and no other test reaches them all. */
+  @Test
+  public void theJvmAcceptsEveryDesugaredClass() throws Exception {
+    List<String> own =
+        classesIn(Build.RUNTIME_JAR).stream()
+            .filter(name -> name.matches("io/weft/(?!shaded).*"))
+            .toList();
+    assertThat(own).filteredOn(name -> name.contains("$Lambda")).hasSizeGreaterThan(500);
+    List<URL> urls = new ArrayList<>();
+    for (Path jars :
+        List.of(Build.RUNTIME_JAR.getParent(), Build.CLUSTER_JAR.resolveSibling("hadoop"))) {
+      for (Path jar : MoreFiles.listFiles(jars)) {
+        urls.add(jar.toUri().toURL());
+      }
+    }
+    try (URLClassLoader loader =
+        new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+      for (String file : own) {
+        Class<?> type = loader.loadClass(file.replace(".class", "").replace('/', '.'));
+        // Listing a class's methods has it verified.
+        type.getDeclaredMethods();
+        if (file.contains("$Lambda")) {
+          assertThat(type.getNestHost()).isNotEqualTo(type);
+        }
+      }
+    }
   }
 
   @Test

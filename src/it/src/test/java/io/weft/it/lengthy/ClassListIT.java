@@ -1,6 +1,5 @@
 package io.weft.it.lengthy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
@@ -13,7 +12,6 @@ import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Result;
 import io.weft.it.rig.Submission;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,17 +50,20 @@ public class ClassListIT {
         MiniCluster.awaitReady(
             folder, MiniCluster.launch(folder, Map.of("WEFT_CLASS_ARCHIVES", NOWHERE), logging))) {
       new Clicks().write(mini.cluster().hdfs(), new org.apache.hadoop.fs.Path("clicks"), 1000);
-      try (OutputStream table =
-          mini.cluster().hdfs().create(new org.apache.hadoop.fs.Path("table.csv"))) {
-        table.write(("label,age,city\n" + "1,41,Lyon\n0,23.5,Oslo\n".repeat(100)).getBytes(UTF_8));
-      }
+      Path table =
+          Files.writeString(
+              folder.resolve("table.csv"),
+              "label,age,city\n" + "1,41,Lyon\n0,23.5,Oslo\n".repeat(100));
       Submission clicks = Submission.of("clicks", "out").with("--validation clicks --epochs 1");
       String id = run(folder, 'c', clicks.words()).summary().application();
       run(folder, 'c', List.of("status", id));
       run(
           folder,
           'c',
-          Submission.of("table.csv", "table").with("--label label --epochs 1").words());
+          Submission.of(table.toUri(), "table")
+              .with("--label label --epochs 1")
+              .with("--jars", Build.TRAINERS_JAR)
+              .words());
       run(folder, 'c', Submission.program("program", "true").with("--workers 1").words());
     }
     new Clicks()

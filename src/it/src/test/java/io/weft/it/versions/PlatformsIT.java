@@ -1,5 +1,6 @@
 package io.weft.it.versions;
 
+import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Joiner;
@@ -115,19 +116,35 @@ public class PlatformsIT {
           .contains("__weft__")
           .noneMatch(name -> name.endsWith(".jar"));
 
+      String archive = awaitArchiveOf(before.masterPid());
       job.kill(before.masterPid());
       Status after =
           job.await("the next master", status -> status.attempt() == 2 && status.isWhole());
       assertThat(after.task("worker-0").pid()).isEqualTo(worker);
+      assertThat(Path.of("/proc/" + after.masterPid() + "/maps")).content().contains(archive);
 
       assertThat(workspace.letFinish(job)).isEqualTo(submit.result().expect(0).summary());
     }
   }
 
+  /** The name of the archive of shared classes that the node of this process makes. */
+  private static String awaitArchiveOf(long pid) {
+    File folder = new File(variableOf(pid, "LOCAL_USER_DIRS"), "weft-classes");
+    return await("an archive")
+        .until(
+            () -> folder.list((parent, name) -> name.endsWith(".jsa")),
+            names -> names != null && names.length > 0)[0];
+  }
+
   private static String classPathOf(long pid) {
+    return variableOf(pid, "CLASSPATH");
+  }
+
+  private static String variableOf(long pid, String name) {
     return Processes.environment(pid).stream()
-        .filter(entry -> entry.startsWith("CLASSPATH="))
+        .filter(entry -> entry.startsWith(name + "="))
         .findAny()
-        .orElseThrow();
+        .orElseThrow()
+        .substring(name.length() + 1);
   }
 }
