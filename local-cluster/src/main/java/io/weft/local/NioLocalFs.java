@@ -15,14 +15,14 @@ import org.apache.hadoop.fs.permission.FsPermission;
 /**
  * The local file system of the NodeManagers. The bundled Hadoop has no native library, and without
  * one the stock class starts {@code chmod} or {@code readlink} for each file: 150 processes for the
- * smallest job. This one asks Java. Safe for any thread.
+ * smallest job. This one uses {@code java.nio} for both. Safe for any thread.
  */
 final class NioLocalFs extends ChecksumFs {
   private static final String KEY = "fs.AbstractFileSystem.file.impl";
 
   /** Hadoop calls this by reflection. */
   NioLocalFs(URI uri, Configuration conf) throws IOException, URISyntaxException {
-    super(new Unchecked(uri, conf));
+    super(new RawNioLocalFs(uri, conf));
   }
 
   /** Makes it the default of this JVM. */
@@ -35,10 +35,10 @@ final class NioLocalFs extends ChecksumFs {
     conf.set(KEY, org.apache.hadoop.fs.local.LocalFs.class.getName());
   }
 
-  /** What lies below the checksums. */
-  private static final class Unchecked extends DelegateToFileSystem {
-    Unchecked(URI uri, Configuration conf) throws IOException, URISyntaxException {
-      super(uri, new Disk(), conf, "file", false);
+  /** The same without checksum files. */
+  private static final class RawNioLocalFs extends DelegateToFileSystem {
+    RawNioLocalFs(URI uri, Configuration conf) throws IOException, URISyntaxException {
+      super(uri, new NioRawLocalFileSystem(), conf, "file", false);
     }
 
     @Override
@@ -52,7 +52,7 @@ final class NioLocalFs extends ChecksumFs {
     }
   }
 
-  private static final class Disk extends RawLocalFileSystem {
+  private static final class NioRawLocalFileSystem extends RawLocalFileSystem {
     @Override
     public void setPermission(Path path, FsPermission permission) throws IOException {
       Files.setAttribute(pathToFile(path).toPath(), "unix:mode", (int) permission.toShort());

@@ -14,9 +14,10 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hadoop's client, which can also drop the requests that it has yet to send. Hadoop's own client
- * repeats a refused request in every poll, so that every later poll is refused too. Withdrawing the
- * request does not help, since a request for no containers of that size is refused too.
+ * Hadoop's client, which unregisters sooner, and can also drop the requests that it has yet to
+ * send. Hadoop's own client repeats a refused request in every poll, so that every later poll is
+ * refused too. Withdrawing the request does not help, since a request for no containers of that
+ * size is refused too.
  */
 class ResourceManagerClient extends AMRMClientImpl<ContainerRequest> {
   private static final int QUICK_TRIES = 5;
@@ -37,7 +38,7 @@ class ResourceManagerClient extends AMRMClientImpl<ContainerRequest> {
 
   /**
    * The ResourceManager takes some milliseconds to record a job's end, and Hadoop's client asks
-   * again only after 100.
+   * again only after 100 ms.
    */
   @Override
   public void unregisterApplicationMaster(

@@ -17,10 +17,11 @@ import java.util.zip.CRC32;
 /**
  * The archive for one set of classes, one Java and one list of jars, whether it exists or not.
  *
- * <p>Its file is named {@code KEY-CHECKSUM-ORDER.jsa}, after the {@link JarOrder} with which it
- * must be used. The key changes with the Java and with each jar's name, size and time. The JVM
- * checks those too, and goes without an archive that does not fit. It does not notice a damaged
- * one, and could crash on it, so every look-up reads the whole file and compares its checksum.
+ * <p>Its file is named {@code KEY-CHECKSUM-ORDER.jsa}. ORDER is the {@link JarOrder} that a JVM
+ * must have in order to use it. The key changes with the Java and with each jar's name, size and
+ * time. The JVM checks those too, and goes without an archive that does not fit. It does not notice
+ * a damaged one, and could crash on it, so every look-up reads the whole file and compares its
+ * checksum.
  */
 record ClassArchive(ClassSet classes, List<String> jars, ArchiveFolder folder, String key) {
   /** Empty if this process has no folder for it. */

@@ -15,8 +15,10 @@ import java.util.Set;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /**
  * An order for a class path in which the jars of an archive's classes lead, and the rest follow. An
@@ -31,8 +33,12 @@ import java.util.zip.ZipEntry;
 record JarOrder(BigInteger leading) {
   static final JarOrder UNCHANGED = new JarOrder(BigInteger.ZERO);
 
-  /** The order is a part of a file's name. */
+  /** The order takes a character for every four jars in a file's name, which may have 255. */
   private static final int MOST_JARS = 800;
+
+  /** Files that most jars have, and that only describe their own jar. */
+  private static final Pattern BOILERPLATE =
+      Pattern.compile("META-INF/(MANIFEST|LICENSE|NOTICE|DEPENDENCIES|maven/|proguard/)");
 
   /** {@code classFiles} are names such as {@code java/sql/Date.class}. */
   static JarOrder of(List<String> jars, Set<String> classFiles) {
@@ -92,12 +98,16 @@ record JarOrder(BigInteger leading) {
     return leading.toString(16);
   }
 
-  /** The files that a program may look for. Nearly every jar also has a manifest and a licence. */
+  /** The files that a program may look for, by the names under which this Java finds them. */
   private static Stream<String> namesIn(JarFile jar) {
-    return jar.stream()
+    return jar.versionedStream()
         .map(ZipEntry::getName)
-        .filter(name -> !name.endsWith("/") && !name.equals("module-info.class"))
-        .filter(name -> !name.startsWith("META-INF/") || name.startsWith("META-INF/services/"));
+        .filter(name -> !name.endsWith("/") && !isBoilerplate(name));
+  }
+
+  private static boolean isBoilerplate(String name) {
+    return name.equals("module-info.class")
+        || (name.startsWith("META-INF/") && BOILERPLATE.matcher(name).lookingAt());
   }
 
   private static boolean isIn(Set<JarFile> jars, String name) {
@@ -116,7 +126,8 @@ record JarOrder(BigInteger leading) {
     List<File> files = new ArrayList<>(List.of(first));
     List<JarFile> jars = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
-      jars.add(opened.register(new JarFile(files.get(i), false)));
+      jars.add(
+          opened.register(new JarFile(files.get(i), false, ZipFile.OPEN_READ, Runtime.version())));
       Manifest manifest = jars.get(i).getManifest();
       String urls =
           manifest == null

@@ -26,7 +26,7 @@ public final class LaunchOptions {
    */
   static final String MISSING = "io.weft.jvm.missing";
 
-  /** A system property of the new JVM: the class path that was asked for, in its first order. */
+  /** A system property of the new JVM: its class path before that was reordered. */
   private static final String CLASS_PATH = "io.weft.jvm.classPath";
 
   private final List<String> words = new ArrayList<>();
@@ -38,7 +38,9 @@ public final class LaunchOptions {
       Optional<ClassPath> path = ClassPath.of(classPath);
       if (path.isPresent()) {
         Optional<ClassArchive> archive = ClassArchive.of(classes, path.get());
-        entries = new ArrayList<>(archive.isPresent() ? share(archive.get()) : path.get().jars());
+        entries =
+            new ArrayList<>(
+                archive.isPresent() ? addArchiveAndOrderJars(archive.get()) : path.get().jars());
         entries.addAll(path.get().folders());
         words.add(
             "-D"
@@ -127,7 +129,7 @@ public final class LaunchOptions {
   }
 
   /** Returns the jars, in the order that the JVM must then have them. */
-  private List<String> share(ClassArchive archive) throws IOException {
+  private List<String> addArchiveAndOrderJars(ClassArchive archive) throws IOException {
     Optional<Path> file = archive.find();
     if (file.isPresent()) {
       // Without the second, a JVM that cannot use the archive would say so on standard output.

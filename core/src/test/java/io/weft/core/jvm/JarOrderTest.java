@@ -63,7 +63,8 @@ public class JarOrderTest {
     Random random = new Random(1);
     List<String> names =
         IntStream.range(0, 16)
-            .mapToObj(i -> i == 0 ? "a/Wanted.class" : "abc".charAt(i % 3) + "/" + i)
+            .mapToObj(
+                i -> i == 0 ? "a/Wanted.class" : List.of("a/", "b/", "META-INF/").get(i % 3) + i)
             .toList();
     int reordered = 0;
     for (int round = 0; round < 150; round++) {
@@ -74,7 +75,10 @@ public class JarOrderTest {
         jars.add(
             jar(
                 named,
-                names.stream().filter(name -> random.nextInt(7) == 0).toArray(String[]::new)));
+                names.stream()
+                    .filter(name -> random.nextInt(7) == 0)
+                    .map(name -> random.nextInt(4) == 0 ? "META-INF/versions/11/" + name : name)
+                    .toArray(String[]::new)));
       }
       Collections.shuffle(jars, random);
       // This one is reached only through a manifest, if at all.
@@ -104,6 +108,7 @@ public class JarOrderTest {
     Manifest manifest = new Manifest();
     manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
     manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, classPath);
+    manifest.getMainAttributes().put(Attributes.Name.MULTI_RELEASE, "true");
     Path file = scratch.newFile().toPath();
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(file), manifest)) {
       for (String name : names) {

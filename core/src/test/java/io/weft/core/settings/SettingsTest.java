@@ -102,7 +102,10 @@ public class SettingsTest {
           .as(option.flag())
           .isEqualTo(option.fallback() != null);
     }
-    assertThat(Options.ALL).extracting(Option::name).doesNotHaveDuplicates();
+    assertThat(Options.ALL)
+        .extracting(Option::name)
+        .doesNotHaveDuplicates()
+        .noneMatch(name -> name.contains("."));
     assertThatThrownBy(() -> NONE.get(Options.OUTPUT)).hasMessage("--output is required.");
   }
 

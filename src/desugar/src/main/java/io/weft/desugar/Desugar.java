@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
@@ -27,7 +28,8 @@ import org.objectweb.asm.tree.MethodNode;
  *
  * <p>Each {@code invokedynamic} becomes a static call with the same descriptor, so a method's stack
  * frames stay valid. Classes older than Java 11 stay as they are, since a lambda's class must be a
- * nestmate of its host. So do serializable lambdas.
+ * nestmate of its host. So do serializable lambdas, and those whose interface has a static
+ * initializer.
  */
 public final class Desugar {
   private final Map<String, ClassNode> classes = new TreeMap<>();
@@ -74,7 +76,8 @@ public final class Desugar {
         if (!(instruction instanceof InvokeDynamicInsnNode site)) {
           continue;
         }
-        if (LambdaClass.replaces(site)) {
+        if (LambdaClass.replaces(site)
+            && !hasInitializer(Type.getReturnType(site.desc).getInternalName())) {
           ClassNode lambda = LambdaClass.of(host, host.name + "$Lambda" + ++lambdas, site);
           addToNest(lambda, host);
           method.instructions.set(site, call(lambda, LambdaClass.FACTORY, site));
@@ -87,6 +90,17 @@ public final class Desugar {
         }
       }
     }
+  }
+
+  /**
+   * An interface's static initializer could run the very lambda whose class is waiting for it.
+   * Those outside the jar cannot.
+   */
+  private boolean hasInitializer(String name) {
+    ClassNode type = classes.get(name);
+    return type != null
+        && (type.methods.stream().anyMatch(method -> method.name.equals("<clinit>"))
+            || type.interfaces.stream().anyMatch(this::hasInitializer));
   }
 
   private void addToNest(ClassNode lambda, ClassNode host) {

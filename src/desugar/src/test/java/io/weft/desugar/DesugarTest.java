@@ -8,8 +8,8 @@ import java.net.URLClassLoader;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import org.junit.Before;
 import org.junit.Rule;
@@ -50,8 +50,8 @@ public class DesugarTest {
   }
 
   @Test
-  public void onlyTheSerializableLambdaIsLeftToTheJvm() throws IOException {
-    Set<String> bootstraps = new TreeSet<>();
+  public void onlyTheSerializableLambdaAndTheCyclicOneAreLeftToTheJvm() throws IOException {
+    List<String> bootstraps = new ArrayList<>();
     try (DirectoryStream<Path> files = Files.newDirectoryStream(samples)) {
       for (Path file : files) {
         ClassNode type = new ClassNode();
@@ -59,12 +59,14 @@ public class DesugarTest {
         for (MethodNode method : type.methods) {
           for (AbstractInsnNode instruction : method.instructions) {
             if (instruction instanceof InvokeDynamicInsnNode site) {
-              bootstraps.add(site.bsm.getName());
+              bootstraps.add(site.bsm.getName() + " " + site.name);
             }
           }
         }
       }
     }
-    assertThat(bootstraps).containsExactly("altMetafactory");
+    assertThat(bootstraps)
+        .containsOnly("altMetafactory get", "metafactory run")
+        .containsOnlyOnce("metafactory run");
   }
 }

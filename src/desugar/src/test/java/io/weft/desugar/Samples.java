@@ -52,6 +52,20 @@ public final class Samples extends ArrayList<Object> implements Supplier<List<Ob
     }
   }
 
+  private interface Cyclic {
+    Cyclic FIRST = Cycle.make();
+
+    void run();
+
+    default void other() {}
+  }
+
+  private static final class Cycle {
+    static Cyclic make() {
+      return () -> {};
+    }
+  }
+
   private final class Inner implements Defaults {
     LongSupplier outer(double wide, int narrow) {
       return () -> secret++ + (long) wide + narrow;
@@ -93,6 +107,7 @@ public final class Samples extends ArrayList<Object> implements Supplier<List<Ob
     add(((BiFunction<String, Object, String>) String::format).apply("<%s>", 1));
     add(((Supplier<String> & Serializable) () -> "serializable").get());
     add(constant() == constant());
+    add(Cycle.make() != null && Cyclic.FIRST != null);
     String absent = null;
     add(outcomeOf(() -> (Supplier<Integer>) absent::length));
   }

@@ -40,7 +40,7 @@ public class JarIT {
   public void theJvmAcceptsEveryDesugaredClass() throws Exception {
     List<String> own =
         classesIn(Build.RUNTIME_JAR).stream()
-            .filter(name -> name.matches("io/weft/(?!shaded).*"))
+            .filter(name -> name.matches("io/weft/(?!shaded).*|.*\\$Lambda\\d+\\.class"))
             .toList();
     assertThat(own).filteredOn(name -> name.contains("$Lambda")).hasSizeGreaterThan(500);
     List<URL> urls = new ArrayList<>();
@@ -56,7 +56,7 @@ public class JarIT {
         Class<?> type = loader.loadClass(file.replace(".class", "").replace('/', '.'));
         // Listing a class's methods has it verified.
         type.getDeclaredMethods();
-        if (file.contains("$Lambda")) {
+        if (file.matches(".*\\$Lambda\\d+\\.class")) {
           assertThat(type.getNestHost()).isNotEqualTo(type);
         }
       }
