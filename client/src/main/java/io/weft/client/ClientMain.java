@@ -138,6 +138,7 @@ public final class ClientMain {
     }
     if (command.startsAJob()) {
       YarnConnection.preload(config.conf());
+      Preloading.unarchivedClasses();
       CheckedJob job = CheckedJob.check(arguments, config, terminal::warn);
       WeftJar jar = WeftJar.find();
       try (YarnConnection yarn = YarnConnection.connect(config.conf())) {

@@ -8,9 +8,11 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
+import io.weft.core.storage.ParallelIo;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -100,10 +103,9 @@ public final class OutputPublisher {
     fenced.checkStaged(product);
     Path staged = stage();
     from.rename(product, child(staged, productName));
-    write(staged, reports);
-    write(
-        staged,
-        Map.of(JobFiles.SUCCESS, Json.write(Map.of("application", job.application())) + "\n"));
+    Map<String, String> texts = new TreeMap<>(reports);
+    texts.put(JobFiles.SUCCESS, Json.write(Map.of("application", job.application())) + "\n");
+    write(staged, texts);
     commit(staged, new OutputRecord(job.application(), job.fingerprint(), Map.of()));
   }
 
@@ -136,15 +138,21 @@ public final class OutputPublisher {
 
   private void write(Path folder, Map<String, String> texts) throws IOException {
 
-    for (Map.Entry<String, String> text : texts.entrySet()) {
-      fenced.whileHeld(
-          () -> from.write(child(folder, text.getKey()), text.getValue().getBytes(UTF_8)));
-    }
+    List<Callable<Path>> writes = new ArrayList<>();
+    texts.forEach(
+        (name, text) ->
+            writes.add(
+                () -> {
+                  Path file = child(folder, name);
+                  from.write(file, text.getBytes(UTF_8));
+                  return file;
+                }));
+    fenced.whileHeld(() -> ParallelIo.all(writes));
   }
 
   /** {@code base} has the files that stay. The staged ones are added to it. */
   private void commit(Path staged, OutputRecord base) throws IOException {
-    List<String> names = namesIn(staged);
+    List<String> names = namesIn(from, staged);
     Map<String, Long> files = new TreeMap<>(base.files());
     files.putAll(OutputRecord.list(conf, staged, names));
     OutputRecord next = new OutputRecord(base.application(), base.fingerprint(), files);
@@ -157,7 +165,7 @@ public final class OutputPublisher {
 
   /** Can be repeated after an interruption at any point. */
   private void install() throws IOException {
-    List<String> names = namesIn(incoming());
+    List<String> names = namesIn(from, incoming());
     Optional<OutputRecord> next = OutputRecord.readStored(conf, incoming());
     if (next.isPresent()) {
       OutputRecord present = OutputRecord.read(conf, output);
@@ -165,7 +173,7 @@ public final class OutputPublisher {
       // An interrupted copy may have left some of the new files, whole or not.
       present.checkOwns(
           conf, output, outgoing, isRenaming() ? Set.of() : next.get().files().keySet());
-      for (String name : outgoing) {
+      for (String name : Sets.intersection(outgoing, Set.copyOf(namesIn(to, output)))) {
         remove(name);
       }
     }
@@ -218,9 +226,9 @@ public final class OutputPublisher {
   }
 
   /** The folder's entries in the order of installing: the files, their record, {@code _SUCCESS}. */
-  private List<String> namesIn(Path folder) throws IOException {
+  private static List<String> namesIn(StrictFileSystem fs, Path folder) throws IOException {
     List<String> last = List.of(OutputRecord.FILE, JobFiles.SUCCESS);
-    return from.list(folder).stream()
+    return fs.list(folder).stream()
         .map(entry -> entry.getPath().getName())
         .sorted(Comparator.comparing(last::indexOf))
         .toList();

@@ -27,6 +27,8 @@ public final class Page {
               .collect(joining("\n"));
   private final String style = resource("uplot/uPlot.min.css") + "\n" + resource("page.css");
   private final String body = resource("page.html");
+  private final String hash =
+      Base64.getEncoder().encodeToString(Hashing.sha256().hashString(script, UTF_8).asBytes());
 
   /** The page of a running job, whose script polls the master for news. */
   String live() {
@@ -45,8 +47,6 @@ public final class Page {
    * text is ever taken for markup.
    */
   private String html(String json) {
-    String hash =
-        Base64.getEncoder().encodeToString(Hashing.sha256().hashString(script, UTF_8).asBytes());
     return """
     <!DOCTYPE html>
     <html lang="en">

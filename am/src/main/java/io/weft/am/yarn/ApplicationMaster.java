@@ -86,7 +86,8 @@ public final class ApplicationMaster {
       Coordinator coordinator,
       ResourceManagerLink resources,
       ContainerLauncher launcher,
-      MasterStorage storage) {}
+      MasterStorage storage,
+      ResultPublisher results) {}
 
   private ApplicationMaster() throws IOException {}
 
@@ -191,7 +192,8 @@ public final class ApplicationMaster {
                           job.application(), self, job.settings(), job.jobType(), recovered, clock),
                       resources,
                       launcher,
-                      storage)));
+                      storage,
+                      results)));
       end = results.publish(ended.join());
     }
     storage.close(end.summary().state());
@@ -259,6 +261,8 @@ public final class ApplicationMaster {
               send.orders().term(),
               send.container(),
               LaneRowCounts.numbers(train.lanes()));
+        } else if (send.orders().assignment() instanceof Assignment.Export) {
+          parts.results().preload();
         }
         controlServer.send(send.container(), send.orders());
       } else if (action instanceof Action.Dump dump) {

@@ -1,5 +1,6 @@
 package io.weft.am.yarn;
 
+import com.google.common.base.Suppliers;
 import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.coordinator.common.StagedResult;
 import io.weft.am.web.JobView;
@@ -9,12 +10,14 @@ import io.weft.checkpoint.StoredSummary;
 import io.weft.core.Json;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobFiles;
+import io.weft.core.jvm.Preloading;
 import io.weft.core.status.JobState;
 import io.weft.core.status.LastLogs;
 import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -32,6 +35,7 @@ final class ResultPublisher {
 
   private final HeldFolders folders;
   private final OutputPublisher publisher;
+  private final Supplier<Page> page = Suppliers.memoize(Page::new);
 
   /**
    * Everything about an ended job that goes into its output folder.
@@ -50,6 +54,11 @@ final class ResultPublisher {
   ResultPublisher(HeldFolders folders) throws IOException {
     this.folders = folders;
     this.publisher = new OutputPublisher(folders.conf(), folders.output(), folders.results());
+  }
+
+  /** Readies the report's page on another thread, and returns at once. Any thread may call it. */
+  void preload() {
+    Preloading.start(page::get);
   }
 
   /** What YARN's diagnostics say of a job: the result or the cause, and where its files are. */
@@ -109,7 +118,7 @@ final class ResultPublisher {
             .map(event -> Json.write(event) + "\n")
             .collect(Collectors.joining()),
         JobFiles.REPORT,
-        new Page().report(ended.view(), outcome.events(), ended.logs()),
+        page.get().report(ended.view(), outcome.events(), ended.logs()),
         JobFiles.LAST_LOGS,
         Json.write(new LastLogs(outcome.summary().application(), ended.logs())) + "\n",
         JobFiles.LAST_STATUS,

@@ -19,14 +19,17 @@ import io.weft.core.job.ShippedSettings;
 import io.weft.core.net.JobSecret;
 import io.weft.core.settings.Options;
 import io.weft.core.storage.Content;
+import io.weft.core.storage.ParallelIo;
 import io.weft.gpu.JCudaLibrary;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -34,7 +37,10 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
-/** Fills a staging folder with all that a job's containers need. For one thread. */
+/**
+ * Fills a staging folder with all that a job's containers need. One thread calls it, and it uploads
+ * several files at once.
+ */
 public record StagingUploader(CheckedJob job, StagingFolder staging) {
   private static final String JCUDA_FOLDER = JobFiles.localized("jcuda");
 
@@ -46,23 +52,28 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
       WeftJar weftJar, List<File> addOns, JobSecret secret, @Nullable Kerberos kerberos)
       throws IOException {
     staging.create(secret);
-    List<ShippedFile> masterFiles = new ArrayList<>();
-    masterFiles.add(shipRuntime(weftJar));
-
-    List<ShippedFile> taskFiles = new ArrayList<>();
-    for (Map.Entry<String, Content> plan : job.plans().entrySet()) {
-      taskFiles.add(stage(plan.getKey(), plan.getValue()));
-    }
+    List<Callable<ShippedFile>> uploads = new ArrayList<>();
+    Set<String> forMaster = new HashSet<>(Set.of(JobFiles.localized(JobFiles.JAR)));
+    uploads.add(() -> shipRuntime(weftJar));
+    job.plans().forEach((name, plan) -> uploads.add(() -> stage(name, plan)));
     List<LocalizedFile> jars = new ArrayList<>();
     for (File jar : addOns) {
       FileStatus status =
           FileSystem.getLocal(job.config().conf()).getFileStatus(new Path(jar.toURI()));
       jars.add(new LocalizedFile(jar.getName(), JobFiles.localized(jar.getName()), status, false));
     }
-    int number = taskFiles.size();
     for (LocalizedFile file :
         Iterables.concat(jars, job.shipped().files(), job.savedModelFiles())) {
-      (job.shipped().holdsJava(file) ? masterFiles : taskFiles).add(ship(file, number++));
+      int number = uploads.size();
+      uploads.add(() -> ship(file, number));
+      if (job.shipped().holdsJava(file)) {
+        forMaster.add(file.name());
+      }
+    }
+    List<ShippedFile> masterFiles = new ArrayList<>();
+    List<ShippedFile> taskFiles = new ArrayList<>();
+    for (ShippedFile file : ParallelIo.all(uploads)) {
+      (forMaster.contains(file.name()) ? masterFiles : taskFiles).add(file);
     }
     jars.addAll(job.shipped().jars());
     List<String> libraryPath = new ArrayList<>(job.shipped().libraryPath());

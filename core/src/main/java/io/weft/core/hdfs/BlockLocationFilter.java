@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Intercepts the calls of HDFS's client to the NameNode, so that the client avoids unreachable
  * DataNodes: a new block is never placed on one, and a read tries one last. Safe for any thread.
  */
-final class BlockLocationFilter implements InvocationHandler {
+final class BlockLocationFilter implements InvocationHandler, Closeable {
   // The places of the arguments of ClientProtocol.addBlock.
   private static final int FILE = 0;
   private static final int CLIENT = 1;
@@ -41,12 +41,13 @@ final class BlockLocationFilter implements InvocationHandler {
     this.probe = probe;
   }
 
-  /** What the client calls in place of the NameNode. */
+  /**
+   * What the client calls in place of the NameNode. It has the class that the JVM has already made
+   * for the client's own proxy.
+   */
   Object proxy() {
     return Proxy.newProxyInstance(
-        ClientProtocol.class.getClassLoader(),
-        new Class<?>[] {ClientProtocol.class, Closeable.class},
-        this);
+        ClientProtocol.class.getClassLoader(), new Class<?>[] {ClientProtocol.class}, this);
   }
 
   /**
@@ -57,12 +58,15 @@ final class BlockLocationFilter implements InvocationHandler {
     return placing.contains(file);
   }
 
+  /** Hadoop closes a proxy through its handler. */
+  @Override
+  public void close() {
+    RPC.stopProxy(nameNode);
+  }
+
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-    if (method.getDeclaringClass() == Closeable.class) {
-      RPC.stopProxy(nameNode);
-      return null;
-    }
+
     if (method.getName().equals("addBlock")) {
       placing.add(arguments[FILE]);
       try {

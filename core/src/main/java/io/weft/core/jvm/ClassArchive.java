@@ -113,6 +113,11 @@ record ClassArchive(ClassSet classes, List<String> jars, ArchiveFolder folder, S
     jar.setLastModified((checksum / 4 + 1) * 1000);
   }
 
+  /** Every stamp is a time before the year 2005. */
+  static boolean isStamped(File jar) {
+    return jar.lastModified() <= (1L << 30) * 1000;
+  }
+
   static long checksumOf(Path file) throws IOException {
     CRC32 crc = new CRC32();
     ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 18);

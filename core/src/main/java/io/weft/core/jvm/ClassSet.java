@@ -42,9 +42,12 @@ public enum ClassSet {
    * initialized.
    */
   public static void main(String[] args) throws IOException {
-    for (String entry : valueOf(args[0]).entries()) {
-      load(entry);
-    }
+    valueOf(args[0]).entries().forEach(ClassSet::load);
+  }
+
+  /** Loads the set's classes, and initializes none. */
+  void loadClasses() throws IOException {
+    entries().stream().filter(entry -> !entry.contains(" ")).forEach(ClassSet::load);
   }
 
   /** The names that the classes have in a jar. */

@@ -12,7 +12,10 @@ public final class CompilerOptions {
       List.of(
           "-XX:Tier3InvocationThreshold=1000",
           "-XX:Tier3MinInvocationThreshold=500",
-          "-XX:Tier3CompileThreshold=10000");
+          "-XX:Tier3CompileThreshold=10000",
+          // Java 17 would generate a class for each method that is called 15 times by reflection,
+          // as Hadoop's calls are.
+          "-Dsun.reflect.inflationThreshold=1000");
 
   private CompilerOptions() {}
 

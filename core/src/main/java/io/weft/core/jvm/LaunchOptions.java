@@ -71,7 +71,7 @@ public final class LaunchOptions {
   public static void writeForContainer(String file) throws IOException {
     File jar = new File(ownClassPath().split(File.pathSeparator, 2)[0]);
     // Only the job's own copy has a relative path.
-    if (!jar.isAbsolute() && jar.isFile()) {
+    if (!jar.isAbsolute() && jar.isFile() && !ClassArchive.isStamped(jar)) {
       ClassArchive.stamp(jar, ClassArchive.checksumOf(jar.toPath()));
     }
     writeForTask(Path.of(file), List.of());

@@ -34,6 +34,21 @@ public final class Preloading {
     start(Executors.callable(() -> Reflection.initialize(classes)));
   }
 
+  /**
+   * Returns at once. If this JVM lacks its archive, loads from their jars the classes that the
+   * archive would hold.
+   */
+  public static void unarchivedClasses() {
+    String missing = System.getProperty(LaunchOptions.MISSING);
+    if (missing != null) {
+      start(
+          () -> {
+            ClassSet.valueOf(missing).loadClasses();
+            return missing;
+          });
+    }
+  }
+
   /** Returns at once. */
   public static void start(Callable<?> work) {
     Runnable quietly =
