@@ -45,7 +45,7 @@ public final class ClientMain {
 
   public static void main(String[] args) {
     HadoopSetup.silenceLogging();
-    Preloading.classes(Options.class, UserGroupInformation.class, Json.class, JobSecret.class);
+    Preloading.classes(UserGroupInformation.class, Options.class, Json.class, JobSecret.class);
     Configuration conf = HadoopSetup.load(System.getenv("HADOOP_CONF_DIR"));
     if (OozieAction.isLaunched()) {
       OozieAction action = new OozieAction();

@@ -94,7 +94,6 @@ public final class ApplicationMaster {
   public static void main(String[] args) {
     Thread.setDefaultUncaughtExceptionHandler((where, cause) -> crash(cause));
     Preloading.classes(
-        Options.class,
         YarnConfiguration.class,
         HdfsConfiguration.class,
         UserGroupInformation.class,

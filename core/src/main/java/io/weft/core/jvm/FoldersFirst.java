@@ -40,6 +40,7 @@ public final class FoldersFirst extends ClassLoader {
     Thread.currentThread()
         .setContextClassLoader(
             new FoldersFirst(System.getProperty(PROPERTY, ""), getSystemClassLoader()));
+    Preloading.basics();
     RuntimeJar.call(args[0], "main", (Object) Arrays.copyOfRange(args, 1, args.length));
   }
 

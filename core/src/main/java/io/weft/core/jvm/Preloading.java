@@ -1,13 +1,18 @@
 package io.weft.core.jvm;
 
+import com.google.common.hash.Hashing;
 import com.google.common.reflect.Reflection;
+import io.weft.core.Json;
 import io.weft.core.Threads;
+import io.weft.core.settings.Options;
+import java.security.SecureRandom;
+import java.time.ZoneId;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -16,9 +21,23 @@ import org.slf4j.LoggerFactory;
  * here, since the real use meets it again or, if a class could not be initialized, says which.
  */
 public final class Preloading {
-  private static final Logger LOG = LoggerFactory.getLogger(Preloading.class);
 
   private Preloading() {}
+
+  /**
+   * Returns at once. Sets up what every process needs, and what needs no log, while the main thread
+   * sets logging up.
+   */
+  static void basics() {
+    start(
+        () -> {
+          Reflection.initialize(Options.class, Json.class);
+          return List.of(
+              ZoneId.systemDefault(),
+              Hashing.hmacSha256(new byte[1]),
+              new SecureRandom().nextInt());
+        });
+  }
 
   /** Returns at once. Hadoop keeps the file system for the later calls of this process's user. */
   public static void fileSystem(Supplier<Configuration> conf, Supplier<String> path) {
@@ -56,7 +75,8 @@ public final class Preloading {
           try {
             work.call();
           } catch (Exception | LinkageError e) {
-            LOG.debug("Preloading failed.", e);
+            // Not in a field, so that preloading can begin before logging is set up.
+            LoggerFactory.getLogger(Preloading.class).debug("Preloading failed.", e);
           }
         };
     Threads.named("preload").newThread(quietly).start();

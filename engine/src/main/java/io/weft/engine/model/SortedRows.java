@@ -19,7 +19,7 @@ import java.util.PriorityQueue;
 
 /**
  * A sparse table's rows in order of key. The model may be far larger than the worker that exports
- * it, so rows are sorted in runs on local disk and merged.
+ * it, so rows that do not fit in memory are sorted in runs on local disk and merged.
  */
 final class SortedRows implements Closeable {
   /**
@@ -41,6 +41,9 @@ final class SortedRows implements Closeable {
   private final List<Run> runs = new ArrayList<>();
   private final KeyIndex keys = KeyIndex.compact();
   private float[] values = new float[0];
+
+  /** The keys in order, unless some have been added since. */
+  private long[] sorted = new long[0];
 
   SortedRows(int width, long memoryBytes, Path scratch) {
     this.width = width;
@@ -72,6 +75,10 @@ final class SortedRows implements Closeable {
    * be called more than once.
    */
   void forEach(Sink sink) throws IOException {
+    if (runs.isEmpty()) {
+      forEachInMemory(sink);
+      return;
+    }
     spill();
     try (Closer files = Closer.create()) {
       PriorityQueue<Reader> heads =
@@ -99,22 +106,33 @@ final class SortedRows implements Closeable {
     if (keys.size() == 0) {
       return;
     }
-    long[] sorted = new long[keys.size()];
-    keys.view().get(sorted);
-    Arrays.sort(sorted);
     Path file = Files.createTempFile(scratch, "export-", ".run");
-    runs.add(new Run(file, sorted.length));
+    runs.add(new Run(file, keys.size()));
     try (DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
-      for (long key : sorted) {
-        out.writeLong(key);
-        int at = keys.find(key) * width;
-        for (int j = 0; j < width; j++) {
-          out.writeFloat(values[at + j]);
-        }
-      }
+      forEachInMemory(
+          (key, row) -> {
+            out.writeLong(key);
+            for (float value : row) {
+              out.writeFloat(value);
+            }
+          });
     }
     keys.clear();
+    sorted = new long[0];
+  }
+
+  private void forEachInMemory(Sink sink) throws IOException {
+    if (sorted.length != keys.size()) {
+      sorted = new long[keys.size()];
+      keys.view().get(sorted);
+      Arrays.sort(sorted);
+    }
+    float[] row = new float[width];
+    for (long key : sorted) {
+      System.arraycopy(values, keys.find(key) * width, row, 0, width);
+      sink.accept(key, row);
+    }
   }
 
   private final class Reader {

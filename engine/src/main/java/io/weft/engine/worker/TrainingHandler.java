@@ -6,9 +6,13 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.training.Encoding;
+import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.input.Input;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class TrainingHandler implements Worker.Handler {
   private static final Logger LOG = LoggerFactory.getLogger(TrainingHandler.class);
+
+  /** A lane's profile can be megabytes, and passes through an agent with little memory. */
+  private static final int MOST_PROFILE_VALUES = 10_000;
 
   private final Strategy strategy;
   private final Input input;
@@ -64,12 +71,27 @@ public final class TrainingHandler implements Worker.Handler {
       onDone.accept(new PassResult.Surveyed(survey.lanes().stream().map(input::survey).toList()));
     } else if (assignment instanceof Assignment.Profile profile) {
       LOG.info("Gathering the statistics of lanes {}.", LaneRowCounts.numbers(profile.lanes()));
-      onDone.accept(new PassResult.Profiled(profile.lanes().stream().map(input::profile).toList()));
+      onDone.accept(new PassResult.Profiled(profileSome(profile.lanes())));
     } else if (assignment instanceof Assignment.Export export) {
       LOG.info("Exporting the model of {} to {}.", export.checkpoint(), export.folder());
       onDone.accept(new PassResult.Exported(strategy.export(requireNonNull(context), export)));
     }
     return Activity.NONE;
+  }
+
+  /** The first lanes, until their profiles are large. The master then asks for the rest. */
+  private List<LaneProfile> profileSome(List<LaneRowCounts> lanes) {
+    List<LaneProfile> profiles = new ArrayList<>();
+    long values = 0;
+    for (int i = 0; i < lanes.size() && values < MOST_PROFILE_VALUES; i++) {
+      LaneProfile lane = input.profile(lanes.get(i));
+      profiles.add(lane);
+      values +=
+          lane.labels().size()
+              + lane.columns().size()
+              + lane.categories().stream().mapToLong(Collection::size).sum();
+    }
+    return profiles;
   }
 
   /** A worker's part in one way of training. For the worker's thread; calls may block. */

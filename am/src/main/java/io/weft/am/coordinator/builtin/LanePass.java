@@ -38,10 +38,12 @@ final class LanePass<R, T> {
   static final Kind<Surveyed, LaneRowCounts> SURVEY =
       new Kind<>(Surveyed.class, Surveyed::lanes, LaneRowCounts::lane, Integer.MAX_VALUE);
 
+  /** A worker answers for fewer lanes than it was given if their values are large. */
+  static final Kind<Profiled, LaneProfile> PROFILE =
+      new Kind<>(Profiled.class, Profiled::lanes, LaneProfile::lane, 8);
+
   // A worker gets few lanes at once in these passes, since a lane's value can be megabytes and
   // passes through an agent with little memory.
-  static final Kind<Profiled, LaneProfile> PROFILE =
-      new Kind<>(Profiled.class, Profiled::lanes, LaneProfile::lane, 2);
   static final Kind<Validated, LaneScores> VALIDATE =
       new Kind<>(Validated.class, Validated::lanes, LaneScores::lane, 2);
 
