@@ -5,6 +5,8 @@ import com.google.common.base.Throwables;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.TimeZone;
 import org.apache.log4j.AppenderSkeleton;
 import org.apache.log4j.spi.LoggingEvent;
 
@@ -16,7 +18,9 @@ import org.apache.log4j.spi.LoggingEvent;
 public final class StderrAppender extends AppenderSkeleton {
   @Override
   protected void append(LoggingEvent event) {
-    System.err.print(format(event, ZoneId.systemDefault()));
+    // ZoneId would read the database of time zones a second time.
+    int offsetMillis = TimeZone.getDefault().getOffset(event.getTimeStamp());
+    System.err.print(format(event, ZoneOffset.ofTotalSeconds(offsetMillis / 1000)));
   }
 
   static String format(LoggingEvent event, ZoneId zone) {

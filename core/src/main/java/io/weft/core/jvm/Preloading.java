@@ -6,8 +6,8 @@ import io.weft.core.Json;
 import io.weft.core.Threads;
 import io.weft.core.settings.Options;
 import java.security.SecureRandom;
-import java.time.ZoneId;
 import java.util.List;
+import java.util.TimeZone;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -32,10 +32,7 @@ public final class Preloading {
     start(
         () -> {
           Reflection.initialize(Options.class, Json.class);
-          return List.of(
-              ZoneId.systemDefault(),
-              Hashing.hmacSha256(new byte[1]),
-              new SecureRandom().nextInt());
+          return List.of(TimeZone.getDefault(), Hashing.sha256(), new SecureRandom().nextInt());
         });
   }
 

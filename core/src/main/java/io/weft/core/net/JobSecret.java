@@ -2,8 +2,6 @@ package io.weft.core.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -102,12 +100,7 @@ public final class JobSecret {
    * The side's name is signed too, so that one end's proof cannot be played back as the other's.
    */
   byte[] sign(String side, byte[] listenerNonce, byte[] dialerNonce) {
-    Hasher mac = Hashing.hmacSha256(key).newHasher();
-    return mac.putString(side, UTF_8)
-        .putBytes(listenerNonce)
-        .putBytes(dialerNonce)
-        .hash()
-        .asBytes();
+    return Hmac.sha256(key, Bytes.concat(side.getBytes(UTF_8), listenerNonce, dialerNonce));
   }
 
   private Cipher cipher(int mode, byte[] nonce) throws GeneralSecurityException {

@@ -44,6 +44,13 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
   /** The largest frame, and so the most that one batch may send to one server. */
   public static final int MAX_FRAME_BYTES = 1 << 30;
 
+  static {
+    // A channel's id never leaves its process, so Netty need not search the network interfaces for
+    // an address to put in it.
+    // The build relocates this key with Netty's classes.
+    System.setProperty("io.netty.machineId", "00:00:00:00:00:01");
+  }
+
   private static final int CONNECT_MILLIS = 5000;
 
   private static final int MOST_HANDSHAKES = 512;
