@@ -4,6 +4,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.reflect.Reflection;
 import io.weft.core.Json;
 import io.weft.core.Threads;
+import io.weft.core.hdfs.InputFileSystems;
 import io.weft.core.settings.Options;
 import java.security.SecureRandom;
 import java.util.List;
@@ -41,7 +42,7 @@ public final class Preloading {
     start(
         () -> {
           Path file = new Path(path.get());
-          return file.getFileSystem(conf.get()).getFileStatus(file);
+          return InputFileSystems.of(file, conf.get()).getFileStatus(file);
         });
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import io.weft.core.hdfs.InputFileSystems;
 import io.weft.core.settings.InputFormat;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -101,7 +102,7 @@ public record InputFile(String uri, long length, long modified, boolean compress
    */
   private FileSystem fileSystem(Configuration conf) throws IOException {
     try {
-      return path().getFileSystem(conf);
+      return InputFileSystems.of(path(), conf);
     } catch (IOException | RuntimeException | LinkageError e) {
       Optional<String> missing = MissingFileSystem.describe(e);
       if (missing.isEmpty()) {

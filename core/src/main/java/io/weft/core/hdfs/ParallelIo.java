@@ -1,4 +1,4 @@
-package io.weft.core.storage;
+package io.weft.core.hdfs;
 
 import static java.util.Objects.requireNonNull;
 
