@@ -31,10 +31,12 @@ import java.util.zip.ZipFile;
  * @param leading has bit {@code i} set if jar number {@code i} leads. Zero stands for all of them.
  */
 record JarOrder(BigInteger leading) {
-  static final JarOrder UNCHANGED = new JarOrder(BigInteger.ZERO);
+  private static final JarOrder UNCHANGED = new JarOrder(BigInteger.ZERO);
 
   /** The order takes a character for every four jars in a file's name, which may have 255. */
   private static final int MOST_JARS = 800;
+
+  private static final String VERSIONS = "META-INF/versions/";
 
   /** Files that most jars have, and that only describe their own jar. */
   private static final Pattern BOILERPLATE =
@@ -98,11 +100,20 @@ record JarOrder(BigInteger leading) {
     return leading.toString(16);
   }
 
-  /** The files that a program may look for, by the names under which this Java finds them. */
+  /**
+   * The files that a program may look for, also those for one release of Java. Not by {@code
+   * versionedStream}, which keeps every name in memory: a jar can have 400,000, and an agent has a
+   * small heap.
+   */
   private static Stream<String> namesIn(JarFile jar) {
-    return jar.versionedStream()
+    return jar.stream()
         .map(ZipEntry::getName)
-        .filter(name -> !name.endsWith("/") && !isBoilerplate(name));
+        .map(
+            name ->
+                name.startsWith(VERSIONS)
+                    ? name.substring(name.indexOf('/', VERSIONS.length()) + 1)
+                    : name)
+        .filter(name -> !name.isEmpty() && !name.endsWith("/") && !isBoilerplate(name));
   }
 
   private static boolean isBoilerplate(String name) {

@@ -46,8 +46,7 @@ public final class Transport implements Dialer, Executor, AutoCloseable {
 
   static {
     // A channel's id never leaves its process, so Netty need not search the network interfaces for
-    // an address to put in it.
-    // The build relocates this key with Netty's classes.
+    // an address to put in it. The build relocates this key with Netty's classes.
     System.setProperty("io.netty.machineId", "00:00:00:00:00:01");
   }
 
