@@ -28,8 +28,8 @@
     <module>engine</module>
     <module>container</module>
     <module>am</module>
-    <module>src/simulation</module>
     <module>client</module>
+    <module>src/simulation</module>
     <module>local-cluster</module>
     <module>src/desugar</module>
     <module>dist</module>

@@ -215,6 +215,14 @@
                   <shadedPattern>io.weft.shaded.org.locationtech.</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.apache.orc.</pattern>
+                  <shadedPattern>io.weft.shaded.org.apache.orc.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.threeten.</pattern>
+                  <shadedPattern>io.weft.shaded.org.threeten.</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>io.airlift.</pattern>
                   <shadedPattern>io.weft.shaded.io.airlift.</shadedPattern>
                 </relocation>

@@ -1,5 +1,7 @@
 package io.weft.api;
 
+import java.util.Objects;
+
 /**
  * A few rows of input, valid only during the call that they are passed to.
  *
@@ -43,4 +45,37 @@ public interface Batch {
 
   /** The feature in a slot: a LibSVM index, a numeric column's place, or a category's hash. */
   long key(int slot);
+
+  /**
+   * One of the row's labels, in the order of {@code --label}. The first is {@link #label(int)}. The
+   * others are numbers as the input has them, with 1 and 0 for true and false.
+   */
+  default float label(int row, int index) {
+    Objects.checkIndex(index, 1);
+    return label(row);
+  }
+
+  /**
+   * A number that the rows of one group share: those with the same value in {@code --group}, or the
+   * same {@code qid}. 0 for a row without one. A group's rows may lie in several batches.
+   */
+  default long group(int row) {
+    return 0;
+  }
+
+  /**
+   * The values of a table's numbers as one matrix: number {@code j} of a row is at {@code row *
+   * setup.numbers() + j}, and is 0 where the row has no entry for it. The array may be longer.
+   */
+  default float[] numbers() {
+    return new float[0];
+  }
+
+  /**
+   * These rows with only the entries of the columns that {@linkplain Table#fedBy feed} a sparse
+   * table. Its slots are those of that table's {@link Values}.
+   */
+  default Batch of(Table table) {
+    return this;
+  }
 }

@@ -1,5 +1,7 @@
 package io.weft.api;
 
+import java.util.List;
+
 /**
  * The job's {@code --param K=V} options, and what the first pass found in the input.
  *
@@ -32,7 +34,8 @@ public interface Setup {
   int columns();
 
   /**
-   * For a table the same as {@link #columns}; for LibSVM, the highest index in training plus one.
+   * For a table the same as {@link #columns}, except that a vector counts once for each of its
+   * elements; for LibSVM, the highest index in training plus one.
    */
   long features();
 
@@ -47,4 +50,27 @@ public interface Setup {
    * submission and on the servers, so the tables must not depend on it.
    */
   int gpus();
+
+  /**
+   * The names of a table's features, in the order of {@link Batch#column}. Empty for LibSVM, and at
+   * submission.
+   */
+  default List<String> columnNames() {
+    return List.of();
+  }
+
+  /** The type of each of {@link #columnNames}. */
+  default List<ColumnType> columnTypes() {
+    return List.of();
+  }
+
+  /** How many of {@link Batch#numbers} a row has. */
+  default int numbers() {
+    return 0;
+  }
+
+  /** How many columns {@code --label} names. */
+  default int labels() {
+    return 1;
+  }
 }

@@ -19,11 +19,11 @@ import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
+import io.weft.core.features.Encoding;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobStatus;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.TrainingMethod;
 import java.lang.management.ManagementFactory;
@@ -84,7 +84,7 @@ final class SimulatedCluster implements Clock {
             .with(Options.PROGRESS_TIMEOUT, "1h");
     ticksPerHeartbeat = HeartbeatInterval.period(settings).toMillis() / TICK_MILLIS;
     Encoding encoding =
-        new Encoding(List.of("0", "1"), Encoding.Scale.NONE, 100, 10, List.of(), List.of());
+        new Encoding(List.of("0", "1"), Encoding.Scale.NONE, 100, 10, List.of(), List.of(), null);
     coordinator =
         new Coordinator(
             "application",
@@ -222,7 +222,14 @@ final class SimulatedCluster implements Clock {
                   survey.lanes().stream()
                       .map(
                           lane ->
-                              new LaneRowCounts(lane, List.of(ROWS_IN_A_LANE), List.of(), 0, null))
+                              new LaneRowCounts(
+                                  lane,
+                                  List.of(ROWS_IN_A_LANE),
+                                  List.of(),
+                                  ROWS_IN_A_LANE,
+                                  0,
+                                  null,
+                                  0))
                       .toList()));
     } else {
       agent.state =

@@ -2,7 +2,7 @@ package io.weft.bench;
 
 import io.weft.api.Table;
 import io.weft.core.settings.Settings;
-import io.weft.ps.table.LearningSettings;
+import io.weft.core.training.LearningSettings;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
 import io.weft.ps.table.ServerThreads;

@@ -31,7 +31,7 @@ abstract class AggregatingKind extends TrainingKind {
   }
 
   /** Readies the learner to predict from the last state, and returns the weights to give it. */
-  abstract Parameters finish(WorkerContext context, byte[] state);
+  abstract Parameters finish(WorkerContext context, AggregatorState state);
 
   @Override
   public final Activity validate(
@@ -49,7 +49,7 @@ abstract class AggregatingKind extends TrainingKind {
     return Activity.NONE;
   }
 
-  static byte[] stateIn(WorkerContext context, String checkpoint) throws IOException {
-    return AggregatorState.read(context.export().disk(), checkpoint, 0).bytes();
+  static AggregatorState stateIn(WorkerContext context, String checkpoint) throws IOException {
+    return AggregatorState.read(context.export().disk(), checkpoint, 0);
   }
 }

@@ -3,9 +3,13 @@ package io.weft.engine;
 import io.weft.api.Learner;
 import io.weft.core.control.Assignment;
 import io.weft.core.job.JobType;
+import io.weft.core.settings.Features;
+import io.weft.core.settings.Options;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
+import io.weft.core.training.EpochScore;
 import io.weft.engine.aggregator.Aggregator;
+import io.weft.engine.aggregator.AggregatorState;
 import io.weft.engine.boost.BoostingGroupCoordinator;
 import io.weft.engine.boost.BoostingLearner;
 import io.weft.engine.boost.BoostingWorker;
@@ -45,7 +49,7 @@ final class BoostingKind extends AggregatingKind {
 
   @Override
   public String export(WorkerContext context, Assignment.Export export) throws IOException {
-    byte[] booster = stateIn(context, export.checkpoint());
+    byte[] booster = toSave(context, stateIn(context, export.checkpoint()));
     return context.export().write(export.folder(), out -> out.write(booster));
   }
 
@@ -61,9 +65,19 @@ final class BoostingKind extends AggregatingKind {
   }
 
   @Override
-  Parameters finish(WorkerContext context, byte[] state) {
-    ((BoostingLearner) context.model().learner()).restore(state);
+  Parameters finish(WorkerContext context, AggregatorState state) {
+    ((BoostingLearner) context.model().learner()).restore(toSave(context, state));
     return context.newParameters();
+  }
+
+  /**
+   * The booster up to its best round. A job of release 0.1.0 saves the bytes that it would have.
+   */
+  private static byte[] toSave(WorkerContext context, AggregatorState state) {
+    return context.settings().get(Options.FEATURES) == Features.FIRST_RELEASE
+        ? state.bytes()
+        : ((BoostingLearner) context.model().learner())
+            .toSave(state.bytes(), state.scores().size() - EpochScore.best(state.scores()));
   }
 
   @Override

@@ -1,7 +1,9 @@
 package io.weft.engine;
 
-import io.weft.core.training.Encoding;
+import io.weft.core.features.Column;
+import io.weft.core.features.Encoding;
 import io.weft.engine.boost.BoostedTrees;
+import io.weft.engine.model.ModelCard;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import java.util.List;
@@ -23,12 +25,27 @@ public final class Learners {
         : Model.load(name, params, shape, loader);
   }
 
-  public static Shape shapeOf(Encoding encoding, int threads, int gpus) {
+  public static Shape shapeOf(
+      List<Column> columns, int labels, Encoding encoding, int threads, int gpus) {
     return new Shape(
         encoding.classes().size(),
-        Math.max(1, encoding.columns().size()),
+        Math.max(1, columns.size()),
         encoding.features(),
         encoding.entriesPerRow(),
+        threads,
+        gpus,
+        new Shape.OfTable(
+            columns.stream().map(Column::name).toList(),
+            columns.stream().map(Column::type).toList(),
+            Column.numbersIn(columns),
+            labels));
+  }
+
+  public static Shape shapeOf(ModelCard card, int threads, int gpus) {
+    return shapeOf(
+        card.schema().columns(),
+        1 + card.schema().moreLabels().size(),
+        card.encoding(),
         threads,
         gpus);
   }

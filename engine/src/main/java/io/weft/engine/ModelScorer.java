@@ -2,6 +2,7 @@ package io.weft.engine;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.weft.data.schema.ColumnParser;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import io.weft.engine.model.Prediction;
@@ -17,11 +18,13 @@ import java.util.TreeMap;
 public final class ModelScorer implements RowScorer {
   private final Predictor predictor;
   private final Schema schema;
+  private final ColumnParser parser;
   private final Rows row = new Rows();
 
   private ModelScorer(Predictor predictor) {
     this.predictor = predictor;
     this.schema = predictor.card().schema();
+    this.parser = new ColumnParser(schema, null);
   }
 
   public static ModelScorer load(Path folder) throws IOException {
@@ -42,7 +45,7 @@ public final class ModelScorer implements RowScorer {
   public Prediction score(Map<String, ?> cells) {
     checkArgument(schema.isTable(), "The model was trained on LibSVM. Give indices and values.");
     row.clear();
-    schema.addRow(cells, row);
+    parser.addRow(cells, row);
     return predictor.predict(row).get(0);
   }
 

@@ -10,6 +10,7 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Server;
 import io.weft.engine.aggregator.Aggregator;
+import io.weft.engine.aggregator.AggregatorState;
 import io.weft.engine.aggregator.PassAggregation;
 import io.weft.engine.aggregator.PassNumbers;
 import io.weft.engine.aggregator.PassScanner;
@@ -55,11 +56,11 @@ final class PassesKind extends AggregatingKind {
   }
 
   @Override
-  Parameters finish(WorkerContext context, byte[] state) {
+  Parameters finish(WorkerContext context, AggregatorState state) {
     Parameters weights = context.newParameters();
     weights.zero();
     try {
-      ((PassTrainer) context.model().learner()).finish(PassNumbers.unpack(state), weights);
+      ((PassTrainer) context.model().learner()).finish(PassNumbers.unpack(state.bytes()), weights);
     } catch (IllegalArgumentException e) {
       throw new FatalException(e);
     }

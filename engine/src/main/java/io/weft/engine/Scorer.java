@@ -40,7 +40,9 @@ public final class Scorer {
   /**
    * Scores a row for a model that was trained on a table.
    *
-   * @param cells by column name: text, a number, or null where the cell is missing
+   * @param cells by column name, where a struct's field is named {@code a.b}: text, a number, a
+   *     boolean, a date or time of {@code java.time} or JDBC, a collection or array, a map, or null
+   *     where the cell is missing. A sparse vector is a map from its indices
    * @throws IllegalArgumentException if a column is absent, or a number cannot be read
    */
   public synchronized Prediction score(Map<String, ?> cells) {

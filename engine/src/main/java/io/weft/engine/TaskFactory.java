@@ -3,6 +3,8 @@ package io.weft.engine;
 import io.weft.core.FatalException;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.TaskState;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.FeatureRules;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.net.Dialer;
@@ -12,7 +14,6 @@ import io.weft.core.task.Background;
 import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
-import io.weft.core.training.Encoding;
 import io.weft.data.plan.InputPlan;
 import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.Worker;
@@ -59,12 +60,17 @@ public record TaskFactory(
    */
   public Server server(Encoding encoding, String host, Executor thread, Server.Reporter reporter) {
 
-    Background background = new Background(new HadoopDisk(conf), thread, monitor);
+    return server(encoding, host, new Background(new HadoopDisk(conf), thread, monitor), reporter);
+  }
+
+  /** The same, with another disk or other threads. */
+  public Server server(
+      Encoding encoding, String host, Background background, Server.Reporter reporter) {
     Model model = model(encoding, 1, 0);
     return TrainingKind.of((JobType.Training) jobType)
         .server(
             new TrainingKind.ServerContext(
-                settings, model, this::savedModel, host, background, reporter));
+                settings, model, encoding, this::savedModel, host, background, reporter));
   }
 
   Model model(Encoding encoding, int threads, int gpus) {
@@ -74,10 +80,11 @@ public record TaskFactory(
         encoding.features(),
         HumanReadable.count(threads, "thread"),
         HumanReadable.count(gpus, "GPU"));
+    FeatureRules rules = ((JobType.Training) jobType).rules();
     return Learners.load(
         settings.get(Options.MODEL),
         settings.pairs(Options.PARAM),
-        Learners.shapeOf(encoding, threads, gpus),
+        Learners.shapeOf(rules.columns(), rules.labels(), encoding, threads, gpus),
         TaskFactory.class.getClassLoader());
   }
 

@@ -2,6 +2,7 @@ package io.weft.engine;
 
 import io.weft.api.Learner;
 import io.weft.api.Trainer;
+import io.weft.core.features.Encoding;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.net.Dialer;
@@ -48,12 +49,13 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
   public record ServerContext(
       Settings settings,
       Model model,
+      Encoding encoding,
       Supplier<SavedModel> saved,
       String host,
       Background background,
       Server.Reporter reporter) {}
 
-  private final JobType.Training training;
+  final JobType.Training training;
   private final Encoder.Style style;
 
   TrainingKind(JobType.Training training, Encoder.Style style) {
@@ -84,11 +86,12 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
   public static Predictor predictor(SavedModel saved, int threads, int gpus, ClassLoader loader)
       throws IOException {
     ModelCard card = saved.card();
-    Shape shape = Learners.shapeOf(card.encoding(), threads, gpus);
+    Shape shape = Learners.shapeOf(card, threads, gpus);
     Model model = Learners.load(card.model(), card.params(), shape, loader);
     TrainingKind kind = of(new JobType.Training(card.work(), card.target(), card.encoding()));
     kind.restore(model.learner(), saved);
-    return new Predictor(saved, model, new Encoder(kind.style, card.schema(), card.encoding()));
+    return new Predictor(
+        saved, model, Encoder.forSavedModel(kind.style, card.schema(), card.encoding()));
   }
 
   public abstract Server server(ServerContext context);

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.LaneProfile;
 import io.weft.core.net.Address;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressMonitor;
-import io.weft.core.training.Encoding;
-import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
 import io.weft.data.schema.Rows;

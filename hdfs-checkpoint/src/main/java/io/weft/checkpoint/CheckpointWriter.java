@@ -101,6 +101,11 @@ public final class CheckpointWriter {
    * stay, and so does that of the finished result.
    */
   public List<Path> prune(int keep) throws IOException {
+    return prune(keep, null);
+  }
+
+  /** The same, but the checkpoint {@code best} stays too. */
+  public List<Path> prune(int keep, @Nullable Path best) throws IOException {
     checkArgument(keep >= 1, "At least one checkpoint must be kept, not %s.", keep);
     folder.checkHeld();
     List<Path> newestFirst = store.list(folder.root());
@@ -110,7 +115,11 @@ public final class CheckpointWriter {
     }
     String ofResult = new CheckpointName(retention.ofResult(), false).text();
     List<Path> older =
-        newestFirst.stream().skip(kept).filter(path -> !path.getName().equals(ofResult)).toList();
+        newestFirst.stream()
+            .skip(kept)
+            .filter(path -> !path.getName().equals(ofResult))
+            .filter(path -> best == null || !path.getName().equals(best.getName()))
+            .toList();
     for (Path checkpoint : older) {
       remove(checkpoint);
     }

@@ -53,6 +53,11 @@ public record Model(Learner learner, List<Table> tables) {
   private static final List<String> DEFAULTABLE =
       List.of("epochs", "batch-size", "optimizer", "learning-rate", "l1", "l2");
 
+  /** Whether the name is one of Weft's own models, and no class of a user's. */
+  public static boolean isBuiltIn(String name) {
+    return BUILT_IN.containsKey(name) || name.equals(BOOSTER);
+  }
+
   /** Whether the model needs OpenBLAS to train, or to score more than one row at a time. */
   public static boolean needsBlas(String name) {
     return WITH_BLAS.contains(name);

@@ -1,7 +1,9 @@
 package io.weft.models;
 
+import io.weft.api.ColumnType;
 import io.weft.api.Setup;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -18,6 +20,10 @@ public record Params(
     double entriesPerRow,
     int threads,
     int gpus,
+    List<String> columnNames,
+    List<ColumnType> columnTypes,
+    int numbers,
+    int labels,
     Map<String, String> given,
     Set<String> read)
     implements Setup {
@@ -29,6 +35,10 @@ public record Params(
         shape.entriesPerRow(),
         shape.threads(),
         shape.gpus(),
+        shape.table().names(),
+        shape.table().types(),
+        shape.table().numbers(),
+        shape.table().labels(),
         given,
         new TreeSet<>());
   }

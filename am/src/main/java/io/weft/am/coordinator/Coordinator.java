@@ -155,6 +155,7 @@ public final class Coordinator {
     hasDeferredReport |= event instanceof Event.Reported;
     if (!deferred) {
       reconcile();
+      status.onAdvanced(hasStarted());
     }
     if (event instanceof Event.Tick || event instanceof Event.StopAsked) {
       status.sample();

@@ -6,6 +6,7 @@ import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.Event;
 import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.coordinator.common.RecoveredState;
+import io.weft.am.coordinator.common.StagedResult;
 import io.weft.am.web.JobIdentity;
 import io.weft.am.web.JobView;
 import io.weft.am.web.ProxyAccessFilter;
@@ -174,6 +175,7 @@ public final class ApplicationMaster {
     ResultPublisher results = new ResultPublisher(folders);
     MasterStorage storage = new MasterStorage(job, folders, this::post);
     ResultPublisher.Published end = results.publishedByEarlierAttempt().orElse(null);
+    String source = null;
     if (end == null) {
       RecoveredState recovered =
           new RecoveredState(
@@ -193,9 +195,12 @@ public final class ApplicationMaster {
                       launcher,
                       storage,
                       results)));
-      end = results.publish(ended.join());
+      ResultPublisher.EndedJob over = ended.join();
+      source =
+          over.outcome().staged() instanceof StagedResult.Model model ? model.checkpoint() : null;
+      end = results.publish(over);
     }
-    storage.close(end.summary().state());
+    storage.close(end.summary().state(), source);
     archive.close();
     agentsGone.join();
     resources.unregister(end.summary().state(), results.diagnostics(end));

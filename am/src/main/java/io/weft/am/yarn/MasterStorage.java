@@ -137,8 +137,11 @@ final class MasterStorage {
     }
   }
 
-  /** Finishes what is queued, and removes what this attempt had staged. */
-  void close(JobState end) {
+  /**
+   * Finishes what is queued, and removes what this attempt had staged. {@code source} is the
+   * checkpoint that this master had a model made from.
+   */
+  void close(JobState end, @Nullable String source) {
     snapshotThread.shutdownNow();
     if (end == JobState.SUCCEEDED
         && folders.checkpoints() != null
@@ -146,7 +149,10 @@ final class MasterStorage {
       // The earlier result has been replaced, so the checkpoint that it was made from may now be
       // pruned.
       int kept = job.settings().get(Options.CHECKPOINTS_KEPT);
-      attempt(checkpointThread, 0, () -> writer(Retention.NONE).prune(kept));
+      attempt(
+          checkpointThread,
+          0,
+          () -> writer(Retention.NONE).prune(kept, source == null ? null : new Path(source)));
     }
     attempt(checkpointThread, 0, folders::release);
     MoreExecutors.shutdownAndAwaitTermination(checkpointThread, CLOSING_WAIT.multipliedBy(2));
@@ -199,7 +205,8 @@ final class MasterStorage {
                 commit.parts(),
                 commit.base() == null ? null : new Path(commit.base()));
     events.accept(new Event.Committed(commit.id(), refTo(checkpoint)));
-    List<Path> pruned = writer().prune(job.settings().get(Options.CHECKPOINTS_KEPT));
+    Path best = commit.best() == null ? null : new Path(commit.best());
+    List<Path> pruned = writer().prune(job.settings().get(Options.CHECKPOINTS_KEPT), best);
     events.accept(new Event.Pruned(pruned.stream().map(Path::toString).toList()));
   }
 

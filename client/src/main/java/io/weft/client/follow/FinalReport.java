@@ -12,6 +12,7 @@ import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.status.TrainingReport;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -85,6 +86,14 @@ public record FinalReport(
       StringJoiner line = new StringJoiner(", ", "Validation: ", "");
       summary.validation().forEach((name, value) -> line.add(name + " " + format(name, value)));
       terminal.say(line.toString());
+      TrainingReport training = summary.training();
+      if (training != null && training.constant() != null) {
+        StringJoiner constant = new StringJoiner(", ", "A constant has: ", "");
+        training
+            .constant()
+            .forEach((name, value) -> constant.add(name + " " + format(name, value)));
+        terminal.say(constant.toString());
+      }
     }
     output.map(OutputFolder::describeResult).ifPresent(terminal::say);
   }

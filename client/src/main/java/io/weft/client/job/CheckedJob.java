@@ -146,7 +146,7 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
   }
 
   /** Finds the add-on jars that go with the job, in the order of its class path. */
-  public List<File> findAddOns(File weftJar) {
+  public List<File> findAddOns(File weftJar) throws IOException {
     List<File> jars = new ArrayList<>();
     optionalAddOns.forEach(
         (name, warning) ->
@@ -170,6 +170,10 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
    */
   public Map<String, String> fingerprint() {
     Map<String, String> fingerprint = settings().fingerprint();
+    if (!settings().has(Options.MODE)) {
+      // Only a job that Weft trains gets a mode by default. Any other is recorded as it always was.
+      fingerprint.put(Options.MODE.flag(), "async");
+    }
     fingerprint.putAll(identity);
     return fingerprint;
   }

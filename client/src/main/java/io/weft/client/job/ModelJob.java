@@ -3,6 +3,7 @@ package io.weft.client.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
+import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.client.cli.ClientConfig;
@@ -26,6 +27,7 @@ import io.weft.models.Model;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -40,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract sealed class ModelJob extends CheckedJob permits TrainingJob, PredictionJob {
   private static final int DEFAULT_LANES = 16;
+  private static final double LEAST_BUSY = 0.8;
 
   /** XGBoost's own names for what is {@code --epochs} here. */
   private static final List<String> ROUNDS =
@@ -48,6 +51,7 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
   ModelJob(ClientConfig config, JobFolders folders, Consumer<String> warnings) throws IOException {
     super(config, folders, warnings);
     set(Options.LANES, Integer.toString(chooseLanes()));
+    warnOfIdleWorkers();
     if (settings().find(Options.FORMAT).equals(Optional.of(InputFormat.FILES))) {
       throw new BadSettingException("--format files is for your own program, given after --.");
     }
@@ -124,7 +128,7 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
   }
 
   /** The user's options for reading rows. {@code ids} are the columns to copy into predictions. */
-  final ReadOptions readOptions(Target target, List<String> ids) {
+  final ReadOptions readOptions(Target target, List<String> ids, ReadOptions.Typing typing) {
     return new ReadOptions(
         target,
         settings().find(Options.FORMAT).orElse(null),
@@ -134,7 +138,8 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
         settings().find(Options.WEIGHT).orElse(null),
         get(Options.CATEGORICAL),
         get(Options.IGNORE),
-        ids);
+        ids,
+        typing);
   }
 
   /**
@@ -172,6 +177,26 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
                 .formatted(param));
       }
       update(settings().withoutPair(Options.PARAM, param).with(Options.EPOCHS, rounds));
+    }
+  }
+
+  /** Every step waits for the workers that have the most lanes. */
+  private void warnOfIdleWorkers() {
+    int lanes = get(Options.LANES);
+    int workers = get(Options.WORKERS).max();
+    int most = IntMath.divide(lanes, workers, RoundingMode.CEILING);
+    double busy = lanes / (double) (most * workers);
+    if (busy < LEAST_BUSY) {
+      int fewer = IntMath.divide(lanes, most, RoundingMode.CEILING);
+      int more = IntMath.divide(lanes, most - 1, RoundingMode.CEILING);
+      warnings.accept(
+          "%s workers divide the %s lanes unevenly, and are busy %s%% of the time. %s%s would be faster."
+              .formatted(
+                  workers,
+                  lanes,
+                  Math.round(100 * busy),
+                  fewer < workers ? "--workers " + fewer + " would be as fast, and " : "--workers ",
+                  more));
     }
   }
 

@@ -2,6 +2,7 @@ package io.weft.client.job;
 
 import com.google.common.io.Closer;
 import io.weft.api.Learner;
+import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.staging.LocalizedFile;
@@ -26,9 +27,14 @@ import java.util.Optional;
  * What the client learns of a model by making it, with the user's jars on its class path.
  *
  * @param defaults the model's own defaults, by the names of the options
+ * @param tables as they are before the input has been read
  */
 record ModelTraits(
-    TrainingMethod method, Target target, Map<String, String> defaults, boolean usesGpu) {
+    TrainingMethod method,
+    Target target,
+    Map<String, String> defaults,
+    boolean usesGpu,
+    List<Table> tables) {
   /** Throws if the model cannot be made, or declares other tables than the saved one has. */
   static ModelTraits load(ClientConfig config, List<LocalizedFile> jars, Optional<ModelCard> saved)
       throws IOException {
@@ -41,7 +47,7 @@ record ModelTraits(
           Learners.load(
               config.settings().get(Options.MODEL),
               config.settings().pairs(Options.PARAM),
-              saved.map(card -> Learners.shapeOf(card.encoding(), 1, 0)).orElse(Shape.UNKNOWN),
+              saved.map(card -> Learners.shapeOf(card, 1, 0)).orElse(Shape.UNKNOWN),
               closer.register(new URLClassLoader(urls, ModelTraits.class.getClassLoader())));
       saved.ifPresent(card -> card.checkTables(model));
       Learner learner = model.learner();
@@ -49,7 +55,8 @@ record ModelTraits(
           TrainingKind.methodOf(learner),
           learner.target(),
           Map.copyOf(learner.defaults()),
-          learner.usesGpu());
+          learner.usesGpu(),
+          model.tables());
     }
   }
 

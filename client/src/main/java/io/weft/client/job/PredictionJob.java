@@ -13,6 +13,7 @@ import io.weft.core.settings.Options;
 import io.weft.data.format.ReadOptions;
 import io.weft.engine.model.ModelCard;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -38,7 +39,17 @@ final class PredictionJob extends ModelJob {
 
     ModelTraits model = loadModel(Optional.of(card));
     warnOfIdleGpus(model);
-    ReadOptions reading = readOptions(model.target(), get(Options.ID));
+    ReadOptions reading =
+        readOptions(
+            model.target(),
+            get(Options.ID),
+            new ReadOptions.Typing(
+                List.of(),
+                settings().find(Options.MISSING).orElse(null),
+                null,
+                card.schema().hashing(),
+                false,
+                false));
     list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, card.schema(), false);
   }
 

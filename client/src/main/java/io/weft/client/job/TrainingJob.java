@@ -1,20 +1,29 @@
 package io.weft.client.job;
 
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.Ints;
+import io.weft.api.Table;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
 import io.weft.client.folders.JobFolders;
+import io.weft.core.features.Column;
+import io.weft.core.features.FeatureRules;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.BadSettingException;
+import io.weft.core.settings.Features;
 import io.weft.core.settings.Mode;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
+import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Schema;
 import io.weft.engine.model.ModelCard;
+import io.weft.models.Model;
+import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -27,18 +36,43 @@ import java.util.function.Consumer;
  * {@link #prepareBoosting}.
  */
 final class TrainingJob extends ModelJob {
+  private static final String PATIENCE = "3";
+  private static final String MOST_EPOCHS = "50";
+  private static final String PATIENCE_IN_ROUNDS = "20";
+  private static final String MOST_ROUNDS = "1000";
+  private static final String ROUNDS = "100";
+
+  /** In LibSVM, whose width is not known yet, constraints are tried out on this many features. */
+  private static final int MOST_CONSTRAINED = 10_000;
+
   private final Optional<ModelCard> initial;
   private final ModelTraits model;
+  private boolean hasOwnBoostingParams;
+  private FeatureRules rules = FeatureRules.NONE;
 
   TrainingJob(ClientConfig config, Consumer<String> warnings) throws IOException {
     super(requireOptions(config), JobFolders.withCheckpoints(config), warnings);
+    boolean hasFeatures = settings().has(Options.FEATURES);
+    Settings given = settings();
+    update(FirstReleaseJobs.adopt(given, folders(), config.conf()));
+    if (!hasFeatures && isFirstRelease()) {
+      notes.add(
+          "These folders hold a job of release 0.1.0, so it keeps that release's features and"
+              + " defaults. --overwrite starts afresh with today's.");
+    }
+    setDefault(Options.MODE, "sync");
     if (get(Options.QUORUM) < 1 && get(Options.MODE) != Mode.SYNC) {
       throw new BadSettingException(
-          "--quorum %s has no meaning in async mode. Add --mode sync, or leave --quorum out."
+          "--quorum %s has no meaning in async mode. Leave one of them out."
               .formatted(get(Options.QUORUM)));
     }
     initial = settings().has(Options.INIT_MODEL) ? Optional.of(adoptInitial()) : Optional.empty();
     model = loadModel(initial);
+    warnOfUnusedOptions(given);
+    if (get(Options.PATIENCE) > 0 && get(Options.VALIDATION).isEmpty()) {
+      throw new BadSettingException(
+          "--patience needs rows to judge the epochs on. Give --validation.");
+    }
     switch (model.method()) {
       case GRADIENT -> prepareGradient();
       case PASSES -> preparePasses();
@@ -49,7 +83,29 @@ final class TrainingJob extends ModelJob {
   @Override
   public JobType type() {
     return new JobType.Training(
-        model.method(), model.target(), initial.map(ModelCard::encoding).orElse(null));
+        model.method(),
+        model.target(),
+        initial.map(ModelCard::encoding).orElse(null),
+        rules,
+        model.tables().stream().filter(Table::isSparse).mapToInt(Table::width).sum());
+  }
+
+  @Override
+  public Map<String, String> upgrade(Map<String, String> stored) {
+    return super.upgrade(FirstReleaseJobs.upgrade(stored));
+  }
+
+  @Override
+  public List<File> findAddOns(File weftJar) throws IOException {
+    List<File> jars = super.findAddOns(weftJar);
+    if (hasOwnBoostingParams) {
+      int features =
+          rules.columns().isEmpty()
+              ? MOST_CONSTRAINED
+              : Iterables.getLast(Ints.asList(Column.firstFields(rules.columns())));
+      BoostingParams.tryOut(AddOn.require(AddOn.XGBOOST, weftJar), settings(), features);
+    }
+    return jars;
   }
 
   @Override
@@ -58,7 +114,18 @@ final class TrainingJob extends ModelJob {
   }
 
   private void prepareGradient() throws IOException {
-    applyModelDefaults(Option.Use.GRADIENT);
+    if (!get(Options.VALIDATION).isEmpty()
+        && !settings().has(Options.EPOCHS)
+        && !isFirstRelease()) {
+      setDefault(Options.PATIENCE, PATIENCE);
+    }
+    // The epochs that a user's class asks for are also the most that it gets.
+    if (get(Options.PATIENCE) > 0
+        && (Model.isBuiltIn(get(Options.MODEL))
+            || !model.defaults().containsKey(Options.EPOCHS.name()))) {
+      setDefault(Options.EPOCHS, MOST_EPOCHS);
+    }
+    applyModelDefaults();
     if (get(Options.SERVERS) == 0) {
       throw new BadSettingException(
           "--servers is 0, and --model %s needs at least 1.".formatted(get(Options.MODEL)));
@@ -68,7 +135,8 @@ final class TrainingJob extends ModelJob {
   }
 
   private void preparePasses() throws IOException {
-    applyModelDefaults(Option.Use.PASSES);
+    update(settings().without(Options.PATIENCE));
+    applyModelDefaults();
     useOneServer();
     warnOfIdleGpus(model);
     // A model without a label is measured on its own rows, unless others are given.
@@ -77,18 +145,29 @@ final class TrainingJob extends ModelJob {
     }
     List<String> texts =
         listAndDescribeInputs().columns().stream()
-            .filter(Schema.Column::categorical)
-            .map(Schema.Column::name)
+            .filter(column -> !column.hasNumbers())
+            .map(Column::name)
             .toList();
     if (!texts.isEmpty()) {
       throw CommandException.refused(
-          "--model %s takes numbers only, and --input has text. Leave it out with --ignore %s."
+          "--model %s takes numbers only, and --input has text. Leave it out with --ignore %s, or if it spells numbers name it in --numeric."
               .formatted(get(Options.MODEL), String.join(",", texts)));
     }
   }
 
   private void prepareBoosting() throws IOException {
-    applyModelDefaults(Option.Use.BOOSTING);
+    hasOwnBoostingParams = !settings().pairs(Options.PARAM).isEmpty() && !isFirstRelease();
+    if (!isFirstRelease()) {
+      BoostingParams.check(settings());
+      boolean ownRounds = settings().has(Options.EPOCHS);
+      update(BoostingParams.withDefaults(settings(), model.target(), ownRounds));
+      if (!get(Options.VALIDATION).isEmpty()
+          && !ownRounds
+          && !BoostingParams.dropsTrees(settings())) {
+        setDefault(Options.PATIENCE, PATIENCE_IN_ROUNDS);
+      }
+      setDefault(Options.EPOCHS, get(Options.PATIENCE) > 0 ? MOST_ROUNDS : ROUNDS);
+    }
     useOneServer();
     warnOfGpusBeyondOne();
     if (get(Options.WORKER_GPUS) > 0) {
@@ -121,15 +200,28 @@ final class TrainingJob extends ModelJob {
     return card;
   }
 
-  /**
-   * Warns of the options that this method has no use for, and fills in the model's own defaults.
-   */
-  private void applyModelDefaults(Option.Use method) {
-    Settings modelsOwn = new Settings(Map.of());
+  private boolean isFirstRelease() {
+    return get(Options.FEATURES) == Features.FIRST_RELEASE;
+  }
+
+  private void warnOfUnusedOptions(Settings given) {
+    Option.Use method = Option.Use.valueOf(model.method().name());
+    boolean choosesFeatures = isFirstRelease() || new FeatureOptions(settings(), model).hasRecipe();
     for (Option<?> option : Options.ALL) {
-      if (settings().has(option) && option.servesTraining() && !option.serves(method)) {
+      boolean isUsed =
+          option.serves(method)
+              && (choosesFeatures || !option.equals(Options.FEATURES))
+              && !(option.equals(Options.GROUP) && Model.isBuiltIn(get(Options.MODEL)));
+      if (given.has(option) && option.servesTraining() && !isUsed) {
         warnOfModel("has no use for " + option.flag() + ".");
       }
+    }
+  }
+
+  /** Fills in the model's own defaults. A job of release 0.1.0 has those that it recorded. */
+  private void applyModelDefaults() {
+    Settings modelsOwn = new Settings(Map.of());
+    for (Option<?> option : isFirstRelease() ? List.<Option<?>>of() : Options.ALL) {
       String value = model.defaults().get(option.name());
       if (value != null) {
         modelsOwn = modelsOwn.with(option, value);
@@ -155,16 +247,24 @@ final class TrainingJob extends ModelJob {
    * that tells the user each column's role, unless a saved model decided the roles.
    */
   private Schema listAndDescribeInputs() throws IOException {
-    ReadOptions reading = readOptions(model.target(), List.of());
+    FeatureOptions features = new FeatureOptions(settings(), model);
+    ReadOptions reading = readOptions(model.target(), List.of(), features.typing());
     Schema known = initial.map(ModelCard::schema).orElse(null);
     InputPlan plan = list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, known, true);
     list(Options.VALIDATION, JobFiles.VALIDATION_PLAN, reading, plan.schema(), true);
+    rules = features.rules(plan, initial);
     if (plan.schema().isTable() && initial.isEmpty()) {
       notes.add(plan.schema().describe());
       plan.unusedFolders().stream()
           .filter(key -> !get(Options.IGNORE).contains(key))
           .map("The folders' key %s is not a feature, unless --categorical names it."::formatted)
           .forEach(notes::add);
+      List<String> unused = plan.layout().leftOut();
+      if (!unused.isEmpty()) {
+        notes.add(
+            "Left out, as a writer's bookkeeping or as nested too deeply: %s."
+                .formatted(InputExcerpt.names(unused, 8)));
+      }
     }
     return plan.schema();
   }

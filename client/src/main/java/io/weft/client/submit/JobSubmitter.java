@@ -66,7 +66,8 @@ public final class JobSubmitter {
   private final YarnConnection yarn;
   private final Terminal terminal;
 
-  public JobSubmitter(CheckedJob job, WeftJar weftJar, YarnConnection yarn, Terminal terminal) {
+  public JobSubmitter(CheckedJob job, WeftJar weftJar, YarnConnection yarn, Terminal terminal)
+      throws IOException {
     this.job = job;
     this.settings = job.settings();
     this.folders = job.folders();

@@ -8,4 +8,9 @@ import org.jspecify.annotations.Nullable;
  * @param file its name in the folder that the worker was given
  */
 public record LaneOutput(
-    int lane, String file, long rows, long badRows, @Nullable String firstBadRow) {}
+    int lane,
+    String file,
+    long rows,
+    long badRows,
+    @Nullable String firstBadRow,
+    long skippedLines) {}

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.core.Json;
+import io.weft.core.features.Encoding;
 import io.weft.core.net.Address;
 import io.weft.core.net.JsonFrames;
 import io.weft.core.net.Link;
 import io.weft.core.status.GpuStatus;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.LaneScores;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

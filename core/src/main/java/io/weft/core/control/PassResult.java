@@ -1,6 +1,6 @@
 package io.weft.core.control;
 
-import io.weft.core.training.LaneProfile;
+import io.weft.core.features.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.LaneScores;
 import java.util.List;

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param batches the sum of the lanes' cursors
  * @param rows those applied, over all epochs
- * @param lossSum the training loss of those rows
+ * @param lossSum the training loss of those rows, over the mean weight of a row
  * @param epochsDone the epochs that every lane has ended
- * @param loss the mean training loss in the last of them
+ * @param loss the weighted mean of the training loss in the last of them
  * @param longestGapSinceOrders in milliseconds; it tells a new master how its absence was felt
  * @param activity null if nothing was applied since the last heartbeat
  */

@@ -55,6 +55,11 @@ public sealed interface TaskState {
     /** Takes batches. */
     record Serving() implements Stage {}
 
+    /**
+     * In a job that stops early, has applied every batch of so many epochs and none of the next.
+     */
+    record EpochEnded(int epochs) implements Stage {}
+
     /** Has applied every batch of every epoch. */
     record Finished() implements Stage {}
   }

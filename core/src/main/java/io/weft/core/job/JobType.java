@@ -1,7 +1,8 @@
 package io.weft.core.job;
 
 import io.weft.api.Target;
-import io.weft.core.training.Encoding;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.FeatureRules;
 import io.weft.core.training.TrainingMethod;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +16,21 @@ public sealed interface JobType {
    * what it learnt by loading it.
    *
    * @param inherited the encoding of the saved model that the job starts from, if there is one
+   * @param weightsPerKey how many weights the model has for each feature, by which its default
+   *     batch is bounded
    */
-  record Training(TrainingMethod method, Target target, @Nullable Encoding inherited)
-      implements JobType {}
+  record Training(
+      TrainingMethod method,
+      Target target,
+      @Nullable Encoding inherited,
+      FeatureRules rules,
+      int weightsPerKey)
+      implements JobType {
+    /** A job that has LibSVM values as they are, and one weight for each. */
+    public Training(TrainingMethod method, Target target, @Nullable Encoding inherited) {
+      this(method, target, inherited, FeatureRules.NONE, 1);
+    }
+  }
 
   /** Scores rows with a saved model. It has no server and no checkpoint. */
   record Prediction() implements JobType {}

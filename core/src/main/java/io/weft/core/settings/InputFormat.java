@@ -15,6 +15,7 @@ public enum InputFormat {
   LIBSVM("io.weft.data.libsvm.LibSvmFormat"),
   CSV("io.weft.data.csv.CsvFormat", ".csv", ".tsv"),
   PARQUET("io.weft.data.parquet.ParquetFormat", ".parquet"),
+  ORC("io.weft.data.orc.OrcFormat", ".orc"),
   /** For a user's own program: whole files, whatever they hold. It has no reader. */
   FILES("");
 

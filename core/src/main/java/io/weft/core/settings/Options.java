@@ -180,12 +180,18 @@ public final class Options {
           "A parameter of the model. May be repeated.", Use.FINGERPRINT);
   public static final Option<Integer> EPOCHS =
       add(TRAINING, "epochs", "N", "10", Parsers.integer(1, 100_000),
-          "Passes over the input, up to 100,000; for xgboost, rounds. Some models have their own default"
-              + " for this and the next five options.");
+          "Passes over the input, up to 100,000; for xgboost, rounds. With --patience, the most:"
+              + " then the default is 50, or 1,000 rounds. Some models have their own default for"
+              + " this, --batch-size, --optimizer, --learning-rate and --l2.");
+  public static final Option<Integer> PATIENCE =
+      add(TRAINING, "patience", "N", "0", Parsers.integer(0, 100_000),
+          "Stop after N epochs in which --validation's loss has not improved, and publish the best"
+              + " epoch. With --validation and no --epochs, the default is 3, or 20 rounds.",
+          Use.GRADIENT, Use.BOOSTING, Use.FINGERPRINT);
   public static final Option<Integer> BATCH_SIZE =
       add(TRAINING, "batch-size", "N", null, Parsers.integer(1, 1 << 20),
           "Rows in one update: one lane's batch in async mode, all lanes' together in sync"
-              + " mode. Default: 1/256 of the input's rows, from 32 to 1024.",
+              + " mode. Default: it grows with the input, from 32.",
           Use.GRADIENT, Use.FINGERPRINT);
   public static final Option<OptimizerKind> OPTIMIZER =
       add(TRAINING, "optimizer", "sgd|adagrad|ftrl|adam", "adagrad",
@@ -193,8 +199,8 @@ public final class Options {
           "How the servers apply a gradient.", Use.GRADIENT, Use.FINGERPRINT);
   public static final Option<Double> LEARNING_RATE =
       add(TRAINING, "learning-rate", "X", null, Parsers::positive,
-          "The first step size; it falls in a line to zero over the job, except with ftrl."
-              + " Default: 0.2 for adagrad, 0.1 for ftrl, 0.3 for sgd, 0.01 for adam.",
+          "The first step size; it falls over the job, except with ftrl. Default: 0.1 for adagrad,"
+              + " and less for wide rows; 0.1 for ftrl, 0.3 for sgd, 0.01 for adam.",
           Use.GRADIENT, Use.BOOSTING, Use.FINGERPRINT);
   public static final Option<Double> L1 =
       add(TRAINING, "l1", "X", "0", Parsers::notNegative,
@@ -207,7 +213,7 @@ public final class Options {
       add(TRAINING, "seed", "N", "1", Parsers::whole,
           "Decides the order of the rows and the first weights.", Use.FINGERPRINT);
   public static final Option<Mode> MODE =
-      add(TRAINING, "mode", "async|sync", "async", Parsers.choice(Mode.class),
+      add(TRAINING, "mode", "async|sync", "sync", Parsers.choice(Mode.class),
           "async applies each batch as it arrives. sync applies one batch from each lane"
               + " together, and gives the same model on every run.",
           Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PROGRAM, Use.FINGERPRINT);
@@ -220,6 +226,19 @@ public final class Options {
           "Equal parts of the input, which move between workers. The job cannot have more"
               + " workers. Default: 16, or the most workers if that is more.",
           Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PREDICTION, Use.FINGERPRINT);
+  public static final Option<Features> FEATURES =
+      add(TRAINING, "features", "auto|plain", "auto", Parsers.choice(Features.class),
+          "What a built-in model makes of the columns. auto adds buckets, exact values and the"
+              + " calendar. plain gives one feature for each column.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.FINGERPRINT);
+  public static final Option<List<String>> CROSS =
+      add(TRAINING, "cross", "A:B,...", "", Parsers::list,
+          "Columns whose combinations are features too, for a built-in gradient model.",
+          Use.GRADIENT, Use.FINGERPRINT);
+  public static final Option<String> POSITIVE_CLASS =
+      add(TRAINING, "positive-class", "LABEL", null, Parsers::text,
+          "Of two classes, the one whose probability is predicted. Default: the larger number, or"
+              + " the later word.", Use.FINGERPRINT);
   public static final Option<String> INIT_MODEL =
       add(TRAINING, "init-model", "DIR", null, Parsers::text,
           "Start from this saved model, with its parameters, columns, classes and scaling.");
@@ -229,15 +248,19 @@ public final class Options {
           "Training rows: files, folders or globs. Required.");
   public static final Option<List<String>> VALIDATION =
       add(INPUT, "validation", "PATH,...", "", Parsers::list,
-          "Rows on which to measure the finished model.", Use.GRADIENT, Use.PASSES, Use.BOOSTING);
+          "Rows on which to measure the model.", Use.GRADIENT, Use.PASSES, Use.BOOSTING);
   public static final Option<InputFormat> FORMAT =
       add(INPUT, "format", InputFormat.choices(), null, Parsers.choice(InputFormat.class),
-          "Default: by the files' names (" + InputFormat.allSuffixes() + ", before any .gz);"
-              + " otherwise LibSVM. files gives your own program whole files.", Use.FINGERPRINT);
+          "Default: by the files' names (" + InputFormat.allSuffixes() + ", before any .gz), or a"
+              + " table's first bytes; otherwise LibSVM. files gives your own program whole files.", Use.FINGERPRINT);
   public static final Option<String> LABEL =
       add(INPUT, "label", "COL", null, Parsers::text,
-          "A table's label. A column is a name or, where no name matches, a number from 1.",
-          Use.FINGERPRINT);
+          "A table's label. A column is a name or, where no name matches, a number from 1."
+              + " A class of your own may have several: A,B.", Use.FINGERPRINT);
+  public static final Option<String> GROUP =
+      add(INPUT, "group", "COL", null, Parsers::text,
+          "The column that says which rows belong together, for a class of your own.",
+          Use.GRADIENT, Use.PASSES, Use.FINGERPRINT);
   public static final Option<String> WEIGHT =
       add(INPUT, "weight", "COL", null, Parsers::text,
           "The column that says how much each row counts.",
@@ -246,6 +269,14 @@ public final class Options {
       add(INPUT, "categorical", "COL,...", "", Parsers::list,
           "Columns that are categories although they look like numbers. 2-5 is a range.",
           Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.FINGERPRINT);
+  public static final Option<List<String>> NUMERIC =
+      add(INPUT, "numeric", "COL,...", "", Parsers::list,
+          "Columns that are only numbers, although they are whole or are stored as text.",
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.FINGERPRINT);
+  public static final Option<List<String>> MISSING =
+      add(INPUT, "missing", "TEXT,...", null, Parsers::list,
+          "What means missing in text, beside an empty cell. Default: NA, null, ? and the like.",
+          Use.FINGERPRINT);
   public static final Option<List<String>> IGNORE =
       add(INPUT, "ignore", "COL,...", "", Parsers::list,
           "Columns to leave out.", Use.FINGERPRINT);
@@ -253,8 +284,8 @@ public final class Options {
       add(INPUT, "no-header", "", "false", Parsers::bool,
           "The CSV files have no line of column names.", Use.FINGERPRINT);
   public static final Option<String> DELIMITER =
-      add(INPUT, "delimiter", "CHAR", null, value -> value,
-          "What separates cells, such as ; or tab. Default: what the first lines show.",
+      add(INPUT, "delimiter", "TEXT", null, value -> value,
+          "What separates cells, such as ; or tab or ::. Default: what the first lines show.",
           Use.FINGERPRINT);
   public static final Option<Integer> MAX_BAD_ROWS =
       add(INPUT, "max-bad-rows", "N", "0", Parsers.integer(0, Integer.MAX_VALUE),

@@ -14,6 +14,9 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Settings {
   public static final String PREFIX = "weft.";
 
+  /** What a fingerprint says of an option whose default is worked out later. */
+  public static final String THE_DEFAULT = "the default";
+
   private static final Map<String, Option<?>> BY_KEY = Maps.uniqueIndex(Options.ALL, Option::key);
 
   private final ImmutableSortedMap<String, String> values;
@@ -120,7 +123,7 @@ public final class Settings {
       if (option.takesPairs()) {
         pairs(option).forEach((key, value) -> fingerprint.put(option.flag() + " " + key, value));
       } else {
-        fingerprint.put(option.flag(), find(option).map(Settings::spell).orElse("the default"));
+        fingerprint.put(option.flag(), find(option).map(Settings::spell).orElse(THE_DEFAULT));
       }
     }
     return fingerprint;
@@ -137,7 +140,7 @@ public final class Settings {
   }
 
   private static String spell(Object value) {
-    return value instanceof Enum<?> choice ? Ascii.toLowerCase(choice.name()) : value.toString();
+    return value instanceof Enum<?> ? Ascii.toLowerCase(value.toString()) : value.toString();
   }
 
   private static <T> T parse(Option<T> option, String text) {

@@ -58,9 +58,9 @@ public final class ActivityMeter {
         position.updates(),
         position.cursors().stream().mapToLong(Long::longValue).sum(),
         rows.stream().mapToLong(Long::longValue).sum(),
-        loss.stream().mapToDouble(Double::doubleValue).sum(),
+        loss.stream().mapToDouble(Double::doubleValue).sum() / schedule.meanWeight(),
         done,
-        done == 0 ? null : loss.get(done - 1) / rows.get(done - 1),
+        done == 0 ? null : loss.get(done - 1) / (rows.get(done - 1) * schedule.meanWeight()),
         longestGapSinceOrders,
         activity);
   }

@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
  * any     -> Empty     orders for a higher generation
  * Empty   -> Serving   the model has been loaded
  * Empty   -> Damaged   the checkpoint failed its checks; the master will name another
+ * Serving <-> EpochEnded  in a job that stops early, every lane is at the end of the same epoch
  * Serving -> Finished  every batch has been applied; at once, if the checkpoint had them all
  * </pre>
  *
@@ -56,6 +57,11 @@ public abstract class Server implements Link.Listener {
     default void applyDue() {}
 
     boolean isFinished();
+
+    /** In a job that stops early, the epoch at whose end every lane stands; otherwise 0. */
+    default int endedEpoch() {
+      return 0;
+    }
 
     Schedule schedule();
 
@@ -152,7 +158,10 @@ public abstract class Server implements Link.Listener {
   protected final void settle() {
     if (live != null) {
       live.applyDue();
-      report(live.isFinished() ? FINISHED : SERVING, attempt.state());
+      int ended = live.endedEpoch();
+      report(
+          live.isFinished() ? FINISHED : ended > 0 ? new Stage.EpochEnded(ended) : SERVING,
+          attempt.state());
     }
   }
 

@@ -2,6 +2,7 @@ package io.weft.core.training;
 
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
+import io.weft.core.settings.Features;
 import io.weft.core.settings.Mode;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -14,24 +15,63 @@ import java.util.Collection;
  * batch jolts the model.
  *
  * @param rows in one epoch
+ * @param weight of those rows together
  */
-public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows) {
+public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows, double weight) {
+  /** A default batch pulls at most about so many weights, unless a small one already does. */
+  private static final double MOST_WEIGHTS = 8 << 20;
+
+  /** The schedule of rows that each weigh 1. */
+  public Schedule(int lanes, int epochs, long batchesPerEpoch, long rows) {
+    this(lanes, epochs, batchesPerEpoch, rows, (double) rows);
+  }
+
   /** The schedule of a job that follows a gradient. */
-  static Schedule inBatches(Settings settings, Collection<LaneRowCounts> lanes) {
+  static Schedule inBatches(
+      Settings settings, Collection<LaneRowCounts> lanes, double weightsPerRow) {
     long rows = rowsIn(lanes);
     long longest = lanes.stream().mapToLong(LaneRowCounts::trainingRows).max().orElse(0);
     long batchSize =
         settings
             .find(Options.BATCH_SIZE)
             .map(Integer::longValue)
-            .orElse(Longs.constrainToRange(rows / 256, 32, 1024));
+            .orElse(defaultBatch(settings, rows, weightsPerRow));
     long perUpdate = settings.get(Options.MODE) == Mode.SYNC ? rows : longest;
     // With more batches than the longest lane has rows, some batches would be empty in every lane.
     long batches = Math.min(longest, LongMath.divide(perUpdate, batchSize, RoundingMode.CEILING));
-    return new Schedule(lanes.size(), settings.get(Options.EPOCHS), Math.max(1, batches), rows);
+    return of(settings, lanes, Math.max(1, batches));
   }
 
-  static long rowsIn(Collection<LaneRowCounts> lanes) {
+  static Schedule of(Settings settings, Collection<LaneRowCounts> lanes, long batches) {
+    double weight = lanes.stream().mapToDouble(LaneRowCounts::weight).sum();
+    return new Schedule(lanes.size(), settings.get(Options.EPOCHS), batches, rowsIn(lanes), weight);
+  }
+
+  /**
+   * An epoch has 256 steps, up to a million rows. Beyond that the steps and their size both grow
+   * with the square root of the rows. In async mode a batch is one lane's, and stays small.
+   */
+  private static long defaultBatch(Settings settings, long rows, double weightsPerRow) {
+    long small = Longs.constrainToRange(rows / 256, 32, 1024);
+    if (settings.get(Options.MODE) == Mode.ASYNC
+        || settings.get(Options.FEATURES) == Features.FIRST_RELEASE) {
+      return small;
+    }
+    double most = Math.min(4 * Math.sqrt((double) rows), MOST_WEIGHTS / weightsPerRow);
+    return Math.max(small, Math.min(rows / 256, (long) most));
+  }
+
+  /** The same, ending after so many epochs. */
+  public Schedule upTo(int lastEpoch) {
+    return new Schedule(lanes, lastEpoch, batchesPerEpoch, rows, weight);
+  }
+
+  /** The mean weight of a row, or 1 if no row has any. */
+  public double meanWeight() {
+    return weight > 0 ? weight / rows : 1;
+  }
+
+  private static long rowsIn(Collection<LaneRowCounts> lanes) {
     return lanes.stream().mapToLong(LaneRowCounts::trainingRows).sum();
   }
 

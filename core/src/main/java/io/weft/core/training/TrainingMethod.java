@@ -1,6 +1,5 @@
 package io.weft.core.training;
 
-import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.util.Collection;
 
@@ -12,8 +11,9 @@ public enum TrainingMethod {
   /** Workers send gradients to parameter servers. */
   GRADIENT {
     @Override
-    public Schedule schedule(Settings settings, Collection<LaneRowCounts> lanes) {
-      return Schedule.inBatches(settings, lanes);
+    public Schedule schedule(
+        Settings settings, Collection<LaneRowCounts> lanes, double weightsPerRow) {
+      return Schedule.inBatches(settings, lanes, weightsPerRow);
     }
   },
 
@@ -29,8 +29,9 @@ public enum TrainingMethod {
   };
 
   /** By default an epoch is one round, and a lane's only batch is all of its rows. */
-  public Schedule schedule(Settings settings, Collection<LaneRowCounts> lanes) {
-    return new Schedule(lanes.size(), settings.get(Options.EPOCHS), 1, Schedule.rowsIn(lanes));
+  public Schedule schedule(
+      Settings settings, Collection<LaneRowCounts> lanes, double weightsPerRow) {
+    return Schedule.of(settings, lanes, 1);
   }
 
   /** The name of the weights' file in a saved model's folder. */

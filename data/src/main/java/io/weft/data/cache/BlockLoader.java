@@ -3,6 +3,7 @@ package io.weft.data.cache;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multiset;
 import io.weft.data.file.BadInputException;
 import io.weft.data.format.BadRowCounter;
 import io.weft.data.format.ReadContext;
@@ -50,11 +51,15 @@ final class BlockLoader {
   private final ListMultimap<Integer, Block> scannedBlocks = ArrayListMultimap.create();
   private final BitSet unscanned = new BitSet();
 
+  /** By lane, the lines that are no rows, in the splits and scans that have been finished. */
+  private final long[] skippedLines;
+
   BlockLoader(InputPlan plan, ReadContext context, long maxBadRows, ParsedCache cache) {
     this.plan = plan;
     this.context = context;
     this.cache = cache;
     badRows = new BadRowCounter(maxBadRows);
+    skippedLines = new long[plan.lanes()];
     planned = new SharePlanner.TrainingShares(plan);
     planned.unsplittable.forEach(share -> share.owners().forEach(unscanned::set));
   }
@@ -90,6 +95,11 @@ final class BlockLoader {
     return index < splits ? split(lane, index) : scannedBlocks.get(lane).get(index - splits);
   }
 
+  /** Of a lane whose {@link #blocks} have been asked for. */
+  long skippedLines(int lane) {
+    return skippedLines[lane];
+  }
+
   /** Gives back the memory of every block. The loader cannot be used afterwards. */
   void release() {
     Iterables.concat(splitBlocks.values(), scannedBlocks.values())
@@ -103,9 +113,11 @@ final class BlockLoader {
       List<Share> shares = planned.split(lane, split);
       BlockWriter writer = new BlockWriter(plan.layout(), badRows);
       badRows.forgetPending();
-      Share.read(shares, context::open, owner -> true, (owner, source) -> writer.add(source));
+      Multiset<Integer> skipped =
+          Share.read(shares, context::open, owner -> true, (owner, source) -> writer.add(source));
       block = writer.store(cache);
       splitBlocks.put(key, block);
+      skippedLines[lane] += skipped.count(lane);
       if (splitBlocks.size() <= SPLITS_LOGGED || Integer.bitCount(splitBlocks.size()) == 1) {
         LOG.info(
             "Parsed {} rows and skipped {} for block {} of lane {} ({} splits so far), from {}.",
@@ -140,10 +152,12 @@ final class BlockLoader {
     LaneWriter[] writers = new LaneWriter[plan.lanes()];
     lanes.stream().forEach(lane -> writers[lane] = new LaneWriter(scannedBlocks.get(lane)));
     badRows.forgetPending();
-    Share.read(shares, context::open, lanes::get, (lane, source) -> writers[lane].add(source));
+    Multiset<Integer> skipped =
+        Share.read(shares, context::open, lanes::get, (lane, source) -> writers[lane].add(source));
     for (int lane : lanes.stream().filter(lane -> writers[lane].textBytes > 0).toArray()) {
       writers[lane].endBlock();
     }
+    lanes.stream().forEach(lane -> skippedLines[lane] += skipped.count(lane));
   }
 
   /** Cuts one lane's rows into blocks during a scan. */

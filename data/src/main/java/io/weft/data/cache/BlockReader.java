@@ -13,10 +13,12 @@ import java.nio.ByteOrder;
 final class BlockReader {
   private final ParsedCache cache;
   private final Labels labels;
+  private final int moreLabels;
   private ByteBuffer in = ByteBuffer.allocate(0);
   private int[] offsets = new int[0];
 
-  BlockReader(ParsedCache cache, Labels labels) {
+  BlockReader(ParsedCache cache, Labels labels, int moreLabels) {
+    this.moreLabels = moreLabels;
     this.cache = cache;
     this.labels = labels;
   }
@@ -38,16 +40,23 @@ final class BlockReader {
   void read(int from, int to, Rows into) {
     for (int row = from; row < to; row++) {
       in.position(offsets[row]);
-      int head = (int) varint();
-      float label = in.getFloat();
+      long head = varint();
+      double label = (head & BlockWriter.HAS_DOUBLE_LABEL) != 0 ? in.getDouble() : in.getFloat();
       float weight = (head & BlockWriter.HAS_WEIGHT) != 0 ? in.getFloat() : 1;
-      int entries = head >>> BlockWriter.FLAG_BITS;
+      long group = (head & BlockWriter.HAS_GROUP) != 0 ? in.getLong() : 0;
+      int labelsAt = in.position();
+      in.position(labelsAt + moreLabels * Float.BYTES);
+      int entries = (int) (head >>> BlockWriter.FLAG_BITS);
       if ((head & BlockWriter.HAS_COLUMNS) != 0) {
         readCells(entries, into);
       } else {
         readPairs(entries, (head & BlockWriter.HAS_VALUES) != 0, into);
       }
       into.endRow(labels.resolve(label), weight);
+      into.setGroup(group);
+      for (int index = 0; index < moreLabels; index++) {
+        into.setMoreLabel(index, moreLabels, in.getFloat(labelsAt + index * Float.BYTES));
+      }
     }
   }
 
@@ -63,11 +72,19 @@ final class BlockReader {
     int column = 0;
     for (int left = entries; left > 0; left--) {
       int step = (int) varint();
-      column += step >>> BlockWriter.KIND_BITS;
-      switch (step & ((1 << BlockWriter.KIND_BITS) - 1)) {
-        case BlockWriter.CATEGORY_CELL -> into.addEntry(column, in.getLong(), 1);
-        case BlockWriter.BYTE_CELL -> into.addEntry(column, column, in.get() & 0xff);
-        default -> into.addEntry(column, column, in.getFloat());
+      column += step >>> BlockWriter.FORM_BITS;
+      int form = step & ((1 << BlockWriter.FORM_BITS) - 1);
+      if (form == BlockWriter.ONE) {
+        into.addCell(column, in.getLong(), 1);
+      } else {
+        long folded = varint();
+        long key = folded >>> 1 ^ -(folded & 1);
+        into.addCell(
+            column,
+            key,
+            form == BlockWriter.SAME_AS_KEY
+                ? (double) key
+                : form == BlockWriter.FLOAT ? in.getFloat() : in.getDouble());
       }
     }
   }

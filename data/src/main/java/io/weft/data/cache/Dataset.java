@@ -2,6 +2,7 @@ package io.weft.data.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import io.weft.core.features.LaneProfile;
 import io.weft.data.file.FileOpener;
 import io.weft.data.format.BadRowCounter;
 import io.weft.data.format.ReadContext;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -86,9 +88,10 @@ public final class Dataset {
     }
   }
 
-  /** The text of a category that this dataset has parsed, if its rules keep categories. */
-  public String categoryOf(long key) {
-    return requireNonNull(context.categories(), "The rules do not keep categories").textOf(key);
+  /** The text of a category that this dataset has parsed and kept, if its rules keep categories. */
+  public @Nullable String categoryOf(int place, long key) {
+    return requireNonNull(context.categories(), "The rules do not keep categories")
+        .textOf(place, key);
   }
 
   /**
@@ -105,7 +108,7 @@ public final class Dataset {
   public LaneSurvey survey(int lane) throws IOException {
     LaneSurvey survey = surveys.get(Objects.checkIndex(lane, plan.lanes()));
     if (survey == null) {
-      survey = summarize(loader.blocks(lane, held));
+      survey = summarize(loader.blocks(lane, held), loader.skippedLines(lane));
       surveys.put(lane, survey);
       if (!plan.files().isEmpty()) {
         LOG.info(
@@ -134,18 +137,26 @@ public final class Dataset {
     LaneReader reader = readers.get(Objects.checkIndex(lane, plan.lanes()));
     if (reader == null || !reader.hasBlockRows(blockRows)) {
       LaneReader.Blocks blocks = index -> loader.block(lane, index, blockRows.length, held);
-      reader = new LaneReader(lane, blockRows, blocks, new BlockReader(cache, context.labels()));
+      reader =
+          new LaneReader(
+              lane,
+              blockRows,
+              blocks,
+              new BlockReader(cache, context.labels(), plan.layout().moreLabels().size()));
       readers.put(lane, reader);
     }
     reader.read(seed, epoch, from, to, into);
   }
 
-  private LaneSurvey summarize(List<Block> blocks) throws IOException {
-    Map<String, Long> labels = new TreeMap<>();
+  private LaneSurvey summarize(List<Block> blocks, long skippedLines) throws IOException {
+    Map<String, LaneProfile.ClassCount> labels = new TreeMap<>();
     for (Block block : blocks) {
       for (int id = 0; id < block.classRows().length; id++) {
         if (block.classRows()[id] > 0) {
-          labels.merge(context.labels().name(id), (long) block.classRows()[id], Long::sum);
+          labels.merge(
+              context.labels().name(id),
+              new LaneProfile.ClassCount(block.classRows()[id], block.classWeights()[id]),
+              LaneProfile.ClassCount::plus);
         }
       }
     }
@@ -158,6 +169,9 @@ public final class Dataset {
         Collections.unmodifiableMap(labels),
         blocks.stream().mapToLong(Block::entries).sum(),
         blocks.stream().mapToLong(Block::highestKey).max().orElse(-1),
+        blocks.stream().mapToDouble(Block::weight).sum(),
+        blocks.stream().anyMatch(Block::hasValues),
+        skippedLines,
         blocks.stream().mapToLong(Block::badRows).sum(),
         first.isPresent() ? first.get().describe(context.opener()) : null);
   }

@@ -1,11 +1,13 @@
 package io.weft.data.cache;
 
+import static io.weft.core.SplitMix64.GAMMA;
+import static io.weft.core.SplitMix64.mix;
+
 /**
  * A Fisher-Yates shuffle drawn from SplitMix64, spelled out here so that no JVM can change it:
  * checkpoints hold positions in the orders that it gives.
  */
 record Shuffle(long state) {
-  private static final long GAMMA = 0x9e3779b97f4a7c15L;
 
   /** An unrelated shuffle for each value of {@code part}. */
   Shuffle with(long part) {
@@ -22,11 +24,5 @@ record Shuffle(long state) {
       items[i] = items[j];
       items[j] = item;
     }
-  }
-
-  private static long mix(long value) {
-    long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
-    z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
-    return z ^ (z >>> 31);
   }
 }

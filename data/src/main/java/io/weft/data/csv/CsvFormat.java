@@ -61,7 +61,20 @@ public final class CsvFormat implements FormatReader {
             input.options().header(),
             CellSyntax.areNumbers(column(trial.rows(), 0)));
     List<String> names = columnNames(head.file(), trial, dialect, input);
-    return input.table(new Columns(head.file(), names, dialect.header()), dialect);
+    Columns columns = new Columns(head.file(), names, dialect.header());
+    for (InputFile part : dialect.header() ? input.parts() : List.<InputFile>of()) {
+      Set<String> known = Set.copyOf(names);
+      List<List<String>> records =
+          part.equals(head.file())
+              ? List.of()
+              : TrialParse.of(FileHead.read(part, input.opener(), COMMENT), dialect).records();
+      List<String> header =
+          Iterables.find(records, cells -> PreambleDetector.isHeader(cells, known), null);
+      if (header != null) {
+        columns.addPart(part, PreambleDetector.names(header));
+      }
+    }
+    return input.table(columns, dialect);
   }
 
   @Override

@@ -68,7 +68,7 @@ final class CsvRecord implements TableParser.Cells {
     int to = lines.to();
     count = 0;
     fault = null;
-    for (int at = lines.textFrom(); at <= to; at++) {
+    for (int at = lines.textFrom(); at <= to; at += dialect.delimiter().length) {
       int start = dialect.skipPadding(bytes, at, to);
       if (dialect.opensQuote(bytes, start, to)) {
         int close = dialect.closingQuote(bytes, start + 1, to);
@@ -98,7 +98,7 @@ final class CsvRecord implements TableParser.Cells {
   }
 
   @Override
-  public void get(int index, boolean asNumber, Cell into) {
+  public void get(int index, Cell into) {
     if (index >= count) {
       into.setText("");
     } else if (quoted[index]) {
@@ -116,7 +116,7 @@ final class CsvRecord implements TableParser.Cells {
     List<String> texts = new ArrayList<>();
     Cell cell = new Cell(Cell.DecimalMark.POINT);
     for (int index = 0; index < Math.min(count, Columns.MAX_COLUMNS + 1); index++) {
-      get(index, false, cell);
+      get(index, cell);
       texts.add(cell.text().strip());
     }
     return texts;

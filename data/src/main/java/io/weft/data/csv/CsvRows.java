@@ -10,21 +10,26 @@ import io.weft.data.format.ReadContext;
 import io.weft.data.format.RowSource;
 import io.weft.data.format.TableParser;
 import io.weft.data.schema.BadRowException;
+import io.weft.data.schema.Cell;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Row;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one CSV file of a table. Titles above the table, comments, empty rows and repeats of
- * the header are not rows. For one thread.
+ * the header are not rows, and are counted as skipped. For one thread.
  */
 final class CsvRows extends CsvRecords implements RowSource {
   private final ReadContext context;
-  private final int width;
+  private int width;
+  private int titles;
+  private int skipped;
   private final CsvRecord record;
   private @Nullable TableParser parser;
   private byte[] header = {};
@@ -49,18 +54,41 @@ final class CsvRows extends CsvRecords implements RowSource {
     int at = dialect.skipPadding(bytes, from, to);
     if (at < to && bytes[at] == '#') {
       record.split(lines);
-      if (record.count() != width && PreambleDetector.isComment(record.texts())) {
+      // With more cells than this it may be a damaged row, so it is reported as one.
+      if (record.count() != width
+          && 2 * record.count() <= Math.max(2, width)
+          && PreambleDetector.isComment(record.texts())) {
+        skipped++;
         return false;
       }
     }
+    if (at == to) {
+      return false;
+    }
     // A spreadsheet's empty row has only delimiters. Training skips it, but prediction keeps it as
     // a row.
-    while (context.layout().labelled() && at < to && bytes[at] == dialect.delimiter()) {
-      at = dialect.skipPadding(bytes, at + 1, to);
+    while (context.layout().labelled() && at < to && dialect.isDelimiter(bytes, at, to)) {
+      at = dialect.skipPadding(bytes, at + dialect.delimiter().length, to);
     }
     // A repeat of the header is no row: files that were concatenated leave their headers in the
     // middle.
-    return at < to && !Arrays.equals(bytes, from, to, header, 0, header.length);
+    boolean isRow = at < to && !Arrays.equals(bytes, from, to, header, 0, header.length);
+    skipped += isRow ? 0 : 1;
+    return isRow;
+  }
+
+  /** Every reader of a file passes its titles, but only that of its first range counts them. */
+  @Override
+  public void startRange(long from, long to) throws IOException {
+    super.startRange(from, to);
+    skipped = from == 0 ? titles : 0;
+  }
+
+  @Override
+  public int takeSkippedLines() {
+    int taken = skipped;
+    skipped = 0;
+    return taken;
   }
 
   @Override
@@ -75,25 +103,30 @@ final class CsvRows extends CsvRecords implements RowSource {
       String cells = HumanReadable.count(record.count(), "cell");
       throw new BadRowException(
           row + " has " + cells + " where the table has " + HumanReadable.count(width, "column"),
-          "Give every row a cell for each column, and quote cells that hold the delimiter");
+          lines.bytes()[lines.textFrom()] == '#'
+              ? "If it is a comment, remove it; if it is a row, give it a cell for each column"
+              : "Give every row a cell for each column, and quote cells that hold the delimiter");
     }
     requireNonNull(parser).parse(record, into);
   }
 
   @Override
-  public List<String> ids() throws IOException {
-    return requireNonNull(parser).ids(record);
+  public void forEachId(ObjIntConsumer<Cell> action) {
+    requireNonNull(parser).forEachId(record, action);
   }
 
   /** Moves past titles and the header, and checks that the file has the table's columns. */
   @Override
   void readHeader() throws IOException, BadRowException {
     List<String> widest = List.of();
-    for (int titles = 0; titles <= PreambleDetector.MAX_LINES && nextRecord(); ) {
+    Set<String> known = Set.copyOf(context.layout().fileColumns());
+    for (int others = 0; others <= PreambleDetector.MAX_LINES && nextRecord(); ) {
       record.split(lines);
       List<String> cells = record.texts();
-      if (!PreambleDetector.isTitle(cells, width, dialect)) {
+      if ((dialect.header() && PreambleDetector.isHeader(cells, known))
+          || !PreambleDetector.isTitle(cells, width, dialect)) {
         if (dialect.header()) {
+          width = cells.size();
           header = Arrays.copyOfRange(lines.bytes(), lines.textFrom(), trimmedEnd());
         } else {
           lines.unread();
@@ -104,8 +137,9 @@ final class CsvRows extends CsvRecords implements RowSource {
         parser = new TableParser(file, names, dialect.mark(), context);
         return;
       }
+      titles += PreambleDetector.isBlank(cells) ? 0 : 1;
       if (!PreambleDetector.isBlank(cells) && !PreambleDetector.isComment(cells)) {
-        titles++;
+        others++;
         widest = cells.size() > widest.size() ? cells : widest;
       }
     }

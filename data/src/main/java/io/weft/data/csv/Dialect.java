@@ -1,15 +1,19 @@
 package io.weft.data.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.weft.data.schema.Cell;
+import java.util.Arrays;
 
 /**
  * How a CSV file is punctuated. The code that finds records and the code that splits them into
  * cells both use the methods here, so they cannot disagree on where a quoted cell ends.
  *
+ * @param delimiter in UTF-8
  * @param startsWithNumber whether the first column is numeric, so that a lone word there is a title
  */
 record Dialect(
-    byte delimiter,
+    byte[] delimiter,
     Quoting quoting,
     Cell.DecimalMark mark,
     boolean header,
@@ -26,11 +30,11 @@ record Dialect(
   }
 
   /** A dialect with a header, for a first look at a file. */
-  static Dialect of(char delimiter, Quoting quoting) {
+  static Dialect of(String delimiter, Quoting quoting) {
     return new Dialect(
-        (byte) delimiter,
-        delimiter == '\001' ? Quoting.NONE : quoting,
-        delimiter == ';' ? Cell.DecimalMark.MOSTLY_POINT : Cell.DecimalMark.POINT,
+        delimiter.getBytes(UTF_8),
+        delimiter.equals("\001") ? Quoting.NONE : quoting,
+        delimiter.equals(";") ? Cell.DecimalMark.MOSTLY_POINT : Cell.DecimalMark.POINT,
         true,
         false);
   }
@@ -69,10 +73,17 @@ record Dialect(
   /** The index of the next delimiter, or {@code to} if there is none. */
   int cellEnd(byte[] bytes, int from, int to) {
     int at = from;
-    while (at < to && bytes[at] != delimiter) {
+    while (at < to && !isDelimiter(bytes, at, to)) {
       at++;
     }
     return at;
+  }
+
+  boolean isDelimiter(byte[] bytes, int at, int to) {
+    return bytes[at] == delimiter[0]
+        && (delimiter.length == 1
+            || Arrays.equals(
+                bytes, at, Math.min(to, at + delimiter.length), delimiter, 0, delimiter.length));
   }
 
   int skipPadding(byte[] bytes, int from, int to) {
@@ -84,6 +95,6 @@ record Dialect(
   }
 
   boolean isPadding(byte b) {
-    return b <= ' ' && b != delimiter && (b == ' ' || b == '\t' || b == '\r');
+    return b <= ' ' && b != delimiter[0] && (b == ' ' || b == '\t' || b == '\r');
   }
 }

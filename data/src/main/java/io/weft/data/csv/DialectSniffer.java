@@ -1,6 +1,7 @@
 package io.weft.data.csv;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
 import io.weft.data.file.BadInputException;
 import io.weft.data.format.FileHead;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out the delimiter, the quoting and the decimal mark from the tops of CSV files. */
 final class DialectSniffer {
-  private static final List<Character> DELIMITERS = List.of(',', '\t', ';', '|', '\001');
+  private static final List<String> DELIMITERS = List.of(",", "\t", ";", "|", "\001");
   private static final Pattern COMMA_FRACTION = Pattern.compile("[-+]?\\d+,\\d+([eE][-+]?\\d+)?");
   private static final Pattern POINT_FRACTION = Pattern.compile("[-+]?\\d*\\.\\d+([eE][-+]?\\d+)?");
 
@@ -30,16 +31,16 @@ final class DialectSniffer {
   }
 
   /** The delimiter that gives the most records the same number of cells. */
-  private static char delimiter(FileHead head) throws IOException {
+  private static String delimiter(FileHead head) throws IOException {
     Comparator<TrialParse> better =
         Comparator.comparingDouble(TrialParse::agreement)
             .thenComparingDouble(TrialParse::numbers)
             .thenComparingInt(TrialParse::width);
     String text = head.text();
-    char best = head.file().bareName().endsWith(".tsv") ? '\t' : ',';
+    String best = head.file().bareName().endsWith(".tsv") ? "\t" : ",";
     TrialParse bestTrial = TrialParse.of(head, withQuoting(List.of(head), best));
-    for (char delimiter : DELIMITERS) {
-      if (delimiter != best && text.indexOf(delimiter) >= 0) {
+    for (String delimiter : DELIMITERS) {
+      if (!delimiter.equals(best) && text.contains(delimiter)) {
         TrialParse trial = TrialParse.of(head, withQuoting(List.of(head), delimiter));
         if (trial.agreement() > 0 && better.compare(trial, bestTrial) > 0) {
           best = delimiter;
@@ -54,7 +55,7 @@ final class DialectSniffer {
    * The dialect with this delimiter and the quoting that gives fewer faults. On a tie, a file named
    * {@code part-*} is taken to be Spark's, which escapes with backslashes.
    */
-  private static Dialect withQuoting(List<FileHead> heads, char delimiter) throws IOException {
+  private static Dialect withQuoting(List<FileHead> heads, String delimiter) throws IOException {
     int lead = 0;
     for (FileHead head : heads) {
       if (head.text().contains("\\\"")) {
@@ -90,18 +91,20 @@ final class DialectSniffer {
     return hasComma ? Cell.DecimalMark.MOSTLY_COMMA : Cell.DecimalMark.MOSTLY_POINT;
   }
 
-  private static char parse(String typed) throws BadInputException {
+  private static String parse(String typed) throws BadInputException {
     String text =
         switch (Ascii.toLowerCase(typed)) {
           case "\\t", "tab" -> "\t";
           case "\\001", "\\x01", "\\u0001" -> "\001";
           default -> typed;
         };
-    if (text.length() != 1 || text.charAt(0) >= 0x80 || "\"\r\n\0".contains(text)) {
+    if (text.isEmpty()
+        || CharMatcher.anyOf("\"\r\n\0").matchesAnyOf(text)
+        || (text.length() > 1 && text.startsWith(" "))) {
       throw new BadInputException(
-          "--delimiter takes one ASCII character other than a quote or a line break, or tab, \\t or \\001; not %s."
+          "--delimiter takes tab, \\t, \\001 or any text without a quote, a line break or a space before it; not %s."
               .formatted(InputExcerpt.of(typed)));
     }
-    return text.charAt(0);
+    return text;
   }
 }

@@ -4,6 +4,8 @@ import io.weft.data.format.Columns;
 import io.weft.data.schema.CellSyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Recognizes the titles, comments and blank lines that may stand above a CSV table. */
 final class PreambleDetector {
@@ -32,6 +34,17 @@ final class PreambleDetector {
     return fits
         ? width > 1 && filled == 1 && dialect.startsWithNumber() && CellSyntax.isWord(cells.get(0))
         : 2L * cells.size() <= width;
+  }
+
+  /** Whether a record is the header of a part of a table, which may have gained or lost columns. */
+  static boolean isHeader(List<String> cells, Set<String> known) {
+    List<String> names = names(cells);
+    long shared =
+        IntStream.range(0, cells.size())
+            .filter(i -> !cells.get(i).isEmpty() && known.contains(names.get(i)))
+            .count();
+    return shared >= Math.min(2, known.size())
+        && 2 * shared >= Math.min(cells.size(), known.size());
   }
 
   static boolean isBlank(List<String> cells) {

@@ -39,7 +39,7 @@ final class QuoteState {
       return;
     }
     int at = open ? from : LineReader.skipByteOrderMark(bytes, from, to);
-    for (; at <= to; at = dialect.cellEnd(bytes, at, to) + 1) {
+    for (; at <= to; at = dialect.cellEnd(bytes, at, to) + dialect.delimiter().length) {
       if (!open) {
         at = dialect.skipPadding(bytes, at, to);
         if (!dialect.opensQuote(bytes, at, to)) {
@@ -55,7 +55,7 @@ final class QuoteState {
       }
       open = false;
       at = dialect.skipPadding(bytes, at + 1, to);
-      if (openedAt < offset && at < to && bytes[at] != dialect.delimiter()) {
+      if (openedAt < offset && at < to && !dialect.isDelimiter(bytes, at, to)) {
         broken = true;
         return;
       }

@@ -2,11 +2,18 @@ package io.weft.data.file;
 
 import static org.apache.hadoop.fs.CommonConfigurationKeys.IO_COMPRESSION_CODECS_KEY;
 
+import io.airlift.compress.hadoop.HadoopStreams;
+import io.airlift.compress.lz4.Lz4HadoopStreams;
+import io.airlift.compress.lzo.LzoHadoopStreams;
+import io.airlift.compress.lzo.LzopHadoopStreams;
+import io.airlift.compress.snappy.SnappyHadoopStreams;
+import io.airlift.compress.zstd.ZstdHadoopStreams;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodec;
@@ -26,12 +33,22 @@ final class Codecs {
    */
   private static final Map<String, String> IRREGULAR_SUFFIXES =
       Map.of(
-          "lzop", ".lzo",
-          "lzo", ".lzo_deflate",
           "brotli", ".br",
           "fourmc", ".4mc",
-          "fourmz", ".4mz",
-          "zstandard", ".zst");
+          "fourmz", ".4mz");
+
+  /**
+   * Decoders in pure Java, by suffix. Hadoop's own need a native library or a further jar for
+   * these, which many machines lack.
+   */
+  private static final Map<String, Supplier<HadoopStreams>> PURE_JAVA =
+      Map.of(
+          ".zst", ZstdHadoopStreams::new,
+          ".zstd", ZstdHadoopStreams::new,
+          ".snappy", SnappyHadoopStreams::new,
+          ".lz4", Lz4HadoopStreams::new,
+          ".lzo", LzopHadoopStreams::new,
+          ".lzo_deflate", LzoHadoopStreams::new);
 
   private final CompressionCodecFactory present;
   private final Map<String, String> absentBySuffix = new HashMap<>();
@@ -55,17 +72,32 @@ final class Codecs {
     present = new CompressionCodecFactory(usable);
   }
 
+  /** The decoder in pure Java for a file's suffix, if there is one. */
+  static @Nullable HadoopStreams pureJava(Path file) {
+    Supplier<HadoopStreams> streams = PURE_JAVA.get(suffixOf(file));
+    return streams == null ? null : streams.get();
+  }
+
+  /** Throws if the file's codec is absent. */
+  boolean isCompressed(Path file) throws BadInputException {
+    return PURE_JAVA.containsKey(suffixOf(file)) || of(file) != null;
+  }
+
   /** The codec of a file's suffix, or null for a plain file. Throws if that codec is absent. */
   @Nullable CompressionCodec of(Path file) throws BadInputException {
     CompressionCodec codec = present.getCodec(file);
-    String name = file.getName().toLowerCase(Locale.ROOT);
-    String absent = absentBySuffix.get(name.substring(Math.max(0, name.lastIndexOf('.'))));
+    String absent = absentBySuffix.get(suffixOf(file));
     if (codec == null && absent != null) {
       throw new BadInputException(
           "%s needs the codec %s, which %s names and this machine cannot load. Add its jar to HADOOP_CLASSPATH for the client and to yarn.application.classpath for the nodes, or store the file plain or as gzip."
               .formatted(file, absent, IO_COMPRESSION_CODECS_KEY));
     }
     return codec;
+  }
+
+  private static String suffixOf(Path file) {
+    String name = file.getName().toLowerCase(Locale.ROOT);
+    return name.substring(Math.max(0, name.lastIndexOf('.')));
   }
 
   private static String suffixOf(String className) {

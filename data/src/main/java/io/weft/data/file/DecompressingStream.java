@@ -1,7 +1,9 @@
 package io.weft.data.file;
 
+import static java.util.Objects.requireNonNull;
+
+import io.airlift.compress.hadoop.HadoopStreams;
 import java.io.BufferedInputStream;
-import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,7 +12,6 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.compress.BZip2Codec;
-import org.apache.hadoop.io.compress.BlockDecompressorStream;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +20,17 @@ import org.jspecify.annotations.Nullable;
  * tells them apart, since only the second is worth a retry. For one thread.
  */
 final class DecompressingStream extends InputStream {
+  private static final int BUFFER_BYTES = 64 << 10;
+
   private final InputFile file;
   private final Source source;
   private final InputStream text;
 
   DecompressingStream(InputFile file, Configuration conf, Codecs codecs) throws IOException {
     this.file = file;
-    CompressionCodec codec = codecs.of(file.path());
-    if (codec == null) {
+    HadoopStreams pureJava = Codecs.pureJava(file.path());
+    CompressionCodec codec = pureJava == null ? codecs.of(file.path()) : null;
+    if (codec == null && pureJava == null) {
       throw noCodec(new IOException("none is configured for its suffix"));
     }
     source = new Source(file.open(conf));
@@ -34,9 +38,12 @@ final class DecompressingStream extends InputStream {
       // Hadoop's bzip2 reader searches for blocks and says nothing of those that are missing or
       // unrecognizable. Commons Compress, which Hadoop ships, checks the whole stream.
       text =
-          codec instanceof BZip2Codec
-              ? new BZip2CompressorInputStream(new BufferedInputStream(source), true)
-              : codec.createInputStream(source);
+          codec == null
+              ? requireNonNull(pureJava)
+                  .createInputStream(new BufferedInputStream(source, BUFFER_BYTES))
+              : codec instanceof BZip2Codec
+                  ? new BZip2CompressorInputStream(new BufferedInputStream(source), true)
+                  : codec.createInputStream(source);
     } catch (IOException e) {
       IOUtils.closeStream(source);
       throw explain(e);
@@ -61,12 +68,8 @@ final class DecompressingStream extends InputStream {
       // Hadoop's native decompressors report bad data as an InternalError.
       throw explain(e);
     }
-    // Snappy and LZ4 streams report a failed read or a truncated file as an ordinary end of the
-    // text.
-    if (count < 0
-        && (source.failure != null
-            || (text instanceof BlockDecompressorStream && source.isInFrame()))) {
-      throw explain(new EOFException("it ends inside a block"));
+    if (count < 0 && source.failure != null) {
+      throw source.failure;
     }
     return count;
   }
@@ -99,35 +102,18 @@ final class DecompressingStream extends InputStream {
     return Objects.toString(fault.getMessage(), fault.getClass().getSimpleName());
   }
 
-  /** The compressed bytes. It remembers a failure to read them, and where the last read ended. */
+  /** The compressed bytes. It remembers a failure to read them. */
   private static final class Source extends FilterInputStream {
     private @Nullable IOException failure;
-    private boolean wasBulkReadCut;
-    private int singleBytes;
-    private int singleBits;
 
     Source(InputStream in) {
       super(in);
     }
 
-    /**
-     * Whether the file ended in the middle of a Snappy or LZ4 block. Those codecs read a block's
-     * 4-byte length a byte at a time and its data in bulk, so a whole file ends after a bulk read
-     * that succeeded, or after a length of zero.
-     */
-    boolean isInFrame() {
-      return wasBulkReadCut || singleBits != 0 || singleBytes % Integer.BYTES != 0;
-    }
-
     @Override
     public int read() throws IOException {
       try {
-        int value = in.read();
-        if (value >= 0) {
-          singleBytes++;
-          singleBits |= value;
-        }
-        return value;
+        return in.read();
       } catch (IOException | RuntimeException e) {
         throw failed(e);
       }
@@ -136,11 +122,7 @@ final class DecompressingStream extends InputStream {
     @Override
     public int read(byte[] into, int offset, int length) throws IOException {
       try {
-        int count = in.read(into, offset, length);
-        wasBulkReadCut = count < 0;
-        singleBytes = 0;
-        singleBits = 0;
-        return count;
+        return in.read(into, offset, length);
       } catch (IOException | RuntimeException e) {
         throw failed(e);
       }

@@ -3,7 +3,9 @@ package io.weft.data.file;
 import com.google.common.base.Splitter;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
@@ -17,6 +19,8 @@ public final class Listing {
   private final Configuration conf;
   private final Codecs codecs;
   private final SortedMap<String, InputFile> found = new TreeMap<>();
+
+  private final Set<Path> checkedFolders = new HashSet<>();
 
   private Listing(Configuration conf) {
     this.conf = conf;
@@ -42,6 +46,7 @@ public final class Listing {
       addMatches(fs, path);
       return;
     }
+    TableFormats.checkAbove(fs, status, checkedFolders);
     add(fs, status);
   }
 
@@ -57,6 +62,7 @@ public final class Listing {
     }
     for (FileStatus match : matches) {
       if (!isHiddenMatch(glob, match.getPath())) {
+        TableFormats.checkAbove(fs, match, checkedFolders);
         add(fs, match);
       }
     }
@@ -65,12 +71,16 @@ public final class Listing {
   private void add(FileSystem fs, FileStatus status) throws IOException {
     Path path = fs.makeQualified(status.getPath());
     if (status.isDirectory()) {
-      for (FileStatus child : fs.listStatus(path, p -> !isHidden(p.getName()))) {
-        add(fs, child);
+      FileStatus[] children = fs.listStatus(path);
+      TableFormats.checkFolder(fs, path, children);
+      for (FileStatus child : children) {
+        if (!isHidden(child.getPath().getName())) {
+          add(fs, child);
+        }
       }
     } else if (status.getLen() > 0) {
       String uri = path.toUri().toString();
-      boolean compressed = codecs.of(path) != null;
+      boolean compressed = codecs.isCompressed(path);
       found.put(
           path.toString(),
           new InputFile(uri, status.getLen(), status.getModificationTime(), compressed));

@@ -1,11 +1,17 @@
 package io.weft.data.format;
 
+import com.google.common.collect.Sets;
+import io.weft.api.ColumnType;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.InputFile;
 import io.weft.data.schema.InputExcerpt;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +28,14 @@ public final class Columns {
   private final Set<String> named;
   private final boolean hasHeader;
 
+  /** The columns that some part lacks. */
+  private final Set<String> optional = new HashSet<>();
+
+  /**
+   * For a format that declares types, each column's; empty for one that no feature can be made of.
+   */
+  private final Map<String, Optional<ColumnType>> declared = new HashMap<>();
+
   /**
    * The columns of a table's first file.
    *
@@ -30,7 +44,7 @@ public final class Columns {
   public Columns(InputFile file, List<String> names, boolean hasHeader) throws BadInputException {
     checkCount(file, names.size());
     this.file = file;
-    this.names = names;
+    this.names = new ArrayList<>(names);
     this.hasHeader = hasHeader;
     named = new HashSet<>();
     for (String name : names) {
@@ -40,6 +54,32 @@ public final class Columns {
       }
     }
     named.addAll(file.partitions().keySet());
+  }
+
+  /** Takes in the columns of a later part of the table, which may have gained or lost some. */
+  public void addPart(InputFile part, List<String> own) throws BadInputException {
+    Set<String> before = new HashSet<>(names);
+    if (!areOfOneTable(own, before)) {
+      throw disagree(part, own, names);
+    }
+    optional.addAll(Sets.symmetricDifference(before, new HashSet<>(own)));
+    own.stream().filter(before::add).forEach(names::add);
+    named.addAll(own);
+    checkCount(part, names.size());
+  }
+
+  /** Notes the type that a part gives a column. Text in any part makes it a category. */
+  public void declare(String name, Optional<ColumnType> type) {
+    declared.merge(
+        name,
+        type,
+        (first, later) ->
+            first.isEmpty() || later.equals(Optional.of(ColumnType.CATEGORY)) ? later : first);
+  }
+
+  /** Whether a part shares enough columns with a table to be of it: half of the fewer. */
+  public static boolean areOfOneTable(List<String> part, Set<String> table) {
+    return 2 * part.stream().filter(table::contains).count() >= Math.min(part.size(), table.size());
   }
 
   public static void checkCount(InputFile file, int count) throws BadInputException {
@@ -57,7 +97,7 @@ public final class Columns {
         (lacking.isEmpty() ? "" : "; it lacks " + InputExcerpt.names(lacking, 5))
             + (extra.isEmpty() ? "" : "; it adds " + InputExcerpt.names(extra, 5));
     return file.refuse(
-        "does not have the columns of the first part: it has %s where that has %s%s. Give all parts the same columns and header, or leave this one out of the input"
+        "does not have the columns of the first part: it has %s where that has %s%s. Give all parts the label and a header, or leave this one out of the input"
             .formatted(found.size(), expected.size(), difference));
   }
 
@@ -68,6 +108,20 @@ public final class Columns {
 
   List<String> names() {
     return names;
+  }
+
+  boolean isOptional(String name) {
+    return optional.contains(name);
+  }
+
+  /** Empty for a column of text or of a folder's name, whose type must be inferred. */
+  Optional<ColumnType> declaredType(String name) {
+    return declared.getOrDefault(name, Optional.empty());
+  }
+
+  /** Whether the column is nested in a way that no feature can be made of. */
+  boolean isUnusable(String name) {
+    return declared.containsKey(name) && declaredType(name).isEmpty();
   }
 
   boolean hasHeader() {
@@ -94,7 +148,12 @@ public final class Columns {
     }
     List<String> found = resolve(option, typed.strip());
     if (found.size() > 1) {
-      throw new BadInputException(option + " takes one column, not the range " + typed + ".");
+      throw new BadInputException(
+          option
+              + " takes one column, not the "
+              + (RANGE.matcher(typed.strip()).matches() ? "range " : "struct ")
+              + typed
+              + ".");
     }
     return found.get(0);
   }
@@ -125,6 +184,10 @@ public final class Columns {
     // differ if the files lack the model's label column.
     if (has(typed) && (hasHeader || !range.matches())) {
       return List.of(typed);
+    }
+    List<String> fields = names.stream().filter(name -> name.startsWith(typed + ".")).toList();
+    if (!fields.isEmpty() && !declared.isEmpty()) {
+      return fields;
     }
     if (range.matches()) {
       int first = Integer.parseInt(range.group(1));

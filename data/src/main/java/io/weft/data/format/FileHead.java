@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** The first whole lines of a file of text, from which its layout is inferred. */
 public record FileHead(InputFile file, byte[] bytes) {
-  private static final int MAX_FILES = 16;
+  static final int MAX_FILES = 16;
   private static final int MAX_LINES = 500;
   private static final int MAX_BYTES = 256 << 10;
 
@@ -69,7 +69,7 @@ public record FileHead(InputFile file, byte[] bytes) {
             && lines.next()) {
           String line = lines.text();
           if (lines.count() == 1) {
-            checkIsText(line.substring(0, Math.min(line.length(), 4096)));
+            ForeignFormats.checkIsText(line.substring(0, Math.min(line.length(), 4096)));
           }
           head.write(lines.bytes(), lines.from(), lines.to() - lines.from());
           head.write('\n');
@@ -90,16 +90,5 @@ public record FileHead(InputFile file, byte[] bytes) {
 
   public String text() {
     return new String(bytes, UTF_8);
-  }
-
-  private static void checkIsText(String start) throws BadRowException {
-    if (start.startsWith("PAR1") && start.chars().anyMatch(c -> c == 0 || c == 0x15)) {
-      throw BadRowException.fatal("this is Parquet, not text", "Give --format parquet");
-    }
-    if (start.indexOf(0) >= 0) {
-      throw BadRowException.fatal(
-          "this is not UTF-8 text",
-          "Save it as such, give a compressed file its suffix, such as .gz, or check --format");
-    }
   }
 }

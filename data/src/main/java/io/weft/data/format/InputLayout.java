@@ -11,8 +11,10 @@ import java.util.List;
  * All that the client decided about reading the files, so that no worker has to guess.
  *
  * @param labelled false for rows to predict, whose label and weight are not read
- * @param fileColumns the columns that every file of a table must have
+ * @param fileColumns the columns that any of a table's files has
  * @param ids the columns that {@link RowSource#ids} gives
+ * @param numeric the columns that {@code --numeric} names
+ * @param leftOut the columns that are no features, although no option says so
  * @param syntax what else the format's reader inferred, such as CSV's delimiter, as JSON
  */
 public record InputLayout(
@@ -22,6 +24,8 @@ public record InputLayout(
     Schema schema,
     List<String> fileColumns,
     List<String> ids,
+    List<String> numeric,
+    List<String> leftOut,
     String syntax) {
 
   /**
@@ -34,6 +38,11 @@ public record InputLayout(
 
   public boolean readsLabel() {
     return labelled && target.hasLabel();
+  }
+
+  /** The columns of the labels after the first, if those are read. */
+  public List<String> moreLabels() {
+    return readsLabel() ? schema.moreLabels() : List.of();
   }
 
   /** Whether a reader can start at any byte of the file. */

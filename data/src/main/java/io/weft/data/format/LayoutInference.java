@@ -5,9 +5,11 @@ import io.weft.core.settings.InputFormat;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.FileOpener;
 import io.weft.data.file.InputFile;
+import io.weft.data.schema.KeyScheme;
 import io.weft.data.schema.Schema;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +27,19 @@ public record LayoutInference(
     @Nullable Schema known,
     boolean labelled) {
 
+  private static final int MOST_PARTS = 128;
+
   /** The layout, or null if the files hold no rows. */
   public @Nullable InputLayout infer() throws IOException {
     InputFormat format = format();
+    // Hive gives its files no suffix.
+    boolean wantsTable = options.label() != null || (known != null && known.isTable());
+    if (options.format() == null && format == InputFormat.LIBSVM && wantsTable) {
+      InputFormat typed = ForeignFormats.typedFormatOf(first(), opener).orElse(null);
+      if (typed != null) {
+        return new LayoutInference(opener, files, options.as(typed), known, labelled).infer();
+      }
+    }
     for (InputFile file : files) {
       if (options.format() == null && file.formatByName() != format) {
         throw new BadInputException(
@@ -41,6 +53,17 @@ public record LayoutInference(
           .refuse("is a table, but the model's input is LibSVM. Give LibSVM, or check --format");
     }
     return reader.inferLayout(this);
+  }
+
+  /**
+   * The parts whose columns make up the table's: all, or if there are many, some that are spread
+   * evenly from the first to the last.
+   */
+  public List<InputFile> parts() {
+    int count = Math.min(files.size(), MOST_PARTS);
+    return IntStream.range(0, count)
+        .mapToObj(i -> files.get((int) ((long) i * (files.size() - 1) / Math.max(1, count - 1))))
+        .toList();
   }
 
   public InputFile first() {
@@ -57,24 +80,46 @@ public record LayoutInference(
    * @param syntax any value that can be written as JSON; see {@link InputLayout#syntax(Class)}
    */
   public InputLayout indexed(Object syntax) {
-    return layout(Schema.LIBSVM, List.of(), List.of(), syntax);
+    return layout(
+        Schema.indexed(known == null ? options.typing().firstRelease() : known.firstRelease()),
+        List.of(),
+        List.of(),
+        null,
+        syntax);
   }
 
   /**
    * The layout of a table. It gives the columns their roles, and reads a sample of rows with the
-   * format's reader to tell numbers from categories.
+   * format's reader to infer the types that the files do not declare.
    *
    * @param syntax as for {@link #indexed}
    * @return null if the files hold no rows
    */
   public @Nullable InputLayout table(Columns columns, Object syntax) throws IOException {
     ColumnRoles roles = new ColumnRoles(columns, this);
-    // To see the cells as text, the sample is read with no features (an empty schema, as LibSVM
-    // has) and with every column in use as an id.
-    InputLayout asText = layout(Schema.LIBSVM, columns.names(), roles.columnsRead(), syntax);
+    // To see the cells as they are, the sample is read with no features and with every column in
+    // use
+    // as an id.
+    Schema none =
+        new Schema(
+            List.of(),
+            null,
+            List.of(),
+            null,
+            null,
+            0,
+            KeyScheme.PLACE,
+            options.typing().missing(),
+            false);
+    InputLayout asText = layout(none, columns.names(), roles.columnsRead(), null, syntax);
     TableSample sample = new TableSample(new ReadContext(asText, opener, null), files.size());
-    return FileHead.visitSome(files, sample::add)
-        ? layout(roles.schema(sample), columns.names(), roles.ids(), syntax)
+    boolean hasRows = FileHead.visitSome(files, sample::add);
+    // A column that the table has gained may be in the last part alone.
+    if (files.size() > FileHead.MAX_FILES) {
+      sample.add(files.get(files.size() - 1));
+    }
+    return hasRows
+        ? layout(roles.schema(sample), columns.names(), roles.ids(), roles, syntax)
         : null;
   }
 
@@ -82,8 +127,21 @@ public record LayoutInference(
     return options.format() != null ? options.format() : first().formatByName();
   }
 
-  private InputLayout layout(Schema schema, List<String> columns, List<String> ids, Object syntax) {
+  private InputLayout layout(
+      Schema schema,
+      List<String> columns,
+      List<String> ids,
+      @Nullable ColumnRoles roles,
+      Object syntax) {
     return new InputLayout(
-        format(), options.target(), labelled, schema, columns, ids, Json.write(syntax));
+        format(),
+        options.target(),
+        labelled,
+        schema,
+        columns,
+        ids,
+        roles == null ? List.of() : roles.numeric(),
+        roles == null ? List.of() : roles.leftOut(),
+        Json.write(syntax));
   }
 }

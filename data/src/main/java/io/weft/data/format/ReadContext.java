@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record ReadContext(
     InputLayout layout, FileOpener opener, Labels labels, @Nullable Categories categories) {
   public ReadContext(InputLayout layout, FileOpener opener, @Nullable Categories categories) {
-    this(layout, opener, new Labels(layout.target()), categories);
+    this(layout, opener, new Labels(layout.target(), layout.schema().firstRelease()), categories);
   }
 
   public RowSource open(InputFile file) throws IOException {

@@ -22,4 +22,12 @@ public interface RecordSource extends Closeable {
 
   /** The record's length as text, or an estimate of that. It decides where blocks end. */
   int size();
+
+  /**
+   * How many lines of a table were passed over since the last call, because they are no rows:
+   * titles, comments, empty rows and repeats of the header. Blank lines do not count.
+   */
+  default int takeSkippedLines() {
+    return 0;
+  }
 }

@@ -1,17 +1,14 @@
 package io.weft.data.format;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import com.google.common.primitives.Ints;
 import io.weft.data.file.InputFile;
 import io.weft.data.schema.BadRowException;
-import io.weft.data.schema.Cell;
-import io.weft.data.schema.CellSyntax;
 import io.weft.data.schema.Row;
 import java.io.IOException;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 
-/** Counts numbers and words in a bounded sample of a table's rows. For one thread. */
+/** Looks at the cells in a bounded sample of a table's rows. For one thread. */
 final class TableSample {
   private static final int MAX_CELLS = 400_000;
   private static final int MIN_ROWS = 10;
@@ -22,32 +19,23 @@ final class TableSample {
   private static final int PLACES = 8;
 
   private final ReadContext context;
-  private final Multiset<String> numbers = HashMultiset.create();
-  private final Multiset<String> words = HashMultiset.create();
+  private final Map<String, ColumnSample> columns = new HashMap<>();
   private final int placesPerFile;
   private final int rowsPerPlace;
   private final Row row = new Row();
-  private final Cell cell = new Cell(Cell.DecimalMark.POINT);
+
   private boolean hasRows;
 
   /** A sample of the columns that the context's layout has as its ids. */
   TableSample(ReadContext context, int files) {
     this.context = context;
     placesPerFile = Math.max(1, PLACES / files);
-    int columns = context.layout().ids().size();
-    rowsPerPlace = Ints.constrainToRange(MAX_CELLS / PLACES / columns, MIN_ROWS, MAX_ROWS);
+    int width = context.layout().ids().size();
+    rowsPerPlace = Ints.constrainToRange(MAX_CELLS / PLACES / width, MIN_ROWS, MAX_ROWS);
   }
 
-  /**
-   * Whether a column has more words than numbers. On a tie it counts as numeric, because a word
-   * among numbers is an error, while a number taken for a category goes unnoticed.
-   */
-  boolean isText(String column) {
-    return words.count(column) > numbers.count(column);
-  }
-
-  boolean isEmpty(String column) {
-    return !words.contains(column) && !numbers.contains(column);
+  ColumnSample of(String column) {
+    return columns.computeIfAbsent(column, unused -> new ColumnSample());
   }
 
   /** Samples a file, and returns whether any file so far had a row. */
@@ -81,14 +69,10 @@ final class TableSample {
         // A bad row is left out of the sample. A worker will count or refuse it.
         continue;
       }
-      List<String> cells = source.ids();
-      for (int i = 0; i < cells.size(); i++) {
-        cell.setText(cells.get(i));
-        if (!cell.isMissingNumber()) {
-          boolean isNumber = !Float.isNaN(cell.number()) || CellSyntax.isNumber(cells.get(i));
-          (isNumber ? numbers : words).add(context.layout().ids().get(i));
-        }
-      }
+      source.forEachId(
+          (cell, index) ->
+              of(context.layout().ids().get(index))
+                  .add(cell, ColumnRoles.mayBeRowNumbers(context.layout().ids().get(index))));
     }
   }
 }

@@ -4,12 +4,14 @@ import com.google.common.base.Splitter;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.InputFile;
 import io.weft.data.format.FileHead;
+import io.weft.data.format.ForeignFormats;
 import io.weft.data.format.FormatReader;
 import io.weft.data.format.InputLayout;
 import io.weft.data.format.LayoutInference;
 import io.weft.data.format.ReadContext;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.format.RowSource;
+import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.InputExcerpt;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -45,11 +47,16 @@ public final class LibSvmFormat implements FormatReader {
 
   @Override
   public @Nullable InputLayout inferLayout(LayoutInference input) throws IOException {
-    checkNoTableIsExpected(input);
     List<FileHead> heads = FileHead.sample(input, COMMENT);
+    checkNoTableIsExpected(input);
     List<String> starts = new ArrayList<>();
     for (FileHead head : heads) {
       List<String> rows = rowStarts(head);
+      try {
+        ForeignFormats.checkIsLibSvm(rows.isEmpty() ? "" : rows.get(0));
+      } catch (BadRowException e) {
+        throw new BadInputException(head.file() + ": " + e.message(), e);
+      }
       if (2 * rows.stream().filter(LibSvmRows::looksLikeTable).count() > rows.size()) {
         throw new BadInputException(
             "%s is read as LibSVM, but looks like CSV: it starts %s. Give --format csv, and --no-header if it has no header."
@@ -79,7 +86,7 @@ public final class LibSvmFormat implements FormatReader {
       return;
     }
     throw new BadInputException(
-        "%s is read as LibSVM%s, %s. If it is a table, give --format csv or --format parquet."
+        "%s is read as LibSVM%s, %s. If it is a table, give --format csv, parquet or orc."
             .formatted(
                 input.first(), options.format() == null ? " because of its name" : "", clash));
   }

@@ -11,13 +11,13 @@ import io.weft.data.format.RowSource;
 import io.weft.data.format.TextRecords;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Cell;
+import io.weft.data.schema.ColumnParser;
 import io.weft.data.schema.Decimal;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Labels;
 import io.weft.data.schema.Row;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -92,7 +92,7 @@ final class LibSvmRows extends TextRecords implements RowSource {
     // The label is read last, so that a bad row cannot add a class.
     if (layout.readsLabel()) {
       label.setText(bytes, lineFrom, colon);
-      row.label = labels.read(label, null);
+      row.label = labels.read(label, null, false);
     }
   }
 
@@ -132,7 +132,7 @@ final class LibSvmRows extends TextRecords implements RowSource {
   }
 
   /**
-   * Adds the {@code index:value} at {@code from} to the row, or skips a {@code qid:N}, and returns
+   * Adds the {@code index:value} at {@code from} to the row, or notes a {@code qid:N}, and returns
    * where the token ends.
    */
   private int entry(int from, Row row) throws BadRowException {
@@ -161,6 +161,8 @@ final class LibSvmRows extends TextRecords implements RowSource {
     int end = tokenEnd(at);
     if (at == from || at == end || bytes[at] != ':') {
       if (isQueryId(from, end)) {
+        label.setText(bytes, from + QID.length, end);
+        row.group = ColumnParser.groupOf(label, "qid");
         return end;
       }
       throw malformed(quote(from, end) + " is not index:value with an index of 0 or more", FORM);
@@ -266,10 +268,5 @@ final class LibSvmRows extends TextRecords implements RowSource {
 
   private static boolean isBlank(byte b) {
     return b == ' ' || b == '\t';
-  }
-
-  @Override
-  public List<String> ids() {
-    return List.of();
   }
 }

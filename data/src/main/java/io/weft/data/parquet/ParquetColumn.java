@@ -1,18 +1,15 @@
 package io.weft.data.parquet;
 
-import io.weft.data.schema.Cell;
-import io.weft.data.schema.Decimal;
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.weft.data.columnar.ValueVector;
+import io.weft.data.schema.Time;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalTime;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
-import java.time.temporal.JulianFields;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
@@ -31,129 +28,130 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
-/** A flat column of a row group, which gives each value as CSV would hold it. For one thread. */
+/** One leaf of a row group, which it decodes into typed values. For one thread. */
 final class ParquetColumn {
+  /** The Julian day on which 1970 began. */
+  private static final int EPOCH_JULIAN_DAY = 2_440_588;
+
   private final ColumnReader reader;
   private final int definedLevel;
+  private final int itemLevel;
   private final PrimitiveTypeName type;
+  private final Consumer<ValueVector> decoder;
+  private long valuesLeft;
 
-  /**
-   * The column's logical type, such as a date or a decimal. Null if the stored value needs no
-   * conversion.
-   */
-  private final @Nullable LogicalTypeAnnotation meaning;
-
+  /** {@code itemLevel} is the definition level from which there is a value, be it null. */
   ParquetColumn(
-      ColumnDescriptor column, PageReader pages, VersionParser.@Nullable ParsedVersion writer) {
+      ColumnDescriptor column,
+      int itemLevel,
+      PageReader pages,
+      VersionParser.@Nullable ParsedVersion writer) {
     reader = new ColumnReaderImpl(column, pages, new PrimitiveConverter() {}, writer);
     definedLevel = column.getMaxDefinitionLevel();
+    this.itemLevel = itemLevel;
+    valuesLeft = pages.getTotalValueCount();
     type = column.getPrimitiveType().getPrimitiveTypeName();
-    LogicalTypeAnnotation annotation = column.getPrimitiveType().getLogicalTypeAnnotation();
-    boolean isPlain =
-        LogicalTypeAnnotation.stringType().equals(annotation)
-            || (annotation instanceof IntLogicalTypeAnnotation integer && integer.isSigned());
-    meaning = isPlain ? null : annotation;
+    decoder = decoderOf(column.getPrimitiveType().getLogicalTypeAnnotation());
   }
 
-  /** Moves to the next row, whether or not this one's value was looked at. */
-  void advance() {
-    if (isDefined()) {
-      reader.skip();
-    }
-    reader.consume();
-  }
-
-  void get(boolean asNumber, Cell into) {
-    if (!isDefined()) {
-      into.setText("");
-      return;
-    }
-    String text = meaning == null ? null : annotatedText(meaning);
-    if (text != null) {
-      into.setText(text);
-      return;
-    }
-    switch (type) {
-      case INT32, INT64, FLOAT, DOUBLE -> getNumber(asNumber, into);
-      case BOOLEAN -> into.setText(Boolean.toString(reader.getBoolean()));
-      case INT96 -> into.setText(legacyTimestamp().toString());
-      case BINARY, FIXED_LEN_BYTE_ARRAY -> {
-        byte[] bytes = reader.getBinary().getBytesUnsafe();
-        into.setText(bytes, 0, bytes.length);
-      }
+  void read(int rows, ValueVector into) {
+    for (int row = 0; row < rows; row++) {
+      checkArgument(valuesLeft > 0, "a column has a wrong length");
+      do {
+        int level = reader.getCurrentDefinitionLevel();
+        if (level == definedLevel) {
+          decoder.accept(into);
+        } else if (level >= itemLevel) {
+          into.addNull();
+        }
+        reader.consume();
+      } while (--valuesLeft > 0 && reader.getCurrentRepetitionLevel() > 0);
+      into.endRow();
     }
   }
 
-  private void getNumber(boolean asNumber, Cell into) {
-    if (type == PrimitiveTypeName.FLOAT && asNumber) {
-      into.setNumber(reader.getFloat());
-    } else if (type == PrimitiveTypeName.FLOAT) {
-      into.setText(Decimal.text(reader.getFloat()));
-    } else if (type == PrimitiveTypeName.DOUBLE && asNumber) {
-      into.setNumber((float) reader.getDouble());
-    } else if (type == PrimitiveTypeName.DOUBLE) {
-      into.setText(Decimal.text(reader.getDouble()));
-    } else if (asNumber) {
-      into.setNumber((float) integer());
+  private Consumer<ValueVector> decoderOf(@Nullable LogicalTypeAnnotation meaning) {
+    if (meaning instanceof DecimalLogicalTypeAnnotation decimal) {
+      return type == PrimitiveTypeName.INT32 || type == PrimitiveTypeName.INT64
+          ? into -> into.addObject(BigDecimal.valueOf(integer(), decimal.getScale()))
+          : into -> into.addObject(new BigDecimal(new BigInteger(bytes()), decimal.getScale()));
+    } else if (meaning instanceof IntLogicalTypeAnnotation integer && !integer.isSigned()) {
+      return this::addUnsigned;
+    } else if (meaning instanceof DateLogicalTypeAnnotation) {
+      return into -> into.addObject(Time.ofDay(integer()));
+    } else if (meaning instanceof TimestampLogicalTypeAnnotation timestamp) {
+      return times(
+          timestamp.isAdjustedToUTC() ? Time.Form.INSTANT : Time.Form.LOCAL, timestamp.getUnit());
+    } else if (meaning instanceof TimeLogicalTypeAnnotation time) {
+      return times(Time.Form.TIME_OF_DAY, time.getUnit());
+    } else if (meaning instanceof UUIDLogicalTypeAnnotation) {
+      return into -> {
+        ByteBuffer halves = ByteBuffer.wrap(bytes());
+        into.addObject(new UUID(halves.getLong(), halves.getLong()).toString());
+      };
+    } else if (meaning instanceof Float16LogicalTypeAnnotation) {
+      // The library can convert a half-precision float only by way of its text, which is exact.
+      return into ->
+          into.addFloat(
+              Float.parseFloat(
+                  reader
+                      .getDescriptor()
+                      .getPrimitiveType()
+                      .stringifier()
+                      .stringify(reader.getBinary())));
+    }
+    return switch (type) {
+      case INT32, INT64 -> into -> into.addWhole(integer());
+      case FLOAT -> into -> into.addFloat(reader.getFloat());
+      case DOUBLE -> into -> into.addDouble(reader.getDouble());
+      case BOOLEAN -> into -> into.addBoolean(reader.getBoolean());
+      case INT96 -> this::addLegacyTimestamp;
+      case BINARY, FIXED_LEN_BYTE_ARRAY ->
+          into -> {
+            byte[] text = bytes();
+            into.addText(text, 0, text.length);
+          };
+    };
+  }
+
+  private Consumer<ValueVector> times(Time.Form form, TimeUnit unit) {
+    int perSecond =
+        switch (unit) {
+          case MILLIS -> 1_000;
+          case MICROS -> 1_000_000;
+          case NANOS -> 1_000_000_000;
+        };
+    return into -> into.addObject(Time.of(form, integer(), perSecond));
+  }
+
+  private void addUnsigned(ValueVector into) {
+    long value =
+        type == PrimitiveTypeName.INT32
+            ? Integer.toUnsignedLong(reader.getInteger())
+            : reader.getLong();
+    if (value >= 0) {
+      into.addWhole(value);
     } else {
-      into.setText(Long.toString(integer()));
+      into.addObject(BigInteger.valueOf(value).add(BigInteger.ONE.shiftLeft(Long.SIZE)));
     }
   }
 
   /**
-   * The current value as text, converted by its logical type. Null for a type that needs no
-   * conversion, such as JSON.
+   * Reads an INT96, which Spark and Hive write by default: the nanoseconds in the day, then the
+   * Julian day.
    */
-  private @Nullable String annotatedText(LogicalTypeAnnotation annotation) {
-    if (annotation instanceof DecimalLogicalTypeAnnotation decimal) {
-      BigInteger digits =
-          type == PrimitiveTypeName.INT32 || type == PrimitiveTypeName.INT64
-              ? BigInteger.valueOf(integer())
-              : new BigInteger(reader.getBinary().getBytesUnsafe());
-      return new BigDecimal(digits, decimal.getScale()).toPlainString();
-    } else if (annotation instanceof IntLogicalTypeAnnotation) {
-      return type == PrimitiveTypeName.INT32
-          ? Integer.toUnsignedString(reader.getInteger())
-          : Long.toUnsignedString(reader.getLong());
-    } else if (annotation instanceof DateLogicalTypeAnnotation) {
-      return LocalDate.ofEpochDay(integer()).toString();
-    } else if (annotation instanceof TimestampLogicalTypeAnnotation timestamp) {
-      String instant = Instant.EPOCH.plus(integer(), unit(timestamp.getUnit())).toString();
-      return timestamp.isAdjustedToUTC() ? instant : instant.replace("Z", "");
-    } else if (annotation instanceof TimeLogicalTypeAnnotation time) {
-      return DateTimeFormatter.ISO_LOCAL_TIME.format(
-          LocalTime.MIDNIGHT.plus(integer(), unit(time.getUnit())));
-    } else if (annotation instanceof UUIDLogicalTypeAnnotation) {
-      ByteBuffer bytes = ByteBuffer.wrap(reader.getBinary().getBytesUnsafe());
-      return new UUID(bytes.getLong(), bytes.getLong()).toString();
-    } else if (annotation instanceof Float16LogicalTypeAnnotation) {
-      // The library can convert a half-precision float only by way of its text.
-      return reader.getDescriptor().getPrimitiveType().stringifier().stringify(reader.getBinary());
-    }
-    return null;
+  private void addLegacyTimestamp(ValueVector into) {
+    ByteBuffer parts = ByteBuffer.wrap(bytes()).order(ByteOrder.LITTLE_ENDIAN);
+    Time inDay = Time.of(Time.Form.INSTANT, parts.getLong(), 1_000_000_000);
+    long midnight = Time.ofDay((long) parts.getInt() - EPOCH_JULIAN_DAY).seconds();
+    into.addObject(new Time(Time.Form.INSTANT, midnight + inDay.seconds(), inDay.nanos()));
   }
 
-  /**
-   * Reads an INT96 timestamp, which Spark and Hive write by default: the nanoseconds in the day,
-   * then the Julian day.
-   */
-  private Instant legacyTimestamp() {
-    ByteBuffer bytes =
-        ByteBuffer.wrap(reader.getBinary().getBytesUnsafe()).order(ByteOrder.LITTLE_ENDIAN);
-    long nanos = bytes.getLong();
-    LocalDate day = LocalDate.EPOCH.with(JulianFields.JULIAN_DAY, bytes.getInt());
-    return Instant.EPOCH.plus(day.toEpochDay(), ChronoUnit.DAYS).plusNanos(nanos);
+  private byte[] bytes() {
+    return reader.getBinary().getBytesUnsafe();
   }
 
   private long integer() {
     return type == PrimitiveTypeName.INT32 ? reader.getInteger() : reader.getLong();
-  }
-
-  private boolean isDefined() {
-    return reader.getCurrentDefinitionLevel() == definedLevel;
-  }
-
-  private static ChronoUnit unit(TimeUnit unit) {
-    return ChronoUnit.valueOf(unit.name());
   }
 }

@@ -4,26 +4,18 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
-import io.weft.data.file.BadInputException;
-import io.weft.data.file.FileOpener;
-import io.weft.data.file.InputFile;
-import io.weft.data.format.Columns;
-import io.weft.data.schema.InputExcerpt;
+import com.google.common.collect.Maps;
+import io.weft.data.columnar.ColumnarFile;
+import io.weft.data.columnar.PositionedFile;
+import io.weft.data.columnar.StoredField;
 import java.io.BufferedInputStream;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.io.IOUtils;
 import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
@@ -35,118 +27,98 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open Parquet file and its footer. The library's own file reader is not used, because it needs
+ * A Parquet file and its footer. The library's own file reader is not used, because it needs
  * MapReduce's classes and holds a whole row group in memory. For one thread.
  */
-final class ParquetFile implements Closeable {
+final class ParquetFile implements ColumnarFile {
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
   private static final int TAIL_BYTES = Integer.BYTES + MAGIC.length;
-  private static final int BUFFER_BYTES = 8 << 10;
 
-  private final InputFile file;
-  private final FSDataInputStream in;
-  private final Runnable onProgress;
+  /** The columns share this much for their reads, since each read is a request to a file system. */
+  private static final int BUFFER_BYTES = 32 << 20;
+
+  private static final int LEAST_BUFFER_BYTES = 1 << 10;
+
+  private final PositionedFile bytes;
   private final MessageType schema;
   private final List<BlockMetaData> groups;
   private final @Nullable String writer;
+  private final List<StoredField> fields;
 
-  /**
-   * What the file system or the progress callback threw, if anything. It is kept because the
-   * library would report it as a damaged file.
-   */
-  private @Nullable Exception failure;
-
-  ParquetFile(InputFile file, FileOpener opener) throws IOException {
-    this.file = file;
-    in = file.open(opener.conf);
-    onProgress = opener.onProgress;
-    try {
-      ParquetMetadata footer = readFooter();
-      schema = footer.getFileMetaData().getSchema();
-      writer = footer.getFileMetaData().getCreatedBy();
-      groups = footer.getBlocks().stream().filter(group -> group.getRowCount() > 0).toList();
-    } catch (IOException | RuntimeException e) {
-      IOUtils.closeStream(in);
-      throw explain(e);
-    }
-  }
-
-  List<String> names() {
-    List<String> names = new ArrayList<>();
-    for (Type field : schema.getFields()) {
-      names.add(field.getName().isEmpty() ? Columns.unnamed(names.size()) : field.getName());
-    }
-    return names;
-  }
-
-  /** The rows in each row group that has any. */
-  long[] groupRows() {
-    return groups.stream().mapToLong(BlockMetaData::getRowCount).toArray();
-  }
-
-  /** Refuses a column that does not hold one value for each row. */
-  void checkFlat(int field) throws BadInputException {
-    Type type = schema.getType(field);
-    if (!type.isPrimitive() || type.isRepetition(Type.Repetition.REPEATED)) {
-      throw new BadInputException(
-          "%s: column %s is a list, map or struct. Flatten it into columns, or leave it out with --ignore."
-              .formatted(file, InputExcerpt.name(type.getName())));
-    }
-  }
-
-  /** Opens flat columns at the first row of a group. */
-  ParquetColumn[] columns(int group, int[] fields) {
-    Map<String, ColumnChunkMetaData> chunks = new HashMap<>();
-    for (ColumnChunkMetaData chunk : groups.get(group).getColumns()) {
-      chunks.put(chunk.getPath().toArray()[0], chunk);
-    }
-    ParquetColumn[] columns = new ParquetColumn[fields.length];
-    for (int i = 0; i < fields.length; i++) {
-      String name = schema.getFieldName(fields[i]);
-      ColumnDescriptor column = schema.getColumnDescription(new String[] {name});
-      ColumnChunkMetaData chunk = requireNonNull(chunks.get(name), "a column has no data");
-      checkArgument(
-          chunk.getValueCount() == groups.get(group).getRowCount(), "a column has a wrong length");
-      InputStream bytes = range(chunk.getStartingPos(), chunk.getTotalSize());
-      columns[i] = new ParquetColumn(column, new ParquetPages(file, chunk, bytes), version());
-    }
-    return columns;
-  }
-
-  /** What to throw for a fault met while decoding. Only a failing file system is worth a retry. */
-  IOException explain(Exception fault) {
-    if (failure instanceof RuntimeException unchecked) {
-      throw unchecked;
-    }
-    if (failure instanceof IOException checked) {
-      return checked;
-    }
-    Throwable cause = Throwables.getRootCause(fault);
-    if (cause instanceof BadInputException explained) {
-      return explained;
-    }
-    String why = Objects.toString(cause.getMessage(), cause.getClass().getSimpleName());
-    return new BadInputException(
-        "%s is cut short, corrupt or not Parquet (%s). Write or copy it again, or check --format."
-            .formatted(file, why),
-        fault);
+  ParquetFile(PositionedFile bytes) throws IOException {
+    this.bytes = bytes;
+    ParquetMetadata footer = readFooter();
+    schema = footer.getFileMetaData().getSchema();
+    writer = footer.getFileMetaData().getCreatedBy();
+    groups = footer.getBlocks().stream().filter(group -> group.getRowCount() > 0).toList();
+    fields = new ParquetFields().of(schema);
   }
 
   @Override
-  public void close() throws IOException {
-    in.close();
+  public List<StoredField> fields() {
+    return fields;
+  }
+
+  @Override
+  public long[] groupRows() {
+    return groups.stream().mapToLong(BlockMetaData::getRowCount).toArray();
+  }
+
+  @Override
+  public Pages open(int group, int[] leaves, int pageRows) {
+    Map<List<String>, ColumnChunkMetaData> chunks =
+        Maps.uniqueIndex(
+            groups.get(group).getColumns(), chunk -> List.of(chunk.getPath().toArray()));
+    List<ColumnDescriptor> all = schema.getColumns();
+    VersionParser.ParsedVersion version = version();
+    ParquetColumn[] columns = new ParquetColumn[leaves.length];
+    for (int i = 0; i < leaves.length; i++) {
+      ColumnDescriptor column = all.get(leaves[i]);
+      ColumnChunkMetaData chunk =
+          requireNonNull(chunks.get(List.of(column.getPath())), "a column has no data");
+      checkArgument(
+          column.getMaxRepetitionLevel() > 0
+              || chunk.getValueCount() == groups.get(group).getRowCount(),
+          "a column has a wrong length");
+      InputStream in =
+          buffered(chunk.getStartingPos(), chunk.getTotalSize(), BUFFER_BYTES / leaves.length);
+      columns[i] =
+          new ParquetColumn(
+              column, itemLevel(column), new ParquetPages(bytes.file, chunk, in), version);
+    }
+    return (rows, into) -> {
+      for (int i = 0; i < columns.length; i++) {
+        columns[i].read(rows, into[i]);
+      }
+      return rows;
+    };
+  }
+
+  /**
+   * The definition level from which a value is an item of its innermost list; 0 if it is in none.
+   */
+  private int itemLevel(ColumnDescriptor column) {
+    for (int depth = column.getPath().length; depth > 0; depth--) {
+      String[] path = Arrays.copyOf(column.getPath(), depth);
+      if (schema.getType(path).isRepetition(Type.Repetition.REPEATED)) {
+        return schema.getMaxDefinitionLevel(path);
+      }
+    }
+    return 0;
   }
 
   private ParquetMetadata readFooter() throws IOException {
-    long end = file.length() - TAIL_BYTES;
-    byte[] tail = end < MAGIC.length ? new byte[TAIL_BYTES] : range(end, TAIL_BYTES).readAllBytes();
+    long end = bytes.file.length() - TAIL_BYTES;
+    byte[] tail =
+        end < MAGIC.length ? new byte[TAIL_BYTES] : bytes.range(end, TAIL_BYTES).readAllBytes();
     int length = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt();
     if (!Arrays.equals(tail, Integer.BYTES, TAIL_BYTES, MAGIC, 0, MAGIC.length)) {
       throw new IOException(
           "it does not end with PAR1; nor would it if it were encrypted or compressed as a whole");
     }
     return new ParquetMetadataConverter()
-        .readParquetMetadata(range(end - length, length), ParquetMetadataConverter.NO_FILTER);
+        .readParquetMetadata(
+            buffered(end - length, length, BUFFER_BYTES), ParquetMetadataConverter.NO_FILTER);
   }
 
   /**
@@ -161,43 +133,9 @@ final class ParquetFile implements Closeable {
     }
   }
 
-  /** A stream of its own over some bytes of the file, since columns are read side by side. */
-  private InputStream range(long start, long length) {
-    checkArgument(
-        start >= 0 && length >= 0 && length <= file.length() - start, "it points outside itself");
-    return new BufferedInputStream(new Range(start, start + length), BUFFER_BYTES);
-  }
-
-  private final class Range extends InputStream {
-    private final long end;
-    private long position;
-
-    Range(long start, long end) {
-      this.position = start;
-      this.end = end;
-    }
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
-
-    @Override
-    public int read(byte[] into, int offset, int length) throws IOException {
-      if (position == end) {
-        return -1;
-      }
-      int count = (int) Math.min(length, end - position);
-      try {
-        in.readFully(position, into, offset, count);
-        onProgress.run();
-      } catch (IOException | RuntimeException e) {
-        failure = e;
-        throw e;
-      }
-      position += count;
-      return count;
-    }
+  private InputStream buffered(long start, long length, int mostBytes) {
+    return new BufferedInputStream(
+        bytes.range(start, length),
+        (int) Math.max(LEAST_BUFFER_BYTES, Math.min(length, mostBytes)));
   }
 }

@@ -6,15 +6,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import com.google.common.primitives.Longs;
 import io.weft.core.Json;
 import io.weft.core.settings.InputFormat;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.FileOpener;
 import io.weft.data.file.InputFile;
 import io.weft.data.file.Listing;
+import io.weft.data.format.FormatReader;
 import io.weft.data.format.InputLayout;
 import io.weft.data.format.LayoutInference;
+import io.weft.data.format.ReadContext;
 import io.weft.data.format.ReadOptions;
+import io.weft.data.format.RowSource;
 import io.weft.data.schema.Schema;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -22,6 +26,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +41,15 @@ import org.slf4j.LoggerFactory;
  *
  * @param files sorted by path, and none of them empty
  * @param blockBytes how much text makes one block of a lane
+ * @param groupRows by a file's URI, the rows in each of its row groups. Empty unless there are so
+ *     few files that lanes must be given groups
  */
-public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputLayout layout) {
+public record InputPlan(
+    List<InputFile> files,
+    int lanes,
+    int blockBytes,
+    InputLayout layout,
+    Map<String, List<Long>> groupRows) {
   private static final Logger LOG = LoggerFactory.getLogger(InputPlan.class);
   private static final int MAGIC = 0x57504c4e;
 
@@ -44,7 +57,7 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
    * The version of a stored plan. It must rise if the stored bytes change, or the way that files
    * are cut into lanes and blocks.
    */
-  private static final int VERSION = 3;
+  private static final int VERSION = 4;
 
   private static final int BLOCK_BYTES = 4 << 20;
 
@@ -54,8 +67,15 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
    */
   private static final int TABLE_BLOCK_BYTES = 2 << 20;
 
+  /** With this many files for each lane, whole files make lanes that are even enough. */
+  private static final int FILES_PER_LANE = 4;
+
   public InputPlan {
     checkArgument(lanes > 0, "A plan needs at least one lane, not %s", lanes);
+  }
+
+  public InputPlan(List<InputFile> files, int lanes, int blockBytes, InputLayout layout) {
+    this(files, lanes, blockBytes, layout, Map.of());
   }
 
   /**
@@ -79,14 +99,22 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
       throws IOException {
     List<InputFile> files = Listing.of(conf, paths);
     InputLayout layout = null;
+    FileOpener opener = new FileOpener(conf, () -> {});
     if (!files.isEmpty()) {
-      FileOpener opener = new FileOpener(conf, () -> {});
       layout = new LayoutInference(opener, files, options, known, labelled).infer();
     } else if (paths.isEmpty()) {
       Schema schema = known == null ? Schema.LIBSVM : known;
       layout =
           new InputLayout(
-              InputFormat.LIBSVM, options.target(), labelled, schema, List.of(), List.of(), "{}");
+              InputFormat.LIBSVM,
+              options.target(),
+              labelled,
+              schema,
+              List.of(),
+              List.of(),
+              List.of(),
+              List.of(),
+              "{}");
     }
     if (layout == null) {
       throw new BadInputException(
@@ -94,7 +122,18 @@ public record InputPlan(List<InputFile> files, int lanes, int blockBytes, InputL
               .formatted(String.join(", ", Lists.transform(paths, Path::toString))));
     }
     int blockBytes = layout.schema().isTable() ? TABLE_BLOCK_BYTES : BLOCK_BYTES;
-    return new InputPlan(files, lanes, blockBytes, layout);
+    Map<String, List<Long>> groupRows = new TreeMap<>();
+    if (labelled
+        && files.size() < FILES_PER_LANE * lanes
+        && !FormatReader.of(layout.format()).isSplittable()) {
+      ReadContext context = new ReadContext(layout, opener, null);
+      for (InputFile file : files) {
+        try (RowSource source = context.open(file)) {
+          groupRows.put(file.uri(), Longs.asList(source.groups()));
+        }
+      }
+    }
+    return new InputPlan(files, lanes, blockBytes, layout, groupRows);
   }
 
   /** Reads what {@link #write} wrote, to the stream's end. Leaves the stream open. */

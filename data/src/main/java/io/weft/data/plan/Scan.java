@@ -43,7 +43,7 @@ public final class Scan {
    * @param rows all that the sink was given, bad ones included
    * @param firstBadRow why the first bad row is bad, with its file and line
    */
-  public record Result(long rows, long badRows, @Nullable String firstBadRow) {}
+  public record Result(long rows, long badRows, @Nullable String firstBadRow, long skippedLines) {}
 
   private final BadRowCounter badRowCounter;
   private final Sink sink;
@@ -76,11 +76,13 @@ public final class Scan {
     FileOpener opener = new FileOpener(conf, onProgress);
     ReadContext context = new ReadContext(plan.layout(), opener, null);
     Scan scan = new Scan(maxBadRows, sink);
-    Share.read(shares, context::open, owner -> true, (owner, source) -> scan.add(source));
+    int skipped =
+        Share.read(shares, context::open, owner -> true, (owner, source) -> scan.add(source))
+            .size();
     scan.flush();
     String first = scan.firstBadRow == null ? null : scan.firstBadRow.describe(opener);
     LOG.info("Lane {} had {} rows, {} of them unreadable.", lane, scan.rows, scan.badRows);
-    return new Result(scan.rows, scan.badRows, first);
+    return new Result(scan.rows, scan.badRows, first, skipped);
   }
 
   private void add(RowSource source) throws IOException {

@@ -1,5 +1,8 @@
 package io.weft.data.plan;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import com.google.common.primitives.Ints;
 import io.weft.data.file.InputFile;
 import io.weft.data.format.RecordSource;
@@ -19,9 +22,15 @@ import java.util.function.IntPredicate;
  * middle in the range.
  *
  * @param owners the lanes or ranks to which the records are dealt in turn; often just one
+ * @param byGroup whether {@code owners} has instead the one owner of each of the file's groups
  */
-public record Share(InputFile file, boolean splittable, long from, long to, List<Integer> owners) {
+public record Share(
+    InputFile file, boolean splittable, long from, long to, List<Integer> owners, boolean byGroup) {
   private static final int MOST_DESCRIBED = 16;
+
+  Share(InputFile file, boolean splittable, long from, long to, List<Integer> owners) {
+    this(file, splittable, from, to, owners, false);
+  }
 
   /** Takes the record that the source is at. */
   public interface Sink<S> {
@@ -31,18 +40,23 @@ public record Share(InputFile file, boolean splittable, long from, long to, List
   /**
    * Gives the sink, in order, the records of the wanted owners. Neighbouring shares of one file
    * open it once. Groups that no wanted owner has a record of are not decoded.
+   *
+   * @return each owner once for every {@linkplain RecordSource#takeSkippedLines skipped line} that
+   *     falls to it
    */
-  public static <S extends RecordSource> void read(
+  public static <S extends RecordSource> Multiset<Integer> read(
       List<Share> shares, InputFile.Function<S> opener, IntPredicate wanted, Sink<S> sink)
       throws IOException {
+    Multiset<Integer> skipped = HashMultiset.create();
     for (int next = 0; next < shares.size(); ) {
       InputFile file = shares.get(next).file;
       try (S source = opener.apply(file)) {
         for (; next < shares.size() && shares.get(next).file.equals(file); next++) {
-          shares.get(next).read(source, wanted, sink);
+          shares.get(next).read(source, wanted, sink, skipped);
         }
       }
     }
+    return skipped;
   }
 
   /** The first few shares, for a log. */
@@ -56,19 +70,21 @@ public record Share(InputFile file, boolean splittable, long from, long to, List
   public String toString() {
     return file
         + (to - from < file.length() ? " bytes " + from + "-" + to : "")
-        + (owners.size() > 1 ? " dealt " + owners.size() + " ways" : "");
+        + (byGroup ? " by group" : owners.size() > 1 ? " dealt " + owners.size() + " ways" : "");
   }
 
-  private <S extends RecordSource> void read(S source, IntPredicate wanted, Sink<S> sink)
-      throws IOException {
+  private <S extends RecordSource> void read(
+      S source, IntPredicate wanted, Sink<S> sink, Multiset<Integer> skipped) throws IOException {
     if (splittable) {
       source.startRange(from, to);
-      dealInTurn(source, owners, wanted, sink);
+      dealInTurn(source, owners, wanted, sink, skipped);
       return;
     }
     long[] sizes = source.groups();
     List<List<Integer>> groupOwners =
-        sizes.length == 1 ? List.of(owners) : SharePlanner.dealEvenly(sizes, owners);
+        byGroup
+            ? Lists.transform(owners, List::of)
+            : sizes.length == 1 ? List.of(owners) : SharePlanner.dealEvenly(sizes, owners);
     BigInteger length = BigInteger.valueOf(file.length());
     BigInteger halves = BigInteger.valueOf(2 * Arrays.stream(sizes).sum());
     long before = 0;
@@ -77,18 +93,20 @@ public record Share(InputFile file, boolean splittable, long from, long to, List
           length.multiply(BigInteger.valueOf(2 * before + sizes[group])).divide(halves).longValue();
       if (from <= middle && middle < to && groupOwners.get(group).stream().anyMatch(wanted::test)) {
         source.startGroup(group);
-        dealInTurn(source, groupOwners.get(group), wanted, sink);
+        dealInTurn(source, groupOwners.get(group), wanted, sink, skipped);
       }
     }
   }
 
   private static <S extends RecordSource> void dealInTurn(
-      S source, List<Integer> owners, IntPredicate wanted, Sink<S> sink) throws IOException {
+      S source, List<Integer> owners, IntPredicate wanted, Sink<S> sink, Multiset<Integer> skipped)
+      throws IOException {
     int[] turns = Ints.toArray(owners);
     for (int turn = 0; source.next(); turn = turn + 1 < turns.length ? turn + 1 : 0) {
       if (wanted.test(turns[turn])) {
         sink.accept(turns[turn], source);
       }
     }
+    skipped.add(turns[0], source.takeSkippedLines());
   }
 }

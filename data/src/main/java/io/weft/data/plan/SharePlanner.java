@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  *
  * <ul>
  *   <li>{@link TrainingShares} gives a lane pieces from all over the splittable files, and deals
- *       the others. Checkpoints hold positions in the resulting order, so this arithmetic must
+ *       the others. Checkpoints hold positions in the resulting order, so a job's arithmetic must
  *       never change.
  *   <li>{@linkplain #forPrediction Prediction} gives a lane one contiguous part, so that the lanes,
  *       one after the other, have the input's order.
@@ -39,6 +39,11 @@ public final class SharePlanner {
    * load, if there are enough owners.
    */
   private static final int ITEMS_PER_OWNER = 16;
+
+  /**
+   * A file is too large for one lane if it has this many lanes' shares, and one in this many bytes.
+   */
+  private static final int OUTSIZED = 4;
 
   /**
    * For an input up to this size, every rank reads all the text and keeps every n-th record, so
@@ -70,7 +75,7 @@ public final class SharePlanner {
     /** How many splits each lane has, so that none is larger than a block. */
     public final int splitsPerLane;
 
-    /** The compressed and Parquet files, each with the lanes that its rows are dealt to. */
+    /** The compressed, Parquet and ORC files, each with the lanes that its rows are dealt to. */
     public final List<Share> unsplittable;
 
     public TrainingShares(InputPlan plan) {
@@ -81,11 +86,7 @@ public final class SharePlanner {
       splitsPerLane = Math.toIntExact((InputFile.totalLength(cut) + round - 1) / round);
       List<InputFile> dealt =
           plan.files().stream().filter(file -> !plan.layout().isSplittable(file)).toList();
-      List<List<Integer>> owners = dealEvenly(lengths(dealt), numbers(lanes));
-      unsplittable =
-          IntStream.range(0, dealt.size())
-              .mapToObj(i -> whole(dealt.get(i), owners.get(i)))
-              .toList();
+      unsplittable = plan.schema().firstRelease() ? dealRows(dealt, lanes) : dealWhole(dealt, plan);
     }
 
     /**
@@ -101,6 +102,52 @@ public final class SharePlanner {
       }
       return shares;
     }
+  }
+
+  /** Deals each file's rows in turn to as many lanes as it takes to keep the lanes even. */
+  private static List<Share> dealRows(List<InputFile> files, int lanes) {
+    List<List<Integer>> owners = dealEvenly(lengths(files), numbers(lanes));
+    return IntStream.range(0, files.size())
+        .mapToObj(i -> whole(files.get(i), owners.get(i)))
+        .toList();
+  }
+
+  /**
+   * Gives each file, or each row group if the plan has those, to one lane, so that one worker
+   * decodes it. The largest go first, each to the lane that has least so far. Rows are dealt
+   * instead if that would leave a lane empty, or give one lane a large part of the whole input.
+   */
+  private static List<Share> dealWhole(List<InputFile> files, InputPlan plan) {
+    List<List<Long>> groups =
+        files.stream().map(file -> plan.groupRows().getOrDefault(file.uri(), List.of(1L))).toList();
+    List<Long> sizes = new ArrayList<>();
+    for (int i = 0; i < files.size(); i++) {
+      double bytesPerRow =
+          files.get(i).length() / (double) groups.get(i).stream().mapToLong(Long::longValue).sum();
+      groups.get(i).forEach(rows -> sizes.add((long) Math.ceil(rows * bytesPerRow)));
+    }
+    long total = InputFile.totalLength(files);
+    if (sizes.size() < plan.lanes()
+        || Collections.max(sizes) > Math.max(total / OUTSIZED, OUTSIZED * total / plan.lanes())) {
+      return dealRows(files, plan.lanes());
+    }
+    List<Integer> bySize =
+        numbers(sizes.size()).stream()
+            .sorted(Comparator.comparingLong(i -> -sizes.get(i)))
+            .toList();
+    List<List<Integer>> dealt =
+        deal(
+            bySize.stream().mapToLong(sizes::get).toArray(), numbers(plan.lanes()), Long.MAX_VALUE);
+    int[] owners = new int[sizes.size()];
+    for (int i = 0; i < owners.length; i++) {
+      owners[bySize.get(i)] = dealt.get(i).get(0);
+    }
+    List<Share> shares = new ArrayList<>();
+    for (int i = 0, first = 0; i < files.size(); first += groups.get(i++).size()) {
+      List<Integer> own = Ints.asList(owners).subList(first, first + groups.get(i).size());
+      shares.add(new Share(files.get(i), false, 0, files.get(i).length(), own, own.size() > 1));
+    }
+    return shares;
   }
 
   static List<Share> forPrediction(InputPlan plan, int lane) {

@@ -1,35 +1,34 @@
 package io.weft.data.schema;
 
-import static com.google.common.base.Preconditions.checkNotNull;
-
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The text of each category met, for models that number categories. For one thread. */
+/**
+ * The text of the categories met, for models that number categories. It keeps the first few
+ * thousand of each column, among which are all that are common. For one thread.
+ */
 public final class Categories {
-  private static final int MAX_PER_COLUMN = 10_000;
+  private static final int MOST_PER_COLUMN = 20_000;
 
-  private final Map<Long, String> texts = new HashMap<>();
-  private final int[] counts;
+  private final List<Map<Long, String>> texts;
 
   public Categories(Schema schema) {
-    counts = new int[schema.columns().size()];
+    texts =
+        Stream.<Map<Long, String>>generate(HashMap::new).limit(schema.columns().size()).toList();
   }
 
-  public void add(int place, String column, long key, Cell cell) throws BadRowException {
-    if (texts.containsKey(key)) {
-      return;
+  void add(int place, long key, Cell cell) {
+    Map<Long, String> known = texts.get(place);
+    if (known.size() < MOST_PER_COLUMN && !known.containsKey(key)) {
+      known.put(key, cell.text());
     }
-    if (counts[place] == MAX_PER_COLUMN) {
-      throw BadRowException.fatal(
-          cell.quote(column) + " makes more than 10,000 categories, which is this model's limit",
-          "Leave the column out with --ignore, or merge its rare categories");
-    }
-    counts[place]++;
-    texts.put(key, cell.text());
   }
 
-  public String textOf(long key) {
-    return checkNotNull(texts.get(key), "No row parsed here has a category with key %s", key);
+  /** Null for a category that was not kept. */
+  public @Nullable String textOf(int place, long key) {
+    return texts.get(place).get(key);
   }
 }

@@ -4,14 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
-import com.google.common.hash.Hashing;
+import io.weft.core.features.Column;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.util.stream.Stream;
+import java.time.temporal.TemporalAccessor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One cell, as a range of its reader's buffer, and the rules that make it missing, a number or a
- * category. Every format and the scorer go through here, so that they agree. For one thread.
+ * One cell: a typed value, or a range of its reader's buffer of text. It gives the value as a
+ * number, a time or a category, and says whether it is missing. Every format and the scorer go
+ * through here, so that they agree. For one thread.
  */
 public final class Cell {
   /** Which characters may separate a number's whole part from its fraction. */
@@ -23,34 +29,105 @@ public final class Cell {
     MOSTLY_COMMA
   }
 
-  private static final byte[][] MISSING =
-      Stream.of("?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "(null)", "\\n")
-          .map(word -> word.getBytes(UTF_8))
-          .toArray(byte[][]::new);
+  private enum Kind {
+    TEXT,
+    WHOLE,
+    DOUBLE,
+    FLOAT,
+    BOOLEAN,
+    DECIMAL,
+    TIME,
+    ITEMS
+  }
+
+  private static final byte[][] USUAL_MISSING =
+      bytesOf(
+          List.of(
+              "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "(null)", "\\n"));
   private static final byte[] NONE = "none".getBytes(UTF_8);
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
 
+  /** From here on a double cannot hold every whole number. */
+  private static final double INEXACT = 0x1p53;
+
   private final DecimalMark mark;
+  private final byte @Nullable [][] missing;
   private byte[] scratch = new byte[32];
+  private Kind kind = Kind.TEXT;
   private byte[] bytes = {};
   private int from;
   private int to;
-  private boolean isTyped;
-  private float typed;
+  private long whole;
+  private double real;
+
+  /** A {@link BigDecimal}, a {@link Time} or {@link Items}, as {@link #kind} says. */
+  private Object object = "";
 
   public Cell(DecimalMark mark) {
+    this(mark, null);
+  }
+
+  /** {@code missing} is as in {@link Schema}. */
+  public Cell(DecimalMark mark, @Nullable List<String> missing) {
     this.mark = mark;
+    this.missing = missing == null ? null : bytesOf(missing);
   }
 
-  static long hash(int column, byte[] bytes, int from, int to) {
-    return Hashing.murmur3_128(column).hashBytes(bytes, from, to - from).asLong();
+  public void setNull() {
+    setText(scratch, 0, 0);
   }
 
-  /** Sets a number that needs no parsing, where a number is wanted. NaN is missing. */
-  public void setNumber(float number) {
-    isTyped = true;
-    typed = number;
+  public void setWhole(long number) {
+    kind = Kind.WHOLE;
+    whole = number;
+  }
+
+  /** NaN is missing. */
+  public void setDouble(double number) {
+    kind = Kind.DOUBLE;
+    real = number;
+  }
+
+  public void setFloat(float number) {
+    kind = Kind.FLOAT;
+    real = number;
+  }
+
+  public void setBoolean(boolean value) {
+    kind = Kind.BOOLEAN;
+    whole = value ? 1 : 0;
+  }
+
+  public void setItems(Items items) {
+    set(Kind.ITEMS, items);
+  }
+
+  /** Sets a value of any of the classes that {@code Scorer} takes, or a {@link Time}. */
+  public void setObject(@Nullable Object value) {
+    Object known = value instanceof TemporalAccessor temporal ? Time.of(temporal) : value;
+    if (known == null) {
+      setNull();
+    } else if (known instanceof Time) {
+      set(Kind.TIME, known);
+    } else if (known instanceof Number number) {
+      setNumber(number);
+    } else if (known instanceof Boolean flag) {
+      setBoolean(flag);
+    } else if (known instanceof byte[] text) {
+      setText(text, 0, text.length);
+    } else if (known instanceof java.util.Date date) {
+      // JDBC's dates and times of day have no instant, and print as ISO 8601.
+      setObject(
+          known.toString().length() <= "2024-02-29".length() ? known.toString() : date.toInstant());
+    } else {
+      Items items = ObjectItems.of(known);
+      if (items == null) {
+        setText(known.toString());
+      } else {
+        setItems(items);
+      }
+    }
   }
 
   public void setText(String text) {
@@ -59,66 +136,53 @@ public final class Cell {
   }
 
   public void setText(byte[] text, int start, int end) {
-    isTyped = false;
+    kind = Kind.TEXT;
     bytes = text;
     from = start;
     to = end;
   }
 
   /**
-   * The cell's text. It is exactly as it was set, unless reading it as a number or a category has
-   * since trimmed or normalized it.
+   * The cell as a file of text would hold it. Text is exactly as it was set, unless reading it as a
+   * number or a category has since trimmed or normalized it.
    */
   public String text() {
-    return isTyped ? Float.toString(typed) : new String(bytes, from, to - from, UTF_8);
-  }
-
-  /** A view of the text, until the next cell is set. */
-  ByteBuffer view() {
-    return ByteBuffer.wrap(bytes, from, to - from);
+    return switch (kind) {
+      case TEXT -> new String(bytes, from, to - from, UTF_8);
+      case WHOLE -> Long.toString(whole);
+      case DOUBLE -> Decimal.text(real);
+      case FLOAT -> Decimal.text((float) real);
+      case BOOLEAN -> Boolean.toString(whole == 1);
+      case DECIMAL -> Decimal.text((BigDecimal) object);
+      case TIME -> object.toString();
+      case ITEMS -> textOf((Items) object);
+    };
   }
 
   /** The cell and its column, for a message. */
   public String quote(@Nullable String column) {
-    return (isTyped ? InputExcerpt.of(text()) : InputExcerpt.of(bytes, from, to))
+    return (kind == Kind.TEXT ? InputExcerpt.of(bytes, from, to) : InputExcerpt.of(text()))
         + InputExcerpt.inColumn(column);
   }
 
-  /** Adds the cell as a feature, unless it is missing. */
-  public void addTo(Row row, int place, Schema.Column column) throws BadRowException {
-    if (!column.categorical()) {
-      float value = number();
-      if (Float.isFinite(value)) {
-        row.add(place, place, value);
-      } else if (!isMissingNumber()) {
-        throw badNumber(value, column.name());
-      }
-    } else if (!isMissing()) {
-      toCategory(column.name());
-      row.add(place, hash(place, bytes, from, to), 1);
-    }
+  /** The number, or NaN if the cell holds none. A time is its seconds, and true is 1. */
+  public double number() {
+    return switch (kind) {
+      case TEXT -> parse();
+      case WHOLE, BOOLEAN -> (double) whole;
+      case DOUBLE, FLOAT -> real;
+      case DECIMAL -> ((BigDecimal) object).doubleValue();
+      case TIME -> ((Time) object).number();
+      case ITEMS -> Double.NaN;
+    };
   }
 
-  /** The number, or NaN if the cell holds none. */
-  public float number() {
-    if (isTyped) {
-      return typed;
-    }
-    trim();
-    return mark == DecimalMark.POINT ? Decimal.parse(bytes, from, to) : numberWithEitherMark();
-  }
-
-  boolean isMissing() {
-    if (isTyped) {
-      return Float.isNaN(typed);
-    }
-    trim();
-    for (byte[] word : MISSING) {
-      if (equalsIgnoreCase(word)) {
-        return true;
-      }
-    }
-    return from == to;
+  /** Like {@link #number}, but the text true is 1 and false is 0. */
+  public double numberOrFlag() {
+    double number = number();
+    return kind != Kind.TEXT || !Double.isNaN(number)
+        ? number
+        : equalsIgnoreCase(TRUE) ? 1 : equalsIgnoreCase(FALSE) ? 0 : number;
   }
 
   /**
@@ -126,24 +190,31 @@ public final class Cell {
    * among words it is often a real answer.
    */
   public boolean isMissingNumber() {
-    return isMissing() || (!isTyped && equalsIgnoreCase(NONE));
+    return isMissing(false) || (kind == Kind.TEXT && missing == null && equalsIgnoreCase(NONE));
+  }
+
+  /** Null if the cell holds no time. */
+  public @Nullable Time time() {
+    return kind == Kind.TIME
+        ? (Time) object
+        : kind == Kind.TEXT ? Time.parse(text().strip()) : null;
   }
 
   /**
-   * Normalizes a category that tools spell in several ways. True becomes true, and 7.0, as an
-   * integer is written in a column with missing values, becomes 7.
+   * The items of a list, map or vector, which may be written as text. Null if that is malformed.
    */
-  void toCategory(@Nullable String column) throws BadRowException {
-    if (!Utf8.isWellFormed(bytes, from, to - from)) {
-      throw new BadRowException(quote(column) + " is not UTF-8 text", "Save the file as UTF-8");
-    }
-    if (equalsIgnoreCase(TRUE)) {
-      setText(TRUE, 0, TRUE.length);
-    } else if (equalsIgnoreCase(FALSE)) {
-      setText(FALSE, 0, FALSE.length);
-    } else {
-      dropZeroFraction();
-    }
+  public @Nullable Items items() {
+    return kind == Kind.ITEMS ? (Items) object : ObjectItems.parse(text());
+  }
+
+  /** Whether the cell has {@link #items}, or looks as if it did. */
+  public boolean looksNested() {
+    return kind == Kind.ITEMS || (kind == Kind.TEXT && ObjectItems.looksNested(text()));
+  }
+
+  /** Whether the cell holds a typed value, and not text. */
+  public boolean isTyped() {
+    return kind != Kind.TEXT;
   }
 
   /**
@@ -161,8 +232,81 @@ public final class Cell {
         && skipDigits(at + 1) == to;
   }
 
-  private BadRowException badNumber(float value, String column) {
-    if (Float.isInfinite(value) || Decimal.isInfinity(text())) {
+  /** The low 64 bits of the exact value of a whole {@code number} that {@link #number} gave. */
+  long exact(double number) {
+    if (kind == Kind.WHOLE) {
+      return whole;
+    }
+    if (Math.abs(number) < INEXACT) {
+      return (long) number;
+    }
+    return (kind == Kind.TEXT
+            ? new BigDecimal(text().replace(',', '.'))
+            : kind == Kind.DECIMAL ? (BigDecimal) object : new BigDecimal(number))
+        .longValue();
+  }
+
+  /** In {@code verbatim} text only an empty cell and the texts of {@code --missing} are missing. */
+  boolean isMissing(boolean verbatim) {
+    if (kind != Kind.TEXT) {
+      return (kind == Kind.DOUBLE || kind == Kind.FLOAT) && Double.isNaN(real);
+    }
+    if (!verbatim) {
+      trim();
+    }
+    if (missing != null || verbatim) {
+      return from == to || isNamedMissing();
+    }
+    for (byte[] word : USUAL_MISSING) {
+      if (equalsIgnoreCase(word)) {
+        return true;
+      }
+    }
+    return from == to;
+  }
+
+  /** The cell's key as a category of the column at a place. */
+  long categoryKey(KeyScheme scheme, int place, Column column) throws BadRowException {
+    if (kind == Kind.WHOLE && scheme == KeyScheme.NAME) {
+      return whole;
+    }
+    if (kind != Kind.TEXT || !column.verbatim()) {
+      toCategory(column.name());
+    }
+    return scheme.ofCategory(place, bytes, from, to);
+  }
+
+  /** A view of the text, until the next cell is set. A typed value becomes its text. */
+  ByteBuffer view() {
+    if (kind != Kind.TEXT) {
+      setText(text());
+    }
+    return ByteBuffer.wrap(bytes, from, to - from);
+  }
+
+  /**
+   * Normalizes a category that tools spell in several ways. True becomes true, and 7.0, as an
+   * integer is written in a column with missing values, becomes 7.
+   */
+  void toCategory(@Nullable String column) throws BadRowException {
+    if (kind != Kind.TEXT) {
+      setText(text());
+    }
+    if (!Utf8.isWellFormed(bytes, from, to - from)) {
+      throw new BadRowException(quote(column) + " is not UTF-8 text", "Save the file as UTF-8");
+    }
+    if (equalsIgnoreCase(TRUE)) {
+      setText(TRUE, 0, TRUE.length);
+    } else if (equalsIgnoreCase(FALSE)) {
+      setText(FALSE, 0, FALSE.length);
+    } else {
+      dropZeroFraction();
+    }
+  }
+
+  /** Why a cell that is not missing is no number that a model can take. */
+  BadRowException badNumber(double value, String column) {
+    if (!Double.isNaN(value) || Decimal.isInfinity(text())) {
       return new BadRowException(
           quote(column) + " is infinite or too large for a 32-bit float",
           "Scale or clip it, or leave the cell empty");
@@ -174,9 +318,36 @@ public final class Cell {
         "Write plain numbers such as -1234.5, or name the column in --categorical or --ignore");
   }
 
-  private float numberWithEitherMark() {
+  private void set(Kind of, Object value) {
+    kind = of;
+    object = value;
+  }
+
+  private void setNumber(Number number) {
+    if (number instanceof BigDecimal || number instanceof BigInteger) {
+      set(Kind.DECIMAL, number instanceof BigInteger digits ? new BigDecimal(digits) : number);
+    } else if (number instanceof Float) {
+      setFloat(number.floatValue());
+    } else if (number instanceof Long
+        || number instanceof Integer
+        || number instanceof Short
+        || number instanceof Byte) {
+      setWhole(number.longValue());
+    } else {
+      setDouble(number.doubleValue());
+    }
+  }
+
+  private double parse() {
+    trim();
+    if (isNamedMissing()) {
+      return Double.NaN;
+    }
+    if (mark == DecimalMark.POINT) {
+      return Decimal.parseDouble(bytes, from, to);
+    }
     if (mayHaveThousands(mark == DecimalMark.MOSTLY_COMMA ? '.' : ',')) {
-      return Float.NaN;
+      return Double.NaN;
     }
     if (scratch.length < to - from) {
       scratch = new byte[to - from];
@@ -184,7 +355,36 @@ public final class Cell {
     for (int at = from; at < to; at++) {
       scratch[at - from] = bytes[at] == ',' ? (byte) '.' : bytes[at];
     }
-    return Decimal.parse(scratch, 0, to - from);
+    return Decimal.parseDouble(scratch, 0, to - from);
+  }
+
+  private boolean isNamedMissing() {
+    for (int i = 0; missing != null && i < missing.length; i++) {
+      if (Arrays.equals(bytes, from, to, missing[i], 0, missing[i].length)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String textOf(Items items) {
+    StringJoiner text =
+        items.hasKeys() ? new StringJoiner(", ", "{", "}") : new StringJoiner(", ", "[", "]");
+    Cell part = new Cell(DecimalMark.POINT);
+    for (int item = 0; item < items.count(); item++) {
+      String key = "";
+      if (items.hasKeys()) {
+        items.key(item, part);
+        key = part.text() + ": ";
+      }
+      items.value(item, part);
+      text.add(key + part.text());
+    }
+    return text.toString();
+  }
+
+  private static byte[][] bytesOf(List<String> words) {
+    return words.stream().map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new);
   }
 
   private void dropZeroFraction() {

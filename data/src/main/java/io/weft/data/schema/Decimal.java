@@ -1,5 +1,6 @@
 package io.weft.data.schema;
 
+import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import ch.randelshofer.fastdoubleparser.JavaFloatParser;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
@@ -7,6 +8,7 @@ import java.util.regex.Pattern;
 /** Decimal numbers as text, the same in every format. */
 public final class Decimal {
   private static final int EXACT_DIGITS = 7;
+  private static final int MOST_ZEROS = 400;
   private static final Pattern INFINITY = Pattern.compile("(?i)[-+]?inf(inity)?");
 
   private Decimal() {}
@@ -32,6 +34,31 @@ public final class Decimal {
     return from == to ? Float.NaN : scale == 0 ? (float) digits : (float) digits / (float) scale;
   }
 
+  /** Like {@link #parse}, with a double's precision. */
+  static double parseDouble(byte[] bytes, int from, int to) {
+    if (from == to || !mayBeDecimal(bytes, from, to)) {
+      return Double.NaN;
+    }
+    if (to - from <= EXACT_DIGITS && isPlainWhole(bytes, from, to)) {
+      return parse(bytes, from, to);
+    }
+    try {
+      return JavaDoubleParser.parseDouble(bytes, from, to - from);
+    } catch (NumberFormatException e) {
+      return Double.NaN;
+    }
+  }
+
+  /** Whether the text is a whole number as Java prints one: no plus sign, and no leading zero. */
+  static boolean isPlainWhole(byte[] bytes, int from, int to) {
+    int first = from < to && bytes[from] == '-' ? from + 1 : from;
+    int at = first;
+    while (at < to && isDigit(bytes[at])) {
+      at++;
+    }
+    return at == to && first < to && (bytes[first] != '0' || to - from == 1);
+  }
+
   public static boolean isInfinity(String word) {
     return INFINITY.matcher(word).matches();
   }
@@ -39,7 +66,8 @@ public final class Decimal {
   /** A Java number, spelled as a text file would hold it. */
   public static String text(Number number) {
     if (number instanceof BigDecimal decimal) {
-      return decimal.toPlainString();
+      // A huge exponent, which JSON allows, is not spelled out.
+      return Math.abs(decimal.scale()) > MOST_ZEROS ? decimal.toString() : decimal.toPlainString();
     }
     boolean isFloating = number instanceof Double || number instanceof Float;
     return isFloating && Double.isFinite(number.doubleValue())
@@ -63,14 +91,20 @@ public final class Decimal {
     return b >= '0' && b <= '9';
   }
 
-  private static float parseAny(byte[] bytes, int from, int to) {
-    // The library parses Java's literals, so first rule out NaN, Infinity, hexadecimal and a final
-    // f or d.
+  /**
+   * The library parses Java's literals, so this rules out NaN, Infinity, hexadecimal and a final f
+   * or d.
+   */
+  private static boolean mayBeDecimal(byte[] bytes, int from, int to) {
     int first = bytes[from] == '+' || bytes[from] == '-' ? from + 1 : from;
-    if (first == to
-        || !isDigitOrPoint(bytes[first])
-        || !isDigitOrPoint(bytes[to - 1])
-        || (to - first > 1 && (bytes[first + 1] | 0x20) == 'x')) {
+    return first < to
+        && isDigitOrPoint(bytes[first])
+        && isDigitOrPoint(bytes[to - 1])
+        && (to - first == 1 || (bytes[first + 1] | 0x20) != 'x');
+  }
+
+  private static float parseAny(byte[] bytes, int from, int to) {
+    if (!mayBeDecimal(bytes, from, to)) {
       return Float.NaN;
     }
     try {

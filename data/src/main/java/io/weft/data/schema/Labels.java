@@ -1,12 +1,14 @@
 package io.weft.data.schema;
 
 import io.weft.api.Target;
+import io.weft.core.features.Classes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,39 +16,63 @@ import org.jspecify.annotations.Nullable;
  * id, so they need no second parse once the job has agreed on the classes. For one thread.
  */
 public final class Labels {
-  static final int MAX_CLASSES = 1000;
+  static final int MAX_CLASSES = Classes.MOST;
+
+  /**
+   * The spellings that programs give a whole number: with a sign, a fraction of zeros, or as C's %e
+   * prints it. Any other, such as 007, 1.10 or 1E5, may be a code, and is a class as it is written.
+   */
+  private static final Pattern WHOLE =
+      Pattern.compile("[-+]?((0|[1-9]\\d*)([.,]0*)?|\\d[.,]\\d{6,}e\\+\\d\\d)");
+
   private static final int MAX_LABEL_BYTES = 256;
   private static final int MAX_SPELLINGS = 10 * MAX_CLASSES;
 
   private final Target target;
+  private final boolean byValue;
   private final Map<ByteBuffer, Integer> idsBySpelling = new HashMap<>();
   private final Map<String, Integer> ids = new HashMap<>();
   private final List<String> names = new ArrayList<>();
   private @Nullable List<String> classes;
   private float @Nullable [] classOfId;
 
-  public Labels(Target target) {
+  /**
+   * With {@code firstRelease}, all spellings of a number are one class, and a number is a float.
+   */
+  public Labels(Target target, boolean firstRelease) {
     this.target = target;
+    byValue = firstRelease;
   }
 
-  /** The cell's number, or the id of its class. */
-  public float read(Cell cell, @Nullable String column) throws BadRowException {
+  /** The class that a label of this text belongs to. */
+  public static String classOf(String label, boolean firstRelease) {
+    Cell cell = new Cell(Cell.DecimalMark.POINT, List.of());
+    cell.setText(label);
+    try {
+      return new Labels(Target.MULTICLASS, firstRelease).className(cell, null, false);
+    } catch (BadRowException e) {
+      return label;
+    }
+  }
+
+  /** The cell's number, or the id of its class. Text that is {@code verbatim} is never missing. */
+  public double read(Cell cell, @Nullable String column, boolean verbatim) throws BadRowException {
     if (!target.hasClasses()) {
-      float number = cell.number();
-      if (!Float.isFinite(number)) {
+      double number = cell.numberOrFlag();
+      if (!Float.isFinite((float) number)) {
         throw notFinite(cell, column);
       }
-      return number;
+      return byValue ? (float) number : number;
     }
     Integer id = idsBySpelling.get(cell.view());
     if (id == null) {
       ByteBuffer spelling = ByteBuffer.allocate(cell.view().remaining()).put(cell.view()).flip();
-      id = idOf(className(cell, column), column);
+      id = idOf(className(cell, column, verbatim), column);
       if (idsBySpelling.size() < MAX_SPELLINGS && spelling.limit() <= MAX_LABEL_BYTES) {
         idsBySpelling.put(spelling, id);
       }
     }
-    return id.floatValue();
+    return id.doubleValue();
   }
 
   /**
@@ -76,7 +102,7 @@ public final class Labels {
    * Turns a label that {@link #read} gave into the one that a trainer sees. Once the classes are
    * fixed, that is the index of its class.
    */
-  public float resolve(float label) {
+  public double resolve(double label) {
     return classOfId == null ? label : classOfId[(int) label];
   }
 
@@ -84,9 +110,12 @@ public final class Labels {
     return names.get(id);
   }
 
-  private String className(Cell cell, @Nullable String column) throws BadRowException {
-    float number = cell.number();
-    if (cell.isMissing() || Float.isInfinite(number) || Decimal.isInfinity(cell.text())) {
+  private String className(Cell cell, @Nullable String column, boolean verbatim)
+      throws BadRowException {
+    double number = cell.number();
+    if (cell.isMissing(verbatim && !byValue)
+        || (byValue && Float.isInfinite((float) number))
+        || Decimal.isInfinity(cell.text())) {
       throw notFinite(cell, column);
     }
     if (cell.view().remaining() > MAX_LABEL_BYTES) {
@@ -94,10 +123,11 @@ public final class Labels {
           "the label " + cell.quote(column) + " is longer than " + MAX_LABEL_BYTES + " bytes",
           "Check that it is the label");
     }
-    if (!Float.isNaN(number)) {
+    if (Double.isNaN(number)) {
+      cell.toCategory(column);
+    } else if (byValue || WHOLE.matcher(cell.text()).matches()) {
       return Decimal.canonical(cell.text().replace(',', '.'));
     }
-    cell.toCategory(column);
     return cell.text();
   }
 
@@ -138,7 +168,7 @@ public final class Labels {
   }
 
   private static BadRowException notFinite(Cell cell, @Nullable String column) {
-    return cell.isMissing()
+    return cell.isMissing(false)
         ? new BadRowException(
             "the label " + cell.quote(column) + " is missing", "Give every row a label")
         : new BadRowException(

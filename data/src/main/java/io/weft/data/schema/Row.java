@@ -5,7 +5,12 @@ import java.util.Arrays;
 /** One parsed row, in arrays that grow and are reused. For one thread. */
 public final class Row {
   /** A number, or a class's id in {@link Labels}. */
-  public float label;
+  public double label;
+
+  /** The labels after the first. */
+  public float[] moreLabels = {};
+
+  public long group;
 
   public float weight = 1;
   public int entries;
@@ -13,9 +18,15 @@ public final class Row {
   public long[] keys = new long[64];
   public float[] values = new float[64];
 
+  /** For a table, each entry's number in full. */
+  public double[] numbers = new double[64];
+
+  private boolean isTable;
+
   public void clear() {
     label = 0;
     weight = 1;
+    group = 0;
     entries = 0;
   }
 
@@ -24,15 +35,27 @@ public final class Row {
       columns = Arrays.copyOf(columns, 2 * entries);
       keys = Arrays.copyOf(keys, 2 * entries);
       values = Arrays.copyOf(values, 2 * entries);
+      numbers = Arrays.copyOf(numbers, 2 * entries);
     }
     columns[entries] = column;
     keys[entries] = key;
     values[entries++] = value;
   }
 
+  /** Adds an entry for a table's cell, as {@link ColumnParser} describes it. */
+  void addCell(int column, long key, double number) {
+    add(column, key, (float) number);
+    numbers[entries - 1] = number;
+    isTable = true;
+  }
+
   public void appendTo(Rows rows) {
     for (int i = 0; i < entries; i++) {
-      rows.addEntry(columns[i], keys[i], values[i]);
+      if (isTable) {
+        rows.addCell(columns[i], keys[i], numbers[i]);
+      } else {
+        rows.addEntry(keys[i], values[i]);
+      }
     }
     rows.endRow(label, weight);
   }

@@ -1,10 +1,15 @@
 package io.weft.data.schema;
 
 import java.util.Arrays;
+import java.util.Objects;
 
 /** Sparse rows in compressed form (CSR), in arrays that grow and are reused. For one thread. */
 public final class Rows {
-  private float[] labels = new float[16];
+  private double[] labels = new double[16];
+  private long[] groups = new long[16];
+  private float[] moreLabels = {};
+  private int moreLabelsEach;
+  private double[] numbers = {};
   private float[] weights = new float[16];
   private int[] starts = new int[17];
   private long[] keys = new long[64];
@@ -24,7 +29,28 @@ public final class Rows {
   }
 
   public float label(int row) {
+    return (float) labels[row];
+  }
+
+  /** The label before it is rounded to a float. */
+  public double exactLabel(int row) {
     return labels[row];
+  }
+
+  /** The row's label of an index, of which 0 is {@link #label(int)}. */
+  public float label(int row, int index) {
+    return Objects.checkIndex(index, moreLabelsEach + 1) == 0
+        ? label(row)
+        : moreLabels[row * moreLabelsEach + index - 1];
+  }
+
+  public long group(int row) {
+    return groups[row];
+  }
+
+  /** The number, in full, of an entry that {@link #addCell} added. */
+  public double number(int entry) {
+    return numbers[entry];
   }
 
   public float weight(int row) {
@@ -65,7 +91,7 @@ public final class Rows {
     addEntry(0, key, value);
   }
 
-  /** Adds an entry for a cell of a table to the row that the next {@link #endRow} ends. */
+  /** Adds an entry of a table's column to the row that the next {@link #endRow} ends. */
   public void addEntry(int column, long key, float value) {
     if (entries == keys.length) {
       keys = Arrays.copyOf(keys, Math.multiplyExact(entries, 2));
@@ -77,14 +103,48 @@ public final class Rows {
     values[entries++] = value;
   }
 
+  /** Adds an entry for a parsed cell, as {@link ColumnParser} describes it. */
+  public void addCell(int column, long key, double number) {
+    addEntry(column, key, (float) number);
+    if (numbers.length < keys.length) {
+      numbers = Arrays.copyOf(numbers, keys.length);
+    }
+    numbers[entries - 1] = number;
+  }
+
+  /** Sets the group of the row that was ended last. */
+  public void setGroup(long group) {
+    groups[size - 1] = group;
+  }
+
+  /** Sets one of the {@code count} further labels of the row that was ended last. */
+  public void setMoreLabel(int index, int count, float label) {
+    moreLabelsEach = count;
+    if (moreLabels.length < size * count) {
+      moreLabels = Arrays.copyOf(moreLabels, labels.length * count);
+    }
+    moreLabels[(size - 1) * count + index] = label;
+  }
+
+  /** Ends a row that is made from another: it gets that one's weight, group and further labels. */
+  public void endRowLike(Rows source, int row, float label) {
+    endRow(label, source.weight(row));
+    setGroup(source.group(row));
+    for (int index = 0; index < source.moreLabelsEach; index++) {
+      setMoreLabel(index, source.moreLabelsEach, source.label(row, index + 1));
+    }
+  }
+
   /** Makes a row of the entries added since the row before. */
-  public void endRow(float label, float weight) {
+  public void endRow(double label, float weight) {
     if (size == labels.length) {
       labels = Arrays.copyOf(labels, Math.multiplyExact(size, 2));
       weights = Arrays.copyOf(weights, labels.length);
+      groups = Arrays.copyOf(groups, labels.length);
       starts = Arrays.copyOf(starts, labels.length + 1);
     }
     labels[size] = label;
+    groups[size] = 0;
     weights[size++] = weight;
     starts[size] = entries;
   }

@@ -1,12 +1,9 @@
 package io.weft.data.schema;
 
-import static com.google.common.base.Preconditions.checkArgument;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.weft.api.ColumnType;
+import io.weft.core.features.Column;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,79 +11,69 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the features in order; none for LibSVM
  * @param label the label's column, also where the model leaves it out
+ * @param moreLabels the columns of any further labels
  * @param weight the column of row weights
+ * @param group the column that says which rows belong together
  * @param unnamedColumns how many columns the training files had if they had no header, or else 0.
  *     Such columns are named 1, 2, ...
+ * @param missing the texts of {@code --missing}; null for the usual ones
+ * @param firstRelease whether to read as release 0.1.0 did: numbers as floats, a class that is a
+ *     number by its value, and compressed files dealt to many lanes
  */
 public record Schema(
-    List<Column> columns, @Nullable String label, @Nullable String weight, int unnamedColumns) {
+    List<Column> columns,
+    @Nullable String label,
+    List<String> moreLabels,
+    @Nullable String weight,
+    @Nullable String group,
+    int unnamedColumns,
+    KeyScheme hashing,
+    @Nullable List<String> missing,
+    boolean firstRelease) {
   /** Input that has indices in place of columns. */
-  public static final Schema LIBSVM = new Schema(List.of(), null, null, 0);
-
-  /** A feature: a number, or a category. */
-  public record Column(String name, boolean categorical) {}
+  public static final Schema LIBSVM = indexed(false);
 
   public Schema {
     columns = List.copyOf(columns);
+  }
+
+  public static Schema indexed(boolean firstRelease) {
+    return new Schema(
+        List.of(), null, List.of(), null, null, 0, KeyScheme.PLACE, null, firstRelease);
   }
 
   public boolean isTable() {
     return !columns.isEmpty();
   }
 
-  /** The key of a category in the feature column at that place, from 0. */
-  public static long keyOf(int column, String category) {
-    byte[] bytes = category.getBytes(UTF_8);
-    return Cell.hash(column, bytes, 0, bytes.length);
-  }
-
-  /**
-   * Appends a table's row with label 0 and weight 1, read by the rules for files.
-   *
-   * @param cells by column name: a String, Number, Boolean, or null if missing. Others are ignored
-   * @throws IllegalArgumentException if a column is absent or a number is bad; nothing is appended
-   */
-  public void addRow(Map<String, ?> cells, Rows into) {
-    checkArgument(isTable(), "LibSVM input has indices, not named columns.");
-    Row row = new Row();
-    Cell cell = new Cell(Cell.DecimalMark.POINT);
-    for (int place = 0; place < columns.size(); place++) {
-      Column column = columns.get(place);
-      checkArgument(
-          cells.containsKey(column.name()),
-          "The row has no column %s. Give it, as null if it is missing.",
-          column.name());
-      Object value = cells.get(column.name());
-      if (value instanceof Number number && !column.categorical()) {
-        cell.setNumber(number.floatValue());
-      } else {
-        cell.setText(value instanceof Number n ? Decimal.text(n) : Objects.toString(value, ""));
-      }
-      try {
-        cell.addTo(row, place, column);
-      } catch (BadRowException e) {
-        throw new IllegalArgumentException(e.what + ".", e);
-      }
-    }
-    row.appendTo(into);
-  }
-
   /** A line or two for the user. */
   public String describe() {
     if (!isTable()) {
-      return "LibSVM: indices and values are used as they are.";
+      return "LibSVM: rows have indices in place of columns.";
     }
     List<String> kinds = new ArrayList<>();
-    for (boolean categorical : List.of(false, true)) {
+    for (ColumnType type : ColumnType.values()) {
       List<String> names =
-          columns.stream().filter(c -> c.categorical() == categorical).map(Column::name).toList();
+          columns.stream().filter(c -> c.type() == type).map(Column::name).toList();
       if (!names.isEmpty()) {
-        String kind = categorical ? " categorical (" : " numeric (";
-        kinds.add(names.size() + kind + InputExcerpt.names(names, 8) + ")");
+        kinds.add(
+            "%s %s (%s)".formatted(names.size(), wordFor(type), InputExcerpt.names(names, 8)));
       }
     }
     return (label == null ? "" : "Label: " + InputExcerpt.name(label) + ". ")
         + (weight == null ? "" : "Weight: " + InputExcerpt.name(weight) + ". ")
         + ("Features: " + String.join("; ", kinds) + ".");
+  }
+
+  private static String wordFor(ColumnType type) {
+    return switch (type) {
+      case NUMBER -> "numeric";
+      case CATEGORY -> "categorical";
+      case TIME -> "time";
+      case CATEGORY_LIST -> "list of categories";
+      case NUMBER_LIST -> "list of numbers";
+      case MAP -> "map";
+      case VECTOR -> "vector";
+    };
   }
 }

@@ -55,7 +55,7 @@ public final class Aggregator extends Server {
     return new Live(
         serve,
         serve.checkpoint() == null
-            ? new AggregatorState(firstState.run(), List.of(), List.of(), false)
+            ? new AggregatorState(firstState.run(), List.of(), List.of(), List.of(), false)
             : AggregatorState.read(background.disk(), serve.checkpoint(), serve.schedule().end()));
   }
 

@@ -9,6 +9,7 @@ import io.weft.core.net.Address;
 import io.weft.core.net.JsonFrames;
 import io.weft.core.net.Link;
 import io.weft.core.net.MalformedFrameException;
+import io.weft.core.training.EpochScore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -57,16 +58,20 @@ public sealed interface AggregatorMessage {
    *
    * @param tracker has a numeric host, at which every worker of the group reaches it
    * @param members where each worker of the group answers pings
+   * @param scores those of the rounds so far, in a job that stops early
    */
-  record Group(long id, int rank, Address tracker, List<Address> members, int round)
+  record Group(
+      long id, int rank, Address tracker, List<Address> members, int round, List<EpochScore> scores)
       implements AggregatorMessage {}
 
   /**
    * From a group's worker of rank 0 to the aggregator, with the booster.
    *
    * @param meanLosses the mean loss of each round since the last such message
+   * @param scores those of the same rounds, in a job that stops early
    */
-  record Boosted(long group, List<Double> meanLosses) implements AggregatorMessage {}
+  record Boosted(long group, List<Double> meanLosses, List<EpochScore> scores)
+      implements AggregatorMessage {}
 
   /** Worker to aggregator: the group's links have failed. */
   record Broken(long group, String why) implements AggregatorMessage {}

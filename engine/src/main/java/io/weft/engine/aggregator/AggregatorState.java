@@ -5,6 +5,7 @@ import com.google.common.io.LittleEndianDataOutputStream;
 import io.weft.core.FatalException;
 import io.weft.core.task.CheckpointAttempt;
 import io.weft.core.task.Disk;
+import io.weft.core.training.EpochScore;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
 import java.io.ByteArrayOutputStream;
@@ -20,9 +21,11 @@ import java.util.stream.Stream;
  * @param bytes a pass trainer's numbers, or a booster; empty before the first round
  * @param rows the number of rows that each round went through
  * @param loss each round's loss, summed over its rows
+ * @param scores in a job that stops early, how each round did on the validation rows
  * @param done whether no round is left to do
  */
-public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, boolean done) {
+public record AggregatorState(
+    byte[] bytes, List<Long> rows, List<Double> loss, List<EpochScore> scores, boolean done) {
   static final String FILE = "state";
 
   private static final int VERSION = 1;
@@ -48,6 +51,7 @@ public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, 
         state.toByteArray(),
         position.rowsPerEpoch(),
         position.lossPerEpoch(),
+        position.scores(),
         position.cursors().get(0) >= end);
   }
 
@@ -64,7 +68,17 @@ public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, 
         newState,
         Stream.concat(rows.stream(), losses.stream().map(each -> rowsEach)).toList(),
         Stream.concat(loss.stream(), losses.stream()).toList(),
+        scores,
         ended);
+  }
+
+  /**
+   * This state with the scores of its newest rounds. It is done if they show that it has stalled.
+   */
+  public AggregatorState judged(List<EpochScore> newest, int patience) {
+    List<EpochScore> all = Stream.concat(scores.stream(), newest.stream()).toList();
+    return new AggregatorState(
+        bytes, rows, loss, all, done || EpochScore.haveStalled(all, patience));
   }
 
   CheckpointAttempt.Snapshot snapshot() {
@@ -77,6 +91,6 @@ public record AggregatorState(byte[] bytes, List<Long> rows, List<Double> loss, 
   TrainingPosition position(Schedule schedule) {
     long cursor = done ? schedule.end() : rounds();
     return new TrainingPosition(
-        Collections.nCopies(schedule.lanes(), cursor), rounds(), rows, loss);
+        Collections.nCopies(schedule.lanes(), cursor), rounds(), rows, loss, scores);
   }
 }

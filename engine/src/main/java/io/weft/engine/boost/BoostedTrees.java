@@ -79,6 +79,8 @@ public final class BoostedTrees implements BoostingLearner {
     params.put("nthread", shape.threads());
     if (target == Target.MULTICLASS) {
       params.put("num_class", shape.classes());
+      // Otherwise each class gets an intercept of its own, which XGBoost before 3.1 cannot read.
+      params.putIfAbsent("base_score", 0.5);
     }
   }
 
@@ -97,6 +99,11 @@ public final class BoostedTrees implements BoostingLearner {
   @Override
   public void restore(byte[] booster) {
     forest = new Forest(booster, shape.threads());
+  }
+
+  @Override
+  public byte[] toSave(byte[] booster, int roundsLeftOut) {
+    return SavedBooster.of(booster, roundsLeftOut);
   }
 
   @Override
@@ -119,7 +126,7 @@ public final class BoostedTrees implements BoostingLearner {
     requireNonNull(forest).predict(batch, features(), target.hasClasses(), scoresPerRow(), scores);
   }
 
-  Map<String, Object> params() {
+  public Map<String, Object> params() {
     return params;
   }
 

@@ -10,6 +10,7 @@ import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.ProgressMonitor;
+import io.weft.core.training.EpochScore;
 import io.weft.engine.aggregator.AggregationProtocol;
 import io.weft.engine.aggregator.AggregatorMessage;
 import io.weft.engine.aggregator.AggregatorState;
@@ -48,6 +49,7 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
   private final AggregatorContext context;
   private final BoostingLearner learner;
   private final Ports ports;
+  private final int patience;
   private final Duration timeout;
 
   /**
@@ -71,6 +73,7 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
       ProgressMonitor monitor) {
     this.context = context;
     this.learner = learner;
+    this.patience = settings.get(Options.PATIENCE);
     this.ports = Ports.of(host, settings);
     this.timeout = settings.get(Options.PROGRESS_TIMEOUT);
     this.lastPause = HeartbeatInterval.blockedLinkLimit(settings).multipliedBy(2);
@@ -98,11 +101,15 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
       AggregatorState before = context.state();
       breaks = 0;
       context.advance(
-          before.plus(
-              bytes,
-              rows,
-              boosted.meanLosses().stream().map(mean -> mean * rows).toList(),
-              before.rounds() + boosted.meanLosses().size() == context.schedule().epochs()));
+          before
+              .plus(
+                  bytes,
+                  rows,
+                  boosted.meanLosses().stream()
+                      .map(mean -> mean * rows * context.schedule().meanWeight())
+                      .toList(),
+                  before.rounds() + boosted.meanLosses().size() == context.schedule().epochs())
+              .judged(boosted.scores(), patience));
     } else if (group != null
         && message instanceof AggregatorMessage.Broken broken
         && broken.group() == group.id()) {
@@ -124,6 +131,10 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
 
   @Override
   public void onTick() {
+    // A job that has stalled, and is resumed with more rounds, has none to do.
+    if (!context.state().done() && EpochScore.haveStalled(context.state().scores(), patience)) {
+      context.advance(context.state().judged(List.of(), patience));
+    }
     if (group != null || context.state().done() || monitor.nowMillis() < notBefore) {
       return;
     }
@@ -178,7 +189,12 @@ public final class BoostingGroupCoordinator implements AggregationProtocol {
         tracker.address());
     for (int rank = 0; rank < members.size(); rank++) {
       new AggregatorMessage.Group(
-              groups, rank, tracker.address(), addressesOf(members), context.state().rounds())
+              groups,
+              rank,
+              tracker.address(),
+              addressesOf(members),
+              context.state().rounds(),
+              context.state().scores())
           .sendOn(members.get(rank).link(), context.state().bytes());
     }
   }

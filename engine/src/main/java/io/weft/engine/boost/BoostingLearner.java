@@ -20,6 +20,11 @@ public interface BoostingLearner extends Learner {
   /** Takes a finished booster, to predict with. */
   void restore(byte[] booster);
 
+  /** The booster to save, without its last rounds. */
+  default byte[] toSave(byte[] booster, int roundsLeftOut) {
+    return booster;
+  }
+
   /** Starts a tracker, on the aggregator. Empty if another process took the chosen port first. */
   Optional<Tracker> startTracker(int workers, String address, Ports ports, Duration timeout);
 

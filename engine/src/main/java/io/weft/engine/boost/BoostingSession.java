@@ -1,10 +1,13 @@
 package io.weft.engine.boost;
 
+import io.weft.api.Batch;
 import io.weft.core.net.Link;
 import io.weft.core.task.ProgressMonitor;
+import io.weft.core.training.EpochScore;
 import io.weft.engine.aggregator.AggregatorMessage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,13 +30,26 @@ public final class BoostingSession {
   private final int rounds;
   private final ProgressMonitor monitor;
   private final List<Double> unsentLosses = new ArrayList<>();
+  private final int patience;
+  private final Iterable<Batch> validation;
+  private final List<EpochScore> scores;
+  private int sentScores;
   private int round;
   private long roundEndedAt;
   private long sendAfter;
   private volatile boolean left;
 
   BoostingSession(
-      AggregatorMessage.Group group, Link aggregator, int rounds, ProgressMonitor monitor) {
+      AggregatorMessage.Group group,
+      Link aggregator,
+      int rounds,
+      int patience,
+      Iterable<Batch> validation,
+      ProgressMonitor monitor) {
+    this.patience = patience;
+    this.validation = validation;
+    scores = new ArrayList<>(group.scores());
+    sentScores = scores.size();
     this.group = group;
     this.aggregator = aggregator;
     this.rounds = rounds;
@@ -52,7 +68,17 @@ public final class BoostingSession {
   }
 
   public boolean wantsRound() {
-    return round < rounds && !left;
+    return !isOver() && !left;
+  }
+
+  /** The worker's validation rows, if each round is to be {@linkplain #onJudged judged} on them. */
+  public Optional<Iterable<Batch>> validation() {
+    return patience > 0 ? Optional.of(validation) : Optional.empty();
+  }
+
+  /** Takes a round's loss on the validation rows of the whole group, before {@link #onRound}. */
+  public void onJudged(double loss) {
+    scores.add(EpochScore.of(loss));
   }
 
   /** A round has ended. Returns whether the caller is now to {@link #send} its booster. */
@@ -63,11 +89,14 @@ public final class BoostingSession {
       monitor.markProgress();
     }
     roundEndedAt = monitor.nowNanos();
-    return group.rank() == 0 && (roundEndedAt >= sendAfter || round == rounds);
+    return group.rank() == 0 && (roundEndedAt >= sendAfter || isOver());
   }
 
   public void send(byte[] booster) {
-    new AggregatorMessage.Boosted(group.id(), unsentLosses).sendOn(aggregator, booster);
+    new AggregatorMessage.Boosted(
+            group.id(), unsentLosses, scores.subList(sentScores, scores.size()))
+        .sendOn(aggregator, booster);
+    sentScores = scores.size();
     unsentLosses.clear();
     sendAfter = roundEndedAt + SENDING_TIME_DIVISOR * (monitor.nowNanos() - roundEndedAt);
   }
@@ -83,6 +112,10 @@ public final class BoostingSession {
     if (!left) {
       monitor.markIdle();
     }
+  }
+
+  private boolean isOver() {
+    return round >= rounds || EpochScore.haveStalled(scores, patience);
   }
 
   boolean isLeft() {

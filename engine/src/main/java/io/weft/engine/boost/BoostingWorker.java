@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import io.weft.api.Batch;
 import io.weft.core.control.Assignment;
 import io.weft.core.net.Link;
+import io.weft.core.settings.Options;
 import io.weft.engine.aggregator.AggregatorLink;
 import io.weft.engine.aggregator.AggregatorMessage;
 import io.weft.engine.worker.WorkerContext;
@@ -43,7 +44,13 @@ public final class BoostingWorker extends AggregatorLink {
       peers.connectTo(group.members());
       context.monitor().markBusy();
       session =
-          new BoostingSession(group, aggregator, train.schedule().epochs(), context.monitor());
+          new BoostingSession(
+              group,
+              aggregator,
+              train.schedule().epochs(),
+              context.settings().get(Options.PATIENCE),
+              Iterables.concat(Lists.transform(train.lanes(), context::scanValidation)),
+              context.monitor());
       Iterable<Batch> rows = Iterables.concat(Lists.transform(train.lanes(), context::scan));
       awaitEnd = ((BoostingLearner) context.model().learner()).boost(context, session, rows, bytes);
     }

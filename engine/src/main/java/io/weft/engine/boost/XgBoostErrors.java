@@ -4,7 +4,7 @@ import io.weft.core.FatalException;
 import io.weft.models.gpu.GpuFault;
 
 /** Reads XGBoost's errors, which say what kind they are only in their text. */
-final class XgBoostErrors {
+public final class XgBoostErrors {
   private XgBoostErrors() {}
 
   /**
@@ -19,7 +19,7 @@ final class XgBoostErrors {
   }
 
   /** The message without its time, source file and native stack. */
-  static String brief(Exception e) {
+  public static String brief(Exception e) {
     return String.valueOf(e.getMessage())
         .replaceFirst("(?s)\\s*Stack trace:.*", "")
         .replaceFirst("^\\[[\\d:]+] \\S+: ", "")

@@ -5,12 +5,14 @@ import com.google.common.primitives.Doubles;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.weft.api.Batch;
 import io.weft.core.FatalException;
+import io.weft.core.features.TreeLayout;
 import io.weft.core.net.Address;
 import io.weft.core.net.Hosts;
 import io.weft.core.net.NoFreePortException;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.engine.model.ModelCard;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.gpu.GpuFault;
 import java.io.IOException;
@@ -22,12 +24,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import ml.dmlc.xgboost4j.java.Booster;
 import ml.dmlc.xgboost4j.java.Communicator;
 import ml.dmlc.xgboost4j.java.DMatrix;
 import ml.dmlc.xgboost4j.java.RabitTracker;
 import ml.dmlc.xgboost4j.java.XGBoost;
 import ml.dmlc.xgboost4j.java.XGBoostError;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,10 +53,13 @@ final class XgBoostGroup {
    */
   private static final Supplier<Boolean> HAS_CUDA = Suppliers.memoize(XgBoostGroup::hasCuda);
 
+  private static final Pattern HIGHER_IS_BETTER = Pattern.compile("auc|map(?!e)|ndcg|pre|ams");
+
   private final WorkerContext context;
   private final BoostingSession session;
   private final Map<String, Object> params;
   private final DMatrix matrix;
+  private final @Nullable DMatrix validation;
 
   XgBoostGroup(
       WorkerContext context, BoostingSession session, BoostedTrees trees, Iterable<Batch> rows) {
@@ -70,6 +78,8 @@ final class XgBoostGroup {
     settings.find(Options.LEARNING_RATE).ifPresent(rate -> params.putIfAbsent("eta", rate));
     try {
       matrix = Matrices.of(rows, trees.features());
+      Optional<Iterable<Batch>> heldOut = session.validation();
+      validation = heldOut.isPresent() ? Matrices.of(heldOut.get(), trees.features()) : null;
     } catch (XGBoostError e) {
       throw XgBoostErrors.unchecked(e);
     }
@@ -126,13 +136,9 @@ final class XgBoostGroup {
       join.put("dmlc_timeout", Math.max(1, timeout.toSeconds()));
       join.put("dmlc_retry", 1);
       Communicator.init(join);
-      // Marks each column as categorical (c) or quantitative (q). LibSVM input has no columns.
-      String[] types =
-          context.export().card().schema().columns().stream()
-              .map(column -> column.categorical() ? "c" : "q")
-              .toArray(String[]::new);
-      if (types.length > 0) {
-        matrix.setFeatureTypes(types);
+      setFeatureTypes(matrix);
+      if (validation != null) {
+        setFeatureTypes(validation);
       }
       Booster booster =
           start.length == 0
@@ -142,7 +148,14 @@ final class XgBoostGroup {
         booster.setParams(params);
         while (session.wantsRound()) {
           booster.update(matrix, session.round());
-          if (session.onRound(loss(booster, session.round()))) {
+          if (validation != null) {
+            double sign =
+                HIGHER_IS_BETTER.matcher(String.valueOf(params.get("eval_metric"))).lookingAt()
+                    ? -1
+                    : 1;
+            session.onJudged(sign * loss(booster, validation, session.round()));
+          }
+          if (session.onRound(loss(booster, matrix, session.round()))) {
             session.send(booster.toByteArray("ubj"));
           }
         }
@@ -159,7 +172,22 @@ final class XgBoostGroup {
     } finally {
       session.onEnded();
       matrix.dispose();
+      if (validation != null) {
+        validation.dispose();
+      }
       hangUp();
+    }
+  }
+
+  /** Marks each feature as categorical (c) or quantitative (q). LibSVM input has no types. */
+  private void setFeatureTypes(DMatrix rows) throws XGBoostError {
+    ModelCard card = context.export().card();
+    if (card.schema().isTable()) {
+      TreeLayout layout = TreeLayout.of(card.schema().columns(), card.encoding());
+      rows.setFeatureTypes(
+          IntStream.range(0, layout.width())
+              .mapToObj(feature -> layout.isCategorical(feature) ? "c" : "q")
+              .toArray(String[]::new));
     }
   }
 
@@ -172,12 +200,12 @@ final class XgBoostGroup {
   }
 
   /** The objective's own measure, or {@code eval_metric}, over the rows of the whole group. */
-  private double loss(Booster booster, int round) throws XGBoostError {
-    String line = booster.evalSet(new DMatrix[] {matrix}, new String[] {"train"}, round);
+  private static double loss(Booster booster, DMatrix rows, int round) throws XGBoostError {
+    String line = booster.evalSet(new DMatrix[] {rows}, new String[] {"rows"}, round);
     Double loss = Doubles.tryParse(line.substring(line.lastIndexOf(':') + 1));
     if (loss == null || !Double.isFinite(loss)) {
       throw new FatalException(
-          "The loss is not finite after round %s (%s). Lower --learning-rate, or check the labels."
+          "Training diverged: the loss is not finite after round %s (%s). Lower --learning-rate, or check the labels."
               .formatted(round + 1, line));
     }
     return loss;

@@ -62,7 +62,7 @@ public final class GradientTraining extends ServerConnection {
   private final long[] laneRows;
   private final Schedule schedule;
 
-  private final ObjectPool<LaneBatch> batches = new ObjectPool<>(LaneBatch::new);
+  private final ObjectPool<LaneBatch> batches;
   private final ObjectPool<Parameters> parameters;
   private final Parameters laneWeights;
   private final ArrayDeque<Fetch> inFlight = new ArrayDeque<>();
@@ -78,6 +78,7 @@ public final class GradientTraining extends ServerConnection {
     this.lanes = assignment.lanes();
     this.laneRows = lanes.stream().mapToLong(LaneRowCounts::trainingRows).toArray();
     this.schedule = assignment.schedule();
+    this.batches = new ObjectPool<>(context::newBatch);
     this.parameters = new ObjectPool<>(context::newParameters);
     this.laneWeights = context.newParameters();
     this.sampledValidation = new SampledValidation(context, assignment);
@@ -155,10 +156,10 @@ public final class GradientTraining extends ServerConnection {
     }
     Parameters weights = parameters.take();
     if (items.size() == 1) {
-      weights.keys().set(items.get(0).batch().keys());
+      items.get(0).batch().copyKeysTo(weights);
     } else {
-      weights.keys().clear();
-      items.forEach(item -> item.batch().join(weights.keys()));
+      IntStream.range(0, weights.groups()).forEach(group -> weights.keys(group).clear());
+      items.forEach(item -> item.batch().join(weights));
     }
     return new Round(items, weights);
   }
@@ -202,7 +203,7 @@ public final class GradientTraining extends ServerConnection {
    * slots.
    */
   private Parameters narrow(Parameters roundWeights, Item item) {
-    laneWeights.keys().set(item.batch().keys());
+    item.batch().copyKeysTo(laneWeights);
     laneWeights.copy(roundWeights, item.batch()::joinedSlot);
     return laneWeights;
   }
@@ -210,13 +211,13 @@ public final class GradientTraining extends ServerConnection {
   private BatchGradient compute(Item item, Parameters weights) {
     context.monitor().markBusy();
     Parameters gradient = parameters.take();
-    gradient.keys().set(item.batch().keys());
+    item.batch().copyKeysTo(gradient);
     gradient.zero();
     int rows = item.batch().rows();
     double loss = rows == 0 ? 0 : trainer.gradient(item.batch(), weights, gradient);
     if (!Double.isFinite(loss)) {
       throw new FatalException(
-          "The loss became %s in epoch %s. Lower --learning-rate, or scale the features down."
+          "Training diverged: the loss became %s in epoch %s. Lower --learning-rate, or scale the features down."
               .formatted(loss, schedule.epochOf(item.number()) + 1));
     }
     batches.give(item.batch());

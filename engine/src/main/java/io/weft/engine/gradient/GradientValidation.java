@@ -10,7 +10,7 @@ import io.weft.ps.table.Parameters;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Scores a worker's validation lanes against the servers' finished model. */
+/** Scores a worker's validation lanes against the servers' model, which stands still meanwhile. */
 public final class GradientValidation extends ServerConnection {
   private final ValidationPass pass;
   private final Consumer<PassResult> onDone;
@@ -44,7 +44,7 @@ public final class GradientValidation extends ServerConnection {
     if (batch == null) {
       onDone.accept(pass.result());
     } else {
-      weights.keys().set(batch.keys());
+      batch.copyKeysTo(weights);
       client().exchange(List.of(), weights, WireFormat.AS_SAVED);
     }
   }

@@ -1,15 +1,16 @@
 package io.weft.engine.input;
 
-import io.weft.core.training.Encoding;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.Recipe;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
-/** Turns rows as they were read into rows as one model sees them. Immutable. */
+/**
+ * Turns rows as they were parsed into rows as one model sees them. Training, validation, {@code
+ * predict} and {@code Scorer} all go through it. For one thread.
+ */
 public final class Encoder {
-  /** What becomes of a table's cells. LibSVM's entries are passed on as they are. */
+  /** What a way of training makes of a table's fields, beyond any {@link Recipe}. */
   public enum Style {
     /**
      * Numbers are standardised, and each category is a feature of its own. A missing number is left
@@ -26,83 +27,67 @@ public final class Encoder {
     NUMBERED
   }
 
-  private final Style style;
-  private final Encoding encoding;
-  private final Encoding.Scale[] scales;
-  private final boolean[] categorical;
+  /** Adds the features of one parsed row. */
+  interface RowEncoder {
+    void addFeatures(Rows raw, int row, Rows into);
+  }
 
-  /** Each category's number, by its key. */
-  private final Map<Long, Integer> numbers = new HashMap<>();
+  private final Encoding.Scale label;
+  private final RowEncoder features;
+  private final boolean changesNothing;
 
-  public Encoder(Style style, Schema schema, Encoding encoding) {
-    this.style = style;
-    this.encoding = encoding;
-    scales = encoding.columns().toArray(Encoding.Scale[]::new);
-    categorical = new boolean[scales.length];
-    for (int column = 0; column < scales.length; column++) {
-      categorical[column] = schema.columns().get(column).categorical();
+  private Encoder(Style style, Schema schema, Encoding encoding, SparseScaling scaling) {
+    label = encoding.label();
+    changesNothing =
+        !schema.isTable()
+            && style == Style.STANDARDISED
+            && scaling.changesNothing()
+            && label.equals(Encoding.Scale.NONE);
+    Recipe recipe = encoding.recipe();
+    if (!schema.isTable()) {
+      // Only a model with sparse tables takes an index above all those seen in training.
+      long highest = style == Style.STANDARDISED ? Long.MAX_VALUE : encoding.features() - 1;
+      features = (raw, row, into) -> addIndexed(raw, row, highest, scaling, into);
+    } else if (style == Style.NUMBERED) {
+      features = new TreeEncoder(schema, encoding);
+    } else {
+      features =
+          recipe == null
+              ? new FieldEncoder(style == Style.IMPUTED, schema, encoding)
+              : new RecipeEncoder(schema, encoding, recipe);
     }
-    for (int column = 0; column < encoding.categories().size(); column++) {
-      List<String> categories = encoding.categories().get(column);
-      for (int number = 0; number < categories.size(); number++) {
-        numbers.put(Schema.keyOf(column, categories.get(number)), number);
-      }
-    }
+  }
+
+  /** For the weights as the servers hold them. */
+  public static Encoder forTraining(Style style, Schema schema, Encoding encoding) {
+    return new Encoder(style, schema, encoding, SparseScaling.of(encoding));
+  }
+
+  /** For the weights of a saved model, which take LibSVM's values as they are. */
+  public static Encoder forSavedModel(Style style, Schema schema, Encoding encoding) {
+    return new Encoder(style, schema, encoding, SparseScaling.none());
   }
 
   /** Whether {@link #encode} would only copy. */
   boolean changesNothing() {
-    return style == Style.STANDARDISED
-        && scales.length == 0
-        && encoding.label().equals(Encoding.Scale.NONE);
+    return changesNothing;
   }
 
   /** Replaces what {@code into} holds. */
   public void encode(Rows raw, Rows into) {
     into.clear();
     for (int row = 0; row < raw.size(); row++) {
-      if (scales.length == 0) {
-        copy(raw, row, into);
-      } else if (style == Style.IMPUTED) {
-        impute(raw, row, into);
-      } else {
-        for (int entry = raw.start(row); entry < raw.end(row); entry++) {
-          addCell(raw.column(entry), raw.key(entry), raw.value(entry), into);
-        }
-      }
-      into.endRow(encoding.label().apply(raw.label(row)), raw.weight(row));
+      features.addFeatures(raw, row, into);
+      into.endRowLike(raw, row, label.apply(raw.exactLabel(row)));
     }
   }
 
-  /**
-   * Copies a LibSVM row. An index above all those seen in training is dropped, except in the style
-   * {@link Style#STANDARDISED}, whose models take any key.
-   */
-  private void copy(Rows raw, int row, Rows into) {
+  private static void addIndexed(
+      Rows raw, int row, long highest, SparseScaling scaling, Rows into) {
     for (int entry = raw.start(row); entry < raw.end(row); entry++) {
-      if (style == Style.STANDARDISED || raw.key(entry) < encoding.features()) {
-        into.addEntry(raw.key(entry), raw.value(entry));
-      }
-    }
-  }
-
-  private void impute(Rows raw, int row, Rows into) {
-    int entry = raw.start(row);
-    for (int column = 0; column < scales.length; column++) {
-      boolean present = entry < raw.end(row) && raw.column(entry) == column;
-      into.addEntry(column, column, present ? raw.value(entry++) : (float) scales[column].mean());
-    }
-  }
-
-  private void addCell(int column, long key, float value, Rows into) {
-    if (style == Style.STANDARDISED) {
-      into.addEntry(column, key, categorical[column] ? 1 : scales[column].apply(value));
-    } else if (!categorical[column]) {
-      into.addEntry(column, column, value);
-    } else {
-      Integer number = numbers.get(key);
-      if (number != null) {
-        into.addEntry(column, column, number.floatValue());
+      long key = raw.key(entry);
+      if (key <= highest) {
+        into.addEntry(key, raw.value(entry) * scaling.factorOf(key));
       }
     }
   }

@@ -1,7 +1,7 @@
 package io.weft.engine.input;
 
-import io.weft.core.training.Encoding;
-import io.weft.core.training.LaneProfile;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.data.schema.Rows;
 import java.util.List;

@@ -1,8 +1,18 @@
 package io.weft.engine.input;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.weft.api.Batch;
+import io.weft.api.Table;
 import io.weft.data.schema.Rows;
+import io.weft.data.schema.Schema;
 import io.weft.ps.table.KeyIndex;
+import io.weft.ps.table.Parameters;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One lane's rows for one update, as a trainer sees them. Reusable. */
 public final class LaneBatch implements Batch {
@@ -13,14 +23,46 @@ public final class LaneBatch implements Batch {
   private final KeyIndex keys = new KeyIndex();
   private int[] slots = new int[0];
   private int[] joinedSlots = new int[0];
+  private final BatchLayout layout;
+
+  /**
+   * For each group of tables, its columns and the batch of their entries; null and this batch
+   * itself for a group that all columns feed.
+   */
+  private final @Nullable BitSet[] columnsOfGroups;
+
+  private final LaneBatch[] parts;
+
+  private float[] numbers = {};
+  private boolean hasNumbers;
+
+  /** A batch with one set of keys, of rows that have no columns. */
+  public LaneBatch() {
+    this(new BatchLayout(List.of(), Schema.LIBSVM));
+  }
+
+  public LaneBatch(BatchLayout layout) {
+    this.layout = layout;
+    columnsOfGroups =
+        IntStream.range(0, layout.groups.count())
+            .mapToObj(layout::columnsOf)
+            .toArray(BitSet[]::new);
+    parts =
+        Arrays.stream(columnsOfGroups)
+            .map(columns -> columns == null ? this : new LaneBatch())
+            .toArray(LaneBatch[]::new);
+  }
 
   /** The batch's rows. The caller fills them, and then calls {@link #index}. */
   public Rows content() {
     return rows;
   }
 
-  public KeyIndex keys() {
-    return keys;
+  /** Gives each group of the parameters this batch's keys. */
+  public void copyKeysTo(Parameters parameters) {
+    for (int group = 0; group < parts.length; group++) {
+      parameters.keys(group).set(parts[group].keys);
+    }
   }
 
   /** Gives each distinct feature in the rows a number from 0, its <em>slot</em>. */
@@ -32,13 +74,39 @@ public final class LaneBatch implements Batch {
     for (int entry = 0; entry < rows.entries(); entry++) {
       slots[entry] = keys.add(rows.key(entry));
     }
+    hasNumbers = false;
+    for (int group = 0; group < parts.length; group++) {
+      BitSet columns = columnsOfGroups[group];
+      if (columns != null) {
+        parts[group].select(rows, columns);
+      }
+    }
   }
 
   /**
    * Adds this batch's keys to {@code all}, which collects those of several batches, and remembers
    * each key's slot there for {@link #joinedSlot}.
    */
-  public void join(KeyIndex all) {
+  public void join(Parameters all) {
+    for (int group = 0; group < parts.length; group++) {
+      parts[group].join(all.keys(group));
+    }
+  }
+
+  private void select(Rows all, BitSet columns) {
+    rows.clear();
+    for (int row = 0; row < all.size(); row++) {
+      for (int entry = all.start(row); entry < all.end(row); entry++) {
+        if (columns.get(all.column(entry))) {
+          rows.addEntry(all.column(entry), all.key(entry), all.value(entry));
+        }
+      }
+      rows.endRowLike(all, row, all.label(row));
+    }
+    index();
+  }
+
+  private void join(KeyIndex all) {
     if (joinedSlots.length < keys.size()) {
       joinedSlots = new int[slots.length];
     }
@@ -47,8 +115,45 @@ public final class LaneBatch implements Batch {
     }
   }
 
-  public int joinedSlot(int slot) {
-    return joinedSlots[slot];
+  public int joinedSlot(int group, int slot) {
+    return parts[group].joinedSlots[slot];
+  }
+
+  @Override
+  public Batch of(Table table) {
+    int group = layout.groups.groupOf(table);
+    checkArgument(group >= 0, "tables() did not declare the table %s", table);
+    return table.isSparse() ? parts[group] : this;
+  }
+
+  @Override
+  public float[] numbers() {
+    if (!hasNumbers) {
+      KeyIndex places = layout.numberKeys();
+      int length = rows.size() * places.size();
+      numbers = numbers.length < length ? new float[length] : numbers;
+      Arrays.fill(numbers, 0, length, 0);
+      for (int row = 0; row < rows.size(); row++) {
+        for (int entry = rows.start(row); entry < rows.end(row); entry++) {
+          int place = places.find(rows.key(entry));
+          if (place >= 0) {
+            numbers[row * places.size() + place] = rows.value(entry);
+          }
+        }
+      }
+      hasNumbers = true;
+    }
+    return numbers;
+  }
+
+  @Override
+  public float label(int row, int index) {
+    return rows.label(row, index);
+  }
+
+  @Override
+  public long group(int row) {
+    return rows.group(row);
   }
 
   @Override

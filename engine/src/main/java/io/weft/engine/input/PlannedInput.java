@@ -3,11 +3,12 @@ package io.weft.engine.input;
 import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.FeatureRules;
+import io.weft.core.features.LaneProfile;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.training.Encoding;
-import io.weft.core.training.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.data.cache.Dataset;
 import io.weft.data.cache.LaneSurvey;
@@ -20,7 +21,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +36,8 @@ public final class PlannedInput implements Input {
   private final Dataset validation;
   private final Schema schema;
   private final Target target;
+  private final FeatureRules rules;
+  private final int lanes;
   private final Encoder.Style style;
   private final boolean collectsCategories;
   private final long seed;
@@ -61,10 +63,17 @@ public final class PlannedInput implements Input {
     int maxBadRows = settings.get(Options.MAX_BAD_ROWS);
     this.target = job.target();
     this.style = style;
+    this.rules = job.rules();
+    lanes = trainingPlan.lanes();
     // A job that starts from a saved model uses that model's categories.
     collectsCategories = style == Encoder.Style.NUMBERED && job.inherited() == null;
-    Dataset.Rules rules = new Dataset.Rules(maxBadRows, collectsCategories);
-    training = new Dataset(trainingPlan, conf, cache, rules, onProgress);
+    training =
+        new Dataset(
+            trainingPlan,
+            conf,
+            cache,
+            new Dataset.Rules(maxBadRows, collectsCategories),
+            onProgress);
     validation =
         new Dataset(validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
     schema = trainingPlan.schema();
@@ -87,7 +96,7 @@ public final class PlannedInput implements Input {
 
   @Override
   public void adopt(Encoding encoding) {
-    encoder = new Encoder(style, schema, encoding);
+    encoder = Encoder.forTraining(style, schema, encoding);
     if (target.hasClasses()) {
       training.fixClasses(encoding.classes());
       validation.fixClasses(encoding.classes());
@@ -98,17 +107,16 @@ public final class PlannedInput implements Input {
   public LaneRowCounts survey(int lane) {
     try {
       LaneSurvey rows = training.survey(lane);
-      LaneSurvey held =
-          encoder == null
-              ? new LaneSurvey(new int[0], Map.of(), 0, -1, 0, null)
-              : validation.survey(lane);
+      LaneSurvey held = encoder == null ? LaneSurvey.EMPTY : validation.survey(lane);
 
       return new LaneRowCounts(
           lane,
           Ints.asList(rows.blockRows()),
           Ints.asList(held.blockRows()),
+          rows.weight(),
           rows.badRows() + (validatesOnInput ? 0 : held.badRows()),
-          rows.badRows() > 0 ? rows.firstBadRow() : held.firstBadRow());
+          rows.badRows() > 0 ? rows.firstBadRow() : held.firstBadRow(),
+          rows.skippedLines() + (validatesOnInput ? 0 : held.skippedLines()));
     } catch (IOException e) {
       throw unchecked(e);
     }
@@ -118,17 +126,21 @@ public final class PlannedInput implements Input {
   public LaneProfile profile(LaneRowCounts lane) {
     try {
       LaneSurvey survey = training.survey(lane.lane());
-      Profiler profiler = new Profiler(schema, collectsCategories);
-      // The rows are read only for the statistics of columns or of a numeric label. Everything else
-      // is in the survey.
-      long rows = schema.isTable() || target == Target.REGRESSION ? lane.trainingRows() : 0;
+      Profiler profiler = new Profiler(schema, rules, collectsCategories, lane.trainingRows());
+      // The rows are read only for the statistics of columns, of values that may need a scale, or
+      // of a
+      // numeric label. Everything else is in the survey.
+      boolean needsScales =
+          survey.hasValues() && rules.features() != null && style == Encoder.Style.STANDARDISED;
+      long rows =
+          schema.isTable() || needsScales || target == Target.REGRESSION ? lane.trainingRows() : 0;
       for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
         long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);
         training.read(lane.lane(), survey.blockRows(), seed, 0, from, to, raw);
         profiler.add(raw);
         onProgress.run();
       }
-      return profiler.of(lane, survey, training::categoryOf);
+      return profiler.of(lane.lane(), lanes, survey, training::categoryOf);
     } catch (IOException e) {
       throw unchecked(e);
     }

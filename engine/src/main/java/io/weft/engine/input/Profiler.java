@@ -1,85 +1,254 @@
 package io.weft.engine.input;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import com.google.common.math.LongMath;
-import io.weft.core.training.Encoding;
-import io.weft.core.training.LaneProfile;
-import io.weft.core.training.LaneRowCounts;
-import io.weft.core.training.RunningMoments;
+import io.weft.api.ColumnType;
+import io.weft.core.SplitMix64;
+import io.weft.core.features.Column;
+import io.weft.core.features.DistinctValues;
+import io.weft.core.features.FeatureRules;
+import io.weft.core.features.FieldSummary;
+import io.weft.core.features.LaneProfile;
+import io.weft.core.features.Packed;
+import io.weft.core.settings.Features;
 import io.weft.data.cache.LaneSurvey;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
-import java.util.HashSet;
+import io.weft.ps.table.KeyIndex;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Gathers the statistics of one lane's rows, before they are encoded. */
+/**
+ * Gathers the statistics of one lane's rows, before they are encoded. They depend only on the rows
+ * and their order, and their size does not grow with the lane. For one thread.
+ */
 final class Profiler {
-  private final Schema schema;
-  private final Sums label = new Sums();
-  private final List<Sums> columns;
-  private final List<Set<Long>> categories;
+  /** The most rows, and the most numbers in all, from which a lane takes its quantiles. */
+  private static final int SAMPLED_ROWS = 8192;
 
-  Profiler(Schema schema, boolean keepsCategories) {
-    this.schema = schema;
-    columns = Stream.generate(Sums::new).limit(schema.columns().size()).toList();
+  private static final int SAMPLED_NUMBERS = 2 << 20;
+
+  /** The same for the rows that all lanes together send to the master. */
+  private static final int SENT_ROWS = 16_384;
+
+  private static final int SENT_NUMBERS = 400_000;
+
+  /** The most sparse keys, and the most categories of a column, that a lane counts. */
+  private static final int MOST_KEYS = 16_384;
+
+  /** The most categories that a lane sends, in all columns together. */
+  private static final int SENT_CATEGORIES = 100_000;
+
+  /** In a wide table, whole numbers that are spread less are counts or pixels, and no ids. */
+  private static final double LEAST_ID_SPREAD = 1000;
+
+  /** Gives the text of a column's category, or null if it was not kept. */
+  interface CategoryTexts {
+    @Nullable String of(int place, long key);
+  }
+
+  private final FeatureRules rules;
+  private final boolean isWide;
+  private final Fields fields;
+  private final FeatureKeys keys;
+  private final long laneRows;
+  private final int sampledRows;
+  private final NumberProfiler label;
+  private final NumberProfiler weight;
+  private final NumberProfiler[] numbers;
+
+  // By column.
+  private final @Nullable DistinctValues[] distinct;
+  private final List<Multiset<Long>> categories;
+
+  private final KeyIndex sparseKeys = new KeyIndex();
+
+  /** For each of {@link #sparseKeys}, and last for all other keys. */
+  private final long[] sparseCounts;
+
+  private final double[] sparseSquares;
+
+  private long rowsSeen;
+  private int sampled;
+
+  Profiler(Schema schema, FeatureRules rules, boolean countsCategories, long laneRows) {
+    this.rules = rules;
+    this.laneRows = laneRows;
+    isWide = rules.isWide();
+    fields = new Fields(schema);
+    keys = new FeatureKeys(schema.columns());
+    boolean hasRecipe = rules.features() != null;
+    sampledRows =
+        hasRecipe && schema.isTable()
+            ? (int) Math.min(laneRows, Math.min(SAMPLED_ROWS, SAMPLED_NUMBERS / fields.count() + 1))
+            : 0;
+    label = new NumberProfiler(sampledRows);
+    weight = new NumberProfiler(sampledRows);
+    numbers =
+        Stream.generate(() -> new NumberProfiler(sampledRows))
+            .limit(fields.count())
+            .toArray(NumberProfiler[]::new);
+    int capacity = hasRecipe ? DistinctValues.capacityFor(fields.columns.length) : 0;
+    distinct = new DistinctValues[fields.columns.length];
+    for (int place = 0; capacity > 0 && place < distinct.length; place++) {
+      Column column = fields.columns[place];
+      distinct[place] =
+          column.hasCategories() || column.type() == ColumnType.NUMBER
+              ? new DistinctValues(capacity)
+              : null;
+    }
     categories =
-        Stream.<Set<Long>>generate(HashSet::new)
-            .limit(keepsCategories ? columns.size() : 0)
+        Stream.<Multiset<Long>>generate(HashMultiset::create)
+            .limit(countsCategories ? distinct.length : 0)
             .toList();
+    sparseCounts = new long[hasRecipe && !countsCategories ? MOST_KEYS + 1 : 0];
+    sparseSquares = new double[sparseCounts.length];
   }
 
   void add(Rows rows) {
     for (int row = 0; row < rows.size(); row++) {
-      label.add(rows.label(row));
+      // The sampled rows are spread evenly over the lane.
+      boolean isSampled = sampled < sampledRows && rowsSeen * sampledRows >= sampled * laneRows;
+      double y = rows.exactLabel(row);
+      label.add(y, 0);
+      for (int entry = rows.start(row); entry < rows.end(row); entry++) {
+        if (fields.columns.length == 0) {
+          addSparse(rows.key(entry), rows.value(entry));
+        } else {
+          addCell(rows.column(entry), rows.key(entry), rows.number(entry), y, isSampled);
+        }
+      }
+      if (isSampled) {
+        label.setSampled(sampled, y);
+        weight.setSampled(sampled++, rows.weight(row));
+      }
+      rowsSeen++;
     }
-    for (int entry = 0; schema.isTable() && entry < rows.entries(); entry++) {
-      int column = rows.column(entry);
-      if (!schema.columns().get(column).categorical()) {
-        columns.get(column).add(rows.value(entry));
-      } else if (!categories.isEmpty()) {
-        categories.get(column).add(rows.key(entry));
+  }
+
+  /** The profile of lane {@code lane} of so many. */
+  LaneProfile of(int lane, int lanes, LaneSurvey survey, CategoryTexts texts) {
+    return new LaneProfile(
+        lane,
+        laneRows,
+        survey.entries(),
+        survey.labels(),
+        label.moments(),
+        fields.columns.length > 0 ? fields.count() : LongMath.saturatedAdd(survey.highestKey(), 1),
+        FieldSummary.pack(Arrays.stream(numbers).map(NumberProfiler::summary).toList()),
+        sketches(),
+        sample(lanes),
+        sparse(),
+        commonest(texts));
+  }
+
+  private void addCell(int place, long key, double number, double y, boolean isSampled) {
+    int field = fields.numberOf(place, key);
+    Column column = fields.columns[place];
+    if (field != Fields.NONE) {
+      numbers[field].add(number, y);
+      if (isSampled) {
+        numbers[field].setSampled(sampled, number);
+      }
+    } else if (column.hasCategories()) {
+      numbers[fields.firstOf(place)].add(0, 0);
+    } else {
+      addSparse(keys.of(place, FeatureKeys.VALUE, key), number);
+    }
+    boolean isExact =
+        column.type() == ColumnType.NUMBER
+            && numbers[field].isWhole()
+            && rules.features() == Features.AUTO;
+    DistinctValues sketch = distinct[place];
+    if (sketch != null && (isExact || column.hasCategories())) {
+      sketch.add(((SplitMix64.mix(key + SplitMix64.GAMMA) >>> 12) + 0.5) * 0x1p-52);
+    }
+    if (!categories.isEmpty() && (field == Fields.NONE || (isExact && !isWide))) {
+      Multiset<Long> counts = categories.get(place);
+      if (counts.elementSet().size() < MOST_KEYS || counts.contains(key)) {
+        counts.add(key);
       }
     }
   }
 
-  LaneProfile of(LaneRowCounts lane, LaneSurvey survey, Function<Long, String> categoryOf) {
-    List<List<String>> texts =
-        categories.stream().map(keys -> keys.stream().map(categoryOf).toList()).toList();
-    Encoding.checkCategories(texts);
-    return new LaneProfile(
-        lane.lane(),
-        lane.trainingRows(),
-        survey.entries(),
-        survey.labels(),
-        label.moments(),
-        schema.isTable() ? columns.size() : LongMath.saturatedAdd(survey.highestKey(), 1),
-        columns.stream().map(Sums::moments).toList(),
-        texts);
+  private void addSparse(long key, double value) {
+    if (sparseCounts.length > 0 && value != 0) {
+      int slot = sparseKeys.size() < MOST_KEYS ? sparseKeys.add(key) : sparseKeys.find(key);
+      sparseCounts[slot < 0 ? MOST_KEYS : slot]++;
+      sparseSquares[slot < 0 ? MOST_KEYS : slot] += value * value;
+    }
   }
 
-  /**
-   * Sums for a mean and a variance. They are of differences from the first number, which is near
-   * enough to the mean to keep precision.
-   */
-  private static final class Sums {
-    private long count;
-    private double first;
-    private double sum;
-    private double squares;
-
-    void add(double value) {
-      first = count++ == 0 ? value : first;
-      sum += value - first;
-      squares += (value - first) * (value - first);
+  private Map<Integer, Packed> sketches() {
+    Map<Integer, Packed> sketches = new TreeMap<>();
+    for (int place = 0; place < distinct.length; place++) {
+      NumberProfiler first = numbers[fields.firstOf(place)];
+      DistinctValues sketch = distinct[place];
+      if (sketch != null
+          && (fields.columns[place].hasCategories()
+              || (first.isWhole() && (!isWide || first.spread() > LEAST_ID_SPREAD)))) {
+        sketches.put(fields.firstOf(place), Packed.of(sketch.hashes()));
+      }
     }
+    return sketches;
+  }
 
-    RunningMoments moments() {
-      return count == 0
-          ? RunningMoments.NONE
-          : new RunningMoments(
-              count, first + sum / count, Math.max(0, squares - sum * sum / count));
+  private Packed sample(int lanes) {
+    List<NumberProfiler> sent = new ArrayList<>(List.of(label, weight));
+    Arrays.stream(rules.sampledFields()).forEach(field -> sent.add(numbers[field]));
+    int rows =
+        sent.size() == 2
+            ? 0
+            : Math.min(sampled, Math.min(SENT_ROWS, SENT_NUMBERS / sent.size()) / lanes + 1);
+    return Packed.of(
+        IntStream.range(0, rows * sent.size())
+            .mapToDouble(i -> sent.get(i % sent.size()).sampled(i / sent.size() * sampled / rows))
+            .toArray());
+  }
+
+  private Map<Long, LaneProfile.Squares> sparse() {
+    Map<Long, LaneProfile.Squares> squares = new TreeMap<>();
+    for (int slot = 0; slot < sparseCounts.length; slot++) {
+      if (sparseCounts[slot] > 0) {
+        squares.put(
+            slot == MOST_KEYS ? LaneProfile.OTHER_KEYS : sparseKeys.key(slot),
+            new LaneProfile.Squares(sparseCounts[slot], sparseSquares[slot]));
+      }
     }
+    return squares;
+  }
+
+  private Map<Integer, Map<String, Long>> commonest(CategoryTexts texts) {
+    long all = categories.stream().mapToLong(counts -> counts.elementSet().size()).sum();
+    long most =
+        all <= SENT_CATEGORIES
+            ? all
+            : SENT_CATEGORIES / categories.stream().filter(counts -> !counts.isEmpty()).count();
+    Map<Integer, Map<String, Long>> byField = new TreeMap<>();
+    for (int place = 0; place < categories.size(); place++) {
+      Column column = fields.columns[place];
+      boolean hasTexts = column.hasCategories() || column.type() == ColumnType.MAP;
+      for (Multiset.Entry<Long> category :
+          Iterables.limit(
+              Multisets.copyHighestCountFirst(categories.get(place)).entrySet(), (int) most)) {
+        String text =
+            hasTexts ? texts.of(place, category.getElement()) : category.getElement().toString();
+        if (text != null) {
+          byField
+              .computeIfAbsent(fields.firstOf(place), unused -> new TreeMap<>())
+              .put(text, (long) category.getCount());
+        }
+      }
+    }
+    return byField;
   }
 }

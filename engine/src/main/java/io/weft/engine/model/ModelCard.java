@@ -1,13 +1,18 @@
 package io.weft.engine.model;
 
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
+import io.weft.api.ColumnType;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.core.Json;
+import io.weft.core.features.Encoding;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.TrainingMethod;
+import io.weft.data.schema.KeyScheme;
 import io.weft.data.schema.Schema;
 import io.weft.models.BadModelException;
 import io.weft.models.Model;
@@ -36,7 +41,7 @@ public record ModelCard(
     String sha256) {
   public static final String FILE = "model.json";
 
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   /** One of the model's tables. */
   public record TableCard(String name, boolean sparse, int width, float initialRange) {
@@ -72,12 +77,12 @@ public record ModelCard(
             "%s has format %s, and this Weft reads up to %s. Use a newer Weft."
                 .formatted(where, version, VERSION));
       }
-      ModelCard card = Json.read(json, ModelCard.class);
+      ModelCard card = Json.read(version == 1 ? fromFirstFormat(json) : json, ModelCard.class);
       if (version <= 0 || !card.isComplete()) {
         throw new JsonParseException("a member is missing");
       }
       return card;
-    } catch (JsonParseException e) {
+    } catch (RuntimeException e) {
       throw new IOException(
           where + " is damaged, or is not a Weft model's. Copy the model again.", e);
     }
@@ -99,6 +104,25 @@ public record ModelCard(
           "The saved model has the tables %s, but %s now declares %s. Use the class and the --param values that it was trained with."
               .formatted(saved, model, declared));
     }
+  }
+
+  /** In format 1 a column is a number or a category, keys go by place, and there is no recipe. */
+  private static String fromFirstFormat(String json) {
+    JsonObject card = Json.read(json, JsonObject.class);
+    JsonObject schema = card.getAsJsonObject("schema");
+    for (JsonElement each : schema.getAsJsonArray("columns")) {
+      JsonObject column = each.getAsJsonObject();
+      ColumnType type =
+          column.remove("categorical").getAsBoolean() ? ColumnType.CATEGORY : ColumnType.NUMBER;
+      column.addProperty("type", type.name());
+      column.addProperty("size", 0);
+      column.addProperty("verbatim", false);
+      column.addProperty("optional", false);
+    }
+    schema.add("moreLabels", new JsonArray());
+    schema.addProperty("hashing", KeyScheme.PLACE.name());
+    schema.addProperty("firstRelease", true);
+    return card.toString();
   }
 
   private boolean isComplete() {

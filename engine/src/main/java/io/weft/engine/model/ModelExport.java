@@ -12,6 +12,7 @@ import io.weft.core.Json;
 import io.weft.core.storage.Content;
 import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Disk;
+import io.weft.engine.input.SparseScaling;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
 import io.weft.ps.table.SnapshotReader;
@@ -99,6 +100,7 @@ public record ModelExport(
   private void writeWeights(OutputStream out, Parameters dense, List<SortedRows> sparse)
       throws IOException {
     Safetensors file = new Safetensors(out, onProgress);
+    SparseScaling scaling = SparseScaling.ofSavedWeights(card.schema(), card.encoding());
     for (int t = 0; t < tables.size(); t++) {
       if (tables.get(t).isSparse()) {
         SortedRows rows = sparse.get(t);
@@ -114,21 +116,25 @@ public record ModelExport(
         SortedRows rows = sparse.get(t);
         List<Long> shape = List.of(rows.size(), (long) table.width());
         file.declareFloats(
-            table.name(), shape, () -> rows.forEach((key, row) -> put(file, table, row)));
+            table.name(),
+            shape,
+            () -> rows.forEach((key, row) -> put(file, table, row, scaling.factorOf(key))));
       } else {
         float[] weights = dense.values(t);
         List<Long> shape = table.shape().stream().map(Long::valueOf).toList();
-        file.declareFloats(table.name(), shape, () -> put(file, table, weights));
+        file.declareFloats(table.name(), shape, () -> put(file, table, weights, 1));
       }
     }
     file.write();
   }
 
-  private static void put(Safetensors file, Table table, float[] weights) throws IOException {
-    for (float weight : weights) {
+  private static void put(Safetensors file, Table table, float[] weights, float factor)
+      throws IOException {
+    for (float stored : weights) {
+      float weight = stored * factor;
       if (!Float.isFinite(weight)) {
         throw new FatalException(
-            "Table %s holds the weight %s. Lower --learning-rate, or scale the features down."
+            "Training diverged: table %s holds the weight %s. Lower --learning-rate, or scale the features down."
                 .formatted(table.name(), weight));
       }
       file.putFloat(weight);

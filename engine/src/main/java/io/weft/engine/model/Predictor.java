@@ -6,6 +6,7 @@ import io.weft.api.Learner;
 import io.weft.api.Table;
 import io.weft.api.Values;
 import io.weft.data.schema.Rows;
+import io.weft.engine.input.BatchLayout;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.input.LaneBatch;
 import io.weft.models.Model;
@@ -26,12 +27,13 @@ public final class Predictor {
   private final Learner learner;
   private final Encoder encoder;
   private final SavedWeights weights;
-  private final LaneBatch batch = new LaneBatch();
+  private final LaneBatch batch;
 
   public Predictor(SavedModel saved, Model model, Encoder encoder) throws IOException {
     this.card = saved.card();
     this.learner = model.learner();
     this.encoder = encoder;
+    this.batch = new LaneBatch(new BatchLayout(model.tables(), card.schema()));
     this.weights = new SavedWeights(saved, model);
   }
 
@@ -61,7 +63,7 @@ public final class Predictor {
     batch.index();
     int width = learner.scoresPerRow();
     float[] scores = new float[raw.size() * width];
-    learner.predict(batch, weights.of(batch.keys()), scores);
+    learner.predict(batch, weights.of(batch), scores);
     return IntStream.range(0, raw.size())
         .mapToObj(row -> read(scores, row * width, width))
         .toList();
@@ -114,14 +116,15 @@ public final class Predictor {
     }
 
     /**
-     * The weights for these keys, with zeros for a key that training never met. The result is valid
-     * until the next call.
+     * The weights for a batch's keys, with zeros for a key that training never met. The result is
+     * valid until the next call.
      */
-    Values of(KeyIndex keys) {
-      weights.keys().set(keys);
+    Values of(LaneBatch batch) {
+      batch.copyKeysTo(weights);
       weights.fit();
       for (Sparse table : sparse) {
         float[] into = weights.values(table.table());
+        KeyIndex keys = weights.keysOf(table.table());
         for (int slot = 0; slot < keys.size(); slot++) {
           long row = find(table, keys.key(slot));
           for (int j = 0; j < table.width(); j++) {

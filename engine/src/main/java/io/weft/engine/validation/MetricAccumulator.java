@@ -1,13 +1,15 @@
 package io.weft.engine.validation;
 
+import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import io.weft.api.Batch;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
+import io.weft.core.features.Packed;
 import io.weft.core.training.LaneScores;
 import io.weft.engine.model.ClassScores;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.DoubleStream;
 
 /**
  * Adds up the metrics of one lane's scores: the loss, the correct predictions and the histogram for
@@ -23,6 +25,7 @@ final class MetricAccumulator {
   private final int width;
   private final double[] positive;
   private final double[] negative;
+  private final double[] labels;
   private long rows;
   private double weight;
   private double loss;
@@ -34,6 +37,7 @@ final class MetricAccumulator {
     this.width = width;
     positive = new double[withAuc && target == Target.BINARY ? BINS : 0];
     negative = new double[positive.length];
+    labels = new double[target == Target.MULTICLASS ? width : 2];
   }
 
   long rows() {
@@ -54,6 +58,12 @@ final class MetricAccumulator {
       double share = batch.weight(row);
       rows++;
       weight += share;
+      if (target.hasClasses()) {
+        labels[(int) label] += share;
+      } else {
+        labels[0] += share * label;
+        labels[1] += share * label * label;
+      }
       switch (target) {
         case BINARY -> addBinary(scores[at], label == 1, share);
         case MULTICLASS -> addClasses(scores, at, (int) label, share);
@@ -64,13 +74,20 @@ final class MetricAccumulator {
   }
 
   LaneScores ofLane(int lane) {
-    List<LaneScores.Bin> bins = new ArrayList<>();
+    DoubleStream.Builder bins = DoubleStream.builder();
     for (int bin = 0; bin < positive.length; bin++) {
       if (positive[bin] + negative[bin] > 0) {
-        bins.add(new LaneScores.Bin(bin, positive[bin], negative[bin]));
+        bins.add(bin).add(positive[bin]).add(negative[bin]);
       }
     }
-    return new LaneScores(lane, rows, weight, loss, correct, bins);
+    return new LaneScores(
+        lane,
+        rows,
+        weight,
+        loss,
+        correct,
+        Packed.of(bins.build().toArray()),
+        List.copyOf(Doubles.asList(labels)));
   }
 
   private void addClasses(float[] scores, int at, int label, double share) {

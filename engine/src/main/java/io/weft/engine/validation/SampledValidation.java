@@ -28,7 +28,7 @@ public final class SampledValidation {
   private final WorkerContext context;
   private final List<LaneRowCounts> lanes;
   private final int rowsEach;
-  private final LaneBatch batch = new LaneBatch();
+  private final LaneBatch batch;
   private final Parameters weights;
   private final float[] scores;
   private int samples;
@@ -40,6 +40,7 @@ public final class SampledValidation {
     lanes = assignment.lanes().stream().filter(lane -> lane.validationRows() > 0).toList();
     rowsEach = Math.min(LaneBatch.SCAN_ROWS, SAMPLE_ROWS / assignment.schedule().lanes());
     weights = context.newParameters();
+    batch = context.newBatch();
     scores = new float[rowsEach * context.model().learner().scoresPerRow()];
     dueNanos = context.monitor().nowNanos();
   }
@@ -58,7 +59,7 @@ public final class SampledValidation {
         .input()
         .readValidation(lane, 0, Math.min(rowsEach, lane.validationRows()), batch.content());
     batch.index();
-    weights.keys().set(batch.keys());
+    batch.copyKeysTo(weights);
     spentNanos = context.monitor().nowNanos() - began;
     return weights;
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class ValidationPass {
   private final WorkerContext context;
   private final List<LaneRowCounts> lanes;
-  private final LaneBatch batch = new LaneBatch();
+  private final LaneBatch batch;
   private final float[] scores;
   private final List<LaneScores> done = new ArrayList<>();
   private MetricAccumulator metrics;
@@ -23,6 +23,7 @@ public final class ValidationPass {
   public ValidationPass(WorkerContext context, List<LaneRowCounts> lanes) {
     this.context = context;
     this.lanes = lanes;
+    this.batch = context.newBatch();
     this.scores = new float[LaneBatch.SCAN_ROWS * context.model().learner().scoresPerRow()];
     this.metrics = newMetrics();
   }

@@ -90,7 +90,13 @@ public final class PredictionHandler implements Worker.Handler {
             text.flush();
 
             outputs.add(
-                new LaneOutput(lane, name, result.rows(), result.badRows(), result.firstBadRow()));
+                new LaneOutput(
+                    lane,
+                    name,
+                    result.rows(),
+                    result.badRows(),
+                    result.firstBadRow(),
+                    result.skippedLines()));
           });
     }
     return new PassResult.Predicted(outputs);

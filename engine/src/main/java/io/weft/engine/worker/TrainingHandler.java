@@ -5,13 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
-import io.weft.core.training.Encoding;
-import io.weft.core.training.LaneProfile;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.input.Input;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,7 +26,7 @@ public final class TrainingHandler implements Worker.Handler {
   private static final Logger LOG = LoggerFactory.getLogger(TrainingHandler.class);
 
   /** A lane's profile can be megabytes, and passes through an agent with little memory. */
-  private static final int MOST_PROFILE_VALUES = 10_000;
+  private static final int MOST_PROFILE_BYTES = 1 << 20;
 
   private final Strategy strategy;
   private final Input input;
@@ -82,14 +81,11 @@ public final class TrainingHandler implements Worker.Handler {
   /** The first lanes, until their profiles are large. The master then asks for the rest. */
   private List<LaneProfile> profileSome(List<LaneRowCounts> lanes) {
     List<LaneProfile> profiles = new ArrayList<>();
-    long values = 0;
-    for (int i = 0; i < lanes.size() && values < MOST_PROFILE_VALUES; i++) {
+    long bytes = 0;
+    for (int i = 0; i < lanes.size() && bytes < MOST_PROFILE_BYTES; i++) {
       LaneProfile lane = input.profile(lanes.get(i));
       profiles.add(lane);
-      values +=
-          lane.labels().size()
-              + lane.columns().size()
-              + lane.categories().stream().mapToLong(Collection::size).sum();
+      bytes += lane.bytes();
     }
     return profiles;
   }

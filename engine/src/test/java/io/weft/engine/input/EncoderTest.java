@@ -2,7 +2,7 @@ package io.weft.engine.input;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.weft.core.training.Encoding;
+import io.weft.core.features.Encoding;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import java.util.List;

@@ -5,19 +5,12 @@ import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Values;
 import java.util.List;
-import java.util.Map;
 
 /** A factorization machine: a linear model, and an effect for each pair of features. */
 @SuppressWarnings("NullAway.Init")
 public final class Fm extends GradientModel {
   private final SparseLayer linear = SparseLayer.linear(1);
   private PairwiseInteractions pairs;
-
-  /** The learning rate is lower than a linear model's, because here weights multiply each other. */
-  @Override
-  public Map<String, String> defaults() {
-    return Map.of("optimizer", "adagrad", "learning-rate", "0.05");
-  }
 
   @Override
   protected Loss loss(Setup setup) {

@@ -20,12 +20,10 @@ public final class LinearModel extends GradientModel {
     this.loss = loss;
   }
 
-  /** Least squares on correlated columns converges slowly under AdaGrad, and needs momentum. */
+  /** Least squares on correlated columns converges slowly. */
   @Override
   public Map<String, String> defaults() {
-    return loss == Loss.SQUARED
-        ? Map.of("optimizer", "adam", "learning-rate", "0.02", "epochs", "20")
-        : Map.of();
+    return loss == Loss.SQUARED ? Map.of("epochs", "20") : Map.of();
   }
 
   @Override

@@ -84,11 +84,11 @@ public final class ServerClient implements AutoCloseable {
    */
   public void exchange(List<BatchGradient> pushes, @Nullable Parameters pull, long step) {
     List<KeyRouting> routes = new ArrayList<>(pushes.size());
-    pushes.forEach(push -> routes.add(routings.take().sort(push.gradient().keys())));
+    pushes.forEach(push -> routes.add(routings.take().sort(push.gradient())));
     Exchange exchange = new Exchange(pull);
     if (pull != null) {
       pull.fit();
-      exchange.route.sort(pull.keys());
+      exchange.route.sort(pull);
     }
     exchanges.add(exchange);
     for (int server = 0; server < links.size(); server++) {
@@ -134,12 +134,12 @@ public final class ServerClient implements AutoCloseable {
             BatchGradient push = pushes.get(i);
             out.putInt(push.lane()).putInt(push.span());
             out.putLong(push.batch()).putLong(push.rows()).putDouble(push.loss());
-            routes.get(i).putKeys(out, server, push.gradient().keys());
+            routes.get(i).putKeys(out, server, push.gradient());
             routes.get(i).putValues(out, server, push.gradient());
           }
           out.put((byte) (pull == null ? 0 : 1));
           if (pull != null) {
-            exchange.route.putKeys(out, server, pull.keys());
+            exchange.route.putKeys(out, server, pull);
           }
         });
   }

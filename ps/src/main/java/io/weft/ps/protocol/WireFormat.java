@@ -22,8 +22,8 @@ import java.util.function.Consumer;
  * CLAIM     n, n lanes
  * CLAIMED   updates, n cursors
  * EXCHANGE  id, step to read (or LATEST, or AS_SAVED), steps known,
- *           n, n of (lane, span, batch, rows, loss, keys, each table's floats),
- *           whether it pulls, keys
+ *           n, n of (lane, span, batch, rows, loss, each group's keys, each table's floats),
+ *           whether it pulls, each group's keys
  * WEIGHTS   id, decisions, each table's floats if it pulled
  * DECIDED   decisions; not answered
  * REFUSED   nothing; the worker must claim again

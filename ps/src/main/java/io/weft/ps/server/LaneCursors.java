@@ -15,11 +15,13 @@ final class LaneCursors {
   private final long[] cursors;
   private final long[] rows;
   private final double[] loss;
+  private final boolean stopsEarly;
   private long updates;
   private long batches;
 
   /** Starts from a position, which may come from the checkpoint of a job with fewer epochs. */
-  LaneCursors(Schedule schedule, TrainingPosition start) {
+  LaneCursors(Schedule schedule, TrainingPosition start, boolean stopsEarly) {
+    this.stopsEarly = stopsEarly;
     this.schedule = schedule;
     cursors = Longs.toArray(start.cursors());
     rows = Arrays.copyOf(Longs.toArray(start.rowsPerEpoch()), schedule.epochs());
@@ -36,8 +38,23 @@ final class LaneCursors {
     return cursors[lane];
   }
 
+  /**
+   * Whether the lane sends no more, at least until the epoch that others are still in is judged.
+   */
   boolean hasEnded(int lane) {
-    return cursors[lane] == schedule.end();
+    long cursor = cursors[lane];
+    return cursor == schedule.end()
+        || (stopsEarly
+            && cursor % schedule.batchesPerEpoch() == 0
+            && cursor * cursors.length > batches);
+  }
+
+  /** In a job that stops early, the epoch at whose end every lane stands; otherwise 0. */
+  int endedEpoch() {
+    long ended = batches / batchesInEpoch();
+    boolean allThere =
+        stopsEarly && batches % batchesInEpoch() == 0 && Longs.min(cursors) == Longs.max(cursors);
+    return allThere ? (int) ended : 0;
   }
 
   boolean isFinished() {
@@ -55,6 +72,10 @@ final class LaneCursors {
   /** Records one update, made of the given batches, and returns its {@link Step}. */
   Step record(List<BatchGradient> members) {
     double remaining = 1 - batches / ((double) schedule.end() * cursors.length);
+    if (stopsEarly) {
+      // Any epoch may be the one that is published, so the rate also falls within each.
+      remaining *= 1 - batches % batchesInEpoch() / (double) batchesInEpoch();
+    }
     long stepRows = 0;
     for (BatchGradient member : members) {
       int end = Math.min(member.lane() + member.span(), cursors.length);
@@ -65,6 +86,10 @@ final class LaneCursors {
       stepRows += member.rows();
     }
     return new Step(++updates, stepRows, remaining);
+  }
+
+  private long batchesInEpoch() {
+    return schedule.batchesPerEpoch() * cursors.length;
   }
 
   TrainingPosition position() {

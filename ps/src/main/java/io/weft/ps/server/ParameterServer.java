@@ -10,10 +10,10 @@ import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressCallback;
 import io.weft.core.task.Server;
+import io.weft.core.training.LearningSettings;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
 import io.weft.ps.protocol.WireFormat;
-import io.weft.ps.table.LearningSettings;
 import io.weft.ps.table.Partitions;
 import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
@@ -21,6 +21,7 @@ import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +41,14 @@ public final class ParameterServer extends Server {
 
   private final List<Table> tables;
   private final Settings settings;
+  private final Function<Schedule, LearningSettings> learning;
   private final Start start;
   private final ServerThreads threads;
 
   public ParameterServer(
       List<Table> tables,
       Settings settings,
+      Function<Schedule, LearningSettings> learning,
       Start start,
       Background background,
       Reporter reporter) {
@@ -53,6 +56,7 @@ public final class ParameterServer extends Server {
     this.tables = tables;
     this.settings = settings;
     this.start = start;
+    this.learning = learning;
     this.threads = new ServerThreads(settings.get(Options.SERVER_CORES));
   }
 
@@ -60,9 +64,7 @@ public final class ParameterServer extends Server {
   protected Generation load(Assignment.Serve serve, ProgressCallback onProgress)
       throws IOException {
     Partitions partitions = Partitions.ofServer(serve.index(), serve.count());
-    Shard shard =
-        new Shard(
-            tables, partitions, new LearningSettings(settings, serve.schedule().rows()), threads);
+    Shard shard = new Shard(tables, partitions, learning.apply(serve.schedule()), threads);
     TrainingPosition position =
         new TrainingPosition(
             Collections.nCopies(serve.schedule().lanes(), 0L), 0, List.of(), List.of());
@@ -80,7 +82,8 @@ public final class ParameterServer extends Server {
           "%s cannot be resumed: %s. Use --overwrite to start afresh."
               .formatted(serve.checkpoint(), e.getMessage()));
     }
-    LaneCursors applied = new LaneCursors(serve.schedule(), position);
+    LaneCursors applied =
+        new LaneCursors(serve.schedule(), position, settings.get(Options.PATIENCE) > 0);
     LiveShard model = new LiveShard(shard, applied, settings, serve.index(), meter);
     return new Live(
         serve.schedule(),
@@ -128,6 +131,11 @@ public final class ParameterServer extends Server {
     @Override
     public boolean isFinished() {
       return model.applied.isFinished();
+    }
+
+    @Override
+    public int endedEpoch() {
+      return model.applied.endedEpoch();
     }
 
     @Override

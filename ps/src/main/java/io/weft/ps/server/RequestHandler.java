@@ -245,10 +245,12 @@ final class RequestHandler {
 
   private Parameters getKeys(ByteBuffer in) {
     Parameters parameters = model.pool.take();
-    int count = WireFormat.getCount(in, Long.BYTES);
-    parameters.keys().set(in.asLongBuffer(), count);
-    MalformedFrameException.require(model.shard.holdsAll(parameters.keys()), "key");
-    WireFormat.skip(in, count * Long.BYTES);
+    for (int group = 0; group < parameters.groups(); group++) {
+      int count = WireFormat.getCount(in, Long.BYTES);
+      parameters.keys(group).set(in.asLongBuffer(), count);
+      MalformedFrameException.require(model.shard.holdsAll(parameters.keys(group)), "key");
+      WireFormat.skip(in, count * Long.BYTES);
+    }
     return parameters;
   }
 

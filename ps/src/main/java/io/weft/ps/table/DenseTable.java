@@ -2,6 +2,7 @@ package io.weft.ps.table;
 
 import io.weft.api.Table;
 import io.weft.core.settings.Options;
+import io.weft.core.training.LearningSettings;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,17 +1,17 @@
 package io.weft.ps.table;
 
 import io.weft.api.Table;
+import io.weft.core.SplitMix64;
 import java.util.Arrays;
 
 /** A weight's value before any update: a function of the seed, the table's name and its place. */
 final class InitialWeights {
-  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
   private final long salt;
   private final float range;
 
   InitialWeights(long seed, Table table) {
-    this.salt = Partitions.mix(Partitions.mix(seed + GOLDEN) + table.name().hashCode());
+    this.salt = Partitions.mix(Partitions.mix(seed + SplitMix64.GAMMA) + table.name().hashCode());
     this.range = table.initialRange();
   }
 
@@ -23,7 +23,7 @@ final class InitialWeights {
     }
     long row = Partitions.mix(salt + key);
     for (int j = 0; j < count; j++) {
-      long bits = Partitions.mix(row + (column + j + 1L) * GOLDEN);
+      long bits = Partitions.mix(row + (column + j + 1L) * SplitMix64.GAMMA);
       out[at + j] = range * ((bits >> 40) * 0x1p-23f);
     }
   }

@@ -1,8 +1,10 @@
 package io.weft.ps.table;
 
+import com.google.common.base.Ascii;
 import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Options;
+import io.weft.core.training.LearningSettings;
 import java.util.Arrays;
 
 /**
@@ -27,6 +29,7 @@ final class Optimizer {
    */
   private static final float TINY = 1e-20f;
 
+  private final LearningSettings learning;
   private final OptimizerKind kind;
   private final boolean onlyAdds;
   private final float baseRate;
@@ -46,10 +49,18 @@ final class Optimizer {
     this.onlyAdds = table.update() == Table.Update.SUMMED;
     // A table whose updates are plain sums is treated as SGD, so that it keeps no state. Its
     // numbers never reach a buffer.
-    this.kind = onlyAdds ? OptimizerKind.SGD : learning.options().get(Options.OPTIMIZER);
-    this.baseRate = (float) learning.rate();
+    this.kind =
+        onlyAdds
+            ? OptimizerKind.SGD
+            : table
+                .optimizer()
+                .map(own -> OptimizerKind.valueOf(Ascii.toUpperCase(own.name())))
+                .orElse(learning.options().get(Options.OPTIMIZER));
+    this.baseRate =
+        table.optimizer().map(Table.Optimizer::learningRate).orElse(learning.rate()).floatValue();
+    this.learning = learning;
     this.l1 = penalized ? learning.options().get(Options.L1).floatValue() : 0;
-    this.l2 = penalized ? (float) learning.l2() : 0;
+    this.l2 = penalized ? (float) learning.l2(table) : 0;
   }
 
   /** The numbers kept beside each weight. */
@@ -73,7 +84,7 @@ final class Optimizer {
 
   /** Called once for each update, before its rows. */
   void begin(Step step) {
-    scale = 1f / step.rows();
+    scale = 1f / (step.rows() * (float) learning.rowWeight());
     rate = (float) (baseRate * step.remaining());
     updates = step.number();
     if (kind == OptimizerKind.ADAM) {

@@ -1,5 +1,7 @@
 package io.weft.ps.table;
 
+import io.weft.core.SplitMix64;
+
 /**
  * Which server holds what. Keys hash into a fixed number of partitions, a dense table is cut into
  * as many ranges, and each server holds a run of them. Checkpoints depend on all of this.
@@ -34,11 +36,9 @@ public record Partitions(int first, int end) {
     return (int) (((long) partition * width) >>> BITS);
   }
 
-  /** SplitMix64's finalizer. The high bits pick the partition, the low ones a place in an index. */
+  /** A key's hash. The high bits pick the partition, the low ones a place in an index. */
   static long mix(long value) {
-    long z = (value ^ (value >>> 30)) * 0xBF58476D1CE4E5B9L;
-    z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;
-    return z ^ (z >>> 31);
+    return SplitMix64.mix(value);
   }
 
   /** Where this run's part of a dense table starts. */

@@ -3,6 +3,7 @@ package io.weft.ps.table;
 import io.weft.api.Table;
 import io.weft.core.task.CheckpointAttempt;
 import io.weft.core.task.ProgressCallback;
+import io.weft.core.training.LearningSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -81,7 +82,7 @@ public final class Shard {
   public void read(Parameters weights) {
     weights.fit();
     for (int t = 0; t < stored.size(); t++) {
-      stored.get(t).read(weights.keys(), weights.values(t));
+      stored.get(t).read(weights.keysOf(t), weights.values(t));
     }
   }
 
@@ -92,7 +93,7 @@ public final class Shard {
     read(weights);
     for (int t = 0; t < stored.size(); t++) {
       if (stored.get(t) instanceof SparseTable sparse) {
-        sparse.clearUnknown(weights.keys(), weights.values(t));
+        sparse.clearUnknown(weights.keysOf(t), weights.values(t));
       }
     }
   }
@@ -114,15 +115,17 @@ public final class Shard {
    */
   public void update(Parameters gradient, Step step, @Nullable Parameters before) {
     if (before != null) {
-      before.keys().set(gradient.keys());
+      for (int group = 0; group < gradient.groups(); group++) {
+        before.keys(group).set(gradient.keys(group));
+      }
       before.fit();
     }
     for (int t = 0; t < stored.size(); t++) {
       float[] overwritten = before == null ? null : before.values(t);
       if (step.rows() > 0) {
-        stored.get(t).update(gradient.keys(), gradient.values(t), step, overwritten);
+        stored.get(t).update(gradient.keysOf(t), gradient.values(t), step, overwritten);
       } else if (overwritten != null) {
-        stored.get(t).read(gradient.keys(), overwritten);
+        stored.get(t).read(gradient.keysOf(t), overwritten);
       }
     }
   }

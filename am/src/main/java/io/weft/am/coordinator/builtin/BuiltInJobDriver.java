@@ -9,8 +9,8 @@ import io.weft.am.coordinator.tasks.Task;
 import io.weft.am.coordinator.tasks.TaskRegistry;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
+import io.weft.core.features.Encoding;
 import io.weft.core.settings.Options;
-import io.weft.core.training.Encoding;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +27,9 @@ abstract class BuiltInJobDriver implements JobDriver {
 
   /** The rows that all lanes together have skipped. */
   long badRows;
+
+  /** The lines of a table that are no rows, in all lanes together. */
+  long skippedLines;
 
   private String firstBadRow = "";
 
@@ -55,7 +58,8 @@ abstract class BuiltInJobDriver implements JobDriver {
     }
   }
 
-  void countBadRows(long rows, @Nullable String first) {
+  void countBadRows(long rows, @Nullable String first, long lines) {
+    skippedLines += lines;
     badRows += rows;
     firstBadRow = firstBadRow.isEmpty() && first != null ? first : firstBadRow;
   }
@@ -70,6 +74,11 @@ abstract class BuiltInJobDriver implements JobDriver {
           rows, allowed, firstBadRow);
     } else if (badRows > 0) {
       context.warn("Skipped %s, such as %s", rows, firstBadRow);
+    }
+    if (skippedLines > 0) {
+      context.warn(
+          "Passed over %s that held no row: titles, comments, empty rows or repeats of the header.",
+          count(skippedLines, "line"));
     }
   }
 }

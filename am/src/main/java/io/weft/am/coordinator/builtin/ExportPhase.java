@@ -9,9 +9,7 @@ import io.weft.core.control.PassResult;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One worker writes the model from the last checkpoint. If it dies another tries, in a new folder.
- */
+/** One worker writes the model from a checkpoint. If it dies another tries, in a new folder. */
 final class ExportPhase implements Phase {
   private final LaneAssigner assigner;
   private final OutputStagingFolder output;
@@ -44,7 +42,7 @@ final class ExportPhase implements Phase {
     if (writer != null
         && folder != null
         && LaneAssigner.resultOf(writer.task()) instanceof PassResult.Exported exported) {
-      succeed.accept(new StagedResult.Model(folder), exported.sha256());
+      succeed.accept(new StagedResult.Model(folder, checkpoint.path()), exported.sha256());
     }
     return this;
   }

@@ -7,7 +7,7 @@ import io.weft.core.control.PassResult.Predicted;
 import io.weft.core.control.PassResult.Profiled;
 import io.weft.core.control.PassResult.Surveyed;
 import io.weft.core.control.PassResult.Validated;
-import io.weft.core.training.LaneProfile;
+import io.weft.core.features.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.LaneScores;
 import java.util.HashMap;

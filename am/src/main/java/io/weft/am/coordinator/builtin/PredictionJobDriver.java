@@ -39,7 +39,7 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
         context.fail("--input has no rows.");
       } else {
         StagedResult staged = new StagedResult.Files(JobFiles.PREDICTIONS, files);
-        context.succeed(new JobResult(staged, null, null, List.of(rows), badRows));
+        context.succeed(new JobResult(staged, null, null, List.of(rows), badRows, skippedLines));
       }
     }
     return false;
@@ -67,7 +67,7 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
 
   private void add(LaneOutput lane) {
     rows += lane.rows();
-    countBadRows(lane.badRows(), lane.firstBadRow());
+    countBadRows(lane.badRows(), lane.firstBadRow(), lane.skippedLines());
     if (lane.rows() > 0) {
       String name = String.format(Locale.ROOT, "part-%05d.csv", files.size());
       files.put(name, output.path() + "/" + lane.file());

@@ -11,11 +11,13 @@ import io.weft.core.control.TaskState;
 import io.weft.core.control.TaskState.CutState;
 import io.weft.core.settings.Options;
 import io.weft.core.storage.StoredFile;
+import io.weft.core.training.EpochScore;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,15 +86,19 @@ final class ServerCheckpoints {
     coordinator.onWriterProgress();
   }
 
-  /** Moves the present try on, or begins one that is due. */
-  void reconcile(boolean stopping, boolean preempted, Schedule schedule) {
+  /**
+   * Moves the present try on, or begins one that is due. {@code judge} is null unless the master
+   * judges each epoch.
+   */
+  void reconcile(
+      boolean stopping, boolean preempted, Schedule schedule, @Nullable EarlyStopping judge) {
     Assignment.Servers serving = servers.serving();
-    boolean needed = stopping || servers.isFinished();
+    boolean needed = stopping || (judge == null ? servers.isFinished() : judge.awaitsCheckpoint());
     if (current != null && !current.servers().equals(serving)) {
       coordinator.abandon("a server was lost");
     }
     coordinator.reconcile(needed || preempted);
-    coordinator.writing().ifPresent(writing -> watch(writing, schedule));
+    coordinator.writing().ifPresent(writing -> watch(writing, schedule, judge));
     if (serving == null) {
       coordinator.onNothingToSave();
     } else if (coordinator.mayBegin(context.get(Options.CHECKPOINT_EVERY))) {
@@ -100,14 +106,17 @@ final class ServerCheckpoints {
       target = null;
       base = null;
       coordinator.begin(
-          needed ? "the job is ending" : preempted ? "YARN wants a container back" : "one is due");
+          needed
+              ? "the job or an epoch is ending"
+              : preempted ? "YARN wants a container back" : "one is due");
     }
     if (needed) {
       coordinator.failJobAfter(MOST_FAILURES);
     }
   }
 
-  private void watch(CheckpointCoordinator.Writing writing, Schedule schedule) {
+  private void watch(
+      CheckpointCoordinator.Writing writing, Schedule schedule, @Nullable EarlyStopping judge) {
     List<CutState.Dropped> dropped = reported(CutState.Dropped.class, writing.id());
     List<CutState.Held> held = reported(CutState.Held.class, writing.id());
     List<CutState.Written> written = reported(CutState.Written.class, writing.id());
@@ -116,11 +125,18 @@ final class ServerCheckpoints {
       coordinator.fail(dropped.get(0).reason());
     } else if (target == null && held.size() == servers.size()) {
       target = highestCursors(held);
-      // The model is exported from the last checkpoint, so that one is never an increment.
-      boolean isLast = Collections.min(target) >= schedule.end();
+      // A checkpoint from which the model may be exported is never an increment.
+      long cursor = Collections.min(target);
+      boolean isLast =
+          cursor >= schedule.end() || (judge != null && cursor % schedule.batchesPerEpoch() == 0);
       base = chain != null && chain.accepts(held) && !isLast ? chain : null;
     } else if (written.size() == servers.size()) {
-      TrainingPosition position = written.get(0).position();
+      TrainingPosition applied = written.get(0).position();
+      TrainingPosition position = judge == null ? applied : applied.with(judge.scoresAt(applied));
+      Optional<CheckpointRef> best =
+          judge == null || position.scores().isEmpty()
+              ? Optional.empty()
+              : judge.checkpointOf(EpochScore.best(position.scores()));
       Action.Commit commit =
           new Action.Commit(
               writing.id(),
@@ -128,7 +144,8 @@ final class ServerCheckpoints {
               position.updates(),
               position,
               written.stream().map(CutState.Written::part).toList(),
-              base == null ? null : base.path());
+              base == null ? null : base.path(),
+              best.map(CheckpointRef::path).orElse(null));
       coordinator.commit(commit, checkpoint -> onCommitted(commit, checkpoint));
     }
   }

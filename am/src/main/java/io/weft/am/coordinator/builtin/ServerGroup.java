@@ -75,6 +75,13 @@ final class ServerGroup {
         && states().stream().allMatch(server -> server.stage() instanceof Stage.Finished);
   }
 
+  /** Whether every server stands at the end of an epoch, in a job that stops early. */
+  boolean haveEnded(int epoch, Schedule schedule) {
+    Stage end = epoch == schedule.epochs() ? new Stage.Finished() : new Stage.EpochEnded(epoch);
+    return state instanceof Serving
+        && states().stream().allMatch(server -> server.stage().equals(end));
+  }
+
   /** The running servers' states, in order. */
   List<TaskState.Server> states() {
     return servers.stream().flatMap(task -> task.state(TaskState.Server.class).stream()).toList();
@@ -140,6 +147,7 @@ final class ServerGroup {
             server ->
                 server.generation() == loading.generation()
                     && (server.stage() instanceof Stage.Serving
+                        || server.stage() instanceof Stage.EpochEnded
                         || server.stage() instanceof Stage.Finished));
   }
 

@@ -3,24 +3,33 @@ package io.weft.am.coordinator.builtin;
 import static io.weft.core.HumanReadable.count;
 import static java.util.Objects.requireNonNull;
 
+import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.InputStatistics;
 import io.weft.am.coordinator.common.JobResult;
 import io.weft.am.coordinator.tasks.Task;
+import io.weft.api.Target;
 import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Role;
+import io.weft.core.features.Classes;
+import io.weft.core.features.ColumnReport;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.ProfileMerger;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
-import io.weft.core.training.Encoding;
+import io.weft.core.status.TrainingReport;
+import io.weft.core.training.EpochScore;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * profile    -> survey      the encoding is known, so labels and validation rows can be read
  * survey     -> training    the lanes are counted under the encoding
  * training   -> validation  a checkpoint holds every batch, and there are validation rows
- * training   -> export      the same, with no validation rows
+ * training   -> export      the same, with no validation rows; or {@link EarlyStopping} has judged the last epoch
  * validation -> training    a server was lost, so the servers may load an older checkpoint
  * validation -> export      every lane has been scored
  * </pre>
@@ -47,17 +56,28 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
   private final TrainingRules rules;
   private final ServerGroup servers;
   private final ServerCheckpoints checkpoints;
+  private final CompletedCheckpoints completed;
   private Phase phase;
 
   /** The encoding that is sent with the tasks' orders; null until it is known. */
   private @Nullable Encoding encoding;
 
   private @Nullable InputStatistics statistics;
+  private @Nullable EarlyStopping judge;
+  private List<ColumnReport> columns = List.of();
+
+  /**
+   * The score of the model that is being published, and its epoch if that is not simply the last.
+   */
+  private @Nullable EpochScore published;
+
+  private @Nullable Integer bestEpoch;
 
   public TrainingJobDriver(Dependencies dependencies, JobType.Training job, TrainingRules rules) {
     super(dependencies);
     this.job = job;
     this.rules = rules;
+    completed = dependencies.checkpoints().completed;
     InputStatistics input = dependencies.snapshot().input();
     servers = new ServerGroup(context, registry, dependencies.checkpoints(), input != null);
     checkpoints = new ServerCheckpoints(context, servers, dependencies.checkpoints());
@@ -76,7 +96,7 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     } while (!phase.equals(before) && !context.isDecided());
     if (phase instanceof TrainingPhase) {
       checkpoints.reconcile(
-          stopping, registry.isBeingPreempted(), requireNonNull(statistics).schedule());
+          stopping, registry.isBeingPreempted(), requireNonNull(statistics).schedule(), judge);
     }
     return !phase.equals(first);
   }
@@ -126,6 +146,23 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     return statistics;
   }
 
+  @Override
+  public @Nullable TrainingReport report() {
+    if (statistics == null) {
+      return null;
+    }
+    CheckpointRef newest = completed.newest();
+    return new TrainingReport(
+        published == null || published.constant().isEmpty() ? null : published.constant(),
+        bestEpoch,
+        newest == null ? List.of() : newest.meanLosses(statistics.schedule()),
+        newest == null
+            ? List.of()
+            : newest.scores().stream().map(score -> Math.abs(score.loss())).toList(),
+        ResolvedSettings.of(context.settings(), statistics, rules.isJudged()),
+        columns);
+  }
+
   private Assignment assignmentOfServer(Task server) {
     return statistics == null
         ? new Assignment.Idle()
@@ -147,13 +184,13 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     if (known == null && !noRows) {
       return profile(lanes);
     }
-    lanes.forEach(lane -> countBadRows(lane.badRows(), lane.firstBadRow()));
+    lanes.forEach(lane -> countBadRows(lane.badRows(), lane.firstBadRow(), lane.skippedLines()));
     checkBadRows();
     if (known == null || noRows) {
       context.fail("--input has no rows that can be trained on.");
       return phase;
     }
-    Schedule schedule = job.method().schedule(context.settings(), lanes);
+    Schedule schedule = job.method().schedule(context.settings(), lanes, weightsPerRow(known));
     InputStatistics input = new InputStatistics(lanes, known, job.target(), schedule);
     if (input.validationRows() == 0 && !context.get(Options.VALIDATION).isEmpty()) {
       context.fail("--validation has no rows that can be scored.");
@@ -161,16 +198,24 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     if (context.isDecided()) {
       return phase;
     }
-    String length = (rules.mayConverge() ? "at most " : "") + count(epochs(), rules.epochWord());
+    String length =
+        (rules.mayConverge() || context.get(Options.PATIENCE) > 0 ? "at most " : "")
+            + count(epochs(), rules.epochWord());
     String rows = count(schedule.rows(), "row");
     context.note(JobEvent.Type.PHASE, "Training on %s for %s.".formatted(rows, length));
     return train(input);
   }
 
+  private double weightsPerRow(Encoding known) {
+    int scores = job.target() == Target.MULTICLASS ? known.classes().size() : 1;
+    return Math.max(1, known.entriesPerRow()) * Math.max(job.weightsPerKey(), scores);
+  }
+
   /** The workers sum up their parsed rows, from which the job's encoding is worked out. */
   private Phase profile(List<LaneRowCounts> lanes) {
     context.log("Every lane is counted. Profiling the columns and labels.");
-    ProfileMerger merger = new ProfileMerger(job.target(), rules);
+    ProfileMerger merger =
+        new ProfileMerger(job.target(), job.rules(), rules.scalesLabel(), rules.growsTrees());
     Function<List<Integer>, Assignment> forLanes =
         due -> new Assignment.Profile(due.stream().map(lanes::get).toList());
     LanePass<?, ?> pass = new LanePass<>(assigner, LanePass.PROFILE, forLanes, merger::add);
@@ -181,7 +226,11 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     try {
       Encoding found = merger.encoding();
       if (!found.classes().isEmpty()) {
-        context.note(JobEvent.Type.PHASE, merger.describe(found.classes()));
+        context.note(JobEvent.Type.PHASE, Classes.describe(job.target(), found.classes()));
+      }
+      if (found.recipe() != null) {
+        ColumnReport.of(job.rules().columns(), found)
+            .forEach(made -> context.note(JobEvent.Type.PHASE, made.describe()));
       }
       return survey(found);
     } catch (FatalException e) {
@@ -193,8 +242,39 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
   private Phase train(InputStatistics input) {
     statistics = input;
     encoding = input.encoding();
+    columns = ColumnReport.of(job.rules().columns(), input.encoding());
+    EarlyStopping each =
+        rules.isJudged() && context.get(Options.PATIENCE) > 0
+            ? new EarlyStopping(context, assigner, servers, completed, input)
+            : null;
+    judge = each;
     return new TrainingPhase(
-        context, assigner, servers, checkpoints, input, rules, last -> validate(input, last));
+        context,
+        assigner,
+        servers,
+        checkpoints,
+        input,
+        rules,
+        each,
+        last -> each == null ? validate(input, last) : exportBest(input, last, each));
+  }
+
+  /**
+   * Publishes the best epoch whose checkpoint is there. That is the best of all, unless someone has
+   * removed it.
+   */
+  private Phase exportBest(InputStatistics input, CheckpointRef last, EarlyStopping each) {
+    List<EpochScore> scores = last.scores();
+    int best =
+        IntStream.rangeClosed(1, scores.size())
+            .filter(epoch -> each.checkpointOf(epoch).isPresent())
+            .boxed()
+            .min(Comparator.comparingDouble(epoch -> scores.get(epoch - 1).loss()))
+            .orElseThrow();
+    if (best != EpochScore.best(scores)) {
+      context.warn("The checkpoint of the best epoch, %s, is gone.", EpochScore.best(scores));
+    }
+    return export(input, last, each.checkpointOf(best).orElseThrow(), best, scores.get(best - 1));
   }
 
   /**
@@ -202,7 +282,7 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
    */
   private Phase validate(InputStatistics input, CheckpointRef last) {
     if (input.validationRows() == 0) {
-      return export(input, last, null);
+      return export(input, last, last, 0, null);
     }
     context.log("Training has ended. Validating %s.", last.name());
     Assignment.Servers serving = requireNonNull(servers.serving());
@@ -213,18 +293,63 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
         "validating",
         new LanePass<>(assigner, LanePass.VALIDATE, forLanes, metrics::add),
         () -> serving.equals(servers.serving()) ? Optional.empty() : Optional.of(train(input)),
-        () -> export(input, last, metrics.figures(input.target(), input.encoding().label())));
+        () ->
+            export(
+                input,
+                last,
+                last,
+                EpochScore.best(last.scores()),
+                metrics.score(input.target(), input.encoding().label())));
   }
 
+  /**
+   * Fails a job that diverged, and otherwise has its model written from {@code source}.
+   *
+   * @param best the epoch that is published; 0 in a job that does not stop early
+   */
   private Phase export(
-      InputStatistics input, CheckpointRef last, @Nullable Map<String, Number> metrics) {
-    context.log("Writing the model from %s.", last.name());
+      InputStatistics input,
+      CheckpointRef last,
+      CheckpointRef source,
+      int best,
+      @Nullable EpochScore score) {
+    List<Double> losses = last.meanLosses(input.schedule());
+    boolean knownLoss =
+        rules.isJudged() && input.encoding().recipe() != null && job.inherited() == null;
+    // XGBoost's losses are whatever eval_metric names, which may be meant to rise.
+    boolean isLoss = !context.settings().pairs(Options.PARAM).containsKey("eval_metric");
+    Optional<String> diverged =
+        isLoss
+            ? Divergence.of(best == 0 ? losses : losses.subList(0, best), knownLoss, input, score)
+            : Optional.empty();
+    if (diverged.isPresent()) {
+      context.fail("%s", diverged.get());
+      return phase;
+    }
+    published = score;
+    if (best > 0) {
+      bestEpoch = best;
+      context.note(
+          JobEvent.Type.PHASE,
+          "Publishing %s %s, the best of %s.".formatted(rules.epochWord(), best, losses.size()));
+    }
+    if (score != null && !Divergence.beatsConstant(score)) {
+      context.warn("On the validation rows the model is no better than a constant.");
+    }
+    context.log("Writing the model from %s.", source.name());
+    Map<String, Number> figures = score == null ? null : score.validation();
     return new ExportPhase(
         assigner,
         output,
-        last,
+        source,
         (model, sha256) ->
             context.succeed(
-                new JobResult(model, sha256, metrics, last.rowsPerEpoch(), input.badRows())));
+                new JobResult(
+                    model,
+                    sha256,
+                    figures,
+                    last.rowsPerEpoch(),
+                    input.badRows(),
+                    input.skippedLines())));
   }
 }

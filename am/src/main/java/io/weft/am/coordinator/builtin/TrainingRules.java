@@ -7,9 +7,18 @@ package io.weft.am.coordinator.builtin;
  * @param epochWord what messages call an epoch
  * @param mayConverge whether training may end before its last epoch
  * @param scalesLabel whether a regression's label is standardized
+ * @param isJudged whether, in a job that stops early, the master judges each epoch. Otherwise the
+ *     workers do
+ * @param growsTrees whether the model has categories by their index
  */
-public record TrainingRules(String epochWord, boolean mayConverge, boolean scalesLabel) {
-  public static final TrainingRules GRADIENT = new TrainingRules("epoch", false, true);
-  public static final TrainingRules PASSES = new TrainingRules("epoch", true, false);
-  public static final TrainingRules BOOSTING = new TrainingRules("round", false, false);
+public record TrainingRules(
+    String epochWord,
+    boolean mayConverge,
+    boolean scalesLabel,
+    boolean isJudged,
+    boolean growsTrees) {
+  public static final TrainingRules GRADIENT = new TrainingRules("epoch", false, true, true, false);
+  public static final TrainingRules PASSES = new TrainingRules("epoch", true, false, false, false);
+  public static final TrainingRules BOOSTING =
+      new TrainingRules("round", false, false, false, true);
 }

@@ -1,8 +1,12 @@
 package io.weft.am.coordinator.builtin;
 
+import com.google.common.primitives.Doubles;
 import io.weft.api.Target;
-import io.weft.core.training.Encoding;
+import io.weft.core.features.Encoding;
+import io.weft.core.training.EpochScore;
 import io.weft.core.training.LaneScores;
+import java.nio.DoubleBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,6 +14,7 @@ import java.util.TreeMap;
 /** Adds up the lanes' scores, and makes the summary's validation figures from them. */
 public final class ValidationMetrics {
   private final TreeMap<Integer, double[]> bins = new TreeMap<>();
+  private double[] labels = {};
   private long rows;
   private double weight;
   private double loss;
@@ -21,10 +26,14 @@ public final class ValidationMetrics {
     weight += lane.weight();
     loss += lane.loss();
     correct += lane.correct();
-    for (LaneScores.Bin bin : lane.bins()) {
-      double[] sums = bins.computeIfAbsent(bin.index(), index -> new double[2]);
-      sums[0] += bin.positive();
-      sums[1] += bin.negative();
+    for (DoubleBuffer bin = lane.bins().unpack(); bin.hasRemaining(); ) {
+      double[] sums = bins.computeIfAbsent((int) bin.get(), index -> new double[2]);
+      sums[0] += bin.get();
+      sums[1] += bin.get();
+    }
+    labels = Arrays.copyOf(labels, Math.max(labels.length, lane.labels().size()));
+    for (int i = 0; i < lane.labels().size(); i++) {
+      labels[i] += lane.labels().get(i);
     }
   }
 
@@ -43,6 +52,34 @@ public final class ValidationMetrics {
       case PROJECTION -> putIfDefined(figures, "reconstructionError", loss / weight);
     }
     return figures;
+  }
+
+  /**
+   * The figures, beside those of the one prediction for all rows that has the lowest loss on them.
+   */
+  EpochScore score(Target target, Encoding.Scale label) {
+    Map<String, Number> constant = new LinkedHashMap<>();
+    if (target.hasClasses()) {
+      putIfDefined(
+          constant,
+          "logloss",
+          Arrays.stream(labels)
+              .filter(each -> each > 0)
+              .map(each -> -each / weight * StrictMath.log(each / weight))
+              .sum());
+      putIfDefined(constant, "accuracy", Doubles.max(labels) / weight);
+    } else if (target == Target.REGRESSION) {
+      double mean = labels[0] / weight;
+      putIfDefined(
+          constant,
+          "rmse",
+          Math.sqrt(Math.max(0, labels[1] / weight - mean * mean)) * label.deviation());
+    }
+    double meanLoss = weight > 0 ? loss / weight : 0;
+    return new EpochScore(
+        target == Target.REGRESSION ? Math.sqrt(meanLoss) * label.deviation() : meanLoss,
+        figures(target, label),
+        constant);
   }
 
   /** The chance that a positive row outscores a negative one, counting a tie as half. */

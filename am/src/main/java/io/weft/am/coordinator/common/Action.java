@@ -42,6 +42,7 @@ public sealed interface Action {
    *
    * @param position what the servers had applied; null for a user's program
    * @param base for an increment, the checkpoint that it adds to
+   * @param best the checkpoint of the best epoch so far, which must not be pruned
    */
   record Commit(
       long id,
@@ -49,7 +50,8 @@ public sealed interface Action {
       long step,
       @Nullable TrainingPosition position,
       List<StoredFile> parts,
-      @Nullable String base)
+      @Nullable String base,
+      @Nullable String best)
       implements Action {}
 
   /** Remove a staged checkpoint. */

@@ -1,7 +1,7 @@
 package io.weft.am.coordinator.common;
 
 import io.weft.api.Target;
-import io.weft.core.training.Encoding;
+import io.weft.core.features.Encoding;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
 import java.util.List;
@@ -16,6 +16,10 @@ public record InputStatistics(
 
   public long validationRows() {
     return lanes.stream().mapToLong(LaneRowCounts::validationRows).sum();
+  }
+
+  public long skippedLines() {
+    return lanes.stream().mapToLong(LaneRowCounts::skippedLines).sum();
   }
 
   public long badRows() {

@@ -15,4 +15,5 @@ public record JobResult(
     @Nullable String sha256,
     @Nullable Map<String, Number> validation,
     List<Long> rowsPerEpoch,
-    long badRows) {}
+    long badRows,
+    long skippedLines) {}

@@ -28,7 +28,7 @@ public record MasterSnapshot(
     Nodes nodes) {
   /** What a job's first master begins with, at the given wall time. */
   public static MasterSnapshot initial(long time) {
-    Overview.Past past = new Overview.Past(time, Map.of(), Map.of(), Map.of());
+    Overview.Past past = new Overview.Past(time, Map.of(), Map.of(), Map.of(), Map.of());
     Nodes nodes = new Nodes(List.of(), List.of());
     return new MasterSnapshot(
         List.of(), null, null, false, List.of(), List.of(), null, past, nodes);

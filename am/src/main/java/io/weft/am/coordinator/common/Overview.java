@@ -2,6 +2,7 @@ package io.weft.am.coordinator.common;
 
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.status.TrainingReport;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param secondsLeft null where the job's pace cannot be told
  * @param tasks by name
  * @param checkpoints those that are kept, newest first
+ * @param validation null until the model that is published has been validated
  */
 public record Overview(
     long time,
@@ -22,6 +24,8 @@ public record Overview(
     Map<String, TaskDetail> tasks,
     List<JobStatus.CheckpointStatus> checkpoints,
     List<Summary.Recovery> recoveries,
+    @Nullable Map<String, Number> validation,
+    @Nullable TrainingReport training,
     Past past) {
 
   /**
@@ -38,12 +42,14 @@ public record Overview(
    * @param curves {@code loss}, {@code validation} and {@code rowsPerSecond}
    * @param reported a curve for each value that a user's program reports
    * @param timelines by task
+   * @param phases the milliseconds spent on each kind of work
    */
   public record Past(
       long began,
       Map<String, List<Point>> curves,
       Map<String, List<Point>> reported,
-      Map<String, List<Span>> timelines) {}
+      Map<String, List<Span>> timelines,
+      Map<String, Long> phases) {}
 
   /** The mean of some samples, of which the first was taken at the given time. */
   public record Point(long time, double value, int samples) {}

@@ -4,8 +4,8 @@ import java.util.Map;
 
 /** What a job that has succeeded has staged, to be published in its output folder. */
 public sealed interface StagedResult {
-  /** A whole model folder. */
-  record Model(String folder) implements StagedResult {}
+  /** A whole model folder. It was exported from {@code checkpoint}. */
+  record Model(String folder, String checkpoint) implements StagedResult {}
 
   /**
    * Files to gather in the output's subfolder {@code name}.

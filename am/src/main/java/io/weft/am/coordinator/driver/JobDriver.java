@@ -7,6 +7,7 @@ import io.weft.am.coordinator.common.MasterSnapshot;
 import io.weft.am.coordinator.tasks.RestartPolicy;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.am.coordinator.tasks.TaskRegistry;
+import io.weft.core.status.TrainingReport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,11 @@ public interface JobDriver {
 
   /** Null unless Weft trains a model, and has read the input. */
   default @Nullable InputStatistics statistics() {
+    return null;
+  }
+
+  /** Null unless Weft trains a model, and has read the input. */
+  default @Nullable TrainingReport report() {
     return null;
   }
 

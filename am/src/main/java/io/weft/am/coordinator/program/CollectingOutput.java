@@ -99,7 +99,7 @@ final class CollectingOutput implements ProgramState {
         .forEach(this::failOnClash);
     Map<String, String> files = Maps.transformValues(parts, part -> folder + "/" + part.name());
     StagedResult staged = new StagedResult.Files(JobFiles.MODEL, Map.copyOf(files));
-    context.succeed(new JobResult(staged, null, null, List.of(), 0));
+    context.succeed(new JobResult(staged, null, null, List.of(), 0, 0));
   }
 
   private void failOnClash(String name) {

@@ -117,7 +117,7 @@ final class ProgramCheckpoints {
     } else if (sent.size() == writers.size()) {
       List<StoredFile> parts = sent.stream().flatMap(each -> each.parts().stream()).toList();
       coordinator.commit(
-          new Action.Commit(writing.id(), writing.folder(), step, null, parts, null),
+          new Action.Commit(writing.id(), writing.folder(), step, null, parts, null, null),
           checkpoint -> {
             savedStep = step;
             savedAt = context.now();

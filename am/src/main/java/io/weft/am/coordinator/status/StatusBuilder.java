@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StatusBuilder {
   private static final int MOST_EPOCH_EVENTS = 20;
+  private static final String STARTING = "starting";
 
   private final String application;
   private final JobStatus.MasterStatus master;
@@ -47,6 +48,7 @@ public final class StatusBuilder {
   private final Charts charts;
   private final Timelines timelines;
   private final long began;
+  private final PhaseTimes phases;
   private ServerProgress progress = new ServerProgress(0, 0, 0, 0, 0, 0, null, 0, null);
   private @Nullable ProgramMetrics metrics;
 
@@ -70,6 +72,7 @@ public final class StatusBuilder {
     charts = new Charts(context, past);
     timelines = new Timelines(context, past);
     began = past.began();
+    phases = new PhaseTimes(past.phases(), STARTING, context.now());
   }
 
   /** Returns whether the heartbeat tells of a batch that has been applied. */
@@ -126,6 +129,11 @@ public final class StatusBuilder {
     return in(driver.isRecovering() ? JobState.RECOVERING : JobState.RUNNING, driver.activity());
   }
 
+  /** Notes what the job is doing from now on. */
+  public void onAdvanced(boolean started) {
+    phases.enter(started ? driver.activity() : STARTING, context.now());
+  }
+
   /** Brings the curves and timelines up to now. */
   public void sample() {
     charts.maybeSample(progress(), driver.statistics());
@@ -133,10 +141,12 @@ public final class StatusBuilder {
   }
 
   public Overview.Past past() {
-    return new Overview.Past(began, charts.curves(), charts.reported(), timelines.byTask());
+    return new Overview.Past(
+        began, charts.curves(), charts.reported(), timelines.byTask(), phases.millis());
   }
 
   public Overview overview(JobStatus status) {
+    JobResult result = context.result();
     Map<String, Overview.TaskDetail> details = new LinkedHashMap<>();
     tasks.registry.all().forEach(task -> details.put(task.name, detailOf(task)));
     return new Overview(
@@ -147,6 +157,8 @@ public final class StatusBuilder {
         details,
         checkpoints.completed.all().stream().map(StatusBuilder::statusOf).toList(),
         context.recoveries().all(),
+        result == null ? null : result.validation(),
+        driver.report(),
         past());
   }
 
@@ -155,6 +167,7 @@ public final class StatusBuilder {
       JobState state, String diagnostics, MasterSnapshot.@Nullable Start start) {
     JobResult result = context.result();
     sample();
+    onAdvanced(start != null);
     if (result != null && result.validation() != null) {
       charts.onValidated(result.validation());
     }
@@ -200,8 +213,11 @@ public final class StatusBuilder {
         diagnostics,
         rowsPerEpoch,
         result != null ? result.badRows() : input != null ? input.badRows() : 0,
+        result != null ? result.skippedLines() : input != null ? input.skippedLines() : 0,
         start == null ? 0 : rowsPerSecond(rowsPerEpoch, start),
         result == null ? null : result.validation(),
+        driver.report(),
+        phases.seconds(),
         result == null ? null : result.sha256(),
         context.recoveries().all());
   }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.within;
 
 import io.weft.api.Target;
-import io.weft.core.training.Encoding;
+import io.weft.core.features.Encoding;
 import io.weft.core.training.LaneScores;
 import java.util.ArrayList;
 import java.util.List;

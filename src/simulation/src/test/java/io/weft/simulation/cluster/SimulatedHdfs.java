@@ -158,16 +158,20 @@ public final class SimulatedHdfs {
     return checkpoint.ref();
   }
 
-  List<String> prune(SimulatedMaster master, int kept) throws IOException {
+  List<String> prune(SimulatedMaster master, int kept, String best) throws IOException {
     checkHeld(master);
     int first = checkpoints.size();
     for (int whole = 0; whole < kept && first > 0; ) {
       StoredCheckpoint next = checkpoints.get(--first);
       whole += next.base == null && !next.damaged.contains(StoredCheckpoint.MANIFEST) ? 1 : 0;
     }
-    List<StoredCheckpoint> older = checkpoints.subList(0, first);
-    List<String> removed = older.stream().map(checkpoint -> checkpoint.path).toList();
-    older.clear();
+    List<String> removed =
+        checkpoints.stream()
+            .limit(first)
+            .map(checkpoint -> checkpoint.path)
+            .filter(path -> !path.equals(best))
+            .toList();
+    checkpoints.removeIf(checkpoint -> removed.contains(checkpoint.path));
     return removed;
   }
 

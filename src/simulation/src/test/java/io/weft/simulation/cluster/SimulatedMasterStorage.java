@@ -47,7 +47,7 @@ public final class SimulatedMasterStorage {
           () -> {
             master.post(new Event.Committed(commit.id(), hdfs.commit(master, commit)));
             int kept = master.application.settings.get(Options.CHECKPOINTS_KEPT);
-            master.post(new Event.Pruned(hdfs.prune(master, kept)));
+            master.post(new Event.Pruned(hdfs.prune(master, kept, commit.best())));
           });
     } else if (action instanceof Action.Discard discard) {
       attempt(0, () -> hdfs.discard(master, discard.folder()));

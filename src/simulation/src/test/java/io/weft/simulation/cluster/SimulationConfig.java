@@ -78,6 +78,10 @@ public final class SimulationConfig {
     return this;
   }
 
+  public void withAll(Settings settings) {
+    options.putAll(settings.values());
+  }
+
   public Settings settings() {
     return new Settings(options);
   }

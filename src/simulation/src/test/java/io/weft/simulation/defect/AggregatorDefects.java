@@ -90,7 +90,7 @@ final class AggregatorDefects {
               inAggregator(
                   message ->
                       message instanceof AggregatorMessage.Boosted boosted && boosted.group() == 1
-                          ? new AggregatorMessage.Boosted(0, boosted.meanLosses())
+                          ? new AggregatorMessage.Boosted(0, boosted.meanLosses(), boosted.scores())
                           : message),
               scenario -> {
                 scenario.pass(8000);
@@ -132,7 +132,7 @@ final class AggregatorDefects {
   private static AggregatorMessage withARoundMore(AggregatorMessage message) {
     return message instanceof AggregatorMessage.Boosted boosted
             && boosted.meanLosses().equals(List.of(1.0))
-        ? new AggregatorMessage.Boosted(boosted.group(), List.of(1.0, 1.0))
+        ? new AggregatorMessage.Boosted(boosted.group(), List.of(1.0, 1.0), boosted.scores())
         : message;
   }
 
@@ -155,7 +155,8 @@ final class AggregatorDefects {
     inAggregator(
             message ->
                 message instanceof AggregatorMessage.Boosted boosted
-                    ? new AggregatorMessage.Boosted(current.get(), boosted.meanLosses())
+                    ? new AggregatorMessage.Boosted(
+                        current.get(), boosted.meanLosses(), boosted.scores())
                     : message)
         .accept(scenario);
   }

@@ -76,7 +76,10 @@ final class GradientDefects {
     }
     List<LaneRowCounts> lanes =
         all.lanes().stream()
-            .map(lane -> new LaneRowCounts(lane.lane(), lane.training(), List.of(1), 0, null))
+            .map(
+                lane ->
+                    new LaneRowCounts(
+                        lane.lane(), lane.training(), List.of(1), lane.weight(), 0, null, 0))
             .toList();
     return PlantedDefect.with(
         orders, new Assignment.Validate(lanes, all.servers(), all.checkpoint()));

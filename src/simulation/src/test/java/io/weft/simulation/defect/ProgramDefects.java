@@ -83,6 +83,7 @@ final class ProgramDefects {
                               old.step(),
                               null,
                               old.parts().subList(0, 2),
+                              null,
                               null))),
           new PlantedDefect(
               CommittedStepsAreWhole.class,
@@ -93,7 +94,13 @@ final class ProgramDefects {
                       scenario,
                       old ->
                           new Action.Commit(
-                              old.id(), old.folder(), old.step() + 1, null, old.parts(), null))),
+                              old.id(),
+                              old.folder(),
+                              old.step() + 1,
+                              null,
+                              old.parts(),
+                              null,
+                              null))),
           new PlantedDefect(
               OutputIsWhole.class,
               "a master that takes a crash for a success",

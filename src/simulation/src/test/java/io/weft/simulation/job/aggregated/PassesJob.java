@@ -4,11 +4,11 @@ import io.weft.am.coordinator.common.Action;
 import io.weft.api.PassTrainer;
 import io.weft.api.Target;
 import io.weft.core.control.Assignment;
+import io.weft.core.features.Encoding;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobState;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.TrainingMethod;
 import io.weft.engine.Learners;
 import io.weft.engine.aggregator.PassNumbers;
@@ -101,7 +101,7 @@ public record PassesJob(String model, int size, int epochs, Dataset dataset)
         Learners.load(
             model,
             Map.of(isPca() ? "components" : "k", Integer.toString(size)),
-            Learners.shapeOf(encoding, 1, 0),
+            Learners.shapeOf(List.of(), 1, encoding, 1, 0),
             PassesJob.class.getClassLoader());
     return new Model(new TracedPassTrainer((PassTrainer) real.learner(), task), real.tables());
   }

@@ -1,27 +1,20 @@
 package io.weft.simulation.job.builtin;
 
 import io.weft.container.agent.Agent;
-import io.weft.core.control.TaskState;
-import io.weft.core.net.Dialer;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
-import io.weft.engine.worker.Worker;
 import io.weft.simulation.cluster.SimulatedAgent;
 import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.job.JobKind;
 import java.util.Random;
-import java.util.function.Consumer;
 
 /** A job whose workers are Weft's own, and share the lanes of a generated input. */
-public interface BuiltInJob extends JobKind {
+public interface BuiltInJob extends JobKind, SimulatedWorker.Job {
   Dataset dataset();
 
   /** How many times, at most, a worker computes for one lane. */
   long stepsPerLane(Settings settings);
-
-  /** Puts the real worker together, as {@code TaskFactory} does. */
-  Worker newWorker(SimulatedWorker task, Dialer dialer, Consumer<TaskState> reporter);
 
   @Override
   default Agent newAgent(SimulatedAgent host) {

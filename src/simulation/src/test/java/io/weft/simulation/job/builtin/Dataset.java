@@ -46,7 +46,8 @@ public record Dataset(List<Integer> laneRows, int validationRows) {
 
   public LaneRowCounts rowCounts(int lane) {
     int rows = laneRows.get(lane);
-    return new LaneRowCounts(lane, List.of(rows), List.of(rows == 0 ? 0 : validationRows), 0, null);
+    return new LaneRowCounts(
+        lane, List.of(rows), List.of(rows == 0 ? 0 : validationRows), rows, 0, null, 0);
   }
 
   public List<LaneRowCounts> rowCounts() {

@@ -1,9 +1,8 @@
 package io.weft.simulation.job.builtin;
 
-import io.weft.core.training.Encoding;
-import io.weft.core.training.LaneProfile;
+import io.weft.core.features.Encoding;
+import io.weft.core.features.LaneProfile;
 import io.weft.core.training.LaneRowCounts;
-import io.weft.core.training.RunningMoments;
 import io.weft.data.schema.Rows;
 import io.weft.engine.input.Input;
 import java.util.List;
@@ -43,15 +42,7 @@ public final class SimulatedInput implements Input {
 
   @Override
   public LaneProfile profile(LaneRowCounts lane) {
-    return new LaneProfile(
-        lane.lane(),
-        lane.trainingRows(),
-        0,
-        Map.of(),
-        RunningMoments.NONE,
-        FEATURES,
-        List.of(),
-        List.of());
+    return LaneProfile.ofIndices(lane.lane(), lane.trainingRows(), 0, Map.of(), FEATURES);
   }
 
   @Override

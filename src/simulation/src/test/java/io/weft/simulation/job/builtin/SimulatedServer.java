@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
+import io.weft.core.features.Encoding;
 import io.weft.core.net.Pings;
 import io.weft.core.task.Background;
 import io.weft.core.task.Server;
@@ -19,7 +20,21 @@ public final class SimulatedServer extends SimulatedTask implements SimulatedSoc
   /** Where a test can plant a defect: the server acts on other frames than the one that came. */
   public Function<ByteBuf, List<ByteBuf>> rewriteFrame = List::of;
 
-  private final TrainingJob job;
+  /** A job that has real servers. */
+  public interface Job {
+    Server newServer(
+        SimulatedServer task, Encoding encoding, Background background, Server.Reporter reporter);
+
+    /**
+     * A server has a frame, which {@code handle} gives it. A kind may look on, for its invariants.
+     */
+    default void onFrame(
+        SimulatedServer task, SimulatedSocket from, ByteBuf frame, Runnable handle) {
+      handle.run();
+    }
+  }
+
+  private final Job job;
 
   /** Null until the orders have an encoding. */
   private Server server;
@@ -28,7 +43,7 @@ public final class SimulatedServer extends SimulatedTask implements SimulatedSoc
   private Assignment.Serve assignment;
   private TaskState.Server state;
 
-  SimulatedServer(SimulatedAgent agent, long incarnation, TrainingJob job) {
+  public SimulatedServer(SimulatedAgent agent, long incarnation, Job job) {
     super(agent, incarnation);
     this.job = job;
   }

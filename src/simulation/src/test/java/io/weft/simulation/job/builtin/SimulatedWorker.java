@@ -8,9 +8,11 @@ import io.weft.core.net.Pings;
 import io.weft.engine.worker.LinkMonitor;
 import io.weft.engine.worker.Worker;
 import io.weft.simulation.cluster.SimulatedAgent;
+import io.weft.simulation.cluster.SimulatedJob;
 import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulatedTask;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 
 /** The process of a real worker, wired as {@code WorkerTask} wires it. */
@@ -18,13 +20,19 @@ public final class SimulatedWorker extends SimulatedTask {
   /** Where a test can plant a defect: the worker reads another row than the one that is due. */
   public LongUnaryOperator rewriteRow = id -> id;
 
-  private final BuiltInJob job;
+  /** A job that has real workers. */
+  public interface Job extends SimulatedJob {
+    /** Puts the real worker together, as {@code TaskFactory} does. */
+    Worker newWorker(SimulatedWorker task, Dialer dialer, Consumer<TaskState> reporter);
+  }
+
+  private final Job job;
   private Worker worker;
   private Message.Orders newest;
   private long stallFor;
   private int batches;
 
-  SimulatedWorker(SimulatedAgent agent, long incarnation, BuiltInJob job) {
+  public SimulatedWorker(SimulatedAgent agent, long incarnation, Job job) {
     super(agent, incarnation);
     this.job = job;
   }

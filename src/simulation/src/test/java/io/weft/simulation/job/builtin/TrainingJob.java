@@ -1,17 +1,16 @@
 package io.weft.simulation.job.builtin;
 
 import com.google.common.collect.ImmutableList;
-import io.netty.buffer.ByteBuf;
 import io.weft.am.coordinator.common.Action;
 import io.weft.core.control.Role;
 import io.weft.core.control.TaskState;
+import io.weft.core.features.Encoding;
 import io.weft.core.job.JobType;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.Disk;
 import io.weft.core.task.Server;
-import io.weft.core.training.Encoding;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import io.weft.engine.TrainingKind;
@@ -24,7 +23,6 @@ import io.weft.engine.worker.Worker;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
 import io.weft.simulation.cluster.SimulatedAgent;
-import io.weft.simulation.cluster.SimulatedSocket;
 import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.fault.Fault;
 import io.weft.simulation.job.Situation;
@@ -34,7 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A built-in job that trains: it has servers, checkpoints and, in the end, a model. */
-public interface TrainingJob extends BuiltInJob {
+public interface TrainingJob extends BuiltInJob, SimulatedServer.Job {
   /** The situations that every way of training must reach, followed by a kind's own. */
   static List<Situation> situations(Situation... own) {
     return ImmutableList.<Situation>builder()
@@ -68,6 +66,7 @@ public interface TrainingJob extends BuiltInJob {
   Model newModel(SimulatedTask task, Encoding encoding);
 
   /** Puts the real server together, as {@code TaskFactory} does. */
+  @Override
   default Server newServer(
       SimulatedServer task, Encoding encoding, Background background, Server.Reporter reporter) {
     Supplier<SavedModel> none =
@@ -79,17 +78,11 @@ public interface TrainingJob extends BuiltInJob {
             new TrainingKind.ServerContext(
                 task.application.settings,
                 newModel(task, encoding),
+                encoding,
                 none,
                 task.node.name,
                 background,
                 reporter));
-  }
-
-  /**
-   * A server has a frame, which {@code handle} gives it. A kind may look on, for its invariants.
-   */
-  default void onFrame(SimulatedServer task, SimulatedSocket from, ByteBuf frame, Runnable handle) {
-    handle.run();
   }
 
   @Override

@@ -4,11 +4,11 @@ import io.netty.buffer.ByteBuf;
 import io.weft.am.coordinator.common.Action;
 import io.weft.api.Target;
 import io.weft.api.Trainer;
+import io.weft.core.features.Encoding;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobState;
-import io.weft.core.training.Encoding;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.Rows;
@@ -157,7 +157,7 @@ public record GradientJob(
   }
 
   Schedule schedule(Settings settings) {
-    return TrainingMethod.GRADIENT.schedule(settings, dataset.rowCounts());
+    return TrainingMethod.GRADIENT.schedule(settings, dataset.rowCounts(), 1);
   }
 
   private static Situation success(ConsistencyMode mode) {

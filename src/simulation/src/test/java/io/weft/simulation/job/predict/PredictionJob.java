@@ -142,7 +142,7 @@ public record PredictionJob(Dataset dataset) implements BuiltInJob {
       task.onBatch();
       sink.accept(row(id), List.of(List.of(Long.toString(id), thisTry)), new BitSet());
     }
-    return new Scan.Result(dataset.laneRows().get(lane), 0, null);
+    return new Scan.Result(dataset.laneRows().get(lane), 0, null, 0);
   }
 
   private static Rows row(long id) {

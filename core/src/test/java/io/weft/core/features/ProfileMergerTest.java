@@ -1,13 +1,11 @@
-package io.weft.am.coordinator.builtin;
+package io.weft.core.features;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.am.coordinator.builtin.TrainingRules;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
-import io.weft.core.training.Encoding;
-import io.weft.core.training.LaneProfile;
-import io.weft.core.training.RunningMoments;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

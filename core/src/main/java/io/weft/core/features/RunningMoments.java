@@ -1,4 +1,4 @@
-package io.weft.core.training;
+package io.weft.core.features;
 
 /**
  * The count, mean and spread of some numbers, in a form that can be merged.

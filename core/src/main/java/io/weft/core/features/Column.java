@@ -1,0 +1,51 @@
+package io.weft.core.features;
+
+import io.weft.api.ColumnType;
+import java.util.List;
+
+/**
+ * One of a table's features. It is saved with a model.
+ *
+ * @param size how many of the first elements of a list or vector count as numbers of their own. The
+ *     rest are sparse entries, as those of a map are
+ * @param verbatim whether its text was declared as such, and so is neither trimmed nor respelled
+ * @param optional whether some of the training files lacked it, so that later input may
+ */
+public record Column(String name, ColumnType type, int size, boolean verbatim, boolean optional) {
+  public Column(String name, ColumnType type) {
+    this(name, type, 0, false, false);
+  }
+
+  /**
+   * The first <em>field</em> of each column, and last the number of fields. A field is one of the
+   * {@link #size} elements of a column that has any, and otherwise a whole column.
+   */
+  public static int[] firstFields(List<Column> columns) {
+    int[] first = new int[columns.size() + 1];
+    for (int i = 0; i < columns.size(); i++) {
+      first[i + 1] = first[i] + Math.max(1, columns.get(i).size());
+    }
+    return first;
+  }
+
+  /** How many of the columns' fields are numbers. */
+  public static int numbersIn(List<Column> columns) {
+    return columns.stream()
+        .filter(Column::hasNumbers)
+        .mapToInt(column -> Math.max(1, column.size()))
+        .sum();
+  }
+
+  public boolean hasCategories() {
+    return type == ColumnType.CATEGORY || type == ColumnType.CATEGORY_LIST;
+  }
+
+  /** Whether each of its fields is a number. */
+  public boolean hasNumbers() {
+    return type == ColumnType.NUMBER || type == ColumnType.TIME || size > 0;
+  }
+
+  public boolean isScalar() {
+    return type == ColumnType.NUMBER || type == ColumnType.TIME || type == ColumnType.CATEGORY;
+  }
+}

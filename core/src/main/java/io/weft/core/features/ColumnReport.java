@@ -1,0 +1,87 @@
+package io.weft.core.features;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was made of some columns, for the summary and the page.
+ *
+ * @param features in words
+ * @param count how many columns there are, of which {@code names} has the first 100
+ */
+public record ColumnReport(String type, String features, int count, List<String> names) {
+  private static final int MOST_NAMES = 100;
+
+  /** One report for each way in which columns were treated. */
+  public static List<ColumnReport> of(List<Column> columns, Encoding encoding) {
+    int[] first = Column.firstFields(columns);
+    Map<List<String>, List<String>> names = new LinkedHashMap<>();
+    for (int place = 0; place < columns.size(); place++) {
+      Column column = columns.get(place);
+      String type = Ascii.toLowerCase(column.type().name()).replace('_', ' ');
+      String features = describe(column, encoding.recipe(), first[place]);
+      names
+          .computeIfAbsent(List.of(type, features), unused -> new ArrayList<>())
+          .add(column.name());
+    }
+    List<ColumnReport> reports = new ArrayList<>();
+    names.forEach(
+        (how, all) ->
+            reports.add(
+                new ColumnReport(
+                    how.get(0), how.get(1), all.size(), all.stream().limit(MOST_NAMES).toList())));
+    Recipe recipe = encoding.recipe();
+    if (recipe != null && !recipe.crosses().isEmpty()) {
+      List<String> crosses =
+          recipe.crosses().stream()
+              .map(
+                  cross ->
+                      cross.stream()
+                          .map(place -> columns.get(place).name())
+                          .collect(Collectors.joining(":")))
+              .toList();
+      reports.add(new ColumnReport("cross", "each combination", crosses.size(), crosses));
+    }
+    return reports;
+  }
+
+  /** A sentence for the user. */
+  public String describe() {
+    int more = count - Math.min(names.size(), 8);
+    return "%s%s (%s): %s."
+        .formatted(
+            String.join(", ", Iterables.limit(names, 8)),
+            more > 0 ? " and " + more + " more" : "",
+            type,
+            features);
+  }
+
+  private static String describe(Column column, @Nullable Recipe recipe, int field) {
+    if (recipe == null) {
+      return column.hasCategories() ? "each category" : "value";
+    }
+    List<Recipe.Kind> kinds = recipe.fields().get(field).features();
+    if (kinds.isEmpty()) {
+      return "nothing, since nearly every row has a new value or none";
+    }
+    return kinds.stream()
+        .filter(kind -> kind != Recipe.Kind.ENTRIES || column.size() == 0)
+        .map(
+            kind ->
+                switch (kind) {
+                  case VALUE ->
+                      column.size() > 0 ? "each of " + column.size() + " values" : "value";
+                  case BUCKET -> "bucket";
+                  case CATEGORY -> column.hasCategories() ? "each category" : "exact value";
+                  case CALENDAR -> "hour, day of the week";
+                  case ENTRIES -> "each entry's value";
+                })
+        .collect(Collectors.joining(", "));
+  }
+}

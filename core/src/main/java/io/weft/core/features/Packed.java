@@ -1,0 +1,20 @@
+package io.weft.core.features;
+
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.util.Base64;
+
+/** Many numbers in a message. As text they would take thrice the bytes, and far more time. */
+public record Packed(String base64) {
+  public static final Packed NONE = new Packed("");
+
+  public static Packed of(double... numbers) {
+    ByteBuffer bytes = ByteBuffer.allocate(numbers.length * Double.BYTES);
+    bytes.asDoubleBuffer().put(numbers);
+    return new Packed(Base64.getEncoder().encodeToString(bytes.array()));
+  }
+
+  public DoubleBuffer unpack() {
+    return ByteBuffer.wrap(Base64.getDecoder().decode(base64)).asDoubleBuffer();
+  }
+}

@@ -1,0 +1,53 @@
+package io.weft.core.features;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a built-in model makes of each field, beyond the scales of its {@link Encoding}. It is saved
+ * with the model, so the components' names are part of that format.
+ *
+ * @param fields one for each of a table's {@linkplain Column#firstFields fields}
+ * @param crosses the places of the columns of each cross
+ * @param sparse the scales of LibSVM's values, or of a table's sparse entries
+ * @param bias where each score's bias starts
+ * @param slopes where the weight of each field's value starts; empty if all start at 0
+ */
+public record Recipe(
+    List<Field> fields,
+    List<List<Integer>> crosses,
+    SparseScales sparse,
+    List<Double> bias,
+    List<Double> slopes) {
+  /** A kind of feature. */
+  public enum Kind {
+    /** The number, clipped and standardised. */
+    VALUE,
+    /** The number's bucket, or that it is missing. */
+    BUCKET,
+    /** A category, a list's items or a whole number, each under a key of its own. */
+    CATEGORY,
+    /** A time's hour and its day of the week. */
+    CALENDAR,
+    /** The numbers of a map, or of a vector beyond its fields. */
+    ENTRIES
+  }
+
+  /**
+   * One field's features.
+   *
+   * @param clip the lowest and the highest value; empty if the value is not clipped
+   * @param edges rising. A number's bucket is how many of these are below it
+   */
+  public record Field(List<Kind> features, List<Double> clip, List<Double> edges) {}
+
+  /**
+   * A sparse entry's value is divided by a power of two, which can be undone exactly.
+   *
+   * @param exponents by the entry's key
+   * @param otherwise the exponent of any other key
+   */
+  public record SparseScales(Map<Long, Integer> exponents, int otherwise) {
+    public static final SparseScales NONE = new SparseScales(Map.of(), 0);
+  }
+}

@@ -1,0 +1,2 @@
+/** What the lanes' rows hold, and the encoding that the master works out from that. */
+package io.weft.core.features;

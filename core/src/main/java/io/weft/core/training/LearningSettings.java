@@ -1,0 +1,58 @@
+package io.weft.core.training;
+
+import io.weft.api.Table;
+import io.weft.core.features.Encoding;
+import io.weft.core.settings.Features;
+import io.weft.core.settings.OptimizerKind;
+import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
+
+/**
+ * How the servers apply gradients: the job's options, with the defaults that depend on its input.
+ * The servers work it out for their tables, and the master for the summary.
+ *
+ * @param rowWeight what one row counts for. The servers divide a gradient by its rows times this
+ */
+public record LearningSettings(Settings options, double rate, double l2, double rowWeight) {
+  /**
+   * AdaGrad moves each of a row's weights about as far, so a row with more entries than this would
+   * overshoot at the usual rate.
+   */
+  private static final double WIDE_ROW = Double.parseDouble(System.getProperty("wide", "30"));
+
+  private static final double FIRST_RELEASE_ADAGRAD_RATE = 0.2;
+
+  /** For a model that has numbers under their places, on rows that each weigh 1. */
+  public LearningSettings(Settings options, long rows) {
+    this(options, rate(options, 0), options.find(Options.L2).orElse(1.0 / rows), 1);
+  }
+
+  public static LearningSettings of(Settings options, Schedule schedule, Encoding encoding) {
+    boolean builtIn = encoding.recipe() != null;
+    // The textbook's objective grows with the rows' weights. Otherwise only their ratios count.
+    boolean relative = builtIn && options.get(Options.FEATURES) == Features.AUTO;
+    return new LearningSettings(
+        options,
+        rate(options, builtIn ? encoding.entriesPerRow() : 0),
+        options.find(Options.L2).orElse(1.0 / schedule.rows()),
+        relative ? schedule.meanWeight() : 1);
+  }
+
+  public double l2(Table table) {
+    return options.has(Options.L2) ? l2 : l2 * table.defaultPenalty();
+  }
+
+  /** {@code entriesPerRow} is 0 for a model whose default does not depend on them. */
+  private static double rate(Settings options, double entriesPerRow) {
+    OptimizerKind optimizer = options.get(Options.OPTIMIZER);
+    double fallback = optimizer.defaultRate();
+    if (optimizer == OptimizerKind.ADAGRAD) {
+      fallback =
+          entriesPerRow == 0
+              ? FIRST_RELEASE_ADAGRAD_RATE
+              : Double.parseDouble(System.getProperty("rate", "0.1"))
+                  / Math.sqrt(Math.max(1, entriesPerRow / WIDE_ROW));
+    }
+    return options.find(Options.LEARNING_RATE).orElse(fallback);
+  }
+}

@@ -1,0 +1,2 @@
+/** Reads ORC, through Apache ORC. */
+package io.weft.data.orc;
