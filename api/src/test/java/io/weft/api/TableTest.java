@@ -73,4 +73,67 @@ public class TableTest {
     assertThat(plain.initialRange()).isZero();
     assertThat(plain.update()).isEqualTo(Table.Update.PENALIZED);
   }
+
+  @Test
+  public void theColumnsThatFeedASparseTableAreASet() {
+    assertThat(Table.sparse("w", 1).columns()).isEmpty();
+    assertThat(Table.sparse("w", 1).fedBy(List.of("user", "ad", "user")).columns())
+        .containsExactly("ad", "user");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Table.dense("w", 1).fedBy(List.of("ad")))
+        .withMessageContaining("Table w is dense");
+  }
+
+  @Test
+  public void anOptimizerHasAKnownNameAndARateThatAFloatCanHold() {
+    for (String name : List.of("sgd", "adagrad", "ftrl", "adam")) {
+      assertThat(new Table.Optimizer(name, 0.5).name()).isEqualTo(name);
+    }
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> new Table.Optimizer("rmsprop", 0.5))
+        .withMessageContaining("rmsprop");
+    for (double rate : new double[] {0, -1, Double.NaN, 1e39}) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> new Table.Optimizer("sgd", rate))
+          .withMessageContaining("at the rate " + rate);
+    }
+  }
+
+  @Test
+  public void theDefaultPenaltysFactorIsFiniteAndAboveZero() {
+    for (double factor : new double[] {0, -1, Double.NaN, Double.POSITIVE_INFINITY}) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Table.sparse("w", 1).withDefaultPenalty(factor))
+          .withMessageContaining(factor + " times the default penalty");
+    }
+  }
+
+  @Test
+  public void columnsOptimizerAndPenaltyOutlastEveryOtherChange() {
+    Table plain = Table.sparse("w", 8);
+    Table.Optimizer adam = new Table.Optimizer("adam", 0.5);
+    List<String> ad = List.of("ad");
+    for (Table changed :
+        List.of(
+            plain
+                .fedBy(ad)
+                .withOptimizer(adam)
+                .withDefaultPenalty(3)
+                .withInitialRange(1)
+                .withUpdate(Table.Update.SUMMED),
+            plain
+                .withUpdate(Table.Update.SUMMED)
+                .withInitialRange(1)
+                .withDefaultPenalty(3)
+                .withOptimizer(adam)
+                .fedBy(ad))) {
+      assertThat(changed.columns()).isEqualTo(ad);
+      assertThat(changed.optimizer()).contains(adam);
+      assertThat(changed.defaultPenalty()).isEqualTo(3);
+      assertThat(changed.initialRange()).isEqualTo(1);
+      assertThat(changed.update()).isEqualTo(Table.Update.SUMMED);
+    }
+    assertThat(plain.optimizer()).isEmpty();
+    assertThat(plain.defaultPenalty()).isEqualTo(1);
+  }
 }

@@ -102,7 +102,8 @@ public class MessageTest {
 
   private Object sample(Type type) throws ReflectiveOperationException {
     if (type instanceof ParameterizedType map && map.getRawType().equals(Map.class)) {
-      return Map.of(sample(String.class), sample(map.getActualTypeArguments()[1]));
+      return Map.of(
+          sample(map.getActualTypeArguments()[0]), sample(map.getActualTypeArguments()[1]));
     }
     if (type instanceof ParameterizedType generic) {
       assertThat(generic.getRawType()).isEqualTo(List.class);
@@ -124,6 +125,8 @@ public class MessageTest {
       case "int", "Integer" -> random.nextInt();
       case "long", "Long" -> random.nextLong();
       case "double", "Double" -> Math.scalb(random.nextGaussian(), random.nextInt(-900, 900));
+      // A plain Number is read as Gson's own kind, which equals no Double.
+      case "Number" -> Json.read(sample(double.class).toString(), Number.class);
       case "String" -> pick(new String[] {"", "worker-1", "<\"é\\\n\0\u2028😀>"});
       default -> sampleRecord(plain);
     };

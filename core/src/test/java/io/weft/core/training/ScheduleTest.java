@@ -53,15 +53,36 @@ public class ScheduleTest {
   }
 
   @Test
-  public void theDefaultBatchIsA256thOfTheRowsFrom32To1024() {
-    Map.of(320, 10, 25_600, 256, 1_024_000, 1000)
-        .forEach(
-            (rows, batches) ->
-                assertThat(
-                        TrainingMethod.GRADIENT
-                            .schedule(new Settings(Map.of()), rowCounts(rows))
-                            .batchesPerEpoch())
-                    .isEqualTo((long) batches));
+  public void theDefaultBatchIsA256thOfTheRowsFrom32To1024InAsyncModeAndForTheFirstRelease() {
+    for (Map<String, String> options :
+        List.of(Map.of("weft.mode", "async"), Map.of("weft.features", "0.1.0"))) {
+      assertThat(defaultSteps(options, 1, 320)).isEqualTo(10);
+      assertThat(defaultSteps(options, 1, 25_600)).isEqualTo(256);
+      assertThat(defaultSteps(options, 1, 1_024_000)).isEqualTo(1000);
+    }
+  }
+
+  @Test
+  public void theDefaultBatchGrowsWithTheRows() {
+    assertThat(defaultSteps(Map.of(), 1, 320)).isEqualTo(10);
+    assertThat(defaultSteps(Map.of(), 1, 25_600)).isEqualTo(256);
+    assertThat(defaultSteps(Map.of(), 1, 1_024_000)).isEqualTo(256);
+    assertThat(defaultSteps(Map.of(), 1, 100_000_000)).isEqualTo(100_000_000 / 40_000);
+  }
+
+  @Test
+  public void theDefaultBatchDependsOnNeitherWorkersNorLanes() {
+    for (int workers : new int[] {1, 8, 64}) {
+      int[] lanes = new int[workers];
+      Arrays.fill(lanes, 16_000_000 / workers);
+      assertThat(defaultSteps(Map.of("weft.workers", "" + workers), 1, lanes)).isEqualTo(1000);
+    }
+  }
+
+  @Test
+  public void wideRowsBoundTheDefaultBatchButNotBelow1024() {
+    assertThat(defaultSteps(Map.of(), 4096, 20_480_000)).isEqualTo(20_480_000 / 2048);
+    assertThat(defaultSteps(Map.of(), 1e6, 20_480_000)).isEqualTo(20_480_000 / 1024);
   }
 
   @Test
@@ -75,7 +96,15 @@ public class ScheduleTest {
     return TrainingMethod.GRADIENT.schedule(
         new Settings(
             Map.of("weft.mode", mode, "weft.batch-size", "" + batchSize, "weft.epochs", "3")),
-        rowCounts(laneRows));
+        rowCounts(laneRows),
+        1);
+  }
+
+  private static long defaultSteps(
+      Map<String, String> options, double weightsPerRow, int... laneRows) {
+    return TrainingMethod.GRADIENT
+        .schedule(new Settings(options), rowCounts(laneRows), weightsPerRow)
+        .batchesPerEpoch();
   }
 
   private static List<LaneRowCounts> rowCounts(int... rows) {
@@ -86,8 +115,10 @@ public class ScheduleTest {
                     lane,
                     List.of(rows[lane] / 3, rows[lane] - rows[lane] / 3),
                     List.of(77),
+                    rows[lane],
                     0,
-                    null))
+                    null,
+                    0))
         .toList();
   }
 }
