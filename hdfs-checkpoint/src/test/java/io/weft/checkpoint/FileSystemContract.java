@@ -314,6 +314,19 @@ public abstract class FileSystemContract {
     assertThat(store.list(root)).containsExactly(newest.path(), ofResult.path());
   }
 
+  @Test
+  public void theBestCheckpointStaysBesideTheNewestUntilAnotherIsBest() throws IOException {
+    Checkpoint first = commit(1);
+    Checkpoint best = commit(2);
+    Checkpoint third = commit(3);
+    Checkpoint newest = commit(4);
+
+    assertThat(writer.prune(1, best.path())).containsExactly(third.path(), first.path());
+    assertThat(store.list(root)).containsExactly(newest.path(), best.path());
+    store.verify(store.open(best.path()));
+    assertThat(writer.prune(1, newest.path())).containsExactly(best.path());
+  }
+
   Checkpoint commit(long step) throws IOException {
     Path pending = writer.begin("step-" + step);
     StoredFile a = store.write(pending, "a", out -> out.write(bytes("123456789")));

@@ -10,6 +10,7 @@ import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
+import io.weft.core.training.LearningSettings;
 import io.weft.core.training.Schedule;
 import io.weft.ps.client.ServerClient;
 import io.weft.ps.protocol.BatchGradient;
@@ -25,8 +26,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * Three real servers, and clients that a test moves by hand. Every number of a pushed gradient is
- * the same, so every weight must be the same too, whichever server holds it.
+ * Real servers, three unless a test asks otherwise, and clients that a test moves by hand. Every
+ * number of a pushed gradient is the same, so every weight must be the same too, whichever server
+ * holds it.
  */
 final class ServerFixture {
   static final long GENERATION = 5;
@@ -36,37 +38,53 @@ final class ServerFixture {
       List.of(Table.sparse("sum", 2).withUpdate(Table.Update.SUMMED), Table.dense("descent", 7));
 
   final List<ParameterServer> servers = new ArrayList<>();
-  final TaskState.Stage[] stages = new TaskState.Stage[3];
+  final TaskState.Stage[] stages;
+  private final List<Table> tables;
   private final Schedule schedule;
   private final List<MemoryLinks> links = new ArrayList<>();
 
   /** Servers that have had no orders. */
   ServerFixture(String mode, double quorum, int lanes, int batches) {
-    schedule = new Schedule(lanes, 1, batches, 1000);
-    for (int i = 0; i < stages.length; i++) {
+    this(TABLES, 3, settings(mode, quorum), new Schedule(lanes, 1, batches, 1000));
+  }
+
+  ServerFixture(List<Table> tables, int count, Settings settings, Schedule schedule) {
+    this.tables = tables;
+    this.schedule = schedule;
+    stages = new TaskState.Stage[count];
+    for (int i = 0; i < count; i++) {
       int index = i;
-      servers.add(server(mode, quorum, (generation, stage, cut) -> stages[index] = stage));
+      servers.add(server(tables, settings, (generation, stage, cut) -> stages[index] = stage));
     }
+  }
+
+  /** Plain descent at the rate 1, with no penalty. */
+  static Settings settings(String mode, double quorum) {
+    return new Settings(
+        Map.of(
+            "weft.mode",
+            mode,
+            "weft.quorum",
+            "" + quorum,
+            "weft.optimizer",
+            "sgd",
+            "weft.learning-rate",
+            "1",
+            "weft.l2",
+            "0"));
   }
 
   /** With no disk, and with loading done on the calling thread. */
   static ParameterServer server(String mode, double quorum, Server.Reporter reporter) {
-    Settings settings =
-        new Settings(
-            Map.of(
-                "weft.mode",
-                mode,
-                "weft.quorum",
-                "" + quorum,
-                "weft.optimizer",
-                "sgd",
-                "weft.learning-rate",
-                "1",
-                "weft.l2",
-                "0"));
+    return server(TABLES, settings(mode, quorum), reporter);
+  }
+
+  private static ParameterServer server(
+      List<Table> tables, Settings settings, Server.Reporter reporter) {
     return new ParameterServer(
-        TABLES,
+        tables,
         settings,
+        schedule -> new LearningSettings(settings, schedule.rows()),
         shard -> {},
         new Background(null, Runnable::run, Runnable::run, new ProgressMonitor(() -> 0)),
         reporter);
@@ -144,7 +162,7 @@ final class ServerFixture {
           IntStream.range(0, servers.size()).mapToObj(i -> new Address("memory", i)).toList();
       session =
           new ServerClient(
-              own, new Assignment.Servers(generation, addresses), TABLES, term, lanes, this);
+              own, new Assignment.Servers(generation, addresses), tables, term, lanes, this);
     }
 
     Client stall(Integer... indices) {
@@ -158,15 +176,20 @@ final class ServerFixture {
     }
 
     void push(int lane, long batch, long rows, float value) {
+      push(lane, batch, rows, filled(value));
+    }
+
+    void push(int lane, long batch, long rows, Parameters gradient) {
       session.exchange(
-          List.of(new BatchGradient(lane, 1, batch, rows, 0, filled(value))),
-          null,
-          WireFormat.LATEST);
+          List.of(new BatchGradient(lane, 1, batch, rows, 0, gradient)), null, WireFormat.LATEST);
       deliver();
     }
 
     Parameters pull(long step) {
-      Parameters weights = filled(Float.NaN);
+      return pull(step, filled(Float.NaN));
+    }
+
+    Parameters pull(long step, Parameters weights) {
       session.exchange(List.of(), weights, step);
       deliver();
       return weights;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
+import io.weft.core.training.LearningSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

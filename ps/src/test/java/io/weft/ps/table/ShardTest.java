@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
+import io.weft.core.training.LearningSettings;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;

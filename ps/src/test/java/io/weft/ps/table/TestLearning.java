@@ -3,6 +3,7 @@ package io.weft.ps.table;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.LearningSettings;
 import java.util.Map;
 
 /** Makes the settings of a table's tests. */
