@@ -12,6 +12,7 @@ import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.training.LaneRowCounts;
+import io.weft.core.training.LearningSettings;
 import io.weft.core.training.Schedule;
 import io.weft.data.schema.Rows;
 import io.weft.engine.gradient.GradientTraining;
@@ -35,6 +36,7 @@ public class DivergenceTest {
       new ParameterServer(
           model.tables(),
           settings,
+          schedule -> new LearningSettings(settings, schedule.rows()),
           shard -> {},
           new Background(null, Runnable::run, Runnable::run, monitor),
           (generation, stage, cut) -> {});
@@ -52,7 +54,8 @@ public class DivergenceTest {
     assertThatThrownBy(() -> train(1e30f))
         .isInstanceOf(FatalException.class)
         .hasMessage(
-            "The loss became NaN in epoch 2. Lower --learning-rate, or scale the features down.");
+            "Training diverged: the loss became NaN in epoch 2. Lower --learning-rate, or scale the"
+                + " features down.");
     links.deliver();
     assertThat(server.progress().rows()).isEqualTo(1);
   }
@@ -62,7 +65,7 @@ public class DivergenceTest {
     server.onOrders(new Assignment.Serve(1, 0, 1, schedule, null, null));
     Input input = new OneRow(feature);
     Assignment.Servers servers = new Assignment.Servers(1, List.of(new Address("memory", 0)));
-    WorkerContext context = new WorkerContext(settings, model, input, links, monitor, null);
+    WorkerContext context = TestContexts.of(settings, model, input, links, monitor);
     new GradientTraining(
             context, new Assignment.Train(List.of(input.survey(0)), servers, schedule), 1)
         .open();
@@ -75,7 +78,7 @@ public class DivergenceTest {
 
     @Override
     public LaneRowCounts survey(int lane) {
-      return new LaneRowCounts(lane, List.of(1), List.of(), 0, null);
+      return new LaneRowCounts(lane, List.of(1), List.of(), 1, 0, null, 0);
     }
 
     @Override

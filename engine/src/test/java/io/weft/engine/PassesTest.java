@@ -165,8 +165,8 @@ public class PassesTest {
   }
 
   private WorkerContext contextOf(Dialer dialer) {
-    return new WorkerContext(
-        SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), dialer, progress, null);
+    return TestContexts.of(
+        SETTINGS, new Model(new Chain(), List.of()), new LaneNumbers(), dialer, progress);
   }
 
   private void serve(String checkpoint) {
@@ -243,7 +243,7 @@ public class PassesTest {
   private static final class LaneNumbers implements Input {
     @Override
     public LaneRowCounts survey(int lane) {
-      return new LaneRowCounts(lane, List.of(1), List.of(), 0, null);
+      return new LaneRowCounts(lane, List.of(1), List.of(), 1, 0, null, 0);
     }
 
     @Override

@@ -31,7 +31,19 @@ public class DemoReportTest {
     Map<String, Number> measures = Map.of("logloss", 0.41, "auc", 0.8);
     List<Summary.Recovery> recoveries = List.of(new Summary.Recovery("worker-1", "killed", 420));
     Summary summary =
-        new Summary("app", JobState.SUCCEEDED, "", List.of(rows), 0, 0, measures, "", recoveries);
+        new Summary(
+            "app",
+            JobState.SUCCEEDED,
+            "",
+            List.of(rows),
+            0,
+            0,
+            0,
+            measures,
+            null,
+            null,
+            "",
+            recoveries);
     ClickLog.Sample sample = new ClickLog.Sample(1000, 500, 400);
     return new DemoReport(summary, 2, sample, sample);
   }

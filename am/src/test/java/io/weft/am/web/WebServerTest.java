@@ -149,7 +149,9 @@ public class WebServerTest implements Routes.Source {
             Map.of(),
             List.of(),
             List.of(),
-            new Overview.Past(0, Map.of(), Map.of(), Map.of()));
+            null,
+            null,
+            new Overview.Past(0, Map.of(), Map.of(), Map.of(), Map.of()));
     return CompletableFuture.completedFuture(
         new JobView(
             new JobIdentity(HOSTILE, "alice", Map.of(), List.of(HOSTILE)),

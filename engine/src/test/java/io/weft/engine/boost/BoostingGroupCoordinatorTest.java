@@ -87,7 +87,7 @@ public class BoostingGroupCoordinatorTest {
 
     @Override
     public AggregatorState state() {
-      return new AggregatorState(new byte[0], List.of(), List.of(), false);
+      return new AggregatorState(new byte[0], List.of(), List.of(), List.of(), false);
     }
 
     @Override

@@ -2,7 +2,11 @@ package io.weft.engine.input;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.api.ColumnType;
+import io.weft.core.features.Column;
 import io.weft.core.features.Encoding;
+import io.weft.data.schema.ColumnParser;
+import io.weft.data.schema.KeyScheme;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import java.util.List;
@@ -17,12 +21,17 @@ public class EncoderTest {
   private static final Schema SCHEMA =
       new Schema(
           List.of(
-              new Schema.Column("age", false),
-              new Schema.Column("city", true),
-              new Schema.Column("size", false)),
+              new Column("age", ColumnType.NUMBER),
+              new Column("city", ColumnType.CATEGORY),
+              new Column("size", ColumnType.NUMBER)),
           "y",
+          List.of(),
           null,
-          0);
+          null,
+          0,
+          KeyScheme.PLACE,
+          null,
+          false);
   private static final Encoding ENCODING =
       new Encoding(
           List.of(),
@@ -30,14 +39,15 @@ public class EncoderTest {
           3,
           3,
           List.of(new Encoding.Scale(40, 10), Encoding.Scale.NONE, new Encoding.Scale(7, 2)),
-          List.of(List.of(), List.of("Lyon", "Oslo"), List.of()));
+          List.of(List.of(), List.of("Lyon", "Oslo"), List.of()),
+          null);
 
   @Test
   public void aGradientModelSeesStandardisedNumbersAndHashedCategories() {
     assertThat(
             encode(
                 Encoder.Style.STANDARDISED, SCHEMA, Map.of("age", 25, "city", "Oslo", "size", "?")))
-        .isEqualTo(Map.of(0L, -1.5f, Schema.keyOf(1, "Oslo"), 1f));
+        .isEqualTo(Map.of(0L, -1.5f, KeyScheme.PLACE.ofCategory(1, "Oslo"), 1f));
   }
 
   @Test
@@ -52,10 +62,15 @@ public class EncoderTest {
   public void aPassSeesRawNumbersAndTheMeanForAMissingOne() {
     Schema numbers =
         new Schema(
-            Stream.of("a", "b", "c").map(name -> new Schema.Column(name, false)).toList(),
+            Stream.of("a", "b", "c").map(name -> new Column(name, ColumnType.NUMBER)).toList(),
+            null,
+            List.of(),
             null,
             null,
-            0);
+            0,
+            KeyScheme.PLACE,
+            null,
+            false);
     assertThat(encode(Encoder.Style.IMPUTED, numbers, Map.of("a", "", "b", 5, "c", "")))
         .isEqualTo(Map.of(0L, 40f, 1L, 5f, 2L, 7f));
   }
@@ -63,8 +78,8 @@ public class EncoderTest {
   private static Map<Long, Float> encode(Encoder.Style style, Schema schema, Map<String, ?> cells) {
     Rows raw = new Rows();
     Rows encoded = new Rows();
-    schema.addRow(cells, raw);
-    new Encoder(style, schema, ENCODING).encode(raw, encoded);
+    new ColumnParser(schema, null).addRow(cells, raw);
+    Encoder.forTraining(style, schema, ENCODING).encode(raw, encoded);
     return IntStream.range(0, encoded.entries())
         .boxed()
         .collect(Collectors.toMap(encoded::key, encoded::value));

@@ -89,11 +89,14 @@ public class ModelExportTest {
         .isEqualTo(
             JsonParser.parseString(
                 """
-                {"version": 1, "model": "my.Trainer", "params": {"rank": "3"}, "target": "BINARY",
+                {"version": 2, "model": "my.Trainer", "params": {"rank": "3"}, "target": "BINARY",
                  "work": "GRADIENT",
-                 "schema": {"columns": [], "label": null, "weight": null, "unnamedColumns": 0},
+                 "schema": {"columns": [], "label": null, "moreLabels": [], "weight": null,
+                   "group": null, "unnamedColumns": 0, "hashing": "PLACE", "missing": null,
+                   "firstRelease": false},
                  "encoding": {"classes": ["no", "yes"], "label": {"mean": 0, "deviation": 1},
-                   "features": 7, "entriesPerRow": 2, "columns": [], "categories": []},
+                   "features": 7, "entriesPerRow": 2, "columns": [], "categories": [],
+                   "recipe": null},
                  "seed": 9, "sha256": "%s", "tables": [
                    {"name": "bias", "sparse": false, "width": 5, "initialRange": 0},
                    {"name": "v", "sparse": true, "width": 3, "initialRange": 0}]}
@@ -137,7 +140,8 @@ public class ModelExportTest {
     snapshot(2, KEYS, Float.NaN);
     assertThatThrownBy(() -> export(1000))
         .isInstanceOf(FatalException.class)
-        .hasMessageContainingAll("Table v holds the weight NaN", "--learning-rate");
+        .hasMessageContainingAll(
+            "Training diverged: table v holds the weight NaN", "--learning-rate");
     assertThat(disk.files("model")).isEmpty();
     assertThat(scratch.getRoot()).isEmptyDirectory();
   }
@@ -197,7 +201,7 @@ public class ModelExportTest {
             Model.load("logistic", Map.of(), Shape.UNKNOWN, getClass().getClassLoader()).learner(),
             TABLES);
     Encoding encoding =
-        new Encoding(List.of("no", "yes"), Encoding.Scale.NONE, 7, 2, List.of(), List.of());
+        new Encoding(List.of("no", "yes"), Encoding.Scale.NONE, 7, 2, List.of(), List.of(), null);
     Runnable countRuns = () -> mostRuns = Math.max(mostRuns, scratch.getRoot().list().length);
     return new ModelExport(
             ModelCard.draft(SETTINGS, model, TrainingMethod.GRADIENT, Schema.LIBSVM, encoding),

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.weft.api.Target;
 import io.weft.core.FatalException;
+import io.weft.core.features.Packed;
 import io.weft.core.training.LaneScores;
 import io.weft.engine.input.LaneBatch;
+import java.nio.DoubleBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.Test;
@@ -51,9 +54,15 @@ public class MetricAccumulatorTest {
     add(metrics, 1, 4, 0.002f);
     add(metrics, 0, 8, 0);
     add(metrics, 1, 16, -1e30f);
-    assertThat(metrics.ofLane(0).bins())
-        .extracting(bin -> bin.positive() + "/" + bin.negative())
-        .containsExactly("16.0/0.0", "0.0/8.0", "4.0/0.0", "1.0/2.0");
+    List<String> weights = new ArrayList<>();
+    List<Double> indices = new ArrayList<>();
+    for (DoubleBuffer bins = metrics.ofLane(0).bins().unpack(); bins.hasRemaining(); ) {
+      indices.add(bins.get());
+      weights.add(bins.get() + "/" + bins.get());
+    }
+    assertThat(indices).isSorted().doesNotHaveDuplicates();
+    assertThat(weights).containsExactly("16.0/0.0", "0.0/8.0", "4.0/0.0", "1.0/2.0");
+    assertThat(metrics.ofLane(0).labels()).containsExactly(10.0, 21.0);
   }
 
   @Test
@@ -82,7 +91,8 @@ public class MetricAccumulatorTest {
     MetricAccumulator metrics = new MetricAccumulator(Target.REGRESSION, 1, true);
     add(metrics, 10, 1, 7);
     add(metrics, -1, 0.5f, 1);
-    assertThat(metrics.ofLane(0)).isEqualTo(new LaneScores(0, 2, 1.5, 11, 0, List.of()));
+    assertThat(metrics.ofLane(0))
+        .isEqualTo(new LaneScores(0, 2, 1.5, 11, 0, Packed.NONE, List.of(9.5, 100.5)));
   }
 
   @Test

@@ -7,15 +7,16 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.features.LaneProfile;
+import io.weft.core.features.Packed;
 import io.weft.core.features.RunningMoments;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.input.Input;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.Test;
 
@@ -23,11 +24,13 @@ public class TrainingHandlerTest {
   @Test
   public void smallProfilesComeTogetherAndLargeOnesFewAtATime() throws IOException {
     assertThat(lanesProfiled(10)).containsExactly(0, 1, 2, 3);
-    assertThat(lanesProfiled(6000)).containsExactly(0, 1);
+    assertThat(lanesProfiled(12_000)).containsExactly(0, 1);
     assertThat(lanesProfiled(100_000)).containsExactly(0);
   }
 
   private static List<Integer> lanesProfiled(int categories) throws IOException {
+    Map<String, Long> counts =
+        IntStream.range(0, categories).boxed().collect(Collectors.toMap(i -> "c" + i, i -> 1L));
     Input input =
         (Input)
             Proxy.newProxyInstance(
@@ -41,11 +44,14 @@ public class TrainingHandlerTest {
                         Map.of(),
                         RunningMoments.NONE,
                         1,
-                        List.of(RunningMoments.NONE),
-                        List.of(Collections.nCopies(categories, "a"))));
+                        Packed.NONE,
+                        Map.of(),
+                        Packed.NONE,
+                        Map.of(),
+                        Map.of(0, counts)));
     List<LaneRowCounts> lanes =
         IntStream.range(0, 4)
-            .mapToObj(lane -> new LaneRowCounts(lane, List.of(1), List.of(), 0, null))
+            .mapToObj(lane -> new LaneRowCounts(lane, List.of(1), List.of(), 1, 0, null, 0))
             .toList();
     List<PassResult> results = new ArrayList<>();
     new TrainingHandler(null, input, null)

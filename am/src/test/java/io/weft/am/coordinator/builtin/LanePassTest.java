@@ -8,6 +8,7 @@ import io.weft.am.coordinator.tasks.WorkerCoupling;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
 import io.weft.core.control.TaskState;
+import io.weft.core.features.Packed;
 import io.weft.core.training.LaneScores;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +60,7 @@ public class LanePassTest {
     Task worker = assigner.members().get(index);
     List<LaneScores> lanes =
         assigner.lanesOf(worker).stream()
-            .map(lane -> new LaneScores(lane, 1, 1, 0, 0, List.of()))
+            .map(lane -> new LaneScores(lane, 1, 1, 0, 0, Packed.NONE, List.of()))
             .toList();
     long term = worker.orders().orElseThrow().term();
     job.run(index, new TaskState.Worker(term, List.of(), new PassResult.Validated(lanes)));

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.weft.api.Target;
 import io.weft.core.features.Encoding;
+import io.weft.core.features.Packed;
+import io.weft.core.training.EpochScore;
 import io.weft.core.training.LaneScores;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +25,8 @@ public class ValidationMetricsTest {
           weight,
           0,
           0,
-          List.of(new LaneScores.Bin(score, positive ? weight : 0, positive ? 0 : weight)));
+          Packed.of(score, positive ? weight : 0, positive ? 0 : weight),
+          List.of());
     }
   }
 
@@ -66,9 +69,9 @@ public class ValidationMetricsTest {
                 Target.BINARY,
                 Encoding.Scale.NONE,
                 List.of(
-                    new LaneScores(0, 5, 1, 1, 0, List.of(new LaneScores.Bin(9, 1, 0))),
-                    new LaneScores(1, 0, 0, 0, 0, List.of()),
-                    new LaneScores(2, 2, 2, 0, 2, List.of(new LaneScores.Bin(3, 0, 2))))))
+                    new LaneScores(0, 5, 1, 1, 0, Packed.of(9, 1, 0), List.of()),
+                    new LaneScores(1, 0, 0, 0, 0, Packed.NONE, List.of()),
+                    new LaneScores(2, 2, 2, 0, 2, Packed.of(3, 0, 2), List.of()))))
         .containsExactly(
             entry("rows", 7L),
             entry("logloss", 0.333333),
@@ -83,14 +86,14 @@ public class ValidationMetricsTest {
                 Target.REGRESSION,
                 Encoding.Scale.NONE,
                 List.of(
-                    new LaneScores(0, 1, 1, 30, 0, List.of()),
-                    new LaneScores(1, 3, 3, 6, 0, List.of()))))
+                    new LaneScores(0, 1, 1, 30, 0, Packed.NONE, List.of()),
+                    new LaneScores(1, 3, 3, 6, 0, Packed.NONE, List.of()))))
         .containsExactly(entry("rows", 4L), entry("rmse", 3.0));
   }
 
   @Test
   public void eachTargetHasItsOwnMeasures() {
-    List<LaneScores> lanes = List.of(new LaneScores(0, 4, 4, 16, 3, List.of()));
+    List<LaneScores> lanes = List.of(new LaneScores(0, 4, 4, 16, 3, Packed.NONE, List.of()));
 
     assertThat(figures(Target.REGRESSION, new Encoding.Scale(7, 10), lanes))
         .containsEntry("rmse", 20.0);
@@ -107,7 +110,7 @@ public class ValidationMetricsTest {
             figures(
                 Target.REGRESSION,
                 Encoding.Scale.NONE,
-                List.of(new LaneScores(0, 1, 1, 1e30, 0, List.of()))))
+                List.of(new LaneScores(0, 1, 1, 1e30, 0, Packed.NONE, List.of()))))
         .containsEntry("rmse", 1e15);
   }
 
@@ -119,8 +122,50 @@ public class ValidationMetricsTest {
             figures(
                 Target.REGRESSION,
                 Encoding.Scale.NONE,
-                List.of(new LaneScores(0, 3, 0, 0, 0, List.of()))))
+                List.of(new LaneScores(0, 3, 0, 0, 0, Packed.NONE, List.of()))))
         .containsExactly(entry("rows", 3L));
+  }
+
+  @Test
+  public void theConstantForClassesIsTheirShareOfAllLanesWeight() {
+    EpochScore score =
+        score(
+            Target.MULTICLASS,
+            Encoding.Scale.NONE,
+            new LaneScores(0, 3, 3, 1, 2, Packed.NONE, List.of(2.0, 1.0, 0.0, 0.0)),
+            new LaneScores(1, 2, 5, 3, 4, Packed.NONE, List.of(2.0, 1.0, 0.0, 2.0)));
+
+    // Shares of 1/2, 1/4 and 1/4 have an entropy of 1.5 bits.
+    assertThat(score.constant())
+        .containsExactly(entry("logloss", 1.039721), entry("accuracy", 0.5));
+    assertThat(score.loss()).isEqualTo(0.5);
+    assertThat(score.validation()).containsEntry("logloss", 0.5).containsEntry("accuracy", 0.75);
+  }
+
+  @Test
+  public void theConstantForARegressionIsTheMeanInTheLabelsOwnScale() {
+    // The standardised labels are 1 and 1 in one lane, and 7 and 7 in the other.
+    EpochScore score =
+        score(
+            Target.REGRESSION,
+            new Encoding.Scale(500, 10),
+            new LaneScores(0, 2, 2, 10, 0, Packed.NONE, List.of(2.0, 2.0)),
+            new LaneScores(1, 2, 2, 6, 0, Packed.NONE, List.of(14.0, 98.0)));
+
+    assertThat(score.constant()).containsExactly(entry("rmse", 30.0));
+    assertThat(score.loss()).isEqualTo(20);
+  }
+
+  @Test
+  public void aModelWithoutALabelHasNoConstant() {
+    LaneScores lane = new LaneScores(0, 2, 2, 10, 0, Packed.NONE, List.of(0.0, 0.0));
+    assertThat(score(Target.CLUSTER, Encoding.Scale.NONE, lane).constant()).isEmpty();
+  }
+
+  private static EpochScore score(Target target, Encoding.Scale label, LaneScores... lanes) {
+    ValidationMetrics metrics = new ValidationMetrics();
+    List.of(lanes).forEach(metrics::add);
+    return metrics.score(target, label);
   }
 
   private static Map<String, Number> figures(
