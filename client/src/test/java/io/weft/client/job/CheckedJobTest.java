@@ -23,7 +23,8 @@ public class CheckedJobTest {
 
   @Test
   public void refusesOptionsThatDisagree() {
-    refused("--mode sync", "--quorum", "0.9");
+    refused("no meaning in async mode", "--quorum", "0.9", "--mode", "async");
+    assertThat(client.check("--quorum", "0.9")).isZero();
     refused("goes up to 5, but --lanes is 4", "--workers", "2:5", "--lanes", "4");
     refused("not a variable's name", "--env", "A B=1");
     refused("neither a built-in model", "--model", "logistik");
@@ -99,6 +100,22 @@ public class CheckedJobTest {
   }
 
   @Test
+  public void warnsOfWorkersThatDivideTheLanesBadly() throws IOException {
+    List<String> warnings = new ArrayList<>();
+    for (String workers : List.of("1", "3", "8", "16", "17", "2:16")) {
+      client.checked(warnings::add, "--workers", workers);
+    }
+    client.checked(warnings::add, "--workers", "15", "--lanes", "30");
+    assertThat(warnings).isEmpty();
+
+    client.checked(warnings::add, "--workers", "15");
+    assertThat(warnings)
+        .containsExactly(
+            "15 workers divide the 16 lanes unevenly, and are busy 53% of the time."
+                + " --workers 8 would be as fast, and 16 would be faster.");
+  }
+
+  @Test
   public void warnsOfTheOptionsThatAModelsMethodHasNoUseFor() throws IOException {
     assertThat(warningsOf("logistic")).isEmpty();
     assertThat(warningsOf("xgboost")).containsExactly("--model xgboost has no use for --l1.");
@@ -110,10 +127,10 @@ public class CheckedJobTest {
 
   @Test
   public void aModelsOwnDefaultsYieldToTheUsersOptions() throws IOException {
-    assertThat(settings("-Dweft.model=linear"))
+    assertThat(settings("-Dweft.model=deepfm"))
         .containsEntry("weft.optimizer", "adam")
         .containsKeys("weft.learning-rate", "weft.epochs");
-    assertThat(settings("-Dweft.model=linear", "--optimizer", "sgd", "--epochs", "2"))
+    assertThat(settings("-Dweft.model=deepfm", "--optimizer", "sgd", "--epochs", "2"))
         .containsEntry("weft.epochs", "2")
         .doesNotContainKey("weft.learning-rate");
     assertThat(settings("-Dweft.model=xgboost", "--param", "num_round=30", "--servers", "3"))
@@ -133,7 +150,7 @@ public class CheckedJobTest {
         client.write("t.csv", "age,city\n3,Lyon\n"));
     refused("needs at least 1", "--servers", "0");
     refused("holds no whole model", "--init-model", client.path("data"));
-    client.write("newer/model.json", "{\"version\": 2}");
+    client.write("newer/model.json", "{\"version\": 3}");
     refused("Use a newer Weft", "--init-model", client.path("newer"));
   }
 
