@@ -97,10 +97,7 @@ final class GradientKind extends TrainingKind {
     SparseScaling scaling = SparseScaling.ofSavedWeights(saved.card().schema(), context.encoding());
     SavedModel.RowSink sink =
         (table, key, row) -> {
-          float factor = context.model().tables().get(table).isSparse() ? scaling.factorOf(key) : 1;
-          for (int j = 0; j < row.length; j++) {
-            row[j] /= factor;
-          }
+          scaling.toTrained(context.model().tables().get(table), key, row);
           shard.set(table, key, row);
           context.background().monitor().markProgress();
         };

@@ -93,7 +93,9 @@ record FeatureOptions(Settings settings, ModelTraits model) {
         numeric,
         crosses,
         positiveClass(schema, initial),
-        1 + schema.moreLabels().size());
+        1 + schema.moreLabels().size(),
+        name.equals("mlp") || model.method() == TrainingMethod.BOOSTING,
+        !schema.isTable() && model.tables().stream().filter(Table::isSparse).count() == 1);
   }
 
   private boolean isFirstRelease() {

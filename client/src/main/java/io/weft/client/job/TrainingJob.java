@@ -38,6 +38,7 @@ import java.util.function.Consumer;
 final class TrainingJob extends ModelJob {
   private static final String PATIENCE = "3";
   private static final String MOST_EPOCHS = "50";
+  private static final String EPOCHS_ON_CATEGORIES = "4";
   private static final String PATIENCE_IN_ROUNDS = "20";
   private static final String MOST_ROUNDS = "1000";
   private static final String ROUNDS = "100";
@@ -114,6 +115,7 @@ final class TrainingJob extends ModelJob {
   }
 
   private void prepareGradient() throws IOException {
+    boolean ownEpochs = settings().has(Options.EPOCHS) || isFirstRelease();
     if (!get(Options.VALIDATION).isEmpty()
         && !settings().has(Options.EPOCHS)
         && !isFirstRelease()) {
@@ -131,7 +133,12 @@ final class TrainingJob extends ModelJob {
           "--servers is 0, and --model %s needs at least 1.".formatted(get(Options.MODEL)));
     }
     warnOfIdleGpus(model);
-    listAndDescribeInputs();
+    boolean hasCategories =
+        listAndDescribeInputs().columns().stream().anyMatch(Column::hasCategories);
+    // With nothing to stop it, a perceptron soon learns rare categories by heart.
+    if (get(Options.MODEL).equals("mlp") && hasCategories && !ownEpochs) {
+      setDefault(Options.EPOCHS, EPOCHS_ON_CATEGORIES);
+    }
   }
 
   private void preparePasses() throws IOException {

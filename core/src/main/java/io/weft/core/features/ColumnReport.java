@@ -79,7 +79,8 @@ public record ColumnReport(String type, String features, int count, List<String>
                       column.size() > 0 ? "each of " + column.size() + " values" : "value";
                   case BUCKET -> "bucket";
                   case CATEGORY -> column.hasCategories() ? "each category" : "exact value";
-                  case CALENDAR -> "hour, day of the week";
+                  case HOUR -> "hour";
+                  case WEEKDAY -> "day of the week";
                   case ENTRIES -> "each entry's value";
                 })
         .collect(Collectors.joining(", "));

@@ -50,8 +50,12 @@ public final class DistinctValues {
 
   /** Whether nearly every one of so many values was new. */
   boolean areNearlyAllNew(long values) {
-    double distinct = lowest.size() < capacity ? lowest.size() : (capacity - 1) / lowest.last();
-    return values >= 100 && distinct >= 0.9 * values;
+    return values >= 100 && count() >= 0.9 * values;
+  }
+
+  /** The estimate, which is exact below the sketch's capacity. At least 1. */
+  double count() {
+    return lowest.size() < capacity ? Math.max(1, lowest.size()) : (capacity - 1) / lowest.last();
   }
 
   /** Whether there were at most so many keys. */

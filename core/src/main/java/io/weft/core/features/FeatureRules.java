@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param crosses the places of the columns of each cross
  * @param positiveClass spelled as a class is
  * @param labels how many columns are labels
+ * @param findsSteps whether the model can learn a step in a number, as trees and a perceptron can,
+ *     and so needs no buckets
+ * @param mayCentre whether the model's bias can take up the centres of LibSVM values, because one
+ *     linear layer alone reads them
  */
 public record FeatureRules(
     List<Column> columns,
@@ -22,10 +26,12 @@ public record FeatureRules(
     List<Integer> numeric,
     List<List<Integer>> crosses,
     @Nullable String positiveClass,
-    int labels) {
+    int labels,
+    boolean findsSteps,
+    boolean mayCentre) {
   /** LibSVM values, as they are. */
   public static final FeatureRules NONE =
-      new FeatureRules(List.of(), null, List.of(), List.of(), null, 1);
+      new FeatureRules(List.of(), null, List.of(), List.of(), null, 1, false, false);
 
   /** A table with so many numbers, such as pixels, gets no buckets. */
   private static final int WIDE = 200;

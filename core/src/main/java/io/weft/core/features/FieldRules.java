@@ -3,6 +3,7 @@ package io.weft.core.features;
 import com.google.common.primitives.Doubles;
 import io.weft.api.ColumnType;
 import io.weft.core.settings.Features;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,9 @@ record FieldRules(
     FeatureRules rules, RowSample sample, @Nullable RunningMoments label, boolean forTrees) {
   /** Whole numbers that are spread this far are random 64-bit ids, and no quantity. */
   private static final double ID_SPREAD = 1e18;
+
+  private static final double SMALL_COUNT = 255;
+  private static final double ROWS_FOR_AN_EXACT_VALUE = 64;
 
   /** The clipped range is wider by this share of itself at each end, so that a trend goes on. */
   private static final double MARGIN = 0.5;
@@ -57,26 +61,34 @@ record FieldRules(
       kinds.add(Recipe.Kind.CATEGORY);
     }
     if (!column.hasNumbers() || isId || summary.moments().count() == 0) {
-      return new Decision(new Recipe.Field(kinds, List.of(), List.of()), Encoding.Scale.NONE);
+      return new Decision(new Recipe.Field(kinds, List.of(), List.of(), 1), Encoding.Scale.NONE);
     }
     kinds.add(Recipe.Kind.VALUE);
-    boolean hasBuckets = auto && !forTrees && !rules.isWide();
+    boolean hasBuckets = auto && !rules.findsSteps() && !rules.isWide();
     if (hasBuckets) {
       kinds.add(Recipe.Kind.BUCKET);
     }
-    if (auto && mayBeId && !allNew && distinct != null && !distinct.hasAtMost(2)) {
+    if (auto && mayBeId && !allNew && distinct != null && !isTooPlain(summary, distinct)) {
       kinds.add(Recipe.Kind.CATEGORY);
     }
     if (auto && column.type() == ColumnType.TIME && !rules.numeric().contains(place)) {
-      kinds.add(Recipe.Kind.CALENDAR);
+      // An hour or a day that training never saw would leave later rows without their share of the
+      // score.
+      double span = summary.max() - summary.min();
+      if (span >= Duration.ofHours(22).toSeconds()) {
+        kinds.add(Recipe.Kind.HOUR);
+      }
+      if (span >= Duration.ofDays(6).toSeconds()) {
+        kinds.add(Recipe.Kind.WEEKDAY);
+      }
     }
     List<Double> edges = hasBuckets || rules.isCrossed(place) ? sample.edges(field) : List.of();
     if (forTrees) {
       return new Decision(
-          new Recipe.Field(kinds, List.of(), edges), new Encoding.Scale(offset(summary), 1));
+          new Recipe.Field(kinds, List.of(), edges, 1), new Encoding.Scale(offset(summary), 1));
     }
     if (!auto) {
-      return new Decision(new Recipe.Field(kinds, List.of(), edges), summary.moments().scale());
+      return new Decision(new Recipe.Field(kinds, List.of(), edges, 1), summary.moments().scale());
     }
     boolean keepsTails = summary.low() == summary.high() || followsLabel(field, summary);
     double low = keepsTails ? summary.min() : summary.low();
@@ -86,8 +98,31 @@ record FieldRules(
     Encoding.Scale scale = (keepsTails ? summary.moments() : summary.clipped()).scale();
     double deviation = Math.max(scale.deviation(), LEAST_DEVIATION * (high - low));
     return new Decision(
-        new Recipe.Field(kinds, List.of(low - margin, high + margin), edges),
+        new Recipe.Field(
+            kinds, List.of(low - margin, high + margin), edges, exactValue(summary, distinct)),
         new Encoding.Scale(scale.mean(), deviation));
+  }
+
+  /**
+   * One row says more about a number than about a class, so a regression would learn rare values by
+   * heart. They count for less, the fewer rows each has.
+   */
+  private float exactValue(FieldSummary summary, @Nullable DistinctValues distinct) {
+    return label == null || distinct == null
+        ? 1
+        : (float)
+            Math.min(
+                1,
+                Math.sqrt(summary.moments().count() / distinct.count() / ROWS_FOR_AN_EXACT_VALUE));
+  }
+
+  /**
+   * Whether exact values would say nothing new: those of a flag, or of a small count that the model
+   * can part by itself.
+   */
+  private boolean isTooPlain(FieldSummary summary, DistinctValues distinct) {
+    return distinct.hasAtMost(2)
+        || (rules.findsSteps() && summary.max() - summary.min() <= SMALL_COUNT);
   }
 
   /**

@@ -26,7 +26,7 @@ public record LaneProfile(
     Packed fields,
     Map<Integer, Packed> distinct,
     Packed sample,
-    Map<Long, Squares> sparse,
+    Map<Long, Sums> sparse,
     Map<Integer, Map<String, Long>> categories) {
   public static final long OTHER_KEYS = -1;
 
@@ -37,10 +37,10 @@ public record LaneProfile(
     }
   }
 
-  /** How many values there are, and the sum of their squares. */
-  public record Squares(long count, double sum) {
-    public Squares plus(Squares other) {
-      return new Squares(count + other.count, sum + other.sum);
+  /** How many values there are, their sum, and the sum of their squares. */
+  public record Sums(long count, double sum, double squares) {
+    public Sums plus(Sums other) {
+      return new Sums(count + other.count, sum + other.sum, squares + other.squares);
     }
   }
 

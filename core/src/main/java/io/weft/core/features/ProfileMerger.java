@@ -1,11 +1,7 @@
 package io.weft.core.features;
 
-import com.google.common.collect.Maps;
-import com.google.common.primitives.Doubles;
-import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
-import io.weft.core.settings.Features;
 import java.nio.DoubleBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,6 +9,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntUnaryOperator;
@@ -37,7 +34,7 @@ public final class ProfileMerger {
   private final RowSample sample;
   private final Map<String, LaneProfile.ClassCount> labels = new TreeMap<>();
   private final Map<Integer, DistinctValues> distinct = new HashMap<>();
-  private final Map<Long, LaneProfile.Squares> sparse = new TreeMap<>();
+  private final Map<Long, LaneProfile.Sums> sparse = new TreeMap<>();
   private final Map<Integer, Map<String, Long>> categories = new HashMap<>();
   private RunningMoments label = RunningMoments.NONE;
   private long features;
@@ -87,7 +84,7 @@ public final class ProfileMerger {
                         ? key
                         : LaneProfile.OTHER_KEYS,
                     squares,
-                    LaneProfile.Squares::plus));
+                    LaneProfile.Sums::plus));
     lane.categories()
         .forEach(
             (field, counts) -> {
@@ -136,21 +133,31 @@ public final class ProfileMerger {
           vocabularies(field -> TreeLayout.mostCategories(made.get(field)), TreeLayout.LEAST_COUNT);
       long width =
           made.isEmpty() ? features : new TreeLayout(rules.columns(), made, vocabularies).width();
-      Recipe recipe = new Recipe(made, List.of(), Recipe.SparseScales.NONE, List.of(), List.of());
+      Recipe recipe =
+          new Recipe(made, List.of(), 1, Recipe.SparseScales.NONE, List.of(), List.of());
       return new Encoding(
           classes, labelScale, width, entries / (double) rows, scales, vocabularies, recipe);
     }
-    double[] line =
+    Optional<RowSample.Line> line =
         target == Target.REGRESSION
             ? sample.leastSquares(
                 decisions.stream()
                     .<DoubleUnaryOperator>map(decision -> decision::featureOf)
                     .toList(),
                 labelScale)
-            : new double[0];
-    List<Double> bias = line.length > 0 ? List.of(line[fields.length]) : logPriors(classes);
-    List<Double> slopes = Doubles.asList(line).subList(0, Math.max(0, line.length - 1));
-    Recipe recipe = new Recipe(made, rules.crosses(), sparseScales(), bias, slopes);
+            : Optional.empty();
+    // Buckets and exact values explain what a line leaves, so they count in proportion to that.
+    // Otherwise the penalty would move a part of a plain trend into them.
+    float bucketValue = line.map(fit -> (float) Math.min(1, 2 * Math.sqrt(fit.error()))).orElse(1f);
+
+    Recipe recipe =
+        new Recipe(
+            made,
+            rules.crosses(),
+            bucketValue,
+            new SparseScaleRules(rules, rows).of(sparse),
+            line.map(fit -> List.of(fit.intercept())).orElseGet(() -> logPriors(classes)),
+            line.map(RowSample.Line::slopes).orElse(List.of()));
     return new Encoding(
         classes, labelScale, features, entriesPerRow(made), scales, List.of(), recipe);
   }
@@ -160,9 +167,10 @@ public final class ProfileMerger {
     double added = rules.crosses().size();
     for (Recipe.Field field : made) {
       List<Recipe.Kind> kinds = field.features();
-      added += kinds.contains(Recipe.Kind.BUCKET) ? 1 : 0;
-      added += kinds.contains(Recipe.Kind.VALUE) && kinds.contains(Recipe.Kind.CATEGORY) ? 1 : 0;
-      added += kinds.contains(Recipe.Kind.CALENDAR) ? 2 : 0;
+      added +=
+          kinds.contains(Recipe.Kind.VALUE)
+              ? kinds.stream().filter(kind -> kind != Recipe.Kind.ENTRIES).count() - 1
+              : 0;
     }
     return entries / (double) rows + added;
   }
@@ -182,25 +190,6 @@ public final class ProfileMerger {
     return target == Target.BINARY
         ? List.of(logs[1] - logs[0])
         : Arrays.stream(logs).mapToObj(log -> log - mean).toList();
-  }
-
-  private Recipe.SparseScales sparseScales() {
-    LaneProfile.Squares others = sparse.get(LaneProfile.OTHER_KEYS);
-    // Without a pool of rare keys, every key of the training rows is known.
-    int otherwise = others == null ? 0 : exponentOf(others);
-    Map<Long, Integer> exponents = new TreeMap<>(Maps.transformValues(sparse, this::exponentOf));
-    exponents.values().removeIf(exponent -> exponent == otherwise);
-    return new Recipe.SparseScales(exponents, otherwise);
-  }
-
-  /**
-   * The power of two that is nearest to the values' root mean square. The textbook's penalty is on
-   * the weights of the file's own values, so plain features are never scaled up, which would weaken
-   * it.
-   */
-  private int exponentOf(LaneProfile.Squares values) {
-    int exponent = Math.getExponent(Math.sqrt(2 * values.sum() / values.count()));
-    return Ints.constrainToRange(exponent, rules.features() == Features.PLAIN ? 0 : -100, 100);
   }
 
   /** Each field's commonest categories, in the order of the alphabet. Empty unless for trees. */

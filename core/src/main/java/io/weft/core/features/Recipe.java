@@ -9,6 +9,8 @@ import java.util.Map;
  *
  * @param fields one for each of a table's {@linkplain Column#firstFields fields}
  * @param crosses the places of the columns of each cross
+ * @param bucketValue the value of the feature that is a number's bucket. A lower value makes a
+ *     feature's weight move less
  * @param sparse the scales of LibSVM's values, or of a table's sparse entries
  * @param bias where each score's bias starts
  * @param slopes where the weight of each field's value starts; empty if all start at 0
@@ -16,6 +18,7 @@ import java.util.Map;
 public record Recipe(
     List<Field> fields,
     List<List<Integer>> crosses,
+    float bucketValue,
     SparseScales sparse,
     List<Double> bias,
     List<Double> slopes) {
@@ -27,8 +30,10 @@ public record Recipe(
     BUCKET,
     /** A category, a list's items or a whole number, each under a key of its own. */
     CATEGORY,
-    /** A time's hour and its day of the week. */
-    CALENDAR,
+    /** A time's hour of the day. */
+    HOUR,
+    /** A time's day of the week. */
+    WEEKDAY,
     /** The numbers of a map, or of a vector beyond its fields. */
     ENTRIES
   }
@@ -38,16 +43,22 @@ public record Recipe(
    *
    * @param clip the lowest and the highest value; empty if the value is not clipped
    * @param edges rising. A number's bucket is how many of these are below it
+   * @param exactValue the value of the feature that is a number's exact value, as a share of a
+   *     bucket's
    */
-  public record Field(List<Kind> features, List<Double> clip, List<Double> edges) {}
+  public record Field(
+      List<Kind> features, List<Double> clip, List<Double> edges, float exactValue) {}
 
   /**
-   * A sparse entry's value is divided by a power of two, which can be undone exactly.
+   * A sparse entry's value, less any centre, is divided by a power of two.
    *
    * @param exponents by the entry's key
    * @param otherwise the exponent of any other key
+   * @param centres by LibSVM index. Such a feature is in every row, as 0 less its centre if the
+   *     file leaves it out
    */
-  public record SparseScales(Map<Long, Integer> exponents, int otherwise) {
-    public static final SparseScales NONE = new SparseScales(Map.of(), 0);
+  public record SparseScales(
+      Map<Long, Integer> exponents, int otherwise, Map<Long, Float> centres) {
+    public static final SparseScales NONE = new SparseScales(Map.of(), 0, Map.of());
   }
 }

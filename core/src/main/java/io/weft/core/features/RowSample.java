@@ -6,6 +6,7 @@ import java.nio.DoubleBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -87,16 +88,23 @@ final class RowSample {
   }
 
   /**
-   * The least-squares line through the rows: a slope for each of all the fields, and last the
-   * intercept. Empty if the rows are too few.
+   * A linear function of the fields' values.
+   *
+   * @param slopes one for each of all the fields
+   * @param error its mean squared error, in the label's scale
+   */
+  record Line(List<Double> slopes, double intercept, double error) {}
+
+  /**
+   * The least-squares line through the rows. Empty if they are too few.
    *
    * @param values gives the feature that each field's number becomes
    */
-  double[] leastSquares(List<DoubleUnaryOperator> values, Encoding.Scale label) {
+  Optional<Line> leastSquares(List<DoubleUnaryOperator> values, Encoding.Scale label) {
     int size = fields.length + 1;
     double weight = rows.stream().mapToDouble(row -> row[WEIGHT]).sum();
     if (fields.length == 0 || rows.size() < ROWS_PER_SLOPE * size || weight == 0) {
-      return new double[0];
+      return Optional.empty();
     }
     double[][] equations = new double[size][size + 1];
     double[] x = new double[size + 1];
@@ -121,11 +129,11 @@ final class RowSample {
       error -= rough[i] * equations[i][size];
     }
     double[] solution = solve(equations, RIDGE + Math.max(0, error) * size / rows.size());
-    double[] line = new double[values.size() + 1];
-    for (int i = 0; i < size; i++) {
-      line[i < fields.length ? fields[i] : values.size()] = solution[i];
+    double[] slopes = new double[values.size()];
+    for (int i = 0; i < fields.length; i++) {
+      slopes[fields[i]] = solution[i];
     }
-    return line;
+    return Optional.of(new Line(Doubles.asList(slopes), solution[size - 1], Math.max(0, error)));
   }
 
   /** Gauss-Jordan elimination, which needs no pivots since the matrix is positive definite. */

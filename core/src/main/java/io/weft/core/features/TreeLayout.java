@@ -31,7 +31,7 @@ public final class TreeLayout {
         int count = 0;
         if (!made.isEmpty() && !categorical[field]) {
           count =
-              made.get(field).features().contains(Recipe.Kind.CALENDAR)
+              made.get(field).features().contains(Recipe.Kind.HOUR)
                   ? 2
                   : categories.get(field).size();
         }

@@ -199,7 +199,7 @@ public final class Options {
           "How the servers apply a gradient.", Use.GRADIENT, Use.FINGERPRINT);
   public static final Option<Double> LEARNING_RATE =
       add(TRAINING, "learning-rate", "X", null, Parsers::positive,
-          "The first step size; it falls over the job, except with ftrl. Default: 0.1 for adagrad,"
+          "The first step size; it falls over the job, except with ftrl. Default: 0.3 for adagrad,"
               + " and less for wide rows; 0.1 for ftrl, 0.3 for sgd, 0.01 for adam.",
           Use.GRADIENT, Use.BOOSTING, Use.FINGERPRINT);
   public static final Option<Double> L1 =

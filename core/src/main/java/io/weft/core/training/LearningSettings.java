@@ -15,12 +15,13 @@ import io.weft.core.settings.Settings;
  */
 public record LearningSettings(Settings options, double rate, double l2, double rowWeight) {
   /**
-   * AdaGrad moves each of a row's weights about as far, so a row with more entries than this would
-   * overshoot at the usual rate.
+   * AdaGrad moves each of a row's weights about as far, so wide rows would overshoot at the usual
+   * rate. With this many entries in a row the default is halved.
    */
-  private static final double WIDE_ROW = Double.parseDouble(System.getProperty("wide", "30"));
+  private static final double WIDE_ROW = 200;
 
-  private static final double FIRST_RELEASE_ADAGRAD_RATE = 0.2;
+  /** The default of a user's class, and of a job of release 0.1.0. */
+  private static final double FIXED_ADAGRAD_RATE = 0.2;
 
   /** For a model that has numbers under their places, on rows that each weigh 1. */
   public LearningSettings(Settings options, long rows) {
@@ -48,10 +49,7 @@ public record LearningSettings(Settings options, double rate, double l2, double 
     double fallback = optimizer.defaultRate();
     if (optimizer == OptimizerKind.ADAGRAD) {
       fallback =
-          entriesPerRow == 0
-              ? FIRST_RELEASE_ADAGRAD_RATE
-              : Double.parseDouble(System.getProperty("rate", "0.1"))
-                  / Math.sqrt(Math.max(1, entriesPerRow / WIDE_ROW));
+          entriesPerRow == 0 ? FIXED_ADAGRAD_RATE : fallback / (1 + entriesPerRow / WIDE_ROW);
     }
     return options.find(Options.LEARNING_RATE).orElse(fallback);
   }

@@ -24,6 +24,11 @@ public final class BatchLayout {
     this.schema = schema;
   }
 
+  /** One set of keys, of rows that have no columns. */
+  static BatchLayout plain() {
+    return new BatchLayout(List.of(), Schema.LIBSVM);
+  }
+
   /** The places of the columns that feed a group; null if all do. */
   @Nullable BitSet columnsOf(int group) {
     Set<String> names = Set.copyOf(groups.columns().get(group));

@@ -47,7 +47,7 @@ public final class Encoder {
     if (!schema.isTable()) {
       // Only a model with sparse tables takes an index above all those seen in training.
       long highest = style == Style.STANDARDISED ? Long.MAX_VALUE : encoding.features() - 1;
-      features = (raw, row, into) -> addIndexed(raw, row, highest, scaling, into);
+      features = (raw, row, into) -> scaling.addRow(raw, row, highest, into);
     } else if (style == Style.NUMBERED) {
       features = new TreeEncoder(schema, encoding);
     } else {
@@ -79,16 +79,6 @@ public final class Encoder {
     for (int row = 0; row < raw.size(); row++) {
       features.addFeatures(raw, row, into);
       into.endRowLike(raw, row, label.apply(raw.exactLabel(row)));
-    }
-  }
-
-  private static void addIndexed(
-      Rows raw, int row, long highest, SparseScaling scaling, Rows into) {
-    for (int entry = raw.start(row); entry < raw.end(row); entry++) {
-      long key = raw.key(entry);
-      if (key <= highest) {
-        into.addEntry(key, raw.value(entry) * scaling.factorOf(key));
-      }
     }
   }
 }

@@ -5,12 +5,10 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.weft.api.Batch;
 import io.weft.api.Table;
 import io.weft.data.schema.Rows;
-import io.weft.data.schema.Schema;
 import io.weft.ps.table.KeyIndex;
 import io.weft.ps.table.Parameters;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,23 +31,31 @@ public final class LaneBatch implements Batch {
 
   private final LaneBatch[] parts;
 
+  /** The batch of which this is a part, if it is one. */
+  private final @Nullable LaneBatch whole;
+
   private float[] numbers = {};
   private boolean hasNumbers;
 
   /** A batch with one set of keys, of rows that have no columns. */
   public LaneBatch() {
-    this(new BatchLayout(List.of(), Schema.LIBSVM));
+    this(BatchLayout.plain());
   }
 
   public LaneBatch(BatchLayout layout) {
+    this(layout, null);
+  }
+
+  private LaneBatch(BatchLayout layout, @Nullable LaneBatch whole) {
     this.layout = layout;
+    this.whole = whole;
     columnsOfGroups =
         IntStream.range(0, layout.groups.count())
             .mapToObj(layout::columnsOf)
             .toArray(BitSet[]::new);
     parts =
         Arrays.stream(columnsOfGroups)
-            .map(columns -> columns == null ? this : new LaneBatch())
+            .map(columns -> columns == null ? this : new LaneBatch(BatchLayout.plain(), this))
             .toArray(LaneBatch[]::new);
   }
 
@@ -121,6 +127,9 @@ public final class LaneBatch implements Batch {
 
   @Override
   public Batch of(Table table) {
+    if (whole != null) {
+      return whole.of(table);
+    }
     int group = layout.groups.groupOf(table);
     checkArgument(group >= 0, "tables() did not declare the table %s", table);
     return table.isSparse() ? parts[group] : this;
@@ -128,6 +137,9 @@ public final class LaneBatch implements Batch {
 
   @Override
   public float[] numbers() {
+    if (whole != null) {
+      return whole.numbers();
+    }
     if (!hasNumbers) {
       KeyIndex places = layout.numberKeys();
       int length = rows.size() * places.size();

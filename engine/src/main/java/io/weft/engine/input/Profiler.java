@@ -75,6 +75,7 @@ final class Profiler {
   /** For each of {@link #sparseKeys}, and last for all other keys. */
   private final long[] sparseCounts;
 
+  private final double[] sparseSums;
   private final double[] sparseSquares;
 
   private long rowsSeen;
@@ -112,6 +113,7 @@ final class Profiler {
             .toList();
     sparseCounts = new long[hasRecipe && !countsCategories ? MOST_KEYS + 1 : 0];
     sparseSquares = new double[sparseCounts.length];
+    sparseSums = new double[sparseCounts.length];
   }
 
   void add(Rows rows) {
@@ -185,6 +187,7 @@ final class Profiler {
       int slot = sparseKeys.size() < MOST_KEYS ? sparseKeys.add(key) : sparseKeys.find(key);
       sparseCounts[slot < 0 ? MOST_KEYS : slot]++;
       sparseSquares[slot < 0 ? MOST_KEYS : slot] += value * value;
+      sparseSums[slot < 0 ? MOST_KEYS : slot] += value;
     }
   }
 
@@ -215,13 +218,13 @@ final class Profiler {
             .toArray());
   }
 
-  private Map<Long, LaneProfile.Squares> sparse() {
-    Map<Long, LaneProfile.Squares> squares = new TreeMap<>();
+  private Map<Long, LaneProfile.Sums> sparse() {
+    Map<Long, LaneProfile.Sums> squares = new TreeMap<>();
     for (int slot = 0; slot < sparseCounts.length; slot++) {
       if (sparseCounts[slot] > 0) {
         squares.put(
             slot == MOST_KEYS ? LaneProfile.OTHER_KEYS : sparseKeys.key(slot),
-            new LaneProfile.Squares(sparseCounts[slot], sparseSquares[slot]));
+            new LaneProfile.Sums(sparseCounts[slot], sparseSums[slot], sparseSquares[slot]));
       }
     }
     return squares;

@@ -23,8 +23,6 @@ final class RecipeEncoder implements Encoder.RowEncoder {
    */
   private static final int MOST_COMBINATIONS = 1024;
 
-  private static final float DERIVED = Float.parseFloat(System.getProperty("derived", "1"));
-
   /** One field's part of the recipe, in a form that is quick to apply. */
   private record Rule(
       int place,
@@ -33,10 +31,12 @@ final class RecipeEncoder implements Encoder.RowEncoder {
       double low,
       double high,
       double[] edges,
+      float exactValue,
       boolean value,
       boolean bucket,
       boolean category,
-      boolean calendar) {
+      boolean hour,
+      boolean weekday) {
     int bucketOf(double number) {
       int bucket = 0;
       for (double edge : edges) {
@@ -50,6 +50,7 @@ final class RecipeEncoder implements Encoder.RowEncoder {
   private final FeatureKeys keys;
   private final SparseScaling scaling;
   private final Rule[] rules;
+  private final float bucketValue;
   private final int[] bucketed;
   private final List<List<Integer>> crosses;
 
@@ -63,6 +64,7 @@ final class RecipeEncoder implements Encoder.RowEncoder {
     keys = new FeatureKeys(schema.columns());
     scaling = SparseScaling.of(encoding);
     crosses = recipe.crosses();
+    bucketValue = recipe.bucketValue();
     rules = new Rule[fields.count()];
     for (int place = 0; place < fields.columns.length; place++) {
       for (int field = fields.firstOf(place); field < fields.firstOf(place + 1); field++) {
@@ -76,10 +78,12 @@ final class RecipeEncoder implements Encoder.RowEncoder {
                 made.clip().isEmpty() ? -Double.MAX_VALUE : made.clip().get(0),
                 made.clip().isEmpty() ? Double.MAX_VALUE : made.clip().get(1),
                 Doubles.toArray(made.edges()),
+                kinds.contains(Recipe.Kind.VALUE) ? made.exactValue() * bucketValue : 1,
                 kinds.contains(Recipe.Kind.VALUE),
                 kinds.contains(Recipe.Kind.BUCKET),
                 kinds.contains(Recipe.Kind.CATEGORY),
-                kinds.contains(Recipe.Kind.CALENDAR));
+                kinds.contains(Recipe.Kind.HOUR),
+                kinds.contains(Recipe.Kind.WEEKDAY));
       }
     }
     bucketed = IntStream.range(0, rules.length).filter(field -> rules[field].bucket()).toArray();
@@ -123,13 +127,15 @@ final class RecipeEncoder implements Encoder.RowEncoder {
           rule.scale().apply(Math.max(rule.low(), Math.min(number, rule.high()))));
     }
     if (rule.bucket()) {
-      into.addEntry(place, bucketKey(field, rule.bucketOf(number)), DERIVED);
+      into.addEntry(place, bucketKey(field, rule.bucketOf(number)), bucketValue);
     }
     if (rule.category() && number == Math.rint(number)) {
-      into.addEntry(place, keys.of(place, FeatureKeys.CATEGORY, exact), DERIVED);
+      into.addEntry(place, keys.of(place, FeatureKeys.CATEGORY, exact), rule.exactValue());
     }
-    if (rule.calendar()) {
+    if (rule.hour()) {
       into.addEntry(place, keys.of(place, FeatureKeys.HOUR, Time.hourOf(exact)), 1);
+    }
+    if (rule.weekday()) {
       into.addEntry(place, keys.of(place, FeatureKeys.WEEKDAY, Time.weekdayOf(exact)), 1);
     }
   }

@@ -1,22 +1,44 @@
 package io.weft.engine.input;
 
+import io.weft.api.Table;
 import io.weft.core.features.Encoding;
 import io.weft.core.features.Recipe;
+import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import io.weft.ps.table.KeyIndex;
+import java.util.TreeMap;
 
-/** Looks up what a sparse entry's value is multiplied by. For one thread. */
+/**
+ * Applies a recipe's {@link Recipe.SparseScales} to values, and moves a model's weights between
+ * that scale and the file's own. For one thread.
+ */
 public final class SparseScaling {
+  /** The keys that are centred come first. */
   private final KeyIndex keys = new KeyIndex();
+
+  private final float[] centres;
   private final float[] factors;
   private final float otherwise;
 
+  /** For each centred key, the number of the last row that had it. */
+  private final long[] lastRow;
+
+  private long rows;
+
+  /** What the centres add to each score, summed over the rows of weights that have been moved. */
+  private double[] shift = {};
+
   private SparseScaling(Recipe.SparseScales scales) {
-    factors = new float[scales.exponents().size()];
-    scales
-        .exponents()
-        .forEach((key, exponent) -> factors[keys.add(key)] = Math.scalb(1f, -exponent));
+    centres = new float[scales.centres().size()];
+    new TreeMap<>(scales.centres()).forEach((key, centre) -> centres[keys.add(key)] = centre);
+    scales.exponents().keySet().forEach(keys::add);
+    factors = new float[keys.size()];
+    for (int slot = 0; slot < factors.length; slot++) {
+      factors[slot] =
+          Math.scalb(1f, -scales.exponents().getOrDefault(keys.key(slot), scales.otherwise()));
+    }
     otherwise = Math.scalb(1f, -scales.otherwise());
+    lastRow = new long[centres.length];
   }
 
   static SparseScaling none() {
@@ -25,23 +47,83 @@ public final class SparseScaling {
 
   static SparseScaling of(Encoding encoding) {
     Recipe recipe = encoding.recipe();
-    return new SparseScaling(recipe == null ? Recipe.SparseScales.NONE : recipe.sparse());
+    return recipe == null ? none() : new SparseScaling(recipe.sparse());
   }
 
   /**
-   * What a row of weights on the servers is multiplied by in the saved model. LibSVM's weights are
-   * saved in the file's own scale. A table's are saved as they are, since its encoder always runs.
+   * For moving a model's weights once, table by table and in order. LibSVM's weights are saved in
+   * the file's own scale. A table's are saved as they are, since its encoder always runs.
    */
   public static SparseScaling ofSavedWeights(Schema schema, Encoding encoding) {
     return schema.isTable() ? none() : of(encoding);
+  }
+
+  /**
+   * Turns a sparse table's row, or a whole dense table, from the servers' weights into the saved
+   * ones.
+   */
+  public void toSaved(Table table, long key, float[] weights) {
+    move(table, key, weights, true);
+  }
+
+  /** The reverse of {@link #toSaved}. */
+  public void toTrained(Table table, long key, float[] weights) {
+    move(table, key, weights, false);
   }
 
   boolean changesNothing() {
     return factors.length == 0 && otherwise == 1;
   }
 
-  public float factorOf(long key) {
-    int slot = factors.length == 0 ? -1 : keys.find(key);
+  float factorOf(long key) {
+    int slot = slotOf(key);
     return slot < 0 ? otherwise : factors[slot];
+  }
+
+  /** Adds a LibSVM row's entries up to the index {@code highest}. */
+  void addRow(Rows raw, int row, long highest, Rows into) {
+    rows++;
+    for (int entry = raw.start(row); entry < raw.end(row) && raw.key(entry) <= highest; entry++) {
+      int slot = slotOf(raw.key(entry));
+      float value = raw.value(entry);
+      if (slot >= 0 && slot < centres.length) {
+        lastRow[slot] = rows;
+        value -= centres[slot];
+      }
+      into.addEntry(raw.key(entry), value * (slot < 0 ? otherwise : factors[slot]));
+    }
+    for (int slot = 0; slot < centres.length; slot++) {
+      if (lastRow[slot] != rows) {
+        into.addEntry(keys.key(slot), -centres[slot] * factors[slot]);
+      }
+    }
+  }
+
+  /**
+   * A model whose values are centred has one sparse table, and the next table is that layer's bias.
+   */
+  private void move(Table table, long key, float[] weights, boolean toSaved) {
+    if (!table.isSparse()) {
+      for (int j = 0; j < shift.length; j++) {
+        weights[j] = (float) (toSaved ? weights[j] - shift[j] : weights[j] + shift[j]);
+      }
+      shift = new double[0];
+      return;
+    }
+    int slot = slotOf(key);
+    float factor = slot < 0 ? otherwise : factors[slot];
+    boolean isCentred = slot >= 0 && slot < centres.length;
+    shift = isCentred && shift.length == 0 ? new double[weights.length] : shift;
+    for (int j = 0; j < weights.length; j++) {
+      float saved = toSaved ? weights[j] * factor : weights[j];
+      if (isCentred) {
+        shift[j] += (double) saved * centres[slot];
+      }
+      weights[j] = toSaved ? saved : saved / factor;
+    }
+  }
+
+  private int slotOf(long key) {
+    return factors.length == 0 ? -1 : keys.find(key);
   }
 }

@@ -18,7 +18,8 @@ final class TreeEncoder implements Encoder.RowEncoder {
   private final TreeLayout layout;
   private final double[] offsets;
   private final boolean[] hasValue;
-  private final boolean[] hasCalendar;
+  private final boolean[] hasHour;
+  private final boolean[] hasWeekday;
 
   /** For each column, its categories' keys, each in the slot that is its index. */
   private final KeyIndex[] categories;
@@ -29,13 +30,15 @@ final class TreeEncoder implements Encoder.RowEncoder {
     Recipe recipe = encoding.recipe();
     offsets = new double[fields.count()];
     hasValue = new boolean[offsets.length];
-    hasCalendar = new boolean[offsets.length];
+    hasHour = new boolean[offsets.length];
+    hasWeekday = new boolean[offsets.length];
     for (int field = 0; field < offsets.length; field++) {
       List<Recipe.Kind> kinds =
           recipe == null ? List.of(Recipe.Kind.VALUE) : recipe.fields().get(field).features();
       offsets[field] = recipe == null ? 0 : encoding.columns().get(field).mean();
       hasValue[field] = kinds.contains(Recipe.Kind.VALUE);
-      hasCalendar[field] = kinds.contains(Recipe.Kind.CALENDAR);
+      hasHour[field] = kinds.contains(Recipe.Kind.HOUR);
+      hasWeekday[field] = kinds.contains(Recipe.Kind.WEEKDAY);
     }
     categories = new KeyIndex[fields.columns.length];
     for (int place = 0; place < categories.length; place++) {
@@ -57,8 +60,10 @@ final class TreeEncoder implements Encoder.RowEncoder {
       if (field != Fields.NONE && hasValue[field]) {
         into.addEntry(place, field, (float) (number - offsets[field]));
       }
-      if (hasCalendar[first]) {
+      if (hasHour[first]) {
         into.addEntry(place, layout.extrasOf(first), Time.hourOf(key));
+      }
+      if (hasWeekday[first]) {
         into.addEntry(place, layout.extrasOf(first) + 1L, Time.weekdayOf(key));
       }
       boolean isExact =

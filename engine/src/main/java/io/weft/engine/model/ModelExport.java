@@ -118,20 +118,21 @@ public record ModelExport(
         file.declareFloats(
             table.name(),
             shape,
-            () -> rows.forEach((key, row) -> put(file, table, row, scaling.factorOf(key))));
+            () -> rows.forEach((key, row) -> put(file, table, key, row, scaling)));
       } else {
         float[] weights = dense.values(t);
         List<Long> shape = table.shape().stream().map(Long::valueOf).toList();
-        file.declareFloats(table.name(), shape, () -> put(file, table, weights, 1));
+        file.declareFloats(table.name(), shape, () -> put(file, table, 0, weights, scaling));
       }
     }
     file.write();
   }
 
-  private static void put(Safetensors file, Table table, float[] weights, float factor)
+  private static void put(
+      Safetensors file, Table table, long key, float[] weights, SparseScaling scaling)
       throws IOException {
-    for (float stored : weights) {
-      float weight = stored * factor;
+    scaling.toSaved(table, key, weights);
+    for (float weight : weights) {
       if (!Float.isFinite(weight)) {
         throw new FatalException(
             "Training diverged: table %s holds the weight %s. Lower --learning-rate, or scale the features down."

@@ -22,10 +22,11 @@ public final class PairwiseInteractions {
     factors = SizeParams.count(setup, "factors", 8, MAX_FACTORS);
     // This range makes the term start equally small, whatever the number of entries and factors.
     double range = 0.3 / Math.sqrt(Math.max(1, setup.entriesPerRow()) * Math.sqrt(factors));
+    // The pairs grow with the square of the entries, so a longer row needs a stronger penalty.
     embeddings =
         Table.sparse("embeddings", factors)
-            .withInitialRange((float) range * Float.parseFloat(System.getProperty("init", "1")))
-            .withDefaultPenalty(Double.parseDouble(System.getProperty("pen", "1")));
+            .withInitialRange((float) range)
+            .withDefaultPenalty(Math.max(1, setup.entriesPerRow()));
   }
 
   public Table embeddings() {

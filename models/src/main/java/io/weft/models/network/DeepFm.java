@@ -24,10 +24,10 @@ public final class DeepFm extends NeuralNetwork {
   private DenseStack deep;
   private int inputs;
 
-  /** With more epochs or a weaker penalty, the network overfits rare features. */
+  /** With more epochs the network overfits rare features. */
   @Override
   public Map<String, String> defaults() {
-    return Map.of("optimizer", "adam", "learning-rate", "0.007", "l2", "0.0002", "epochs", "5");
+    return Map.of("optimizer", "adam", "learning-rate", "0.007", "epochs", "4");
   }
 
   @Override

@@ -27,7 +27,7 @@ public final class Mlp extends NeuralNetwork {
   private DenseStack laterLayers;
   private DenseStack allLayers;
 
-  /** A higher rate does badly on stale gradients, and a weaker penalty overfits categories. */
+  /** A higher rate does badly in async mode, and a weaker penalty overfits categories. */
   @Override
   public Map<String, String> defaults() {
     return Map.of("optimizer", "adam", "learning-rate", "0.001", "l2", "0.0002");

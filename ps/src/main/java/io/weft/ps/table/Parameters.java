@@ -128,8 +128,8 @@ public final class Parameters implements Values {
   }
 
   /**
-   * * Copies from {@code source} the dense tables, and the sparse rows of the keys that both
-   * objects have.
+   * Copies from {@code source} the dense tables, and the sparse rows of the keys that both objects
+   * have.
    */
   public void copyShared(Parameters source) {
     copy(source, (group, slot) -> source.keys[group].find(keys[group].key(slot)));
