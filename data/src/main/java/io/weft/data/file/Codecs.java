@@ -2,18 +2,17 @@ package io.weft.data.file;
 
 import static org.apache.hadoop.fs.CommonConfigurationKeys.IO_COMPRESSION_CODECS_KEY;
 
-import io.airlift.compress.hadoop.HadoopStreams;
-import io.airlift.compress.lz4.Lz4HadoopStreams;
-import io.airlift.compress.lzo.LzoHadoopStreams;
-import io.airlift.compress.lzo.LzopHadoopStreams;
-import io.airlift.compress.snappy.SnappyHadoopStreams;
-import io.airlift.compress.zstd.ZstdHadoopStreams;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.lzo.LzoDecompressor;
+import io.airlift.compress.snappy.SnappyDecompressor;
+import io.airlift.compress.zstd.ZstdInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodec;
@@ -27,6 +26,11 @@ import org.jspecify.annotations.Nullable;
  * that have its suffix. For one thread.
  */
 final class Codecs {
+  /** Makes a stream of text from one of compressed bytes. */
+  interface Decoder {
+    InputStream open(InputStream compressed) throws IOException;
+  }
+
   /**
    * An absent class cannot be asked for its suffix, so a class {@code FooCodec} is assumed to have
    * {@code .foo}. These are the exceptions.
@@ -41,14 +45,14 @@ final class Codecs {
    * Decoders in pure Java, by suffix. Hadoop's own need a native library or a further jar for
    * these, which many machines lack.
    */
-  private static final Map<String, Supplier<HadoopStreams>> PURE_JAVA =
+  private static final Map<String, Decoder> PURE_JAVA =
       Map.of(
-          ".zst", ZstdHadoopStreams::new,
-          ".zstd", ZstdHadoopStreams::new,
-          ".snappy", SnappyHadoopStreams::new,
-          ".lz4", Lz4HadoopStreams::new,
-          ".lzo", LzopHadoopStreams::new,
-          ".lzo_deflate", LzoHadoopStreams::new);
+          ".zst", in -> new ZstdInputStream(new ZstdFrames(in)),
+          ".zstd", in -> new ZstdInputStream(new ZstdFrames(in)),
+          ".snappy", in -> new HadoopBlockStream(in, new SnappyDecompressor()),
+          ".lz4", in -> new HadoopBlockStream(in, new Lz4Decompressor()),
+          ".lzo", LzopMembers::new,
+          ".lzo_deflate", in -> new HadoopBlockStream(in, new LzoDecompressor()));
 
   private final CompressionCodecFactory present;
   private final Map<String, String> absentBySuffix = new HashMap<>();
@@ -73,9 +77,8 @@ final class Codecs {
   }
 
   /** The decoder in pure Java for a file's suffix, if there is one. */
-  static @Nullable HadoopStreams pureJava(Path file) {
-    Supplier<HadoopStreams> streams = PURE_JAVA.get(suffixOf(file));
-    return streams == null ? null : streams.get();
+  static @Nullable Decoder pureJava(Path file) {
+    return PURE_JAVA.get(suffixOf(file));
   }
 
   /** Throws if the file's codec is absent. */

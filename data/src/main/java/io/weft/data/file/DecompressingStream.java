@@ -2,7 +2,6 @@ package io.weft.data.file;
 
 import static java.util.Objects.requireNonNull;
 
-import io.airlift.compress.hadoop.HadoopStreams;
 import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -28,7 +27,7 @@ final class DecompressingStream extends InputStream {
 
   DecompressingStream(InputFile file, Configuration conf, Codecs codecs) throws IOException {
     this.file = file;
-    HadoopStreams pureJava = Codecs.pureJava(file.path());
+    Codecs.Decoder pureJava = Codecs.pureJava(file.path());
     CompressionCodec codec = pureJava == null ? codecs.of(file.path()) : null;
     if (codec == null && pureJava == null) {
       throw noCodec(new IOException("none is configured for its suffix"));
@@ -39,8 +38,7 @@ final class DecompressingStream extends InputStream {
       // unrecognizable. Commons Compress, which Hadoop ships, checks the whole stream.
       text =
           codec == null
-              ? requireNonNull(pureJava)
-                  .createInputStream(new BufferedInputStream(source, BUFFER_BYTES))
+              ? requireNonNull(pureJava).open(new BufferedInputStream(source, BUFFER_BYTES))
               : codec instanceof BZip2Codec
                   ? new BZip2CompressorInputStream(new BufferedInputStream(source), true)
                   : codec.createInputStream(source);
