@@ -54,9 +54,10 @@ final class CsvRows extends CsvRecords implements RowSource {
     int at = dialect.skipPadding(bytes, from, to);
     if (at < to && bytes[at] == '#') {
       record.split(lines);
-      // With more cells than this it may be a damaged row, so it is reported as one.
+      // With more cells than this it may be a damaged row, so it is reported as one. A job of
+      // release 0.1.0 passed over it, and must find the same rows when it resumes.
       if (record.count() != width
-          && 2 * record.count() <= Math.max(2, width)
+          && (2 * record.count() <= Math.max(2, width) || context.layout().schema().firstRelease())
           && PreambleDetector.isComment(record.texts())) {
         skipped++;
         return false;

@@ -68,13 +68,20 @@ public final class Columns {
     checkCount(part, names.size());
   }
 
-  /** Notes the type that a part gives a column. Text in any part makes it a category. */
+  /**
+   * Notes the type that a part gives a column. Text in any part makes it a category. A number gives
+   * way to any other type, since pyarrow stores a column of nothing but nulls as one.
+   */
   public void declare(String name, Optional<ColumnType> type) {
     declared.merge(
         name,
         type,
         (first, later) ->
-            first.isEmpty() || later.equals(Optional.of(ColumnType.CATEGORY)) ? later : first);
+            first.isEmpty()
+                    || later.equals(Optional.of(ColumnType.CATEGORY))
+                    || (later.isPresent() && first.get() == ColumnType.NUMBER)
+                ? later
+                : first);
   }
 
   /** Whether a part shares enough columns with a table to be of it: half of the fewer. */

@@ -27,10 +27,11 @@ public final class ForeignFormats {
   private static final List<Signature> SIGNATURES =
       List.of(
           new Signature("PAR1.*[\0\025]", "Parquet, not text", "Give --format parquet"),
-          new Signature("ORC(.*[\0-\010]|$)", "ORC, not text", "Give --format orc"),
-          new Signature("Obj\001", "Avro", EXPORT),
-          new Signature("SEQ[\001-\006]|RCF\001", "Hadoop's SequenceFile or Hive's RCFile", EXPORT),
-          new Signature("ARROW1|FEA1", "Arrow or Feather", EXPORT),
+          new Signature("ORC(.*[\0\002-\010]|$)", "ORC, not text", "Give --format orc"),
+          new Signature("Obj\001([\001-\037]|$)", "Avro", EXPORT),
+          new Signature(
+              "SEQ[\002-\006]|RCF\001[\0\001]", "Hadoop's SequenceFile or Hive's RCFile", EXPORT),
+          new Signature("(ARROW1|FEA1).*\0", "Arrow or Feather", EXPORT),
           new Signature(
               "PK\003\004",
               "a ZIP archive, such as an Excel workbook",

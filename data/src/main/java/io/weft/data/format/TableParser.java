@@ -108,7 +108,7 @@ public final class TableParser {
       features.add(place, load(cells, featureAt[place]), into);
     }
     if (weight != null) {
-      into.weight = (float) load(cells, weightAt).number();
+      into.weight = Double.isNaN(load(cells, weightAt).number()) ? Float.NaN : cell.asFloat();
       if (!Float.isFinite(into.weight) || into.weight < 0) {
         throw new BadRowException(
             "the weight " + cell.quote(weight) + " is not a finite number of 0 or more",

@@ -48,8 +48,6 @@ public final class LibSvmFormat implements FormatReader {
   @Override
   public @Nullable InputLayout inferLayout(LayoutInference input) throws IOException {
     List<FileHead> heads = FileHead.sample(input, COMMENT);
-    checkNoTableIsExpected(input);
-    List<String> starts = new ArrayList<>();
     for (FileHead head : heads) {
       List<String> rows = rowStarts(head);
       try {
@@ -57,6 +55,11 @@ public final class LibSvmFormat implements FormatReader {
       } catch (BadRowException e) {
         throw new BadInputException(head.file() + ": " + e.message(), e);
       }
+    }
+    checkNoTableIsExpected(input);
+    List<String> starts = new ArrayList<>();
+    for (FileHead head : heads) {
+      List<String> rows = rowStarts(head);
       if (2 * rows.stream().filter(LibSvmRows::looksLikeTable).count() > rows.size()) {
         throw new BadInputException(
             "%s is read as LibSVM, but looks like CSV: it starts %s. Give --format csv, and --no-header if it has no header."

@@ -3,6 +3,7 @@ package io.weft.data.orc;
 import com.google.common.collect.Iterables;
 import io.weft.data.columnar.ValueVector;
 import io.weft.data.schema.Time;
+import java.math.BigDecimal;
 import java.util.List;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
@@ -19,7 +20,7 @@ import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 
 /** Copies one leaf's values out of the library's nested vectors. For one thread. */
 final class OrcColumn {
-  private final TypeDescription.Category leaf;
+  private final TypeDescription leaf;
 
   /** At each depth, which child leads on to the leaf. The first is a column of the row. */
   private final int[] turns;
@@ -29,7 +30,7 @@ final class OrcColumn {
 
   /** {@code path} leads from the row's struct to the leaf. */
   OrcColumn(List<TypeDescription> path) {
-    leaf = path.get(path.size() - 1).getCategory();
+    leaf = path.get(path.size() - 1);
     turns = new int[path.size() - 1];
     for (int depth = 0; depth < turns.length; depth++) {
       TypeDescription type = path.get(depth);
@@ -69,14 +70,17 @@ final class OrcColumn {
   }
 
   private void addValue(ColumnVector vector, int at, ValueVector into) {
-    switch (leaf) {
+    switch (leaf.getCategory()) {
       case BYTE, SHORT, INT, LONG -> into.addWhole(((LongColumnVector) vector).vector[at]);
       case BOOLEAN -> into.addBoolean(((LongColumnVector) vector).vector[at] != 0);
       case FLOAT -> into.addFloat((float) ((DoubleColumnVector) vector).vector[at]);
       case DOUBLE -> into.addDouble(((DoubleColumnVector) vector).vector[at]);
-      case DECIMAL ->
-          into.addObject(
-              ((DecimalColumnVector) vector).vector[at].getHiveDecimal().bigDecimalValue());
+      case DECIMAL -> {
+        // The library drops the zeros that end a fraction, which Parquet and text keep.
+        BigDecimal value =
+            ((DecimalColumnVector) vector).vector[at].getHiveDecimal().bigDecimalValue();
+        into.addObject(value.setScale(Math.max(value.scale(), leaf.getScale())));
+      }
       case DATE -> into.addObject(Time.ofDay(((LongColumnVector) vector).vector[at]));
       case TIMESTAMP, TIMESTAMP_INSTANT -> {
         TimestampColumnVector times = (TimestampColumnVector) vector;

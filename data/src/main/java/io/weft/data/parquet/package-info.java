@@ -1,5 +1,2 @@
-/**
- * Parquet, read a page at a time with the library's decoders and pure-Java codecs. Only flat
- * columns are supported.
- */
+/** Parquet, read a page at a time with the library's decoders and pure-Java codecs. */
 package io.weft.data.parquet;

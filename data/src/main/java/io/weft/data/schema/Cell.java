@@ -186,6 +186,24 @@ public final class Cell {
   }
 
   /**
+   * Like {@link #numberOrFlag}, but rounded once, to a float. Rounding a double again can end on
+   * the float beside it.
+   */
+  public float asFloat() {
+    double number = numberOrFlag();
+    if (kind == Kind.WHOLE) {
+      return (float) whole;
+    }
+    // Only a double that lies halfway between two floats can have been rounded the wrong way.
+    float rounded = (float) number;
+    boolean isHalfway =
+        number != rounded && number == (rounded + (double) Math.nextAfter(rounded, number)) / 2;
+    return isHalfway && (kind == Kind.TEXT || kind == Kind.DECIMAL)
+        ? Float.parseFloat(text().replace(',', '.'))
+        : rounded;
+  }
+
+  /**
    * Whether the cell is missing, in a column of numbers. There Python's None counts as missing too;
    * among words it is often a real answer.
    */

@@ -95,11 +95,11 @@ public final class ColumnParser {
 
   /** NaN if the cell is missing. */
   private double number(Cell cell, Column column) throws BadRowException {
-    double number = cell.numberOrFlag();
+    double number = schema.firstRelease() ? cell.asFloat() : cell.numberOrFlag();
     if (!Float.isFinite((float) number) && !cell.isMissingNumber()) {
       throw cell.badNumber(number, column.name());
     }
-    return schema.firstRelease() ? (float) number : number;
+    return number;
   }
 
   private long key(int place, Cell cell) throws BadRowException {

@@ -58,11 +58,15 @@ public final class Labels {
   /** The cell's number, or the id of its class. Text that is {@code verbatim} is never missing. */
   public double read(Cell cell, @Nullable String column, boolean verbatim) throws BadRowException {
     if (!target.hasClasses()) {
-      double number = cell.numberOrFlag();
+      double number = byValue ? cell.asFloat() : cell.numberOrFlag();
       if (!Float.isFinite((float) number)) {
         throw notFinite(cell, column);
       }
-      return byValue ? (float) number : number;
+      return number;
+    }
+    // As text, a typed NaN could not be told from a declared string.
+    if (cell.isTyped() && cell.isMissing(true)) {
+      throw notFinite(cell, column);
     }
     Integer id = idsBySpelling.get(cell.view());
     if (id == null) {

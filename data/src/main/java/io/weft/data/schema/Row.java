@@ -28,6 +28,7 @@ public final class Row {
     weight = 1;
     group = 0;
     entries = 0;
+    Arrays.fill(moreLabels, 0);
   }
 
   public void add(int column, long key, float value) {
@@ -58,6 +59,10 @@ public final class Row {
       }
     }
     rows.endRow(label, weight);
+    rows.setGroup(group);
+    for (int index = 0; index < moreLabels.length; index++) {
+      rows.setMoreLabel(index, moreLabels.length, moreLabels[index]);
+    }
   }
 
   /**
