@@ -1,4 +1,4 @@
-"""Writes the Parquet fixtures from made-up rows. Needs pyarrow."""
+"""Writes the Parquet and Zstandard fixtures from made-up rows. Needs pyarrow."""
 
 import datetime
 import decimal
@@ -68,6 +68,35 @@ def write_types() -> None:
     pq.write_table(table.select(["y", "moment"]), FOLDER / "spark.parquet", flavor="spark")
 
 
+def write_strings() -> None:
+    """Declared strings that look like numbers or like a missing value, and days as numbers."""
+    table = pa.table(
+        {
+            "y": [1, 0, 1],
+            "shop": pa.array(["007", "7", "7.0"]).dictionary_encode(),
+            "region": ["NA", None, "EU"],
+            "day": [20240101, 20240102, 20240103],
+            "w": [10.0, 10.0, 10.0],
+        }
+    )
+    pq.write_table(table, FOLDER / "strings.parquet", store_schema=False)
+
+
+def write_nulls() -> None:
+    """A part in which two of the typed columns have no value, and so no type."""
+    table = pa.table({"y": [1], "moment": [None], "tags": [None]})
+    pq.write_table(table, FOLDER / "nulls.parquet", store_schema=False)
+
+
+def write_zstandard() -> None:
+    """Text that the reference library compressed as a stream."""
+    with pa.CompressedOutputStream(str(FOLDER / "rows.csv.zst"), "zstd") as out:
+        out.write(("y,x\n" + "".join(f"{i % 2},{i}\n" for i in range(300))).encode())
+
+
 if __name__ == "__main__":
     write_codecs()
     write_types()
+    write_strings()
+    write_nulls()
+    write_zstandard()

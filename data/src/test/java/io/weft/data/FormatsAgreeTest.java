@@ -42,7 +42,7 @@ public class FormatsAgreeTest {
       write(name, rows, new Random(2));
       InputPlan plan = plan(1, name, name);
       for (int size = 1; size <= 300; size++) {
-        assertThat(Inputs.rows(inputs.dataset(plan, Long.MAX_VALUE, size), 1))
+        assertThat(inputs.rows(inputs.dataset(plan, Long.MAX_VALUE, size), 1))
             .as("%s at %d", name, size)
             .containsExactlyInAnyOrderElementsOf(expected);
       }
@@ -67,7 +67,7 @@ public class FormatsAgreeTest {
         InputPlan plan = plan(lanes, folder, suffix);
         Dataset dataset = inputs.dataset(plan, 3000, 64 << random.nextInt(8));
         dataset.hold(IntStream.range(0, lanes).filter(lane -> random.nextBoolean()).toArray());
-        assertThat(Inputs.rows(dataset, lanes).stream().sorted().toList())
+        assertThat(inputs.rows(dataset, lanes).stream().sorted().toList())
             .as(folder)
             .isEqualTo(expected.stream().sorted().toList());
         assertThat(inputs.scan(plan, 0)).as(folder).isEqualTo(expected);
@@ -76,18 +76,20 @@ public class FormatsAgreeTest {
   }
 
   @Test
-  public void oneRowGroupOrManyOrOneGzipGiveEvenLanes() throws IOException {
+  public void oneRowGroupOrOneGzipGivesEvenLanesAndManyGroupsDifferByOne() throws IOException {
     List<Float[]> rows = randomRows(new Random(3), 0, 8000);
     writeParquet("one.parquet", rows, 8000, WriterVersion.PARQUET_1_0);
     writeParquet("many.parquet", rows, 110, WriterVersion.PARQUET_2_0);
     write("one.csv.gz", rows, new Random(4));
-    for (String name : List.of("one.parquet", "many.parquet", "one.csv.gz")) {
+    for (String name : List.of("one.parquet", "one.csv.gz")) {
       Dataset dataset = inputs.dataset(plan(16, name, name));
       for (int lane = 0; lane < 16; lane++) {
-        assertThat(Arrays.stream(dataset.survey(lane).blockRows()).sum())
-            .as(name)
-            .isBetween(460, 540);
+        assertThat(Arrays.stream(dataset.survey(lane).blockRows()).sum()).as(name).isEqualTo(500);
       }
+    }
+    Dataset byGroup = inputs.dataset(plan(16, "many.parquet", ".parquet"));
+    for (int lane = 0; lane < 16; lane++) {
+      assertThat(Arrays.stream(byGroup.survey(lane).blockRows()).sum()).isIn(440, 440 + 80, 550);
     }
   }
 
@@ -97,8 +99,9 @@ public class FormatsAgreeTest {
       inputs.write("in/" + part + ".csv", "y,x\n1,2\n");
     }
     InputPlan plan = inputs.plan(Target.REGRESSION, 8, "in", "label=y");
-    assertThat(inputs.conf.opens).isLessThanOrEqualTo(32);
-    assertThat(Inputs.epoch(inputs.dataset(plan), 3, 0, 0)).hasSizeBetween(92, 108);
+    // It takes the dialect from 16, the columns from 128, and the types from 16 and the last.
+    assertThat(inputs.conf.opens).isLessThanOrEqualTo(16 + 128 + 17);
+    assertThat(inputs.epoch(inputs.dataset(plan), 3, 0, 0)).hasSizeBetween(92, 108);
   }
 
   private InputPlan plan(int lanes, String name, String suffix) throws IOException {

@@ -23,7 +23,7 @@ import org.junit.Test;
 
 /**
  * Which lane has which rows, and in what order. Checkpoints hold positions in the order for
- * training, so these hashes, which come from the reader of 0.1.0, must never change.
+ * training, so these hashes, which come from the reader of 0.1.0, must never change for its jobs.
  */
 public class PinnedOrderTest {
   @Rule public final Inputs inputs = new Inputs();
@@ -60,7 +60,7 @@ public class PinnedOrderTest {
         Dataset dataset = inputs.dataset(plan(folder, lanes), Long.MAX_VALUE, 400);
         for (int lane = 0; lane < lanes; lane++) {
           seen.add(Arrays.toString(dataset.survey(lane).blockRows()));
-          seen.add(Inputs.epoch(dataset, lane, 42, 3));
+          seen.add(inputs.epoch(dataset, lane, 42, 3));
         }
       }
       hashes.add(hash(seen));
@@ -94,7 +94,7 @@ public class PinnedOrderTest {
               lane,
               0,
               () -> {},
-              (rows, ids, bad) -> seen.add(Inputs.text(rows)));
+              (rows, ids, bad) -> seen.add(Inputs.text(rows, plan.schema())));
         }
       }
       hashes.add(hash(seen));
@@ -105,7 +105,8 @@ public class PinnedOrderTest {
 
   private InputPlan plan(String path, int lanes) throws IOException {
     boolean isLibSvm = path.equals("plain") || path.equals("compressed");
-    return inputs.plan(Target.REGRESSION, lanes, path, isLibSvm ? "" : "label=y");
+    return inputs.plan(
+        Target.REGRESSION, lanes, path, isLibSvm ? "first-release" : "first-release label=y");
   }
 
   /** The files' sizes decide the lanes, and only stored blocks have one size with every zlib. */

@@ -28,7 +28,7 @@ public class RealDataTest {
   public void adultsTestLabelsAreExplained() throws IOException {
     String options = "format=CSV no-header label=15";
     LaneSurvey survey = inputs.dataset(plan(Target.BINARY, "adult/adult.data", options)).survey(0);
-    assertThat(survey.labels()).isEqualTo(Map.of("<=50K", 24_720L, ">50K", 7841L));
+    assertThat(Inputs.classRows(survey)).isEqualTo(Map.of("<=50K", 24_720L, ">50K", 7841L));
     Dataset test = inputs.dataset(plan(Target.BINARY, "adult/adult.test", options));
     test.fixClasses(List.of("<=50K", ">50K"));
     assertThatThrownBy(() -> test.survey(0)).hasMessageContainingAll("line 2: ", "final full stop");

@@ -36,7 +36,7 @@ public class LanesTest {
       for (int epoch = 0; epoch < 2; epoch++) {
         List<String> found = new ArrayList<>();
         for (int lane = 0; lane < lanes; lane++) {
-          found.addAll(Inputs.epoch(dataset, lane, seed, epoch));
+          found.addAll(inputs.epoch(dataset, lane, seed, epoch));
         }
         assertThat(found.stream().sorted().toList())
             .as("seed %d", seed)
@@ -61,11 +61,13 @@ public class LanesTest {
         if (random.nextInt(5) == 0) {
           newOwner.hold(new int[] {random.nextInt(3)});
         }
-        List<String> expected = Inputs.epoch(first, lane, 7, epoch);
+        List<String> expected = inputs.epoch(first, lane, 7, epoch);
         int from = random.nextInt(expected.size() + 1);
         int to = from + random.nextInt(expected.size() - from + 1);
         newOwner.read(lane, first.survey(lane).blockRows().clone(), 7, epoch, from, to, rows);
-        assertThat(Inputs.text(rows)).as("seed %d", seed).isEqualTo(expected.subList(from, to));
+        assertThat(Inputs.text(rows, plan.schema()))
+            .as("seed %d", seed)
+            .isEqualTo(expected.subList(from, to));
       }
     }
   }
@@ -76,9 +78,9 @@ public class LanesTest {
     Dataset dataset = inputs.dataset(inputs.plan(1, "a"));
     assertThat(
             List.of(
-                Inputs.epoch(dataset, 0, 0, 0),
-                Inputs.epoch(dataset, 0, 0, 1),
-                Inputs.epoch(dataset, 0, 1, 0)))
+                inputs.epoch(dataset, 0, 0, 0),
+                inputs.epoch(dataset, 0, 0, 1),
+                inputs.epoch(dataset, 0, 1, 0)))
         .doesNotHaveDuplicates();
   }
 
@@ -87,7 +89,7 @@ public class LanesTest {
   public void theOrderIsPinned() throws IOException {
     inputs.write("in/a", Inputs.numbered(0, 20));
     inputs.write("in/b.gz", Inputs.numbered(20, 26));
-    List<String> rows = Inputs.epoch(inputs.dataset(inputs.plan(2, "in"), 0, 64), 1, 42, 3);
+    List<String> rows = inputs.epoch(inputs.dataset(inputs.plan(2, "in"), 0, 64), 1, 42, 3);
     assertThat(String.join("", rows).replace(":1.0", "").replace("1.0", ""))
         .isEqualTo(" 17 15 2 10 5 6 9 16 11 1 25 23 21");
   }
@@ -128,7 +130,7 @@ public class LanesTest {
   @Test
   public void inputSortedByLabelGivesMixedBatches() throws IOException {
     inputs.write("a", "0 1:1\n".repeat(20_000) + "1 1:1\n".repeat(20_000));
-    List<String> rows = Inputs.epoch(inputs.dataset(inputs.plan(4, "a"), 0, 10_000), 3, 1, 0);
+    List<String> rows = inputs.epoch(inputs.dataset(inputs.plan(4, "a"), 0, 10_000), 3, 1, 0);
     for (int from = 0; from + 100 <= rows.size(); from += 100) {
       assertThat(Collections.frequency(rows.subList(from, from + 100), "1.0 1:1.0"))
           .isBetween(25, 75);
@@ -137,7 +139,7 @@ public class LanesTest {
 
   @Test
   public void aPlanWithoutFilesHasEmptyLanes() throws IOException {
-    assertThat(Inputs.epoch(inputs.dataset(inputs.plan(2)), 1, 0, 0)).isEmpty();
+    assertThat(inputs.epoch(inputs.dataset(inputs.plan(2)), 1, 0, 0)).isEmpty();
   }
 
   @Test

@@ -26,11 +26,11 @@ public class LoadingTest {
     ParsedCache cache = inputs.cache(30_000);
     Dataset dataset =
         new Dataset(Inputs.withBlocks(plan, 20_000), inputs.conf, cache, Inputs.STRICT, () -> {});
-    List<String> first = Inputs.epoch(dataset, 0, 1, 0);
+    List<String> first = inputs.epoch(dataset, 0, 1, 0);
     long read = inputs.conf.bytesRead;
     dataset.hold(new int[0]);
-    assertThat(Inputs.epoch(dataset, 0, 1, 1)).hasSameSizeAs(first);
-    assertThat(Inputs.epoch(dataset, 0, 1, 0)).isEqualTo(first);
+    assertThat(inputs.epoch(dataset, 0, 1, 1)).hasSameSizeAs(first);
+    assertThat(inputs.epoch(dataset, 0, 1, 0)).isEqualTo(first);
     assertThat(inputs.conf.bytesRead).isEqualTo(read);
     assertThat(cache.heapBytes()).isBetween(1L, 30_000L);
     assertThat(cache.spilledBytes()).isPositive();
@@ -41,10 +41,10 @@ public class LoadingTest {
   @Test
   public void anInterruptDoesNotLoseSpilledBlocks() throws IOException {
     Dataset dataset = inputs.dataset(mixedInput(), 0, 20_000);
-    List<String> rows = Inputs.epoch(dataset, 0, 1, 0);
+    List<String> rows = inputs.epoch(dataset, 0, 1, 0);
     Thread.currentThread().interrupt();
     try {
-      assertThat(Inputs.epoch(dataset, 0, 1, 0)).isEqualTo(rows);
+      assertThat(inputs.epoch(dataset, 0, 1, 0)).isEqualTo(rows);
     } finally {
       Thread.interrupted();
     }
@@ -79,7 +79,7 @@ public class LoadingTest {
     AtomicInteger calls = new AtomicInteger();
     ParsedCache whole = inputs.cache(0);
     List<String> expected =
-        Inputs.epoch(
+        inputs.epoch(
             new Dataset(
                 Inputs.withBlocks(plan, 50_000),
                 inputs.conf,
@@ -102,14 +102,14 @@ public class LoadingTest {
       Dataset dataset =
           new Dataset(Inputs.withBlocks(plan, 50_000), inputs.conf, cache, Inputs.STRICT, abandon);
       assertThatThrownBy(() -> dataset.survey(1)).isInstanceOf(CancellationException.class);
-      assertThat(Inputs.epoch(dataset, 1, 1, 0)).isEqualTo(expected);
+      assertThat(inputs.epoch(dataset, 1, 1, 0)).isEqualTo(expected);
       assertThat(cache.spilledBytes()).isEqualTo(whole.spilledBytes());
     }
   }
 
   @Test
   public void aFailingFileSystemIsAnOrdinaryFaultThatARetryCures() throws IOException {
-    for (String name : List.of("a", "a.gz", "a.bz2", "a.snappy")) {
+    for (String name : List.of("a", "a.gz", "a.bz2", "a.snappy", "a.zst", "a.lz4", "a.lzo")) {
       inputs.write(name, Inputs.numbered(0, 20_000));
       for (int bytes : new int[] {0, 1}) {
         Dataset dataset = inputs.dataset(inputs.plan(1, name));

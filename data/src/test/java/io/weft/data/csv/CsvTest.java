@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.api.Target;
+import io.weft.core.features.Column;
 import io.weft.data.Inputs;
 import io.weft.data.cache.Dataset;
 import io.weft.data.cache.LaneSurvey;
 import io.weft.data.file.BadInputException;
 import io.weft.data.format.Columns;
 import io.weft.data.plan.InputPlan;
-import io.weft.data.schema.Schema;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ public class CsvTest {
                 + "# note\n"
                 + "y,x,city\n"
                 + "1,5e-1,Oslo\n"
-                + "# a, b\n"
+                + "# a remark\n"
                 + "2,None,Rio\n"
                 + "3,0,\\N\n",
             "sep=;\ny;x;city\n1;0,5;Oslo\n2;#N/A;Rio\n3;0,000;\n",
@@ -115,18 +115,30 @@ public class CsvTest {
     }
     assertThat(read("1\001\"a\n", "label=1 no-header delimiter=\\001"))
         .containsExactly("1.0" + category(0, "\"a"));
-    assertRefused("y,x\n1,2\n", "label=y delimiter=::", "--delimiter takes one");
+    assertRefused("y,x\n1,2\n", "label=y delimiter=\"", "--delimiter takes");
     assertRefused("y:x\n1:2\n", "label=y", "Check --delimiter");
   }
 
   @Test
-  public void partsMayOrderTheirColumnsButNotChangeThem() throws IOException {
+  public void aDelimiterMayHaveSeveralCharacters() throws IOException {
+    assertThat(read("28::25::4::978300000\n27::::5::1\n", "label=3 no-header delimiter=::"))
+        .containsExactly("4.0 0:28.0 1:25.0 2:9.7830003E8", "5.0 0:27.0 2:1.0");
+    for (String delimiter : List.of("::", "|~|", "\u00a6")) {
+      String text = "y,x,city\n1,a:b|c,\"d,\ne\"\n2,,\n".replace(",", delimiter);
+      assertThat(read(text, "label=y delimiter=" + delimiter))
+          .containsExactly(
+              "1.0" + category(0, "a:b|c") + category(1, "d" + delimiter + "\ne"), "2.0");
+    }
+  }
+
+  @Test
+  public void partsMayOrderTheirColumnsButMustHaveAHeaderAndTheLabel() throws IOException {
     inputs.write("in/0.csv", "y,x,city\n");
     inputs.write("in/1.csv", "y,x,city\n1,0.5,Oslo\n");
     inputs.write("in/2.csv.gz", "A title\ncity,y,x\nRio,2,\n,3,0\n");
     inputs.write("in/3.csv", "\n# nothing\n");
     assertThat(inputs.scan(inputs.plan(Target.REGRESSION, 3, "in", "label=y"), 0)).isEqualTo(ROWS);
-    for (String part : List.of("y,x,town\n1,2,a\n", "y,x\n1,2\n", "1,2,a\n", "y,x,x\n1,2,3\n")) {
+    for (String part : List.of("x,city\n1,a\n", "y,u,v\n1,2,3\n", "1,2,a\n", "y,x,x\n1,2,3\n")) {
       inputs.write("in/4.csv", part);
       assertThatThrownBy(() -> inputs.scan(inputs.plan(Target.REGRESSION, 3, "in", "label=y"), 9))
           .hasMessageContainingAll("4.csv does not have the columns", "lacks");
@@ -169,7 +181,7 @@ public class CsvTest {
     String options = "format=CSV no-header label=4";
     LaneSurvey survey =
         inputs.dataset(inputs.plan(Target.BINARY, 1, "adult.data", options)).survey(0);
-    assertThat(survey.labels()).isEqualTo(Map.of("<=50K", 2250L, ">50K", 750L));
+    assertThat(Inputs.classRows(survey)).isEqualTo(Map.of("<=50K", 2250L, ">50K", 750L));
     assertThat(survey.entries()).isEqualTo(3000 * 3 - 300);
     Dataset test = inputs.dataset(inputs.plan(Target.BINARY, 1, "adult.test", options));
     test.fixClasses(List.of("<=50K", ">50K"));
@@ -193,7 +205,7 @@ public class CsvTest {
             .collect(Collectors.joining("", "longitude,bedrooms,value,ocean\n", "")));
     InputPlan plan = inputs.plan(Target.REGRESSION, 1, "a.csv", "label=value");
     assertThat(plan.schema().columns())
-        .extracting(Schema.Column::categorical)
+        .extracting(Column::hasCategories)
         .containsExactly(false, false, true);
     assertThat(inputs.dataset(plan).survey(0).entries()).isEqualTo(3000 * 3 - 30);
   }

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Bytes;
+import io.weft.api.Target;
 import io.weft.data.Inputs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -17,7 +20,8 @@ import org.junit.Test;
 public class CompressedFilesTest {
   @Rule public final Inputs inputs = new Inputs();
 
-  private static final List<String> NAMES = List.of("a.gz", "a.bz2", "a.deflate", "a.snappy");
+  private static final List<String> NAMES =
+      List.of("a.gz", "a.bz2", "a.deflate", "a.snappy", "a.zst", "a.lz4", "a.lzo", "a.lzo_deflate");
 
   @Test
   public void compressedFilesJoinedEndToEndGiveTheRowsOfBoth() throws IOException {
@@ -29,6 +33,36 @@ public class CompressedFilesTest {
       assertThat(inputs.rows(3, name))
           .as(name)
           .containsExactlyInAnyOrderElementsOf(Inputs.numbered(0, 100).lines().toList());
+    }
+  }
+
+  @Test
+  public void everyCodecReadsAFileOfManyBlocks() throws IOException {
+    String text = Inputs.numbered(0, 40_000) + "1.0 1:1.0\n".repeat(40_000);
+    for (String name : NAMES) {
+      inputs.write(name, text);
+      assertThat(inputs.scan(inputs.plan(1, name), 0)).as(name).isEqualTo(text.lines().toList());
+    }
+  }
+
+  @Test
+  public void aBlockThatEndsBetweenItsChunksIsRefused() throws IOException {
+    byte[] whole = inputs.encode("a.snappy", "1 1:1\n".repeat(100_000));
+    int firstChunk = ByteBuffer.wrap(whole).getInt(Integer.BYTES);
+    inputs.writeBytes("a.snappy", Arrays.copyOf(whole, 2 * Integer.BYTES + firstChunk));
+    assertCorrupt("a.snappy");
+  }
+
+  @Test
+  public void zstandardOfTheReferenceLibraryIsReadAndSkippableFramesArePassedOver()
+      throws IOException {
+    byte[] frame = inputs.fixture("rows.csv.zst");
+    byte[] skippable = {0x50, 0x2a, 0x4d, 0x18, 2, 0, 0, 0, 7, 7};
+    inputs.writeBytes("a.csv.zst", Bytes.concat(skippable, frame, skippable));
+    for (String name : List.of("rows.csv.zst", "a.csv.zst")) {
+      assertThat(inputs.scan(inputs.plan(Target.REGRESSION, 2, name, "label=y"), 0))
+          .isEqualTo(
+              IntStream.range(0, 300).mapToObj(i -> (float) (i % 2) + " 0:" + (float) i).toList());
     }
   }
 
@@ -61,7 +95,7 @@ public class CompressedFilesTest {
 
   @Test
   public void aDamagedCompressedFileIsBlamedRatherThanTheLineThatItGarbles() throws IOException {
-    for (String name : List.of("a.gz", "a.bz2", "a.deflate")) {
+    for (String name : List.of("a.gz", "a.bz2", "a.deflate", "a.zst", "a.lzo")) {
       byte[] bytes = inputs.encode(name, Inputs.numbered(0, 30_000));
       bytes[bytes.length / 3] ^= 0x55;
       inputs.writeBytes(name, bytes);
@@ -71,7 +105,7 @@ public class CompressedFilesTest {
 
   @Test
   public void plainTextUnderACompressedFilesNameIsRefused() throws IOException {
-    for (String name : List.of("a.gz", "a.bz2", "a.deflate")) {
+    for (String name : NAMES) {
       inputs.writeBytes(name, Inputs.numbered(0, 100).getBytes(UTF_8));
       assertCorrupt(name);
     }

@@ -13,7 +13,7 @@ import org.junit.Test;
 /** A configuration that names codecs and file systems which this process does not have. */
 public class MissingJarsTest {
   private static final String CODECS = "io.compression.codecs";
-  private static final String LZOP = "com.hadoop.compression.lzo.LzopCodec";
+  private static final String FOUR_MC = "com.fing.compression.fourmc.FourMcCodec";
 
   @Rule public final Inputs inputs = new Inputs();
 
@@ -22,7 +22,7 @@ public class MissingJarsTest {
     inputs.write("in/plain", "1 1:1\n");
     inputs.write("in/a.gz", "1 2:1\n");
     inputs.writeBytes("in/b.own", inputs.encode("b.gz", "1 3:1\n"));
-    inputs.conf.set(CODECS, LZOP + ",\n " + OwnCodec.class.getName() + ",java.lang.String");
+    inputs.conf.set(CODECS, FOUR_MC + ",\n " + OwnCodec.class.getName() + ",java.lang.String");
 
     assertThat(inputs.rows(2, "in"))
         .containsExactlyInAnyOrder("1.0 1:1.0", "1.0 2:1.0", "1.0 3:1.0");
@@ -30,12 +30,12 @@ public class MissingJarsTest {
 
   @Test
   public void aFileThatNeedsAnAbsentCodecIsRefusedWithBothNames() throws IOException {
-    inputs.write("in/a.LZO", "1 1:1\n");
-    inputs.conf.set(CODECS, LZOP);
+    inputs.write("in/a.4MC", "1 1:1\n");
+    inputs.conf.set(CODECS, FOUR_MC);
 
     assertThatThrownBy(() -> inputs.plan(1, "in"))
         .isInstanceOf(BadInputException.class)
-        .hasMessageContainingAll("a.LZO", LZOP, "HADOOP_CLASSPATH");
+        .hasMessageContainingAll("a.4MC", FOUR_MC, "HADOOP_CLASSPATH");
   }
 
   @Test
@@ -45,7 +45,7 @@ public class MissingJarsTest {
     InputPlan plan = inputs.plan(1, "a.own");
     inputs.conf.set(CODECS, "absent.OwnCodec");
 
-    assertThatThrownBy(() -> Inputs.rows(inputs.dataset(plan), 1))
+    assertThatThrownBy(() -> inputs.rows(inputs.dataset(plan), 1))
         .isInstanceOf(BadInputException.class)
         .hasMessageContainingAll("a.own", "absent.OwnCodec", "yarn.application.classpath");
   }
@@ -56,7 +56,7 @@ public class MissingJarsTest {
     InputPlan plan = inputs.plan(1, "a");
     inputs.conf.set("fs.file.impl", "absent.Store");
 
-    assertThatThrownBy(() -> Inputs.rows(inputs.dataset(plan), 1))
+    assertThatThrownBy(() -> inputs.rows(inputs.dataset(plan), 1))
         .isInstanceOf(BadInputException.class)
         .hasMessageContainingAll("absent.Store", "yarn.application.classpath");
   }

@@ -33,7 +33,7 @@ public class BadRowsTest {
           .hasMessageContainingAll("line 3", "the 1 of --max-bad-rows");
       Dataset dataset = inputs.dataset(plan, new Dataset.Rules(2, false));
       dataset.fixClasses(List.of("0", "1"));
-      assertThat(Inputs.rows(dataset, 1)).containsExactly("1.0 2:3.0");
+      assertThat(inputs.rows(dataset, 1)).containsExactly("1.0 2:3.0");
       assertThat(dataset.survey(0).badRows()).isEqualTo(2);
       assertThat(dataset.survey(0).firstBadRow()).contains(name + " line 2: ", "2:inf");
     }

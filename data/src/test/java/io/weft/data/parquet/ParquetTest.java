@@ -1,19 +1,23 @@
 package io.weft.data.parquet;
 
 import static io.weft.data.Inputs.category;
+import static io.weft.data.Inputs.keys;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.api.Target;
+import io.weft.core.features.LaneProfile.ClassCount;
 import io.weft.data.Inputs;
 import io.weft.data.cache.Dataset;
+import io.weft.data.cache.LaneSurvey;
 import io.weft.data.file.BadInputException;
 import io.weft.data.plan.InputPlan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
@@ -37,7 +41,7 @@ public class ParquetTest {
       inputs.fixture(name);
       InputPlan plan = plan(name, "label=y");
       assertThat(inputs.scan(plan, 0)).as(codec).isEqualTo(expected);
-      assertThat(Inputs.rows(inputs.dataset(plan), 3))
+      assertThat(inputs.rows(inputs.dataset(plan), 3))
           .containsExactlyInAnyOrderElementsOf(expected);
     }
     inputs.fixture("rows.brotli.parquet");
@@ -54,10 +58,12 @@ public class ParquetTest {
         "y,flag,small,unsigned,half,single,whole,price,day,time,moment\n"
             + "1,True,7,18446744073709551615,1.5,0.1,7.0,-12.50,2024-02-29,12:30:05,2024-02-29T12:30:05Z\n"
             + "0,,,,,,,,,,\n");
-    for (String options : List.of("label=y", "label=y categorical=2-11")) {
+    for (String options :
+        List.of(
+            "label=y", "label=y categorical=2-11", "label=y by-name", "label=y first-release")) {
       InputPlan parquet = plan("types.parquet", options + " ignore=tags");
       InputPlan csv = plan("types.csv", options);
-      assertThat(parquet.schema()).isEqualTo(csv.schema());
+      assertThat(Inputs.types(parquet)).isEqualTo(Inputs.types(csv));
       assertThat(inputs.scan(parquet, 0)).isEqualTo(inputs.scan(csv, 0));
       assertThat(inputs.scan(inputs.planAs(csv.schema(), true, 1, "types.parquet", ""), 0))
           .isEqualTo(inputs.scan(csv, 0));
@@ -68,15 +74,42 @@ public class ParquetTest {
   }
 
   @Test
+  public void declaredStringsAreCategoriesAsWrittenAndOnlyNullIsMissing() throws IOException {
+    inputs.fixture("strings.parquet");
+    InputPlan plan = inputs.plan(Target.BINARY, 1, "strings.parquet", "label=y weight=w by-name");
+    assertThat(Inputs.types(plan))
+        .containsExactly("shop:CATEGORY", "region:CATEGORY", "day:NUMBER");
+    assertThat(inputs.cells(plan))
+        .containsExactly(
+            Map.of("shop", keys("007"), "region", keys("NA"), "day", "20240101"),
+            Map.of("shop", keys("7"), "day", "20240102"),
+            Map.of("shop", keys("7.0"), "region", keys("EU"), "day", "20240103"));
+    LaneSurvey survey = inputs.dataset(plan).survey(0);
+    assertThat(survey.weight()).isEqualTo(30);
+    assertThat(survey.labels())
+        .isEqualTo(Map.of("0", new ClassCount(1, 10), "1", new ClassCount(2, 20)));
+  }
+
+  @Test
+  public void theFirstReleaseInfersTypesFromTheTextOfTheValues() throws IOException {
+    inputs.fixture("strings.parquet");
+    assertThat(inputs.scan(plan("strings.parquet", "label=y ignore=w first-release"), 0))
+        .containsExactly(
+            "1.0 0:7.0 2:2.02401E7",
+            "0.0 0:7.0 2:2.0240102E7",
+            "1.0 0:7.0" + category(1, "EU") + " 2:2.0240104E7");
+  }
+
+  @Test
   public void refusalsNameTheColumnOrTheRow() throws IOException {
     inputs.writeBytes("000000_0", inputs.fixture("types.parquet"));
-    assertThatThrownBy(() -> plan("types.parquet", "label=y"))
-        .hasMessageContainingAll("column tags is a list", "--ignore");
+    assertThatThrownBy(() -> inputs.scan(plan("types.parquet", "label=tags"), 0))
+        .hasMessageContainingAll("row 1", "\"[1, 2]\" in column tags is not a finite number");
     assertThatThrownBy(() -> inputs.scan(plan("types.parquet", "label=small ignore=tags"), 0))
         .hasMessageContaining("types.parquet row 2: the label \"\" in column small is missing");
     assertThatThrownBy(() -> plan("000000_0", "")).hasMessageContaining("--format parquet");
     inputs.writeBytes("in/a.parquet", inputs.fixture("rows.snappy.parquet"));
-    inputs.writeBytes("in/b.parquet", inputs.fixture("spark.parquet"));
+    inputs.writeBytes("in/b.parquet", inputs.fixture("types.parquet"));
     assertThatThrownBy(() -> plan("in", "label=y"))
         .hasMessageContaining("b.parquet does not have the columns");
   }
@@ -109,7 +142,7 @@ public class ParquetTest {
           .isExactlyInstanceOf(IOException.class)
           .hasMessage("the disk is away");
       inputs.conf.failAfterBytes = Long.MAX_VALUE;
-      assertThat(Inputs.rows(dataset, 3)).hasSize(40);
+      assertThat(inputs.rows(dataset, 3)).hasSize(40);
     }
   }
 

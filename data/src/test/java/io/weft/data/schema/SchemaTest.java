@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.hash.Hashing;
+import com.google.gson.Gson;
+import io.weft.api.ColumnType;
 import io.weft.api.Target;
+import io.weft.core.features.Column;
 import io.weft.data.Inputs;
 import io.weft.data.file.BadInputException;
 import io.weft.data.plan.InputPlan;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.jspecify.annotations.Nullable;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -27,18 +31,19 @@ public class SchemaTest {
   @Rule public final Inputs inputs = new Inputs();
 
   private static final Schema KNOWN =
-      new Schema(
-          List.of(new Schema.Column("x", false), new Schema.Column("zip", true)), "y", null, 0);
+      table(
+          List.of(new Column("x", ColumnType.NUMBER), new Column("zip", ColumnType.CATEGORY)),
+          null);
 
   @Test
   public void optionsTakeNamesNumbersAndRanges() throws IOException {
     inputs.write("a.csv", ",a,b,x,zip,w,y\n7,1,1,0.5,0150,2,3\n");
     InputPlan plan = plan("a.csv", "label=7 weight=w categorical=zip ignore=2-3 id=1");
-    assertThat(plan.schema()).isEqualTo(new Schema(KNOWN.columns(), "y", "w", 0));
+    assertThat(plan.schema()).isEqualTo(table(KNOWN.columns(), "w"));
     assertThat(plan.idNames()).containsExactly("_c0");
     assertThat(plan.schema().describe())
         .isEqualTo("Label: y. Weight: w. Features: 1 numeric (x); 1 categorical (zip).");
-    assertThat(Inputs.rows(inputs.dataset(plan), 2))
+    assertThat(inputs.rows(inputs.dataset(plan), 2))
         .containsExactly("3.0:2.0 0:0.5" + category(1, "0150"));
     assertRefused(() -> plan("a.csv", ""), "--label", "a, b, x, zip, w, y");
     assertRefused(() -> plan("a.csv", "label=Y"), "Did you mean y?");
@@ -62,7 +67,7 @@ public class SchemaTest {
   public void aColumnThatIsEmptyAtTheTopIsSampledFurtherIn() throws IOException {
     inputs.write("a.csv", "y,x\n" + "1,\n".repeat(5000) + "1,a\n".repeat(5000));
     assertThat(plan("a.csv", "label=y").schema().columns())
-        .containsExactly(new Schema.Column("x", true));
+        .containsExactly(new Column("x", ColumnType.CATEGORY));
   }
 
   @Test
@@ -121,22 +126,24 @@ public class SchemaTest {
   @Test
   public void aScorersRowFollowsTheRulesForFiles() {
     Rows rows = new Rows();
-    KNOWN.addRow(Map.of("x", " 0.5", "zip", 7, "other", "a"), rows);
-    KNOWN.addRow(Map.of("x", 0.5, "zip", 7.0), rows);
-    assertThatThrownBy(() -> KNOWN.addRow(Map.of("x", 1), rows))
+    ColumnParser parser = new ColumnParser(KNOWN, null);
+    parser.addRow(Map.of("x", " 0.5", "zip", 7, "other", "a"), rows);
+    parser.addRow(Map.of("x", 0.5, "zip", 7.0), rows);
+    assertThatThrownBy(() -> parser.addRow(Map.of("x", 1), rows))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("zip");
-    assertThatThrownBy(() -> KNOWN.addRow(Map.of("x", "1,5", "zip", 1), rows))
+    assertThatThrownBy(() -> parser.addRow(Map.of("x", "1,5", "zip", 1), rows))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("\"1,5\" in column x");
-    KNOWN.addRow(Map.of("x", Double.NaN, "zip", "True"), rows);
+    parser.addRow(Map.of("x", Double.NaN, "zip", "True"), rows);
     Map<String, Object> empty = new HashMap<>(Map.of("x", "NA"));
     empty.put("zip", null);
-    KNOWN.addRow(empty, rows);
+    parser.addRow(empty, rows);
     String seven = "0.0 0:0.5" + category(1, "7");
-    assertThat(Inputs.text(rows)).containsExactly(seven, seven, "0.0" + category(1, "true"), "0.0");
+    assertThat(Inputs.text(rows, KNOWN))
+        .containsExactly(seven, seven, "0.0" + category(1, "true"), "0.0");
     assertThat(rows.column(1)).isEqualTo(1);
-    assertThat(Schema.keyOf(3, "é"))
+    assertThat(KeyScheme.PLACE.ofCategory(3, "é"))
         .isEqualTo(Hashing.murmur3_128(3).hashString("é", UTF_8).asLong());
   }
 
@@ -144,28 +151,44 @@ public class SchemaTest {
   public void aSchemaWorksWithoutHadoop() throws Exception {
     URL[] path =
         Stream.of(
-                Schema.class, Hashing.class, ch.randelshofer.fastdoubleparser.JavaFloatParser.class)
+                Schema.class,
+                Column.class,
+                ColumnType.class,
+                Gson.class,
+                Hashing.class,
+                ch.randelshofer.fastdoubleparser.JavaFloatParser.class)
             .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
             .toArray(URL[]::new);
     try (URLClassLoader loader = new URLClassLoader(path, ClassLoader.getPlatformClassLoader())) {
       Class<?> type = loader.loadClass(Schema.class.getName());
-      var column = loader.loadClass(Schema.Column.class.getName()).getConstructors()[0];
-      List<Object> columns = List.of(column.newInstance("x", false), column.newInstance("c", true));
-      Object schema = type.getConstructors()[0].newInstance(columns, "y", null, 0);
+      Object gson = loader.loadClass(Gson.class.getName()).getConstructor().newInstance();
+      Object schema =
+          gson.getClass()
+              .getMethod("fromJson", String.class, Class.class)
+              .invoke(gson, new Gson().toJson(KNOWN), type);
+      Class<?> parser = loader.loadClass(ColumnParser.class.getName());
       Class<?> rows = loader.loadClass(Rows.class.getName());
-      type.getMethod("addRow", Map.class, rows)
-          .invoke(schema, Map.of("x", "-1e3", "c", 2.5), rows.getConstructor().newInstance());
+      parser
+          .getMethod("addRow", Map.class, rows)
+          .invoke(
+              parser.getConstructors()[0].newInstance(schema, null),
+              Map.of("x", "-1e3", "zip", 2.5),
+              rows.getConstructor().newInstance());
       assertThat(type.getMethod("describe").invoke(schema)).asString().contains("1 numeric");
     }
   }
 
   @Test
   public void aWideTableHasAShortDescription() {
-    List<Schema.Column> columns =
-        IntStream.range(0, 784).mapToObj(i -> new Schema.Column("pixel" + i, false)).toList();
-    assertThat(new Schema(columns, "y", null, 0).describe())
+    List<Column> columns =
+        IntStream.range(0, 784).mapToObj(i -> new Column("pixel" + i, ColumnType.NUMBER)).toList();
+    assertThat(table(columns, null).describe())
         .contains("784 numeric", "pixel783")
         .hasSizeLessThan(120);
+  }
+
+  private static Schema table(List<Column> columns, @Nullable String weight) {
+    return new Schema(columns, "y", List.of(), weight, null, 0, KeyScheme.PLACE, null, false);
   }
 
   private InputPlan plan(String name, String options) throws IOException {
