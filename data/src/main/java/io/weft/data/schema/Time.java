@@ -79,7 +79,7 @@ public record Time(Form form, long seconds, int nanos) {
     return new Time(
         date == null ? Form.TIME_OF_DAY : Form.LOCAL,
         midnight + time.toSecondOfDay(),
-        time.getNano());
+        time.get(ChronoField.NANO_OF_SECOND));
   }
 
   public static int hourOf(long seconds) {
