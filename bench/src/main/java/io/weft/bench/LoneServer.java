@@ -16,6 +16,7 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressMonitor;
+import io.weft.core.training.LearningSettings;
 import io.weft.core.training.Schedule;
 import io.weft.engine.HadoopDisk;
 import io.weft.it.rig.Build;
@@ -82,10 +83,13 @@ final class LoneServer implements AutoCloseable {
         (Boolean.parseBoolean(args[0]) ? Table.sparse("table", width) : Table.dense("table", width))
             .withUpdate(Table.Update.valueOf(args[2]));
     Transport thread = new Transport("server", JobSecret.ofThisContainer(), LoneServer::crash);
+    Settings settings =
+        new Settings(Map.of(Options.SERVER_CORES.key(), args[4], Options.MODE.key(), "async"));
     ParameterServer server =
         new ParameterServer(
             List.of(table),
-            new Settings(Map.of(Options.SERVER_CORES.key(), args[4])),
+            settings,
+            schedule -> new LearningSettings(settings, schedule.rows()),
             shard -> {},
             new Background(
                 new HadoopDisk(() -> new Configuration(false)),

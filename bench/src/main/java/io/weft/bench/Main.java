@@ -24,6 +24,7 @@ public final class Main {
           .put("gpu", GpuSteps::run)
           .put("growth", TableGrowth::run)
           .put("mlp", Perceptron::run)
+          .put("quality", Quality::run)
           .put("recovery", Recovery::run)
           .put("restart", RankRestart::run)
           .put("start", StartupTime::run)

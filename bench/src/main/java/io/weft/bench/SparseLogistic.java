@@ -52,7 +52,7 @@ final class SparseLogistic {
     Submission job =
         Submission.of(text.toUri(), "out")
             .with("--validation", heldOut.toUri())
-            .with("--epochs 1 --optimizer ftrl --worker-memory 2g")
+            .with("--mode async --epochs 1 --optimizer ftrl --worker-memory 2g")
             .with("--batch-size", rows / UPDATES);
     String size = millions + "M rows: ";
     for (int round = 0; round < rounds; round++) {

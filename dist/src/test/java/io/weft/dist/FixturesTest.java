@@ -15,6 +15,7 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.control.TaskState;
+import io.weft.core.features.FeatureRules;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
@@ -27,6 +28,7 @@ import io.weft.core.training.TrainingMethod;
 import io.weft.core.training.TrainingPosition;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
+import io.weft.data.schema.KeyScheme;
 import io.weft.engine.Scorer;
 import io.weft.engine.TaskFactory;
 import io.weft.engine.model.ModelCard;
@@ -40,6 +42,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -103,7 +106,9 @@ public class FixturesTest {
             newest().fingerprint(),
             flag -> !flag.equals("--input") && !flag.equals("--validation"));
 
-    assertThat(settings().fingerprint()).isEqualTo(Settings.withNewerOptions(then));
+    Map<String, String> upgraded = new TreeMap<>(then);
+    upgraded.putIfAbsent("--features", "0.1.0");
+    assertThat(settings().fingerprint()).isEqualTo(Settings.withNewerOptions(upgraded));
   }
 
   @Test
@@ -215,6 +220,8 @@ public class FixturesTest {
                 "submit",
                 "--output",
                 scratch.getRoot() + "/out",
+                "--checkpoint-dir",
+                output + ".checkpoints",
                 "-D",
                 "fs.viewfs.mounttable.fixtures.link./input="
                     + output.resolveSibling("input").toUri()));
@@ -227,7 +234,16 @@ public class FixturesTest {
     Path files = scratch.newFolder().toPath();
     ReadOptions reading =
         new ReadOptions(
-            card.target(), null, null, true, null, null, List.of(), List.of(), List.of());
+            card.target(),
+            null,
+            null,
+            true,
+            null,
+            null,
+            List.of(),
+            List.of(),
+            List.of(),
+            ReadOptions.Typing.by(KeyScheme.PLACE));
     for (String name : List.of(JobFiles.INPUT_PLAN, JobFiles.VALIDATION_PLAN)) {
       try (OutputStream out = Files.newOutputStream(files.resolve(name))) {
         InputPlan.list(conf, List.of(), 1, reading, card.schema(), true).write(out);
@@ -235,7 +251,13 @@ public class FixturesTest {
     }
     return new TaskFactory(
         settings(),
-        new JobType.Training(card.work(), card.target(), null),
+        new JobType.Training(
+            card.work(),
+            card.target(),
+            null,
+            new FeatureRules(
+                card.schema().columns(), null, List.of(), List.of(), null, 1, false, false),
+            1),
         () -> conf,
         files,
         files,

@@ -11,6 +11,7 @@ import io.weft.boot.Main;
 import io.weft.client.Weft;
 import io.weft.client.cli.ExitCode;
 import io.weft.core.job.JobFiles;
+import io.weft.core.settings.Features;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -121,13 +122,18 @@ final class Surface {
   private void addDefaultBatches() {
     for (String mode : List.of("async", "sync")) {
       for (int rows : List.of(1000, 100_000, 10_000_000)) {
-        LaneRowCounts lane = new LaneRowCounts(0, List.of(rows), List.of(), 0, null);
-        Schedule schedule =
-            TrainingMethod.GRADIENT.schedule(
-                new Settings(Map.of(Options.MODE.key(), mode)), List.of(lane, lane));
-        add(
-            "batches",
-            "%s, 2 lanes of %s rows: %s".formatted(mode, rows, schedule.batchesPerEpoch()));
+        LaneRowCounts lane = new LaneRowCounts(0, List.of(rows), List.of(), rows, 0, null, 0);
+        for (Features features : List.of(Features.FIRST_RELEASE, Features.AUTO)) {
+          Settings settings =
+              new Settings(
+                  Map.of(Options.MODE.key(), mode, Options.FEATURES.key(), features.toString()));
+          Schedule schedule = TrainingMethod.GRADIENT.schedule(settings, List.of(lane, lane), 40);
+          String job =
+              features == Features.FIRST_RELEASE ? mode : mode + " with --features " + features;
+          add(
+              "batches",
+              "%s, 2 lanes of %s rows: %s".formatted(job, rows, schedule.batchesPerEpoch()));
+        }
       }
     }
   }

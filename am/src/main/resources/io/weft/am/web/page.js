@@ -80,9 +80,31 @@ function draw() {
       .slice(0, 10)
       .map(({ step, path }) => [`step ${whole(step)}`, path.split("/").at(-1)]),
   );
+  drawTraining(overview);
   const command = identity.command.length ? [["command", identity.command.join(" ")]] : [];
   const sha = summary?.modelSha256 ? [["model SHA-256", summary.modelSha256]] : [];
   define("settings", [...command, ...Object.entries(identity.settings), ...sha]);
+}
+
+function drawTraining({ training, past }) {
+  const section = (id, pairs) => {
+    byId(`${id}-section`).hidden = !pairs.length;
+    define(id, pairs);
+  };
+  const named = ({ names, count: all }) =>
+    names.join(", ") + (all > names.length ? ` and ${whole(all - names.length)} more` : "");
+  section(
+    "features",
+    (training?.columns ?? []).map((made) => [`${made.type}: ${made.features}`, named(made)]),
+  );
+  section(
+    "resolved",
+    Object.entries(training?.settings ?? {}).map(([name, value]) => [`--${name}`, value]),
+  );
+  section(
+    "phases",
+    Object.entries(past.phases).map(([name, millis]) => [name, duration(millis / 1e3)]),
+  );
 }
 
 function figures({ overview, summary }) {
@@ -101,6 +123,9 @@ function figures({ overview, summary }) {
     ["Rows a second", (summary ?? overview).rowsPerSecond || null, compact],
     ["Training loss", last("loss"), measure],
     ...measures,
+    ["A constant's log loss", overview.training?.constant?.logloss, measure],
+    ["A constant's RMSE", overview.training?.constant?.rmse, measure],
+    ["Best epoch", overview.training?.bestEpoch, whole],
     ...Object.entries(status.metrics)
       .slice(0, 6)
       .map(([name, value]) => [name, value, measure]),
@@ -111,6 +136,7 @@ function figures({ overview, summary }) {
     ],
     ["Faults", overview.recoveries.length, whole],
     ["Bad rows", summary?.badRows || null, whole],
+    ["Lines that are no rows", summary?.skippedLines || null, whole],
   ]
     .filter(([, value]) => value != null)
     .map(([name, value, spell]) => [name, spell(value)]);

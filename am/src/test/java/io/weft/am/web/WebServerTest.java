@@ -150,7 +150,6 @@ public class WebServerTest implements Routes.Source {
             List.of(),
             List.of(),
             null,
-            null,
             new Overview.Past(0, Map.of(), Map.of(), Map.of(), Map.of()));
     return CompletableFuture.completedFuture(
         new JobView(

@@ -16,6 +16,7 @@ import java.net.URLClassLoader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,15 +55,24 @@ final class BoostingParams {
   static Settings withDefaults(Settings given, Target target, boolean ownRounds) {
     Map<String, String> params = given.pairs(Options.PARAM);
     Settings settings = given;
-    if (!ownRounds
-        && !given.has(Options.LEARNING_RATE)
-        && !params.containsKey("eta")
-        && !params.containsKey("learning_rate")) {
+    if (!ownRounds && !given.has(Options.LEARNING_RATE) && !has(params, "eta")) {
       settings = settings.with(Options.LEARNING_RATE, "0.1");
     }
-    // A leaf with a few rows of a rare class has almost no curvature, and would take a huge step.
-    if (target.hasClasses() && !params.containsKey("max_delta_step")) {
-      settings = settings.withPair(Options.PARAM, "max_delta_step", "1");
+    // A split that may pick any half of many categories learns their noise.
+    Map<String, String> defaults = new TreeMap<>(Map.of("max_cat_threshold", "4"));
+    if (target.hasClasses()) {
+      // A leaf with a few rows of a rare class has almost no curvature, and would take a huge step.
+      defaults.put("max_delta_step", "1");
+    }
+    if (!ownRounds) {
+      // These learn more slowly, so they suit only a job that has rounds to spare.
+      defaults.putAll(Map.of("lambda", "10", "colsample_bytree", "0.7"));
+    }
+    for (Map.Entry<String, String> param : defaults.entrySet()) {
+      settings =
+          has(params, param.getKey())
+              ? settings
+              : settings.withPair(Options.PARAM, param.getKey(), param.getValue());
     }
     // Constraints name the columns by their places, and would not bind any further features.
     if (CONSTRAINTS.stream().anyMatch(params::containsKey) && !given.has(Options.FEATURES)) {
@@ -81,7 +91,7 @@ final class BoostingParams {
                 "%s and %s are one parameter. Keep one".formatted(name, alias)));
     refuseIf(
         settings.has(Options.LEARNING_RATE)
-            && (params.containsKey("eta") || params.containsKey("learning_rate"))
+            && has(params, "eta")
             && !settings.has(Options.INIT_MODEL),
         "eta is the same as --learning-rate. Keep one");
     refuseIf(
@@ -141,6 +151,10 @@ final class BoostingParams {
       }
       LOG.debug("XGBoost cannot run here, so its parameters are not tried out.", e);
     }
+  }
+
+  private static boolean has(Map<String, String> params, String name) {
+    return params.containsKey(name) || params.containsKey(ALIASES.getOrDefault(name, name));
   }
 
   private static void refuseIf(boolean wrong, String why) {

@@ -163,7 +163,9 @@ final class TrainingJob extends ModelJob {
   }
 
   private void prepareBoosting() throws IOException {
-    hasOwnBoostingParams = !settings().pairs(Options.PARAM).isEmpty() && !isFirstRelease();
+    hasOwnBoostingParams =
+        !settings().pairs(Options.PARAM).equals(initial.map(ModelCard::params).orElse(Map.of()))
+            && !isFirstRelease();
     if (!isFirstRelease()) {
       BoostingParams.check(settings());
       boolean ownRounds = settings().has(Options.EPOCHS);

@@ -198,7 +198,7 @@ public final class ProfileMerger {
     for (int field = 0; forTrees && field < fields.length; field++) {
       vocabularies.add(
           categories.getOrDefault(field, Map.of()).entrySet().stream()
-              .filter(category -> category.getValue() >= Math.min(leastCount, rows / 100))
+              .filter(category -> category.getValue() >= Math.min(leastCount, rows / 300))
               .sorted(Comparator.comparingLong(category -> -category.getValue()))
               .limit(
                   Math.min(

@@ -16,14 +16,17 @@ import java.util.Collection;
  *
  * @param rows in one epoch
  * @param weight of those rows together
+ * @param staggered whether the lanes have their larger batches at different steps, so that all
+ *     steps have about as many rows even if a lane gives each only one or none
  */
-public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows, double weight) {
+public record Schedule(
+    int lanes, int epochs, long batchesPerEpoch, long rows, double weight, boolean staggered) {
   /** A default batch pulls at most about so many weights, unless a small one already does. */
   private static final double MOST_WEIGHTS = 8 << 20;
 
   /** The schedule of rows that each weigh 1. */
   public Schedule(int lanes, int epochs, long batchesPerEpoch, long rows) {
-    this(lanes, epochs, batchesPerEpoch, rows, (double) rows);
+    this(lanes, epochs, batchesPerEpoch, rows, (double) rows, true);
   }
 
   /** The schedule of a job that follows a gradient. */
@@ -44,7 +47,10 @@ public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows, d
 
   static Schedule of(Settings settings, Collection<LaneRowCounts> lanes, long batches) {
     double weight = lanes.stream().mapToDouble(LaneRowCounts::weight).sum();
-    return new Schedule(lanes.size(), settings.get(Options.EPOCHS), batches, rowsIn(lanes), weight);
+    // A job of release 0.1.0 goes on with the batches that its cursors count.
+    boolean staggered = settings.get(Options.FEATURES) != Features.FIRST_RELEASE;
+    return new Schedule(
+        lanes.size(), settings.get(Options.EPOCHS), batches, rowsIn(lanes), weight, staggered);
   }
 
   /**
@@ -63,7 +69,7 @@ public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows, d
 
   /** The same, ending after so many epochs. */
   public Schedule upTo(int lastEpoch) {
-    return new Schedule(lanes, lastEpoch, batchesPerEpoch, rows, weight);
+    return new Schedule(lanes, lastEpoch, batchesPerEpoch, rows, weight, staggered);
   }
 
   /** The mean weight of a row, or 1 if no row has any. */
@@ -86,12 +92,17 @@ public record Schedule(int lanes, int epochs, long batchesPerEpoch, long rows, d
   }
 
   /** The first row of a batch, in its epoch's order of a lane with {@code laneRows} rows. */
-  public long from(long batch, long laneRows) {
-    return Math.multiplyExact(batch % batchesPerEpoch, laneRows) / batchesPerEpoch;
+  public long from(int lane, long batch, long laneRows) {
+    return rowsBefore(lane, batch % batchesPerEpoch, laneRows);
   }
 
   /** One past the last row of a batch. */
-  public long to(long batch, long laneRows) {
-    return Math.multiplyExact(batch % batchesPerEpoch + 1, laneRows) / batchesPerEpoch;
+  public long to(int lane, long batch, long laneRows) {
+    return rowsBefore(lane, batch % batchesPerEpoch + 1, laneRows);
+  }
+
+  private long rowsBefore(int lane, long batchInEpoch, long laneRows) {
+    long offset = staggered ? lane * batchesPerEpoch / lanes : 0;
+    return (Math.multiplyExact(batchInEpoch, laneRows) + offset) / batchesPerEpoch;
   }
 }

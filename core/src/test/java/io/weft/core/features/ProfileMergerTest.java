@@ -13,7 +13,8 @@ import org.junit.Test;
 public class ProfileMergerTest {
   @Test
   public void theClassesAreCountedOverAllLanes() {
-    FeatureRules rules = new FeatureRules(List.of(), null, List.of(), List.of(), "a", 1);
+    FeatureRules rules =
+        new FeatureRules(List.of(), null, List.of(), List.of(), "a", 1, false, false);
     ProfileMerger merger = new ProfileMerger(Target.BINARY, rules, true, false);
     merger.add(LaneProfile.ofIndices(0, 5, 5, Map.of("a", rows(2), "b", rows(3)), 1));
     merger.add(LaneProfile.ofIndices(1, 7, 7, Map.of("a", rows(2), "c", rows(5)), 1));
@@ -53,7 +54,14 @@ public class ProfileMergerTest {
   private static Encoding regression(boolean forTrees, List<LaneProfile> lanes) {
     FeatureRules rules =
         new FeatureRules(
-            List.of(new Column("x", ColumnType.NUMBER)), null, List.of(), List.of(), null, 1);
+            List.of(new Column("x", ColumnType.NUMBER)),
+            null,
+            List.of(),
+            List.of(),
+            null,
+            1,
+            false,
+            false);
     ProfileMerger merger = new ProfileMerger(Target.REGRESSION, rules, !forTrees, forTrees);
     lanes.forEach(merger::add);
     return merger.encoding();

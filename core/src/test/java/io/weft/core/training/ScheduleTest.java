@@ -14,18 +14,37 @@ import org.junit.Test;
 /** From rows to batches. */
 public class ScheduleTest {
   @Test
+  public void stepsAreEvenWhenEachLaneGivesOneRowOrNone() {
+    int[] lanes = new int[64];
+    Arrays.fill(lanes, 124);
+    lanes[0] = 126;
+    Schedule schedule = schedule("sync", 32, lanes);
+
+    for (long batch = 0; batch < schedule.batchesPerEpoch(); batch++) {
+      long rows = 0;
+      for (int lane = 0; lane < lanes.length; lane++) {
+        rows += schedule.to(lane, batch, lanes[lane]) - schedule.from(lane, batch, lanes[lane]);
+      }
+      assertThat(rows).as("step %s", batch).isBetween(62L, 64L);
+    }
+  }
+
+  @Test
   public void everyRowIsInExactlyOneBatchOfEachEpoch() {
     for (int seed = 0; seed < 300; seed++) {
       Random random = new Random(seed);
       int[] lanes = random.ints(1 + random.nextInt(8), 0, 1 << random.nextInt(10)).toArray();
       Schedule schedule =
           schedule(random.nextBoolean() ? "sync" : "async", 1 + random.nextInt(100), lanes);
-      for (int rows : lanes) {
+      for (int lane = 0; lane < lanes.length; lane++) {
+        int rows = lanes[lane];
         int[][] seen = new int[3][rows];
         TreeSet<Long> sizes = new TreeSet<>();
         for (long batch = 0; batch < schedule.end(); batch++) {
-          sizes.add(schedule.to(batch, rows) - schedule.from(batch, rows));
-          for (long row = schedule.from(batch, rows); row < schedule.to(batch, rows); row++) {
+          sizes.add(schedule.to(lane, batch, rows) - schedule.from(lane, batch, rows));
+          for (long row = schedule.from(lane, batch, rows);
+              row < schedule.to(lane, batch, rows);
+              row++) {
             seen[schedule.epochOf(batch)][(int) row]++;
           }
         }
@@ -88,7 +107,7 @@ public class ScheduleTest {
   @Test
   public void aLaneOfBillionsOfRowsEndsAtItsLastRow() {
     Schedule schedule = new Schedule(1, 100, 10_000_000, 10_000_000_001L);
-    assertThat(schedule.to(schedule.end() - 1, 10_000_000_001L)).isEqualTo(10_000_000_001L);
+    assertThat(schedule.to(0, schedule.end() - 1, 10_000_000_001L)).isEqualTo(10_000_000_001L);
     assertThat(schedule.epochOf(schedule.end() - 1)).isEqualTo(99);
   }
 

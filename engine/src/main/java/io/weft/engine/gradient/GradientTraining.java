@@ -189,13 +189,14 @@ public final class GradientTraining extends ServerConnection {
 
   private Item read(int index, long number) {
     LaneBatch batch = batches.take();
-    long from = schedule.from(number, laneRows[index]);
-    long to = schedule.to(number, laneRows[index]);
+    int lane = lanes.get(index).lane();
+    long from = schedule.from(lane, number, laneRows[index]);
+    long to = schedule.to(lane, number, laneRows[index]);
     context
         .input()
         .readTraining(lanes.get(index), schedule.epochOf(number), from, to, batch.content());
     batch.index();
-    return new Item(lanes.get(index).lane(), number, batch);
+    return new Item(lane, number, batch);
   }
 
   /**

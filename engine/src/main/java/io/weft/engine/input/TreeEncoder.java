@@ -69,10 +69,10 @@ final class TreeEncoder implements Encoder.RowEncoder {
       boolean isExact =
           fields.columns[place].type() == ColumnType.NUMBER && number == Math.rint(number);
       int index = field == Fields.NONE || isExact ? categories[place].find(key) : -1;
-      if (index >= 0 && layout.isCategorical(first)) {
-        into.addEntry(place, first, index);
+      if (index >= 0 && fields.columns[place].isScalar()) {
+        into.addEntry(place, isExact ? layout.extrasOf(first) : first, index);
       } else if (index >= 0) {
-        into.addEntry(place, (long) layout.extrasOf(first) + index, isExact ? 1 : (float) number);
+        into.addEntry(place, (long) layout.extrasOf(first) + index, (float) number);
       }
     }
   }

@@ -39,6 +39,9 @@ final class Optimizer {
   /** Turns the summed gradient into a mean. */
   private float scale;
 
+  /** About one row's share of that mean. */
+  private float oneRow;
+
   private float rate;
   private long updates;
   private float meanBias;
@@ -84,6 +87,7 @@ final class Optimizer {
 
   /** Called once for each update, before its rows. */
   void begin(Step step) {
+    oneRow = 1f / step.rows();
     scale = 1f / (step.rows() * (float) learning.rowWeight());
     rate = (float) (baseRate * step.remaining());
     updates = step.number();
@@ -124,11 +128,11 @@ final class Optimizer {
     float most = rate;
     // About one row's gradient is added to the divisor, so that a feature seen once does not take a
     // full step.
-    float oneRow = scale;
+    float floor = oneRow;
     multiply(g, count, scale);
     for (int j = 0; j < count; j++) {
       squares[j] += g[j] * g[j];
-      rates[j] = most / ((float) Math.sqrt(squares[j]) + oneRow);
+      rates[j] = most / ((float) Math.sqrt(squares[j]) + floor);
     }
     descend(buffer, count);
   }
@@ -145,11 +149,11 @@ final class Optimizer {
     // a new weight, so the first update starts from the weight's initial value, whatever that is.
     float[] before = buffer.secondState;
     float[] after = buffer.rates;
-    float oneRow = scale;
+    float floor = oneRow;
     multiply(g, count, scale);
     for (int j = 0; j < count; j++) {
-      float root = Math.max(before[j] - oneRow, 0);
-      after[j] = (float) Math.sqrt(root * root + g[j] * g[j]) + oneRow;
+      float root = Math.max(before[j] - floor, 0);
+      after[j] = (float) Math.sqrt(root * root + g[j] * g[j]) + floor;
     }
     for (int j = 0; j < count; j++) {
       z[j] = z[j] + g[j] - (after[j] - before[j]) / baseRate * w[j];

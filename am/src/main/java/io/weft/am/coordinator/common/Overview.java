@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param secondsLeft null where the job's pace cannot be told
  * @param tasks by name
  * @param checkpoints those that are kept, newest first
- * @param validation null until the model that is published has been validated
+ * @param training null unless Weft trains a model, and has read the input
  */
 public record Overview(
     long time,
@@ -24,7 +24,6 @@ public record Overview(
     Map<String, TaskDetail> tasks,
     List<JobStatus.CheckpointStatus> checkpoints,
     List<Summary.Recovery> recoveries,
-    @Nullable Map<String, Number> validation,
     @Nullable TrainingReport training,
     Past past) {
 

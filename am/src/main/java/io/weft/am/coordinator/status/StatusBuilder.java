@@ -146,7 +146,6 @@ public final class StatusBuilder {
   }
 
   public Overview overview(JobStatus status) {
-    JobResult result = context.result();
     Map<String, Overview.TaskDetail> details = new LinkedHashMap<>();
     tasks.registry.all().forEach(task -> details.put(task.name, detailOf(task)));
     return new Overview(
@@ -157,7 +156,6 @@ public final class StatusBuilder {
         details,
         checkpoints.completed.all().stream().map(StatusBuilder::statusOf).toList(),
         context.recoveries().all(),
-        result == null ? null : result.validation(),
         driver.report(),
         past());
   }

@@ -48,10 +48,10 @@ import org.apache.hadoop.conf.Configuration;
 final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
   private static final Configuration CONF = new Configuration();
 
-  final List<String> warnings = new ArrayList<>();
   private final CheckedJob checked;
   private final Path folder;
   private Scenario scenario;
+  private Summary summary;
 
   /**
    * {@code options} are those of {@code submit}, parted by spaces. The job's own files go in {@code
@@ -62,7 +62,7 @@ final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
     List<String> words = new ArrayList<>(Splitter.on(' ').omitEmptyStrings().splitToList(options));
     words.addAll(List.of("--output", folder.resolve("out").toString()));
     Arguments arguments = Arguments.parse(Command.SUBMIT, words);
-    checked = CheckedJob.check(arguments, ClientConfig.of(arguments, CONF), warnings::add);
+    checked = CheckedJob.check(arguments, ClientConfig.of(arguments, CONF), warning -> {});
     for (Map.Entry<String, Content> plan : checked.plans().entrySet()) {
       try (OutputStream out = Files.newOutputStream(folder.resolve(plan.getKey()))) {
         plan.getValue().writeTo(out);
@@ -86,8 +86,10 @@ final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
     return scenario;
   }
 
+  /** Runs the job to its end, unless that has been done. */
   Summary succeeds() {
-    return scenario().succeeds();
+    summary = summary == null ? scenario().succeeds() : summary;
+    return summary;
   }
 
   /** Runs the job to its end, and gives a figure of its validation. */

@@ -33,7 +33,9 @@ public final class CheckpointsAreConsistentCuts implements Invariant {
     for (int lane = 0; lane < dataset.lanes(); lane++) {
       long laneRows = dataset.laneRows().get(lane);
       for (long batch = 0; batch < checkpoint.position.cursors().get(lane); batch++) {
-        for (long at = schedule.from(batch, laneRows); at < schedule.to(batch, laneRows); at++) {
+        for (long at = schedule.from(lane, batch, laneRows);
+            at < schedule.to(lane, batch, laneRows);
+            at++) {
           long key = dataset.idAt(lane, schedule.epochOf(batch), at);
           expected.merge(key, 1f, Float::sum);
           keySum += key;

@@ -1,0 +1,64 @@
+package io.weft.simulation.quality;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
+
+/**
+ * The number of workers does not change the model's quality, on columns that all measure one thing.
+ */
+public class WorkerCountTest {
+  private static final int COLUMNS = 1000;
+
+  @Rule public final TemporaryFolder scratch = new TemporaryFolder();
+
+  @Test
+  public void oneEightAndSixtyFourWorkersAgree() throws IOException {
+    String options =
+        "--model linear "
+            + Tables.trainAndTest(
+                folder(), Tables.wideHeader(COLUMNS), 8000, WorkerCountTest::correlated);
+    FileJob one = job(options + "--workers 1");
+    assertThat(one.figure("rmse")).isLessThan(0.531);
+    assertThat(one.succeeds().training().constant().get("rmse").doubleValue())
+        .isCloseTo(Math.sqrt(1.25), withinPercentage(5));
+    assertThat(job(options + "--workers 8").succeeds().modelSha256())
+        .isEqualTo(one.succeeds().modelSha256());
+    assertThat(job(options + "--workers 64").figure("rmse"))
+        .isCloseTo(one.figure("rmse"), withinPercentage(1));
+  }
+
+  @Test
+  public void aJobThatDivergesFailsAndPublishesNothing() throws IOException {
+    String options =
+        "--model linear --epochs 2 --learning-rate 20 "
+            + Tables.trainAndTest(
+                folder(), Tables.wideHeader(COLUMNS), 400, WorkerCountTest::correlated);
+    assertThat(job(options).scenario().fails())
+        .startsWith("Training diverged: its loss is ")
+        .contains("Lower --learning-rate");
+  }
+
+  private static List<?> correlated(Random random) {
+    double hidden = random.nextGaussian();
+    return IntStream.rangeClosed(0, COLUMNS)
+        .mapToObj(i -> Tables.rounded(hidden + random.nextGaussian() * (i == 0 ? 0.5 : 1)))
+        .toList();
+  }
+
+  private FileJob job(String options) throws IOException {
+    return new FileJob(folder(), options);
+  }
+
+  private Path folder() {
+    return scratch.getRoot().toPath();
+  }
+}
