@@ -2,6 +2,7 @@
 # Installs the frameworks that the examples and the integration tests run with:
 #
 #   DIR/pytorch, DIR/tensorflow, DIR/xgboost   Python environments
+#   DIR/xgboost-2                              the oldest XGBoost that must score a saved booster
 #   DIR/xgboost.tar.gz                         DIR/xgboost, packed for --archives
 #   DIR/airflow                                Airflow, and mypy to check its users with
 #   DIR/lint                                   ruff, mypy and biome
@@ -11,7 +12,7 @@
 #   DIR/old-jars                               a Guava, a Netty and a protobuf that suit no Hadoop 3
 #   DIR/seaweedfs                              an S3 server, in bin/weed
 #   DIR/hadoop-aws                             the jars of the s3a file system
-#   DIR/peers                                  with --peers: Vowpal Wabbit and Spark, for bench/
+#   DIR/peers                                  with --peers: Vowpal Wabbit, Spark and scikit-learn, for bench/
 #   DIR/weft-0.1.0                             with --releases: that release's archive, unpacked, and built from this repository's history
 #
 # Running it again installs only what is missing, unfinished or of another version.
@@ -22,13 +23,15 @@ readonly NUMPY=numpy=2.5.4
 readonly PYTORCH=("$PYTHON" pytorch-cpu=2.13.0 "$NUMPY")
 readonly TENSORFLOW=("$PYTHON" tensorflow-cpu=2.19.1 "$NUMPY")
 readonly XGBOOST=("$PYTHON" 'py-xgboost=3.4.2=cpu*' "$NUMPY" scipy=1.18.1 conda-pack=0.9.2)
+readonly XGBOOST_2=("$PYTHON" 'py-xgboost=2.1.4=cpu*' "$NUMPY")
 # A NodeManager without Hadoop's native library runs chmod once for each file that it unpacks.
 readonly LEFT_OUT=('share/*' 'include/*' '*/tests/*' '*/site-packages/'{pip,setuptools,sklearn,scikit_learn}'*')
 readonly LINT=("$PYTHON" ruff=0.16.9 mypy=1.20.0 "$NUMPY" biome=2.4.10)
 # This Airflow does not import under SQLAlchemy 2.1, which its package allows.
 readonly AIRFLOW=("$PYTHON" apache-airflow=3.1.8 sqlalchemy=2.0.54 pip setuptools mypy=1.20.0)
 # Vowpal Wabbit's package imports pkg_resources, which later setuptools lack.
-readonly PEERS=("$PYTHON" vowpalwabbit=9.10.0 setuptools=80.10.2 pyspark=4.1.2 "$NUMPY")
+readonly PEERS=("$PYTHON" vowpalwabbit=9.10.0 setuptools=80.10.2 pyspark=4.1.2 "$NUMPY"
+  scikit-learn=1.9.1 pandas=3.0.6 pyarrow=25.0.0)
 # No Python package of MXNet is on conda-forge. This jar has the library with its kvstore.
 readonly MXNET=ai.djl.mxnet:mxnet-native-mkl:1.9.1:jar:linux-x86_64
 readonly OLD_JARS=(com.google.guava:guava:11.0.2 io.netty:netty-all:4.0.23.Final com.google.protobuf:protobuf-java:2.5.0)
@@ -125,6 +128,7 @@ flock 9
 provide pytorch conda_environment "${PYTORCH[@]}"
 provide tensorflow conda_environment "${TENSORFLOW[@]}"
 provide xgboost conda_environment "${XGBOOST[@]}"
+provide xgboost-2 conda_environment "${XGBOOST_2[@]}"
 provide xgboost.tar.gz packed_xgboost "${XGBOOST[@]}" "${LEFT_OUT[@]}"
 provide airflow conda_environment "${AIRFLOW[@]}"
 provide lint conda_environment "${LINT[@]}"

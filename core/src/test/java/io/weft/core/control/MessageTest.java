@@ -124,6 +124,7 @@ public class MessageTest {
       case "boolean" -> random.nextBoolean();
       case "int", "Integer" -> random.nextInt();
       case "long", "Long" -> random.nextLong();
+      case "float", "Float" -> random.nextFloat();
       case "double", "Double" -> Math.scalb(random.nextGaussian(), random.nextInt(-900, 900));
       // A plain Number is read as Gson's own kind, which equals no Double.
       case "Number" -> Json.read(sample(double.class).toString(), Number.class);

@@ -8,11 +8,14 @@ import com.google.common.base.Splitter;
 import io.weft.it.fixture.LoneScorer;
 import io.weft.it.fixture.ThreeClassTable;
 import io.weft.it.fixture.Workspace;
+import io.weft.it.rig.Build;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Result;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -101,6 +104,24 @@ public class TableIT {
 
     assertThat(warm.finish().summary().measure("logloss"))
         .isCloseTo(summary.measure("logloss"), within(1e-4));
+  }
+
+  @Test
+  public void sparksOrcAndParquetGiveOneModel() throws IOException {
+    List<String> hashes = new ArrayList<>();
+    for (String name : List.of("nested.zstd.orc", "nested.parquet")) {
+      Path file = Build.HOME.resolve("data/src/test/resources/io/weft/data/" + name);
+      Summary summary =
+          workspace
+              .run(
+                  Submission.of(file.toUri(), workspace.path(name + ".out"))
+                      .with("--label 1 --epochs 1 --workers 1"))
+              .finish()
+              .summary();
+      assertThat(summary.rowsPerEpoch()).containsExactly(3L);
+      hashes.add(summary.modelSha256());
+    }
+    assertThat(hashes.get(0)).isEqualTo(hashes.get(1));
   }
 
   @Test

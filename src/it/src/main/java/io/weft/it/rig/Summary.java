@@ -15,7 +15,11 @@ public record Summary(
     long rowsPerSecond,
     Map<String, Double> validation,
     String modelSha256,
-    List<Recovery> recoveries) {
+    List<Recovery> recoveries,
+    Training training) {
+  /** How the model was trained. {@code bestEpoch} is 0 unless the job stops early. */
+  public record Training(int bestEpoch, List<Double> validationPerEpoch) {}
+
   /** A fault that the job outlived. */
   public record Recovery(String task, String cause, long stalledMillis) {}
 

@@ -10,6 +10,7 @@ import io.weft.it.fixture.LoneScorer;
 import io.weft.it.fixture.ThreeClassTable;
 import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
+import io.weft.it.rig.Child;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Processes;
 import io.weft.it.rig.Status;
@@ -18,6 +19,7 @@ import io.weft.it.rig.Summary;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,13 @@ public class BoostingIT {
 
   /** The count in XGBoost's binary JSON: the name, a string's marker and length, and digits. */
   private static final Pattern TREES = Pattern.compile("num_treesSL.{8}(\\d+)", Pattern.DOTALL);
+
+  private static final String SCORE_ONES =
+      """
+      import sys, numpy, xgboost
+      booster = xgboost.Booster(model_file=sys.argv[1])
+      print(booster.predict(xgboost.DMatrix(numpy.ones((1, 2)))).ravel()[-1])
+      """;
 
   @Rule public final Workspace workspace = new Workspace();
 
@@ -125,6 +134,60 @@ public class BoostingIT {
                 .with("--init-model", workspace.path("out"))
                 .with("--epochs 2 --workers 4"));
     assertThat(treesOf(further)).isEqualTo(3 * 22);
+  }
+
+  @Test
+  public void itStopsEarlyAndPublishesItsBestRound() {
+    Job job = workspace.run(workspace.logistic().with("--model xgboost"));
+    Summary summary = job.finish().summary();
+
+    List<Double> losses = summary.training().validationPerEpoch();
+    assertThat(losses).hasSizeBetween(21, 999);
+    assertThat(treesOf(job))
+        .isEqualTo(summary.training().bestEpoch())
+        .isEqualTo(losses.indexOf(Collections.min(losses)) + 1);
+    assertThat(summary.measure("logloss")).isCloseTo(Collections.min(losses), within(1e-5));
+  }
+
+  @Test
+  public void aValueThatXgBoostRefusesIsRefusedBeforeSubmission() {
+    Submission submission = workspace.logistic().with("--model xgboost").withParam("subsample", 7);
+
+    assertThat(workspace.cluster().weft(submission.words()).expect(2).err())
+        .contains("XGBoost refuses", "subsample")
+        .doesNotContain("Submitted");
+  }
+
+  @Test
+  public void theSavedBoosterScoresTheSameInXgBoostTwoAndThree() throws IOException {
+    Object rows =
+        workspace.write("rows", "1 0:5 1:1\n1 0:4 1:2\n0 0:1 1:1\n1 0:3 1:0.5\n".repeat(20));
+    Object today = workspace.write("today", "1 0:1 1:1\n");
+    for (String objective : List.of("binary:logistic", "multi:softprob", "count:poisson")) {
+      String name = objective.replace(':', '-');
+      Job job =
+          workspace.run(
+              Submission.of(rows, workspace.path(name))
+                  .with("--model xgboost --epochs 3 --workers 1")
+                  .withParam("objective", objective));
+      String scored =
+          workspace
+              .run(Submission.predict(job.output(), today, workspace.path(name + ".scores")))
+              .predictions()
+              .get(1);
+      Path booster =
+          Files.write(workspace.newFile(name + ".ubj").toPath(), job.read("model/xgboost.ubj"));
+
+      for (String environment : List.of("xgboost-2", "xgboost")) {
+        List<?> words =
+            List.of(Build.installed(environment + "/bin/python"), "-c", SCORE_ONES, booster);
+        try (Child python = new Child(workspace.getRoot().toPath(), Map.of(), words)) {
+          assertThat(Double.parseDouble(python.result().expect(0).out().strip()))
+              .as("%s in %s", objective, environment)
+              .isCloseTo(Double.parseDouble(scored.replaceFirst(".*,", "")), within(1e-5));
+        }
+      }
+    }
   }
 
   @Test

@@ -57,6 +57,19 @@ public class RealDataIT {
   }
 
   @Test
+  public void oneAndEightWorkersAgreeOnA9a() {
+    Submission a9a = on("a9a/a9a").with("--validation", PublicData.file("a9a/a9a.t").toUri());
+
+    assertThat(
+            measure(
+                a9a.with("--workers 8 --worker-memory 512m")
+                    .with("--output", workspace.path("eight")),
+                "logloss"))
+        .isEqualTo(measure(a9a.with("--workers 1"), "logloss"))
+        .isLessThan(0.3245);
+  }
+
+  @Test
   public void logisticOnAdultOnceTheTestLabelsLoseTheirFullStop() throws IOException {
     Submission adult = headerless(on("adult/adult.data"), 15);
 
@@ -71,7 +84,7 @@ public class RealDataIT {
     workspace.write(
         "adult.test", Files.readString(PublicData.file("adult/adult.test")).replace(".\n", "\n"));
     assertThat(measure(adult.with("--validation", workspace.path("adult.test")), "logloss"))
-        .isLessThanOrEqualTo(0.321);
+        .isLessThanOrEqualTo(0.290);
   }
 
   @Test
@@ -82,7 +95,7 @@ public class RealDataIT {
                 split(rows, i -> i == 0 || i % 5 != 0, i -> i % 5 == 0)
                     .with("--model linear --label median_house_value"),
                 "rmse"))
-        .isLessThanOrEqualTo(69_100);
+        .isLessThanOrEqualTo(68_422);
   }
 
   @Test
