@@ -318,7 +318,7 @@ public final class Inputs extends TemporaryFolder {
 
   private static String entry(Column column, long key, double number) {
     String text = BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
-    if (column.hasCategories() && number == 1) {
+    if (column.categorical() && number == 1) {
       return Long.toString(key);
     }
     boolean isImplied =

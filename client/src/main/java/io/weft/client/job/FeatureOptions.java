@@ -119,7 +119,7 @@ record FeatureOptions(Settings settings, ModelTraits model) {
                         ? ", since LibSVM has no columns"
                         : ": " + InputExcerpt.names(names, 30)));
       }
-      if (!columns.get(place).isScalar() && !columns.get(place).hasCategories()) {
+      if (!columns.get(place).isScalar() && !columns.get(place).categorical()) {
         throw new BadSettingException(
             "--cross names %s, which holds several numbers in a row. Cross categories, lists of them, numbers or times."
                 .formatted(InputExcerpt.of(name)));

@@ -134,7 +134,7 @@ final class TrainingJob extends ModelJob {
     }
     warnOfIdleGpus(model);
     boolean hasCategories =
-        listAndDescribeInputs().columns().stream().anyMatch(Column::hasCategories);
+        listAndDescribeInputs().columns().stream().anyMatch(Column::categorical);
     // With nothing to stop it, a perceptron soon learns rare categories by heart.
     if (get(Options.MODEL).equals("mlp") && hasCategories && !ownEpochs) {
       setDefault(Options.EPOCHS, EPOCHS_ON_CATEGORIES);

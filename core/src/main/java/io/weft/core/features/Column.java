@@ -10,8 +10,25 @@ import java.util.List;
  *     rest are sparse entries, as those of a map are
  * @param verbatim whether its text was declared as such, and so is neither trimmed nor respelled
  * @param optional whether some of the training files lacked it, so that later input may
+ * @param categorical whether it holds categories, which follows from its type
  */
-public record Column(String name, ColumnType type, int size, boolean verbatim, boolean optional) {
+public record Column(
+    String name,
+    ColumnType type,
+    int size,
+    boolean verbatim,
+    boolean optional,
+    boolean categorical) {
+  public Column(String name, ColumnType type, int size, boolean verbatim, boolean optional) {
+    this(
+        name,
+        type,
+        size,
+        verbatim,
+        optional,
+        type == ColumnType.CATEGORY || type == ColumnType.CATEGORY_LIST);
+  }
+
   public Column(String name, ColumnType type) {
     this(name, type, 0, false, false);
   }
@@ -34,10 +51,6 @@ public record Column(String name, ColumnType type, int size, boolean verbatim, b
         .filter(Column::hasNumbers)
         .mapToInt(column -> Math.max(1, column.size()))
         .sum();
-  }
-
-  public boolean hasCategories() {
-    return type == ColumnType.CATEGORY || type == ColumnType.CATEGORY_LIST;
   }
 
   /** Whether each of its fields is a number. */

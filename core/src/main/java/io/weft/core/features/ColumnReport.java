@@ -64,7 +64,7 @@ public record ColumnReport(String type, String features, int count, List<String>
 
   private static String describe(Column column, @Nullable Recipe recipe, int field) {
     if (recipe == null) {
-      return column.hasCategories() ? "each category" : "value";
+      return column.categorical() ? "each category" : "value";
     }
     List<Recipe.Kind> kinds = recipe.fields().get(field).features();
     if (kinds.isEmpty()) {
@@ -78,7 +78,7 @@ public record ColumnReport(String type, String features, int count, List<String>
                   case VALUE ->
                       column.size() > 0 ? "each of " + column.size() + " values" : "value";
                   case BUCKET -> "bucket";
-                  case CATEGORY -> column.hasCategories() ? "each category" : "exact value";
+                  case CATEGORY -> column.categorical() ? "each category" : "exact value";
                   case HOUR -> "hour";
                   case WEEKDAY -> "day of the week";
                   case ENTRIES -> "each entry's value";

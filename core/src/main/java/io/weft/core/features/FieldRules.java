@@ -48,10 +48,10 @@ record FieldRules(
     boolean auto = rules.features() == Features.AUTO;
     boolean allNew = distinct != null && distinct.areNearlyAllNew(summary.moments().count());
     List<Recipe.Kind> kinds = new ArrayList<>();
-    if (isFirst && !column.isScalar() && !column.hasCategories()) {
+    if (isFirst && !column.isScalar() && !column.categorical()) {
       kinds.add(Recipe.Kind.ENTRIES);
     }
-    if (column.hasCategories() && !(allNew && (auto || forTrees))) {
+    if (column.categorical() && !(allNew && (auto || forTrees))) {
       kinds.add(Recipe.Kind.CATEGORY);
     }
     boolean mayBeId =

@@ -14,6 +14,13 @@ public record Packed(String base64) {
     return new Packed(Base64.getEncoder().encodeToString(bytes.array()));
   }
 
+  public double[] toArray() {
+    DoubleBuffer all = unpack();
+    double[] numbers = new double[all.remaining()];
+    all.get(numbers);
+    return numbers;
+  }
+
   public DoubleBuffer unpack() {
     return ByteBuffer.wrap(Base64.getDecoder().decode(base64)).asDoubleBuffer();
   }

@@ -20,6 +20,11 @@ public record LearningSettings(Settings options, double rate, double l2, double 
    */
   private static final double WIDE_ROW = 200;
 
+  /**
+   * The most that the default rate adds up to over a row's entries, which may all point one way.
+   */
+  private static final double MOST_FOR_A_ROW = 16;
+
   /** The default of a user's class, and of a job of release 0.1.0. */
   private static final double FIXED_ADAGRAD_RATE = 0.2;
 
@@ -49,7 +54,9 @@ public record LearningSettings(Settings options, double rate, double l2, double 
     double fallback = optimizer.defaultRate();
     if (optimizer == OptimizerKind.ADAGRAD) {
       fallback =
-          entriesPerRow == 0 ? FIXED_ADAGRAD_RATE : fallback / (1 + entriesPerRow / WIDE_ROW);
+          entriesPerRow == 0
+              ? FIXED_ADAGRAD_RATE
+              : Math.min(fallback / (1 + entriesPerRow / WIDE_ROW), MOST_FOR_A_ROW / entriesPerRow);
     }
     return options.find(Options.LEARNING_RATE).orElse(fallback);
   }

@@ -205,7 +205,7 @@ public class CsvTest {
             .collect(Collectors.joining("", "longitude,bedrooms,value,ocean\n", "")));
     InputPlan plan = inputs.plan(Target.REGRESSION, 1, "a.csv", "label=value");
     assertThat(plan.schema().columns())
-        .extracting(Column::hasCategories)
+        .extracting(Column::categorical)
         .containsExactly(false, false, true);
     assertThat(inputs.dataset(plan).survey(0).entries()).isEqualTo(3000 * 3 - 30);
   }

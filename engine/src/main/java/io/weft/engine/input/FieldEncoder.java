@@ -39,7 +39,7 @@ final class FieldEncoder implements Encoder.RowEncoder {
       } else {
         // A sparse element's index could be another column's field, so it is hashed.
         boolean isHash =
-            fields.columns[place].hasCategories() || fields.columns[place].type() == ColumnType.MAP;
+            fields.columns[place].categorical() || fields.columns[place].type() == ColumnType.MAP;
         into.addEntry(place, isHash ? key : FeatureKeys.cross(place + 1L, key), raw.value(entry));
       }
     }

@@ -103,7 +103,7 @@ final class Profiler {
     for (int place = 0; capacity > 0 && place < distinct.length; place++) {
       Column column = fields.columns[place];
       distinct[place] =
-          column.hasCategories() || column.type() == ColumnType.NUMBER
+          column.categorical() || column.type() == ColumnType.NUMBER
               ? new DistinctValues(capacity)
               : null;
     }
@@ -161,7 +161,7 @@ final class Profiler {
       if (isSampled) {
         numbers[field].setSampled(sampled, number);
       }
-    } else if (column.hasCategories()) {
+    } else if (column.categorical()) {
       numbers[fields.firstOf(place)].add(0, 0);
     } else {
       addSparse(keys.of(place, FeatureKeys.VALUE, key), number);
@@ -171,7 +171,7 @@ final class Profiler {
             && numbers[field].isWhole()
             && rules.features() == Features.AUTO;
     DistinctValues sketch = distinct[place];
-    if (sketch != null && (isExact || column.hasCategories())) {
+    if (sketch != null && (isExact || column.categorical())) {
       sketch.add(((SplitMix64.mix(key + SplitMix64.GAMMA) >>> 12) + 0.5) * 0x1p-52);
     }
     if (!categories.isEmpty() && (field == Fields.NONE || (isExact && !isWide))) {
@@ -197,7 +197,7 @@ final class Profiler {
       NumberProfiler first = numbers[fields.firstOf(place)];
       DistinctValues sketch = distinct[place];
       if (sketch != null
-          && (fields.columns[place].hasCategories()
+          && (fields.columns[place].categorical()
               || (first.isWhole() && (!isWide || first.spread() > LEAST_ID_SPREAD)))) {
         sketches.put(fields.firstOf(place), Packed.of(sketch.hashes()));
       }
@@ -239,7 +239,7 @@ final class Profiler {
     Map<Integer, Map<String, Long>> byField = new TreeMap<>();
     for (int place = 0; place < categories.size(); place++) {
       Column column = fields.columns[place];
-      boolean hasTexts = column.hasCategories() || column.type() == ColumnType.MAP;
+      boolean hasTexts = column.categorical() || column.type() == ColumnType.MAP;
       for (Multiset.Entry<Long> category :
           Iterables.limit(
               Multisets.copyHighestCountFirst(categories.get(place)).entrySet(), (int) most)) {

@@ -99,7 +99,7 @@ final class RecipeEncoder implements Encoder.RowEncoder {
       int field = fields.numberOf(place, key);
       if (field != Fields.NONE) {
         addNumber(field, key, raw.number(entry), into);
-      } else if (!fields.columns[place].hasCategories()) {
+      } else if (!fields.columns[place].categorical()) {
         long own = keys.of(place, FeatureKeys.VALUE, key);
         into.addEntry(place, own, raw.value(entry) * scaling.factorOf(own));
       } else if (rules[fields.firstOf(place)].category()) {
@@ -169,7 +169,7 @@ final class RecipeEncoder implements Encoder.RowEncoder {
       return keys.of(place, FeatureKeys.HOUR, Time.hourOf(key));
     }
     boolean isExact =
-        column.hasCategories() || (rules[field].category() && number == Math.rint(number));
+        column.categorical() || (rules[field].category() && number == Math.rint(number));
     return isExact
         ? keys.of(place, FeatureKeys.CATEGORY, key)
         : bucketKey(field, rules[field].bucketOf(number));

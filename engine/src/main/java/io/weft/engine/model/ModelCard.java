@@ -113,7 +113,7 @@ public record ModelCard(
     for (JsonElement each : schema.getAsJsonArray("columns")) {
       JsonObject column = each.getAsJsonObject();
       ColumnType type =
-          column.remove("categorical").getAsBoolean() ? ColumnType.CATEGORY : ColumnType.NUMBER;
+          column.get("categorical").getAsBoolean() ? ColumnType.CATEGORY : ColumnType.NUMBER;
       column.addProperty("type", type.name());
       column.addProperty("size", 0);
       column.addProperty("verbatim", false);

@@ -1,7 +1,6 @@
 package io.weft.am.coordinator.builtin;
 
 import com.google.common.base.Ascii;
-import com.google.common.math.LongMath;
 import io.weft.am.coordinator.common.InputStatistics;
 import io.weft.core.SecretMasking;
 import io.weft.core.settings.Mode;
@@ -10,7 +9,6 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.training.LearningSettings;
 import io.weft.core.training.Schedule;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,8 +55,7 @@ final class ResolvedSettings {
           schedule.batchesPerEpoch()
               * (settings.get(Options.MODE) == Mode.ASYNC ? schedule.lanes() : 1);
       resolved.put(
-          Options.BATCH_SIZE.name(),
-          Long.toString(LongMath.divide(schedule.rows(), updates, RoundingMode.CEILING)));
+          Options.BATCH_SIZE.name(), Long.toString((schedule.rows() + updates - 1) / updates));
       resolved.put(Options.LEARNING_RATE.name(), Float.toString((float) learning.rate()));
       resolved.put(Options.L2.name(), Float.toString((float) learning.l2()));
     }

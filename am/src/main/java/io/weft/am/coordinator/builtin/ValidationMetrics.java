@@ -5,7 +5,6 @@ import io.weft.api.Target;
 import io.weft.core.features.Encoding;
 import io.weft.core.training.EpochScore;
 import io.weft.core.training.LaneScores;
-import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -26,10 +25,11 @@ public final class ValidationMetrics {
     weight += lane.weight();
     loss += lane.loss();
     correct += lane.correct();
-    for (DoubleBuffer bin = lane.bins().unpack(); bin.hasRemaining(); ) {
-      double[] sums = bins.computeIfAbsent((int) bin.get(), index -> new double[2]);
-      sums[0] += bin.get();
-      sums[1] += bin.get();
+    double[] packed = lane.bins().toArray();
+    for (int at = 0; at < packed.length; at += 3) {
+      double[] sums = bins.computeIfAbsent((int) packed[at], index -> new double[2]);
+      sums[0] += packed[at + 1];
+      sums[1] += packed[at + 2];
     }
     labels = Arrays.copyOf(labels, Math.max(labels.length, lane.labels().size()));
     for (int i = 0; i < lane.labels().size(); i++) {

@@ -4,6 +4,7 @@ import com.google.gson.Gson;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** {@code summary.json}, as a user's script would read it. */
 public record Summary(
@@ -17,8 +18,8 @@ public record Summary(
     String modelSha256,
     List<Recovery> recoveries,
     Training training) {
-  /** How the model was trained. {@code bestEpoch} is 0 unless the job stops early. */
-  public record Training(int bestEpoch, List<Double> validationPerEpoch) {}
+  /** How the model was trained. {@code bestEpoch} is null unless the job stops early. */
+  public record Training(@Nullable Integer bestEpoch, List<Double> validationPerEpoch) {}
 
   /** A fault that the job outlived. */
   public record Recovery(String task, String cause, long stalledMillis) {}

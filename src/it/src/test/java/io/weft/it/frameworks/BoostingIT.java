@@ -138,7 +138,11 @@ public class BoostingIT {
 
   @Test
   public void itStopsEarlyAndPublishesItsBestRound() {
-    Job job = workspace.run(workspace.logistic().with("--model xgboost"));
+    Job job =
+        workspace.run(
+            Submission.of(workspace.path("train"), workspace.path("out"))
+                .with("--validation", workspace.path("validation"))
+                .with("--model xgboost"));
     Summary summary = job.finish().summary();
 
     List<Double> losses = summary.training().validationPerEpoch();

@@ -173,7 +173,8 @@ public class FeaturesTest {
   @Test
   public void theScaleOfTheRowsWeightsDoesNotMatter() throws IOException {
     List<Double> losses = new ArrayList<>();
-    for (double weight : List.of(1e-6, 1.0, 1e6)) {
+    // The texts are equally long, so that the lanes have the same rows.
+    for (String weight : List.of("1e-6", "1e+0", "1e+6")) {
       losses.add(
           job("--model logistic --weight w "
                   + Tables.trainAndTest(

@@ -3,6 +3,7 @@ package io.weft.simulation.quality;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.weft.core.status.Summary;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,14 +27,13 @@ public class WorkerCountTest {
         "--model linear "
             + Tables.trainAndTest(
                 folder(), Tables.wideHeader(COLUMNS), 8000, WorkerCountTest::correlated);
-    FileJob one = job(options + "--workers 1");
-    assertThat(one.figure("rmse")).isLessThan(0.531);
-    assertThat(one.succeeds().training().constant().get("rmse").doubleValue())
+    Summary one = job(options + "--workers 1").succeeds();
+    double error = one.validation().get("rmse").doubleValue();
+    assertThat(error).isLessThan(0.531);
+    assertThat(one.training().constant().get("rmse").doubleValue())
         .isCloseTo(Math.sqrt(1.25), withinPercentage(5));
-    assertThat(job(options + "--workers 8").succeeds().modelSha256())
-        .isEqualTo(one.succeeds().modelSha256());
-    assertThat(job(options + "--workers 64").figure("rmse"))
-        .isCloseTo(one.figure("rmse"), withinPercentage(1));
+    assertThat(job(options + "--workers 8").succeeds().modelSha256()).isEqualTo(one.modelSha256());
+    assertThat(job(options + "--workers 64").figure("rmse")).isCloseTo(error, withinPercentage(1));
   }
 
   @Test

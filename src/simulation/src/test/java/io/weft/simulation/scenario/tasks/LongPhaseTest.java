@@ -79,6 +79,8 @@ public class LongPhaseTest {
     assertThat(scenario.cluster.now() - began).isGreaterThan(LONG);
     scenario.succeeds();
     assertThat(scenario.messages(JobEvent.Type.FAILURE)).isEmpty();
-    assertThat(scenario.messages(JobEvent.Type.WARNING)).isEmpty();
+    // The simulated model learns nothing.
+    assertThat(scenario.messages(JobEvent.Type.WARNING))
+        .containsExactly("On the validation rows the model is no better than a constant.");
   }
 }
