@@ -143,7 +143,10 @@ final class MasterStorage {
    */
   void close(JobState end, @Nullable String source) {
     snapshotThread.shutdownNow();
+    // A master that finds the result published does not know which epoch was the best.
+    boolean knowsSource = source != null || job.settings().get(Options.PATIENCE) == 0;
     if (end == JobState.SUCCEEDED
+        && knowsSource
         && folders.checkpoints() != null
         && folders.owner().retention().ofResult() > 0) {
       // The earlier result has been replaced, so the checkpoint that it was made from may now be

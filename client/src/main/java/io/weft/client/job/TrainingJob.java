@@ -1,8 +1,10 @@
 package io.weft.client.job;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import io.weft.api.Table;
+import io.weft.checkpoint.FolderOwner;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
@@ -117,7 +119,7 @@ final class TrainingJob extends ModelJob {
   private void prepareGradient() throws IOException {
     boolean ownEpochs = settings().has(Options.EPOCHS) || isFirstRelease();
     if (!get(Options.VALIDATION).isEmpty()
-        && !settings().has(Options.EPOCHS)
+        && leavesEpochsOpen(Map.of(Options.PATIENCE.flag(), PATIENCE))
         && !isFirstRelease()) {
       setDefault(Options.PATIENCE, PATIENCE);
     }
@@ -168,10 +170,16 @@ final class TrainingJob extends ModelJob {
             && !isFirstRelease();
     if (!isFirstRelease()) {
       BoostingParams.check(settings());
-      boolean ownRounds = settings().has(Options.EPOCHS);
+      Map<String, String> slower =
+          Maps.filterKeys(
+              BoostingParams.withDefaults(settings(), model.target(), false).fingerprint(),
+              flag ->
+                  flag.startsWith(Options.PARAM.flag())
+                      || flag.equals(Options.LEARNING_RATE.flag()));
+      boolean ownRounds = !leavesEpochsOpen(slower);
       update(BoostingParams.withDefaults(settings(), model.target(), ownRounds));
       if (!get(Options.VALIDATION).isEmpty()
-          && !ownRounds
+          && leavesEpochsOpen(Map.of(Options.PATIENCE.flag(), PATIENCE_IN_ROUNDS))
           && !BoostingParams.dropsTrees(settings())) {
         setDefault(Options.PATIENCE, PATIENCE_IN_ROUNDS);
       }
@@ -186,6 +194,25 @@ final class TrainingJob extends ModelJob {
               .formatted(AddOn.XGBOOST_CUDA, AddOn.XGBOOST));
     }
     listAndDescribeInputs();
+  }
+
+  /**
+   * Whether the job gets the defaults that go with no {@code --epochs}. It also does if it goes on
+   * from a job that had these defaults, for at least as many epochs.
+   */
+  private boolean leavesEpochsOpen(Map<String, String> defaults) throws IOException {
+    if (!settings().has(Options.EPOCHS)) {
+      return true;
+    }
+    return !get(Options.OVERWRITE)
+        && folders().owners().values().stream()
+            .map(FolderOwner::fingerprint)
+            .anyMatch(
+                earlier ->
+                    earlier.entrySet().containsAll(defaults.entrySet())
+                        && Integer.parseInt(earlier.getOrDefault(Options.EPOCHS.flag(), "0"))
+                            <= get(Options.EPOCHS))
+        && !folders().checkpointsAfter(0).isEmpty();
   }
 
   private static ClientConfig requireOptions(ClientConfig config) {

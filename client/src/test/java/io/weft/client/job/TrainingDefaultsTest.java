@@ -3,12 +3,16 @@ package io.weft.client.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ObjectArrays;
+import io.weft.checkpoint.FolderOwner;
+import io.weft.checkpoint.Retention;
 import io.weft.client.ClientFixture;
 import io.weft.core.settings.Mode;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
+import org.apache.hadoop.fs.Path;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -44,6 +48,21 @@ public class TrainingDefaultsTest {
     assertStops(validated("--epochs=4", "--patience=2"), 2, 4);
     assertStops(validated("--model=xgboost", "--epochs=4"), 0, 4);
     assertStops(validated("--model=xgboost", "--param", "num_round=4"), 0, 4);
+  }
+
+  @Test
+  public void aJobThatGoesOnForMoreEpochsKeepsItsDefaults() throws IOException {
+    for (String model : List.of("--model=logistic", "--model=xgboost")) {
+      String validation = "--validation=" + client.path("data");
+      CheckedJob first = client.checked(model, validation, "--overwrite");
+      new FolderOwner("application_1_0001", first.folderFingerprint(), null, Retention.NONE)
+          .write(client.conf, new Path(client.path("out.checkpoints")));
+      Files.createDirectories(client.file("out.checkpoints/checkpoint-0000000001").toPath());
+
+      assertThat(client.checked(model, validation, "--epochs=2000").fingerprint())
+          .isEqualTo(first.fingerprint());
+      assertStops(validated(model, "--epochs=2000", "--overwrite"), 0, 2000);
+    }
   }
 
   @Test

@@ -30,6 +30,12 @@ public record LaneProfile(
     Map<Integer, Map<String, Long>> categories) {
   public static final long OTHER_KEYS = -1;
 
+  /**
+   * Room is kept for the keys of values above this, which would spoil the scale that the other keys
+   * share.
+   */
+  public static final double LARGE_VALUE = 16;
+
   /** The rows of one class. */
   public record ClassCount(long rows, double weight) {
     public ClassCount plus(ClassCount other) {
@@ -66,6 +72,10 @@ public record LaneProfile(
     long named =
         labels.size() + sparse.size() + categories.values().stream().mapToLong(Map::size).sum();
     return 50 * named
+        + categories.values().stream()
+            .flatMap(counts -> counts.keySet().stream())
+            .mapToLong(String::length)
+            .sum()
         + fields.base64().length()
         + sample.base64().length()
         + distinct.values().stream().mapToLong(packed -> packed.base64().length()).sum();

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** Adds up the lanes' profiles, and works the job's encoding out from them. For one thread. */
 public final class ProfileMerger {
-  /** The most keys that have a scale of their own. */
+  /** The most keys that have a scale of their own, and as many again if their values are large. */
   private static final int MOST_SCALES = 1 << 16;
 
   /** The most categories that trees number, in one column and in all. */
@@ -80,7 +80,7 @@ public final class ProfileMerger {
         .forEach(
             (key, squares) ->
                 sparse.merge(
-                    sparse.size() < MOST_SCALES || sparse.containsKey(key)
+                    sparse.size() < roomFor(squares) || sparse.containsKey(key)
                         ? key
                         : LaneProfile.OTHER_KEYS,
                     squares,
@@ -90,6 +90,9 @@ public final class ProfileMerger {
             (field, counts) -> {
               Map<String, Long> all = categories.computeIfAbsent(field, unused -> new TreeMap<>());
               counts.forEach((text, count) -> all.merge(text, count, Long::sum));
+              if (rules.features() != null) {
+                trim(all);
+              }
             });
     label = label.plus(lane.label());
     features = Math.max(features, lane.features());
@@ -160,6 +163,25 @@ public final class ProfileMerger {
             line.map(RowSample.Line::slopes).orElse(List.of()));
     return new Encoding(
         classes, labelScale, features, entriesPerRow(made), scales, List.of(), recipe);
+  }
+
+  private static int roomFor(LaneProfile.Sums values) {
+    return Math.sqrt(values.squares() / values.count()) > LaneProfile.LARGE_VALUE
+        ? 2 * MOST_SCALES
+        : MOST_SCALES;
+  }
+
+  /** Forgets the rarer categories of a field that has far more than the model will number. */
+  private void trim(Map<String, Long> counts) {
+    int kept = Math.min(MOST_CATEGORIES, 4 * MOST_CATEGORIES_IN_ALL / categories.size());
+    if (counts.size() > 2 * kept) {
+      counts.entrySet().stream()
+          .sorted(Comparator.comparingLong(category -> -category.getValue()))
+          .skip(kept)
+          .map(Map.Entry::getKey)
+          .toList()
+          .forEach(counts::remove);
+    }
   }
 
   /** The entries that were read, and those that the recipe adds for each number and cross. */

@@ -45,7 +45,9 @@ public record LearningSettings(Settings options, double rate, double l2, double 
   }
 
   public double l2(Table table) {
-    return options.has(Options.L2) ? l2 : l2 * table.defaultPenalty();
+    return options.has(Options.L2) || options.get(Options.FEATURES) == Features.FIRST_RELEASE
+        ? l2
+        : l2 * table.defaultPenalty();
   }
 
   /** {@code entriesPerRow} is 0 for a model whose default does not depend on them. */

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.ColumnType;
 import io.weft.api.Target;
+import io.weft.core.settings.Features;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.Test;
 
@@ -20,6 +23,32 @@ public class ProfileMergerTest {
     merger.add(LaneProfile.ofIndices(1, 7, 7, Map.of("a", rows(2), "c", rows(5)), 1));
 
     assertThat(merger.encoding().classes()).containsExactly("c", "a");
+  }
+
+  @Test
+  public void aLargeValueAmongVeryManyIndicesGetsAScaleOfItsOwn() {
+    Map<Long, LaneProfile.Sums> sparse = new HashMap<>();
+    LongStream.range(0, 70_000).forEach(key -> sparse.put(key, new LaneProfile.Sums(1, 1, 1)));
+    sparse.put(90_000L, new LaneProfile.Sums(1, 0x1p20, 0x1p40));
+    FeatureRules rules =
+        new FeatureRules(List.of(), Features.AUTO, List.of(), List.of(), null, 1, false, false);
+    ProfileMerger merger = new ProfileMerger(Target.BINARY, rules, true, false);
+    merger.add(
+        new LaneProfile(
+            0,
+            5,
+            5,
+            Map.of("a", rows(2), "b", rows(3)),
+            RunningMoments.NONE,
+            1,
+            Packed.NONE,
+            Map.of(),
+            Packed.NONE,
+            sparse,
+            Map.of()));
+
+    assertThat(merger.encoding().recipe().sparse())
+        .isEqualTo(new Recipe.SparseScales(Map.of(90_000L, 20), 0, Map.of()));
   }
 
   @Test

@@ -95,6 +95,18 @@ final class BlockLoader {
     return index < splits ? split(lane, index) : scannedBlocks.get(lane).get(index - splits);
   }
 
+  /** All that holds rows of a lane. */
+  List<Share> sharesOf(int lane) {
+    List<Share> shares = new ArrayList<>();
+    for (int split = 0; split < planned.splitsPerLane; split++) {
+      shares.addAll(planned.split(lane, split));
+    }
+    planned.unsplittable.stream()
+        .filter(share -> share.owners().contains(lane))
+        .forEach(shares::add);
+    return shares;
+  }
+
   /** Of a lane whose {@link #blocks} have been asked for. */
   long skippedLines(int lane) {
     return skippedLines[lane];

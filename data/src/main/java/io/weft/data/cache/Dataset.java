@@ -7,7 +7,9 @@ import io.weft.data.file.FileOpener;
 import io.weft.data.format.BadRowCounter;
 import io.weft.data.format.ReadContext;
 import io.weft.data.plan.InputPlan;
+import io.weft.data.plan.Share;
 import io.weft.data.schema.Categories;
+import io.weft.data.schema.Row;
 import io.weft.data.schema.Rows;
 import java.io.IOException;
 import java.util.Arrays;
@@ -19,10 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,7 +46,7 @@ public final class Dataset {
    * What a dataset tolerates and remembers.
    *
    * @param maxBadRows how many bad rows it skips, over all the lanes that it parses
-   * @param keepsCategories whether {@link #categoryOf} is wanted
+   * @param keepsCategories whether {@link #categories} is wanted
    */
   public record Rules(long maxBadRows, boolean keepsCategories) {}
 
@@ -68,7 +70,7 @@ public final class Dataset {
     this.plan = plan;
     this.cache = cache;
     this.rules = rules;
-    Categories categories = rules.keepsCategories() ? new Categories(plan.schema()) : null;
+    Categories categories = rules.keepsCategories() ? new Categories(plan.schema(), null) : null;
     context = new ReadContext(plan.layout(), new FileOpener(conf, onProgress), categories);
     loader = new BlockLoader(plan, context, rules.maxBadRows(), cache);
   }
@@ -88,10 +90,27 @@ public final class Dataset {
     }
   }
 
-  /** The text of a category that this dataset has parsed and kept, if its rules keep categories. */
-  public @Nullable String categoryOf(int place, long key) {
-    return requireNonNull(context.categories(), "The rules do not keep categories")
-        .textOf(place, key);
+  /**
+   * The texts of some keys of each column, all of which are in the lane. If they were not all kept,
+   * the lane is read once more, so that the answer does not depend on what else this worker has
+   * read.
+   */
+  public Categories categories(int lane, List<Set<Long>> keys) throws IOException {
+    Categories kept = requireNonNull(context.categories(), "The rules do not keep categories");
+    if (kept.hasAll(keys) || plan.schema().firstRelease()) {
+      return kept;
+    }
+    LOG.info("Lane {} is read again, for the texts of its commonest categories.", lane);
+    Categories found = new Categories(plan.schema(), keys);
+    ReadContext again = new ReadContext(plan.layout(), context.opener(), found);
+    BadRowCounter skipping = new BadRowCounter(Long.MAX_VALUE);
+    Row row = new Row();
+    Share.read(
+        loader.sharesOf(lane),
+        again::open,
+        owner -> owner == lane,
+        (owner, source) -> skipping.parse(source, row));
+    return found;
   }
 
   /**

@@ -120,7 +120,12 @@ final class ColumnRoles {
     }
     ReadOptions.Typing typing = input.options().typing();
     if (!typing.firstRelease()) {
-      leaveOut(name -> mayBeRowNumbers(name) && sample.of(name).looksLikeRowNumbers());
+      // Spark names all the columns of a file without a header _c0, _c1 and so on.
+      leaveOut(
+          name ->
+              mayBeRowNumbers(name)
+                  && !columns.has(Columns.unnamed(1))
+                  && sample.of(name).looksLikeRowNumbers());
     }
     checkHasFeatures();
     List<Column> typed =

@@ -144,8 +144,10 @@ public class ClassesTest {
     InputPlan plan = inputs.plan(Target.REGRESSION, 1, "a.csv", "label=y");
     Dataset dataset = inputs.dataset(plan, rules);
     assertThat(dataset.survey(0).entries()).isEqualTo(20_001);
-    assertThat(dataset.categoryOf(0, KeyScheme.PLACE.ofCategory(0, "k7"))).isEqualTo("k7");
-    assertThat(dataset.categoryOf(0, KeyScheme.PLACE.ofCategory(0, "k20000"))).isNull();
+    for (String text : List.of("k7", "k20000")) {
+      long key = KeyScheme.PLACE.ofCategory(0, text);
+      assertThat(dataset.categories(0, List.of(Set.of(key))).textOf(0, key)).isEqualTo(text);
+    }
     assertThat(inputs.dataset(plan).survey(0).entries()).isEqualTo(20_001);
   }
 }

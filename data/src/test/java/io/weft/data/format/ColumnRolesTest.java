@@ -44,6 +44,13 @@ public class ColumnRolesTest {
   }
 
   @Test
+  public void theFirstOfSparksNumberedColumnsIsAFeature() throws IOException {
+    inputs.write("a.csv", "_c0,_c1,_c2\n41,1,1\n37,2,0\n");
+    assertThat(Inputs.types(plan("a.csv", "label=_c2")))
+        .containsExactly("_c0:NUMBER", "_c1:NUMBER");
+  }
+
+  @Test
   public void aRowMayHaveSeveralLabels() throws IOException {
     inputs.write("a.csv", "click,x,buy,price\n1,7,true,2.5\n");
     InputPlan plan = plan("a.csv", "label=click,buy,price");

@@ -1,6 +1,8 @@
 package io.weft.engine.input;
 
 import io.weft.api.ColumnType;
+import io.weft.core.FatalException;
+import io.weft.core.features.Column;
 import io.weft.core.features.Encoding;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
@@ -49,9 +51,13 @@ final class FieldEncoder implements Encoder.RowEncoder {
     Arrays.setAll(numbers, field -> scales[field].mean());
     for (int entry = raw.start(row); entry < raw.end(row); entry++) {
       int field = fields.numberOf(raw.column(entry), raw.key(entry));
-      if (field != Fields.NONE) {
-        numbers[field] = raw.number(entry);
+      if (field == Fields.NONE) {
+        Column column = fields.columns[raw.column(entry)];
+        throw new FatalException(
+            "Column %s has more than the %s elements that this model takes. Make its vectors equally long, with at most 65,536 elements."
+                .formatted(column.name(), column.size()));
       }
+      numbers[field] = raw.number(entry);
     }
     for (int place = 0; place < fields.columns.length; place++) {
       for (int field = fields.firstOf(place); field < fields.firstOf(place + 1); field++) {

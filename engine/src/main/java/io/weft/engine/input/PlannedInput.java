@@ -128,8 +128,7 @@ public final class PlannedInput implements Input {
       LaneSurvey survey = training.survey(lane.lane());
       Profiler profiler = new Profiler(schema, rules, collectsCategories, lane.trainingRows());
       // The rows are read only for the statistics of columns, of values that may need a scale, or
-      // of a
-      // numeric label. Everything else is in the survey.
+      // of a numeric label. Everything else is in the survey.
       boolean needsScales =
           survey.hasValues() && rules.features() != null && style == Encoder.Style.STANDARDISED;
       long rows =
@@ -140,7 +139,8 @@ public final class PlannedInput implements Input {
         profiler.add(raw);
         onProgress.run();
       }
-      return profiler.of(lane.lane(), lanes, survey, training::categoryOf);
+      return profiler.of(
+          lane.lane(), lanes, survey, keys -> training.categories(lane.lane(), keys));
     } catch (IOException e) {
       throw unchecked(e);
     }

@@ -1,9 +1,5 @@
 package io.weft.engine.input;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Multiset;
-import com.google.common.collect.Multisets;
 import com.google.common.math.LongMath;
 import io.weft.api.ColumnType;
 import io.weft.core.SplitMix64;
@@ -18,6 +14,7 @@ import io.weft.data.cache.LaneSurvey;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import io.weft.ps.table.KeyIndex;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -42,19 +39,11 @@ final class Profiler {
 
   private static final int SENT_NUMBERS = 400_000;
 
-  /** The most sparse keys, and the most categories of a column, that a lane counts. */
-  private static final int MOST_KEYS = 16_384;
-
-  /** The most categories that a lane sends, in all columns together. */
-  private static final int SENT_CATEGORIES = 100_000;
+  /** The most sparse keys that a lane counts, of which half are kept for large values. */
+  private static final int MOST_KEYS = 32_768;
 
   /** In a wide table, whole numbers that are spread less are counts or pixels, and no ids. */
   private static final double LEAST_ID_SPREAD = 1000;
-
-  /** Gives the text of a column's category, or null if it was not kept. */
-  interface CategoryTexts {
-    @Nullable String of(int place, long key);
-  }
 
   private final FeatureRules rules;
   private final boolean isWide;
@@ -68,7 +57,8 @@ final class Profiler {
 
   // By column.
   private final @Nullable DistinctValues[] distinct;
-  private final List<Multiset<Long>> categories;
+
+  private final @Nullable CategoryCounter categories;
 
   private final KeyIndex sparseKeys = new KeyIndex();
 
@@ -107,10 +97,7 @@ final class Profiler {
               ? new DistinctValues(capacity)
               : null;
     }
-    categories =
-        Stream.<Multiset<Long>>generate(HashMultiset::create)
-            .limit(countsCategories ? distinct.length : 0)
-            .toList();
+    categories = countsCategories ? new CategoryCounter(fields, !hasRecipe) : null;
     sparseCounts = new long[hasRecipe && !countsCategories ? MOST_KEYS + 1 : 0];
     sparseSquares = new double[sparseCounts.length];
     sparseSums = new double[sparseCounts.length];
@@ -138,7 +125,8 @@ final class Profiler {
   }
 
   /** The profile of lane {@code lane} of so many. */
-  LaneProfile of(int lane, int lanes, LaneSurvey survey, CategoryTexts texts) {
+  LaneProfile of(int lane, int lanes, LaneSurvey survey, CategoryCounter.Texts texts)
+      throws IOException {
     return new LaneProfile(
         lane,
         laneRows,
@@ -150,7 +138,7 @@ final class Profiler {
         sketches(),
         sample(lanes),
         sparse(),
-        commonest(texts));
+        categories == null ? Map.of() : categories.commonest(texts));
   }
 
   private void addCell(int place, long key, double number, double y, boolean isSampled) {
@@ -174,17 +162,15 @@ final class Profiler {
     if (sketch != null && (isExact || column.categorical())) {
       sketch.add(((SplitMix64.mix(key + SplitMix64.GAMMA) >>> 12) + 0.5) * 0x1p-52);
     }
-    if (!categories.isEmpty() && (field == Fields.NONE || (isExact && !isWide))) {
-      Multiset<Long> counts = categories.get(place);
-      if (counts.elementSet().size() < MOST_KEYS || counts.contains(key)) {
-        counts.add(key);
-      }
+    if (categories != null && (field == Fields.NONE || (isExact && !isWide))) {
+      categories.add(place, key);
     }
   }
 
   private void addSparse(long key, double value) {
     if (sparseCounts.length > 0 && value != 0) {
-      int slot = sparseKeys.size() < MOST_KEYS ? sparseKeys.add(key) : sparseKeys.find(key);
+      int room = Math.abs(value) > LaneProfile.LARGE_VALUE ? MOST_KEYS : MOST_KEYS / 2;
+      int slot = sparseKeys.size() < room ? sparseKeys.add(key) : sparseKeys.find(key);
       sparseCounts[slot < 0 ? MOST_KEYS : slot]++;
       sparseSquares[slot < 0 ? MOST_KEYS : slot] += value * value;
       sparseSums[slot < 0 ? MOST_KEYS : slot] += value;
@@ -228,30 +214,5 @@ final class Profiler {
       }
     }
     return squares;
-  }
-
-  private Map<Integer, Map<String, Long>> commonest(CategoryTexts texts) {
-    long all = categories.stream().mapToLong(counts -> counts.elementSet().size()).sum();
-    long most =
-        all <= SENT_CATEGORIES
-            ? all
-            : SENT_CATEGORIES / categories.stream().filter(counts -> !counts.isEmpty()).count();
-    Map<Integer, Map<String, Long>> byField = new TreeMap<>();
-    for (int place = 0; place < categories.size(); place++) {
-      Column column = fields.columns[place];
-      boolean hasTexts = column.categorical() || column.type() == ColumnType.MAP;
-      for (Multiset.Entry<Long> category :
-          Iterables.limit(
-              Multisets.copyHighestCountFirst(categories.get(place)).entrySet(), (int) most)) {
-        String text =
-            hasTexts ? texts.of(place, category.getElement()) : category.getElement().toString();
-        if (text != null) {
-          byField
-              .computeIfAbsent(fields.firstOf(place), unused -> new TreeMap<>())
-              .put(text, (long) category.getCount());
-        }
-      }
-    }
-    return byField;
   }
 }

@@ -50,6 +50,10 @@ public class TableSettingsTest {
         .containsExactly(-1.5f, -0.625f);
     assertThat(afterTwoSteps(new LearningSettings(sgd.with(Options.L2, "1"), 1000), tables))
         .containsExactly(-1.5f, -1.5f);
+    assertThat(
+            afterTwoSteps(
+                new LearningSettings(sgd.with(Options.FEATURES, "0.1.0"), 1, 1, 1), tables))
+        .containsExactly(-1.5f, -1.5f);
   }
 
   /** Each table's one weight after two steps on a mean gradient of 2. */

@@ -314,8 +314,11 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
       int best,
       @Nullable EpochScore score) {
     List<Double> losses = last.meanLosses(input.schedule());
+    // An inherited scale need not standardise these labels.
     boolean knownLoss =
-        rules.isJudged() && input.encoding().recipe() != null && job.inherited() == null;
+        rules.isJudged()
+            && input.encoding().recipe() != null
+            && (job.inherited() == null || input.target().hasClasses());
     // XGBoost's losses are whatever eval_metric names, which may be meant to rise.
     boolean isLoss = !context.settings().pairs(Options.PARAM).containsKey("eval_metric");
     Optional<String> diverged =
