@@ -32,7 +32,7 @@ final class Goodput {
           mini.cluster()
               .start(
                   Submission.of(rows.toUri(), "out")
-                      .with("--epochs 100000 --max-restarts 99")
+                      .with("--mode async --epochs 100000 --max-restarts 99")
                       .with("--workers", WORKERS));
       job.awaitCheckpoint();
       for (int round = 0; round < ROUNDS; round++) {

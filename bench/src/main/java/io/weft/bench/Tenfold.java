@@ -21,7 +21,7 @@ final class Tenfold {
     ResultTable results = new ResultTable();
     ClickGenerator generator = new ClickGenerator();
     Path input = Files.createDirectory(folder.resolve("rows"));
-    Submission job = Submission.of(input.toUri(), "out").with("--epochs 1");
+    Submission job = Submission.of(input.toUri(), "out").with("--mode async --epochs 1");
     Map<String, TimedJob> runs = new LinkedHashMap<>();
     try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
       for (int files : new int[] {1000, 10_000}) {
