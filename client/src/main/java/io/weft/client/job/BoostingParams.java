@@ -123,7 +123,8 @@ final class BoostingParams {
       Arrays.fill(labels, 1);
     }
     try (URLClassLoader loader =
-        new URLClassLoader(new URL[] {jar.toURI().toURL()}, ClassLoader.getPlatformClassLoader())) {
+        new URLClassLoader(
+            new URL[] {jar.toURI().toURL()}, BoostingParams.class.getClassLoader())) {
       Class<?> matrix = loader.loadClass("ml.dmlc.xgboost4j.java.DMatrix");
       Object rows =
           matrix

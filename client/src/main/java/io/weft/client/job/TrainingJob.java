@@ -295,6 +295,7 @@ final class TrainingJob extends ModelJob {
           .filter(key -> !get(Options.IGNORE).contains(key))
           .map("The folders' key %s is not a feature, unless --categorical names it."::formatted)
           .forEach(notes::add);
+plan.layout().ambiguousDates().stream().map(InputExcerpt::name).map("Column %s is a category, since its dates may have the day or the month first. To make it a time, write them as 2024-02-29."::formatted).forEach(notes::add);
       List<String> unused = plan.layout().leftOut();
       if (!unused.isEmpty()) {
         notes.add(

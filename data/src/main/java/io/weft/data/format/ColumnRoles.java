@@ -39,6 +39,7 @@ final class ColumnRoles {
   private Set<String> categorical = Set.of();
   private Set<String> numeric = Set.of();
   private final List<String> leftOut = new ArrayList<>();
+  private final List<String> ambiguousDates = new ArrayList<>();
   private List<String> moreLabels = List.of();
   private @Nullable String group;
   private @Nullable String label;
@@ -62,6 +63,13 @@ final class ColumnRoles {
   /** The columns that were left out although no option says so. Call it after {@link #schema}. */
   List<String> leftOut() {
     return List.copyOf(leftOut);
+  }
+
+  /**
+   * The features that are categories, although they look like dates. Call it after {@link #schema}.
+   */
+  List<String> ambiguousDates() {
+    return List.copyOf(ambiguousDates);
   }
 
   static boolean mayBeRowNumbers(String name) {
@@ -128,6 +136,9 @@ final class ColumnRoles {
                   && sample.of(name).looksLikeRowNumbers());
     }
     checkHasFeatures();
+    features.stream()
+        .filter(name -> !categorical.contains(name) && sample.of(name).hasAmbiguousDates())
+        .forEach(ambiguousDates::add);
     List<Column> typed =
         features.stream().map(name -> type(name, sample.of(name), typing)).toList();
     return new Schema(

@@ -6,6 +6,7 @@ import io.weft.data.schema.CellSyntax;
 import io.weft.data.schema.Items;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** What the sampled cells of one column look like. For one thread. */
 final class ColumnSample {
@@ -15,6 +16,9 @@ final class ColumnSample {
   /** A vector that is longer than this has fields only if a quarter of its elements are not 0. */
   private static final int SHORT_VECTOR = 64;
 
+  private static final Pattern DAY_OR_MONTH_FIRST =
+      Pattern.compile("\\d\\d?[/-]\\d\\d?[/-]\\d{4}( .*)?");
+
   private final Cell item = new Cell(Cell.DecimalMark.POINT);
   private final Set<Double> distinct = new HashSet<>();
   private int numbers;
@@ -22,6 +26,7 @@ final class ColumnSample {
   private int flags;
   private boolean allWhole = true;
   private boolean allTimes = true;
+  private boolean allAmbiguousDates = true;
 
   // Of the cells that hold several items.
   private int nested;
@@ -58,11 +63,17 @@ final class ColumnSample {
       words++;
       flags += Double.isNaN(cell.numberOrFlag()) ? 0 : 1;
       allTimes = allTimes && cell.time() != null;
+      allAmbiguousDates = allAmbiguousDates && DAY_OR_MONTH_FIRST.matcher(text).matches();
     }
   }
 
   boolean isEmpty() {
     return numbers + words == 0;
+  }
+
+  /** Whether the cells are dates like 01/02/2024. */
+  boolean hasAmbiguousDates() {
+    return words > 0 && numbers + nested == 0 && allAmbiguousDates;
   }
 
   /** Whether there are cells, and all are true or false. */

@@ -15,6 +15,8 @@ import java.util.List;
  * @param ids the columns that {@link RowSource#ids} gives
  * @param numeric the columns that {@code --numeric} names
  * @param leftOut the columns that are no features, although no option says so
+ * @param ambiguousDates the features that are categories because their dates may have the day or
+ *     the month first
  * @param syntax what else the format's reader inferred, such as CSV's delimiter, as JSON
  */
 public record InputLayout(
@@ -26,6 +28,7 @@ public record InputLayout(
     List<String> ids,
     List<String> numeric,
     List<String> leftOut,
+    List<String> ambiguousDates,
     String syntax) {
 
   /**

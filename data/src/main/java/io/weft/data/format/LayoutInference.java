@@ -142,6 +142,7 @@ public record LayoutInference(
         ids,
         roles == null ? List.of() : roles.numeric(),
         roles == null ? List.of() : roles.leftOut(),
+        roles == null ? List.of() : roles.ambiguousDates(),
         Json.write(syntax));
   }
 }

@@ -114,6 +114,7 @@ public record InputPlan(
               List.of(),
               List.of(),
               List.of(),
+              List.of(),
               "{}");
     }
     if (layout == null) {

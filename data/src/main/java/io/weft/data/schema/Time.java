@@ -32,10 +32,14 @@ public record Time(Form form, long seconds, int nanos) {
   private static final int SECONDS_PER_DAY = 86_400;
   private static final int NANOS_PER_SECOND = 1_000_000_000;
 
-  /** ISO 8601, also with spaces between its parts as databases write them. */
+  /**
+   * ISO 8601, also with spaces between its parts as databases write them, and with the other dates
+   * that can mean only one day.
+   */
   private static final DateTimeFormatter TEXT =
       new DateTimeFormatterBuilder()
-          .appendPattern("[uuuu-MM-dd['T'][ ]]")
+          .appendPattern(
+              "[uuuu-MM-dd['T'][ ]][uuuu/M/d[ ]][d.M.uuuu[ ]][d MMM uuuu[ ]][MMM d, uuuu[ ]]")
           .appendOptional(DateTimeFormatter.ISO_LOCAL_TIME)
           .appendPattern("[ ][XXX][X]['UTC']")
           .toFormatter(Locale.ROOT)

@@ -51,6 +51,20 @@ public class ColumnRolesTest {
   }
 
   @Test
+  public void aDateIsATimeUnlessItsDayMayBeItsMonth() throws IOException {
+    inputs.write(
+        "a.csv",
+        "iso,slashes,dots,name,english,either,y\n"
+            + "2024-02-01,2024/02/01,01.02.2024,1 Feb 2024,\"Feb 1, 2024\",01/02/2024,1\n");
+    InputPlan plan = plan("a.csv", "label=y by-name");
+
+    assertThat(plan.layout().ambiguousDates()).containsExactly("either");
+    for (String column : List.of("iso", "slashes", "dots", "name", "english")) {
+      assertThat(inputs.cells(plan).get(0)).containsEntry(column, "1706745600");
+    }
+  }
+
+  @Test
   public void aRowMayHaveSeveralLabels() throws IOException {
     inputs.write("a.csv", "click,x,buy,price\n1,7,true,2.5\n");
     InputPlan plan = plan("a.csv", "label=click,buy,price");

@@ -97,7 +97,6 @@ public class TableIT {
     Job warm =
         workspace.run(
             submission
-                .with("--input", workspace.path("today.csv"))
                 .with("--output", workspace.path("warm"))
                 .with("--init-model", workspace.path("out"))
                 .with("--epochs 1 --learning-rate 1e-9 --servers 2"));
