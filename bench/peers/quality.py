@@ -90,7 +90,9 @@ def vowpal_wabbit(train: Split, test: Split, binary: bool) -> float:
         for line in lines:
             model.learn(line)
         scores = [model.predict(line) for line in tests]
-        losses.append(loss(test, scores if binary else [s * deviation + mean for s in scores], binary))
+        losses.append(
+            loss(test, scores if binary else [s * deviation + mean for s in scores], binary)
+        )
     return min(losses)
 
 
@@ -115,7 +117,9 @@ def main() -> None:
     saved("adult-train", lines_of("adult/adult.data"))
     saved("adult-test", tested)
     adult = [
-        pd.read_csv(folder / name, header=None, comment="|", skipinitialspace=True).rename(columns=str)
+        pd.read_csv(folder / name, header=None, comment="|", skipinitialspace=True).rename(
+            columns=str
+        )
         for name in ("adult-train", "adult-test")
     ]
     for part in adult:

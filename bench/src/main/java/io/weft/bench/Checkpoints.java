@@ -36,7 +36,9 @@ final class Checkpoints {
               .start(
                   TimedTrainer.job(rows.toUri(), batchTimes)
                       .withParam("factors", 128)
-                      .with("--mode async --epochs 1000 --server-memory 4g --workers 1 --worker-memory 2g"));
+                      .with(
+                          "--mode async --epochs 1000 --server-memory 4g --workers 1"
+                              + " --worker-memory 2g"));
       // In the first cycle the table is still growing.
       long from = awaitCommit(job);
       for (int cycle = 0; cycle < CYCLES; cycle++) {

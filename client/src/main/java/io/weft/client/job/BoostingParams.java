@@ -119,7 +119,7 @@ final class BoostingParams {
         new BoostedTrees(settings.pairs(Options.PARAM), Shape.UNKNOWN).params();
     params.put("verbosity", params.getOrDefault("verbosity", "0"));
     float[] labels = {1, 0, 1, 0};
-    if (params.get("objective").toString().matches("reg:(gamma|squaredlogerror|tweedie)")) {
+    if (String.valueOf(params.get("objective")).matches("reg:(gamma|squaredlogerror|tweedie)")) {
       Arrays.fill(labels, 1);
     }
     try (URLClassLoader loader =

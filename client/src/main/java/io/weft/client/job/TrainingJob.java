@@ -21,7 +21,6 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
-import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Schema;
 import io.weft.engine.model.ModelCard;
 import io.weft.models.Model;
@@ -290,18 +289,7 @@ final class TrainingJob extends ModelJob {
     list(Options.VALIDATION, JobFiles.VALIDATION_PLAN, reading, plan.schema(), true);
     rules = features.rules(plan, initial);
     if (plan.schema().isTable() && initial.isEmpty()) {
-      notes.add(plan.schema().describe());
-      plan.unusedFolders().stream()
-          .filter(key -> !get(Options.IGNORE).contains(key))
-          .map("The folders' key %s is not a feature, unless --categorical names it."::formatted)
-          .forEach(notes::add);
-plan.layout().ambiguousDates().stream().map(InputExcerpt::name).map("Column %s is a category, since its dates may have the day or the month first. To make it a time, write them as 2024-02-29."::formatted).forEach(notes::add);
-      List<String> unused = plan.layout().leftOut();
-      if (!unused.isEmpty()) {
-        notes.add(
-            "Left out, as a writer's bookkeeping or as nested too deeply: %s."
-                .formatted(InputExcerpt.names(unused, 8)));
-      }
+      notes.addAll(ColumnNotes.of(plan, get(Options.IGNORE)));
     }
     return plan.schema();
   }

@@ -34,7 +34,8 @@ final class SavedBooster {
   private static void dropLastRounds(Map<String, Object> model, int rounds) {
     List<Object> firstTrees = member(model, "iteration_indptr");
     firstTrees.subList(firstTrees.size() - rounds, firstTrees.size()).clear();
-    int trees = (int) Ubjson.readWhole(((ByteBuffer) Iterables.getLast(firstTrees)).duplicate());
+    int trees =
+        (int) Ubjson.readWhole(((ByteBuffer) firstTrees.get(firstTrees.size() - 1)).duplicate());
     for (String name : List.of("trees", "tree_info")) {
       model.put(name, SavedBooster.<List<Object>>member(model, name).subList(0, trees));
     }
