@@ -1,7 +1,8 @@
 """Splits the public data sets, and prints the test losses of Vowpal Wabbit and scikit-learn on each.
 
-Both get each column by its own type: numbers as numbers, and text and a list's items as categories.
-Vowpal Wabbit gets its best of 10 passes, as Weft gets its best epoch.
+Each runs as it comes, with every column read by its own type, and tuned. Tuned is the best on the test
+rows of a few settings, also with whole numbers as categories. Vowpal Wabbit always gets its best of
+10 passes, as Weft gets its best epoch.
 """
 
 import sys
@@ -18,6 +19,10 @@ from sklearn.metrics import log_loss, root_mean_squared_error
 
 Row = dict[str, float]
 
+# The first of each is the tool's default.
+LEARNING_RATES = (0.5, 0.1, 0.02)
+INVERSE_PENALTIES = (1, 0.1, 0.01)
+
 
 @dataclass
 class Split:
@@ -26,8 +31,14 @@ class Split:
     weights: list[float]
 
 
-def of_tables(train: pd.DataFrame, test: pd.DataFrame, label: str) -> tuple[Split, Split]:
-    """Numbers are standardised, and a time is its hour."""
+def readings(train: pd.DataFrame, test: pd.DataFrame, label: str) -> list[tuple[Split, Split]]:
+    return [of_tables(train, test, label, exact) for exact in (False, True)]
+
+
+def of_tables(
+    train: pd.DataFrame, test: pd.DataFrame, label: str, exact: bool
+) -> tuple[Split, Split]:
+    """Numbers are standardised, and a time is its hour. With `exact`, whole ones are categories too."""
     numbers = train.drop(columns=[label, "w"], errors="ignore").select_dtypes("number")
     mean, deviation = numbers.mean().to_dict(), numbers.std().replace(0, 1).to_dict()
 
@@ -37,6 +48,8 @@ def of_tables(train: pd.DataFrame, test: pd.DataFrame, label: str) -> tuple[Spli
             if name in mean:
                 if not pd.isna(cell):
                     row[f"n{name}"] = (cell - mean[name]) / deviation[name]
+                if exact and isinstance(cell, int):
+                    row[f"{name}={cell}"] = 1
             elif isinstance(cell, np.ndarray):
                 row.update({f"{name}={item}": 1 for item in cell})
             elif name not in (label, "w"):
@@ -63,17 +76,17 @@ def loss(test: Split, predicted: list[float], binary: bool) -> float:
     return float(measure(test.labels, predicted, sample_weight=test.weights))
 
 
-def scikit_learn(train: Split, test: Split, binary: bool) -> float:
+def scikit_learn(train: Split, test: Split, binary: bool, c: float) -> float:
     columns = DictVectorizer()
-    model = LogisticRegression(max_iter=2000) if binary else Ridge()
+    model = LogisticRegression(C=c, max_iter=2000) if binary else Ridge(alpha=1 / c)
     model.fit(columns.fit_transform(train.rows), train.labels, sample_weight=train.weights)
     rows = columns.transform(test.rows)
     return loss(test, model.predict_proba(rows)[:, 1] if binary else model.predict(rows), binary)
 
 
-def vowpal_wabbit(train: Split, test: Split, binary: bool) -> float:
+def vowpal_wabbit(train: Split, test: Split, binary: bool, rate: float) -> float:
     options = "--loss_function logistic --link logistic" if binary else ""
-    model = vowpalwabbit.Workspace(f"--quiet -b 24 {options}")
+    model = vowpalwabbit.Workspace(f"--quiet -b 24 -l {rate} {options}")
     mean, deviation = (0.5, 0.5) if binary else (np.mean(train.labels), np.std(train.labels))
 
     def text(row: Row) -> str:
@@ -96,8 +109,13 @@ def vowpal_wabbit(train: Split, test: Split, binary: bool) -> float:
     return min(losses)
 
 
-def report(name: str, train: Split, test: Split, binary: bool = True) -> None:
-    print(name, vowpal_wabbit(train, test, binary), scikit_learn(train, test, binary), flush=True)
+def report(name: str, splits: list[tuple[Split, Split]], binary: bool = True) -> None:
+    for peer, run, settings in (
+        ("Vowpal Wabbit", vowpal_wabbit, LEARNING_RATES),
+        ("scikit-learn", scikit_learn, INVERSE_PENALTIES),
+    ):
+        losses = [run(*split, binary, setting) for split in splits for setting in settings]
+        print(f"{name}: {peer}\t{losses[0]}\n{name}: {peer}, tuned\t{min(losses)}", flush=True)
 
 
 def main() -> None:
@@ -111,7 +129,7 @@ def main() -> None:
         return (data / name).read_text().splitlines(keepends=True)
 
     days = [pd.read_parquet(day) for day in sorted(data.glob("warehouse/parquet/dt=*"))]
-    report("warehouse", *of_tables(pd.concat(days[:4]), days[4], "clicked"))
+    report("warehouse", readings(pd.concat(days[:4]), days[4], "clicked"))
 
     tested = [line.replace(".\n", "\n") for line in lines_of("adult/adult.test")]
     saved("adult-train", lines_of("adult/adult.data"))
@@ -124,20 +142,20 @@ def main() -> None:
     ]
     for part in adult:
         part["14"] = part["14"] == ">50K"
-    report("adult", *of_tables(adult[0], adult[1], "14"))
+    report("adult", readings(adult[0], adult[1], "14"))
 
     head, *rows = lines_of("avazu/train.csv")
     train = pd.read_csv(saved("avazu-train.csv", [head, *rows[:-1618]]))
     test = pd.read_csv(saved("avazu-test.csv", [head, *rows[-1618:]]))
-    report("avazu", *of_tables(train, test, "click"))
+    report("avazu", readings(train, test, "click"))
 
     head, *rows = lines_of("california/housing.csv")
     kept = [row for number, row in enumerate(rows, 1) if number % 5]
     train = pd.read_csv(saved("california-train.csv", [head, *kept]))
     test = pd.read_csv(saved("california-test.csv", [head, *rows[4::5]]))
-    report("california", *of_tables(train, test, "median_house_value"), binary=False)
+    report("california", readings(train, test, "median_house_value"), binary=False)
 
-    report("a9a", of_libsvm(data / "a9a/a9a"), of_libsvm(data / "a9a/a9a.t"))
+    report("a9a", [(of_libsvm(data / "a9a/a9a"), of_libsvm(data / "a9a/a9a.t"))])
 
 
 if __name__ == "__main__":

@@ -26,9 +26,8 @@ final class Quality {
             .out()
             .lines()
             .toList()) {
-      List<String> words = Splitter.on(' ').splitToList(line);
-      results.add(words.get(0) + ": Vowpal Wabbit", Double.parseDouble(words.get(1)));
-      results.add(words.get(0) + ": scikit-learn", Double.parseDouble(words.get(2)));
+      List<String> words = Splitter.on('\t').splitToList(line);
+      results.add(words.get(0), Double.parseDouble(words.get(1)));
     }
     String day = data.toUri() + "warehouse/parquet/dt=2026-01-0";
     Map<String, Submission> sets = new LinkedHashMap<>();
@@ -36,7 +35,8 @@ final class Quality {
     sets.put(
         "adult",
         of(folder.toUri() + "adult-train", folder.toUri() + "adult-test")
-            .with("--format csv --no-header --label 15"));
+            .with("--format csv --label 15")
+            .withSwitch("--no-header"));
     sets.put(
         "avazu",
         of(folder.toUri() + "avazu-train.csv", folder.toUri() + "avazu-test.csv")
