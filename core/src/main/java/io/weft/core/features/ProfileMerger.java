@@ -25,6 +25,9 @@ public final class ProfileMerger {
 
   private static final int MOST_CATEGORIES_IN_ALL = 100_000;
 
+  /** With fewer rows than this for each bucket of all fields, the buckets count for less. */
+  private static final int ROWS_FOR_A_BUCKET = 25;
+
   private final Target target;
   private final FeatureRules rules;
   private final boolean scalesLabel;
@@ -149,20 +152,27 @@ public final class ProfileMerger {
                     .toList(),
                 labelScale)
             : Optional.empty();
-    // Buckets and exact values explain what a line leaves, so they count in proportion to that.
-    // Otherwise the penalty would move a part of a plain trend into them.
-    float bucketValue = line.map(fit -> (float) Math.min(1, 2 * Math.sqrt(fit.error()))).orElse(1f);
-
     Recipe recipe =
         new Recipe(
             made,
             rules.crosses(),
-            bucketValue,
+            bucketValue(made, line),
             new SparseScaleRules(rules, rows).of(sparse),
             line.map(fit -> List.of(fit.intercept())).orElseGet(() -> logPriors(classes)),
             line.map(RowSample.Line::slopes).orElse(List.of()));
     return new Encoding(
         classes, labelScale, features, entriesPerRow(made), scales, List.of(), recipe);
+  }
+
+  /**
+   * Buckets and exact values explain what a line leaves, so they count in proportion to that.
+   * Otherwise the penalty would move a part of a plain trend into them. They also count for less
+   * where the rows are so few that they would learn noise.
+   */
+  private float bucketValue(List<Recipe.Field> made, Optional<RowSample.Line> line) {
+    double unexplained = line.map(fit -> Math.min(1, 4 * fit.error())).orElse(1.0);
+    double edges = made.stream().mapToInt(field -> field.edges().size()).sum();
+    return (float) Math.sqrt(unexplained * Math.min(1, rows / (ROWS_FOR_A_BUCKET * edges)));
   }
 
   private static int roomFor(LaneProfile.Sums values) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import com.google.common.math.Stats;
 import io.weft.core.features.ColumnReport;
 import io.weft.engine.Scorer;
@@ -56,6 +57,25 @@ public class FeaturesTest {
             });
     Scorer scorer = Scorer.load(job("--model linear --label y --input " + rows).model());
     assertThat(scorer.score(Map.of("x", 1500)).value()).isCloseTo(3000, withinPercentage(1));
+  }
+
+  @Test
+  public void theBucketsOfASmallTableDoNotLearnItsNoise() throws IOException {
+    int columns = 10;
+    String options =
+        "--model linear "
+            + Tables.trainAndTest(
+                folder(),
+                Tables.wideHeader(columns),
+                320,
+                random -> {
+                  List<Double> cells = random.doubles(columns).boxed().toList();
+                  double label = 3 * cells.get(0) - 2 * cells.get(1) + random.nextGaussian();
+                  return Lists.<Object>asList(label, cells.toArray());
+                });
+
+    assertThat(job(options).figure("rmse"))
+        .isLessThan(1.05 * job(options + "--features plain").figure("rmse"));
   }
 
   @Test
