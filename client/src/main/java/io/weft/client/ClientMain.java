@@ -38,6 +38,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.slf4j.LoggerFactory;
 
 /** The command line's entry point. Safe for any thread: each call has its own connections. */
 public final class ClientMain {
@@ -45,6 +46,8 @@ public final class ClientMain {
 
   public static void main(String[] args) {
     HadoopSetup.silenceLogging();
+    // SLF4J prints a warning if one thread logs while another is setting it up.
+    LoggerFactory.getILoggerFactory();
     Preloading.classes(UserGroupInformation.class, Options.class, Json.class, JobSecret.class);
     Configuration conf = HadoopSetup.load(System.getenv("HADOOP_CONF_DIR"));
     if (OozieAction.isLaunched()) {

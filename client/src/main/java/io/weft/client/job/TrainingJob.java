@@ -39,7 +39,11 @@ import java.util.function.Consumer;
 final class TrainingJob extends ModelJob {
   private static final String PATIENCE = "3";
   private static final String MOST_EPOCHS = "50";
-  private static final String EPOCHS_ON_CATEGORIES = "4";
+
+  /** With nothing to stop them, these models learn rare values by heart in more epochs. */
+  private static final Map<String, String> EPOCHS_ON_RARE_VALUES =
+      Map.of("fm", "4", "mlp", "4", "deepfm", "2");
+
   private static final String PATIENCE_IN_ROUNDS = "20";
   private static final String MOST_ROUNDS = "1000";
   private static final String ROUNDS = "100";
@@ -134,11 +138,11 @@ final class TrainingJob extends ModelJob {
           "--servers is 0, and --model %s needs at least 1.".formatted(get(Options.MODEL)));
     }
     warnOfIdleGpus(model);
-    boolean hasCategories =
-        listAndDescribeInputs().columns().stream().anyMatch(Column::categorical);
-    // With nothing to stop it, a perceptron soon learns rare categories by heart.
-    if (get(Options.MODEL).equals("mlp") && hasCategories && !ownEpochs) {
-      setDefault(Options.EPOCHS, EPOCHS_ON_CATEGORIES);
+    boolean hasRareValues =
+        listAndDescribeInputs().columns().stream().anyMatch(Column::mayHaveRareValues);
+    String fewer = EPOCHS_ON_RARE_VALUES.get(get(Options.MODEL));
+    if (hasRareValues && fewer != null && !ownEpochs && get(Options.PATIENCE) == 0) {
+      set(Options.EPOCHS, fewer);
     }
   }
 

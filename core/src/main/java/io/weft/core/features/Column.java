@@ -2,6 +2,7 @@ package io.weft.core.features;
 
 import io.weft.api.ColumnType;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * One of a table's features. It is saved with a model.
@@ -10,6 +11,7 @@ import java.util.List;
  *     rest are sparse entries, as those of a map are
  * @param verbatim whether its text was declared as such, and so is neither trimmed nor respelled
  * @param optional whether some of the training files lacked it, so that later input may
+ * @param values what the training rows' sample showed of them
  * @param categorical whether it holds categories, which follows from its type
  */
 public record Column(
@@ -18,19 +20,38 @@ public record Column(
     int size,
     boolean verbatim,
     boolean optional,
+    Values values,
     boolean categorical) {
-  public Column(String name, ColumnType type, int size, boolean verbatim, boolean optional) {
+  /** What a column's values are like, where that matters beyond its type. */
+  public enum Values {
+    USUAL,
+    /** True and false, for which later input may have 1 and 0. */
+    FLAGS,
+    /** Hundreds of categories or whole numbers, so that some are likely to be rare. */
+    MANY,
+    /** Whole numbers with more digits than a double holds. */
+    LONG_IDS
+  }
+
+  /** A model of format version 1 has no {@code values}. */
+  public Column {
+    values = Objects.requireNonNullElse(values, Values.USUAL);
+  }
+
+  public Column(
+      String name, ColumnType type, int size, boolean verbatim, boolean optional, Values values) {
     this(
         name,
         type,
         size,
         verbatim,
         optional,
+        values,
         type == ColumnType.CATEGORY || type == ColumnType.CATEGORY_LIST);
   }
 
   public Column(String name, ColumnType type) {
-    this(name, type, 0, false, false);
+    this(name, type, 0, false, false, Values.USUAL);
   }
 
   /**
@@ -56,6 +77,11 @@ public record Column(
   /** Whether each of its fields is a number. */
   public boolean hasNumbers() {
     return type == ColumnType.NUMBER || type == ColumnType.TIME || size > 0;
+  }
+
+  /** Whether a model could learn its rows by heart through this column. */
+  public boolean mayHaveRareValues() {
+    return values == Values.MANY || values == Values.LONG_IDS;
   }
 
   public boolean isScalar() {

@@ -13,12 +13,21 @@ import org.jspecify.annotations.Nullable;
  * docs/features.md gives these rules in words.
  */
 record FieldRules(
-    FeatureRules rules, RowSample sample, @Nullable RunningMoments label, boolean forTrees) {
+    FeatureRules rules,
+    RowSample sample,
+    @Nullable RunningMoments label,
+    double curvature,
+    boolean forTrees) {
   /** Whole numbers that are spread this far are random 64-bit ids, and no quantity. */
   private static final double ID_SPREAD = 1e18;
 
   private static final double SMALL_COUNT = 255;
-  private static final double ROWS_FOR_AN_EXACT_VALUE = 64;
+
+  /** With this many rows for each value, a field's categories count in full. */
+  private static final double ROWS_FOR_A_CATEGORY = 128;
+
+  /** An effect that is measured alone, in few rows, comes out about this many times too small. */
+  private static final double EFFECT_FACTOR = 2;
 
   /** The clipped range is wider by this share of itself at each end, so that a trend goes on. */
   private static final double MARGIN = 0.5;
@@ -61,7 +70,9 @@ record FieldRules(
       kinds.add(Recipe.Kind.CATEGORY);
     }
     if (!column.hasNumbers() || isId || summary.moments().count() == 0) {
-      return new Decision(new Recipe.Field(kinds, List.of(), List.of(), 1), Encoding.Scale.NONE);
+      float value = auto && !forTrees ? categoryValue(summary, distinct) : 1;
+      return new Decision(
+          new Recipe.Field(kinds, List.of(), List.of(), value), Encoding.Scale.NONE);
     }
     kinds.add(Recipe.Kind.VALUE);
     boolean hasBuckets = auto && !rules.findsSteps() && !rules.isWide();
@@ -99,21 +110,23 @@ record FieldRules(
     double deviation = Math.max(scale.deviation(), LEAST_DEVIATION * (high - low));
     return new Decision(
         new Recipe.Field(
-            kinds, List.of(low - margin, high + margin), edges, exactValue(summary, distinct)),
+            kinds, List.of(low - margin, high + margin), edges, categoryValue(summary, distinct)),
         new Encoding.Scale(scale.mean(), deviation));
   }
 
   /**
-   * One row says more about a number than about a class, so a regression would learn rare values by
-   * heart. They count for less, the fewer rows each has.
+   * A model would learn values that have few rows each by heart, so they count only as much as they
+   * were seen to say about the label. The default penalty expects weights of about 1, so the
+   * feature's value is the deviation of the values' effects on the score. Values with many rows
+   * count in any case, since they may matter together with another column.
    */
-  private float exactValue(FieldSummary summary, @Nullable DistinctValues distinct) {
-    return label == null || distinct == null
-        ? 1
-        : (float)
-            Math.min(
-                1,
-                Math.sqrt(summary.moments().count() / distinct.count() / ROWS_FOR_AN_EXACT_VALUE));
+  private float categoryValue(FieldSummary summary, @Nullable DistinctValues distinct) {
+    if (distinct == null) {
+      return 1;
+    }
+    double support = summary.moments().count() / distinct.count() / ROWS_FOR_A_CATEGORY;
+    double variance = EFFECT_FACTOR * distinct.explainedShare() / curvature;
+    return (float) Math.sqrt(Math.min(1, variance > support ? variance : support));
   }
 
   /**

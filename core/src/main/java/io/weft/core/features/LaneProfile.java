@@ -9,7 +9,7 @@ import java.util.Map;
  * @param label the moments of a regression's labels
  * @param features one more than the highest LibSVM index, or a table's number of fields
  * @param fields a {@link FieldSummary} of each of a table's fields
- * @param distinct by field, the hashes of the {@link DistinctValues} of those that have them
+ * @param distinct by field, the {@link DistinctValues} of those that have them
  * @param sample some rows, each as its label, its weight and then {@link
  *     FeatureRules#sampledFields}, with NaN for a missing number
  * @param sparse by key, the sparse entries that are not 0. {@link #OTHER_KEYS} has those for which

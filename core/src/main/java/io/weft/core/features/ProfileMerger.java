@@ -71,13 +71,10 @@ public final class ProfileMerger {
     int capacity = DistinctValues.capacityFor(rules.columns().size());
     lane.distinct()
         .forEach(
-            (field, packed) -> {
-              DistinctValues sketch =
-                  distinct.computeIfAbsent(field, unused -> new DistinctValues(capacity));
-              for (DoubleBuffer hashes = packed.unpack(); hashes.hasRemaining(); ) {
-                sketch.add(hashes.get());
-              }
-            });
+            (field, packed) ->
+                distinct
+                    .computeIfAbsent(field, unused -> new DistinctValues(capacity))
+                    .add(packed));
     sample.add(lane.sample());
     new TreeMap<>(lane.sparse())
         .forEach(
@@ -123,7 +120,8 @@ public final class ProfileMerger {
           null);
     }
     FieldRules fieldRules =
-        new FieldRules(rules, sample, target == Target.REGRESSION ? label : null, forTrees);
+        new FieldRules(
+            rules, sample, target == Target.REGRESSION ? label : null, curvature(), forTrees);
     List<FieldRules.Decision> decisions = new ArrayList<>();
     for (int place = 0; place < rules.columns().size(); place++) {
       for (int field = firstFields[place]; field < firstFields[place + 1]; field++) {
@@ -175,6 +173,22 @@ public final class ProfileMerger {
     return (float) Math.sqrt(unexplained * Math.min(1, rows / (ROWS_FOR_A_BUCKET * edges)));
   }
 
+  /** The second derivative of a row's loss at the best constant: p (1 - p) for two classes. */
+  private double curvature() {
+    double all = weightOfClasses();
+    return target.hasClasses()
+        ? labels.values().stream()
+                .mapToDouble(count -> count.weight() / all)
+                .map(share -> share * (1 - share))
+                .sum()
+            / 2
+        : 1;
+  }
+
+  private double weightOfClasses() {
+    return labels.values().stream().mapToDouble(LaneProfile.ClassCount::weight).sum();
+  }
+
   private static int roomFor(LaneProfile.Sums values) {
     return Math.sqrt(values.squares() / values.count()) > LaneProfile.LARGE_VALUE
         ? 2 * MOST_SCALES
@@ -209,8 +223,7 @@ public final class ProfileMerger {
 
   /** The scores of the best constant, with one more row in each class so that none is infinite. */
   private List<Double> logPriors(List<String> classes) {
-    double oneRow =
-        labels.values().stream().mapToDouble(LaneProfile.ClassCount::weight).sum() / rows;
+    double oneRow = weightOfClasses() / rows;
     double[] logs =
         classes.stream()
             .mapToDouble(

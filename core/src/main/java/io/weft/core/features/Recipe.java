@@ -43,11 +43,11 @@ public record Recipe(
    *
    * @param clip the lowest and the highest value; empty if the value is not clipped
    * @param edges rising. A number's bucket is how many of these are below it
-   * @param exactValue the value of the feature that is a number's exact value, as a share of a
-   *     bucket's
+   * @param categoryValue the value of a {@link Kind#CATEGORY} feature. For a number that also has a
+   *     value, it is a share of a bucket's
    */
   public record Field(
-      List<Kind> features, List<Double> clip, List<Double> edges, float exactValue) {}
+      List<Kind> features, List<Double> clip, List<Double> edges, float categoryValue) {}
 
   /**
    * A sparse entry's value, less any centre, is divided by a power of two.

@@ -90,6 +90,11 @@ public final class Dataset {
     }
   }
 
+  /** The class of a row that has been {@linkplain #read read} with this label. */
+  public String className(double label) {
+    return context.labels().resolvedName(label);
+  }
+
   /**
    * The texts of some keys of each column, all of which are in the lane. If they were not all kept,
    * the lane is read once more, so that the answer does not depend on what else this worker has

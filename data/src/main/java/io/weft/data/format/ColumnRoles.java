@@ -175,7 +175,9 @@ final class ColumnRoles {
             : 0;
     boolean verbatim =
         !isScalar || (declared.equals(Optional.of(ColumnType.CATEGORY)) && !sample.hasOnlyFlags());
-    return new Column(name, type, size, verbatim, columns.isOptional(name));
+    Column.Values values =
+        typing.firstRelease() || numeric.contains(name) ? Column.Values.USUAL : sample.values(type);
+    return new Column(name, type, size, verbatim, columns.isOptional(name), values);
   }
 
   private void leaveOut(Predicate<String> isNoFeature) {

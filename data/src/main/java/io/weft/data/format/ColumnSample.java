@@ -1,6 +1,7 @@
 package io.weft.data.format;
 
 import io.weft.api.ColumnType;
+import io.weft.core.features.Column;
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.CellSyntax;
 import io.weft.data.schema.Items;
@@ -16,11 +17,19 @@ final class ColumnSample {
   /** A vector that is longer than this has fields only if a quarter of its elements are not 0. */
   private static final int SHORT_VECTOR = 64;
 
+  /** More distinct values than a byte has are many, so pixels are not. */
+  private static final int FEW_VALUES = 256;
+
   private static final Pattern DAY_OR_MONTH_FIRST =
       Pattern.compile("\\d\\d?[/-]\\d\\d?[/-]\\d{4}( .*)?");
 
   private final Cell item = new Cell(Cell.DecimalMark.POINT);
   private final Set<Double> distinct = new HashSet<>();
+
+  /** The hashes of the first distinct words, whole numbers and items. */
+  private final Set<Integer> seen = new HashSet<>();
+
+  private boolean anyLongId;
   private int numbers;
   private int words;
   private int flags;
@@ -50,6 +59,8 @@ final class ColumnSample {
       return;
     }
     String text = cell.text();
+    anyLongId = anyLongId || cell.hasMoreDigitsThanADouble();
+    remember(cell);
     cell.setText(text);
     double number = cell.number();
     if (!Double.isNaN(number) || CellSyntax.isNumber(text)) {
@@ -107,12 +118,36 @@ final class ColumnSample {
     return words > 0 && allTimes ? ColumnType.TIME : numberOrCategory();
   }
 
+  /** What the cells are like, in a column of this type. */
+  Column.Values values(ColumnType type) {
+    boolean hasKeys =
+        type == ColumnType.CATEGORY
+            || type == ColumnType.CATEGORY_LIST
+            || (type == ColumnType.NUMBER && allWhole);
+    if (!hasKeys) {
+      return Column.Values.USUAL;
+    }
+    if (anyLongId && words == 0) {
+      return Column.Values.LONG_IDS;
+    }
+    if (type == ColumnType.CATEGORY && hasOnlyFlags()) {
+      return Column.Values.FLAGS;
+    }
+    return seen.size() > FEW_VALUES ? Column.Values.MANY : Column.Values.USUAL;
+  }
+
   /** The {@linkplain Column#size size} of a list of numbers or a vector. */
   int fields(boolean all) {
     boolean isDense =
         longest <= SHORT_VECTOR
             || (longest <= MOST_FIELDS && 4 * nonZeros >= (long) longest * nested);
     return all ? Math.min(longest, Columns.MAX_COLUMNS) : isDense ? longest : 0;
+  }
+
+  private void remember(Cell value) {
+    if (seen.size() <= FEW_VALUES) {
+      seen.add(value.text().hashCode());
+    }
   }
 
   private void addItems(Cell cell) {
@@ -128,6 +163,7 @@ final class ColumnSample {
     for (int i = 0; i < items.count(); i++) {
       items.value(i, item);
       if (!item.isMissingNumber()) {
+        remember(item);
         allItemsNumbers &= item.isTyped();
         anyFraction = anyFraction || item.text().contains(".");
         nonZeros += item.number() == 0 ? 0 : 1;

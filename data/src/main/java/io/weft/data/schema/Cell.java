@@ -53,6 +53,10 @@ public final class Cell {
 
   private final DecimalMark mark;
   private final byte @Nullable [][] missing;
+
+  /** Those of {@link #missing} that are numbers, which are missing however they are stored. */
+  private final double[] missingNumbers;
+
   private byte[] scratch = new byte[32];
   private Kind kind = Kind.TEXT;
   private byte[] bytes = {};
@@ -72,6 +76,7 @@ public final class Cell {
   public Cell(DecimalMark mark, @Nullable List<String> missing) {
     this.mark = mark;
     this.missing = missing == null ? null : bytesOf(missing);
+    missingNumbers = missing == null ? new double[0] : Decimal.numbersAmong(missing);
   }
 
   public void setNull() {
@@ -167,14 +172,8 @@ public final class Cell {
 
   /** The number, or NaN if the cell holds none. A time is its seconds, and true is 1. */
   public double number() {
-    return switch (kind) {
-      case TEXT -> parse();
-      case WHOLE, BOOLEAN -> (double) whole;
-      case DOUBLE, FLOAT -> real;
-      case DECIMAL -> ((BigDecimal) object).doubleValue();
-      case TIME -> ((Time) object).number();
-      case ITEMS -> Double.NaN;
-    };
+    double number = storedNumber();
+    return isNamedMissing(number) ? Double.NaN : number;
   }
 
   /** Like {@link #number}, but the text true is 1 and false is 0. */
@@ -208,7 +207,9 @@ public final class Cell {
    * among words it is often a real answer.
    */
   public boolean isMissingNumber() {
-    return isMissing(false) || (kind == Kind.TEXT && missing == null && equalsIgnoreCase(NONE));
+    return isMissing(false)
+        || (kind == Kind.TEXT
+            && (missing == null ? equalsIgnoreCase(NONE) : isNamedMissing(parse())));
   }
 
   /** Null if the cell holds no time. */
@@ -250,6 +251,24 @@ public final class Cell {
         && skipDigits(at + 1) == to;
   }
 
+  /** Whether the cell is a whole number that a double would round. */
+  public boolean hasMoreDigitsThanADouble() {
+    double number = number();
+    return Math.abs(number) >= INEXACT
+        && Math.abs(number) <= 0x1p64
+        && !isRoundedWhole()
+        && exact(number) != new BigDecimal(number).longValue();
+  }
+
+  /** Whether the cell is a floating-point number that is too large to have all its digits. */
+  boolean isRoundedWhole() {
+    boolean isFloating =
+        kind == Kind.DOUBLE
+            || kind == Kind.FLOAT
+            || (kind == Kind.TEXT && to - from > 2 && skipDigits(from + 1) <= from + 2);
+    return isFloating && Math.abs(number()) >= INEXACT;
+  }
+
   /** The low 64 bits of the exact value of a whole {@code number} that {@link #number} gave. */
   long exact(double number) {
     if (kind == Kind.WHOLE) {
@@ -267,7 +286,7 @@ public final class Cell {
   /** In {@code verbatim} text only an empty cell and the texts of {@code --missing} are missing. */
   boolean isMissing(boolean verbatim) {
     if (kind != Kind.TEXT) {
-      return (kind == Kind.DOUBLE || kind == Kind.FLOAT) && Double.isNaN(real);
+      return kind != Kind.ITEMS && Double.isNaN(number());
     }
     if (!verbatim) {
       trim();
@@ -333,7 +352,8 @@ public final class Cell {
         mark != DecimalMark.POINT && (mayHaveThousands(',') || mayHaveThousands('.'));
     return new BadRowException(
         quote(column) + (isAmbiguous ? " may be a fraction or thousands" : " is not a number"),
-        "Write plain numbers such as -1234.5, or name the column in --categorical or --ignore");
+        "Write plain numbers such as -1234.5, or train with the column in --categorical or"
+            + " --ignore");
   }
 
   private void set(Kind of, Object value) {
@@ -354,6 +374,26 @@ public final class Cell {
     } else {
       setDouble(number.doubleValue());
     }
+  }
+
+  private double storedNumber() {
+    return switch (kind) {
+      case TEXT -> parse();
+      case WHOLE, BOOLEAN -> (double) whole;
+      case DOUBLE, FLOAT -> real;
+      case DECIMAL -> ((BigDecimal) object).doubleValue();
+      case TIME -> ((Time) object).number();
+      case ITEMS -> Double.NaN;
+    };
+  }
+
+  private boolean isNamedMissing(double number) {
+    for (double named : missingNumbers) {
+      if (number == (kind == Kind.FLOAT ? (float) named : named)) {
+        return kind != Kind.BOOLEAN && kind != Kind.TIME;
+      }
+    }
+    return false;
   }
 
   private double parse() {

@@ -66,6 +66,15 @@ public final class ColumnParser {
 
   public void add(int place, Cell cell, Row row) throws BadRowException {
     Column column = columns[place];
+    if (column.values() == Column.Values.LONG_IDS && cell.isRoundedWhole()) {
+      throw new BadRowException(
+          cell.quote(column.name())
+              + " is an id that lost its last digits as a floating-point number",
+          "Export the column as 64-bit integers or as text; in pandas, with the type Int64");
+    }
+    if (column.values() == Column.Values.FLAGS && (cell.number() == 0 || cell.number() == 1)) {
+      cell.setBoolean(cell.number() == 1);
+    }
     switch (column.type()) {
       case NUMBER -> {
         double number = number(cell, column);
@@ -118,8 +127,8 @@ public final class ColumnParser {
     if (time == null) {
       throw new BadRowException(
           cell.quote(columns[place].name()) + " is not a time",
-          "Write times as 2024-02-29 12:30:05, name the text in --missing, or name the column in"
-              + " --categorical or --ignore");
+          "Write times as 2024-02-29 12:30:05, name the text in --missing, or train with the column"
+              + " in --categorical or --ignore");
     }
     row.addCell(place, time.seconds(), time.number());
   }
@@ -136,7 +145,7 @@ public final class ColumnParser {
           cell.quote(column.name())
               + " is not a "
               + (column.type() == ColumnType.MAP ? "map" : "list"),
-          "Write it as JSON, or name the column in --ignore");
+          "Write it as JSON, or train with the column in --ignore");
     }
     seen.clear();
     if (column.type() == ColumnType.CATEGORY_LIST) {

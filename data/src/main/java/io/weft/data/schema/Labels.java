@@ -25,6 +25,11 @@ public final class Labels {
   private static final Pattern WHOLE =
       Pattern.compile("[-+]?((0|[1-9]\\d*)([.,]0*)?|\\d[.,]\\d{6,}e\\+\\d\\d)");
 
+  private static final Set<String> FLAGS = Set.of("0", "1", "true", "false");
+  private static final String AS_REGRESSION =
+      "with --model linear, with --param task=regression for fm, mlp and deepfm, or with --param"
+          + " objective=reg:squarederror for xgboost";
+
   private static final int MAX_LABEL_BYTES = 256;
   private static final int MAX_SPELLINGS = 10 * MAX_CLASSES;
 
@@ -110,6 +115,11 @@ public final class Labels {
     return classOfId == null ? label : classOfId[(int) label];
   }
 
+  /** The class of a label that {@link #resolve} gave. */
+  public String resolvedName(double label) {
+    return (classes == null ? names : classes).get((int) label);
+  }
+
   public String name(int id) {
     return names.get(id);
   }
@@ -146,8 +156,7 @@ public final class Labels {
       if (names.size() == MAX_CLASSES) {
         throw BadRowException.fatal(
             label + " makes more than 1,000 classes",
-            "Check --label, merge rare classes, or predict a number: with --model linear, or with"
-                + " --param task=regression for fm, mlp and deepfm");
+            "Check --label, merge rare classes, or predict a number: " + AS_REGRESSION);
       }
     }
     return ids.computeIfAbsent(name, this::newId);
@@ -166,8 +175,13 @@ public final class Labels {
             .formatted(InputExcerpt.of(other), hasStop ? "by a final full stop" : "in case");
       }
     }
+    if (FLAGS.containsAll(known) && FLAGS.contains(name)) {
+      return "Write the label as true and false in all files, or as 1 and 0 in all";
+    }
     return target == Target.BINARY
         ? "Spell labels alike in all files, or for more than two classes use --model softmax"
+            + " or xgboost's --param objective=multi:softprob. Or predict a number: "
+            + AS_REGRESSION
         : "Spell labels alike in all files, and train on every class";
   }
 

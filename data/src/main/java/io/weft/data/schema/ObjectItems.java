@@ -7,10 +7,13 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import java.lang.reflect.Array;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,12 @@ import org.jspecify.annotations.Nullable;
 record ObjectItems(@Nullable List<?> keys, List<?> values) implements Items {
   /** What separates a list's items in Hive's text. */
   private static final char HIVE_SEPARATOR = '\002';
+
+  /** The start of an array as NumPy prints it, and so as pandas writes a list: with no commas. */
+  private static final Pattern NUMPY_START =
+      Pattern.compile("\\[\\s*('[^']*'|[-+.\\de]+)\\s+[-'\\d]");
+
+  private static final Pattern NUMPY_ITEM = Pattern.compile("'([^']*)'|\"([^\"]*)\"|[^\\s\\[\\]]+");
 
   /** The items of a collection, an array or a map. Null for any other object. */
   static @Nullable Items of(Object value) {
@@ -44,14 +53,18 @@ record ObjectItems(@Nullable List<?> keys, List<?> values) implements Items {
   }
 
   /**
-   * Parses a flat JSON array or object, whose strings may be in Python's single quotes. Any other
-   * text is a list in Hive's form, which has one item if it has no separator.
+   * Parses a flat JSON array or object, whose strings may be in Python's single quotes, or an array
+   * as NumPy prints it. Any other text is a list in Hive's form, which has one item if it has no
+   * separator.
    *
    * @return null if the JSON is malformed or nested
    */
   static @Nullable Items parse(String text) {
     if (!text.startsWith("[") && !text.startsWith("{")) {
       return new ObjectItems(null, Splitter.on(HIVE_SEPARATOR).splitToList(text));
+    }
+    if (NUMPY_START.matcher(text).lookingAt()) {
+      return parseNumPy(text);
     }
     List<@Nullable Object> values = new ArrayList<>();
     List<String> keys = text.startsWith("{") ? new ArrayList<>() : null;
@@ -70,6 +83,23 @@ record ObjectItems(@Nullable List<?> keys, List<?> values) implements Items {
       return null;
     }
     return new ObjectItems(keys, values);
+  }
+
+  /** Null if NumPy left the middle out, as it does with a long array. */
+  private static @Nullable Items parseNumPy(String text) {
+    List<@Nullable Object> values = new ArrayList<>();
+    try {
+      for (Matcher item = NUMPY_ITEM.matcher(text); item.find(); ) {
+        String quoted = item.group(1) != null ? item.group(1) : item.group(2);
+        values.add(
+            quoted != null
+                ? quoted
+                : item.group().equals("nan") ? null : new BigDecimal(item.group()));
+      }
+    } catch (NumberFormatException e) {
+      return null;
+    }
+    return new ObjectItems(null, values);
   }
 
   @Override

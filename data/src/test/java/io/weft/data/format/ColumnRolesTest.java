@@ -7,10 +7,14 @@ import io.weft.api.Target;
 import io.weft.data.Inputs;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.plan.Scan;
+import io.weft.data.schema.ColumnParser;
 import io.weft.data.schema.Rows;
+import io.weft.data.schema.Schema;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
@@ -62,6 +66,69 @@ public class ColumnRolesTest {
     for (String column : List.of("iso", "slashes", "dots", "name", "english")) {
       assertThat(inputs.cells(plan).get(0)).containsEntry(column, "1706745600");
     }
+  }
+
+  @Test
+  public void laterInputMayHaveOneAndZeroForTrueAndFalse() throws IOException {
+    inputs.write("a.csv", "mobile,y\nTrue,1\nFalse,0\n");
+    inputs.write("b.csv", "mobile,y\n1,1\n0.0,0\n");
+    InputPlan plan = plan("a.csv", "label=y by-name");
+
+    assertThat(inputs.scan(inputs.planAs(plan.schema(), true, 1, "b.csv", ""), 0))
+        .isEqualTo(inputs.scan(plan, 0));
+  }
+
+  @Test
+  public void aLongIdThatWasRoundedIsABadRow() throws IOException {
+    inputs.write("a.csv", "id,y\n1234567890123456789,1\n-7,0\n");
+    inputs.write("b.csv", "id,y\n-7.0,0\n1.2345678901234568e+18,1\n");
+    for (String options : List.of("label=y by-name", "label=y by-name categorical=id")) {
+      Schema schema = plan("a.csv", options).schema();
+
+      assertThatThrownBy(() -> inputs.scan(inputs.planAs(schema, true, 1, "b.csv", ""), 0))
+          .hasMessageContainingAll("line 3", "lost its last digits");
+      assertThatThrownBy(
+              () -> new ColumnParser(schema, null).addRow(Map.of("id", Math.PI * 1e18), new Rows()))
+          .hasMessageContaining("lost its last digits");
+    }
+    Schema quantity = plan("a.csv", "label=y by-name numeric=id").schema();
+    assertThat(inputs.scan(inputs.planAs(quantity, true, 1, "b.csv", ""), 0)).hasSize(2);
+    assertThat(inputs.scan(plan("b.csv", "label=y by-name"), 0)).hasSize(2);
+  }
+
+  @Test
+  public void aNumberThatMeansMissingDoesSoHoweverItIsStored() throws IOException {
+    inputs.write("a.csv", "x,y\n5,1\n");
+    ColumnParser parser =
+        new ColumnParser(plan("a.csv", "label=y by-name missing=-999.9,-1,inf").schema(), null);
+    Rows rows = new Rows();
+    for (Object cell :
+        List.of("-1.0", -1L, -1.0, -999.9f, new BigDecimal("-999.90"), Double.POSITIVE_INFINITY)) {
+      parser.addRow(Map.of("x", cell), rows);
+      assertThat(rows.entries()).as("%s", cell).isZero();
+    }
+    parser.addRow(Map.of("x", 1), rows);
+    assertThat(rows.entries()).isOne();
+  }
+
+  @Test
+  public void listsAsPandasWritesThemAreThoseOfJson() throws IOException {
+    inputs.write(
+        "a.csv",
+        "tags,ids,v,y\n"
+            + "\"['a b' 'c,d'\n"
+            + " 'e']\",[ 1 22],[0.5 1.  nan],1\n"
+            + "['a b'],[],[-1.e-03  2.e+00],0\n");
+    inputs.write(
+        "b.csv",
+        "tags,ids,v,y\n"
+            + "\"['a b', 'c,d', 'e']\",\"[1, 22]\",\"[0.5, 1.0, null]\",1\n"
+            + "['a b'],[],\"[-0.001, 2.0]\",0\n");
+    InputPlan plan = plan("a.csv", "label=y by-name");
+
+    assertThat(Inputs.types(plan))
+        .containsExactly("tags:CATEGORY_LIST", "ids:CATEGORY_LIST", "v:NUMBER_LIST");
+    assertThat(inputs.scan(plan, 0)).isEqualTo(inputs.scan(plan("b.csv", "label=y by-name"), 0));
   }
 
   @Test

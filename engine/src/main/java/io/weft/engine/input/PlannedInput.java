@@ -3,6 +3,7 @@ package io.weft.engine.input;
 import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
+import io.weft.core.SplitMix64;
 import io.weft.core.features.Encoding;
 import io.weft.core.features.FeatureRules;
 import io.weft.core.features.LaneProfile;
@@ -136,7 +137,7 @@ public final class PlannedInput implements Input {
       for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
         long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);
         training.read(lane.lane(), survey.blockRows(), seed, 0, from, to, raw);
-        profiler.add(raw);
+        profiler.add(raw, this::asNumber);
         onProgress.run();
       }
       return profiler.of(
@@ -154,6 +155,13 @@ public final class PlannedInput implements Input {
   @Override
   public void readValidation(LaneRowCounts lane, long from, long to, Rows into) {
     read(validation, lane.lane(), lane.validation(), 0, from, to, into);
+  }
+
+  /** Each process numbers the classes as it meets them, so a class goes by its name's hash. */
+  private double asNumber(double label) {
+    return target.hasClasses()
+        ? SplitMix64.mix(training.className(label).hashCode()) * 0x1p-63
+        : label;
   }
 
   private void read(

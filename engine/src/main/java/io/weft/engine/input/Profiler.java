@@ -2,7 +2,6 @@ package io.weft.engine.input;
 
 import com.google.common.math.LongMath;
 import io.weft.api.ColumnType;
-import io.weft.core.SplitMix64;
 import io.weft.core.features.Column;
 import io.weft.core.features.DistinctValues;
 import io.weft.core.features.FeatureRules;
@@ -20,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -103,11 +103,12 @@ final class Profiler {
     sparseSums = new double[sparseCounts.length];
   }
 
-  void add(Rows rows) {
+  /** {@code asNumber} makes a row's label a number that is the same in every process. */
+  void add(Rows rows, DoubleUnaryOperator asNumber) {
     for (int row = 0; row < rows.size(); row++) {
       // The sampled rows are spread evenly over the lane.
       boolean isSampled = sampled < sampledRows && rowsSeen * sampledRows >= sampled * laneRows;
-      double y = rows.exactLabel(row);
+      double y = asNumber.applyAsDouble(rows.exactLabel(row));
       label.add(y, 0);
       for (int entry = rows.start(row); entry < rows.end(row); entry++) {
         if (fields.columns.length == 0) {
@@ -160,7 +161,7 @@ final class Profiler {
             && rules.features() == Features.AUTO;
     DistinctValues sketch = distinct[place];
     if (sketch != null && (isExact || column.categorical())) {
-      sketch.add(((SplitMix64.mix(key + SplitMix64.GAMMA) >>> 12) + 0.5) * 0x1p-52);
+      sketch.add(key, y);
     }
     if (categories != null && (field == Fields.NONE || (isExact && !isWide))) {
       categories.add(place, key);
@@ -185,7 +186,7 @@ final class Profiler {
       if (sketch != null
           && (fields.columns[place].categorical()
               || (first.isWhole() && (!isWide || first.spread() > LEAST_ID_SPREAD)))) {
-        sketches.put(fields.firstOf(place), Packed.of(sketch.hashes()));
+        sketches.put(fields.firstOf(place), sketch.pack());
       }
     }
     return sketches;

@@ -31,7 +31,7 @@ final class RecipeEncoder implements Encoder.RowEncoder {
       double low,
       double high,
       double[] edges,
-      float exactValue,
+      float categoryValue,
       boolean value,
       boolean bucket,
       boolean category,
@@ -78,7 +78,7 @@ final class RecipeEncoder implements Encoder.RowEncoder {
                 made.clip().isEmpty() ? -Double.MAX_VALUE : made.clip().get(0),
                 made.clip().isEmpty() ? Double.MAX_VALUE : made.clip().get(1),
                 Doubles.toArray(made.edges()),
-                kinds.contains(Recipe.Kind.VALUE) ? made.exactValue() * bucketValue : 1,
+                made.categoryValue() * (kinds.contains(Recipe.Kind.VALUE) ? bucketValue : 1),
                 kinds.contains(Recipe.Kind.VALUE),
                 kinds.contains(Recipe.Kind.BUCKET),
                 kinds.contains(Recipe.Kind.CATEGORY),
@@ -103,7 +103,10 @@ final class RecipeEncoder implements Encoder.RowEncoder {
         long own = keys.of(place, FeatureKeys.VALUE, key);
         into.addEntry(place, own, raw.value(entry) * scaling.factorOf(own));
       } else if (rules[fields.firstOf(place)].category()) {
-        into.addEntry(place, keys.of(place, FeatureKeys.CATEGORY, key), 1);
+        into.addEntry(
+            place,
+            keys.of(place, FeatureKeys.CATEGORY, key),
+            rules[fields.firstOf(place)].categoryValue());
       }
     }
     for (int field : bucketed) {
@@ -130,7 +133,7 @@ final class RecipeEncoder implements Encoder.RowEncoder {
       into.addEntry(place, bucketKey(field, rule.bucketOf(number)), bucketValue);
     }
     if (rule.category() && number == Math.rint(number)) {
-      into.addEntry(place, keys.of(place, FeatureKeys.CATEGORY, exact), rule.exactValue());
+      into.addEntry(place, keys.of(place, FeatureKeys.CATEGORY, exact), rule.categoryValue());
     }
     if (rule.hour()) {
       into.addEntry(place, keys.of(place, FeatureKeys.HOUR, Time.hourOf(exact)), 1);

@@ -28,7 +28,7 @@ public class LaneBatchTest {
               new Column("age", ColumnType.NUMBER),
               new Column("user", ColumnType.CATEGORY),
               new Column("tags", ColumnType.CATEGORY_LIST),
-              new Column("place", ColumnType.VECTOR, 2, false, false)),
+              new Column("place", ColumnType.VECTOR, 2, false, false, Column.Values.USUAL)),
           "clicked",
           List.of("bought"),
           null,

@@ -15,8 +15,12 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
@@ -76,6 +80,55 @@ public class FeaturesTest {
 
     assertThat(job(options).figure("rmse"))
         .isLessThan(1.05 * job(options + "--features plain").figure("rmse"));
+  }
+
+  @Test
+  public void withNoValidationRareValuesAreNotLearnedByHeart() throws IOException {
+    Function<Random, List<?>> row =
+        random -> {
+          double x = random.nextGaussian();
+          List<Object> cells = new ArrayList<>(List.of(Tables.flip(random, x - 1), x));
+          for (int column = 0; column < 4; column++) {
+            cells.add((long) Math.exp(6 + 2 * random.nextGaussian()));
+            cells.add("u" + random.nextInt(4000));
+          }
+          return cells;
+        };
+    Path rows = Tables.write(folder().resolve("rows.csv"), Tables.wideHeader(9), 12_000, 1, row);
+    for (String model :
+        List.of("logistic", "fm", "deepfm", "mlp --param task=binary --param hidden=64")) {
+      Scorer scorer = Scorer.load(job("--label y --input " + rows + " --model " + model).model());
+      Random random = new Random(2);
+      double excess = 0;
+      for (int i = 0; i < 2000; i++) {
+        List<?> cells = row.apply(random);
+        Map<String, Object> named = new HashMap<>();
+        IntStream.range(0, 9).forEach(column -> named.put("x" + column, cells.get(column + 1)));
+        double said = scorer.score(named).value();
+        double truth = 1 / (1 + Math.exp(1 - (Double) cells.get(1)));
+        excess += truth * Math.log(truth / said) + (1 - truth) * Math.log((1 - truth) / (1 - said));
+      }
+      // A constant's log loss is 0.08 above the best.
+      assertThat(excess / 2000).as(model).isLessThan(0.015);
+    }
+  }
+
+  @Test
+  public void rareIdsThatMatterAreLearned() throws IOException {
+    double[] effects = new Random(3).doubles(2000, -2, 2).toArray();
+    String options =
+        "--model logistic "
+            + Tables.trainAndTest(
+                folder(),
+                "y,id",
+                10_000,
+                random -> {
+                  int id = random.nextInt(effects.length);
+                  return List.of(Tables.flip(random, effects[id]), "u" + id);
+                });
+
+    assertThat(job(options).figure("logloss"))
+        .isLessThan(1.005 * job(options + "--features plain").figure("logloss"));
   }
 
   @Test
