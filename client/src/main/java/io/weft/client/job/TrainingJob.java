@@ -19,6 +19,7 @@ import io.weft.core.settings.Mode;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.data.format.InputLayout;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.schema.Schema;
@@ -39,11 +40,6 @@ import java.util.function.Consumer;
 final class TrainingJob extends ModelJob {
   private static final String PATIENCE = "3";
   private static final String MOST_EPOCHS = "50";
-
-  /** With nothing to stop them, these models learn rare values by heart in more epochs. */
-  private static final Map<String, String> EPOCHS_ON_RARE_VALUES =
-      Map.of("fm", "4", "mlp", "4", "deepfm", "2");
-
   private static final String PATIENCE_IN_ROUNDS = "20";
   private static final String MOST_ROUNDS = "1000";
   private static final String ROUNDS = "100";
@@ -138,11 +134,9 @@ final class TrainingJob extends ModelJob {
           "--servers is 0, and --model %s needs at least 1.".formatted(get(Options.MODEL)));
     }
     warnOfIdleGpus(model);
-    boolean hasRareValues =
-        listAndDescribeInputs().columns().stream().anyMatch(Column::mayHaveRareValues);
-    String fewer = EPOCHS_ON_RARE_VALUES.get(get(Options.MODEL));
-    if (hasRareValues && fewer != null && !ownEpochs && get(Options.PATIENCE) == 0) {
-      set(Options.EPOCHS, fewer);
+    InputLayout input = listAndDescribeInputs();
+    if (!ownEpochs && get(Options.PATIENCE) == 0) {
+      RareFeatures.epochs(get(Options.MODEL), input).ifPresent(fewer -> set(Options.EPOCHS, fewer));
     }
   }
 
@@ -156,7 +150,7 @@ final class TrainingJob extends ModelJob {
       set(Options.VALIDATION, String.join(",", get(Options.INPUT_PATHS)));
     }
     List<String> texts =
-        listAndDescribeInputs().columns().stream()
+        listAndDescribeInputs().schema().columns().stream()
             .filter(column -> !column.hasNumbers())
             .map(Column::name)
             .toList();
@@ -285,7 +279,7 @@ final class TrainingJob extends ModelJob {
    * Lists the training and validation input, and returns their schema. For a table it adds a note
    * that tells the user each column's role, unless a saved model decided the roles.
    */
-  private Schema listAndDescribeInputs() throws IOException {
+  private InputLayout listAndDescribeInputs() throws IOException {
     FeatureOptions features = new FeatureOptions(settings(), model);
     ReadOptions reading = readOptions(model.target(), List.of(), features.typing());
     Schema known = initial.map(ModelCard::schema).orElse(null);
@@ -295,6 +289,6 @@ final class TrainingJob extends ModelJob {
     if (plan.schema().isTable() && initial.isEmpty()) {
       notes.addAll(ColumnNotes.of(plan, get(Options.IGNORE)));
     }
-    return plan.schema();
+    return plan.layout();
   }
 }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,11 @@ public final class LibSvmFormat implements FormatReader {
   private static final Pattern COMMENT = Pattern.compile("#[^\r]*");
   private static final Pattern BLANKS = Pattern.compile("[ \t]+");
   private static final Pattern PAIR = Pattern.compile("\\d+:.*");
+  private static final Pattern INDEX = Pattern.compile("(?<=\\s)\\d+(?=:)");
+  private static final int FEW_INDICES = 256;
+
+  /** Indices are rare if a row has less than this share of those in the sample. */
+  private static final double RARE_SHARE = 0.02;
 
   /**
    * What a sample showed.
@@ -33,7 +39,12 @@ public final class LibSvmFormat implements FormatReader {
    * @param hasWeightedLabels for rows whose labels are not read: whether a first token such as
    *     {@code 1:2} is a label and its weight, and not a feature
    */
-  record Syntax(boolean hasWeightedLabels) {}
+  record Syntax(boolean hasWeightedLabels, boolean hasRareIndices) {}
+
+  /** Whether the sample of this LibSVM input has many indices, each in few of its rows. */
+  public static boolean hasRareIndices(InputLayout layout) {
+    return layout.syntax(Syntax.class).hasRareIndices();
+  }
 
   @Override
   public boolean isTable() {
@@ -67,7 +78,7 @@ public final class LibSvmFormat implements FormatReader {
       }
       starts.addAll(rows);
     }
-    Syntax syntax = new Syntax(!input.readsLabel() && hasWeightedLabels(starts));
+    Syntax syntax = new Syntax(!input.readsLabel() && hasWeightedLabels(starts), areRare(starts));
     return heads.isEmpty() ? null : input.indexed(syntax);
   }
 
@@ -100,6 +111,13 @@ public final class LibSvmFormat implements FormatReader {
         .map(line -> line.substring(0, Math.min(line.length(), 1024)).strip())
         .filter(line -> !line.isEmpty() && !line.startsWith("#"))
         .toList();
+  }
+
+  private static boolean areRare(List<String> rows) {
+    List<String> indices =
+        rows.stream().flatMap(row -> INDEX.matcher(row).results()).map(MatchResult::group).toList();
+    int distinct = new HashSet<>(indices).size();
+    return distinct > FEW_INDICES && indices.size() < RARE_SHARE * distinct * rows.size();
   }
 
   /**

@@ -9,7 +9,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.temporal.TemporalAccessor;
-import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -52,11 +51,7 @@ public final class Cell {
   private static final double INEXACT = 0x1p53;
 
   private final DecimalMark mark;
-  private final byte @Nullable [][] missing;
-
-  /** Those of {@link #missing} that are numbers, which are missing however they are stored. */
-  private final double[] missingNumbers;
-
+  private final @Nullable MissingValues missing;
   private byte[] scratch = new byte[32];
   private Kind kind = Kind.TEXT;
   private byte[] bytes = {};
@@ -75,8 +70,7 @@ public final class Cell {
   /** {@code missing} is as in {@link Schema}. */
   public Cell(DecimalMark mark, @Nullable List<String> missing) {
     this.mark = mark;
-    this.missing = missing == null ? null : bytesOf(missing);
-    missingNumbers = missing == null ? new double[0] : Decimal.numbersAmong(missing);
+    this.missing = missing == null ? null : new MissingValues(missing);
   }
 
   public void setNull() {
@@ -173,7 +167,7 @@ public final class Cell {
   /** The number, or NaN if the cell holds none. A time is its seconds, and true is 1. */
   public double number() {
     double number = storedNumber();
-    return isNamedMissing(number) ? Double.NaN : number;
+    return isMissingValue(number) ? Double.NaN : number;
   }
 
   /** Like {@link #number}, but the text true is 1 and false is 0. */
@@ -209,7 +203,7 @@ public final class Cell {
   public boolean isMissingNumber() {
     return isMissing(false)
         || (kind == Kind.TEXT
-            && (missing == null ? equalsIgnoreCase(NONE) : isNamedMissing(parse())));
+            && (missing == null ? equalsIgnoreCase(NONE) : isMissingValue(parse())));
   }
 
   /** Null if the cell holds no time. */
@@ -387,13 +381,11 @@ public final class Cell {
     };
   }
 
-  private boolean isNamedMissing(double number) {
-    for (double named : missingNumbers) {
-      if (number == (kind == Kind.FLOAT ? (float) named : named)) {
-        return kind != Kind.BOOLEAN && kind != Kind.TIME;
-      }
-    }
-    return false;
+  private boolean isMissingValue(double number) {
+    return missing != null
+        && kind != Kind.BOOLEAN
+        && kind != Kind.TIME
+        && missing.hasNumber(number, kind == Kind.FLOAT);
   }
 
   private double parse() {
@@ -417,12 +409,7 @@ public final class Cell {
   }
 
   private boolean isNamedMissing() {
-    for (int i = 0; missing != null && i < missing.length; i++) {
-      if (Arrays.equals(bytes, from, to, missing[i], 0, missing[i].length)) {
-        return true;
-      }
-    }
-    return false;
+    return missing != null && missing.hasText(bytes, from, to);
   }
 
   private static String textOf(Items items) {

@@ -2,10 +2,7 @@ package io.weft.data.schema;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import ch.randelshofer.fastdoubleparser.JavaFloatParser;
-import com.google.common.primitives.Doubles;
 import java.math.BigDecimal;
-import java.util.List;
-import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** Decimal numbers as text, the same in every format. */
@@ -64,16 +61,6 @@ public final class Decimal {
 
   public static boolean isInfinity(String word) {
     return INFINITY.matcher(word).matches();
-  }
-
-  /** The values of those words that are numbers or infinities. */
-  static double[] numbersAmong(List<String> words) {
-    return words.stream()
-        .map(word -> isInfinity(word) ? word.replaceFirst("(?i)inf.*", "Infinity") : word)
-        .map(Doubles::tryParse)
-        .filter(Objects::nonNull)
-        .mapToDouble(Double::doubleValue)
-        .toArray();
   }
 
   /** A Java number, spelled as a text file would hold it. */

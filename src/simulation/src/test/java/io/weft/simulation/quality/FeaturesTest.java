@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
@@ -104,12 +105,38 @@ public class FeaturesTest {
         List<?> cells = row.apply(random);
         Map<String, Object> named = new HashMap<>();
         IntStream.range(0, 9).forEach(column -> named.put("x" + column, cells.get(column + 1)));
-        double said = scorer.score(named).value();
-        double truth = 1 / (1 + Math.exp(1 - (Double) cells.get(1)));
-        excess += truth * Math.log(truth / said) + (1 - truth) * Math.log((1 - truth) / (1 - said));
+        excess += excessLoss((Double) cells.get(1) - 1, scorer.score(named).value());
       }
       // A constant's log loss is 0.08 above the best.
       assertThat(excess / 2000).as(model).isLessThan(0.015);
+    }
+  }
+
+  @Test
+  public void withNoValidationRareIndicesAreNotLearnedByHeart() throws IOException {
+    Function<Random, List<?>> row =
+        random -> {
+          double x = random.nextGaussian();
+          StringBuilder line = new StringBuilder(Tables.flip(random, x - 1) + " 0:" + x);
+          for (int field = 1; field <= 5; field++) {
+            line.append(" %s:1".formatted(4000 * field + random.nextInt(4000)));
+          }
+          return List.of(line);
+        };
+    Path rows = Tables.write(folder().resolve("rows.svm"), "", 12_000, 1, row);
+    for (String model : List.of("fm", "deepfm", "mlp --param task=binary --param hidden=64")) {
+      Scorer scorer = Scorer.load(job("--input " + rows + " --model " + model).model());
+      Random random = new Random(2);
+      double excess = 0;
+      for (int i = 0; i < 2000; i++) {
+        float x = (float) random.nextGaussian();
+        long[] indices =
+            LongStream.rangeClosed(0, 5)
+                .map(field -> field == 0 ? 0 : 4000 * field + random.nextInt(4000))
+                .toArray();
+        excess += excessLoss(x - 1, scorer.score(indices, new float[] {x, 1, 1, 1, 1, 1}).value());
+      }
+      assertThat(excess / 2000).as(model).isLessThan(0.04);
     }
   }
 
@@ -262,6 +289,12 @@ public class FeaturesTest {
     }
     assertThat(losses)
         .allSatisfy(loss -> assertThat(loss).isCloseTo(losses.get(1), withinPercentage(0.1)));
+  }
+
+  /** How far a probability's expected log loss is above that of the true log-odds. */
+  private static double excessLoss(double logOdds, double said) {
+    double truth = 1 / (1 + Math.exp(-logOdds));
+    return truth * Math.log(truth / said) + (1 - truth) * Math.log((1 - truth) / (1 - said));
   }
 
   private static double logOdds(Scorer scorer, double x) {
