@@ -5,12 +5,12 @@ import io.weft.api.Trainer;
 import io.weft.client.gpucheck.SyntheticBatch;
 import io.weft.core.HumanReadable;
 import io.weft.core.settings.Settings;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
-import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.Step;
 import java.nio.file.Path;
@@ -73,7 +73,7 @@ final class Perceptron {
                         "weft.seed",
                         "1")),
                 1),
-            new ServerThreads(threads));
+            new TaskThreads(threads));
     Batch batch = SyntheticBatch.of(ROWS, COLUMNS, 1, new Random(1));
     Parameters weights = shard.newParameters();
     Parameters gradient = shard.newParameters();

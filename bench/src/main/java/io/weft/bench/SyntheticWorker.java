@@ -109,12 +109,12 @@ final class SyntheticWorker implements ServerClient.Listener {
         };
     onAnswer = load.pulls() ? () -> pull(next) : next;
     client.exchange(
-        List.of(new BatchGradient(lane, 1, batch++, 1, 0, gradient)), null, WireFormat.LATEST);
+        List.of(new BatchGradient(lane, 1, batch++, 1, 0, gradient)), List.of(), WireFormat.LATEST);
   }
 
   private void pull(Runnable next) {
     onAnswer = next;
     weights.keys().set(gradient.keys());
-    client.exchange(List.of(), weights, WireFormat.LATEST);
+    client.exchange(List.of(), List.of(weights), WireFormat.LATEST);
   }
 }

@@ -2,10 +2,10 @@ package io.weft.bench;
 
 import io.weft.api.Table;
 import io.weft.core.settings.Settings;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
-import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.Step;
 import java.io.IOException;
@@ -71,7 +71,7 @@ final class TableGrowth {
                         "weft.seed",
                         "1")),
                 1),
-            new ServerThreads(1));
+            new TaskThreads(1));
     Parameters gradient = shard.newParameters();
     for (long step = 1; step * BATCH_KEYS <= to; step++) {
       gradient.keys().set(LongBuffer.wrap(freshKeys(step)), BATCH_KEYS);

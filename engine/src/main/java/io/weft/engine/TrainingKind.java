@@ -12,6 +12,7 @@ import io.weft.core.task.Background;
 import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.cache.ParsedCache;
 import io.weft.data.plan.InputPlan;
@@ -29,7 +30,9 @@ import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A kind of job that trains a model: its server, its workers' strategy, and how the model sees
@@ -97,8 +100,9 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
   public abstract Server server(ServerContext context);
 
   /**
-   * Whether every run must give the same model, bit for bit. If so a worker computes on one thread,
-   * since more threads may change the order of sums.
+   * Whether every run must give the same model, bit for bit. If so a learner computes on one
+   * thread, since more threads may change the order of sums, and the worker's cores take whole
+   * lanes.
    */
   boolean mustRepeatExactly(Settings settings) {
     return false;
@@ -131,18 +135,34 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
             new ParsedCache(heap(CACHE_SHARE_OF_HEAP), factory.scratch()),
             monitor::markProgress);
     int threads = mustRepeatExactly(settings) ? 1 : settings.get(Options.WORKER_CORES);
+    TaskThreads cores = new TaskThreads(settings.get(Options.WORKER_CORES));
+    int gpus = settings.get(Options.WORKER_GPUS);
+    int learners = mustRepeatExactly(settings) && gpus == 0 ? cores.count() : 1;
     return new TrainingHandler(
         this,
         input,
+        cores,
         encoding -> {
-          Model model = factory.model(encoding, threads, settings.get(Options.WORKER_GPUS));
+          List<Model> copies =
+              Stream.generate(() -> factory.model(encoding, threads, gpus))
+                  .limit(learners)
+                  .toList();
+          Model model = copies.get(0);
           ModelCard card =
               ModelCard.draft(settings, model, training.method(), plan.schema(), encoding);
           long memory = heap(EXPORT_SHARE_OF_HEAP);
           ModelExport export =
               new ModelExport(
                   card, model.tables(), disk, memory, factory.scratch(), monitor::markProgress);
-          return new WorkerContext(settings, model, input, dialer, monitor, export);
+          return new WorkerContext(
+              settings,
+              model,
+              input,
+              dialer,
+              monitor,
+              export,
+              cores,
+              copies.stream().map(Model::learner).toList());
         });
   }
 

@@ -12,6 +12,7 @@ import io.weft.ps.client.ServerClient;
 import io.weft.ps.protocol.BatchGradient;
 import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.server.ParameterServer;
+import io.weft.ps.table.Parameters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -59,14 +60,19 @@ public class FrameFuzzTest {
             1,
             new int[] {0, 1, 2},
             new IgnoringListener());
+    // From the second batch on, this one is pushed under the handle of its pull.
+    Parameters pulled = ServerFixture.filled(0);
     for (int batch = -1; batch < 2; batch++) {
       long number = batch;
       if (batch >= 0) {
         client.exchange(
             IntStream.range(0, 3)
-                .mapToObj(lane -> new BatchGradient(lane, 1, number, 5, 1, ServerFixture.filled(1)))
+                .mapToObj(
+                    lane ->
+                        new BatchGradient(
+                            lane, 1, number, 5, 1, lane == 0 ? pulled : ServerFixture.filled(1)))
                 .toList(),
-            ServerFixture.filled(0),
+            List.of(pulled),
             WireFormat.LATEST);
       }
       boolean any = true;

@@ -130,7 +130,8 @@ public class LoopbackTest {
       }
       BatchGradient push =
           new BatchGradient(lane, 1, batch, 3, 1.5, ServerFixture.filled((lane + 1) * (batch + 1)));
-      client.exchange(batch < BATCHES ? List.of(push) : List.of(), weights, WireFormat.LATEST);
+      client.exchange(
+          batch < BATCHES ? List.of(push) : List.of(), List.of(weights), WireFormat.LATEST);
     }
 
     @Override

@@ -181,7 +181,9 @@ final class ServerFixture {
 
     void push(int lane, long batch, long rows, Parameters gradient) {
       session.exchange(
-          List.of(new BatchGradient(lane, 1, batch, rows, 0, gradient)), null, WireFormat.LATEST);
+          List.of(new BatchGradient(lane, 1, batch, rows, 0, gradient)),
+          List.of(),
+          WireFormat.LATEST);
       deliver();
     }
 
@@ -190,7 +192,7 @@ final class ServerFixture {
     }
 
     Parameters pull(long step, Parameters weights) {
-      session.exchange(List.of(), weights, step);
+      session.exchange(List.of(), List.of(weights), step);
       deliver();
       return weights;
     }

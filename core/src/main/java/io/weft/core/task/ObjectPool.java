@@ -3,7 +3,7 @@ package io.weft.core.task;
 import java.util.ArrayDeque;
 import java.util.function.Supplier;
 
-/** Objects with large arrays, kept for use again. For one thread. */
+/** Objects with large arrays, kept for use again. Any thread may use the pool. */
 public final class ObjectPool<T> {
   private final Supplier<T> maker;
   private final ArrayDeque<T> free = new ArrayDeque<>();
@@ -13,12 +13,12 @@ public final class ObjectPool<T> {
   }
 
   /** A new object, or one in whatever state it was given back in. */
-  public T take() {
+  public synchronized T take() {
     T object = free.pollLast();
     return object == null ? maker.get() : object;
   }
 
-  public void give(T object) {
+  public synchronized void give(T object) {
     free.addLast(object);
   }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The thread that does the work writes, and the thread that sends heartbeats reads.
  */
-// One thread at a time writes, so read-modify-write on a volatile is safe.
+// Only the count of progress is raised by several threads at once, and any change of it will do.
 @SuppressWarnings("NonAtomicVolatileUpdate")
 public final class ProgressMonitor {
   private static final long IDLE = Long.MAX_VALUE;

@@ -1,9 +1,8 @@
 package io.weft.data.cache;
 
-import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multiset;
+import io.weft.core.task.ObjectPool;
 import io.weft.data.file.BadInputException;
 import io.weft.data.format.BadRowCounter;
 import io.weft.data.format.ReadContext;
@@ -14,9 +13,11 @@ import io.weft.data.plan.SharePlanner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,12 +26,12 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A lane's first blocks are its <em>splits</em>: pieces of the uncompressed text files, each of
  * which can be parsed alone. The rest hold its rows of the compressed and Parquet files. Those
- * files must be decoded from their start, so one scan serves all the lanes that the worker holds. A
- * lane's rows run on from file to file, and are cut into a block whenever they reach a block's
- * worth of text.
+ * files must be decoded from their start, so if their rows are dealt among lanes, one scan serves
+ * all the lanes that the worker holds. A lane's rows run on from file to file, and are cut into a
+ * block whenever they reach a block's worth of text.
  *
  * <p>A call that throws may be made again: blocks that it stored are kept, and are not parsed or
- * counted twice. For its {@link Dataset}'s thread.
+ * counted twice. Several threads may ask for blocks at once, each of another lane.
  */
 final class BlockLoader {
   private static final Logger LOG = LoggerFactory.getLogger(BlockLoader.class);
@@ -42,26 +43,37 @@ final class BlockLoader {
   private static final int SPLITS_LOGGED = 128;
 
   private final InputPlan plan;
-  private final ReadContext context;
+  private final ObjectPool<ReadContext> contexts;
+  private final ObjectPool<byte[]> buffers = new ObjectPool<>(() -> new byte[0]);
   private final BadRowCounter badRows;
   private final ParsedCache cache;
   private final SharePlanner.TrainingShares planned;
-  private final Map<Long, Block> splitBlocks = new HashMap<>();
+  private final Map<Long, Block> splitBlocks = new ConcurrentHashMap<>();
 
-  private final ListMultimap<Integer, Block> scannedBlocks = ArrayListMultimap.create();
-  private final BitSet unscanned = new BitSet();
+  // By lane. Both are guarded by the lane's scan lock.
+  private final List<List<Block>> scannedBlocks;
+  private final boolean[] unscanned;
+
+  /** Whether some file's rows go to several lanes in turn, so that those must share a scan. */
+  private final boolean dealsRows;
 
   /** By lane, the lines that are no rows, in the splits and scans that have been finished. */
   private final long[] skippedLines;
 
-  BlockLoader(InputPlan plan, ReadContext context, long maxBadRows, ParsedCache cache) {
+  BlockLoader(
+      InputPlan plan, ObjectPool<ReadContext> contexts, long maxBadRows, ParsedCache cache) {
     this.plan = plan;
-    this.context = context;
+    this.contexts = contexts;
     this.cache = cache;
     badRows = new BadRowCounter(maxBadRows);
     skippedLines = new long[plan.lanes()];
     planned = new SharePlanner.TrainingShares(plan);
-    planned.unsplittable.forEach(share -> share.owners().forEach(unscanned::set));
+    scannedBlocks = Stream.<List<Block>>generate(ArrayList::new).limit(plan.lanes()).toList();
+    unscanned = new boolean[plan.lanes()];
+    planned.unsplittable.forEach(share -> share.owners().forEach(lane -> unscanned[lane] = true));
+    dealsRows =
+        planned.unsplittable.stream()
+            .anyMatch(share -> !share.byGroup() && share.owners().size() > 1);
   }
 
   /**
@@ -85,7 +97,7 @@ final class BlockLoader {
   Block block(int lane, int index, int count, BitSet held) throws IOException {
     int splits = planned.splitsPerLane;
     // The count is checked unless that would take a scan that the block itself does not need.
-    if (index >= splits || count < splits || !unscanned.get(lane)) {
+    if (index >= splits || count < splits || isScanned(lane)) {
       int found = splits + scanned(lane, held).size();
       if (found != count) {
         throw BadInputException.changed(
@@ -114,7 +126,7 @@ final class BlockLoader {
 
   /** Gives back the memory of every block. The loader cannot be used afterwards. */
   void release() {
-    Iterables.concat(splitBlocks.values(), scannedBlocks.values())
+    Iterables.concat(splitBlocks.values(), Iterables.concat(scannedBlocks))
         .forEach(block -> cache.release(block.place()));
   }
 
@@ -123,11 +135,11 @@ final class BlockLoader {
     Block block = splitBlocks.get(key);
     if (block == null) {
       List<Share> shares = planned.split(lane, split);
-      BlockWriter writer = new BlockWriter(plan.layout(), badRows);
-      badRows.forgetPending();
+      BlockWriter writer = new BlockWriter(plan.layout(), badRows.forNewRead(), buffers.take());
       Multiset<Integer> skipped =
-          Share.read(shares, context::open, owner -> true, (owner, source) -> writer.add(source));
+          read(shares, owner -> true, (owner, source) -> writer.add(source));
       block = writer.store(cache);
+      buffers.give(writer.buffer());
       splitBlocks.put(key, block);
       skippedLines[lane] += skipped.count(lane);
       if (splitBlocks.size() <= SPLITS_LOGGED || Integer.bitCount(splitBlocks.size()) == 1) {
@@ -145,14 +157,34 @@ final class BlockLoader {
   }
 
   private List<Block> scanned(int lane, BitSet held) throws IOException {
-    if (unscanned.get(lane)) {
-      BitSet lanes = (BitSet) held.clone();
-      lanes.set(lane);
-      lanes.and(unscanned);
-      scan(lanes);
-      unscanned.andNot(lanes);
+    synchronized (scanLock(lane)) {
+      if (unscanned[lane]) {
+        BitSet lanes = new BitSet();
+        lanes.set(lane);
+        held.stream().filter(other -> dealsRows && unscanned[other]).forEach(lanes::set);
+        scan(lanes);
+        lanes.stream().forEach(done -> unscanned[done] = false);
+      }
+      return scannedBlocks.get(lane);
     }
-    return scannedBlocks.get(lane);
+  }
+
+  private boolean isScanned(int lane) {
+    synchronized (scanLock(lane)) {
+      return !unscanned[lane];
+    }
+  }
+
+  private Object scanLock(int lane) {
+    return dealsRows ? scannedBlocks : scannedBlocks.get(lane);
+  }
+
+  private Multiset<Integer> read(
+      List<Share> shares, IntPredicate wanted, Share.Sink<RowSource> sink) throws IOException {
+    ReadContext context = contexts.take();
+    Multiset<Integer> skipped = Share.read(shares, context::open, wanted, sink);
+    contexts.give(context);
+    return skipped;
   }
 
   private void scan(BitSet lanes) throws IOException {
@@ -162,10 +194,11 @@ final class BlockLoader {
             .toList();
     LOG.info("Reading lanes {} from unsplittable files: {}.", lanes, Share.describe(shares));
     LaneWriter[] writers = new LaneWriter[plan.lanes()];
-    lanes.stream().forEach(lane -> writers[lane] = new LaneWriter(scannedBlocks.get(lane)));
-    badRows.forgetPending();
+    BadRowCounter counter = badRows.forNewRead();
+    lanes.stream()
+        .forEach(lane -> writers[lane] = new LaneWriter(scannedBlocks.get(lane), counter));
     Multiset<Integer> skipped =
-        Share.read(shares, context::open, lanes::get, (lane, source) -> writers[lane].add(source));
+        read(shares, lanes::get, (lane, source) -> writers[lane].add(source));
     for (int lane : lanes.stream().filter(lane -> writers[lane].textBytes > 0).toArray()) {
       writers[lane].endBlock();
     }
@@ -175,7 +208,8 @@ final class BlockLoader {
   /** Cuts one lane's rows into blocks during a scan. */
   private final class LaneWriter {
     private final List<Block> stored;
-    private BlockWriter block = new BlockWriter(plan.layout(), badRows);
+    private final BadRowCounter counter;
+    private BlockWriter block;
 
     /**
      * How many more blocks an earlier, abandoned scan has already stored. Their rows are not parsed
@@ -185,7 +219,9 @@ final class BlockLoader {
 
     private int textBytes;
 
-    LaneWriter(List<Block> stored) {
+    LaneWriter(List<Block> stored, BadRowCounter counter) {
+      this.counter = counter;
+      block = new BlockWriter(plan.layout(), counter, new byte[0]);
       this.stored = stored;
       blocksToSkip = stored.size();
     }
@@ -205,7 +241,7 @@ final class BlockLoader {
         blocksToSkip--;
       } else {
         stored.add(block.store(cache));
-        block = new BlockWriter(plan.layout(), badRows);
+        block = new BlockWriter(plan.layout(), counter, block.buffer());
       }
       textBytes = 0;
     }

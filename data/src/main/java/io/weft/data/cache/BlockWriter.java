@@ -5,45 +5,24 @@ import io.weft.data.format.InputLayout;
 import io.weft.data.format.RowSource;
 import io.weft.data.schema.Row;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses rows and packs them into the bytes of one block, which {@link BlockReader} unpacks. For
- * one thread.
- *
- * <p>A row is a varint of its entry count and flags, its label, its weight unless that is 1, its
- * group unless that is 0, any further labels, and its entries. A LibSVM entry is a varint of the
- * distance from the previous key, and then the value, unless all of the row's values are 1. A
- * table's entry is a varint that holds the distance from the previous column and the form of the
- * entry's number, then its key, and then the number unless the form implies it. The offsets of all
- * rows follow the last row. The bytes never outlive the process.
+ * Parses rows and packs them into the bytes of one block, each as a {@link PackedRow}. For one
+ * thread.
  */
 final class BlockWriter {
-  static final int HAS_WEIGHT = 1;
-  static final int HAS_VALUES = 2;
-  static final int HAS_COLUMNS = 4;
-  static final int HAS_GROUP = 8;
-  static final int HAS_DOUBLE_LABEL = 16;
-  static final int FLAG_BITS = 5;
-
-  // The forms of a table's number. A key takes 8 bytes if its number is 1, and otherwise a varint.
-  static final int SAME_AS_KEY = 0;
-  static final int ONE = 1;
-  static final int FLOAT = 2;
-  static final int DOUBLE = 3;
-  static final int FORM_BITS = 2;
-
-  private static final int MAX_HEAD_BYTES = 10 + Double.BYTES + Float.BYTES + Long.BYTES;
-  private static final int MAX_ENTRY_BYTES = 3 + 10 + Double.BYTES;
+  private static final int MAX_HEAD_BYTES =
+      2 + Integer.BYTES + Double.BYTES + Float.BYTES + Long.BYTES;
+  private static final int MAX_ENTRY_BYTES = 1 + Integer.BYTES + Long.BYTES + Double.BYTES;
 
   private final boolean isTable;
   private final boolean hasClasses;
   private final BadRowCounter badRowCounter;
   private final Row row = new Row();
-  private ByteBuffer out = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
+  private byte[] out;
+  private int size;
   private int[] offsets = new int[64];
   private int rows;
   private int[] classRows = {};
@@ -55,7 +34,9 @@ final class BlockWriter {
   private int badRows;
   private BadRowCounter.@Nullable Skipped firstBadRow;
 
-  BlockWriter(InputLayout layout, BadRowCounter badRowCounter) {
+  /** It writes into {@code buffer}, or into a larger one if that becomes full. */
+  BlockWriter(InputLayout layout, BadRowCounter badRowCounter, byte[] buffer) {
+    out = buffer;
     isTable = layout.schema().isTable();
     hasClasses = layout.readsLabel() && layout.target().hasClasses();
     this.badRowCounter = badRowCounter;
@@ -74,7 +55,7 @@ final class BlockWriter {
     if (rows == offsets.length) {
       offsets = Arrays.copyOf(offsets, 2 * rows);
     }
-    offsets[rows++] = out.position();
+    offsets[rows++] = size;
     entries += row.entries;
     weight += row.weight;
     if (hasClasses) {
@@ -95,11 +76,12 @@ final class BlockWriter {
 
   /** Ends the block and puts it into the cache. The writer cannot be used afterwards. */
   Block store(ParsedCache cache) throws IOException {
-    reserve(rows * Integer.BYTES);
+    reserve(rows * Integer.BYTES + PackedRow.PADDING_BYTES);
+    size += PackedRow.PADDING_BYTES;
     for (int i = 0; i < rows; i++) {
-      out.putInt(offsets[i]);
+      size = PackedRow.putInt(out, size, offsets[i]);
     }
-    ParsedCache.Location place = cache.put(out.array(), out.position());
+    ParsedCache.Location place = cache.put(out, size);
     Block block =
         new Block(
             place,
@@ -116,92 +98,112 @@ final class BlockWriter {
     return block;
   }
 
+  /** The buffer, which another writer may use once this one's block is stored. */
+  byte[] buffer() {
+    return out;
+  }
+
   private void putPairs() {
-    boolean hasValues = false;
-    for (int i = 0; i < row.entries && !hasValues; i++) {
-      hasValues = row.values[i] != 1;
-    }
-    putHead(hasValues ? HAS_VALUES : 0);
-    anyHasValues |= hasValues;
+    long[] keys = row.keys;
+    int count = row.entries;
+    long steps = 0;
+    int otherBits = 0;
     long previous = 0;
-    for (int i = 0; i < row.entries; i++) {
-      putVarint(row.keys[i] - previous);
-      previous = row.keys[i];
-      if (hasValues) {
-        out.putFloat(row.values[i]);
-      }
+    for (int i = 0; i < count; i++) {
+      steps |= keys[i] - previous;
+      previous = keys[i];
+      otherBits |= Float.floatToRawIntBits(row.values[i]) ^ Float.floatToRawIntBits(1);
     }
-    if (row.entries > 0) {
-      highestKey = Math.max(highestKey, previous);
+    highestKey = count > 0 ? Math.max(highestKey, previous) : highestKey;
+    anyHasValues |= otherBits != 0;
+    byte[] bytes = out;
+    int at = putHead(otherBits != 0 ? PackedRow.HAS_VALUES : 0);
+    int length = PackedRow.lengthOf(steps);
+    bytes[at++] = (byte) length;
+    previous = 0;
+    for (int i = 0; i < count; i++, at += length) {
+      PackedRow.putLong(bytes, at, keys[i] - previous);
+      previous = keys[i];
     }
+    for (int i = 0; otherBits != 0 && i < count; i++) {
+      at = PackedRow.putFloat(bytes, at, row.values[i]);
+    }
+    size = at;
   }
 
   private void putCells() {
-    putHead(HAS_COLUMNS);
+    byte[] bytes = out;
+    int tags = putHead(PackedRow.HAS_COLUMNS);
+    int at = tags + row.entries;
     int previous = 0;
     for (int i = 0; i < row.entries; i++) {
-      int step = (row.columns[i] - previous) << FORM_BITS;
+      int step = row.columns[i] - previous;
       previous = row.columns[i];
+      if (step >= PackedRow.LONG_STEP) {
+        at = PackedRow.putInt(bytes, at, step);
+        step = PackedRow.LONG_STEP;
+      }
       long key = row.keys[i];
+      // The sign goes into the lowest bit, so that a small negative key is short too.
+      long folded = key << 1 ^ key >> 63;
+      int length = PackedRow.lengthOf(folded);
+      PackedRow.putLong(bytes, at, folded);
+      at += length;
       double number = row.numbers[i];
-      int form =
-          number == (double) key
-              ? SAME_AS_KEY
-              : number == 1 ? ONE : number == row.values[i] ? FLOAT : DOUBLE;
-      putVarint(step | form);
-      if (form == ONE) {
-        out.putLong(key);
+      int form;
+      if (number == (double) key) {
+        form = PackedRow.SAME_AS_KEY;
+      } else if (number == 1) {
+        form = PackedRow.ONE;
+      } else if (number == row.values[i]) {
+        form = PackedRow.FLOAT;
+        at = PackedRow.putFloat(bytes, at, row.values[i]);
       } else {
-        // The sign goes into the lowest bit, so that a small negative key is short too.
-        putVarint(key << 1 ^ key >> 63);
+        form = PackedRow.DOUBLE;
+        at = PackedRow.putLong(bytes, at, Double.doubleToRawLongBits(number));
       }
-      if (form == FLOAT) {
-        out.putFloat(row.values[i]);
-      } else if (form == DOUBLE) {
-        out.putDouble(number);
-      }
+      bytes[tags + i] =
+          (byte) (step << PackedRow.STEP_SHIFT | (length - 1) << PackedRow.LENGTH_SHIFT | form);
     }
+    size = at;
   }
 
-  private void putHead(int flags) {
+  /** Returns where the entries go. */
+  private int putHead(int flags) {
     boolean isFloat = row.label == (float) row.label;
-    putVarint(
-        (long) row.entries << FLAG_BITS
-            | flags
-            | (row.weight != 1 ? HAS_WEIGHT : 0)
-            | (row.group != 0 ? HAS_GROUP : 0)
-            | (isFloat ? 0 : HAS_DOUBLE_LABEL));
-    if (isFloat) {
-      out.putFloat((float) row.label);
+    boolean isLong = row.entries > Byte.MAX_VALUE;
+    int at = size;
+    out[at++] =
+        (byte)
+            (flags
+                | (row.weight != 1 ? PackedRow.HAS_WEIGHT : 0)
+                | (row.group != 0 ? PackedRow.HAS_GROUP : 0)
+                | (isFloat ? 0 : PackedRow.HAS_DOUBLE_LABEL)
+                | (isLong ? PackedRow.IS_LONG : 0));
+    if (isLong) {
+      at = PackedRow.putInt(out, at, row.entries);
     } else {
-      out.putDouble(row.label);
+      out[at++] = (byte) row.entries;
     }
+    at =
+        isFloat
+            ? PackedRow.putFloat(out, at, (float) row.label)
+            : PackedRow.putLong(out, at, Double.doubleToRawLongBits(row.label));
     if (row.weight != 1) {
-      out.putFloat(row.weight);
+      at = PackedRow.putFloat(out, at, row.weight);
     }
     if (row.group != 0) {
-      out.putLong(row.group);
+      at = PackedRow.putLong(out, at, row.group);
     }
     for (float label : row.moreLabels) {
-      out.putFloat(label);
+      at = PackedRow.putFloat(out, at, label);
     }
-  }
-
-  private void putVarint(long value) {
-    byte[] bytes = out.array();
-    int at = out.position();
-    long rest = value;
-    for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
-      bytes[at++] = (byte) (rest | 0x80);
-    }
-    bytes[at] = (byte) rest;
-    out.position(at + 1);
+    return at;
   }
 
   private void reserve(int bytes) {
-    if (out.remaining() < bytes) {
-      int capacity = Math.max(out.position() + bytes, out.capacity() + out.capacity() / 2);
-      out = ByteBuffer.allocate(capacity).order(out.order()).put(out.flip());
+    if (out.length - size < bytes) {
+      out = Arrays.copyOf(out, Math.max(size + bytes, out.length + out.length / 2));
     }
   }
 }

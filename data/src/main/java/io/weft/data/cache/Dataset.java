@@ -3,6 +3,7 @@ package io.weft.data.cache;
 import static java.util.Objects.requireNonNull;
 
 import io.weft.core.features.LaneProfile;
+import io.weft.core.task.ObjectPool;
 import io.weft.data.file.FileOpener;
 import io.weft.data.format.BadRowCounter;
 import io.weft.data.format.ReadContext;
@@ -16,13 +17,13 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.slf4j.Logger;
@@ -37,7 +38,8 @@ import org.slf4j.LoggerFactory;
  * held, or what was read before. So a position in a lane means the same rows to every worker, and
  * checkpoints can hold it.
  *
- * <p>For one thread, the worker's. A call that throws may be made again.
+ * <p>Several threads may survey and read at once, each another lane. The other methods are for the
+ * worker's thread, between those calls. A call that throws may be made again.
  */
 public final class Dataset {
   private static final Logger LOG = LoggerFactory.getLogger(Dataset.class);
@@ -54,8 +56,9 @@ public final class Dataset {
   private final ParsedCache cache;
   private final Rules rules;
   private final ReadContext context;
-  private final Map<Integer, LaneSurvey> surveys = new HashMap<>();
-  private final Map<Integer, LaneReader> readers = new HashMap<>();
+  private final ObjectPool<ReadContext> contexts;
+  private final Map<Integer, LaneSurvey> surveys = new ConcurrentHashMap<>();
+  private final Map<Integer, LaneReader> readers = new ConcurrentHashMap<>();
   private final BitSet held = new BitSet();
   private BlockLoader loader;
 
@@ -72,7 +75,8 @@ public final class Dataset {
     this.rules = rules;
     Categories categories = rules.keepsCategories() ? new Categories(plan.schema(), null) : null;
     context = new ReadContext(plan.layout(), new FileOpener(conf, onProgress), categories);
-    loader = new BlockLoader(plan, context, rules.maxBadRows(), cache);
+    contexts = new ObjectPool<>(context::forAnotherThread);
+    loader = new BlockLoader(plan, contexts, rules.maxBadRows(), cache);
   }
 
   /**
@@ -84,7 +88,7 @@ public final class Dataset {
     if (plan.layout().readsLabel() && !context.labels().setClasses(classes)) {
       LOG.info("The input will be parsed again: it has labels that are not the model's classes.");
       loader.release();
-      loader = new BlockLoader(plan, context, rules.maxBadRows(), cache);
+      loader = new BlockLoader(plan, contexts, rules.maxBadRows(), cache);
       surveys.clear();
       readers.clear();
     }
@@ -107,7 +111,7 @@ public final class Dataset {
     }
     LOG.info("Lane {} is read again, for the texts of its commonest categories.", lane);
     Categories found = new Categories(plan.schema(), keys);
-    ReadContext again = new ReadContext(plan.layout(), context.opener(), found);
+    ReadContext again = new ReadContext(plan.layout(), context.forAnotherThread().opener(), found);
     BadRowCounter skipping = new BadRowCounter(Long.MAX_VALUE);
     Row row = new Row();
     Share.read(
@@ -197,6 +201,6 @@ public final class Dataset {
         blocks.stream().anyMatch(Block::hasValues),
         skippedLines,
         blocks.stream().mapToLong(Block::badRows).sum(),
-        first.isPresent() ? first.get().describe(context.opener()) : null);
+        first.isPresent() ? first.get().describe(context.forAnotherThread().opener()) : null);
   }
 }

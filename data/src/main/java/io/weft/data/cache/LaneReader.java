@@ -9,7 +9,7 @@ import java.util.Arrays;
 
 /**
  * Serves ranges of one lane's rows, in an epoch's shuffled order. The block that was read last
- * stays open. For its {@link Dataset}'s thread.
+ * stays open. For one thread at a time.
  */
 final class LaneReader {
   /** Finds a block of the lane, parsing it if need be. */

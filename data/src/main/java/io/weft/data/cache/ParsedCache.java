@@ -86,14 +86,16 @@ public final class ParsedCache implements Closeable {
   }
 
   /** Copies a block to the start of {@code into}. */
-  synchronized void get(Location location, byte[] into) throws IOException {
+  void get(Location location, byte[] into) throws IOException {
     checkOpen();
     if (location instanceof OnHeap heap) {
       for (int i = 0; i < heap.pages().length; i++) {
         System.arraycopy(heap.pages()[i], 0, into, i * PAGE_BYTES, heap.pages()[i].length);
       }
     } else if (location instanceof OnDisk disk) {
-      spillAt(disk.offset()).readFully(into, 0, disk.length());
+      synchronized (this) {
+        spillAt(disk.offset()).readFully(into, 0, disk.length());
+      }
     }
   }
 
@@ -147,7 +149,7 @@ public final class ParsedCache implements Closeable {
     return spill;
   }
 
-  private void checkOpen() throws IOException {
+  private synchronized void checkOpen() throws IOException {
     if (closed) {
       throw new IOException("The cache of parsed input is closed.");
     }

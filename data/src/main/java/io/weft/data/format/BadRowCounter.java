@@ -5,11 +5,13 @@ import io.weft.data.file.RowLocation;
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Row;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Counts skipped rows against {@code --max-bad-rows}. A read may be abandoned and done again, so a
- * bad row counts for good only once its block is stored. For one thread.
+ * bad row counts for good only once its block is stored. For one thread; each read has a counter of
+ * its {@linkplain #forNewRead own}.
  */
 public final class BadRowCounter {
   /** A row that was skipped, and why. */
@@ -20,11 +22,16 @@ public final class BadRowCounter {
   }
 
   private final long allowed;
-  private long stored;
+  private final AtomicLong stored;
   private long pending;
 
   public BadRowCounter(long allowed) {
+    this(allowed, new AtomicLong());
+  }
+
+  private BadRowCounter(long allowed, AtomicLong stored) {
     this.allowed = allowed;
+    this.stored = stored;
   }
 
   /**
@@ -39,7 +46,7 @@ public final class BadRowCounter {
       if (!e.isSkippable()) {
         throw source.refuse(e.message());
       }
-      if (stored + ++pending > allowed) {
+      if (stored.get() + ++pending > allowed) {
         throw source.refuse(
             e.message()
                 + (allowed == 0
@@ -53,11 +60,11 @@ public final class BadRowCounter {
   /** Notes that a block with so many bad rows is stored, so that they will not be met again. */
   public void keep(int badRows) {
     pending -= badRows;
-    stored += badRows;
+    stored.addAndGet(badRows);
   }
 
-  /** Forgets the bad rows of a read that was abandoned, since it will be done again. */
-  public void forgetPending() {
-    pending = 0;
+  /** A counter that shares the stored blocks' count with this one. Any thread may ask for one. */
+  public BadRowCounter forNewRead() {
+    return new BadRowCounter(allowed, stored);
   }
 }

@@ -21,4 +21,10 @@ public record ReadContext(
   public RowSource open(InputFile file) throws IOException {
     return FormatReader.of(layout.format()).open(file, this);
   }
+
+  /** The same labels and categories, for another thread. */
+  public ReadContext forAnotherThread() {
+    return new ReadContext(
+        layout, new FileOpener(opener.conf, opener.onProgress), labels, categories);
+  }
 }

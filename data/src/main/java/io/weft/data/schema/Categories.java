@@ -1,16 +1,16 @@
 package io.weft.data.schema;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The text of the categories met, for models that number categories. It keeps the first few
- * thousand of each column, or only those that are wanted. For one thread.
+ * thousand of each column, or only those that are wanted. Any thread may use it.
  */
 public final class Categories {
   private static final int MOST_PER_COLUMN = 20_000;
@@ -23,7 +23,9 @@ public final class Categories {
   public Categories(Schema schema, @Nullable List<Set<Long>> wanted) {
     this.wanted = wanted;
     texts =
-        Stream.<Map<Long, String>>generate(HashMap::new).limit(schema.columns().size()).toList();
+        Stream.<Map<Long, String>>generate(ConcurrentHashMap::new)
+            .limit(schema.columns().size())
+            .toList();
   }
 
   void add(int place, long key, Cell cell) {

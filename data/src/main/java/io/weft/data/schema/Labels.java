@@ -8,12 +8,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads labels. A class gets an id in the order that this process meets it, and blocks store that
- * id, so they need no second parse once the job has agreed on the classes. For one thread.
+ * id, so they need no second parse once the job has agreed on the classes. Several threads may read
+ * labels at once, but not while the classes are set.
  */
 public final class Labels {
   static final int MAX_CLASSES = Classes.MOST;
@@ -35,7 +37,7 @@ public final class Labels {
 
   private final Target target;
   private final boolean byValue;
-  private final Map<ByteBuffer, Integer> idsBySpelling = new HashMap<>();
+  private final Map<ByteBuffer, Integer> idsBySpelling = new ConcurrentHashMap<>();
   private final Map<String, Integer> ids = new HashMap<>();
   private final List<String> names = new ArrayList<>();
   private @Nullable List<String> classes;
@@ -116,11 +118,11 @@ public final class Labels {
   }
 
   /** The class of a label that {@link #resolve} gave. */
-  public String resolvedName(double label) {
+  public synchronized String resolvedName(double label) {
     return (classes == null ? names : classes).get((int) label);
   }
 
-  public String name(int id) {
+  public synchronized String name(int id) {
     return names.get(id);
   }
 
@@ -145,7 +147,7 @@ public final class Labels {
     return cell.text();
   }
 
-  private int idOf(String name, @Nullable String column) throws BadRowException {
+  private synchronized int idOf(String name, @Nullable String column) throws BadRowException {
     if (!ids.containsKey(name)) {
       String label = "the label " + InputExcerpt.of(name) + InputExcerpt.inColumn(column);
       if (classes != null) {

@@ -51,12 +51,12 @@ public final class Row {
   }
 
   public void appendTo(Rows rows) {
-    for (int i = 0; i < entries; i++) {
-      if (isTable) {
-        rows.addCell(columns[i], keys[i], numbers[i]);
-      } else {
-        rows.addEntry(keys[i], values[i]);
-      }
+    int first = rows.addEntries(entries);
+    System.arraycopy(columns, 0, rows.columns(), first, entries);
+    System.arraycopy(keys, 0, rows.keys(), first, entries);
+    System.arraycopy(values, 0, rows.values(), first, entries);
+    if (isTable) {
+      System.arraycopy(numbers, 0, rows.numbers(), first, entries);
     }
     rows.endRow(label, weight);
     rows.setGroup(group);

@@ -106,10 +106,42 @@ public final class Rows {
   /** Adds an entry for a parsed cell, as {@link ColumnParser} describes it. */
   public void addCell(int column, long key, double number) {
     addEntry(column, key, (float) number);
+    numbers()[entries - 1] = number;
+  }
+
+  /**
+   * Adds so many entries to the row that the next {@link #endRow} ends, and returns the first. The
+   * caller fills them in through the arrays, which are valid until more entries are added.
+   */
+  public int addEntries(int count) {
+    int first = entries;
+    entries = Math.addExact(first, count);
+    if (entries > keys.length) {
+      keys = Arrays.copyOf(keys, Math.max(entries, keys.length + (keys.length >> 1)));
+      values = Arrays.copyOf(values, keys.length);
+      columns = Arrays.copyOf(columns, keys.length);
+    }
+    return first;
+  }
+
+  /** Every entry's key. */
+  public long[] keys() {
+    return keys;
+  }
+
+  public float[] values() {
+    return values;
+  }
+
+  public int[] columns() {
+    return columns;
+  }
+
+  public double[] numbers() {
     if (numbers.length < keys.length) {
       numbers = Arrays.copyOf(numbers, keys.length);
     }
-    numbers[entries - 1] = number;
+    return numbers;
   }
 
   /** Sets the group of the row that was ended last. */

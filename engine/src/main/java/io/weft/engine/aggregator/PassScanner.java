@@ -1,5 +1,6 @@
 package io.weft.engine.aggregator;
 
+import com.google.common.collect.Lists;
 import io.weft.api.PassTrainer;
 import io.weft.core.control.Assignment;
 import io.weft.core.net.Link;
@@ -7,7 +8,7 @@ import io.weft.core.settings.Options;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.worker.WorkerContext;
-import java.util.random.RandomGenerator;
+import java.util.List;
 
 /** A worker's side of passes: it scans those of its lanes that the aggregator asks for. */
 public final class PassScanner extends AggregatorLink {
@@ -19,23 +20,30 @@ public final class PassScanner extends AggregatorLink {
   protected void onMessage(Link aggregator, AggregatorMessage message, byte[] bytes) {
     if (message instanceof AggregatorMessage.Pass pass) {
       double[] state = PassNumbers.unpack(bytes);
-      train.lanes().stream()
-          .filter(lane -> pass.lanes().contains(lane.lane()))
-          .forEach(lane -> scan(aggregator, pass.round(), lane, state));
+      List<LaneRowCounts> due =
+          train.lanes().stream().filter(lane -> pass.lanes().contains(lane.lane())).toList();
+      Lists.partition(due, context.learners().size())
+          .forEach(lanes -> scan(aggregator, pass.round(), lanes, state));
     }
   }
 
-  private void scan(Link aggregator, int round, LaneRowCounts lane, double[] state) {
+  private void scan(Link aggregator, int round, List<LaneRowCounts> lanes, double[] state) {
     ProgressMonitor monitor = context.monitor();
     long began = monitor.nowNanos();
     monitor.markBusy();
-    RandomGenerator random =
-        PassNumbers.random(context.settings().get(Options.SEED), round, lane.lane());
-    double[] value =
-        ((PassTrainer) context.model().learner()).scan(state, context.scan(lane), random);
-    new AggregatorMessage.Scanned(round, lane.lane(), lane.trainingRows())
-        .sendOn(aggregator, PassNumbers.pack(value));
-    monitor.countRows(lane.trainingRows(), monitor.nowNanos() - began);
+    long seed = context.settings().get(Options.SEED);
+    List<double[]> values =
+        context.compute(
+            lanes,
+            (learner, lane) ->
+                ((PassTrainer) context.learners().get(learner))
+                    .scan(state, context.scan(lane), PassNumbers.random(seed, round, lane.lane())));
+    for (int i = 0; i < lanes.size(); i++) {
+      new AggregatorMessage.Scanned(round, lanes.get(i).lane(), lanes.get(i).trainingRows())
+          .sendOn(aggregator, PassNumbers.pack(values.get(i)));
+    }
+    monitor.countRows(
+        lanes.stream().mapToLong(LaneRowCounts::trainingRows).sum(), monitor.nowNanos() - began);
     monitor.markIdle();
   }
 }

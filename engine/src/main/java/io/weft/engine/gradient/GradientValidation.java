@@ -44,8 +44,7 @@ public final class GradientValidation extends ServerConnection {
     if (batch == null) {
       onDone.accept(pass.result());
     } else {
-      batch.copyKeysTo(weights);
-      client().exchange(List.of(), weights, WireFormat.AS_SAVED);
+      client().exchange(List.of(), List.of(weights.useKeys(batch.keys())), WireFormat.AS_SAVED);
     }
   }
 }

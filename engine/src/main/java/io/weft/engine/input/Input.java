@@ -6,7 +6,10 @@ import io.weft.core.training.LaneRowCounts;
 import io.weft.data.schema.Rows;
 import java.util.List;
 
-/** A worker's rows. Calls may block on reading, and throw unchecked exceptions. */
+/**
+ * A worker's rows. Calls may block on reading, and throw unchecked exceptions. Those that name a
+ * lane may be made on several threads at once, each for another lane.
+ */
 public interface Input {
   /** Says which lanes the worker has now, so that it can read ahead for them and forget others. */
   void hold(List<Integer> lanes);

@@ -5,8 +5,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.weft.api.Batch;
 import io.weft.api.Table;
 import io.weft.data.schema.Rows;
+import io.weft.ps.table.GroupKeys;
 import io.weft.ps.table.KeyIndex;
-import io.weft.ps.table.Parameters;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
@@ -21,6 +21,7 @@ public final class LaneBatch implements Batch {
   private final KeyIndex keys = new KeyIndex();
   private int[] slots = new int[0];
   private int[] joinedSlots = new int[0];
+  private final GroupKeys groupKeys;
   private final BatchLayout layout;
 
   /**
@@ -57,6 +58,7 @@ public final class LaneBatch implements Batch {
         Arrays.stream(columnsOfGroups)
             .map(columns -> columns == null ? this : new LaneBatch(BatchLayout.plain(), this))
             .toArray(LaneBatch[]::new);
+    groupKeys = new GroupKeys(Arrays.stream(parts).map(part -> part.keys).toList());
   }
 
   /** The batch's rows. The caller fills them, and then calls {@link #index}. */
@@ -64,21 +66,28 @@ public final class LaneBatch implements Batch {
     return rows;
   }
 
-  /** Gives each group of the parameters this batch's keys. */
-  public void copyKeysTo(Parameters parameters) {
-    for (int group = 0; group < parts.length; group++) {
-      parameters.keys(group).set(parts[group].keys);
-    }
+  /** The keys of each group of tables, by slot. They change with the next {@link #index}. */
+  public GroupKeys keys() {
+    return groupKeys;
   }
 
   /** Gives each distinct feature in the rows a number from 0, its <em>slot</em>. */
   public void index() {
-    keys.clear();
+    index(keys);
+  }
+
+  /**
+   * The same, through an index that a thread uses for batch after batch, and that therefore stays
+   * in its processor's cache.
+   */
+  public void index(KeyIndex scratch) {
+    scratch.clear();
     if (slots.length < rows.entries()) {
       slots = new int[rows.entries() + (rows.entries() >> 2)];
     }
-    for (int entry = 0; entry < rows.entries(); entry++) {
-      slots[entry] = keys.add(rows.key(entry));
+    scratch.addAll(rows.keys(), rows.entries(), slots);
+    if (!scratch.equals(keys)) {
+      keys.set(scratch);
     }
     hasNumbers = false;
     for (int group = 0; group < parts.length; group++) {
@@ -91,11 +100,11 @@ public final class LaneBatch implements Batch {
 
   /**
    * Adds this batch's keys to {@code all}, which collects those of several batches, and remembers
-   * each key's slot there for {@link #joinedSlot}.
+   * each key's slot there for {@link #joinedSlots}.
    */
-  public void join(Parameters all) {
+  public void join(GroupKeys all) {
     for (int group = 0; group < parts.length; group++) {
-      parts[group].join(all.keys(group));
+      parts[group].join(all.of(group));
     }
   }
 
@@ -116,13 +125,11 @@ public final class LaneBatch implements Batch {
     if (joinedSlots.length < keys.size()) {
       joinedSlots = new int[slots.length];
     }
-    for (int slot = 0; slot < keys.size(); slot++) {
-      joinedSlots[slot] = all.add(keys.key(slot));
-    }
+    all.addAll(keys, joinedSlots);
   }
 
-  public int joinedSlot(int group, int slot) {
-    return parts[group].joinedSlots[slot];
+  public int[] joinedSlots(int group) {
+    return parts[group].joinedSlots;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.weft.engine.input;
 
+import com.google.common.collect.MapMaker;
 import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
@@ -10,6 +11,7 @@ import io.weft.core.features.LaneProfile;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.task.ObjectPool;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.data.cache.Dataset;
 import io.weft.data.cache.LaneSurvey;
@@ -20,8 +22,8 @@ import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The files that the client planned, as a worker's {@link Input}. It reads training and validation
  * rows through one cache of parsed rows, and encodes them on their way out, so the cache does not
- * depend on the model. For the worker's thread.
+ * depend on the model.
  */
 public final class PlannedInput implements Input {
 
@@ -44,12 +46,12 @@ public final class PlannedInput implements Input {
   private final long seed;
   private final boolean validatesOnInput;
   private final Runnable onProgress;
-  private final Rows raw = new Rows();
+  private final ObjectPool<Rows> rawRows = new ObjectPool<>(Rows::new);
 
   /** Each lane's list of rows per block, converted to an array once and not for every batch. */
-  private final IdentityHashMap<List<Integer>, int[]> blockRows = new IdentityHashMap<>();
+  private final Map<List<Integer>, int[]> blockRows = new MapMaker().weakKeys().makeMap();
 
-  private @Nullable Encoder encoder;
+  private @Nullable ObjectPool<Encoder> encoders;
 
   /** Reads nothing yet. */
   public PlannedInput(
@@ -90,14 +92,14 @@ public final class PlannedInput implements Input {
 
   @Override
   public void hold(List<Integer> lanes) {
-    blockRows.clear();
+
     training.hold(Ints.toArray(lanes));
     validation.hold(Ints.toArray(lanes));
   }
 
   @Override
   public void adopt(Encoding encoding) {
-    encoder = Encoder.forTraining(style, schema, encoding);
+    encoders = new ObjectPool<>(() -> Encoder.forTraining(style, schema, encoding));
     if (target.hasClasses()) {
       training.fixClasses(encoding.classes());
       validation.fixClasses(encoding.classes());
@@ -108,7 +110,7 @@ public final class PlannedInput implements Input {
   public LaneRowCounts survey(int lane) {
     try {
       LaneSurvey rows = training.survey(lane);
-      LaneSurvey held = encoder == null ? LaneSurvey.EMPTY : validation.survey(lane);
+      LaneSurvey held = encoders == null ? LaneSurvey.EMPTY : validation.survey(lane);
 
       return new LaneRowCounts(
           lane,
@@ -134,12 +136,14 @@ public final class PlannedInput implements Input {
           survey.hasValues() && rules.features() != null && style == Encoder.Style.STANDARDISED;
       long rows =
           schema.isTable() || needsScales || target == Target.REGRESSION ? lane.trainingRows() : 0;
+      Rows raw = rawRows.take();
       for (long from = 0; from < rows; from += LaneBatch.SCAN_ROWS) {
         long to = Math.min(rows, from + LaneBatch.SCAN_ROWS);
         training.read(lane.lane(), survey.blockRows(), seed, 0, from, to, raw);
         profiler.add(raw, this::asNumber);
         onProgress.run();
       }
+      rawRows.give(raw);
       return profiler.of(
           lane.lane(), lanes, survey, keys -> training.categories(lane.lane(), keys));
     } catch (IOException e) {
@@ -166,7 +170,9 @@ public final class PlannedInput implements Input {
 
   private void read(
       Dataset dataset, int lane, List<Integer> blocks, int epoch, long from, long to, Rows into) {
-    Encoder known = Objects.requireNonNull(encoder);
+    ObjectPool<Encoder> pool = Objects.requireNonNull(encoders);
+    Encoder known = pool.take();
+    Rows raw = rawRows.take();
     int[] counts = blockRows.computeIfAbsent(blocks, Ints::toArray);
     try {
       dataset.read(lane, counts, seed, epoch, from, to, known.changesNothing() ? into : raw);
@@ -176,5 +182,7 @@ public final class PlannedInput implements Input {
     if (!known.changesNothing()) {
       known.encode(raw, into);
     }
+    rawRows.give(raw);
+    pool.give(known);
   }
 }

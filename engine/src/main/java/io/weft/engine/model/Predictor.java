@@ -120,8 +120,7 @@ public final class Predictor {
      * valid until the next call.
      */
     Values of(LaneBatch batch) {
-      batch.copyKeysTo(weights);
-      weights.fit();
+      weights.useKeys(batch.keys()).fit();
       for (Sparse table : sparse) {
         float[] into = weights.values(table.table());
         KeyIndex keys = weights.keysOf(table.table());

@@ -26,7 +26,7 @@ final class SortedRows implements Closeable {
    * The heap that one key takes: in the {@link KeyIndex}, in that index's hash cells, and in the
    * copy that is sorted.
    */
-  private static final int KEY_BYTES = 32;
+  private static final int KEY_BYTES = 48;
 
   /** Takes rows in order. The array is reused. */
   interface Sink {
@@ -39,7 +39,7 @@ final class SortedRows implements Closeable {
   private final int rowsPerRun;
   private final Path scratch;
   private final List<Run> runs = new ArrayList<>();
-  private final KeyIndex keys = KeyIndex.compact();
+  private final KeyIndex keys = new KeyIndex();
   private float[] values = new float[0];
 
   /** The keys in order, unless some have been added since. */

@@ -59,7 +59,7 @@ public final class SampledValidation {
         .input()
         .readValidation(lane, 0, Math.min(rowsEach, lane.validationRows()), batch.content());
     batch.index();
-    batch.copyKeysTo(weights);
+    weights.useKeys(batch.keys());
     spentNanos = context.monitor().nowNanos() - began;
     return weights;
   }

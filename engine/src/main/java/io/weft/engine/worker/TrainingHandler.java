@@ -2,11 +2,13 @@ package io.weft.engine.worker;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.features.Encoding;
 import io.weft.core.features.LaneProfile;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.input.Input;
 import java.io.IOException;
@@ -30,13 +32,18 @@ public final class TrainingHandler implements Worker.Handler {
 
   private final Strategy strategy;
   private final Input input;
+  private final TaskThreads threads;
   private final Function<Encoding, WorkerContext> contexts;
 
   /** Made when the encoding is known, because a model's tables depend on it. */
   private @Nullable WorkerContext context;
 
   public TrainingHandler(
-      Strategy strategy, Input input, Function<Encoding, WorkerContext> contexts) {
+      Strategy strategy,
+      Input input,
+      TaskThreads threads,
+      Function<Encoding, WorkerContext> contexts) {
+    this.threads = threads;
     this.strategy = strategy;
     this.input = input;
     this.contexts = contexts;
@@ -67,7 +74,9 @@ public final class TrainingHandler implements Worker.Handler {
     } else if (assignment instanceof Assignment.Survey survey) {
       LOG.info("Reading lanes {}, and counting their rows.", survey.lanes());
       input.hold(survey.lanes());
-      onDone.accept(new PassResult.Surveyed(survey.lanes().stream().map(input::survey).toList()));
+      onDone.accept(
+          new PassResult.Surveyed(
+              threads.map(survey.lanes(), (thread, lane) -> input.survey(lane))));
     } else if (assignment instanceof Assignment.Profile profile) {
       LOG.info("Gathering the statistics of lanes {}.", LaneRowCounts.numbers(profile.lanes()));
       onDone.accept(new PassResult.Profiled(profileSome(profile.lanes())));
@@ -82,10 +91,14 @@ public final class TrainingHandler implements Worker.Handler {
   private List<LaneProfile> profileSome(List<LaneRowCounts> lanes) {
     List<LaneProfile> profiles = new ArrayList<>();
     long bytes = 0;
-    for (int i = 0; i < lanes.size() && bytes < MOST_PROFILE_BYTES; i++) {
-      LaneProfile lane = input.profile(lanes.get(i));
-      profiles.add(lane);
-      bytes += lane.bytes();
+    for (List<LaneRowCounts> together : Lists.partition(lanes, threads.count())) {
+      for (LaneProfile lane : threads.map(together, (thread, each) -> input.profile(each))) {
+        profiles.add(lane);
+        bytes += lane.bytes();
+      }
+      if (bytes >= MOST_PROFILE_BYTES) {
+        break;
+      }
     }
     return profiles;
   }

@@ -1,9 +1,13 @@
 package io.weft.engine.worker;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.weft.api.Batch;
+import io.weft.api.Learner;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.ProgressMonitor;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.data.schema.Rows;
 import io.weft.engine.input.BatchLayout;
@@ -13,17 +17,52 @@ import io.weft.engine.model.ModelExport;
 import io.weft.models.Model;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
+import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
-/** What a worker trains with, whatever its orders. It is made once the encoding is known. */
+/**
+ * What a worker trains with, whatever its orders. It is made once the encoding is known.
+ *
+ * @param learners the model's, and then a copy for each further core if the cores take whole lanes
+ */
 public record WorkerContext(
     Settings settings,
     Model model,
     Input input,
     Dialer dialer,
     ProgressMonitor monitor,
-    ModelExport export) {
+    ModelExport export,
+    TaskThreads threads,
+    List<Learner> learners) {
+  /** For a worker with one core. */
+  public WorkerContext(
+      Settings settings,
+      Model model,
+      Input input,
+      Dialer dialer,
+      ProgressMonitor monitor,
+      ModelExport export) {
+    this(
+        settings,
+        model,
+        input,
+        dialer,
+        monitor,
+        export,
+        new TaskThreads(1),
+        List.of(model.learner()));
+  }
+
+  /**
+   * Computes for up to as many items as there are {@link #learners}, each on a core of its own. The
+   * work is given the number of its learner.
+   */
+  public <T, R> List<R> compute(List<T> items, TaskThreads.ItemWork<T, R> work) {
+    checkArgument(items.size() <= learners.size());
+    return threads.map(items, work);
+  }
+
   public Parameters newParameters() {
     return new Parameters(model.tables(), Partitions.ALL);
   }

@@ -88,13 +88,13 @@ public class LaneBatchTest {
   @Test
   public void eachGroupOfTheParametersGetsItsPartsKeys() {
     Parameters weights = new Parameters(TABLES, Partitions.ALL);
-    batch.copyKeysTo(weights);
+    weights.useKeys(batch.keys());
     assertThat(IntStream.range(0, TABLES.size()).map(weights::length)).containsExactly(4, 6, 6, 1);
 
     Parameters joined = new Parameters(TABLES, Partitions.ALL);
     joined.keysOf(2).add(201);
-    batch.join(joined);
-    assertThat(IntStream.range(0, 3).map(slot -> batch.joinedSlot(joined.groupOf(2), slot)))
+    batch.join(joined.allKeys());
+    assertThat(IntStream.range(0, 3).map(slot -> batch.joinedSlots(joined.groupOf(2))[slot]))
         .containsExactly(1, 2, 0);
   }
 

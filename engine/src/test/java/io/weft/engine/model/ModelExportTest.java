@@ -12,6 +12,7 @@ import io.weft.api.Table;
 import io.weft.core.FatalException;
 import io.weft.core.features.Encoding;
 import io.weft.core.settings.Settings;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.Schema;
@@ -20,7 +21,6 @@ import io.weft.models.Model;
 import io.weft.models.Shape;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
-import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.SnapshotScope;
 import io.weft.ps.table.Step;
@@ -176,7 +176,7 @@ public class ModelExportTest {
                           "weft.seed",
                           "9")),
                   1),
-              new ServerThreads(1));
+              new TaskThreads(1));
       Parameters sum = shard.newParameters();
       Arrays.stream(keys)
           .filter(key -> Partitions.serverOf(key, servers) == server)

@@ -9,6 +9,7 @@ import io.weft.core.control.PassResult;
 import io.weft.core.features.LaneProfile;
 import io.weft.core.features.Packed;
 import io.weft.core.features.RunningMoments;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.input.Input;
 import java.io.IOException;
@@ -54,7 +55,7 @@ public class TrainingHandlerTest {
             .mapToObj(lane -> new LaneRowCounts(lane, List.of(1), List.of(), 1, 0, null, 0))
             .toList();
     List<PassResult> results = new ArrayList<>();
-    new TrainingHandler(null, input, null)
+    new TrainingHandler(null, input, new TaskThreads(1), null)
         .start(new Message.Orders(1, 1, new Assignment.Profile(lanes), null), results::add);
     return ((PassResult.Profiled) Iterables.getOnlyElement(results))
         .lanes().stream().map(LaneProfile::lane).toList();

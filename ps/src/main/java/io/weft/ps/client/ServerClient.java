@@ -9,11 +9,15 @@ import io.weft.core.task.ObjectPool;
 import io.weft.ps.protocol.BatchGradient;
 import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.protocol.WireFormat.Decision;
+import io.weft.ps.table.GroupKeys;
 import io.weft.ps.table.Parameters;
 import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +40,13 @@ public final class ServerClient implements AutoCloseable {
     void onBroken(String why);
   }
 
+  /** How some keys go to the servers, and the handle under which those know them, if any. */
+  private record Route(KeyRouting routing, int handle) {
+    boolean hasHandle() {
+      return handle != WireFormat.NO_HANDLE;
+    }
+  }
+
   private final long generation;
   private final long term;
   private final int[] lanes;
@@ -43,6 +54,11 @@ public final class ServerClient implements AutoCloseable {
   private final List<Link> links = new ArrayList<>();
   private final ObjectPool<KeyRouting> routings;
   private final ArrayDeque<Exchange> exchanges = new ArrayDeque<>();
+
+  /** The pulls whose keys every server has kept for a push. */
+  private final IdentityHashMap<GroupKeys, Route> answered = new IdentityHashMap<>();
+
+  private final BitSet handlesInUse = new BitSet();
   private final long[] cursors;
   private final long[] furthest;
   private int claimsDue;
@@ -79,30 +95,33 @@ public final class ServerClient implements AutoCloseable {
    * Sends each server one frame, with its share of the gradients and of the keys to read once those
    * are applied. The gradients may be reused as soon as this returns.
    *
-   * @param pull holds the keys, and is filled with the weights; null to read nothing
+   * <p>A gradient that has the very {@link GroupKeys} of an answered pull is sent without its keys.
+   *
+   * @param pulls each holds keys, and is filled with their weights. All get the dense tables of the
+   *     first
    * @param step the sync step that the weights are for, or {@link WireFormat#LATEST}
    */
-  public void exchange(List<BatchGradient> pushes, @Nullable Parameters pull, long step) {
-    List<KeyRouting> routes = new ArrayList<>(pushes.size());
-    pushes.forEach(push -> routes.add(routings.take().sort(push.gradient())));
-    Exchange exchange = new Exchange(pull);
-    if (pull != null) {
-      pull.fit();
-      exchange.route.sort(pull);
+  public void exchange(List<BatchGradient> pushes, List<Parameters> pulls, long step) {
+    List<Route> pushed = pushes.stream().map(push -> routeOf(push.gradient().allKeys())).toList();
+    // A server reads a frame's pushes before its pulls, so a pull may take a push's handle.
+    pushed.forEach(this::freeHandle);
+    List<Route> pulled = new ArrayList<>();
+    for (Parameters pull : pulls) {
+      pull.useDenseTablesOf(pulls.get(0)).fit();
+      discard(answered.remove(pull.allKeys()));
+      pulled.add(new Route(routings.take().sort(pull.allKeys()), takeHandle(step)));
     }
+    Exchange exchange = new Exchange(pulls, pulled);
     exchanges.add(exchange);
     for (int server = 0; server < links.size(); server++) {
-      send(server, exchange, step, pushes, routes);
+      send(server, exchange, step, pushes, pushed);
     }
-    routes.forEach(routings::give);
+    pushed.forEach(route -> routings.give(route.routing()));
   }
 
-  /**
-   * For the claimed lane at this index, the first batch that no server had applied when the session
-   * began.
-   */
-  public long furthest(int index) {
-    return furthest[index];
+  /** For each claimed lane, the first batch that no server had applied when the session began. */
+  public long[] furthest() {
+    return furthest.clone();
   }
 
   @Override
@@ -113,33 +132,66 @@ public final class ServerClient implements AutoCloseable {
     }
   }
 
+  private Route routeOf(GroupKeys pushed) {
+    Route known = answered.remove(pushed);
+    if (known != null && known.routing().isCurrent()) {
+      return known;
+    }
+    discard(known);
+    return new Route(routings.take().sort(pushed), WireFormat.NO_HANDLE);
+  }
+
+  private int takeHandle(long step) {
+    int handle = handlesInUse.nextClearBit(0);
+    if (step == WireFormat.AS_SAVED || handle >= WireFormat.handlesFor(lanes.length)) {
+      return WireFormat.NO_HANDLE;
+    }
+    handlesInUse.set(handle);
+    return handle;
+  }
+
+  private void freeHandle(Route route) {
+    if (route.hasHandle()) {
+      handlesInUse.clear(route.handle());
+    }
+  }
+
+  private void discard(@Nullable Route route) {
+    if (route != null) {
+      freeHandle(route);
+      routings.give(route.routing());
+    }
+  }
+
   private void send(
-      int server,
-      Exchange exchange,
-      long step,
-      List<BatchGradient> pushes,
-      List<KeyRouting> routes) {
-    Parameters pull = exchange.pull;
-    long bytes = WireFormat.REQUEST_HEADER_BYTES + 3 * Long.BYTES + Integer.BYTES + 1;
-    for (KeyRouting route : routes) {
-      bytes += WireFormat.GRADIENT_HEADER_BYTES + route.keyBytes(server) + route.valueBytes(server);
+      int server, Exchange exchange, long step, List<BatchGradient> pushes, List<Route> pushed) {
+    long bytes = WireFormat.REQUEST_HEADER_BYTES + 3 * Long.BYTES + 2 * Integer.BYTES;
+    for (Route route : pushed) {
+      bytes +=
+          WireFormat.GRADIENT_HEADER_BYTES
+              + route.routing().keyBytes(server, route.hasHandle())
+              + route.routing().valueBytes(server);
+    }
+    for (Route route : exchange.routes) {
+      bytes += Integer.BYTES + route.routing().keyBytes(server, false);
     }
     WireFormat.send(
         links.get(server),
-        bytes + (pull == null ? 0 : exchange.route.keyBytes(server)),
+        bytes,
         out -> {
           header(out, WireFormat.EXCHANGE).putLong(exchange.id).putLong(step).putLong(stepsKnown);
           out.putInt(pushes.size());
           for (int i = 0; i < pushes.size(); i++) {
             BatchGradient push = pushes.get(i);
+            Route route = pushed.get(i);
             out.putInt(push.lane()).putInt(push.span());
             out.putLong(push.batch()).putLong(push.rows()).putDouble(push.loss());
-            routes.get(i).putKeys(out, server, push.gradient());
-            routes.get(i).putValues(out, server, push.gradient());
+            route.routing().putKeys(out.putInt(route.handle()), server, route.hasHandle());
+            route.routing().putValues(out, server, push.gradient());
           }
-          out.put((byte) (pull == null ? 0 : 1));
-          if (pull != null) {
-            exchange.route.putKeys(out, server, pull);
+          out.putInt(exchange.routes.size());
+          for (Route route : exchange.routes) {
+            route.routing().putKeys(out.putInt(route.handle()), server, false);
           }
         });
   }
@@ -165,14 +217,19 @@ public final class ServerClient implements AutoCloseable {
     passOn(WireFormat.getDecisions(in));
     for (Exchange exchange : exchanges) {
       if (exchange.id == id) {
-        if (exchange.pull != null) {
-          exchange.route.getValues(in, server, exchange.pull);
+        FloatBuffer floats = in.asFloatBuffer();
+        for (int i = 0; i < exchange.pulls.size(); i++) {
+          exchange.routes.get(i).routing().getValues(floats, server, i == 0, exchange.pulls.get(i));
         }
         exchange.due--;
       }
     }
     while (!closed && !exchanges.isEmpty() && exchanges.getFirst().due == 0) {
-      routings.give(exchanges.removeFirst().route);
+      Exchange done = exchanges.removeFirst();
+      for (int i = 0; i < done.pulls.size(); i++) {
+        Route route = done.routes.get(i);
+        discard(route.hasHandle() ? answered.put(done.pulls.get(i).allKeys(), route) : route);
+      }
       listener.onExchanged();
     }
   }
@@ -199,14 +256,15 @@ public final class ServerClient implements AutoCloseable {
 
   private final class Exchange {
     final long id = nextId++;
-    final KeyRouting route = routings.take();
-    final @Nullable Parameters pull;
+    final List<Parameters> pulls;
+    final List<Route> routes;
 
     /** The servers that have not answered. */
     int due = links.size();
 
-    Exchange(@Nullable Parameters pull) {
-      this.pull = pull;
+    Exchange(List<Parameters> pulls, List<Route> routes) {
+      this.pulls = pulls;
+      this.routes = routes;
     }
   }
 

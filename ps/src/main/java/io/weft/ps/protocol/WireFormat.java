@@ -22,12 +22,15 @@ import java.util.function.Consumer;
  * CLAIM     n, n lanes
  * CLAIMED   updates, n cursors
  * EXCHANGE  id, step to read (or LATEST, or AS_SAVED), steps known,
- *           n, n of (lane, span, batch, rows, loss, each group's keys, each table's floats),
- *           whether it pulls, each group's keys
- * WEIGHTS   id, decisions, each table's floats if it pulled
+ *           n, n pushes (lane, span, batch, rows, loss, handle, each group's keys, each table's floats),
+ *           n, n pulls (handle, each group's keys)
+ * WEIGHTS   id, decisions, for each pull each table's floats; the dense tables only for the first
  * DECIDED   decisions; not answered
  * REFUSED   nothing; the worker must claim again
  * </pre>
+ *
+ * <p>A group's keys are their count and then the keys. A server keeps a pull's keys under its
+ * handle, for that link. A push that names a handle uses it up, and gives only the keys' counts.
  */
 public final class WireFormat {
   public static final byte CLAIM = 1;
@@ -38,7 +41,10 @@ public final class WireFormat {
   public static final byte REFUSED = 6;
 
   public static final int REQUEST_HEADER_BYTES = 1 + 2 * Long.BYTES;
-  public static final int GRADIENT_HEADER_BYTES = 2 * Integer.BYTES + 3 * Long.BYTES;
+  public static final int GRADIENT_HEADER_BYTES = 3 * Integer.BYTES + 3 * Long.BYTES;
+
+  /** In a pull, says that no push will follow. In a push, says that its keys follow. */
+  public static final int NO_HANDLE = -1;
 
   /** In place of a sync step's number, asks for the newest weights. */
   public static final long LATEST = -1;
@@ -50,6 +56,11 @@ public final class WireFormat {
   public record Decision(long step, BitSet lanes) {}
 
   private WireFormat() {}
+
+  /** The handles of a worker with so many lanes are below this: enough for two rounds. */
+  public static int handlesFor(int lanes) {
+    return 2 * lanes;
+  }
 
   /** Throws {@link MalformedFrameException} if the frame is shorter than its reader expects. */
   public static void read(ByteBuf frame, Consumer<ByteBuffer> reader) {

@@ -7,10 +7,13 @@ import io.weft.core.task.ObjectPool;
 import io.weft.ps.protocol.BatchGradient;
 import io.weft.ps.protocol.ConsistencyMode;
 import io.weft.ps.protocol.WireFormat;
+import io.weft.ps.table.GroupKeys;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Shard;
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * One generation of a server's shard. It takes each batch exactly once: a lane's batches must come
@@ -28,6 +31,11 @@ final class LiveShard {
   /** In sync mode, the weights that the last step overwrote. */
   private final Parameters undo;
 
+  /** Whether {@link #undo} has been filled since the shard was loaded. */
+  private boolean isUndoable;
+
+  private final Parameters answer;
+
   /** For each lane, the cursor that it may not pass. */
   private final long[] limits;
 
@@ -38,6 +46,7 @@ final class LiveShard {
     this.meter = meter;
     pool = new ObjectPool<>(shard::newParameters);
     undo = shard.newParameters();
+    answer = shard.newParameters();
     assembler =
         switch (ConsistencyMode.of(settings)) {
           case ASYNC -> new UpdateAssembler.Async(applied);
@@ -82,33 +91,48 @@ final class LiveShard {
         sum.add(other.gradient());
         pool.give(other.gradient());
       }
-      shard.update(
-          sum, applied.record(members), assembler instanceof UpdateAssembler.Sync ? undo : null);
+      isUndoable = assembler instanceof UpdateAssembler.Sync;
+      shard.update(sum, applied.record(members), isUndoable ? undo : null);
       pool.give(sum);
       meter.onApplied();
     }
   }
 
   /**
-   * Fills in the weights for a step, which may be one behind the newest. A lane's new owner needs
-   * those if the old owner's gradient for the last sync step reached this server but not another,
-   * and so must be computed again.
-   *
-   * @return false if this server does not have the weights for that step
+   * Whether this server has the weights for a step, which may be one behind the newest. A lane's
+   * new owner needs those if the old owner's gradient for the last sync step reached this server
+   * but not another, and so must be computed again.
    */
-  boolean read(Parameters weights, long step) {
-    if (step == WireFormat.AS_SAVED) {
-      shard.readAsSaved(weights);
-      return true;
+  boolean hasWeightsFor(long step) {
+    return stepsBehind(step) == 0 || (stepsBehind(step) == 1 && isUndoable);
+  }
+
+  /** How many floats {@link #read} writes. */
+  long floats(GroupKeys keys, boolean withDense) {
+    answer.useKeys(keys);
+    return IntStream.range(0, answer.tables())
+        .filter(table -> withDense || shard.tables().get(table).isSparse())
+        .mapToLong(answer::length)
+        .sum();
+  }
+
+  /** Writes each table's weights for a step that the server {@linkplain #hasWeightsFor has}. */
+  void read(GroupKeys keys, boolean withDense, long step, FloatBuffer out) {
+    boolean isBehind = stepsBehind(step) == 1;
+    shard.readSparse(answer.useKeys(keys), step == WireFormat.AS_SAVED);
+    if (isBehind) {
+      answer.copySharedRows(undo);
     }
-    long behind = step == WireFormat.LATEST ? 0 : applied.updates() - step;
-    if (behind < 0 || behind > 1) {
-      return false;
+    for (int t = 0; t < answer.tables(); t++) {
+      if (shard.tables().get(t).isSparse()) {
+        out.put(answer.values(t), 0, answer.length(t));
+      } else if (withDense) {
+        out.put(isBehind ? undo.values(t) : shard.denseWeights(t), 0, answer.length(t));
+      }
     }
-    shard.read(weights);
-    if (behind == 1) {
-      weights.copyShared(undo);
-    }
-    return true;
+  }
+
+  private long stepsBehind(long step) {
+    return step == WireFormat.LATEST || step == WireFormat.AS_SAVED ? 0 : applied.updates() - step;
   }
 }

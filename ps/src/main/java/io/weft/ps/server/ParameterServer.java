@@ -10,12 +10,12 @@ import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressCallback;
 import io.weft.core.task.Server;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
 import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.table.Partitions;
-import io.weft.ps.table.ServerThreads;
 import io.weft.ps.table.Shard;
 import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
@@ -43,7 +43,7 @@ public final class ParameterServer extends Server {
   private final Settings settings;
   private final Function<Schedule, LearningSettings> learning;
   private final Start start;
-  private final ServerThreads threads;
+  private final TaskThreads threads;
 
   public ParameterServer(
       List<Table> tables,
@@ -57,7 +57,7 @@ public final class ParameterServer extends Server {
     this.settings = settings;
     this.start = start;
     this.learning = learning;
-    this.threads = new ServerThreads(settings.get(Options.SERVER_CORES));
+    this.threads = new TaskThreads(settings.get(Options.SERVER_CORES));
   }
 
   @Override

@@ -6,14 +6,15 @@ import io.weft.core.net.MalformedFrameException;
 import io.weft.ps.protocol.BatchGradient;
 import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.protocol.WireFormat.Decision;
+import io.weft.ps.table.GroupKeys;
 import io.weft.ps.table.Parameters;
+import io.weft.ps.table.TableGroups;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +37,12 @@ final class RequestHandler {
 
   private final List<Pending> pending = new ArrayList<>();
 
+  /** So many of {@link #pending} were found not to be due, after so many updates. */
+  private int checked;
+
+  private long checkedAfter;
+  private final PulledKeys pulled;
+
   /**
    * The terms whose refusal has been logged. A refused worker tries again several times a second,
    * but is logged only once.
@@ -46,18 +53,16 @@ final class RequestHandler {
   private record Awaited(int lane, long batch) {}
 
   private record Pending(
-      Link link,
-      long id,
-      long step,
-      long stepsKnown,
-      List<Awaited> awaited,
-      @Nullable Parameters pull) {}
+      Link link, long id, long step, long stepsKnown, List<Awaited> awaited, List<Pull> pulls) {}
+
+  private record Pull(int handle, GroupKeys keys) {}
 
   RequestHandler(long generation, LiveShard model) {
     this.generation = generation;
     this.model = model;
 
     this.terms = new long[model.applied.lanes()];
+    this.pulled = new PulledKeys(TableGroups.of(model.shard.tables()).count(), terms.length);
   }
 
   void onRequest(Link link, ByteBuffer in) {
@@ -88,11 +93,16 @@ final class RequestHandler {
 
   void onClose(Link link) {
     pending.removeIf(request -> request.link() == link);
+    checked = 0;
+    pulled.forget(link);
   }
 
-  /** Sends the answers whose batches have been applied. */
+  /** Sends the answers whose batches have been applied. Only an update makes a waiting one due. */
   void answerDue() {
-    pending.removeIf(this::maybeAnswer);
+    int from = model.applied.updates() == checkedAfter ? checked : 0;
+    pending.subList(from, pending.size()).removeIf(this::maybeAnswer);
+    checked = pending.size();
+    checkedAfter = model.applied.updates();
   }
 
   static void refuse(Link link) {
@@ -140,14 +150,19 @@ final class RequestHandler {
       if (!owns(term, lane, span)
           || !model.offer(
               new BatchGradient(
-                  lane, span, batch, in.getLong(), in.getDouble(), getGradient(in)))) {
+                  lane, span, batch, in.getLong(), in.getDouble(), getGradient(link, in)))) {
         return false;
       }
       awaited.add(new Awaited(lane, batch));
     }
     reportHeldBack(awaited);
-    pending.add(
-        new Pending(link, id, step, stepsKnown, awaited, in.get() == 0 ? null : getKeys(in)));
+    List<Pull> pulls = new ArrayList<>();
+    int count = WireFormat.getCount(in, 2 * Integer.BYTES);
+    MalformedFrameException.require(count <= terms.length, "count");
+    while (pulls.size() < count) {
+      pulls.add(new Pull(pulled.getHandle(in), getKeys(in, pulled.spare())));
+    }
+    pending.add(new Pending(link, id, step, stepsKnown, awaited, pulls));
     return true;
   }
 
@@ -208,15 +223,12 @@ final class RequestHandler {
         return false;
       }
     }
-    Parameters pull = request.pull();
-    if (pull == null || model.read(pull, request.step())) {
+    if (request.pulls().isEmpty() || model.hasWeightsFor(request.step())) {
       answer(request);
     } else {
       refuse(request.link());
     }
-    if (pull != null) {
-      model.pool.give(pull);
-    }
+    request.pulls().forEach(pull -> pulled.keep(request.link(), pull.handle(), pull.keys()));
     return true;
   }
 
@@ -225,10 +237,10 @@ final class RequestHandler {
         model.assembler instanceof QuorumAssembler quorum
             ? quorum.decisionsSince(request.stepsKnown())
             : List.of();
-    Parameters weights = request.pull();
+    List<Pull> pulls = request.pulls();
     long bytes = 1L + Long.BYTES + WireFormat.bytesOf(decisions);
-    for (int t = 0; weights != null && t < weights.tables(); t++) {
-      bytes += (long) weights.length(t) * Float.BYTES;
+    for (int i = 0; i < pulls.size(); i++) {
+      bytes += model.floats(pulls.get(i).keys(), i == 0) * Float.BYTES;
     }
     WireFormat.send(
         request.link(),
@@ -236,26 +248,34 @@ final class RequestHandler {
         out -> {
           WireFormat.putDecisions(out.put(WireFormat.WEIGHTS).putLong(request.id()), decisions);
           FloatBuffer floats = out.asFloatBuffer();
-          for (int t = 0; weights != null && t < weights.tables(); t++) {
-            floats.put(weights.values(t), 0, weights.length(t));
+          for (int i = 0; i < pulls.size(); i++) {
+            model.read(pulls.get(i).keys(), i == 0, request.step(), floats);
           }
           WireFormat.skip(out, floats.position() * Float.BYTES);
         });
   }
 
-  private Parameters getKeys(ByteBuffer in) {
-    Parameters parameters = model.pool.take();
-    for (int group = 0; group < parameters.groups(); group++) {
+  private GroupKeys getKeys(ByteBuffer in, GroupKeys into) {
+    for (int group = 0; group < into.groups(); group++) {
       int count = WireFormat.getCount(in, Long.BYTES);
-      parameters.keys(group).set(in.asLongBuffer(), count);
-      MalformedFrameException.require(model.shard.holdsAll(parameters.keys(group)), "key");
+      into.of(group).set(in.asLongBuffer(), count);
+      MalformedFrameException.require(model.shard.holdsAll(into.of(group)), "key");
       WireFormat.skip(in, count * Long.BYTES);
     }
-    return parameters;
+    return into;
   }
 
-  private Parameters getGradient(ByteBuffer in) {
-    Parameters gradient = getKeys(in);
+  private Parameters getGradient(Link link, ByteBuffer in) {
+    Parameters gradient = model.pool.take();
+    int handle = pulled.getHandle(in);
+    if (handle == WireFormat.NO_HANDLE) {
+      getKeys(in, gradient.allKeys());
+    } else {
+      pulled.moveTo(gradient, link, handle);
+      for (int group = 0; group < gradient.groups(); group++) {
+        MalformedFrameException.require(in.getInt() == gradient.keys(group).size(), "count");
+      }
+    }
     gradient.fit();
     FloatBuffer floats = in.asFloatBuffer();
     for (int t = 0; t < gradient.tables(); t++) {

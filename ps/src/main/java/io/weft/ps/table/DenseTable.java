@@ -2,94 +2,94 @@ package io.weft.ps.table;
 
 import io.weft.api.Table;
 import io.weft.core.settings.Options;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import java.util.Arrays;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** One server's range of a dense table: the weights, then each of the optimizer's states. */
-final class DenseTable implements StoredTable {
+final class DenseTable {
   private final Optimizer optimizer;
   private final Partitions held;
   private final int width;
   private final int start;
   private final int length;
   private final float[] row;
-  private final ServerThreads threads;
+  private final TaskThreads threads;
   private final OptimizerBuffer[] buffers;
 
-  DenseTable(Table table, Partitions held, LearningSettings learning, ServerThreads threads) {
+  DenseTable(Table table, Partitions held, LearningSettings learning, TaskThreads threads) {
     this.threads = threads;
     this.optimizer = new Optimizer(learning, table);
     this.held = held;
     this.width = table.width();
     this.start = held.denseStart(width);
     this.length = held.denseLength(width);
-    this.row = new float[length * (1 + optimizer.states())];
+    this.row = new float[length * stride()];
     this.buffers = new OptimizerBuffer[threads.count()];
-    Arrays.setAll(buffers, thread -> new OptimizerBuffer(optimizer, length));
+    Arrays.setAll(buffers, thread -> new OptimizerBuffer(optimizer, length, 0));
     new InitialWeights(learning.options().get(Options.SEED), table).fill(0, start, row, 0, length);
   }
 
-  @Override
-  public void read(KeyIndex keys, float[] out) {
-    System.arraycopy(row, 0, out, 0, length);
+  /** The table's own array, which starts with its weights. */
+  float[] weights() {
+    return row;
   }
 
-  @Override
-  public void update(KeyIndex keys, float[] gradient, Step step, float @Nullable [] before) {
-    if (before != null) {
-      read(keys, before);
-    }
+  void update(float[] gradient, Step step) {
     optimizer.begin(step);
     threads.divide(
         length,
         share -> {
-          int from = share.start(length);
+          int end = share.end(length);
+          if (optimizer.onlyAdds()) {
+            RowArrays.add(gradient, row, share.start(length), end);
+            return;
+          }
           OptimizerBuffer buffer = buffers[share.index()];
-          buffer.update(row, from, share.end(length) - from, gradient, from, 1);
-          buffer.flush();
+          for (int from = share.start(length); from < end; from += buffer.capacity()) {
+            int count = Math.min(buffer.capacity(), end - from);
+            buffer.load(row, from, count, 1, 0);
+            buffer.apply(gradient, from, count);
+            buffer.store(0, row, from, count);
+          }
         });
   }
 
-  @Override
-  public void set(long key, float[] weights) {
+  /** Takes this server's range of the whole table's weights. */
+  void set(float[] weights) {
     System.arraycopy(weights, start, row, 0, length);
   }
 
-  @Override
-  public int stride() {
+  /** The floats that a snapshot has for each weight. */
+  int stride() {
     return 1 + optimizer.states();
   }
 
-  @Override
-  public void load(SnapshotReader.Chunk chunk) {
+  /** Takes one chunk of a snapshot, for a partition that this server holds. */
+  void load(SnapshotReader.Chunk chunk) {
     int at = chunk.denseOffset(width) - start;
     for (int state = 0; state < stride(); state++) {
       chunk.floats().get(state * chunk.count(), row, state * length + at, chunk.count());
     }
   }
 
-  @Override
-  public long bytes(SnapshotScope scope) {
+  long bytes() {
     return (long) row.length * Float.BYTES;
   }
 
-  @Override
-  public List<Frozen> freeze(SnapshotScope scope) {
+  /** The table as it is now. */
+  SnapshotWriter.Chunks freeze() {
     // The next update rewrites every number, so copying on write would save nothing.
     float[] copy = row.clone();
     int states = stride();
-    Frozen whole =
-        out -> {
-          for (int partition = held.first(); partition < held.end(); partition++) {
-            int from = Partitions.denseOffset(partition, width);
-            int count = Partitions.denseOffset(partition + 1, width) - from;
-            if (count > 0) {
-              out.denseChunk(partition, count, copy, from - start, length, states);
-            }
-          }
-        };
-    return List.of(whole);
+    return out -> {
+      for (int partition = held.first(); partition < held.end(); partition++) {
+        int from = Partitions.denseOffset(partition, width);
+        int count = Partitions.denseOffset(partition + 1, width) - from;
+        if (count > 0) {
+          out.denseChunk(partition, count, copy, from - start, length, states);
+        }
+      }
+    };
   }
 }

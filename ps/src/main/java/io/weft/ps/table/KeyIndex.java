@@ -1,5 +1,6 @@
 package io.weft.ps.table;
 
+import io.weft.core.SplitMix64;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 
@@ -9,46 +10,36 @@ import java.util.Arrays;
  * of <em>cells</em>. That table is built only when something is looked up.
  */
 public final class KeyIndex {
-  /** The percentage of cells that may be taken. */
-  private final int maxLoad;
+  /** {@link #addAll} makes room for so many keys at a time. */
+  private static final int KEYS_AT_ONCE = 512;
 
-  /** The array of keys grows by its length shifted right by this. */
-  private final int growthShift;
+  /** Up to this size the table has four cells for each key, so that few keys collide. */
+  private static final int MOST_SPARE_CELLS = 1 << 17;
 
+  /** The key of slot {@code s} is at {@code s + 1}, so that an empty cell points at no key. */
   private long[] keys = new long[8];
+
   private int size;
 
-  /**
-   * The hash table. An empty cell is 0. Any other holds a key's slot plus one in its low bits, as
-   * many bits as it takes to number the cells. The higher bits are from the key's hash, so that a
-   * search seldom has to read a wrong key.
-   */
+  /** An empty cell is 0. Any other holds a key's slot plus one. */
   private int[] cells = new int[16];
 
   /** How many of the keys have been entered in {@link #cells}. */
   private int indexed;
 
-  /** An index that spends memory to be quick, for a batch. */
-  public KeyIndex() {
-    this(40, 1);
-  }
-
-  private KeyIndex(int maxLoad, int growthShift) {
-    this.maxLoad = maxLoad;
-    this.growthShift = growthShift;
-  }
-
-  /** An index of at most 19 bytes a key, for a table. */
-  public static KeyIndex compact() {
-    return new KeyIndex(80, 3);
-  }
+  private long clearings;
 
   public int size() {
     return size;
   }
 
   public long key(int slot) {
-    return keys[slot];
+    return keys[slot + 1];
+  }
+
+  /** Changes whenever a slot may have lost its key. Adding keys does not change it. */
+  public long clearings() {
+    return clearings;
   }
 
   public void clear() {
@@ -57,33 +48,45 @@ public final class KeyIndex {
     }
     size = 0;
     indexed = 0;
+    clearings++;
   }
 
   /** Adds a key unless it is there, and returns its slot. A new key gets the next free slot. */
   public int add(long key) {
-    if (indexed < size) {
-      reindex(size);
+    reserve(1);
+    int cell = cellOf(key);
+    if (cells[cell] == 0) {
+      keys[++size] = key;
+      cells[cell] = ++indexed;
     }
-    int hash = (int) Partitions.mix(key);
-    int cell = cellOf(key, hash);
-    return cells[cell] != 0 ? slotIn(cell) : append(key, hash, cell);
+    return cells[cell] - 1;
+  }
+
+  /** Adds the first {@code count} keys as {@link #add} would, and writes the slot of each. */
+  public void addAll(long[] added, int count, int[] slots) {
+    addAll(added, 0, count, slots);
+  }
+
+  /** The same for the keys of another index. */
+  public void addAll(KeyIndex other, int[] slots) {
+    addAll(other.keys, 1, other.size, slots);
   }
 
   /** The key's slot, or -1. */
   public int find(long key) {
     if (indexed < size) {
-      reindex(size);
+      reserve(0);
     }
-    return slotIn(cellOf(key, (int) Partitions.mix(key)));
+    return cells[cellOf(key)] - 1;
   }
 
   /** Replaces the keys with the buffer's next ones, which must be distinct. */
   public void set(LongBuffer source, int count) {
     clear();
-    if (keys.length < count) {
-      keys = new long[count + (count >> 2)];
+    if (keys.length <= count) {
+      keys = new long[1 + count + (count >> 2)];
     }
-    source.get(keys, 0, count);
+    source.get(keys, 1, count);
     size = count;
   }
 
@@ -94,67 +97,78 @@ public final class KeyIndex {
 
   /** The keys as they are now. Adding more does not disturb the view. */
   public LongBuffer view() {
-    return LongBuffer.wrap(keys, 0, size);
+    return LongBuffer.wrap(keys, 1, size).slice();
   }
 
-  /** Reads the cell at which a search starts, to bring it into the processor's cache. */
-  int touch(int hash) {
-    return cells[hash & (cells.length - 1)];
+  private void addAll(long[] added, int first, int count, int[] slots) {
+    for (int from = 0; from < count; from += KEYS_AT_ONCE) {
+      int to = Math.min(count, from + KEYS_AT_ONCE);
+      reserve(to - from);
+      addReserved(added, first, from, to, slots);
+    }
   }
 
-  /** The slot that a key of this hash most likely has, or -1. Reads no key. */
-  int guess(int hash) {
+  /**
+   * Whether a key is new cannot be predicted, so the loop finds out by arithmetic. Its only branch
+   * is for a cell that another key has.
+   */
+  private void addReserved(long[] added, int first, int from, int to, int[] slots) {
+    long[] known = keys;
+    int[] table = cells;
+    int mask = table.length - 1;
+    for (int i = from; i < to; i++) {
+      slots[i] = hash(added[first + i]) & mask;
+    }
+    int last = size;
+    for (int i = from; i < to; i++) {
+      long key = added[first + i];
+      int cell = slots[i];
+      int content = table[cell];
+      while (((known[content] ^ key) & (-content >> 31)) != 0) {
+        cell = (cell + 1) & mask;
+        content = table[cell];
+      }
+      int isNew = (content - 1) >> 31;
+      known[last + 1] = key;
+      last -= isNew;
+      content |= last & isNew;
+      table[cell] = content;
+      slots[i] = content - 1;
+    }
+    size = last;
+    indexed = last;
+  }
+
+  private static int hash(long key) {
+    long product = key * SplitMix64.GAMMA;
+    return (int) (((product ^ product >>> 32) * SplitMix64.GAMMA) >>> 32);
+  }
+
+  private int cellOf(long key) {
     int mask = cells.length - 1;
-    int cell = hash & mask;
-    while (cells[cell] != 0 && ((cells[cell] ^ hash) & ~mask) != 0) {
+    int cell = hash(key) & mask;
+    while (cells[cell] != 0 && keys[cells[cell]] != key) {
       cell = (cell + 1) & mask;
     }
-    return slotIn(cell);
+    return cell;
   }
 
-  private int slotIn(int cell) {
-    return (cells[cell] & (cells.length - 1)) - 1;
-  }
-
-  private int cellOf(long key, int hash) {
-    int mask = cells.length - 1;
-    for (int cell = hash & mask; ; cell = (cell + 1) & mask) {
-      int content = cells[cell];
-      if (content == 0 || (((content ^ hash) & ~mask) == 0 && keys[(content & mask) - 1] == key)) {
-        return cell;
-      }
+  /** Makes room for so many more keys, and enters those that are not yet in the cells. */
+  private void reserve(int more) {
+    int most = size + more;
+    if (keys.length <= most) {
+      keys = Arrays.copyOf(keys, 1 + most + (most >> 1));
     }
-  }
-
-  private int append(long key, int hash, int cell) {
-    if (size == keys.length) {
-      keys = Arrays.copyOf(keys, size + Math.max(8, size >> growthShift));
-    }
-    keys[size++] = key;
-    if (isCrowded(size, cells.length)) {
-      reindex(size);
-    } else {
-      cells[cell] = (hash & -cells.length) | ++indexed;
-    }
-    return size - 1;
-  }
-
-  private boolean isCrowded(int count, int length) {
-    return 100L * count > (long) maxLoad * length;
-  }
-
-  private void reindex(int count) {
     int length = cells.length;
-    while (isCrowded(count, length)) {
+    while (most > length >> (length < MOST_SPARE_CELLS ? 2 : 1)) {
       length = Math.multiplyExact(length, 2);
     }
     if (length > cells.length) {
       cells = new int[length];
       indexed = 0;
     }
-    while (indexed < count) {
-      int hash = (int) Partitions.mix(keys[indexed]);
-      cells[cellOf(keys[indexed], hash)] = (hash & -length) | (indexed + 1);
+    while (indexed < size) {
+      cells[cellOf(key(indexed))] = indexed + 1;
       indexed++;
     }
   }

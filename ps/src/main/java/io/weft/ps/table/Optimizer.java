@@ -102,11 +102,7 @@ final class Optimizer {
    * it at once, each with its own buffer.
    */
   void apply(OptimizerBuffer buffer, int count) {
-    if (onlyAdds) {
-      // Such a table adds in place and leaves its buffer empty. Running the loops below on empty
-      // buffers would make the JIT compile them as if they were always short.
-      return;
-    }
+
     switch (kind) {
       case SGD -> sgd(buffer, count);
       case ADAGRAD -> adaGrad(buffer, count);
@@ -216,9 +212,13 @@ final class Optimizer {
     return Math.max(-limit, Math.min(value, limit));
   }
 
+  /**
+   * Scales a gradient. Adding zero turns -0 into 0: which of them a sum has may depend on how the
+   * workers shared its lanes.
+   */
   private static void multiply(float[] numbers, int count, float factor) {
     for (int j = 0; j < count; j++) {
-      numbers[j] *= factor;
+      numbers[j] = numbers[j] * factor + 0f;
     }
   }
 }

@@ -24,11 +24,7 @@ public record Partitions(int first, int end) {
   }
 
   static int of(long key) {
-    return ofHash(mix(key));
-  }
-
-  static int ofHash(long hash) {
-    return (int) (hash >>> (Long.SIZE - BITS));
+    return (int) (mix(key) >>> (Long.SIZE - BITS));
   }
 
   /** Where a partition's range starts in a dense table. */

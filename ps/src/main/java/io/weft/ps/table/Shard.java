@@ -1,14 +1,22 @@
 package io.weft.ps.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.api.Table;
 import io.weft.core.task.CheckpointAttempt;
 import io.weft.core.task.ProgressCallback;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,46 +30,67 @@ public final class Shard {
 
   private final List<Table> tables;
   private final Partitions partitions;
-  private final List<StoredTable> stored;
+  private final List<SparseGroup> groups;
+
+  // By a table's place in the list; it is in one of the two.
+  private final Map<Integer, DenseTable> dense = new TreeMap<>();
+  private final Map<Integer, SparseTable> sparse = new TreeMap<>();
+
+  private final TableGroups grouping;
+  private final KeyIndex loadedKeys = new KeyIndex();
 
   /** A shard to which nothing has been applied. */
   public Shard(
-      List<Table> tables, Partitions partitions, LearningSettings learning, ServerThreads threads) {
+      List<Table> tables, Partitions partitions, LearningSettings learning, TaskThreads threads) {
     this.tables = tables;
     this.partitions = partitions;
-    this.stored =
-        tables.stream()
-            .<StoredTable>map(
-                table ->
-                    table.isSparse()
-                        ? new SparseTable(table, partitions, learning, threads)
-                        : new DenseTable(table, partitions, learning, threads))
+    grouping = TableGroups.of(tables);
+    groups =
+        IntStream.range(0, grouping.count())
+            .mapToObj(group -> new SparseGroup(group, tables, learning, threads))
             .toList();
+    groups.forEach(group -> group.tables().forEach(table -> sparse.put(table.number, table)));
+    for (int t = 0; t < tables.size(); t++) {
+      if (!tables.get(t).isSparse()) {
+        dense.put(t, new DenseTable(tables.get(t), partitions, learning, threads));
+      }
+    }
   }
 
   /** The shard at one instant, which another thread may write, once, while training goes on. */
   public final class Snapshot implements CheckpointAttempt.Snapshot {
-    private final List<List<StoredTable.Frozen>> frozen;
+    private final long bytes;
+    private final List<RowSnapshot> rows;
+    private final List<SnapshotWriter.Chunks> chunks;
 
     private Snapshot(SnapshotScope scope) {
-      frozen = stored.stream().map(table -> table.freeze(scope)).toList();
+      bytes = bytes(scope);
+      rows = groups.stream().map(group -> group.freeze(scope)).toList();
+      chunks = IntStream.range(0, tables.size()).mapToObj(this::freeze).toList();
+    }
+
+    private SnapshotWriter.Chunks freeze(int table) {
+      SparseTable columns = sparse.get(table);
+      return columns == null
+          ? denseTable(table).freeze()
+          : out -> rows.get(grouping.groupOf(tables.get(table))).write(columns, out);
     }
 
     @Override
     public void writeTo(OutputStream out, ProgressCallback onProgress) throws IOException {
       SnapshotWriter writer = new SnapshotWriter(out, tables.size(), onProgress);
-      for (int t = 0; t < frozen.size(); t++) {
-        writer.table(tables.get(t), stored.get(t).stride(), frozen.get(t));
+      for (int t = 0; t < tables.size(); t++) {
+        writer.table(tables.get(t), stride(t), bytes, chunks.get(t));
       }
     }
 
     /**
-     * Releases the snapshot. Until it is closed or wholly written, every block that training
-     * changes is held twice.
+     * Releases the snapshot. Until it is closed or wholly written, every row that training changes
+     * is held twice.
      */
     @Override
     public void close() {
-      frozen.forEach(parts -> parts.forEach(StoredTable.Frozen::release));
+      rows.forEach(RowSnapshot::release);
     }
   }
 
@@ -80,27 +109,38 @@ public final class Shard {
 
   /** Fills in {@code weights} with the rows of its keys, and with the dense tables. */
   public void read(Parameters weights) {
-    weights.fit();
-    for (int t = 0; t < stored.size(); t++) {
-      stored.get(t).read(weights.keysOf(t), weights.values(t));
-    }
+    readSparse(weights, false);
+    copyDense(weights);
   }
 
   /**
-   * Like {@link #read}, but a key that was never updated gets zeros and not its initial weights.
+   * Fills in only the rows of the keys. A key that was never updated gets its initial weights, or
+   * zeros if {@code asSaved}.
    */
-  public void readAsSaved(Parameters weights) {
-    read(weights);
-    for (int t = 0; t < stored.size(); t++) {
-      if (stored.get(t) instanceof SparseTable sparse) {
-        sparse.clearUnknown(weights.keysOf(t), weights.values(t));
-      }
-    }
+  public void readSparse(Parameters weights, boolean asSaved) {
+    groups.forEach(group -> group.read(weights, asSaved));
+  }
+
+  /**
+   * The array that starts with a dense table's weights. It is not a copy, and is only to be read.
+   */
+  public float[] denseWeights(int table) {
+    return denseTable(table).weights();
+  }
+
+  public List<Table> tables() {
+    return tables;
   }
 
   /** Takes this shard's part, if it has any, of a sparse row or a whole dense table. */
   public void set(int table, long key, float[] weights) {
-    stored.get(table).set(key, weights);
+    SparseTable columns = sparse.get(table);
+    if (columns == null) {
+      denseTable(table).set(weights);
+    } else if (partitions.contains(Partitions.of(key))) {
+      loadedKeys.set(LongBuffer.wrap(new long[] {key}), 1);
+      groupOf(table).set(columns, loadedKeys, FloatBuffer.wrap(weights), tables.get(table).width());
+    }
   }
 
   public void update(Parameters gradient, Step step) {
@@ -119,14 +159,13 @@ public final class Shard {
         before.keys(group).set(gradient.keys(group));
       }
       before.fit();
+      copyDense(before);
     }
-    for (int t = 0; t < stored.size(); t++) {
-      float[] overwritten = before == null ? null : before.values(t);
-      if (step.rows() > 0) {
-        stored.get(t).update(gradient.keysOf(t), gradient.values(t), step, overwritten);
-      } else if (overwritten != null) {
-        stored.get(t).read(gradient.keysOf(t), overwritten);
-      }
+    if (step.rows() > 0) {
+      groups.forEach(group -> group.update(gradient, step, before));
+      dense.forEach((table, stored) -> stored.update(gradient.values(table), step));
+    } else if (before != null) {
+      readSparse(before, false);
     }
   }
 
@@ -137,7 +176,8 @@ public final class Shard {
 
   /** About how large a snapshot would be. */
   public long bytes(SnapshotScope scope) {
-    return stored.stream().mapToLong(table -> table.bytes(scope)).sum();
+    return groups.stream().mapToLong(group -> group.bytes(scope)).sum()
+        + dense.values().stream().mapToLong(DenseTable::bytes).sum();
   }
 
   /** The name of this shard's file in a checkpoint: its first and last partition. */
@@ -162,15 +202,44 @@ public final class Shard {
         in,
         tables,
         chunk -> {
-          StoredTable table = stored.get(chunk.table());
-          if (chunk.stride() != table.stride()) {
+          if (chunk.stride() != stride(chunk.table())) {
             throw new SnapshotReader.MismatchException(
                 "its table %s was updated in another way".formatted(tables.get(chunk.table())));
           }
           if (partitions.contains(chunk.partition())) {
-            table.load(chunk);
+            load(chunk);
           }
           onProgress.run();
         });
+  }
+
+  private void load(SnapshotReader.Chunk chunk) {
+    SparseTable columns = sparse.get(chunk.table());
+    if (columns == null) {
+      denseTable(chunk.table()).load(chunk);
+    } else {
+      loadedKeys.set(chunk.keys(), chunk.count());
+      groupOf(chunk.table()).set(columns, loadedKeys, chunk.floats(), chunk.stride());
+    }
+  }
+
+  private void copyDense(Parameters into) {
+    dense.forEach(
+        (table, stored) ->
+            System.arraycopy(stored.weights(), 0, into.fit(table), 0, into.length(table)));
+  }
+
+  /** The floats that a snapshot has for each key, or for each number of a dense table. */
+  private int stride(int table) {
+    SparseTable columns = sparse.get(table);
+    return columns == null ? denseTable(table).stride() : columns.stride;
+  }
+
+  private DenseTable denseTable(int table) {
+    return requireNonNull(dense.get(table));
+  }
+
+  private SparseGroup groupOf(int table) {
+    return groups.get(grouping.groupOf(tables.get(table)));
   }
 }

@@ -9,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
-import java.util.List;
 
 /** Writes one server's file of a checkpoint, in the format that docs/formats.md describes. */
 final class SnapshotWriter {
@@ -19,22 +18,51 @@ final class SnapshotWriter {
   /** Stands where a chunk's partition would, after a table's last chunk. */
   static final int END_OF_TABLE = -1;
 
-  /**
-   * A sparse chunk ends once it has this many floats. It may exceed that by at most one block of
-   * rows.
-   */
-  private static final int CHUNK_FLOATS = 4096;
+  /** About so many bytes of a sparse table are sorted by partition at a time. */
+  private static final int SORTED_BYTES = 2 << 20;
+
+  /** Chunks are gathered up to this size before they are written. No sparse chunk is larger. */
+  private static final int BUFFER_BYTES = 256 << 10;
+
+  private static final int CHUNK_HEAD_BYTES = 2 * Integer.BYTES;
+
+  /** A table at one instant. */
+  interface Chunks {
+    void writeTo(SnapshotWriter out) throws IOException;
+  }
+
+  /** Rows of any partitions that wait to be written. */
+  static final class SparseRows {
+    private final int stride;
+    private final long[] keys;
+    private final float[] floats;
+    private int size;
+
+    private SparseRows(int stride, int capacity) {
+      this.stride = stride;
+      keys = new long[capacity];
+      floats = new float[capacity * stride];
+    }
+
+    void add(long key, float[] page, int at) {
+      System.arraycopy(page, at, floats, size * stride, stride);
+      keys[size++] = key;
+    }
+
+    boolean isFull() {
+      return size == keys.length;
+    }
+
+    boolean isEmpty() {
+      return size == 0;
+    }
+  }
 
   private final LittleEndianDataOutputStream out;
   private final ProgressCallback onProgress;
+  private final KeyBuckets byPartition = new KeyBuckets(Partitions.COUNT);
   private ByteBuffer buffer = ByteBuffer.allocate(0);
-
-  /** The sparse chunk in the making. */
-  private final LongBuffer keys = LongBuffer.allocate(2 * CHUNK_FLOATS);
-
-  private FloatBuffer rows = FloatBuffer.allocate(0);
-  private int partition;
-  private int stride;
+  private SparseRows rows = new SparseRows(0, 0);
 
   SnapshotWriter(OutputStream out, int tables, ProgressCallback onProgress) throws IOException {
     this.out = new LittleEndianDataOutputStream(out);
@@ -44,41 +72,37 @@ final class SnapshotWriter {
     this.out.writeInt(tables);
   }
 
-  void table(Table table, int stride, List<StoredTable.Frozen> parts) throws IOException {
+  /**
+   * {@code bytes} is at least the table's size, and keeps a small table from taking much memory.
+   */
+  void table(Table table, int stride, long bytes, Chunks chunks) throws IOException {
     out.writeUTF(table.name());
     out.writeBoolean(table.isSparse());
     out.writeInt(table.width());
     out.writeInt(stride);
-    this.stride = stride;
-    rows = FloatBuffer.allocate(2 * CHUNK_FLOATS + stride);
-    for (StoredTable.Frozen part : parts) {
-      part.writeTo(this);
+    if (table.isSparse()) {
+      rows = new SparseRows(stride, (int) Math.min(bytes, SORTED_BYTES) / rowBytes(stride) + 1);
     }
-    endSparseChunk();
+    chunks.writeTo(this);
+    flush();
     out.writeInt(END_OF_TABLE);
   }
 
-  /** Adds neighbouring rows of one block. */
-  void sparseRows(int of, LongBuffer allKeys, int first, int count, float[] block, int at)
-      throws IOException {
-    if (of != partition || rows.position() >= CHUNK_FLOATS) {
-      endSparseChunk();
-    }
-    partition = of;
-    keys.put(allKeys.array(), allKeys.arrayOffset() + first, count);
-    rows.put(block, at, count * stride);
+  /** Takes the rows of the sparse table that is being written. */
+  SparseRows sparseRows() {
+    return rows;
   }
 
-  private void endSparseChunk() throws IOException {
-    int count = keys.position();
-    if (count > 0) {
-      begin(partition, count, count * Long.BYTES + rows.position() * Float.BYTES);
-      buffer.asLongBuffer().put(keys.flip());
-      buffer.position(buffer.position() + count * Long.BYTES).asFloatBuffer().put(rows.flip());
-      keys.clear();
-      rows.clear();
-      end();
+  void flushSparseRows() throws IOException {
+    byPartition.sort(LongBuffer.wrap(rows.keys, 0, rows.size));
+    int most = Math.max(1, (BUFFER_BYTES - CHUNK_HEAD_BYTES) / rowBytes(rows.stride));
+    for (int partition = 0; partition < Partitions.COUNT; partition++) {
+      int end = byPartition.start(partition + 1);
+      for (int from = byPartition.start(partition); from < end; from += most) {
+        sparseChunk(partition, from, Math.min(end, from + most));
+      }
     }
+    rows.size = 0;
   }
 
   void denseChunk(int partition, int count, float[] row, int at, int stride, int states)
@@ -88,19 +112,41 @@ final class SnapshotWriter {
     for (int state = 0; state < states; state++) {
       floats.put(row, at + state * stride, count);
     }
-    end();
+    buffer.position(buffer.position() + floats.position() * Float.BYTES);
   }
 
-  private void begin(int partition, int count, int bodyBytes) {
-    int bytes = 2 * Integer.BYTES + bodyBytes;
-    if (buffer.capacity() < bytes) {
-      buffer = ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  private void sparseChunk(int partition, int from, int to) throws IOException {
+    int[] order = byPartition.order();
+    begin(partition, to - from, (to - from) * rowBytes(rows.stride));
+    for (int i = from; i < to; i++) {
+      buffer.putLong(rows.keys[order[i]]);
     }
-    buffer.clear().limit(bytes).putInt(partition).putInt(count);
+    FloatBuffer floats = buffer.asFloatBuffer();
+    for (int i = from; i < to; i++) {
+      floats.put(rows.floats, order[i] * rows.stride, rows.stride);
+    }
+    buffer.position(buffer.position() + floats.position() * Float.BYTES);
   }
 
-  private void end() throws IOException {
-    out.write(buffer.array(), 0, buffer.limit());
+  private void begin(int partition, int count, int bodyBytes) throws IOException {
+    int bytes = CHUNK_HEAD_BYTES + bodyBytes;
+    if (buffer.remaining() < bytes) {
+      flush();
+      int wanted = Math.max(bytes, Math.min(BUFFER_BYTES, 2 * buffer.capacity()));
+      if (buffer.capacity() < wanted) {
+        buffer = ByteBuffer.allocate(wanted).order(ByteOrder.LITTLE_ENDIAN);
+      }
+    }
+    buffer.putInt(partition).putInt(count);
+  }
+
+  private void flush() throws IOException {
+    out.write(buffer.array(), 0, buffer.position());
+    buffer.clear();
     onProgress.run();
+  }
+
+  private static int rowBytes(int stride) {
+    return Long.BYTES + stride * Float.BYTES;
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,10 +41,7 @@ public class OptimizerTest {
             Table.sparse("free", 3).withInitialRange(0.5f).withUpdate(Table.Update.UNPENALIZED));
     Shard shard =
         new Shard(
-            tables,
-            Partitions.ALL,
-            TestLearning.of(kind, 0.1, 0.01, 0.05, 1),
-            new ServerThreads(1));
+            tables, Partitions.ALL, TestLearning.of(kind, 0.1, 0.01, 0.05, 1), new TaskThreads(1));
     Parameters weights = holder(shard, 7);
     shard.read(weights);
     Reference[] references = new Reference[9];
@@ -90,7 +88,7 @@ public class OptimizerTest {
             List.of(Table.sparse("counts", 1).withUpdate(Table.Update.SUMMED)),
             Partitions.ALL,
             TestLearning.of(kind, 0.1, 5, 5, 1),
-            new ServerThreads(1));
+            new TaskThreads(1));
     Parameters counts = holder(shard, 7);
     counts.values(0)[0] = 3;
     shard.update(counts, new Step(1, 10, 1));
@@ -106,7 +104,7 @@ public class OptimizerTest {
             List.of(Table.sparse("w", 1)),
             Partitions.ALL,
             TestLearning.of(kind, 0.1, 0.1, 0.1, 1),
-            new ServerThreads(1));
+            new TaskThreads(1));
     Parameters numbers = holder(shard, 7);
     shard.update(numbers, new Step(1, 10, 1));
     shard.read(numbers);
@@ -115,7 +113,7 @@ public class OptimizerTest {
 
   private static double[] train(Problem problem, LearningSettings learning) {
     Shard shard =
-        new Shard(List.of(Table.sparse("w", 1)), Partitions.ALL, learning, new ServerThreads(1));
+        new Shard(List.of(Table.sparse("w", 1)), Partitions.ALL, learning, new TaskThreads(1));
     Parameters weights = holder(shard, LongStream.range(0, FEATURES).toArray());
     Parameters gradient = shard.newParameters();
     List<Integer> order = new ArrayList<>(IntStream.range(0, ROWS).boxed().toList());

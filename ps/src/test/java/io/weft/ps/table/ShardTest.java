@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import com.google.common.primitives.Floats;
 import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -32,7 +34,7 @@ public class ShardTest {
       List.of(
           Table.sparse("narrow", 1).withInitialRange(0.5f),
           Table.dense("dense", 1500).withInitialRange(0.5f),
-          // So wide that a block holds two rows, and a partition has several blocks.
+          // So wide that the rows take several pages.
           Table.sparse("wide", 230).withInitialRange(0.5f));
   private static final LearningSettings ADAM =
       TestLearning.of(OptimizerKind.ADAM, 0.1, 0.001, 0.01, 1);
@@ -80,17 +82,17 @@ public class ShardTest {
   public void aSnapshotIsOfItsInstantThoughUpdatesGoOnWhileItIsWritten() throws IOException {
     Servers busy = new Servers(1, ADAM);
     Servers still = new Servers(1, ADAM);
-    // Twice, because the second snapshot finds blocks that the first made it copy.
+    // Twice, because the second snapshot must not see the copies of the first.
     for (int round = 0; round < 2; round++) {
       busy.train(2);
       still.train(busy.updates - still.updates);
       Shard.Snapshot snapshot = busy.shards.get(0).snapshot(SnapshotScope.WHOLE);
       busy.train(1);
       ByteArrayOutputStream written = new ByteArrayOutputStream();
-      int[] chunks = {0};
-      snapshot.writeTo(written, () -> busy.train(chunks[0]++ % 1030 < 8 ? 1 : 0));
-      assertThat(written.toByteArray())
-          .isEqualTo(bytes(still.shards.get(0).snapshot(SnapshotScope.WHOLE)));
+
+      snapshot.writeTo(written, () -> busy.train(1));
+      assertThat(rowsIn(written.toByteArray()))
+          .isEqualTo(rowsIn(bytes(still.shards.get(0).snapshot(SnapshotScope.WHOLE))));
     }
     still.train(busy.updates - still.updates);
     assertThat(busy.weights()).isEqualTo(still.weights());
@@ -135,7 +137,7 @@ public class ShardTest {
   @Test
   public void anIncrementHoldsOnlyTheRowsThatChanged() throws IOException {
     Shard shard =
-        new Shard(List.of(Table.sparse("w", 8)), Partitions.ALL, ADAM, new ServerThreads(1));
+        new Shard(List.of(Table.sparse("w", 8)), Partitions.ALL, ADAM, new TaskThreads(1));
     touch(shard, 10_000, 1);
     int whole = bytes(shard.snapshot(SnapshotScope.WHOLE)).length;
     touch(shard, 100, 2);
@@ -154,7 +156,7 @@ public class ShardTest {
     List<byte[]> saved = new ArrayList<>();
     List<float[]> read = new ArrayList<>();
     for (int cores : new int[] {1, 3}) {
-      Shard shard = new Shard(tables, Partitions.ALL, ADAM, new ServerThreads(cores));
+      Shard shard = new Shard(tables, Partitions.ALL, ADAM, new TaskThreads(cores));
       touch(shard, 20_000, 1);
       Parameters weights = touch(shard, 30_000, 2);
       shard.read(weights);
@@ -167,7 +169,7 @@ public class ShardTest {
 
   @Test
   public void aServerReadsOnlyTheFilesThatOverlapIt() {
-    Shard second = new Shard(TABLES, Partitions.ofServer(1, 4), ADAM, new ServerThreads(1));
+    Shard second = new Shard(TABLES, Partitions.ofServer(1, 4), ADAM, new TaskThreads(1));
     assertThat(second.fileName()).isEqualTo("partitions-0256-0511");
     assertThat(
             Stream.of("0000-0255", "0000-0256", "0511-0600", "0512-1023", "0000-1023")
@@ -216,6 +218,25 @@ public class ShardTest {
     }
   }
 
+  /** A snapshot's numbers by table and key, or partition. Their order in the file may differ. */
+  private static Map<String, List<Float>> rowsIn(byte[] file) throws IOException {
+    Map<String, List<Float>> rows = new HashMap<>();
+    SnapshotReader.read(
+        new ByteArrayInputStream(file),
+        TABLES,
+        chunk -> {
+          boolean isSparse = TABLES.get(chunk.table()).isSparse();
+          while (chunk.floats().hasRemaining()) {
+            float[] row = new float[chunk.stride() * (isSparse ? 1 : chunk.count())];
+            chunk.floats().get(row);
+            long name = isSparse ? chunk.keys().get() : chunk.partition();
+            assertThat(isSparse ? Partitions.of(name) : name).isEqualTo(chunk.partition());
+            assertThat(rows.put(chunk.table() + "/" + name, Floats.asList(row))).isNull();
+          }
+        });
+    return rows;
+  }
+
   private static Parameters touch(Shard shard, int keys, int update) {
     Parameters gradient = shard.newParameters();
     LongStream.range(0, keys).forEach(gradient.keys()::add);
@@ -239,12 +260,12 @@ public class ShardTest {
 
   private static void load(List<Table> tables, LearningSettings learning, byte[] file)
       throws IOException {
-    new Shard(tables, Partitions.ALL, learning, new ServerThreads(1))
+    new Shard(tables, Partitions.ALL, learning, new TaskThreads(1))
         .load(new ByteArrayInputStream(file), () -> {});
   }
 
   private static byte[] smallFile(List<Table> tables) throws IOException {
-    Shard shard = new Shard(tables, Partitions.ALL, ADAM, new ServerThreads(1));
+    Shard shard = new Shard(tables, Partitions.ALL, ADAM, new TaskThreads(1));
     Parameters gradient = shard.newParameters();
     gradient.keys().add(7);
     gradient.zero();
@@ -268,7 +289,7 @@ public class ShardTest {
       this.learning = learning;
       for (int server = 0; server < count; server++) {
         shards.add(
-            new Shard(TABLES, Partitions.ofServer(server, count), learning, new ServerThreads(1)));
+            new Shard(TABLES, Partitions.ofServer(server, count), learning, new TaskThreads(1)));
       }
     }
 

@@ -8,6 +8,7 @@ import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ public class TableSettingsTest {
 
   /** Each table's one weight after two steps on a mean gradient of 2. */
   private static float[] afterTwoSteps(LearningSettings learning, Table... tables) {
-    Shard shard = new Shard(List.of(tables), Partitions.ALL, learning, new ServerThreads(1));
+    Shard shard = new Shard(List.of(tables), Partitions.ALL, learning, new TaskThreads(1));
     Parameters numbers = shard.newParameters();
     numbers.keys().add(7);
     numbers.fit();

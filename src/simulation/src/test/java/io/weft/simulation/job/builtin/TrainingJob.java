@@ -11,6 +11,7 @@ import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
 import io.weft.core.task.Disk;
 import io.weft.core.task.Server;
+import io.weft.core.task.TaskThreads;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import io.weft.engine.TrainingKind;
@@ -111,6 +112,7 @@ public interface TrainingJob extends BuiltInJob, SimulatedServer.Job {
         new TrainingHandler(
             TrainingKind.of(type()),
             input,
+            new TaskThreads(1),
             encoding -> {
               Model model = newModel(task, encoding);
               return new WorkerContext(

@@ -89,13 +89,14 @@ public record ServerRequest(
       lanes.add(lane);
       batches.add(batch);
     }
-    int keys = in.position(in.position() + Long.BYTES + Double.BYTES).getInt();
+    boolean hasHandle = in.position(in.position() + Long.BYTES + Double.BYTES).getInt() >= 0;
+    int keys = in.getInt();
     Partitions share = Partitions.ofServer(assignment.index(), assignment.count());
     int floats = 0;
     for (Table table : CountingTrainer.TABLES) {
       floats += table.isSparse() ? keys * table.width() : share.denseLength(table.width());
     }
-    in.position(in.position() + keys * Long.BYTES);
+    in.position(in.position() + (hasHandle ? 0 : keys * Long.BYTES));
     for (int i = 0; i < floats; i++) {
       in.putFloat(factor * in.getFloat(in.position()));
     }
