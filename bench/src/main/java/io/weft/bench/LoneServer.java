@@ -48,7 +48,7 @@ final class LoneServer implements AutoCloseable {
     Credentials credentials = new Credentials();
     secret.addTo(credentials);
     Path tokens = Files.write(folder.resolve("tokens"), TokenFile.bytesOf(credentials));
-    MemoryBudget memory = MemoryBudget.ofTask(MEGABYTES);
+    MemoryBudget memory = MemoryBudget.ofTask(MEGABYTES).forTables();
     List<Object> command =
         ImmutableList.builder()
             .add(Build.JAVA)
@@ -102,6 +102,10 @@ final class LoneServer implements AutoCloseable {
         () -> server.onOrders(new Assignment.Serve(GENERATION, 0, 1, endless, null, null)));
     System.out.println(thread.listen(Ports.any("localhost"), server).port());
     new Semaphore(0).acquireUninterruptibly();
+  }
+
+  long residentBytes() {
+    return JobUsage.residentBytes(process.handle());
   }
 
   /** All share one thread. */

@@ -18,7 +18,13 @@ public final class Main {
       ImmutableSortedMap.<String, Benchmark>naturalOrder()
           .put("boosting", Boosting::run)
           .put("checkpoint", Checkpoints::run)
-          .put("clicks", SparseLogistic::run)
+          .put("clicks", onCluster(SparseLogistic::run))
+          .put("clicks-others", onCluster(SparseLogistic::runOthers))
+          .put("cores", onCluster(Cores::run))
+          .put("dense", onCluster(DenseModels::run))
+          .put("fm", onCluster(Factorization::run))
+          .put("formats", onCluster(Formats::run))
+          .put("spark", onCluster(SparseLogistic::runBesideSpark))
           .put("many-tasks", ManyTasks::run)
           .put("goodput", Goodput::run)
           .put("gpu", GpuSteps::run)
@@ -33,6 +39,10 @@ public final class Main {
           .buildOrThrow();
 
   private Main() {}
+
+  private static Benchmark onCluster(Workbench.Measurement measurement) {
+    return folder -> Workbench.run(folder, measurement);
+  }
 
   public static void main(String[] args) throws IOException {
     Benchmark benchmark = args.length == 1 ? ALL.get(args[0]) : null;

@@ -1,113 +1,154 @@
 package io.weft.bench;
 
-import com.google.common.collect.ImmutableList;
-import io.weft.it.rig.Cluster;
-import io.weft.it.rig.MiniCluster;
-import io.weft.it.rig.Result;
+import io.weft.bench.yardstick.BareServer;
+import io.weft.it.rig.Build;
 import io.weft.it.rig.Submission;
-import io.weft.it.rig.Summary;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /**
- * One pass of sparse logistic regression over local text, in turns with Vowpal Wabbit and Spark.
+ * Sparse logistic regression over local text, in turns with Vowpal Wabbit, the yardstick and Spark.
  */
 final class SparseLogistic {
-  private static final int UPDATES = 512;
   private static final int HELD_OUT_ROWS = 100_000;
-  private static final Pattern VW_LOSS = Pattern.compile("average loss = ([\\d.]+)");
+  private static final int LATER_EPOCHS = 3;
 
-  private final Path folder;
-  private final Cluster cluster;
-  private final ClickGenerator generator = new ClickGenerator();
-  private final ResultTable results = new ResultTable();
+  private final Workbench bench;
+  private final ResultTable results;
+  private final ClickGenerator generator;
+  private final String name;
+  private final int rows;
+  private final VowpalWabbit vw;
+  private final Path text;
+  private final Path textForVw;
   private final Path heldOut;
   private final Path heldOutForVw;
+  private final Submission job;
 
-  private SparseLogistic(Path folder, Cluster cluster) throws IOException {
-    this.folder = folder;
-    this.cluster = cluster;
-    heldOut =
-        generator.write(folder.resolve("held-out"), ClickGenerator.Form.LIBSVM, HELD_OUT_ROWS, 2);
-    heldOutForVw =
-        generator.write(folder.resolve("held-out.vw"), ClickGenerator.Form.VW, HELD_OUT_ROWS, 2);
+  private SparseLogistic(Workbench bench, String name, ClickGenerator generator, int rows)
+      throws IOException {
+    this.bench = bench;
+    this.generator = generator;
+    this.name = name + ": ";
+    this.rows = rows;
+    results = bench.results();
+    vw = new VowpalWabbit(bench.folder());
+    text = bench.write(generator, ClickGenerator.Form.LIBSVM, rows, "rows");
+    textForVw = bench.write(generator, ClickGenerator.Form.VW, rows, "rows");
+    heldOut = bench.write(generator, ClickGenerator.Form.LIBSVM, HELD_OUT_ROWS, "held-out");
+    heldOutForVw = bench.write(generator, ClickGenerator.Form.VW, HELD_OUT_ROWS, "held-out");
+    job = Workbench.onePass(text).with("--validation", heldOut.toUri());
   }
 
-  static void run(Path folder) throws IOException {
-    try (MiniCluster mini = MiniCluster.start(folder, List.of())) {
-      SparseLogistic regression = new SparseLogistic(folder, mini.cluster());
-      regression.measure(1, 3);
-      regression.measure(10, 1);
-      regression.results.print();
+  /** The input that the goals are set for. */
+  static void run(Workbench bench) throws IOException {
+    SparseLogistic clicks = new SparseLogistic(bench, "5M rows", new ClickGenerator(), 5_000_000);
+    for (int round = 0; round < Workbench.ROUNDS; round++) {
+      TimedJob onePass = clicks.onePass();
+      clicks.yardstick(onePass);
+      clicks.otherUses(onePass);
     }
   }
 
-  private void measure(int millions, int rounds) throws IOException {
-    int rows = millions * 1_000_000;
-    Path text = generator.write(folder.resolve("rows"), ClickGenerator.Form.LIBSVM, rows, 3);
-    Path forVw = generator.write(folder.resolve("rows.vw"), ClickGenerator.Form.VW, rows, 3);
-    Submission job =
-        Submission.of(text.toUri(), "out")
-            .with("--validation", heldOut.toUri())
-            .with("--mode async --epochs 1 --optimizer ftrl --worker-memory 2g")
-            .with("--batch-size", rows / UPDATES);
-    String size = millions + "M rows: ";
-    for (int round = 0; round < rounds; round++) {
-      long began = System.nanoTime();
-      vw("-d", forVw, "-b", 22, "-f", "model.vw", "--quiet");
-      double seconds = (System.nanoTime() - began) / 1e9;
-      TimedJob async = TimedJob.run(folder, cluster, job);
-      double loss = async.summary().measure("logloss");
-      results.compare(
-          size + "rows a second", async.summary().rowsPerSecond(), "VW", rows / seconds);
-      results.compare(size + "seconds in all", async.seconds(), "VW", seconds);
-      results.compare(size + "log loss", loss, "VW", lossOfVw());
-      results.add(size + "megabytes", async.peakMegabytes());
-      if (millions == 1) {
-        Summary sync = TimedJob.run(folder, cluster, job.with("--mode sync")).summary();
-        results.add(
-            size + "sync's rows a second over async's",
-            sync.rowsPerSecond() / (double) async.summary().rowsPerSecond());
-        results.add(size + "log loss in sync mode", sync.measure("logloss"));
-      }
-      if (millions == 1 && round == 0) {
-        double[] spark =
-            Peers.numbers(
-                Peers.run(
-                    folder,
-                    Map.of(),
-                    Peers.script(
-                        "peers", "mllib_speed.py", text, heldOut, ClickGenerator.FEATURES, loss)));
-        results.compare(
-            size + (spark[1] <= loss ? "seconds to Weft's loss" : "seconds, Spark falling short"),
-            async.seconds(),
-            "Spark",
-            spark[0]);
-        results.add(size + "Spark's log loss", spark[1]);
-        results.add(size + "Spark's iterations", spark[2]);
-      }
+  /** A smaller input, a larger one and one of another shape. */
+  static void runOthers(Workbench bench) throws IOException {
+    SparseLogistic small = new SparseLogistic(bench, "1M rows", new ClickGenerator(), 1_000_000);
+    for (int round = 0; round < Workbench.ROUNDS; round++) {
+      small.otherUses(small.onePass());
+    }
+    SparseLogistic large = new SparseLogistic(bench, "20M rows", new ClickGenerator(), 20_000_000);
+    for (int round = 0; round < Workbench.ROUNDS; round++) {
+      large.onePass();
+    }
+    SparseLogistic wide =
+        new SparseLogistic(bench, "1M rows with numbers", ClickGenerator.withNumbers(), 1_000_000);
+    for (int round = 0; round < Workbench.ROUNDS; round++) {
+      wide.otherUses(wide.onePass());
     }
   }
 
-  private double lossOfVw() {
-    String report = vw("-d", heldOutForVw, "-t", "-i", "model.vw");
-    return Double.parseDouble(VW_LOSS.matcher(report).results().findFirst().orElseThrow().group(1));
+  /** Both times are from the command's start, since Spark's includes its own. */
+  static void runBesideSpark(Workbench bench) throws IOException {
+    for (int millions : new int[] {1, 5}) {
+      SparseLogistic clicks =
+          new SparseLogistic(
+              bench, millions + "M rows", new ClickGenerator(), millions * 1_000_000);
+      clicks.spark(bench.time(clicks.job));
+    }
   }
 
-  private String vw(Object... arguments) {
-    Result result =
-        Peers.run(
-            folder,
-            Map.of(),
-            Peers.python(
-                "peers",
-                ImmutableList.builder()
-                    .add("-m", "vowpalwabbit", "--loss_function", "logistic")
-                    .add(arguments)
-                    .build()));
-    return result.out() + result.err();
+  private TimedJob onePass() {
+    VowpalWabbit.Run peer = vw.train(textForVw);
+    TimedJob weft = bench.time(job);
+    results.compare(
+        name + "rows a second", weft.rowsPerSecond(), "VW", rows / peer.workingSeconds());
+    results.compare(name + "seconds in all", weft.seconds(), "VW", peer.seconds());
+    results.compare(
+        name + "log loss", weft.summary().measure("logloss"), "VW", vw.logLoss(heldOutForVw));
+    results.add(name + "seconds of reading", weft.secondsOf("reading the input"));
+    results.add(name + "megabytes", weft.usage().peakMegabytes());
+    return weft;
+  }
+
+  /** With the same batches, both servers exchange as many keys. */
+  private void yardstick(TimedJob weft) {
+    double[] bare =
+        Peers.numbers(
+            Peers.run(
+                bench.folder(),
+                Map.of(),
+                List.of(
+                    Build.JAVA,
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    BareServer.class.getName(),
+                    text,
+                    weft.batchSize())));
+    results.compare(name + "rows a second, again", weft.rowsPerSecond(), "yardstick", bare[0]);
+    results.compare(
+        name + "server's ns a key",
+        weft.usage().servingSeconds() * 1e9 / bare[2],
+        "yardstick",
+        bare[1] * 1e9 / bare[2]);
+    results.compare(
+        name + "workers' ns a row",
+        weft.usage().seconds("worker") * 1e9 / rows,
+        "yardstick",
+        bare[3] * 1e9 / rows);
+  }
+
+  private void otherUses(TimedJob onePass) {
+    TimedJob predicted = bench.time(Submission.predict("out/model", text.toUri(), "scores"));
+    results.compare(
+        name + "predictions a second",
+        predicted.rowsPerSecond(),
+        "VW",
+        rows / vw.predict(textForVw).workingSeconds());
+    double later =
+        bench.time(job.with("--epochs", 1 + LATER_EPOCHS)).secondsOf("training")
+            - onePass.secondsOf("training");
+    results.compare(
+        name + "rows a second in later epochs",
+        LATER_EPOCHS * (rows / later),
+        "VW",
+        rows / vw.trainFromCache(textForVw).workingSeconds());
+    TimedJob sync = bench.time(job.with("--mode sync"));
+    results.compare(
+        name + "rows a second in sync mode",
+        sync.rowsPerSecond(),
+        "async",
+        onePass.rowsPerSecond());
+    results.add(name + "log loss in sync mode", sync.summary().measure("logloss"));
+  }
+
+  private void spark(TimedJob weft) {
+    double loss = weft.summary().measure("logloss");
+    double[] spark =
+        bench.peer("peers", "mllib_speed.py", text, heldOut, generator.features(), loss);
+    results.compare(name + "seconds in all", weft.seconds(), "Spark", spark[0]);
+    results.compare(name + "log loss", loss, "Spark", spark[1]);
+    results.add(name + "Spark's iterations", spark[2]);
   }
 }

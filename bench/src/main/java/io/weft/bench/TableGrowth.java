@@ -1,20 +1,10 @@
 package io.weft.bench;
 
 import io.weft.api.Table;
-import io.weft.core.settings.Settings;
-import io.weft.core.task.TaskThreads;
-import io.weft.core.training.LearningSettings;
-import io.weft.ps.table.Parameters;
-import io.weft.ps.table.Partitions;
-import io.weft.ps.table.Shard;
-import io.weft.ps.table.Step;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
-import java.nio.LongBuffer;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 
 /** What a table costs as it grows, with AdaGrad and a penalty. */
@@ -25,9 +15,8 @@ final class TableGrowth {
 
   static void run(Path folder) throws IOException {
     ResultTable results = new ResultTable();
-    // Over one doubling of the index, to include the points at which it is emptiest and fullest.
     for (int width : new int[] {1, 16}) {
-      measureHeap(results, width, 10_000_000, 20_000_000);
+      measureMemory(folder, results, width);
     }
     try (LoneServer server =
         new LoneServer(
@@ -53,33 +42,21 @@ final class TableGrowth {
     results.print();
   }
 
-  private static void measureHeap(ResultTable results, int width, long from, long to) {
-    long before = liveBytes();
-    Shard shard =
-        new Shard(
-            List.of(Table.sparse("table", width)),
-            Partitions.ALL,
-            new LearningSettings(
-                new Settings(
-                    Map.of(
-                        "weft.optimizer",
-                        "adagrad",
-                        "weft.learning-rate",
-                        "0.1",
-                        "weft.l2",
-                        "1e-6",
-                        "weft.seed",
-                        "1")),
-                1),
-            new TaskThreads(1));
-    Parameters gradient = shard.newParameters();
-    for (long step = 1; step * BATCH_KEYS <= to; step++) {
-      gradient.keys().set(LongBuffer.wrap(freshKeys(step)), BATCH_KEYS);
-      gradient.zero();
-      shard.update(gradient, new Step(step, 1, 1));
-      long keys = step * BATCH_KEYS;
-      if (keys >= from && keys % 1_000_000 == 0) {
-        results.add("Bytes a key at width " + width, (liveBytes(shard) - before) / (double) keys);
+  /**
+   * The whole process, JVM included, over one doubling, so that the index is met at its emptiest
+   * and fullest.
+   */
+  private static void measureMemory(Path folder, ResultTable results, int width)
+      throws IOException {
+    try (LoneServer server = new LoneServer(folder, Table.sparse("table", width), 1, 1)) {
+      SyntheticWorker worker = server.connect(0);
+      for (long keys = 10_000_000; keys <= 20_000_000; keys += 1_000_000) {
+        long steps = keys / BATCH_KEYS;
+        worker
+            .run(new SyntheticWorker.Load(TableGrowth::freshKeys, true, step -> step < steps))
+            .join();
+        results.add(
+            "Resident bytes a key at width " + width, server.residentBytes() / (double) keys);
       }
     }
   }

@@ -39,7 +39,7 @@ final class Tenfold {
     runs.forEach(
         (name, run) -> {
           results.add(name + ", seconds", run.seconds());
-          results.add(name + ", megabytes", run.peakMegabytes());
+          results.add(name + ", megabytes", run.usage().peakMegabytes());
         });
     results.print();
   }

@@ -8,22 +8,24 @@ import io.weft.it.rig.Cluster;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /**
- * One {@code bin/weft submit}, from the start of its process to its end.
+ * One {@code bin/weft submit} or {@code predict}, from the start of its process to its end.
  *
- * @param peakMegabytes the most that the job's processes held together
+ * @param usage what its tasks had used when they were last seen
  */
-record TimedJob(double seconds, long peakMegabytes, Summary summary) {
-  private static final Duration LOOK_EVERY = Duration.ofMillis(500);
+record TimedJob(double seconds, JobUsage usage, Summary summary) {
+  private static final Duration LOOK_EVERY = Duration.ofMillis(250);
+
+  /** The phases from a job's first read to its last update or prediction. */
+  private static final List<String> WORKING_PHASES =
+      List.of("reading the input", "loading the model into the servers", "training", "predicting");
 
   static Child submit(Path folder, Cluster cluster, Submission submission) {
     return new Child(
@@ -39,25 +41,29 @@ record TimedJob(double seconds, long peakMegabytes, Summary summary) {
     long began = System.nanoTime();
     try (Child client = submit(folder, cluster, submission)) {
       CompletableFuture<Long> ended = client.handle().onExit().thenApply(gone -> System.nanoTime());
-      Job job = new Job(cluster, client.application(), submission.output());
-      long peak = 0;
+      JobUsage usage = new JobUsage(new Job(cluster, client.application(), submission.output()));
       for (; !ended.isDone(); Uninterruptibles.sleepUninterruptibly(LOOK_EVERY)) {
-        peak =
-            Math.max(peak, job.processes().stream().mapToLong(TimedJob::residentKilobytes).sum());
+        usage.look();
       }
-      return new TimedJob(
-          (ended.join() - began) / 1e9, peak >> 10, client.result().expect(0).summary());
+      return new TimedJob((ended.join() - began) / 1e9, usage, client.result().expect(0).summary());
     }
   }
 
-  private static long residentKilobytes(ProcessHandle process) {
-    try (Stream<String> lines = Files.lines(Path.of("/proc/" + process.pid(), "status"))) {
-      return lines
-          .filter(line -> line.startsWith("VmRSS"))
-          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-          .sum();
-    } catch (IOException | UncheckedIOException gone) {
-      return 0;
-    }
+  double workingSeconds() {
+    return WORKING_PHASES.stream().mapToDouble(this::secondsOf).sum();
+  }
+
+  double secondsOf(String phase) {
+    return summary.phases().getOrDefault(phase, 0.0);
+  }
+
+  /** From the first read to the last update. */
+  double rowsPerSecond() {
+    return summary.rowsPerEpoch().stream().mapToLong(Long::longValue).sum() / workingSeconds();
+  }
+
+  int batchSize() {
+    return Integer.parseInt(
+        Objects.requireNonNull(summary.training().settings().get("batch-size")));
   }
 }

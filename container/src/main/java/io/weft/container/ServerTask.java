@@ -78,11 +78,17 @@ final class ServerTask implements Link.Listener {
     }
   }
 
+  private void onState(long generation, TaskState.Stage stage, TaskState.@Nullable CutState cut) {
+    agent.report(new TaskState.Server(port, generation, stage, cut));
+    if (stage instanceof TaskState.Stage.Empty && preloaded) {
+      // The model that was dropped frees its direct memory only once it has been collected.
+      System.gc();
+    }
+  }
+
   private void onOrders(Message.Orders orders) {
     if (server == null && orders.encoding() != null) {
-      Server.Reporter reporter =
-          (generation, stage, cut) ->
-              agent.report(new TaskState.Server(port, generation, stage, cut));
+      Server.Reporter reporter = this::onState;
       server = factory.server(orders.encoding(), host, agent.control(), reporter);
       agent.control().every(TICK, server::onTick);
     }

@@ -87,7 +87,9 @@ final class TaskLauncher implements BuiltInAgent.ProcessStarter, Link.Listener {
     MemoryBudget whole = MemoryBudget.ofTask(shape.megabytes());
     // CUDA's own memory lies outside the heap too.
     boolean outside = BuiltInKind.of(job.jobType()).usesNativeMemory() || shape.gpus() > 0;
-    MemoryBudget memory = outside ? whole.halved() : whole;
+    boolean holdsTables =
+        Role.of(task) == Role.SERVER && BuiltInKind.of(job.jobType()).hasParameterServers();
+    MemoryBudget memory = outside ? whole.halved() : holdsTables ? whole.forTables() : whole;
     LOG.info(
         "Of the container's {} MB the task gets {} MB of heap and {} MB of direct memory.",
         shape.megabytes(),

@@ -37,4 +37,9 @@ public sealed interface BuiltInKind permits TrainingKind, PredictionKind {
   default boolean usesNativeMemory() {
     return false;
   }
+
+  /** Whether its servers hold sparse tables, which lie in direct memory. */
+  default boolean hasParameterServers() {
+    return false;
+  }
 }

@@ -62,6 +62,11 @@ final class GradientKind extends TrainingKind {
   }
 
   @Override
+  public boolean hasParameterServers() {
+    return true;
+  }
+
+  @Override
   boolean mustRepeatExactly(Settings settings) {
     return ConsistencyMode.of(settings) == ConsistencyMode.SYNC;
   }

@@ -38,12 +38,24 @@ public record MemoryBudget(int heap, int direct) {
 
   private static final int SMALL_HEAP = 128;
 
+  /** The heap that a server uses beside its tables, of which half is for new objects. */
+  private static final int LEAST_SERVER_HEAP = 48;
+
   public static MemoryBudget ofMaster(int containerMegabytes) {
     return share(containerMegabytes - JVM_OVERHEAD);
   }
 
   public static MemoryBudget ofTask(int containerMegabytes) {
     return share(containerMegabytes - AGENT_RESIDENT - JVM_OVERHEAD);
+  }
+
+  /**
+   * The budget of a parameter server. Its dense tables lie in the heap and its sparse ones in
+   * direct memory, and the model is not known when its JVM starts, so either may have most of the
+   * room. If the two together outgrow the container, YARN's own check ends it.
+   */
+  public MemoryBudget forTables() {
+    return new MemoryBudget(heap, Math.max(direct, heap + direct - LEAST_SERVER_HEAP));
   }
 
   /** Half of this budget, which leaves room for a library that keeps its data in native memory. */
@@ -78,13 +90,23 @@ public record MemoryBudget(int heap, int direct) {
   }
 
   /**
-   * The further JVM options of a task. Huge pages make it cheaper to find the rows of a server's
-   * large tables.
+   * The further JVM options of a task. What a task allocates is garbage at once or is kept to its
+   * end, so new objects need little space, and are not copied about in it.
    */
   public List<String> taskOptions(Role role) {
-    return List.of(
-        heap > LARGEST_SERIAL_HEAP ? "-XX:+UseG1GC" : "-XX:+UseSerialGC",
+    ImmutableList.Builder<String> options = ImmutableList.builder();
+    boolean isSerial = heap <= LARGEST_SERIAL_HEAP;
+    options.add(
+        isSerial ? "-XX:+UseSerialGC" : "-XX:+UseG1GC",
         "-XX:MaxGCPauseMillis=50",
-        role == Role.SERVER ? "-XX:+UseTransparentHugePages" : "-XX:-UseTransparentHugePages");
+        "-XX:MaxTenuringThreshold=1");
+    if (heap >= SMALL_HEAP && (isSerial || role == Role.SERVER)) {
+      options.add("-Xmn" + LEAST_SERVER_HEAP / 2 + "m");
+    }
+    if (heap >= SMALL_HEAP && isSerial && role == Role.WORKER) {
+      // Otherwise the whole heap is collected each time that the parsed rows make it grow.
+      options.add("-Xms" + heap + "m");
+    }
+    return options.build();
   }
 }

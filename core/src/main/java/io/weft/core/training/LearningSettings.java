@@ -12,8 +12,15 @@ import io.weft.core.settings.Settings;
  * The servers work it out for their tables, and the master for the summary.
  *
  * @param rowWeight what one row counts for. The servers divide a gradient by its rows times this
+ * @param holdsRate see {@link #shareOfRate}
  */
-public record LearningSettings(Settings options, double rate, double l2, double rowWeight) {
+public record LearningSettings(
+    Settings options, double rate, double l2, double rowWeight, boolean holdsRate) {
+  private static final double HELD_SHARE = 2.0 / 3;
+
+  /** A rate that is held falls over this share of the job, at its end. */
+  private static final double FALLING_PART = 0.25;
+
   /**
    * AdaGrad moves each of a row's weights about as far, so wide rows would overshoot at the usual
    * rate. With this many entries in a row the default is halved.
@@ -30,7 +37,7 @@ public record LearningSettings(Settings options, double rate, double l2, double 
 
   /** For a model that has numbers under their places, on rows that each weigh 1. */
   public LearningSettings(Settings options, long rows) {
-    this(options, rate(options, 0), options.find(Options.L2).orElse(1.0 / rows), 1);
+    this(options, rate(options, 0), options.find(Options.L2).orElse(1.0 / rows), 1, false);
   }
 
   public static LearningSettings of(Settings options, Schedule schedule, Encoding encoding) {
@@ -41,7 +48,21 @@ public record LearningSettings(Settings options, double rate, double l2, double 
         options,
         rate(options, builtIn ? encoding.entriesPerRow() : 0),
         options.find(Options.L2).orElse(1.0 / schedule.rows()),
-        relative ? schedule.meanWeight() : 1);
+        relative ? schedule.meanWeight() : 1,
+        relative
+            && schedule.epochs() == 1
+            && options.get(Options.PATIENCE) == 0
+            && options.get(Options.OPTIMIZER) == OptimizerKind.ADAGRAD
+            && !options.has(Options.LEARNING_RATE));
+  }
+
+  /**
+   * The share of the rate that applies while so much of the job remains. It falls in a line. But in
+   * a job of one epoch a rare feature's rows come only once, and should all count, so there the
+   * default rate is held until late.
+   */
+  public double shareOfRate(double remaining) {
+    return holdsRate ? HELD_SHARE * Math.min(1, remaining / FALLING_PART) : remaining;
   }
 
   public double l2(Table table) {

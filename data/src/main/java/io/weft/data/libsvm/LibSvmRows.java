@@ -30,6 +30,8 @@ final class LibSvmRows extends TextRecords implements RowSource {
   private static final Pattern TABLE = Pattern.compile("[,;|\t\001]");
   private static final Pattern PAIR = Pattern.compile("(^|[ \t])\\d+:[^\\s:,;|]*(\\s|$)");
   private static final Pattern NAN = Pattern.compile("(?i)[-+]?nan");
+  private static final int COLON_ONE = ':' | '1' << Byte.SIZE;
+  private static final int INFINITE_BITS = Float.floatToRawIntBits(Float.POSITIVE_INFINITY);
   private static final byte[] QID = "qid:".getBytes(ISO_8859_1);
 
   private final InputLayout layout;
@@ -81,14 +83,19 @@ final class LibSvmRows extends TextRecords implements RowSource {
     }
     int at = skipBlanks(end);
     while (at < lineTo && bytes[at] != '#') {
-      at = skipBlanks(entry(at, row));
+      at = skipBlanks(flags(at, row));
+      if (at < lineTo && bytes[at] != '#') {
+        at = skipBlanks(entry(at, row));
+      }
     }
     if (hasReturn(at)) {
       throw BadRowException.fatal(
           "the comment " + quote(at, lineTo) + " runs past a carriage return", LINE_ENDS);
     }
-    row.sort();
-    dropMissing(row);
+    if (!isPlain(row)) {
+      row.sort();
+      dropMissing(row);
+    }
     // The label is read last, so that a bad row cannot add a class.
     if (layout.readsLabel()) {
       label.setText(bytes, lineFrom, colon);
@@ -132,6 +139,37 @@ final class LibSvmRows extends TextRecords implements RowSource {
   }
 
   /**
+   * Adds the entries from {@code from} on for as long as they are {@code index:1}, by far the
+   * commonest kind, with at most 8 digits and a space or the line's end after them. Returns where
+   * it stopped.
+   */
+  private int flags(int from, Row row) {
+    byte[] bytes = line;
+    long[] keys = row.keys;
+    int first = row.entries;
+    int count = first;
+    int at = from;
+    for (int last = Math.min(lineTo, bytes.length - 2 * Long.BYTES);
+        at < last && count < keys.length; ) {
+      long word = Swar.at(bytes, at);
+      int digits = Swar.digits(word);
+      int after = (int) Swar.at(bytes, at + digits);
+      int end = at + digits + 2;
+      if (digits == 0
+          || (after & 0xffff) != COLON_ONE
+          || end > lineTo
+          || (end < lineTo && (byte) (after >> 16) != ' ')) {
+        break;
+      }
+      keys[count++] = Swar.number(word, digits);
+      at = end + 1;
+    }
+    Arrays.fill(row.values, first, count, 1);
+    row.entries = count;
+    return Math.min(at, lineTo);
+  }
+
+  /**
    * Adds the {@code index:value} at {@code from} to the row, or notes a {@code qid:N}, and returns
    * where the token ends.
    */
@@ -143,11 +181,6 @@ final class LibSvmRows extends TextRecords implements RowSource {
       long word = Swar.at(bytes, from);
       at += Swar.digits(word);
       key = Swar.number(word, at - from);
-      // A fast path for index:1, by far the commonest entry.
-      if (at + 2 < lineTo && bytes[at] == ':' && bytes[at + 1] == '1' && bytes[at + 2] == ' ') {
-        row.add(0, key, 1);
-        return at + 2;
-      }
     }
     for (; at < lineTo && Decimal.isDigit(bytes[at]); at++) {
       int digit = bytes[at] - '0';
@@ -195,6 +228,19 @@ final class LibSvmRows extends TextRecords implements RowSource {
           "the value in " + quote(token, to) + " is not a number",
           "Write a decimal number, or nan if it is missing");
     }
+  }
+
+  /** Whether the indices rise and no value is missing, as in nearly every row. */
+  private static boolean isPlain(Row row) {
+    long falls = 0;
+    int nans = 0;
+    long previous = -1;
+    for (int i = 0; i < row.entries; i++) {
+      falls |= row.keys[i] - 1 - previous;
+      previous = row.keys[i];
+      nans |= INFINITE_BITS - (Float.floatToRawIntBits(row.values[i]) & Integer.MAX_VALUE);
+    }
+    return (falls | nans) >= 0;
   }
 
   /** Drops NaN values from the sorted entries, and refuses a repeated index even among them. */

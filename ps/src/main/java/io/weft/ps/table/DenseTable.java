@@ -26,7 +26,7 @@ final class DenseTable {
     this.length = held.denseLength(width);
     this.row = new float[length * stride()];
     this.buffers = new OptimizerBuffer[threads.count()];
-    Arrays.setAll(buffers, thread -> new OptimizerBuffer(optimizer, length, 0));
+    Arrays.setAll(buffers, thread -> new OptimizerBuffer(0));
     new InitialWeights(learning.options().get(Options.SEED), table).fill(0, start, row, 0, length);
   }
 
@@ -48,9 +48,13 @@ final class DenseTable {
           OptimizerBuffer buffer = buffers[share.index()];
           for (int from = share.start(length); from < end; from += buffer.capacity()) {
             int count = Math.min(buffer.capacity(), end - from);
-            buffer.load(row, from, count, 1, 0);
-            buffer.apply(gradient, from, count);
-            buffer.store(0, row, from, count);
+            for (int part = 0; part < stride(); part++) {
+              System.arraycopy(row, part * length + from, buffer.part(part), 0, count);
+            }
+            optimizer.apply(buffer, gradient, from, count);
+            for (int part = 0; part < stride(); part++) {
+              System.arraycopy(buffer.part(part), 0, row, part * length + from, count);
+            }
           }
         });
   }

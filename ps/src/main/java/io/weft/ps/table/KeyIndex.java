@@ -13,6 +13,8 @@ public final class KeyIndex {
   /** {@link #addAll} makes room for so many keys at a time. */
   private static final int KEYS_AT_ONCE = 512;
 
+  static final int FIRST = 1;
+
   /** Up to this size the table has four cells for each key, so that few keys collide. */
   private static final int MOST_SPARE_CELLS = 1 << 17;
 
@@ -69,7 +71,7 @@ public final class KeyIndex {
 
   /** The same for the keys of another index. */
   public void addAll(KeyIndex other, int[] slots) {
-    addAll(other.keys, 1, other.size, slots);
+    addAll(other.keys, FIRST, other.size, slots);
   }
 
   /** The key's slot, or -1. */
@@ -98,6 +100,11 @@ public final class KeyIndex {
   /** The keys as they are now. Adding more does not disturb the view. */
   public LongBuffer view() {
     return LongBuffer.wrap(keys, 1, size).slice();
+  }
+
+  /** The array that has slot 0's key at {@link #FIRST}, for loops that must be quick. */
+  long[] array() {
+    return keys;
   }
 
   private void addAll(long[] added, int first, int count, int[] slots) {
@@ -167,9 +174,15 @@ public final class KeyIndex {
       cells = new int[length];
       indexed = 0;
     }
-    while (indexed < size) {
-      cells[cellOf(key(indexed))] = indexed + 1;
-      indexed++;
+    // The keys are distinct, so they need only an empty cell.
+    int[] table = cells;
+    for (int place = indexed + 1; place <= size; place++) {
+      int cell = hash(keys[place]) & (length - 1);
+      while (table[cell] != 0) {
+        cell = (cell + 1) & (length - 1);
+      }
+      table[cell] = place;
     }
+    indexed = size;
   }
 }

@@ -50,8 +50,7 @@ final class Optimizer {
   Optimizer(LearningSettings learning, Table table) {
     boolean penalized = table.update() == Table.Update.PENALIZED;
     this.onlyAdds = table.update() == Table.Update.SUMMED;
-    // A table whose updates are plain sums is treated as SGD, so that it keeps no state. Its
-    // numbers never reach a buffer.
+    // A table whose updates are plain sums is treated as SGD, so that it keeps no state.
     this.kind =
         onlyAdds
             ? OptimizerKind.SGD
@@ -75,7 +74,7 @@ final class Optimizer {
     };
   }
 
-  /** Whether an update is a plain sum, which needs no buffer. */
+  /** Whether an update is a plain sum, which a dense table does in place. */
   boolean onlyAdds() {
     return onlyAdds;
   }
@@ -89,7 +88,7 @@ final class Optimizer {
   void begin(Step step) {
     oneRow = 1f / step.rows();
     scale = 1f / (step.rows() * (float) learning.rowWeight());
-    rate = (float) (baseRate * step.remaining());
+    rate = (float) (baseRate * learning.shareOfRate(step.remaining()));
     updates = step.number();
     if (kind == OptimizerKind.ADAM) {
       meanBias = (float) (1 - StrictMath.pow(BETA1, (double) step.number()));
@@ -98,10 +97,15 @@ final class Optimizer {
   }
 
   /**
-   * Updates the first {@code count} weights of a buffer, and their state. Several threads may call
-   * it at once, each with its own buffer.
+   * Updates the first {@code count} weights of a buffer, and their state, by the gradient that
+   * starts at {@code from}. Several threads may call it at once, each with its own buffer.
    */
-  void apply(OptimizerBuffer buffer, int count) {
+  void apply(OptimizerBuffer buffer, float[] gradient, int from, int count) {
+    System.arraycopy(gradient, from, buffer.gradient, 0, count);
+    if (onlyAdds) {
+      RowArrays.add(buffer.gradient, buffer.weights, 0, count);
+      return;
+    }
 
     switch (kind) {
       case SGD -> sgd(buffer, count);

@@ -24,20 +24,8 @@ final class OptimizerBuffer {
   /** For the optimizer's own use. */
   final float[] rates;
 
-  private final Optimizer optimizer;
-  private final int states;
-  private final int stride;
-
-  /**
-   * Has room for at least {@code longestRun} weights.
-   *
-   * @param stride in the table's array, the distance from a weight to its first state, and from
-   *     that to its second
-   */
-  OptimizerBuffer(Optimizer optimizer, int stride, int longestRun) {
-    this.optimizer = optimizer;
-    this.states = optimizer.states();
-    this.stride = stride;
+  /** Has room for at least {@code longestRun} weights. */
+  OptimizerBuffer(int longestRun) {
     int capacity = Math.max(LEAST_CAPACITY, longestRun);
     weights = new float[capacity];
     firstState = new float[capacity];
@@ -45,42 +33,15 @@ final class OptimizerBuffer {
     gradient = new float[capacity];
     elapsed = new float[capacity];
     rates = new float[capacity];
+    Arrays.fill(elapsed, 1);
   }
 
   int capacity() {
     return weights.length;
   }
 
-  /** Copies in {@code count} weights of a table's array, and their state. */
-  void load(float[] source, int at, int count, float updates, int to) {
-    RowArrays.copy(source, at, weights, to, count);
-    if (states > 0) {
-      RowArrays.copy(source, at + stride, firstState, to, count);
-    }
-    if (states > 1) {
-      RowArrays.copy(source, at + 2 * stride, secondState, to, count);
-    }
-    if (count == 1) {
-      elapsed[to] = updates;
-    } else {
-      Arrays.fill(elapsed, to, to + count, updates);
-    }
-  }
-
-  /** Updates the first {@code count} weights, by the gradient that starts at {@code from}. */
-  void apply(float[] gradients, int from, int count) {
-    System.arraycopy(gradients, from, gradient, 0, count);
-    optimizer.apply(this, count);
-  }
-
-  /** The reverse of {@link #load}. */
-  void store(int from, float[] target, int at, int count) {
-    RowArrays.copy(weights, from, target, at, count);
-    if (states > 0) {
-      RowArrays.copy(firstState, from, target, at + stride, count);
-    }
-    if (states > 1) {
-      RowArrays.copy(secondState, from, target, at + 2 * stride, count);
-    }
+  /** The weights, or for 1 and 2 the optimizer's states: the order in which tables hold them. */
+  float[] part(int number) {
+    return number == 0 ? weights : number == 1 ? firstState : secondState;
   }
 }

@@ -60,7 +60,7 @@ public final class RowArrays {
     }
   }
 
-  static void add(float[] more, int from, float[] sum, int at, int count) {
+  private static void add(float[] more, int from, float[] sum, int at, int count) {
     for (int j = 0; j < count; j++) {
       sum[at + j] += more[from + j];
     }

@@ -14,81 +14,110 @@ import java.util.Arrays;
 final class RowIndex {
   private static final int CELL_BITS = 14;
   private static final int CELLS = 1 << CELL_BITS;
-  private static final int MASK = CELLS - 1;
+  private static final int PAGE_BYTES = CELLS * Long.BYTES;
   private static final int MOST_TAKEN = CELLS / 5 * 4;
 
   // After its cells a page has their count, and the number of high bits that their hashes share.
-  private static final int TAKEN = CELLS;
-  private static final int SHARED_BITS = CELLS + 1;
+  private static final int TAKEN = PAGE_BYTES;
+  private static final int SHARED_BITS = TAKEN + Long.BYTES;
 
-  /** An empty cell is 0. Any other has a hash in its high half, and a row plus one in its low. */
-  private long[][] pages = {newPage(0)};
+  private final NativeMemory memory = new NativeMemory();
+
+  /**
+   * The pages' addresses. An empty cell is 0. Any other has a hash in its high half, and a row plus
+   * one in its low.
+   */
+  private long[] pages = {newPage(0)};
 
   /** The number of high bits that choose among {@link #pages}. */
   private int pageBits;
 
   private final long[] splitting = new long[CELLS];
 
-  /** The cell at which a search starts. Reading it brings it into the processor's cache. */
-  long firstCell(int hash) {
-    return pageOf(hash)[hash & MASK];
+  /** Writes the address of the cell at which the search for each hash starts. */
+  void firstCells(int[] hashes, int count, long[] cells) {
+    long[] directory = pages;
+    int shift = Integer.SIZE - pageBits;
+    for (int i = 0; i < count; i++) {
+      int place = (int) (Integer.toUnsignedLong(hashes[i]) >>> shift);
+      cells[i] = cellOf(directory[place & (directory.length - 1)], hashes[i]);
+    }
   }
 
-  /** The row of the first key with this hash, or {@link GroupKeys#NO_ROW}. */
-  int guess(int hash) {
-    long[] page = pageOf(hash);
-    long cell = page[hash & MASK];
-    for (int at = hash; cell != 0 && hashIn(cell) != hash; ) {
-      cell = page[++at & MASK];
+  /**
+   * Writes, from {@code at} on, the row of the first key with each hash, or {@link
+   * GroupKeys#NO_ROW}. Most are in their first cell. A loop without a branch takes those and lists
+   * the others, which a second loop then searches for.
+   */
+  void guess(int[] hashes, long[] firstCells, int count, int[] rows, int at, int[] others) {
+    int listed = 0;
+    for (int i = 0; i < count; i++) {
+      long cell = NativeMemory.getLong(firstCells[i]);
+      int difference = hashIn(cell) ^ hashes[i];
+      rows[at + i] = rowIn(cell);
+      others[listed] = i;
+      listed += (difference | -difference) >>> 31;
     }
-    return rowIn(cell);
+    for (int other = 0; other < listed; other++) {
+      int i = others[other];
+      long page = firstCells[i] - cellOf(0, hashes[i]);
+      long cell = NativeMemory.getLong(firstCells[i]);
+      for (int place = hashes[i]; cell != 0 && hashIn(cell) != hashes[i]; ) {
+        cell = NativeMemory.getLong(cellOf(page, ++place));
+      }
+      rows[at + i] = rowIn(cell);
+    }
   }
 
   /** The row with this hash that holds the key, or {@link GroupKeys#NO_ROW}. */
   int find(int hash, long key, RowStore rows) {
-    long[] page = pageOf(hash);
+    long page = pageOf(hash);
     for (int at = hash; ; at++) {
-      long cell = page[at & MASK];
-      if (cell == 0 || (hashIn(cell) == hash && rows.key(rowIn(cell)) == key)) {
+      long cell = NativeMemory.getLong(cellOf(page, at));
+      if (cell == 0 || (hashIn(cell) == hash && RowStore.keyAt(rows.address(rowIn(cell))) == key)) {
         return rowIn(cell);
       }
     }
   }
 
   void add(int hash, int row) {
-    while (pageOf(hash)[TAKEN] == MOST_TAKEN) {
+    while (NativeMemory.getLong(pageOf(hash) + TAKEN) == MOST_TAKEN) {
       split(hash);
     }
     put((long) hash << Integer.SIZE | (row + 1));
   }
 
   private void put(long cell) {
-    long[] page = pageOf(hashIn(cell));
+    long page = pageOf(hashIn(cell));
     int at = hashIn(cell);
-    while (page[at & MASK] != 0) {
+    while (NativeMemory.getLong(cellOf(page, at)) != 0) {
       at++;
     }
-    page[at & MASK] = cell;
-    page[TAKEN]++;
+    NativeMemory.putLong(cellOf(page, at), cell);
+    NativeMemory.putLong(page + TAKEN, NativeMemory.getLong(page + TAKEN) + 1);
   }
 
   private void split(int hash) {
-    long[] full = pageOf(hash);
-    int bits = (int) ++full[SHARED_BITS];
+    long full = pageOf(hash);
+    int bits = (int) NativeMemory.getLong(full + SHARED_BITS) + 1;
     if (bits > Integer.SIZE - CELL_BITS) {
       throw RowStore.tooManyKeys();
     }
     if (bits > pageBits) {
-      long[][] before = pages;
-      pages = new long[2 * before.length][];
+      long[] before = pages;
+      pages = new long[2 * before.length];
       Arrays.setAll(pages, place -> before[place / 2]);
       pageBits++;
     }
     int half = 1 << (pageBits - bits);
     int upper = (placeOf(hash) & -half) | half;
     Arrays.fill(pages, upper, upper + half, newPage(bits));
-    System.arraycopy(full, 0, splitting, 0, CELLS);
-    Arrays.fill(full, 0, TAKEN + 1, 0);
+    NativeMemory.putLong(full + SHARED_BITS, bits);
+    NativeMemory.putLong(full + TAKEN, 0);
+    for (int at = 0; at < CELLS; at++) {
+      splitting[at] = NativeMemory.getLong(cellOf(full, at));
+      NativeMemory.putLong(cellOf(full, at), 0);
+    }
     for (long cell : splitting) {
       if (cell != 0) {
         put(cell);
@@ -96,7 +125,11 @@ final class RowIndex {
     }
   }
 
-  private long[] pageOf(int hash) {
+  private static long cellOf(long page, int at) {
+    return page + (long) (at & (CELLS - 1)) * Long.BYTES;
+  }
+
+  private long pageOf(int hash) {
     return pages[placeOf(hash)];
   }
 
@@ -104,9 +137,9 @@ final class RowIndex {
     return (int) (Integer.toUnsignedLong(hash) >>> (Integer.SIZE - pageBits));
   }
 
-  private static long[] newPage(int sharedBits) {
-    long[] page = new long[CELLS + 2];
-    page[SHARED_BITS] = sharedBits;
+  private long newPage(int sharedBits) {
+    long page = memory.allocate(SHARED_BITS + Long.BYTES);
+    NativeMemory.putLong(page + SHARED_BITS, sharedBits);
     return page;
   }
 

@@ -1,9 +1,8 @@
 package io.weft.ps.table;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.primitives.Ints;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +73,17 @@ final class RowSnapshot {
 
   /** Frees the copies and ends the copying, whether or not the rows were written. */
   synchronized void release() {
-    pending = null;
+    if (pending != null) {
+      pending.copies.free();
+      pending = null;
+    }
+  }
+
+  private synchronized Pending stillPending() throws IOException {
+    if (pending == null) {
+      throw new InterruptedIOException("the snapshot has been given up");
+    }
+    return pending;
   }
 
   /** Goes through the rows for one table, and takes each from wherever it is by then. */
@@ -85,18 +94,19 @@ final class RowSnapshot {
     private int nextRow;
     private int nextCopy;
 
-    TableCursor(SparseTable table) {
+    TableCursor(SparseTable table) throws IOException {
       this.table = table;
       synchronized (RowSnapshot.this) {
-        state = requireNonNull(pending);
+        state = stillPending();
         // A row that the last table has written need not be preserved.
         unwritten = tablesLeft == 1 ? state.wanted : (BitSet) state.wanted.clone();
       }
     }
 
     /** Returns whether it added any row. */
-    boolean fill(SnapshotWriter.SparseRows into) {
+    boolean fill(SnapshotWriter.SparseRows into) throws IOException {
       synchronized (RowSnapshot.this) {
+        stillPending();
         for (; nextCopy < state.copies.size() && !into.isFull(); nextCopy++) {
           if (unwritten.get(state.originals[nextCopy])) {
             unwritten.clear(state.originals[nextCopy]);
@@ -117,7 +127,7 @@ final class RowSnapshot {
     }
 
     private void add(RowStore store, int row, SnapshotWriter.SparseRows into) {
-      into.add(store.key(row), store.page(row), store.offset(row) + table.offset);
+      into.add(RowStore.keyAt(store.address(row)), store.address(row) + table.offset);
     }
   }
 }

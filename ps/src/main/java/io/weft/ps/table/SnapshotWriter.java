@@ -44,8 +44,8 @@ final class SnapshotWriter {
       floats = new float[capacity * stride];
     }
 
-    void add(long key, float[] page, int at) {
-      System.arraycopy(page, at, floats, size * stride, stride);
+    void add(long key, long address) {
+      NativeMemory.read(address, floats, size * stride, stride);
       keys[size++] = key;
     }
 

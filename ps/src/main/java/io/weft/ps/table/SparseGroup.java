@@ -1,14 +1,15 @@
 package io.weft.ps.table;
 
+import com.google.common.primitives.Longs;
 import io.weft.api.Table;
 import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
+import java.lang.ref.Reference;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,14 +17,10 @@ import org.jspecify.annotations.Nullable;
  * SparseTable}s lie side by side, so it is looked up once for all of them. A key gets its row at
  * its first update; a read leaves no trace.
  *
- * <p>Keys are looked up a block at a time, and each loop over a block makes one read from main
- * memory for each key. Those reads do not depend on each other, so their waits overlap.
- *
  * <p>For the server's thread, which shares a large batch's keys among the server's cores. The keys
  * are distinct, so the result does not depend on the number of cores.
  */
 final class SparseGroup {
-  private static final int BLOCK_KEYS = 256;
 
   /** Finding a key takes about as long as moving this many numbers. */
   private static final int KEY_COST = 16;
@@ -35,15 +32,14 @@ final class SparseGroup {
   private final RowStore store;
   private final int floats;
 
-  /** The rows written since the last snapshot. */
-  private BitSet changed = new BitSet();
+  /** A bit for each row, set if it was written since the last snapshot. */
+  private long[] changed = {};
 
   private @Nullable RowSnapshot snapshot;
   private int[] unknown = new int[0];
 
-  /** Keeps the JIT from dropping reads whose only use is to fill the cache. */
-  @SuppressWarnings("unused")
-  private long touched;
+  /** One for each thread. */
+  private final RowBlock[] blocks;
 
   SparseGroup(int group, List<Table> all, LearningSettings learning, TaskThreads threads) {
     this.group = group;
@@ -54,11 +50,15 @@ final class SparseGroup {
       if (all.get(t).isSparse() && groups.groupOf(all.get(t)) == group) {
         SparseTable table = new SparseTable(t, all.get(t), offset, learning, threads.count());
         tables.add(table);
-        offset += table.stride;
+        offset += table.stride * Float.BYTES;
       }
     }
-    floats = offset;
+    floats = offset / Float.BYTES;
     store = new RowStore(floats);
+    RowStore zeros = store.emptyCopy();
+    zeros.add(0);
+    blocks = new RowBlock[threads.count()];
+    Arrays.setAll(blocks, thread -> new RowBlock(index, store, zeros, floats));
   }
 
   List<SparseTable> tables() {
@@ -73,15 +73,18 @@ final class SparseGroup {
     KeyIndex keys = weights.keys(group);
     int[] rows = weights.allKeys().rows(group);
     tables.forEach(table -> weights.fit(table.number));
-    divide(
+    forEachBlock(
         keys,
-        share -> {
-          int end = share.end(keys.size());
-          for (int from = share.start(keys.size()); from < end; from += BLOCK_KEYS) {
-            int to = Math.min(end, from + BLOCK_KEYS);
-            find(keys, from, to, rows);
-            for (SparseTable table : tables) {
-              table.read(store, keys, rows, from, to, asSaved, weights.values(table.number));
+        (thread, from, count) -> {
+          RowBlock block = blocks[thread];
+          block.find(keys, from, count, rows);
+          for (SparseTable table : tables) {
+            float[] out = weights.values(table.number);
+            table.read(block.addresses, from, count, out);
+            for (int slot = from; !asSaved && block.lacksRows && slot < from + count; slot++) {
+              if (rows[slot] == GroupKeys.NO_ROW) {
+                table.readInitial(keys.key(slot), slot, out);
+              }
             }
           }
         });
@@ -96,18 +99,16 @@ final class SparseGroup {
     int[] rows = gradient.allKeys().rows(group);
     prepareToWrite(keys, rows, step.number() - 1);
     tables.forEach(table -> table.begin(step));
-    divide(
+    forEachBlock(
         keys,
-        share -> {
-          int end = share.end(keys.size());
-          for (int from = share.start(keys.size()); from < end; from += BLOCK_KEYS) {
-            int to = Math.min(end, from + BLOCK_KEYS);
-            for (SparseTable table : tables) {
-              if (before != null) {
-                table.read(store, keys, rows, from, to, false, before.values(table.number));
-              }
-              table.update(share.index(), store, rows, from, to, gradient.values(table.number));
+        (thread, from, count) -> {
+          RowBlock block = blocks[thread];
+          block.fetch(rows, from, count);
+          for (SparseTable table : tables) {
+            if (before != null) {
+              table.read(block.addresses, from, count, before.values(table.number));
             }
+            table.update(thread, block.addresses, from, count, gradient.values(table.number));
           }
         });
   }
@@ -117,49 +118,48 @@ final class SparseGroup {
     int[] rows = new int[keys.size()];
     Arrays.fill(rows, GroupKeys.NO_ROW);
     prepareToWrite(keys, rows, 0);
+    float[] run = new float[count];
     for (int row : rows) {
-      numbers.get(store.page(row), store.offset(row) + table.offset, count);
+      numbers.get(run);
+      NativeMemory.write(run, 0, store.address(row) + table.offset, count);
     }
+    Reference.reachabilityFence(this);
   }
 
   /** About how large a snapshot would be. */
   long bytes(SnapshotScope scope) {
-    long rows = scope == SnapshotScope.WHOLE ? store.size() : changed.cardinality();
+    long rows =
+        scope == SnapshotScope.WHOLE
+            ? store.size()
+            : Arrays.stream(changed).map(Long::bitCount).sum();
     return rows * ((long) tables.size() * Long.BYTES + (long) floats * Float.BYTES);
   }
 
   /** The rows as they are now. An earlier snapshot that is still being written becomes invalid. */
   RowSnapshot freeze(SnapshotScope scope) {
+    BitSet rows = BitSet.valueOf(changed);
     if (scope == SnapshotScope.WHOLE) {
-      changed.set(0, store.size());
+      rows.set(0, store.size());
     }
-    snapshot = new RowSnapshot(store.view(), changed, tables.size());
-    changed = new BitSet(store.size());
+    Arrays.fill(changed, 0);
+    snapshot = new RowSnapshot(store.view(), rows, tables.size());
     return snapshot;
   }
 
-  private void divide(KeyIndex keys, Consumer<TaskThreads.Share> work) {
-    threads.divide((long) keys.size() * (KEY_COST + floats), work);
+  private interface BlockWork {
+    void run(int thread, int from, int count);
   }
 
-  private void find(KeyIndex keys, int from, int to, int[] rows) {
-    long sum = 0;
-    for (int slot = from; slot < to; slot++) {
-      rows[slot] = hash(keys.key(slot));
-    }
-    for (int slot = from; slot < to; slot++) {
-      sum += index.firstCell(rows[slot]);
-    }
-    touched = sum;
-    for (int slot = from; slot < to; slot++) {
-      rows[slot] = index.guess(rows[slot]);
-    }
-    for (int slot = from; slot < to; slot++) {
-      long key = keys.key(slot);
-      if (rows[slot] != GroupKeys.NO_ROW && store.key(rows[slot]) != key) {
-        rows[slot] = index.find(hash(key), key, store);
-      }
-    }
+  private void forEachBlock(KeyIndex keys, BlockWork work) {
+    threads.divide(
+        (long) keys.size() * (KEY_COST + floats),
+        share -> {
+          int end = share.end(keys.size());
+          for (int from = share.start(keys.size()); from < end; from += RowBlock.SIZE) {
+            work.run(share.index(), from, Math.min(RowBlock.SIZE, end - from));
+          }
+        });
+    Reference.reachabilityFence(this);
   }
 
   /** Gives a row to each key that has none, marks the rows as changed, and lets a snapshot copy. */
@@ -170,15 +170,18 @@ final class SparseGroup {
     }
     int unknowns = 0;
     for (int slot = 0; slot < count; slot++) {
-      unknown[unknowns] = slot;
-      unknowns += rows[slot] >>> 31;
+      if (rows[slot] == GroupKeys.NO_ROW) {
+        unknown[unknowns++] = slot;
+      }
     }
-    for (int from = 0; from < unknowns; from += BLOCK_KEYS) {
-      findOrAdd(keys, from, Math.min(unknowns, from + BLOCK_KEYS), rows, updatesSoFar);
+    for (int from = 0; from < unknowns; from += RowBlock.SIZE) {
+      findOrAdd(keys, from, Math.min(unknowns, from + RowBlock.SIZE), rows, updatesSoFar);
     }
+    long[] bits = Longs.ensureCapacity(changed, store.size() / Long.SIZE + 1, changed.length / 4);
     for (int slot = 0; slot < count; slot++) {
-      changed.set(rows[slot]);
+      bits[rows[slot] >>> 6] |= 1L << rows[slot];
     }
+    changed = bits;
     if (snapshot != null && !snapshot.preserve(rows, count)) {
       snapshot = null;
     }
@@ -186,26 +189,18 @@ final class SparseGroup {
 
   /** Another batch may have added a key since it was pulled, so each is looked for again. */
   private void findOrAdd(KeyIndex keys, int from, int to, int[] rows, long updatesSoFar) {
-    long sum = 0;
-    for (int i = from; i < to; i++) {
-      sum += index.firstCell(hash(keys.key(unknown[i])));
-    }
-    touched = sum;
+    blocks[0].fetchCells(keys, unknown, from, to - from);
     for (int i = from; i < to; i++) {
       long key = keys.key(unknown[i]);
-      int row = index.find(hash(key), key, store);
+      int row = index.find(RowBlock.hash(key), key, store);
       if (row == GroupKeys.NO_ROW) {
         row = store.add(key);
-        index.add(hash(key), row);
+        index.add(RowBlock.hash(key), row);
         for (SparseTable table : tables) {
-          table.initialize(store, row, key, updatesSoFar);
+          table.initialize(store.address(row), key, updatesSoFar);
         }
       }
       rows[unknown[i]] = row;
     }
-  }
-
-  private static int hash(long key) {
-    return (int) Partitions.mix(key);
   }
 }

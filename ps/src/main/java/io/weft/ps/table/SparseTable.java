@@ -16,10 +16,12 @@ final class SparseTable {
   /** The table's place in the trainer's list. */
   final int number;
 
-  /** Where the table starts in a row, and how many floats it has there. */
+  /** Where the table starts in a row, in bytes. */
   final int offset;
 
+  /** How many floats it has there. */
   final int stride;
+
   private final int width;
   private final Optimizer optimizer;
   private final InitialWeights first;
@@ -28,6 +30,7 @@ final class SparseTable {
   /** One for each thread. */
   private final OptimizerBuffer[] buffers;
 
+  private final float[] initial;
   private int now;
 
   SparseTable(int number, Table table, int offset, LearningSettings learning, int threads) {
@@ -39,34 +42,30 @@ final class SparseTable {
     stamped = optimizer.needsElapsed();
     stride = width * (1 + optimizer.states()) + (stamped ? 1 : 0);
     buffers = new OptimizerBuffer[threads];
-    Arrays.setAll(buffers, thread -> new OptimizerBuffer(optimizer, width, width));
+    Arrays.setAll(buffers, thread -> new OptimizerBuffer(width));
+    initial = new float[stride];
   }
 
   /**
    * Fills in a new row. It is not penalized for the updates before it existed, which would wipe out
    * its initial weights.
    */
-  void initialize(RowStore store, int row, long key, long updatesSoFar) {
-    int at = store.offset(row) + offset;
-    first.fill(key, 0, store.page(row), at, width);
+  void initialize(long address, long key, long updatesSoFar) {
+    first.fill(key, 0, initial, 0, width);
     if (stamped) {
-      store.page(row)[at + stride - 1] = (float) (updatesSoFar % STAMPS);
+      initial[stride - 1] = (float) (updatesSoFar % STAMPS);
     }
+    NativeMemory.write(initial, 0, address + offset, stride);
   }
 
-  /** Copies out the weights of the slots [from, to). */
-  void read(
-      RowStore store, KeyIndex keys, int[] rows, int from, int to, boolean asSaved, float[] out) {
-    for (int slot = from; slot < to; slot++) {
-      int row = rows[slot];
-      if (row != GroupKeys.NO_ROW) {
-        RowArrays.copy(store.page(row), store.offset(row) + offset, out, slot * width, width);
-      } else if (asSaved) {
-        Arrays.fill(out, slot * width, (slot + 1) * width, 0);
-      } else {
-        first.fill(keys.key(slot), 0, out, slot * width, width);
-      }
-    }
+  /** Copies out the weights of {@code count} slots, whose rows are at these addresses. */
+  void read(long[] addresses, int from, int count, float[] out) {
+    NativeMemory.gather(addresses, 0, count, offset, width, out, from * width);
+  }
+
+  /** Writes the weights of a key that has no row. */
+  void readInitial(long key, int slot, float[] out) {
+    first.fill(key, 0, out, slot * width, width);
   }
 
   /** Called once for each update, before its rows. */
@@ -75,42 +74,40 @@ final class SparseTable {
     now = (int) (step.number() % STAMPS);
   }
 
-  /** Applies the gradient of the slots [from, to), each of which has a row. */
-  void update(int thread, RowStore store, int[] rows, int from, int to, float[] gradient) {
-    if (optimizer.onlyAdds()) {
-      for (int slot = from; slot < to; slot++) {
-        int row = rows[slot];
-        RowArrays.add(gradient, slot * width, store.page(row), store.offset(row) + offset, width);
-      }
-      return;
-    }
+  /** Applies the gradient of {@code count} slots, whose rows are at these addresses. */
+  void update(int thread, long[] addresses, int from, int count, float[] gradient) {
     OptimizerBuffer buffer = buffers[thread];
     int rowsAtOnce = buffer.capacity() / width;
-    for (int start = from; start < to; start += rowsAtOnce) {
-      int count = Math.min(rowsAtOnce, to - start);
-      load(store, rows, start, count, buffer);
-      buffer.apply(gradient, start * width, count * width);
-      store(store, rows, start, count, buffer);
-    }
-  }
-
-  private void load(RowStore store, int[] rows, int start, int count, OptimizerBuffer buffer) {
-    for (int i = 0; i < count; i++) {
-      float[] page = store.page(rows[start + i]);
-      int at = store.offset(rows[start + i]) + offset;
-      int elapsed = stamped ? (now - (int) page[at + stride - 1]) & (STAMPS - 1) : 1;
-      buffer.load(page, at, width, elapsed, i * width);
-    }
-  }
-
-  private void store(RowStore store, int[] rows, int start, int count, OptimizerBuffer buffer) {
-    for (int i = 0; i < count; i++) {
-      float[] page = store.page(rows[start + i]);
-      int at = store.offset(rows[start + i]) + offset;
-      buffer.store(i * width, page, at, width);
+    for (int start = 0; start < count; start += rowsAtOnce) {
+      int rows = Math.min(rowsAtOnce, count - start);
+      for (int part = 0; part <= optimizer.states(); part++) {
+        NativeMemory.gather(addresses, start, rows, offsetOf(part), width, buffer.part(part), 0);
+      }
       if (stamped) {
-        page[at + stride - 1] = now;
+        restamp(addresses, start, rows, buffer);
+      }
+      optimizer.apply(buffer, gradient, (from + start) * width, rows * width);
+      for (int part = 0; part <= optimizer.states(); part++) {
+        NativeMemory.scatter(buffer.part(part), addresses, start, rows, offsetOf(part), width);
       }
     }
+  }
+
+  /** Tells the buffer how many updates each row has missed, and records this one. */
+  private void restamp(long[] addresses, int start, int rows, OptimizerBuffer buffer) {
+    int stamp = offset + (stride - 1) * Float.BYTES;
+    float[] elapsed = buffer.elapsed;
+    float current = now;
+    for (int i = 0; i < rows; i++) {
+      elapsed[i] = (now - (int) NativeMemory.getFloat(addresses[start + i] + stamp)) & (STAMPS - 1);
+      NativeMemory.putFloat(addresses[start + i] + stamp, current);
+    }
+    for (int i = rows - 1; width > 1 && i >= 0; i--) {
+      Arrays.fill(elapsed, i * width, (i + 1) * width, elapsed[i]);
+    }
+  }
+
+  private int offsetOf(int part) {
+    return offset + part * width * Float.BYTES;
   }
 }

@@ -5,6 +5,7 @@ package io.weft.ps.table;
  *
  * @param number counts the model's updates from 1
  * @param rows how many rows the gradient is a sum over
- * @param remaining the share of the learning rate that is left, from 1 down to 0
+ * @param remaining the share of the job that is left, from 1 down to 0, with which the learning
+ *     rate falls
  */
 public record Step(long number, long rows, double remaining) {}

@@ -17,9 +17,11 @@ public record Summary(
     Map<String, Double> validation,
     String modelSha256,
     List<Recovery> recoveries,
-    Training training) {
+    Training training,
+    Map<String, Double> phases) {
   /** How the model was trained. {@code bestEpoch} is null unless the job stops early. */
-  public record Training(@Nullable Integer bestEpoch, List<Double> validationPerEpoch) {}
+  public record Training(
+      @Nullable Integer bestEpoch, List<Double> validationPerEpoch, Map<String, String> settings) {}
 
   /** A fault that the job outlived. */
   public record Recovery(String task, String cause, long stalledMillis) {}
