@@ -10,6 +10,8 @@
 // Arrays in the device's memory. What a launch writes overlaps no other argument.
 using In = const float* __restrict__;
 using Out = float* __restrict__;
+using DoublesIn = const double* __restrict__;
+using DoublesOut = double* __restrict__;
 
 // Grids and blocks have one dimension.
 DEVICE int this_block() { return __nvvm_read_ptx_sreg_ctaid_x(); }

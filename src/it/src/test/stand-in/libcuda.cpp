@@ -15,7 +15,7 @@
 #include "machine.h"
 #include "node.h"
 
-#include "layers.cu"
+#include "products.cu"
 #include "probe.cu"
 
 namespace {
@@ -113,7 +113,7 @@ struct Argument {
   explicit Argument(void* from) : address(*static_cast<Address*>(from)) {}
   T get() const {
     Out array = find(context.memory, address);
-    return {array.numbers, array.count};
+    return {reinterpret_cast<decltype(T::numbers)>(array.numbers), array.count * sizeof(float) / sizeof(*T::numbers)};
   }
 };
 template <>
@@ -139,7 +139,8 @@ Function callable(void (*kernel)(T...)) {
 }
 
 #define ENTRY(name) {#name, callable(name)}
-std::map<std::string, Function> functions = {ENTRY(probe), ENTRY(product32), ENTRY(product64), ENTRY(product128)};
+std::map<std::string, Function> functions = {ENTRY(probe), ENTRY(product32), ENTRY(product64), ENTRY(product128),
+                                             ENTRY(product_of_doubles)};
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <type_traits>
 #include <vector>
 
 #define KERNEL static void
@@ -23,7 +24,7 @@ struct Array {
   size_t count;
 
   Number& operator[](int at) const {
-    static float nowhere;
+    static std::remove_const_t<Number> nowhere;
     if (at >= 0 && size_t(at) < count) return numbers[at];
     out_of_bounds = true;
     return nowhere;
@@ -31,6 +32,8 @@ struct Array {
 };
 using In = Array<const float>;
 using Out = Array<float>;
+using DoublesIn = Array<const double>;
+using DoublesOut = Array<double>;
 
 namespace machine {
 

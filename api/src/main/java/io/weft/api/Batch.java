@@ -65,7 +65,8 @@ public interface Batch {
 
   /**
    * The values of a table's numbers as one matrix: number {@code j} of a row is at {@code row *
-   * setup.numbers() + j}, and is 0 where the row has no entry for it. The array may be longer.
+   * setup.numbers() + j}, and is 0 where the row has no entry for it. The array may be longer, and
+   * must not be written to.
    */
   default float[] numbers() {
     return new float[0];

@@ -9,8 +9,8 @@ import java.util.random.RandomGenerator;
  * is the same whatever dies. A job runs at most {@code --epochs} passes.
  *
  * <p>The trainer sees numbers as they are in the input. In a table a missing one is its column's
- * mean, and categories are refused. Every key is below {@link Setup#features}. The model's tables
- * must be dense.
+ * mean, and categories are refused. Every key is below {@link Setup#features}, and a row's entries
+ * are in order of key. The model's tables must be dense.
  */
 public interface PassTrainer extends Learner {
   /**

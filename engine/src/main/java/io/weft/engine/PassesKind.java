@@ -14,6 +14,7 @@ import io.weft.engine.aggregator.AggregatorState;
 import io.weft.engine.aggregator.PassAggregation;
 import io.weft.engine.aggregator.PassNumbers;
 import io.weft.engine.aggregator.PassScanner;
+import io.weft.engine.aggregator.ScannedLanes;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.Activity;
@@ -23,12 +24,17 @@ import io.weft.ps.table.Parameters;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * In each round the workers reduce every lane to a few numbers, and the aggregator merges those
  * into the next state. k-means and PCA work so, as does a user's own {@link PassTrainer}.
  */
 final class PassesKind extends AggregatingKind {
+  private static final double MATRIX_SHARE_OF_HEAP = 0.25;
+
+  private @Nullable ScannedLanes rows;
+
   PassesKind(JobType.Training training) {
     super(training, Encoder.Style.IMPUTED);
   }
@@ -46,7 +52,10 @@ final class PassesKind extends AggregatingKind {
 
   @Override
   public Activity train(WorkerContext context, Assignment.Train train, long term) {
-    return new PassScanner(context, train, term).open();
+    if (rows == null) {
+      rows = new ScannedLanes(context, heap(MATRIX_SHARE_OF_HEAP));
+    }
+    return new PassScanner(context, train, term, rows).open();
   }
 
   @Override

@@ -6,12 +6,15 @@ import io.weft.core.job.JobFiles;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Options;
 import io.weft.core.task.Disk;
+import io.weft.core.training.TrainingMethod;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.plan.Scan;
 import io.weft.engine.model.Predictor;
+import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.PredictionHandler;
 import io.weft.engine.worker.Worker;
 import java.io.IOException;
+import java.util.List;
 
 /** {@code predict}: workers score rows with a saved model. There is no server. */
 record PredictionKind() implements BuiltInKind {
@@ -29,7 +32,7 @@ record PredictionKind() implements BuiltInKind {
                 factory.monitor()::markProgress,
                 sink),
         plan.idNames(),
-        Suppliers.memoize(() -> predictor(factory)),
+        Suppliers.memoize(() -> predictors(factory)),
         disk,
         factory.monitor());
   }
@@ -40,13 +43,18 @@ record PredictionKind() implements BuiltInKind {
     return true;
   }
 
-  private static Predictor predictor(TaskFactory factory) {
+  /**
+   * One for each core. But a GPU serves one thread, and a booster is too large to copy, so those
+   * use the cores within a batch.
+   */
+  private static List<Predictor> predictors(TaskFactory factory) {
+    int cores = factory.settings().get(Options.WORKER_CORES);
+    int gpus = factory.settings().get(Options.WORKER_GPUS);
     try {
-      return TrainingKind.predictor(
-          factory.savedModel(),
-          factory.settings().get(Options.WORKER_CORES),
-          factory.settings().get(Options.WORKER_GPUS),
-          TaskFactory.class.getClassLoader());
+      SavedModel saved = factory.savedModel();
+      int count = gpus > 0 || saved.card().work() == TrainingMethod.BOOSTING ? 1 : cores;
+      return TrainingKind.predictors(
+          saved, count, cores / count, gpus, TaskFactory.class.getClassLoader());
     } catch (IOException e) {
       throw new FatalException(e);
     }

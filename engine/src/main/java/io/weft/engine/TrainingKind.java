@@ -28,8 +28,8 @@ import io.weft.engine.worker.TrainingHandler;
 import io.weft.engine.worker.Worker;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
-import io.weft.models.Shape;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -88,13 +88,26 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
    */
   public static Predictor predictor(SavedModel saved, int threads, int gpus, ClassLoader loader)
       throws IOException {
+    return predictors(saved, 1, threads, gpus, loader).get(0);
+  }
+
+  /** The same for so many threads that each score rows of their own. */
+  static List<Predictor> predictors(
+      SavedModel saved, int count, int threads, int gpus, ClassLoader loader) throws IOException {
     ModelCard card = saved.card();
-    Shape shape = Learners.shapeOf(card, threads, gpus);
-    Model model = Learners.load(card.model(), card.params(), shape, loader);
     TrainingKind kind = of(new JobType.Training(card.work(), card.target(), card.encoding()));
-    kind.restore(model.learner(), saved);
-    return new Predictor(
-        saved, model, Encoder.forSavedModel(kind.style, card.schema(), card.encoding()));
+    List<Predictor> all = new ArrayList<>();
+    while (all.size() < count) {
+      Model model =
+          Learners.load(card.model(), card.params(), Learners.shapeOf(card, threads, gpus), loader);
+      kind.restore(model.learner(), saved);
+      Encoder encoder = Encoder.forSavedModel(kind.style, card.schema(), card.encoding());
+      all.add(
+          all.isEmpty()
+              ? new Predictor(saved, model, encoder)
+              : all.get(0).forAnotherThread(model, encoder));
+    }
+    return all;
   }
 
   public abstract Server server(ServerContext context);
@@ -166,7 +179,7 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
         });
   }
 
-  private static long heap(double share) {
+  static long heap(double share) {
     return (long) (Runtime.getRuntime().maxMemory() * share);
   }
 }

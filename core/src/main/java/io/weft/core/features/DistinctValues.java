@@ -1,14 +1,11 @@
 package io.weft.core.features;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.primitives.Ints;
 import io.weft.core.SplitMix64;
 import java.nio.LongBuffer;
 import java.util.Comparator;
 import java.util.List;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
  * A sample of a column's distinct keys: those with the lowest hashes, as in the sketch of the k
@@ -20,28 +17,34 @@ public final class DistinctValues {
   /** Keys with more rows than about this count alike, so that a few common ones do not decide. */
   private static final double ROWS_FOR_FULL_WEIGHT = 20;
 
-  private final int capacity;
-  private final TreeMap<Double, Key> lowest = new TreeMap<>();
-  private double limit = 1;
+  // The fields of a cell. The last two are the bits of doubles.
+  private static final int VALUE = 0;
+  private static final int ROWS = 1;
+  private static final int SUM = 2;
+  private static final int SQUARES = 3;
+  private static final int CELL_LONGS = 4;
 
-  /** Keys that have been added lately. Most keys of a column repeat, and skip the tree here. */
-  private final @Nullable Key[] recent;
+  private static final int HASH_BITS = 52;
+
+  private final int capacity;
+
+  /** No key with this hash or a higher one is among the lowest. */
+  private long limit = Long.MAX_VALUE;
+
+  /**
+   * An open-addressing table, which has room for more than {@link #capacity} keys. Those beyond are
+   * dropped when it is full. A cell without rows is empty.
+   */
+  private long[] cells;
+
+  private int size;
 
   /** One key, and the labels of its rows. */
-  private static final class Key {
-    final long value;
-    long rows;
-    double sum;
-    double squares;
-
-    Key(long value) {
-      this.value = value;
-    }
-  }
+  private record Key(long value, long rows, double sum, double squares) {}
 
   public DistinctValues(int capacity) {
     this.capacity = capacity;
-    recent = new Key[2 * capacity];
+    cells = new long[CELL_LONGS * 16];
   }
 
   /**
@@ -54,7 +57,9 @@ public final class DistinctValues {
 
   /** Takes one row's key. A class is given as any number that only this class has. */
   public void add(long key, double label) {
-    add(key, 1, label, label * label);
+    if (hash(key) < limit) {
+      add(key, 1, label, label * label);
+    }
   }
 
   /** Takes in another sketch. */
@@ -65,8 +70,9 @@ public final class DistinctValues {
   }
 
   public Packed pack() {
-    LongBuffer out = LongBuffer.allocate(4 * lowest.size());
-    for (Key key : lowest.values()) {
+    List<Key> lowest = lowest();
+    LongBuffer out = LongBuffer.allocate(CELL_LONGS * lowest.size());
+    for (Key key : lowest) {
       out.put(key.value).put(key.rows);
       out.put(Double.doubleToLongBits(key.sum)).put(Double.doubleToLongBits(key.squares));
     }
@@ -80,14 +86,14 @@ public final class DistinctValues {
 
   /** The estimate, which is exact below the sketch's capacity. At least 1. */
   double count() {
-    return lowest.size() < capacity
-        ? Math.max(1, lowest.size())
-        : (capacity - 1) / lowest.lastKey();
+    return size < capacity
+        ? Math.max(1, size)
+        : (capacity - 1) / Math.scalb(sortedHashes()[capacity - 1] + 0.5, -HASH_BITS);
   }
 
   /** Whether there were at most so many keys. */
   boolean hasAtMost(int keys) {
-    return lowest.size() <= keys && keys < capacity;
+    return size <= keys && keys < capacity;
   }
 
   /**
@@ -96,8 +102,7 @@ public final class DistinctValues {
    * larger one, so a trend along whole numbers, which other features learn, does not count.
    */
   double explainedShare() {
-    List<Key> keys =
-        lowest.values().stream().sorted(Comparator.comparingLong(key -> key.value)).toList();
+    List<Key> keys = lowest().stream().sorted(Comparator.comparingLong(key -> key.value)).toList();
     long repeats = keys.stream().mapToLong(key -> key.rows - 1).sum();
     double within =
         keys.stream().mapToDouble(key -> key.squares - key.sum * key.sum / key.rows).sum()
@@ -116,23 +121,79 @@ public final class DistinctValues {
     return repeats > 0 && between > 0 ? between / (between + Math.max(0, within) * weights) : 0;
   }
 
+  private static long hash(long value) {
+    return SplitMix64.mix(value + SplitMix64.GAMMA) >>> (Long.SIZE - HASH_BITS);
+  }
+
   private void add(long value, long rows, double sum, double squares) {
-    long bits = SplitMix64.mix(value + SplitMix64.GAMMA);
-    double hash = ((bits >>> 12) + 0.5) * 0x1p-52;
-    if (hash >= limit) {
+    if (hash(value) >= limit) {
       return;
     }
-    int place = ((int) bits >>> 1) % recent.length;
-    Key key = recent[place];
-    if (key == null || key.value != value) {
-      key = lowest.computeIfAbsent(hash, unused -> new Key(value));
-      recent[place] = key;
-      if (lowest.size() > capacity) {
-        limit = requireNonNull(lowest.pollLastEntry()).getKey();
+    int at = cellOf(value);
+    size += cells[at + ROWS] == 0 ? 1 : 0;
+    cells[at + VALUE] = value;
+    cells[at + ROWS] += rows;
+    cells[at + SUM] = Double.doubleToRawLongBits(numberAt(at + SUM) + sum);
+    cells[at + SQUARES] = Double.doubleToRawLongBits(numberAt(at + SQUARES) + squares);
+    if (size > capacity + capacity / 4 && hasNoRoom()) {
+      limit = sortedHashes()[capacity];
+      rehash(cells.length);
+    } else if (hasNoRoom()) {
+      rehash(2 * cells.length);
+    }
+  }
+
+  private boolean hasNoRoom() {
+    return 4 * size > 3 * (cells.length / CELL_LONGS);
+  }
+
+  private int cellOf(long value) {
+    int at = (int) hash(value) * CELL_LONGS & (cells.length - 1);
+    while (cells[at + ROWS] != 0 && cells[at + VALUE] != value) {
+      at = (at + CELL_LONGS) & (cells.length - 1);
+    }
+    return at;
+  }
+
+  /** Moves the keys that are below the limit to a new table. */
+  private void rehash(int length) {
+    long[] old = cells;
+    cells = new long[length];
+    size = 0;
+    for (int at = 0; at < old.length; at += CELL_LONGS) {
+      if (old[at + ROWS] != 0 && hash(old[at + VALUE]) < limit) {
+        System.arraycopy(old, at, cells, cellOf(old[at + VALUE]), CELL_LONGS);
+        size++;
       }
     }
-    key.rows += rows;
-    key.sum += sum;
-    key.squares += squares;
+  }
+
+  private long[] sortedHashes() {
+    return takenCells().mapToLong(at -> hash(cells[at + VALUE])).sorted().toArray();
+  }
+
+  /** The sample, in no particular order. */
+  private List<Key> lowest() {
+    long end = size > capacity ? sortedHashes()[capacity] : limit;
+    return takenCells()
+        .filter(at -> hash(cells[at + VALUE]) < end)
+        .mapToObj(
+            at ->
+                new Key(
+                    cells[at + VALUE],
+                    cells[at + ROWS],
+                    numberAt(at + SUM),
+                    numberAt(at + SQUARES)))
+        .toList();
+  }
+
+  private IntStream takenCells() {
+    return IntStream.range(0, cells.length / CELL_LONGS)
+        .map(cell -> cell * CELL_LONGS)
+        .filter(at -> cells[at + ROWS] != 0);
+  }
+
+  private double numberAt(int at) {
+    return Double.longBitsToDouble(cells[at]);
   }
 }

@@ -72,7 +72,7 @@ public final class ProgressMonitor {
   }
 
   /** Counts rows that were computed in the given time. */
-  public void countRows(long moreRows, long moreNanos) {
+  public synchronized void countRows(long moreRows, long moreNanos) {
     rows += moreRows;
     busyNanos += moreNanos;
   }

@@ -44,6 +44,9 @@ final class ColumnarRows implements RowSource, TableParser.Cells {
   private final int[] leaves;
   private final ValueVector[] vectors;
 
+  /** Those of the vectors that may have any number of values in a row. */
+  private final ValueVector[] inLists;
+
   /**
    * For each of the file's columns that is in use, the place of its first leaf in {@link #vectors}.
    */
@@ -75,6 +78,17 @@ final class ColumnarRows implements RowSource, TableParser.Cells {
     }
     leaves = Ints.toArray(used);
     vectors = Stream.generate(ValueVector::new).limit(leaves.length).toArray(ValueVector[]::new);
+    inLists =
+        Arrays.stream(parser.used())
+            .filter(column -> columns.get(column).layout() != StoredColumn.Layout.VALUE)
+            .boxed()
+            .flatMap(
+                column ->
+                    Arrays.stream(
+                        vectors,
+                        firstVector[column],
+                        firstVector[column] + columns.get(column).leaves().size()))
+            .toArray(ValueVector[]::new);
     pageRows =
         Ints.constrainToRange(
             PAGE_CELLS / Math.max(1, leaves.length), LEAST_PAGE_ROWS, MOST_PAGE_ROWS);
@@ -127,8 +141,8 @@ final class ColumnarRows implements RowSource, TableParser.Cells {
 
   @Override
   public int size() {
-    int values = 1;
-    for (ValueVector vector : vectors) {
+    int values = 1 + vectors.length - inLists.length;
+    for (ValueVector vector : inLists) {
       values += vector.count(inPage);
     }
     return Float.BYTES * values;

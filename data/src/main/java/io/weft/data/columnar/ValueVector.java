@@ -17,6 +17,7 @@ public final class ValueVector {
   private static final byte BOOLEAN = 4;
   private static final byte TEXT = 5;
   private static final byte OBJECT = 6;
+  private static final byte TEXT_ID = 7;
 
   private int[] starts = new int[17];
   private byte[] kinds = new byte[16];
@@ -29,6 +30,10 @@ public final class ValueVector {
   private int textBytes;
   private int rows;
   private int size;
+
+  /** Keeps the JIT from dropping reads whose only use is to fill the cache. */
+  @SuppressWarnings("unused")
+  private int touched;
 
   public void addNull() {
     add(NULL, 0);
@@ -51,12 +56,37 @@ public final class ValueVector {
   }
 
   public void addText(byte[] bytes, int from, int length) {
-    if (text.length - textBytes < length) {
-      text = Arrays.copyOf(text, Math.max(2 * text.length, Math.addExact(textBytes, length)));
+    add(TEXT, keepText(bytes, from, length));
+  }
+
+  /**
+   * Adds a text by its number in a dictionary. {@link #lookUpTextIds} must follow before any value
+   * is read.
+   */
+  public void addTextId(int id) {
+    add(TEXT_ID, id);
+  }
+
+  /**
+   * Replaces each id by its text, which lies in {@code dictionary} from {@code starts[id]} to the
+   * next start.
+   */
+  public void lookUpTextIds(byte[] dictionary, int[] textStarts) {
+    int sum = 0;
+    for (int at = 0; at < size && dictionary.length > 0; at++) {
+      sum +=
+          kinds[at] == TEXT_ID
+              ? dictionary[Math.min(textStarts[(int) values[at]], dictionary.length - 1)]
+              : 0;
     }
-    System.arraycopy(bytes, from, text, textBytes, length);
-    add(TEXT, (long) textBytes << Integer.SIZE | (textBytes + length));
-    textBytes += length;
+    touched = sum;
+    for (int at = 0; at < size; at++) {
+      if (kinds[at] == TEXT_ID) {
+        int id = (int) values[at];
+        kinds[at] = TEXT;
+        values[at] = keepText(dictionary, textStarts[id], textStarts[id + 1] - textStarts[id]);
+      }
+    }
   }
 
   /** Adds a value of a class that {@link Cell#setObject} takes, such as a decimal or a time. */
@@ -96,6 +126,16 @@ public final class ValueVector {
       case OBJECT -> into.setObject(objects.get((int) value));
       default -> into.setNull();
     }
+  }
+
+  /** Copies a text, and returns its two ends. */
+  private long keepText(byte[] bytes, int from, int length) {
+    if (text.length - textBytes < length) {
+      text = Arrays.copyOf(text, Math.max(2 * text.length, Math.addExact(textBytes, length)));
+    }
+    System.arraycopy(bytes, from, text, textBytes, length);
+    textBytes += length;
+    return (long) (textBytes - length) << Integer.SIZE | textBytes;
   }
 
   private void add(byte kind, long value) {

@@ -2,6 +2,7 @@ package io.weft.data.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.weft.data.file.LineReader;
 import io.weft.data.schema.Cell;
 import java.util.Arrays;
 
@@ -72,9 +73,9 @@ record Dialect(
 
   /** The index of the next delimiter, or {@code to} if there is none. */
   int cellEnd(byte[] bytes, int from, int to) {
-    int at = from;
-    while (at < to && !isDelimiter(bytes, at, to)) {
-      at++;
+    int at = LineReader.find(bytes, from, to, delimiter[0]);
+    while (delimiter.length > 1 && at < to && !isDelimiter(bytes, at, to)) {
+      at = LineReader.find(bytes, at + 1, to, delimiter[0]);
     }
     return at;
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.InputExcerpt;
+import io.weft.data.schema.Swar;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;

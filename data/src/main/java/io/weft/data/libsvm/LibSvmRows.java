@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.weft.data.file.InputFile;
 import io.weft.data.file.LineReader;
-import io.weft.data.file.Swar;
 import io.weft.data.format.InputLayout;
 import io.weft.data.format.ReadContext;
 import io.weft.data.format.RowSource;
@@ -16,6 +15,7 @@ import io.weft.data.schema.Decimal;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Labels;
 import io.weft.data.schema.Row;
+import io.weft.data.schema.Swar;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.regex.Pattern;

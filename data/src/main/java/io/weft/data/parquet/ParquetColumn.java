@@ -40,21 +40,30 @@ final class ParquetColumn {
   private final Consumer<ValueVector> decoder;
   private long valuesLeft;
 
+  /** Null unless the values are texts. */
+  private @Nullable ParquetTexts texts;
+
   /** {@code itemLevel} is the definition level from which there is a value, be it null. */
   ParquetColumn(
       ColumnDescriptor column,
       int itemLevel,
       PageReader pages,
       VersionParser.@Nullable ParsedVersion writer) {
-    reader = new ColumnReaderImpl(column, pages, new PrimitiveConverter() {}, writer);
+
     definedLevel = column.getMaxDefinitionLevel();
     this.itemLevel = itemLevel;
     valuesLeft = pages.getTotalValueCount();
     type = column.getPrimitiveType().getPrimitiveTypeName();
     decoder = decoderOf(column.getPrimitiveType().getLogicalTypeAnnotation());
+    reader =
+        new ColumnReaderImpl(
+            column, pages, texts == null ? new PrimitiveConverter() {} : texts, writer);
   }
 
   void read(int rows, ValueVector into) {
+    if (texts != null) {
+      texts.begin(into);
+    }
     for (int row = 0; row < rows; row++) {
       checkArgument(valuesLeft > 0, "a column has a wrong length");
       do {
@@ -67,6 +76,9 @@ final class ParquetColumn {
         reader.consume();
       } while (--valuesLeft > 0 && reader.getCurrentRepetitionLevel() > 0);
       into.endRow();
+    }
+    if (texts != null) {
+      texts.end();
     }
   }
 
@@ -106,11 +118,10 @@ final class ParquetColumn {
       case DOUBLE -> into -> into.addDouble(reader.getDouble());
       case BOOLEAN -> into -> into.addBoolean(reader.getBoolean());
       case INT96 -> this::addLegacyTimestamp;
-      case BINARY, FIXED_LEN_BYTE_ARRAY ->
-          into -> {
-            byte[] text = bytes();
-            into.addText(text, 0, text.length);
-          };
+      case BINARY, FIXED_LEN_BYTE_ARRAY -> {
+        texts = new ParquetTexts();
+        yield into -> reader.writeCurrentValueToConverter();
+      }
     };
   }
 

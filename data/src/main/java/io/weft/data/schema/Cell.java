@@ -9,6 +9,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.temporal.TemporalAccessor;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,12 @@ public final class Cell {
       bytesOf(
           List.of(
               "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "(null)", "\\n"));
+  private static final int LONGEST_MISSING =
+      Arrays.stream(USUAL_MISSING).mapToInt(word -> word.length).max().orElseThrow();
+  private static final BitSet MISSING_INITIALS =
+      Arrays.stream(USUAL_MISSING)
+          .mapToInt(word -> word[0])
+          .collect(BitSet::new, BitSet::set, BitSet::or);
   private static final byte[] NONE = "none".getBytes(UTF_8);
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
@@ -288,12 +296,18 @@ public final class Cell {
     if (missing != null || verbatim) {
       return from == to || isNamedMissing();
     }
-    for (byte[] word : USUAL_MISSING) {
-      if (equalsIgnoreCase(word)) {
-        return true;
+    return from == to || (to - from <= LONGEST_MISSING && isUsuallyMissing());
+  }
+
+  private boolean isUsuallyMissing() {
+    if (MISSING_INITIALS.get(Ascii.toLowerCase((char) bytes[from]))) {
+      for (byte[] word : USUAL_MISSING) {
+        if (equalsIgnoreCase(word)) {
+          return true;
+        }
       }
     }
-    return from == to;
+    return false;
   }
 
   /** The cell's key as a category of the column at a place. */
@@ -323,7 +337,7 @@ public final class Cell {
     if (kind != Kind.TEXT) {
       setText(text());
     }
-    if (!Utf8.isWellFormed(bytes, from, to - from)) {
+    if (!Swar.isAscii(bytes, from, to) && !Utf8.isWellFormed(bytes, from, to - from)) {
       throw new BadRowException(quote(column) + " is not UTF-8 text", "Save the file as UTF-8");
     }
     if (equalsIgnoreCase(TRUE)) {
@@ -475,6 +489,6 @@ public final class Cell {
   }
 
   private static boolean isSpace(byte b) {
-    return b == ' ' || b == '\t' || b == '\r' || b == '\n';
+    return b <= ' ' && (b == ' ' || b == '\t' || b == '\r' || b == '\n');
   }
 }

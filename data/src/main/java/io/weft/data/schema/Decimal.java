@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Decimal numbers as text, the same in every format. */
 public final class Decimal {
-  private static final int EXACT_DIGITS = 7;
+  private static final double[] POWERS_OF_TEN = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
   private static final int MOST_ZEROS = 400;
   private static final Pattern INFINITY = Pattern.compile("(?i)[-+]?inf(inity)?");
 
@@ -15,32 +15,15 @@ public final class Decimal {
 
   /** The decimal number in the range, or NaN for anything else. */
   public static float parse(byte[] bytes, int from, int to) {
-    if (to - from > EXACT_DIGITS) {
-      return parseAny(bytes, from, to);
-    }
-    // Digits and scale are both exact in a float, so one division rounds correctly.
-    int digits = 0;
-    int scale = 0;
-    for (int at = from; at < to; at++) {
-      if (isDigit(bytes[at])) {
-        digits = digits * 10 + (bytes[at] - '0');
-        scale *= 10;
-      } else if (bytes[at] == '.' && scale == 0 && at > from) {
-        scale = 1;
-      } else {
-        return parseAny(bytes, from, to);
-      }
-    }
-    return from == to ? Float.NaN : scale == 0 ? (float) digits : (float) digits / (float) scale;
+    double number = parseShort(bytes, from, to);
+    return Double.isNaN(number) ? parseAny(bytes, from, to) : (float) number;
   }
 
   /** Like {@link #parse}, with a double's precision. */
   static double parseDouble(byte[] bytes, int from, int to) {
-    if (from == to || !mayBeDecimal(bytes, from, to)) {
-      return Double.NaN;
-    }
-    if (to - from <= EXACT_DIGITS && isPlainWhole(bytes, from, to)) {
-      return parse(bytes, from, to);
+    double number = parseShort(bytes, from, to);
+    if (!Double.isNaN(number) || !mayBeDecimal(bytes, from, to)) {
+      return number;
     }
     try {
       return JavaDoubleParser.parseDouble(bytes, from, to - from);
@@ -52,7 +35,7 @@ public final class Decimal {
   /** Whether the text is a whole number as Java prints one: no plus sign, and no leading zero. */
   static boolean isPlainWhole(byte[] bytes, int from, int to) {
     int first = from < to && bytes[from] == '-' ? from + 1 : from;
-    int at = first;
+    int at = first + Swar.digits(Swar.within(bytes, first, to));
     while (at < to && isDigit(bytes[at])) {
       at++;
     }
@@ -96,11 +79,38 @@ public final class Decimal {
    * or d.
    */
   private static boolean mayBeDecimal(byte[] bytes, int from, int to) {
-    int first = bytes[from] == '+' || bytes[from] == '-' ? from + 1 : from;
+    int first = from < to && (bytes[from] == '+' || bytes[from] == '-') ? from + 1 : from;
     return first < to
         && isDigitOrPoint(bytes[first])
         && isDigitOrPoint(bytes[to - 1])
         && (to - first == 1 || (bytes[first + 1] | 0x20) != 'x');
+  }
+
+  /**
+   * Up to eight digits, or seven and a point, after any minus sign; NaN for anything else. A
+   * fraction's digits and scale are both exact in a float, so their quotient rounds correctly to a
+   * double, and from there to a float.
+   */
+  private static double parseShort(byte[] bytes, int from, int to) {
+    if (from == to) {
+      return Double.NaN;
+    }
+    // Signs cannot be predicted, so this is 1 or 0 with no branch.
+    int minus = ((bytes[from] & 0xff ^ '-') - 1) >>> 31;
+    int length = to - from - minus;
+    long word = Swar.within(bytes, from + minus, to);
+    int whole = Swar.digits(word);
+    if (whole == 0 || length > Long.BYTES) {
+      return Double.NaN;
+    }
+    if (whole == length) {
+      return (double) Swar.number(word, whole) * (1 - 2 * minus);
+    }
+    long beforePoint = (1L << Byte.SIZE * whole) - 1;
+    long digits = word & beforePoint | word >>> Byte.SIZE & ~beforePoint;
+    return bytes[from + minus + whole] == '.' && Swar.digits(digits) == length - 1
+        ? Swar.number(digits, length - 1) / POWERS_OF_TEN[length - 1 - whole] * (1 - 2 * minus)
+        : Double.NaN;
   }
 
   private static float parseAny(byte[] bytes, int from, int to) {

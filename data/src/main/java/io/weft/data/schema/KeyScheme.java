@@ -2,7 +2,6 @@ package io.weft.data.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.Hashing;
 import com.google.common.primitives.Longs;
 
 /** How a table's features get their keys. A saved model says which it uses. */
@@ -27,13 +26,14 @@ public enum KeyScheme {
    */
   long ofCategory(int place, byte[] bytes, int from, int to) {
     if (this == NAME && to - from <= MOST_DIGITS + 1 && Decimal.isPlainWhole(bytes, from, to)) {
+      if (to - from <= Long.BYTES) {
+        return (long) Decimal.parseDouble(bytes, from, to);
+      }
       Long whole = Longs.tryParse(new String(bytes, from, to - from, UTF_8));
       if (whole != null) {
         return whole;
       }
     }
-    return Hashing.murmur3_128(this == PLACE ? place : 0)
-        .hashBytes(bytes, from, to - from)
-        .asLong();
+    return Murmur3.hash(bytes, from, to, this == PLACE ? place : 0);
   }
 }

@@ -124,6 +124,15 @@ public final class Rows {
     return first;
   }
 
+  /** Adds all entries of another object's row to the row that the next {@link #endRow} ends. */
+  public void addEntriesOf(Rows source, int row) {
+    int count = source.end(row) - source.start(row);
+    int first = addEntries(count);
+    System.arraycopy(source.columns, source.start(row), columns, first, count);
+    System.arraycopy(source.keys, source.start(row), keys, first, count);
+    System.arraycopy(source.values, source.start(row), values, first, count);
+  }
+
   /** Every entry's key. */
   public long[] keys() {
     return keys;

@@ -12,8 +12,12 @@ import java.util.List;
 
 /** A worker's side of passes: it scans those of its lanes that the aggregator asks for. */
 public final class PassScanner extends AggregatorLink {
-  public PassScanner(WorkerContext context, Assignment.Train train, long term) {
+  private final ScannedLanes rows;
+
+  public PassScanner(WorkerContext context, Assignment.Train train, long term, ScannedLanes rows) {
     super(context, train, term);
+    this.rows = rows;
+    rows.hold(LaneRowCounts.numbers(train.lanes()));
   }
 
   @Override
@@ -37,7 +41,7 @@ public final class PassScanner extends AggregatorLink {
             lanes,
             (learner, lane) ->
                 ((PassTrainer) context.learners().get(learner))
-                    .scan(state, context.scan(lane), PassNumbers.random(seed, round, lane.lane())));
+                    .scan(state, rows.of(lane), PassNumbers.random(seed, round, lane.lane())));
     for (int i = 0; i < lanes.size(); i++) {
       new AggregatorMessage.Scanned(round, lanes.get(i).lane(), lanes.get(i).trainingRows())
           .sendOn(aggregator, PassNumbers.pack(values.get(i)));

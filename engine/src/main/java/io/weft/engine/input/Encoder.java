@@ -47,7 +47,10 @@ public final class Encoder {
     if (!schema.isTable()) {
       // Only a model with sparse tables takes an index above all those seen in training.
       long highest = style == Style.STANDARDISED ? Long.MAX_VALUE : encoding.features() - 1;
-      features = (raw, row, into) -> scaling.addRow(raw, row, highest, into);
+      features =
+          scaling.changesNothing() && highest == Long.MAX_VALUE
+              ? (raw, row, into) -> into.addEntriesOf(raw, row)
+              : (raw, row, into) -> scaling.addRow(raw, row, highest, into);
     } else if (style == Style.NUMBERED) {
       features = new TreeEncoder(schema, encoding);
     } else {

@@ -36,9 +36,22 @@ final class NumberProfiler {
     squares += (value - first) * (value - first);
     labels += label - firstLabel;
     products += (value - first) * (label - firstLabel);
-    min = Math.min(min, value);
-    max = Math.max(max, value);
-    whole &= value == Math.rint(value);
+    if (value <= min) {
+      min = Math.min(min, value);
+    }
+    if (value >= max) {
+      max = Math.max(max, value);
+    }
+    whole = whole && value == Math.rint(value);
+  }
+
+  /** Counts a category, which has no number. Its field's numbers are all 0. */
+  void addCategory() {
+    if (count == 0) {
+      add(0, 0);
+    } else {
+      count++;
+    }
   }
 
   void setSampled(int row, double value) {

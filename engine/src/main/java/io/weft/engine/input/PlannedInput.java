@@ -77,8 +77,12 @@ public final class PlannedInput implements Input {
             cache,
             new Dataset.Rules(maxBadRows, collectsCategories),
             onProgress);
+    // A model that is measured on its own input has that parsed once.
     validation =
-        new Dataset(validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
+        validationPlan.equals(trainingPlan)
+            ? training
+            : new Dataset(
+                validationPlan, conf, cache, new Dataset.Rules(maxBadRows, false), onProgress);
     schema = trainingPlan.schema();
     validatesOnInput = trainingPlan.fingerprint().equals(validationPlan.fingerprint());
     seed = settings.get(Options.SEED);

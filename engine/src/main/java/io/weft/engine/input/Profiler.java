@@ -151,7 +151,7 @@ final class Profiler {
         numbers[field].setSampled(sampled, number);
       }
     } else if (column.categorical()) {
-      numbers[fields.firstOf(place)].add(0, 0);
+      numbers[fields.firstOf(place)].addCategory();
     } else {
       addSparse(keys.of(place, FeatureKeys.VALUE, key), number);
     }

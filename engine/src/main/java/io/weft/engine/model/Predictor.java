@@ -1,23 +1,15 @@
 package io.weft.engine.model;
 
-import static java.util.Objects.requireNonNull;
-
 import io.weft.api.Learner;
-import io.weft.api.Table;
-import io.weft.api.Values;
 import io.weft.data.schema.Rows;
 import io.weft.engine.input.BatchLayout;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.input.LaneBatch;
 import io.weft.models.Model;
-import io.weft.ps.table.KeyIndex;
-import io.weft.ps.table.Parameters;
-import io.weft.ps.table.Partitions;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.DoubleStream;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -30,11 +22,22 @@ public final class Predictor {
   private final LaneBatch batch;
 
   public Predictor(SavedModel saved, Model model, Encoder encoder) throws IOException {
-    this.card = saved.card();
+    this(saved.card(), model, encoder, new SavedWeights(saved, model));
+  }
+
+  private Predictor(ModelCard card, Model model, Encoder encoder, SavedWeights weights) {
+    this.card = card;
     this.learner = model.learner();
     this.encoder = encoder;
     this.batch = new LaneBatch(new BatchLayout(model.tables(), card.schema()));
-    this.weights = new SavedWeights(saved, model);
+    this.weights = weights;
+  }
+
+  /**
+   * A predictor for another thread, with its own copy of the model's learner and its own encoder.
+   */
+  public Predictor forAnotherThread(Model copy, Encoder own) {
+    return new Predictor(card, copy, own, new SavedWeights(weights, copy));
   }
 
   public ModelCard card() {
@@ -71,7 +74,7 @@ public final class Predictor {
 
   private Prediction read(float[] scores, int at, int width) {
     List<String> classes = card.encoding().classes();
-    DoubleStream own = IntStream.range(at, at + width).mapToDouble(i -> scores[i]);
+
     return switch (card.target()) {
       case BINARY ->
           new Prediction(
@@ -80,73 +83,16 @@ public final class Predictor {
         double logSum = ClassScores.logSum(scores, at, width);
         yield new Prediction(
             classes.get(ClassScores.best(scores, at, width)),
-            own.map(score -> StrictMath.exp(score - logSum)).boxed().toList());
+            values(width, j -> StrictMath.exp(scores[at + j] - logSum)));
       }
       case REGRESSION -> new Prediction(null, List.of(card.encoding().label().undo(scores[at])));
-      case CLUSTER, PROJECTION -> new Prediction(null, own.boxed().toList());
+      case CLUSTER, PROJECTION -> new Prediction(null, values(width, j -> scores[at + j]));
     };
   }
 
-  /** Looks a batch's weights up in a saved model. For one thread. */
-  private static final class SavedWeights {
-    private record Sparse(
-        int table, int width, long rows, Tensor.Mapped keys, Tensor.Mapped values) {}
-
-    private final List<Sparse> sparse = new ArrayList<>();
-    private final Parameters weights;
-
-    SavedWeights(SavedModel saved, Model model) throws IOException {
-      saved.card().checkTables(model);
-      weights = new Parameters(model.tables(), Partitions.ALL);
-      weights.zero();
-      Map<String, Tensor> tensors =
-          model.tables().isEmpty() ? Map.of() : Tensor.allIn(saved.weightsFile());
-      for (int t = 0; t < model.tables().size(); t++) {
-        Table table = model.tables().get(t);
-        Tensor.Mapped values = requireNonNull(tensors.get(table.name())).map();
-        if (table.isSparse()) {
-          Tensor keys = requireNonNull(tensors.get(table.name() + ".keys"));
-          sparse.add(new Sparse(t, table.width(), keys.length() / Long.BYTES, keys.map(), values));
-        } else {
-          for (int j = 0; j < table.width(); j++) {
-            weights.values(t)[j] = values.getFloat(j);
-          }
-        }
-      }
-    }
-
-    /**
-     * The weights for a batch's keys, with zeros for a key that training never met. The result is
-     * valid until the next call.
-     */
-    Values of(LaneBatch batch) {
-      weights.useKeys(batch.keys()).fit();
-      for (Sparse table : sparse) {
-        float[] into = weights.values(table.table());
-        KeyIndex keys = weights.keysOf(table.table());
-        for (int slot = 0; slot < keys.size(); slot++) {
-          long row = find(table, keys.key(slot));
-          for (int j = 0; j < table.width(); j++) {
-            into[slot * table.width() + j] =
-                row < 0 ? 0 : table.values().getFloat(row * table.width() + j);
-          }
-        }
-      }
-      return weights;
-    }
-
-    private static long find(Sparse table, long key) {
-      long low = 0;
-      long high = table.rows();
-      while (low < high) {
-        long middle = (low + high) >>> 1;
-        if (table.keys().getLong(middle) < key) {
-          low = middle + 1;
-        } else {
-          high = middle;
-        }
-      }
-      return low < table.rows() && table.keys().getLong(low) == key ? low : -1;
-    }
+  private static List<Double> values(int count, IntToDoubleFunction value) {
+    Double[] values = new Double[count];
+    Arrays.setAll(values, value::applyAsDouble);
+    return List.of(values);
   }
 }

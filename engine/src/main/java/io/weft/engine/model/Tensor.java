@@ -27,7 +27,7 @@ record Tensor(Path file, long offset, long length) {
   private static final int PIECE_BITS = 30;
 
   /** A tensor in the page cache, so that a model takes no heap. Safe for any thread. */
-  record Mapped(List<ByteBuffer> pieces) {
+  record Mapped(ByteBuffer[] pieces) {
     long getLong(long index) {
       return piece(index * Long.BYTES).getLong(place(index * Long.BYTES));
     }
@@ -37,7 +37,7 @@ record Tensor(Path file, long offset, long length) {
     }
 
     private ByteBuffer piece(long at) {
-      return pieces.get((int) (at >>> PIECE_BITS));
+      return pieces[(int) (at >>> PIECE_BITS)];
     }
 
     private static int place(long at) {
@@ -77,7 +77,7 @@ record Tensor(Path file, long offset, long length) {
                     Math.min(length - at, 1 << PIECE_BITS))
                 .order(ByteOrder.LITTLE_ENDIAN));
       }
-      return new Mapped(pieces);
+      return new Mapped(pieces.toArray(ByteBuffer[]::new));
     }
   }
 }

@@ -6,9 +6,10 @@ import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Values;
-import io.weft.models.common.Blas;
+import io.weft.models.common.DoubleProducts;
 import io.weft.models.common.FeatureSpace;
 import io.weft.models.common.SizeParams;
+import io.weft.models.gpu.GpuProducts;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -21,7 +22,7 @@ import java.util.random.RandomGenerator;
  * makes centres of them. Every later pass is a round of Lloyd's algorithm.
  */
 @SuppressWarnings("NullAway.Init")
-public final class KMeans implements PassTrainer {
+public final class KMeans implements PassTrainer, AutoCloseable {
   private static final int MAX_K = 4096;
 
   /**
@@ -31,6 +32,18 @@ public final class KMeans implements PassTrainer {
   private static final int MAX_NUMBERS = 1 << 20;
 
   private static final int SAMPLING_PASSES = 3;
+
+  /**
+   * More candidates give better seeds. But a pass takes fewer if comparing them with every row
+   * would take over so many multiplications.
+   */
+  private static final double MOST_SAMPLING_WORK = 1 << 30;
+
+  /** Comparing a row with a candidate costs as much as so many more features would. */
+  private static final int COMPARISON_COST = 16;
+
+  /** Where the totals of the first pass have the number of rows. */
+  private static final int ROW_COUNT = 2;
 
   /** Lloyd's rounds end once a round lowers the inertia by less than this share. */
   private static final double TOLERANCE = 1e-5;
@@ -68,7 +81,17 @@ public final class KMeans implements PassTrainer {
   private int k;
   private FeatureSpace space;
   private Table table;
-  private Blas blas;
+  private DoubleProducts products;
+
+  @Override
+  public boolean usesGpu() {
+    return true;
+  }
+
+  @Override
+  public void close() {
+    products.close();
+  }
 
   @Override
   public Target target() {
@@ -95,7 +118,7 @@ public final class KMeans implements PassTrainer {
     }
     space = new FeatureSpace((int) Math.max(1, setup.features()));
     table = Table.dense("centres", k, space.size());
-    blas = new Blas(setup.threads());
+    products = GpuProducts.orBlas(setup);
     return List.of(table);
   }
 
@@ -108,10 +131,13 @@ public final class KMeans implements PassTrainer {
     State state = State.of(packed);
     boolean first = state.points().length == 0;
     NearestCentres centres =
-        new NearestCentres(space, first ? new double[space.size()] : state.points(), blas);
+        new NearestCentres(space, first ? new double[space.size()] : state.points(), products);
     double[] totals = newTotals(state);
     WeightedReservoir sample = newSample(state);
     for (Batch batch : lane) {
+      if (first) {
+        totals[ROW_COUNT] += batch.rows();
+      }
       centres.assign(
           batch,
           (row, centre, distance) -> {
@@ -146,6 +172,11 @@ public final class KMeans implements PassTrainer {
     double[] points;
     if (state.passes() < SAMPLING_PASSES) {
       List<double[]> drawn = sample.points();
+      if (state.points().length == 0) {
+        double affordable =
+            MOST_SAMPLING_WORK / (totals[ROW_COUNT] * (space.size() + COMPARISON_COST));
+        drawn = drawn.subList(0, (int) Math.min(drawn.size(), Math.max(2 * k, affordable)));
+      }
       DoubleBuffer all = DoubleBuffer.allocate(state.points().length + drawn.size() * space.size());
       all.put(state.points());
       drawn.forEach(all::put);
@@ -181,7 +212,7 @@ public final class KMeans implements PassTrainer {
 
   @Override
   public void predict(Batch batch, Values weights, float[] scores) {
-    new NearestCentres(space, centres(weights), blas)
+    new NearestCentres(space, centres(weights), products)
         .assign(
             batch,
             (row, centre, distance) -> {
@@ -198,13 +229,21 @@ public final class KMeans implements PassTrainer {
   }
 
   private double[] newTotals(State state) {
-    int points = Math.max(1, state.points().length / space.size());
-    return new double[1 + points + (state.hasCentres() ? state.points().length : 0)];
+    int points = state.points().length / space.size();
+    return new double
+        [points == 0
+            ? ROW_COUNT + 1
+            : 1 + points + (state.hasCentres() ? state.points().length : 0)];
   }
 
   private WeightedReservoir newSample(State state) {
-    // More candidates give better seeds, so take many where the features are few.
-    int candidates = Math.max(k, Math.min(Math.max(256, 2 * k), MAX_NUMBERS / 8 / space.size()));
+    // Later passes take as many as the first one kept.
+    int candidates =
+        Math.max(
+            k,
+            state.passes() == 0
+                ? Math.min(Math.max(256, 2 * k), MAX_NUMBERS / 8 / space.size())
+                : state.points().length / space.size() / state.passes());
     return new WeightedReservoir(
         space, state.passes() < SAMPLING_PASSES ? candidates : Math.min(k, FAR_ROWS));
   }

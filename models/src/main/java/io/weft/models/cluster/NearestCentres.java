@@ -1,10 +1,10 @@
 package io.weft.models.cluster;
 
 import io.weft.api.Batch;
-import io.weft.models.common.Blas;
+import io.weft.models.common.DoubleProducts;
 import io.weft.models.common.FeatureSpace;
 
-/** Finds each row's nearest centre. On a tie the first wins. */
+/** Finds each row's nearest centre. On a tie the first wins. For one thread. */
 final class NearestCentres {
   /** Takes a row's centre and its squared distance from it. */
   interface Visitor {
@@ -12,12 +12,13 @@ final class NearestCentres {
   }
 
   private static final int BLOCK_ROWS = 128;
+  private static final int MOST_BLOCK_NUMBERS = 1 << 20;
 
   /** A matrix product beats the loops if at least one cell in this many has an entry. */
   private static final int CELLS_PER_ENTRY = 8;
 
   private final FeatureSpace space;
-  private final Blas blas;
+  private final DoubleProducts products;
   private final double[] centres;
   private final int count;
   private final double[] norms;
@@ -30,10 +31,13 @@ final class NearestCentres {
 
   private final double[] shiftedNorms;
 
+  private double[] points = {};
+  private double[] dots = {};
+
   /** The array {@code centres} holds the centres' coordinates, one centre after another. */
-  NearestCentres(FeatureSpace space, double[] centres, Blas blas) {
+  NearestCentres(FeatureSpace space, double[] centres, DoubleProducts products) {
     this.space = space;
-    this.blas = blas;
+    this.products = products;
     this.centres = centres;
     int size = space.size();
     count = centres.length / size;
@@ -50,8 +54,12 @@ final class NearestCentres {
   }
 
   void assign(Batch batch, Visitor visitor) {
-    for (int from = 0; from < batch.rows(); from += BLOCK_ROWS) {
-      int to = Math.min(from + BLOCK_ROWS, batch.rows());
+    int block =
+        Math.min(
+            products.rowsAtOnce(BLOCK_ROWS),
+            Math.max(BLOCK_ROWS, MOST_BLOCK_NUMBERS / Math.max(count, space.size())));
+    for (int from = 0; from < batch.rows(); from += block) {
+      int to = Math.min(from + block, batch.rows());
       long entries = 0;
       for (int row = from; row < to; row++) {
         entries += batch.end(row) - batch.start(row);
@@ -68,20 +76,19 @@ final class NearestCentres {
 
   private void assignDense(Batch batch, int from, int rows, Visitor visitor) {
     int size = space.size();
-    double[] points = new double[rows * size];
-    for (int i = 0; i < rows; i++) {
-      for (int j = 0; j < size; j++) {
-        points[i * size + j] = -centres[j];
-      }
-      space.add(batch, from + i, 1, points, i * size);
+    if (dots.length < rows * count) {
+      points = new double[rows * size];
+      dots = new double[rows * count];
     }
-    double[] products = new double[rows * count];
-    blas.addTimesTranspose(rows, count, size, points, shifted, products);
+    for (int i = 0; i < rows; i++) {
+      space.copy(batch, from + i, centres, points, i * size);
+    }
+    products.timesTranspose(rows, count, size, points, shifted, dots);
     for (int i = 0; i < rows; i++) {
       int best = 0;
       double least = Double.POSITIVE_INFINITY;
       for (int c = 0; c < count; c++) {
-        double rank = shiftedNorms[c] - 2 * products[i * count + c];
+        double rank = shiftedNorms[c] - 2 * dots[i * count + c];
         if (rank < least || Double.isNaN(rank)) {
           best = c;
           least = rank;

@@ -41,7 +41,9 @@ final class WeightedReservoir {
 
   /** A row with no mass is never taken. */
   void offer(Batch batch, int row, double mass, RandomGenerator random) {
-    double time = -StrictMath.log(1 - random.nextDouble()) / mass;
+    double uniform = random.nextDouble();
+    // The time is at least this quotient, so most rows need no logarithm.
+    double time = uniform / mass >= cutoff ? cutoff : -StrictMath.log(1 - uniform) / mass;
     if (mass > 0 && time < cutoff) {
       double[] numbers = new double[space.size()];
       space.add(batch, row, 1, numbers, 0);

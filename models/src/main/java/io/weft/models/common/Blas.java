@@ -8,6 +8,7 @@ import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dgemm;
 import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dsyrk;
 import static org.bytedeco.openblas.global.openblas_nolapack.cblas_sgemm;
 
+import java.util.Arrays;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.openblas.global.openblas_nolapack;
 
@@ -18,7 +19,7 @@ import org.bytedeco.openblas.global.openblas_nolapack;
  * <p>The library is loaded by the first product that needs it. A single row times a matrix never
  * does, so one row can be scored where the library is absent.
  */
-public final class Blas {
+public final class Blas implements DoubleProducts {
   private final int threads;
   private boolean loaded;
 
@@ -60,13 +61,14 @@ public final class Blas {
     }
   }
 
-  /** C += A B', where C is m by n and A is m by k. */
-  public void addTimesTranspose(int m, int n, int k, double[] a, double[] b, double[] c) {
+  @Override
+  public void timesTranspose(int m, int n, int k, double[] a, double[] b, double[] c) {
     if (m > 1) {
       load();
-      cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, a, k, b, k, 1, c, n);
+      cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, a, k, b, k, 0, c, n);
       return;
     }
+    Arrays.fill(c, 0, n, 0);
     for (int j = 0; j < n; j++) {
       for (int i = 0; i < k; i++) {
         c[j] += a[i] * b[j * k + i];
@@ -74,7 +76,7 @@ public final class Blas {
     }
   }
 
-  /** C += A'A on and below the diagonal, where A is k by n. */
+  @Override
   public void addGram(int n, int k, double[] a, double[] c) {
     load();
     cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, n, k, 1, a, n, 1, c, n);

@@ -2,15 +2,43 @@ package io.weft.models.common;
 
 import io.weft.api.Batch;
 
-/** The features {@code 0} to {@code size - 1}, in which a row of a batch is a point. */
+/**
+ * The features {@code 0} to {@code size - 1}, in which a row of a batch is a point. The row's
+ * entries must be in order of key.
+ */
 public record FeatureSpace(int size) {
   /** Whether a key is one of the features. In prediction a LibSVM index may lie beyond them. */
   public boolean has(long key) {
     return key >= 0 && key < size;
   }
 
+  /**
+   * Writes a row, less the point at the start of {@code origin}, to the point that starts at {@code
+   * at}.
+   */
+  public void copy(Batch batch, int row, double[] origin, double[] points, int at) {
+    if (isFull(batch, row)) {
+      int first = batch.start(row);
+      for (int j = 0; j < size; j++) {
+        points[at + j] = batch.value(first + j) - origin[j];
+      }
+    } else {
+      for (int j = 0; j < size; j++) {
+        points[at + j] = -origin[j];
+      }
+      add(batch, row, 1, points, at);
+    }
+  }
+
   /** Adds a multiple of a row to the point that starts at {@code at}. */
   public void add(Batch batch, int row, double scale, double[] points, int at) {
+    if (isFull(batch, row)) {
+      int first = batch.start(row);
+      for (int j = 0; j < size; j++) {
+        points[at + j] += scale * batch.value(first + j);
+      }
+      return;
+    }
     for (int entry = batch.start(row); entry < batch.end(row); entry++) {
       long key = batch.key(batch.slot(entry));
       if (has(key)) {
@@ -25,10 +53,10 @@ public record FeatureSpace(int size) {
    */
   public double distanceOutside(Batch batch, int row) {
     double sum = 0;
-    for (int entry = batch.start(row); entry < batch.end(row); entry++) {
-      if (!has(batch.key(batch.slot(entry)))) {
-        sum += (double) batch.value(entry) * batch.value(entry);
-      }
+    for (int entry = batch.end(row) - 1;
+        entry >= batch.start(row) && !has(batch.key(batch.slot(entry)));
+        entry--) {
+      sum += (double) batch.value(entry) * batch.value(entry);
     }
     return sum;
   }
@@ -41,5 +69,11 @@ public record FeatureSpace(int size) {
       sum += gap * gap;
     }
     return sum;
+  }
+
+  /** Whether the row has exactly these features, so that its entries need not be looked up. */
+  private boolean isFull(Batch batch, int row) {
+    return batch.end(row) - batch.start(row) == size
+        && batch.key(batch.slot(batch.end(row) - 1)) == size - 1;
   }
 }

@@ -3,6 +3,7 @@ package io.weft.models.gpu;
 import static io.weft.models.gpu.GpuFault.check;
 
 import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
@@ -74,6 +75,17 @@ public final class GpuMatrix {
           stagingAddress.getByteBuffer(0, bytes).order(ByteOrder.nativeOrder()).asFloatBuffer();
     }
     return staging;
+  }
+
+  /** Gives the matrix room for doubles, each in the place of two floats. */
+  void reshapeForDoubles(int newRows, int newColumns) {
+    reshape(newRows, 2 * newColumns);
+  }
+
+  /** The {@linkplain #staging staging buffer} of such a matrix. */
+  DoubleBuffer stagedDoubles() {
+    staging();
+    return stagingAddress.getByteBuffer(0, bytes()).order(ByteOrder.nativeOrder()).asDoubleBuffer();
   }
 
   /** Queues a copy to the device. */

@@ -20,11 +20,11 @@ import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 
 /**
- * The kernels of {@code src/cuda/layers.cu}, loaded on the first GPU that this process sees.
+ * The kernels of {@code src/cuda/products.cu}, loaded on the first GPU that this process sees.
  *
- * <p>They compute the three matrix products of a fully connected layer. A layer's weights {@code
- * w}, and their gradient {@code dw}, have a row for each input and then one for the bias. Each
- * method gives its result the right shape.
+ * <p>They compute products of doubles, and the three matrix products of a fully connected layer. A
+ * layer's weights {@code w}, and their gradient {@code dw}, have a row for each input and then one
+ * for the bias. Each method gives its result the right shape.
  *
  * <p>Launches and copies are queued in order, and have happened once {@link #await} returns. For
  * one thread at a time, which calls {@link #enter} first.
@@ -33,11 +33,12 @@ public final class Kernels implements AutoCloseable {
   private static final int THREADS = 256;
   private static final int SMALLEST_TILE = 32;
   private static final int LARGEST_TILE = 128;
+  private static final int TILE_OF_DOUBLES = 16;
 
   /** Larger tiles compute faster, as long as there are enough of them to fill a large GPU. */
   private static final int ENOUGH_TILES = 96;
 
-  // The values of Product in layers.cu.
+  // The values of Product in products.cu.
   private static final int FORWARD = 0;
   private static final int WEIGHT_GRADIENT = 1;
   private static final int INPUT_GRADIENT = 2;
@@ -45,7 +46,7 @@ public final class Kernels implements AutoCloseable {
   private final CUdevice device = new CUdevice();
   private final CUcontext context = new CUcontext();
   private final CUmodule module = new CUmodule();
-  private final Map<Integer, CUfunction> kernelsByTile = new HashMap<>();
+  private final Map<String, CUfunction> kernelsByName = new HashMap<>();
   private final List<GpuMatrix> matrices = new ArrayList<>();
 
   public Kernels() {
@@ -53,7 +54,7 @@ public final class Kernels implements AutoCloseable {
     check("cuDeviceGet", JCudaDriver.cuDeviceGet(device, 0));
     check("cuDevicePrimaryCtxRetain", JCudaDriver.cuDevicePrimaryCtxRetain(context, device));
     enter();
-    try (InputStream ptx = requireNonNull(Kernels.class.getResourceAsStream("layers.ptx"))) {
+    try (InputStream ptx = requireNonNull(Kernels.class.getResourceAsStream("products.ptx"))) {
       check(
           "cuModuleLoadData",
           JCudaDriver.cuModuleLoadData(module, new String(ptx.readAllBytes(), UTF_8)));
@@ -96,6 +97,22 @@ public final class Kernels implements AutoCloseable {
     launch(INPUT_GRADIENT, rectified, x.rows(), x.columns(), dy.columns(), dy, w, x, dx);
   }
 
+  /**
+   * c = a b', or a' b if the terms of a sum lie {@code inColumns}. It has m by n results, each a
+   * sum of k terms.
+   */
+  void productOfDoubles(
+      boolean inColumns, int m, int n, int k, GpuMatrix a, GpuMatrix b, GpuMatrix c) {
+    c.reshapeForDoubles(m, n);
+    launch(
+        "product_of_doubles",
+        tiles(m, n, TILE_OF_DOUBLES),
+        List.of(inColumns ? 1 : 0, m, n, k),
+        a,
+        b,
+        c);
+  }
+
   public void await() {
     check("cuCtxSynchronize", JCudaDriver.cuCtxSynchronize());
   }
@@ -115,23 +132,30 @@ public final class Kernels implements AutoCloseable {
     while (tile > SMALLEST_TILE && (m / tile) * (n / tile) < ENOUGH_TILES) {
       tile /= 2;
     }
-    int blocks = ((m - 1) / tile + 1) * ((n - 1) / tile + 1);
+    launch(
+        "product" + tile, tiles(m, n, tile), List.of(kind, rectified ? 1 : 0, m, n, k), operands);
+  }
+
+  private static int tiles(int m, int n, int tile) {
+    return ((m - 1) / tile + 1) * ((n - 1) / tile + 1);
+  }
+
+  private void launch(String name, int blocks, List<Integer> numbers, GpuMatrix... operands) {
     Pointer arguments =
         Pointer.to(
             Stream.concat(
-                    Stream.of(kind, rectified ? 1 : 0, m, n, k)
-                        .map(number -> Pointer.to(new int[] {number})),
+                    numbers.stream().map(number -> Pointer.to(new int[] {number})),
                     Stream.of(operands).map(matrix -> Pointer.to(matrix.address())))
                 .toArray(Pointer[]::new));
-    CUfunction kernel = kernelsByTile.computeIfAbsent(tile, this::findKernel);
+    CUfunction kernel = kernelsByName.computeIfAbsent(name, this::findKernel);
     check(
         "cuLaunchKernel",
         JCudaDriver.cuLaunchKernel(kernel, blocks, 1, 1, THREADS, 1, 1, 0, null, arguments, null));
   }
 
-  private CUfunction findKernel(int tile) {
+  private CUfunction findKernel(String name) {
     CUfunction kernel = new CUfunction();
-    check("cuModuleGetFunction", JCudaDriver.cuModuleGetFunction(kernel, module, "product" + tile));
+    check("cuModuleGetFunction", JCudaDriver.cuModuleGetFunction(kernel, module, name));
     return kernel;
   }
 }

@@ -1,5 +1,5 @@
 /**
  * Matrices and matrix products on a GPU, through the CUDA driver. The kernels' source is {@code
- * src/cuda/layers.cu}.
+ * src/cuda/products.cu}.
  */
 package io.weft.models.gpu;

@@ -74,7 +74,10 @@ final class CpuStack implements DenseStack {
   /** Zeroes the slopes of the units that ReLU shut off. */
   private static void backThroughRelu(float[] rectified, float[] slopes, int count) {
     for (int j = 0; j < count; j++) {
-      slopes[j] *= Math.signum(rectified[j]);
+      // All bits are set for a positive number, and none for 0. A comparison could not be
+      // predicted.
+      int isOn = -Float.floatToRawIntBits(rectified[j]) >> 31;
+      slopes[j] = Float.intBitsToFloat(Float.floatToRawIntBits(slopes[j]) & isOn);
     }
   }
 }

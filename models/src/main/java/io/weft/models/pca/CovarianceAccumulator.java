@@ -1,7 +1,7 @@
 package io.weft.models.pca;
 
 import io.weft.api.Batch;
-import io.weft.models.common.Blas;
+import io.weft.models.common.DoubleProducts;
 import io.weft.models.common.FeatureSpace;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
@@ -28,27 +28,28 @@ final class CovarianceAccumulator {
     this.scatter = new double[size * size];
   }
 
-  static CovarianceAccumulator of(Iterable<Batch> lane, FeatureSpace space, Blas blas) {
+  static CovarianceAccumulator of(
+      Iterable<Batch> lane, FeatureSpace space, DoubleProducts products) {
     int size = space.size();
     CovarianceAccumulator moments = new CovarianceAccumulator(size);
-    double[] block = new double[(BLOCK_ROWS + 1) * size];
-    double[] weights = new double[BLOCK_ROWS];
+    double[] weights = new double[products.rowsAtOnce(BLOCK_ROWS)];
+    double[] block = new double[(weights.length + 1) * size];
+    double[] origin = new double[size];
     int held = 0;
     for (Batch batch : lane) {
       for (int row = 0; row < batch.rows(); row++) {
         if (batch.weight(row) != 0) {
-          Arrays.fill(block, held * size, (held + 1) * size, 0);
-          space.add(batch, row, 1, block, held * size);
+          space.copy(batch, row, origin, block, held * size);
           weights[held++] = batch.weight(row);
         }
-        if (held == BLOCK_ROWS) {
-          moments.addBlock(block, weights, held, blas);
+        if (held == weights.length) {
+          moments.addBlock(block, weights, held, products);
           held = 0;
         }
       }
     }
     if (held > 0) {
-      moments.addBlock(block, weights, held, blas);
+      moments.addBlock(block, weights, held, products);
     }
     return moments;
   }
@@ -105,7 +106,7 @@ final class CovarianceAccumulator {
     return covariance;
   }
 
-  private void addBlock(double[] block, double[] weights, int count, Blas blas) {
+  private void addBlock(double[] block, double[] weights, int count, DoubleProducts products) {
     double total = 0;
     double[] centre = new double[size];
     for (int i = 0; i < count; i++) {
@@ -124,7 +125,7 @@ final class CovarianceAccumulator {
       }
     }
     System.arraycopy(join(count, total, centre), 0, block, count * size, size);
-    blas.addGram(size, count + 1, block, scatter);
+    products.addGram(size, count + 1, block, scatter);
   }
 
   /**

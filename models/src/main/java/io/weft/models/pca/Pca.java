@@ -7,9 +7,11 @@ import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Values;
 import io.weft.models.common.Blas;
+import io.weft.models.common.DoubleProducts;
 import io.weft.models.common.FeatureSpace;
 import io.weft.models.common.ScratchMatrix;
 import io.weft.models.common.SizeParams;
+import io.weft.models.gpu.GpuProducts;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -20,7 +22,7 @@ import java.util.stream.IntStream;
 
 /** Principal components, exactly: one pass gathers the covariance, whose eigenvectors they are. */
 @SuppressWarnings("NullAway.Init")
-public final class Pca implements PassTrainer {
+public final class Pca implements PassTrainer, AutoCloseable {
   /**
    * The features are limited because each lane sends the aggregator half of a features-by-features
    * matrix.
@@ -35,6 +37,17 @@ public final class Pca implements PassTrainer {
   private Table components;
   private Table variances;
   private Blas blas;
+  private DoubleProducts products;
+
+  @Override
+  public boolean usesGpu() {
+    return true;
+  }
+
+  @Override
+  public void close() {
+    products.close();
+  }
 
   @Override
   public Target target() {
@@ -69,12 +82,13 @@ public final class Pca implements PassTrainer {
     components = Table.dense("components", count, space.size());
     variances = Table.dense("variances", count);
     blas = new Blas(setup.threads());
+    products = GpuProducts.orBlas(setup);
     return List.of(mean, components, variances);
   }
 
   @Override
   public double[] scan(double[] state, Iterable<Batch> lane, RandomGenerator random) {
-    return CovarianceAccumulator.of(lane, space, blas).pack();
+    return CovarianceAccumulator.of(lane, space, products).pack();
   }
 
   /** The state is the three tables, one after another; or empty, if the rows were too few. */

@@ -32,7 +32,7 @@ public class BlasTest {
         blas.addTransposeTimes(m, n, k, floats(turn(a, m, k)), floats(b), left);
         float[] right = floats(c);
         blas.addTimesTranspose(m, n, k, floats(a), floats(turn(b, k, n)), right);
-        blas.addTimesTranspose(m, n, k, a, turn(b, k, n), c);
+        blas.timesTranspose(m, n, k, a, turn(b, k, n), c);
 
         assertThat(List.of(plain, left, right))
             .allMatch(got -> Arrays.equals(got, floats(expected)));

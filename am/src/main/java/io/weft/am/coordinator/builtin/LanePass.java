@@ -42,13 +42,15 @@ final class LanePass<R, T> {
   static final Kind<Profiled, LaneProfile> PROFILE =
       new Kind<>(Profiled.class, Profiled::lanes, LaneProfile::lane, 8);
 
-  // A worker gets few lanes at once in these passes, since a lane's value can be megabytes and
+  // A worker gets few lanes at once in this pass, since a lane's value can be megabytes and
   // passes through an agent with little memory.
   static final Kind<Validated, LaneScores> VALIDATE =
       new Kind<>(Validated.class, Validated::lanes, LaneScores::lane, 2);
 
-  static final Kind<Predicted, LaneOutput> PREDICT =
-      new Kind<>(Predicted.class, Predicted::lanes, LaneOutput::lane, 1);
+  /** A worker gets a lane for each of its cores, so that little is scored again if it dies. */
+  static Kind<Predicted, LaneOutput> predicting(int cores) {
+    return new Kind<>(Predicted.class, Predicted::lanes, LaneOutput::lane, cores);
+  }
 
   private final LaneAssigner assigner;
   private final Kind<R, T> kind;

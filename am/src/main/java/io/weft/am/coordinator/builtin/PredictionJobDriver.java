@@ -6,15 +6,16 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.LaneOutput;
 import io.weft.core.control.Role;
 import io.weft.core.job.JobFiles;
+import io.weft.core.settings.Options;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Drives {@code predict}: one pass in which the workers score a lane at a time. Each try at a lane
- * has a file of its own, and only the one that was reported is published. There are no servers and
- * no checkpoints, so a new master begins the pass again.
+ * Drives {@code predict}: one pass in which the workers score a lane at a time on each core. Each
+ * try at a lane has a file of its own, and only the one that was reported is published. There are
+ * no servers and no checkpoints, so a new master begins the pass again.
  */
 public final class PredictionJobDriver extends BuiltInJobDriver {
   private final LanePass<?, ?> pass;
@@ -26,7 +27,12 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
 
   public PredictionJobDriver(Dependencies dependencies) {
     super(dependencies);
-    pass = new LanePass<>(assigner, LanePass.PREDICT, this::predict, this::add);
+    pass =
+        new LanePass<>(
+            assigner,
+            LanePass.predicting(context.get(Options.WORKER_CORES)),
+            this::predict,
+            this::add);
   }
 
   @Override

@@ -114,7 +114,7 @@ public record PredictionJob(Dataset dataset) implements BuiltInJob {
         new PredictionHandler(
             (lane, sink) -> read(task, lane, sink),
             List.of("id", "try"),
-            PREDICTOR,
+            () -> List.of(PREDICTOR.get()),
             disk,
             task.monitor);
     return new Worker(handler, disk, task.monitor, reporter);

@@ -1,4 +1,4 @@
-package io.weft.data.file;
+package io.weft.data.schema;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -20,8 +20,33 @@ public final class Swar {
     return (long) VIEW.get(bytes, at);
   }
 
+  /**
+   * The bytes from {@code from} up to {@code to}, at most eight and perhaps none, with zeros after
+   * them.
+   */
+  static long within(byte[] bytes, int from, int to) {
+    int count = Math.max(0, Math.min(Long.BYTES, to - from));
+    if (from <= bytes.length - Long.BYTES) {
+      // Two shifts, because one of 64 bits would shift nothing.
+      return at(bytes, from) & ((1L << 4 * count << 4 * count) - 1);
+    }
+    long word = 0;
+    for (int i = 0; i < count; i++) {
+      word |= (bytes[from + i] & 0xffL) << Byte.SIZE * i;
+    }
+    return word;
+  }
+
+  static boolean isAscii(byte[] bytes, int from, int to) {
+    long all = within(bytes, from, to);
+    for (int at = from + Long.BYTES; at < to; at += Long.BYTES) {
+      all |= within(bytes, at, to);
+    }
+    return (all & HIGH_BITS) == 0;
+  }
+
   /** The index of the first of the eight bytes that equals {@code wanted}, or 8 if none does. */
-  static int find(long word, byte wanted) {
+  public static int find(long word, byte wanted) {
     // The XOR turns a matching byte into zero, and subtracting one from that sets its high bit.
     long rest = word ^ (EACH_BYTE * wanted);
     return firstMarked((rest - EACH_BYTE) & ~rest);

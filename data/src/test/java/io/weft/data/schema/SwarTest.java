@@ -1,4 +1,4 @@
-package io.weft.data.file;
+package io.weft.data.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

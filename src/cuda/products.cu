@@ -1,4 +1,5 @@
-// The three matrix products of a fully connected layer, as one kernel in three sizes of tile.
+// The three matrix products of a fully connected layer, as one kernel in three sizes of tile, and last
+// a product of doubles.
 // Matrices are row by row, with fewer than 2^29 numbers. A layer's weights w, and their gradient
 // dw, have the bias as one more row. Each number has one writer, and each sum takes its terms in
 // order, so results repeat bit for bit and do not depend on the size of tile.
@@ -118,3 +119,29 @@ DEVICE void product(int kind, int rectified, int m, int n, int k, In a, In b, In
 PRODUCT(32, 64)
 PRODUCT(64, 32)
 PRODUCT(128, 16)
+
+// c = a b', or a' b if the terms of a sum lie in columns. A block works out SIDE by SIDE of the m by n
+// results, each a sum of k terms, and a thread one of them.
+KERNEL product_of_doubles(int in_columns, int m, int n, int k, DoublesIn a, DoublesIn b, DoublesOut c) {
+  SHARED double left[SIDE][SIDE + 1], right[SIDE][SIDE + 1];
+  int across = (n + SIDE - 1) / SIDE;
+  int top = this_block() / across * SIDE;
+  int first = this_block() % across * SIDE;
+  int down = this_thread() / SIDE;
+  int along = this_thread() % SIDE;
+  // Neighbouring threads load neighbouring numbers.
+  int line = in_columns ? along : down;
+  int term = in_columns ? down : along;
+  int i = top + line;
+  int j = first + line;
+  double sum = 0;
+  for (int t = term; t - term < k; t += SIDE) {
+    left[term][line] = i < m && t < k ? a[in_columns ? t * m + i : i * k + t] : 0;
+    right[term][line] = j < n && t < k ? b[in_columns ? t * n + j : j * k + t] : 0;
+    barrier();
+#pragma unroll
+    for (int u = 0; u < SIDE; u++) sum += left[u][down] * right[u][along];
+    barrier();
+  }
+  if (top + down < m && first + along < n) c[(top + down) * n + first + along] = sum;
+}
