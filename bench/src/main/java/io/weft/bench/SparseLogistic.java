@@ -94,6 +94,7 @@ final class SparseLogistic {
 
   /** With the same batches, both servers exchange as many keys. */
   private void yardstick(TimedJob weft) {
+    Workbench.bringIntoMemory(text);
     double[] bare =
         Peers.numbers(
             Peers.run(

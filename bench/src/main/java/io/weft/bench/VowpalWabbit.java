@@ -35,6 +35,7 @@ final class VowpalWabbit {
     if (!Files.exists(cache)) {
       run(rows, "-b", 22, "-c", "--quiet");
     }
+    Workbench.bringIntoMemory(cache);
     return time(rows, "-b", 22, "-c");
   }
 
@@ -52,6 +53,7 @@ final class VowpalWabbit {
   }
 
   private Run time(Path rows, Object... options) {
+    Workbench.bringIntoMemory(rows);
     Object[] quiet = ObjectArrays.concat(options, "--quiet");
     long began = System.nanoTime();
     run(noRows, quiet);

@@ -1,13 +1,19 @@
 package io.weft.bench;
 
+import com.google.common.collect.ObjectArrays;
+import com.google.common.io.MoreFiles;
 import io.weft.it.rig.Cluster;
 import io.weft.it.rig.MiniCluster;
 import io.weft.it.rig.Submission;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** What a benchmark of whole jobs works with: a folder, a cluster and a table of results. */
 record Workbench(Path folder, Cluster cluster, ResultTable results) {
@@ -51,12 +57,24 @@ record Workbench(Path folder, Cluster cluster, ResultTable results) {
     return generator.write(folder.resolve(name + suffix), form, rows, name.hashCode());
   }
 
+  /** Reads a file through, so that whoever is timed next finds it in the page cache. */
+  static void bringIntoMemory(Path file) {
+    try {
+      MoreFiles.asByteSource(file).copyTo(OutputStream.nullOutputStream());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   TimedJob time(Submission job) {
+    bringIntoMemory(Path.of(URI.create(Objects.requireNonNull(job.options().get("--input")))));
     return TimedJob.run(folder, cluster, job);
   }
 
   /** The numbers that a script of {@code bench/peers} prints. */
-  double[] peer(String environment, String script, Object... arguments) {
+  double[] peer(String environment, String script, Path input, Object... others) {
+    bringIntoMemory(input);
+    Object[] arguments = ObjectArrays.concat((Object) input, others);
     return Peers.numbers(Peers.run(folder, Map.of(), Peers.script(environment, script, arguments)));
   }
 }

@@ -55,16 +55,15 @@ public record Schedule(
 
   /**
    * An epoch has 256 steps, up to a million rows. Beyond that the steps and their size both grow
-   * with the square root of the rows. In async mode, where a batch is computed from older weights,
-   * it is half as large.
+   * with the square root of the rows. In async mode a batch is one lane's, and stays small.
    */
   private static long defaultBatch(Settings settings, long rows, double weightsPerRow) {
     long small = Longs.constrainToRange(rows / 256, 32, 1024);
-    if (settings.get(Options.FEATURES) == Features.FIRST_RELEASE) {
+    if (settings.get(Options.MODE) == Mode.ASYNC
+        || settings.get(Options.FEATURES) == Features.FIRST_RELEASE) {
       return small;
     }
-    double roots = settings.get(Options.MODE) == Mode.ASYNC ? 2 : 4;
-    double most = Math.min(roots * Math.sqrt((double) rows), MOST_WEIGHTS / weightsPerRow);
+    double most = Math.min(4 * Math.sqrt((double) rows), MOST_WEIGHTS / weightsPerRow);
     return Math.max(small, Math.min(rows / 256, (long) most));
   }
 

@@ -30,7 +30,8 @@ final class LibSvmRows extends TextRecords implements RowSource {
   private static final Pattern TABLE = Pattern.compile("[,;|\t\001]");
   private static final Pattern PAIR = Pattern.compile("(^|[ \t])\\d+:[^\\s:,;|]*(\\s|$)");
   private static final Pattern NAN = Pattern.compile("(?i)[-+]?nan");
-  private static final int COLON_ONE = ':' | '1' << Byte.SIZE;
+  private static final int FLAG_END = ':' | '1' << Byte.SIZE | ' ' << 2 * Byte.SIZE;
+  private static final int FLAG_END_BYTES = 3;
   private static final int INFINITE_BITS = Float.floatToRawIntBits(Float.POSITIVE_INFINITY);
   private static final byte[] QID = "qid:".getBytes(ISO_8859_1);
 
@@ -81,12 +82,9 @@ final class LibSvmRows extends TextRecords implements RowSource {
       checkLabel(colon);
       row.weight = colon < end && layout.labelled() ? weight(colon + 1, end) : 1;
     }
-    int at = skipBlanks(end);
+    int at = skipBlanks(flags(skipBlanks(end), row));
     while (at < lineTo && bytes[at] != '#') {
-      at = skipBlanks(flags(at, row));
-      if (at < lineTo && bytes[at] != '#') {
-        at = skipBlanks(entry(at, row));
-      }
+      at = skipBlanks(entry(at, row));
     }
     if (hasReturn(at)) {
       throw BadRowException.fatal(
@@ -140,8 +138,7 @@ final class LibSvmRows extends TextRecords implements RowSource {
 
   /**
    * Adds the entries from {@code from} on for as long as they are {@code index:1}, by far the
-   * commonest kind, with at most 8 digits and a space or the line's end after them. Returns where
-   * it stopped.
+   * commonest kind, with at most 8 digits and a space after them. Returns where it stopped.
    */
   private int flags(int from, Row row) {
     byte[] bytes = line;
@@ -149,24 +146,24 @@ final class LibSvmRows extends TextRecords implements RowSource {
     int first = row.entries;
     int count = first;
     int at = from;
-    for (int last = Math.min(lineTo, bytes.length - 2 * Long.BYTES);
-        at < last && count < keys.length; ) {
-      long word = Swar.at(bytes, at);
-      int digits = Swar.digits(word);
-      int after = (int) Swar.at(bytes, at + digits);
-      int end = at + digits + 2;
-      if (digits == 0
-          || (after & 0xffff) != COLON_ONE
-          || end > lineTo
-          || (end < lineTo && (byte) (after >> 16) != ' ')) {
-        break;
+    // Indices rise, so most have as many digits as the one before. The inner loop counts on that,
+    // and need not wait for one entry's length to read the next.
+    for (int before = -1; count > before && at < bytes.length - Long.BYTES; ) {
+      before = count;
+      int digits = Swar.digits(Swar.at(bytes, at));
+      int length = digits + FLAG_END_BYTES;
+      int last = digits == 0 ? -1 : Math.min(lineTo - length, bytes.length - 2 * Long.BYTES);
+      for (; at <= last && count < keys.length; at += length) {
+        long word = Swar.at(bytes, at);
+        if (Swar.digits(word) != digits || (Swar.at(bytes, at + digits) & 0xffffff) != FLAG_END) {
+          break;
+        }
+        keys[count++] = Swar.number(word, digits);
       }
-      keys[count++] = Swar.number(word, digits);
-      at = end + 1;
     }
     Arrays.fill(row.values, first, count, 1);
     row.entries = count;
-    return Math.min(at, lineTo);
+    return at;
   }
 
   /**
@@ -200,7 +197,7 @@ final class LibSvmRows extends TextRecords implements RowSource {
       }
       throw malformed(quote(from, end) + " is not index:value with an index of 0 or more", FORM);
     }
-    float value = Decimal.parse(line, at + 1, end);
+    float value = end == at + 2 && bytes[at + 1] == '1' ? 1 : Decimal.parse(line, at + 1, end);
     if (!Float.isFinite(value)) {
       checkMissing(from, at + 1, end, value);
     }
@@ -290,6 +287,9 @@ final class LibSvmRows extends TextRecords implements RowSource {
 
   private int tokenEnd(int from) {
     int at = from;
+    if (from + Long.BYTES <= lineTo) {
+      at += Swar.findBelow(Swar.at(line, from), '#' + 1);
+    }
     while (at < lineTo && (line[at] > '#' || !(isBlank(line[at]) || line[at] == '#'))) {
       at++;
     }

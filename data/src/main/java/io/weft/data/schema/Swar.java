@@ -47,9 +47,16 @@ public final class Swar {
 
   /** The index of the first of the eight bytes that equals {@code wanted}, or 8 if none does. */
   public static int find(long word, byte wanted) {
-    // The XOR turns a matching byte into zero, and subtracting one from that sets its high bit.
-    long rest = word ^ (EACH_BYTE * wanted);
-    return firstMarked((rest - EACH_BYTE) & ~rest);
+    // The XOR turns a matching byte into zero.
+    return findBelow(word ^ (EACH_BYTE * wanted), 1);
+  }
+
+  /**
+   * The index of the first of the eight bytes that is ASCII and below {@code limit}, or 8 if none
+   * is.
+   */
+  public static int findBelow(long word, int limit) {
+    return firstMarked((word - EACH_BYTE * limit) & ~word);
   }
 
   /** How many of the first bytes are digits. */

@@ -9,7 +9,7 @@ import io.weft.engine.input.LaneBatch;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.protocol.ConsistencyMode;
 import io.weft.ps.table.GroupKeys;
-import io.weft.ps.table.KeyIndex;
+import io.weft.ps.table.KeyNumberer;
 import io.weft.ps.table.TableGroups;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ final class RoundReader {
   private final Schedule schedule;
   private final ObjectPool<LaneBatch> batches;
   private final ObjectPool<GroupKeys> joinedKeys;
-  private final List<KeyIndex> scratch;
+  private final List<KeyNumberer> numberers;
   private final ArrayDeque<List<LaneRun>> ready = new ArrayDeque<>();
 
   /** For each of {@link #lanes}, the first batch that is in no round yet. */
@@ -57,7 +57,7 @@ final class RoundReader {
     batches = new ObjectPool<>(context::newBatch);
     int groups = TableGroups.of(context.model().tables()).count();
     joinedKeys = new ObjectPool<>(() -> new GroupKeys(groups));
-    scratch = Stream.generate(KeyIndex::new).limit(context.threads().count()).toList();
+    numberers = Stream.generate(KeyNumberer::new).limit(context.threads().count()).toList();
   }
 
   /** Forgets what it has read, and goes on from these batches. */
@@ -145,7 +145,7 @@ final class RoundReader {
         .input()
         .readTraining(
             lanes.get(due.index()), schedule.epochOf(due.number()), from, to, batch.content());
-    batch.index(scratch.get(thread));
+    batch.index(numberers.get(thread));
     context.monitor().markBusy();
     return batch;
   }
@@ -169,8 +169,7 @@ final class RoundReader {
       return members.get(0).keys();
     }
     GroupKeys all = joinedKeys.take();
-    all.clear();
-    members.forEach(batch -> batch.join(all));
+    LaneBatch.join(members, numberers.get(0), all);
     return all;
   }
 

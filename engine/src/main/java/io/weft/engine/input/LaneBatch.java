@@ -7,8 +7,11 @@ import io.weft.api.Table;
 import io.weft.data.schema.Rows;
 import io.weft.ps.table.GroupKeys;
 import io.weft.ps.table.KeyIndex;
+import io.weft.ps.table.KeyNumberer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,22 +76,28 @@ public final class LaneBatch implements Batch {
 
   /** Gives each distinct feature in the rows a number from 0, its <em>slot</em>. */
   public void index() {
-    index(keys);
+    keys.clear();
+    keys.addAll(rows.keys(), rows.entries(), roomForSlots());
+    indexParts();
   }
 
   /**
-   * The same, through an index that a thread uses for batch after batch, and that therefore stays
-   * in its processor's cache.
+   * The same, perhaps in another order, but quicker for a thread that indexes batch after batch.
    */
-  public void index(KeyIndex scratch) {
-    scratch.clear();
+  public void index(KeyNumberer numberer) {
+    numberer.number(
+        List.of(new KeyNumberer.Keys(rows.keys(), 0, rows.entries(), roomForSlots())), keys);
+    indexParts();
+  }
+
+  private int[] roomForSlots() {
     if (slots.length < rows.entries()) {
       slots = new int[rows.entries() + (rows.entries() >> 2)];
     }
-    scratch.addAll(rows.keys(), rows.entries(), slots);
-    if (!scratch.equals(keys)) {
-      keys.set(scratch);
-    }
+    return slots;
+  }
+
+  private void indexParts() {
     hasNumbers = false;
     for (int group = 0; group < parts.length; group++) {
       BitSet columns = columnsOfGroups[group];
@@ -99,12 +108,16 @@ public final class LaneBatch implements Batch {
   }
 
   /**
-   * Adds this batch's keys to {@code all}, which collects those of several batches, and remembers
-   * each key's slot there for {@link #joinedSlots}.
+   * Collects the keys of several batches in {@code all}. Each batch remembers its keys' slots
+   * there, for {@link #joinedSlots}.
    */
-  public void join(GroupKeys all) {
-    for (int group = 0; group < parts.length; group++) {
-      parts[group].join(all.of(group));
+  public static void join(List<LaneBatch> batches, KeyNumberer numberer, GroupKeys all) {
+    for (int group = 0; group < all.groups(); group++) {
+      List<KeyNumberer.Keys> parts = new ArrayList<>();
+      for (LaneBatch batch : batches) {
+        parts.add(batch.parts[group].toJoin());
+      }
+      numberer.number(parts, all.of(group));
     }
   }
 
@@ -121,11 +134,11 @@ public final class LaneBatch implements Batch {
     index();
   }
 
-  private void join(KeyIndex all) {
+  private KeyNumberer.Keys toJoin() {
     if (joinedSlots.length < keys.size()) {
       joinedSlots = new int[slots.length];
     }
-    all.addAll(keys, joinedSlots);
+    return KeyNumberer.Keys.of(keys, joinedSlots);
   }
 
   public int[] joinedSlots(int group) {

@@ -1,6 +1,7 @@
 package io.weft.engine.input;
 
 import com.google.common.math.LongMath;
+import com.google.common.primitives.Ints;
 import io.weft.api.ColumnType;
 import io.weft.core.features.Column;
 import io.weft.core.features.DistinctValues;
@@ -68,6 +69,7 @@ final class Profiler {
   private final double[] sparseSums;
   private final double[] sparseSquares;
 
+  private int[] foundSlots = {};
   private long rowsSeen;
   private int sampled;
 
@@ -110,10 +112,10 @@ final class Profiler {
       boolean isSampled = sampled < sampledRows && rowsSeen * sampledRows >= sampled * laneRows;
       double y = asNumber.applyAsDouble(rows.exactLabel(row));
       label.add(y, 0);
-      for (int entry = rows.start(row); entry < rows.end(row); entry++) {
-        if (fields.columns.length == 0) {
-          addSparse(rows.key(entry), rows.value(entry));
-        } else {
+      if (fields.columns.length == 0) {
+        addPairs(rows, row);
+      } else {
+        for (int entry = rows.start(row); entry < rows.end(row); entry++) {
           addCell(rows.column(entry), rows.key(entry), rows.number(entry), y, isSampled);
         }
       }
@@ -153,7 +155,8 @@ final class Profiler {
     } else if (column.categorical()) {
       numbers[fields.firstOf(place)].addCategory();
     } else {
-      addSparse(keys.of(place, FeatureKeys.VALUE, key), number);
+      long own = keys.of(place, FeatureKeys.VALUE, key);
+      addSparse(own, sparseKeys.find(own), number);
     }
     boolean isExact =
         column.type() == ColumnType.NUMBER
@@ -168,13 +171,25 @@ final class Profiler {
     }
   }
 
-  private void addSparse(long key, double value) {
+  private void addPairs(Rows rows, int row) {
+    int first = rows.start(row);
+    foundSlots = Ints.ensureCapacity(foundSlots, rows.end(row) - first, foundSlots.length);
+    sparseKeys.findAll(rows.keys(), first, rows.end(row), foundSlots);
+    for (int entry = first; entry < rows.end(row); entry++) {
+      addSparse(rows.key(entry), foundSlots[entry - first], rows.value(entry));
+    }
+  }
+
+  /** {@code found} is the key's slot so far, or -1. */
+  private void addSparse(long key, int found, double value) {
     if (sparseCounts.length > 0 && value != 0) {
       int room = Math.abs(value) > LaneProfile.LARGE_VALUE ? MOST_KEYS : MOST_KEYS / 2;
-      int slot = sparseKeys.size() < room ? sparseKeys.add(key) : sparseKeys.find(key);
-      sparseCounts[slot < 0 ? MOST_KEYS : slot]++;
-      sparseSquares[slot < 0 ? MOST_KEYS : slot] += value * value;
-      sparseSums[slot < 0 ? MOST_KEYS : slot] += value;
+      int slot = sparseKeys.size() < room ? sparseKeys.add(key) : found;
+      // The -1 of a key that is not counted becomes the last place, with no branch to predict.
+      int place = slot + (slot >> 31 & (MOST_KEYS + 1));
+      sparseCounts[place]++;
+      sparseSquares[place] += value * value;
+      sparseSums[place] += value;
     }
   }
 

@@ -1,5 +1,6 @@
 package io.weft.engine.input;
 
+import com.google.common.primitives.Ints;
 import io.weft.api.Table;
 import io.weft.core.features.Encoding;
 import io.weft.core.features.Recipe;
@@ -17,13 +18,15 @@ public final class SparseScaling {
   private final KeyIndex keys = new KeyIndex();
 
   private final float[] centres;
+
+  /** That of any other key, and then one for each slot. */
   private final float[] factors;
-  private final float otherwise;
 
   /** For each centred key, the number of the last row that had it. */
   private final long[] lastRow;
 
   private long rows;
+  private int[] slots = {};
 
   /** What the centres add to each score, summed over the rows of weights that have been moved. */
   private double[] shift = {};
@@ -32,12 +35,12 @@ public final class SparseScaling {
     centres = new float[scales.centres().size()];
     new TreeMap<>(scales.centres()).forEach((key, centre) -> centres[keys.add(key)] = centre);
     scales.exponents().keySet().forEach(keys::add);
-    factors = new float[keys.size()];
-    for (int slot = 0; slot < factors.length; slot++) {
-      factors[slot] =
+    factors = new float[1 + keys.size()];
+    for (int slot = 0; slot < keys.size(); slot++) {
+      factors[1 + slot] =
           Math.scalb(1f, -scales.exponents().getOrDefault(keys.key(slot), scales.otherwise()));
     }
-    otherwise = Math.scalb(1f, -scales.otherwise());
+    factors[0] = Math.scalb(1f, -scales.otherwise());
     lastRow = new long[centres.length];
   }
 
@@ -72,29 +75,30 @@ public final class SparseScaling {
   }
 
   boolean changesNothing() {
-    return factors.length == 0 && otherwise == 1;
+    return keys.size() == 0 && factors[0] == 1;
   }
 
   float factorOf(long key) {
-    int slot = slotOf(key);
-    return slot < 0 ? otherwise : factors[slot];
+    return factors[1 + slotOf(key)];
   }
 
   /** Adds a LibSVM row's entries up to the index {@code highest}. */
   void addRow(Rows raw, int row, long highest, Rows into) {
     rows++;
+    slots = Ints.ensureCapacity(slots, raw.end(row) - raw.start(row), slots.length);
+    keys.findAll(raw.keys(), raw.start(row), raw.end(row), slots);
     for (int entry = raw.start(row); entry < raw.end(row) && raw.key(entry) <= highest; entry++) {
-      int slot = slotOf(raw.key(entry));
+      int slot = slots[entry - raw.start(row)];
       float value = raw.value(entry);
-      if (slot >= 0 && slot < centres.length) {
+      if (Integer.compareUnsigned(slot, centres.length) < 0) {
         lastRow[slot] = rows;
         value -= centres[slot];
       }
-      into.addEntry(raw.key(entry), value * (slot < 0 ? otherwise : factors[slot]));
+      into.addEntry(raw.key(entry), value * factors[1 + slot]);
     }
     for (int slot = 0; slot < centres.length; slot++) {
       if (lastRow[slot] != rows) {
-        into.addEntry(keys.key(slot), -centres[slot] * factors[slot]);
+        into.addEntry(keys.key(slot), -centres[slot] * factors[1 + slot]);
       }
     }
   }
@@ -111,7 +115,7 @@ public final class SparseScaling {
       return;
     }
     int slot = slotOf(key);
-    float factor = slot < 0 ? otherwise : factors[slot];
+    float factor = factors[1 + slot];
     boolean isCentred = slot >= 0 && slot < centres.length;
     shift = isCentred && shift.length == 0 ? new double[weights.length] : shift;
     for (int j = 0; j < weights.length; j++) {
@@ -124,6 +128,6 @@ public final class SparseScaling {
   }
 
   private int slotOf(long key) {
-    return factors.length == 0 ? -1 : keys.find(key);
+    return keys.size() == 0 ? -1 : keys.find(key);
   }
 }

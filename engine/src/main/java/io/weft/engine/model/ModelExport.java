@@ -49,9 +49,9 @@ public record ModelExport(
     try (Closer closer = Closer.create()) {
       // One for each table; that of a dense table stays empty.
       List<SortedRows> sparse = new ArrayList<>();
+      long share = memoryBytes / Math.max(1, tables.stream().filter(Table::isSparse).count());
       for (Table table : tables) {
-        sparse.add(
-            closer.register(new SortedRows(table.width(), memoryBytes / tables.size(), scratch)));
+        sparse.add(closer.register(new SortedRows(table.width(), share, scratch)));
       }
       SnapshotReader.Visitor visitor =
           chunk -> {

@@ -6,6 +6,7 @@ import io.weft.engine.input.BatchLayout;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.input.LaneBatch;
 import io.weft.models.Model;
+import io.weft.ps.table.KeyNumberer;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +21,7 @@ public final class Predictor {
   private final Encoder encoder;
   private final SavedWeights weights;
   private final LaneBatch batch;
+  private final KeyNumberer numberer = new KeyNumberer();
 
   public Predictor(SavedModel saved, Model model, Encoder encoder) throws IOException {
     this(saved.card(), model, encoder, new SavedWeights(saved, model));
@@ -63,7 +65,7 @@ public final class Predictor {
   /** One prediction for each of the rows, of which there must be some. */
   public List<Prediction> predict(Rows raw) {
     encoder.encode(raw, batch.content());
-    batch.index();
+    batch.index(numberer);
     int width = learner.scoresPerRow();
     float[] scores = new float[raw.size() * width];
     learner.predict(batch, weights.of(batch), scores);

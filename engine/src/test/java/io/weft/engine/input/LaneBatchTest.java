@@ -11,6 +11,7 @@ import io.weft.core.features.Column;
 import io.weft.data.schema.KeyScheme;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
+import io.weft.ps.table.KeyNumberer;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Partitions;
 import java.util.ArrayList;
@@ -92,10 +93,10 @@ public class LaneBatchTest {
     assertThat(IntStream.range(0, TABLES.size()).map(weights::length)).containsExactly(4, 6, 6, 1);
 
     Parameters joined = new Parameters(TABLES, Partitions.ALL);
-    joined.keysOf(2).add(201);
-    batch.join(joined.allKeys());
+    LaneBatch.join(List.of(batch, batch), new KeyNumberer(), joined.allKeys());
+    assertThat(IntStream.range(0, TABLES.size()).map(joined::length)).containsExactly(4, 6, 6, 1);
     assertThat(IntStream.range(0, 3).map(slot -> batch.joinedSlots(joined.groupOf(2))[slot]))
-        .containsExactly(1, 2, 0);
+        .containsExactly(0, 1, 2);
   }
 
   @Test

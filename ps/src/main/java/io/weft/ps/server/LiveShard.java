@@ -125,9 +125,11 @@ final class LiveShard {
     }
     for (int t = 0; t < answer.tables(); t++) {
       if (shard.tables().get(t).isSparse()) {
-        out.put(answer.values(t), 0, answer.length(t));
+        shard.copies().put(answer.values(t), answer.length(t), out);
       } else if (withDense) {
-        out.put(isBehind ? undo.values(t) : shard.denseWeights(t), 0, answer.length(t));
+        shard
+            .copies()
+            .put(isBehind ? undo.values(t) : shard.denseWeights(t), answer.length(t), out);
       }
     }
   }

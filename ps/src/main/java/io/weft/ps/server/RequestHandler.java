@@ -279,7 +279,7 @@ final class RequestHandler {
     gradient.fit();
     FloatBuffer floats = in.asFloatBuffer();
     for (int t = 0; t < gradient.tables(); t++) {
-      floats.get(gradient.values(t), 0, gradient.length(t));
+      model.shard.copies().get(floats, gradient.values(t), gradient.length(t));
     }
     WireFormat.skip(in, floats.position() * Float.BYTES);
     return gradient;

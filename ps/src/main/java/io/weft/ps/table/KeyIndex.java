@@ -82,14 +82,17 @@ public final class KeyIndex {
     return cells[cellOf(key)] - 1;
   }
 
+  /** Writes the slot, or -1, of each of the keys in a range. Their waits for memory overlap. */
+  public void findAll(long[] wanted, int from, int to, int[] slots) {
+    reserve(0);
+    for (int i = from; i < to; i++) {
+      slots[i - from] = cells[cellOf(wanted[i])] - 1;
+    }
+  }
+
   /** Replaces the keys with the buffer's next ones, which must be distinct. */
   public void set(LongBuffer source, int count) {
-    clear();
-    if (keys.length <= count) {
-      keys = new long[1 + count + (count >> 2)];
-    }
-    source.get(keys, 1, count);
-    size = count;
+    source.get(replace(count, 0), FIRST, count);
   }
 
   /** Replaces the keys with another index's, in the same slots. */
@@ -107,7 +110,20 @@ public final class KeyIndex {
     return keys;
   }
 
-  private void addAll(long[] added, int first, int count, int[] slots) {
+  /**
+   * Replaces the keys with so many distinct ones, which the caller writes into the array that is
+   * returned. That has {@code spare} more places after them.
+   */
+  long[] replace(int count, int spare) {
+    clear();
+    if (keys.length < FIRST + count + spare) {
+      keys = new long[FIRST + count + spare + (count >> 2)];
+    }
+    size = count;
+    return keys;
+  }
+
+  void addAll(long[] added, int first, int count, int[] slots) {
     for (int from = 0; from < count; from += KEYS_AT_ONCE) {
       int to = Math.min(count, from + KEYS_AT_ONCE);
       reserve(to - from);
@@ -154,7 +170,7 @@ public final class KeyIndex {
   private int cellOf(long key) {
     int mask = cells.length - 1;
     int cell = hash(key) & mask;
-    while (cells[cell] != 0 && keys[cells[cell]] != key) {
+    while (((keys[cells[cell]] ^ key) & (-cells[cell] >> 31)) != 0) {
       cell = (cell + 1) & mask;
     }
     return cell;

@@ -1,5 +1,7 @@
 package io.weft.ps.table;
 
+import java.util.Arrays;
+
 /**
  * Moves rows of floats between arrays. Rows of one number have loops of their own, because setting
  * up an inner loop would cost several times its one iteration.
@@ -46,10 +48,9 @@ public final class RowArrays {
       return;
     }
     for (int i = 0; i < count; i++) {
-      for (int at = slots[i] * width, end = at + width; at < end; at++) {
-        sum[at] += more[at];
-        more[at] = 0;
-      }
+      int at = slots[i] * width;
+      add(more, at, sum, at, width);
+      Arrays.fill(more, at, at + width, 0);
     }
   }
 
@@ -61,9 +62,22 @@ public final class RowArrays {
   }
 
   private static void add(float[] more, int from, float[] sum, int at, int count) {
-    for (int j = 0; j < count; j++) {
+    int j = 0;
+    // A loop's set-up would take longer than a short row's additions.
+    for (; count - j >= 8; j += 8) {
+      addFour(more, from + j, sum, at + j);
+      addFour(more, from + j + 4, sum, at + j + 4);
+    }
+    for (; j < count; j++) {
       sum[at + j] += more[from + j];
     }
+  }
+
+  private static void addFour(float[] more, int from, float[] sum, int at) {
+    sum[at] += more[from];
+    sum[at + 1] += more[from + 1];
+    sum[at + 2] += more[from + 2];
+    sum[at + 3] += more[from + 3];
   }
 
   static void copy(float[] source, int from, float[] target, int at, int count) {

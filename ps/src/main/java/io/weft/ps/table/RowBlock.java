@@ -45,6 +45,10 @@ final class RowBlock {
   void find(KeyIndex keys, int from, int count, int[] rows) {
     long[] all = keys.array();
     int first = KeyIndex.FIRST + from;
+    if (index.findSmall(all, first, count, rows, from)) {
+      fetch(rows, from, count);
+      return;
+    }
     for (int i = 0; i < count; i++) {
       hashes[i] = hash(all[first + i]);
     }

@@ -1,5 +1,6 @@
 package io.weft.ps.table;
 
+import com.google.common.math.IntMath;
 import java.util.Arrays;
 
 /**
@@ -7,6 +8,9 @@ import java.util.Arrays;
  * choose a page, and its low bits a cell in that page, from which the search goes on in order. A
  * page that is full splits in two. So growing never stops the server for long, reads no row and
  * leaves no garbage.
+ *
+ * <p>While all keys are small numbers, as LibSVM's mostly are, an array also gives each one's row
+ * at once.
  *
  * <p>Keys may share a hash, so the caller checks the key of the row that it is given. Any number of
  * threads may search while none adds.
@@ -21,6 +25,12 @@ final class RowIndex {
   private static final int TAKEN = PAGE_BYTES;
   private static final int SHARED_BITS = TAKEN + Long.BYTES;
 
+  /** Keys from 0 up to this may be looked up without hashing. */
+  private static final int MOST_SMALL_KEYS = 1 << 22;
+
+  /** They are, once at least one in this many of the numbers up to the highest is a key. */
+  private static final int PLACES_PER_SMALL_KEY = 16;
+
   private final NativeMemory memory = new NativeMemory();
 
   /**
@@ -33,6 +43,33 @@ final class RowIndex {
   private int pageBits;
 
   private final long[] splitting = new long[CELLS];
+
+  /**
+   * For every key below its length, the row plus one, or 0. It is empty once any key is not small.
+   */
+  private int[] rowsOfSmallKeys = {};
+
+  /** The bits of all keys together. */
+  private long span;
+
+  /**
+   * Writes the rows of {@code count} keys, from {@code at} on, and returns true, if all are small
+   * enough to need no search.
+   */
+  boolean findSmall(long[] keys, int first, int count, int[] rows, int at) {
+    int[] known = rowsOfSmallKeys;
+    long bits = 0;
+    for (int i = first; known.length > 0 && i < first + count; i++) {
+      bits |= keys[i];
+    }
+    if (bits < 0 || bits >= known.length) {
+      return false;
+    }
+    for (int i = 0; i < count; i++) {
+      rows[at + i] = known[(int) keys[first + i]] - 1;
+    }
+    return true;
+  }
 
   /** Writes the address of the cell at which the search for each hash starts. */
   void firstCells(int[] hashes, int count, long[] cells) {
@@ -80,7 +117,21 @@ final class RowIndex {
     }
   }
 
-  void add(int hash, int row) {
+  /** Enters the store's newest row. */
+  void add(int hash, long key, RowStore rows) {
+    int row = rows.size() - 1;
+    span |= key;
+    if (span < 0 || span >= MOST_SMALL_KEYS) {
+      rowsOfSmallKeys = rowsOfSmallKeys.length == 0 ? rowsOfSmallKeys : new int[0];
+    } else if (key < rowsOfSmallKeys.length) {
+      rowsOfSmallKeys[(int) key] = row + 1;
+    } else if (span < (long) PLACES_PER_SMALL_KEY * row) {
+      rowsOfSmallKeys = new int[IntMath.ceilingPowerOfTwo((int) span + 1)];
+      for (int each = 0; each <= row; each++) {
+        rowsOfSmallKeys[(int) RowStore.keyAt(rows.address(each))] = each + 1;
+      }
+    }
+
     while (NativeMemory.getLong(pageOf(hash) + TAKEN) == MOST_TAKEN) {
       split(hash);
     }

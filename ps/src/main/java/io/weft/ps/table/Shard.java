@@ -37,12 +37,14 @@ public final class Shard {
   private final Map<Integer, SparseTable> sparse = new TreeMap<>();
 
   private final TableGroups grouping;
+  private final SharedCopies copies;
   private final KeyIndex loadedKeys = new KeyIndex();
 
   /** A shard to which nothing has been applied. */
   public Shard(
       List<Table> tables, Partitions partitions, LearningSettings learning, TaskThreads threads) {
     this.tables = tables;
+    copies = new SharedCopies(threads);
     this.partitions = partitions;
     grouping = TableGroups.of(tables);
     groups =
@@ -126,6 +128,10 @@ public final class Shard {
    */
   public float[] denseWeights(int table) {
     return denseTable(table).weights();
+  }
+
+  public SharedCopies copies() {
+    return copies;
   }
 
   public List<Table> tables() {

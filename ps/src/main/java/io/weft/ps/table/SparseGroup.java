@@ -195,7 +195,7 @@ final class SparseGroup {
       int row = index.find(RowBlock.hash(key), key, store);
       if (row == GroupKeys.NO_ROW) {
         row = store.add(key);
-        index.add(RowBlock.hash(key), row);
+        index.add(RowBlock.hash(key), key, store);
         for (SparseTable table : tables) {
           table.initialize(store.address(row), key, updatesSoFar);
         }
