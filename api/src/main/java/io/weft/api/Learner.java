@@ -8,8 +8,8 @@ import java.util.Map;
  * gradient, or {@link PassTrainer} for one that is worked out in passes over all the rows.
  *
  * <p>The class must be public, with a public constructor that takes no arguments. Every process of
- * the job makes its own instance and calls it from one thread at a time, {@link #tables} before any
- * arithmetic.
+ * the job makes its own instance, and a worker may make one for each of its cores. Each is called
+ * from one thread at a time, {@link #tables} before any arithmetic.
  *
  * <p>Work may be done again after a failure, so keep nothing from one call to the next but scratch
  * space. For a job to give the same model on every run, the results must depend on the arguments

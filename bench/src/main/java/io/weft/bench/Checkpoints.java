@@ -17,7 +17,7 @@ import java.util.stream.LongStream;
  * to the next, is set against its own quiet part.
  */
 final class Checkpoints {
-  private static final int CYCLES = 5;
+  private static final int CYCLES = Workbench.ROUNDS;
 
   /** Within the 30 s between a commit and the start of the next checkpoint. */
   private static final Duration QUIET = Duration.ofSeconds(28);

@@ -10,12 +10,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.IntConsumer;
 
-/**
- * Rows a second over ten minutes in which a worker is killed every 30 s, with undisturbed stretches
- * between.
- */
+/** Rows a second while a worker is killed every 30 s, with undisturbed stretches between. */
 final class Goodput {
-  private static final int ROUNDS = 5;
+  private static final int ROUNDS = Workbench.ROUNDS;
   private static final int KILLS_IN_A_ROUND = 4;
   private static final int WORKERS = 2;
   private static final Duration PERIOD = Duration.ofSeconds(30);

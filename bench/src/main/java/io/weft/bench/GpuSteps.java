@@ -1,6 +1,7 @@
 package io.weft.bench;
 
 import io.weft.client.gpucheck.SyntheticBatch;
+import io.weft.client.gpucheck.SyntheticPass;
 import io.weft.client.gpucheck.SyntheticStep;
 import io.weft.it.rig.Build;
 import java.nio.file.Path;
@@ -12,8 +13,9 @@ import java.util.Random;
 
 /**
  * The time that a network takes to turn weights and a batch into a gradient: Weft's on the first
- * GPU and on the CPU, and PyTorch's on that GPU. The {@code python3} on the PATH must have a CUDA
- * build of PyTorch.
+ * GPU and on the CPU, and PyTorch's on that GPU. Also the time of a pass of {@code kmeans} and
+ * {@code pca}, on the GPU and on the CPU. The {@code python3} on the PATH must have a CUDA build of
+ * PyTorch.
  */
 final class GpuSteps {
   private static final int ROUNDS = 3;
@@ -67,8 +69,30 @@ final class GpuSteps {
           figures.add(each + ", ms, " + peer, peers[next++]);
         }
       }
+      timePasses(figures);
     }
     figures.print();
+  }
+
+  private static void timePasses(ResultTable figures) {
+    for (int columns : new int[] {32, 1000}) {
+      SyntheticBatch batch = SyntheticBatch.of(8192, columns, 1, new Random(1));
+      timePass(figures, "kmeans", Map.of("k", "16"), batch);
+      timePass(figures, "kmeans", Map.of("k", "1000"), batch);
+      timePass(figures, "pca", Map.of(), batch);
+    }
+  }
+
+  private static void timePass(
+      ResultTable figures, String model, Map<String, String> params, SyntheticBatch batch) {
+    try (SyntheticPass gpu = new SyntheticPass(model, params, batch, 1);
+        SyntheticPass cpu = new SyntheticPass(model, params, batch, 0)) {
+      figures.compare(
+          "%s %s, %s by %s, ms with a GPU".formatted(model, params, batch.rows(), batch.columns()),
+          gpu.millis(WINDOW),
+          "1 core",
+          cpu.millis(WINDOW));
+    }
   }
 
   static double millis(Case each, int threads, int gpus) {

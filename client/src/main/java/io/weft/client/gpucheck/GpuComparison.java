@@ -3,12 +3,14 @@ package io.weft.client.gpucheck;
 import io.weft.models.gpu.GpuFault;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
+import java.util.function.IntFunction;
 
 /**
- * The child process of {@code gpu-check}. It takes training steps on the first GPU that it sees and
- * on one core, and prints how far their gradients differ and how long they take. It exits with 1 if
- * they differ too much or CUDA fails. Main thread.
+ * The child process of {@code gpu-check}. It takes training steps and passes on the first GPU that
+ * it sees and on one core, and prints how far their results differ and how long they take. It exits
+ * with 1 if they differ too much or CUDA fails. Main thread.
  */
 final class GpuComparison {
   /**
@@ -16,6 +18,8 @@ final class GpuComparison {
    * CPU's.
    */
   private static final double TOLERANCE = 1e-4;
+
+  private static final double TOLERANCE_OF_DOUBLES = 1e-12;
 
   private static final Duration WINDOW = Duration.ofMillis(100);
 
@@ -32,6 +36,8 @@ final class GpuComparison {
       agrees &= compare("mlp, large batch", "mlp", "523", 1031, 35, 1);
       agrees &= compare("mlp, larger batch", "mlp", "1031", 2053, 19, 1);
       agrees &= compare("mlp, wide layers", "mlp", "1031,523", 35, 2053, 1);
+      agrees &= comparePass("kmeans", Map.of("k", "37"));
+      agrees &= comparePass("pca", Map.of());
       System.exit(agrees ? 0 : 1);
     } catch (GpuFault e) {
       System.out.println("  " + e.getMessage());
@@ -42,15 +48,29 @@ final class GpuComparison {
   private static boolean compare(
       String title, String model, String hidden, int rows, int columns, int choices) {
     SyntheticBatch batch = SyntheticBatch.of(rows, columns, choices, new Random(1));
-    try (SyntheticStep cpu = new SyntheticStep(model, hidden, batch, 1, 0);
-        SyntheticStep gpu = new SyntheticStep(model, hidden, batch, 1, 1)) {
+    return compare(
+        "A step of " + title, gpus -> new SyntheticStep(model, hidden, batch, 1, gpus), TOLERANCE);
+  }
+
+  private static boolean comparePass(String model, Map<String, String> params) {
+    SyntheticBatch batch = SyntheticBatch.of(523, 67, 1, new Random(1));
+    return compare(
+        "A pass of " + model,
+        gpus -> new SyntheticPass(model, params, batch, gpus),
+        TOLERANCE_OF_DOUBLES);
+  }
+
+  private static boolean compare(
+      String title, IntFunction<SyntheticWork> withGpus, double tolerance) {
+    try (SyntheticWork cpu = withGpus.apply(0);
+        SyntheticWork gpu = withGpus.apply(1)) {
       double cpuMillis = cpu.millis(WINDOW);
       double gpuMillis = gpu.millis(WINDOW);
       double difference = gpu.differenceFrom(cpu);
-      boolean agrees = difference <= TOLERANCE;
+      boolean agrees = difference <= tolerance;
       System.out.printf(
           Locale.ROOT,
-          "  A step of %-24s %10.1e %10.3f %10.3f  %s%n",
+          "  %-34s %10.1e %10.3f %10.3f  %s%n",
           title,
           difference,
           gpuMillis,

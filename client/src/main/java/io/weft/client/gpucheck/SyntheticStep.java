@@ -2,28 +2,28 @@ package io.weft.client.gpucheck;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Floats;
 import io.weft.api.Table;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import io.weft.models.network.NeuralNetwork;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 
-/**
- * One training step of a built-in network with seeded weights, which can be repeated, timed and
- * compared with the same step on another device. For one thread.
- */
-public final class SyntheticStep implements AutoCloseable {
+/** One training step of a built-in network with seeded weights. */
+public final class SyntheticStep extends SyntheticWork {
   private static final int CLASSES = 10;
   private static final float WEIGHT_UNIT = 1f / 64;
 
   private final SyntheticBatch batch;
   private final NeuralNetwork network;
   private final Map<String, float[]> weights = new HashMap<>();
-  private final Map<String, float[]> gradient = new HashMap<>();
+  private final Map<String, float[]> gradient = new TreeMap<>();
 
   /** With {@code gpus} at 0 the step runs on the CPU, and otherwise on the first visible GPU. */
   public SyntheticStep(String name, String hidden, SyntheticBatch batch, int threads, int gpus) {
@@ -41,36 +41,9 @@ public final class SyntheticStep implements AutoCloseable {
     }
   }
 
-  /**
-   * Warms up for the length of {@code window}, and returns the mean time of a step over as long
-   * again.
-   */
-  public double millis(Duration window) {
-    // The first step loads code and allocates, which may take longer than the whole warm-up.
-    run();
-    meanMillis(window);
-    return meanMillis(window);
-  }
-
-  /**
-   * The largest difference between this step's last gradient and that of {@code expected}. Each
-   * table's difference is taken as a share of its largest number in {@code expected}. NaN if either
-   * gradient holds a NaN.
-   */
-  public double differenceFrom(SyntheticStep expected) {
-    double worst = 0;
-    for (Map.Entry<String, float[]> table : expected.gradient.entrySet()) {
-      float[] right = table.getValue();
-      float[] got = requireNonNull(gradient.get(table.getKey()));
-      double largest = Float.MIN_NORMAL;
-      double difference = 0;
-      for (int i = 0; i < right.length; i++) {
-        largest = Math.max(largest, Math.abs(right[i]));
-        difference = Math.max(difference, Math.abs(right[i] - got[i]));
-      }
-      worst = Math.max(worst, difference / largest);
-    }
-    return worst;
+  @Override
+  List<double[]> results() {
+    return gradient.values().stream().map(table -> Doubles.toArray(Floats.asList(table))).toList();
   }
 
   @Override
@@ -78,18 +51,9 @@ public final class SyntheticStep implements AutoCloseable {
     network.close();
   }
 
-  private double meanMillis(Duration window) {
-    long start = System.nanoTime();
-    int steps = 0;
-    do {
-      run();
-      steps++;
-    } while (System.nanoTime() - start < window.toNanos());
-    return (System.nanoTime() - start) / 1e6 / steps;
-  }
-
   /** As in a worker, a step begins by zeroing the gradient. */
-  private void run() {
+  @Override
+  void run() {
     gradient.values().forEach(numbers -> Arrays.fill(numbers, 0));
     network.gradient(
         batch,

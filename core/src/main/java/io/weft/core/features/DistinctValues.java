@@ -102,7 +102,7 @@ public final class DistinctValues {
    * larger one, so a trend along whole numbers, which other features learn, does not count.
    */
   double explainedShare() {
-    List<Key> keys = lowest().stream().sorted(Comparator.comparingLong(key -> key.value)).toList();
+    List<Key> keys = lowest();
     long repeats = keys.stream().mapToLong(key -> key.rows - 1).sum();
     double within =
         keys.stream().mapToDouble(key -> key.squares - key.sum * key.sum / key.rows).sum()
@@ -172,7 +172,7 @@ public final class DistinctValues {
     return takenCells().mapToLong(at -> hash(cells[at + VALUE])).sorted().toArray();
   }
 
-  /** The sample, in no particular order. */
+  /** The sample, in order of key. */
   private List<Key> lowest() {
     long end = size > capacity ? sortedHashes()[capacity] : limit;
     return takenCells()
@@ -184,6 +184,7 @@ public final class DistinctValues {
                     cells[at + ROWS],
                     numberAt(at + SUM),
                     numberAt(at + SQUARES)))
+        .sorted(Comparator.comparingLong(Key::value))
         .toList();
   }
 

@@ -48,7 +48,7 @@ public final class Swar {
   /** The index of the first of the eight bytes that equals {@code wanted}, or 8 if none does. */
   public static int find(long word, byte wanted) {
     // The XOR turns a matching byte into zero.
-    return findBelow(word ^ (EACH_BYTE * wanted), 1);
+    return findBelow(word ^ (EACH_BYTE * (wanted & 0xff)), 1);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.weft.data.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.CharMatcher;
 import java.nio.charset.StandardCharsets;
 import java.util.Random;
 import org.junit.Test;
@@ -20,6 +21,11 @@ public class SwarTest {
       long word = Swar.at(bytes, 0);
 
       assertThat(Swar.find(word, (byte) '7')).isEqualTo((text + "7").indexOf('7'));
+      assertThat(Swar.find(word, bytes[5])).isEqualTo(text.indexOf(text.charAt(5)));
+      assertThat(Swar.findBelow(word, '3'))
+          .isEqualTo(CharMatcher.inRange('\0', '2').indexIn(text + "0"));
+      assertThat(Swar.isAscii(bytes, 1, 7))
+          .isEqualTo(CharMatcher.ascii().matchesAllOf(text.substring(1, 7)));
       assertThat(Swar.digits(word)).isEqualTo(digits);
       if (digits > 0) {
         assertThat(Swar.number(word, digits)).isEqualTo(Long.parseLong(text.substring(0, digits)));

@@ -2,7 +2,7 @@ package io.weft.engine.input;
 
 import io.weft.api.Table;
 import io.weft.data.schema.Schema;
-import io.weft.ps.table.KeyIndex;
+import io.weft.ps.keys.KeyIndex;
 import io.weft.ps.table.TableGroups;
 import java.util.BitSet;
 import java.util.List;

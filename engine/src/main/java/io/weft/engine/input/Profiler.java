@@ -13,7 +13,7 @@ import io.weft.core.settings.Features;
 import io.weft.data.cache.LaneSurvey;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
-import io.weft.ps.table.KeyIndex;
+import io.weft.ps.keys.KeyIndex;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -6,7 +6,7 @@ import io.weft.core.features.Encoding;
 import io.weft.core.features.Recipe;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
-import io.weft.ps.table.KeyIndex;
+import io.weft.ps.keys.KeyIndex;
 import java.util.TreeMap;
 
 /**

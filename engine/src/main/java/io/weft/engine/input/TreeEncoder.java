@@ -7,7 +7,7 @@ import io.weft.core.features.TreeLayout;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import io.weft.data.schema.Time;
-import io.weft.ps.table.KeyIndex;
+import io.weft.ps.keys.KeyIndex;
 import java.util.List;
 
 /**

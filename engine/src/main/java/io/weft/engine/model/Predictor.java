@@ -6,7 +6,7 @@ import io.weft.engine.input.BatchLayout;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.input.LaneBatch;
 import io.weft.models.Model;
-import io.weft.ps.table.KeyNumberer;
+import io.weft.ps.keys.KeyNumberer;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.weft.engine.model;
 
 import com.google.common.base.Suppliers;
-import io.weft.ps.table.KeyIndex;
+import io.weft.ps.keys.KeyIndex;
 import java.io.IOException;
 import java.util.function.Supplier;
 

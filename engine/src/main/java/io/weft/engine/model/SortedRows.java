@@ -1,7 +1,7 @@
 package io.weft.engine.model;
 
 import com.google.common.io.Closer;
-import io.weft.ps.table.KeyIndex;
+import io.weft.ps.keys.KeyIndex;
 import io.weft.ps.table.SnapshotReader;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;

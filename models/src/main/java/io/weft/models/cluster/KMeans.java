@@ -1,15 +1,13 @@
 package io.weft.models.cluster;
 
 import io.weft.api.Batch;
-import io.weft.api.PassTrainer;
 import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Values;
-import io.weft.models.common.DoubleProducts;
 import io.weft.models.common.FeatureSpace;
 import io.weft.models.common.SizeParams;
-import io.weft.models.gpu.GpuProducts;
+import io.weft.models.gpu.DenseModel;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +20,7 @@ import java.util.random.RandomGenerator;
  * makes centres of them. Every later pass is a round of Lloyd's algorithm.
  */
 @SuppressWarnings("NullAway.Init")
-public final class KMeans implements PassTrainer, AutoCloseable {
+public final class KMeans extends DenseModel {
   private static final int MAX_K = 4096;
 
   /**
@@ -81,17 +79,6 @@ public final class KMeans implements PassTrainer, AutoCloseable {
   private int k;
   private FeatureSpace space;
   private Table table;
-  private DoubleProducts products;
-
-  @Override
-  public boolean usesGpu() {
-    return true;
-  }
-
-  @Override
-  public void close() {
-    products.close();
-  }
 
   @Override
   public Target target() {
@@ -118,7 +105,7 @@ public final class KMeans implements PassTrainer, AutoCloseable {
     }
     space = new FeatureSpace((int) Math.max(1, setup.features()));
     table = Table.dense("centres", k, space.size());
-    products = GpuProducts.orBlas(setup);
+    chooseDevice(setup);
     return List.of(table);
   }
 
@@ -131,7 +118,7 @@ public final class KMeans implements PassTrainer, AutoCloseable {
     State state = State.of(packed);
     boolean first = state.points().length == 0;
     NearestCentres centres =
-        new NearestCentres(space, first ? new double[space.size()] : state.points(), products);
+        new NearestCentres(space, first ? new double[space.size()] : state.points(), products());
     double[] totals = newTotals(state);
     WeightedReservoir sample = newSample(state);
     for (Batch batch : lane) {
@@ -212,7 +199,7 @@ public final class KMeans implements PassTrainer, AutoCloseable {
 
   @Override
   public void predict(Batch batch, Values weights, float[] scores) {
-    new NearestCentres(space, centres(weights), products)
+    new NearestCentres(space, centres(weights), products())
         .assign(
             batch,
             (row, centre, distance) -> {

@@ -3,6 +3,7 @@ package io.weft.models.cluster;
 import io.weft.api.Batch;
 import io.weft.models.common.DoubleProducts;
 import io.weft.models.common.FeatureSpace;
+import java.util.stream.IntStream;
 
 /** Finds each row's nearest centre. On a tie the first wins. For one thread. */
 final class NearestCentres {
@@ -31,6 +32,9 @@ final class NearestCentres {
 
   private final double[] shiftedNorms;
 
+  /** A centre that holds a NaN takes every row, so that it shows. -1 if there is none. */
+  private final int centreWithNan;
+
   private double[] points = {};
   private double[] dots = {};
 
@@ -51,6 +55,8 @@ final class NearestCentres {
         shiftedNorms[c] += shifted[at] * shifted[at];
       }
     }
+    centreWithNan =
+        IntStream.range(0, count).filter(c -> Double.isNaN(norms[c])).findFirst().orElse(-1);
   }
 
   void assign(Batch batch, Visitor visitor) {
@@ -85,18 +91,28 @@ final class NearestCentres {
     }
     products.timesTranspose(rows, count, size, points, shifted, dots);
     for (int i = 0; i < rows; i++) {
-      int best = 0;
-      double least = Double.POSITIVE_INFINITY;
-      for (int c = 0; c < count; c++) {
-        double rank = shiftedNorms[c] - 2 * dots[i * count + c];
-        if (rank < least || Double.isNaN(rank)) {
-          best = c;
-          least = rank;
-        }
-      }
+      int best = centreWithNan >= 0 ? centreWithNan : nearest(i * count);
       double distance = space.distance(points, i * size, shifted, best * size);
       visitor.onRow(from + i, best, distance + space.distanceOutside(batch, from + i));
     }
+  }
+
+  /**
+   * The centre for the row whose dot products start at {@code at}. Which is nearer cannot be
+   * predicted, so numbers are compared by arithmetic on their bits.
+   */
+  private int nearest(int at) {
+    long best = 0;
+    long least = Long.MAX_VALUE / 2;
+    for (int c = 0; c < count; c++) {
+      long bits = Double.doubleToRawLongBits(shiftedNorms[c] - 2 * dots[at + c]);
+      // This rises with the number, and is halved so that no difference overflows.
+      long rank = (bits ^ (bits >> 63 >>> 1)) >> 1;
+      long isNearer = (rank - least) >> 63;
+      least += (rank - least) & isNearer;
+      best += (c - best) & isNearer;
+    }
+    return (int) best;
   }
 
   private void assignSparse(Batch batch, int row, Visitor visitor) {

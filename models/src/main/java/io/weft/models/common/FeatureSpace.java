@@ -63,12 +63,18 @@ public record FeatureSpace(int size) {
 
   /** The squared distance between the points that start at {@code atA} and {@code atB}. */
   public double distance(double[] a, int atA, double[] b, int atB) {
-    double sum = 0;
-    for (int j = 0; j < size; j++) {
-      double gap = a[atA + j] - b[atB + j];
-      sum += gap * gap;
+    // Two sums, so that an addition need not wait for the one before.
+    double even = size % 2 == 0 ? 0 : square(a[atA + size - 1] - b[atB + size - 1]);
+    double odd = 0;
+    for (int j = 0; j < size / 2; j++) {
+      even += square(a[atA + 2 * j] - b[atB + 2 * j]);
+      odd += square(a[atA + 2 * j + 1] - b[atB + 2 * j + 1]);
     }
-    return sum;
+    return even + odd;
+  }
+
+  private static double square(double number) {
+    return number * number;
   }
 
   /** Whether the row has exactly these features, so that its entries need not be looked up. */

@@ -1,7 +1,5 @@
 package io.weft.models.gpu;
 
-import io.weft.api.Setup;
-import io.weft.models.common.Blas;
 import io.weft.models.common.DoubleProducts;
 import java.nio.DoubleBuffer;
 
@@ -9,7 +7,7 @@ import java.nio.DoubleBuffer;
  * Products of doubles on the first GPU that this process sees. Each call copies its matrices there,
  * and waits for the result.
  */
-public final class GpuProducts implements DoubleProducts {
+final class GpuProducts implements DoubleProducts {
   /** Each call waits for the device, so calls are few and large. */
   private static final int ROWS_AT_ONCE = 4096;
 
@@ -20,11 +18,6 @@ public final class GpuProducts implements DoubleProducts {
 
   /** The array that {@link #right} is a copy of. */
   private double[] uploaded = {};
-
-  /** The products that suit a task: on its GPU if it has one, with no fallback to the CPU. */
-  public static DoubleProducts orBlas(Setup setup) {
-    return setup.gpus() > 0 ? new GpuProducts() : new Blas(setup.threads());
-  }
 
   @Override
   public int rowsAtOnce(int onCpu) {

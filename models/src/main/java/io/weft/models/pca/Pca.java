@@ -1,17 +1,15 @@
 package io.weft.models.pca;
 
 import io.weft.api.Batch;
-import io.weft.api.PassTrainer;
 import io.weft.api.Setup;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.api.Values;
 import io.weft.models.common.Blas;
-import io.weft.models.common.DoubleProducts;
 import io.weft.models.common.FeatureSpace;
 import io.weft.models.common.ScratchMatrix;
 import io.weft.models.common.SizeParams;
-import io.weft.models.gpu.GpuProducts;
+import io.weft.models.gpu.DenseModel;
 import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,7 +20,7 @@ import java.util.stream.IntStream;
 
 /** Principal components, exactly: one pass gathers the covariance, whose eigenvectors they are. */
 @SuppressWarnings("NullAway.Init")
-public final class Pca implements PassTrainer, AutoCloseable {
+public final class Pca extends DenseModel {
   /**
    * The features are limited because each lane sends the aggregator half of a features-by-features
    * matrix.
@@ -37,17 +35,6 @@ public final class Pca implements PassTrainer, AutoCloseable {
   private Table components;
   private Table variances;
   private Blas blas;
-  private DoubleProducts products;
-
-  @Override
-  public boolean usesGpu() {
-    return true;
-  }
-
-  @Override
-  public void close() {
-    products.close();
-  }
 
   @Override
   public Target target() {
@@ -82,13 +69,13 @@ public final class Pca implements PassTrainer, AutoCloseable {
     components = Table.dense("components", count, space.size());
     variances = Table.dense("variances", count);
     blas = new Blas(setup.threads());
-    products = GpuProducts.orBlas(setup);
+    chooseDevice(setup);
     return List.of(mean, components, variances);
   }
 
   @Override
   public double[] scan(double[] state, Iterable<Batch> lane, RandomGenerator random) {
-    return CovarianceAccumulator.of(lane, space, products).pack();
+    return CovarianceAccumulator.of(lane, space, products()).pack();
   }
 
   /** The state is the three tables, one after another; or empty, if the rows were too few. */

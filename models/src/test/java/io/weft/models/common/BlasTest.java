@@ -36,7 +36,7 @@ public class BlasTest {
 
         assertThat(List.of(plain, left, right))
             .allMatch(got -> Arrays.equals(got, floats(expected)));
-        assertThat(c).isEqualTo(expected);
+        assertThat(c).startsWith(sum(m, n, k, a, b, new double[m * n]));
       }
     }
   }

@@ -1,12 +1,12 @@
 package io.weft.ps.client;
 
 import io.weft.api.Table;
+import io.weft.ps.keys.KeyBuckets;
+import io.weft.ps.keys.KeyIndex;
+import io.weft.ps.keys.Partitions;
 import io.weft.ps.protocol.WireFormat;
 import io.weft.ps.table.GroupKeys;
-import io.weft.ps.table.KeyBuckets;
-import io.weft.ps.table.KeyIndex;
 import io.weft.ps.table.Parameters;
-import io.weft.ps.table.Partitions;
 import io.weft.ps.table.RowArrays;
 import io.weft.ps.table.TableGroups;
 import java.nio.ByteBuffer;

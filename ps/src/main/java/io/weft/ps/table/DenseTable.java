@@ -4,6 +4,7 @@ import io.weft.api.Table;
 import io.weft.core.settings.Options;
 import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
+import io.weft.ps.keys.Partitions;
 import java.util.Arrays;
 
 /** One server's range of a dense table: the weights, then each of the optimizer's states. */

@@ -1,5 +1,6 @@
 package io.weft.ps.table;
 
+import io.weft.ps.keys.KeyIndex;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,6 +2,7 @@ package io.weft.ps.table;
 
 import io.weft.api.Table;
 import io.weft.core.SplitMix64;
+import io.weft.ps.keys.Partitions;
 import java.util.Arrays;
 
 /** A weight's value before any update: a function of the seed, the table's name and its place. */

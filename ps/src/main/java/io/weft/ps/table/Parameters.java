@@ -2,6 +2,8 @@ package io.weft.ps.table;
 
 import io.weft.api.Table;
 import io.weft.api.Values;
+import io.weft.ps.keys.KeyIndex;
+import io.weft.ps.keys.Partitions;
 import java.util.Arrays;
 import java.util.List;
 

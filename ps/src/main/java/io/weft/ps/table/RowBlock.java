@@ -1,5 +1,8 @@
 package io.weft.ps.table;
 
+import io.weft.ps.keys.KeyIndex;
+import io.weft.ps.keys.Partitions;
+
 /**
  * The addresses of a few keys' rows, which it has brought into the processor's cache. Each loop
  * over the block makes at most one read from main memory for each key. Those reads do not depend on

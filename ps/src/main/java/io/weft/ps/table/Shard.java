@@ -7,6 +7,8 @@ import io.weft.core.task.CheckpointAttempt;
 import io.weft.core.task.ProgressCallback;
 import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
+import io.weft.ps.keys.KeyIndex;
+import io.weft.ps.keys.Partitions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

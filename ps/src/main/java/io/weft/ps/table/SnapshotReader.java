@@ -2,6 +2,7 @@ package io.weft.ps.table;
 
 import com.google.common.io.LittleEndianDataInputStream;
 import io.weft.api.Table;
+import io.weft.ps.keys.Partitions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

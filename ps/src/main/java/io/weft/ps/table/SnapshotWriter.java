@@ -3,6 +3,8 @@ package io.weft.ps.table;
 import com.google.common.io.LittleEndianDataOutputStream;
 import io.weft.api.Table;
 import io.weft.core.task.ProgressCallback;
+import io.weft.ps.keys.KeyBuckets;
+import io.weft.ps.keys.Partitions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -80,6 +82,7 @@ final class SnapshotWriter {
     out.writeBoolean(table.isSparse());
     out.writeInt(table.width());
     out.writeInt(stride);
+    onProgress.run();
     if (table.isSparse()) {
       rows = new SparseRows(stride, (int) Math.min(bytes, SORTED_BYTES) / rowBytes(stride) + 1);
     }

@@ -4,6 +4,7 @@ import com.google.common.primitives.Longs;
 import io.weft.api.Table;
 import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
+import io.weft.ps.keys.KeyIndex;
 import java.lang.ref.Reference;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;

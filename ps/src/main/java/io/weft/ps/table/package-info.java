@@ -1,2 +1,4 @@
-/** Weights in primitive arrays: keys, partitions, optimizers, and the snapshots of checkpoints. */
+/**
+ * A server's tables, with their optimizers and snapshots, and the weights and gradients of a batch.
+ */
 package io.weft.ps.table;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.api.Table;
 import io.weft.core.task.ObjectPool;
+import io.weft.ps.keys.Partitions;
 import io.weft.ps.table.Parameters;
-import io.weft.ps.table.Partitions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

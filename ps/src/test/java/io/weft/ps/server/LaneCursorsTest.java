@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
+import io.weft.ps.keys.Partitions;
 import io.weft.ps.protocol.BatchGradient;
 import io.weft.ps.table.Parameters;
-import io.weft.ps.table.Partitions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;

@@ -7,6 +7,7 @@ import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
+import io.weft.ps.keys.Partitions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -10,6 +10,7 @@ import io.weft.api.Table;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
+import io.weft.ps.keys.Partitions;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;

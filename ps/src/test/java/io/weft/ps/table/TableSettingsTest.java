@@ -10,6 +10,7 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
+import io.weft.ps.keys.Partitions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

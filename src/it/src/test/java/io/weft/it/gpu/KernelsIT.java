@@ -32,6 +32,17 @@ public class KernelsIT {
   }
 
   @Test
+  public void passesMatchTheCpusAtSizesThatFillNoTile() {
+    assertThat(runOnStandIn(PassComparison.class).lines())
+        .hasSize(32)
+        .allSatisfy(
+            line ->
+                assertThat(Double.parseDouble(line.replaceFirst(".*: ", "")))
+                    .as(line)
+                    .isLessThan(1e-12));
+  }
+
+  @Test
   public void theNumberOfCoresDoesNotChangeAGradient() {
     assertThat(runOnStandIn(CoresComparison.class).lines()).containsExactly("0.0", "0.0", "0.0");
   }
@@ -47,7 +58,7 @@ public class KernelsIT {
     assertThat(bundle.length()).isLessThan(50_000_000);
     String report = run(node, new File(place, "weft-gpu-check/gpu-check")).expect(0).out();
     assertThat(report).contains(StandIn.uuid(0, 0), "16 GB", "1 GPU: 1 passed");
-    assertThat(report.lines().filter(line -> line.endsWith(" ok"))).hasSize(6);
+    assertThat(report.lines().filter(line -> line.endsWith(" ok"))).hasSize(8);
   }
 
   @Test

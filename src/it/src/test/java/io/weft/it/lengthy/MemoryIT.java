@@ -62,6 +62,6 @@ public class MemoryIT {
                 .with("--workers 1 --server-memory 512m --max-restarts 1 --checkpoint-every 1h"));
 
     assertThat(job.finish().expect(1).summary().diagnostics())
-        .contains("server-0", "ran out of heap", "--server-memory", "--servers");
+        .contains("server-0", "ran out of direct memory", "--server-memory", "--servers");
   }
 }

@@ -146,7 +146,10 @@ public final class SimulatedSocket implements Link {
       transmit(Signal.CLOSED);
       closed = true;
       thread.owner().sockets.remove(this);
-      thread.execute(() -> receiver.onClose(this));
+      // A timer may hold the socket for long, and should not hold a worker's batches with it.
+      Receiver last = receiver;
+      receiver = null;
+      thread.execute(() -> last.onClose(this));
     }
   }
 

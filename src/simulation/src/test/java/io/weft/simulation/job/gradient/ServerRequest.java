@@ -5,7 +5,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.weft.api.Table;
 import io.weft.core.control.Assignment;
-import io.weft.ps.table.Partitions;
+import io.weft.ps.keys.Partitions;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;

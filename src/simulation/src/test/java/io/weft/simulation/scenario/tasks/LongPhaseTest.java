@@ -38,8 +38,8 @@ public class LongPhaseTest {
   @Test
   public void writingTheLastCheckpoint() {
     SimulationConfig config = impatient(GradientJob.even("sync", 1, 2, 10, 2));
-    config.chunkTime = 1500;
-
+    // The small checkpoint takes only a few writes.
+    config.chunkTime = 8000;
     assertOutlasts(new Scenario(config), "saving the last checkpoint");
   }
 
@@ -77,6 +77,7 @@ public class LongPhaseTest {
     long began = scenario.cluster.now();
     scenario.cluster.runUntil(() -> !scenario.cluster.status().activity().equals(activity));
     assertThat(scenario.cluster.now() - began).isGreaterThan(LONG);
+    scenario.cluster.config.chunkTime = 0;
     scenario.succeeds();
     assertThat(scenario.messages(JobEvent.Type.FAILURE)).isEmpty();
     // The simulated model learns nothing.

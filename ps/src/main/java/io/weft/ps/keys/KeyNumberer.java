@@ -1,4 +1,4 @@
-package io.weft.ps.table;
+package io.weft.ps.keys;
 
 import java.util.Arrays;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.weft.ps.table;
+package io.weft.ps.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

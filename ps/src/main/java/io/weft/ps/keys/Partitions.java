@@ -1,4 +1,4 @@
-package io.weft.ps.table;
+package io.weft.ps.keys;
 
 import io.weft.core.SplitMix64;
 
@@ -23,17 +23,17 @@ public record Partitions(int first, int end) {
     return (of(key) * servers) >>> BITS;
   }
 
-  static int of(long key) {
+  public static int of(long key) {
     return (int) (mix(key) >>> (Long.SIZE - BITS));
   }
 
   /** Where a partition's range starts in a dense table. */
-  static int denseOffset(int partition, int width) {
+  public static int denseOffset(int partition, int width) {
     return (int) (((long) partition * width) >>> BITS);
   }
 
   /** A key's hash. The high bits pick the partition, the low ones a place in an index. */
-  static long mix(long value) {
+  public static long mix(long value) {
     return SplitMix64.mix(value);
   }
 
@@ -47,11 +47,11 @@ public record Partitions(int first, int end) {
     return denseOffset(end, width) - denseStart(width);
   }
 
-  boolean overlaps(Partitions other) {
+  public boolean overlaps(Partitions other) {
     return first < other.end && other.first < end;
   }
 
-  boolean contains(int partition) {
+  public boolean contains(int partition) {
     return first <= partition && partition < end;
   }
 

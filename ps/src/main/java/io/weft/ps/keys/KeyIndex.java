@@ -1,4 +1,4 @@
-package io.weft.ps.table;
+package io.weft.ps.keys;
 
 import io.weft.core.SplitMix64;
 import java.nio.LongBuffer;
@@ -13,7 +13,7 @@ public final class KeyIndex {
   /** {@link #addAll} makes room for so many keys at a time. */
   private static final int KEYS_AT_ONCE = 512;
 
-  static final int FIRST = 1;
+  public static final int FIRST = 1;
 
   /** Up to this size the table has four cells for each key, so that few keys collide. */
   private static final int MOST_SPARE_CELLS = 1 << 17;
@@ -106,7 +106,7 @@ public final class KeyIndex {
   }
 
   /** The array that has slot 0's key at {@link #FIRST}, for loops that must be quick. */
-  long[] array() {
+  public long[] array() {
     return keys;
   }
 
