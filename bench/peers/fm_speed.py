@@ -5,8 +5,8 @@ The sizes and optimizers are Weft's defaults. Each cell of the CSV file is a fea
 
 import sys
 import time
-from pathlib import Path
 
+import numpy as np
 import torch
 
 FACTORS = 8
@@ -15,8 +15,7 @@ WARM_UP_BATCHES = 3
 
 def main() -> None:
     model, batch_size = sys.argv[2], int(sys.argv[3])
-    lines = Path(sys.argv[1]).read_text().splitlines()[1:]
-    rows = torch.tensor([[int(cell) for cell in line.split(",")] for line in lines])
+    rows = torch.from_numpy(np.loadtxt(sys.argv[1], dtype=np.int64, delimiter=",", skiprows=1))
     labels, indices = rows[:, 0].float(), rows[:, 1:].contiguous()
     features = int(indices.max()) + 1
     linear = torch.nn.EmbeddingBag(features, 1, mode="sum", sparse=True)

@@ -7,16 +7,16 @@ import java.util.List;
 
 /** What more cores and more servers do to a job's time and to its processor time. */
 final class Cores {
-  private static final int ROWS = 2_000_000;
+  private static final int ROWS = 1_000_000;
 
   private Cores() {}
 
   static void run(Workbench bench) throws IOException {
     Path text = bench.write(new ClickGenerator(), ClickGenerator.Form.LIBSVM, ROWS, "rows");
-    Path points = DenseModels.write(bench.folder().resolve("points.csv"), ROWS / 2, 32, false);
-    Submission sparse = Submission.of(text.toUri(), "out").with("--epochs 2 --workers 1");
+    Path points = DenseModels.write(bench.folder().resolve("points.csv"), ROWS, 32, false);
+    Submission sparse = Submission.of(text.toUri(), "out").with("--epochs 3 --workers 1");
     for (int round = 0; round < Workbench.ROUNDS; round++) {
-      for (String model : List.of("logistic --mode async", "logistic", "fm")) {
+      for (String model : List.of("logistic --mode async", "fm")) {
         Submission job = sparse.with("--model " + model);
         TimedJob one = bench.time(job);
         for (String more : List.of("--worker-cores 2", "--server-cores 2", "--servers 4")) {

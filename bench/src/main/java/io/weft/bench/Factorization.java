@@ -2,7 +2,9 @@ package io.weft.bench;
 
 import io.weft.it.rig.Submission;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 
 /**
@@ -13,14 +15,13 @@ final class Factorization {
   private Factorization() {}
 
   static void run(Workbench bench) throws IOException {
-    for (int rows : new int[] {500_000, 3_000_000}) {
-      Path csv = bench.write(new ClickGenerator(), ClickGenerator.Form.CSV_OF_WORDS, rows, "rows");
+    for (int rows : new int[] {500_000, 2_000_000}) {
       Path indices =
-          bench.write(
-              new ClickGenerator(),
-              ClickGenerator.Form.CSV_OF_NUMBERS,
-              Math.min(rows, 1_000_000),
-              "indices");
+          Files.move(
+              bench.write(new ClickGenerator(), ClickGenerator.Form.CSV_OF_NUMBERS, rows, "rows"),
+              bench.folder().resolve("indices.csv"),
+              StandardCopyOption.REPLACE_EXISTING);
+      Path csv = bench.write(new ClickGenerator(), ClickGenerator.Form.CSV_OF_WORDS, rows, "rows");
       for (int round = 0; round < Workbench.ROUNDS; round++) {
         for (String model : List.of("fm", "deepfm")) {
           TimedJob weft =

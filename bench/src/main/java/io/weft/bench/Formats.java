@@ -9,7 +9,7 @@ import java.util.List;
 
 /** One pass over the same rows as LibSVM and as tables, with the default features. */
 final class Formats {
-  private static final int ROWS = 3_000_000;
+  private static final int ROWS = 2_000_000;
 
   private Formats() {}
 

@@ -39,6 +39,7 @@ final class SparseLogistic {
     textForVw = bench.write(generator, ClickGenerator.Form.VW, rows, "rows");
     heldOut = bench.write(generator, ClickGenerator.Form.LIBSVM, HELD_OUT_ROWS, "held-out");
     heldOutForVw = bench.write(generator, ClickGenerator.Form.VW, HELD_OUT_ROWS, "held-out");
+    vw.makeModel(textForVw);
     job = Workbench.onePass(text).with("--validation", heldOut.toUri());
   }
 
@@ -87,6 +88,8 @@ final class SparseLogistic {
     results.compare(name + "seconds in all", weft.seconds(), "VW", peer.seconds());
     results.compare(
         name + "log loss", weft.summary().measure("logloss"), "VW", vw.logLoss(heldOutForVw));
+    System.err.printf(
+        "%sWeft took %.2f s, and VW %.2f s.%n", name, weft.workingSeconds(), peer.workingSeconds());
     results.add(name + "seconds of reading", weft.secondsOf("reading the input"));
     results.add(name + "megabytes", weft.usage().peakMegabytes());
     return weft;

@@ -24,9 +24,14 @@ final class VowpalWabbit {
     noRows = Files.writeString(folder.resolve("no-rows.vw"), "");
   }
 
-  /** One pass over text. The other methods use its model. */
+  /** One pass over text. It saves no model, as Weft's export is not in its working time either. */
   Run train(Path rows) {
-    return time(rows, "-b", 22, "-f", "model.vw");
+    return time(rows, "-b", 22);
+  }
+
+  /** Trains the model that {@link #predict} and {@link #logLoss} use. */
+  void makeModel(Path rows) {
+    run(rows, "-b", 22, "-f", "model.vw", "--quiet");
   }
 
   /** One pass over its cache of parsed rows, which is made first. */

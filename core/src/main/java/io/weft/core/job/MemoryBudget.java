@@ -107,6 +107,10 @@ public record MemoryBudget(int heap, int direct) {
       // Otherwise the whole heap is collected each time that the parsed rows make it grow.
       options.add("-Xms" + heap + "m");
     }
+    if (heap >= SMALL_HEAP && role == Role.SERVER) {
+      // Otherwise, on a large node, garbage could fill the whole heap and take the tables' room.
+      options.add("-Xms" + LEAST_SERVER_HEAP + "m");
+    }
     return options.build();
   }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * only waits for others. Each heartbeat says how long it has been busy without progress, and the
  * master gives it up when that passes {@code --progress-timeout}.
  *
- * <p>The thread that does the work writes, and the thread that sends heartbeats reads.
+ * <p>The threads that do the work write, and the thread that sends heartbeats reads.
  */
 // Only the count of progress is raised by several threads at once, and any change of it will do.
 @SuppressWarnings("NonAtomicVolatileUpdate")

@@ -1,7 +1,5 @@
 package io.weft.core.task;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -94,14 +92,29 @@ public final class TaskThreads {
       int thread = i;
       started.add(others.submit(() -> work.accept(thread)));
     }
-    work.accept(0);
+    try {
+      work.accept(0);
+    } finally {
+      awaitAll(started);
+    }
+  }
+
+  /**
+   * Waits for every one before it throws any failure, so that none still writes while its caller
+   * goes on.
+   */
+  private static void awaitAll(List<Future<?>> started) {
+    Throwable failure = null;
     for (Future<?> other : started) {
       try {
         Uninterruptibles.getUninterruptibly(other);
       } catch (ExecutionException e) {
-        Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-        throw new IllegalStateException(e);
+        failure = failure == null ? e.getCause() : failure;
       }
+    }
+    if (failure != null) {
+      Throwables.throwIfUnchecked(failure);
+      throw new IllegalStateException(failure);
     }
   }
 }

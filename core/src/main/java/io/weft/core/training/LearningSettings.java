@@ -16,6 +16,7 @@ import io.weft.core.settings.Settings;
  */
 public record LearningSettings(
     Settings options, double rate, double l2, double rowWeight, boolean holdsRate) {
+  /** A default rate that is held is this share of one that falls throughout. */
   private static final double HELD_SHARE = 2.0 / 3;
 
   /** A rate that is held falls over this share of the job, at its end. */
@@ -44,25 +45,27 @@ public record LearningSettings(
     boolean builtIn = encoding.recipe() != null;
     // The textbook's objective grows with the rows' weights. Otherwise only their ratios count.
     boolean relative = builtIn && options.get(Options.FEATURES) == Features.AUTO;
-    return new LearningSettings(
-        options,
-        rate(options, builtIn ? encoding.entriesPerRow() : 0),
-        options.find(Options.L2).orElse(1.0 / schedule.rows()),
-        relative ? schedule.meanWeight() : 1,
+    boolean holdsRate =
         relative
             && schedule.epochs() == 1
             && options.get(Options.PATIENCE) == 0
-            && options.get(Options.OPTIMIZER) == OptimizerKind.ADAGRAD
-            && !options.has(Options.LEARNING_RATE));
+            && options.get(Options.OPTIMIZER) == OptimizerKind.ADAGRAD;
+    double share = holdsRate && !options.has(Options.LEARNING_RATE) ? HELD_SHARE : 1;
+    return new LearningSettings(
+        options,
+        share * rate(options, builtIn ? encoding.entriesPerRow() : 0),
+        options.find(Options.L2).orElse(1.0 / schedule.rows()),
+        relative ? schedule.meanWeight() : 1,
+        holdsRate);
   }
 
   /**
    * The share of the rate that applies while so much of the job remains. It falls in a line. But in
-   * a job of one epoch a rare feature's rows come only once, and should all count, so there the
-   * default rate is held until late.
+   * a job of one epoch a rare feature's rows come only once, and should all count, so there
+   * AdaGrad's is held until late.
    */
   public double shareOfRate(double remaining) {
-    return holdsRate ? HELD_SHARE * Math.min(1, remaining / FALLING_PART) : remaining;
+    return holdsRate ? Math.min(1, remaining / FALLING_PART) : remaining;
   }
 
   public double l2(Table table) {

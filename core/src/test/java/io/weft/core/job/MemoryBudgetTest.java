@@ -2,6 +2,7 @@ package io.weft.core.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.control.Role;
 import java.util.stream.IntStream;
 import org.junit.Test;
 
@@ -35,5 +36,12 @@ public class MemoryBudgetTest {
 
   private static int most(MemoryBudget budget) {
     return budget.heap() + budget.direct() + BARE_JVM;
+  }
+
+  @Test
+  public void aServersHeapStartsSmallSoThatItsTablesMayHaveNearlyAllTheRoom() {
+    MemoryBudget shared = MemoryBudget.ofTask(1024);
+    assertThat(shared.forTables().direct()).isEqualTo(shared.heap() + shared.direct() - 48);
+    assertThat(shared.forTables().taskOptions(Role.SERVER)).contains("-Xms48m");
   }
 }

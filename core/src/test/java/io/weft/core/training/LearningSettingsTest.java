@@ -1,6 +1,7 @@
 package io.weft.core.training;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.weft.core.features.Encoding;
 import io.weft.core.features.Recipe;
@@ -23,8 +24,12 @@ public class LearningSettingsTest {
           new Recipe(List.of(), List.of(), 1, Recipe.SparseScales.NONE, List.of(), List.of()));
 
   @Test
-  public void aJobOfOneEpochHoldsItsDefaultRateUntilItsLastQuarter() {
-    assertThat(shares(Map.of(), 1)).containsExactly(2.0 / 3, 2.0 / 3, 1.0 / 3);
+  public void aJobOfOneEpochHoldsItsRateUntilItsLastQuarter() {
+    assertThat(List.of(shares(Map.of(), 1), shares(Map.of("weft.learning-rate", "0.1"), 1)))
+        .containsOnly(List.of(1.0, 1.0, 0.5));
+    assertThat(learning(Map.of(), 1).rate())
+        .isCloseTo(learning(Map.of(), 2).rate() * 2 / 3, within(1e-12));
+    assertThat(learning(Map.of("weft.learning-rate", "0.1"), 1).rate()).isEqualTo(0.1);
   }
 
   @Test
@@ -32,18 +37,19 @@ public class LearningSettingsTest {
     assertThat(
             List.of(
                 shares(Map.of(), 2),
-                shares(Map.of("weft.learning-rate", "0.1"), 1),
                 shares(Map.of("weft.optimizer", "adam"), 1),
                 shares(Map.of("weft.features", "0.1.0"), 1)))
         .containsOnly(List.of(1.0, 0.25, 0.125));
   }
 
   private static List<Double> shares(Map<String, String> options, int epochs) {
-    LearningSettings learning =
-        LearningSettings.of(
-            new Settings(options).with(Options.PATIENCE, "0"),
-            new Schedule(1, epochs, 10, 100),
-            BUILT_IN);
-    return Stream.of(1.0, 0.25, 0.125).map(learning::shareOfRate).toList();
+    return Stream.of(1.0, 0.25, 0.125).map(learning(options, epochs)::shareOfRate).toList();
+  }
+
+  private static LearningSettings learning(Map<String, String> options, int epochs) {
+    return LearningSettings.of(
+        new Settings(options).with(Options.PATIENCE, "0"),
+        new Schedule(1, epochs, 10, 100),
+        BUILT_IN);
   }
 }

@@ -16,6 +16,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -58,7 +59,7 @@ final class BlockLoader {
   private final boolean dealsRows;
 
   /** By lane, the lines that are no rows, in the splits and scans that have been finished. */
-  private final long[] skippedLines;
+  private final AtomicLongArray skippedLines;
 
   BlockLoader(
       InputPlan plan, ObjectPool<ReadContext> contexts, long maxBadRows, ParsedCache cache) {
@@ -66,7 +67,7 @@ final class BlockLoader {
     this.contexts = contexts;
     this.cache = cache;
     badRows = new BadRowCounter(maxBadRows);
-    skippedLines = new long[plan.lanes()];
+    skippedLines = new AtomicLongArray(plan.lanes());
     planned = new SharePlanner.TrainingShares(plan);
     scannedBlocks = Stream.<List<Block>>generate(ArrayList::new).limit(plan.lanes()).toList();
     unscanned = new boolean[plan.lanes()];
@@ -121,7 +122,7 @@ final class BlockLoader {
 
   /** Of a lane whose {@link #blocks} have been asked for. */
   long skippedLines(int lane) {
-    return skippedLines[lane];
+    return skippedLines.get(lane);
   }
 
   /** Gives back the memory of every block. The loader cannot be used afterwards. */
@@ -141,7 +142,7 @@ final class BlockLoader {
       block = writer.store(cache);
       buffers.give(writer.buffer());
       splitBlocks.put(key, block);
-      skippedLines[lane] += skipped.count(lane);
+      skippedLines.addAndGet(lane, skipped.count(lane));
       if (splitBlocks.size() <= SPLITS_LOGGED || Integer.bitCount(splitBlocks.size()) == 1) {
         LOG.info(
             "Parsed {} rows and skipped {} for block {} of lane {} ({} splits so far), from {}.",
@@ -202,7 +203,7 @@ final class BlockLoader {
     for (int lane : lanes.stream().filter(lane -> writers[lane].textBytes > 0).toArray()) {
       writers[lane].endBlock();
     }
-    lanes.stream().forEach(lane -> skippedLines[lane] += skipped.count(lane));
+    lanes.stream().forEach(lane -> skippedLines.addAndGet(lane, skipped.count(lane)));
   }
 
   /** Cuts one lane's rows into blocks during a scan. */

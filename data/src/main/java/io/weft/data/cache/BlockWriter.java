@@ -151,7 +151,7 @@ final class BlockWriter {
       at += length;
       double number = row.numbers[i];
       int form;
-      if (number == (double) key) {
+      if (Double.doubleToRawLongBits(number) == Double.doubleToRawLongBits((double) key)) {
         form = PackedRow.SAME_AS_KEY;
       } else if (number == 1) {
         form = PackedRow.ONE;

@@ -49,7 +49,6 @@ final class ParquetColumn {
       int itemLevel,
       PageReader pages,
       VersionParser.@Nullable ParsedVersion writer) {
-
     definedLevel = column.getMaxDefinitionLevel();
     this.itemLevel = itemLevel;
     valuesLeft = pages.getTotalValueCount();

@@ -1,6 +1,6 @@
 package io.weft.engine.gradient;
 
-import com.google.common.collect.Comparators;
+import io.weft.api.Table;
 import io.weft.core.control.Assignment;
 import io.weft.core.task.ObjectPool;
 import io.weft.core.training.LaneRowCounts;
@@ -13,6 +13,7 @@ import io.weft.ps.table.GroupKeys;
 import io.weft.ps.table.TableGroups;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -27,6 +28,8 @@ final class RoundReader {
   /** A round of more entries is not read ahead, since two would then take much memory. */
   private static final int MOST_ENTRIES_AHEAD = 2 << 20;
 
+  private static final int MOST_FLOATS_IN_A_SUM = 2 << 20;
+
   /** A batch, by its lane's place in {@link #lanes}. */
   private record Due(int index, long number) {}
 
@@ -35,6 +38,7 @@ final class RoundReader {
   private final List<LaneRowCounts> lanes;
   private final long[] laneRows;
   private final Schedule schedule;
+  private final TableGroups groups;
   private final ObjectPool<LaneBatch> batches;
   private final ObjectPool<GroupKeys> joinedKeys;
   private final List<KeyNumberer> numberers;
@@ -55,8 +59,8 @@ final class RoundReader {
     laneRows = lanes.stream().mapToLong(LaneRowCounts::trainingRows).toArray();
     schedule = assignment.schedule();
     batches = new ObjectPool<>(context::newBatch);
-    int groups = TableGroups.of(context.model().tables()).count();
-    joinedKeys = new ObjectPool<>(() -> new GroupKeys(groups));
+    groups = TableGroups.of(context.model().tables());
+    joinedKeys = new ObjectPool<>(() -> new GroupKeys(groups.count()));
     numberers = Stream.generate(KeyNumberer::new).limit(context.threads().count()).toList();
   }
 
@@ -101,11 +105,9 @@ final class RoundReader {
     List<LaneRun> runs = new ArrayList<>();
     for (int first = 0; first < due.size(); ) {
       int span = consistency == ConsistencyMode.SYNC ? widestSubtree(due, first) : 1;
-      int lane = laneOf(due.get(first));
-      List<LaneBatch> members =
-          read.subList(first, first + Math.min(span, schedule.lanes() - lane));
-      runs.add(new LaneRun(lane, span, due.get(first).number(), members, keysOf(members)));
-      first += members.size();
+      LaneRun run = runOf(due.get(first), span, read.subList(first, read.size()));
+      runs.add(run);
+      first += run.batches().size();
     }
     if (consistency == ConsistencyMode.ASYNC) {
       runs.forEach(run -> ready.add(List.of(run)));
@@ -115,26 +117,27 @@ final class RoundReader {
   }
 
   /**
-   * Takes the next batch of some lanes. In async mode those are one lane for each core, the
-   * furthest behind first, so that one which has just moved here catches up. A batch that only some
-   * servers have goes before all, because no checkpoint can be taken until all have it.
+   * Takes the next batch of some lanes. In async mode those are the lanes that are furthest behind,
+   * at most one for each core, so that one which has just moved here catches up. A batch that only
+   * some servers have goes before all, because no checkpoint can be taken until all have it.
    */
   private List<Due> due() {
     boolean isAsync = consistency == ConsistencyMode.ASYNC;
-    Comparator<Integer> order =
-        isAsync
-            ? Comparator.comparingLong(i -> next[i] < furthest[i] ? -1 : next[i])
-            : Comparator.comparingInt(i -> lanes.get(i).lane());
+    int[] open = IntStream.range(0, next.length).filter(i -> next[i] < schedule.end()).toArray();
+    long first = Arrays.stream(open).mapToLong(this::urgency).min().orElse(0);
     List<Due> due =
-        IntStream.range(0, next.length)
-            .filter(i -> next[i] < schedule.end())
-            .boxed()
-            .collect(Comparators.least(isAsync ? context.threads().count() : next.length, order))
-            .stream()
-            .map(i -> new Due(i, next[i]))
+        Arrays.stream(open)
+            .filter(i -> !isAsync || urgency(i) == first)
+            .limit(isAsync ? context.threads().count() : open.length)
+            .mapToObj(i -> new Due(i, next[i]))
+            .sorted(Comparator.comparingInt(this::laneOf))
             .toList();
     due.forEach(batch -> next[batch.index()]++);
     return due;
+  }
+
+  private long urgency(int index) {
+    return next[index] < furthest[index] ? -1 : next[index];
   }
 
   private LaneBatch read(int thread, Due due) {
@@ -162,6 +165,31 @@ final class RoundReader {
       span *= 2;
     }
     return span;
+  }
+
+  /**
+   * A run of up to {@code span} lanes. Summing more than two takes several arrays with room for all
+   * the run's keys, so a run with many keys, few of them shared, is cut in half.
+   */
+  private LaneRun runOf(Due first, int span, List<LaneBatch> from) {
+    int lane = laneOf(first);
+    List<LaneBatch> members = from.subList(0, Math.min(span, schedule.lanes() - lane));
+    GroupKeys keys = keysOf(members);
+    long joined = sparseFloats(keys);
+    if (members.size() > 2
+        && joined > MOST_FLOATS_IN_A_SUM
+        && members.stream().mapToLong(batch -> sparseFloats(batch.keys())).sum() < 2 * joined) {
+      joinedKeys.give(keys);
+      return runOf(first, span / 2, from);
+    }
+    return new LaneRun(lane, span, first.number(), members, keys);
+  }
+
+  private long sparseFloats(GroupKeys keys) {
+    return context.model().tables().stream()
+        .filter(Table::isSparse)
+        .mapToLong(table -> (long) table.width() * keys.of(groups.groupOf(table)).size())
+        .sum();
   }
 
   private GroupKeys keysOf(List<LaneBatch> members) {

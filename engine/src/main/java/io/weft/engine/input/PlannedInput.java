@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The files that the client planned, as a worker's {@link Input}. It reads training and validation
  * rows through one cache of parsed rows, and encodes them on their way out, so the cache does not
- * depend on the model.
+ * depend on the model. {@link Input} says which calls may be made on several threads.
  */
 public final class PlannedInput implements Input {
 
@@ -96,7 +96,6 @@ public final class PlannedInput implements Input {
 
   @Override
   public void hold(List<Integer> lanes) {
-
     training.hold(Ints.toArray(lanes));
     validation.hold(Ints.toArray(lanes));
   }

@@ -76,7 +76,6 @@ public final class Predictor {
 
   private Prediction read(float[] scores, int at, int width) {
     List<String> classes = card.encoding().classes();
-
     return switch (card.target()) {
       case BINARY ->
           new Prediction(
