@@ -86,7 +86,7 @@ public final class Options {
               + " sized from it. With GPUs, and for your own program, the default is 2g.");
   public static final Option<Integer> WORKER_CORES =
       add(SIZE, "worker-cores", "N", "1", Parsers.integer(1, 1024),
-          "Cores for each worker.");
+          "Cores for each worker. They read and, in sync mode, compute a lane each.");
   public static final Option<Integer> SERVER_MEMORY =
       add(SIZE, "server-memory", "SIZE", "1g", Parsers::megabytes,
           "A server's container. The servers share the model and the optimizer's state"

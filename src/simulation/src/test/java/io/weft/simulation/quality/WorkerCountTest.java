@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.weft.core.status.Summary;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
@@ -34,6 +36,25 @@ public class WorkerCountTest {
         .isCloseTo(Math.sqrt(1.25), withinPercentage(5));
     assertThat(job(options + "--workers 8").succeeds().modelSha256()).isEqualTo(one.modelSha256());
     assertThat(job(options + "--workers 64").figure("rmse")).isCloseTo(error, withinPercentage(1));
+  }
+
+  /** A lone worker's sum over all lanes would be too large, so it sends several. */
+  @Test
+  public void rowsThatShareNoKeysGiveOneModelOnAnyWorkers() throws IOException {
+    List<String> rows =
+        IntStream.range(0, 640)
+            .mapToObj(
+                row ->
+                    row % 2
+                        + IntStream.range(20 * row, 20 * row + 20)
+                            .mapToObj(index -> " " + index + ":1")
+                            .collect(Collectors.joining()))
+            .toList();
+    String options =
+        "--model fm --param factors=256 --epochs 2 --batch-size 640 --input "
+            + Files.write(folder().resolve("rows.txt"), rows).toUri();
+    assertThat(job(options + " --workers 1").succeeds().modelSha256())
+        .isEqualTo(job(options + " --workers 4").succeeds().modelSha256());
   }
 
   @Test
