@@ -130,7 +130,7 @@ public final class BareServer {
       long sum = 0;
       // This loop has no branch, so its cache misses overlap.
       for (int i = from; i < to; i++) {
-        places[i] = (int) (keys[i] * SplitMix64.GAMMA >>> (Long.SIZE - BITS)) << 1;
+        places[i] = (int) ((keys[i] * SplitMix64.GAMMA) >>> (Long.SIZE - BITS)) << 1;
         sum += cells[places[i]];
       }
       touched += sum;

@@ -143,7 +143,7 @@ public final class BareWorker {
     long[] keys = batch.keys;
     for (int i = 0; i < count; i++) {
       long key = entries[i];
-      int cell = (int) (key * SplitMix64.GAMMA >>> shift);
+      int cell = (int) ((key * SplitMix64.GAMMA) >>> shift);
       int slot = index[cell];
       while (slot != 0 && keys[slot - 1] != key) {
         cell = (cell + 1) & (index.length - 1);

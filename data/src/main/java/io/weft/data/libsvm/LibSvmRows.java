@@ -30,7 +30,7 @@ final class LibSvmRows extends TextRecords implements RowSource {
   private static final Pattern TABLE = Pattern.compile("[,;|\t\001]");
   private static final Pattern PAIR = Pattern.compile("(^|[ \t])\\d+:[^\\s:,;|]*(\\s|$)");
   private static final Pattern NAN = Pattern.compile("(?i)[-+]?nan");
-  private static final int FLAG_END = ':' | '1' << Byte.SIZE | ' ' << 2 * Byte.SIZE;
+  private static final int FLAG_END = ':' | ('1' << Byte.SIZE) | (' ' << (2 * Byte.SIZE));
   private static final int FLAG_END_BYTES = 3;
   private static final int INFINITE_BITS = Float.floatToRawIntBits(Float.POSITIVE_INFINITY);
   private static final byte[] QID = "qid:".getBytes(ISO_8859_1);

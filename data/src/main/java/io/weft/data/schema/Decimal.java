@@ -96,7 +96,7 @@ public final class Decimal {
       return Double.NaN;
     }
     // Signs cannot be predicted, so this is 1 or 0 with no branch.
-    int minus = ((bytes[from] & 0xff ^ '-') - 1) >>> 31;
+    int minus = (((bytes[from] & 0xff) ^ '-') - 1) >>> 31;
     int length = to - from - minus;
     long word = Swar.within(bytes, from + minus, to);
     int whole = Swar.digits(word);
@@ -106,8 +106,8 @@ public final class Decimal {
     if (whole == length) {
       return (double) Swar.number(word, whole) * (1 - 2 * minus);
     }
-    long beforePoint = (1L << Byte.SIZE * whole) - 1;
-    long digits = word & beforePoint | word >>> Byte.SIZE & ~beforePoint;
+    long beforePoint = (1L << (Byte.SIZE * whole)) - 1;
+    long digits = (word & beforePoint) | ((word >>> Byte.SIZE) & ~beforePoint);
     return bytes[from + minus + whole] == '.' && Swar.digits(digits) == length - 1
         ? Swar.number(digits, length - 1) / POWERS_OF_TEN[length - 1 - whole] * (1 - 2 * minus)
         : Double.NaN;

@@ -28,11 +28,11 @@ public final class Swar {
     int count = Math.max(0, Math.min(Long.BYTES, to - from));
     if (from <= bytes.length - Long.BYTES) {
       // Two shifts, because one of 64 bits would shift nothing.
-      return at(bytes, from) & ((1L << 4 * count << 4 * count) - 1);
+      return at(bytes, from) & ((1L << (4 * count) << (4 * count)) - 1);
     }
     long word = 0;
     for (int i = 0; i < count; i++) {
-      word |= (bytes[from + i] & 0xffL) << Byte.SIZE * i;
+      word |= (bytes[from + i] & 0xffL) << (Byte.SIZE * i);
     }
     return word;
   }

@@ -21,7 +21,7 @@ import java.util.Map;
 final class PulledKeys {
   private final int handles;
   private final ObjectPool<GroupKeys> pool;
-  private final Map<Link, Map<Integer, GroupKeys>> byLink = new IdentityHashMap<>();
+  private final IdentityHashMap<Link, Map<Integer, GroupKeys>> byLink = new IdentityHashMap<>();
 
   PulledKeys(int groups, int lanes) {
     handles = WireFormat.handlesFor(lanes);

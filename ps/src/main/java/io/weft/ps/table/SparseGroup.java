@@ -120,11 +120,14 @@ final class SparseGroup {
     Arrays.fill(rows, GroupKeys.NO_ROW);
     prepareToWrite(keys, rows, 0);
     float[] run = new float[count];
-    for (int row : rows) {
-      numbers.get(run);
-      NativeMemory.write(run, 0, store.address(row) + table.offset, count);
+    try {
+      for (int row : rows) {
+        numbers.get(run);
+        NativeMemory.write(run, 0, store.address(row) + table.offset, count);
+      }
+    } finally {
+      Reference.reachabilityFence(this);
     }
-    Reference.reachabilityFence(this);
   }
 
   /** About how large a snapshot would be. */
@@ -152,15 +155,18 @@ final class SparseGroup {
   }
 
   private void forEachBlock(KeyIndex keys, BlockWork work) {
-    threads.divide(
-        (long) keys.size() * (KEY_COST + floats),
-        share -> {
-          int end = share.end(keys.size());
-          for (int from = share.start(keys.size()); from < end; from += RowBlock.SIZE) {
-            work.run(share.index(), from, Math.min(RowBlock.SIZE, end - from));
-          }
-        });
-    Reference.reachabilityFence(this);
+    try {
+      threads.divide(
+          (long) keys.size() * (KEY_COST + floats),
+          share -> {
+            int end = share.end(keys.size());
+            for (int from = share.start(keys.size()); from < end; from += RowBlock.SIZE) {
+              work.run(share.index(), from, Math.min(RowBlock.SIZE, end - from));
+            }
+          });
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   /** Gives a row to each key that has none, marks the rows as changed, and lets a snapshot copy. */
