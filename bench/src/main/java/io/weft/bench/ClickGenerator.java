@@ -49,10 +49,7 @@ final class ClickGenerator {
     bias = MEAN_SCORE - (isOneHot ? mean : mean / 2);
   }
 
-  /**
-   * 100 fields with 4 million features in all, each with a number from 0 to 1. Weft was not tuned
-   * on these.
-   */
+  /** 100 fields with 4 million features in all, each with a number from 0 to 1. */
   static ClickGenerator withNumbers() {
     return new ClickGenerator(100, 40_000, false);
   }

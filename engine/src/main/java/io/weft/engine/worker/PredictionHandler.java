@@ -3,6 +3,7 @@ package io.weft.engine.worker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Suppliers;
 import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.LaneOutput;
@@ -47,6 +48,7 @@ public final class PredictionHandler implements Worker.Handler {
   private final Source source;
   private final List<String> idNames;
   private final Supplier<List<Predictor>> predictors;
+  private final Supplier<TaskThreads> threads;
   private final Disk disk;
   private final ProgressMonitor monitor;
 
@@ -59,6 +61,7 @@ public final class PredictionHandler implements Worker.Handler {
     this.source = source;
     this.idNames = idNames;
     this.predictors = predictors;
+    threads = Suppliers.memoize(() -> new TaskThreads(predictors.get().size()));
     this.disk = disk;
     this.monitor = monitor;
   }
@@ -76,7 +79,8 @@ public final class PredictionHandler implements Worker.Handler {
     List<Predictor> each = predictors.get();
     try {
       return new PassResult.Predicted(
-          new TaskThreads(each.size())
+          threads
+              .get()
               .map(
                   assignment.lanes(),
                   (thread, lane) -> {

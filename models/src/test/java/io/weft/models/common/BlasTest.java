@@ -32,11 +32,13 @@ public class BlasTest {
         blas.addTransposeTimes(m, n, k, floats(turn(a, m, k)), floats(b), left);
         float[] right = floats(c);
         blas.addTimesTranspose(m, n, k, floats(a), floats(turn(b, k, n)), right);
+        double[] overwritten = c.clone();
+        System.arraycopy(sum(m, n, k, a, b, new double[m * n]), 0, overwritten, 0, m * n);
         blas.timesTranspose(m, n, k, a, turn(b, k, n), c);
 
         assertThat(List.of(plain, left, right))
             .allMatch(got -> Arrays.equals(got, floats(expected)));
-        assertThat(c).startsWith(sum(m, n, k, a, b, new double[m * n]));
+        assertThat(c).isEqualTo(overwritten);
       }
     }
   }

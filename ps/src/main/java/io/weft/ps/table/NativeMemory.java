@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Java 17 has no other way to use addresses than {@code sun.misc.Unsafe}.
  */
 final class NativeMemory {
-  private static final int CACHE_LINE_BYTES = 64;
+  static final int CACHE_LINE_BYTES = 64;
   private static final int LARGEST_SLAB_BYTES = 4 << 20;
 
   /** Up to so many floats are copied one by one, which is quicker than a call to copy them. */

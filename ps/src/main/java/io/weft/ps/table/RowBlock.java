@@ -14,8 +14,6 @@ final class RowBlock {
   /** Only the start of a long row is fetched. The processor fetches the rest by itself. */
   private static final int MOST_FETCHED_BYTES = 256;
 
-  private static final int CACHE_LINE_BYTES = 64;
-
   /** A key without a row has the address of a row of zeros, which is only to be read. */
   final long[] addresses = new long[SIZE];
 
@@ -80,7 +78,7 @@ final class RowBlock {
   void fetch(int[] rows, int from, int count) {
     lacksRows = store.addresses(rows, from, count, zeros.address(0), addresses);
     int sum = NativeMemory.touch(addresses, count, -Long.BYTES);
-    for (int offset = lastFetched; offset >= 0; offset -= CACHE_LINE_BYTES) {
+    for (int offset = lastFetched; offset >= 0; offset -= NativeMemory.CACHE_LINE_BYTES) {
       sum += NativeMemory.touch(addresses, count, offset);
     }
     touched = sum;

@@ -77,7 +77,8 @@ public class LongPhaseTest {
     long began = scenario.cluster.now();
     scenario.cluster.runUntil(() -> !scenario.cluster.status().activity().equals(activity));
     assertThat(scenario.cluster.now() - began).isGreaterThan(LONG);
-    scenario.cluster.config.chunkTime = 0;
+    // The later phases make more writes between two signs of progress.
+    scenario.cluster.config.chunkTime = Math.min(scenario.cluster.config.chunkTime, 1500);
     scenario.succeeds();
     assertThat(scenario.messages(JobEvent.Type.FAILURE)).isEmpty();
     // The simulated model learns nothing.
