@@ -3,6 +3,7 @@ package io.weft.checkpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -10,6 +11,7 @@ import io.weft.core.hdfs.HdfsSettings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -125,9 +127,10 @@ public class VanishedDataNodeTest {
   /** Linux drops a connection's first packet once a listener's queue is full. */
   private void silence(int port) throws IOException {
     InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
-    ServerSocket listener = closer.register(new ServerSocket());
-    listener.setReuseAddress(true);
-    listener.bind(address, 1);
+    // A closed listener keeps its port until the thread that was accepting on it has woken.
+    await()
+        .ignoreException(BindException.class)
+        .until(() -> closer.register(new ServerSocket(port, 1, address.getAddress())).isBound());
     assertThatThrownBy(
             () -> {
               for (int i = 0; i < 10; i++) {
