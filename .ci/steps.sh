@@ -47,7 +47,7 @@ lint_scripts() {
   "$lint/ruff" format --check
   "$lint/ruff" check
   # One example at a time, because each has a train.py.
-  for folder in "$module" examples/{pytorch,tensorflow,mxnet,xgboost} bench/peers; do
+  for folder in "$module" examples/{pytorch,tensorflow,mxnet,xgboost,python} bench/peers; do
     MYPYPATH=$module "$lint/mypy" --cache-dir target/mypy "$folder"
   done
   "$WEFT_ENVIRONMENTS/airflow/bin/mypy" --cache-dir target/mypy integrations/airflow/weft_airflow examples/airflow
@@ -65,19 +65,22 @@ verify() {
     compgen -G "$TEST_SOURCES/${test%%#*}.java" >/dev/null || fail "$TEST_SOURCES has no ${test%%#*}.java." 2
     echo "io/weft/it/$test"
   done <<<"$tests" >"$includes"
-  if needs_releases <<<"$tests"; then
+  if calls 'Build\.peers' <<<"$tests"; then
+    src/it/environments.sh "$WEFT_ENVIRONMENTS" --peers
+  fi
+  if calls 'Build\.releaseJar' <<<"$tests"; then
     src/it/environments.sh "$WEFT_ENVIRONMENTS" --releases
   fi
   mvn -B verify "-P$TEST_PROFILES" "-Dfailsafe.includesFile=$includes" "$@"
   require_reports <"$includes"
 }
 
-# Whether one of the tests on standard input runs an earlier release, whose jars take minutes to build.
-needs_releases() {
+# Whether one of the tests on standard input has this pattern, and so needs what takes minutes to install.
+calls() {
   local test class
   while read -r test; do
     while read -r class; do
-      ! grep -q 'Build\.releaseJar' "$class" || return 0
+      ! grep -q "$1" "$class" || return 0
     done < <(compgen -G "$TEST_SOURCES/${test%%#*}.java")
   done
   return 1

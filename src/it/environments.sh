@@ -12,7 +12,7 @@
 #   DIR/old-jars                               a Guava, a Netty and a protobuf that suit no Hadoop 3
 #   DIR/seaweedfs                              an S3 server, in bin/weed
 #   DIR/hadoop-aws                             the jars of the s3a file system
-#   DIR/peers                                  with --peers: Vowpal Wabbit, Spark, scikit-learn and XGBoost, for bench/
+#   DIR/peers                                  with --peers: Vowpal Wabbit, Spark, scikit-learn and XGBoost, for bench/ and ScoringIT
 #   DIR/weft-0.1.0                             with --releases: that release's archive, unpacked, and built from this repository's history
 #
 # Running it again installs only what is missing, unfinished or of another version.
@@ -31,7 +31,7 @@ readonly LINT=("$PYTHON" ruff=0.16.9 mypy=1.20.0 "$NUMPY" biome=2.4.10)
 readonly AIRFLOW=("$PYTHON" apache-airflow=3.1.8 sqlalchemy=2.0.54 pip setuptools mypy=1.20.0)
 # Vowpal Wabbit's package imports pkg_resources, which later setuptools lack.
 readonly PEERS=("$PYTHON" vowpalwabbit=9.10.0 setuptools=80.10.2 pyspark=4.1.2 "$NUMPY"
-  scikit-learn=1.9.1 pandas=3.0.6 pyarrow=25.0.0 'py-xgboost=3.4.2=cpu*')
+  scikit-learn=1.9.1 pandas=3.0.6 pyarrow=25.0.0 mmh3=5.2.1 safetensors=0.8.0 'py-xgboost=3.4.2=cpu*')
 # No Python package of MXNet is on conda-forge. This jar has the library with its kvstore.
 readonly MXNET=ai.djl.mxnet:mxnet-native-mkl:1.9.1:jar:linux-x86_64
 readonly OLD_JARS=(com.google.guava:guava:11.0.2 io.netty:netty-all:4.0.23.Final com.google.protobuf:protobuf-java:2.5.0)

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from airflow.exceptions import AirflowException
-from airflow.sdk import BaseOperator, Context
+from airflow.sdk import BaseOperator, Context, XComArg
 
 __all__ = ["WeftOperator"]
 
-Scalar = str | int | float
+Scalar = str | int | float | XComArg
 Value = bool | Scalar | Sequence[Scalar] | Mapping[str, Scalar] | None
 
 _TRACKING = "Tracking URL: "
@@ -36,7 +36,7 @@ class WeftOperator(BaseOperator):
     :param options: by name, without the dashes. True is a switch, False and None are left out,
         a list is joined with commas, and a mapping gives pairs, as `param` and `env` take them.
     :param command: your own program and its arguments.
-    :param action: `submit` or `predict`.
+    :param action: `submit`, `predict` or `evaluate`.
     :param weft: how to start the client.
     :param client_env: variables for the client, such as HADOOP_CONF_DIR.
     """
@@ -49,7 +49,7 @@ class WeftOperator(BaseOperator):
         *,
         options: Mapping[str, Value],
         command: Sequence[str] = (),
-        action: Literal["submit", "predict"] = "submit",
+        action: Literal["submit", "predict", "evaluate"] = "submit",
         weft: Sequence[str] = ("weft",),
         client_env: Mapping[str, str] | None = None,
         **kwargs: Any,

@@ -14,10 +14,13 @@ import io.weft.client.cli.OozieAction;
 import io.weft.client.cli.RawArguments;
 import io.weft.client.cli.Terminal;
 import io.weft.client.follow.JobCommands;
+import io.weft.client.follow.JobList;
 import io.weft.client.follow.SubmittedJob;
 import io.weft.client.gpucheck.GpuCheck;
 import io.weft.client.job.AddOn;
 import io.weft.client.job.CheckedJob;
+import io.weft.client.model.ModelFolder;
+import io.weft.client.model.ModelInspection;
 import io.weft.client.staging.WeftJar;
 import io.weft.client.submit.JobSubmitter;
 import io.weft.client.yarn.YarnConnection;
@@ -84,8 +87,8 @@ public final class ClientMain {
   }
 
   /**
-   * For the local cluster: makes the checks of {@code submit} or {@code predict} that need no YARN.
-   * Warnings are left to {@link #run}.
+   * For the local cluster: makes the checks of a command that starts a job, as far as they need no
+   * YARN. Warnings are left to {@link #run}.
    *
    * @param args the command, and its options
    * @return the settings that the job would run with; empty if it is refused, in which case the
@@ -132,6 +135,20 @@ public final class ClientMain {
     List<String> operands = arguments.operands();
     if (command == Command.CHECKPOINTS) {
       return new CheckpointCommands(config, terminal).run(operands.get(0), operands.get(1));
+    }
+    if (command == Command.INSPECT) {
+      ModelInspection model =
+          ModelInspection.of(
+              ModelFolder.open(
+                  config.conf(), "The folder", config.qualify("The folder", operands.get(0))));
+      terminal.result(arguments.has(Arguments.JSON) ? Json.pretty(model) : model.text());
+      return ExitCode.SUCCEEDED;
+    }
+    if (command == Command.LIST) {
+      try (YarnConnection yarn = YarnConnection.connect(config.conf())) {
+        JobList.print(yarn, arguments.has(Arguments.JSON), terminal);
+      }
+      return ExitCode.SUCCEEDED;
     }
     if (command == Command.GPU_CHECK) {
       WeftJar jar = WeftJar.find();

@@ -2,6 +2,7 @@ package io.weft.container;
 
 import io.netty.buffer.ByteBuf;
 import io.weft.container.host.ContainerEnvironment;
+import io.weft.core.control.Assignment;
 import io.weft.core.control.HeartbeatInterval;
 import io.weft.core.control.Message;
 import io.weft.core.control.TaskState;
@@ -29,7 +30,10 @@ final class ServerTask implements Link.Listener {
   private final String host = ContainerEnvironment.name();
   private final int port;
 
-  /** Made when the encoding is known, because a model's tables depend on it. */
+  /**
+   * Made when the encoding is known, because a trained model's tables depend on it. A saved model
+   * is served without one.
+   */
   private @Nullable Server server;
 
   private boolean preloaded;
@@ -87,7 +91,8 @@ final class ServerTask implements Link.Listener {
   }
 
   private void onOrders(Message.Orders orders) {
-    if (server == null && orders.encoding() != null) {
+    if (server == null
+        && (orders.encoding() != null || orders.assignment() instanceof Assignment.Serve)) {
       Server.Reporter reporter = this::onState;
       server = factory.server(orders.encoding(), host, agent.control(), reporter);
       agent.control().every(TICK, server::onTick);

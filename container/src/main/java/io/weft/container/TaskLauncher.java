@@ -89,7 +89,7 @@ final class TaskLauncher implements BuiltInAgent.ProcessStarter, Link.Listener {
     boolean outside = BuiltInKind.of(job.jobType()).usesNativeMemory() || shape.gpus() > 0;
     boolean holdsTables =
         Role.of(task) == Role.SERVER && BuiltInKind.of(job.jobType()).hasParameterServers();
-    MemoryBudget memory = outside ? whole.halved() : holdsTables ? whole.forTables() : whole;
+    MemoryBudget memory = holdsTables ? whole.forTables() : outside ? whole.halved() : whole;
     LOG.info(
         "Of the container's {} MB the task gets {} MB of heap and {} MB of direct memory.",
         shape.megabytes(),

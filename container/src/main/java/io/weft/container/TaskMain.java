@@ -31,6 +31,9 @@ public final class TaskMain {
     if (role == Role.WORKER) {
       Preloading.fileSystem(conf, () -> job.settings().get(Options.INPUT_PATHS).get(0));
     }
+    if (role == Role.SERVER && !job.streamedFiles().isEmpty()) {
+      Preloading.fileSystem(conf, () -> job.streamedFiles().values().iterator().next());
+    }
     LOG.info("This is {} of {}, in incarnation {}.", args[0], job.application(), args[1]);
     AgentLink agent = new AgentLink(role, Long.parseLong(args[1]), JobSecret.ofThisContainer());
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> agent.die(cause));
@@ -41,6 +44,7 @@ public final class TaskMain {
             job.jobType(),
             conf,
             Path.of(JobFiles.FOLDER),
+            job.streamedFiles(),
             Path.of(System.getProperty("java.io.tmpdir")),
             agent.monitor());
     // For the checkpoints, and for the first worker's export of the model.

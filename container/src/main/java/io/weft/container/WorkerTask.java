@@ -30,7 +30,7 @@ final class WorkerTask {
   static void start(TaskFactory factory, AgentLink agent, Runnable preload) throws IOException {
     Transport thread = agent.newTransport("worker");
     LinkMonitor links = new LinkMonitor(thread, agent.monitor());
-    Worker worker = factory.worker(links, agent::report);
+    Worker worker = factory.worker(links, thread, agent::report);
     thread.every(TICK, links::onTick);
     thread.every(TICK, worker::onTick);
     Duration period = HeartbeatInterval.period(factory.settings());

@@ -19,6 +19,7 @@ import io.weft.data.cache.ParsedCache;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.plan.Scan;
+import io.weft.data.schema.Cell;
 import io.weft.data.schema.KeyScheme;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
@@ -280,7 +281,12 @@ public final class Inputs extends TemporaryFolder {
           List<String> lines = text(rows, plan.schema());
           for (int i = 0; i < rows.size(); i++) {
             all.add(
-                (ids.get(i).isEmpty() ? "" : ids.get(i) + " ")
+                (ids.get(i).isEmpty()
+                        ? ""
+                        : ids.get(i).stream()
+                                .map(id -> id == null ? "" : new String(Cell.bytesOf(id), UTF_8))
+                                .toList()
+                            + " ")
                     + (bad.get(i) ? "bad" : lines.get(i)));
           }
         };

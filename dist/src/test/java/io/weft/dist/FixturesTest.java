@@ -7,6 +7,8 @@ import static org.junit.Assume.assumeFalse;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.hash.Hashing;
+import io.weft.api.Table;
 import io.weft.checkpoint.Checkpoint;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.client.ClientMain;
@@ -20,20 +22,34 @@ import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.status.ModelOrigin;
 import io.weft.core.status.Summary;
+import io.weft.core.storage.ModelPart;
+import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
+import io.weft.core.task.TaskThreads;
+import io.weft.core.training.LearningSettings;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingMethod;
 import io.weft.core.training.TrainingPosition;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.schema.KeyScheme;
+import io.weft.engine.HadoopDisk;
+import io.weft.engine.Learners;
 import io.weft.engine.Scorer;
 import io.weft.engine.TaskFactory;
+import io.weft.engine.aggregator.AggregatorState;
+import io.weft.engine.input.SparseScaling;
 import io.weft.engine.model.ModelCard;
+import io.weft.engine.model.ModelExport;
 import io.weft.engine.model.Prediction;
 import io.weft.engine.model.SavedModel;
+import io.weft.engine.model.ShardExport;
+import io.weft.ps.keys.Partitions;
+import io.weft.ps.table.Parameters;
+import io.weft.ps.table.Shard;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -61,6 +77,9 @@ import org.junit.runners.Parameterized;
 @RunWith(Parameterized.class)
 public class FixturesTest {
   private static final Path FIXTURES = Path.of("../src/fixtures");
+
+  private static final ModelOrigin ORIGIN =
+      new ModelOrigin("", "", List.of(), 1, 1, 1, 1, Map.of());
 
   @Rule public final TemporaryFolder scratch = new TemporaryFolder();
 
@@ -137,19 +156,63 @@ public class FixturesTest {
     assertThat(server.progress().updates()).isPositive().isEqualTo(newest().step());
     // An increment is of a job that was not finished, which UpgradeIT takes to its end.
     if (newest().base() == null) {
-      List<TaskState> reports = new ArrayList<>();
-      factory
-          .worker(null, reports::add)
-          .onOrders(
-              new Message.Orders(
-                  1,
-                  1,
-                  new Assignment.Export(newest().path().toString(), scratch.newFolder().toString()),
-                  card.encoding()));
-      assertThat(reports)
-          .endsWith(
-              new TaskState.Worker(1, List.of(), new PassResult.Exported(summary.modelSha256())));
+      Assignment.Export export =
+          new Assignment.Export(
+              newest().path().toString(),
+              scratch.newFolder().toString(),
+              null,
+              List.of(),
+              List.of(),
+              ORIGIN,
+              null);
+      if (card.work() == TrainingMethod.GRADIENT) {
+        assertThat(
+                exportAsServers(
+                    export, LearningSettings.of(factory.settings(), schedule, card.encoding())))
+            .isEqualTo(summary.modelSha256());
+      } else if (card.work() == TrainingMethod.PASSES) {
+        List<TaskState> reports = new ArrayList<>();
+        factory
+            .worker(null, Runnable::run, reports::add)
+            .onOrders(new Message.Orders(1, 1, export, card.encoding()));
+        assertThat(reports)
+            .endsWith(
+                new TaskState.Worker(1, List.of(), new PassResult.Exported(summary.modelSha256())));
+      } else {
+        // XGBoost's library needs more than a JDK, and a booster of this release is saved as it is.
+        assertThat(
+                Hashing.sha256()
+                    .hashBytes(
+                        AggregatorState.read(new HadoopDisk(() -> conf), export.checkpoint(), 0)
+                            .bytes()))
+            .hasToString(summary.modelSha256());
+      }
     }
+  }
+
+  private String exportAsServers(Assignment.Export export, LearningSettings learning)
+      throws IOException {
+    Disk disk = new HadoopDisk(() -> conf);
+    List<Table> tables =
+        Learners.load(
+                card.model(),
+                card.params(),
+                Learners.shapeOf(card, 1, 0),
+                getClass().getClassLoader())
+            .tables();
+    Shard shard = new Shard(tables, Partitions.ALL, learning, new TaskThreads(1));
+    disk.read(export.checkpoint(), shard::needs, in -> shard.load(in, () -> {}));
+    ModelPart part =
+        new ShardExport(tables, shard, SparseScaling.none(), disk, () -> {})
+            .write(export.folder(), 0, 1);
+    Parameters dense = shard.newParameters();
+    shard.read(dense);
+    return new ModelExport(card, tables, disk, ModelExport.MOST_IN_ONE_FILE, () -> {})
+        .fromParts(
+            new Assignment.Export(
+                export.checkpoint(), export.folder(), null, List.of(part), List.of(), ORIGIN, null),
+            dense,
+            Map.of());
   }
 
   @Test
@@ -168,7 +231,7 @@ public class FixturesTest {
                 .mapToDouble(line -> lossOfCells(scorer, lines.get(0), line))
                 .sum()
             : lines.stream().mapToDouble(line -> lossOfPairs(scorer, line)).sum();
-    double mean = loss / summary.validation().get("rows").doubleValue();
+    double mean = loss / Summary.numbersIn(summary.validation()).get("rows").doubleValue();
 
     switch (card.target()) {
       case BINARY, MULTICLASS -> assertValidated("logloss", mean);
@@ -179,7 +242,7 @@ public class FixturesTest {
   }
 
   private void assertValidated(String measure, double now) {
-    double then = summary.validation().get(measure).doubleValue();
+    double then = Summary.numbersIn(summary.validation()).get(measure).doubleValue();
     assertThat(now).as(measure).isCloseTo(then, within(1e-6 + 1e-5 * then));
   }
 
@@ -260,6 +323,7 @@ public class FixturesTest {
             1),
         () -> conf,
         files,
+        Map.of(),
         files,
         new ProgressMonitor(System::nanoTime));
   }

@@ -94,7 +94,7 @@ final class Surface {
 
   /** An abstract method may get a default, and not the other way round. */
   private void addMethod(Method method) {
-    add("java", method.toGenericString().replaceFirst("abstract |default ", ""));
+    add("java", method.toGenericString().replaceFirst("abstract |default |synchronized ", ""));
     if (method.isDefault()) {
       add("java", "default " + method.getDeclaringClass().getName() + "." + method.getName());
     }
@@ -216,8 +216,8 @@ final class Surface {
         "out\\.gauges?\\(\\s*\"(\\w+)\"");
     addMatches(
         "measure",
-        "am/src/main/java/io/weft/am/coordinator/builtin/ValidationMetrics.java",
-        "figures(?:, |\\.put\\()\"(\\w+)\"");
+        "am/src/main/java/io/weft/am/coordinator/metrics/ValidationMetrics.java",
+        "figures(?:, |\\.put\\(\\s*)\"(\\w+)\"");
 
     addMatches(
         "oozie",

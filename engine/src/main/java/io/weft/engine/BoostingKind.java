@@ -14,11 +14,11 @@ import io.weft.engine.boost.BoostingGroupCoordinator;
 import io.weft.engine.boost.BoostingLearner;
 import io.weft.engine.boost.BoostingWorker;
 import io.weft.engine.input.Encoder;
-import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.table.Parameters;
 import java.io.IOException;
+import java.util.Map;
 
 /**
  * The workers boost trees together with XGBoost, over XGBoost's own connections. The aggregator
@@ -34,7 +34,7 @@ final class BoostingKind extends AggregatingKind {
     BoostingLearner learner = (BoostingLearner) context.model().learner();
     ProgressMonitor monitor = context.background().monitor();
     return new Aggregator(
-        () -> startsAfresh() ? new byte[0] : context.saved().get().bytes(),
+        () -> context.saved() == null ? new byte[0] : context.saved().local().bytes(),
         aggregator ->
             new BoostingGroupCoordinator(
                 aggregator, learner, context.host(), context.settings(), monitor),
@@ -48,9 +48,14 @@ final class BoostingKind extends AggregatingKind {
   }
 
   @Override
-  public String export(WorkerContext context, Assignment.Export export) throws IOException {
-    byte[] booster = toSave(context, stateIn(context, export.checkpoint()));
-    return context.export().write(export.folder(), out -> out.write(booster));
+  String write(
+      WorkerContext context,
+      Assignment.Export export,
+      AggregatorState state,
+      Parameters weights,
+      Map<String, Double> importance)
+      throws IOException {
+    return context.export().fromBytes(export, toSave(context, state), importance);
   }
 
   @Override
@@ -81,7 +86,7 @@ final class BoostingKind extends AggregatingKind {
   }
 
   @Override
-  void restore(Learner learner, SavedModel saved) throws IOException {
-    ((BoostingLearner) learner).restore(saved.bytes());
+  void restore(Learner learner, byte[] saved) {
+    ((BoostingLearner) learner).restore(saved);
   }
 }

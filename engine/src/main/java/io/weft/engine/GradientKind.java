@@ -7,22 +7,27 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
 import io.weft.core.features.Recipe;
 import io.weft.core.job.JobType;
+import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Server;
 import io.weft.core.training.LearningSettings;
 import io.weft.data.schema.KeyScheme;
+import io.weft.data.schema.Schema;
+import io.weft.engine.gradient.GradientExport;
 import io.weft.engine.gradient.GradientTraining;
 import io.weft.engine.gradient.GradientValidation;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.input.FeatureKeys;
 import io.weft.engine.input.SparseScaling;
-import io.weft.engine.model.SavedModel;
+import io.weft.engine.model.ModelCard;
+import io.weft.engine.model.ModelSource;
+import io.weft.engine.model.ShardExport;
+import io.weft.engine.model.ShardImport;
 import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.protocol.ConsistencyMode;
 import io.weft.ps.server.ParameterServer;
 import io.weft.ps.table.Shard;
-import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -34,13 +39,33 @@ final class GradientKind extends TrainingKind {
 
   @Override
   public Server server(ServerContext context) {
+    ModelSource saved = context.saved();
+    List<Table> tables = context.model().tables();
+    Settings settings = context.settings();
+    ModelCard card = saved == null ? null : saved.card();
+    long earlierUpdates =
+        saved != null && card != null && saved.hasState(card)
+            ? card.updatesOf(settings.get(Options.OPTIMIZER))
+            : 0;
+    // A table's values are never scaled in the saved weights, and only its rules have columns.
+    SparseScaling scaling =
+        training.rules().columns().isEmpty()
+            ? SparseScaling.ofSavedWeights(Schema.LIBSVM, context.encoding())
+            : SparseScaling.none();
     return new ParameterServer(
-        context.model().tables(),
-        context.settings(),
-        schedule -> LearningSettings.of(context.settings(), schedule, context.encoding()),
-        startsAfresh()
-            ? shard -> startNearTheLabels(shard, context)
-            : shard -> fill(shard, context),
+        tables,
+        settings,
+        schedule ->
+            LearningSettings.of(settings, schedule, context.encoding())
+                .after(card == null ? 0 : card.rows(), schedule.rows(), earlierUpdates),
+        saved == null || card == null
+            ? (shard, schedule, onProgress) -> startNearTheLabels(shard, context)
+            : (shard, schedule, onProgress) ->
+                new ShardImport(saved, card, tables, shard, onProgress)
+                    .readToTrain(schedule.rowsPerUpdate(settings.get(Options.MODE))),
+        (shard, server, folder, onProgress) ->
+            new ShardExport(tables, shard, scaling, context.background().disk(), onProgress)
+                .write(folder, server.index(), server.count()),
         context.background(),
         context.reporter());
   }
@@ -57,8 +82,9 @@ final class GradientKind extends TrainingKind {
   }
 
   @Override
-  public String export(WorkerContext context, Assignment.Export export) throws IOException {
-    return context.export().fromServers(export.checkpoint(), export.folder());
+  public Activity export(
+      WorkerContext context, Assignment.Export export, long term, Consumer<String> onDone) {
+    return new GradientExport(context, export, term, onDone).open();
   }
 
   @Override
@@ -95,17 +121,5 @@ final class GradientKind extends TrainingKind {
         shard.set(linear, keys[field], new float[] {recipe.slopes().get(field).floatValue()});
       }
     }
-  }
-
-  private static void fill(Shard shard, ServerContext context) throws IOException {
-    SavedModel saved = context.saved().get();
-    SparseScaling scaling = SparseScaling.ofSavedWeights(saved.card().schema(), context.encoding());
-    SavedModel.RowSink sink =
-        (table, key, row) -> {
-          scaling.toTrained(context.model().tables().get(table), key, row);
-          shard.set(table, key, row);
-          context.background().monitor().markProgress();
-        };
-    saved.forEachRow(context.model(), sink);
   }
 }

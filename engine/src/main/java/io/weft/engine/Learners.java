@@ -25,6 +25,11 @@ public final class Learners {
         : Model.load(name, params, shape, loader);
   }
 
+  /** The same for a saved model, without its weights. */
+  static Model load(ModelCard card, int threads, int gpus, ClassLoader loader) {
+    return load(card.model(), card.params(), shapeOf(card, threads, gpus), loader);
+  }
+
   public static Shape shapeOf(
       List<Column> columns, int labels, Encoding encoding, int threads, int gpus) {
     return new Shape(

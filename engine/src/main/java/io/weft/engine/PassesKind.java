@@ -1,7 +1,5 @@
 package io.weft.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.weft.api.PassTrainer;
 import io.weft.core.FatalException;
 import io.weft.core.control.Assignment;
@@ -17,12 +15,12 @@ import io.weft.engine.aggregator.PassScanner;
 import io.weft.engine.aggregator.ScannedLanes;
 import io.weft.engine.input.Encoder;
 import io.weft.engine.model.SavedModel;
+import io.weft.engine.model.SavedWeights;
 import io.weft.engine.worker.Activity;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
 import io.weft.ps.table.Parameters;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +42,10 @@ final class PassesKind extends AggregatingKind {
     PassTrainer trainer = (PassTrainer) context.model().learner();
     long seed = context.settings().get(Options.SEED);
     return new Aggregator(
-        () -> startsAfresh() ? new byte[0] : resume(context.model(), context.saved().get()),
+        () ->
+            context.saved() == null
+                ? new byte[0]
+                : resume(context.model(), context.saved().local()),
         aggregator -> new PassAggregation(aggregator, trainer, seed, context.background()),
         context.background(),
         context.reporter());
@@ -59,9 +60,14 @@ final class PassesKind extends AggregatingKind {
   }
 
   @Override
-  public String export(WorkerContext context, Assignment.Export export) throws IOException {
-    Parameters weights = finish(context, stateIn(context, export.checkpoint()));
-    return context.export().fromDense(weights, export.folder());
+  String write(
+      WorkerContext context,
+      Assignment.Export export,
+      AggregatorState state,
+      Parameters weights,
+      Map<String, Double> importance)
+      throws IOException {
+    return context.export().fromDense(export, weights, importance);
   }
 
   @Override
@@ -82,9 +88,7 @@ final class PassesKind extends AggregatingKind {
   }
 
   private static byte[] resume(Model model, SavedModel saved) throws IOException {
-    Map<String, float[]> tables = new HashMap<>();
-    saved.forEachRow(model, (table, key, row) -> tables.put(model.tables().get(table).name(), row));
-    PassTrainer trainer = (PassTrainer) model.learner();
-    return PassNumbers.pack(trainer.resume(table -> requireNonNull(tables.get(table.name()))));
+    return PassNumbers.pack(
+        ((PassTrainer) model.learner()).resume(new SavedWeights(saved, model).denseTables()));
   }
 }

@@ -11,7 +11,7 @@ import java.util.Map;
 public interface RowScorer {
   List<String> valueNames();
 
-  Prediction score(Map<String, ?> cells);
+  List<Prediction> score(List<? extends Map<String, ?>> rows);
 
-  Prediction score(long[] indices, float[] values);
+  List<Prediction> score(long[][] indices, float[][] values);
 }

@@ -9,7 +9,8 @@ import java.util.Map;
 
 /**
  * Scores rows with a saved model, with no cluster and no Hadoop. It needs {@code weft.jar} and, for
- * an {@code xgboost} model, {@code weft-xgboost.jar}. Threads may share one, and then take turns.
+ * an {@code xgboost} model, {@code weft-xgboost.jar}. Any number of threads may share one, and none
+ * waits for another.
  *
  * <pre>{@code
  * Scorer scorer = Scorer.load(Path.of("model"));
@@ -24,7 +25,8 @@ public final class Scorer {
   }
 
   /**
-   * Opens a model's folder on a local disk. The weights are mapped, so leave the file unchanged.
+   * Opens a model's folder on a local disk. The weights are mapped, so a model may be larger than
+   * the heap or the memory. Leave its files unchanged.
    *
    * @throws IOException if the model is missing, damaged or from a newer Weft
    */
@@ -45,8 +47,13 @@ public final class Scorer {
    *     where the cell is missing. A sparse vector is a map from its indices
    * @throws IllegalArgumentException if a column is absent, or a number cannot be read
    */
-  public synchronized Prediction score(Map<String, ?> cells) {
-    return scorer.score(cells);
+  public Prediction score(Map<String, ?> cells) {
+    return scorer.score(List.of(cells)).get(0);
+  }
+
+  /** Scores any number of a table's rows, in order. That is faster than one at a time. */
+  public List<Prediction> score(List<? extends Map<String, ?>> rows) {
+    return scorer.score(rows);
   }
 
   /**
@@ -55,7 +62,12 @@ public final class Scorer {
    * @param indices as the training files have them, each at most once
    * @param values NaN where one is missing
    */
-  public synchronized Prediction score(long[] indices, float[] values) {
+  public Prediction score(long[] indices, float[] values) {
+    return scorer.score(new long[][] {indices}, new float[][] {values}).get(0);
+  }
+
+  /** Scores any number of LibSVM rows, in order. That is faster than one at a time. */
+  public List<Prediction> score(long[][] indices, float[][] values) {
     return scorer.score(indices, values);
   }
 }

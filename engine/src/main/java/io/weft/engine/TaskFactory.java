@@ -1,5 +1,6 @@
 package io.weft.engine;
 
+import com.google.common.collect.Maps;
 import io.weft.core.FatalException;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.TaskState;
@@ -11,10 +12,10 @@ import io.weft.core.net.Dialer;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.Background;
-import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.task.Server;
 import io.weft.data.plan.InputPlan;
+import io.weft.engine.model.ModelSource;
 import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.Worker;
 import io.weft.models.Model;
@@ -23,10 +24,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +40,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param files a local folder with the input's plans and any saved model, under the names that
  *     {@link JobFiles} gives
+ * @param streamedFiles as in {@link io.weft.core.job.JobSpec}
  * @param scratch a local folder for what does not fit in memory
  */
 public record TaskFactory(
@@ -43,34 +48,36 @@ public record TaskFactory(
     JobType jobType,
     Supplier<Configuration> conf,
     Path files,
+    Map<String, String> streamedFiles,
     Path scratch,
     ProgressMonitor monitor) {
   private static final Logger LOG = LoggerFactory.getLogger(TaskFactory.class);
 
-  public Worker worker(Dialer dialer, Consumer<TaskState> reporter) throws IOException {
-    Disk disk = new HadoopDisk(conf);
-    return new Worker(BuiltInKind.of(jobType).handler(this, disk, dialer), disk, monitor, reporter);
+  /** Makes a worker, which is called on the given thread. */
+  public Worker worker(Dialer dialer, Executor thread, Consumer<TaskState> reporter)
+      throws IOException {
+    return new Worker(
+        BuiltInKind.of(jobType).handler(this, new HadoopDisk(conf), dialer, thread),
+        monitor,
+        reporter);
   }
 
   /**
-   * Makes a server, which only a job that trains has.
+   * Makes a server.
    *
    * @param host the name by which workers reach it
    * @param thread the thread on which the server is called
    */
-  public Server server(Encoding encoding, String host, Executor thread, Server.Reporter reporter) {
+  public Server server(
+      @Nullable Encoding encoding, String host, Executor thread, Server.Reporter reporter) {
 
     return server(encoding, host, new Background(new HadoopDisk(conf), thread, monitor), reporter);
   }
 
   /** The same, with another disk or other threads. */
   public Server server(
-      Encoding encoding, String host, Background background, Server.Reporter reporter) {
-    Model model = model(encoding, 1, 0);
-    return TrainingKind.of((JobType.Training) jobType)
-        .server(
-            new TrainingKind.ServerContext(
-                settings, model, encoding, this::savedModel, host, background, reporter));
+      @Nullable Encoding encoding, String host, Background background, Server.Reporter reporter) {
+    return BuiltInKind.of(jobType).server(this, encoding, host, background, reporter);
   }
 
   Model model(Encoding encoding, int threads, int gpus) {
@@ -88,19 +95,28 @@ public record TaskFactory(
         TaskFactory.class.getClassLoader());
   }
 
+  /** One of the job's saved models, by the name that {@link JobFiles} gives it. */
+  ModelSource savedModel(String name) {
+    String prefix = JobFiles.localized(name) + "/";
+    Map<String, String> streamed = new HashMap<>();
+    Maps.filterKeys(streamedFiles, file -> file.startsWith(prefix))
+        .forEach((file, uri) -> streamed.put(file.substring(prefix.length()), uri));
+    return new ModelSource(
+        files.resolve(name), streamed, new HadoopDisk(conf), monitor::markProgress);
+  }
+
   /**
-   * Opens the saved model that was shipped with the job. A failure is fatal: the files are on the
-   * local disk, so another try would go no better.
+   * Opens a saved model that is all on the local disk. A failure is fatal, since another try would
+   * go no better.
    */
-  SavedModel savedModel() {
+  ScoringModel localModel(String name, int threads, int gpus) {
+    SavedModel saved = savedModel(name).local();
+    LOG.info(
+        "Opened the saved {} model, whose SHA-256 is {}.",
+        saved.card().model(),
+        saved.card().sha256());
     try {
-      SavedModel saved =
-          SavedModel.open(files.resolve(JobFiles.SAVED_MODEL), monitor::markProgress);
-      LOG.info(
-          "Opened the saved {} model, whose SHA-256 is {}.",
-          saved.card().model(),
-          saved.card().sha256());
-      return saved;
+      return ScoringModel.of(saved, threads, gpus, TaskFactory.class.getClassLoader());
     } catch (IOException e) {
       throw new FatalException(e);
     }

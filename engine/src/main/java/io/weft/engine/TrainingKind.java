@@ -1,7 +1,11 @@
 package io.weft.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.api.Learner;
 import io.weft.api.Trainer;
+import io.weft.core.control.Assignment;
+import io.weft.core.control.PassResult;
 import io.weft.core.features.Encoding;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
@@ -22,17 +26,18 @@ import io.weft.engine.input.Input;
 import io.weft.engine.input.PlannedInput;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.ModelExport;
-import io.weft.engine.model.Predictor;
-import io.weft.engine.model.SavedModel;
+import io.weft.engine.model.ModelSource;
+import io.weft.engine.validation.GroupAuc;
 import io.weft.engine.worker.TrainingHandler;
 import io.weft.engine.worker.Worker;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.models.Model;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kind of job that trains a model: its server, its workers' strategy, and how the model sees
@@ -41,25 +46,24 @@ import java.util.stream.Stream;
  */
 public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHandler.Strategy {
   private static final double CACHE_SHARE_OF_HEAP = 0.4;
-  private static final double EXPORT_SHARE_OF_HEAP = 0.15;
 
   /**
    * What a server is made from.
    *
-   * @param saved opens the model that the job starts from; not called if there is none
+   * @param saved the model that the job starts from; null if there is none
    * @param host the name by which workers reach the server
    */
   public record ServerContext(
       Settings settings,
       Model model,
       Encoding encoding,
-      Supplier<SavedModel> saved,
+      @Nullable ModelSource saved,
       String host,
       Background background,
       Server.Reporter reporter) {}
 
   final JobType.Training training;
-  private final Encoder.Style style;
+  final Encoder.Style style;
 
   TrainingKind(JobType.Training training, Encoder.Style style) {
     this.training = training;
@@ -74,6 +78,11 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
     };
   }
 
+  /** The kind of job that made a saved model. */
+  static TrainingKind of(ModelCard card) {
+    return of(new JobType.Training(card.work(), card.target(), card.encoding()));
+  }
+
   /** How a model is trained. The client asks once, and the job's type carries the answer. */
   public static TrainingMethod methodOf(Learner learner) {
     if (learner instanceof BoostedTrees) {
@@ -82,35 +91,32 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
     return learner instanceof Trainer ? TrainingMethod.GRADIENT : TrainingMethod.PASSES;
   }
 
-  /**
-   * Prepares a saved model for scoring. If the model is a user's own class, {@code loader} must be
-   * able to load it.
-   */
-  public static Predictor predictor(SavedModel saved, int threads, int gpus, ClassLoader loader)
-      throws IOException {
-    return predictors(saved, 1, threads, gpus, loader).get(0);
-  }
-
-  /** The same for so many threads that each score rows of their own. */
-  static List<Predictor> predictors(
-      SavedModel saved, int count, int threads, int gpus, ClassLoader loader) throws IOException {
-    ModelCard card = saved.card();
-    TrainingKind kind = of(new JobType.Training(card.work(), card.target(), card.encoding()));
-    List<Predictor> all = new ArrayList<>();
-    while (all.size() < count) {
-      Model model =
-          Learners.load(card.model(), card.params(), Learners.shapeOf(card, threads, gpus), loader);
-      kind.restore(model.learner(), saved);
-      Encoder encoder = Encoder.forSavedModel(kind.style, card.schema(), card.encoding());
-      all.add(
-          all.isEmpty()
-              ? new Predictor(saved, model, encoder)
-              : all.get(0).forAnotherThread(model, encoder));
-    }
-    return all;
-  }
-
   public abstract Server server(ServerContext context);
+
+  @Override
+  public final Server server(
+      TaskFactory factory,
+      @Nullable Encoding encoding,
+      String host,
+      Background background,
+      Server.Reporter reporter) {
+    Encoding known = requireNonNull(encoding);
+    return server(
+        new ServerContext(
+            factory.settings(),
+            factory.model(known, 1, 0),
+            known,
+            initial(factory),
+            host,
+            background,
+            reporter));
+  }
+
+  @Override
+  public final Optional<PassResult> measureGroups(
+      WorkerContext context, Assignment.MeasureGroups groups) {
+    return new GroupAuc(context.export().disk(), context.monitor()).measure(groups);
+  }
 
   /**
    * Whether every run must give the same model, bit for bit. If so a learner computes on one
@@ -122,31 +128,41 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
   }
 
   /** Gives a learner whatever part of a saved model does not lie in tables. */
-  void restore(Learner learner, SavedModel saved) throws IOException {}
+  void restore(Learner learner, byte[] saved) {}
 
-  /** False for a job that starts from a saved model. */
-  final boolean startsAfresh() {
-    return training.inherited() == null;
+  /** The rows of these plans, in so large a share of the memory that a worker has for them. */
+  final PlannedInput input(
+      TaskFactory factory, InputPlan trainingPlan, InputPlan validationPlan, double share) {
+    return new PlannedInput(
+        trainingPlan,
+        validationPlan,
+        factory.settings(),
+        training,
+        style,
+        factory.conf().get(),
+        new ParsedCache(heap(share * CACHE_SHARE_OF_HEAP), factory.scratch()),
+        factory.monitor()::markProgress);
+  }
+
+  private @Nullable ModelSource initial(TaskFactory factory) {
+    return training.inherited() == null ? null : factory.savedModel(JobFiles.SAVED_MODEL);
   }
 
   @Override
-  public final Worker.Handler handler(TaskFactory factory, Disk disk, Dialer dialer)
-      throws IOException {
+  public final Worker.Handler handler(
+      TaskFactory factory, Disk disk, Dialer dialer, Executor thread) throws IOException {
     Settings settings = factory.settings();
     ProgressMonitor monitor = factory.monitor();
     InputPlan plan = factory.plan(JobFiles.INPUT_PLAN);
     Input input =
-        new PlannedInput(
+        input(
+            factory,
             plan,
             settings.get(Options.VALIDATION).isEmpty()
                 ? plan.withoutFiles()
                 : factory.plan(JobFiles.VALIDATION_PLAN),
-            settings,
-            training,
-            style,
-            factory.conf().get(),
-            new ParsedCache(heap(CACHE_SHARE_OF_HEAP), factory.scratch()),
-            monitor::markProgress);
+            1);
+    ModelSource initial = initial(factory);
     int threads = mustRepeatExactly(settings) ? 1 : settings.get(Options.WORKER_CORES);
     TaskThreads cores = new TaskThreads(settings.get(Options.WORKER_CORES));
     int gpus = settings.get(Options.WORKER_GPUS);
@@ -162,11 +178,17 @@ public abstract non-sealed class TrainingKind implements BuiltInKind, TrainingHa
                   .toList();
           Model model = copies.get(0);
           ModelCard card =
-              ModelCard.draft(settings, model, training.method(), plan.schema(), encoding);
-          long memory = heap(EXPORT_SHARE_OF_HEAP);
+              ModelCard.draft(
+                  settings,
+                  model,
+                  training.method(),
+                  plan.schema(),
+                  encoding,
+                  plan.layout().fileColumns(),
+                  initial == null ? null : initial.card());
           ModelExport export =
               new ModelExport(
-                  card, model.tables(), disk, memory, factory.scratch(), monitor::markProgress);
+                  card, model.tables(), disk, ModelExport.MOST_IN_ONE_FILE, monitor::markProgress);
           return new WorkerContext(
               settings,
               model,

@@ -37,7 +37,8 @@ public class DivergenceTest {
           model.tables(),
           settings,
           schedule -> new LearningSettings(settings, schedule.rows()),
-          shard -> {},
+          (shard, schedule, onProgress) -> {},
+          null,
           new Background(null, Runnable::run, Runnable::run, monitor),
           (generation, stage, cut) -> {});
   private final MemoryLinks links = new MemoryLinks(server);

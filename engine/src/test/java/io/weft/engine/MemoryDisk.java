@@ -8,13 +8,16 @@ import io.weft.core.task.Disk;
 import io.weft.core.training.TrainingPosition;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.commons.io.FilenameUtils;
 
 /** Folders of files, in memory. */
 public final class MemoryDisk implements Disk {
@@ -51,6 +54,21 @@ public final class MemoryDisk implements Disk {
       reader.readFrom(new ByteArrayInputStream(file));
     }
     return positions.get(checkpoint);
+  }
+
+  @Override
+  public InputStream open(String file, long offset) throws IOException {
+    byte[] bytes =
+        files(FilenameUtils.getPathNoEndSeparator(file)).get(FilenameUtils.getName(file));
+    if (bytes == null) {
+      throw new FileNotFoundException(file);
+    }
+    return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
+  }
+
+  @Override
+  public void delete(String file) {
+    files(FilenameUtils.getPathNoEndSeparator(file)).remove(FilenameUtils.getName(file));
   }
 
   @Override

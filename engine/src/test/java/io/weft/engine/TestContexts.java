@@ -27,8 +27,10 @@ final class TestContexts {
             model,
             TrainingKind.methodOf(model.learner()),
             Schema.LIBSVM,
-            encoding);
-    ModelExport export = new ModelExport(card, model.tables(), null, 0, null, () -> {});
+            encoding,
+            List.of(),
+            null);
+    ModelExport export = new ModelExport(card, model.tables(), null, 0, () -> {});
     return new WorkerContext(settings, model, input, dialer, monitor, export);
   }
 }

@@ -68,7 +68,8 @@ record DemoReport(
   }
 
   private double measure(String name) {
-    Map<String, Number> measures = Objects.requireNonNullElse(summary.validation(), Map.of());
+    Map<String, Number> measures =
+        Summary.numbersIn(Objects.requireNonNullElse(summary.validation(), Map.of()));
     return measures.getOrDefault(name, Double.NaN).doubleValue();
   }
 }

@@ -27,7 +27,7 @@ final class LocalSubmit {
   static boolean isAskedFor(List<String> words) {
     List<String> own = ownWords(words);
     return own.contains(FLAG)
-        && List.of("submit", "predict").contains(own.get(0))
+        && List.of("submit", "predict", "evaluate").contains(own.get(0))
         && !own.contains("--help")
         && !own.contains("-h");
   }

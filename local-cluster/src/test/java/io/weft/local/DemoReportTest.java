@@ -7,6 +7,7 @@ import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.Test;
@@ -39,7 +40,9 @@ public class DemoReportTest {
             0,
             0,
             0,
-            measures,
+            new HashMap<>(measures),
+            null,
+            null,
             null,
             null,
             "",

@@ -85,7 +85,8 @@ final class ServerFixture {
         tables,
         settings,
         schedule -> new LearningSettings(settings, schedule.rows()),
-        shard -> {},
+        (shard, schedule, onProgress) -> {},
+        null,
         new Background(null, Runnable::run, Runnable::run, new ProgressMonitor(() -> 0)),
         reporter);
   }

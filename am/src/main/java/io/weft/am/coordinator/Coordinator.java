@@ -120,7 +120,13 @@ public final class Coordinator {
     output = new OutputStagingFolder(context);
     JobDriver.Dependencies dependencies =
         new JobDriver.Dependencies(
-            context, tasks.registry, tasks.restartPolicy, checkpoints, output, snapshot);
+            application,
+            context,
+            tasks.registry,
+            tasks.restartPolicy,
+            checkpoints,
+            output,
+            snapshot);
     driver = kind.newDriver().apply(dependencies);
     status =
         new StatusBuilder(

@@ -1,5 +1,6 @@
 package io.weft.am.coordinator;
 
+import io.weft.am.coordinator.builtin.EvaluationJobDriver;
 import io.weft.am.coordinator.builtin.PredictionJobDriver;
 import io.weft.am.coordinator.builtin.TrainingJobDriver;
 import io.weft.am.coordinator.builtin.TrainingRules;
@@ -36,6 +37,10 @@ record JobDriverFactory(
     }
     if (type instanceof JobType.Prediction) {
       return new JobDriverFactory(WorkerCoupling.LOOSE, READING, PredictionJobDriver::new);
+    }
+    if (type instanceof JobType.Evaluation evaluation) {
+      return new JobDriverFactory(
+          WorkerCoupling.LOOSE, READING, it -> new EvaluationJobDriver(it, evaluation));
     }
     WorkerCoupling coupling =
         settings.get(Options.FRAMEWORK).isCollective()

@@ -22,7 +22,7 @@ public final class Page {
   private final String script =
       resource("uplot/uPlot.iife.min.js")
           + "\n"
-          + Stream.of("dom", "charts", "tasks", "events", "page")
+          + Stream.of("dom", "charts", "quality", "tasks", "events", "page")
               .map(name -> resource(name + ".js"))
               .collect(joining("\n"));
   private final String style = resource("uplot/uPlot.min.css") + "\n" + resource("page.css");

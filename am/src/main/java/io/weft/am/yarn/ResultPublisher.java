@@ -1,10 +1,13 @@
 package io.weft.am.yarn;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Suppliers;
 import io.weft.am.coordinator.common.JobOutcome;
 import io.weft.am.coordinator.common.StagedResult;
 import io.weft.am.web.JobView;
 import io.weft.am.web.Page;
+import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.OutputPublisher;
 import io.weft.checkpoint.StoredSummary;
 import io.weft.core.Json;
@@ -15,6 +18,7 @@ import io.weft.core.status.JobState;
 import io.weft.core.status.LastLogs;
 import io.weft.core.status.Summary;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -69,7 +73,7 @@ final class ResultPublisher {
             ? summary.diagnostics()
             : summary.validation() == null
                 ? "Succeeded."
-                : "Succeeded. Validation: " + Json.write(summary.validation());
+                : "Succeeded. Validation: " + Json.write(Summary.numbersIn(summary.validation()));
     return Diagnostics.of(
         headline
             + (end.reports() == null
@@ -95,6 +99,14 @@ final class ResultPublisher {
     } else if (outcome.staged() instanceof StagedResult.Files files) {
       folders.checkOutput();
       publisher.publishResult(folders.owner(), gather(files), files.name(), reports);
+    } else if (outcome.staged() instanceof StagedResult.Text text) {
+      folders.checkOutput();
+      Path folder = folders.results().scratch(text.name());
+      try (OutputStream out =
+          new CheckpointStore(folders.conf()).create(new Path(folder, text.file()))) {
+        out.write(text.text().getBytes(UTF_8));
+      }
+      publisher.publishResult(folders.owner(), folder, text.name(), reports);
     } else {
       try {
         folders.checkOutput();

@@ -106,10 +106,14 @@ function newPlot({ title, lines, fromZero }) {
     null,
     holder,
   );
-  new ResizeObserver(() =>
-    requestAnimationFrame(() => plot.setSize({ width: holder.clientWidth, height: CHART_HEIGHT })),
-  ).observe(holder);
+  followWidth(plot, holder);
   return plot;
+}
+
+function followWidth(plot, holder) {
+  new ResizeObserver(() =>
+    requestAnimationFrame(() => plot.setSize({ width: holder.clientWidth, height: plot.height })),
+  ).observe(holder);
 }
 
 /**

@@ -2,12 +2,7 @@
 
 const POLL_MILLIS = 2000;
 const MOST_EVENTS = 6000;
-const MEASURES = {
-  logloss: "Validation log loss",
-  rmse: "Validation RMSE",
-  auc: "AUC",
-  accuracy: "Accuracy",
-};
+const HEADLINES = ["logloss", "rmse", "auc", "accuracy", "inertia", "reconstructionError"];
 const saved = JSON.parse(byId("data").textContent);
 let job = saved?.job;
 let events = saved?.events ?? [];
@@ -57,6 +52,7 @@ function draw() {
       : "",
   );
 
+  drawQuality(summary);
   drawCharts(overview, events);
   drawTasks(job, events, logs);
   drawEvents(events);
@@ -110,9 +106,10 @@ function drawTraining({ training, past }) {
 function figures({ overview, summary }) {
   const { status, past, secondsLeft } = overview;
   const last = (curve) => past.curves[curve]?.at(-1).value;
-  const { rows, ...validation } = summary?.validation ?? {};
   const measures = summary?.validation
-    ? Object.entries(validation).map(([name, value]) => [MEASURES[name] ?? name, value, measure])
+    ? numbersIn(summary.validation)
+        .filter(([name]) => HEADLINES.includes(name))
+        .map(([name, value]) => [MEASURES[name], value, measure])
     : [["Validation loss", last("validation"), measure]];
   const running = status.tasks.filter((task) => task.state === "RUNNING").length;
   return [

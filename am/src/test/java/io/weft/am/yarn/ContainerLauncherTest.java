@@ -56,6 +56,7 @@ public class ContainerLauncherTest {
             Map.of(),
             List.of(),
             List.of(),
+            Map.of(),
             List.of(),
             List.of(),
             null,

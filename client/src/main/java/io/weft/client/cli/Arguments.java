@@ -162,7 +162,7 @@ public record Arguments(Command command, CommandLine line, Optional<List<String>
         org.apache.commons.cli.Option.builder(DEFINE).numberOfArgs(2).valueSeparator('=').build());
     command.settings().forEach(row -> grammar.addOption(null, row.name(), !row.isSwitch(), ""));
     return switch (command) {
-      case STATUS -> grammar.addOption(null, JSON, false, "");
+      case STATUS, INSPECT, LIST -> grammar.addOption(null, JSON, false, "");
       case LOGS, THREADS -> grammar.addOption(null, TASK, true, "");
       case SCALE -> grammar.addOption(null, WORKERS, true, "");
       default -> grammar;

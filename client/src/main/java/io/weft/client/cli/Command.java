@@ -11,6 +11,9 @@ import java.util.List;
 public enum Command {
   SUBMIT(0, "[options] [-- COMMAND ...]", "Run a job and follow it"),
   PREDICT(0, "[options]", "Score rows with a saved model, as a job, and follow it"),
+  EVALUATE(0, "[options]", "Measure a saved model on labelled rows, or two side by side, as a job"),
+  INSPECT(1, "DIR [--json]", "Show a saved model. It needs no cluster"),
+  LIST(0, "[--json]", "Show your jobs"),
   STATUS(1, "APP [--json]", "Show a running or ended job"),
   WAIT(1, "APP", "Follow a job to its end, with submit's exit code"),
   LOGS(1, "APP [--task TASK]", "Show the output of a task, such as worker-1, or of all"),
@@ -61,7 +64,7 @@ public enum Command {
   }
 
   public boolean startsAJob() {
-    return this == SUBMIT || this == PREDICT;
+    return this == SUBMIT || this == PREDICT || this == EVALUATE;
   }
 
   int operands() {
@@ -85,7 +88,8 @@ public enum Command {
     return switch (this) {
       case SUBMIT -> option.servesTraining() || option.serves(Option.Use.PROGRAM);
       case PREDICT -> option.serves(Option.Use.PREDICTION);
-      case CHECKPOINTS -> option.serves(Option.Use.CHECKPOINT_COMMANDS);
+      case EVALUATE -> option.serves(Option.Use.EVALUATION);
+      case CHECKPOINTS, INSPECT, LIST -> option.serves(Option.Use.OTHER_COMMANDS);
       case GPU_CHECK -> false;
       default -> option.serves(Option.Use.JOB_COMMANDS);
     };

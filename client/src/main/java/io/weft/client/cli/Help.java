@@ -44,6 +44,11 @@ public final class Help {
     } else if (command == Command.PREDICT) {
       text.append(
           "\n  weft predict --model-dir models/first --input data/today --output scores/today\n");
+    } else if (command == Command.EVALUATE) {
+      text.append(
+          "\n"
+              + "  weft evaluate --model-dir models/new --against models/old --input data/held"
+              + " --output verdicts/new\n");
     }
     for (Option.Group group : Option.Group.values()) {
       List<Option<?>> options = inGroup(command.settings(), group);

@@ -60,13 +60,19 @@ public final class OozieAction implements Terminal.Listener {
     cause = "%s %s: %s".formatted(summary.application(), summary.state(), summary.diagnostics());
     output.put("application", summary.application());
     output.put("state", summary.state().name());
+    Optional.ofNullable(summary.better()).ifPresent(better -> output.put("better", better));
     if (summary.validation() != null) {
-      summary.validation().forEach((name, value) -> output.put(name, value.toString()));
+      Summary.numbersIn(summary.validation())
+          .forEach((name, value) -> output.put(name, value.toString()));
     }
     Optional.ofNullable(summary.modelSha256()).ifPresent(sha -> output.put("modelSha256", sha));
     output.put("badRows", Long.toString(summary.badRows()));
     output.put("recoveries", Integer.toString(summary.recoveries().size()));
     folder.ifPresent(known -> output.put("output", known.toString()));
+    if (summary.against() != null) {
+      Summary.numbersIn(summary.against().validation())
+          .forEach((name, value) -> output.put("against." + name, value.toString()));
+    }
   }
 
   @Override

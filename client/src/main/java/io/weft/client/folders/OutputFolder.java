@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
@@ -58,13 +59,19 @@ public record OutputFolder(
 
   /** Where the result and the report of a job that has succeeded lie, for its user. */
   public String describeResult() {
-    String report = "\nReport: " + new Path(path, JobFiles.REPORT);
+    String report = "Report: " + new Path(path, JobFiles.REPORT);
     try {
-      return OutputRecord.read(conf, path).names().contains(JobFiles.PREDICTIONS)
-          ? "Predictions: " + new Path(path, JobFiles.PREDICTIONS) + report
-          : "Model: " + new Path(path, JobFiles.MODEL) + report;
+      Set<String> names = OutputRecord.read(conf, path).names();
+      if (names.contains(JobFiles.EVALUATION)) {
+        return report;
+      }
+      return (names.contains(JobFiles.PREDICTIONS)
+              ? "Predictions: " + new Path(path, JobFiles.PREDICTIONS)
+              : "Model: " + new Path(path, JobFiles.MODEL))
+          + "\n"
+          + report;
     } catch (IOException e) {
-      return "Output: " + path + report;
+      return "Output: " + path + "\n" + report;
     }
   }
 

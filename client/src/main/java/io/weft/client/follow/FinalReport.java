@@ -5,7 +5,6 @@ import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.Terminal;
 import io.weft.client.folders.OutputFolder;
 import io.weft.client.folders.OutputRepair;
-import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.job.JobFiles;
 import io.weft.core.status.JobEvent;
@@ -15,11 +14,8 @@ import io.weft.core.status.Summary;
 import io.weft.core.status.TrainingReport;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.StringJoiner;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How an ended job did. That is what its master wrote in the output folder or, if it wrote nothing,
@@ -83,16 +79,15 @@ public record FinalReport(
     }
     terminal.say(headline);
     if (summary.validation() != null) {
-      StringJoiner line = new StringJoiner(", ", "Validation: ", "");
-      summary.validation().forEach((name, value) -> line.add(name + " " + format(name, value)));
-      terminal.say(line.toString());
+      terminal.say(
+          summary.against() == null
+              ? "Validation: " + ValidationText.line(summary.validation())
+              : ValidationText.table(summary.validation(), summary.against().validation())
+                  + "\nThe better model: "
+                  + summary.better());
       TrainingReport training = summary.training();
       if (training != null && training.constant() != null) {
-        StringJoiner constant = new StringJoiner(", ", "A constant has: ", "");
-        training
-            .constant()
-            .forEach((name, value) -> constant.add(name + " " + format(name, value)));
-        terminal.say(constant.toString());
+        terminal.say("A constant has: " + ValidationText.line(training.constant()));
       }
     }
     output.map(OutputFolder::describeResult).ifPresent(terminal::say);
@@ -117,14 +112,5 @@ public record FinalReport(
     Optional<JobStatus> lastStatus = folder.lastStatus();
     List<JobEvent> events = lastStatus.isPresent() ? folder.events() : List.of();
     return new FinalReport(summary, events, lastStatus, Optional.of(folder));
-  }
-
-  private static String format(String metric, @Nullable Number value) {
-    if (value == null) {
-      return "undefined";
-    }
-    return metric.equals("rows")
-        ? HumanReadable.number(value.longValue())
-        : String.format(Locale.ROOT, "%.4f", value.doubleValue());
   }
 }

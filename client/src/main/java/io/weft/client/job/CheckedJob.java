@@ -19,8 +19,10 @@ import io.weft.core.storage.Content;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -29,10 +31,10 @@ import java.util.stream.Stream;
 /**
  * A job that has passed every check that needs no YARN, with all that must be staged for it.
  *
- * <p>There is a subclass for each kind of job: {@link TrainingJob}, {@link PredictionJob} and
- * {@link ProgramJob}. Its constructor refuses what that kind cannot run, fills in the kind's
- * defaults, and adds to the collections here. Checking reads the file systems but changes nothing
- * in them. Once {@link #check} has returned, the job does not change either.
+ * <p>There is a subclass for each kind of job: {@link TrainingJob}, {@link PredictionJob}, {@link
+ * EvaluationJob} and {@link ProgramJob}. Its constructor refuses what that kind cannot run, fills
+ * in the kind's defaults, and adds to the collections here. Checking reads the file systems but
+ * changes nothing in them. Once {@link #check} has returned, the job does not change either.
  */
 public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
   /**
@@ -49,7 +51,7 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
   final Map<String, String> identity = new TreeMap<>();
 
   /** The names of the add-on jars that the job cannot run without. */
-  final List<String> requiredAddOns = new ArrayList<>();
+  final Set<String> requiredAddOns = new LinkedHashSet<>();
 
   /**
    * The names of the add-on jars that the job can do without, each with the warning to give if it
@@ -58,6 +60,7 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
   final Map<String, String> optionalAddOns = new TreeMap<>();
 
   final List<LocalizedFile> savedModelFiles = new ArrayList<>();
+  final List<LocalizedFile> streamedFiles = new ArrayList<>();
   final List<String> notes = new ArrayList<>();
   private final List<InputPaths> inputs = new ArrayList<>();
   private final Map<String, Content> plans = new TreeMap<>();
@@ -85,9 +88,11 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
     if (arguments.program().isPresent()) {
       return new ProgramJob(config, arguments.program().get(), warnings);
     }
-    return arguments.command() == Command.PREDICT
-        ? new PredictionJob(config, warnings)
-        : new TrainingJob(config, warnings);
+    return switch (arguments.command()) {
+      case PREDICT -> new PredictionJob(config, warnings);
+      case EVALUATE -> new EvaluationJob(config, warnings);
+      default -> new TrainingJob(config, warnings);
+    };
   }
 
   /** What the master and the containers are told of the job's kind. */
@@ -135,6 +140,11 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
     return savedModelFiles;
   }
 
+  /** The files of saved models that the servers read where they lie. */
+  public List<LocalizedFile> streamedFiles() {
+    return streamedFiles;
+  }
+
   /** The files that tell the tasks how the input is divided, by name. */
   public Map<String, Content> plans() {
     return plans;
@@ -158,7 +168,7 @@ public abstract sealed class CheckedJob permits ModelJob, ProgramJob {
   /** Everything that it reads: its input, the files that it ships and any saved model. */
   public List<InputPaths> sources() {
     List<InputPaths> sources = new ArrayList<>(inputs);
-    for (LocalizedFile file : Iterables.concat(shipped.files(), savedModelFiles)) {
+    for (LocalizedFile file : Iterables.concat(shipped.files(), savedModelFiles, streamedFiles)) {
       sources.add(new InputPaths(file.flag(), List.of(file.source().getPath())));
     }
     return sources;

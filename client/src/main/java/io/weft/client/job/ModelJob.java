@@ -1,22 +1,18 @@
 package io.weft.client.job;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.collect.Maps;
 import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
 import io.weft.api.Target;
 import io.weft.client.cli.ClientConfig;
-import io.weft.client.cli.CommandException;
 import io.weft.client.folders.InputPaths;
 import io.weft.client.folders.JobFolders;
-import io.weft.client.staging.LocalizedFile;
-import io.weft.core.job.Diagnostics;
+import io.weft.client.model.ModelFolder;
 import io.weft.core.job.JobFiles;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.InputFormat;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
 import io.weft.data.file.BadInputException;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
@@ -24,23 +20,20 @@ import io.weft.data.schema.Schema;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.engine.model.ModelCard;
 import io.weft.models.Model;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What training and prediction share: a model that Weft runs itself, on input that is cut into
- * lanes.
+ * What training, prediction and evaluation share: a model that Weft runs itself, on input that is
+ * cut into lanes.
  */
-abstract sealed class ModelJob extends CheckedJob permits TrainingJob, PredictionJob {
+abstract sealed class ModelJob extends CheckedJob permits TrainingJob, ScoringJob {
   private static final int DEFAULT_LANES = 16;
   private static final double LEAST_BUSY = 0.8;
 
@@ -64,46 +57,59 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
     }
   }
 
+  /** Opens the saved model that an option names, which becomes a part of the job's identity. */
+  final ModelFolder openSavedModel(Option<String> option) throws IOException {
+    ModelFolder saved = ModelFolder.open(config().conf(), option.flag(), config().path(option));
+    identity.put(option.flag(), saved.card().sha256());
+    return saved;
+  }
+
   /**
-   * Sets {@code --model} to a saved model's name, and takes its parameters where the user gave
-   * none. Adds its {@link ModelCard} and then its weights to {@link #savedModelFiles}.
-   *
-   * @param option names the model's folder, or the output folder that holds it
+   * The same, and sets {@code --model} to its name, and takes its parameters where the user gave
+   * none.
    */
-  final ModelCard adoptSavedModel(Option<String> option) throws IOException {
-    Path given = config().path(option);
-    FileSystem fs = given.getFileSystem(config().conf());
-    Path folder =
-        fs.exists(new Path(given, ModelCard.FILE)) ? given : new Path(given, JobFiles.MODEL);
-    Path cardFile = new Path(folder, ModelCard.FILE);
-    ModelCard card;
-    try (InputStream in = fs.open(cardFile)) {
-      card = ModelCard.parse(new String(in.readAllBytes(), UTF_8), cardFile);
-      for (Path file : List.of(cardFile, new Path(folder, card.weightsFile()))) {
-        String name = JobFiles.localized(JobFiles.SAVED_MODEL + "/" + file.getName());
-        savedModelFiles.add(new LocalizedFile(option.flag(), name, fs.getFileStatus(file), false));
+  final ModelFolder adoptSavedModel(Option<String> option) throws IOException {
+    ModelFolder saved = openSavedModel(option);
+    update(withModelOf(saved.card(), settings()));
+    return saved;
+  }
+
+  static Settings withModelOf(ModelCard card, Settings given) {
+    Settings settings = given.with(Options.MODEL, card.model());
+    for (Map.Entry<String, String> param : card.params().entrySet()) {
+      if (!given.pairs(Options.PARAM).containsKey(param.getKey())) {
+        settings = settings.withPair(Options.PARAM, param.getKey(), param.getValue());
       }
-    } catch (FileNotFoundException e) {
-      throw CommandException.refused(
-          "%s %s holds no whole model: %s. Name the output folder of a job that succeeded."
-              .formatted(option.flag(), given, Diagnostics.brief(e)));
     }
-    set(Options.MODEL, card.model());
-    Maps.filterKeys(card.params(), name -> !settings().pairs(Options.PARAM).containsKey(name))
-        .forEach((name, value) -> update(settings().withPair(Options.PARAM, name, value)));
-    identity.put(option.flag(), card.sha256());
-    return card;
+    return settings;
+  }
+
+  /**
+   * Has every container get a saved model's card, in the folder that {@link JobFiles} calls {@code
+   * name}. It gets the weights too, unless servers read those where they lie.
+   */
+  final void ship(ModelFolder saved, String name, boolean isServed) {
+    savedModelFiles.addAll(saved.shipped(name, List.of(saved.cardFile())));
+    (isServed ? streamedFiles : savedModelFiles).addAll(saved.shipped(name, saved.weights()));
   }
 
   /** Makes the model once here, so that a wrong class or parameter costs no container. */
   final ModelTraits loadModel(Optional<ModelCard> saved) throws IOException {
     if (get(Options.MODEL).equals(BoostedTrees.NAME)) {
       ROUNDS.forEach(this::takeAsEpochs);
+    }
+    return loadModel(settings(), saved);
+  }
+
+  /** The same for the model of other settings than the job's. */
+  final ModelTraits loadModel(Settings model, Optional<ModelCard> saved) throws IOException {
+    String name = model.get(Options.MODEL);
+    if (name.equals(BoostedTrees.NAME)) {
       requiredAddOns.add(AddOn.XGBOOST);
-    } else if (Model.needsBlas(get(Options.MODEL))) {
+    } else if (Model.needsBlas(name)) {
       requiredAddOns.add(AddOn.BLAS);
     }
-    return ModelTraits.load(config(), shipped().jars(), saved);
+    return ModelTraits.load(config().with(model), shipped().jars(), saved);
   }
 
   final void warnOfIdleGpus(ModelTraits model) {
@@ -165,6 +171,23 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, Predictio
       return plan;
     } catch (BadInputException e) {
       throw input.refusal(e);
+    }
+  }
+
+  /**
+   * Takes {@code --group} from a saved model's columns, unless the user gave it. Refuses one that
+   * LibSVM lacks.
+   */
+  final void adoptGroup(Schema schema, Target target) {
+    if (schema.group() != null) {
+      setDefault(Options.GROUP, schema.group());
+    } else if (settings().has(Options.GROUP) && !get(Options.GROUP).equals("qid")) {
+      throw new BadSettingException("LibSVM has no columns, so --group must be qid.");
+    }
+    if (settings().has(Options.GROUP)
+        && target != Target.BINARY
+        && Model.isBuiltIn(get(Options.MODEL))) {
+      warnOfModel("has no use for --group, which is for two classes.");
     }
   }
 

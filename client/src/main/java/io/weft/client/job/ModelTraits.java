@@ -34,6 +34,7 @@ record ModelTraits(
     Target target,
     Map<String, String> defaults,
     boolean usesGpu,
+    int scoresPerRow,
     List<Table> tables) {
   /** Throws if the model cannot be made, or declares other tables than the saved one has. */
   static ModelTraits load(ClientConfig config, List<LocalizedFile> jars, Optional<ModelCard> saved)
@@ -56,6 +57,7 @@ record ModelTraits(
           learner.target(),
           Map.copyOf(learner.defaults()),
           learner.usesGpu(),
+          learner.scoresPerRow(),
           model.tables());
     }
   }

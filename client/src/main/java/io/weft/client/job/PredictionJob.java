@@ -3,54 +3,50 @@ package io.weft.client.job;
 import com.google.common.collect.Maps;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
-import io.weft.client.cli.CommandException;
-import io.weft.client.folders.JobFolders;
-import io.weft.client.staging.LocalizedFile;
-import io.weft.core.HumanReadable;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
-import io.weft.data.format.ReadOptions;
+import io.weft.data.plan.InputPlan;
+import io.weft.data.schema.InputExcerpt;
 import io.weft.engine.model.ModelCard;
+import io.weft.engine.model.Predictor;
+import io.weft.engine.predict.PredictionColumns;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A job that scores rows with a saved model. It has no server, and writes no checkpoint. */
-final class PredictionJob extends ModelJob {
+/** A job that scores rows with a saved model. */
+final class PredictionJob extends ScoringJob {
   PredictionJob(ClientConfig config, Consumer<String> warnings) throws IOException {
-    super(
-        require(config, Command.PREDICT, Options.MODEL_DIR, Options.INPUT_PATHS, Options.OUTPUT),
-        JobFolders.withoutCheckpoints(config),
-        warnings);
-    update(settings().with(Options.SERVERS, "0").without(Options.VALIDATION));
-    ModelCard card = adoptSavedModel(Options.MODEL_DIR);
-    // Each worker maps the whole model, which YARN counts as its memory.
-    LocalizedFile weights = savedModelFiles.get(1);
-    long modelBytes = weights.source().getLen();
-    long workerBytes = (long) get(Options.WORKER_MEMORY) << 20;
-    if (modelBytes > workerBytes / 2) {
-      throw CommandException.refused(
-          "The model has %s, and a worker can hold half of its %s. Raise --worker-memory."
-              .formatted(HumanReadable.size(modelBytes), HumanReadable.size(workerBytes)));
-    }
-
+    super(config, Command.PREDICT, warnings);
+    ModelCard card = saved.card();
+    ship(saved, JobFiles.SAVED_MODEL, !place(List.of(saved)).isEmpty());
     ModelTraits model = loadModel(Optional.of(card));
     warnOfIdleGpus(model);
-    ReadOptions reading =
-        readOptions(
-            model.target(),
-            get(Options.ID),
-            new ReadOptions.Typing(
-                List.of(),
-                settings().find(Options.MISSING).orElse(null),
-                null,
-                card.schema().hashing(),
-                false,
-                false));
-    list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, card.schema(), false);
+    InputPlan plan =
+        list(
+            Options.INPUT_PATHS,
+            JobFiles.INPUT_PLAN,
+            readOptions(card, get(Options.ID), null),
+            card.schema(),
+            false);
+    List<String> written =
+        PredictionColumns.of(
+                get(Options.OUTPUT_FORMAT),
+                plan.layout(),
+                card.target(),
+                Predictor.valueNames(card, model.scoresPerRow()))
+            .names();
+    for (int i = 0; i < plan.idNames().size(); i++) {
+      if (!written.get(i).equals(plan.idNames().get(i))) {
+        notes.add(
+            "Column %s is written as %s, since its name is taken."
+                .formatted(
+                    InputExcerpt.name(plan.idNames().get(i)), InputExcerpt.name(written.get(i))));
+      }
+    }
   }
 
   @Override

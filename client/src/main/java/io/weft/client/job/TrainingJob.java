@@ -9,6 +9,7 @@ import io.weft.client.cli.ClientConfig;
 import io.weft.client.cli.Command;
 import io.weft.client.cli.CommandException;
 import io.weft.client.folders.JobFolders;
+import io.weft.client.model.ModelFolder;
 import io.weft.core.features.Column;
 import io.weft.core.features.FeatureRules;
 import io.weft.core.job.JobFiles;
@@ -19,9 +20,11 @@ import io.weft.core.settings.Mode;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.training.TrainingMethod;
 import io.weft.data.format.InputLayout;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
+import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Schema;
 import io.weft.engine.model.ModelCard;
 import io.weft.models.Model;
@@ -47,6 +50,7 @@ final class TrainingJob extends ModelJob {
   /** In LibSVM, whose width is not known yet, constraints are tried out on this many features. */
   private static final int MOST_CONSTRAINED = 10_000;
 
+  private final Optional<InitialModel> start;
   private final Optional<ModelCard> initial;
   private final ModelTraits model;
   private boolean hasOwnBoostingParams;
@@ -68,7 +72,8 @@ final class TrainingJob extends ModelJob {
           "--quorum %s has no meaning in async mode. Leave one of them out."
               .formatted(get(Options.QUORUM)));
     }
-    initial = settings().has(Options.INIT_MODEL) ? Optional.of(adoptInitial()) : Optional.empty();
+    start = settings().has(Options.INIT_MODEL) ? Optional.of(adoptInitial()) : Optional.empty();
+    initial = start.map(from -> from.saved().card());
     model = loadModel(initial);
     warnOfUnusedOptions(given);
     if (get(Options.PATIENCE) > 0 && get(Options.VALIDATION).isEmpty()) {
@@ -222,15 +227,18 @@ final class TrainingJob extends ModelJob {
     return require(config, Command.SUBMIT, model, Options.INPUT_PATHS, Options.OUTPUT);
   }
 
-  private ModelCard adoptInitial() throws IOException {
+  private InitialModel adoptInitial() throws IOException {
     Optional<String> given = settings().find(Options.MODEL);
-    ModelCard card = adoptSavedModel(Options.INIT_MODEL);
+    ModelFolder saved = adoptSavedModel(Options.INIT_MODEL);
+    ModelCard card = saved.card();
     if (given.isPresent() && !given.get().equals(card.model())) {
       throw new BadSettingException(
           "--model is %s, but --init-model is a model of %s. Leave one of them out."
               .formatted(given.get(), card.model()));
     }
-    return card;
+    ship(saved, JobFiles.SAVED_MODEL, card.work() == TrainingMethod.GRADIENT);
+    streamedFiles.addAll(saved.shipped(JobFiles.SAVED_MODEL, saved.state()));
+    return new InitialModel(saved);
   }
 
   private boolean isFirstRelease() {
@@ -242,9 +250,7 @@ final class TrainingJob extends ModelJob {
     boolean choosesFeatures = isFirstRelease() || new FeatureOptions(settings(), model).hasRecipe();
     for (Option<?> option : Options.ALL) {
       boolean isUsed =
-          option.serves(method)
-              && (choosesFeatures || !option.equals(Options.FEATURES))
-              && !(option.equals(Options.GROUP) && Model.isBuiltIn(get(Options.MODEL)));
+          option.serves(method) && (choosesFeatures || !option.equals(Options.FEATURES));
       if (given.has(option) && option.servesTraining() && !isUsed) {
         warnOfModel("has no use for " + option.flag() + ".");
       }
@@ -284,11 +290,37 @@ final class TrainingJob extends ModelJob {
     ReadOptions reading = readOptions(model.target(), List.of(), features.typing());
     Schema known = initial.map(ModelCard::schema).orElse(null);
     InputPlan plan = list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, known, true);
+    if (start.isPresent()) {
+      plan = gainColumns(start.get(), plan, reading);
+      notes.add(start.get().describe(plan.schema(), get(Options.OPTIMIZER)));
+    }
+    adoptGroup(plan.schema(), model.target());
     list(Options.VALIDATION, JobFiles.VALIDATION_PLAN, reading, plan.schema(), true);
     rules = features.rules(plan, initial);
     if (plan.schema().isTable() && initial.isEmpty()) {
       notes.addAll(ColumnNotes.of(plan, get(Options.IGNORE)));
     }
     return plan.layout();
+  }
+
+  /** The plan of the input with any new columns as features, if the model can take those. */
+  private InputPlan gainColumns(InitialModel from, InputPlan plan, ReadOptions reading)
+      throws IOException {
+    List<String> names = from.newColumns(plan.layout(), reading);
+    if (names.isEmpty()) {
+      return plan;
+    }
+    if (!from.canGainColumns()) {
+      notes.add(
+          "--model %s cannot gain columns, so these are left out: %s."
+              .formatted(get(Options.MODEL), InputExcerpt.names(names, 8)));
+      return plan;
+    }
+    return list(
+        Options.INPUT_PATHS,
+        JobFiles.INPUT_PLAN,
+        reading,
+        from.withColumns(names, plan, reading, config().conf()),
+        true);
   }
 }

@@ -28,7 +28,9 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -97,6 +99,7 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
             job.fingerprint(),
             masterFiles,
             taskFiles,
+            streamedFiles(),
             jars.stream().map(LocalizedFile::name).toList(),
             libraryPath,
             kerberos,
@@ -125,6 +128,22 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
       // If the file system itself is down, staging fails too, and says so.
     }
     return stage(JobFiles.JAR, jar.runtime()::copyTo);
+  }
+
+  /** A file that only this machine has is copied to the staging folder. */
+  private Map<String, String> streamedFiles() throws IOException {
+    boolean sharesLocalFiles =
+        FileSystem.getDefaultUri(job.config().conf()).getScheme().equals("file");
+    Map<String, String> uris = new TreeMap<>();
+    for (LocalizedFile file : job.streamedFiles()) {
+      FileStatus source =
+          file.isLocal() && !sharesLocalFiles
+              ? staging.write(
+                  "streamed-" + uris.size(), out -> file.copyTo(job.config().conf(), out))
+              : file.source();
+      uris.put(file.name(), source.getPath().toString());
+    }
+    return uris;
   }
 
   private ShippedFile stage(String name, Content content) throws IOException {

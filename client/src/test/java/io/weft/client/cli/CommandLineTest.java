@@ -121,7 +121,10 @@ public class CommandLineTest {
     String ofSubmit = client.out();
     assertThat(client.run("predict", "--help")).isZero();
     assertThat(client.out()).doesNotContain("--epochs");
-    assertThat(ofSubmit + client.out()).contains(Options.ALL.stream().map(Option::flag).toList());
+    String ofPredict = client.out();
+    assertThat(client.run("evaluate", "--help")).isZero();
+    assertThat(ofSubmit + ofPredict + client.out())
+        .contains(Options.ALL.stream().map(Option::flag).toList());
     assertThat(client.err()).isEmpty();
   }
 

@@ -101,6 +101,7 @@ public class FrameworkLaunchTest {
             Map.of(),
             List.of(),
             List.of(),
+            Map.of(),
             List.of(),
             List.of(),
             null,

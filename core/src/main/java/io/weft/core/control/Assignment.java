@@ -1,9 +1,13 @@
 package io.weft.core.control;
 
 import io.weft.core.net.Address;
+import io.weft.core.status.ModelOrigin;
+import io.weft.core.storage.ModelPart;
+import io.weft.core.training.GroupScores;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a task should be doing. */
@@ -19,23 +23,64 @@ public sealed interface Assignment {
   /** Sum up what these lanes' training rows hold. */
   record Profile(List<LaneRowCounts> lanes) implements Assignment {}
 
-  /** Score these lanes' rows, each into a new file in {@code folder}. */
-  record Predict(List<Integer> lanes, String folder) implements Assignment {}
+  /**
+   * Score these lanes' rows, each into a new file in {@code folder}.
+   *
+   * @param servers null if the worker holds the model itself
+   */
+  record Predict(List<Integer> lanes, String folder, @Nullable Servers servers)
+      implements Assignment {}
 
   /** Claim these lanes on every server and train them to their end. */
   record Train(List<LaneRowCounts> lanes, Servers servers, Schedule schedule)
       implements Assignment {}
 
-  /** Score these lanes' validation rows with the model that the servers and the checkpoint hold. */
-  record Validate(List<LaneRowCounts> lanes, Servers servers, String checkpoint)
+  /**
+   * Score these lanes' validation rows with the model that the servers and the checkpoint hold.
+   *
+   * @param servers null if the worker holds the model itself
+   * @param inFull whether more is wanted than the loss
+   * @param groupFolder where to write each lane's scores by group; null if there are no groups
+   */
+  record Validate(
+      List<LaneRowCounts> lanes,
+      @Nullable Servers servers,
+      String checkpoint,
+      boolean inFull,
+      @Nullable String groupFolder)
       implements Assignment {}
 
-  /** Write the model in a checkpoint to {@code folder}, which exists and is for this try alone. */
-  record Export(String checkpoint, String folder) implements Assignment {}
+  /** Work out the AUC of each group in these buckets. */
+  record MeasureGroups(List<GroupScores.Bucket> buckets, String folder) implements Assignment {}
+
+  /**
+   * Do a step of an evaluation with one of the job's saved models, named as in {@code JobFiles}.
+   */
+  record Evaluate(String model, Assignment step) implements Assignment {}
+
+  /**
+   * Write the model in a checkpoint to {@code folder}, which exists and is for this try alone.
+   *
+   * @param servers the parameter servers, which hold that model; null if the job has none
+   * @param parts what those have written to the folder
+   * @param sample the lanes on whose first rows the columns' importance is measured
+   */
+  record Export(
+      String checkpoint,
+      String folder,
+      @Nullable Servers servers,
+      List<ModelPart> parts,
+      List<LaneRowCounts> sample,
+      ModelOrigin origin,
+      @Nullable Map<String, Object> validation)
+      implements Assignment {}
 
   /**
    * Be server {@code index} of {@code count}. A generation that is new to the server makes it drop
-   * what it holds and load {@code checkpoint} or, with none, start from nothing.
+   * what it holds and load {@code checkpoint} or, with none, start from nothing. In a job that does
+   * not train, {@code checkpoint} names one of its saved models.
+   *
+   * @param export a folder to write this server's part of the model to
    */
   record Serve(
       long generation,
@@ -43,8 +88,19 @@ public sealed interface Assignment {
       int count,
       Schedule schedule,
       @Nullable String checkpoint,
-      @Nullable Cut cut)
-      implements Assignment {}
+      @Nullable Cut cut,
+      @Nullable String export)
+      implements Assignment {
+    public Serve(
+        long generation,
+        int index,
+        int count,
+        Schedule schedule,
+        @Nullable String checkpoint,
+        @Nullable Cut cut) {
+      this(generation, index, count, schedule, checkpoint, cut, null);
+    }
+  }
 
   /**
    * Run the user's program. A run that is new to the agent ends any other, restores its checkpoint

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
  * One lane's predictions.
  *
  * @param file its name in the folder that the worker was given
+ * @param escapedCells those that got an apostrophe, so that no spreadsheet runs them
  */
 public record LaneOutput(
     int lane,
@@ -13,4 +14,5 @@ public record LaneOutput(
     long rows,
     long badRows,
     @Nullable String firstBadRow,
-    long skippedLines) {}
+    long skippedLines,
+    long escapedCells) {}

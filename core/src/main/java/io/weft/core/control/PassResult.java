@@ -1,6 +1,7 @@
 package io.weft.core.control;
 
 import io.weft.core.features.LaneProfile;
+import io.weft.core.training.GroupScores;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.LaneScores;
 import java.util.List;
@@ -18,6 +19,9 @@ public sealed interface PassResult {
 
   /** Of {@link Assignment.Validate}. */
   record Validated(List<LaneScores> lanes) implements PassResult {}
+
+  /** Of {@link Assignment.MeasureGroups}. */
+  record GroupsMeasured(List<GroupScores.Sum> buckets) implements PassResult {}
 
   /** Of {@link Assignment.Export}. */
   record Exported(String sha256) implements PassResult {}

@@ -1,5 +1,6 @@
 package io.weft.core.control;
 
+import io.weft.core.storage.ModelPart;
 import io.weft.core.storage.StoredFile;
 import io.weft.core.training.TrainingPosition;
 import java.util.List;
@@ -62,6 +63,12 @@ public sealed interface TaskState {
 
     /** Has applied every batch of every epoch. */
     record Finished() implements Stage {}
+
+    /** Has written its part of the model to this folder. */
+    record Exported(String folder, ModelPart part) implements Stage {}
+
+    /** Could not write its part of the model to this folder. */
+    record ExportFailed(String folder, String reason) implements Stage {}
   }
 
   /** How far a server is with a {@link Assignment.Cut}. */

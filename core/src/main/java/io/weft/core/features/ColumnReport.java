@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,17 +19,29 @@ import org.jspecify.annotations.Nullable;
 public record ColumnReport(String type, String features, int count, List<String> names) {
   private static final int MOST_NAMES = 100;
 
+  /** One report for each column. */
+  public static List<ColumnReport> ofEach(List<Column> columns, Encoding encoding) {
+    int[] first = Column.firstFields(columns);
+    return IntStream.range(0, columns.size())
+        .mapToObj(
+            place -> {
+              Column column = columns.get(place);
+              return new ColumnReport(
+                  Ascii.toLowerCase(column.type().name()).replace('_', ' '),
+                  describe(column, encoding.recipe(), first[place]),
+                  1,
+                  List.of(column.name()));
+            })
+        .toList();
+  }
+
   /** One report for each way in which columns were treated. */
   public static List<ColumnReport> of(List<Column> columns, Encoding encoding) {
-    int[] first = Column.firstFields(columns);
     Map<List<String>, List<String>> names = new LinkedHashMap<>();
-    for (int place = 0; place < columns.size(); place++) {
-      Column column = columns.get(place);
-      String type = Ascii.toLowerCase(column.type().name()).replace('_', ' ');
-      String features = describe(column, encoding.recipe(), first[place]);
+    for (ColumnReport column : ofEach(columns, encoding)) {
       names
-          .computeIfAbsent(List.of(type, features), unused -> new ArrayList<>())
-          .add(column.name());
+          .computeIfAbsent(List.of(column.type, column.features), unused -> new ArrayList<>())
+          .addAll(column.names);
     }
     List<ColumnReport> reports = new ArrayList<>();
     names.forEach(

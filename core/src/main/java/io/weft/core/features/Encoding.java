@@ -1,6 +1,8 @@
 package io.weft.core.features;
 
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,5 +37,37 @@ public record Encoding(
     public double undo(double value) {
       return value * deviation + mean;
     }
+  }
+
+  /**
+   * This encoding for a table that has gained columns at its end. The fields that it has stay as
+   * they are.
+   *
+   * @param whole worked out afresh, for all the columns
+   */
+  public Encoding extendedBy(Encoding whole) {
+    Recipe old = Objects.requireNonNull(recipe);
+    Recipe fresh = Objects.requireNonNull(whole.recipe);
+    // A scale does not say which column its key is of, so new ones could change an old column.
+    boolean hasEntries =
+        old.fields().stream().anyMatch(field -> field.features().contains(Recipe.Kind.ENTRIES));
+    return new Encoding(
+        classes,
+        label,
+        whole.features,
+        whole.entriesPerRow,
+        extended(columns, whole.columns),
+        categories,
+        new Recipe(
+            extended(old.fields(), fresh.fields()),
+            old.crosses(),
+            old.bucketValue(),
+            (hasEntries ? old : fresh).sparse(),
+            old.bias(),
+            old.slopes()));
+  }
+
+  private static <T> List<T> extended(List<T> old, List<T> whole) {
+    return Stream.concat(old.stream(), whole.stream().skip(old.size())).toList();
   }
 }

@@ -20,12 +20,20 @@ public final class JobFiles {
   /** Under FOLDER in containers: the saved model that the job starts from, or scores with. */
   public static final String SAVED_MODEL = "model";
 
+  /** Beside it: the second model of an evaluation, whose plan is {@link #VALIDATION_PLAN}. */
+  public static final String RIVAL_MODEL = "against";
+
   /** In the staging folder: Hadoop credentials with the job's secret, for the owner's commands. */
   public static final String SECRET = "secret";
 
   // In the output folder.
   public static final String MODEL = "model";
   public static final String PREDICTIONS = "predictions";
+  public static final String EVALUATION = "evaluation";
+
+  /** In {@link #EVALUATION}: names the better model. */
+  public static final String BETTER_MODEL = "better.json";
+
   public static final String SUMMARY = "summary.json";
   public static final String EVENTS = "events.jsonl";
   public static final String REPORT = "report.html";
@@ -42,7 +50,9 @@ public final class JobFiles {
 
   /** All the names that jobs' results and reports have in an output folder. */
   public static final List<String> RESULTS =
-      Stream.concat(REPORTS.stream(), Stream.of(SUCCESS, MODEL, PREDICTIONS, UNFINISHED)).toList();
+      Stream.concat(
+              REPORTS.stream(), Stream.of(SUCCESS, MODEL, PREDICTIONS, EVALUATION, UNFINISHED))
+          .toList();
 
   private JobFiles() {}
 

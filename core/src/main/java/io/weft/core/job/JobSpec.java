@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint the settings that shape the model, and the input's identity
  * @param masterFiles what every container needs, the master's too. The spec cannot list itself.
  * @param taskFiles what only workers and servers need
+ * @param streamedFiles the URIs of the files that are read where they lie, by the names that they
+ *     would have in a container
  * @param classPath the user's jars, relative to a container's working folder
  * @param libraryPath folders of native libraries, relative to a container's working folder
  * @param kerberos null unless the cluster is secure
@@ -36,6 +38,7 @@ public record JobSpec(
     Map<String, String> fingerprint,
     List<ShippedFile> masterFiles,
     List<ShippedFile> taskFiles,
+    Map<String, String> streamedFiles,
     List<String> classPath,
     List<String> libraryPath,
     @Nullable Kerberos kerberos,

@@ -1,9 +1,12 @@
 package io.weft.core.job;
 
 import io.weft.api.Target;
+import io.weft.core.features.Column;
 import io.weft.core.features.Encoding;
 import io.weft.core.features.FeatureRules;
+import io.weft.core.status.ModelChoice;
 import io.weft.core.training.TrainingMethod;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +33,37 @@ public sealed interface JobType {
     public Training(TrainingMethod method, Target target, @Nullable Encoding inherited) {
       this(method, target, inherited, FeatureRules.NONE, 1);
     }
+
+    /** Whether the input has columns beyond those of the saved model that the job starts from. */
+    public boolean gainsColumns() {
+      return inherited != null
+          && Column.firstFields(rules.columns())[rules.columns().size()]
+              > inherited.columns().size();
+    }
   }
 
-  /** Scores rows with a saved model. It has no server and no checkpoint. */
+  /** Scores rows with a saved model. It has no checkpoint, and servers only for a large model. */
   record Prediction() implements JobType {}
+
+  /**
+   * Measures a saved model, or two in turn. It has no checkpoint.
+   *
+   * @param models that of {@code --model-dir}, and then any of {@code --against}
+   */
+  record Evaluation(Target target, List<Measured> models) implements JobType {
+    /**
+     * One model of an evaluation.
+     *
+     * @param name its folder's, in a container
+     * @param isServed whether the servers hold it, and not each worker
+     */
+    public record Measured(
+        String name,
+        ModelChoice saved,
+        List<String> classes,
+        Encoding.Scale label,
+        boolean isServed) {}
+  }
 
   /** Runs the user's own command in each container. It has no lanes. */
   record Program() implements JobType {

@@ -38,12 +38,16 @@ public record Option<T>(
     BOOSTING,
     /** Scoring rows with {@code predict}. */
     PREDICTION,
+    /** Measuring a saved model with {@code evaluate}. */
+    EVALUATION,
     /** Running the user's own program. */
     PROGRAM,
     /** The commands that take an application id, such as {@code status}. */
     JOB_COMMANDS,
-    /** {@code checkpoints list} and {@code checkpoints verify}. */
-    CHECKPOINT_COMMANDS,
+    /**
+     * The commands that only look, such as {@code checkpoints}, {@code inspect} and {@code list}.
+     */
+    OTHER_COMMANDS,
     /** The option shapes the model, so a job resumes only from checkpoints that agree on it. */
     FINGERPRINT;
 
@@ -64,7 +68,7 @@ public record Option<T>(
     TRAINING("Training", Use.TRAINING),
     INPUT("Input", Use.JOBS),
     PROGRAM("Your own program", ImmutableSet.of(Use.PROGRAM)),
-    PREDICTION("Prediction", ImmutableSet.of(Use.PREDICTION)),
+    SAVED_MODEL("Using a model", ImmutableSet.of(Use.PREDICTION, Use.EVALUATION)),
     SECURITY("Security", Use.JOBS);
 
     private final String title;

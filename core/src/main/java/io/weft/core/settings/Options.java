@@ -2,9 +2,9 @@ package io.weft.core.settings;
 
 import static io.weft.core.settings.Option.Group.INPUT;
 import static io.weft.core.settings.Option.Group.LIMITS;
-import static io.weft.core.settings.Option.Group.PREDICTION;
 import static io.weft.core.settings.Option.Group.PROGRAM;
 import static io.weft.core.settings.Option.Group.RESULTS;
+import static io.weft.core.settings.Option.Group.SAVED_MODEL;
 import static io.weft.core.settings.Option.Group.SECURITY;
 import static io.weft.core.settings.Option.Group.SHIPPING;
 import static io.weft.core.settings.Option.Group.SIZE;
@@ -38,6 +38,9 @@ public final class Options {
 
   /** The most servers that a job can have. */
   public static final int MAX_SERVERS = 1024;
+
+  /** A key that has no weights yet has ten bits for its count, and ten for its age. */
+  private static final int MOST_COUNTED = 1000;
 
   private static final ImmutableList.Builder<Option<?>> ROWS = ImmutableList.builder();
 
@@ -76,7 +79,8 @@ public final class Options {
   public static final Option<Integer> SERVERS =
       add(SIZE, "servers", "N", "1", Parsers.integer(0, MAX_SERVERS),
           "Parameter servers. kmeans, pca and xgboost always have one. For your own program"
-              + " the default is 0, or 1 if its framework needs one, as mxnet does.");
+              + " the default is 0, or 1 if its framework needs one, as mxnet does. predict and"
+          + " evaluate start as many as a model needs that is too large for a worker.");
   public static final Option<Integer> WORKER_GPUS =
       add(SIZE, "worker-gpus", "N", "0", Parsers.integer(0, 1024),
           "GPUs for each worker, asked of YARN as a count of yarn.io/gpu.");
@@ -225,7 +229,7 @@ public final class Options {
       add(TRAINING, "lanes", "N", null, Parsers.integer(1, MAX_LANES),
           "Equal parts of the input, which move between workers. The job cannot have more"
               + " workers. Default: 16, or the most workers if that is more.",
-          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PREDICTION, Use.FINGERPRINT);
+          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.PREDICTION, Use.EVALUATION, Use.FINGERPRINT);
   public static final Option<Features> FEATURES =
       add(TRAINING, "features", "auto|plain", "auto", Parsers.choice(Features.class),
           "What a built-in model makes of the columns. auto adds buckets, exact values and the"
@@ -241,11 +245,21 @@ public final class Options {
               + " the later word.", Use.FINGERPRINT);
   public static final Option<String> INIT_MODEL =
       add(TRAINING, "init-model", "DIR", null, Parsers::text,
-          "Start from this saved model, with its parameters, columns, classes and scaling.");
+          "Go on from this saved model, with its parameters, features and optimizer's state. It gains"
+          + " any new columns. DIR is as for predict's --model-dir.");
+  public static final Option<Integer> MIN_COUNT =
+      add(TRAINING, "min-count", "N", "1", Parsers.integer(1, MOST_COUNTED),
+      "A key gets weights only once N rows have had it, here or in earlier jobs of the chain.",
+      Use.GRADIENT, Use.FINGERPRINT);
+  public static final Option<Integer> EXPIRE_AFTER =
+      add(TRAINING, "expire-after", "N", null, Parsers.integer(1, MOST_COUNTED),
+      "Along a chain of --init-model jobs, drop a key that the last N jobs did not see. Default:"
+          + " never.",
+      Use.GRADIENT, Use.FINGERPRINT);
 
   public static final Option<List<String>> INPUT_PATHS =
       add(INPUT, "input", "PATH,...", "", Parsers::list,
-          "Training rows: files, folders or globs. Required.");
+          "The rows: files, folders or globs. Required.");
   public static final Option<List<String>> VALIDATION =
       add(INPUT, "validation", "PATH,...", "", Parsers::list,
           "Rows on which to measure the model.", Use.GRADIENT, Use.PASSES, Use.BOOSTING);
@@ -259,12 +273,13 @@ public final class Options {
               + " A class of your own may have several: A,B.", Use.FINGERPRINT);
   public static final Option<String> GROUP =
       add(INPUT, "group", "COL", null, Parsers::text,
-          "The column that says which rows belong together, for a class of your own.",
-          Use.GRADIENT, Use.PASSES, Use.FINGERPRINT);
+          "The column that says which rows belong together, or qid in LibSVM. Two classes then also get"
+          + " the mean AUC within groups. The column stays a feature.",
+      Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.EVALUATION, Use.FINGERPRINT);
   public static final Option<String> WEIGHT =
       add(INPUT, "weight", "COL", null, Parsers::text,
           "The column that says how much each row counts.",
-          Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.FINGERPRINT);
+      Use.GRADIENT, Use.PASSES, Use.BOOSTING, Use.EVALUATION, Use.FINGERPRINT);
   public static final Option<List<String>> CATEGORICAL =
       add(INPUT, "categorical", "COL,...", "", Parsers::list,
           "Columns that are categories although they look like numbers. 2-5 is a range.",
@@ -305,20 +320,30 @@ public final class Options {
           Use.FINGERPRINT);
 
   public static final Option<String> MODEL_DIR =
-      add(PREDICTION, "model-dir", "DIR", null, Parsers::text,
-          "A saved model, or the output folder that holds it. Required.");
+      add(SAVED_MODEL, "model-dir", "DIR", null, Parsers::text,
+          "A saved model, the output folder that holds it, or the output folder of evaluate, which"
+          + " stands for the better model. Required.");
   public static final Option<List<String>> ID =
-      add(PREDICTION, "id", "COL,...", "", Parsers::list,
-          "Columns to copy into each row of the predictions.", Use.FINGERPRINT);
+      add(SAVED_MODEL, "id", "COL,...", "", Parsers::list,
+          "Columns to copy into each row of the predictions.",
+      Use.PREDICTION, Use.FINGERPRINT);
+  public static final Option<OutputFormat> OUTPUT_FORMAT =
+      add(SAVED_MODEL, "output-format", "csv|parquet", "csv", Parsers.choice(OutputFormat.class),
+      "How the predictions are written. In Parquet the --id columns keep their types.",
+      Use.PREDICTION, Use.FINGERPRINT);
+  public static final Option<String> AGAINST =
+      add(SAVED_MODEL, "against", "DIR", null, Parsers::text,
+      "A second model, to measure on the same rows and show beside the first.",
+      Use.EVALUATION);
 
   public static final Option<String> PRINCIPAL =
       add(SECURITY, "principal", "NAME", null, Parsers::text,
           "The Kerberos principal to run as. With --keytab, the job outlives its delegation"
-              + " tokens.", Use.JOB_COMMANDS, Use.CHECKPOINT_COMMANDS);
+              + " tokens.", Use.JOB_COMMANDS, Use.OTHER_COMMANDS);
   public static final Option<String> KEYTAB =
       add(SECURITY, "keytab", "FILE", null, Parsers::text,
           "That principal's keytab, a local file. It goes to the job's master alone.",
-          Use.JOB_COMMANDS, Use.CHECKPOINT_COMMANDS);
+          Use.JOB_COMMANDS, Use.OTHER_COMMANDS);
   public static final Option<String> VIEW_ACL =
       add(SECURITY, "view-acl", "\"USERS GROUPS\"", " ", value -> value,
           "Who else may see the job's page and logs, where YARN checks ACLs: users, a space"

@@ -5,9 +5,10 @@ import io.weft.core.storage.ContentReader;
 import io.weft.core.storage.StoredFile;
 import io.weft.core.training.TrainingPosition;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.function.Predicate;
 
-/** Where checkpoints are kept. Every call blocks. */
+/** Where checkpoints and models are kept. Every call blocks. */
 public interface Disk {
   /** Writes one file of a checkpoint that is in the making. */
   StoredFile write(String folder, String name, Content content) throws IOException;
@@ -20,6 +21,11 @@ public interface Disk {
    */
   TrainingPosition read(String checkpoint, Predicate<String> wanted, ContentReader reader)
       throws IOException;
+
+  /** Reads a file from an offset on. Nothing is verified. */
+  InputStream open(String file, long offset) throws IOException;
+
+  void delete(String file) throws IOException;
 
   /** Whether a staging folder has been taken away, as it is when its master is replaced. */
   boolean isGone(String folder) throws IOException;

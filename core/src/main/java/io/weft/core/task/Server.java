@@ -8,10 +8,13 @@ import io.weft.core.control.TaskState.Stage;
 import io.weft.core.net.Link;
 import io.weft.core.net.Pings;
 import io.weft.core.storage.DamagedCheckpointException;
+import io.weft.core.storage.ModelPart;
 import io.weft.core.training.Schedule;
 import io.weft.core.training.TrainingPosition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +34,7 @@ import org.slf4j.LoggerFactory;
  * Empty   -> Damaged   the checkpoint failed its checks; the master will name another
  * Serving <-> EpochEnded  in a job that stops early, every lane is at the end of the same epoch
  * Serving -> Finished  every batch has been applied; at once, if the checkpoint had them all
+ * loaded  -> Exported, ExportFailed  it was told to write its part of the model
  * </pre>
  *
  * <p>A server has no thread or socket of its own. Every method but {@link #load} is called on one
@@ -67,6 +71,14 @@ public abstract class Server implements Link.Listener {
 
     TrainingPosition position();
 
+    /**
+     * Writes this server's part of the model, which no longer changes. Called on the background
+     * thread.
+     */
+    default ModelPart export(String folder, ProgressCallback onProgress) throws IOException {
+      throw new UnsupportedOperationException("Only a parameter server has a part of a model.");
+    }
+
     /** Called when a higher generation replaces this one. */
     default void close() {}
   }
@@ -86,6 +98,15 @@ public abstract class Server implements Link.Listener {
   private volatile long generation;
 
   private @Nullable Generation live;
+
+  /**
+   * Where the model is to be written. Read by the writing thread, which gives up when it changes.
+   */
+  private volatile @Nullable String exportFolder;
+
+  /** How that has ended, once it has. */
+  private @Nullable Stage exported;
+
   private Report reported = new Report(0, EMPTY, null);
 
   protected Server(Background background, Reporter reporter) {
@@ -113,7 +134,9 @@ public abstract class Server implements Link.Listener {
     meter.onOrders();
     Assignment.Serve serve = assignment instanceof Assignment.Serve orders ? orders : null;
     if (live != null) {
-      live.onCut(serve != null && serve.generation() == generation ? serve.cut() : null);
+      Assignment.Serve same = serve != null && serve.generation() == generation ? serve : null;
+      live.onCut(same == null ? null : same.cut());
+      followExport(live, same == null ? null : same.export());
     }
     if (serve != null && serve.generation() > generation) {
       begin(serve);
@@ -160,7 +183,9 @@ public abstract class Server implements Link.Listener {
       live.applyDue();
       int ended = live.endedEpoch();
       report(
-          live.isFinished() ? FINISHED : ended > 0 ? new Stage.EpochEnded(ended) : SERVING,
+          exported != null
+              ? exported
+              : live.isFinished() ? FINISHED : ended > 0 ? new Stage.EpochEnded(ended) : SERVING,
           attempt.state());
     }
   }
@@ -196,6 +221,32 @@ public abstract class Server implements Link.Listener {
             onLoadFailed(e);
           }
         });
+  }
+
+  private void followExport(Generation model, @Nullable String folder) {
+    if (Objects.equals(folder, exportFolder)) {
+      return;
+    }
+    exportFolder = folder;
+    exported = null;
+    if (folder != null) {
+      LOG.info("Writing this server's part of the model to {}.", folder);
+      long began = background.monitor().nowNanos();
+      Consumer<Stage> finish =
+          outcome -> {
+            if (folder.equals(exportFolder)) {
+              exported = outcome;
+              settle();
+            }
+          };
+      background.run(
+          () -> model.export(folder, background.progressWhile(() -> folder.equals(exportFolder))),
+          part -> {
+            LOG.info("The part was written in {}.", background.monitor().timeSince(began));
+            finish.accept(new Stage.Exported(folder, part));
+          },
+          e -> finish.accept(new Stage.ExportFailed(folder, e.toString())));
+    }
   }
 
   private void onLoadFailed(IOException e) {

@@ -2,7 +2,6 @@ package io.weft.core.training;
 
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -10,17 +9,10 @@ import java.util.stream.IntStream;
  * its components' names are part of that format.
  *
  * @param loss lower is better
- * @param validation the summary's figures, and {@code constant} those of the best constant. Both
- *     are empty for a round of boosting
  */
-public record EpochScore(
-    double loss, Map<String, Number> validation, Map<String, Number> constant) {
+public record EpochScore(double loss) {
   /** An epoch improves on those before it only by lowering the loss by this share. */
   private static final double LEAST_GAIN = 1e-4;
-
-  public static EpochScore of(double loss) {
-    return new EpochScore(loss, Map.of(), Map.of());
-  }
 
   /** The epoch with the lowest loss, from 1. Of equal ones it is the first, and of none it is 0. */
   public static int best(List<EpochScore> scores) {

@@ -2,15 +2,18 @@ package io.weft.core.training;
 
 import io.weft.core.features.Packed;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One lane's validation, in sums that add up over lanes. All but {@code rows} are weighted.
  *
  * @param loss the log loss for classes; otherwise the squared error or distance
- * @param bins for a binary target, the rows by score in rising order: of each narrow range, its
- *     index and the weights of its positive and its negative rows
+ * @param bins for a binary target, a {@link ScoreHistogram}
  * @param labels the weight of each class; for a regression, the sums of the labels and of their
  *     squares
+ * @param absoluteError of a regression
+ * @param confusion for several classes, the weight of each true class and each predicted one, row
+ *     by row. Empty if there are too many classes
  */
 public record LaneScores(
     int lane,
@@ -19,4 +22,7 @@ public record LaneScores(
     double loss,
     double correct,
     Packed bins,
-    List<Double> labels) {}
+    List<Double> labels,
+    double absoluteError,
+    Packed confusion,
+    @Nullable GroupScores groups) {}

@@ -13,9 +13,15 @@ import io.weft.core.settings.Settings;
  *
  * @param rowWeight what one row counts for. The servers divide a gradient by its rows times this
  * @param holdsRate see {@link #shareOfRate}
+ * @param earlierUpdates those of the earlier jobs whose optimizer's state this one has taken over
  */
 public record LearningSettings(
-    Settings options, double rate, double l2, double rowWeight, boolean holdsRate) {
+    Settings options,
+    double rate,
+    double l2,
+    double rowWeight,
+    boolean holdsRate,
+    long earlierUpdates) {
   /** A default rate that is held is this share of one that falls throughout. */
   private static final double HELD_SHARE = 2.0 / 3;
 
@@ -38,7 +44,7 @@ public record LearningSettings(
 
   /** For a model that has numbers under their places, on rows that each weigh 1. */
   public LearningSettings(Settings options, long rows) {
-    this(options, rate(options, 0), options.find(Options.L2).orElse(1.0 / rows), 1, false);
+    this(options, rate(options, 0), options.find(Options.L2).orElse(1.0 / rows), 1, false, 0);
   }
 
   public static LearningSettings of(Settings options, Schedule schedule, Encoding encoding) {
@@ -56,7 +62,26 @@ public record LearningSettings(
         share * rate(options, builtIn ? encoding.entriesPerRow() : 0),
         options.find(Options.L2).orElse(1.0 / schedule.rows()),
         relative ? schedule.meanWeight() : 1,
-        holdsRate);
+        holdsRate,
+        0);
+  }
+
+  /**
+   * These settings for a job of so many rows that goes on from earlier ones. Their rows live on
+   * only in the weights, which a penalty for this job's rows alone would soon shrink away. So the
+   * default one is that of a single job over all their rows.
+   */
+  public LearningSettings after(long earlierRows, long rows, long updates) {
+    double share = rows / (double) (earlierRows + rows);
+    return new LearningSettings(
+        options,
+        rate,
+        options.has(Options.L2) || options.get(Options.FEATURES) == Features.FIRST_RELEASE
+            ? l2
+            : l2 * share,
+        rowWeight,
+        holdsRate,
+        updates);
   }
 
   /**

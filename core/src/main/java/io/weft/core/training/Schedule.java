@@ -105,4 +105,11 @@ public record Schedule(
     long offset = staggered ? lane * batchesPerEpoch / lanes : 0;
     return (Math.multiplyExact(batchInEpoch, laneRows) + offset) / batchesPerEpoch;
   }
+
+  /**
+   * The mean number of rows in an update: one lane's batch in async mode, and otherwise all lanes'.
+   */
+  public double rowsPerUpdate(Mode mode) {
+    return rows / ((double) batchesPerEpoch * (mode == Mode.ASYNC ? lanes : 1));
+  }
 }

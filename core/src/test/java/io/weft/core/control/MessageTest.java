@@ -27,7 +27,7 @@ public class MessageTest {
 
   @Test
   public void everyMessageAndAssignmentComesBackEqual() throws ReflectiveOperationException {
-    for (int i = 0; i < 1500; i++) {
+    for (int i = 0; i < 5000; i++) {
       Message message = (Message) sample(Message.class);
       assertThat(Message.read(Unpooled.copiedBuffer(Json.write(message, Message.class), UTF_8)))
           .isEqualTo(message);
@@ -128,6 +128,7 @@ public class MessageTest {
       case "double", "Double" -> Math.scalb(random.nextGaussian(), random.nextInt(-900, 900));
       // A plain Number is read as Gson's own kind, which equals no Double.
       case "Number" -> Json.read(sample(double.class).toString(), Number.class);
+      case "Object" -> sample(pick(new Class<?>[] {long.class, double.class, String.class}));
       case "String" -> pick(new String[] {"", "worker-1", "<\"é\\\n\0\u2028😀>"});
       default -> sampleRecord(plain);
     };

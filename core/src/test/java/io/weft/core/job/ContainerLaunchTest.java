@@ -133,6 +133,7 @@ public class ContainerLaunchTest {
             Map.of(),
             List.of(),
             List.of(),
+            Map.of(),
             List.of(),
             List.of("own"),
             kerberos,

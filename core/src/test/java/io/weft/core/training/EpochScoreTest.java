@@ -44,6 +44,6 @@ public class EpochScoreTest {
   }
 
   private static List<EpochScore> scores(double... losses) {
-    return Arrays.stream(losses).mapToObj(EpochScore::of).toList();
+    return Arrays.stream(losses).mapToObj(EpochScore::new).toList();
   }
 }

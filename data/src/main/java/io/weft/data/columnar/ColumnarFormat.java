@@ -55,7 +55,7 @@ public abstract class ColumnarFormat implements FormatReader {
         columns.addPart(part, names);
       }
       for (StoredColumn column : stored) {
-        columns.declare(column.name(), column.type());
+        columns.declare(column.name(), column.type(), column.valueType());
       }
     }
     return input.table(requireNonNull(columns), Map.of());

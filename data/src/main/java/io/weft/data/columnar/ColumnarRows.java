@@ -159,6 +159,11 @@ final class ColumnarRows implements RowSource, TableParser.Cells {
   }
 
   @Override
+  public List<@Nullable Object> ids() {
+    return parser.ids(this);
+  }
+
+  @Override
   public boolean isTyped() {
     return true;
   }

@@ -2,6 +2,7 @@ package io.weft.data.columnar;
 
 import io.weft.api.ColumnType;
 import io.weft.data.format.Columns;
+import io.weft.data.schema.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +14,17 @@ import java.util.Optional;
  * @param type empty if no feature can be made of it
  * @param leaves one for a value or a list; a map's keys and values; or a vector's four fields
  */
-record StoredColumn(String name, Optional<ColumnType> type, Layout layout, List<Integer> leaves) {
+record StoredColumn(
+    String name,
+    Optional<ColumnType> type,
+    Layout layout,
+    List<Integer> leaves,
+    ValueType valueType) {
+  private StoredColumn(
+      String name, Optional<ColumnType> type, Layout layout, List<Integer> leaves) {
+    this(name, type, layout, leaves, ValueType.TEXT);
+  }
+
   /** How the leaves make a cell. */
   enum Layout {
     VALUE,
@@ -45,7 +56,8 @@ record StoredColumn(String name, Optional<ColumnType> type, Layout layout, List<
               name,
               Optional.of(inList ? listOf(field) : typeOf(field)),
               inList ? Layout.LIST : Layout.VALUE,
-              List.of(field.leaf())));
+              List.of(field.leaf()),
+              inList ? ValueType.TEXT : field.type()));
     } else if (field.shape() == StoredField.Shape.LIST) {
       add(name, children.get(0), true, into);
     } else if (!inList && isVector(field)) {

@@ -1,5 +1,6 @@
 package io.weft.data.columnar;
 
+import io.weft.data.schema.ValueType;
 import java.util.List;
 
 /**
@@ -8,7 +9,8 @@ import java.util.List;
  * @param children a struct's fields, a list's element, or a map's key and value
  * @param leaf for a value, the number by which its file knows it
  */
-public record StoredField(String name, Shape shape, List<StoredField> children, int leaf) {
+public record StoredField(
+    String name, Shape shape, List<StoredField> children, int leaf, ValueType type) {
   /** What a field holds. The first five are values. */
   public enum Shape {
     WHOLE,
@@ -22,12 +24,12 @@ public record StoredField(String name, Shape shape, List<StoredField> children, 
     UNION
   }
 
-  public static StoredField value(String name, Shape shape, int leaf) {
-    return new StoredField(name, shape, List.of(), leaf);
+  public static StoredField value(String name, Shape shape, int leaf, ValueType type) {
+    return new StoredField(name, shape, List.of(), leaf, type);
   }
 
   public static StoredField nested(String name, Shape shape, List<StoredField> children) {
-    return new StoredField(name, shape, children, -1);
+    return new StoredField(name, shape, children, -1, ValueType.TEXT);
   }
 
   boolean isValue() {

@@ -22,6 +22,8 @@ final class CsvRecord implements TableParser.Cells {
   private int[] ends = new int[16];
   private boolean[] quoted = new boolean[16];
   private int count;
+  private int from;
+  private int to;
   private @Nullable BadRowException fault;
 
   CsvRecord(Dialect dialect) {
@@ -65,10 +67,11 @@ final class CsvRecord implements TableParser.Cells {
   /** Splits the reader's record. Past the limit for columns, cells are only counted. */
   void split(LineReader lines) {
     bytes = lines.bytes();
-    int to = lines.to();
+    from = lines.textFrom();
+    to = lines.to();
     count = 0;
     fault = null;
-    for (int at = lines.textFrom(); at <= to; at += dialect.delimiter().length) {
+    for (int at = from; at <= to; at += dialect.delimiter().length) {
       int start = dialect.skipPadding(bytes, at, to);
       if (dialect.opensQuote(bytes, start, to)) {
         int close = dialect.closingQuote(bytes, start + 1, to);
@@ -108,6 +111,28 @@ final class CsvRecord implements TableParser.Cells {
     }
   }
 
+  /** An empty cell is null, unless it is quoted. */
+  @Override
+  public void getAsWritten(int index, Cell into) {
+    if (index < count && quoted[index]) {
+      get(index, into);
+      return;
+    }
+    int start =
+        index == 0 || index >= count
+            ? from
+            : dialect.cellEnd(bytes, ends[index - 1], to) + dialect.delimiter().length;
+    int end = index >= count ? start : dialect.cellEnd(bytes, ends[index], to);
+    while (end > start && index == count - 1 && bytes[end - 1] == '\r') {
+      end--;
+    }
+    if (end > start) {
+      into.setText(bytes, start, end);
+    } else {
+      into.setNull();
+    }
+  }
+
   /**
    * The cells as stripped text. Of a record with more than {@link Columns#MAX_COLUMNS}, only one
    * more than that are returned.
@@ -122,13 +147,13 @@ final class CsvRecord implements TableParser.Cells {
     return texts;
   }
 
-  private void unescape(int from, int to, Cell into) {
-    if (unescaped.length < to - from) {
-      unescaped = new byte[2 * (to - from)];
+  private void unescape(int start, int end, Cell into) {
+    if (unescaped.length < end - start) {
+      unescaped = new byte[2 * (end - start)];
     }
     int length = 0;
-    for (int at = from; at < to; at++) {
-      unescaped[length++] = bytes[dialect.isEscape(bytes, at, to) ? ++at : at];
+    for (int at = start; at < end; at++) {
+      unescaped[length++] = bytes[dialect.isEscape(bytes, at, end) ? ++at : at];
     }
     into.setText(unescaped, 0, length);
   }

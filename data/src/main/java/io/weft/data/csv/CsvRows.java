@@ -116,6 +116,11 @@ final class CsvRows extends CsvRecords implements RowSource {
     requireNonNull(parser).forEachId(record, action);
   }
 
+  @Override
+  public List<@Nullable Object> ids() {
+    return requireNonNull(parser).ids(record);
+  }
+
   /** Moves past titles and the header, and checks that the file has the table's columns. */
   @Override
   void readHeader() throws IOException, BadRowException {

@@ -8,6 +8,7 @@ import io.weft.data.file.BadInputException;
 import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.KeyScheme;
 import io.weft.data.schema.Schema;
+import io.weft.data.schema.ValueType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -78,6 +79,10 @@ final class ColumnRoles {
 
   List<String> ids() {
     return ids;
+  }
+
+  List<ValueType> idTypes() {
+    return ids.stream().map(columns::valueTypeOf).toList();
   }
 
   /** Every column that has a role, once. Refuses roles that are missing or that clash. */
@@ -242,7 +247,9 @@ final class ColumnRoles {
     label = known.label();
     weight = known.weight();
     moreLabels = known.moreLabels();
-    group = known.group() != null && columns.has(known.group()) ? known.group() : null;
+    boolean hasGroup =
+        options.typing().group() != null || (known.group() != null && columns.has(known.group()));
+    group = hasGroup ? match("--group", options.typing().group(), known.group()) : null;
     for (String name : input.readsLabel() ? moreLabels : List.<String>of()) {
       match("--label", null, name);
     }
@@ -256,9 +263,9 @@ final class ColumnRoles {
   }
 
   /**
-   * The column for {@code --label} or {@code --weight}: the one typed if these files have that
-   * name, and otherwise the one used in training. A typed number is not used, since it counted the
-   * training files' columns, which these files may order differently.
+   * The column for {@code --label}, {@code --weight} or {@code --group}: the one typed if these
+   * files have that name, and otherwise the one used in training. A typed number is not used, since
+   * it counted the training files' columns, which these files may order differently.
    */
   private @Nullable String match(String option, @Nullable String typed, @Nullable String trained)
       throws BadInputException {

@@ -5,6 +5,7 @@ import io.weft.api.ColumnType;
 import io.weft.data.file.BadInputException;
 import io.weft.data.file.InputFile;
 import io.weft.data.schema.InputExcerpt;
+import io.weft.data.schema.ValueType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,6 +36,8 @@ public final class Columns {
    * For a format that declares types, each column's; empty for one that no feature can be made of.
    */
   private final Map<String, Optional<ColumnType>> declared = new HashMap<>();
+
+  private final Map<String, ValueType> valueTypes = new HashMap<>();
 
   /**
    * The columns of a table's first file.
@@ -72,7 +75,8 @@ public final class Columns {
    * Notes the type that a part gives a column. Text in any part makes it a category. A number gives
    * way to any other type, since pyarrow stores a column of nothing but nulls as one.
    */
-  public void declare(String name, Optional<ColumnType> type) {
+  public void declare(String name, Optional<ColumnType> type, ValueType values) {
+    valueTypes.merge(name, values, ValueType::or);
     declared.merge(
         name,
         type,
@@ -124,6 +128,10 @@ public final class Columns {
   /** Empty for a column of text or of a folder's name, whose type must be inferred. */
   Optional<ColumnType> declaredType(String name) {
     return declared.getOrDefault(name, Optional.empty());
+  }
+
+  ValueType valueTypeOf(String name) {
+    return valueTypes.getOrDefault(name, ValueType.TEXT);
   }
 
   /** Whether the column is nested in a way that no feature can be made of. */

@@ -5,6 +5,7 @@ import io.weft.core.Json;
 import io.weft.core.settings.InputFormat;
 import io.weft.data.file.InputFile;
 import io.weft.data.schema.Schema;
+import io.weft.data.schema.ValueType;
 import java.util.List;
 
 /**
@@ -26,6 +27,7 @@ public record InputLayout(
     Schema schema,
     List<String> fileColumns,
     List<String> ids,
+    List<ValueType> idTypes,
     List<String> numeric,
     List<String> leftOut,
     List<String> ambiguousDates,

@@ -140,6 +140,7 @@ public record LayoutInference(
         schema,
         columns,
         ids,
+        roles == null ? List.of() : roles.idTypes(),
         roles == null ? List.of() : roles.numeric(),
         roles == null ? List.of() : roles.leftOut(),
         roles == null ? List.of() : roles.ambiguousDates(),

@@ -6,9 +6,9 @@ import io.weft.data.schema.BadRowException;
 import io.weft.data.schema.Cell;
 import io.weft.data.schema.Row;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The records of one open file, which can be parsed as rows. For one thread. */
 public interface RowSource extends RecordSource {
@@ -20,11 +20,9 @@ public interface RowSource extends RecordSource {
    */
   default void forEachId(ObjIntConsumer<Cell> action) {}
 
-  /** The same as text. */
-  default List<String> ids() {
-    List<String> ids = new ArrayList<>();
-    forEachId((cell, index) -> ids.add(cell.text()));
-    return ids;
+  /** The same as they are written, each as {@link Cell#toObject} gives it. */
+  default List<@Nullable Object> ids() {
+    return List.of();
   }
 
   RowLocation location();

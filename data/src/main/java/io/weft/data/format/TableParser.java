@@ -29,6 +29,11 @@ public final class TableParser {
   public interface Cells {
     void get(int index, Cell into);
 
+    /** The same with any spaces around it. */
+    default void getAsWritten(int index, Cell into) {
+      get(index, into);
+    }
+
     /** Whether the file declares its types, so that its text is text and nothing else. */
     default boolean isTyped() {
       return false;
@@ -130,6 +135,20 @@ public final class TableParser {
     for (int i = 0; i < idAt.length; i++) {
       action.accept(load(cells, idAt[i]), i);
     }
+  }
+
+  /** See {@link RowSource#ids}. */
+  public List<@Nullable Object> ids(Cells cells) {
+    List<@Nullable Object> ids = new ArrayList<>(idAt.length);
+    for (int at : idAt) {
+      if (at >= 0) {
+        cells.getAsWritten(at, cell);
+      } else if (load(cells, at).text().isEmpty()) {
+        cell.setNull();
+      }
+      ids.add(cell.toObject());
+    }
+    return ids;
   }
 
   private void parseMoreLabels(Cells cells, Row into) throws BadRowException {

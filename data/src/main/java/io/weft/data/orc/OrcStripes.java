@@ -6,6 +6,7 @@ import io.weft.data.columnar.ColumnarFile;
 import io.weft.data.columnar.PositionedFile;
 import io.weft.data.columnar.StoredField;
 import io.weft.data.columnar.StoredField.Shape;
+import io.weft.data.schema.ValueType;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -95,6 +96,23 @@ final class OrcStripes implements ColumnarFile {
     };
   }
 
+  private static ValueType valueTypeOf(TypeDescription type) {
+    return switch (type.getCategory()) {
+      case BYTE -> ValueType.integer(Byte.SIZE);
+      case SHORT -> ValueType.integer(Short.SIZE);
+      case INT -> ValueType.integer(Integer.SIZE);
+      case LONG -> ValueType.integer(Long.SIZE);
+      case DECIMAL -> ValueType.decimal(type.getPrecision(), type.getScale());
+      case FLOAT -> ValueType.of(ValueType.Kind.FLOAT);
+      case DOUBLE -> ValueType.of(ValueType.Kind.DOUBLE);
+      case BOOLEAN -> ValueType.of(ValueType.Kind.BOOLEAN);
+      case BINARY -> ValueType.of(ValueType.Kind.BINARY);
+      case DATE -> ValueType.of(ValueType.Kind.DATE);
+      case TIMESTAMP, TIMESTAMP_INSTANT -> ValueType.of(ValueType.Kind.INSTANT);
+      default -> ValueType.TEXT;
+    };
+  }
+
   private static StoredField fieldOf(String name, TypeDescription type) {
     Shape shape =
         switch (type.getCategory()) {
@@ -110,7 +128,7 @@ final class OrcStripes implements ColumnarFile {
           case UNION -> Shape.UNION;
         };
     if (type.getCategory().isPrimitive()) {
-      return StoredField.value(name, shape, type.getId());
+      return StoredField.value(name, shape, type.getId(), valueTypeOf(type));
     }
     List<TypeDescription> children = type.getChildren();
     return StoredField.nested(

@@ -2,6 +2,7 @@ package io.weft.data.parquet;
 
 import io.weft.data.columnar.StoredField;
 import io.weft.data.columnar.StoredField.Shape;
+import io.weft.data.schema.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.schema.GroupType;
@@ -41,7 +42,8 @@ final class ParquetFields {
   private StoredField once(Type type) {
     String name = type.getName();
     if (type.isPrimitive()) {
-      return StoredField.value(name, shapeOf(type.asPrimitiveType()), leaves++);
+      return StoredField.value(
+          name, shapeOf(type.asPrimitiveType()), leaves++, typeOf(type.asPrimitiveType()));
     }
     GroupType group = type.asGroupType();
     LogicalTypeAnnotation meaning = group.getLogicalTypeAnnotation();
@@ -62,6 +64,37 @@ final class ParquetFields {
           name, Shape.LIST, wraps ? of(repeated.asGroupType()) : List.of(once(repeated)));
     }
     return StoredField.nested(name, Shape.STRUCT, of(group));
+  }
+
+  /** An unsigned integer gets the next wider type, as in Spark. */
+  private static ValueType typeOf(PrimitiveType type) {
+    LogicalTypeAnnotation meaning = type.getLogicalTypeAnnotation();
+    if (meaning instanceof DecimalLogicalTypeAnnotation decimal) {
+      return ValueType.decimal(decimal.getPrecision(), decimal.getScale());
+    } else if (meaning instanceof LogicalTypeAnnotation.IntLogicalTypeAnnotation integer) {
+      int bits = integer.getBitWidth() * (integer.isSigned() ? 1 : 2);
+      return bits > Long.SIZE ? ValueType.decimal(20, 0) : ValueType.integer(bits);
+    } else if (meaning instanceof TimestampLogicalTypeAnnotation timestamp) {
+      return ValueType.of(
+          timestamp.isAdjustedToUTC() ? ValueType.Kind.INSTANT : ValueType.Kind.LOCAL_TIME);
+    } else if (meaning instanceof DateLogicalTypeAnnotation) {
+      return ValueType.of(ValueType.Kind.DATE);
+    } else if (meaning instanceof Float16LogicalTypeAnnotation) {
+      return ValueType.of(ValueType.Kind.FLOAT);
+    } else if (meaning instanceof LogicalTypeAnnotation.UnknownLogicalTypeAnnotation) {
+      return ValueType.of(ValueType.Kind.NULL);
+    } else if (meaning != null) {
+      return ValueType.TEXT;
+    }
+    return switch (type.getPrimitiveTypeName()) {
+      case INT32 -> ValueType.integer(Integer.SIZE);
+      case INT64 -> ValueType.integer(Long.SIZE);
+      case FLOAT -> ValueType.of(ValueType.Kind.FLOAT);
+      case DOUBLE -> ValueType.of(ValueType.Kind.DOUBLE);
+      case BOOLEAN -> ValueType.of(ValueType.Kind.BOOLEAN);
+      case INT96 -> ValueType.of(ValueType.Kind.INSTANT);
+      case BINARY, FIXED_LEN_BYTE_ARRAY -> ValueType.of(ValueType.Kind.BINARY);
+    };
   }
 
   private static Shape shapeOf(PrimitiveType type) {

@@ -57,7 +57,7 @@ public record InputPlan(
    * The version of a stored plan. It must rise if the stored bytes change, or the way that files
    * are cut into lanes and blocks.
    */
-  private static final int VERSION = 4;
+  private static final int VERSION = 5;
 
   private static final int BLOCK_BYTES = 4 << 20;
 
@@ -110,6 +110,7 @@ public record InputPlan(
               options.target(),
               labelled,
               schema,
+              List.of(),
               List.of(),
               List.of(),
               List.of(),

@@ -34,7 +34,7 @@ public final class Scan {
      * @param ids for each row, the cells of {@link InputPlan#idNames}
      * @param bad the rows that could not be read, which have no entries
      */
-    void accept(Rows rows, List<List<String>> ids, BitSet bad) throws IOException;
+    void accept(Rows rows, List<List<@Nullable Object>> ids, BitSet bad) throws IOException;
   }
 
   /**
@@ -49,7 +49,7 @@ public final class Scan {
   private final Sink sink;
   private final Row row = new Row();
   private final Rows batch = new Rows();
-  private final List<List<String>> ids = new ArrayList<>();
+  private final List<List<@Nullable Object>> ids = new ArrayList<>();
   private final BitSet bad = new BitSet();
   private int batchBytes;
   private long rows;

@@ -10,9 +10,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.temporal.TemporalAccessor;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,16 +39,9 @@ public final class Cell {
     ITEMS
   }
 
-  private static final byte[][] USUAL_MISSING =
-      bytesOf(
-          List.of(
-              "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "(null)", "\\n"));
-  private static final int LONGEST_MISSING =
-      Arrays.stream(USUAL_MISSING).mapToInt(word -> word.length).max().orElseThrow();
-  private static final BitSet MISSING_INITIALS =
-      Arrays.stream(USUAL_MISSING)
-          .mapToInt(word -> word[0])
-          .collect(BitSet::new, BitSet::set, BitSet::or);
+  /** Tells a null from an empty text. */
+  private static final byte[] NULL = {};
+
   private static final byte[] NONE = "none".getBytes(UTF_8);
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
@@ -82,7 +73,7 @@ public final class Cell {
   }
 
   public void setNull() {
-    setText(scratch, 0, 0);
+    setText(NULL, 0, 0);
   }
 
   public void setWhole(long number) {
@@ -162,8 +153,37 @@ public final class Cell {
       case BOOLEAN -> Boolean.toString(whole == 1);
       case DECIMAL -> Decimal.text((BigDecimal) object);
       case TIME -> object.toString();
-      case ITEMS -> textOf((Items) object);
+      case ITEMS -> ObjectItems.textOf((Items) object);
     };
+  }
+
+  /**
+   * The value as it was set, in a class that {@link #setObject} takes. Text that is not UTF-8 stays
+   * bytes, and items become their text.
+   */
+  public @Nullable Object toObject() {
+    return switch (kind) {
+      case TEXT ->
+          bytes == NULL
+              ? null
+              : Utf8.isWellFormed(bytes, from, to - from)
+                  ? text()
+                  : Arrays.copyOfRange(bytes, from, to);
+      case WHOLE -> whole;
+      case DOUBLE -> real;
+      case FLOAT -> (float) real;
+      case BOOLEAN -> whole == 1;
+      case DECIMAL, TIME -> object;
+      case ITEMS -> text();
+    };
+  }
+
+  /** A value of {@link #toObject}, as a file of text would hold it. */
+  public static byte[] bytesOf(Object value) {
+    return value instanceof byte[] bytes
+        ? bytes
+        : (value instanceof Number number ? Decimal.text(number) : value.toString())
+            .getBytes(UTF_8);
   }
 
   /** The cell and its column, for a message. */
@@ -296,18 +316,7 @@ public final class Cell {
     if (missing != null || verbatim) {
       return from == to || isNamedMissing();
     }
-    return from == to || (to - from <= LONGEST_MISSING && isUsuallyMissing());
-  }
-
-  private boolean isUsuallyMissing() {
-    if (MISSING_INITIALS.get(Ascii.toLowerCase((char) bytes[from]))) {
-      for (byte[] word : USUAL_MISSING) {
-        if (equalsIgnoreCase(word)) {
-          return true;
-        }
-      }
-    }
-    return false;
+    return from == to || UsualMissingWords.has(bytes, from, to);
   }
 
   /** The cell's key as a category of the column at a place. */
@@ -426,26 +435,6 @@ public final class Cell {
     return missing != null && missing.hasText(bytes, from, to);
   }
 
-  private static String textOf(Items items) {
-    StringJoiner text =
-        items.hasKeys() ? new StringJoiner(", ", "{", "}") : new StringJoiner(", ", "[", "]");
-    Cell part = new Cell(DecimalMark.POINT);
-    for (int item = 0; item < items.count(); item++) {
-      String key = "";
-      if (items.hasKeys()) {
-        items.key(item, part);
-        key = part.text() + ": ";
-      }
-      items.value(item, part);
-      text.add(key + part.text());
-    }
-    return text.toString();
-  }
-
-  private static byte[][] bytesOf(List<String> words) {
-    return words.stream().map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new);
-  }
-
   private void dropZeroFraction() {
     int point = to - 1;
     while (point > from && bytes[point] == '0') {
@@ -468,6 +457,10 @@ public final class Cell {
   }
 
   private boolean equalsIgnoreCase(byte[] lowerCase) {
+    return equalsIgnoreCase(bytes, from, to, lowerCase);
+  }
+
+  static boolean equalsIgnoreCase(byte[] bytes, int from, int to, byte[] lowerCase) {
     if (to - from != lowerCase.length) {
       return false;
     }

@@ -3,6 +3,7 @@ package io.weft.data.schema;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.weft.api.ColumnType;
+import io.weft.core.SplitMix64;
 import io.weft.core.features.Column;
 import java.util.HashSet;
 import java.util.Map;
@@ -25,10 +26,17 @@ import org.jspecify.annotations.Nullable;
  * <p>A missing value has no entry. No key occurs twice in a cell.
  */
 public final class ColumnParser {
+  /** Stands for the group whose id is 0. */
+  private static final long GROUP_ZERO = SplitMix64.GAMMA;
+
   private final Schema schema;
   private final Column[] columns;
   private final @Nullable Categories categories;
   private final Cell item;
+  // For the cells that are given as objects.
+  private final Row given = new Row();
+  private final Cell givenCell;
+
   private final Set<Long> seen = new HashSet<>();
 
   /** {@code categories} is null unless their text must be kept. */
@@ -37,6 +45,7 @@ public final class ColumnParser {
     this.categories = categories;
     columns = schema.columns().toArray(Column[]::new);
     item = new Cell(Cell.DecimalMark.POINT, schema.missing());
+    givenCell = new Cell(Cell.DecimalMark.POINT, schema.missing());
   }
 
   /**
@@ -46,15 +55,17 @@ public final class ColumnParser {
    * @throws IllegalArgumentException if a column is absent or a value is bad; nothing is appended
    */
   public void addRow(Map<String, ?> cells, Rows into) {
-    Row row = new Row();
-    Cell cell = new Cell(Cell.DecimalMark.POINT, schema.missing());
+    Row row = given;
+    Cell cell = givenCell;
+    row.clear();
     for (int place = 0; place < columns.length; place++) {
       Column column = columns[place];
+      Object value = cells.get(column.name());
       checkArgument(
-          cells.containsKey(column.name()) || column.optional(),
+          value != null || cells.containsKey(column.name()) || column.optional(),
           "The row has no column %s. Give it, as null if it is missing.",
           column.name());
-      cell.setObject(cells.get(column.name()));
+      cell.setObject(value);
       try {
         add(place, cell, row);
       } catch (BadRowException e) {
@@ -95,11 +106,13 @@ public final class ColumnParser {
     }
   }
 
-  /** The number that the rows of a group share. It is 0 for a missing cell. */
+  /** The number that the rows of a group share. It is 0 only for a missing cell. */
   public static long groupOf(Cell cell, String name) throws BadRowException {
-    return cell.isMissing(true)
-        ? 0
-        : cell.categoryKey(KeyScheme.NAME, 0, new Column(name, ColumnType.CATEGORY));
+    if (cell.isMissing(true)) {
+      return 0;
+    }
+    long key = cell.categoryKey(KeyScheme.NAME, 0, new Column(name, ColumnType.CATEGORY));
+    return key == 0 ? GROUP_ZERO : key;
   }
 
   /** NaN if the cell is missing. */

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -120,5 +121,22 @@ record ObjectItems(@Nullable List<?> keys, List<?> values) implements Items {
   @Override
   public void key(int item, Cell into) {
     into.setObject(requireNonNull(keys).get(item));
+  }
+
+  /** The items as a file of text would hold them. */
+  static String textOf(Items items) {
+    StringJoiner text =
+        items.hasKeys() ? new StringJoiner(", ", "{", "}") : new StringJoiner(", ", "[", "]");
+    Cell part = new Cell(Cell.DecimalMark.POINT);
+    for (int item = 0; item < items.count(); item++) {
+      String key = "";
+      if (items.hasKeys()) {
+        items.key(item, part);
+        key = part.text() + ": ";
+      }
+      items.value(item, part);
+      text.add(key + part.text());
+    }
+    return text.toString();
   }
 }

@@ -4,6 +4,7 @@ import io.weft.api.ColumnType;
 import io.weft.core.features.Column;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,5 +76,19 @@ public record Schema(
       case MAP -> "map";
       case VECTOR -> "vector";
     };
+  }
+
+  /** This schema with more features after its own. */
+  public Schema plus(List<Column> more) {
+    return new Schema(
+        Stream.concat(columns.stream(), more.stream()).toList(),
+        label,
+        moreLabels,
+        weight,
+        group,
+        unnamedColumns,
+        hashing,
+        missing,
+        firstRelease);
   }
 }

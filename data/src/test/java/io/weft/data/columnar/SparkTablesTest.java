@@ -1,6 +1,7 @@
 package io.weft.data.columnar;
 
 import static io.weft.data.Inputs.keys;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +12,8 @@ import io.weft.data.Inputs;
 import io.weft.data.cache.Dataset;
 import io.weft.data.plan.InputPlan;
 import io.weft.data.plan.Scan;
+import io.weft.data.schema.Cell;
+import io.weft.data.schema.ValueType;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -128,12 +131,33 @@ public class SparkTablesTest {
   }
 
   @Test
-  public void idsAreCopiedAsText() throws IOException {
+  public void idsKeepTheirValuesAndTypes() throws IOException {
     for (String name : FILES) {
       List<List<String>> ids = new ArrayList<>();
       InputPlan plan =
           inputs.plan(Target.REGRESSION, 1, name, "label=y id=id,code,price,day,at,items");
-      Scan.lane(plan, inputs.conf, 0, 0, () -> {}, (rows, own, bad) -> ids.addAll(own));
+      Scan.lane(
+          plan,
+          inputs.conf,
+          0,
+          0,
+          () -> {},
+          (rows, own, bad) ->
+              own.forEach(
+                  row ->
+                      ids.add(
+                          row.stream()
+                              .map(id -> id == null ? "" : new String(Cell.bytesOf(id), UTF_8))
+                              .toList())));
+      assertThat(plan.layout().idTypes())
+          .extracting(ValueType::kind)
+          .containsExactly(
+              ValueType.Kind.INTEGER,
+              ValueType.Kind.TEXT,
+              ValueType.Kind.DECIMAL,
+              ValueType.Kind.DATE,
+              ValueType.Kind.INSTANT,
+              ValueType.Kind.TEXT);
       assertThat(ids)
           .as(name)
           .containsExactly(

@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class AggregatorLink extends RedialingActivity implements Link.Listener {
   protected final Assignment.Train train;
+  protected final WorkerContext context;
+
   private @Nullable Link link;
 
   protected AggregatorLink(WorkerContext context, Assignment.Train train, long term) {
-    super(context, train.servers(), term);
+    super(context.monitor(), train.servers(), term);
+    this.context = context;
     this.train = train;
   }
 

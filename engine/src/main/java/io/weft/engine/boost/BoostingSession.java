@@ -78,7 +78,7 @@ public final class BoostingSession {
 
   /** Takes a round's loss on the validation rows of the whole group, before {@link #onRound}. */
   public void onJudged(double loss) {
-    scores.add(EpochScore.of(loss));
+    scores.add(new EpochScore(loss));
   }
 
   /** A round has ended. Returns whether the caller is now to {@link #send} its booster. */

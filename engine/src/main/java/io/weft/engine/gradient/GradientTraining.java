@@ -75,7 +75,7 @@ public final class GradientTraining extends ServerConnection {
     if (round.runs().isEmpty()) {
       return;
     }
-    long began = context.monitor().nowNanos();
+    long began = monitor.nowNanos();
     List<BatchGradient> pushes = gradients.of(round.runs(), round.weights());
     // The first is given back last, so that it is the first again, and alone has dense tables.
     Lists.reverse(round.weights()).forEach(weightsPool::give);
@@ -84,7 +84,7 @@ public final class GradientTraining extends ServerConnection {
     reader.release(round.runs());
     reader.readAhead();
     long rows = pushes.stream().mapToLong(BatchGradient::rows).sum();
-    context.monitor().countRows(rows, context.monitor().nowNanos() - began);
+    monitor.countRows(rows, monitor.nowNanos() - began);
     maybeValidateSample();
   }
 

@@ -1,5 +1,7 @@
 package io.weft.engine.gradient;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.core.control.Assignment;
 import io.weft.core.control.PassResult;
 import io.weft.engine.input.LaneBatch;
@@ -22,8 +24,8 @@ public final class GradientValidation extends ServerConnection {
       Assignment.Validate assignment,
       long term,
       Consumer<PassResult> onDone) {
-    super(context, assignment.servers(), term, List.of());
-    this.pass = new ValidationPass(context, assignment.lanes());
+    super(context, requireNonNull(assignment.servers()), term, List.of());
+    this.pass = new ValidationPass(context, assignment, term);
     this.onDone = onDone;
     this.weights = context.newParameters();
   }

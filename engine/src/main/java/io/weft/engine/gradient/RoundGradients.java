@@ -2,6 +2,7 @@ package io.weft.engine.gradient;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
+import io.weft.api.Batch;
 import io.weft.api.Table;
 import io.weft.api.Trainer;
 import io.weft.core.FatalException;
@@ -50,7 +51,7 @@ final class RoundGradients {
   RoundGradients(WorkerContext context, Schedule schedule) {
     this.context = context;
     this.schedule = schedule;
-    tables = context.model().tables();
+    tables = context.tables();
     gradients = new ObjectPool<>(context::newParameters);
     partialSums = new ObjectPool<>(context::newParameters);
     laneWeights = Stream.generate(context::newParameters).limit(context.learners().size()).toList();
@@ -170,7 +171,21 @@ final class RoundGradients {
           "Training diverged: the loss became %s in epoch %s. Lower --learning-rate, or scale the features down."
               .formatted(loss, schedule.epochOf(item.run().number()) + 1));
     }
+    if (schedule.epochOf(item.run().number()) == 0) {
+      countRows(batch, gradient);
+    }
     return new Computed(gradient, new Totals(batch.rows(), loss));
+  }
+
+  /** Fills in the counts of {@link io.weft.ps.table.KeyRules}, if the job has any. */
+  private void countRows(LaneBatch batch, Parameters gradient) {
+    for (int t = context.model().tables().size(); t < tables.size() && batch.rows() > 0; t++) {
+      Batch part = batch.of(tables.get(t));
+      float[] counts = gradient.values(t);
+      for (int entry = 0, end = part.end(part.rows() - 1); entry < end; entry++) {
+        counts[part.slot(entry)]++;
+      }
+    }
   }
 
   /** Picks one batch's weights out of its run's. */

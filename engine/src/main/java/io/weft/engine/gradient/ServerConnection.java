@@ -3,7 +3,10 @@ package io.weft.engine.gradient;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
+import io.weft.api.Table;
 import io.weft.core.control.Assignment;
+import io.weft.core.net.Dialer;
+import io.weft.core.task.ProgressMonitor;
 import io.weft.engine.worker.RedialingActivity;
 import io.weft.engine.worker.WorkerContext;
 import io.weft.ps.client.ServerClient;
@@ -16,12 +19,26 @@ import org.jspecify.annotations.Nullable;
  * counts as busy, and is given up if that lasts too long. For the worker's thread.
  */
 abstract class ServerConnection extends RedialingActivity implements ServerClient.Listener {
+  private final Dialer dialer;
+  private final List<Table> tables;
   private final int[] claimedLanes;
   private @Nullable ServerClient client;
 
   ServerConnection(
       WorkerContext context, Assignment.Servers servers, long term, List<Integer> lanes) {
-    super(context, servers, term);
+    this(context.dialer(), context.tables(), context.monitor(), servers, term, lanes);
+  }
+
+  ServerConnection(
+      Dialer dialer,
+      List<Table> tables,
+      ProgressMonitor monitor,
+      Assignment.Servers servers,
+      long term,
+      List<Integer> lanes) {
+    super(monitor, servers, term);
+    this.dialer = dialer;
+    this.tables = tables;
     this.claimedLanes = Ints.toArray(lanes);
   }
 
@@ -40,24 +57,22 @@ abstract class ServerConnection extends RedialingActivity implements ServerClien
 
   @Override
   protected final void dial() {
-    client =
-        new ServerClient(
-            context.dialer(), servers, context.model().tables(), term, claimedLanes, this);
+    client = new ServerClient(dialer, servers, tables, term, claimedLanes, this);
   }
 
   @Override
   public final void onClaimed(long[] cursors) {
     onAnswered();
-    context.monitor().markBusy();
+    monitor.markBusy();
     resume(cursors);
-    context.monitor().markIdle();
+    monitor.markIdle();
   }
 
   @Override
   public final void onExchanged() {
-    context.monitor().markBusy();
+    monitor.markBusy();
     onWeights();
-    context.monitor().markIdle();
+    monitor.markIdle();
   }
 
   @Override
@@ -65,13 +80,13 @@ abstract class ServerConnection extends RedialingActivity implements ServerClien
     // Only the loss of a working session starts the progress timeout. A failed redial must not
     // restart it.
     if (isAnswered()) {
-      context.monitor().markBusy();
+      monitor.markBusy();
     }
     onLost(why);
   }
 
   @Override
-  public final void close() {
+  public void close() {
     client().close();
   }
 }

@@ -25,6 +25,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +103,16 @@ public final class PlannedInput implements Input {
 
   @Override
   public void adopt(Encoding encoding) {
-    encoders = new ObjectPool<>(() -> Encoder.forTraining(style, schema, encoding));
+    adopt(encoding, () -> Encoder.forTraining(style, schema, encoding));
+  }
+
+  /** The same, for the weights of a saved model. */
+  public void adoptSaved(Encoding encoding) {
+    adopt(encoding, () -> Encoder.forSavedModel(style, schema, encoding));
+  }
+
+  private void adopt(Encoding encoding, Supplier<Encoder> newEncoder) {
+    encoders = new ObjectPool<>(newEncoder);
     if (target.hasClasses()) {
       training.fixClasses(encoding.classes());
       validation.fixClasses(encoding.classes());

@@ -1,13 +1,15 @@
 package io.weft.engine.input;
 
+import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
-import io.weft.api.Table;
 import io.weft.core.features.Encoding;
 import io.weft.core.features.Recipe;
 import io.weft.data.schema.Rows;
 import io.weft.data.schema.Schema;
 import io.weft.ps.keys.KeyIndex;
+import java.util.List;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * Applies a recipe's {@link Recipe.SparseScales} to values, and moves a model's weights between
@@ -28,9 +30,6 @@ public final class SparseScaling {
   private long rows;
   private int[] slots = {};
 
-  /** What the centres add to each score, summed over the rows of weights that have been moved. */
-  private double[] shift = {};
-
   private SparseScaling(Recipe.SparseScales scales) {
     centres = new float[scales.centres().size()];
     new TreeMap<>(scales.centres()).forEach((key, centre) -> centres[keys.add(key)] = centre);
@@ -44,7 +43,7 @@ public final class SparseScaling {
     lastRow = new long[centres.length];
   }
 
-  static SparseScaling none() {
+  public static SparseScaling none() {
     return new SparseScaling(Recipe.SparseScales.NONE);
   }
 
@@ -54,24 +53,42 @@ public final class SparseScaling {
   }
 
   /**
-   * For moving a model's weights once, table by table and in order. LibSVM's weights are saved in
-   * the file's own scale. A table's are saved as they are, since its encoder always runs.
+   * For moving a model's weights. LibSVM's weights are saved in the file's own scale. A table's are
+   * saved as they are, since its encoder always runs.
    */
   public static SparseScaling ofSavedWeights(Schema schema, Encoding encoding) {
     return schema.isTable() ? none() : of(encoding);
   }
 
-  /**
-   * Turns a sparse table's row, or a whole dense table, from the servers' weights into the saved
-   * ones.
-   */
-  public void toSaved(Table table, long key, float[] weights) {
-    move(table, key, weights, true);
+  /** Turns {@code count} rows of a sparse table from the servers' weights into the saved ones. */
+  public void toSaved(long[] rowKeys, float[] weights, int count, int width) {
+    multiply(rowKeys, weights, count, width, false);
   }
 
   /** The reverse of {@link #toSaved}. */
-  public void toTrained(Table table, long key, float[] weights) {
-    move(table, key, weights, false);
+  public void toTrained(long[] rowKeys, float[] weights, int count, int width) {
+    multiply(rowKeys, weights, count, width, true);
+  }
+
+  /** The keys whose values are centred, in order. */
+  public long[] centredKeys() {
+    return IntStream.range(0, centres.length).mapToLong(keys::key).toArray();
+  }
+
+  /**
+   * What the centres take from each score, which the saved bias takes over. A model whose values
+   * are centred has one sparse table, and the next table is that layer's bias.
+   *
+   * @param weights the servers' rows for {@link #centredKeys}
+   */
+  public List<Double> shiftOf(float[] weights, int width) {
+    double[] shift = new double[centres.length == 0 ? 0 : width];
+    for (int slot = 0; slot < centres.length; slot++) {
+      for (int j = 0; j < width; j++) {
+        shift[j] += (double) (weights[slot * width + j] * factors[1 + slot]) * centres[slot];
+      }
+    }
+    return Doubles.asList(shift);
   }
 
   boolean changesNothing() {
@@ -103,27 +120,12 @@ public final class SparseScaling {
     }
   }
 
-  /**
-   * A model whose values are centred has one sparse table, and the next table is that layer's bias.
-   */
-  private void move(Table table, long key, float[] weights, boolean toSaved) {
-    if (!table.isSparse()) {
-      for (int j = 0; j < shift.length; j++) {
-        weights[j] = (float) (toSaved ? weights[j] - shift[j] : weights[j] + shift[j]);
+  private void multiply(long[] rowKeys, float[] weights, int count, int width, boolean inverse) {
+    for (int row = 0; row < count && !changesNothing(); row++) {
+      float factor = inverse ? 1 / factorOf(rowKeys[row]) : factorOf(rowKeys[row]);
+      for (int at = row * width; at < (row + 1) * width; at++) {
+        weights[at] *= factor;
       }
-      shift = new double[0];
-      return;
-    }
-    int slot = slotOf(key);
-    float factor = factors[1 + slot];
-    boolean isCentred = slot >= 0 && slot < centres.length;
-    shift = isCentred && shift.length == 0 ? new double[weights.length] : shift;
-    for (int j = 0; j < weights.length; j++) {
-      float saved = toSaved ? weights[j] * factor : weights[j];
-      if (isCentred) {
-        shift[j] += (double) saved * centres[slot];
-      }
-      weights[j] = toSaved ? saved : saved / factor;
     }
   }
 

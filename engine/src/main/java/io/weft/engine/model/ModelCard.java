@@ -1,5 +1,8 @@
 package io.weft.engine.model;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -8,25 +11,39 @@ import io.weft.api.ColumnType;
 import io.weft.api.Table;
 import io.weft.api.Target;
 import io.weft.core.Json;
+import io.weft.core.control.Assignment;
 import io.weft.core.features.Encoding;
+import io.weft.core.settings.OptimizerKind;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.status.ModelOrigin;
+import io.weft.core.storage.ModelFile;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.KeyScheme;
 import io.weft.data.schema.Schema;
 import io.weft.models.BadModelException;
 import io.weft.models.Model;
+import io.weft.ps.keys.Partitions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code model.json} holds. The components' names are part of the stored format.
  *
  * @param work how the model was trained, which decides how the encoding is applied
- * @param sha256 of the file that {@link #weightsFile} names
+ * @param sha256 of the one weights' file or, for a model in parts, of its partitions' hashes
+ * @param parts the weights' files of a model in parts: one for each server, and last that of the
+ *     dense tables. Otherwise empty
+ * @param keys how many each sparse table has, by its name
+ * @param centreShift what the centres of LibSVM's values have added to each saved bias
+ * @param inputColumns all that the training files have had, features or not, here or in an earlier
+ *     job of the chain
+ * @param importance by column, its share of how much the scores depend on the columns
+ * @param parent the model that this one went on from
  */
 public record ModelCard(
     int version,
@@ -38,7 +55,16 @@ public record ModelCard(
     Schema schema,
     Encoding encoding,
     List<TableCard> tables,
-    String sha256) {
+    String sha256,
+    List<ModelFile> parts,
+    Map<String, Long> keys,
+    List<Double> centreShift,
+    @Nullable State state,
+    List<String> inputColumns,
+    Map<String, Double> importance,
+    @Nullable Map<String, Object> validation,
+    @Nullable ModelOrigin origin,
+    @Nullable Parent parent) {
   public static final String FILE = "model.json";
 
   private static final int VERSION = 2;
@@ -50,11 +76,52 @@ public record ModelCard(
     }
   }
 
+  /**
+   * What only a later job needs.
+   *
+   * @param pendingKeys those that {@code --min-count} has not yet admitted
+   */
+  public record State(List<ModelFile> files, long pendingKeys) {}
+
+  /**
+   * The chain before this model.
+   *
+   * @param updates those that the inherited optimizer's state had had
+   */
+  public record Parent(String modelSha256, int jobs, long rows, long updates) {}
+
+  /** What an export has written. The components are the card's. */
+  record Written(
+      String sha256,
+      List<ModelFile> parts,
+      Map<String, Long> keys,
+      List<Double> centreShift,
+      @Nullable State state) {
+    Written(ModelFile only) {
+      this(only.sha256(), List.of(), Map.of(), List.of(), null);
+    }
+  }
+
   private record Versioned(int version) {}
+
+  /** Format 1 ends with {@code sha256}. */
+  public ModelCard {
+    parts = requireNonNullElse(parts, List.of());
+    keys = requireNonNullElse(keys, Map.of());
+    centreShift = requireNonNullElse(centreShift, List.of());
+    inputColumns = requireNonNullElse(inputColumns, List.of());
+    importance = requireNonNullElse(importance, Map.of());
+  }
 
   /** The card of a model whose weights are yet to be written. */
   public static ModelCard draft(
-      Settings settings, Model model, TrainingMethod method, Schema schema, Encoding encoding) {
+      Settings settings,
+      Model model,
+      TrainingMethod method,
+      Schema schema,
+      Encoding encoding,
+      List<String> fileColumns,
+      @Nullable ModelCard initial) {
     return new ModelCard(
         VERSION,
         settings.get(Options.MODEL),
@@ -65,7 +132,25 @@ public record ModelCard(
         schema,
         encoding,
         model.tables().stream().map(TableCard::of).toList(),
-        "");
+        "",
+        List.of(),
+        Map.of(),
+        List.of(),
+        null,
+        Stream.concat(
+                initial == null ? Stream.of() : initial.inputColumns.stream(), fileColumns.stream())
+            .distinct()
+            .toList(),
+        Map.of(),
+        null,
+        null,
+        initial == null
+            ? null
+            : new Parent(
+                initial.sha256,
+                initial.jobs(),
+                initial.rows(),
+                initial.updatesOf(settings.get(Options.OPTIMIZER))));
   }
 
   /** {@code where} names the file in messages. */
@@ -88,9 +173,43 @@ public record ModelCard(
     }
   }
 
-  /** The name of the weights' file, which lies beside {@code model.json}. */
-  public String weightsFile() {
-    return work.weightsFile();
+  /** The names of the weights' files, which lie beside {@code model.json}. */
+  public List<String> weightsFiles() {
+    return weights().stream().map(ModelFile::name).toList();
+  }
+
+  /** The names of the files that only a later job needs. */
+  public List<String> stateFiles() {
+    return state == null ? List.of() : state.files().stream().map(ModelFile::name).toList();
+  }
+
+  /** The length of the chain that ends with this model. */
+  public int jobs() {
+    return parent == null ? 1 : parent.jobs() + 1;
+  }
+
+  /** The rows of all jobs of that chain, as far as they are known. */
+  public long rows() {
+    return (origin == null ? 0 : origin.rows()) + (parent == null ? 0 : parent.rows());
+  }
+
+  /**
+   * The updates that the saved state has had; 0 if it is of another optimizer, or there is none.
+   */
+  public long updatesOf(OptimizerKind optimizer) {
+    return state != null
+            && origin != null
+            && Ascii.toLowerCase(optimizer.name())
+                .equals(origin.settings().get(Options.OPTIMIZER.name()))
+        ? origin.updates() + (parent == null ? 0 : parent.updates())
+        : 0;
+  }
+
+  /** The weights' files. The length of the only one is not recorded. */
+  List<ModelFile> weights() {
+    return parts.isEmpty()
+        ? List.of(new ModelFile(work.weightsFile(), 0, sha256, 0, Partitions.COUNT))
+        : parts;
   }
 
   /** Throws {@link BadModelException} unless the model declares the tables that were saved. */
@@ -127,11 +246,31 @@ public record ModelCard(
 
   private boolean isComplete() {
     return Stream.of(model, params, target, work, schema, encoding, tables, sha256)
-        .allMatch(Objects::nonNull);
+            .allMatch(Objects::nonNull)
+        && Stream.concat(weightsFiles().stream(), stateFiles().stream())
+            .allMatch(name -> name.matches("\\w[\\w.-]*"));
   }
 
-  ModelCard withSha256(String hash) {
+  ModelCard with(Written files, Map<String, Double> shares, Assignment.Export order) {
     return new ModelCard(
-        version, model, params, target, work, seed, schema, encoding, tables, hash);
+        version,
+        model,
+        params,
+        target,
+        work,
+        seed,
+        schema,
+        encoding,
+        tables,
+        files.sha256(),
+        files.parts(),
+        files.keys(),
+        files.centreShift(),
+        files.state(),
+        inputColumns,
+        shares,
+        order.validation(),
+        order.origin(),
+        parent);
   }
 }

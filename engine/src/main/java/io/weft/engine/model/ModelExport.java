@@ -2,143 +2,175 @@ package io.weft.engine.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.Hashing;
-import com.google.common.hash.HashingOutputStream;
-import com.google.common.io.Closer;
 import io.weft.api.Table;
-import io.weft.core.FatalException;
-import io.weft.core.HumanReadable;
 import io.weft.core.Json;
-import io.weft.core.storage.Content;
-import io.weft.core.storage.StoredFile;
+import io.weft.core.control.Assignment;
+import io.weft.core.storage.ModelFile;
+import io.weft.core.storage.ModelPart;
 import io.weft.core.task.Disk;
 import io.weft.engine.input.SparseScaling;
 import io.weft.ps.keys.Partitions;
 import io.weft.ps.table.Parameters;
-import io.weft.ps.table.SnapshotReader;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes a model folder. Each method returns the SHA-256 of the weights' file.
+ * Makes a model folder whole, on a worker. Each method returns the model's SHA-256, and takes the
+ * columns' importance for its card.
  *
- * @param memoryBytes the heap that sorting may use
- * @param scratch a local folder for the rows that do not fit in that heap
+ * @param tables the model's own
+ * @param mostInOneFile a model with more bytes than this stays in parts
  */
 public record ModelExport(
-    ModelCard card,
-    List<Table> tables,
-    Disk disk,
-    long memoryBytes,
-    Path scratch,
-    Runnable onProgress) {
+    ModelCard card, List<Table> tables, Disk disk, long mostInOneFile, Runnable onProgress) {
+  public static final long MOST_IN_ONE_FILE = 2L << 30;
+
   private static final Logger LOG = LoggerFactory.getLogger(ModelExport.class);
+  private static final String DENSE_FILE = "weights-dense.safetensors";
 
   /**
-   * Writes the model from the parameter servers' checkpoint. The result does not depend on the
-   * number of servers.
+   * Writes the model from the parameter servers' parts. Its hash does not depend on their number.
+   *
+   * @param pulled the servers' dense tables and, if values are centred, the rows of the {@linkplain
+   *     SparseScaling#centredKeys centred keys}
    */
-  public String fromServers(String checkpoint, String folder) throws IOException {
-    Parameters dense = new Parameters(tables, Partitions.ALL);
-    dense.fit();
-    try (Closer closer = Closer.create()) {
-      // One for each table; that of a dense table stays empty.
-      List<SortedRows> sparse = new ArrayList<>();
-      long share = memoryBytes / Math.max(1, tables.stream().filter(Table::isSparse).count());
-      for (Table table : tables) {
-        sparse.add(closer.register(new SortedRows(table.width(), share, scratch)));
+  public String fromParts(
+      Assignment.Export order, Parameters pulled, Map<String, Double> importance)
+      throws IOException {
+    List<Double> shift = shiftBias(pulled);
+    Map<String, Long> keys = new TreeMap<>();
+    order
+        .parts()
+        .forEach(
+            part -> part.keys().forEach((table, count) -> keys.merge(table, count, Long::sum)));
+    long bytes =
+        tables.stream()
+            .mapToLong(
+                table ->
+                    table.isSparse()
+                        ? keys.getOrDefault(table.name(), 0L)
+                            * (Long.BYTES + (long) table.width() * Float.BYTES)
+                        : (long) table.width() * Float.BYTES)
+            .sum();
+    List<ModelFile> parts = new ArrayList<>();
+    String sha256;
+    if (bytes <= mostInOneFile) {
+      List<String> files =
+          order.parts().stream().map(part -> order.folder() + "/" + part.weights().name()).toList();
+      sha256 =
+          writeTables(
+                  order.folder(),
+                  card.work().weightsFile(),
+                  pulled,
+                  keys,
+                  new PartMerger(disk, files, onProgress))
+              .sha256();
+      for (String file : files) {
+        disk.delete(file);
       }
-      SnapshotReader.Visitor visitor =
-          chunk -> {
-            Table table = tables.get(chunk.table());
-            if (table.isSparse()) {
-              sparse.get(chunk.table()).addAll(chunk);
-            } else {
-              float[] weights = dense.values(chunk.table());
-              chunk.floats().get(0, weights, chunk.denseOffset(table.width()), chunk.count());
-            }
-            onProgress.run();
-          };
-      disk.read(checkpoint, name -> true, in -> SnapshotReader.read(in, tables, visitor));
-      return write(folder, out -> writeWeights(out, dense, sparse));
+    } else {
+      ModelFile dense = writeTables(order.folder(), DENSE_FILE, pulled, keys, null);
+      order.parts().forEach(part -> parts.add(part.weights()));
+      parts.add(dense);
+      sha256 = PartitionHashes.ofModel(order.parts(), dense);
     }
+    ModelCard.State state =
+        new ModelCard.State(
+            order.parts().stream().map(ModelPart::state).toList(),
+            order.parts().stream().mapToLong(ModelPart::pendingKeys).sum());
+    return writeCard(order, new ModelCard.Written(sha256, parts, keys, shift, state), importance);
   }
 
   /** Writes a model whose tables are all dense. */
-  public String fromDense(Parameters weights, String folder) throws IOException {
-    return write(folder, out -> writeWeights(out, weights, List.of()));
+  public String fromDense(
+      Assignment.Export order, Parameters weights, Map<String, Double> importance)
+      throws IOException {
+    return writeCard(
+        order,
+        new ModelCard.Written(
+            writeTables(order.folder(), card.work().weightsFile(), weights, Map.of(), null)),
+        importance);
   }
 
-  /** Writes the given content as the weights' file, and then the model's card. */
-  public String write(String folder, Content weights) throws IOException {
-    StringBuilder sha256 = new StringBuilder();
-    StoredFile written =
-        disk.write(
-            folder,
-            card.weightsFile(),
-            out -> {
-              HashingOutputStream hashed = new HashingOutputStream(Hashing.sha256(), out);
-              weights.writeTo(hashed);
-              sha256.append(hashed.hash());
-            });
-    String json = Json.pretty(card.withSha256(sha256.toString())) + "\n";
-    disk.write(folder, ModelCard.FILE, out -> out.write(json.getBytes(UTF_8)));
-    LOG.info(
-        "Wrote the model to {}. Its {} has {}, and the SHA-256 {}.",
+  /** Writes a model that is not made of tables. */
+  public String fromBytes(Assignment.Export order, byte[] weights, Map<String, Double> importance)
+      throws IOException {
+    ModelFile file =
+        HashedFiles.write(
+            disk,
+            order.folder(),
+            card.work().weightsFile(),
+            Partitions.ALL,
+            out -> out.write(weights));
+    return writeCard(order, new ModelCard.Written(file), importance);
+  }
+
+  /** Whether a dense table is the bias that takes up the centres of a sparse one's values. */
+  static boolean followsSparse(List<Table> tables, int place) {
+    return place > 0 && tables.get(place - 1).isSparse();
+  }
+
+  private List<Double> shiftBias(Parameters pulled) {
+    int bias =
+        IntStream.range(0, tables.size())
+            .filter(t -> followsSparse(tables, t))
+            .findFirst()
+            .orElse(0);
+    List<Double> shift =
+        bias == 0
+            ? List.of()
+            : SparseScaling.ofSavedWeights(card.schema(), card.encoding())
+                .shiftOf(pulled.values(bias - 1), tables.get(bias - 1).width());
+    for (int j = 0; j < shift.size(); j++) {
+      pulled.values(bias)[j] = (float) (pulled.values(bias)[j] - shift.get(j));
+    }
+    return shift;
+  }
+
+  /** Without a merger it leaves the sparse tables out. */
+  private ModelFile writeTables(
+      String folder,
+      String name,
+      Parameters dense,
+      Map<String, Long> keys,
+      @Nullable PartMerger sparse)
+      throws IOException {
+    return HashedFiles.write(
+        disk,
         folder,
-        written.name(),
-        HumanReadable.size(written.length()),
-        sha256);
-    return sha256.toString();
+        name,
+        Partitions.ALL,
+        out -> {
+          Safetensors file = new Safetensors(out, onProgress);
+          List<Safetensors.TableContent> contents = new ArrayList<>();
+          for (int t = 0; t < tables.size(); t++) {
+            Table table = tables.get(t);
+            float[] weights = dense.values(t);
+            if (!table.isSparse()) {
+              contents.add(
+                  new Safetensors.TableContent(
+                      table, 0, () -> {}, () -> file.putWeights(table, weights, 0, table.width())));
+            } else if (sparse != null) {
+              contents.add(sparse.contentOf(table, keys.getOrDefault(table.name(), 0L), file));
+            }
+          }
+          file.write(contents);
+        });
   }
 
-  private void writeWeights(OutputStream out, Parameters dense, List<SortedRows> sparse)
+  private String writeCard(
+      Assignment.Export order, ModelCard.Written files, Map<String, Double> importance)
       throws IOException {
-    Safetensors file = new Safetensors(out, onProgress);
-    SparseScaling scaling = SparseScaling.ofSavedWeights(card.schema(), card.encoding());
-    for (int t = 0; t < tables.size(); t++) {
-      if (tables.get(t).isSparse()) {
-        SortedRows rows = sparse.get(t);
-        file.declareLongs(
-            tables.get(t).name() + ".keys",
-            List.of(rows.size()),
-            () -> rows.forEach((key, row) -> file.putLong(key)));
-      }
-    }
-    for (int t = 0; t < tables.size(); t++) {
-      Table table = tables.get(t);
-      if (table.isSparse()) {
-        SortedRows rows = sparse.get(t);
-        List<Long> shape = List.of(rows.size(), (long) table.width());
-        file.declareFloats(
-            table.name(),
-            shape,
-            () -> rows.forEach((key, row) -> put(file, table, key, row, scaling)));
-      } else {
-        float[] weights = dense.values(t);
-        List<Long> shape = table.shape().stream().map(Long::valueOf).toList();
-        file.declareFloats(table.name(), shape, () -> put(file, table, 0, weights, scaling));
-      }
-    }
-    file.write();
-  }
-
-  private static void put(
-      Safetensors file, Table table, long key, float[] weights, SparseScaling scaling)
-      throws IOException {
-    scaling.toSaved(table, key, weights);
-    for (float weight : weights) {
-      if (!Float.isFinite(weight)) {
-        throw new FatalException(
-            "Training diverged: table %s holds the weight %s. Lower --learning-rate, or scale the features down."
-                .formatted(table.name(), weight));
-      }
-      file.putFloat(weight);
-    }
+    String json = Json.pretty(card.with(files, importance, order)) + "\n";
+    disk.write(order.folder(), ModelCard.FILE, out -> out.write(json.getBytes(UTF_8)));
+    LOG.info("Wrote the model to {}. Its SHA-256 is {}.", order.folder(), files.sha256());
+    return files.sha256();
   }
 }

@@ -7,7 +7,6 @@ import io.weft.engine.input.Encoder;
 import io.weft.engine.input.LaneBatch;
 import io.weft.models.Model;
 import io.weft.ps.keys.KeyNumberer;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
@@ -19,15 +18,11 @@ public final class Predictor {
   private final ModelCard card;
   private final Learner learner;
   private final Encoder encoder;
-  private final SavedWeights weights;
+  private final WeightSource weights;
   private final LaneBatch batch;
   private final KeyNumberer numberer = new KeyNumberer();
 
-  public Predictor(SavedModel saved, Model model, Encoder encoder) throws IOException {
-    this(saved.card(), model, encoder, new SavedWeights(saved, model));
-  }
-
-  private Predictor(ModelCard card, Model model, Encoder encoder, SavedWeights weights) {
+  public Predictor(ModelCard card, Model model, Encoder encoder, WeightSource weights) {
     this.card = card;
     this.learner = model.learner();
     this.encoder = encoder;
@@ -35,19 +30,14 @@ public final class Predictor {
     this.weights = weights;
   }
 
-  /**
-   * A predictor for another thread, with its own copy of the model's learner and its own encoder.
-   */
-  public Predictor forAnotherThread(Model copy, Encoder own) {
-    return new Predictor(card, copy, own, new SavedWeights(weights, copy));
-  }
-
   public ModelCard card() {
     return card;
   }
 
-  /** What each of a {@link Prediction}'s values is called. */
-  public List<String> valueNames() {
+  /**
+   * What each of a {@link Prediction}'s values is called, for a model with so many scores in a row.
+   */
+  public static List<String> valueNames(ModelCard card, int scoresPerRow) {
     return switch (card.target()) {
       case BINARY -> List.of("probability");
       case MULTICLASS ->
@@ -56,10 +46,14 @@ public final class Predictor {
       case CLUSTER -> List.of("cluster", "squared_distance");
       case PROJECTION ->
           Stream.concat(
-                  IntStream.range(1, learner.scoresPerRow()).mapToObj(i -> "component_" + i),
+                  IntStream.range(1, scoresPerRow).mapToObj(i -> "component_" + i),
                   Stream.of("squared_distance"))
               .toList();
     };
+  }
+
+  public List<String> valueNames() {
+    return valueNames(card, learner.scoresPerRow());
   }
 
   /** One prediction for each of the rows, of which there must be some. */

@@ -3,6 +3,8 @@ package io.weft.engine.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
+import io.weft.api.Table;
+import io.weft.core.FatalException;
 import io.weft.core.Json;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,6 +25,9 @@ final class Safetensors {
     void putAll() throws IOException;
   }
 
+  /** A table to write. A dense one has no rows and no keys. */
+  record TableContent(Table table, long rows, Numbers keys, Numbers weights) {}
+
   private final OutputStream out;
   private final Runnable onProgress;
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
@@ -35,20 +40,34 @@ final class Safetensors {
     this.onProgress = onProgress;
   }
 
-  /** Declare these before any floats, so that every number is aligned. */
-  void declareLongs(String name, List<Long> shape, Numbers numbers) {
+  private void declareLongs(String name, List<Long> shape, Numbers numbers) {
     declare(name, "I64", Long.BYTES, shape, numbers);
   }
 
-  void declareFloats(String name, List<Long> shape, Numbers numbers) {
+  private void declareFloats(String name, List<Long> shape, Numbers numbers) {
     declare(name, "F32", Float.BYTES, shape, numbers);
   }
 
-  /** Writes the header and what was declared. */
-  void write() throws IOException {
+  /** Writes the header and the tables. All keys come first, so that every number is aligned. */
+  void write(List<TableContent> tables) throws IOException {
+    for (TableContent each : tables) {
+      if (each.table().isSparse()) {
+        declareLongs(Tensor.keysOf(each.table()), List.of(each.rows()), each.keys());
+      }
+    }
+    for (TableContent each : tables) {
+      Table table = each.table();
+      declareFloats(
+          table.name(),
+          table.isSparse()
+              ? List.of(each.rows(), (long) table.width())
+              : table.shape().stream().map(Long::valueOf).toList(),
+          each.weights());
+    }
+
     String json = Json.write(header);
     byte[] padded = (json + " ".repeat(-json.length() & 7)).getBytes(UTF_8);
-    putLong(padded.length);
+    room().putLong(padded.length);
     flush();
     out.write(padded);
     for (Numbers numbers : tensors) {
@@ -57,12 +76,22 @@ final class Safetensors {
     flush();
   }
 
-  void putLong(long value) throws IOException {
-    room().putLong(value);
+  void putLongs(long[] values, int from, int count) throws IOException {
+    for (int at = from; at < from + count; at++) {
+      room().putLong(values[at]);
+    }
   }
 
-  void putFloat(float value) throws IOException {
-    room().putFloat(value);
+  /** Refuses a weight that is not finite. */
+  void putWeights(Table table, float[] values, int from, int count) throws IOException {
+    for (int at = from; at < from + count; at++) {
+      if (!Float.isFinite(values[at])) {
+        throw new FatalException(
+            "Training diverged: table %s holds the weight %s. Lower --learning-rate, or scale the features down."
+                .formatted(table.name(), values[at]));
+      }
+      room().putFloat(values[at]);
+    }
   }
 
   private void declare(String name, String type, int bytesEach, List<Long> shape, Numbers numbers) {

@@ -1,15 +1,18 @@
 package io.weft.engine.model;
 
 import com.google.common.base.Suppliers;
+import com.google.common.math.IntMath;
 import io.weft.ps.keys.KeyIndex;
 import java.io.IOException;
+import java.math.RoundingMode;
+import java.nio.file.Path;
 import java.util.function.Supplier;
 
 /** Finds keys among a saved table's, which are in order. Any thread may use it. */
 final class SortedKeys {
   static final int ABSENT = -1;
 
-  /** The directory has at most 2 to this power buckets, which take 16 MB. */
+  /** The directories of a table's parts have at most 2 to this power buckets, which take 16 MB. */
   private static final int MOST_BUCKET_BITS = 21;
 
   /** For fewer keys at once than this the directory is neither built nor used. */
@@ -29,10 +32,13 @@ final class SortedKeys {
 
   private final Tensor.Mapped keys;
   private final long count;
+  private final int mostBits;
   private final Supplier<Directory> directory = Suppliers.memoize(this::buildDirectory);
 
-  SortedKeys(Tensor tensor) throws IOException {
-    keys = tensor.map();
+  /** The keys of one of so many parts. */
+  SortedKeys(Path file, Tensor tensor, int parts) throws IOException {
+    keys = tensor.map(file);
+    mostBits = MOST_BUCKET_BITS - IntMath.log2(parts, RoundingMode.CEILING);
     count = tensor.length() / Long.BYTES;
   }
 
@@ -84,7 +90,7 @@ final class SortedKeys {
   private Directory buildDirectory() {
     long lowest = keys.getLong(0);
     long range = keys.getLong(count - 1) - lowest;
-    int bits = Math.min(MOST_BUCKET_BITS, Long.SIZE - Long.numberOfLeadingZeros(count));
+    int bits = Math.min(mostBits, Long.SIZE - Long.numberOfLeadingZeros(count));
     int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(range) - bits);
     Directory built = new Directory(lowest, shift, new long[(int) (range >>> shift) + 2]);
     for (long row = 0; row < count; row++) {

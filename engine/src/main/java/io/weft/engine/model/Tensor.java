@@ -6,11 +6,11 @@ import com.google.common.collect.Maps;
 import com.google.common.io.LittleEndianDataInputStream;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
-import java.io.BufferedInputStream;
+import io.weft.api.Table;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +22,9 @@ import java.util.Map;
  *
  * @param offset from the start of the file
  */
-record Tensor(Path file, long offset, long length) {
+record Tensor(long offset, long length) {
+  private static final int MOST_HEADER_BYTES = 1 << 24;
+
   /** A buffer holds less than 2 GB, so a tensor is mapped in pieces of 2 to this power bytes. */
   private static final int PIECE_BITS = 30;
 
@@ -45,27 +47,25 @@ record Tensor(Path file, long offset, long length) {
     }
   }
 
-  /** Reads the file's header. */
-  static Map<String, Tensor> allIn(Path file) throws IOException {
-    try (LittleEndianDataInputStream in = new Tensor(file, 0, 0).open()) {
-      byte[] header = in.readNBytes(Math.toIntExact(in.readLong()));
-      return Maps.transformValues(
-          JsonParser.parseString(new String(header, UTF_8)).getAsJsonObject().asMap(),
-          entry -> {
-            JsonArray range = entry.getAsJsonObject().getAsJsonArray("data_offsets");
-            long from = range.get(0).getAsLong();
-            return new Tensor(
-                file, Long.BYTES + header.length + from, range.get(1).getAsLong() - from);
-          });
-    }
+  /** The name of the tensor that has a sparse table's keys. */
+  static String keysOf(Table table) {
+    return table.name() + ".keys";
   }
 
-  LittleEndianDataInputStream open() throws IOException {
-    return new LittleEndianDataInputStream(
-        new BufferedInputStream(Channels.newInputStream(FileChannel.open(file).position(offset))));
+  /** Reads a file's header, and no more. */
+  static Map<String, Tensor> allIn(InputStream in) throws IOException {
+    long bytes = new LittleEndianDataInputStream(in).readLong();
+    byte[] header = in.readNBytes((int) Math.min(bytes, MOST_HEADER_BYTES));
+    return Maps.transformValues(
+        JsonParser.parseString(new String(header, UTF_8)).getAsJsonObject().asMap(),
+        entry -> {
+          JsonArray range = entry.getAsJsonObject().getAsJsonArray("data_offsets");
+          long from = range.get(0).getAsLong();
+          return new Tensor(Long.BYTES + header.length + from, range.get(1).getAsLong() - from);
+        });
   }
 
-  Mapped map() throws IOException {
+  Mapped map(Path file) throws IOException {
     try (FileChannel channel = FileChannel.open(file)) {
       List<ByteBuffer> pieces = new ArrayList<>();
       for (long at = 0; at < length; at += 1 << PIECE_BITS) {

@@ -1,42 +1,49 @@
 package io.weft.engine.validation;
 
 import com.google.common.primitives.Doubles;
-import com.google.common.primitives.Ints;
 import io.weft.api.Batch;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
 import io.weft.core.features.Packed;
+import io.weft.core.training.GroupScores;
 import io.weft.core.training.LaneScores;
+import io.weft.core.training.ScoreHistogram;
 import io.weft.engine.model.ClassScores;
 import java.util.List;
-import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the metrics of one lane's scores: the loss, the correct predictions and the histogram for
- * AUC.
+ * Adds up the metrics of one lane's scores: the loss, the correct predictions, and what the other
+ * measures are made from.
  */
 final class MetricAccumulator {
-  /** AUC comes from a histogram of log-odds from -32 to 32; scores in one bin count as tied. */
-  private static final int BINS_PER_UNIT = 1024;
+  /** A lane's histogram passes through an agent with little memory. */
+  private static final int MOST_BINS = 1 << 16;
 
-  private static final int BINS = 64 * BINS_PER_UNIT;
+  /** So does its confusion matrix. */
+  private static final int MOST_CONFUSED_CLASSES = 256;
 
   private final Target target;
   private final int width;
-  private final double[] positive;
-  private final double[] negative;
+  private final @Nullable ScoreHistogram histogram;
+  private final double[] confusion;
   private final double[] labels;
   private long rows;
   private double weight;
   private double loss;
   private double correct;
+  private double absoluteError;
 
-  /** Without {@code withAuc} no histogram is allocated, which suits a small sample of rows. */
-  MetricAccumulator(Target target, int width, boolean withAuc) {
+  /** Without {@code inFull} it keeps no histogram and no confusion matrix. */
+  MetricAccumulator(Target target, int width, boolean inFull) {
     this.target = target;
     this.width = width;
-    positive = new double[withAuc && target == Target.BINARY ? BINS : 0];
-    negative = new double[positive.length];
+    histogram = inFull && target == Target.BINARY ? new ScoreHistogram(MOST_BINS) : null;
+    confusion =
+        new double
+            [inFull && target == Target.MULTICLASS && width <= MOST_CONFUSED_CLASSES
+                ? width * width
+                : 0];
     labels = new double[target == Target.MULTICLASS ? width : 2];
   }
 
@@ -67,43 +74,44 @@ final class MetricAccumulator {
       switch (target) {
         case BINARY -> addBinary(scores[at], label == 1, share);
         case MULTICLASS -> addClasses(scores, at, (int) label, share);
-        case REGRESSION -> loss += share * (scores[at] - label) * (scores[at] - label);
+        case REGRESSION -> {
+          loss += share * (scores[at] - label) * (scores[at] - label);
+          absoluteError += share * Math.abs(scores[at] - label);
+        }
         case CLUSTER, PROJECTION -> loss += share * scores[at + width - 1];
       }
     }
   }
 
-  LaneScores ofLane(int lane) {
-    DoubleStream.Builder bins = DoubleStream.builder();
-    for (int bin = 0; bin < positive.length; bin++) {
-      if (positive[bin] + negative[bin] > 0) {
-        bins.add(bin).add(positive[bin]).add(negative[bin]);
-      }
-    }
+  LaneScores ofLane(int lane, @Nullable GroupScores groups) {
     return new LaneScores(
         lane,
         rows,
         weight,
         loss,
         correct,
-        Packed.of(bins.build().toArray()),
-        List.copyOf(Doubles.asList(labels)));
+        histogram == null ? Packed.NONE : histogram.pack(),
+        List.copyOf(Doubles.asList(labels)),
+        absoluteError,
+        Packed.of(confusion),
+        groups);
   }
 
   private void addClasses(float[] scores, int at, int label, double share) {
     int best = ClassScores.best(scores, at, width);
     loss += share * (ClassScores.logSum(scores, at, width) - scores[at + label]);
     correct += best == label ? share : 0;
+    if (confusion.length > 0) {
+      confusion[label * width + best] += share;
+    }
   }
 
-  private void addBinary(double score, boolean isPositive, double share) {
+  private void addBinary(float score, boolean isPositive, double share) {
     double margin = isPositive ? score : -score;
     loss += share * (Math.max(-margin, 0) + StrictMath.log1p(StrictMath.exp(-Math.abs(margin))));
     correct += (score > 0) == isPositive ? share : 0;
-    if (positive.length > 0) {
-      int bin =
-          Ints.constrainToRange((int) Math.floor(score * BINS_PER_UNIT + BINS * 0.5), 0, BINS - 1);
-      (isPositive ? positive : negative)[bin] += share;
+    if (histogram != null) {
+      histogram.add(score, isPositive ? share : 0, isPositive ? 0 : share);
     }
   }
 }

@@ -77,7 +77,7 @@ public final class SampledValidation {
       MetricAccumulator metrics =
           new MetricAccumulator(learner.target(), learner.scoresPerRow(), false);
       metrics.add(batch, scores);
-      context.monitor().addSampledScores(metrics.ofLane(lane().lane()));
+      context.monitor().addSampledScores(metrics.ofLane(lane().lane(), null));
     }
 
     long now = context.monitor().nowNanos();

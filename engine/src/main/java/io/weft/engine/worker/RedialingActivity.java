@@ -1,6 +1,7 @@
 package io.weft.engine.worker;
 
 import io.weft.core.control.Assignment;
+import io.weft.core.task.ProgressMonitor;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,15 +29,15 @@ public abstract class RedialingActivity implements Activity {
     LOST
   }
 
-  protected final WorkerContext context;
+  protected final ProgressMonitor monitor;
   protected final Assignment.Servers servers;
   protected final long term;
   private State state = State.DIALLING;
   private long lostAt;
   private int failedTries;
 
-  protected RedialingActivity(WorkerContext context, Assignment.Servers servers, long term) {
-    this.context = context;
+  protected RedialingActivity(ProgressMonitor monitor, Assignment.Servers servers, long term) {
+    this.monitor = monitor;
     this.servers = servers;
     this.term = term;
   }
@@ -53,7 +54,7 @@ public abstract class RedialingActivity implements Activity {
 
   @Override
   public void onTick() {
-    if (state == State.LOST && context.monitor().nowMillis() - lostAt >= PAUSE.toMillis()) {
+    if (state == State.LOST && monitor.nowMillis() - lostAt >= PAUSE.toMillis()) {
       state = State.DIALLING;
       dial();
     }
@@ -76,6 +77,6 @@ public abstract class RedialingActivity implements Activity {
       LOG.info("Lost the servers: {}. Dialling until they answer, or new orders come.", why);
     }
     state = State.LOST;
-    lostAt = context.monitor().nowMillis();
+    lostAt = monitor.nowMillis();
   }
 }

@@ -14,6 +14,7 @@ import io.weft.engine.input.Input;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +83,14 @@ public final class TrainingHandler implements Worker.Handler {
       onDone.accept(new PassResult.Profiled(profileSome(profile.lanes())));
     } else if (assignment instanceof Assignment.Export export) {
       LOG.info("Exporting the model of {} to {}.", export.checkpoint(), export.folder());
-      onDone.accept(new PassResult.Exported(strategy.export(requireNonNull(context), export)));
+      return strategy.export(
+          requireNonNull(context),
+          export,
+          orders.term(),
+          sha256 -> onDone.accept(new PassResult.Exported(sha256)));
+    } else if (assignment instanceof Assignment.MeasureGroups groups) {
+      LOG.info("Measuring the groups of {} buckets.", groups.buckets().size());
+      strategy.measureGroups(requireNonNull(context), groups).ifPresent(onDone);
     }
     return Activity.NONE;
   }
@@ -111,7 +119,11 @@ public final class TrainingHandler implements Worker.Handler {
         WorkerContext context, Assignment.Validate validate, long term, Consumer<PassResult> onDone)
         throws IOException;
 
-    /** Writes a model folder, and returns the model's SHA-256. */
-    String export(WorkerContext context, Assignment.Export export) throws IOException;
+    /** Empty if the lanes' files are gone with their master. */
+    Optional<PassResult> measureGroups(WorkerContext context, Assignment.MeasureGroups groups);
+
+    /** Makes a model folder whole. {@code onDone} takes the model's SHA-256. */
+    Activity export(
+        WorkerContext context, Assignment.Export export, long term, Consumer<String> onDone);
   }
 }

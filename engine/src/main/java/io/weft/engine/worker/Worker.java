@@ -6,14 +6,12 @@ import io.weft.core.control.Message;
 import io.weft.core.control.PassResult;
 import io.weft.core.control.TaskState;
 import io.weft.core.storage.DamagedCheckpointException;
-import io.weft.core.task.Disk;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.engine.input.PlannedInput;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,15 +39,15 @@ public final class Worker {
   }
 
   private final Handler handler;
-  private final Disk disk;
+
   private final ProgressMonitor monitor;
   private final Consumer<TaskState> reporter;
   private Activity activity = Activity.NONE;
   private long term;
 
-  public Worker(Handler handler, Disk disk, ProgressMonitor monitor, Consumer<TaskState> reporter) {
+  public Worker(Handler handler, ProgressMonitor monitor, Consumer<TaskState> reporter) {
     this.handler = handler;
-    this.disk = disk;
+
     this.monitor = monitor;
     this.reporter = reporter;
   }
@@ -75,11 +73,8 @@ public final class Worker {
     monitor.markBusy();
     try {
       activity = start(orders);
-    } catch (DamagedCheckpointException e) {
-      throw new FatalException(
-          e.getMessage() + " Submit the job again to resume from an earlier one.");
     } catch (IOException e) {
-      throw PlannedInput.unchecked(e);
+      throw unchecked(e);
     }
     if (activity.equals(Activity.NONE)) {
       monitor.markIdle();
@@ -93,26 +88,22 @@ public final class Worker {
 
   private Activity start(Message.Orders orders) throws IOException {
     long began = monitor.nowNanos();
-    try {
-      return handler.start(
-          orders,
-          result -> {
-            LOG.info("The assignment of term {} was done in {}.", term, monitor.timeSince(began));
-            reporter.accept(new TaskState.Worker(term, List.of(), result));
-          });
-    } catch (IOException e) {
-      String folder = stagingFolderOf(orders.assignment());
-      if (folder == null || !disk.isGone(folder)) {
-        throw e;
-      }
-      LOG.info("{} is gone, so its master has been replaced. Waiting for new orders.", folder);
-      return Activity.NONE;
-    }
+    return handler.start(
+        orders,
+        result -> {
+          LOG.info("The assignment of term {} was done in {}.", term, monitor.timeSince(began));
+          reporter.accept(new TaskState.Worker(term, List.of(), result));
+        });
   }
 
-  private static @Nullable String stagingFolderOf(Assignment assignment) {
-    return assignment instanceof Assignment.Export export
-        ? export.folder()
-        : assignment instanceof Assignment.Predict predict ? predict.folder() : null;
+  /**
+   * Wraps a failure. A damaged checkpoint or bad input is fatal to the job; any other may be
+   * temporary.
+   */
+  static RuntimeException unchecked(IOException e) {
+    return e instanceof DamagedCheckpointException
+        ? new FatalException(
+            e.getMessage() + " Submit the job again to resume from an earlier one.")
+        : PlannedInput.unchecked(e);
   }
 }

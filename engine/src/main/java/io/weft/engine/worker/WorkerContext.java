@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.weft.api.Batch;
 import io.weft.api.Learner;
+import io.weft.api.Table;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Settings;
 import io.weft.core.task.ProgressMonitor;
@@ -16,6 +17,7 @@ import io.weft.engine.input.LaneBatch;
 import io.weft.engine.model.ModelExport;
 import io.weft.models.Model;
 import io.weft.ps.keys.Partitions;
+import io.weft.ps.table.KeyRules;
 import io.weft.ps.table.Parameters;
 import java.util.List;
 import java.util.function.LongFunction;
@@ -63,8 +65,13 @@ public record WorkerContext(
     return threads.map(items, work);
   }
 
+  /** The tables of a pull or a push: the model's own, and then any that {@link KeyRules} add. */
+  public List<Table> tables() {
+    return KeyRules.of(settings).exchanged(model.tables());
+  }
+
   public Parameters newParameters() {
-    return new Parameters(model.tables(), Partitions.ALL);
+    return new Parameters(tables(), Partitions.ALL);
   }
 
   public LaneBatch newBatch() {

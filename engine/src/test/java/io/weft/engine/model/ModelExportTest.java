@@ -5,30 +5,42 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.weft.api.Table;
+import io.weft.api.Values;
 import io.weft.core.FatalException;
+import io.weft.core.Json;
+import io.weft.core.control.Assignment;
 import io.weft.core.features.Encoding;
 import io.weft.core.settings.Settings;
+import io.weft.core.status.ModelOrigin;
+import io.weft.core.storage.ModelPart;
 import io.weft.core.task.TaskThreads;
 import io.weft.core.training.LearningSettings;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.schema.Schema;
 import io.weft.engine.MemoryDisk;
+import io.weft.engine.input.LaneBatch;
+import io.weft.engine.input.SparseScaling;
 import io.weft.models.Model;
 import io.weft.models.Shape;
 import io.weft.ps.keys.Partitions;
 import io.weft.ps.table.Parameters;
 import io.weft.ps.table.Shard;
-import io.weft.ps.table.SnapshotScope;
 import io.weft.ps.table.Step;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -37,16 +49,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 
-/** From servers' snapshots to a model folder, read back by the safetensors layout alone. */
+/** From servers' shards to a model folder, read back by the safetensors layout alone. */
 public class ModelExportTest {
   private static final List<Table> TABLES = List.of(Table.dense("bias", 5), Table.sparse("v", 3));
   private static final Settings SETTINGS =
       new Settings(Map.of("weft.model", "my.Trainer", "weft.param.rank", "3", "weft.seed", "9"));
+  private static final ModelOrigin ORIGIN =
+      new ModelOrigin(
+          "application_1_1",
+          "2026-01-01T00:00:00Z",
+          List.of("rows"),
+          1,
+          1,
+          1,
+          1,
+          Map.of("optimizer", "adagrad"));
   private static final long[] KEYS =
       LongStream.concat(LongStream.of(0, Long.MAX_VALUE, Long.MIN_VALUE), new Random(1).longs(200))
           .toArray();
@@ -55,7 +79,7 @@ public class ModelExportTest {
   @Rule public final TemporaryFolder scratch = new TemporaryFolder();
 
   private final MemoryDisk disk = new MemoryDisk();
-  private int mostRuns;
+  private final List<Shard> servers = new ArrayList<>();
 
   @Test
   public void theFileHoldsTheWeightsByRisingKeyAndNoOptimizerState() throws Exception {
@@ -85,7 +109,15 @@ public class ModelExportTest {
   public void theCardNamesTheModelAndItsWeights() throws IOException {
     snapshot(1, KEYS, 1);
     String sha256 = export(PLENTY);
-    assertThat(JsonParser.parseString(new String(disk.files("model").get("model.json"), UTF_8)))
+    JsonObject card =
+        JsonParser.parseString(new String(disk.files("model").get("model.json"), UTF_8))
+            .getAsJsonObject();
+    assertThat(card.remove("state").getAsJsonObject().getAsJsonArray("files"))
+        .singleElement()
+        .asString()
+        .contains("state-1-of-1");
+    assertThat(card.remove("origin")).isEqualTo(Json.tree(ORIGIN));
+    assertThat(card)
         .isEqualTo(
             JsonParser.parseString(
                 """
@@ -97,7 +129,8 @@ public class ModelExportTest {
                  "encoding": {"classes": ["no", "yes"], "label": {"mean": 0, "deviation": 1},
                    "features": 7, "entriesPerRow": 2, "columns": [], "categories": [],
                    "recipe": null},
-                 "seed": 9, "sha256": "%s", "tables": [
+                 "parts": [], "keys": {"v": 203}, "centreShift": [], "inputColumns": [], "importance": {},
+                 "validation": null, "parent": null, "seed": 9, "sha256": "%s", "tables": [
                    {"name": "bias", "sparse": false, "width": 5, "initialRange": 0},
                    {"name": "v", "sparse": true, "width": 3, "initialRange": 0}]}
                 """
@@ -106,24 +139,149 @@ public class ModelExportTest {
 
   @Test
   public void theHashIsTheSameForAnyNumberOfServers() throws IOException {
-    Set<String> hashes = new HashSet<>();
-    for (int servers : new int[] {1, 2, 7, 16}) {
-      snapshot(servers, KEYS, 1);
-      hashes.add(export(PLENTY));
+    for (long mostInOneFile : new long[] {PLENTY, 0}) {
+      Set<String> hashes = new HashSet<>();
+      for (int count : new int[] {1, 2, 7, 16}) {
+        snapshot(count, KEYS, 1);
+        hashes.add(export(mostInOneFile));
+      }
+      assertThat(hashes).hasSize(1);
     }
-    assertThat(hashes).hasSize(1);
   }
 
   @Test
-  public void withTinyMemoryRowsSpillAndTheFileIsTheSame() throws IOException {
-    snapshot(2, KEYS, 1);
-    String roomy = export(PLENTY);
-    for (long memory : new long[] {1000, 0}) {
-      mostRuns = 0;
-      assertThat(export(memory)).isEqualTo(roomy);
-      assertThat(mostRuns).isGreaterThan(10);
-      assertThat(scratch.getRoot()).isEmptyDirectory();
+  public void aLargeModelStaysInPartsUnderTheHashOfItsPartitions() throws IOException {
+    snapshot(3, KEYS, 1);
+    String sha256 = export(0);
+
+    Map<String, byte[]> files = disk.files("model");
+    assertThat(files)
+        .containsOnlyKeys(
+            "model.json",
+            "weights-dense.safetensors",
+            "weights-1-of-3.safetensors",
+            "weights-2-of-3.safetensors",
+            "weights-3-of-3.safetensors",
+            "state-1-of-3",
+            "state-2-of-3",
+            "state-3-of-3");
+    List<Hasher> partitions =
+        Stream.generate(Hashing.sha256()::newHasher).limit(Partitions.COUNT).toList();
+    for (int part = 1; part <= 3; part++) {
+      Map<String, Tensor> tensors =
+          readSafetensors(files.get("weights-%s-of-3.safetensors".formatted(part)));
+      while (tensors.get("v.keys").data().hasRemaining()) {
+        long key = tensors.get("v.keys").data().getLong();
+        byte[] row = new byte[3 * Float.BYTES];
+        tensors.get("v").data().get(row);
+        partitions.get(Partitions.of(key)).putLong(key).putBytes(row);
+      }
     }
+    Hasher all = Hashing.sha256().newHasher();
+    partitions.forEach(partition -> all.putBytes(partition.hash().asBytes()));
+    assertThat(
+            all.putBytes(
+                    Hashing.sha256().hashBytes(files.get("weights-dense.safetensors")).asBytes())
+                .hash())
+        .hasToString(sha256);
+  }
+
+  @Test
+  public void partsAndOneFileGiveAScorerTheSameWeights() throws IOException {
+    LaneBatch batch = new LaneBatch();
+    LongStream.concat(Arrays.stream(KEYS), LongStream.of(12_345))
+        .forEach(key -> batch.content().addEntry(key, 1));
+    batch.content().endRow(0, 1);
+    batch.index();
+    for (long mostInOneFile : new long[] {PLENTY, 0}) {
+      snapshot(5, KEYS, 1);
+      export(mostInOneFile);
+
+      Values weights =
+          new SavedWeights(SavedModel.open(localCopy(), () -> {}), model())
+              .forOneThread()
+              .of(batch);
+
+      for (int at = 0; at < batch.slots() * 3; at++) {
+        assertThat(weights.of(TABLES.get(1))[at])
+            .isCloseTo(at / 3 < KEYS.length ? weight(KEYS[at / 3], at % 3) : 0, within(1e-6f));
+      }
+      assertThat(weights.of(TABLES.get(0))[4]).isCloseTo(weight(0, 4), within(1e-6f));
+    }
+  }
+
+  @Test
+  public void anyNumberOfServersGoesOnFromItAlike() throws IOException {
+    Set<String> afterAStep = new HashSet<>();
+    for (long mostInOneFile : new long[] {PLENTY, 0}) {
+      for (int count : new int[] {1, 2, 5}) {
+        snapshot(3, KEYS, 1);
+        String saved = export(mostInOneFile);
+        load(count, true);
+        assertThat(export(mostInOneFile)).isEqualTo(saved);
+        step(KEYS, 1);
+        afterAStep.add(export(PLENTY));
+      }
+    }
+    assertThat(afterAStep).hasSize(1);
+
+    snapshot(3, KEYS, 1);
+    export(0);
+    load(2, false);
+    step(KEYS, 1);
+    assertThat(export(PLENTY)).as("without the optimizer's state").isNotIn(afterAStep);
+  }
+
+  @Test
+  public void aServerReadsOnlyThePartsThatHaveItsKeys() throws IOException {
+    snapshot(3, KEYS, 1);
+    export(0);
+    ModelSource source = source(true);
+    disk.files("model").keySet().removeIf(name -> name.contains("3-of-3"));
+
+    new ShardImport(source, source.card(), TABLES, shard(0, 2), () -> {}).readToTrain(1);
+
+    assertThatThrownBy(
+            () ->
+                new ShardImport(source, source.card(), TABLES, shard(1, 2), () -> {})
+                    .readToTrain(1))
+        .isInstanceOf(FatalException.class)
+        .hasMessageContaining("weights-3-of-3.safetensors is gone");
+  }
+
+  @Test
+  public void damageAnywhereIsNamed() throws IOException {
+    Random random = new Random(1);
+    for (int i = 0; i < 200; i++) {
+      snapshot(2, KEYS, 1);
+      export(0);
+      String name =
+          List.of("weights-2-of-2.safetensors", "weights-dense.safetensors", "state-1-of-2")
+              .get(i % 3);
+      byte[] file = disk.files("model").get(name);
+      file[random.nextInt(i % 2 == 0 ? file.length : 60)] ^= (byte) (1 << random.nextInt(8));
+
+      assertThatThrownBy(() -> load(1, true))
+          .isInstanceOf(FatalException.class)
+          .hasMessageContaining(name + " does not have the SHA-256");
+    }
+  }
+
+  @Test
+  public void keysTooManyToSortAtOnceComeOutInOrder() throws IOException {
+    long[] keys =
+        LongStream.concat(new Random(2).longs(700_000), LongStream.range(0, 500_000)).toArray();
+    snapshot(1, keys, 1);
+    export(Long.MAX_VALUE);
+
+    long[] saved = new long[keys.length];
+    readSafetensors(disk.files("model").get("weights.safetensors"))
+        .get("v.keys")
+        .data()
+        .asLongBuffer()
+        .get(saved);
+    Arrays.sort(keys);
+    assertThat(Arrays.mismatch(saved, keys)).isEqualTo(-1);
   }
 
   @Test
@@ -143,7 +301,6 @@ public class ModelExportTest {
         .hasMessageContainingAll(
             "Training diverged: table v holds the weight NaN", "--learning-rate");
     assertThat(disk.files("model")).isEmpty();
-    assertThat(scratch.getRoot()).isEmptyDirectory();
   }
 
   private static float gradient(long key, int column) {
@@ -155,62 +312,112 @@ public class ModelExportTest {
     return -gradient(key, column) / (Math.abs(gradient(key, column)) + 1);
   }
 
-  private void snapshot(int servers, long[] keys, float sparseFactor) throws IOException {
-    disk.files("checkpoint").clear();
-    for (int index = 0; index < servers; index++) {
-      int server = index;
-      Partitions held = Partitions.ofServer(server, servers);
-      Shard shard =
-          new Shard(
-              TABLES,
-              held,
-              new LearningSettings(
-                  new Settings(
-                      Map.of(
-                          "weft.optimizer",
-                          "adagrad",
-                          "weft.learning-rate",
-                          "1",
-                          "weft.l2",
-                          "1e-12",
-                          "weft.seed",
-                          "9")),
-                  1),
-              new TaskThreads(1));
+  private void snapshot(int count, long[] keys, float sparseFactor) {
+    servers.clear();
+    IntStream.range(0, count).forEach(index -> servers.add(shard(index, count)));
+    step(keys, sparseFactor);
+  }
+
+  private static Shard shard(int index, int count) {
+    Settings settings =
+        new Settings(
+            Map.of(
+                "weft.optimizer",
+                "adagrad",
+                "weft.learning-rate",
+                "1",
+                "weft.l2",
+                "1e-12",
+                "weft.seed",
+                "9"));
+    return new Shard(
+        TABLES,
+        Partitions.ofServer(index, count),
+        new LearningSettings(settings, 1),
+        new TaskThreads(1));
+  }
+
+  private void step(long[] keys, float sparseFactor) {
+    for (Shard shard : servers) {
       Parameters sum = shard.newParameters();
       Arrays.stream(keys)
-          .filter(key -> Partitions.serverOf(key, servers) == server)
+          .filter(key -> shard.partitions().contains(Partitions.of(key)))
           .forEach(sum.keys()::add);
       sum.fit();
       for (int at = 0; at < sum.length(0); at++) {
-        sum.values(0)[at] = gradient(0, held.denseStart(5) + at);
+        sum.values(0)[at] = gradient(0, shard.partitions().denseStart(5) + at);
       }
       for (int at = 0; at < sum.length(1); at++) {
         sum.values(1)[at] = sparseFactor * gradient(sum.keys().key(at / 3), at % 3);
       }
       shard.update(sum, new Step(1, 1, 1));
-      ByteArrayOutputStream out = new ByteArrayOutputStream();
-      shard.snapshot(SnapshotScope.WHOLE).writeTo(out, () -> {});
-      disk.files("checkpoint").put(shard.fileName(), out.toByteArray());
     }
   }
 
-  private String export(long memoryBytes) throws IOException {
-    Model model =
-        new Model(
-            Model.load("logistic", Map.of(), Shape.UNKNOWN, getClass().getClassLoader()).learner(),
-            TABLES);
+  private void load(int count, boolean withState) throws IOException {
+    ModelSource source = source(withState);
+    servers.clear();
+    for (int index = 0; index < count; index++) {
+      servers.add(shard(index, count));
+      new ShardImport(source, source.card(), TABLES, servers.get(index), () -> {}).readToTrain(1);
+    }
+  }
+
+  private ModelSource source(boolean withState) throws IOException {
+    Set<String> names =
+        Sets.filter(disk.files("model").keySet(), name -> withState || !name.startsWith("state"));
+    return new ModelSource(localCopy(), Maps.toMap(names, name -> "model/" + name), disk, () -> {});
+  }
+
+  private Path localCopy() throws IOException {
+    Path folder = scratch.newFolder().toPath();
+    for (Map.Entry<String, byte[]> file : disk.files("model").entrySet()) {
+      Files.write(folder.resolve(file.getKey()), file.getValue());
+    }
+    return folder;
+  }
+
+  private Model model() {
+    return new Model(
+        Model.load("logistic", Map.of(), Shape.UNKNOWN, getClass().getClassLoader()).learner(),
+        TABLES);
+  }
+
+  private String export(long mostInOneFile) throws IOException {
+    disk.files("model").clear();
+    Parameters dense = new Parameters(TABLES, Partitions.ALL);
+    dense.fit();
+    List<ModelPart> parts = new ArrayList<>();
+    for (Shard shard : servers) {
+      parts.add(
+          new ShardExport(TABLES, shard, SparseScaling.none(), disk, () -> {})
+              .write("model", parts.size(), servers.size()));
+      System.arraycopy(
+          shard.denseWeights(0),
+          0,
+          dense.values(0),
+          shard.partitions().denseStart(5),
+          shard.partitions().denseLength(5));
+    }
     Encoding encoding =
         new Encoding(List.of("no", "yes"), Encoding.Scale.NONE, 7, 2, List.of(), List.of(), null);
-    Runnable countRuns = () -> mostRuns = Math.max(mostRuns, scratch.getRoot().list().length);
     return new ModelExport(
-            ModelCard.draft(SETTINGS, model, TrainingMethod.GRADIENT, Schema.LIBSVM, encoding),
+            ModelCard.draft(
+                SETTINGS,
+                model(),
+                TrainingMethod.GRADIENT,
+                Schema.LIBSVM,
+                encoding,
+                List.of(),
+                null),
             TABLES,
             disk,
-            memoryBytes,
-            scratch.getRoot().toPath(),
-            countRuns)
-        .fromServers("checkpoint", "model");
+            mostInOneFile,
+            () -> {})
+        .fromParts(
+            new Assignment.Export("checkpoint", "model", null, parts, List.of(), ORIGIN, null),
+            dense,
+            Map.of());
   }
 
   private record Tensor(String form, ByteBuffer data) {}

@@ -58,6 +58,6 @@ public class SortedKeysTest {
     ByteBuffer bytes = ByteBuffer.allocate(keys.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     bytes.asLongBuffer().put(keys);
     return new SortedKeys(
-        new Tensor(Files.write(folder.newFile().toPath(), bytes.array()), 0, bytes.capacity()));
+        Files.write(folder.newFile().toPath(), bytes.array()), new Tensor(0, bytes.capacity()), 1);
   }
 }

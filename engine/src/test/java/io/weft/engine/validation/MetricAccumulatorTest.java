@@ -8,11 +8,11 @@ import io.weft.api.Target;
 import io.weft.core.FatalException;
 import io.weft.core.features.Packed;
 import io.weft.core.training.LaneScores;
+import io.weft.core.training.ScoreHistogram;
 import io.weft.engine.input.LaneBatch;
-import java.nio.DoubleBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.Test;
 
 /** Validation's sums against their definitions. */
@@ -39,7 +39,7 @@ public class MetricAccumulatorTest {
       }
       metrics.add(batch, scores);
     }
-    LaneScores sums = metrics.ofLane(3);
+    LaneScores sums = metrics.ofLane(3, null);
     assertThat(sums.lane()).isEqualTo(3);
     assertThat(sums.rows()).isEqualTo(300);
     assertThat(new double[] {sums.loss(), sums.correct(), sums.weight()})
@@ -47,22 +47,26 @@ public class MetricAccumulatorTest {
   }
 
   @Test
-  public void binsRiseWithTheScoreAndTheOutermostTakeAllBeyond() {
+  public void eachScoreHasItsOwnBin() {
     MetricAccumulator metrics = new MetricAccumulator(Target.BINARY, 1, true);
     add(metrics, 1, 1, 1e30f);
     add(metrics, 0, 2, 40);
     add(metrics, 1, 4, 0.002f);
     add(metrics, 0, 8, 0);
     add(metrics, 1, 16, -1e30f);
-    List<String> weights = new ArrayList<>();
-    List<Double> indices = new ArrayList<>();
-    for (DoubleBuffer bins = metrics.ofLane(0).bins().unpack(); bins.hasRemaining(); ) {
-      indices.add(bins.get());
-      weights.add(bins.get() + "/" + bins.get());
-    }
-    assertThat(indices).isSorted().doesNotHaveDuplicates();
-    assertThat(weights).containsExactly("16.0/0.0", "0.0/8.0", "4.0/0.0", "1.0/2.0");
-    assertThat(metrics.ofLane(0).labels()).containsExactly(10.0, 21.0);
+    ScoreHistogram bins = new ScoreHistogram(100);
+    bins.add(metrics.ofLane(0, null).bins());
+    assertThat(
+            IntStream.range(0, bins.size())
+                .mapToObj(
+                    bin -> bins.score(bin) + ": " + bins.positive(bin) + "/" + bins.negative(bin)))
+        .containsExactly(
+            "-1.0E30: 16.0/0.0",
+            "0.0: 0.0/8.0",
+            "0.002: 4.0/0.0",
+            "40.0: 0.0/2.0",
+            "1.0E30: 1.0/0.0");
+    assertThat(metrics.ofLane(0, null).labels()).containsExactly(10.0, 21.0);
   }
 
   @Test
@@ -70,7 +74,7 @@ public class MetricAccumulatorTest {
     MetricAccumulator metrics = new MetricAccumulator(Target.BINARY, 1, true);
     add(metrics, 0, 1, 5000);
     add(metrics, 1, 1, 5000);
-    assertThat(metrics.ofLane(0).loss()).isEqualTo(5000);
+    assertThat(metrics.ofLane(0, null).loss()).isEqualTo(5000);
   }
 
   @Test
@@ -82,8 +86,10 @@ public class MetricAccumulatorTest {
 
     metrics.add(batch, new float[] {0, 0, (float) Math.log(2), 0, 5000, 0});
 
-    assertThat(metrics.ofLane(0).loss()).isCloseTo(Math.log(2) + 5000, within(1e-6));
-    assertThat(metrics.ofLane(0).correct()).isEqualTo(1);
+    assertThat(metrics.ofLane(0, null).loss()).isCloseTo(Math.log(2) + 5000, within(1e-6));
+    assertThat(metrics.ofLane(0, null).correct()).isEqualTo(1);
+    assertThat(metrics.ofLane(0, null).confusion().toArray())
+        .containsExactly(0, 1, 0, 0, 0, 0, 0, 0, 1);
   }
 
   @Test
@@ -91,8 +97,10 @@ public class MetricAccumulatorTest {
     MetricAccumulator metrics = new MetricAccumulator(Target.REGRESSION, 1, true);
     add(metrics, 10, 1, 7);
     add(metrics, -1, 0.5f, 1);
-    assertThat(metrics.ofLane(0))
-        .isEqualTo(new LaneScores(0, 2, 1.5, 11, 0, Packed.NONE, List.of(9.5, 100.5)));
+    assertThat(metrics.ofLane(0, null))
+        .isEqualTo(
+            new LaneScores(
+                0, 2, 1.5, 11, 0, Packed.NONE, List.of(9.5, 100.5), 4, Packed.NONE, null));
   }
 
   @Test

@@ -17,10 +17,7 @@ import org.junit.Test;
 
 /** What a worker does with orders and failures, whatever the kind of its job. */
 public class WorkerTest {
-  private static final List<Assignment> WRITING =
-      List.of(
-          new Assignment.Export("checkpoint", "staged"),
-          new Assignment.Predict(List.of(0), "staged"));
+  private static final Assignment WRITING = new Assignment.Predict(List.of(0), "staged", null);
 
   private long nanos;
   private final ProgressMonitor monitor = new ProgressMonitor(() -> nanos);
@@ -52,19 +49,23 @@ public class WorkerTest {
     Worker worker =
         worker(
             (orders, onDone) -> {
-              throw new IOException("no lease");
+              StagedWrites.<PassResult>attempt(
+                      disk,
+                      "staged",
+                      () -> {
+                        throw new IOException("no lease");
+                      })
+                  .ifPresent(onDone);
+              return Activity.NONE;
             });
-    long[] term = {0};
-    for (Assignment assignment : WRITING) {
-      assertThatThrownBy(() -> worker.onOrders(orders(++term[0], assignment)))
-          .isInstanceOf(UncheckedIOException.class);
-    }
+    assertThatThrownBy(() -> worker.onOrders(orders(1, WRITING)))
+        .isInstanceOf(UncheckedIOException.class);
+
     disk.takeAway("staged");
-    for (Assignment assignment : WRITING) {
-      worker.onOrders(orders(++term[0], assignment));
-      assertThat(reports).last().isEqualTo(new TaskState.Worker(term[0], List.of(), null));
-      assertThat(stuckMillisASecondLater()).isZero();
-    }
+    worker.onOrders(orders(2, WRITING));
+
+    assertThat(reports).last().isEqualTo(new TaskState.Worker(2, List.of(), null));
+    assertThat(stuckMillisASecondLater()).isZero();
   }
 
   @Test
@@ -75,7 +76,7 @@ public class WorkerTest {
               onDone.accept(new PassResult.Exported("hash"));
               return Activity.NONE;
             })
-        .onOrders(orders(1, WRITING.get(0)));
+        .onOrders(orders(1, WRITING));
     assertThat(reports)
         .last()
         .isEqualTo(new TaskState.Worker(1, List.of(), new PassResult.Exported("hash")));
@@ -88,7 +89,7 @@ public class WorkerTest {
   }
 
   private Worker worker(Worker.Handler handler) {
-    return new Worker(handler, disk, monitor, reports::add);
+    return new Worker(handler, monitor, reports::add);
   }
 
   private static Message.Orders orders(long term, Assignment assignment) {

@@ -90,4 +90,9 @@ public final class Blas implements DoubleProducts {
       loaded = true;
     }
   }
+
+  /** Whether the jar with OpenBLAS is there. Nothing is loaded. */
+  public static boolean isOnClassPath() {
+    return Blas.class.getResource("/org/bytedeco/openblas/presets/openblas_nolapack.class") != null;
+  }
 }

@@ -7,6 +7,7 @@ import io.weft.core.control.Assignment;
 import io.weft.core.net.Link;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
+import io.weft.core.storage.ModelPart;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressCallback;
 import io.weft.core.task.Server;
@@ -36,13 +37,21 @@ import org.jspecify.annotations.Nullable;
 public final class ParameterServer extends Server {
   /** Gives a shard the weights that a job without a checkpoint starts from. It may block. */
   public interface Start {
-    void fill(Shard shard) throws IOException;
+    void fill(Shard shard, Schedule schedule, ProgressCallback onProgress) throws IOException;
+  }
+
+  /** Writes a shard's part of the finished model. It may block. */
+  public interface Export {
+    ModelPart write(
+        Shard shard, Assignment.Serve server, String folder, ProgressCallback onProgress)
+        throws IOException;
   }
 
   private final List<Table> tables;
   private final Settings settings;
   private final Function<Schedule, LearningSettings> learning;
   private final Start start;
+  private final Export export;
   private final TaskThreads threads;
 
   public ParameterServer(
@@ -50,12 +59,14 @@ public final class ParameterServer extends Server {
       Settings settings,
       Function<Schedule, LearningSettings> learning,
       Start start,
+      Export export,
       Background background,
       Reporter reporter) {
     super(background, reporter);
     this.tables = tables;
     this.settings = settings;
     this.start = start;
+    this.export = export;
     this.learning = learning;
     this.threads = new TaskThreads(settings.get(Options.SERVER_CORES));
   }
@@ -70,7 +81,7 @@ public final class ParameterServer extends Server {
             Collections.nCopies(serve.schedule().lanes(), 0L), 0, List.of(), List.of());
     try {
       if (serve.checkpoint() == null) {
-        start.fill(shard);
+        start.fill(shard, serve.schedule(), onProgress);
       } else {
         position =
             background
@@ -86,7 +97,8 @@ public final class ParameterServer extends Server {
         new LaneCursors(serve.schedule(), position, settings.get(Options.PATIENCE) > 0);
     LiveShard model = new LiveShard(shard, applied, settings, serve.index(), meter);
     return new Live(
-        serve.schedule(),
+        serve,
+        export,
         model,
         new RequestHandler(serve.generation(), model),
         new CheckpointBarrier(model, attempt, background.monitor()));
@@ -98,8 +110,22 @@ public final class ParameterServer extends Server {
   }
 
   private record Live(
-      Schedule schedule, LiveShard model, RequestHandler requests, CheckpointBarrier barrier)
+      Assignment.Serve serve,
+      Export writer,
+      LiveShard model,
+      RequestHandler requests,
+      CheckpointBarrier barrier)
       implements Generation {
+    @Override
+    public Schedule schedule() {
+      return serve.schedule();
+    }
+
+    @Override
+    public ModelPart export(String folder, ProgressCallback onProgress) throws IOException {
+      return writer.write(model.shard, serve, folder, onProgress);
+    }
+
     @Override
     public void onCut(Assignment.@Nullable Cut cut) {
       barrier.onOrders(cut);

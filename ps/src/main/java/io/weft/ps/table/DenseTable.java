@@ -9,7 +9,7 @@ import java.util.Arrays;
 
 /** One server's range of a dense table: the weights, then each of the optimizer's states. */
 final class DenseTable {
-  private final Optimizer optimizer;
+  final Optimizer optimizer;
   private final Partitions held;
   private final int width;
   private final int start;
@@ -60,9 +60,11 @@ final class DenseTable {
         });
   }
 
-  /** Takes this server's range of the whole table's weights. */
+  /** Takes this server's range of the table's first weights. Any further ones stay as they are. */
   void set(float[] weights) {
-    System.arraycopy(weights, start, row, 0, length);
+    if (weights.length > start) {
+      System.arraycopy(weights, start, row, 0, Math.min(length, weights.length - start));
+    }
   }
 
   /** The floats that a snapshot has for each weight. */
@@ -70,11 +72,22 @@ final class DenseTable {
     return 1 + optimizer.states();
   }
 
-  /** Takes one chunk of a snapshot, for a partition that this server holds. */
+  /**
+   * Takes one chunk, for a partition that this server holds. It has the last of the table's parts:
+   * the weights and the state, or only the state.
+   */
   void load(SnapshotReader.Chunk chunk) {
-    int at = chunk.denseOffset(width) - start;
-    for (int state = 0; state < stride(); state++) {
-      chunk.floats().get(state * chunk.count(), row, state * length + at, chunk.count());
+    int at = chunk.denseOffset(width) - start + (stride() - chunk.stride()) * length;
+    for (int part = 0; part < chunk.stride(); part++) {
+      chunk.floats().get(part * chunk.count(), row, part * length + at, chunk.count());
+    }
+  }
+
+  /** Takes one chunk of the state that an earlier job saved. */
+  void inherit(SnapshotReader.Chunk chunk, double batchRatio) {
+    load(chunk);
+    for (int i = 0; i < chunk.count(); i++) {
+      optimizer.inherit(row, chunk.denseOffset(width) - start + i, length, batchRatio);
     }
   }
 
@@ -85,14 +98,27 @@ final class DenseTable {
   /** The table as it is now. */
   SnapshotWriter.Chunks freeze() {
     // The next update rewrites every number, so copying on write would save nothing.
-    float[] copy = row.clone();
-    int states = stride();
+    return chunksOf(row.clone(), 0);
+  }
+
+  /** The optimizer's state, of a table that no longer changes. */
+  SnapshotWriter.Chunks state() {
+    return chunksOf(row, 1);
+  }
+
+  private SnapshotWriter.Chunks chunksOf(float[] numbers, int firstPart) {
     return out -> {
       for (int partition = held.first(); partition < held.end(); partition++) {
         int from = Partitions.denseOffset(partition, width);
         int count = Partitions.denseOffset(partition + 1, width) - from;
         if (count > 0) {
-          out.denseChunk(partition, count, copy, from - start, length, states);
+          out.denseChunk(
+              partition,
+              count,
+              numbers,
+              firstPart * length + from - start,
+              length,
+              stride() - firstPart);
         }
       }
     };

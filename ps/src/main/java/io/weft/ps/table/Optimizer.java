@@ -29,6 +29,13 @@ final class Optimizer {
    */
   private static final float TINY = 1e-20f;
 
+  /**
+   * The share of the squared gradients that a job takes over from the one before. If they all
+   * counted for ever, the steps would shrink along a chain of jobs until it no longer followed the
+   * data.
+   */
+  private static final double SQUARES_KEPT = 0.9;
+
   private final LearningSettings learning;
   private final OptimizerKind kind;
   private final boolean onlyAdds;
@@ -74,6 +81,27 @@ final class Optimizer {
     };
   }
 
+  /** What a saved state is called, so that no other optimizer takes it for its own. */
+  String stateName(Table table) {
+    return table.name() + ":" + Ascii.toLowerCase(kind.name());
+  }
+
+  /**
+   * Adapts the state that an earlier job saved for one weight.
+   *
+   * @param at where the weight lies. Each of its states lies {@code step} further on
+   * @param batchRatio that job's rows in an update over this one's, since a gradient is a mean
+   */
+  void inherit(float[] numbers, int at, int step, double batchRatio) {
+    if (kind == OptimizerKind.ADAGRAD) {
+      numbers[at + step] *= (float) (SQUARES_KEPT * batchRatio * batchRatio);
+    } else if (kind == OptimizerKind.FTRL) {
+      numbers[at + 2 * step] *= (float) (Math.sqrt(SQUARES_KEPT) * batchRatio);
+      // The penalties start again with this job, so the sum is made to give the saved weight.
+      numbers[at + step] = -numbers[at] * numbers[at + 2 * step] / baseRate;
+    }
+  }
+
   /** Whether an update is a plain sum, which a dense table does in place. */
   boolean onlyAdds() {
     return onlyAdds;
@@ -91,8 +119,10 @@ final class Optimizer {
     rate = (float) (baseRate * learning.shareOfRate(step.remaining()));
     updates = step.number();
     if (kind == OptimizerKind.ADAM) {
-      meanBias = (float) (1 - StrictMath.pow(BETA1, (double) step.number()));
-      squareBias = (float) (1 - StrictMath.pow(BETA2, (double) step.number()));
+      meanBias =
+          (float) (1 - StrictMath.pow(BETA1, (double) (step.number() + learning.earlierUpdates())));
+      squareBias =
+          (float) (1 - StrictMath.pow(BETA2, (double) (step.number() + learning.earlierUpdates())));
     }
   }
 

@@ -14,7 +14,7 @@ final class RowBlock {
   /** Only the start of a long row is fetched. The processor fetches the rest by itself. */
   private static final int MOST_FETCHED_BYTES = 256;
 
-  /** A key without a row has the address of a row of zeros, which is only to be read. */
+  /** A key without a row has the address of the spare row. */
   final long[] addresses = new long[SIZE];
 
   /** Whether some of the block's keys may have no row. */
@@ -22,7 +22,7 @@ final class RowBlock {
 
   private final RowIndex index;
   private final RowStore store;
-  private final RowStore zeros;
+  private final RowStore spare;
   private final int lastFetched;
   private final int[] hashes = new int[SIZE];
   private final int[] scratch = new int[SIZE];
@@ -31,10 +31,11 @@ final class RowBlock {
   @SuppressWarnings("unused")
   private int touched;
 
-  RowBlock(RowIndex index, RowStore store, RowStore zeros, int floats) {
+  /** {@code spare} has one row. */
+  RowBlock(RowIndex index, RowStore store, RowStore spare, int floats) {
     this.index = index;
     this.store = store;
-    this.zeros = zeros;
+    this.spare = spare;
     lastFetched = Math.min(floats * Float.BYTES, MOST_FETCHED_BYTES) - Float.BYTES;
   }
 
@@ -60,7 +61,7 @@ final class RowBlock {
       if (RowStore.keyAt(addresses[i]) != all[first + i] && rows[from + i] != GroupKeys.NO_ROW) {
         int row = index.find(hashes[i], all[first + i], store);
         rows[from + i] = row;
-        addresses[i] = row == GroupKeys.NO_ROW ? zeros.address(0) : store.address(row);
+        addresses[i] = row == GroupKeys.NO_ROW ? spare.address(0) : store.address(row);
         lacksRows = true;
       }
     }
@@ -76,7 +77,7 @@ final class RowBlock {
 
   /** Fetches rows that are known. */
   void fetch(int[] rows, int from, int count) {
-    lacksRows = store.addresses(rows, from, count, zeros.address(0), addresses);
+    lacksRows = store.addresses(rows, from, count, spare.address(0), addresses);
     int sum = NativeMemory.touch(addresses, count, -Long.BYTES);
     for (int offset = lastFetched; offset >= 0; offset -= NativeMemory.CACHE_LINE_BYTES) {
       sum += NativeMemory.touch(addresses, count, offset);

@@ -49,7 +49,7 @@ final class RowSnapshot {
     Pending state = pending;
     for (int i = 0; state != null && i < count; i++) {
       int row = rows[i];
-      if (state.wanted.get(row) && !state.copied.get(row)) {
+      if (row != GroupKeys.NO_ROW && state.wanted.get(row) && !state.copied.get(row)) {
         int copy = state.copies.size();
         state.originals = Ints.ensureCapacity(state.originals, copy + 1, copy + 1024);
         state.originals[copy] = row;

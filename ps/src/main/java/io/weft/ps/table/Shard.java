@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +31,22 @@ import org.jspecify.annotations.Nullable;
 public final class Shard {
   private static final String FILE_PREFIX = "partitions-";
 
-  private final List<Table> tables;
-  private final Partitions partitions;
-  private final List<SparseGroup> groups;
+  /** The model's own tables. */
+  final List<Table> model;
 
-  // By a table's place in the list; it is in one of the two.
-  private final Map<Integer, DenseTable> dense = new TreeMap<>();
-  private final Map<Integer, SparseTable> sparse = new TreeMap<>();
+  /** Those that a pull or a push has. */
+  private final List<Table> tables;
+
+  /** Those that a snapshot has. */
+  final List<Table> stored;
+
+  final KeyRules rules;
+  final List<SparseGroup> groups;
+  private final Partitions partitions;
+
+  // By a table's place among those stored; it is in one of the two.
+  final Map<Integer, DenseTable> dense = new TreeMap<>();
+  final Map<Integer, SparseTable> sparse = new TreeMap<>();
 
   private final TableGroups grouping;
   private final SharedCopies copies;
@@ -45,7 +55,10 @@ public final class Shard {
   /** A shard to which nothing has been applied. */
   public Shard(
       List<Table> tables, Partitions partitions, LearningSettings learning, TaskThreads threads) {
-    this.tables = tables;
+    model = tables;
+    rules = KeyRules.of(learning.options());
+    this.tables = rules.exchanged(tables);
+    stored = rules.stored(tables);
     copies = new SharedCopies(threads);
     this.partitions = partitions;
     grouping = TableGroups.of(tables);
@@ -53,7 +66,7 @@ public final class Shard {
         IntStream.range(0, grouping.count())
             .mapToObj(group -> new SparseGroup(group, tables, learning, threads))
             .toList();
-    groups.forEach(group -> group.tables().forEach(table -> sparse.put(table.number, table)));
+    groups.forEach(group -> group.storedTables().forEach(table -> sparse.put(table.number, table)));
     for (int t = 0; t < tables.size(); t++) {
       if (!tables.get(t).isSparse()) {
         dense.put(t, new DenseTable(tables.get(t), partitions, learning, threads));
@@ -66,25 +79,42 @@ public final class Shard {
     private final long bytes;
     private final List<RowSnapshot> rows;
     private final List<SnapshotWriter.Chunks> chunks;
+    private final List<long[][]> pending;
 
     private Snapshot(SnapshotScope scope) {
       bytes = bytes(scope);
       rows = groups.stream().map(group -> group.freeze(scope)).toList();
-      chunks = IntStream.range(0, tables.size()).mapToObj(this::freeze).toList();
+      chunks = IntStream.range(0, stored.size()).mapToObj(this::freeze).toList();
+      pending =
+          groups.stream()
+              .filter(group -> rules.countsRows() || rules.hasAges())
+              .map(group -> group.pending.freeze(scope == SnapshotScope.CHANGES))
+              .toList();
     }
 
     private SnapshotWriter.Chunks freeze(int table) {
       SparseTable columns = sparse.get(table);
       return columns == null
           ? denseTable(table).freeze()
-          : out -> rows.get(grouping.groupOf(tables.get(table))).write(columns, out);
+          : out -> rows.get(grouping.groupOf(stored.get(table))).write(columns, out);
     }
 
     @Override
     public void writeTo(OutputStream out, ProgressCallback onProgress) throws IOException {
-      SnapshotWriter writer = new SnapshotWriter(out, tables.size(), onProgress);
-      for (int t = 0; t < tables.size(); t++) {
-        writer.table(tables.get(t), stride(t), bytes, chunks.get(t));
+      SnapshotWriter writer = new SnapshotWriter(out, stored.size() + pending.size(), onProgress);
+      for (int t = 0; t < stored.size(); t++) {
+        writer.table(header(t), bytes, chunks.get(t));
+      }
+      for (int group = 0; group < pending.size(); group++) {
+        long[][] cells = pending.get(group);
+        writer.table(
+            SnapshotReader.Header.ofPending(group),
+            0,
+            into -> {
+              for (int partition = 0; partition < cells.length; partition++) {
+                into.cellChunks(partition, cells[partition], cell -> true);
+              }
+            });
       }
     }
 
@@ -136,19 +166,39 @@ public final class Shard {
     return copies;
   }
 
+  /** The tables of a pull or a push. */
   public List<Table> tables() {
     return tables;
   }
 
+  public Partitions partitions() {
+    return partitions;
+  }
+
   /** Takes this shard's part, if it has any, of a sparse row or a whole dense table. */
   public void set(int table, long key, float[] weights) {
-    SparseTable columns = sparse.get(table);
-    if (columns == null) {
+    if (sparse.containsKey(table)) {
+      setRows(table, new long[] {key}, weights, 1);
+    } else {
       denseTable(table).set(weights);
-    } else if (partitions.contains(Partitions.of(key))) {
-      loadedKeys.set(LongBuffer.wrap(new long[] {key}), 1);
-      groupOf(table).set(columns, loadedKeys, FloatBuffer.wrap(weights), tables.get(table).width());
     }
+  }
+
+  /**
+   * Takes the rows of those of {@code count} distinct keys that it holds. Both arrays are changed.
+   */
+  public void setRows(int table, long[] keys, float[] weights, int count) {
+    int width = stored.get(table).width();
+    int held = 0;
+    for (int i = 0; i < count; i++) {
+      if (partitions.contains(Partitions.of(keys[i]))) {
+        RowArrays.copy(weights, i * width, weights, held * width, width);
+        keys[held++] = keys[i];
+      }
+    }
+    loadedKeys.set(LongBuffer.wrap(keys), held);
+    groupOf(table)
+        .set(requireNonNull(sparse.get(table)), loadedKeys, FloatBuffer.wrap(weights), width);
   }
 
   public void update(Parameters gradient, Step step) {
@@ -171,7 +221,7 @@ public final class Shard {
     }
     if (step.rows() > 0) {
       groups.forEach(group -> group.update(gradient, step, before));
-      dense.forEach((table, stored) -> stored.update(gradient.values(table), step));
+      dense.forEach((table, held) -> held.update(gradient.values(table), step));
     } else if (before != null) {
       readSparse(before, false);
     }
@@ -206,48 +256,77 @@ public final class Shard {
    * keys.
    */
   public void load(InputStream in, ProgressCallback onProgress) throws IOException {
-    SnapshotReader.read(
-        in,
-        tables,
-        chunk -> {
-          if (chunk.stride() != stride(chunk.table())) {
-            throw new SnapshotReader.MismatchException(
-                "its table %s was updated in another way".formatted(tables.get(chunk.table())));
-          }
-          if (partitions.contains(chunk.partition())) {
-            load(chunk);
-          }
-          onProgress.run();
-        });
+    int count =
+        SnapshotReader.read(
+            in,
+            onProgress,
+            (place, table) -> {
+              Consumer<SnapshotReader.Chunk> sink = sinkFor(place, table);
+              return chunk -> {
+                if (partitions.contains(chunk.partition())) {
+                  sink.accept(chunk);
+                }
+              };
+            });
+    // A checkpoint of release 0.1.0 has no ages.
+    if (count < model.size()) {
+      throw new SnapshotReader.MismatchException(
+          "it has %s tables and the model has %s".formatted(count, model.size()));
+    }
   }
 
-  private void load(SnapshotReader.Chunk chunk) {
-    SparseTable columns = sparse.get(chunk.table());
-    if (columns == null) {
-      denseTable(chunk.table()).load(chunk);
-    } else {
-      loadedKeys.set(chunk.keys(), chunk.count());
-      groupOf(chunk.table()).set(columns, loadedKeys, chunk.floats(), chunk.stride());
+  private Consumer<SnapshotReader.Chunk> sinkFor(int place, SnapshotReader.Header table)
+      throws IOException {
+    int group = place - stored.size();
+    if (group >= 0) {
+      if (group >= groups.size() || !table.equals(SnapshotReader.Header.ofPending(group))) {
+        throw new SnapshotReader.MismatchException(
+            "it has the table %s, which the model lacks".formatted(table.name()));
+      }
+      return chunk -> {
+        while (chunk.keys().hasRemaining()) {
+          groups.get(group).pending.put(chunk.partition(), chunk.keys().get());
+        }
+      };
     }
+    if (!table.equals(SnapshotReader.Header.of(stored.get(place), table.stride()))) {
+      throw new SnapshotReader.MismatchException(
+          "it has the table %s of width %s where the model has %s"
+              .formatted(table.name(), table.width(), stored.get(place)));
+    }
+    if (!table.equals(header(place))) {
+      throw new SnapshotReader.MismatchException(
+          "its table %s was updated in another way".formatted(stored.get(place)));
+    }
+    SparseTable columns = sparse.get(place);
+    return columns == null
+        ? denseTable(place)::load
+        : chunk -> groupOf(place).set(columns, keysOf(chunk), chunk.floats(), chunk.stride());
+  }
+
+  /** Valid until the next call. */
+  KeyIndex keysOf(SnapshotReader.Chunk chunk) {
+    loadedKeys.set(chunk.keys(), chunk.count());
+    return loadedKeys;
   }
 
   private void copyDense(Parameters into) {
     dense.forEach(
-        (table, stored) ->
-            System.arraycopy(stored.weights(), 0, into.fit(table), 0, into.length(table)));
+        (table, held) ->
+            System.arraycopy(held.weights(), 0, into.fit(table), 0, into.length(table)));
   }
 
-  /** The floats that a snapshot has for each key, or for each number of a dense table. */
-  private int stride(int table) {
+  private SnapshotReader.Header header(int table) {
     SparseTable columns = sparse.get(table);
-    return columns == null ? denseTable(table).stride() : columns.stride;
+    return SnapshotReader.Header.of(
+        stored.get(table), columns == null ? denseTable(table).stride() : columns.stride);
   }
 
   private DenseTable denseTable(int table) {
     return requireNonNull(dense.get(table));
   }
 
-  private SparseGroup groupOf(int table) {
-    return groups.get(grouping.groupOf(tables.get(table)));
+  SparseGroup groupOf(int table) {
+    return groups.get(grouping.groupOf(stored.get(table)));
   }
 }

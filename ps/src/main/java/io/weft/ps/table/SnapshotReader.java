@@ -2,6 +2,7 @@ package io.weft.ps.table;
 
 import com.google.common.io.LittleEndianDataInputStream;
 import io.weft.api.Table;
+import io.weft.core.task.ProgressCallback;
 import io.weft.ps.keys.Partitions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,7 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
-import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Reads what {@link SnapshotWriter} wrote. The checksum is known only at the end of the file, so a
@@ -27,18 +28,33 @@ public final class SnapshotReader {
    * @param floats {@code count * stride} of them. Sparse: each key's weights and then its state.
    *     Dense: all the weights, and then the state.
    */
-  public record Chunk(
-      int table, int partition, int count, int stride, LongBuffer keys, FloatBuffer floats) {
+  public record Chunk(int partition, int count, int stride, LongBuffer keys, FloatBuffer floats) {
 
     /** Where a dense chunk starts in its table. */
-    public int denseOffset(int width) {
+    int denseOffset(int width) {
       return Partitions.denseOffset(partition, width);
     }
   }
 
-  /** Takes a file's chunks, table by table. */
+  /**
+   * What a file says of a table.
+   *
+   * @param stride the floats that it has for each key, or for each number of a dense table
+   */
+  public record Header(String name, boolean sparse, int width, int stride) {
+    static Header of(Table table, int stride) {
+      return new Header(table.name(), table.isSparse(), table.width(), stride);
+    }
+
+    /** The table that holds a group's {@link PendingKeys}. */
+    static Header ofPending(int group) {
+      return new Header("weft_pending_" + group, true, 1, 0);
+    }
+  }
+
+  /** Says what takes each table's chunks. */
   public interface Visitor {
-    void onChunk(Chunk chunk) throws IOException;
+    Consumer<Chunk> onTable(int place, Header table) throws IOException;
   }
 
   /** The file is undamaged, but its format or its tables are not this job's. */
@@ -50,35 +66,28 @@ public final class SnapshotReader {
     }
   }
 
-  /** Reads one file, whose tables must be the given ones. */
-  public static void read(InputStream stream, List<Table> tables, Visitor visitor)
+  /** Reads one file, and returns the number of its tables. */
+  public static int read(InputStream stream, ProgressCallback onProgress, Visitor visitor)
       throws IOException {
     LittleEndianDataInputStream in = new LittleEndianDataInputStream(stream);
     if (in.readInt() != SnapshotWriter.MAGIC || in.readInt() != SnapshotWriter.VERSION) {
       throw new MismatchException("it is in a format that this version of Weft does not know");
     }
     int count = in.readInt();
-    if (count != tables.size()) {
-      throw new MismatchException(
-          "it has %s tables and the model has %s".formatted(count, tables.size()));
-    }
     for (int t = 0; t < count; t++) {
-      Table table = tables.get(t);
-      String name = in.readUTF();
-      boolean sparse = in.readBoolean();
-      int width = in.readInt();
-      if (!name.equals(table.name()) || sparse != table.isSparse() || width != table.width()) {
-        throw new MismatchException(
-            "it has the table %s of width %s where the model has %s".formatted(name, width, table));
-      }
-      readChunks(in, t, sparse, visitor);
+      Header table = new Header(in.readUTF(), in.readBoolean(), in.readInt(), in.readInt());
+      readChunks(in, table.sparse(), table.stride(), visitor.onTable(t, table), onProgress);
     }
+    return count;
   }
 
   private static void readChunks(
-      LittleEndianDataInputStream in, int table, boolean sparse, Visitor visitor)
+      LittleEndianDataInputStream in,
+      boolean sparse,
+      int stride,
+      Consumer<Chunk> sink,
+      ProgressCallback onProgress)
       throws IOException {
-    int stride = in.readInt();
     ByteBuffer buffer = ByteBuffer.allocate(0);
     for (int partition = in.readInt();
         partition != SnapshotWriter.END_OF_TABLE;
@@ -86,7 +95,7 @@ public final class SnapshotReader {
       int count = in.readInt();
       long keyBytes = sparse ? (long) count * Long.BYTES : 0;
       long bytes = keyBytes + (long) count * stride * Float.BYTES;
-      if (count < 1 || stride < 1 || bytes < 0 || bytes > MAX_CHUNK_BYTES) {
+      if (count < 1 || stride < 0 || bytes < 0 || bytes > MAX_CHUNK_BYTES) {
         throw new IOException("a chunk has an impossible length");
       }
       if (buffer.capacity() < bytes) {
@@ -95,7 +104,8 @@ public final class SnapshotReader {
       in.readFully(buffer.array(), buffer.arrayOffset(), (int) bytes);
       LongBuffer keys = buffer.clear().limit((int) keyBytes).asLongBuffer();
       FloatBuffer floats = buffer.limit((int) bytes).position((int) keyBytes).asFloatBuffer();
-      visitor.onChunk(new Chunk(table, partition, count, stride, keys, floats));
+      sink.accept(new Chunk(partition, count, stride, keys, floats));
+      onProgress.run();
     }
   }
 }

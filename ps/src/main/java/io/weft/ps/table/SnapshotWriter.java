@@ -1,7 +1,6 @@
 package io.weft.ps.table;
 
 import com.google.common.io.LittleEndianDataOutputStream;
-import io.weft.api.Table;
 import io.weft.core.task.ProgressCallback;
 import io.weft.ps.keys.KeyBuckets;
 import io.weft.ps.keys.Partitions;
@@ -11,8 +10,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
+import java.util.Arrays;
+import java.util.function.LongPredicate;
 
-/** Writes one server's file of a checkpoint, in the format that docs/formats.md describes. */
+/**
+ * Writes one server's file of a checkpoint, or of a saved state, in the format that docs/formats.md
+ * describes.
+ */
 final class SnapshotWriter {
   static final int MAGIC = 0x54464557;
   static final int VERSION = 1;
@@ -77,13 +81,14 @@ final class SnapshotWriter {
   /**
    * {@code bytes} is at least the table's size, and keeps a small table from taking much memory.
    */
-  void table(Table table, int stride, long bytes, Chunks chunks) throws IOException {
+  void table(SnapshotReader.Header table, long bytes, Chunks chunks) throws IOException {
+    int stride = table.stride();
     out.writeUTF(table.name());
-    out.writeBoolean(table.isSparse());
+    out.writeBoolean(table.sparse());
     out.writeInt(table.width());
     out.writeInt(stride);
     onProgress.run();
-    if (table.isSparse()) {
+    if (table.sparse()) {
       rows = new SparseRows(stride, (int) Math.min(bytes, SORTED_BYTES) / rowBytes(stride) + 1);
     }
     chunks.writeTo(this);
@@ -116,6 +121,21 @@ final class SnapshotWriter {
       floats.put(row, at + state * stride, count);
     }
     buffer.position(buffer.position() + floats.position() * Float.BYTES);
+  }
+
+  /**
+   * Writes those cells of {@link PendingKeys} that are wanted, as keys with no numbers. Returns how
+   * many.
+   */
+  int cellChunks(int partition, long[] cells, LongPredicate wanted) throws IOException {
+    long[] kept = Arrays.stream(cells).filter(cell -> cell != 0 && wanted.test(cell)).toArray();
+    int most = (BUFFER_BYTES - CHUNK_HEAD_BYTES) / Long.BYTES;
+    for (int from = 0; from < kept.length; from += most) {
+      int count = Math.min(most, kept.length - from);
+      begin(partition, count, count * Long.BYTES);
+      Arrays.stream(kept, from, from + count).forEach(buffer::putLong);
+    }
+    return kept.length;
   }
 
   private void sparseChunk(int partition, int from, int to) throws IOException {

@@ -3,6 +3,7 @@ package io.weft.ps.table;
 import io.weft.api.Table;
 import io.weft.core.settings.Options;
 import io.weft.core.training.LearningSettings;
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 
 /**
@@ -22,8 +23,8 @@ final class SparseTable {
   /** How many floats it has there. */
   final int stride;
 
-  private final int width;
-  private final Optimizer optimizer;
+  final int width;
+  final Optimizer optimizer;
   private final InitialWeights first;
   private final boolean stamped;
 
@@ -66,6 +67,21 @@ final class SparseTable {
   /** Writes the weights of a key that has no row. */
   void readInitial(long key, int slot, float[] out) {
     first.fill(key, 0, out, slot * width, width);
+  }
+
+  /** The floats of the optimizer's state, which follow a row's weights. */
+  int stateFloats() {
+    return width * optimizer.states();
+  }
+
+  /** Gives a row the next state of those that an earlier job saved. */
+  void inherit(long address, FloatBuffer states, float[] scratch, double batchRatio) {
+    NativeMemory.read(address + offset, scratch, 0, width);
+    states.get(scratch, width, stateFloats());
+    for (int j = 0; j < width; j++) {
+      optimizer.inherit(scratch, j, width, batchRatio);
+    }
+    NativeMemory.write(scratch, 0, address + offset, width + stateFloats());
   }
 
   /** Called once for each update, before its rows. */

@@ -209,7 +209,8 @@ public class ShardTest {
     assertMismatch(List.of(Table.sparse("v", 2)), ADAM, file, "the model has v (sparse, width 2)");
     assertMismatch(List.of(Table.sparse("w", 3)), ADAM, file, "w of width 2");
     assertMismatch(List.of(Table.dense("w", 2)), ADAM, file, "w (dense, width 2)");
-    assertMismatch(TABLES, ADAM, file, "1 tables and the model has 3");
+    assertMismatch(
+        List.of(tables.get(0), Table.dense("b", 1)), ADAM, file, "1 tables and the model has 2");
     assertMismatch(
         tables, TestLearning.of(OptimizerKind.SGD, 0.1, 0, 0, 1), file, "updated in another way");
     for (int magicOrVersion : new int[] {0, 4}) {
@@ -224,17 +225,18 @@ public class ShardTest {
     Map<String, List<Float>> rows = new HashMap<>();
     SnapshotReader.read(
         new ByteArrayInputStream(file),
-        TABLES,
-        chunk -> {
-          boolean isSparse = TABLES.get(chunk.table()).isSparse();
-          while (chunk.floats().hasRemaining()) {
-            float[] row = new float[chunk.stride() * (isSparse ? 1 : chunk.count())];
-            chunk.floats().get(row);
-            long name = isSparse ? chunk.keys().get() : chunk.partition();
-            assertThat(isSparse ? Partitions.of(name) : name).isEqualTo(chunk.partition());
-            assertThat(rows.put(chunk.table() + "/" + name, Floats.asList(row))).isNull();
-          }
-        });
+        () -> {},
+        (place, table) ->
+            chunk -> {
+              boolean isSparse = table.sparse();
+              while (chunk.floats().hasRemaining()) {
+                float[] row = new float[chunk.stride() * (isSparse ? 1 : chunk.count())];
+                chunk.floats().get(row);
+                long name = isSparse ? chunk.keys().get() : chunk.partition();
+                assertThat(isSparse ? Partitions.of(name) : name).isEqualTo(chunk.partition());
+                assertThat(rows.put(place + "/" + name, Floats.asList(row))).isNull();
+              }
+            });
     return rows;
   }
 

@@ -48,13 +48,14 @@ public class TableSettingsTest {
     Settings sgd = new Settings(Map.of("weft.optimizer", "sgd", "weft.learning-rate", "1"));
     Table[] tables = {Table.sparse("plain", 1), Table.sparse("heavy", 1).withDefaultPenalty(3)};
     // Each step takes 2 away, and divides by 1 plus the penalty.
-    assertThat(afterTwoSteps(new LearningSettings(sgd, 1, 1, 1, false), tables))
+    assertThat(afterTwoSteps(new LearningSettings(sgd, 1, 1, 1, false, 0), tables))
         .containsExactly(-1.5f, -0.625f);
     assertThat(afterTwoSteps(new LearningSettings(sgd.with(Options.L2, "1"), 1000), tables))
         .containsExactly(-1.5f, -1.5f);
     assertThat(
             afterTwoSteps(
-                new LearningSettings(sgd.with(Options.FEATURES, "0.1.0"), 1, 1, 1, false), tables))
+                new LearningSettings(sgd.with(Options.FEATURES, "0.1.0"), 1, 1, 1, false, 0),
+                tables))
         .containsExactly(-1.5f, -1.5f);
   }
 

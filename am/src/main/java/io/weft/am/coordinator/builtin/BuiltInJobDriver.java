@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * the limit on bad rows.
  */
 abstract class BuiltInJobDriver implements JobDriver {
+  static final String READING = "reading the input";
+  static final String LOADING = "loading the model into the servers";
+
   final CoordinatorContext context;
   final TaskRegistry registry;
   final OutputStagingFolder output;

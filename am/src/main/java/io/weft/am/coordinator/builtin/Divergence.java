@@ -1,7 +1,7 @@
 package io.weft.am.coordinator.builtin;
 
 import io.weft.am.coordinator.common.InputStatistics;
-import io.weft.core.training.EpochScore;
+import io.weft.am.coordinator.metrics.ValidationScore;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -23,8 +23,13 @@ final class Divergence {
    *     standardised label
    */
   static Optional<String> of(
-      List<Double> losses, boolean knownLoss, InputStatistics input, @Nullable EpochScore score) {
-    if (losses.isEmpty() || !input.target().hasLabel() || (score != null && beatsConstant(score))) {
+      List<Double> losses,
+      boolean knownLoss,
+      InputStatistics input,
+      @Nullable ValidationScore score) {
+    if (losses.isEmpty()
+        || !input.target().hasLabel()
+        || (score != null && score.beatsConstant())) {
       return Optional.empty();
     }
     double blank =
@@ -42,11 +47,5 @@ final class Divergence {
                 knownLoss ? "a model that knows nothing" : "the first epoch",
                 start))
         : Optional.empty();
-  }
-
-  /** True if there is no constant to compare with. */
-  static boolean beatsConstant(EpochScore score) {
-    Number constant = score.constant().getOrDefault("logloss", score.constant().get("rmse"));
-    return constant == null || score.loss() < constant.doubleValue();
   }
 }

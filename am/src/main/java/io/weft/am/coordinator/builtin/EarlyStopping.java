@@ -4,6 +4,7 @@ import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.common.InputStatistics;
+import io.weft.am.coordinator.metrics.ValidationMetrics;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
 import io.weft.core.settings.Options;
@@ -29,18 +30,19 @@ final class EarlyStopping {
   private static final class Judging {
     final int epoch;
     final Assignment.Servers servers;
-    final ValidationMetrics metrics = new ValidationMetrics();
+    final ValidationMetrics metrics;
     final LanePass<?, ?> pass;
     @Nullable EpochScore score;
 
     Judging(int epoch, Assignment.Servers servers, LaneAssigner assigner, InputStatistics input) {
       this.epoch = epoch;
       this.servers = servers;
+      metrics = new ValidationMetrics(input);
       pass =
           new LanePass<>(
               assigner,
               LanePass.VALIDATE,
-              due -> new Assignment.Validate(input.of(due), servers, "epoch " + epoch),
+              due -> new Assignment.Validate(input.of(due), servers, "epoch " + epoch, false, null),
               metrics::add);
     }
   }
@@ -107,7 +109,7 @@ final class EarlyStopping {
       judging = new Judging(epoch(), serving, assigner, input);
     }
     if (judging != null && judging.score == null && judging.pass.collect()) {
-      judging.score = judging.metrics.score(input.target(), input.encoding().label());
+      judging.score = new EpochScore(judging.metrics.loss());
       List<EpochScore> all = with(judging.score);
       int best = EpochScore.best(all);
       context.note(

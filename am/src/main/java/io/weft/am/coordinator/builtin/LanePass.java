@@ -3,11 +3,13 @@ package io.weft.am.coordinator.builtin;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.LaneOutput;
+import io.weft.core.control.PassResult;
 import io.weft.core.control.PassResult.Predicted;
 import io.weft.core.control.PassResult.Profiled;
 import io.weft.core.control.PassResult.Surveyed;
 import io.weft.core.control.PassResult.Validated;
 import io.weft.core.features.LaneProfile;
+import io.weft.core.training.GroupScores;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.LaneScores;
 import java.util.HashMap;
@@ -42,10 +44,21 @@ final class LanePass<R, T> {
   static final Kind<Profiled, LaneProfile> PROFILE =
       new Kind<>(Profiled.class, Profiled::lanes, LaneProfile::lane, 8);
 
-  // A worker gets few lanes at once in this pass, since a lane's value can be megabytes and
-  // passes through an agent with little memory.
+  /** For the loss alone, which takes few bytes. */
   static final Kind<Validated, LaneScores> VALIDATE =
-      new Kind<>(Validated.class, Validated::lanes, LaneScores::lane, 2);
+      new Kind<>(Validated.class, Validated::lanes, LaneScores::lane, 8);
+
+  /** A lane's value can then be megabytes, and passes through an agent with little memory. */
+  static final Kind<Validated, LaneScores> VALIDATE_IN_FULL =
+      new Kind<>(Validated.class, Validated::lanes, LaneScores::lane, 1);
+
+  /** A bucket of groups goes to the worker that has the lane of its number. */
+  static final Kind<PassResult.GroupsMeasured, GroupScores.Sum> MEASURE_GROUPS =
+      new Kind<>(
+          PassResult.GroupsMeasured.class,
+          PassResult.GroupsMeasured::buckets,
+          GroupScores.Sum::bucket,
+          2);
 
   /** A worker gets a lane for each of its cores, so that little is scored again if it dies. */
   static Kind<Predicted, LaneOutput> predicting(int cores) {

@@ -1,12 +1,14 @@
 package io.weft.am.coordinator.builtin;
 
+import io.weft.am.coordinator.metrics.ValidationScore;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.Assignment;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** One stretch of a training job's work. {@link TrainingJobDriver} lists the transitions. */
-sealed interface Phase permits Phase.Pass, TrainingPhase, ExportPhase {
+sealed interface Phase permits Phase.Pass, Phase.Validation, TrainingPhase, ExportPhase {
   /** Takes in what the tasks have reported, and returns the phase to be in: often this one. */
   Phase advance();
 
@@ -17,20 +19,40 @@ sealed interface Phase permits Phase.Pass, TrainingPhase, ExportPhase {
   String activity();
 
   /**
-   * A survey, a profile or a validation.
+   * The last validation.
    *
-   * @param interruption gives the phase to go to, if the pass cannot go on
-   * @param next gives the phase that follows it
+   * @param interruption gives the phase to go to, if it cannot go on
    */
-  record Pass(
-      String activity,
-      LanePass<?, ?> pass,
+  record Validation(
+      FullValidation validation,
       Supplier<Optional<Phase>> interruption,
-      Supplier<Phase> next)
+      Function<ValidationScore, Phase> next)
       implements Phase {
     @Override
     public Phase advance() {
-      return interruption.get().orElseGet(() -> pass.collect() ? next.get() : this);
+      return interruption.get().or(() -> validation.collect().map(next)).orElse(this);
+    }
+
+    @Override
+    public Assignment assignmentOf(Task worker) {
+      return validation.assignmentOf(worker);
+    }
+
+    @Override
+    public String activity() {
+      return "validating";
+    }
+  }
+
+  /**
+   * A survey or a profile.
+   *
+   * @param next gives the phase that follows it
+   */
+  record Pass(String activity, LanePass<?, ?> pass, Supplier<Phase> next) implements Phase {
+    @Override
+    public Phase advance() {
+      return pass.collect() ? next.get() : this;
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.weft.am.coordinator.builtin;
 
 import io.weft.am.coordinator.common.JobResult;
 import io.weft.am.coordinator.common.StagedResult;
+import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.LaneOutput;
 import io.weft.core.control.Role;
@@ -15,7 +16,7 @@ import java.util.TreeMap;
 /**
  * Drives {@code predict}: one pass in which the workers score a lane at a time on each core. Each
  * try at a lane has a file of its own, and only the one that was reported is published. There are
- * no servers and no checkpoints, so a new master begins the pass again.
+ * no checkpoints, so a new master begins the pass again.
  */
 public final class PredictionJobDriver extends BuiltInJobDriver {
   private final LanePass<?, ?> pass;
@@ -23,10 +24,16 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
   /** Maps each file's final name to the path where it is staged. */
   private final Map<String, String> files = new TreeMap<>();
 
+  private final ReadOnlyServers servers;
   private long rows;
+  private long escapedCells;
 
   public PredictionJobDriver(Dependencies dependencies) {
     super(dependencies);
+    servers = new ReadOnlyServers(context, registry);
+    if (servers.areAny()) {
+      servers.load(JobFiles.SAVED_MODEL);
+    }
     pass =
         new LanePass<>(
             assigner,
@@ -41,6 +48,12 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
     output.request();
     if (pass.collect()) {
       checkBadRows();
+      if (escapedCells > 0) {
+        context.warn(
+            "Put an apostrophe before %s that a spreadsheet would run as a formula. --output-format"
+                + " parquet changes none.",
+            HumanReadable.count(escapedCells, "cell"));
+      }
       if (files.isEmpty()) {
         context.fail("--input has no rows.");
       } else {
@@ -54,11 +67,12 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
   @Override
   public void order() {
     order(Role.WORKER, pass::assignmentOf, null);
+    order(Role.SERVER, servers::assignmentOf, null);
   }
 
   @Override
   public String activity() {
-    return "predicting";
+    return isLoading() ? LOADING : "predicting";
   }
 
   @Override
@@ -66,16 +80,25 @@ public final class PredictionJobDriver extends BuiltInJobDriver {
     return pass.shareDone();
   }
 
+  private boolean isLoading() {
+    return servers.areAny() && servers.serving() == null;
+  }
+
   private Assignment predict(List<Integer> lanes) {
     String folder = output.path();
-    return folder == null ? new Assignment.Idle() : new Assignment.Predict(lanes, folder);
+    return folder == null || isLoading()
+        ? new Assignment.Idle()
+        : new Assignment.Predict(lanes, folder, servers.serving());
   }
 
   private void add(LaneOutput lane) {
     rows += lane.rows();
     countBadRows(lane.badRows(), lane.firstBadRow(), lane.skippedLines());
     if (lane.rows() > 0) {
-      String name = String.format(Locale.ROOT, "part-%05d.csv", files.size());
+      String name =
+          String.format(Locale.ROOT, "part-%05d", files.size())
+              + context.get(Options.OUTPUT_FORMAT).suffix();
+      escapedCells += lane.escapedCells();
       files.put(name, output.path() + "/" + lane.file());
     }
   }

@@ -3,7 +3,6 @@ package io.weft.am.coordinator.builtin;
 import com.google.common.base.Ascii;
 import io.weft.am.coordinator.common.InputStatistics;
 import io.weft.core.SecretMasking;
-import io.weft.core.settings.Mode;
 import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The options that shape a model, with every default worked out, for the summary and the page. */
 final class ResolvedSettings {
@@ -42,6 +42,9 @@ final class ResolvedSettings {
     }
     if (byGradient) {
       options.addAll(List.of(Options.MODE, Options.OPTIMIZER, Options.L1));
+      Stream.of(Options.MIN_COUNT, Options.EXPIRE_AFTER)
+          .filter(settings::has)
+          .forEach(options::add);
     }
     options.forEach(
         option ->
@@ -51,11 +54,9 @@ final class ResolvedSettings {
                     value -> resolved.put(option.name(), Ascii.toLowerCase(value.toString()))));
     if (byGradient) {
       LearningSettings learning = LearningSettings.of(settings, schedule, input.encoding());
-      long updates =
-          schedule.batchesPerEpoch()
-              * (settings.get(Options.MODE) == Mode.ASYNC ? schedule.lanes() : 1);
       resolved.put(
-          Options.BATCH_SIZE.name(), Long.toString((schedule.rows() + updates - 1) / updates));
+          Options.BATCH_SIZE.name(),
+          Long.toString((long) Math.ceil(schedule.rowsPerUpdate(settings.get(Options.MODE)))));
       resolved.put(Options.LEARNING_RATE.name(), Float.toString((float) learning.rate()));
       resolved.put(Options.L2.name(), Float.toString((float) learning.l2()));
     }

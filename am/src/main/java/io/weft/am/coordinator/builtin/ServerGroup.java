@@ -1,5 +1,7 @@
 package io.weft.am.coordinator.builtin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
@@ -17,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Manages the job's servers as a group. They hold a model together only within a
  * <em>generation</em>: when any of them is lost, all of them start a new one from the same
- * checkpoint.
+ * checkpoint. That is the newest or, once training is over, the one that is <em>pinned</em> to be
+ * published.
  *
  * <pre>
  * Unseen  -> Serving  all still serve one generation of an earlier master's
@@ -44,6 +47,13 @@ final class ServerGroup {
   private final CheckpointCoordinator checkpoints;
   private State state = new Unseen();
   private boolean hasServed;
+  private @Nullable CheckpointRef pinned;
+
+  /**
+   * Whether they load the pinned checkpoint only because they had gone past it, and not for a
+   * fault.
+   */
+  private boolean goesBack;
 
   ServerGroup(
       CoordinatorContext context,
@@ -67,7 +77,32 @@ final class ServerGroup {
 
   /** Whether the job has had a model, and now lacks it. */
   boolean isRecovering() {
-    return hasServed && !(state instanceof Serving);
+    return hasServed && !goesBack && !(state instanceof Serving);
+  }
+
+  /** From now on they hold this checkpoint. Unless they hold it now, they load it. */
+  void pin(CheckpointRef checkpoint, boolean isHeld) {
+    pinned = checkpoint;
+    if (!isHeld) {
+      goesBack = state instanceof Serving;
+      state = new Broken();
+    }
+  }
+
+  /** False once the pinned checkpoint has been found damaged. */
+  boolean isPinned() {
+    return pinned != null;
+  }
+
+  /** Whether they hold, or are loading, an earlier checkpoint than the newest. */
+  boolean isBehind() {
+    return pinned != null && pinned.step() < requireNonNull(checkpoints.completed.newest()).step();
+  }
+
+  /** Whether a generation is the present one. */
+  boolean isCurrent(long generation) {
+    return (state instanceof Serving serving ? serving.loaded() : state) instanceof Loading loading
+        && loading.generation() == generation;
   }
 
   boolean isFinished() {
@@ -91,6 +126,7 @@ final class ServerGroup {
   void checkForLosses() {
     if (states().size() < size()) {
       state = new Broken();
+      goesBack = false;
     }
   }
 
@@ -107,7 +143,7 @@ final class ServerGroup {
       watch(loading);
     }
     if (state instanceof Broken && !checkpoints.isCommitting() && !context.isDecided()) {
-      CheckpointRef from = checkpoints.completed.newest();
+      CheckpointRef from = pinned == null ? checkpoints.completed.newest() : pinned;
       context.log(
           "The servers hold no common model, so all start from %s.",
           from == null ? "nothing" : from.path());
@@ -115,14 +151,22 @@ final class ServerGroup {
     }
   }
 
-  Assignment assignmentOf(Task server, Schedule schedule, Assignment.@Nullable Cut cut) {
+  Assignment assignmentOf(
+      Task server, Schedule schedule, Assignment.@Nullable Cut cut, @Nullable String export) {
     State current = state instanceof Serving serving ? serving.loaded() : state;
     if (!(current instanceof Loading load)) {
       return new Assignment.Idle();
     }
     String from = load.from() == null ? null : load.from().path();
     Assignment.Cut due = state instanceof Serving ? cut : null;
-    return new Assignment.Serve(load.generation(), server.index, size(), schedule, from, due);
+    return new Assignment.Serve(
+        load.generation(),
+        server.index,
+        size(),
+        schedule,
+        from,
+        due,
+        state instanceof Serving ? export : null);
   }
 
   private void watch(Loading loading) {
@@ -132,11 +176,16 @@ final class ServerGroup {
           && server.stage() instanceof Stage.Damaged damage) {
         checkpoints.completed.onDamaged(loading.from(), damage.message());
         state = new Broken();
+        pinned = null;
+        goesBack = false;
         return;
       }
     }
     if (allHold(loading)) {
-      checkpoints.completed.onRestored(loading.from(), hasServed);
+      if (!goesBack) {
+        checkpoints.completed.onRestored(loading.from(), hasServed);
+      }
+      goesBack = false;
       state = serve(loading);
     }
   }

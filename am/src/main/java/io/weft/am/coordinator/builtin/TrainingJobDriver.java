@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import io.weft.am.coordinator.checkpoints.CompletedCheckpoints;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.InputStatistics;
-import io.weft.am.coordinator.common.JobResult;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.api.Target;
 import io.weft.core.FatalException;
@@ -20,38 +19,34 @@ import io.weft.core.job.JobType;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.TrainingReport;
-import io.weft.core.training.EpochScore;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.core.training.Schedule;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Drives a job in which Weft trains a model. The workers go through these phases:
  *
  * <pre>
- * survey     -> profile     the lanes are counted, and the job has no encoding yet
+ * survey     -> profile     the lanes are counted, and the encoding is not known for every column
  * profile    -> survey      the encoding is known, so labels and validation rows can be read
  * survey     -> training    the lanes are counted under the encoding
- * training   -> validation  a checkpoint holds every batch, and there are validation rows
- * training   -> export      the same, with no validation rows; or {@link EarlyStopping} has judged the last epoch
- * validation -> training    a server was lost, so the servers may load an older checkpoint
+ * training   -> validation  a checkpoint holds every batch, or {@link EarlyStopping} has judged the last epoch
+ * training   -> export      the same, with no validation rows
  * validation -> export      every lane has been scored
+ * validation, export -> training  the checkpoint to publish is damaged
  * </pre>
  *
  * <p>The job succeeds in the export. A new master goes straight to training if the snapshot has the
- * input's statistics, and otherwise begins with a survey. This class makes every transition: a
- * phase is given only the parts that it works with, and a function for each of its own moves.
+ * input's statistics, and otherwise begins with a survey. This class and {@link Publication} make
+ * every transition: a phase is given only the parts that it works with, and a function for each of
+ * its own moves.
  */
 public final class TrainingJobDriver extends BuiltInJobDriver {
-  private static final String READING = "reading the input";
 
+  private final Dependencies dependencies;
   private final JobType.Training job;
   private final TrainingRules rules;
   private final ServerGroup servers;
@@ -66,22 +61,18 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
   private @Nullable EarlyStopping judge;
   private List<ColumnReport> columns = List.of();
 
-  /**
-   * The score of the model that is being published, and its epoch if that is not simply the last.
-   */
-  private @Nullable EpochScore published;
-
-  private @Nullable Integer bestEpoch;
+  private @Nullable Publication publication;
 
   public TrainingJobDriver(Dependencies dependencies, JobType.Training job, TrainingRules rules) {
     super(dependencies);
+    this.dependencies = dependencies;
     this.job = job;
     this.rules = rules;
     completed = dependencies.checkpoints().completed;
     InputStatistics input = dependencies.snapshot().input();
     servers = new ServerGroup(context, registry, dependencies.checkpoints(), input != null);
     checkpoints = new ServerCheckpoints(context, servers, dependencies.checkpoints());
-    phase = input == null ? survey(job.inherited()) : train(input);
+    phase = input == null ? survey(job.gainsColumns() ? null : job.inherited()) : train(input);
   }
 
   @Override
@@ -128,12 +119,21 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     if (task.role == Role.SERVER) {
       checkpoints.onServerProgress();
     }
-    return task.role == Role.WORKER || servers.serving() == null || servers.isFinished();
+    return task.role == Role.WORKER
+        || servers.serving() == null
+        || servers.isFinished()
+        || servers.isPinned();
   }
 
   @Override
   public boolean isRecovering() {
     return servers.isRecovering();
+  }
+
+  /** Servers that have gone back to the best epoch undo nothing. */
+  @Override
+  public boolean isProgress(long generation) {
+    return !servers.isBehind() || !servers.isCurrent(generation);
   }
 
   @Override
@@ -153,8 +153,8 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     }
     CheckpointRef newest = completed.newest();
     return new TrainingReport(
-        published == null || published.constant().isEmpty() ? null : published.constant(),
-        bestEpoch,
+        publication == null ? null : publication.constant(),
+        publication == null ? null : publication.bestEpoch(),
         newest == null ? List.of() : newest.meanLosses(statistics.schedule()),
         newest == null
             ? List.of()
@@ -166,7 +166,11 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
   private Assignment assignmentOfServer(Task server) {
     return statistics == null
         ? new Assignment.Idle()
-        : servers.assignmentOf(server, statistics.schedule(), checkpoints.cut());
+        : servers.assignmentOf(
+            server,
+            statistics.schedule(),
+            phase instanceof TrainingPhase ? checkpoints.cut() : null,
+            phase instanceof ExportPhase export ? export.folderForServers() : null);
   }
 
   /** The workers parse their lanes and count the rows. With an encoding they check labels too. */
@@ -175,7 +179,7 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     List<LaneRowCounts> lanes = new ArrayList<>();
     LanePass<?, ?> pass =
         new LanePass<>(assigner, LanePass.SURVEY, Assignment.Survey::new, lanes::add);
-    return new Phase.Pass(READING, pass, Optional::empty, () -> afterSurvey(lanes, known));
+    return new Phase.Pass(READING, pass, () -> afterSurvey(lanes, known));
   }
 
   /** Bad input fails the job here. */
@@ -219,12 +223,14 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     Function<List<Integer>, Assignment> forLanes =
         due -> new Assignment.Profile(due.stream().map(lanes::get).toList());
     LanePass<?, ?> pass = new LanePass<>(assigner, LanePass.PROFILE, forLanes, merger::add);
-    return new Phase.Pass(READING, pass, Optional::empty, () -> afterProfile(merger));
+    return new Phase.Pass(READING, pass, () -> afterProfile(merger));
   }
 
   private Phase afterProfile(ProfileMerger merger) {
     try {
-      Encoding found = merger.encoding();
+      Encoding inherited = job.inherited();
+      Encoding found =
+          inherited == null ? merger.encoding() : inherited.extendedBy(merger.encoding());
       if (!found.classes().isEmpty()) {
         context.note(JobEvent.Type.PHASE, Classes.describe(job.target(), found.classes()));
       }
@@ -248,6 +254,16 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
             ? new EarlyStopping(context, assigner, servers, completed, input)
             : null;
     judge = each;
+    Publication end =
+        new Publication(
+            dependencies,
+            assigner,
+            servers,
+            rules,
+            input,
+            job.inherited() != null,
+            () -> train(input));
+    publication = end;
     return new TrainingPhase(
         context,
         assigner,
@@ -256,103 +272,9 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
         input,
         rules,
         each,
-        last -> each == null ? validate(input, last) : exportBest(input, last, each));
-  }
-
-  /**
-   * Publishes the best epoch whose checkpoint is there. That is the best of all, unless someone has
-   * removed it.
-   */
-  private Phase exportBest(InputStatistics input, CheckpointRef last, EarlyStopping each) {
-    List<EpochScore> scores = last.scores();
-    int best =
-        IntStream.rangeClosed(1, scores.size())
-            .filter(epoch -> each.checkpointOf(epoch).isPresent())
-            .boxed()
-            .min(Comparator.comparingDouble(epoch -> scores.get(epoch - 1).loss()))
-            .orElseThrow();
-    if (best != EpochScore.best(scores)) {
-      context.warn("The checkpoint of the best epoch, %s, is gone.", EpochScore.best(scores));
-    }
-    return export(input, last, each.checkpointOf(best).orElseThrow(), best, scores.get(best - 1));
-  }
-
-  /**
-   * The workers score the validation rows against servers that hold exactly the last checkpoint.
-   */
-  private Phase validate(InputStatistics input, CheckpointRef last) {
-    if (input.validationRows() == 0) {
-      return export(input, last, last, 0, null);
-    }
-    context.log("Training has ended. Validating %s.", last.name());
-    Assignment.Servers serving = requireNonNull(servers.serving());
-    ValidationMetrics metrics = new ValidationMetrics();
-    Function<List<Integer>, Assignment> forLanes =
-        due -> new Assignment.Validate(input.of(due), serving, last.path());
-    return new Phase.Pass(
-        "validating",
-        new LanePass<>(assigner, LanePass.VALIDATE, forLanes, metrics::add),
-        () -> serving.equals(servers.serving()) ? Optional.empty() : Optional.of(train(input)),
-        () ->
-            export(
-                input,
-                last,
-                last,
-                EpochScore.best(last.scores()),
-                metrics.score(input.target(), input.encoding().label())));
-  }
-
-  /**
-   * Fails a job that diverged, and otherwise has its model written from {@code source}.
-   *
-   * @param best the epoch that is published; 0 in a job that does not stop early
-   */
-  private Phase export(
-      InputStatistics input,
-      CheckpointRef last,
-      CheckpointRef source,
-      int best,
-      @Nullable EpochScore score) {
-    List<Double> losses = last.meanLosses(input.schedule());
-    // An inherited scale need not standardise these labels.
-    boolean knownLoss =
-        rules.isJudged()
-            && input.encoding().recipe() != null
-            && (job.inherited() == null || input.target().hasClasses());
-    // XGBoost's losses are whatever eval_metric names, which may be meant to rise.
-    boolean isLoss = !context.settings().pairs(Options.PARAM).containsKey("eval_metric");
-    Optional<String> diverged =
-        isLoss
-            ? Divergence.of(best == 0 ? losses : losses.subList(0, best), knownLoss, input, score)
-            : Optional.empty();
-    if (diverged.isPresent()) {
-      context.fail("%s", diverged.get());
-      return phase;
-    }
-    published = score;
-    if (best > 0) {
-      bestEpoch = best;
-      context.note(
-          JobEvent.Type.PHASE,
-          "Publishing %s %s, the best of %s.".formatted(rules.epochWord(), best, losses.size()));
-    }
-    if (score != null && !Divergence.beatsConstant(score)) {
-      context.warn("On the validation rows the model is no better than a constant.");
-    }
-    context.log("Writing the model from %s.", source.name());
-    Map<String, Number> figures = score == null ? null : score.validation();
-    return new ExportPhase(
-        assigner,
-        output,
-        source,
-        (model, sha256) ->
-            context.succeed(
-                new JobResult(
-                    model,
-                    sha256,
-                    figures,
-                    last.rowsPerEpoch(),
-                    input.badRows(),
-                    input.skippedLines())));
+        last ->
+            each == null
+                ? end.ofLast(last)
+                : end.ofBest(last, checkpoints.lastOfThisGeneration() != null, each));
   }
 }

@@ -82,7 +82,7 @@ record TrainingPhase(
   @Override
   public String activity() {
     if (servers.serving() == null) {
-      return "loading the model into the servers";
+      return BuiltInJobDriver.LOADING;
     }
     if (judge != null && judge.isValidating()) {
       return "validating";

@@ -7,6 +7,9 @@ public sealed interface StagedResult {
   /** A whole model folder. It was exported from {@code checkpoint}. */
   record Model(String folder, String checkpoint) implements StagedResult {}
 
+  /** One small file, which the master writes itself in the output's subfolder {@code name}. */
+  record Text(String name, String file, String text) implements StagedResult {}
+
   /**
    * Files to gather in the output's subfolder {@code name}.
    *

@@ -25,6 +25,7 @@ public interface JobDriver {
    * the state needs.
    */
   record Dependencies(
+      String application,
       CoordinatorContext context,
       TaskRegistry registry,
       RestartPolicy restartPolicy,
@@ -56,6 +57,11 @@ public interface JobDriver {
   /** A task's heartbeat shows that it has worked. Returns whether that is progress for the job. */
   default boolean onWorked(Task task) {
     return true;
+  }
+
+  /** Whether what the servers of a generation have applied is how far the job has come. */
+  default boolean isProgress(long generation) {
+    return false;
   }
 
   /** Whether the job had been working, and is now recovering from a fault. */

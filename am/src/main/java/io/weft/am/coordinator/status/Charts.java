@@ -1,10 +1,10 @@
 package io.weft.am.coordinator.status;
 
 import com.google.common.collect.Maps;
-import io.weft.am.coordinator.builtin.ValidationMetrics;
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.common.InputStatistics;
 import io.weft.am.coordinator.common.Overview;
+import io.weft.am.coordinator.metrics.ValidationMetrics;
 import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.ServerProgress;
 import io.weft.core.training.LaneScores;
@@ -73,7 +73,7 @@ final class Charts {
   }
 
   /** Ends the validation curve with the result of the final validation, which scores every row. */
-  void onValidated(Map<String, Number> figures) {
+  void onValidated(Map<String, Object> figures) {
     lossIn(figures).ifPresent(loss -> curve(curves, "validation").end(context.wall(), loss));
   }
 
@@ -147,9 +147,9 @@ final class Charts {
         .allMatch(
             lane -> lane.validationRows() == 0 || validationSamples.containsKey(lane.lane()))) {
       hasNewValidationSamples = false;
-      ValidationMetrics metrics = new ValidationMetrics();
+      ValidationMetrics metrics = new ValidationMetrics(input);
       validationSamples.values().forEach(metrics::add);
-      lossIn(metrics.figures(input.target(), input.encoding().label()))
+      lossIn(metrics.figures())
           .ifPresent(loss -> curve(curves, "validation").add(context.wall(), loss));
     }
   }
@@ -158,8 +158,8 @@ final class Charts {
     return family.computeIfAbsent(name, unused -> new Curve(List.of()));
   }
 
-  private static Optional<Double> lossIn(Map<String, Number> figures) {
+  private static Optional<Double> lossIn(Map<String, Object> figures) {
     return Optional.ofNullable(figures.getOrDefault("logloss", figures.get("rmse")))
-        .map(Number::doubleValue);
+        .map(Double.class::cast);
   }
 }

@@ -81,7 +81,7 @@ public final class StatusBuilder {
     ServerProgress older = progress;
     ServerProgress newer = heartbeat.progress();
     // Every server applies every batch, so the first speaks for all.
-    if (task.index != 0 || newer == null) {
+    if (task.index != 0 || newer == null || !driver.isProgress(newer.generation())) {
       return false;
     }
     progress = newer;
@@ -166,7 +166,7 @@ public final class StatusBuilder {
     JobResult result = context.result();
     sample();
     onAdvanced(start != null);
-    if (result != null && result.validation() != null) {
+    if (result != null && result.validation() != null && driver.statistics() != null) {
       charts.onValidated(result.validation());
     }
     return new JobOutcome(
@@ -214,6 +214,8 @@ public final class StatusBuilder {
         result != null ? result.skippedLines() : input != null ? input.skippedLines() : 0,
         start == null ? 0 : rowsPerSecond(rowsPerEpoch, start),
         result == null ? null : result.validation(),
+        result == null ? null : result.against(),
+        result == null ? null : result.better(),
         driver.report(),
         phases.seconds(),
         result == null ? null : result.sha256(),

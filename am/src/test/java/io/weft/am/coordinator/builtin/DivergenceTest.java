@@ -3,9 +3,9 @@ package io.weft.am.coordinator.builtin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.am.coordinator.common.InputStatistics;
+import io.weft.am.coordinator.metrics.ValidationScore;
 import io.weft.api.Target;
 import io.weft.core.features.Encoding;
-import io.weft.core.training.EpochScore;
 import io.weft.core.training.Schedule;
 import java.util.List;
 import java.util.Map;
@@ -45,9 +45,13 @@ public class DivergenceTest {
   public void aModelThatBeatsAConstantHasNotDiverged() {
     for (String measure : List.of("logloss", "rmse")) {
       Map<String, Number> constant = Map.of(measure, 0.6);
-      assertThat(Divergence.of(List.of(5.0), true, BINARY, new EpochScore(0.5, Map.of(), constant)))
+      assertThat(
+              Divergence.of(
+                  List.of(5.0), true, BINARY, new ValidationScore(0.5, Map.of(), constant)))
           .isEmpty();
-      assertThat(Divergence.of(List.of(5.0), true, BINARY, new EpochScore(0.7, Map.of(), constant)))
+      assertThat(
+              Divergence.of(
+                  List.of(5.0), true, BINARY, new ValidationScore(0.7, Map.of(), constant)))
           .isPresent();
     }
   }

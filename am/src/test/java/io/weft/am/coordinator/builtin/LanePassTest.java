@@ -60,7 +60,9 @@ public class LanePassTest {
     Task worker = assigner.members().get(index);
     List<LaneScores> lanes =
         assigner.lanesOf(worker).stream()
-            .map(lane -> new LaneScores(lane, 1, 1, 0, 0, Packed.NONE, List.of()))
+            .map(
+                lane ->
+                    new LaneScores(lane, 1, 1, 0, 0, Packed.NONE, List.of(), 0, Packed.NONE, null))
             .toList();
     long term = worker.orders().orElseThrow().term();
     job.run(index, new TaskState.Worker(term, List.of(), new PassResult.Validated(lanes)));

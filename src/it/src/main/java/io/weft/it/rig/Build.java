@@ -47,6 +47,11 @@ public final class Build {
     return installed(name, "");
   }
 
+  /** The Python environment with Spark and scikit-learn. */
+  public static Path peers() {
+    return installed("peers", " --peers");
+  }
+
   /** The {@code weft.jar} of an earlier release, which {@code src/it/environments.sh} has built. */
   public static Path releaseJar(String version) {
     return installed("weft-" + version + "/weft.jar", " --releases");

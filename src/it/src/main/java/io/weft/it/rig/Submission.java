@@ -8,29 +8,38 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * The options of one {@code submit} or {@code predict}. Immutable; a later value of an option
- * replaces the earlier.
+ * The options of one {@code submit}, {@code predict} or {@code evaluate}. Immutable; a later value
+ * of an option replaces the earlier.
  */
-public record Submission(ImmutableMap<String, String> options, List<String> command) {
+public record Submission(String verb, ImmutableMap<String, String> options, List<String> command) {
   private static final String PARAM = "--param ";
-  private static final String MODEL_DIR = "--model-dir";
+
   private static final String SWITCH = "\0";
 
   public static Submission of(Object input, Object output) {
-    return new Submission(ImmutableMap.of(), List.of())
+    return new Submission("submit", ImmutableMap.of(), List.of())
         .with("--model", "logistic")
         .with("--input", input)
         .with("--output", output);
   }
 
   public static Submission program(Object output, Object... command) {
-    return new Submission(ImmutableMap.of(), Arrays.stream(command).map(Object::toString).toList())
+    return new Submission(
+            "submit", ImmutableMap.of(), Arrays.stream(command).map(Object::toString).toList())
         .with("--output", output);
   }
 
   public static Submission predict(Object model, Object input, Object output) {
-    return new Submission(ImmutableMap.of(), List.of())
-        .with(MODEL_DIR, model)
+    return using("predict", model, input, output);
+  }
+
+  public static Submission evaluate(Object model, Object input, Object output) {
+    return using("evaluate", model, input, output);
+  }
+
+  private static Submission using(String verb, Object model, Object input, Object output) {
+    return new Submission(verb, ImmutableMap.of(), List.of())
+        .with("--model-dir", model)
         .with("--input", input)
         .with("--output", output);
   }
@@ -42,6 +51,7 @@ public record Submission(ImmutableMap<String, String> options, List<String> comm
 
   public Submission with(String flag, Object value) {
     return new Submission(
+        verb,
         ImmutableMap.<String, String>builder()
             .putAll(options)
             .put(flag, value.toString())
@@ -68,8 +78,7 @@ public record Submission(ImmutableMap<String, String> options, List<String> comm
   }
 
   public List<String> words() {
-    List<String> words =
-        new ArrayList<>(List.of(options.containsKey(MODEL_DIR) ? "predict" : "submit"));
+    List<String> words = new ArrayList<>(List.of(verb));
     options.forEach(
         (flag, value) ->
             words.addAll(

@@ -14,7 +14,8 @@ public record Summary(
     List<Long> rowsPerEpoch,
     long badRows,
     long rowsPerSecond,
-    Map<String, Double> validation,
+    Map<String, Object> validation,
+    @Nullable String better,
     String modelSha256,
     List<Recovery> recoveries,
     Training training,
@@ -31,6 +32,6 @@ public record Summary(
   }
 
   public double measure(String name) {
-    return Objects.requireNonNull(validation.get(name), name);
+    return (Double) Objects.requireNonNull(validation.get(name), name);
   }
 }

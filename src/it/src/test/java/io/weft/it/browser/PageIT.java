@@ -86,7 +86,7 @@ public class PageIT {
             workspace.path("out"), "sh", "-ec", script, "sh", "-", MARKUP, "--api-key", "s3cret");
     Job job =
         workspace.start(
-            new Submission(workspace.script("").options(), program.command())
+            new Submission("submit", workspace.script("").options(), program.command())
                 .with("--workers 1 --max-restarts 0")
                 .with("--name", MARKUP));
     job.await("a report", status -> status.step() > 5);

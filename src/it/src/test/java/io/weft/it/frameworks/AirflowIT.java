@@ -4,6 +4,7 @@ import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
+import io.weft.it.fixture.NightlyFolders;
 import io.weft.it.fixture.SharedCluster;
 import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Build;
@@ -55,9 +56,35 @@ public class AirflowIT {
   }
 
   @Test
+  public void eachNightGoesOnFromTheBetterModel() throws IOException {
+    // The second night's labels are the wrong way round, so its model is the worse.
+    for (int night = 1; night <= 3; night++) {
+      String day = "2026-03-0" + night;
+      NightlyFolders.write(workspace, day, night == 2);
+      try (Child airflow = testDag(day, "2026-03-01", 5)) {
+        assertThat(airflow.result().expect(0).out())
+            .contains(
+                "Scored with " + (night == 3 ? "" : NightlyFolders.model(workspace, "2026-03-01")));
+        assertThat(
+                workspace
+                    .cluster()
+                    .hdfs()
+                    .exists(
+                        workspace.path(
+                            "nightly/scores/" + day + "/predictions/part-00000.parquet")))
+            .isTrue();
+      }
+    }
+
+    assertThat(NightlyFolders.inspect(workspace, "2026-03-03").get("parentSha256"))
+        .isEqualTo(NightlyFolders.inspect(workspace, "2026-03-01").get("modelSha256"));
+  }
+
+  @Test
   public void aRetryAfterAKilledClientAttachesAndHandsOnTheSummary() throws Exception {
     int before = applications().size();
-    try (Child airflow = testDag("2026-02-01", 60)) {
+    NightlyFolders.write(workspace, "2026-02-01", false);
+    try (Child airflow = testDag("2026-02-01", "2026-02-01", 60)) {
       Job job = awaitJob(airflow, before);
       // Frozen, so that the job cannot end before the retry has found it.
       ProcessHandle master = job.process(job.await("training", Status::isWhole).masterPid());
@@ -72,18 +99,20 @@ public class AirflowIT {
           .contains(
               "The client died",
               "Tracking URL: http://localhost:",
-              "The model of %s has an AUC of 0.".formatted(job.id()));
-      assertThat(applications()).hasSize(before + 1);
+              "Scored with " + NightlyFolders.model(workspace, "2026-02-01"));
+      assertThat(applications())
+          .as("one to train, one to evaluate and one to score")
+          .hasSize(before + 3);
     }
   }
 
   @Test
   public void aFailedJobFailsTheTask() throws IOException {
-    workspace.write("train/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
-    try (Child airflow = testDag("2026-02-02", 1)) {
+    workspace.write("nightly/train/2026-02-02/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
+    try (Child airflow = testDag("2026-02-02", "2026-02-02", 1)) {
       assertThat(airflow.result().expect(1).out())
           .contains("The job failed (exit code 1)", "part-2")
-          .doesNotContain("has an AUC");
+          .doesNotContain("Scored with");
     }
   }
 
@@ -138,11 +167,17 @@ public class AirflowIT {
         .orElseThrow();
   }
 
-  private Child testDag(String day, int epochs) {
+  private Child testDag(String day, String firstDay, int epochs) {
     String parameters =
         new Gson()
             .toJson(
-                Map.of("folder", workspace.path("train").getParent().toString(), "epochs", epochs));
+                Map.of(
+                    "folder",
+                    workspace.path("nightly").toString(),
+                    "first_day",
+                    firstDay,
+                    "epochs",
+                    epochs));
     return run(BIN.resolve("airflow"), "dags", "test", "nightly_clicks", day, "--conf", parameters);
   }
 

@@ -4,6 +4,7 @@ import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.it.fixture.NightlyFolders;
 import io.weft.it.fixture.Workspace;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.MiniCluster;
@@ -11,6 +12,7 @@ import io.weft.it.rig.Summary;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -75,20 +77,25 @@ public class OozieIT {
 
   @Test
   public void aKilledActionTakesItsJobAlongAndItsRerunCapturesTheResult() throws Exception {
-    OozieLauncher endless = start(100_000);
+    NightlyFolders.write(workspace, "today", false);
+    OozieLauncher endless = start("train-first", "today", 100_000);
     ApplicationId child =
         await("a tagged job").until(endless::children, found -> !found.isEmpty()).iterator().next();
     Job job =
         workspace.adopt(
             new Job(
-                workspace.cluster(), child.toString(), workspace.path("models/today").toString()));
-    assertThat(job.report().getName())
-        .as("from the action's configuration")
-        .isEqualTo("clicks today");
+                workspace.cluster(),
+                child.toString(),
+                workspace.path("nightly/models/today").toString()));
+    assertThat(job.report().getName()).isEqualTo("clicks today");
+
+    assertThat(job.await("its tasks", status -> true).tasks())
+        .as("from the global configuration")
+        .hasSize(4 + 1);
     workspace.cluster().yarn().killApplication(endless.id());
     workspace.cluster().yarn().killApplication(child);
 
-    Map<String, String> data = start(Workspace.EPOCHS).finish();
+    Map<String, String> data = start("train-first", "today", Workspace.EPOCHS).finish();
     Properties output = new Properties();
     output.load(new StringReader(data.get("output.properties")));
     assertThat(data)
@@ -96,15 +103,39 @@ public class OozieIT {
         .containsEntry("externalChildIDs", output.getProperty("application"));
     Summary summary =
         workspace.cluster().weft("wait", output.getProperty("application")).expect(0).summary();
-    workspace.assertTrained(summary);
-    assertThat(Double.valueOf(output.getProperty("auc"))).isEqualTo(summary.measure("auc"));
+    assertThat(summary.rowsPerEpoch())
+        .isEqualTo(Collections.nCopies(Workspace.EPOCHS, (long) Workspace.ROWS));
+    assertThat(output).containsEntry("modelSha256", summary.modelSha256());
     assertThat(output).containsEntry("state", "SUCCEEDED").containsEntry("output", job.output());
   }
 
   @Test
+  public void theSecondNightScoresWithTheFirstsModelIfItsOwnIsWorse() throws Exception {
+    NightlyFolders.write(workspace, "yesterday", false);
+    NightlyFolders.write(workspace, "today", true);
+    outputOf("train-first", "yesterday");
+    Properties first = outputOf("evaluate-first", "yesterday");
+    outputOf("train", "today");
+    Properties second = outputOf("evaluate", "today");
+    outputOf("score", "today");
+
+    assertThat(second)
+        .containsEntry("better", NightlyFolders.model(workspace, "yesterday").toString())
+        .containsEntry("against.auc", first.get("auc"));
+    assertThat(Double.valueOf(second.getProperty("auc"))).isLessThan(0.5);
+    assertThat(NightlyFolders.inspect(workspace, "today").get("jobs").getAsInt()).isEqualTo(2);
+    assertThat(
+            workspace
+                .cluster()
+                .hdfs()
+                .exists(workspace.path("nightly/scores/today/predictions/part-00000.parquet")))
+        .isTrue();
+  }
+
+  @Test
   public void aFailedJobFailsTheActionWithItsCause() throws Exception {
-    workspace.write("train/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
-    Map<String, String> data = start(1).finish();
+    workspace.write("nightly/train/today/part-2", "1 1:1\n".repeat(50_000) + "1 2:abc\n");
+    Map<String, String> data = start("train-first", "today", 1).finish();
 
     assertThat(data)
         .containsEntry("final.status", "FAILED")
@@ -114,16 +145,27 @@ public class OozieIT {
         .containsPattern("error.reason=Weft ended with exit code 1.*part-2.*abc");
   }
 
-  private OozieLauncher start(int epochs) throws Exception {
+  private Properties outputOf(String action, String day) throws Exception {
+    Map<String, String> data = start(action, day, 5).finish();
+    assertThat(data).containsEntry("final.status", "SUCCEEDED");
+    Properties output = new Properties();
+    output.load(new StringReader(data.get("output.properties")));
+    return output;
+  }
+
+  private OozieLauncher start(String action, String day, int epochs) throws Exception {
     return OozieLauncher.start(
         workspace,
+        action,
         Map.of(
             "folder",
-            workspace.path("train").getParent().toString(),
+            workspace.path("nightly").toString(),
             "nameNode",
             workspace.cluster().hdfs().getUri().toString(),
             "day",
-            "today",
+            day,
+            "yesterday",
+            "yesterday",
             "epochs",
             "" + epochs,
             "javaHome",

@@ -42,19 +42,28 @@ import org.w3c.dom.NodeList;
 import org.xml.sax.InputSource;
 
 /**
- * Runs the example workflow's action in Oozie's real launcher, as an application on the cluster.
- * This class does what Oozie's server would: it writes the launcher's two files, and submits it.
+ * Runs one of the example workflow's actions in Oozie's real launcher, as an application on the
+ * cluster. This class does what Oozie's server would: it writes the launcher's two files, and
+ * submits it.
  */
 record OozieLauncher(
     Workspace workspace, ApplicationId id, Configuration action, Path actionFolder) {
   static final File WORKFLOW = Build.HOME.resolve("examples/oozie/workflow.xml").toFile();
 
-  static OozieLauncher start(Workspace workspace, Map<String, String> parameters) throws Exception {
+  static OozieLauncher start(Workspace workspace, String name, Map<String, String> parameters)
+      throws Exception {
     String text = new StringSubstitutor(parameters).replace(Files.readString(WORKFLOW.toPath()));
     Document workflow =
         DocumentBuilderFactory.newInstance()
             .newDocumentBuilder()
             .parse(new InputSource(new StringReader(text)));
+    // The configuration and the launcher's settings are global.
+    NodeList actions = workflow.getElementsByTagName("action");
+    for (int i = actions.getLength() - 1; i >= 0; i--) {
+      if (!actions.item(i).getAttributes().getNamedItem("name").getNodeValue().equals(name)) {
+        workflow.getDocumentElement().removeChild(actions.item(i));
+      }
+    }
     Configuration action = new Configuration(false);
     for (int i = 0; i < texts(workflow, "name").size(); i++) {
       action.set(texts(workflow, "name").get(i), texts(workflow, "value").get(i));
@@ -79,7 +88,7 @@ record OozieLauncher(
     launcher.set(LauncherAM.OOZIE_SUBMITTER_USER, System.getProperty("user.name"));
     launcher.set(LauncherAM.OOZIE_ACTION_DIR_PATH, folder.toString());
     List.of(LauncherAM.OOZIE_JOB_ID, LauncherAM.OOZIE_ACTION_ID, "oozie.action.recovery.id")
-        .forEach(key -> launcher.set(key, "train"));
+        .forEach(key -> launcher.set(key, name));
 
     Map<String, LocalResource> files =
         Map.of(

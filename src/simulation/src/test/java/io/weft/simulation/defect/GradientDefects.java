@@ -82,7 +82,9 @@ final class GradientDefects {
                         lane.lane(), lane.training(), List.of(1), lane.weight(), 0, null, 0))
             .toList();
     return PlantedDefect.with(
-        orders, new Assignment.Validate(lanes, all.servers(), all.checkpoint()));
+        orders,
+        new Assignment.Validate(
+            lanes, all.servers(), all.checkpoint(), all.inFull(), all.groupFolder()));
   }
 
   private static PlantedDefect appliesABatchTwice(Class<? extends Invariant> caughtBy) {

@@ -18,8 +18,8 @@ import io.weft.core.storage.Content;
 import io.weft.core.task.Background;
 import io.weft.core.task.Disk;
 import io.weft.core.task.Server;
+import io.weft.engine.BuiltInKind;
 import io.weft.engine.TaskFactory;
-import io.weft.engine.TrainingKind;
 import io.weft.engine.worker.Worker;
 import io.weft.simulation.cluster.Invariant;
 import io.weft.simulation.cluster.SimulatedAgent;
@@ -39,6 +39,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 
 /**
@@ -58,10 +59,14 @@ final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
    * scratch}.
    */
   FileJob(Path scratch, String options) throws IOException {
+    this(scratch, Command.SUBMIT, options);
+  }
+
+  FileJob(Path scratch, Command command, String options) throws IOException {
     folder = Files.createTempDirectory(scratch, "job");
     List<String> words = new ArrayList<>(Splitter.on(' ').omitEmptyStrings().splitToList(options));
     words.addAll(List.of("--output", folder.resolve("out").toString()));
-    Arguments arguments = Arguments.parse(Command.SUBMIT, words);
+    Arguments arguments = Arguments.parse(command, words);
     checked = CheckedJob.check(arguments, ClientConfig.of(arguments, CONF), warning -> {});
     for (Map.Entry<String, Content> plan : checked.plans().entrySet()) {
       try (OutputStream out = Files.newOutputStream(folder.resolve(plan.getKey()))) {
@@ -69,11 +74,15 @@ final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
       }
     }
     for (LocalizedFile file : checked.savedModelFiles()) {
-      Path copy =
-          Files.createDirectories(folder.resolve(JobFiles.SAVED_MODEL))
-              .resolve(file.localFile().getName());
+      Path copy = folder.resolve(file.name().substring(JobFiles.localized("").length()));
+      Files.createDirectories(copy.getParent());
       Files.copy(file.localFile().toPath(), copy);
     }
+  }
+
+  /** What the user is told at submission. */
+  List<String> notes() {
+    return checked.notes();
   }
 
   /** The job's cluster, in which it has been submitted. */
@@ -94,7 +103,7 @@ final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
 
   /** Runs the job to its end, and gives a figure of its validation. */
   double figure(String name) {
-    return succeeds().validation().get(name).doubleValue();
+    return Summary.numbersIn(succeeds().validation()).get(name).doubleValue();
   }
 
   /** Runs the job to its end, and writes out the folder of its model. */
@@ -108,8 +117,8 @@ final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
   }
 
   @Override
-  public JobType.Training type() {
-    return (JobType.Training) checked.type();
+  public JobType type() {
+    return checked.type();
   }
 
   @Override
@@ -136,8 +145,7 @@ final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
     Disk disk = new SimulatedDisk(task);
     try {
       return new Worker(
-          TrainingKind.of(type()).handler(factory(task), disk, dialer),
-          disk,
+          BuiltInKind.of(type()).handler(factory(task), disk, dialer, task.work::execute),
           task.monitor,
           reporter);
     } catch (IOException e) {
@@ -152,6 +160,15 @@ final class FileJob implements SimulatedWorker.Job, SimulatedServer.Job {
   }
 
   private TaskFactory factory(SimulatedTask task) {
-    return new TaskFactory(checked.settings(), type(), () -> CONF, folder, folder, task.monitor);
+    return new TaskFactory(
+        checked.settings(),
+        type(),
+        () -> CONF,
+        folder,
+        checked.streamedFiles().stream()
+            .collect(
+                Collectors.toMap(LocalizedFile::name, file -> file.source().getPath().toString())),
+        folder,
+        task.monitor);
   }
 }

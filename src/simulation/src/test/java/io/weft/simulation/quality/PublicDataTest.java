@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.Assume.assumeTrue;
 
 import com.google.common.collect.Lists;
+import io.weft.client.cli.Command;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,6 +45,29 @@ public class PublicDataTest {
   }
 
   @Test
+  public void aChainOfWarehousesDaysIsNearlyAsGoodAsOneJobOverThem() throws IOException {
+    String options = " --model logistic --label clicked --weight w";
+    Path model = job("--input " + day("1") + options).model();
+    for (String day : List.of("2", "3", "4")) {
+      model = job("--input " + day(day) + options + " --init-model " + model).model();
+    }
+
+    assertThat(lossOnTheLastDay(model))
+        .isLessThan(1.02 * lossOnTheLastDay(job("--input " + day("[1-4]") + options).model()));
+  }
+
+  @Test
+  public void aMinimumCountOfThreeHalvesWarehousesModelAtNoCost() throws IOException {
+    String options = "--model logistic --label clicked --weight w --input " + day("[1-4]");
+    Path all = job(options).model();
+    Path common = job(options + " --min-count 3").model();
+
+    assertThat(Files.size(common.resolve("weights.safetensors")))
+        .isLessThan(Files.size(all.resolve("weights.safetensors")) / 2);
+    assertThat(lossOnTheLastDay(common)).isLessThan(1.01 * lossOnTheLastDay(all));
+  }
+
+  @Test
   public void adult() throws IOException {
     List<String> test =
         Lists.transform(lines("adult/adult.test"), line -> line.replaceFirst("\\.$", ""));
@@ -80,6 +104,16 @@ public class PublicDataTest {
           .as("with %s", workers)
           .isBetween(0.323, 0.3245);
     }
+  }
+
+  private static Path day(String number) {
+    return DATA.resolve("warehouse/parquet/dt=2026-01-0" + number);
+  }
+
+  private double lossOnTheLastDay(Path model) throws IOException {
+    return new FileJob(
+            folder(), Command.EVALUATE, "--input %s --model-dir %s".formatted(day("5"), model))
+        .figure("logloss");
   }
 
   private void assertLosses(String options, double most) throws IOException {

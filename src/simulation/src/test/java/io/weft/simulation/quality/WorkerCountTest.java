@@ -30,7 +30,7 @@ public class WorkerCountTest {
             + Tables.trainAndTest(
                 folder(), Tables.wideHeader(COLUMNS), 8000, WorkerCountTest::correlated);
     Summary one = job(options + "--workers 1").succeeds();
-    double error = one.validation().get("rmse").doubleValue();
+    double error = (Double) one.validation().get("rmse");
     assertThat(error).isLessThan(0.531);
     assertThat(one.training().constant().get("rmse").doubleValue())
         .isCloseTo(Math.sqrt(1.25), withinPercentage(5));

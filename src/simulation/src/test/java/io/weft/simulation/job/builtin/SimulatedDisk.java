@@ -13,9 +13,11 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.apache.commons.io.FilenameUtils;
 
 /**
  * One task's way to the {@link io.weft.simulation.cluster.SimulatedHdfs}. Its calls take virtual
@@ -78,16 +80,44 @@ public final class SimulatedDisk implements Disk {
     for (Map.Entry<String, byte[]> file : checkpoint.files.entrySet()) {
       if (wanted.test(file.getKey())) {
         verify(checkpoint, file.getKey());
-        reader.readFrom(
-            new ByteArrayInputStream(file.getValue()) {
-              @Override
-              public int read(byte[] bytes, int from, int length) {
-                task.spend(cluster.config.chunkTime);
-                return super.read(bytes, from, length);
-              }
-            });
+        reader.readFrom(streamOf(file.getValue(), 0));
       }
     }
+  }
+
+  @Override
+  public InputStream open(String file, long offset) throws IOException {
+    task.spend(cluster.diskDelay());
+    byte[] bytes = folderOf(file).get(FilenameUtils.getName(file));
+    if (bytes == null) {
+      throw new FileNotFoundException(file);
+    }
+    return streamOf(bytes, (int) offset);
+  }
+
+  private InputStream streamOf(byte[] file, int offset) {
+    return new ByteArrayInputStream(file, offset, file.length) {
+      @Override
+      public int read(byte[] bytes, int from, int length) {
+        task.spend(cluster.config.chunkTime);
+        return super.read(bytes, from, length);
+      }
+    };
+  }
+
+  @Override
+  public void delete(String file) throws IOException {
+    Map<String, byte[]> files = folderOf(file);
+    task.work.emit(() -> files.remove(FilenameUtils.getName(file)));
+  }
+
+  private Map<String, byte[]> folderOf(String file) throws FileNotFoundException {
+    Map<String, byte[]> files =
+        cluster.hdfs.staged.get(FilenameUtils.getFullPathNoEndSeparator(file));
+    if (files == null) {
+      throw new FileNotFoundException(file);
+    }
+    return files;
   }
 
   @Override

@@ -36,7 +36,7 @@ public final class SimulatedServer extends SimulatedTask implements SimulatedSoc
 
   private final Job job;
 
-  /** Null until the orders have an encoding. */
+  /** Null until the orders have an encoding, or are to serve. */
   private Server server;
 
   private int port;
@@ -78,7 +78,8 @@ public final class SimulatedServer extends SimulatedTask implements SimulatedSoc
         && serve.generation() > generation()) {
       assignment = serve;
     }
-    if (server == null && orders.encoding() != null) {
+    if (server == null
+        && (orders.encoding() != null || orders.assignment() instanceof Assignment.Serve)) {
       server = job.newServer(this, orders.encoding(), background(), this::onState);
       control.every(cluster.config.tick, server::onTick);
     }

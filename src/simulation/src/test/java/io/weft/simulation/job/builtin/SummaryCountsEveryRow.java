@@ -31,8 +31,7 @@ public final class SummaryCountsEveryRow implements Invariant {
         summary.rowsPerEpoch());
     long expected =
         job.dataset().rowCounts().stream().mapToLong(LaneRowCounts::validationRows).sum();
-    long validated =
-        summary.validation() == null ? 0 : summary.validation().get("rows").longValue();
+    long validated = summary.validation() == null ? 0 : (Long) summary.validation().get("rows");
     require(validated == expected, "%s of %s rows were validated", validated, expected);
   }
 }

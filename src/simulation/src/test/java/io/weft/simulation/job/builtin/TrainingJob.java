@@ -18,7 +18,6 @@ import io.weft.engine.TrainingKind;
 import io.weft.engine.input.Input;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.ModelExport;
-import io.weft.engine.model.SavedModel;
 import io.weft.engine.worker.TrainingHandler;
 import io.weft.engine.worker.Worker;
 import io.weft.engine.worker.WorkerContext;
@@ -27,10 +26,8 @@ import io.weft.simulation.cluster.SimulatedAgent;
 import io.weft.simulation.cluster.SimulatedTask;
 import io.weft.simulation.fault.Fault;
 import io.weft.simulation.job.Situation;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** A built-in job that trains: it has servers, checkpoints and, in the end, a model. */
 public interface TrainingJob extends BuiltInJob, SimulatedServer.Job {
@@ -70,17 +67,14 @@ public interface TrainingJob extends BuiltInJob, SimulatedServer.Job {
   @Override
   default Server newServer(
       SimulatedServer task, Encoding encoding, Background background, Server.Reporter reporter) {
-    Supplier<SavedModel> none =
-        () -> {
-          throw new AssertionError("The job starts from no saved model.");
-        };
+
     return TrainingKind.of(type())
         .server(
             new TrainingKind.ServerContext(
                 task.application.settings,
                 newModel(task, encoding),
                 encoding,
-                none,
+                null,
                 task.node.name,
                 background,
                 reporter));
@@ -106,8 +100,7 @@ public interface TrainingJob extends BuiltInJob, SimulatedServer.Job {
     Settings settings = task.application.settings;
     Input input = new SimulatedInput(task, this);
     Disk disk = new SimulatedDisk(task);
-    Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
-    long exportMemory = 1 << 20;
+
     return new Worker(
         new TrainingHandler(
             TrainingKind.of(type()),
@@ -122,14 +115,19 @@ public interface TrainingJob extends BuiltInJob, SimulatedServer.Job {
                   dialer,
                   task.monitor,
                   new ModelExport(
-                      ModelCard.draft(settings, model, type().method(), Schema.LIBSVM, encoding),
+                      ModelCard.draft(
+                          settings,
+                          model,
+                          type().method(),
+                          Schema.LIBSVM,
+                          encoding,
+                          List.of(),
+                          null),
                       model.tables(),
                       disk,
-                      exportMemory,
-                      scratch,
+                      ModelExport.MOST_IN_ONE_FILE,
                       task.monitor::markProgress));
             }),
-        disk,
         task.monitor,
         reporter);
   }

@@ -70,17 +70,18 @@ public final class CheckpointsAreConsistentCuts implements Invariant {
     try {
       SnapshotReader.read(
           new ByteArrayInputStream(file),
-          CountingTrainer.TABLES,
-          chunk -> {
-            Table table = CountingTrainer.TABLES.get(chunk.table());
-            for (int i = 0; i < chunk.count(); i++) {
-              if (table == CountingTrainer.KEY_SUM) {
-                keySums.add(chunk.floats().get(i));
-              } else if (table == CountingTrainer.COUNTS && chunk.floats().get(i) != 0) {
-                counts.merge(chunk.keys().get(i), chunk.floats().get(i), Float::sum);
-              }
-            }
-          });
+          () -> {},
+          (place, header) ->
+              chunk -> {
+                Table table = CountingTrainer.TABLES.get(place);
+                for (int i = 0; i < chunk.count(); i++) {
+                  if (table == CountingTrainer.KEY_SUM) {
+                    keySums.add(chunk.floats().get(i));
+                  } else if (table == CountingTrainer.COUNTS && chunk.floats().get(i) != 0) {
+                    counts.merge(chunk.keys().get(i), chunk.floats().get(i), Float::sum);
+                  }
+                }
+              });
     } catch (IOException e) {
       throw new AssertionError("A committed file cannot be read", e);
     }

@@ -7,15 +7,18 @@ import io.weft.core.control.TaskState;
 import io.weft.core.job.JobType;
 import io.weft.core.net.Dialer;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.OutputFormat;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobState;
 import io.weft.core.task.Disk;
 import io.weft.data.plan.Scan;
 import io.weft.data.schema.Rows;
-import io.weft.engine.TrainingKind;
+import io.weft.data.schema.ValueType;
+import io.weft.engine.ScoringModel;
 import io.weft.engine.model.Predictor;
 import io.weft.engine.model.SavedModel;
-import io.weft.engine.worker.PredictionHandler;
+import io.weft.engine.predict.PredictionColumns;
+import io.weft.engine.predict.PredictionHandler;
 import io.weft.engine.worker.Worker;
 import io.weft.simulation.cluster.Invariant;
 import io.weft.simulation.cluster.SimulatedCluster;
@@ -113,11 +116,15 @@ public record PredictionJob(Dataset dataset) implements BuiltInJob {
     PredictionHandler handler =
         new PredictionHandler(
             (lane, sink) -> read(task, lane, sink),
-            List.of("id", "try"),
+            new PredictionColumns(
+                OutputFormat.CSV,
+                List.of("id", "try", "prediction"),
+                List.of(ValueType.TEXT, ValueType.TEXT, ValueType.of(ValueType.Kind.DOUBLE)),
+                2),
             () -> List.of(PREDICTOR.get()),
             disk,
             task.monitor);
-    return new Worker(handler, disk, task.monitor, reporter);
+    return new Worker(handler, task.monitor, reporter);
   }
 
   /** What the model says of a row, with no job around it. */
@@ -162,8 +169,9 @@ public record PredictionJob(Dataset dataset) implements BuiltInJob {
         for (Map.Entry<String, byte[]> file : cluster.hdfs.model().entrySet()) {
           Files.write(folder.resolve(file.getKey()), file.getValue());
         }
-        return TrainingKind.predictor(
-            SavedModel.open(folder, () -> {}), 1, 0, PredictionJob.class.getClassLoader());
+        return ScoringModel.of(
+                SavedModel.open(folder, () -> {}), 1, 0, PredictionJob.class.getClassLoader())
+            .newPredictor();
       } finally {
         MoreFiles.deleteRecursively(folder);
       }

@@ -61,7 +61,7 @@ public class LongPhaseTest {
     SimulationConfig config = impatient(GradientJob.even("sync", 1, 2, 10, 2));
     Scenario scenario = new Scenario(config);
     scenario.await(() -> scenario.cluster.status().activity().equals("validating"));
-    config.chunkTime = 1500;
+    config.chunkTime = 4000;
 
     assertOutlasts(scenario, "writing the model");
   }

@@ -57,6 +57,7 @@ public class WorkerDeathTest {
     scenario.process("worker-0").crash();
 
     scenario.succeeds();
-    assertThat(scenario.cluster.hdfs.model()).containsOnlyKeys("model.json", "weights.safetensors");
+    assertThat(scenario.cluster.hdfs.model())
+        .containsOnlyKeys("model.json", "weights.safetensors", "state-1-of-2", "state-2-of-2");
   }
 }

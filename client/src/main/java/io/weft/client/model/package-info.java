@@ -1,0 +1,2 @@
+/** Saved models as the client finds and shows them. */
+package io.weft.client.model;
