@@ -1,40 +1,86 @@
-"""Trains a click model each night, and checks it before anything downstream may use it."""
+"""The nightly job of a click model.
 
-from datetime import datetime, timedelta, timezone
+It goes on from yesterday's model, measures the two on the same rows, and scores with the better.
+That is also the one from which the next night goes on.
+"""
+
+from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 from airflow.sdk import DAG, task
 from weft_airflow import WeftOperator
 
+WEFT = ["{{ var.value.get('weft', 'weft') }}"]
+
+
+def today(name: str) -> str:
+    """A folder for each night, so that a retry finds its own job and no other."""
+    return "{{ params.folder }}/" + name + "/{{ ds }}"
+
+
 with DAG(
     dag_id="nightly_clicks",
     schedule="@daily",
     start_date=datetime(2026, 1, 1, tzinfo=timezone.utc),
-    params={"folder": "clicks", "epochs": 10},
+    # Each night needs the one before it.
+    catchup=True,
+    max_active_runs=1,
+    params={"folder": "clicks", "first_day": "2026-01-01", "epochs": 10},
+    default_args={
+        "retries": 1,
+        "retry_delay": timedelta(seconds=1),
+        "execution_timeout": timedelta(hours=6),
+    },
 ):
+
+    @task
+    def find_yesterday(folder: str, day: str, first_day: str) -> Any:
+        """An evaluation's folder stands for its better model. None leaves an option out."""
+        before = date.fromisoformat(day) - timedelta(days=1)
+        return None if day == first_day else f"{folder}/evaluations/{before}"
+
+    yesterday = find_yesterday("{{ params.folder }}", "{{ ds }}", "{{ params.first_day }}")
+
     train = WeftOperator(
         task_id="train",
-        weft=["{{ var.value.get('weft', 'weft') }}"],
+        weft=WEFT,
         options={
             "name": "clicks {{ ds }}",
             "model": "logistic",
+            "init_model": yesterday,
+            "min_count": 2,
+            "expire_after": 30,
             "workers": "2:4",
             "epochs": "{{ params.epochs }}",
-            "input": "{{ params.folder }}/train",
-            "validation": "{{ params.folder }}/validation",
-            # A folder for each night, so that a retry finds its own job and no other.
-            "output": "{{ params.folder }}/models/{{ ds }}",
+            "input": today("train"),
+            "output": today("models"),
         },
-        retries=1,
-        retry_delay=timedelta(seconds=1),
-        execution_timeout=timedelta(hours=6),
+    )
+    evaluate = WeftOperator(
+        task_id="evaluate",
+        weft=WEFT,
+        action="evaluate",
+        options={
+            "model_dir": today("models"),
+            "against": yesterday,
+            "input": today("validation"),
+            "output": today("evaluations"),
+        },
+    )
+    score = WeftOperator(
+        task_id="score",
+        weft=WEFT,
+        action="predict",
+        options={
+            "model_dir": today("evaluations"),
+            "input": today("candidates"),
+            "output": today("scores"),
+            "output_format": "parquet",
+        },
     )
 
     @task
-    def check(summary: Any) -> None:
-        auc = summary["validation"]["auc"]
-        if auc < 0.6:
-            raise ValueError(f"The AUC of {summary['application']} is only {auc}.")
-        print(f"The model of {summary['application']} has an AUC of {auc}.")
+    def announce(summary: Any) -> None:
+        print(f"Scored with {summary['better']}.")
 
-    check(train.output)
+    train >> evaluate >> score >> announce(evaluate.output)
