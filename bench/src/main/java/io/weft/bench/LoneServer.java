@@ -90,7 +90,10 @@ final class LoneServer implements AutoCloseable {
             List.of(table),
             settings,
             schedule -> new LearningSettings(settings, schedule.rows()),
-            shard -> {},
+            (shard, schedule, onProgress) -> {},
+            (shard, serve, folder, onProgress) -> {
+              throw new UnsupportedOperationException();
+            },
             new Background(
                 new HadoopDisk(() -> new Configuration(false)),
                 Runnable::run,

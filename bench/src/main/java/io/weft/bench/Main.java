@@ -33,6 +33,8 @@ public final class Main {
           .put("quality", Quality::run)
           .put("recovery", Recovery::run)
           .put("restart", RankRestart::run)
+          .put("save-load", onCluster(SavedModels::saveAndLoad))
+          .put("scorer", onCluster(SavedModels::score))
           .put("start", StartupTime::run)
           .put("tenfold", Tenfold::run)
           .put("wire", Exchanges::run)
