@@ -35,7 +35,7 @@
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-hadoop</artifactId>
       <version>1.18.2</version>
-      <!-- Weft only reads, and inflates pages in pure Java. Footers need JTS and Jackson. -->
+      <!-- Weft compresses and inflates pages in pure Java. Footers need JTS and Jackson. -->
       <exclusions>
         <exclusion>
           <groupId>org.xerial.snappy</groupId>

@@ -18,8 +18,12 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -112,6 +116,61 @@ public class PageIT {
     assertThat(job.text("report.html")).doesNotContain("s3cret", workspace.getRoot().toString());
     browser.screenshot("failed");
     showsAThousandTasks(job.text("report.html"));
+  }
+
+  @Test
+  public void drawsTwoModelsSideBySideAndAConfusionMatrix() throws IOException {
+    Random random = new Random(1);
+    Path rows =
+        workspace.write(
+            "rows.csv",
+            IntStream.range(0, 3000)
+                .mapToObj(
+                    row -> {
+                      double x = random.nextGaussian();
+                      double noisy = x + random.nextGaussian();
+                      return "%s,%s,%s,%s\n"
+                          .formatted(
+                              noisy > 1 ? 1 : 0,
+                              noisy > 1
+                                  ? "high"
+                                  : noisy > -1 ? "usual" : MARKUP.replaceAll("[,\"]", ""),
+                              x,
+                              row % 20);
+                    })
+                .collect(Collectors.joining("", "y,level,x,user\n", "")));
+    workspace.run(
+        Submission.of(rows, workspace.path("good")).with("--label y --ignore level --epochs 3"));
+    workspace.run(
+        Submission.of(rows, workspace.path("poor"))
+            .with("--label y --ignore level --epochs 1 --learning-rate 0.01"));
+
+    openReport(
+        workspace
+            .run(
+                Submission.evaluate(workspace.path("poor"), rows, workspace.path("verdict"))
+                    .with("--against", workspace.path("good"))
+                    .with("--group user"))
+            .text("report.html"));
+    assertThat(browser.text("#better")).endsWith("/good/model");
+    assertThat(browser.text("#measures"))
+        .contains("--model-dir", "--against", "PR-AUC", "Mean AUC within groups", "Observed rate");
+    for (String line : List.of("--blue", "--teal")) {
+      assertThat(browser.pixels("Calibration by decile", line)).as(line).isGreaterThan(20);
+    }
+    browser.screenshot("evaluation");
+
+    openReport(
+        workspace
+            .run(
+                Submission.of(rows, workspace.path("levels"))
+                    .with("--model softmax --label level --ignore y --epochs 2")
+                    .with("--validation", rows))
+            .text("report.html"));
+    assertThat(browser.text("#measures")).contains("Confusion", "high", "usual", "<img");
+    assertThat(browser.count("#measures .card:last-child td")).isEqualTo(9);
+    assertThat(browser.count("img")).isZero();
+    browser.screenshot("confusion");
   }
 
   /** The same report, with its one task repeated. */
