@@ -8,6 +8,7 @@ import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Time;
 import io.weft.data.schema.ValueType;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.concurrent.TimeUnit;
 import org.apache.parquet.column.ColumnWriter;
@@ -25,6 +26,13 @@ import org.jspecify.annotations.Nullable;
 record ParquetValues(String name, ValueType type) {
   private static final int PRESENT = 1;
 
+  /**
+   * Spark's reader fails on a decimal that is stored as bytes although an integer could hold it.
+   */
+  private static final int INT32_DIGITS = 9;
+
+  private static final int INT64_DIGITS = 18;
+
   PrimitiveType stored() {
     return switch (type.kind()) {
       case BOOLEAN -> of(PrimitiveTypeName.BOOLEAN, null);
@@ -36,7 +44,11 @@ record ParquetValues(String name, ValueType type) {
       case DOUBLE -> of(PrimitiveTypeName.DOUBLE, null);
       case DECIMAL ->
           of(
-              PrimitiveTypeName.BINARY,
+              type.precision() <= INT32_DIGITS
+                  ? PrimitiveTypeName.INT32
+                  : type.precision() <= INT64_DIGITS
+                      ? PrimitiveTypeName.INT64
+                      : PrimitiveTypeName.BINARY,
               LogicalTypeAnnotation.decimalType(type.scale(), type.precision()));
       case NULL, TEXT -> of(PrimitiveTypeName.BINARY, LogicalTypeAnnotation.stringType());
       case BINARY -> of(PrimitiveTypeName.BINARY, null);
@@ -62,18 +74,9 @@ record ParquetValues(String name, ValueType type) {
         case DOUBLE ->
             out.write(
                 value instanceof Float narrow ? narrow.doubleValue() : (double) value, 0, PRESENT);
-        case DECIMAL -> {
-          BigDecimal number =
-              value instanceof Long whole ? BigDecimal.valueOf(whole) : (BigDecimal) value;
-          out.write(
-              Binary.fromConstantByteArray(
-                  number
-                      .setScale(type.scale(), RoundingMode.UNNECESSARY)
-                      .unscaledValue()
-                      .toByteArray()),
-              0,
-              PRESENT);
-        }
+        case DECIMAL ->
+            writeDecimal(
+                value instanceof Long whole ? BigDecimal.valueOf(whole) : (BigDecimal) value, out);
         case NULL, TEXT, BINARY ->
             out.write(Binary.fromConstantByteArray(Cell.bytesOf(value)), 0, PRESENT);
         case DATE ->
@@ -101,6 +104,21 @@ record ParquetValues(String name, ValueType type) {
       out.write((int) value, 0, PRESENT);
     } else {
       throw new ArithmeticException();
+    }
+  }
+
+  private void writeDecimal(BigDecimal value, ColumnWriter out) {
+    BigDecimal scaled = value.setScale(type.scale(), RoundingMode.UNNECESSARY);
+    if (scaled.precision() > type.precision()) {
+      throw new ArithmeticException();
+    }
+    BigInteger digits = scaled.unscaledValue();
+    if (type.precision() <= INT32_DIGITS) {
+      out.write(digits.intValue(), 0, PRESENT);
+    } else if (type.precision() <= INT64_DIGITS) {
+      out.write(digits.longValue(), 0, PRESENT);
+    } else {
+      out.write(Binary.fromConstantByteArray(digits.toByteArray()), 0, PRESENT);
     }
   }
 

@@ -26,7 +26,10 @@ import org.junit.Test;
  * score in Spark and in Python.
  */
 public class ScoringIT {
-  private static final String IDS = "row,user,site,at,price,day";
+  /** A column of each type, which is no feature. */
+  private static final String ONLY_IDS = "row,price,day,cents,wide,tiny,flag,single,raw,clock";
+
+  private static final String IDS = "user,site,at," + ONLY_IDS;
 
   @Rule public final Workspace workspace = new Workspace();
   private Path train;
@@ -93,8 +96,7 @@ public class ScoringIT {
 
   private void assertAgrees(String model, String label, String weight) throws Exception {
     Set<String> ignored =
-        Sets.difference(
-            Set.of("y", "kind", "amount", "w", "row", "price", "day"), Set.of(label, weight));
+        Sets.difference(Set.of("y", "kind", "amount", "w", ONLY_IDS), Set.of(label, weight));
     Submission training =
         Submission.of(train.toUri(), local("out").toUri())
             .with(model)

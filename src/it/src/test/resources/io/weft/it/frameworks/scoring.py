@@ -41,6 +41,13 @@ def write(file, rows, seed):
         "row": pa.array(range(rows), pa.int32()),
         "price": pa.array([Decimal(i) / 100 for i in range(rows)], pa.decimal128(12, 2)),
         "day": [date(2026, 1, 1) + timedelta(days=i % 9) if i % 7 else None for i in range(rows)],
+        "cents": pa.array([Decimal(-i % 999) / 100 for i in range(rows)], pa.decimal128(5, 2)),
+        "wide": pa.array([Decimal(-(i**4)) for i in range(rows)], pa.decimal128(30, 4)),
+        "tiny": (site - 3).astype(np.int8),
+        "flag": bid > 0,
+        "single": bid.astype(np.float32),
+        "raw": [bytes([255, each]) for each in site],
+        "clock": pa.array(hours * 1001, pa.timestamp("ms")),
     }
     pq.write_table(pa.table(columns), file, row_group_size=20_000)
 
