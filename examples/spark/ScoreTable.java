@@ -45,7 +45,10 @@ public final class ScoreTable {
     spark.stop();
   }
 
-  /** {@code model} is the folder with {@code model.json}, on any file system. */
+  /**
+   * {@code model} is the folder with {@code model.json}, on any file system. Spark knows a shipped
+   * folder by its name, so two models in one application need folders of different names.
+   */
   public static Dataset<Row> score(Dataset<Row> table, String model) {
     table.sparkSession().sparkContext().addFile(model, true);
     String name = new org.apache.hadoop.fs.Path(model).getName();

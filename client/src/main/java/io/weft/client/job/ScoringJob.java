@@ -48,7 +48,11 @@ abstract sealed class ScoringJob extends ModelJob permits PredictionJob, Evaluat
     // YARN counts what a worker maps as its memory.
     long room = (long) get(Options.WORKER_MEMORY) << 19;
     boolean wantsServers = settings().has(Options.SERVERS) && get(Options.SERVERS) > 0;
-    boolean mayServe = wantsServers || (!settings().has(Options.SERVERS) && bytesOf(models) > room);
+    boolean isLarge =
+        bytesOf(models)
+            > Math.min(
+                room, (long) MemoryBudget.outsideHalvedTask(get(Options.WORKER_MEMORY)) << 20);
+    boolean mayServe = wantsServers || (!settings().has(Options.SERVERS) && isLarge);
     List<ModelFolder> served =
         models.stream()
             .filter(model -> mayServe && model.card().work() == TrainingMethod.GRADIENT)
@@ -99,11 +103,11 @@ abstract sealed class ScoringJob extends ModelJob permits PredictionJob, Evaluat
         FILLED
             * ((long) MemoryBudget.ofTask(get(Options.SERVER_MEMORY)).forTables().direct() << 20);
     // A model of format 1 does not say how many keys it has, so it is taken to have as many as it
-    // could.
+    // could. Each table may have an index of its own.
     long keys =
         model.card().keys().isEmpty()
             ? model.weightsBytes() / (Long.BYTES + Float.BYTES)
-            : model.keys();
+            : model.card().keys().values().stream().mapToLong(Long::longValue).sum();
     return (int) Math.ceil((model.weightsBytes() + keys * INDEX_BYTES) / room);
   }
 

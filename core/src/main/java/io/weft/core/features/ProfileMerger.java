@@ -102,8 +102,12 @@ public final class ProfileMerger {
 
   /** Throws {@link FatalException} if no model can be trained on such rows. */
   public Encoding encoding() {
-    List<String> classes =
-        target.hasClasses() ? Classes.choose(target, labels, rules.positiveClass()) : List.of();
+    return encoding(
+        target.hasClasses() ? Classes.choose(target, labels, rules.positiveClass()) : List.of());
+  }
+
+  /** The encoding for a model whose classes are known. */
+  public Encoding encoding(List<String> classes) {
     Encoding.Scale labelScale = scalesLabel ? label.scale() : Encoding.Scale.NONE;
     if (rules.features() == null) {
       List<Encoding.Scale> scales =

@@ -63,6 +63,12 @@ public record MemoryBudget(int heap, int direct) {
     return new MemoryBudget(heap / 2, direct / 2);
   }
 
+  /** What is left of a container when its task has all of a {@linkplain #halved halved} budget. */
+  public static int outsideHalvedTask(int containerMegabytes) {
+    MemoryBudget task = ofTask(containerMegabytes).halved();
+    return containerMegabytes - AGENT_RESIDENT - JVM_OVERHEAD - task.heap - task.direct;
+  }
+
   private static MemoryBudget share(int megabytes) {
     int usable = (int) (megabytes * (1 - SLACK));
     int direct = Math.min(usable / 5, 4096);

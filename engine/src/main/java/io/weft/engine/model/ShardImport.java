@@ -46,23 +46,32 @@ public record ShardImport(
     readWeights(SparseScaling.ofSavedWeights(card.schema(), card.encoding()), card.centreShift());
     if (source.hasState(card)) {
       double batchRatio = requireNonNull(card.origin()).rowsPerUpdate() / rowsPerUpdate;
+      // A dense table that has grown is cut into partitions at other places.
+      boolean hasGrown =
+          tables.stream().anyMatch(table -> !card.tables().contains(ModelCard.TableCard.of(table)));
       for (ModelFile file : requireNonNull(card.state()).files()) {
-        readIfNeeded(file, in -> new ShardState(shard).readFrom(in, batchRatio, onProgress));
+        if (hasGrown || isNeeded(file)) {
+          read(file, in -> new ShardState(shard).readFrom(in, batchRatio, onProgress));
+        }
       }
     }
   }
 
   private void readWeights(SparseScaling scaling, List<Double> shift) throws IOException {
     for (ModelFile file : card.weights()) {
-      readIfNeeded(file, in -> readTables(file, new CountingInputStream(in), scaling, shift));
+      if (isNeeded(file)) {
+        read(file, in -> readTables(file, new CountingInputStream(in), scaling, shift));
+      }
     }
   }
 
-  private void readIfNeeded(ModelFile file, ContentReader reader) throws IOException {
+  private boolean isNeeded(ModelFile file) {
+    return shard.partitions().overlaps(new Partitions(file.firstPartition(), file.endPartition()));
+  }
+
+  private void read(ModelFile file, ContentReader reader) throws IOException {
     try {
-      if (shard.partitions().overlaps(new Partitions(file.firstPartition(), file.endPartition()))) {
-        HashedFiles.read(source.open(file, 0), file, source.onProgress(), reader);
-      }
+      HashedFiles.read(source.open(file, 0), file, source.onProgress(), reader);
     } catch (DamagedModelException e) {
       throw new FatalException(e);
     } catch (FileNotFoundException e) {

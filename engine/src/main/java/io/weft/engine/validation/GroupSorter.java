@@ -8,8 +8,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,7 +32,13 @@ final class GroupSorter {
   }
 
   private final List<ScoredRow> rows = new ArrayList<>();
-  private final List<Path> runs = new ArrayList<>();
+
+  /**
+   * Their files have no name once they are open, so a sorter that is abandoned leaves nothing
+   * behind.
+   */
+  private final List<FileChannel> runs = new ArrayList<>();
+
   private final byte[] scratch = new byte[ScoredRow.BYTES];
 
   void add(ScoredRow row) {
@@ -39,13 +46,18 @@ final class GroupSorter {
     if (rows.size() == RUN_ROWS) {
       Collections.sort(rows);
       try {
-        runs.add(Files.createTempFile("groups-", ".run"));
-        try (OutputStream out =
-            new BufferedOutputStream(Files.newOutputStream(runs.get(runs.size() - 1)))) {
-          for (ScoredRow each : rows) {
-            each.write(out, scratch);
-          }
+        FileChannel run =
+            FileChannel.open(
+                Files.createTempFile("groups-", ".run"),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+        runs.add(run);
+        OutputStream out = new BufferedOutputStream(Channels.newOutputStream(run));
+        for (ScoredRow each : rows) {
+          each.write(out, scratch);
         }
+        out.flush();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -58,11 +70,9 @@ final class GroupSorter {
     Collections.sort(rows);
     try (Closer files = Closer.create()) {
       List<Iterator<ScoredRow>> sorted = new ArrayList<>(List.of(rows.iterator()));
-      for (Path run : runs) {
+      for (FileChannel run : runs) {
         InputStream in =
-            files.register(
-                new BufferedInputStream(
-                    Files.newInputStream(run, StandardOpenOption.DELETE_ON_CLOSE)));
+            files.register(new BufferedInputStream(Channels.newInputStream(run.position(0))));
         sorted.add(Stream.generate(() -> read(in)).limit(RUN_ROWS).iterator());
       }
       for (Iterator<ScoredRow> all = Iterators.mergeSorted(sorted, Comparator.naturalOrder());

@@ -72,22 +72,25 @@ final class DenseTable {
     return 1 + optimizer.states();
   }
 
-  /**
-   * Takes one chunk, for a partition that this server holds. It has the last of the table's parts:
-   * the weights and the state, or only the state.
-   */
+  /** Takes one chunk, for a partition that this server holds. */
   void load(SnapshotReader.Chunk chunk) {
-    int at = chunk.denseOffset(width) - start + (stride() - chunk.stride()) * length;
+    int at = chunk.denseOffset(width) - start;
     for (int part = 0; part < chunk.stride(); part++) {
       chunk.floats().get(part * chunk.count(), row, part * length + at, chunk.count());
     }
   }
 
-  /** Takes one chunk of the state that an earlier job saved. */
-  void inherit(SnapshotReader.Chunk chunk, double batchRatio) {
-    load(chunk);
-    for (int i = 0; i < chunk.count(); i++) {
-      optimizer.inherit(row, chunk.denseOffset(width) - start + i, length, batchRatio);
+  /**
+   * Takes what it holds of one chunk of the state that an earlier job saved, when the table may
+   * have been narrower.
+   */
+  void inherit(SnapshotReader.Chunk chunk, int savedWidth, double batchRatio) {
+    int first = chunk.denseOffset(savedWidth) - start;
+    for (int at = Math.max(0, first); at < Math.min(length, first + chunk.count()); at++) {
+      for (int state = 0; state < chunk.stride(); state++) {
+        row[(1 + state) * length + at] = chunk.floats().get(state * chunk.count() + at - first);
+      }
+      optimizer.inherit(row, at, length, batchRatio);
     }
   }
 

@@ -10,9 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -65,37 +63,24 @@ public final class ShardState {
   }
 
   /**
-   * Reads one file into a shard that has its weights. The state of another optimizer, or of a table
-   * that has grown, is passed over.
+   * Reads one file into a shard that has its weights. The state of another optimizer is passed
+   * over.
    *
    * @param batchRatio the earlier job's rows in an update over this job's
    */
   public void readFrom(InputStream in, double batchRatio, ProgressCallback onProgress)
       throws IOException {
-    Map<SnapshotReader.Header, Consumer<SnapshotReader.Chunk>> sinks = new HashMap<>();
-    for (int t = 0; t < shard.stored.size(); t++) {
-      sinks.put(headerOf(t), sinkFor(t, batchRatio));
-    }
-    for (int group = 0; group < shard.groups.size(); group++) {
-      PendingKeys pending = shard.groups.get(group).pending;
-      sinks.put(
-          SnapshotReader.Header.ofPending(group),
-          chunk -> {
-            while (chunk.keys().hasRemaining()) {
-              pending.put(chunk.partition(), PendingKeys.older(chunk.keys().get()));
-            }
-          });
-    }
     SnapshotReader.read(
         in,
         onProgress,
-        (place, table) ->
-            chunk -> {
-              Consumer<SnapshotReader.Chunk> sink = sinks.get(table);
-              if (sink != null && shard.partitions().contains(chunk.partition())) {
-                sink.accept(chunk);
-              }
-            });
+        (place, saved) -> {
+          Consumer<SnapshotReader.Chunk> sink = sinkFor(saved, batchRatio);
+          return chunk -> {
+            if (!saved.sparse() || shard.partitions().contains(chunk.partition())) {
+              sink.accept(chunk);
+            }
+          };
+        });
   }
 
   /** A cell that has reached the count is that of a key with a row. */
@@ -141,11 +126,30 @@ public final class ShardState {
     };
   }
 
-  private Consumer<SnapshotReader.Chunk> sinkFor(int table, double batchRatio) {
-    DenseTable dense = shard.dense.get(table);
-    if (dense != null) {
-      return chunk -> dense.inherit(chunk, batchRatio);
+  private Consumer<SnapshotReader.Chunk> sinkFor(SnapshotReader.Header saved, double batchRatio) {
+    for (int t = 0; t < shard.stored.size(); t++) {
+      DenseTable dense = shard.dense.get(t);
+      if (dense != null && headerOf(t).name().equals(saved.name())) {
+        return chunk -> dense.inherit(chunk, saved.width(), batchRatio);
+      }
+      if (headerOf(t).equals(saved)) {
+        return sparseSink(t, batchRatio);
+      }
     }
+    for (int group = 0; group < shard.groups.size(); group++) {
+      PendingKeys pending = shard.groups.get(group).pending;
+      if (SnapshotReader.Header.ofPending(group).equals(saved)) {
+        return chunk -> {
+          while (chunk.keys().hasRemaining()) {
+            pending.put(chunk.partition(), PendingKeys.older(chunk.keys().get()));
+          }
+        };
+      }
+    }
+    return chunk -> {};
+  }
+
+  private Consumer<SnapshotReader.Chunk> sparseSink(int table, double batchRatio) {
     SparseTable columns = sparse(table);
     float[] scratch = new float[columns.stride];
     return chunk ->

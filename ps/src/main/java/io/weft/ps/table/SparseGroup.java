@@ -314,6 +314,11 @@ final class SparseGroup {
         if (ages != null) {
           // A saved key is this old unless its state says otherwise. An update makes it 0.
           NativeMemory.putFloat(store.address(row) + ages.offset, 1);
+          if (!rules.countsRows() && pending.count(key) > 0) {
+            // An earlier job had a higher --min-count. Having reached this one, the key is no
+            // longer pending.
+            pending.add(key, 1);
+          }
         }
       }
       rows[unknown[i]] = row;

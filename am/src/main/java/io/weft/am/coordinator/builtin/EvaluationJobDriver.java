@@ -32,6 +32,9 @@ public final class EvaluationJobDriver extends BuiltInJobDriver {
 
   private Turn turn;
 
+  /** The rows that the first model could read, in each block of each lane. */
+  private List<List<Integer>> firstCounts = List.of();
+
   /** The work on one model. */
   private final class Turn implements FullValidation.Steps {
     final JobType.Evaluation.Measured model = job.models().get(scores.size());
@@ -132,11 +135,13 @@ public final class EvaluationJobDriver extends BuiltInJobDriver {
 
   private void checkRows() {
     long bad = turn.lanes.stream().mapToLong(LaneRowCounts::badRows).sum();
+    List<List<Integer>> counts = turn.lanes.stream().map(LaneRowCounts::validation).toList();
     if (scores.isEmpty()) {
+      firstCounts = counts;
       turn.lanes.forEach(
           lane -> countBadRows(lane.badRows(), lane.firstBadRow(), lane.skippedLines()));
       checkBadRows();
-    } else if (bad != badRows) {
+    } else if (bad != badRows || (bad > 0 && !counts.equals(firstCounts))) {
       context.fail(
           "--model-dir cannot read %s and --against %s, so the two would not be measured on the"
               + " same rows. Mend those rows.",

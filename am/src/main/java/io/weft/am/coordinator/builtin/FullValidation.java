@@ -55,6 +55,7 @@ final class FullValidation {
                 hasGroups && output.path() == null
                     ? new Assignment.Idle()
                     : steps.validate(lanes, hasGroups ? output.path() : null),
+            metrics::addWeights,
             lane -> {
               metrics.add(lane);
               Optional.ofNullable(lane.groups()).ifPresent(files::add);

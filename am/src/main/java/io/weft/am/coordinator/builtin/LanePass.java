@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
 
 /**
  * One pass over the input: gets a value for each lane from whichever worker has that lane, and
@@ -68,6 +69,7 @@ final class LanePass<R, T> {
   private final LaneAssigner assigner;
   private final Kind<R, T> kind;
   private final Function<List<Integer>, Assignment> forLanes;
+  private final UnaryOperator<T> onArrival;
   private final Consumer<T> fold;
 
   /**
@@ -85,6 +87,20 @@ final class LanePass<R, T> {
       Kind<R, T> kind,
       Function<List<Integer>, Assignment> forLanes,
       Consumer<T> fold) {
+    this(assigner, kind, forLanes, UnaryOperator.identity(), fold);
+  }
+
+  /**
+   * {@code onArrival} gets each lane's value once, in any order, and returns what is to be kept for
+   * the fold.
+   */
+  LanePass(
+      LaneAssigner assigner,
+      Kind<R, T> kind,
+      Function<List<Integer>, Assignment> forLanes,
+      UnaryOperator<T> onArrival,
+      Consumer<T> fold) {
+    this.onArrival = onArrival;
     this.assigner = assigner;
     this.kind = kind;
     this.forLanes = forLanes;
@@ -97,12 +113,15 @@ final class LanePass<R, T> {
       Object result = LaneAssigner.resultOf(worker);
       if (kind.result().isInstance(result)
           && worker.orders().orElseThrow().assignment().equals(asked.get(worker))) {
-        kind.valuesOf()
-            .apply(kind.result().cast(result))
-            .forEach(value -> early.putIfAbsent(kind.laneOf().applyAsInt(value), value));
+        for (T value : kind.valuesOf().apply(kind.result().cast(result))) {
+          int lane = kind.laneOf().applyAsInt(value);
+          if (isDue(lane)) {
+            early.put(lane, onArrival.apply(value));
+          }
+        }
       }
     }
-    early.headMap(nextToFold).clear();
+
     for (T value = early.remove(nextToFold); value != null; value = early.remove(++nextToFold)) {
       fold.accept(value);
     }

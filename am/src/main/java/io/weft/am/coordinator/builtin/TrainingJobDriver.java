@@ -230,7 +230,9 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
     try {
       Encoding inherited = job.inherited();
       Encoding found =
-          inherited == null ? merger.encoding() : inherited.extendedBy(merger.encoding());
+          inherited == null
+              ? merger.encoding()
+              : inherited.extendedBy(merger.encoding(inherited.classes()));
       if (!found.classes().isEmpty()) {
         context.note(JobEvent.Type.PHASE, Classes.describe(job.target(), found.classes()));
       }

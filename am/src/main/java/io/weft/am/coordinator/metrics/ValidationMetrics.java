@@ -6,6 +6,7 @@ import com.google.common.primitives.Doubles;
 import io.weft.am.coordinator.common.InputStatistics;
 import io.weft.api.Target;
 import io.weft.core.features.Encoding;
+import io.weft.core.features.Packed;
 import io.weft.core.training.GroupScores;
 import io.weft.core.training.LaneScores;
 import io.weft.core.training.ScoreHistogram;
@@ -54,9 +55,29 @@ public final class ValidationMetrics {
     loss += lane.loss();
     correct += lane.correct();
     absoluteError += lane.absoluteError();
-    bins.add(lane.bins());
+    addWeights(lane);
     labels = plus(labels, Doubles.toArray(lane.labels()));
+  }
+
+  /**
+   * Takes a lane's histogram and confusion matrix, which are too large to keep until its turn, and
+   * returns the lane without them. Their order does not matter: they are sums of floats, which
+   * doubles add without rounding unless the sum is some 500 million times the least weight.
+   */
+  public LaneScores addWeights(LaneScores lane) {
+    bins.add(lane.bins());
     confusion = plus(confusion, lane.confusion().toArray());
+    return new LaneScores(
+        lane.lane(),
+        lane.rows(),
+        lane.weight(),
+        lane.loss(),
+        lane.correct(),
+        Packed.NONE,
+        lane.labels(),
+        lane.absoluteError(),
+        Packed.NONE,
+        lane.groups());
   }
 
   /** The buckets must come in order too. */

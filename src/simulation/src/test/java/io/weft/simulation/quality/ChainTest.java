@@ -8,8 +8,10 @@ import io.weft.core.SplitMix64;
 import io.weft.core.status.JobEvent;
 import io.weft.engine.model.ModelCard;
 import io.weft.engine.model.SavedModel;
+import io.weft.ps.table.SnapshotReader;
 import io.weft.simulation.scenario.Scenario;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -203,6 +205,50 @@ public class ChainTest {
   }
 
   @Test
+  public void aLayerThatGrowsKeepsItsStateOnAnyServersAndADayMayHaveOneClass() throws IOException {
+    Path old =
+        Tables.write(
+            folder().resolve("old.csv"),
+            "y,site",
+            2000,
+            1,
+            random -> List.of(random.nextBoolean() ? "yes" : "no", "s" + random.nextInt(4)));
+    Path wider =
+        Tables.write(
+            folder().resolve("wider.csv"),
+            "y,site,ad",
+            32,
+            2,
+            random -> List.of("no", "s" + random.nextInt(4), "a" + random.nextInt(4)));
+    Path first = job("--model deepfm --label y --servers 3 --input " + old, null).model();
+    List<Float> before = squaresOf(first, "layer1:adam", 3);
+
+    for (int servers : new int[] {1, 3}) {
+      Path second =
+          job("--epochs 1 --lanes 2 --servers %s --input %s".formatted(servers, wider), first)
+              .model();
+
+      List<Float> after = squaresOf(second, "layer1:adam", servers);
+      assertThat(after).hasSize(2 * before.size());
+      for (int i = 0; i < before.size(); i++) {
+        assertThat(after.get(i)).isGreaterThanOrEqualTo(0.99f * before.get(i));
+      }
+    }
+  }
+
+  @Test
+  public void aKeyThatAJobWithoutMinCountAdmitsIsNoLongerPending() throws IOException {
+    Path first =
+        job("--min-count 3 --input " + libsvm(100, row -> "1:1 %s:1".formatted(2 + row)), null)
+            .model();
+
+    Path second = job("--input " + libsvm(40, row -> "1:1 %s:1".formatted(2 + row)), first).model();
+
+    assertThat(keysOf(second)).hasSize(1 + 40);
+    assertThat(cardOf(second).state().pendingKeys()).isEqualTo(100 - 40);
+  }
+
+  @Test
   public void aModelWithoutItsStateOrWithAnotherOptimizersGoesOnFromItsWeights()
       throws IOException {
     Path rows = libsvm(400, row -> (2 + row % 2) + ":1");
@@ -261,6 +307,27 @@ public class ChainTest {
 
   private static ModelCard cardOf(Path model) throws IOException {
     return SavedModel.open(model, () -> {}).card();
+  }
+
+  /** Adam's second moments of a dense table. */
+  private static List<Float> squaresOf(Path model, String table, int files) throws IOException {
+    List<Float> squares = new ArrayList<>();
+    for (int file = 1; file <= files; file++) {
+      try (InputStream in =
+          Files.newInputStream(model.resolve("state-%s-of-%s".formatted(file, files)))) {
+        SnapshotReader.read(
+            in,
+            () -> {},
+            (place, header) ->
+                chunk -> {
+                  for (int i = 0; header.name().equals(table) && i < chunk.count(); i++) {
+                    squares.add(chunk.floats().get(chunk.count() + i));
+                  }
+                });
+      }
+    }
+    assertThat(squares).anyMatch(square -> square > 0);
+    return squares;
   }
 
   /** The keys are the first tensor of the file. */

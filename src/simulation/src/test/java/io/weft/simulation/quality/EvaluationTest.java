@@ -131,6 +131,19 @@ public class EvaluationTest {
   }
 
   @Test
+  public void modelsThatSkipDifferentBadRowsAreNotCompared() throws IOException {
+    Path ofX = new FileJob(folder(), BINARY + train + " --ignore user").model();
+    Path ofUser = new FileJob(folder(), BINARY + train + " --ignore x --numeric user").model();
+    List<String> lines = new ArrayList<>(Files.readAllLines(test));
+    lines.set(5, "1,bad,1,1");
+    lines.set(1400, "1,1,bad,1");
+    Files.write(test, lines);
+
+    assertThat(evaluate(ofX, "--max-bad-rows 5 --against " + ofUser).scenario().fails())
+        .contains("not be measured on the same rows");
+  }
+
+  @Test
   public void noDeathInAnEvaluationChangesAFigure() throws IOException {
     Path model = new FileJob(folder(), BINARY + train).model();
     String options =
