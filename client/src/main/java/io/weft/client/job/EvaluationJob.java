@@ -39,6 +39,7 @@ final class EvaluationJob extends ScoringJob {
     List<ModelFolder> served = place(all);
     warnOfIdleGpus(loadModel(Optional.of(saved.card())));
     Schema first = add(saved, JobFiles.SAVED_MODEL, JobFiles.INPUT_PLAN, served);
+    warnOfLackingRoles(saved.card().schema(), first);
     adoptGroup(first, saved.card().target());
     if (all.size() > 1) {
       ModelCard rival = all.get(1).card();

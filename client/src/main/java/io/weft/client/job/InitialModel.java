@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import io.weft.client.model.ModelFolder;
 import io.weft.core.HumanReadable;
 import io.weft.core.features.Column;
+import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.OptimizerKind;
 import io.weft.core.training.TrainingMethod;
 import io.weft.data.file.FileOpener;
@@ -49,6 +50,20 @@ record InitialModel(ModelFolder saved) {
     return card.inputColumns().isEmpty()
         ? List.of()
         : input.fileColumns().stream().filter(name -> !known.contains(name)).toList();
+  }
+
+  /** Refuses to ignore a feature, whose weights would go on counting. */
+  void checkKeepsFeatures(ReadOptions reading) {
+    List<String> kept =
+        saved.card().schema().columns().stream()
+            .map(Column::name)
+            .filter(reading.ignore()::contains)
+            .toList();
+    if (!kept.isEmpty()) {
+      throw new BadSettingException(
+          "--ignore names %s, but --init-model keeps its features. To do without one, train a new model."
+              .formatted(InputExcerpt.names(kept, 8)));
+    }
   }
 
   /** Only where keys go by name does a new column leave the others' weights as they are. */

@@ -16,6 +16,7 @@ import io.weft.core.settings.Settings;
 import io.weft.data.file.BadInputException;
 import io.weft.data.format.ReadOptions;
 import io.weft.data.plan.InputPlan;
+import io.weft.data.schema.InputExcerpt;
 import io.weft.data.schema.Schema;
 import io.weft.engine.boost.BoostedTrees;
 import io.weft.engine.model.ModelCard;
@@ -188,6 +189,20 @@ abstract sealed class ModelJob extends CheckedJob permits TrainingJob, ScoringJo
         && target != Target.BINARY
         && Model.isBuiltIn(get(Options.MODEL))) {
       warnOfModel("has no use for --group, which is for two classes.");
+    }
+  }
+
+  /** Warns if the input lacks a saved model's weight or group. */
+  final void warnOfLackingRoles(Schema saved, Schema input) {
+    if (saved.weight() != null && input.weight() == null) {
+      warnings.accept(
+          "--input lacks the model's --weight column %s, so every row counts the same."
+              .formatted(InputExcerpt.name(saved.weight())));
+    }
+    if (saved.group() != null && input.group() == null) {
+      warnings.accept(
+          "--input lacks the model's --group column %s, so its rows have no groups."
+              .formatted(InputExcerpt.name(saved.group())));
     }
   }
 

@@ -291,6 +291,8 @@ final class TrainingJob extends ModelJob {
     Schema known = initial.map(ModelCard::schema).orElse(null);
     InputPlan plan = list(Options.INPUT_PATHS, JobFiles.INPUT_PLAN, reading, known, true);
     if (start.isPresent()) {
+      start.get().checkKeepsFeatures(reading);
+      warnOfLackingRoles(start.get().saved().card().schema(), plan.schema());
       plan = gainColumns(start.get(), plan, reading);
       notes.add(start.get().describe(plan.schema(), get(Options.OPTIMIZER)));
     }

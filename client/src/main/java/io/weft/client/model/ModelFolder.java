@@ -55,7 +55,7 @@ public record ModelFolder(
       return model;
     } catch (FileNotFoundException e) {
       throw CommandException.refused(
-          "%s %s holds no whole model: %s. Name the output folder of a job that succeeded."
+          "%s %s holds no whole model: %s. Name the output folder of a training job that succeeded."
               .formatted(flag, start, Diagnostics.brief(e)));
     }
   }

@@ -263,13 +263,14 @@ final class ColumnRoles {
   }
 
   /**
-   * The column for {@code --label}, {@code --weight} or {@code --group}: the one typed if these
-   * files have that name, and otherwise the one used in training. A typed number is not used, since
-   * it counted the training files' columns, which these files may order differently.
+   * The column for {@code --label}, {@code --weight} or {@code --group}: the one typed, or else the
+   * one used in training. A typed number or list stands for the latter, since it counted the
+   * training files' columns, which these files may order differently.
    */
   private @Nullable String match(String option, @Nullable String typed, @Nullable String trained)
       throws BadInputException {
-    if (trained == null || (typed != null && columns.has(typed))) {
+    if (trained == null
+        || (typed != null && (columns.has(typed) || !typed.matches("\\s*\\d+\\s*|.*,.*")))) {
       return columns.resolveOne(option, typed);
     }
     if (!columns.has(trained)) {

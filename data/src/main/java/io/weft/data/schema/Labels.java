@@ -181,7 +181,7 @@ public final class Labels {
       return "Write the label as true and false in all files, or as 1 and 0 in all";
     }
     return target == Target.BINARY
-        ? "Spell labels alike in all files, or for more than two classes use --model softmax"
+        ? "Spell labels alike in all files, or for more than two classes train with --model softmax"
             + " or xgboost's --param objective=multi:softprob. Or predict a number: "
             + AS_REGRESSION
         : "Spell labels alike in all files, and train on every class";

@@ -91,4 +91,21 @@ public record Schema(
         missing,
         firstRelease);
   }
+
+  /**
+   * This schema, with another's weight and group where it has none. So a chain keeps them over a
+   * day whose files lack them.
+   */
+  public Schema orRolesOf(Schema other) {
+    return new Schema(
+        columns,
+        label,
+        moreLabels,
+        weight == null ? other.weight : weight,
+        group == null ? other.group : group,
+        unnamedColumns,
+        hashing,
+        missing,
+        firstRelease);
+  }
 }

@@ -129,7 +129,7 @@ public record ModelCard(
         model.learner().target(),
         method,
         settings.get(Options.SEED),
-        schema,
+        initial == null ? schema : schema.orRolesOf(initial.schema),
         encoding,
         model.tables().stream().map(TableCard::of).toList(),
         "",
@@ -247,6 +247,8 @@ public record ModelCard(
   private boolean isComplete() {
     return Stream.of(model, params, target, work, schema, encoding, tables, sha256)
             .allMatch(Objects::nonNull)
+        && schema.columns().stream()
+            .allMatch(column -> column.name() != null && column.type() != null)
         && Stream.concat(weightsFiles().stream(), stateFiles().stream())
             .allMatch(name -> name.matches("\\w[\\w.-]*"));
   }

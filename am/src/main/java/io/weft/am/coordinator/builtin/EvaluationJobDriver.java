@@ -16,6 +16,7 @@ import io.weft.core.training.LaneRowCounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -154,6 +155,10 @@ public final class EvaluationJobDriver extends BuiltInJobDriver {
 
   /** On a tie the model of {@code --against} is the better, since it is the one in use. */
   private void succeed() {
+    if (Set.of("rows", "groups").containsAll(scores.get(0).figures().keySet())) {
+      context.fail("Every row of --input has the weight 0, so nothing was measured.");
+      return;
+    }
     ModelChoice first = job.models().get(0).saved();
     ModelChoice last = job.models().get(scores.size() - 1).saved();
     ModelChoice better = scores.get(0).loss() < scores.get(scores.size() - 1).loss() ? first : last;

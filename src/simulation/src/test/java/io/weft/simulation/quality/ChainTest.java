@@ -1,6 +1,7 @@
 package io.weft.simulation.quality;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.weft.client.cli.Command;
@@ -246,6 +247,24 @@ public class ChainTest {
 
     assertThat(keysOf(second)).hasSize(1 + 40);
     assertThat(cardOf(second).state().pendingKeys()).isEqualTo(100 - 40);
+  }
+
+  @Test
+  public void theWeightsColumnOutlastsADayWithoutItAndNoFeatureCanBeIgnored() throws IOException {
+    Path weighted =
+        Tables.write(
+            folder().resolve("weighted.csv"),
+            "y,site,w",
+            200,
+            1,
+            random -> List.of(random.nextInt(2), "s" + random.nextInt(4), 2));
+    Path first = job("--label y --weight w --input " + weighted, null).model();
+
+    Path second = job("--input " + sites(2, 1), first).model();
+
+    assertThat(cardOf(second).schema().weight()).isEqualTo("w");
+    assertThatThrownBy(() -> job("--ignore site --input " + weighted, second))
+        .hasMessageContaining("--init-model keeps its features");
   }
 
   @Test

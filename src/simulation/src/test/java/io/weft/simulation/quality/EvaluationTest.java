@@ -144,6 +144,24 @@ public class EvaluationTest {
   }
 
   @Test
+  public void aColumnThatIsMisnamedIsRefusedAndNotTakenForTheModelsOwn() throws IOException {
+    Path model = new FileJob(folder(), BINARY + train + " --group user").model();
+
+    for (String flag : List.of("--label", "--weight", "--group")) {
+      assertThatThrownBy(() -> evaluate(model, flag + " nope"))
+          .hasMessageContaining("has no column \"nope\" for " + flag);
+    }
+  }
+
+  @Test
+  public void rowsWithoutAnyWeightAreNoEvaluation() throws IOException {
+    Path model = new FileJob(folder(), BINARY + train).model();
+    Files.write(test, List.of(HEADER, "1,1,1,0", "0,2,2,0"));
+
+    assertThat(evaluate(model, "").scenario().fails()).contains("weight 0");
+  }
+
+  @Test
   public void noDeathInAnEvaluationChangesAFigure() throws IOException {
     Path model = new FileJob(folder(), BINARY + train).model();
     String options =
