@@ -6,6 +6,7 @@ import io.weft.ps.keys.KeyIndex;
 import java.io.IOException;
 import java.math.RoundingMode;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.function.Supplier;
 
 /** Finds keys among a saved table's, which are in order. Any thread may use it. */
@@ -14,9 +15,6 @@ final class SortedKeys {
 
   /** The directories of a table's parts have at most 2 to this power buckets, which take 16 MB. */
   private static final int MOST_BUCKET_BITS = 21;
-
-  /** For fewer keys at once than this the directory is neither built nor used. */
-  private static final int MANY = 256;
 
   /**
    * Cuts the range of keys into equal buckets, and has the first row of each. Keys are hashes or a
@@ -47,10 +45,8 @@ final class SortedKeys {
    */
   void find(KeyIndex wanted, long[] rows, long[] scratch) {
     int slots = wanted.size();
-    if (slots < MANY || count == 0) {
-      for (int slot = 0; slot < slots; slot++) {
-        rows[slot] = search(wanted.key(slot), 0, count);
-      }
+    if (count == 0) {
+      Arrays.fill(rows, 0, slots, ABSENT);
       return;
     }
     // Each loop makes one read from main memory for a key, so that those waits overlap.
