@@ -131,7 +131,7 @@ public class LargeModelIT {
         .pollInterval(Duration.ofSeconds(2))
         .until(() -> job.status().hasEnded());
     Summary summary = job.finish().expect(0).summary();
-    System.out.println(output + ": " + summary.phases());
+
     assertThat(summary.recoveries())
         .extracting(Summary.Recovery::task)
         .isEqualTo(Collections.nCopies(activities.length, "server-1"));
