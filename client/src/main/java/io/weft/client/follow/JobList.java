@@ -8,8 +8,8 @@ import io.weft.client.yarn.YarnFailureSummary;
 import io.weft.core.Json;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.status.JobState;
+import io.weft.core.status.ModelOrigin;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -94,13 +94,9 @@ public final class JobList {
         hasEnded ? YarnFailureSummary.of(report).state() : live,
         Math.rint(report.getProgress() * 1e4) / 1e4,
         Strings.nullToEmpty(report.getQueue()),
-        timeOf(report.getStartTime()),
-        hasEnded ? timeOf(report.getFinishTime()) : null,
+        ModelOrigin.timeOf(report.getStartTime()),
+        hasEnded ? ModelOrigin.timeOf(report.getFinishTime()) : null,
         Diagnostics.outputIn(Strings.nullToEmpty(report.getDiagnostics())).orElse(null),
         Strings.nullToEmpty(report.getTrackingUrl()));
-  }
-
-  private static String timeOf(long millis) {
-    return Instant.ofEpochSecond(millis / 1000).toString();
   }
 }

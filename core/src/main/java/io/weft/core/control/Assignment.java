@@ -73,7 +73,10 @@ public sealed interface Assignment {
       List<LaneRowCounts> sample,
       ModelOrigin origin,
       @Nullable Map<String, Object> validation)
-      implements Assignment {}
+      implements Assignment {
+    /** The columns' importance is measured on at most so many rows. */
+    public static final int SAMPLE_ROWS = 1024;
+  }
 
   /**
    * Be server {@code index} of {@code count}. A generation that is new to the server makes it drop

@@ -2,6 +2,7 @@ package io.weft.engine.validation;
 
 import com.google.common.primitives.Doubles;
 import io.weft.api.Target;
+import io.weft.core.control.Assignment;
 import io.weft.core.features.Column;
 import io.weft.core.training.LaneRowCounts;
 import io.weft.data.schema.Rows;
@@ -21,7 +22,7 @@ import java.util.Map;
  * for every model. For the worker's thread.
  */
 public final class ColumnImportance {
-  private static final int MOST_ROWS = 1024;
+
   private static final int LEAST_ROWS = 32;
 
   /**
@@ -49,7 +50,7 @@ public final class ColumnImportance {
                 Doubles.constrainToRange(
                     MOST_ENTRIES / (columns.size() * Math.max(1, card.encoding().entriesPerRow())),
                     LEAST_ROWS,
-                    MOST_ROWS);
+                    Assignment.Export.SAMPLE_ROWS);
     sample = context.newBatch();
     Rows read = new Rows();
     for (int lane = 0; lane < lanes.size() && sample.rows() < wanted; lane++) {

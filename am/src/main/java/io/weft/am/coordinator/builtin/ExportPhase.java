@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * makes the folder whole. If a task dies meanwhile, all try again in a new folder.
  */
 final class ExportPhase implements Phase {
-  /** The columns' importance is measured on so many rows. */
-  private static final int SAMPLE_ROWS = 1024;
 
   /**
    * What is exported.
@@ -69,7 +67,7 @@ final class ExportPhase implements Phase {
     this.succeed = succeed;
     long rows = 0;
     for (LaneRowCounts lane : source.input().lanes()) {
-      if (rows < SAMPLE_ROWS && lane.trainingRows() > 0) {
+      if (rows < Assignment.Export.SAMPLE_ROWS && lane.trainingRows() > 0) {
         sample.add(lane);
         rows += lane.trainingRows();
       }

@@ -61,9 +61,10 @@ record RankingMetrics(ScoreHistogram bins) {
    * The rows in tenths of their weight, from the lowest scores up. Rows of one score stay together,
    * so there may be fewer than ten. The edges are NumPy's percentiles, with a row's mean weight in
    * place of one row.
+   *
+   * @param weight that of {@link #overall}
    */
-  List<Rates> deciles(long rows) {
-    double weight = overall().weight;
+  List<Rates> deciles(double weight, long rows) {
     double span = weight - weight / rows;
     List<Rates> deciles = Stream.generate(Rates::new).limit(DECILES).toList();
     double before = 0;

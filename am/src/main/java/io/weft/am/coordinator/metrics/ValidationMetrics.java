@@ -150,10 +150,12 @@ public final class ValidationMetrics {
       put(figures, "groupAuc", groupAuc / groups);
       figures.put("groups", groups);
     }
-    if (ranking.overall().weight > 0) {
-      Map<String, Object> calibration = ratesOf(ranking.overall());
+    RankingMetrics.Rates overall = ranking.overall();
+    if (overall.weight > 0) {
+      Map<String, Object> calibration = ratesOf(overall);
       calibration.put(
-          "deciles", ranking.deciles(rows).stream().map(ValidationMetrics::ratesOf).toList());
+          "deciles",
+          ranking.deciles(overall.weight, rows).stream().map(ValidationMetrics::ratesOf).toList());
       figures.put("calibration", calibration);
     }
   }
