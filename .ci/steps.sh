@@ -47,7 +47,7 @@ lint_scripts() {
   "$lint/ruff" format --check
   "$lint/ruff" check
   # One example at a time, because each has a train.py.
-  for folder in "$module" examples/{pytorch,tensorflow,mxnet,xgboost,python} bench/peers; do
+  for folder in "$module" examples/{pytorch,huggingface,lightning,tensorflow,mxnet,xgboost,python} bench/peers; do
     MYPYPATH=$module "$lint/mypy" --cache-dir target/mypy "$folder"
   done
   "$WEFT_ENVIRONMENTS/airflow/bin/mypy" --cache-dir target/mypy integrations/airflow/weft_airflow examples/airflow
@@ -65,6 +65,9 @@ verify() {
     compgen -G "$TEST_SOURCES/${test%%#*}.java" >/dev/null || fail "$TEST_SOURCES has no ${test%%#*}.java." 2
     echo "io/weft/it/$test"
   done <<<"$tests" >"$includes"
+  if calls 'Build\.trainers' <<<"$tests"; then
+    src/it/environments.sh "$WEFT_ENVIRONMENTS" --trainers
+  fi
   if calls 'Build\.peers' <<<"$tests"; then
     src/it/environments.sh "$WEFT_ENVIRONMENTS" --peers
   fi

@@ -2,6 +2,7 @@
 # Installs the frameworks that the examples and the integration tests run with:
 #
 #   DIR/pytorch, DIR/tensorflow, DIR/xgboost   Python environments
+#   DIR/trainers                               with --trainers: Hugging Face's Transformers and Lightning
 #   DIR/xgboost-2                              the oldest XGBoost that must score a saved booster
 #   DIR/xgboost.tar.gz                         DIR/xgboost, packed for --archives
 #   DIR/airflow                                Airflow, and mypy to check its users with
@@ -21,6 +22,8 @@ set -euo pipefail
 readonly PYTHON=python=3.12.15
 readonly NUMPY=numpy=2.5.4
 readonly PYTORCH=("$PYTHON" pytorch-cpu=2.13.0 "$NUMPY")
+# No TensorBoard on conda-forge installs beside this PyTorch. Both frameworks write its files with tensorboardX too.
+readonly TRAINERS=("${PYTORCH[@]}" transformers=5.17.0 accelerate=1.13.0 lightning=2.6.6 tensorboardx=2.6.2.2)
 readonly TENSORFLOW=("$PYTHON" tensorflow-cpu=2.19.1 "$NUMPY")
 readonly XGBOOST=("$PYTHON" 'py-xgboost=3.4.2=cpu*' "$NUMPY" scipy=1.18.1 conda-pack=0.9.2)
 readonly XGBOOST_2=("$PYTHON" 'py-xgboost=2.1.4=cpu*' "$NUMPY")
@@ -113,10 +116,10 @@ provide() {
   echo "$*" >"$stamp"
 }
 
-readonly USAGE="usage: environments.sh DIR [--peers] [--releases]"
+readonly USAGE="usage: environments.sh DIR [--trainers] [--peers] [--releases]"
 [[ -n ${1-} && $1 != -* ]] || fail "$USAGE" 2
 for extra in "${@:2}"; do
-  [[ $extra == --peers || $extra == --releases ]] || fail "$USAGE" 2
+  [[ $extra == --trainers || $extra == --peers || $extra == --releases ]] || fail "$USAGE" 2
 done
 mkdir -p "$1"
 dir=$(realpath "$1")
@@ -143,6 +146,7 @@ provide seaweedfs conda_environment seaweedfs=4.18
 provide hadoop-aws jars "${HADOOP_AWS[@]}"
 for extra in "${@:2}"; do
   case $extra in
+    --trainers) provide trainers conda_environment "${TRAINERS[@]}" ;;
     --peers) provide peers conda_environment "${PEERS[@]}" ;;
     --releases) provide weft-0.1.0 earlier_release "$FIRST_RELEASE_COMMIT" archive ;;
   esac

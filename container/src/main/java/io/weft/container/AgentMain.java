@@ -11,6 +11,7 @@ import io.weft.container.agent.UnusableAgent;
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
 import io.weft.container.host.ProcessReaper;
+import io.weft.container.host.ShippedFiles;
 import io.weft.container.program.LocalRun;
 import io.weft.core.Threads;
 import io.weft.core.control.Failure;
@@ -119,8 +120,11 @@ public final class AgentMain implements AgentHost {
     gpus.watch(Threads.single("gpus"), () -> transport.execute(agent::report));
     Runnable measure =
         () -> {
-          long bytes = ProcFiles.residentBytes(ProcFiles.thisTree());
-          transport.execute(() -> agent.onMemoryMeasured(bytes));
+          List<ProcessHandle> tree = ProcFiles.thisTree();
+          Message.Usage usage =
+              new Message.Usage(
+                  ProcFiles.residentBytes(tree), tree.stream().anyMatch(ProcFiles::isStopped));
+          transport.execute(() -> agent.onMeasured(usage));
         };
     Threads.single("memory-monitor")
         .scheduleWithFixedDelay(
@@ -130,6 +134,7 @@ public final class AgentMain implements AgentHost {
 
   private Agent newAgent() throws IOException {
     String task = identity.task();
+    ShippedFiles.putInPlace(job.taskFiles());
     try {
       List<String> uuids =
           gpus.take(ContainerShape.of(Role.of(task), settings()).gpus(), settings());

@@ -5,7 +5,7 @@ import java.util.Map;
 /** A process's exit code in words. */
 public final class ExitCodes {
   /** A shell, and Java, report death by signal n as this plus n. */
-  private static final int SIGNALLED = 128;
+  public static final int SIGNALLED = 128;
 
   private static final Map<Integer, String> SIGNALS =
       Map.of(

@@ -1,7 +1,11 @@
 package io.weft.core;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Numbers as messages spell them, the same in every locale. */
 public final class HumanReadable {
@@ -36,6 +40,17 @@ public final class HumanReadable {
     String[] units = {"B", "KB", "MB", "GB", "TB", "PB", "EB"};
     int unit = (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10;
     return tenths(bytes / Math.pow(1024, unit)) + " " + units[unit];
+  }
+
+  /** Such as {@code loss 0.25, accuracy 0.9}, with up to six digits each. They must be finite. */
+  public static String values(Map<String, Double> byName) {
+    return byName.entrySet().stream()
+        .map(
+            value ->
+                value.getKey()
+                    + " "
+                    + BigDecimal.valueOf(value.getValue()).round(new MathContext(6)))
+        .collect(Collectors.joining(", "));
   }
 
   private static String tenths(double value) {

@@ -52,6 +52,13 @@ public final class Json {
     return COMPACT.toJson(value, type);
   }
 
+  /**
+   * For a script element. Only a less-than sign could end that, and JSON has those only in strings.
+   */
+  public static String inHtml(Object value) {
+    return write(value).replace("<", "\\u003c");
+  }
+
   /** A record's components, by name. */
   public static JsonObject tree(Object record) {
     return COMPACT.toJsonTree(record).getAsJsonObject();

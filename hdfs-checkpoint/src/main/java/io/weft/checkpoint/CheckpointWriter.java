@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,18 @@ public final class CheckpointWriter {
   public Checkpoint commit(
       Path pending, long step, String state, List<StoredFile> files, @Nullable Path base)
       throws IOException {
+    return commit(pending, step, state, files, base, List.of());
+  }
+
+  /** The same, for one that {@link Checkpoint#uses} others. Their files are checked too. */
+  public Checkpoint commit(
+      Path pending,
+      long step,
+      String state,
+      List<StoredFile> files,
+      @Nullable Path base,
+      List<String> uses)
+      throws IOException {
     folder.checkStaged(pending);
     checkArgument(
         files.stream().map(StoredFile::name).distinct().count() == files.size(),
@@ -73,6 +86,7 @@ public final class CheckpointWriter {
             step,
             System.currentTimeMillis(),
             base == null ? null : base.getName(),
+            uses,
             fingerprint,
             state,
             files);
@@ -81,6 +95,10 @@ public final class CheckpointWriter {
           checkLengths(pending, files);
           for (Checkpoint link : base == null ? List.<Checkpoint>of() : store.chain(base)) {
             checkLengths(link.path(), link.files());
+          }
+          for (String used : uses) {
+            Path path = child(folder.root(), used);
+            checkLengths(path, store.open(path).files());
           }
           folder.fileSystem().write(new Path(pending, Manifest.FILE), Manifest.encode(checkpoint));
         });
@@ -98,7 +116,7 @@ public final class CheckpointWriter {
   /**
    * Removes what is older than the newest {@code keep} whole checkpoints, and returns it. An
    * increment goes before its base, so that an interruption leaves no broken chain. Set-aside ones
-   * stay, and so does that of the finished result.
+   * stay, and so do that of the finished result and those that a kept one uses.
    */
   public List<Path> prune(int keep) throws IOException {
     return prune(keep, null);
@@ -113,13 +131,16 @@ public final class CheckpointWriter {
     for (int whole = 0; whole < keep && kept < newestFirst.size(); kept++) {
       whole += isWhole(newestFirst.get(kept)) ? 1 : 0;
     }
-    String ofResult = new CheckpointName(retention.ofResult(), false).text();
+    Set<String> needed = new HashSet<>();
+    needed.add(new CheckpointName(retention.ofResult(), false).text());
+    if (best != null) {
+      needed.add(best.getName());
+    }
+    for (Path path : kept < newestFirst.size() ? newestFirst.subList(0, kept) : List.<Path>of()) {
+      openIfIntact(path).ifPresent(checkpoint -> needed.addAll(checkpoint.uses()));
+    }
     List<Path> older =
-        newestFirst.stream()
-            .skip(kept)
-            .filter(path -> !path.getName().equals(ofResult))
-            .filter(path -> best == null || !path.getName().equals(best.getName()))
-            .toList();
+        newestFirst.stream().skip(kept).filter(path -> !needed.contains(path.getName())).toList();
     for (Path checkpoint : older) {
       remove(checkpoint);
     }
@@ -176,10 +197,14 @@ public final class CheckpointWriter {
   }
 
   private boolean isWhole(Path checkpoint) throws IOException {
+    return openIfIntact(checkpoint).filter(opened -> opened.base() == null).isPresent();
+  }
+
+  private Optional<Checkpoint> openIfIntact(Path checkpoint) throws IOException {
     try {
-      return store.open(checkpoint).base() == null;
+      return Optional.of(store.open(checkpoint));
     } catch (DamagedCheckpointException e) {
-      return false;
+      return Optional.empty();
     }
   }
 }

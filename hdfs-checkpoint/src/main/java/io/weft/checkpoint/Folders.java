@@ -1,6 +1,8 @@
 package io.weft.checkpoint;
 
+import io.weft.core.storage.Content;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
@@ -53,6 +55,27 @@ public final class Folders {
             .findFirst()
             .orElse(fs)
         : fs;
+  }
+
+  /**
+   * Writes a file, and the folders above it that are missing. Where the file system can rename, a
+   * reader sees the old content or the new.
+   */
+  public static void replaceFile(Configuration conf, Path folder, String relative, Content content)
+      throws IOException {
+    StrictFileSystem fs = StrictFileSystem.of(conf, folder);
+    Path file = StrictFileSystem.under(folder, relative);
+    boolean renames = hasAtomicRename(conf, folder);
+    Path draft =
+        renames
+            ? new Path(file.getParent(), "_draft-" + Integer.toHexString(relative.hashCode()))
+            : file;
+    try (OutputStream out = fs.hadoop().create(draft)) {
+      content.writeTo(out);
+    }
+    if (renames) {
+      fs.replaceFile(draft, file);
+    }
   }
 
   /** Makes a folder that only its owner can enter, unless it is there. Its parents are ordinary. */

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 import org.apache.hadoop.fs.Path;
@@ -36,6 +37,7 @@ final class Manifest {
       long step,
       long createdMillis,
       @Nullable String base,
+      @Nullable List<String> uses,
       Map<String, String> fingerprint,
       List<StoredFile> files) {}
 
@@ -53,6 +55,7 @@ final class Manifest {
                 checkpoint.step(),
                 checkpoint.createdMillis(),
                 checkpoint.base(),
+                checkpoint.uses().isEmpty() ? null : checkpoint.uses(),
                 checkpoint.fingerprint(),
                 checkpoint.files()));
     String members = object.substring("{\n".length(), object.length() - "\n}".length());
@@ -74,6 +77,7 @@ final class Manifest {
           members.step(),
           members.createdMillis(),
           members.base(),
+          Objects.requireNonNullElse(members.uses(), List.of()),
           members.fingerprint(),
           text.substring(stateStart, text.length() - END.length()),
           members.files());

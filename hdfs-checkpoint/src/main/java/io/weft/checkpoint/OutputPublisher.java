@@ -68,9 +68,9 @@ public final class OutputPublisher {
   }
 
   /**
-   * Installs what an earlier attempt of the same application committed. What another application
-   * left is removed, since it was meant for an output folder that the other application no longer
-   * owns.
+   * Installs what this or an earlier attempt of the same application committed. What another
+   * application left is removed, since it was meant for an output folder that the other application
+   * no longer owns.
    */
   public void finishInterrupted() throws IOException {
     Optional<Path> left = incomingIn(from, fenced.root());
@@ -78,10 +78,12 @@ public final class OutputPublisher {
       return;
     }
     if (applicationIn(left.get().getName()).equals(applicationIn(fenced.attempt()))) {
-      LOG.info("Finishing the publishing of {}, which an earlier attempt began.", left.get());
-      // The rename puts it out of the earlier attempt's reach. Since this attempt still holds the
-      // fence, the folder cannot have been a later attempt's.
-      fenced.whileHeld(() -> from.rename(left.get(), incoming()));
+      LOG.info("Finishing the publishing of {}, which was interrupted.", left.get());
+      if (!left.get().getName().equals(incoming().getName())) {
+        // The rename puts it out of the earlier attempt's reach. Since this attempt still holds the
+        // fence, the folder cannot have been a later attempt's.
+        fenced.whileHeld(() -> from.rename(left.get(), incoming()));
+      }
       install();
     } else {
       LOG.info("Removing {}, which another application left unpublished.", left.get());

@@ -125,6 +125,21 @@ public abstract class FileSystemContract {
   }
 
   @Test
+  public void aCheckpointStaysForAsLongAsAKeptOneUsesIt() throws IOException {
+    Checkpoint used = commit(1);
+    Checkpoint unused = commit(2);
+    List<String> uses = List.of(used.path().getName());
+    Checkpoint user = writer.commit(writer.begin("user"), 3, "{}", List.of(), null, uses);
+
+    assertThat(store.open(user.path()).uses()).isEqualTo(uses);
+    assertThat(writer.prune(1)).containsExactly(unused.path());
+    commit(4);
+    assertThat(writer.prune(1)).containsExactly(user.path(), used.path());
+    assertThatThrownBy(() -> writer.commit(writer.begin("late"), 5, "{}", List.of(), null, uses))
+        .isInstanceOf(DamagedCheckpointException.class);
+  }
+
+  @Test
   public void aChainIsPrunedOnlyAsAWholeAndIsDamagedWithoutALink() throws IOException {
     Checkpoint first = commit(1);
     Checkpoint second = increment(first);

@@ -47,6 +47,7 @@ public class ManifestTest {
         2,
         3,
         "checkpoint-0000000000",
+        List.of("checkpoint-0000000000"),
         Map.of("--seed", "1"),
         state,
         List.of(new StoredFile("a", 0, "00000000")));

@@ -17,6 +17,7 @@ import java.util.concurrent.TimeoutException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.client.HdfsClientConfigKeys;
 import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -132,6 +133,10 @@ final class LocalCluster implements AutoCloseable {
     MiniDFSCluster hdfs =
         new MiniDFSCluster.Builder(conf, folder.own("hdfs").toFile())
             .nameNodePort(Math.max(0, FileSystem.getDefaultUri(conf).getPort()))
+            .nameNodeHttpPort(
+                conf.getSocketAddr(
+                        HdfsClientConfigKeys.DFS_NAMENODE_HTTP_ADDRESS_KEY, "localhost", 0)
+                    .getPort())
             .storagesPerDatanode(1)
             .build();
     try (FileSystem files = FileSystem.newInstance(hdfs.getURI(), conf)) {

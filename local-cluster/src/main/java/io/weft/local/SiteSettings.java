@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.client.HdfsClientConfigKeys;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 
@@ -91,6 +92,7 @@ final class SiteSettings {
       port = freePortAfter(port);
       set(RM + service + "address", HOST + ":" + port);
     }
+    set(HdfsClientConfigKeys.DFS_NAMENODE_HTTP_ADDRESS_KEY, HOST + ":" + freePortAfter(port));
   }
 
   private static int freePortAfter(int previous) throws IOException {

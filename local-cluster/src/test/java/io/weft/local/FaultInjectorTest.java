@@ -71,17 +71,19 @@ public class FaultInjectorTest {
         1,
         1,
         step,
+        null,
         0,
         null,
         Map.of(),
         checkpoint,
         null,
         tasks,
-        null);
+        null,
+        List.of());
   }
 
   private static TaskStatus task(String name, long pid) {
     return new TaskStatus(
-        name, JobState.RUNNING, "", "", 1L, pid, List.of(), List.of(), 0, 0, List.of());
+        name, JobState.RUNNING, "", "", 1L, pid, List.of(), List.of(), 0, 0, List.of(), List.of());
   }
 }

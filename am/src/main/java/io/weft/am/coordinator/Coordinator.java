@@ -28,6 +28,7 @@ import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -89,6 +90,9 @@ public final class Coordinator {
    */
   private static final int MOST_REPORTS_ANSWERED_PER_TICK = 8;
 
+  /** The job's progress and curves change all the time, and are saved this often. */
+  private static final Duration SNAPSHOT_EVERY = Duration.ofSeconds(5);
+
   private final JobDriverFactory kind;
   private final CoordinatorContext context;
   private final TaskManager tasks;
@@ -100,6 +104,7 @@ public final class Coordinator {
   private JobLifecycle lifecycle;
   private int answeredSinceTick;
   private boolean hasDeferredReport;
+  private long lastSnapshotAt;
 
   /** The values that {@link #maybeSave} compares, as they were at the last snapshot. */
   private List<Object> valuesAtLastSnapshot = List.of();
@@ -128,9 +133,7 @@ public final class Coordinator {
             output,
             snapshot);
     driver = kind.newDriver().apply(dependencies);
-    status =
-        new StatusBuilder(
-            application, master, context, tasks, driver, checkpoints, snapshot.past());
+    status = new StatusBuilder(application, master, context, tasks, driver, checkpoints, snapshot);
     if (snapshot.stopping()) {
       lifecycle = new Stopping(snapshot.start(), context.now(), null);
     } else {
@@ -187,6 +190,13 @@ public final class Coordinator {
         : status.overview(status());
   }
 
+  /** The job as it stands, for the reports that a kill would leave. Empty once it has ended. */
+  public Optional<JobOutcome> outcomeSoFar() {
+    return lifecycle instanceof Ended
+        ? Optional.empty()
+        : Optional.of(status.outcomeSoFar(lifecycle.start()));
+  }
+
   public List<JobEvent> eventsAfter(long time) {
     return context.events().after(time);
   }
@@ -207,7 +217,7 @@ public final class Coordinator {
       tasks.record(event, hasStarted());
       tasks.senderOf(received).ifPresent(task -> onHeartbeat(task, received.heartbeat()));
     } else if (event instanceof Event.MetricsReported reported) {
-      status.onMetrics(reported.metrics());
+      reported.metrics().forEach(status::onMetrics);
 
     } else if (event instanceof Event.OutputWritten written) {
       context.events().addOutput(written.text());
@@ -268,7 +278,7 @@ public final class Coordinator {
       end(JobState.SUCCEEDED, "");
     } else if (!mayOrder) {
       tasks.requestContainers(hasStarted());
-    } else if (lifecycle instanceof Stopping stop && driver.isSavedSince(stop.since(), true)) {
+    } else if (lifecycle instanceof Stopping stop && driver.isSavedSince(stop.since())) {
       endStopped(stop.failure());
     } else {
       order();
@@ -286,7 +296,7 @@ public final class Coordinator {
 
   private void advance() {
     boolean stopping = lifecycle instanceof Stopping;
-    tasks.moveTasks(time -> driver.isSavedSince(time, stopping));
+    tasks.moveTasks(driver::mayLeave);
     if (!hasStarted() && tasks.registry.shortfall(false) == null) {
       start();
     }
@@ -337,9 +347,12 @@ public final class Coordinator {
         tasks.registry.all().stream().map(Task::snapshot).toList();
     // The rest of a snapshot is not compared: a change that matters also adds to the event log.
     List<Object> now = List.of(entries, context.events().lastTime(), context.recoveries().closed());
-    if (lifecycle instanceof Ended || now.equals(valuesAtLastSnapshot)) {
+    if (lifecycle instanceof Ended
+        || (now.equals(valuesAtLastSnapshot)
+            && !context.hasPassed(SNAPSHOT_EVERY, lastSnapshotAt))) {
       return;
     }
+    lastSnapshotAt = context.now();
     valuesAtLastSnapshot = now;
 
     MasterSnapshot snapshot =
@@ -352,6 +365,7 @@ public final class Coordinator {
             context.recoveries().all(),
             context.recoveries().firstFailure(),
             status.past(),
+            status.progressSoFar(),
             tasks.nodes.snapshot());
     context.emit(new Action.Save(snapshot));
   }

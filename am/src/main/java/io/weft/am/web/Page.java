@@ -7,6 +7,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
 import io.weft.core.Json;
 import io.weft.core.status.JobEvent;
+import io.weft.core.status.SummarySoFar;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Base64;
@@ -22,7 +23,7 @@ public final class Page {
   private final String script =
       resource("uplot/uPlot.iife.min.js")
           + "\n"
-          + Stream.of("dom", "charts", "quality", "tasks", "events", "page")
+          + Stream.of("dom", "charts", "quality", "tasks", "events", "page", "news")
               .map(name -> resource(name + ".js"))
               .collect(joining("\n"));
   private final String style = resource("uplot/uPlot.min.css") + "\n" + resource("page.css");
@@ -35,11 +36,9 @@ public final class Page {
     return html("null");
   }
 
-  /** The page of an ended job, with all its data inside. {@code logs} is by task. */
+  /** The page with all its data inside, as it is when it is saved. {@code logs} is by task. */
   public String report(JobView job, List<JobEvent> events, Map<String, String> logs) {
-    // Only a < could end the script element that holds the JSON. In JSON it can occur only inside a
-    // string, where it is safe to escape.
-    return html(Json.write(new Embedded(job, events, logs)).replace("<", "\\u003c"));
+    return html(Json.inHtml(new Embedded(job, events, logs)));
   }
 
   /**
@@ -58,10 +57,11 @@ public final class Page {
     <style>%s</style>
     %s
     <script id="data" type="application/json">%s</script>
-    <script>%s</script>
+    %s</script>
+        <script>%s</script>
     </html>
     """
-        .formatted(hash, style, body, json, script);
+        .formatted(hash, style, body, json, SummarySoFar.END_IN_REPORT, script);
   }
 
   private static String resource(String name) {

@@ -11,7 +11,7 @@ import io.weft.am.web.JobIdentity;
 import io.weft.am.web.JobView;
 import io.weft.am.web.ProxyAccessFilter;
 import io.weft.am.web.WebServer;
-import io.weft.am.yarn.ResultPublisher.EndedJob;
+import io.weft.am.yarn.ResultPublisher.JobReports;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.Message;
 import io.weft.core.job.Diagnostics;
@@ -70,7 +70,7 @@ public final class ApplicationMaster {
   private final JobSecret secret = JobSecret.ofThisContainer();
   private final Transport thread = new Transport("coordinator", secret, ApplicationMaster::crash);
   private final AwakeClock clock = new AwakeClock();
-  private final CompletableFuture<EndedJob> ended = new CompletableFuture<>();
+  private final CompletableFuture<JobReports> ended = new CompletableFuture<>();
   private final ControlServer controlServer =
       new ControlServer(this::handle, thread, job.settings());
   private final WebJobSource source = new WebJobSource(job, thread);
@@ -175,7 +175,8 @@ public final class ApplicationMaster {
     ResultPublisher results = new ResultPublisher(folders);
     MasterStorage storage = new MasterStorage(job, folders, this::post);
     ResultPublisher.Published end = results.publishedByEarlierAttempt().orElse(null);
-    String source = null;
+    String modelCheckpoint = null;
+    JobReports over = null;
     if (end == null) {
       RecoveredState recovered =
           new RecoveredState(
@@ -185,6 +186,9 @@ public final class ApplicationMaster {
               variable(Environment.NM_HOST), ProcessHandle.current().pid(), attempt.getAttemptId());
       ContainerLauncher launcher = new ContainerLauncher(job, conf, address, secret, this::post);
       storage.start(address);
+      if (attempt.getAttemptId() == 1 && job.settings().get(Options.OVERWRITE)) {
+        folders.removeEventFiles();
+      }
       thread.execute(
           () ->
               start(
@@ -195,15 +199,21 @@ public final class ApplicationMaster {
                       launcher,
                       storage,
                       results)));
-      ResultPublisher.EndedJob over = ended.join();
-      source =
+      RunningReports.start(source, results, job.settings().get(Options.CHECKPOINT_EVERY));
+      over = ended.join();
+      modelCheckpoint =
           over.outcome().staged() instanceof StagedResult.Model model ? model.checkpoint() : null;
       end = results.publish(over);
     }
-    storage.close(end.summary().state(), source);
+    JobView.Report report = end.reports() == null ? null : results.reportIn(end.reports());
+    if (over != null) {
+      source.showEnd(over.view(), report);
+    }
+    storage.close(end.summary().state(), modelCheckpoint);
     archive.close();
     agentsGone.join();
-    resources.unregister(end.summary().state(), results.diagnostics(end));
+    resources.unregister(
+        end.summary().state(), results.diagnostics(end), report == null ? null : report.url());
   }
 
   private void keepTokens() throws IOException {
@@ -226,7 +236,7 @@ public final class ApplicationMaster {
     controlServer.open(started.coordinator());
     source.open(new WebJobSource.Opened(started.coordinator(), controlServer, started.resources()));
     handle(new Event.Tick());
-
+    started.resources().setProgress(started.coordinator().progress());
     early.forEach(this::handle);
     thread.every(
         TICK,
@@ -283,11 +293,10 @@ public final class ApplicationMaster {
 
   @SuppressWarnings("FutureReturnValueIgnored")
   private void finish(JobOutcome outcome) {
-    JobView view = source.viewOf(outcome.overview(), outcome.summary());
-    controlServer
-        .lastLogs(outcome.overview().status().tasks())
+    source
+        .reportsOf(outcome)
         .thenAccept(
-            logs -> {
+            reports -> {
               // An agent that is making an archive of shared classes stays for a moment, and YARN
               // would kill it.
               agentsGone =
@@ -295,7 +304,7 @@ public final class ApplicationMaster {
                       .dismissAll()
                       .completeOnTimeout(
                           false, ArchiveMaker.LAST_WAIT.toMillis(), TimeUnit.MILLISECONDS);
-              ended.complete(new EndedJob(outcome, view, logs));
+              ended.complete(reports);
             });
   }
 

@@ -221,7 +221,7 @@ final class ControlServer implements Link.Listener {
     if (message instanceof Message.Reported reported) {
       events.accept(new Event.MetricsReported(reported.metrics()));
     } else if (message instanceof Message.Usage usage) {
-      events.accept(new Event.MemoryMeasured(container, usage.residentBytes()));
+      events.accept(new Event.Measured(container, usage));
     } else if (message instanceof Message.Output output) {
       events.accept(new Event.OutputWritten(output.text()));
     } else if (message instanceof Message.Answer answer) {

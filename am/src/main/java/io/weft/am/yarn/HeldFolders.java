@@ -6,12 +6,16 @@ import io.weft.checkpoint.FolderOwner;
 import io.weft.checkpoint.FolderRemovedException;
 import io.weft.checkpoint.OutputPublisher;
 import io.weft.core.job.Diagnostics;
+import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.settings.Options;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +92,24 @@ record HeldFolders(
     }
     if (!results.root().equals(output)) {
       readClaim(owner.application(), conf, output);
+    }
+  }
+
+  /**
+   * Removes the event files that earlier jobs stored, which TensorBoard would mix with this one's.
+   */
+  void removeEventFiles() throws IOException {
+    Path events = new Path(output, JobFiles.TENSORBOARD);
+    FileSystem fs = events.getFileSystem(conf);
+    if (fs.exists(events)) {
+      RemoteIterator<LocatedFileStatus> files = fs.listFiles(events, true);
+      while (files.hasNext()) {
+        Path file = files.next().getPath();
+        if (file.getName().contains("tfevents")
+            && file.getName().contains(JobFiles.TENSORBOARD_MARK)) {
+          fs.delete(file, false);
+        }
+      }
     }
   }
 

@@ -14,6 +14,7 @@ import io.weft.checkpoint.CheckpointWriter;
 import io.weft.checkpoint.Retention;
 import io.weft.core.Json;
 import io.weft.core.job.CacheUse;
+import io.weft.core.job.JobFiles;
 import io.weft.core.job.JobSpec;
 import io.weft.core.job.JsonFile;
 import io.weft.core.job.MasterAddress;
@@ -49,7 +50,6 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored")
 final class MasterStorage {
   private static final Logger LOG = LoggerFactory.getLogger(MasterStorage.class);
-  private static final String SNAPSHOT = "snapshot.json";
 
   /** The state in the manifest of a program's checkpoint, which has only its step. */
   private static final String NO_STATE = "{}";
@@ -99,7 +99,7 @@ final class MasterStorage {
   }
 
   @Nullable MasterSnapshot readSnapshot() throws IOException {
-    Path file = new Path(folders.staging().root(), SNAPSHOT);
+    Path file = new Path(folders.staging().root(), JobFiles.SNAPSHOT);
     return JsonFile.read(folders.conf(), file, MasterSnapshot.class).orElse(null);
   }
 
@@ -206,7 +206,8 @@ final class MasterStorage {
                 commit.step(),
                 commit.position() == null ? NO_STATE : Json.write(commit.position()),
                 commit.parts(),
-                commit.base() == null ? null : new Path(commit.base()));
+                commit.base() == null ? null : new Path(commit.base()),
+                commit.uses());
     events.accept(new Event.Committed(commit.id(), refTo(checkpoint)));
     Path best = commit.best() == null ? null : new Path(commit.best());
     List<Path> pruned = writer().prune(job.settings().get(Options.CHECKPOINTS_KEPT), best);
@@ -216,7 +217,7 @@ final class MasterStorage {
   private void saveSnapshot() throws IOException {
     MasterSnapshot snapshot = unsaved.getAndSet(null);
     if (snapshot != null) {
-      folders.staging().write(SNAPSHOT, Json.write(snapshot).getBytes(UTF_8));
+      folders.staging().write(JobFiles.SNAPSHOT, Json.write(snapshot).getBytes(UTF_8));
     }
   }
 

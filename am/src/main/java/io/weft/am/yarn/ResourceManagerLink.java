@@ -54,6 +54,12 @@ final class ResourceManagerLink {
       new PollInterval(Duration.ofMillis(20), Duration.ofMillis(100));
   private static final Duration POLL = Duration.ofMillis(500);
 
+  /** The CapacityScheduler's setting. Its constant is in a jar that a container need not have. */
+  private static final String PREEMPTION_WAIT =
+      "yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill";
+
+  private static final long USUAL_PREEMPTION_WAIT_MILLIS = 15_000;
+
   private final ResourceManagerClient client = new ResourceManagerClient();
   private final Settings settings;
   private final Consumer<Event> events;
@@ -64,6 +70,7 @@ final class ResourceManagerLink {
   private final Map<ContainerId, Role> roles = new ConcurrentHashMap<>();
   private final Map<String, String> nodePages = new ConcurrentHashMap<>();
   private final String webScheme;
+  private final Duration preemptionNotice;
   private final Semaphore pollNow = new Semaphore(0);
 
   private int nodes;
@@ -83,6 +90,8 @@ final class ResourceManagerLink {
         conf.getBoolean(
             YarnConfiguration.RM_SCHEDULER_INCLUDE_PORT_IN_NODE_NAME,
             YarnConfiguration.DEFAULT_RM_SCHEDULER_USE_PORT_FOR_NODE_NAME);
+    preemptionNotice =
+        Duration.ofMillis(conf.getLong(PREEMPTION_WAIT, USUAL_PREEMPTION_WAIT_MILLIS));
     client.init(conf);
     client.start();
     RegisterApplicationMasterResponse response =
@@ -159,6 +168,12 @@ final class ResourceManagerLink {
 
   /** Blocks until YARN has recorded the end. It then ends every container. */
   void unregister(JobState state, String diagnostics) throws IOException, YarnException {
+    unregister(state, diagnostics, null);
+  }
+
+  /** The same. From then on the tracking URL leads to {@code reportUrl}, if there is one. */
+  void unregister(JobState state, String diagnostics, @Nullable String reportUrl)
+      throws IOException, YarnException {
     ended = true;
     LOG.info("Telling YARN that the job has ended as {}.", state);
     FinalApplicationStatus status =
@@ -167,7 +182,7 @@ final class ResourceManagerLink {
           case STOPPED -> FinalApplicationStatus.KILLED;
           default -> FinalApplicationStatus.FAILED;
         };
-    client.unregisterApplicationMaster(status, diagnostics, null);
+    client.unregisterApplicationMaster(status, diagnostics, reportUrl);
   }
 
   private void poll() {
@@ -265,7 +280,7 @@ final class ResourceManagerLink {
   }
 
   private void onPreemptionNotice(PreemptionContainer container) {
-    events.accept(new Event.PreemptionNoticed(container.getId().toString()));
+    events.accept(new Event.PreemptionNoticed(container.getId().toString(), preemptionNotice));
   }
 
   private String nodeOf(Container container) {

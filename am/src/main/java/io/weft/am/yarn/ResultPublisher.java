@@ -10,15 +10,19 @@ import io.weft.am.web.Page;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.OutputPublisher;
 import io.weft.checkpoint.StoredSummary;
+import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobFiles;
 import io.weft.core.jvm.Preloading;
 import io.weft.core.status.JobState;
+import io.weft.core.status.JobStatus;
 import io.weft.core.status.LastLogs;
 import io.weft.core.status.Summary;
+import io.weft.core.status.SummarySoFar;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -32,7 +36,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Writes an ended job's result and reports into its output folder: the model or other files if it
  * succeeded, and in any case its summary, events, report and last logs. {@link OutputPublisher}
- * makes that atomic. The master's main thread calls it, and every call blocks.
+ * makes that atomic. While the job runs it writes the same reports now and then, for a job that is
+ * killed. Any thread may call it, and every call blocks.
  */
 final class ResultPublisher {
   private static final Logger LOG = LoggerFactory.getLogger(ResultPublisher.class);
@@ -40,20 +45,25 @@ final class ResultPublisher {
   private final HeldFolders folders;
   private final OutputPublisher publisher;
   private final Supplier<Page> page = Suppliers.memoize(Page::new);
+  private boolean hasEnded;
+
+  /** Whether the last reports of the running job failed, perhaps halfway into place. */
+  private boolean wasInterrupted;
 
   /**
-   * Everything about an ended job that goes into its output folder.
+   * Everything about a job that goes into its output folder.
    *
    * @param logs the end of each task's log, by task
    */
-  record EndedJob(JobOutcome outcome, JobView view, Map<String, String> logs) {}
+  record JobReports(JobOutcome outcome, JobView view, Map<String, String> logs) {}
 
   /**
    * A job's end.
    *
    * @param reports the folder with its summary and report; null if those could not be written
+   * @param status null if an earlier master wrote them
    */
-  record Published(Summary summary, @Nullable Path reports) {}
+  record Published(Summary summary, @Nullable JobStatus status, @Nullable Path reports) {}
 
   ResultPublisher(HeldFolders folders) throws IOException {
     this.folders = folders;
@@ -76,22 +86,71 @@ final class ResultPublisher {
                 : "Succeeded. Validation: " + Json.write(Summary.numbersIn(summary.validation()));
     return Diagnostics.of(
         headline
-            + (end.reports() == null
-                ? ""
-                : "\nReport: " + new Path(end.reports(), JobFiles.REPORT)),
+            + (end.reports() == null ? "" : "\nReport: " + new Path(end.reports(), JobFiles.REPORT))
+            + lastValues(end.status()),
         folders.output().toString());
+  }
+
+  /** The report in this folder. */
+  JobView.Report reportIn(Path reports) {
+    Path file = new Path(reports, JobFiles.REPORT);
+    return new JobView.Report(file.toString(), WebHdfsLink.to(file, folders.conf()).orElse(null));
+  }
+
+  /**
+   * Writes the reports of a job that still runs, and returns their folder. Does nothing after its
+   * end.
+   */
+  synchronized Optional<Path> publishSoFar(JobReports job) throws IOException {
+    if (hasEnded) {
+      return Optional.empty();
+    }
+    Map<String, String> reports = new HashMap<>(reportsOf(job));
+    // Scripts take a summary for the sign that a job has ended.
+    reports.remove(JobFiles.SUMMARY);
+    reports.put(
+        JobFiles.SUMMARY_SO_FAR,
+        Json.pretty(new SummarySoFar(job.outcome().overview().time(), job.outcome().summary()))
+            + "\n");
+    folders.checkOutput();
+    if (wasInterrupted) {
+      publisher.finishInterrupted();
+    }
+    wasInterrupted = true;
+    Path folder = publisher.publishUnfinished(folders.owner().application(), reports);
+    wasInterrupted = false;
+    return Optional.of(folder);
+  }
+
+  private static String lastValues(@Nullable JobStatus status) {
+    if (status == null
+        || status.epochs() > 0
+        || (status.metrics().isEmpty() && status.warnings().isEmpty())) {
+      return "";
+    }
+    return "\nLast reported at step %s: %s. %s"
+        .formatted(
+            HumanReadable.number(status.step()),
+            HumanReadable.values(status.metrics()),
+            String.join(" ", status.warnings()))
+        .stripTrailing();
   }
 
   /** The job's end, if a master of this application died between committing it and telling YARN. */
   Optional<Published> publishedByEarlierAttempt() throws IOException {
     publisher.finishInterrupted();
     return StoredSummary.find(folders.conf(), folders.output(), folders.owner().application())
-        .map(found -> new Published(found.summary(), found.folder()));
+        .map(found -> new Published(found.summary(), null, found.folder()));
   }
 
   /** If a success cannot be published this throws, and the earlier result stands. */
-  Published publish(EndedJob ended) throws IOException {
+  synchronized Published publish(JobReports ended) throws IOException {
+    hasEnded = true;
+    if (wasInterrupted) {
+      publisher.finishInterrupted();
+    }
     JobOutcome outcome = ended.outcome();
+    JobStatus status = outcome.overview().status();
     Map<String, String> reports = reportsOf(ended);
     if (outcome.staged() instanceof StagedResult.Model model) {
       folders.checkOutput();
@@ -111,18 +170,18 @@ final class ResultPublisher {
       try {
         folders.checkOutput();
         Path folder = publisher.publishUnfinished(folders.owner().application(), reports);
-        return new Published(outcome.summary(), folder);
+        return new Published(outcome.summary(), status, folder);
       } catch (IOException e) {
         // The cause still reaches the user, through YARN.
         LOG.warn("The job's summary could not be written.", e);
-        return new Published(outcome.summary(), null);
+        return new Published(outcome.summary(), status, null);
       }
     }
     LOG.info("Published the result in {}.", folders.output());
-    return new Published(outcome.summary(), folders.output());
+    return new Published(outcome.summary(), status, folders.output());
   }
 
-  private Map<String, String> reportsOf(EndedJob ended) throws IOException {
+  private Map<String, String> reportsOf(JobReports ended) throws IOException {
     JobOutcome outcome = ended.outcome();
     return Map.of(
         JobFiles.EVENTS,

@@ -1,5 +1,5 @@
 // Elements and words. Text reaches the page only as text nodes and attributes, never as markup.
-// Page.java joins these files into one script, in which this comes first and page.js last.
+// Page.java joins these files into one script, in which this comes first and news.js last.
 
 const byId = (id) => document.getElementById(id);
 
@@ -9,16 +9,19 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-const button = (text, onclick) => element("button", { onclick }, text);
+/** `id` tells it from the page's other controls, so that it can get the focus back. */
+const button = (id, text, onclick) => element("button", { id, onclick }, text);
 
 /** Leaves what is unchanged alone, so that a selection in it outlives a refresh. */
 function fill(parent, children) {
+  const focused = parent.contains(document.activeElement) && document.activeElement.id;
   const old = [...parent.children];
   children.forEach((child, at) => {
     if (!old[at]) parent.append(child);
     else if (!old[at].isEqualNode(child)) old[at].replaceWith(child);
   });
   for (const child of old.slice(children.length)) child.remove();
+  if (focused) byId(focused)?.focus({ preventScroll: true });
 }
 
 function say(id, text) {
@@ -35,7 +38,11 @@ function define(id, pairs) {
 function showText(title, text) {
   byId("dialog-title").textContent = title;
   byId("dialog-text").textContent = text;
-  if (!byId("dialog").open) byId("dialog").showModal();
+  if (byId("dialog").open) return;
+  // The control that opened it may have been drawn again meanwhile.
+  const opener = document.activeElement.id;
+  byId("dialog").onclose = () => byId(opener)?.focus({ preventScroll: true });
+  byId("dialog").showModal();
 }
 
 const formatter = (options) => new Intl.NumberFormat("en", options).format;

@@ -43,7 +43,7 @@ function eventRow({ time, type, message }) {
       {},
       first,
       " ",
-      rest.length > 0 && button("more", () => showText(moment(time), message)),
+      rest.length > 0 && button(`more-${time}`, "more", () => showText(moment(time), message)),
     ),
   );
 }

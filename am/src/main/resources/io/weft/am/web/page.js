@@ -1,49 +1,40 @@
-// Draws the job: from the data in this file if it is a report, and otherwise from the master, polled.
+// Draws the job as news.js has it.
 
-const POLL_MILLIS = 2000;
-const MOST_EVENTS = 6000;
 const HEADLINES = ["logloss", "rmse", "auc", "accuracy", "inertia", "reconstructionError"];
-const saved = JSON.parse(byId("data").textContent);
-let job = saved?.job;
-let events = saved?.events ?? [];
-
-/** Relative to the page, also where the proxy was asked for it without the last slash. */
-function ask(route) {
-  const url = location.pathname.replace(/\/?$/, "/") + route;
-  // The proxy redirects once the job has ended.
-  return fetch(url, { redirect: "manual", signal: AbortSignal.timeout(30_000) });
-}
-
-const logs = {
-  has: (task) => (saved ? Object.hasOwn(saved.logs, task.name) : task.agentPid != null),
-  async show(name) {
-    const read = () =>
-      ask(`api/log?task=${encodeURIComponent(name)}`).then((reply) => reply.text());
-    showText(
-      `The end of the log of ${name}`,
-      saved ? saved.logs[name] : await read().catch(() => "The master does not answer."),
-    );
-    byId("dialog-text").scrollTop = byId("dialog-text").scrollHeight;
-  },
-};
+const ENDED = ["SUCCEEDED", "FAILED", "STOPPED", "KILLED"];
 
 function draw() {
   const { identity, overview, summary } = job;
   const { status, recoveries, checkpoints } = overview;
   const percent = `${Math.floor(100 * status.progress)}%`;
-  const measurable = status.epochs > 0 || status.progress > 0;
-  document.title = `${summary || !measurable ? status.state : percent} · ${identity.name}`;
+  const measurable = status.epochs > 0 || status.totalSteps != null || status.progress > 0;
+  const state = isStale ? "UNKNOWN" : (summary ?? status).state;
+  document.title = `${summary || isStale || !measurable ? state : percent} · ${identity.name}`;
   say("name", identity.name);
-  say("state", status.state);
-  byId("state").className = `pill ${status.state}`;
-  const doing = summary ? `ended ${moment(overview.time)}` : status.activity;
+  say("state", state);
+  byId("state").className = `pill ${state}`;
+  // The master of a job that was killed never saw it end.
+  const hasEnded = ENDED.includes(status.state);
+  const doing = hasEnded
+    ? `ended ${moment(overview.time)}`
+    : summary || isStale
+      ? `as of ${moment(overview.time)}`
+      : status.activity;
   const master = status.master.attempt > 1 ? [`master ${status.master.attempt}`] : [];
   say("byline", [doing, status.application, identity.user, ...master].join(" · "));
   byId("progress").hidden = !measurable;
   byId("progress").value = status.progress;
   define("figures", [...(measurable && !summary ? [["Progress", percent]] : []), ...figures(job)]);
-  say("cause", summary?.diagnostics ?? "");
-  say("waits", status.waitingFor.join("\n"));
+  drawCause(
+    summary
+      ? summary.diagnostics
+      : hasEnded && status.state !== "SUCCEEDED"
+        ? status.activity
+        : latestFailure(),
+  );
+  drawReportLink();
+  say("warnings", status.warnings.join("\n"));
+  say("waits", summary ? "" : status.waitingFor.join("\n"));
   const overdue = status.overdueCheckpoint;
   say(
     "overdue",
@@ -82,6 +73,28 @@ function draw() {
   define("settings", [...command, ...Object.entries(identity.settings), ...sha]);
 }
 
+/** The first line says what happened, and the rest is mostly a traceback. */
+function drawCause(text) {
+  const [headline, ...rest] = text.split("\n");
+  byId("cause").hidden = !text;
+  say("cause-headline", headline);
+  say("traceback", rest.join("\n"));
+}
+
+/** That of a task, for as long as the job has not come back from it. */
+function latestFailure() {
+  const failure = events.findLast((event) => event.type === "FAILURE");
+  return (job.overview.status.state === "RECOVERING" && failure?.message) || "";
+}
+
+function drawReportLink() {
+  const report = !saved && (job.summary || isStale) ? job.report : null;
+  byId("report").hidden = !report;
+  say("report-path", report ? `The job's report is ${report.path}.` : "");
+  byId("report-link").hidden = !report?.url;
+  if (report?.url) byId("report-link").href = report.url;
+}
+
 function drawTraining({ training, past }) {
   const section = (id, pairs) => {
     byId(`${id}-section`).hidden = !pairs.length;
@@ -104,31 +117,48 @@ function drawTraining({ training, past }) {
 }
 
 function figures({ overview, summary }) {
-  const { status, past, secondsLeft } = overview;
+  const { status, past, secondsLeft, reportedAt } = overview;
+  const isLive = !summary && !isStale;
   const last = (curve) => past.curves[curve]?.at(-1).value;
   const measures = summary?.validation
     ? numbersIn(summary.validation)
         .filter(([name]) => HEADLINES.includes(name))
         .map(([name, value]) => [MEASURES[name], value, measure])
     : [["Validation loss", last("validation"), measure]];
-  const running = status.tasks.filter((task) => task.state === "RUNNING").length;
+  const running = status.tasks.filter(
+    (task) => task.state === "RUNNING" && !overview.tasks[task.name].silentSeconds,
+  ).length;
   return [
-    ["Time left", secondsLeft, duration],
+    ["Time left", isLive ? secondsLeft : null, duration],
     [summary ? "Took" : "Elapsed", (overview.time - past.began) / 1e3, duration],
     ["Epoch", status.epoch || null, (epoch) => `${whole(epoch)} of ${whole(status.epochs)}`],
-    ["Step", (!status.epochs && status.step) || null, whole],
-    ["Rows a second", (summary ?? overview).rowsPerSecond || null, compact],
-    ["Training loss", last("loss"), measure],
+    [
+      "Step",
+      (!status.epochs && status.step) || null,
+      (step) => whole(step) + (status.totalSteps ? ` of ${whole(status.totalSteps)}` : ""),
+    ],
+    [
+      "Last report",
+      isLive && reportedAt ? (overview.time - reportedAt) / 1e3 : null,
+      (age) => `${duration(Math.max(0, Math.round(age)))} ago`,
+    ],
+    ["Rows a second", (summary ?? (isLive ? overview : {})).rowsPerSecond || null, compact],
+    [
+      "Training loss",
+      !status.epochs ? null : isLive && !ENDED.includes(status.state) ? last("loss") : status.loss,
+      measure,
+    ],
     ...measures,
     ["A constant's log loss", overview.training?.constant?.logloss, measure],
     ["A constant's RMSE", overview.training?.constant?.rmse, measure],
     ["Best epoch", overview.training?.bestEpoch, whole],
+    ...Object.entries(overview.notFinite).map(([name, value]) => [name, value, String]),
     ...Object.entries(status.metrics)
-      .slice(0, 6)
+      .slice(0, 12)
       .map(([name, value]) => [name, value, measure]),
     [
       "Tasks running",
-      summary ? null : running,
+      isLive ? running : null,
       (n) => `${whole(n)} of ${whole(status.tasks.length)}`,
     ],
     ["Faults", overview.recoveries.length, whole],
@@ -137,35 +167,6 @@ function figures({ overview, summary }) {
   ]
     .filter(([, value]) => value != null)
     .map(([name, value, spell]) => [name, spell(value)]);
-}
-
-async function poll() {
-  const json = (route) => ask(route).then((reply) => reply.json());
-  const answers = await Promise.all([
-    json("api/job"),
-    json(`api/events?after=${events.at(-1)?.time ?? 0}`),
-  ]).catch(() => null);
-  // A large job's answer is large, so it is asked for less often.
-  setTimeout(poll, POLL_MILLIS + 4 * (job?.overview.status.tasks.length ?? 0));
-  if (answers) {
-    job = answers[0];
-    events = events.concat(answers[1]);
-    const surplus = events
-      .filter((event) => ["OUTPUT", "CHECKPOINT"].includes(event.type))
-      .slice(0, -MOST_EVENTS / 2);
-    const dropped = new Set(surplus);
-    events = events.filter((event) => !dropped.has(event)).slice(-MOST_EVENTS);
-    say("silence", "");
-    draw();
-  } else {
-    const report = job
-      ? ` This is how it stood at ${clock(job.overview.time)}. An ended job leaves report.html in ${job.identity.settings["--output"]}.`
-      : "";
-    say(
-      "silence",
-      `The master does not answer: the job has ended, or its master is being replaced.${report}`,
-    );
-  }
 }
 
 byId("filter").oninput = byId("routine").onchange = () => job && draw();
@@ -177,5 +178,3 @@ byId("more-events").onclick = () => {
   eventsShown *= 4;
   draw();
 };
-if (saved) draw();
-else poll();

@@ -12,12 +12,13 @@ function drawTasks(job, events, logs) {
   const tasks = status.tasks.map((task) => {
     const spans = past.timelines[task.name] ?? [];
     const doing = spans.at(-1)?.doing ?? "WAITING";
-    const slow = doing === "RUNNING" && details[task.name].speed < 1;
+    const { speed, silentSeconds } = details[task.name];
+    const slow = doing === "RUNNING" && (speed < 1 || (silentSeconds > 0 && !job.summary));
     return {
       ...task,
       ...details[task.name],
       spans,
-      look: slow ? "SLOW" : doing,
+      look: task.state === "FAILED" ? "DOWN" : slow ? "SLOW" : doing,
       dumps: dumps.get(task.name),
     };
   });
@@ -57,8 +58,17 @@ function taskRow(task, job, hasGpus, logs) {
     {},
     cell(
       element("span", {}, task.name),
-      task.look === "SLOW" && pill("SLOW", `straggler, ${whole(100 * task.speed)}%`),
-      ![job.overview.status.state, "RUNNING"].includes(task.state) &&
+      task.ranks.length > 0 && element("span", { className: "quiet" }, ranksInWords(task.ranks)),
+      task.look === "SLOW" &&
+        pill(
+          "SLOW",
+          task.silentSeconds
+            ? `silent for ${duration(task.silentSeconds)}`
+            : `straggler, ${whole(100 * task.speed)}%`,
+        ),
+      // A task that only ended with its job, or waits with it, is not marked.
+      (task.state === "FAILED" ||
+        (!job.summary && ![job.overview.status.state, "RUNNING"].includes(task.state))) &&
         pill(task.state, task.state.toLowerCase()),
     ),
     cell(timeline(task.spans, job.overview)),
@@ -68,15 +78,19 @@ function taskRow(task, job, hasGpus, logs) {
     number(task.rowsPerSecond ? compact(task.rowsPerSecond) : "–"),
     number(whole(task.restarts)),
     cell(
-      logs.has(task) && button("log", () => logs.show(task.name)),
-      nodeLogs && element("a", { href: nodeLogs, rel: "noreferrer" }, "on node"),
+      logs.has(task) && button(`log-${task.name}`, "log", () => logs.show(task.name)),
+      nodeLogs &&
+        element("a", { id: `node-${task.name}`, href: nodeLogs, rel: "noreferrer" }, "on node"),
       dumps &&
-        button(count(dumps.length, "thread dump"), () =>
+        button(`dumps-${task.name}`, count(dumps.length, "thread dump"), () =>
           showText(`Threads of ${task.name}`, dumps.join("\n\n")),
         ),
     ),
   );
 }
+
+const ranksInWords = (ranks) =>
+  ranks.length > 1 ? `ranks ${ranks[0]} to ${ranks.at(-1)}` : `rank ${ranks[0]}`;
 
 function gpusInWords(devices) {
   if (!devices.length) return "–";

@@ -91,7 +91,9 @@ public class WebServerTest implements Routes.Source {
         .endsWith("<b>");
     String report =
         new Page().report(view().join(), eventsAfter(0).join(), Map.of(HOSTILE, HOSTILE));
-    assertThat(report.split("</script>", -1)).hasSize(3);
+    assertThat(report.split("</script>", -1))
+        .as("around the page's three script elements")
+        .hasSize(4);
     assertThat(report).doesNotContain("<!--");
   }
 
@@ -133,19 +135,23 @@ public class WebServerTest implements Routes.Source {
             1,
             1,
             7,
+            null,
             9,
             null,
             Map.of(HOSTILE, 0.5),
             null,
             null,
             List.of(),
-            new JobStatus.OverdueCheckpoint(41, HOSTILE));
+            new JobStatus.OverdueCheckpoint(41, HOSTILE),
+            List.of());
     Overview overview =
         new Overview(
             1,
             status,
             0,
             null,
+            null,
+            Map.of(),
             Map.of(),
             List.of(),
             List.of(),
@@ -156,7 +162,8 @@ public class WebServerTest implements Routes.Source {
             new JobIdentity(HOSTILE, "alice", Map.of(), List.of(HOSTILE)),
             overview,
             null,
-            Map.of()));
+            Map.of(),
+            null));
   }
 
   @Override

@@ -26,7 +26,8 @@ public class MasterStorageTest {
   @Test
   public void aProgramsCheckpointOfTodayHasItsStepAndNoPosition() {
     Path path = new Path("checkpoint-0000000002");
-    Checkpoint checkpoint = new Checkpoint(path, 2, 9, 0, null, Map.of(), "{}", List.of());
+    Checkpoint checkpoint =
+        new Checkpoint(path, 2, 9, 0, null, List.of(), Map.of(), "{}", List.of());
 
     assertThat(MasterStorage.refTo(checkpoint))
         .isEqualTo(new CheckpointRef(path.toString(), 9, null));

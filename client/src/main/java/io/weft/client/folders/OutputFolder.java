@@ -11,9 +11,12 @@ import io.weft.core.job.JobFiles;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.LastLogs;
+import io.weft.core.status.Summary;
+import io.weft.core.status.SummarySoFar;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,12 +28,67 @@ import org.apache.hadoop.fs.Path;
  * What one application has left in an output folder. Files of any other application are ignored.
  *
  * @param stored its summary and the folder of its other reports, as they were when this was opened
+ * @param reports the folder with its reports, also those of a job that runs or was killed
+ * @param soFar what its master last wrote, if the job has no summary
  */
 public record OutputFolder(
-    Configuration conf, Path path, String application, Optional<StoredSummary> stored) {
+    Configuration conf,
+    Path path,
+    String application,
+    Optional<StoredSummary> stored,
+    Path reports,
+    Optional<SummarySoFar> soFar) {
   public static OutputFolder open(Configuration conf, Path path, String application)
       throws IOException {
-    return new OutputFolder(conf, path, application, StoredSummary.find(conf, path, application));
+    Optional<StoredSummary> stored = StoredSummary.find(conf, path, application);
+    for (Path folder :
+        stored.isPresent() ? List.<Path>of() : List.of(path, new Path(path, JobFiles.UNFINISHED))) {
+      Optional<SummarySoFar> soFar =
+          parse(read(conf, new Path(folder, JobFiles.SUMMARY_SO_FAR)), SummarySoFar.class)
+              .filter(found -> application.equals(found.summary().application()));
+      if (soFar.isPresent()) {
+        return new OutputFolder(conf, path, application, stored, folder, soFar);
+      }
+    }
+    return new OutputFolder(
+        conf,
+        path,
+        application,
+        stored,
+        stored.map(StoredSummary::folder).orElse(path),
+        Optional.empty());
+  }
+
+  /** The summary of a job whose master wrote none. {@code end} has what YARN knows. */
+  public Summary summaryFrom(Summary end) {
+    return soFar.map(last -> last.endedAs(end)).orElse(end);
+  }
+
+  /** The texts, by name, of the reports that such a job is to leave. */
+  Map<String, String> reportsFrom(Summary end) throws IOException {
+    Summary summary = summaryFrom(end);
+    Map<String, String> texts =
+        new HashMap<>(Map.of(JobFiles.SUMMARY, Json.pretty(summary) + "\n"));
+    Optional<JobStatus> last = soFar.isPresent() ? lastStatus() : Optional.empty();
+    if (last.isPresent()) {
+      texts.put(
+          JobFiles.LAST_STATUS,
+          Json.pretty(last.get().withoutMaster(summary.state(), summary.diagnostics())) + "\n");
+      texts.put(JobFiles.REPORT, SummarySoFar.reportWithEnd(read(JobFiles.REPORT), summary));
+      texts.put(JobFiles.LAST_LOGS, read(JobFiles.LAST_LOGS));
+      texts.put(
+          JobFiles.EVENTS,
+          read(JobFiles.EVENTS)
+              + Json.write(
+                  new JobEvent(
+                      System.currentTimeMillis(),
+                      JobEvent.Type.END,
+                      null,
+                      last.get().step(),
+                      end.diagnostics()))
+              + "\n");
+    }
+    return texts;
   }
 
   public Optional<JobStatus> lastStatus() throws IOException {
@@ -61,8 +119,10 @@ public record OutputFolder(
   public String describeResult() {
     String report = "Report: " + new Path(path, JobFiles.REPORT);
     try {
-      Set<String> names = OutputRecord.read(conf, path).names();
-      if (names.contains(JobFiles.EVALUATION)) {
+      OutputRecord record = OutputRecord.read(conf, path);
+      Set<String> names = record.names();
+      // A program that left nothing has an empty folder in place of a model.
+      if (names.contains(JobFiles.EVALUATION) || record.files().containsKey(JobFiles.MODEL + "/")) {
         return report;
       }
       return (names.contains(JobFiles.PREDICTIONS)
@@ -82,7 +142,10 @@ public record OutputFolder(
 
   /** The text of one of the job's report files, or the empty string if it is missing. */
   private String read(String name) throws IOException {
-    Path file = new Path(stored.map(StoredSummary::folder).orElse(path), name);
+    return read(conf, new Path(reports, name));
+  }
+
+  private static String read(Configuration conf, Path file) throws IOException {
     try (InputStream in = file.getFileSystem(conf).open(file)) {
       return new String(in.readAllBytes(), UTF_8);
     } catch (FileNotFoundException e) {

@@ -3,13 +3,9 @@ package io.weft.client.folders;
 import io.weft.checkpoint.FencedFolder;
 import io.weft.checkpoint.FolderOwner;
 import io.weft.checkpoint.OutputPublisher;
-import io.weft.checkpoint.StoredSummary;
 import io.weft.client.cli.Terminal;
-import io.weft.core.Json;
-import io.weft.core.job.JobFiles;
 import io.weft.core.status.Summary;
 import java.io.IOException;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
@@ -37,7 +33,7 @@ public final class OutputRepair {
 
   /**
    * Installs results that an ended job's master had committed. If the master committed no summary,
-   * writes {@code summary} in its place.
+   * writes one from {@code summary} and from the reports that it left while it ran.
    */
   public static void finishEnded(OutputFolder output, Summary summary, Terminal terminal)
       throws IOException {
@@ -65,9 +61,9 @@ public final class OutputRepair {
       try (FencedFolder fenced = FencedFolder.takeOver(conf, folders.fenced(), attempt)) {
         OutputPublisher publisher = new OutputPublisher(conf, folders.output(), fenced);
         publisher.finishInterrupted();
-        if (summary != null && StoredSummary.find(conf, folders.output(), application).isEmpty()) {
-          publisher.publishUnfinished(
-              application, Map.of(JobFiles.SUMMARY, Json.pretty(summary) + "\n"));
+        OutputFolder left = OutputFolder.open(conf, folders.output(), application);
+        if (summary != null && left.stored().isEmpty()) {
+          publisher.publishUnfinished(application, left.reportsFrom(summary));
         }
       }
     }

@@ -57,7 +57,7 @@ public record FinalReport(
         found =
             read(OutputFolder.open(output.conf(), output.path(), output.application()), fallback);
       }
-      job.staging().remove();
+      job.staging().removeAfter(report);
     } catch (IOException e) {
       terminal.warn("could not tidy up after the job. " + ErrorMessages.of(e));
     }
@@ -98,7 +98,8 @@ public record FinalReport(
   }
 
   private static FinalReport read(OutputFolder folder, Summary fallback) throws IOException {
-    Summary summary = folder.stored().map(StoredSummary::summary).orElse(fallback);
+    Summary summary =
+        folder.stored().map(StoredSummary::summary).orElseGet(() -> folder.summaryFrom(fallback));
     if (folder.stored().isEmpty() && fallback.state() == JobState.SUCCEEDED) {
       if (folder.mark().isEmpty()) {
         // The results have since been replaced or removed, which does not undo the success.
@@ -110,6 +111,10 @@ public record FinalReport(
       summary = Summary.bare(fallback.application(), JobState.FAILED, why);
     }
     Optional<JobStatus> lastStatus = folder.lastStatus();
+    if (folder.soFar().isPresent() && lastStatus.isPresent()) {
+      lastStatus =
+          Optional.of(lastStatus.get().withoutMaster(summary.state(), summary.diagnostics()));
+    }
     List<JobEvent> events = lastStatus.isPresent() ? folder.events() : List.of();
     return new FinalReport(summary, events, lastStatus, Optional.of(folder));
   }

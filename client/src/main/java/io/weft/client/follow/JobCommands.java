@@ -5,6 +5,7 @@ import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
 import io.weft.client.cli.Arguments;
 import io.weft.client.cli.CommandException;
+import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.Terminal;
 import io.weft.client.folders.OutputFolder;
@@ -18,6 +19,7 @@ import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.status.SummarySoFar;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -79,7 +81,24 @@ public record JobCommands(SubmittedJob job, Terminal terminal) {
       boolean replacing = attempt != null && attempt.getAttemptId() > 1;
       state = replacing ? JobState.RECOVERING : JobState.WAITING;
     }
-    return JobStatus.bare(job.id().toString(), state, "", job.describeWithoutMaster(report));
+    String doing = job.describeWithoutMaster(report);
+    try {
+      Optional<OutputFolder> output =
+          state == JobState.WAITING ? Optional.empty() : job.openOutput(report);
+      Optional<SummarySoFar> soFar = output.flatMap(OutputFolder::soFar);
+      Optional<JobStatus> last =
+          soFar.isPresent() ? output.orElseThrow().lastStatus() : Optional.empty();
+      if (last.isPresent()) {
+        Duration age =
+            Duration.ofMillis(Math.max(0, System.currentTimeMillis() - soFar.orElseThrow().time()));
+        return last.get()
+            .withoutMaster(
+                state, "%s. These figures are %s old".formatted(doing, HumanReadable.time(age)));
+      }
+    } catch (IOException e) {
+      terminal.warn("the job's output folder cannot be read. " + ErrorMessages.of(e));
+    }
+    return JobStatus.bare(job.id().toString(), state, "", doing);
   }
 
   private ExitCode await() {

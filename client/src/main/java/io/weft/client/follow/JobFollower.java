@@ -55,6 +55,10 @@ public final class JobFollower {
   private @Nullable Duration startTimeout;
   private BooleanSupplier hungUp = () -> false;
   private long lastEvent;
+
+  /** As a master last gave it. YARN's own figure starts at 0 for each new master. */
+  private double progress;
+
   private String lastReason = "";
 
   public JobFollower(SubmittedJob job, Terminal terminal) {
@@ -172,9 +176,11 @@ public final class JobFollower {
     Optional<Message.StatusReply> reply = job.askStatus(report, lastEvent);
     if (reply.isPresent()) {
       show(reply.get().events());
-      terminal.progress(reply.get().status().progress(), StatusText.line(reply.get().status()));
+      progress = reply.get().status().progress();
+      terminal.progress(progress, StatusText.line(reply.get().status()));
     } else {
-      terminal.progress(report.getProgress(), job.describeWithoutMaster(report));
+      terminal.progress(
+          Math.max(progress, report.getProgress()), job.describeWithoutMaster(report));
     }
     return reply.isPresent();
   }
@@ -185,7 +191,8 @@ public final class JobFollower {
       lastReason = reason;
       terminal.say(reason);
     }
-    terminal.progress(report.getProgress(), "Waiting for YARN to start the master");
+    terminal.progress(
+        Math.max(progress, report.getProgress()), "Waiting for YARN to start the master");
   }
 
   private void show(List<JobEvent> events) {

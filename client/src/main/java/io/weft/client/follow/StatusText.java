@@ -1,6 +1,7 @@
 package io.weft.client.follow;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Joiner;
 import com.google.common.base.Strings;
 import io.weft.core.HumanReadable;
 import io.weft.core.status.GpuStatus;
@@ -24,13 +25,16 @@ public final class StatusText {
       parts.add(HumanReadable.count(status.rows(), "row"));
     }
     if (status.epochs() == 0 && status.step() > 0) {
-      parts.add(step(status.step()));
+      parts.add(stepOf(status));
     }
     if (status.loss() != null) {
       parts.add(String.format(Locale.ROOT, "loss %.4f", status.loss()));
     }
     if (status.overdueCheckpoint() != null) {
       parts.add("checkpoint overdue");
+    }
+    if (!status.warnings().isEmpty()) {
+      parts.add(HumanReadable.count(status.warnings().size(), "warning"));
     }
     return String.join(", ", parts);
   }
@@ -46,9 +50,11 @@ public final class StatusText {
     List<List<String>> facts = new ArrayList<>();
     facts.add(List.of("Application", status.application()));
     facts.add(List.of("State", status.state().toString()));
+    List<String> cause = status.activity().lines().toList();
     if (!status.activity().isBlank()) {
-      facts.add(List.of("Activity", status.state().hasEnded() ? status.activity() : line(status)));
+      facts.add(List.of("Activity", status.state().hasEnded() ? cause.get(0) : line(status)));
     }
+    status.warnings().forEach(warning -> facts.add(List.of("Warning", warning)));
     status.waitingFor().stream()
         .flatMap(String::lines)
         .forEach(why -> facts.add(List.of(why.startsWith(" ") ? "" : "Waiting", why)));
@@ -56,6 +62,15 @@ public final class StatusText {
       int percent = (int) (100 * status.progress());
       String epoch = "epoch " + status.epoch() + " of " + status.epochs();
       facts.add(List.of("Progress", percent + "%, " + epoch + ", " + step(status.step())));
+    } else if (status.step() > 0 || status.totalSteps() != null) {
+      facts.add(
+          List.of(
+              "Progress",
+              (status.totalSteps() == null ? "" : (int) (100 * status.progress()) + "%, ")
+                  + stepOf(status)));
+    }
+    if (!status.metrics().isEmpty()) {
+      facts.add(List.of("Reported", HumanReadable.values(status.metrics())));
     }
     JobStatus.CheckpointStatus checkpoint = status.checkpoint();
     if (checkpoint != null) {
@@ -74,7 +89,14 @@ public final class StatusText {
       facts.add(List.of("Master", text));
     }
     facts.add(List.of("Tracking URL", status.trackingUrl()));
-    return table(facts) + (status.tasks().isEmpty() ? "" : "\n\n" + tasks(status.tasks()));
+    return table(facts)
+        + (cause.size() > 1 ? "\n\n" + String.join("\n", cause.subList(1, cause.size())) : "")
+        + (status.tasks().isEmpty() ? "" : "\n\n" + tasks(status.tasks()));
+  }
+
+  private static String stepOf(JobStatus program) {
+    return step(program.step())
+        + (program.totalSteps() == null ? "" : " of " + HumanReadable.number(program.totalSteps()));
   }
 
   private static String step(long step) {
@@ -100,7 +122,17 @@ public final class StatusText {
 
   private static String tasks(List<JobStatus.TaskStatus> tasks) {
     List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("TASK", "STATE", "HOST", "PID", "RESTARTS", "LANES", "ROWS", "GPUS"));
+    boolean hasRanks = tasks.stream().anyMatch(task -> !task.ranks().isEmpty());
+    rows.add(
+        List.of(
+            "TASK",
+            "STATE",
+            "HOST",
+            "PID",
+            "RESTARTS",
+            hasRanks ? "RANKS" : "LANES",
+            "ROWS",
+            "GPUS"));
     for (JobStatus.TaskStatus task : tasks) {
       List<String> gpus = task.devices().stream().map(StatusText::device).toList();
       rows.add(
@@ -110,7 +142,9 @@ public final class StatusText {
               Objects.toString(task.host(), "-"),
               Objects.toString(task.pid(), "-"),
               HumanReadable.number(task.restarts()),
-              HumanReadable.number(task.lanes().size()),
+              hasRanks
+                  ? Joiner.on(',').join(task.ranks())
+                  : HumanReadable.number(task.lanes().size()),
               HumanReadable.number(task.rows()),
               gpus.isEmpty() ? "-" : String.join(", ", gpus)));
     }

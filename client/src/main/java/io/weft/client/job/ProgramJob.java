@@ -17,6 +17,7 @@ import io.weft.core.job.JobType;
 import io.weft.core.settings.BadSettingException;
 import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.InputFormat;
+import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
 import io.weft.data.file.BadInputException;
 import io.weft.data.plan.RankShares;
@@ -48,7 +49,7 @@ final class ProgramJob extends CheckedJob {
     }
     checkOptions();
     checkCommand();
-    settings().find(Options.CHECKPOINT_FILE).ifPresent(this::checkCheckpointFile);
+    checkWrittenNames();
     listInput();
     // The shipped files are not part of the fingerprint, so that a job can resume with a corrected
     // script.
@@ -145,16 +146,37 @@ final class ProgramJob extends CheckedJob {
     }
   }
 
-  private void checkCheckpointFile(String name) {
-    LocalizedFile.checkAlias(Options.CHECKPOINT_FILE.flag(), name);
-    if (shipped().covers(name)) {
-      throw CommandException.refused(
-          "--checkpoint-file %s is among the shipped files, which cannot be written. Use another name."
-              .formatted(name));
+  /**
+   * Checks the files and folders that the program writes, and takes a closing slash off a folder.
+   */
+  private void checkWrittenNames() {
+    for (Option<String> option : List.of(Options.CHECKPOINT_FOLDER, Options.TENSORBOARD)) {
+      settings()
+          .find(option)
+          .ifPresent(name -> set(option, name.replaceAll("^(\\./)+|(?<=.)/+$", "")));
     }
-    if (get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL) {
+    if (settings().has(Options.CHECKPOINT_FILE) && settings().has(Options.CHECKPOINT_FOLDER)) {
       throw new BadSettingException(
-          "--checkpoint-file is rank 0's. Leave --checkpoint-writers all out.");
+          "There is both a --checkpoint-file and a --checkpoint-folder. Keep one.");
+    }
+    for (Option<String> option :
+        List.of(Options.CHECKPOINT_FILE, Options.CHECKPOINT_FOLDER, Options.TENSORBOARD)) {
+      String name = settings().find(option).orElse(null);
+      if (name == null) {
+        continue;
+      }
+      LocalizedFile.checkAlias(option.flag(), name);
+      if (shipped().isInTheWayOf(name)) {
+        throw CommandException.refused(
+            "%s %s is among the shipped files, which cannot be written. Use another name."
+                .formatted(option.flag(), name));
+      }
+      if (!option.equals(Options.TENSORBOARD)
+          && get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL) {
+        throw new BadSettingException(
+            "--checkpoint-writers all is for WEFT_CHECKPOINT_DIR. Leave it out beside %s."
+                .formatted(option.flag()));
+      }
     }
   }
 }

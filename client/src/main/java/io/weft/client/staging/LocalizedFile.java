@@ -4,6 +4,8 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import io.weft.client.cli.CommandException;
 import io.weft.core.job.JobFiles;
+import io.weft.core.job.ShippedFile;
+import io.weft.core.settings.Options;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.zip.UnixStat;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
@@ -34,12 +35,6 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
 
   private static final int FILE_TYPE_BITS = 0170000;
 
-  /**
-   * The names that are safe in the NodeManager's launch script. That quotes a file's name but not
-   * its folder's, so a folder may have fewer characters.
-   */
-  private static final Pattern SAFE_NAME = Pattern.compile("([\\w.+=@,-]+/)*[\\w.+=@,~() -]+");
-
   private static final Set<String> RESERVED =
       Set.of(
           JobFiles.FOLDER,
@@ -54,6 +49,13 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
     return ARCHIVE_ENDINGS.stream().filter(Ascii.toLowerCase(file.getName())::endsWith).findFirst();
   }
 
+  /** Java 17 names local files in the locale's character set, which under cron is often ASCII. */
+  static CommandException undecodable(String flag, String name) {
+    return CommandException.refused(
+        "%s: the name %s cannot be read in this locale. Run the command with LC_ALL=C.UTF-8, or rename the file if its name is not UTF-8."
+            .formatted(flag, name));
+  }
+
   /** Whether it is on this machine only, and so must be staged. */
   public boolean isLocal() {
     return "file".equals(source.getPath().toUri().getScheme());
@@ -64,12 +66,22 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
     return (path + "/").startsWith(name + "/");
   }
 
+  public ShippedFile.Packing packing() {
+    return archive
+        ? ShippedFile.Packing.ARCHIVE
+        : source.isDirectory() ? ShippedFile.Packing.FOLDER : ShippedFile.Packing.FILE;
+  }
+
   public File localFile() {
     return new File(source.getPath().toUri().getPath());
   }
 
   public void copyTo(Configuration conf, OutputStream out) throws IOException {
     Path path = source.getPath();
+    if (source.isDirectory()) {
+      PackedFolder.list(conf, path).writeTo(out);
+      return;
+    }
     try (InputStream in =
         isLocal()
             ? Files.newInputStream(localFile().toPath())
@@ -102,16 +114,13 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
    */
   void check(List<LocalizedFile> others) {
     Path path = source.getPath();
-    if (source.isDirectory()) {
-      throw refusal("is a folder. Name its files, or pack it and use --archives");
+    if (source.isDirectory() && !flag.equals(Options.FILES.flag())) {
+      throw refusal("is a folder. Name its files, or ship it with --files");
     }
     if (isLocal() && !localFile().canRead()) {
       throw refusal("cannot be read. Check its permissions");
     }
-    checkSafe(name);
-    if (!isLocal()) {
-      checkSafe(path.getName());
-    }
+
     for (LocalizedFile other : others) {
       if (other.covers(name) || covers(other.name())) {
         throw refusal(
@@ -127,14 +136,6 @@ public record LocalizedFile(String flag, String name, FileStatus source, boolean
       if (ending.get().equals(".zip") && isLocal()) {
         checkNoLinks();
       }
-    }
-  }
-
-  private void checkSafe(String candidate) {
-    if (!SAFE_NAME.matcher(candidate).matches()) {
-      throw refusal(
-          "would have the name \"%s\", which is not safe in YARN's launch script. Use letters, digits and . _ - +"
-              .formatted(candidate));
     }
   }
 

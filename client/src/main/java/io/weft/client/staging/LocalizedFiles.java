@@ -2,6 +2,7 @@ package io.weft.client.staging;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Funnels;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -15,6 +16,7 @@ import io.weft.core.settings.Options;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -92,10 +94,23 @@ public final class LocalizedFiles {
   }
 
   /**
-   * Whether a relative path in the working folder is a shipped file, or inside a shipped archive.
+   * Whether a relative path in the working folder is a shipped file, or inside a shipped archive or
+   * folder.
    */
   public boolean covers(String path) {
     return files.stream().anyMatch(file -> file.covers(path));
+  }
+
+  /**
+   * Whether a program that writes at this relative path would write over what is shipped. A shipped
+   * folder may be written in, since each container has a copy of its own.
+   */
+  public boolean isInTheWayOf(String path) {
+    return files.stream()
+        .anyMatch(
+            file ->
+                (file.name() + "/").startsWith(path + "/")
+                    || (file.covers(path) && file.source().isFile()));
   }
 
   /** Whether {@code --java-home} lies in this archive, so that the master needs it too. */
@@ -114,7 +129,12 @@ public final class LocalizedFiles {
             .newHasher()
             .putString(Json.write(config.settings().pairs(Options.ENV)), UTF_8);
     for (LocalizedFile file : files) {
-      all.putString(file.name(), UTF_8).putLong(file.source().getLen());
+      all.putString(file.name(), UTF_8);
+      if (file.source().isDirectory()) {
+        file.copyTo(config.conf(), Funnels.asOutputStream(all));
+        continue;
+      }
+      all.putLong(file.source().getLen());
       if (!file.isLocal()) {
         all.putLong(file.source().getModificationTime());
       } else if (file.source().getLen() < FileCache.SMALLEST_BYTES) {
@@ -190,6 +210,12 @@ public final class LocalizedFiles {
 
   private FileStatus find(String flag, String text) throws IOException {
     boolean hasScheme = SCHEME.matcher(text).matches();
+    if (!hasScheme
+        && !Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"))
+            .newEncoder()
+            .canEncode(text)) {
+      throw LocalizedFile.undecodable(flag, text);
+    }
     Path path = hasScheme ? config.qualify(flag, text) : new Path(new File(text).toURI());
     try {
       return path.getFileSystem(config.conf()).getFileStatus(path);

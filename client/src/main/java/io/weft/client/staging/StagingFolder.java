@@ -1,8 +1,13 @@
 package io.weft.client.staging;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Strings;
 import io.weft.checkpoint.Folders;
 import io.weft.client.cli.ClientConfig;
 import io.weft.client.yarn.YarnConnection;
+import io.weft.core.Json;
+import io.weft.core.job.Diagnostics;
 import io.weft.core.job.JobFiles;
 import io.weft.core.job.JsonFile;
 import io.weft.core.net.JobSecret;
@@ -22,6 +27,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
 
 /**
  * The private folder in which one application's files wait while it runs. Containers are localized
@@ -33,6 +39,9 @@ public record StagingFolder(FileSystem fs, Path folder) {
    * ask a DataNode that has vanished, and wait a minute for it.
    */
   private static final short REPLICAS = 10;
+
+  /** Ends the name of the file that stands in for a folder which has been removed. */
+  private static final String NOTE = ".weft-output";
 
   private static final Duration UNKNOWN_FOLDER_AGE = Duration.ofDays(1);
 
@@ -87,7 +96,11 @@ public record StagingFolder(FileSystem fs, Path folder) {
    * releases.
    */
   public Optional<String> readOutput() throws IOException {
-    return JsonFile.read(fs.getConf(), new Path(folder, JobFiles.SPEC), SpecValues.class)
+    Optional<SpecValues> staged =
+        JsonFile.read(fs.getConf(), new Path(folder, JobFiles.SPEC), SpecValues.class);
+    return (staged.isPresent()
+            ? staged
+            : JsonFile.read(fs.getConf(), folder.suffix(NOTE), SpecValues.class))
         .map(spec -> spec.values().get(Options.OUTPUT.key()));
   }
 
@@ -98,25 +111,50 @@ public record StagingFolder(FileSystem fs, Path folder) {
   }
 
   /**
+   * Removes the folder of a job that has ended. If YARN itself ended it after a master had run, its
+   * diagnostics do not name the folder with that master's reports. A note then does, for as long as
+   * YARN knows the job.
+   */
+  public void removeAfter(ApplicationReport ended) throws IOException {
+    if (Diagnostics.outputIn(Strings.nullToEmpty(ended.getDiagnostics())).isEmpty()
+        && fs.exists(new Path(folder, JobFiles.SNAPSHOT))) {
+      Optional<String> output = readOutput();
+      if (output.isPresent()) {
+        byte[] note =
+            Json.write(new SpecValues(Map.of(Options.OUTPUT.key(), output.get()))).getBytes(UTF_8);
+        Folders.replaceFile(
+            fs.getConf(), folder.getParent(), folder.getName() + NOTE, out -> out.write(note));
+      }
+    }
+    remove();
+  }
+
+  /**
    * Removes what this user's jobs left beside this folder when they were killed from outside. A
    * young folder that YARN does not know may be that of a job being submitted right now.
    */
   public void removeEndedNeighbours(YarnConnection yarn, Instant now) throws IOException {
     String user = owner();
     for (FileStatus entry : fs.listStatus(folder.getParent(), path -> !path.equals(folder))) {
-      Optional<ApplicationId> id = YarnConnection.idIn(entry.getPath().getName());
-      if (id.isPresent()
-          && entry.isDirectory()
-          && entry.getOwner().equals(user)
-          // Spark names its staging folders the same way. Weft's are known by the secret, which is
-          // written first.
-          && fs.exists(new Path(entry.getPath(), JobFiles.SECRET))) {
-        Instant changed = Instant.ofEpochMilli(entry.getModificationTime());
-        if (yarn.report(id.get())
-            .map(YarnConnection::hasEnded)
-            .orElse(changed.plus(UNKNOWN_FOLDER_AGE).isBefore(now))) {
-          fs.delete(entry.getPath(), true);
-        }
+      String name = entry.getPath().getName();
+      Optional<ApplicationId> id = YarnConnection.idIn(name.replace(NOTE, ""));
+      boolean isNote = name.endsWith(NOTE);
+      // Spark names its staging folders the same way. Weft's are known by the secret, which is
+      // written first.
+      if (id.isEmpty()
+          || !entry.getOwner().equals(user)
+          || !(isNote
+              || (entry.isDirectory() && fs.exists(new Path(entry.getPath(), JobFiles.SECRET))))) {
+        continue;
+      }
+      Optional<ApplicationReport> report = yarn.report(id.get());
+      if (report.isEmpty()
+          && Instant.ofEpochMilli(entry.getModificationTime())
+              .plus(UNKNOWN_FOLDER_AGE)
+              .isBefore(now)) {
+        fs.delete(entry.getPath(), true);
+      } else if (!isNote && report.filter(YarnConnection::hasEnded).isPresent()) {
+        new StagingFolder(fs, entry.getPath()).removeAfter(report.get());
       }
     }
   }

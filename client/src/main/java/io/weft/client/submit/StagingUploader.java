@@ -82,8 +82,7 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
     if (job.settings().get(Options.WORKER_GPUS) > 0) {
       try (InputStream in = JCudaLibrary.open()) {
         FileStatus file = staging.write(JCudaLibrary.fileName(), in::transferTo);
-        taskFiles.add(
-            ShippedFile.of(JCUDA_FOLDER + "/" + JCudaLibrary.fileName(), file, false, false));
+        taskFiles.add(ShippedFile.of(JCUDA_FOLDER + "/" + JCudaLibrary.fileName(), file, false));
       }
       libraryPath.add(JCUDA_FOLDER);
     }
@@ -122,7 +121,7 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
           && Folders.hasAtomicRename(job.config().conf(), cache.folder())
           && cache.isSafeFor(staging.owner())) {
         FileStatus cached = cache.put(jar.runtime(), jar.runtimeSha256(), ".jar");
-        return ShippedFile.of(JobFiles.localized(JobFiles.JAR), cached, false, true);
+        return ShippedFile.of(JobFiles.localized(JobFiles.JAR), cached, true);
       }
     } catch (IOException unwritable) {
       // If the file system itself is down, staging fails too, and says so.
@@ -147,7 +146,7 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
   }
 
   private ShippedFile stage(String name, Content content) throws IOException {
-    return ShippedFile.of(JobFiles.localized(name), staging.write(name, content), false, false);
+    return ShippedFile.of(JobFiles.localized(name), staging.write(name, content), false);
   }
 
   /**
@@ -155,13 +154,19 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
    * local one goes to the cache, and any other is copied to the staging folder.
    */
   private ShippedFile ship(LocalizedFile file, int number) throws IOException {
-    if (!file.isLocal() && canNodesFetch(file)) {
-      return ShippedFile.of(file.name(), file.source(), file.archive(), true);
+    boolean isFile = file.source().isFile();
+    // A NodeManager names its copy after the source.
+    if (isFile
+        && !file.isLocal()
+        && ShippedFile.isSafeForYarn(file.source().getPath().getName())
+        && canNodesFetch(file)) {
+      return ShippedFile.of(file.name(), file.source(), file.packing(), true);
     }
     // The copy's name keeps only the ending, by which YARN picks how to unpack an archive.
     String ending = LocalizedFile.archiveEnding(file.source().getPath()).orElse("");
     boolean cached =
-        file.isLocal()
+        isFile
+            && file.isLocal()
             && file.source().getLen() >= FileCache.SMALLEST_BYTES
             && FileCache.of(job.config()).isSafeFor(staging.owner());
     FileStatus copy =
@@ -173,7 +178,7 @@ public record StagingUploader(CheckedJob job, StagingFolder staging) {
                     ending)
             : staging.write(
                 "shipped-" + number + ending, out -> file.copyTo(job.config().conf(), out));
-    return ShippedFile.of(file.name(), copy, file.archive(), cached);
+    return ShippedFile.of(file.name(), copy, file.packing(), cached);
   }
 
   /**

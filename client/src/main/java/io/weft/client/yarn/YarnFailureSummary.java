@@ -27,7 +27,6 @@ public final class YarnFailureSummary {
 
   private static final Pattern EXIT_CODE = Pattern.compile("exited with +exitCode: (-?\\d+)");
   private static final Pattern YARNS_REASON = Pattern.compile("Diagnostics: (?:\\[[^]]*])?(.+)");
-  private static final int SIGNALLED = 128;
 
   private YarnFailureSummary() {}
 
@@ -80,8 +79,8 @@ public final class YarnFailureSummary {
     int code = Integer.parseInt(exit.group(1));
     Matcher reason = YARNS_REASON.matcher(diagnostics);
     String how =
-        code > SIGNALLED
-            ? "was killed by signal " + (code - SIGNALLED) + "."
+        code > ExitCodes.SIGNALLED
+            ? "was killed by signal " + (code - ExitCodes.SIGNALLED) + "."
             : code < 0 && reason.find()
                 ? "was ended by YARN: " + reason.group(1)
                 : "exited with code " + code + ".";

@@ -3,6 +3,7 @@ package io.weft.client.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.client.ClientFixture;
+import io.weft.core.job.ShippedFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,15 +59,20 @@ public class CheckedJobTest {
   public void refusesFilesThatCannotBeShipped() throws IOException {
     String file = client.write("a/x", "1");
     refused("does not exist", "--files", client.path("absent"));
-    refused("is a folder", "--files", client.path("a"));
+    refused("is a folder", "--archives", client.path("a"));
     refused("both take the name x", "--files", file + "," + client.write("b/x", "2"));
     refused("both take the name x", "--files", file + "," + file + "#x/y");
     refused("no kind that YARN unpacks", "--archives", file);
-    for (String alias :
-        List.of("$HOME", "`a`", "a\"b", "../x", "/x", "tmp", "__weft__/x", "a b/c", "")) {
+    for (String alias : List.of("../x", "/x", "tmp", "__weft__/x", "")) {
       refused("--files", "--files", file + "#" + alias);
     }
     assertThat(client.check("--files", file + "#conf/my file.txt")).isZero();
+    for (String alias : List.of("$HOME", "`a`", "a\"b", "a b/c", "größe")) {
+      assertThat(client.check("--files", file + "#" + alias)).isZero();
+      assertThat(new ShippedFile(alias, "", ShippedFile.Packing.FILE, false, 0, 0).localizedName())
+          .as("what YARN's launch script gets")
+          .matches("__weft__/shipped/\\p{XDigit}+");
+    }
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.weft.client.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.client.ClientFixture;
+import java.io.IOException;
 import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
@@ -23,6 +24,32 @@ public class ProgramJobTest {
     refused(
         "1 file for 2 ranks", "--input", client.path("data"), "--format", "files", "--", "true");
     refused("not a name inside", "--checkpoint-file", "../snapshot.pt", "--", "true");
+    refused("not a name inside", "--checkpoint-folder", ".", "--", "true");
+    refused("not a name inside", "--tensorboard", "/var/logs", "--", "true");
+    refused("Keep one", "--checkpoint-file", "a", "--checkpoint-folder", "b", "--", "true");
+    refused(
+        "among the shipped files",
+        "--files",
+        client.path("data"),
+        "--checkpoint-folder",
+        "data/",
+        "--",
+        "true");
+  }
+
+  @Test
+  public void aFoldersHashGoesByItsNamesAndContentsAlone() throws IOException {
+    client.write("project/pkg/a.py", "1");
+    String first = hashOfProject();
+    client.write("project/pkg/a.py", "1");
+    client.write("project/pkg/__pycache__/a.pyc", "compiled");
+    assertThat(hashOfProject()).isEqualTo(first);
+    client.write("project/pkg/a.py", "2");
+    assertThat(hashOfProject()).isNotEqualTo(first);
+  }
+
+  private String hashOfProject() throws IOException {
+    return client.checked("--files", client.path("project")).shipped().hash();
   }
 
   private void refused(String message, String... args) {

@@ -68,9 +68,9 @@ public abstract class Agent {
             task.failure()));
   }
 
-  /** The container's processes were measured to hold this much memory. */
-  public final void onMemoryMeasured(long bytes) {
-    master.send(new Message.Usage(bytes));
+  /** The container's processes have been measured. */
+  public final void onMeasured(Message.Usage usage) {
+    master.send(usage);
   }
 
   abstract TaskSnapshot snapshot();

@@ -62,6 +62,7 @@ public final class MasterLink {
   private boolean leaving;
 
   private int searchesSinceHeard;
+  private long linksOpened;
   private long lastHeard;
   private long lastSent;
   private long lastDialled;
@@ -84,6 +85,11 @@ public final class MasterLink {
       open.connection().send(message);
     }
     return state instanceof Open;
+  }
+
+  /** Rises with each connection. What was sent on an earlier one may be lost. */
+  long linksOpened() {
+    return linksOpened;
   }
 
   void onTick() {
@@ -111,6 +117,7 @@ public final class MasterLink {
     if (state.uses(opened)) {
       LOG.info("Connected to master {} at {}.", master.attempt(), master.address());
       state = new Open(opened);
+      linksOpened++;
       agent.report();
     }
   }

@@ -6,12 +6,13 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.Assignment.Program.ProgramCommand;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Failure;
-import io.weft.core.control.Message;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
 import io.weft.core.net.NoFreePortException;
+import io.weft.core.settings.Option;
 import io.weft.core.settings.Options;
+import io.weft.core.settings.Settings;
 import io.weft.core.storage.DamagedCheckpointException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,23 +33,26 @@ import org.slf4j.LoggerFactory;
  * Restoring -> Damaged     the checkpoint is not whole
  * Restoring -> NoFreePort  every port of --ports is in use
  * Ready     -> Running     the orders have the cluster
- * Running   -> Closing     it has succeeded, and its --checkpoint-file is copied once more; or it
+ * Running   -> Terminating the master asks for SIGTERM
+ * Running   -> Closing     it has succeeded, and its saved files are looked at once more; or it
  *                          hangs or must halt, and its stacks are saved first
- * Closing   -> Ended       that is done
+ * Terminating -> Closing   its processes have ended. The run is then halted, whatever their codes
+ * Closing   -> Ended       that is done, and any --tensorboard events are stored
  * Running   -> Ended       a process failed, or a peer's node does not answer
  * any       -> Ended       the master halts it (Closing is left to finish), or it is discarded
  * </pre>
  */
 final class ProgramRun {
   private static final Logger LOG = LoggerFactory.getLogger(ProgramRun.class);
-  private static final ProgramExit HALTED = new ProgramExit(ProgramExit.Kind.HALTED, null, "");
 
   private final ProgramAgent agent;
   private final RunHost host;
   private final RunUploads uploads;
+  private final MetricsRelay metrics;
   private Assignment.Program orders;
   private RunStage stage = new RunStage.Restoring();
-  private boolean copyingCheckpointFile;
+  private boolean isLookingAtSavedFiles;
+  private boolean hasUnstoredEvents;
 
   /** Null until they are started. */
   private @Nullable RunProcesses processes;
@@ -58,6 +62,7 @@ final class ProgramRun {
     this.orders = orders;
     this.host = host;
     uploads = new RunUploads(agent, host);
+    metrics = new MetricsRelay(agent.host, agent.master);
     LOG.info(
         "Run {} begins: rank {}, after {} restarts, from {}.",
         orders.run().id(),
@@ -88,6 +93,8 @@ final class ProgramRun {
       dumpAndEnd(running, ProgramExit.Kind.HALTED, null);
     } else if (command == ProgramCommand.HALT || command == ProgramCommand.DUMP_AND_HALT) {
       halt();
+    } else if (command == ProgramCommand.TERMINATE) {
+      terminate();
     } else if (orders.cluster() != null && stage instanceof RunStage.Ready ready) {
       start(orders.cluster(), ready.ports());
     }
@@ -97,9 +104,18 @@ final class ProgramRun {
   }
 
   void onTick() {
-    if (stage instanceof RunStage.Running running) {
+    if (isAlive()) {
       relay(false);
-      copyCheckpointFile(false, () -> {});
+      lookAtSavedFiles(false, () -> {});
+    } else {
+      metrics.send(List.of());
+    }
+    if (stage instanceof RunStage.Terminating) {
+      processes().terminate();
+      // The end of a process that has outlived its parent is announced by nothing.
+      onProcessExit();
+    }
+    if (stage instanceof RunStage.Running running) {
       agent
           .watchdog
           .overdue(processes(), orders.command() == ProgramCommand.FINISH)
@@ -114,10 +130,27 @@ final class ProgramRun {
   }
 
   boolean dumpThreads(Consumer<String> onDump) throws IOException {
-    if (stage instanceof RunStage.Running) {
+    if (isAlive()) {
       processes().dumpThreads(onDump);
     }
-    return stage instanceof RunStage.Running;
+    return isAlive();
+  }
+
+  private boolean isAlive() {
+    return stage instanceof RunStage.Running || stage instanceof RunStage.Terminating;
+  }
+
+  private void terminate() {
+    // A process that has just ended by itself keeps its own exit.
+    onProcessExit();
+    if (stage instanceof RunStage.Running running) {
+      LOG.info("The master asks the program to save and end.");
+      stage = new RunStage.Terminating(running.cluster());
+      agent.report();
+      processes().terminate();
+    } else if (stage.startedIn().isEmpty()) {
+      halt();
+    }
   }
 
   void halt() {
@@ -127,19 +160,20 @@ final class ProgramRun {
       kill();
     } else if (!(stage instanceof RunStage.Closing)) {
       LOG.info("The master halts the program. Killing its processes.");
-      end(HALTED);
+      end(ProgramExit.HALTED);
     }
   }
 
   /** Another run takes its place. */
   void discard() {
     LOG.info("Discarding run {}, with its processes and files.", orders.run().id());
-    stage = new RunStage.Ended(null, HALTED);
+    stage = new RunStage.Ended(null, ProgramExit.HALTED);
     host.releasePorts();
     // What is left may hold memory or devices that the next run needs.
     if (processes != null) {
       processes.kill();
       processes.awaitGone();
+      finishEvents(() -> {});
     }
     agent.background.workThread().execute(host::removeFiles);
   }
@@ -186,23 +220,23 @@ final class ProgramRun {
     }
     uploads.onStarted(processes.ranks());
     agent.watchdog.onStarted();
+    hasUnstoredEvents = agent.host.settings().has(Options.TENSORBOARD);
     stage = new RunStage.Running(cluster);
     agent.report();
   }
 
   private void onProcessExit() {
-    if (!(stage instanceof RunStage.Running running)) {
+    ProgramExit exit = isAlive() ? processes().exit().orElse(null) : null;
+    if (exit == null) {
       return;
     }
-    ProgramExit exit = processes().exit().orElse(null);
-    if (exit != null) {
-      relay(true);
-      if (exit.kind() == ProgramExit.Kind.DONE) {
-        stage = new RunStage.Closing(running.cluster());
-        copyCheckpointFile(true, () -> end(exit));
-      } else {
-        end(exit);
-      }
+    relay(true);
+    ProgramExit counted = stage instanceof RunStage.Terminating ? ProgramExit.HALTED : exit;
+    if (counted.failure() == null) {
+      stage = new RunStage.Closing(stage.startedIn().orElseThrow());
+      lookAtSavedFiles(true, () -> end(counted));
+    } else {
+      end(counted);
     }
   }
 
@@ -219,44 +253,71 @@ final class ProgramRun {
     }
   }
 
-  /** Looks for a new version of {@code --checkpoint-file}, and then runs {@code then}. */
-  private void copyCheckpointFile(boolean succeeded, Runnable then) {
-    RunProcesses writers = processes();
-    if (!hasRankZero()
-        || agent.host.settings().find(Options.CHECKPOINT_FILE).isEmpty()
-        || (copyingCheckpointFile && !succeeded)) {
+  /**
+   * Looks for a new version of {@code --checkpoint-file} or its folder, and then runs {@code then}.
+   */
+  private void lookAtSavedFiles(boolean last, Runnable then) {
+    Settings settings = agent.host.settings();
+    Option<String> option =
+        settings.has(Options.CHECKPOINT_FOLDER)
+            ? Options.CHECKPOINT_FOLDER
+            : Options.CHECKPOINT_FILE;
+    if (!settings.has(option) || (isLookingAtSavedFiles && !last)) {
       then.run();
       return;
     }
-    copyingCheckpointFile = true;
+    isLookingAtSavedFiles = true;
     inBackground(
-        () -> writers.copyCheckpointFile(succeeded),
+        processes()::lookAtSavedFiles,
         () -> {
-          copyingCheckpointFile = false;
+          isLookingAtSavedFiles = false;
           then.run();
         },
-        this::onCheckpointFileFailed);
+        e -> {
+          Failure why =
+              new Failure(
+                  Failure.Kind.CRASH,
+                  "could not copy its " + option.flag(),
+                  String.valueOf(e.getMessage()));
+          end(new ProgramExit(ProgramExit.Kind.FAILED, why, ""));
+        });
   }
 
-  private void onCheckpointFileFailed(IOException e) {
-    String detail = String.valueOf(e.getMessage());
-    Failure why = new Failure(Failure.Kind.CRASH, "could not copy its --checkpoint-file", detail);
-    end(new ProgramExit(ProgramExit.Kind.FAILED, why, ""));
+  /** Returns false, and does nothing, if there are no events to store. */
+  private boolean finishEvents(Runnable then) {
+    if (!hasUnstoredEvents) {
+      return false;
+    }
+    hasUnstoredEvents = false;
+    processes().finishEvents(then);
+    return true;
   }
 
   private void end(ProgramExit exit) {
     if (stage instanceof RunStage.Ended) {
       return;
     }
-    LOG.info(
-        "The run has ended as {}{}.",
-        exit.kind(),
-        exit.failure() == null ? "" : ": it " + exit.failure().cause());
+
     host.releasePorts();
     // After a success, a process that serves may still be needed by other ranks.
     if (exit.kind() != ProgramExit.Kind.DONE || orders.command() == ProgramCommand.HALT) {
       kill();
     }
+    Runnable onStored =
+        () -> {
+          if (stage instanceof RunStage.Closing) {
+            relay(true);
+            end(exit);
+          }
+        };
+    if (finishEvents(onStored)) {
+      stage = new RunStage.Closing(stage.startedIn().orElseThrow());
+      return;
+    }
+    LOG.info(
+        "The run has ended as {}{}.",
+        exit.kind(),
+        exit.failure() == null ? "" : ": it " + exit.failure().cause());
     uploads.findSteps(orders.saved());
     stage = new RunStage.Ended(stage.cluster(), exit);
     agent.report();
@@ -264,18 +325,14 @@ final class ProgramRun {
 
   /** Every rank's reports count as progress, but only rank 0 speaks to the user. */
   private void relay(boolean last) {
-    if (hasRankZero()) {
-      processes().relayOutput(last, agent.master::send);
+    RunProcesses.Reports reports = processes().takeReports();
+    if (reports.hasReported()) {
+      agent.watchdog.onReported();
     }
-    agent
-        .watchdog
-        .takeReport(processes())
-        .filter(metrics -> hasRankZero())
-        .ifPresent(metrics -> agent.master.send(new Message.Reported(metrics)));
-  }
-
-  private boolean hasRankZero() {
-    return processes().ranks().contains(0);
+    if (processes().ranks().contains(0)) {
+      processes().relayOutput(last, agent.master::send);
+      metrics.send(reports.shown());
+    }
   }
 
   private void kill() {

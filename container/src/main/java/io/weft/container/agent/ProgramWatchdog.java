@@ -1,10 +1,7 @@
 package io.weft.container.agent;
 
-import com.google.gson.JsonParseException;
 import io.weft.core.HumanReadable;
-import io.weft.core.Json;
 import io.weft.core.control.Failure;
-import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.SilenceLimit;
 import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
@@ -29,7 +26,7 @@ final class ProgramWatchdog {
   private boolean hasEverReported;
 
   // These are about the present run.
-  private Optional<String> report = Optional.empty();
+  private boolean hasReported;
   private RunProcesses.Activity activity = RunProcesses.Activity.NONE;
   private long lookedAt;
   private long reportedOrStartedAt;
@@ -42,7 +39,7 @@ final class ProgramWatchdog {
   }
 
   void onStarted() {
-    report = Optional.empty();
+    hasReported = false;
     activity = RunProcesses.Activity.NONE;
     lookedAt = host.now();
     reportedOrStartedAt = lookedAt;
@@ -50,21 +47,11 @@ final class ProgramWatchdog {
     unfrozenAt = lookedAt;
   }
 
-  /** What the program has reported, if that is new. */
-  Optional<ProgramMetrics> takeReport(RunProcesses processes) {
-    Optional<String> latest = processes.latestReport();
-    if (latest.isEmpty() || latest.equals(report)) {
-      return Optional.empty();
-    }
-    report = latest;
+  void onReported() {
+    hasReported = true;
     hasEverReported = true;
     reportedOrStartedAt = host.now();
     workedAt = reportedOrStartedAt;
-    try {
-      return Optional.of(Json.read(latest.get(), ProgramMetrics.class));
-    } catch (JsonParseException e) {
-      return Optional.empty();
-    }
   }
 
   /** Why the program should be given up, if it should. */
@@ -85,13 +72,13 @@ final class ProgramWatchdog {
           "was stopped, having shown no work for %s after its peers ended (--progress-timeout)",
           idle);
     }
-    Duration limit = report.isPresent() ? idle : idle.plus(settings.get(Options.START_TIMEOUT));
+    Duration limit = hasReported ? idle : idle.plus(settings.get(Options.START_TIMEOUT));
     if (!hasEverReported || !host.hasPassed(limit, reportedOrStartedAt)) {
       return Optional.empty();
     }
     return failure(
         Failure.Kind.CRASH,
-        report.isPresent()
+        hasReported
             ? "reported no progress for %s (--progress-timeout)"
             : "reported nothing for %s after its restart (--start-timeout)",
         limit);

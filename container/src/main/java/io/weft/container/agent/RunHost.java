@@ -3,7 +3,6 @@ package io.weft.container.agent;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.TaskState;
-import io.weft.core.storage.StoredFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.NavigableSet;
@@ -27,12 +26,14 @@ public interface RunHost {
   /** The steps that the rank has finished writing on this node. */
   NavigableSet<Long> finishedSteps(int rank);
 
-  /** Blocks. Copies one rank's step into a checkpoint's staging folder. */
-  StoredFile upload(int rank, long step, String folder) throws IOException;
-
-  /** Blocks. Copies the ranks' output into the transfer's folder. */
-  TaskState.Transferred uploadOutput(List<Integer> ranks, Assignment.Transfer transfer)
-      throws IOException;
+  /**
+   * Blocks. Copies files into the transfer's folder.
+   *
+   * @param ranks those of this container
+   * @param writers those of them whose steps count
+   */
+  TaskState.Transferred upload(
+      List<Integer> ranks, List<Integer> writers, Assignment.Transfer transfer) throws IOException;
 
   /** Blocks. May remove the rank's steps before {@code saved}, if the disk needs the room. */
   void makeRoom(int rank, long saved);

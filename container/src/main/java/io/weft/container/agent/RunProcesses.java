@@ -3,6 +3,7 @@ package io.weft.container.agent;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.ProgramExit;
+import io.weft.core.control.ProgramMetrics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -22,6 +23,14 @@ public interface RunProcesses {
     static final Activity NONE = new Activity(false, 0, Duration.ZERO);
   }
 
+  /**
+   * What they have said of their progress.
+   *
+   * @param hasReported whether any of them has called {@code weft.report}
+   * @param shown what rank 0 has said, oldest first
+   */
+  record Reports(boolean hasReported, List<ProgramMetrics> shown) {}
+
   /** Of the first process; 0 once that has ended. */
   long pid();
 
@@ -33,8 +42,11 @@ public interface RunProcesses {
 
   Activity activity();
 
-  /** The JSON that they last gave to {@code weft.report}. */
-  Optional<String> latestReport();
+  /** Since the last call. */
+  Reports takeReports();
+
+  /** Stores the last of their {@code --tensorboard} events, which takes a moment at most. */
+  void finishEvents(Runnable onDone);
 
   /** Present if a peer's node has left a connection of theirs unanswered for too long. */
   Optional<Failure> blockedConnection();
@@ -44,9 +56,15 @@ public interface RunProcesses {
 
   /**
    * Blocks, and so is called on the background thread. Turns a finished version of {@code
-   * --checkpoint-file} into a step. {@code succeeded} vouches for whatever they wrote last.
+   * --checkpoint-file} or {@code --checkpoint-folder} into a step.
    */
-  void copyCheckpointFile(boolean succeeded) throws IOException;
+  void lookAtSavedFiles() throws IOException;
+
+  /**
+   * Sends SIGTERM, once. It waits a little for a save that is under way, so this is to be called
+   * again and again.
+   */
+  void terminate();
 
   /** Gets their stacks, as far as that does them no harm. */
   void dumpThreads(Consumer<String> onDump) throws IOException;

@@ -6,7 +6,6 @@ import io.weft.core.control.TaskState;
 import io.weft.core.settings.CheckpointWriters;
 import io.weft.core.settings.Options;
 import io.weft.core.storage.StoredFile;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -86,9 +85,10 @@ final class RunUploads {
       return;
     }
     newestTransfer = OptionalLong.of(transfer.id());
-    String what = transfer.step() == null ? "the output" : "step " + transfer.step();
+    String what =
+        transfer instanceof Assignment.Transfer.Step step ? "step " + step.step() : "the output";
     agent.background.run(
-        () -> upload(transfer),
+        () -> host.upload(ranks, writers, transfer),
         done -> {
           LOG.info(
               "Uploaded {} to {}: {}, with {}.",
@@ -103,17 +103,6 @@ final class RunUploads {
           onTransferred(
               new TaskState.Transferred(transfer.id(), List.of(), List.of(), e.toString()));
         });
-  }
-
-  private TaskState.Transferred upload(Assignment.Transfer transfer) throws IOException {
-    if (transfer.step() == null) {
-      return host.uploadOutput(ranks, transfer);
-    }
-    List<StoredFile> parts = new ArrayList<>();
-    for (int rank : writers) {
-      parts.add(host.upload(rank, transfer.step(), transfer.folder()));
-    }
-    return new TaskState.Transferred(transfer.id(), parts, List.of(), null);
   }
 
   private void onTransferred(TaskState.Transferred outcome) {

@@ -1,5 +1,6 @@
 package io.weft.container.program;
 
+import io.weft.container.host.LogFile;
 import io.weft.core.ExitCodes;
 import io.weft.core.control.Failure;
 import io.weft.core.control.ProgramExit;
@@ -16,6 +17,9 @@ import java.util.stream.Stream;
  * text shows whether a framework's process failed by itself or because a peer had died.
  */
 final class ExitClassifier {
+  /** How much of the end of standard error is looked at. */
+  static final int READ_BYTES = 16 << 10;
+
   private static final int QUOTED_LINES = 20;
   private static final int TRACEBACK_LINES = 60;
   private static final int NOT_RUNNABLE = 126;
@@ -36,9 +40,15 @@ final class ExitClassifier {
 
   private ExitClassifier() {}
 
-  /** {@code code} is not 0. */
-  static ProgramExit of(int code, String command, String stderr) {
+  /** Whether Python has written a traceback in this part of a log. */
+  static boolean hasTraceback(LogFile errors) {
+    return TRACEBACK.matcher(errors.tail(READ_BYTES)).find();
+  }
+
+  /** {@code code} is not 0. {@code who} follows the cause, such as " in rank 3". */
+  static ProgramExit of(int code, String command, String who, String stderr) {
     String quote = lastLines(stderr);
+    String cause = ExitCodes.inWords(code) + who;
     if (code == NOT_FOUND || code == NOT_RUNNABLE) {
       return failed(
           ProgramExit.Kind.FAILED,
@@ -54,8 +64,8 @@ final class ExitClassifier {
             ? ProgramExit.Kind.PORT_TAKEN
             : PEER.matcher(said).find() ? ProgramExit.Kind.PEER_LOST : ProgramExit.Kind.FAILED;
     return MISSING.matcher(lastLine).find()
-        ? failed(kind, Failure.Kind.FATAL, ExitCodes.inWords(code), quote + SHIP_IT)
-        : failed(kind, Failure.Kind.CRASH, ExitCodes.inWords(code), quote);
+        ? failed(kind, Failure.Kind.FATAL, cause, quote + SHIP_IT)
+        : failed(kind, Failure.Kind.CRASH, cause, quote);
   }
 
   private static ProgramExit failed(

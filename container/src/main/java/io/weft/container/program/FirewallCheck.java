@@ -140,7 +140,7 @@ final class FirewallCheck {
     static Set<InetSocketAddress> of(List<ProcessHandle> processes) throws IOException {
       Map<String, InetSocketAddress> bySocket = ofThisNode();
       return ProcFiles.descriptors(bySocket.isEmpty() ? List.of() : processes)
-          .flatMap(descriptor -> Stream.ofNullable(bySocket.get(targetOf(descriptor))))
+          .flatMap(descriptor -> Stream.ofNullable(bySocket.get(ProcFiles.targetOf(descriptor))))
           .collect(Collectors.toSet());
     }
 
@@ -169,14 +169,6 @@ final class FirewallCheck {
       return new InetSocketAddress(
           InetAddress.getByAddress(address.array()),
           Integer.parseInt(cell.substring(colon + 1), 16));
-    }
-
-    private static String targetOf(Path descriptor) {
-      try {
-        return Files.readSymbolicLink(descriptor).toString();
-      } catch (IOException closed) {
-        return "";
-      }
     }
   }
 }

@@ -1,11 +1,15 @@
 package io.weft.container.program;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.base.Ticker;
 import io.weft.container.agent.RunProcesses;
+import io.weft.container.checkpoint.FolderLayout;
+import io.weft.container.checkpoint.RunFolder;
+import io.weft.container.checkpoint.SavedFiles;
+import io.weft.container.checkpoint.Writers;
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.container.host.LogFile;
 import io.weft.container.host.ProcessReaper;
+import io.weft.container.metrics.TensorBoardFolder;
 import io.weft.core.ExitCodes;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Failure;
@@ -22,14 +26,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,9 +44,11 @@ import org.slf4j.LoggerFactory;
  * The real processes of one run, with all that they have started. Once they are started, the
  * background thread too may look at them.
  */
-final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
+final class LocalProcesses implements RunProcesses, Writers {
   private static final Logger LOG = LoggerFactory.getLogger(LocalProcesses.class);
-  private static final int QUOTED_BYTES = 16 << 10;
+
+  /** SIGTERM waits this long for a checkpoint's files to be closed. */
+  private static final Duration SAVE_WAIT = Duration.ofSeconds(3);
 
   private final ProcessEnvironment environment;
   private final RunSpec run;
@@ -52,15 +61,27 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
   private final LogFile stderr = LogFile.stderr().fromNow();
   private final List<OutputRelay> relays =
       List.of(new OutputRelay(LogFile.stdout().fromNow()), new OutputRelay(stderr));
-  private final Optional<CheckpointFile> checkpointFile;
+  private final Stopwatch sinceAskedToEnd = Stopwatch.createUnstarted();
+
+  /** The processes that have ended, in that order. */
+  private final Queue<Process> ended = new ConcurrentLinkedQueue<>();
+
+  private final Optional<SavedFiles> savedFiles;
+  private final ProgramReports reports;
   private final FirewallCheck firewall;
   private final ProcessReaper reaper;
+
+  // The agent's thread sets these, and the background thread reads them too.
+  private volatile @Nullable Termination termination;
+  private volatile boolean wasCutShort;
 
   LocalProcesses(
       ProcessEnvironment environment,
       RunSpec run,
       ClusterSpec cluster,
       List<Integer> ports,
+      Optional<SavedFiles> savedFiles,
+      Optional<TensorBoardFolder> tensorBoard,
       Executor agentThread)
       throws IOException {
     this.environment = environment;
@@ -77,17 +98,8 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
     launches =
         route.launches(environment.job(), cluster, role, run, environment.gpus().size(), ports);
     Settings settings = environment.job().settings();
-    checkpointFile =
-        settings
-            .find(Options.CHECKPOINT_FILE)
-            .map(
-                name ->
-                    new CheckpointFile(
-                        Path.of(""),
-                        name,
-                        folder.checkpoints(0),
-                        run.step(),
-                        Ticker.systemTicker()));
+    this.savedFiles = savedFiles;
+    reports = new ProgramReports(folder, launches.stream().map(Launch::rank).toList(), tensorBoard);
     // A plain program's connections are its own affair, and it may do without them.
     List<String> hosts = Route.hostsOf(cluster);
     boolean needsPeers = hosts.size() > 1 && settings.get(Options.FRAMEWORK).isCollective();
@@ -130,6 +142,7 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
           .thenRun(
               () -> {
                 LOG.info("Process {} {}.", process.pid(), ExitCodes.inWords(process.exitValue()));
+                ended.add(process);
                 agentThread.execute(onExit);
               });
     }
@@ -149,29 +162,61 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
 
   @Override
   public boolean hasFailed() {
-    return started.stream().anyMatch(LocalProcesses::endedInFailure);
+    Termination sent = termination;
+    return wasCutShort
+        || (sent == null
+            ? started.stream().anyMatch(LocalProcesses::endedInFailure) && !hasSucceeded()
+            : sent.isOver() && sent.vouchesFrom().isEmpty());
+  }
+
+  @Override
+  public Optional<Instant> vouchFrom() {
+    Termination sent = termination;
+    if (wasCutShort) {
+      return Optional.empty();
+    }
+    return sent != null
+        ? sent.vouchesFrom()
+        : hasSucceeded() ? Optional.of(Instant.MIN) : Optional.empty();
   }
 
   @Override
   public Optional<ProgramExit> exit() {
-    if ((deciding.isEmpty() ? started : deciding)
-        .stream().allMatch(process -> !process.isAlive() && process.exitValue() == 0)) {
+    if (termination != null) {
+      return termination.isOver() ? Optional.of(ProgramExit.HALTED) : Optional.empty();
+    } else if (hasSucceeded()) {
       return Optional.of(ProgramExit.DONE);
     }
-    String program = environment.job().command().get(0);
-    return started.stream()
+    // They share one standard error, so the first to fail is taken for the cause.
+    return Stream.concat(ended.stream(), started.stream())
         .filter(LocalProcesses::endedInFailure)
-        .map(process -> ExitClassifier.of(process.exitValue(), program, stderr.tail(QUOTED_BYTES)))
-        .min(Comparator.comparing(ProgramExit::kind));
+        .findFirst()
+        .map(this::failureOf);
   }
 
-  /** The living, with their descendants. */
   @Override
   public List<ProcessHandle> tree() {
-    return started.stream()
-        .filter(Process::isAlive)
-        .flatMap(process -> Stream.concat(Stream.of(process.toHandle()), process.descendants()))
+    Termination sent = termination;
+    return Stream.concat(
+            started.stream().filter(Process::isAlive).map(Process::toHandle),
+            sent == null ? Stream.empty() : sent.living().stream())
+        .flatMap(process -> Stream.concat(Stream.of(process), process.descendants()))
+        .distinct()
         .toList();
+  }
+
+  /** The processes that only serve are left, since the others may need them to save. */
+  @Override
+  public void terminate() {
+    if (termination != null || deciding.isEmpty()) {
+      return;
+    } else if (!sinceAskedToEnd.isRunning()) {
+      sinceAskedToEnd.start();
+    }
+    boolean isSaving = isSaving();
+    if (exit().isEmpty() && (!isSaving || sinceAskedToEnd.elapsed().compareTo(SAVE_WAIT) >= 0)) {
+      termination = new Termination(deciding, isSaving);
+    }
   }
 
   @Override
@@ -186,13 +231,15 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
   }
 
   @Override
-  public Optional<String> latestReport() {
-    try {
-      return Optional.of(Files.readString(folder.reports().resolve("latest")))
-          .filter(text -> !text.isEmpty());
-    } catch (IOException none) {
-      return Optional.empty();
-    }
+  public Reports takeReports() {
+    return reports.take();
+  }
+
+  // The callback only hands over to the agent's thread, where failures are caught.
+  @SuppressWarnings("FutureReturnValueIgnored")
+  @Override
+  public void finishEvents(Runnable onDone) {
+    reports.finish().whenComplete((done, late) -> agentThread.execute(onDone));
   }
 
   @Override
@@ -206,8 +253,10 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
   }
 
   @Override
-  public void copyCheckpointFile(boolean succeeded) throws IOException {
-    checkpointFile.orElseThrow().copyIfChanged(this, succeeded);
+  public void lookAtSavedFiles() throws IOException {
+    if (savedFiles.isPresent()) {
+      savedFiles.get().look(this);
+    }
   }
 
   /** Asks the processes that have imported {@code weft}; any other would die of the signal. */
@@ -227,11 +276,13 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
   /** Python's fault handler writes every thread's stack as the process dies of this signal. */
   @Override
   public void abort(Consumer<String> onDump) throws IOException {
+    wasCutShort = true;
     stderr.readAnswerTo(List.of("ABRT", "CONT"), tree(), agentThread, onDump);
   }
 
   @Override
   public void kill() {
+    wasCutShort |= vouchFrom().isEmpty();
     // The reaper finds those that have left the tree, and this those that have dropped their mark.
     tree().forEach(ProcessHandle::destroyForcibly);
     reaper.begin();
@@ -240,6 +291,36 @@ final class LocalProcesses implements RunProcesses, CheckpointFile.Writers {
   @Override
   public void awaitGone() {
     reaper.close();
+    reports.close();
+  }
+
+  private boolean hasSucceeded() {
+    return (deciding.isEmpty() ? started : deciding)
+        .stream().allMatch(process -> !process.isAlive() && process.exitValue() == 0);
+  }
+
+  private ProgramExit failureOf(Process process) {
+    Launch launch = launches.get(started.indexOf(process));
+    String who = launch.isAwaited() ? " in rank " + launch.rank() : "";
+    return ExitClassifier.of(
+        process.exitValue(),
+        environment.job().command().get(0),
+        who,
+        stderr.tail(ExitClassifier.READ_BYTES));
+  }
+
+  /** Whether they have a file of {@code --checkpoint-file} or {@code --checkpoint-folder} open. */
+  private boolean isSaving() {
+    String name = environment.savedName().orElse(null);
+    if (name == null) {
+      return false;
+    }
+    String root = Path.of(name).toAbsolutePath().toString();
+    FolderLayout layout = new FolderLayout(root);
+    return ProcFiles.writingDescriptors(tree())
+        .map(ProcFiles::targetOf)
+        .anyMatch(
+            file -> file.equals(root) || (file.startsWith(root + "/") && !layout.isLog(file)));
   }
 
   private static boolean endedInFailure(Process process) {

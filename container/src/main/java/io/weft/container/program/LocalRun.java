@@ -4,9 +4,12 @@ import io.weft.container.agent.AgentHost;
 import io.weft.container.agent.ProgramAgent;
 import io.weft.container.agent.RunHost;
 import io.weft.container.agent.RunProcesses;
+import io.weft.container.checkpoint.CheckpointTransfer;
+import io.weft.container.checkpoint.RunFolder;
 import io.weft.container.host.ContainerEnvironment;
+import io.weft.container.metrics.TensorBoardOutput;
 import io.weft.core.Json;
-import io.weft.core.control.Assignment;
+import io.weft.core.control.Assignment.Transfer;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.RunSpec;
 import io.weft.core.control.TaskState;
@@ -16,45 +19,51 @@ import io.weft.core.job.JobSpec;
 import io.weft.core.job.ShippedSettings;
 import io.weft.core.net.Ports;
 import io.weft.core.settings.Options;
-import io.weft.core.storage.StoredFile;
 import io.weft.core.task.Background;
 import io.weft.core.task.ProgressMonitor;
 import io.weft.data.plan.RankShares;
 import io.weft.engine.HadoopDisk;
-import java.io.File;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.concurrent.Executor;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a user's program on this node: its folder, its reserved ports and its processes. */
 public final class LocalRun implements RunHost {
-  private static final Logger LOG = LoggerFactory.getLogger(LocalRun.class);
-  private static final int MOST_STEPS_KEPT = 1000;
 
   private final ProcessEnvironment environment;
   private final Background background;
   private final RunSpec run;
   private final RunFolder folder;
-  private final CheckpointTransfer transfers;
+  private final RunFiles files;
+  private final TensorBoardOutput tensorBoard;
   private final List<ServerSocketChannel> reserved = new ArrayList<>();
 
-  private LocalRun(ProcessEnvironment environment, Background background, RunSpec run) {
+  /** Null until they are started. The background thread reads it too. */
+  private volatile @Nullable LocalProcesses processes;
+
+  private LocalRun(
+      ProcessEnvironment environment,
+      Background background,
+      TensorBoardOutput tensorBoard,
+      RunSpec run) {
+    this.tensorBoard = tensorBoard;
     this.environment = environment;
     this.background = background;
     this.run = run;
     folder = environment.home().run(run.id());
-    transfers = new CheckpointTransfer(background.disk(), background.monitor()::markProgress);
+    files =
+        new RunFiles(
+            environment,
+            run,
+            new CheckpointTransfer(background.disk(), background.monitor()::markProgress));
   }
 
   /** Sets up what all runs share: the program's home, the background thread and the input. */
@@ -72,31 +81,14 @@ public final class LocalRun implements RunHost {
     Background background =
         new Background(
             new HadoopDisk(() -> conf), agentThread, new ProgressMonitor(System::nanoTime));
-    return new ProgramAgent(host, background, run -> new LocalRun(environment, background, run));
+    TensorBoardOutput tensorBoard = new TensorBoardOutput(job.settings(), conf);
+    return new ProgramAgent(
+        host, background, run -> new LocalRun(environment, background, tensorBoard, run));
   }
 
   @Override
   public void restore() throws IOException {
-    Files.createDirectories(folder.root());
-    if (run.checkpoint() != null) {
-      for (int rank : environment.restorers(run)) {
-        transfers.restore(run.checkpoint(), rank, folder.restored(rank));
-        LOG.info("Restored {} into {}.", run.checkpoint(), folder.restored(rank));
-      }
-    }
-    String name = environment.job().settings().find(Options.CHECKPOINT_FILE).orElse(null);
-    if (name == null) {
-      return;
-    }
-    Path file = Path.of(name).toAbsolutePath();
-    Path saved = folder.restored(environment.restorers(run).get(0)).resolve(name);
-    Files.createDirectories(file.getParent());
-    // What an earlier run left may be half written, and the other ranks do not have it.
-    RunFolder.remove(file);
-    if (Files.exists(saved)) {
-      Files.copy(saved, file);
-      LOG.info("Put --checkpoint-file back at {}.", file);
-    }
+    files.restore();
   }
 
   @Override
@@ -116,12 +108,20 @@ public final class LocalRun implements RunHost {
   @Override
   public RunProcesses start(ClusterSpec cluster, List<Integer> ports, Runnable onExit)
       throws IOException {
-    LocalProcesses processes =
-        new LocalProcesses(environment, run, cluster, ports, background.ownerThread());
+    LocalProcesses made =
+        new LocalProcesses(
+            environment,
+            run,
+            cluster,
+            ports,
+            files.savedFiles(),
+            tensorBoard.watch(environment.task()),
+            background.ownerThread());
     // As late as possible, since any other process may take them from now on.
     releasePorts();
-    processes.start(onExit);
-    return processes;
+    made.start(onExit);
+    processes = made;
+    return made;
   }
 
   @Override
@@ -130,31 +130,22 @@ public final class LocalRun implements RunHost {
   }
 
   @Override
-  public StoredFile upload(int rank, long step, String into) throws IOException {
-    Path files = folder.steps(rank).get(step);
-    if (files == null) {
-      throw new IOException("the program removed step " + step + " before it was copied");
-    }
-    return transfers.uploadStep(files, rank, into);
-  }
-
-  @Override
-  public TaskState.Transferred uploadOutput(List<Integer> ranks, Assignment.Transfer transfer)
+  public TaskState.Transferred upload(List<Integer> ranks, List<Integer> writers, Transfer transfer)
       throws IOException {
-    List<Path> outputs = ranks.stream().map(folder::output).toList();
-    return transfers.uploadOutput(outputs, environment.task(), transfer);
+    LocalProcesses started = processes;
+    if (started == null) {
+      throw new IOException("the program has not started here");
+    } else if (transfer instanceof Transfer.Step step) {
+      return files.uploadStep(writers, step, started);
+    }
+    return transfer instanceof Transfer.Output output
+        ? files.uploadOutput(ranks, output, started)
+        : files.uploadLastStep(writers, (Transfer.LastStep) transfer);
   }
 
-  /** The program may still want its earlier steps, so they go only when they must. */
   @Override
   public void makeRoom(int rank, long saved) {
-    File disk = folder.root().toFile();
-    Deque<Path> earlier = new ArrayDeque<>(folder.steps(rank).headMap(saved).values());
-    while (!earlier.isEmpty()
-        && (earlier.size() > MOST_STEPS_KEPT || disk.getUsableSpace() < disk.getTotalSpace() / 4)) {
-      LOG.info("Removing {}, to make room on the local disk.", earlier.peek());
-      RunFolder.remove(earlier.remove());
-    }
+    files.makeRoom(rank, saved);
   }
 
   @Override

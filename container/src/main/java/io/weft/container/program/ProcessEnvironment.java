@@ -1,5 +1,6 @@
 package io.weft.container.program;
 
+import io.weft.container.checkpoint.RunFolder;
 import io.weft.container.host.ContainerEnvironment;
 import io.weft.core.control.Role;
 import io.weft.core.control.RunSpec;
@@ -11,6 +12,7 @@ import io.weft.core.settings.Options;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -24,6 +26,13 @@ record ProcessEnvironment(String task, JobSpec job, ProgramHome home, List<Strin
     int copies =
         job.settings().get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL ? local : 1;
     return IntStream.range(0, copies).mapToObj(i -> run.rank() * local + i).toList();
+  }
+
+  /** The {@code --checkpoint-file} or the {@code --checkpoint-folder}. A job has one at most. */
+  Optional<String> savedName() {
+    return job.settings()
+        .find(Options.CHECKPOINT_FILE)
+        .or(() -> job.settings().find(Options.CHECKPOINT_FOLDER));
   }
 
   /** The user's values replace Weft's defaults and the framework's, but not what Weft must know. */
@@ -60,7 +69,7 @@ record ProcessEnvironment(String task, JobSpec job, ProgramHome home, List<Strin
     variables.put("WEFT_CHECKPOINT_DIR", folder.checkpoints(launch.rank()).toString());
     variables.put("WEFT_OUTPUT_DIR", folder.output(launch.rank()).toString());
     variables.put("WEFT_REPORT_DIR", folder.reports().toString());
-    if (run.checkpoint() != null) {
+    if (run.checkpoint() != null && !job.settings().has(Options.CHECKPOINT_FOLDER)) {
       int copy = restorers(run).contains(launch.rank()) ? launch.rank() : restorers(run).get(0);
       variables.put("WEFT_RESTORE_DIR", folder.restored(copy).toString());
     }

@@ -1,6 +1,7 @@
 package io.weft.container.program;
 
 import com.google.common.io.Resources;
+import io.weft.container.checkpoint.RunFolder;
 import io.weft.core.job.JobFiles;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 """What a program that runs under Weft may ask of it. Standard library only; Weft ships it.
 
-Outside a job, `report` does nothing and `checkpoint` writes under ./checkpoints.
+Outside a job, `report` and `set_total_steps` do nothing, and `checkpoint` writes under ./checkpoints.
 """
 
 from __future__ import annotations
@@ -8,46 +8,47 @@ from __future__ import annotations
 import contextlib
 import faulthandler
 import io
-import itertools
 import json
-import math
 import os
 import shutil
 import signal
 import socket
 import struct
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, SupportsFloat, SupportsIndex
 
-__all__ = ["Split", "checkpoint", "report", "restored", "splits"]
+__all__ = ["Split", "checkpoint", "report", "restored", "set_total_steps", "splits"]
 
 _MOST_METRICS = 100
-_reports = itertools.count()
 
 
 def report(step: SupportsIndex, **metrics: SupportsFloat) -> None:
     """Says how far the program is. From the first call on, silence counts as a hang.
 
-    Rank 0's values appear in the job's status; those that are not finite are left out.
+    Rank 0's values appear in the job's status, and each stays until it is reported again.
     """
-    folder = os.environ.get("WEFT_REPORT_DIR")
     if len(metrics) > _MOST_METRICS:
         raise ValueError(f"report() takes at most {_MOST_METRICS} metrics, not {len(metrics)}")
-    if folder is None:
-        return
-    numbers = {name: float(value) for name, value in metrics.items()}
-    message = {
-        "step": step.__index__(),
-        "values": {name: value for name, value in numbers.items() if math.isfinite(value)},
-        # So that the same step, reported again, still shows that the program lives.
-        "count": next(_reports),
-    }
-    draft = Path(folder, f"draft-{os.getpid()}-{threading.get_ident()}")
-    draft.write_text(json.dumps(message))
-    draft.replace(Path(folder, "latest"))
+    # As text, since JSON has no NaN. Python's own JSON spells that as the agent expects.
+    values = {name: json.dumps(float(value)) for name, value in metrics.items()}
+    _tell_agent({"step": step.__index__(), "values": values})
+
+
+def set_total_steps(steps: SupportsIndex) -> None:
+    """Says at which step the program ends, so that the job shows its progress and time left."""
+    if steps.__index__() < 1:
+        raise ValueError(f"the total of steps must be 1 or more, not {steps}")
+    _tell_agent({"totalSteps": steps.__index__(), "values": {}})
+
+
+def _tell_agent(message: dict[str, Any]) -> None:
+    folder = os.environ.get("WEFT_REPORT_DIR")
+    if folder is not None:
+        # One unbuffered append, so that the lines of two threads or processes never mix.
+        with Path(folder, f"rank-{os.environ['WEFT_RANK']}").open("ab", buffering=0) as log:
+            log.write(json.dumps(message).encode() + b"\n")
 
 
 @contextlib.contextmanager

@@ -14,9 +14,9 @@ public class ExitClassifierTest {
 
   @Test
   public void aProcessThatWasKilledIsACauseWhateverItSaidBefore() {
-    assertThat(ExitClassifier.of(1, "python", PEER_ERROR).kind())
+    assertThat(ExitClassifier.of(1, "python", "", PEER_ERROR).kind())
         .isEqualTo(ProgramExit.Kind.PEER_LOST);
-    assertThat(ExitClassifier.of(137, "python", PEER_ERROR).kind())
+    assertThat(ExitClassifier.of(137, "python", "", PEER_ERROR).kind())
         .isEqualTo(ProgramExit.Kind.FAILED);
   }
 
@@ -25,7 +25,8 @@ public class ExitClassifierTest {
     String traceback =
         "Traceback (most recent call last):\n" + "  File x\n".repeat(40) + "KeyError: 'age'";
 
-    assertThat(ExitClassifier.of(1, "python", "step 1\n".repeat(9) + traceback + "\n").failure())
+    assertThat(
+            ExitClassifier.of(1, "python", "", "step 1\n".repeat(9) + traceback + "\n").failure())
         .isEqualTo(new Failure(Failure.Kind.CRASH, "exited with code 1", traceback));
   }
 
@@ -35,9 +36,10 @@ public class ExitClassifierTest {
         List.of(
             "python: can't open file 'train.py': [Errno 2] No such file",
             "ModuleNotFoundError: No module named 'torch'")) {
-      assertThat(ExitClassifier.of(2, "python", said).failure().kind())
+      assertThat(ExitClassifier.of(2, "python", "", said).failure().kind())
           .isEqualTo(Failure.Kind.FATAL);
-      assertThat(ExitClassifier.of(2, "python", said).failure().detail()).contains(said, "--files");
+      assertThat(ExitClassifier.of(2, "python", "", said).failure().detail())
+          .contains(said, "--files");
     }
   }
 }

@@ -126,6 +126,8 @@ public sealed interface Assignment {
 
       /** Go on, but other ranks have ended: from now on idleness is a hang. */
       FINISH,
+      /** Send SIGTERM, so that they can save. However they then end, that is no success. */
+      TERMINATE,
       HALT,
 
       /** Halt, after saving Python's stacks. */
@@ -133,8 +135,27 @@ public sealed interface Assignment {
     }
   }
 
-  /** Copy a finished step, or with none the program's output, into {@code folder}. */
-  record Transfer(long id, @Nullable Long step, String folder) {}
+  /** Files of a user's program to copy into {@code folder}. Each try has an id of its own. */
+  sealed interface Transfer {
+    long id();
+
+    String folder();
+
+    /**
+     * A finished step.
+     *
+     * @param base a checkpoint whose files of {@code --checkpoint-folder} need no second upload
+     * @param firstFiles what the first worker has sent of that folder, which another adds to
+     */
+    record Step(long id, String folder, long step, @Nullable String base, List<String> firstFiles)
+        implements Transfer {}
+
+    /** The program's output. {@code firstFiles} is as for a {@link Step}. */
+    record Output(long id, String folder, List<String> firstFiles) implements Transfer {}
+
+    /** The newest step, as the output of a program that has left no other. */
+    record LastStep(long id, String folder) implements Transfer {}
+  }
 
   /** The servers of one generation, in order. */
   record Servers(long generation, List<Address> addresses) {}

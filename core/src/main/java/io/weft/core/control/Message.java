@@ -105,14 +105,19 @@ public sealed interface Message {
       @Nullable Failure failure)
       implements Message {}
 
-  /** Agent to master: the memory that the container's processes hold. */
-  record Usage(long residentBytes) implements Message {}
+  /**
+   * Agent to master: the memory that the container's processes hold, and whether one is stopped, as
+   * by SIGSTOP.
+   */
+  record Usage(long residentBytes, boolean frozen) implements Message {}
 
   /** Master to agent, and on to the task: fresh delegation tokens, sealed with the job's secret. */
   record Tokens(String sealed) implements Message {}
 
-  /** Agent to master: what its program has reported since the last such message. */
-  record Reported(ProgramMetrics metrics) implements Message {}
+  /**
+   * Agent to master: what its program has reported, oldest first. A new link repeats the latest.
+   */
+  record Reported(List<ProgramMetrics> metrics) implements Message {}
 
   /** Rank 0's agent to master: whole lines that its program has written. */
   record Output(String text) implements Message {}

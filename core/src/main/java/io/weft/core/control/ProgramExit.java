@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ProgramExit(Kind kind, @Nullable Failure failure, String threads) {
   public static final ProgramExit DONE = new ProgramExit(Kind.DONE, null, "");
+  public static final ProgramExit HALTED = new ProgramExit(Kind.HALTED, null, "");
 
   /** The failures are in order of how likely each is to have caused the others. */
   public enum Kind {

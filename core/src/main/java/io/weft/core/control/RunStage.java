@@ -34,6 +34,9 @@ public sealed interface RunStage {
   /** The processes have been started. */
   record Running(ClusterSpec cluster) implements RunStage {}
 
+  /** The processes are being asked to end, and may save first. */
+  record Terminating(ClusterSpec cluster) implements RunStage {}
+
   /** The run is about to end, but the agent still has something to save first. */
   record Closing(ClusterSpec cluster) implements RunStage {}
 

@@ -42,8 +42,21 @@ public sealed interface TaskState {
    * The outcome of a {@link Assignment.Transfer}.
    *
    * @param names for the program's output, the name that each part has there
+   * @param folderFiles the files of {@code --checkpoint-folder} that it has covered
+   * @param uses the earlier checkpoints that hold some of those, by name
    */
-  record Transferred(long id, List<StoredFile> parts, List<String> names, @Nullable String error) {}
+  record Transferred(
+      long id,
+      List<StoredFile> parts,
+      List<String> names,
+      List<String> folderFiles,
+      List<String> uses,
+      @Nullable String error) {
+    public Transferred(
+        long id, List<StoredFile> parts, List<String> names, @Nullable String error) {
+      this(id, parts, names, List.of(), List.of(), error);
+    }
+  }
 
   /** How far a server is with its generation. */
   sealed interface Stage {

@@ -51,7 +51,6 @@ public final class ContainerLaunch {
         ShippedFile.of(
             JobFiles.localized(JobFiles.SPEC),
             staged.getFileSystem(conf).getFileStatus(staged),
-            false,
             false);
   }
 
@@ -90,7 +89,7 @@ public final class ContainerLaunch {
       Credentials credentials) {
     Map<String, LocalResource> resources = new HashMap<>();
     for (List<ShippedFile> files : List.of(List.of(spec), job.masterFiles(), ownFiles)) {
-      files.forEach(file -> resources.put(file.name(), resource(file)));
+      files.forEach(file -> resources.put(file.localizedName(), resource(file)));
     }
 
     Map<String, String> variables = new HashMap<>(ContainerRuntime.variablesOf(job.settings()));
@@ -191,7 +190,9 @@ public final class ContainerLaunch {
   private static LocalResource resource(ShippedFile file) {
     return LocalResource.newInstance(
         URL.fromURI(URI.create(file.uri())),
-        file.archive() ? LocalResourceType.ARCHIVE : LocalResourceType.FILE,
+        file.packing() == ShippedFile.Packing.ARCHIVE
+            ? LocalResourceType.ARCHIVE
+            : LocalResourceType.FILE,
         file.lasting() ? LocalResourceVisibility.PRIVATE : LocalResourceVisibility.APPLICATION,
         file.length(),
         file.modified());

@@ -26,6 +26,9 @@ public final class JobFiles {
   /** In the staging folder: Hadoop credentials with the job's secret, for the owner's commands. */
   public static final String SECRET = "secret";
 
+  /** In the staging folder: what a master leaves for the next. */
+  public static final String SNAPSHOT = "snapshot.json";
+
   // In the output folder.
   public static final String MODEL = "model";
   public static final String PREDICTIONS = "predictions";
@@ -34,11 +37,21 @@ public final class JobFiles {
   /** In {@link #EVALUATION}: names the better model. */
   public static final String BETTER_MODEL = "better.json";
 
+  /** The event files of {@code --tensorboard}. They are no part of the result, and outlast it. */
+  public static final String TENSORBOARD = "tensorboard";
+
+  /** In the name of each file that Weft has put in {@link #TENSORBOARD}. */
+  public static final String TENSORBOARD_MARK = ".weft-";
+
   public static final String SUMMARY = "summary.json";
   public static final String EVENTS = "events.jsonl";
   public static final String REPORT = "report.html";
   public static final String LAST_STATUS = "_status.json";
   public static final String LAST_LOGS = "_logs.json";
+
+  /** While a job runs, and after a kill: its summary so far, in place of {@link #SUMMARY}. */
+  public static final String SUMMARY_SO_FAR = "_summary-so-far.json";
+
   public static final String SUCCESS = "_SUCCESS";
 
   /** Holds the reports of a job that did not succeed, while an earlier job's result stands. */

@@ -2,9 +2,12 @@ package io.weft.core.jvm;
 
 import java.io.File;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,6 +18,8 @@ public final class ProcFiles {
   private static final Pattern RESIDENT = Pattern.compile("\\nVmRSS:\\s*(\\d+) kB");
 
   private static final Pattern VIRTUAL = Pattern.compile("\\nVmSize:\\s*(\\d+) kB");
+
+  private static final Pattern CAUGHT = Pattern.compile("\\nSigCgt:\\s*(\\p{XDigit}+)");
 
   private ProcFiles() {}
 
@@ -37,6 +42,41 @@ public final class ProcFiles {
   /** Whether it is stopped, as by SIGSTOP. */
   public static boolean isStopped(ProcessHandle process) {
     return read(process, "status").contains("\nState:\tT");
+  }
+
+  /** Whether it has not ended. Unlike for Java, an orphan that nobody has reaped has ended. */
+  public static boolean isRunning(ProcessHandle process) {
+    return process.isAlive() && !read(process, "status").contains("\nState:\tZ");
+  }
+
+  /** Whether it has a handler for the signal with this number. */
+  public static boolean catches(ProcessHandle process, int signal) {
+    Matcher mask = CAUGHT.matcher(read(process, "status"));
+    return mask.find() && new BigInteger(mask.group(1), 16).testBit(signal - 1);
+  }
+
+  /** The links to the files that the processes have open for writing. */
+  public static Stream<Path> writingDescriptors(List<ProcessHandle> processes) {
+    return descriptors(processes)
+        .filter(
+            descriptor -> {
+              try {
+                // The link's own mode says how the descriptor was opened.
+                return Files.getPosixFilePermissions(descriptor, LinkOption.NOFOLLOW_LINKS)
+                    .contains(PosixFilePermission.OWNER_WRITE);
+              } catch (IOException closed) {
+                return false;
+              }
+            });
+  }
+
+  /** What a descriptor's link names; empty if it has been closed. */
+  public static String targetOf(Path descriptor) {
+    try {
+      return Files.readSymbolicLink(descriptor).toString();
+    } catch (IOException closed) {
+      return "";
+    }
   }
 
   /** Whether it was started with this variable. */

@@ -104,7 +104,7 @@ public final class Options {
 
   public static final Option<List<String>> FILES =
       add(SHIPPING, "files", "PATH[#ALIAS],...", "", Parsers::list,
-          "Files to put in each task's working folder.");
+          "Files and folders to put in each task's working folder.");
   public static final Option<List<String>> ARCHIVES =
       add(SHIPPING, "archives", "PATH[#ALIAS],...", "", Parsers::list,
           "Archives (.tar.gz, .tgz, .tar, .zip, .jar) to unpack in each task's working"
@@ -314,10 +314,20 @@ public final class Options {
       add(PROGRAM, "checkpoint-file", "NAME", null, Parsers::text,
           "A file in its working folder that rank 0 saves, and that every rank reloads if"
               + " it is there.", Use.FINGERPRINT);
+  public static final Option<String> CHECKPOINT_FOLDER =
+      add(PROGRAM, "checkpoint-folder", "NAME", null, Parsers::text,
+          "A folder in its working folder where it keeps its checkpoints, as Hugging Face's"
+              + " Trainer, Lightning and Keras do. Every rank gets it back after a restart.",
+          Use.FINGERPRINT);
   public static final Option<CheckpointWriters> CHECKPOINT_WRITERS =
       add(PROGRAM, "checkpoint-writers", "rank0|all", "rank0", Parsers.choice(CheckpointWriters.class),
           "Who writes in WEFT_CHECKPOINT_DIR. With all, a step counts once every rank has.",
           Use.FINGERPRINT);
+
+  public static final Option<String> TENSORBOARD =
+      add(PROGRAM, "tensorboard", "NAME", null, Parsers::text,
+          "A folder in its working folder where it writes TensorBoard's event files. They are"
+              + " kept in the output folder, and their scalars are the page's curves.");
 
   public static final Option<String> MODEL_DIR =
       add(SAVED_MODEL, "model-dir", "DIR", null, Parsers::text,

@@ -2,6 +2,7 @@ package io.weft.core.status;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,10 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param progress the share of all batches that has been applied, from 0 to 1
  * @param epoch the epoch under way, from 1; 0 before training
  * @param step the updates applied to the model
+ * @param totalSteps the step at which a user's own program ends, if it has said so
  * @param rows the rows applied to the model, over all epochs
  * @param loss the mean training loss in the last whole epoch
- * @param metrics what a user's own program last reported
+ * @param metrics the last value of each name that a user's own program has reported, if finite
  * @param overdueCheckpoint null while checkpoints are committed in time
+ * @param warnings what looks wrong now, such as a silent task, in sentences
  */
 public record JobStatus(
     String application,
@@ -27,13 +30,19 @@ public record JobStatus(
     int epoch,
     int epochs,
     long step,
+    @Nullable Long totalSteps,
     long rows,
     @Nullable Double loss,
     Map<String, Double> metrics,
     @Nullable CheckpointStatus checkpoint,
     @Nullable MasterStatus master,
     List<TaskStatus> tasks,
-    @Nullable OverdueCheckpoint overdueCheckpoint) {
+    @Nullable OverdueCheckpoint overdueCheckpoint,
+    List<String> warnings) {
+  /** A master of release 0.1.0 sends no warnings. */
+  public JobStatus {
+    warnings = Objects.requireNonNullElse(warnings, List.of());
+  }
 
   /** The status of a job whose master has nothing to say: not yet started, or gone. */
   public static JobStatus bare(String application, JobState state, String url, String activity) {
@@ -47,13 +56,15 @@ public record JobStatus(
         0,
         0,
         0,
+        null,
         0,
         null,
         Map.of(),
         null,
         null,
         List.of(),
-        null);
+        null,
+        List.of());
   }
 
   /** This status with the tracking URL, which only YARN knows. */
@@ -68,13 +79,40 @@ public record JobStatus(
         epoch,
         epochs,
         step,
+        totalSteps,
         rows,
         loss,
         metrics,
         checkpoint,
         master,
         tasks,
-        overdueCheckpoint);
+        overdueCheckpoint,
+        warnings);
+  }
+
+  /**
+   * How far this says that the job had come, for a job whose master has since gone or is silent.
+   */
+  public JobStatus withoutMaster(JobState now, String doing) {
+    return new JobStatus(
+        application,
+        now,
+        trackingUrl,
+        doing,
+        List.of(),
+        progress,
+        epoch,
+        epochs,
+        step,
+        totalSteps,
+        rows,
+        loss,
+        metrics,
+        checkpoint,
+        null,
+        now.hasEnded() ? tasks.stream().map(TaskStatus::killed).toList() : List.of(),
+        null,
+        List.of());
   }
 
   /** A committed checkpoint. */
@@ -96,6 +134,7 @@ public record JobStatus(
    *
    * @param gpus the UUIDs of the {@code devices}
    * @param rows for a worker, the rows that its process has computed; for a server, those applied
+   * @param ranks those of a user's own program that it runs, or last ran
    */
   public record TaskStatus(
       String name,
@@ -108,5 +147,27 @@ public record JobStatus(
       List<GpuStatus> devices,
       int restarts,
       long rows,
-      List<Integer> lanes) {}
+      List<Integer> lanes,
+      List<Integer> ranks) {
+    /** A master of release 0.1.0 sends no ranks. */
+    public TaskStatus {
+      ranks = Objects.requireNonNullElse(ranks, List.of());
+    }
+
+    private TaskStatus killed() {
+      return new TaskStatus(
+          name,
+          state.hasEnded() ? state : JobState.KILLED,
+          host,
+          container,
+          agentPid,
+          pid,
+          gpus,
+          devices,
+          restarts,
+          rows,
+          lanes,
+          ranks);
+    }
+  }
 }

@@ -52,6 +52,25 @@ public record Summary(
         List.of());
   }
 
+  /** These counts, for a job that has ended with no master left to say so. */
+  public Summary endedAs(JobState end, String why) {
+    return new Summary(
+        application,
+        end,
+        why,
+        rowsPerEpoch,
+        badRows,
+        skippedLines,
+        rowsPerSecond,
+        validation,
+        against,
+        better,
+        training,
+        phases,
+        modelSha256,
+        recoveries);
+  }
+
   /** The model of {@code --against}, and how it did on the same rows. */
   public record Rival(String modelDir, String modelSha256, Map<String, Object> validation) {}
 

@@ -23,13 +23,16 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The input of a user's own program, and each rank's even share of it. The client lists it and
- * stores it as JSON; each agent then reads its ranks' shares, on a thread for each request. A
- * file's name says what its records are, so one input may mix CSV with other text. Immutable.
+ * stores it as JSON; each agent then reads its ranks' shares, on a thread for each request. Without
+ * {@code --format} a file's name says what its records are, so one input may mix CSV with other
+ * text. Immutable.
  *
+ * @param format the value of {@code --format}, if it is given
  * @param whole whether ranks get whole files, rather than records
  * @param headers false if the user gave {@code --no-header}
  */
-public record RankShares(List<InputFile> files, boolean whole, boolean headers) {
+public record RankShares(
+    List<InputFile> files, @Nullable InputFormat format, boolean whole, boolean headers) {
   private static final Logger LOG = LoggerFactory.getLogger(RankShares.class);
 
   /**
@@ -45,7 +48,7 @@ public record RankShares(List<InputFile> files, boolean whole, boolean headers) 
     boolean whole =
         Stream.concat(Stream.ofNullable(format), files.stream().map(InputFile::formatByName))
             .anyMatch(one -> one == InputFormat.FILES || !FormatReader.of(one).isSplittable());
-    return new RankShares(files, whole, headers);
+    return new RankShares(files, format, whole, headers);
   }
 
   public long bytes() {
@@ -119,6 +122,7 @@ public record RankShares(List<InputFile> files, boolean whole, boolean headers) 
   }
 
   private TextRecords open(InputFile file, FileOpener opener) throws IOException {
-    return FormatReader.of(file.formatByName()).openUnparsed(file, opener, headers);
+    return FormatReader.of(format == null ? file.formatByName() : format)
+        .openUnparsed(file, opener, headers);
   }
 }

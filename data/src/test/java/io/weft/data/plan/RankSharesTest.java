@@ -155,7 +155,8 @@ public class RankSharesTest {
         List.of(
             new InputFile("file:/a%20b.csv", 5, 7, false),
             new InputFile("file:/c.gz", 1_234_567, 8, true));
-    assertThat(new RankShares(files, false, true).fingerprint()).isEqualTo("904eaae05dee3536");
+    assertThat(new RankShares(files, null, false, true).fingerprint())
+        .isEqualTo("904eaae05dee3536");
   }
 
   private void write(String name, String text) throws IOException {
@@ -199,5 +200,15 @@ public class RankSharesTest {
             text ->
                 text.lines().map(line -> Splitter.on(' ').split(line).iterator().next()).toList())
         .toList();
+  }
+
+  @Test
+  public void theGivenFormatCountsWhateverTheFilesName() throws IOException {
+    File file = folder.newFile("part-00000");
+    Files.writeString(file.toPath(), "name,text\na,\"two\nlines\"\nb,one\n");
+    List<Path> paths = List.of(new Path(file.toURI()));
+
+    assertThat(RankShares.list(conf, paths, InputFormat.CSV, true).mostRanks(conf, 9)).isEqualTo(2);
+    assertThat(RankShares.list(conf, paths, null, true).mostRanks(conf, 9)).isEqualTo(4);
   }
 }

@@ -145,6 +145,7 @@ final class ServerCheckpoints {
               position,
               written.stream().map(CutState.Written::part).toList(),
               base == null ? null : base.path(),
+              List.of(),
               best.map(CheckpointRef::path).orElse(null));
       coordinator.commit(commit, checkpoint -> onCommitted(commit, checkpoint));
     }

@@ -104,7 +104,7 @@ public final class TrainingJobDriver extends BuiltInJobDriver {
   }
 
   @Override
-  public boolean isSavedSince(long time, boolean stopping) {
+  public boolean isSavedSince(long time) {
     return !(phase instanceof TrainingPhase)
         || servers.serving() == null
         || checkpoints.hasSavedSince(time);

@@ -42,6 +42,7 @@ public sealed interface Action {
    *
    * @param position what the servers had applied; null for a user's program
    * @param base for an increment, the checkpoint that it adds to
+   * @param uses the checkpoints, by name, that hold some of a program's folder
    * @param best the checkpoint of the best epoch so far, which must not be pruned
    */
   record Commit(
@@ -51,6 +52,7 @@ public sealed interface Action {
       @Nullable TrainingPosition position,
       List<StoredFile> parts,
       @Nullable String base,
+      List<String> uses,
       @Nullable String best)
       implements Action {}
 

@@ -6,6 +6,7 @@ import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.Role;
 import io.weft.core.job.ContainerShape;
 import io.weft.core.net.Address;
+import java.time.Duration;
 import java.util.List;
 
 /** Something that the coordinator is told. */
@@ -42,8 +43,8 @@ public sealed interface Event {
   /** A container is gone, or could not be started. */
   record ContainerEnded(String container, Failure failure) implements OfContainer {}
 
-  /** YARN will soon take a container back. */
-  record PreemptionNoticed(String container) implements OfContainer {}
+  /** YARN will take a container back after {@code notice}. */
+  record PreemptionNoticed(String container, Duration notice) implements OfContainer {}
 
   /** The cluster has this many nodes. */
   record NodesCounted(int nodes) implements Event {}
@@ -56,13 +57,13 @@ public sealed interface Event {
       implements Routine, OfContainer {}
 
   /** A user's program reported its progress. */
-  record MetricsReported(ProgramMetrics metrics) implements Routine {}
+  record MetricsReported(List<ProgramMetrics> metrics) implements Routine {}
 
   /** Rank 0 of a user's program wrote these lines. */
   record OutputWritten(String text) implements Routine {}
 
-  /** An agent measured its container's memory. */
-  record MemoryMeasured(String container, long residentBytes) implements Routine, OfContainer {}
+  /** An agent measured its container's processes. */
+  record Measured(String container, Message.Usage usage) implements Routine, OfContainer {}
 
   /** This is what YARN would still grant the job. */
   record HeadroomReported(ContainerShape headroom) implements Routine {}

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class EventLog {
   private static final int MAX_EVENTS = 2000;
   private static final int MAX_OUTPUT_CHARACTERS = 1 << 20;
+  private static final int SNAPSHOT_OUTPUT_CHARACTERS = 1 << 16;
   private static final int MAX_DUMPS = 20;
 
   private final Clock clock;
@@ -30,7 +31,12 @@ public final class EventLog {
 
   EventLog(Clock clock, List<JobEvent> earlier, Consumer<String> log) {
     this.clock = clock;
-    this.events = new ArrayList<>(earlier);
+    this.events = new ArrayList<>();
+    for (JobEvent event : earlier) {
+      (event.type() == JobEvent.Type.OUTPUT ? output : events).add(event);
+      outputCharacters += event.type() == JobEvent.Type.OUTPUT ? event.message().length() : 0;
+      newestTime = Math.max(newestTime, event.time());
+    }
     this.log = log;
   }
 
@@ -47,7 +53,7 @@ public final class EventLog {
     log.accept(message);
   }
 
-  /** Keeps the latest of a program's output. It is neither logged nor given to a later master. */
+  /** Keeps the latest of a program's output. It is not logged. */
   public void addOutput(String text) {
     output.add(new JobEvent(nextTime(), JobEvent.Type.OUTPUT, null, step, text));
     outputCharacters += text.length();
@@ -86,8 +92,17 @@ public final class EventLog {
         .toList();
   }
 
+  /** For a later master: every event, but only the end of a program's output. */
   public List<JobEvent> snapshot() {
-    return List.copyOf(events);
+    List<JobEvent> kept = new ArrayList<>(events);
+    long after = outputCharacters;
+    for (JobEvent lines : output) {
+      after -= lines.message().length();
+      if (after < SNAPSHOT_OUTPUT_CHARACTERS) {
+        kept.add(lines);
+      }
+    }
+    return kept;
   }
 
   private long nextTime() {

@@ -1,6 +1,8 @@
 package io.weft.am.coordinator.common;
 
+import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.Role;
+import io.weft.core.control.ServerProgress;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.Summary;
 import java.util.List;
@@ -25,14 +27,34 @@ public record MasterSnapshot(
     List<Summary.Recovery> recoveries,
     @Nullable String firstFailure,
     Overview.Past past,
+    Progress progress,
     Nodes nodes) {
   /** What a job's first master begins with, at the given wall time. */
   public static MasterSnapshot initial(long time) {
     Overview.Past past = new Overview.Past(time, Map.of(), Map.of(), Map.of(), Map.of());
     Nodes nodes = new Nodes(List.of(), List.of());
     return new MasterSnapshot(
-        List.of(), null, null, false, List.of(), List.of(), null, past, nodes);
+        List.of(),
+        null,
+        null,
+        false,
+        List.of(),
+        List.of(),
+        null,
+        past,
+        new Progress(null, null, time),
+        nodes);
   }
+
+  /**
+   * How far the job had come, which the status shows until the tasks have told a new master.
+   *
+   * @param applied what the first server last counted
+   * @param reported all that a user's program has said, with the latest value of each name
+   * @param reportedAt when it last did, in milliseconds since 1970
+   */
+  public record Progress(
+      @Nullable ServerProgress applied, @Nullable ProgramMetrics reported, long reportedAt) {}
 
   /**
    * What a successor needs to put YARN's blacklist right.
@@ -45,6 +67,7 @@ public record MasterSnapshot(
   /**
    * One task.
    *
+   * @param surplus whether the job has been scaled down, and the task is to go
    * @param failures when it was charged a restart within the last hour
    * @param charged the newest incarnation whose end has been counted
    */
@@ -53,6 +76,7 @@ public record MasterSnapshot(
       int index,
       @Nullable String container,
       boolean retired,
+      boolean surplus,
       int restarts,
       List<Long> failures,
       long charged) {}

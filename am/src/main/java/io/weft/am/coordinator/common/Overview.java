@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * components' names are those of the page's JSON, and times are milliseconds since 1970.
  *
  * @param secondsLeft null where the job's pace cannot be told
+ * @param reportedAt when a user's program last reported; null if it has not
+ * @param notFinite those of its values that are NaN or infinite, by name
  * @param tasks by name
  * @param checkpoints those that are kept, newest first
  * @param training null unless Weft trains a model, and has read the input
@@ -21,6 +23,8 @@ public record Overview(
     JobStatus status,
     long rowsPerSecond,
     @Nullable Long secondsLeft,
+    @Nullable Long reportedAt,
+    Map<String, String> notFinite,
     Map<String, TaskDetail> tasks,
     List<JobStatus.CheckpointStatus> checkpoints,
     List<Summary.Recovery> recoveries,
@@ -31,9 +35,10 @@ public record Overview(
    * What a task's status does not say.
    *
    * @param speed below 1 for a straggler: its share of the other workers' speed
+   * @param silentSeconds for how long it has been silent or frozen; 0 for a task that is well
    */
   public record TaskDetail(
-      long residentBytes, long memoryBytes, long rowsPerSecond, double speed) {}
+      long residentBytes, long memoryBytes, long rowsPerSecond, double speed, long silentSeconds) {}
 
   /**
    * The job's history for its page, which the snapshot passes on to a later master.

@@ -50,8 +50,13 @@ public interface JobDriver {
    * Whether the work done by the given time is in a checkpoint, or there is nothing that a
    * checkpoint could save.
    */
-  default boolean isSavedSince(long time, boolean stopping) {
+  default boolean isSavedSince(long time) {
     return true;
+  }
+
+  /** Whether a task that was told to leave at the given time can now do so without loss. */
+  default boolean mayLeave(Task task, long since) {
+    return isSavedSince(since);
   }
 
   /** A task's heartbeat shows that it has worked. Returns whether that is progress for the job. */
@@ -91,6 +96,11 @@ public interface JobDriver {
 
   /** Empty for a job that has no lanes. */
   default List<Integer> lanesOf(Task task) {
+    return List.of();
+  }
+
+  /** A program's ranks in the task's container, as they are or last were. */
+  default List<Integer> ranksOf(Task task) {
     return List.of();
   }
 

@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** The program has succeeded. What is left of it is stopped, and the ranks' output is gathered. */
+/**
+ * The program has succeeded. What is left of it is stopped, and the ranks' output is gathered. If
+ * they have none, their last step stands in for it.
+ */
 final class CollectingOutput implements ProgramState {
   private final CoordinatorContext context;
   private final RankGroup group;
@@ -27,6 +30,8 @@ final class CollectingOutput implements ProgramState {
 
   /** Identifies the present try at copying the ranks' output. Each try has a new id. */
   private long transferId;
+
+  private boolean wantsLastStep;
 
   CollectingOutput(
       CoordinatorContext context,
@@ -58,7 +63,14 @@ final class CollectingOutput implements ProgramState {
       output.onFailed(error.get());
       transferId = context.nextStamp();
     } else if (folder != null && sent.size() == group.done().size()) {
-      merge(folder, sent);
+      if (!wantsLastStep
+          && !context.settings().has(Options.CHECKPOINT_FOLDER)
+          && sent.stream().allMatch(each -> each.parts().isEmpty())) {
+        wantsLastStep = true;
+        transferId = context.nextStamp();
+      } else {
+        merge(folder, sent);
+      }
     }
     return this;
   }
@@ -72,7 +84,16 @@ final class CollectingOutput implements ProgramState {
   public Optional<Assignment.Transfer> outputTransferOf(RankAssignment rank) {
     return Optional.ofNullable(output.path())
         .filter(folder -> rank.isWorker() && checkpoints.isSettled())
-        .map(folder -> new Assignment.Transfer(transferId, null, folder));
+        .flatMap(folder -> transferOf(rank, folder));
+  }
+
+  private Optional<Assignment.Transfer> transferOf(RankAssignment rank, String folder) {
+    if (wantsLastStep) {
+      return Optional.of(new Assignment.Transfer.LastStep(transferId, folder));
+    }
+    boolean adds = context.settings().has(Options.CHECKPOINT_FOLDER) && rank.rank() > 0;
+    return (adds ? group.first().folderFiles(transferId) : Optional.of(List.<String>of()))
+        .map(first -> new Assignment.Transfer.Output(transferId, folder, first));
   }
 
   @Override
@@ -97,6 +118,12 @@ final class CollectingOutput implements ProgramState {
     parts.keySet().stream()
         .filter(name -> !parts.subMap(name + "/", name + "0").isEmpty())
         .forEach(this::failOnClash);
+    if (parts.isEmpty()) {
+      context.warn(
+          "The program left nothing, so model/ is empty, and its working folder goes with its"
+              + " container. To keep what it saves, name that with --checkpoint-file or"
+              + " --checkpoint-folder, or save into $WEFT_OUTPUT_DIR.");
+    }
     Map<String, String> files = Maps.transformValues(parts, part -> folder + "/" + part.name());
     StagedResult staged = new StagedResult.Files(JobFiles.MODEL, Map.copyOf(files));
     context.succeed(new JobResult(staged, null, null, List.of(), 0, 0));

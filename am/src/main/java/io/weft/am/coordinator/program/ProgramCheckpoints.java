@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * likes. This class finds the newest step that every writing rank has finished, and has the agents
  * copy it into the {@link CheckpointCoordinator}'s folder. Steps that are overtaken meanwhile are
  * skipped.
+ *
+ * <p>The steps of a {@code --checkpoint-folder} are the first worker's. Once that has uploaded one,
+ * the other workers of a collective add their own files to it.
  */
 final class ProgramCheckpoints {
   /** After this many failures in a row, a restart or the job's end waits no longer. */
@@ -33,6 +36,14 @@ final class ProgramCheckpoints {
   // The ranks that write the present try, and the step that it saves.
   private List<RankAssignment> writers = List.of();
   private long step;
+
+  private @Nullable String base;
+  private long begunAt;
+
+  private Duration lastDuration = Duration.ZERO;
+
+  /** A step that cannot be made whole, since a rank died before its own part was seen to be. */
+  private long spoiledStep = -1;
 
   private long savedStep = -1;
   private @Nullable Long savedAt;
@@ -46,6 +57,11 @@ final class ProgramCheckpoints {
   /** The newest step that this group has committed; as in an agent's orders, -1 for none. */
   long savedStep() {
     return savedStep;
+  }
+
+  /** How long the last checkpoint took to upload and commit. */
+  Duration lastDuration() {
+    return lastDuration;
   }
 
   boolean hasSavedSince(long time) {
@@ -64,6 +80,7 @@ final class ProgramCheckpoints {
   /** A new group counts its steps from the checkpoint that it restores, which may be older. */
   void onNewGroup() {
     savedStep = -1;
+    spoiledStep = -1;
     coordinator.forgetFailures();
   }
 
@@ -80,7 +97,15 @@ final class ProgramCheckpoints {
     return coordinator
         .writing()
         .filter(unused -> writers.contains(rank))
-        .map(writing -> new Assignment.Transfer(writing.id(), step, writing.folder()));
+        .flatMap(
+            writing ->
+                (isAddingTo(rank)
+                        ? writers.get(0).folderFiles(writing.id())
+                        : Optional.of(List.<String>of()))
+                    .map(
+                        first ->
+                            new Assignment.Transfer.Step(
+                                writing.id(), writing.folder(), step, base, first)));
   }
 
   /**
@@ -92,33 +117,64 @@ final class ProgramCheckpoints {
     coordinator.writing().ifPresent(this::watch);
     boolean allWrite = context.get(Options.CHECKPOINT_WRITERS) == CheckpointWriters.ALL;
     List<RankAssignment> ranks = allWrite ? group.workers() : List.of(group.first());
+    boolean othersAdd =
+        context.settings().has(Options.CHECKPOINT_FOLDER)
+            && context.get(Options.FRAMEWORK).isCollective();
+    List<RankAssignment> senders = othersAdd ? group.workers() : ranks;
     Optional<Long> newest =
         Lists.reverse(group.first().finishedSteps()).stream()
-            .filter(each -> each > savedStep)
+            .filter(
+                each ->
+                    each > Math.max(savedStep, spoiledStep)
+                        && senders.stream().noneMatch(RankAssignment::isLost))
             .filter(each -> ranks.stream().allMatch(rank -> rank.finishedSteps().contains(each)))
             .findFirst();
     hasUnsavedStep = newest.isPresent();
     if (newest.isEmpty() || (last && isSettled())) {
       coordinator.onNothingToSave();
     } else if (coordinator.mayBegin(Duration.ZERO)) {
-      writers = ranks;
+      writers = senders;
+      CheckpointRef before = coordinator.completed.newest();
+      // A try may have failed for a file that an earlier checkpoint has lost.
+      base = before == null || coordinator.failures() > 0 ? null : before.path();
+      begunAt = context.now();
       step = newest.get();
       coordinator.begin("the program has finished step " + step);
     }
   }
 
+  private boolean isAddingTo(RankAssignment rank) {
+    return context.settings().has(Options.CHECKPOINT_FOLDER) && !rank.equals(writers.get(0));
+  }
+
   private void watch(CheckpointCoordinator.Writing writing) {
     List<TaskState.Transferred> sent = RankAssignment.transferred(writers, writing.id());
     Optional<String> error = RankAssignment.firstError(sent);
-    if (error.isPresent()) {
+    List<RankAssignment> endedAdders =
+        writers.stream().filter(rank -> isAddingTo(rank) && !rank.isActive()).toList();
+    Optional<String> spoiler =
+        RankAssignment.firstError(RankAssignment.transferred(endedAdders, writing.id()));
+    if (spoiler.isPresent()) {
+      spoiledStep = step;
+      coordinator.abandon(spoiler.get());
+    } else if (error.isPresent()) {
       coordinator.fail(error.get());
     } else if (writers.stream().anyMatch(RankAssignment::isLost)) {
       coordinator.abandon("a rank that writes it was lost");
     } else if (sent.size() == writers.size()) {
       List<StoredFile> parts = sent.stream().flatMap(each -> each.parts().stream()).toList();
       coordinator.commit(
-          new Action.Commit(writing.id(), writing.folder(), step, null, parts, null, null),
+          new Action.Commit(
+              writing.id(),
+              writing.folder(),
+              step,
+              null,
+              parts,
+              null,
+              sent.stream().flatMap(each -> each.uses().stream()).distinct().toList(),
+              null),
           checkpoint -> {
+            lastDuration = Duration.ofMillis(context.now() - begunAt);
             savedStep = step;
             savedAt = context.now();
           });

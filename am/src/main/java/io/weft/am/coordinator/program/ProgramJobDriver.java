@@ -13,12 +13,15 @@ import io.weft.core.control.Assignment;
 import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.ProgramExit;
 import io.weft.core.control.Role;
+import io.weft.core.control.RunStage;
 import io.weft.core.settings.Options;
 import io.weft.core.status.JobEvent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,11 +31,14 @@ import org.jspecify.annotations.Nullable;
  * TakingOver          -> WaitingForTasks      no earlier master started the program
  * TakingOver          -> RunningProgram       one did
  * TakingOver          -> StoppingProgram      one did, and had begun to stop it
+ * TakingOver          -> TerminatingProgram   one did, and had sent it SIGTERM
  * WaitingForTasks     -> RestoringCheckpoint  there are tasks enough, and each gets a rank
  * RestoringCheckpoint -> RunningProgram       every rank has the checkpoint and its ports
- * RestoringCheckpoint -> WaitingForTasks      a lost rank, a damaged checkpoint, or a stop
+ * RestoringCheckpoint -> WaitingForTasks      a rank is lost or must leave, damage, or a stop
  * RunningProgram      -> CollectingOutput     the program has succeeded
- * RunningProgram      -> StoppingProgram      a failed rank, room to grow, or a stop
+ * RunningProgram      -> StoppingProgram      a rank has failed
+ * RunningProgram      -> TerminatingProgram   a preemption, a rescale or a stop
+ * TerminatingProgram  -> StoppingProgram      the workers have ended, or their time is up
  * StoppingProgram     -> WaitingForTasks      all have ended, and their steps are saved
  * CollectingOutput    -> StoppingProgram      a rank was lost with its output
  * </pre>
@@ -53,6 +59,9 @@ public final class ProgramJobDriver implements JobDriver {
   private final RankFailures failures;
   private ProgramState state;
   private RankGroup group = RankGroup.NONE;
+
+  /** Each worker's place in the last group that ran, by its name. */
+  private Map<String, Integer> places = Map.of();
 
   /** Whether this application has ever started the program. */
   private boolean hasRun;
@@ -107,10 +116,35 @@ public final class ProgramJobDriver implements JobDriver {
     return state.activity();
   }
 
-  /** Weft cannot make a program save, so a container that YARN wants waits for its next step. */
   @Override
-  public boolean isSavedSince(long time, boolean stopping) {
-    return group.ranks().isEmpty() || (!stopping && checkpoints.hasSavedSince(time));
+  public boolean isSavedSince(long time) {
+    return group.ranks().isEmpty();
+  }
+
+  /**
+   * A collective's ranks all stay until the last has ended, since each may have files to commit.
+   */
+  @Override
+  public boolean mayLeave(Task task, long since) {
+    boolean isAlone =
+        !context.get(Options.FRAMEWORK).isCollective() && state instanceof RunningProgram;
+    return !(state instanceof TakingOver)
+        && !group.any(
+            rank ->
+                rank.task().equals(task)
+                    && !rank.isLost()
+                    && !(isAlone
+                        && !rank.isActive()
+                        && (rank.finishedSteps().isEmpty() || checkpoints.isSettled())));
+  }
+
+  @Override
+  public List<Integer> ranksOf(Task task) {
+    int each = context.get(Options.FRAMEWORK).ranksPerWorker(context.get(Options.WORKER_GPUS));
+    Integer place = places.get(task.name);
+    return place == null
+        ? List.of()
+        : IntStream.range(place * each, (place + 1) * each).boxed().toList();
   }
 
   @Override
@@ -126,9 +160,12 @@ public final class ProgramJobDriver implements JobDriver {
 
   private ProgramState adopt(RankGroup earlier) {
     context.log("Taking over the program, with %s.", count(earlier.ranks().size(), "rank"));
-    group = earlier;
+    enter(earlier);
     boolean halted = group.any(rank -> rank.hasEnded(ProgramExit.Kind.HALTED));
     hasRun = true;
+    if (group.any(rank -> rank.stage(RunStage.Terminating.class).isPresent())) {
+      return terminate("the last master had begun to");
+    }
     return halted && !group.hasSucceeded(context.get(Options.FRAMEWORK))
         ? stop(List.of(), "the last master had begun to stop it")
         : run();
@@ -173,14 +210,41 @@ public final class ProgramJobDriver implements JobDriver {
     coordinator.completed.onRestored(from, hasRun);
     hasRun = true;
     context.recoveries().onProgramUp();
-    group = new RankGroup(group.ranks(), cluster);
+    enter(new RankGroup(group.ranks(), cluster));
     return run();
   }
 
   private ProgramState run() {
     SingleRankRestarter restarter = new SingleRankRestarter(context, group, checkpoints, failures);
     return new RunningProgram(
-        context, registry, group, checkpoints, restarter, this::stop, this::collect);
+        context,
+        registry,
+        group,
+        checkpoints,
+        restarter,
+        this::stop,
+        this::terminate,
+        this::collect);
+  }
+
+  private void enter(RankGroup started) {
+    group = started;
+    places =
+        started.workers().stream()
+            .collect(
+                Collectors.toMap(
+                    rank -> rank.task().name, RankAssignment::rank, (one, other) -> one));
+  }
+
+  private ProgramState terminate(String why) {
+    context.log("Sending SIGTERM to the program, because %s.", why);
+    return new TerminatingProgram(
+        context.get(Options.FRAMEWORK),
+        group,
+        checkpoints,
+        new TerminationGrace(context, checkpoints),
+        context.now(),
+        reason -> stop(List.of(), reason));
   }
 
   private ProgramState stop(List<RankAssignment> troubled, String why) {

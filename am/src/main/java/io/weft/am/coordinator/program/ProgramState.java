@@ -10,6 +10,7 @@ sealed interface ProgramState
         WaitingForTasks,
         RestoringCheckpoint,
         RunningProgram,
+        TerminatingProgram,
         StoppingProgram,
         CollectingOutput {
   /** Takes in what the agents have reported, and returns the state to be in: often this one. */

@@ -106,6 +106,17 @@ sealed interface RankAssignment {
         .toList();
   }
 
+  /**
+   * What the first worker has sent of {@code --checkpoint-folder} in this transfer, which the
+   * others add to. Empty until it has.
+   */
+  default Optional<List<String>> folderFiles(long id) {
+    return transferred(List.of(this), id).stream()
+        .filter(sent -> sent.error() == null)
+        .findAny()
+        .map(TaskState.Transferred::folderFiles);
+  }
+
   static Optional<String> firstError(List<TaskState.Transferred> outcomes) {
     return outcomes.stream().map(TaskState.Transferred::error).filter(Objects::nonNull).findFirst();
   }

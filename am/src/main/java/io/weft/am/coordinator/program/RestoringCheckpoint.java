@@ -12,7 +12,8 @@ record RestoringCheckpoint(
     implements ProgramState {
   @Override
   public ProgramState advance(boolean stopping) {
-    if (group.any(rank -> rank.isLost() || failures.checkDamage(rank)) || stopping) {
+    if (group.any(rank -> rank.isLost() || rank.task().mustLeave() || failures.checkDamage(rank))
+        || stopping) {
       return giveUp.get();
     }
     return group.any(rank -> rank.stage(RunStage.Ready.class).isEmpty()) ? this : start.get();

@@ -10,6 +10,7 @@ import io.weft.core.settings.Options;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,10 @@ final class RunningProgram implements ProgramState {
   /** Takes the ranks that have failed or are lost, and the reason in words. */
   private final BiFunction<List<RankAssignment>, String, ProgramState> stop;
 
+  /** Takes the reason in words. */
+  private final Function<String, ProgramState> terminate;
+
+  private final TerminationGrace grace;
   private final Supplier<ProgramState> collectOutput;
   private @Nullable Long troubledAt;
   private @Nullable Long succeededAt;
@@ -51,7 +56,10 @@ final class RunningProgram implements ProgramState {
       ProgramCheckpoints checkpoints,
       SingleRankRestarter restarter,
       BiFunction<List<RankAssignment>, String, ProgramState> stop,
+      Function<String, ProgramState> terminate,
       Supplier<ProgramState> collectOutput) {
+    this.terminate = terminate;
+    grace = new TerminationGrace(context, checkpoints);
     this.context = context;
     this.registry = registry;
     this.group = group;
@@ -87,15 +95,25 @@ final class RunningProgram implements ProgramState {
           : stop.apply(troubled, troubled.get(0).task().name + " has failed or is lost");
     }
     if (stopping) {
-      return stop.apply(List.of(), "the job is stopping");
+      return terminate.apply("the job is stopping");
+    }
+    if (framework.isCollective() && group.any(rank -> rank.task().mustLeave())) {
+      if (group.any(rank -> rank.task().preemption().isPresent())) {
+        context.recoveries().onProgramDown();
+      }
+      return terminate.apply("a task must give its container up");
     }
     return framework.isCollective() && isTimeToGrow()
-        ? stop.apply(List.of(), "more workers can join")
+        ? terminate.apply("more workers can join")
         : this;
   }
 
   @Override
   public ProgramCommand commandOf(RankAssignment rank) {
+    if (rank.task().mustLeave()) {
+      // This is a plain program, whose other ranks run on.
+      return grace.isOverForPreemption(rank) ? ProgramCommand.HALT : ProgramCommand.TERMINATE;
+    }
     return rank.isWorker() && isAnyWorkerDone ? ProgramCommand.FINISH : ProgramCommand.GO;
   }
 
@@ -111,7 +129,8 @@ final class RunningProgram implements ProgramState {
   private boolean isTimeToGrow() {
     boolean mayGrow =
         !group.any(rank -> !rank.isActive())
-            && registry.running(Role.WORKER).size() > group.workers().size();
+            && registry.running(Role.WORKER).stream().filter(task -> !task.mustLeave()).count()
+                > group.workers().size();
     lastUnableToGrowAt = mayGrow ? lastUnableToGrowAt : context.now();
     return mayGrow && checkpoints.hasSavedSince(lastUnableToGrowAt + 1);
   }

@@ -24,7 +24,12 @@ record WaitingForTasks(
 
   @Override
   public ProgramState advance(boolean stopping) {
-    return stopping || registry.shortfall(true) != null || isWorthWaiting() ? this : restore.get();
+    return stopping
+            || registry.all().stream().anyMatch(Task::mustLeave)
+            || registry.shortfall(true) != null
+            || isWorthWaiting()
+        ? this
+        : restore.get();
   }
 
   @Override

@@ -63,11 +63,11 @@ final class Charts {
   }
 
   void onMetrics(ProgramMetrics metrics) {
-    for (Map.Entry<String, Double> metric : metrics.values().entrySet()) {
+    for (Map.Entry<String, Double> metric : metrics.finiteValues().entrySet()) {
       String name = metric.getKey();
       if (reported.containsKey(name)
           || (reported.size() < MOST_REPORTED && name.length() <= LONGEST_NAME)) {
-        curve(reported, name).add(context.wall(), metric.getValue());
+        curve(reported, name).addIfLater(context.wall() - metrics.ageMillis(), metric.getValue());
       }
     }
   }

@@ -32,6 +32,13 @@ final class Curve {
     }
   }
 
+  /** For a value that may be in the curve already, as one that is repeated for a new master. */
+  void addIfLater(long time, double value) {
+    if (points.isEmpty() || time >= points.get(points.size() - 1).time()) {
+      add(time, value);
+    }
+  }
+
   /** The final value, which is averaged with no other. */
   void end(long time, double value) {
     if (Double.isFinite(value)) {

@@ -1,5 +1,6 @@
 package io.weft.am.coordinator.status;
 
+import com.google.common.collect.Iterables;
 import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
@@ -23,10 +24,14 @@ import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
 import io.weft.core.status.JobStatus.TaskStatus;
 import io.weft.core.status.Summary;
+import io.weft.core.status.TrainingReport;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +44,11 @@ public final class StatusBuilder {
   private static final int MOST_EPOCH_EVENTS = 20;
   private static final String STARTING = "starting";
 
+  /** After this a task is shown as silent. Heartbeats come at least once a second. */
+  private static final Duration LEAST_SILENCE = Duration.ofSeconds(3);
+
+  private static final int MOST_SILENT_NAMED = 5;
+
   private final String application;
   private final JobStatus.MasterStatus master;
   private final CoordinatorContext context;
@@ -49,8 +59,8 @@ public final class StatusBuilder {
   private final Timelines timelines;
   private final long began;
   private final PhaseTimes phases;
-  private ServerProgress progress = new ServerProgress(0, 0, 0, 0, 0, 0, null, 0, null);
-  private @Nullable ProgramMetrics metrics;
+  private final ProgramProgress program;
+  private ServerProgress progress;
 
   /** When a batch was last applied, in milliseconds since 1970; 0 if this master has seen none. */
   private long lastAppliedAt;
@@ -62,7 +72,8 @@ public final class StatusBuilder {
       TaskManager tasks,
       JobDriver driver,
       CheckpointCoordinator checkpoints,
-      Overview.Past past) {
+      MasterSnapshot snapshot) {
+    Overview.Past past = snapshot.past();
     this.application = application;
     this.master = master;
     this.context = context;
@@ -72,6 +83,10 @@ public final class StatusBuilder {
     charts = new Charts(context, past);
     timelines = new Timelines(context, past);
     began = past.began();
+    program = new ProgramProgress(context, snapshot.progress());
+    progress =
+        Objects.requireNonNullElse(
+            snapshot.progress().applied(), new ServerProgress(0, 0, 0, 0, 0, 0, null, 0, null));
     phases = new PhaseTimes(past.phases(), STARTING, context.now());
   }
 
@@ -101,9 +116,8 @@ public final class StatusBuilder {
   }
 
   public void onMetrics(ProgramMetrics reported) {
-    metrics = reported;
+    program.onReported(reported);
     charts.onMetrics(reported);
-    context.events().onStep(reported.step());
   }
 
   /** How much of the job is done, from 0 to 1. */
@@ -113,7 +127,7 @@ public final class StatusBuilder {
       return 1;
     }
     return input == null
-        ? driver.progress()
+        ? program.share().orElseGet(driver::progress)
         : progress.batches() / ((double) input.schedule().end() * input.schedule().lanes());
   }
 
@@ -145,6 +159,10 @@ public final class StatusBuilder {
         began, charts.curves(), charts.reported(), timelines.byTask(), phases.millis());
   }
 
+  public MasterSnapshot.Progress progressSoFar() {
+    return program.with(progress);
+  }
+
   public Overview overview(JobStatus status) {
     Map<String, Overview.TaskDetail> details = new LinkedHashMap<>();
     tasks.registry.all().forEach(task -> details.put(task.name, detailOf(task)));
@@ -152,7 +170,9 @@ public final class StatusBuilder {
         context.wall(),
         status,
         charts.rowsPerSecond(),
-        status.state().hasEnded() ? null : charts.secondsLeft(),
+        status.state().hasEnded() || !silentTasks().isEmpty() ? null : charts.secondsLeft(),
+        program.reportedAt(),
+        program.notFinite(),
         details,
         checkpoints.completed.all().stream().map(StatusBuilder::statusOf).toList(),
         context.recoveries().all(),
@@ -176,6 +196,13 @@ public final class StatusBuilder {
         result == null ? null : result.staged());
   }
 
+  /** The same for a job that has not ended. */
+  public JobOutcome outcomeSoFar(MasterSnapshot.@Nullable Start start) {
+    JobStatus now = current(start != null);
+    return new JobOutcome(
+        summary(now.state(), "", start), overview(now), context.events().after(0), null);
+  }
+
   private JobStatus in(JobState state, String activity) {
     CheckpointRef newest = checkpoints.completed.newest();
     return new JobStatus(
@@ -187,14 +214,54 @@ public final class StatusBuilder {
         progress(),
         driver.statistics() == null ? 0 : Math.min(driver.epochs(), progress.epochsDone() + 1),
         driver.epochs(),
-        metrics == null ? progress.updates() : metrics.step(),
+        Math.max(progress.updates(), program.step()),
+        program.totalSteps(),
         progress.rows(),
-        metrics == null ? progress.loss() : metrics.values().get("loss"),
-        metrics == null ? Map.of() : metrics.values(),
+        loss(),
+        program.values(),
         newest == null ? null : statusOf(newest),
         master,
         tasks.registry.all().stream().map(task -> statusOf(task, state)).toList(),
-        state.hasEnded() ? null : checkpoints.overdue());
+        state.hasEnded() ? null : checkpoints.overdue(),
+        warnings(state));
+  }
+
+  /**
+   * A job may end before the heartbeat that tells of its last epoch. Its last checkpoint has that.
+   */
+  private @Nullable Double loss() {
+    TrainingReport report = context.result() == null ? null : driver.report();
+    if (report != null && !report.lossPerEpoch().isEmpty()) {
+      return report.lossPerEpoch().get(report.lossPerEpoch().size() - 1);
+    }
+    return program.reportedAt() == null ? progress.loss() : program.values().get("loss");
+  }
+
+  private List<String> warnings(JobState state) {
+    List<String> warnings = new ArrayList<>();
+    program
+        .notFinite()
+        .forEach(
+            (name, value) -> warnings.add("The program's last %s is %s.".formatted(name, value)));
+    List<Task> silent = state.hasEnded() ? List.of() : silentTasks();
+    for (Task task : Iterables.limit(silent, MOST_SILENT_NAMED)) {
+      warnings.add(
+          "%s on %s has shown no sign of life for %s s."
+              .formatted(task.name, task.container().orElseThrow().host(), silentSeconds(task)));
+    }
+    if (silent.size() > MOST_SILENT_NAMED) {
+      warnings.add("%s of the tasks are silent.".formatted(silent.size()));
+    }
+    return warnings;
+  }
+
+  private List<Task> silentTasks() {
+    return tasks.registry.all().stream().filter(task -> silentSeconds(task) > 0).toList();
+  }
+
+  private long silentSeconds(Task task) {
+    Duration silence = task.silence(context.now());
+    return silence.compareTo(LEAST_SILENCE) < 0 ? 0 : silence.toSeconds();
   }
 
   /** A job that has not succeeded is summed up as its newest checkpoint has it. */
@@ -257,7 +324,8 @@ public final class StatusBuilder {
         devices,
         task.restarts(),
         container.map(held -> held.heartbeat).map(Message.TaskHeartbeat::rowsDone).orElse(0L),
-        driver.lanesOf(task));
+        driver.lanesOf(task),
+        driver.ranksOf(task));
   }
 
   private Overview.TaskDetail detailOf(Task task) {
@@ -265,7 +333,8 @@ public final class StatusBuilder {
         task.container().map(container -> container.residentBytes).orElse(0L),
         (long) ContainerShape.of(task.role, context.settings()).megabytes() << 20,
         task.isRunning() ? task.container().orElseThrow().rowRate.perSecond() : 0,
-        driver.speedOf(task));
+        driver.speedOf(task),
+        silentSeconds(task));
   }
 
   private static JobStatus.CheckpointStatus statusOf(CheckpointRef checkpoint) {
@@ -277,7 +346,10 @@ public final class StatusBuilder {
       return JobState.FAILED;
     }
     if (job.hasEnded()) {
-      return job == JobState.FAILED && task.isRunning() ? JobState.KILLED : job;
+      // Only the task whose failure ended the job, or that never got a container, has failed.
+      boolean isBystander =
+          task.container().isPresent() && !(task.lifecycle() instanceof TaskLifecycle.Failed);
+      return job == JobState.FAILED && isBystander ? JobState.KILLED : job;
     }
     if (task.isRunning()) {
       return JobState.RUNNING;

@@ -10,6 +10,7 @@ import io.weft.am.coordinator.tasks.TaskLifecycle;
 import io.weft.core.control.RunStage;
 import io.weft.core.control.TaskState;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +25,7 @@ final class Timelines {
   private static final int LEAST_SPANS_EACH = 8;
 
   private final CoordinatorContext context;
+  private final Map<String, Integer> restarts = new HashMap<>();
   private final Map<String, List<Span>> spans = new LinkedHashMap<>();
 
   Timelines(CoordinatorContext context, Overview.Past past) {
@@ -35,6 +37,11 @@ final class Timelines {
     for (Task task : tasks) {
       // Until a task's agent has found the new master, assume that its activity has not changed.
       if (!(task.lifecycle() instanceof TaskLifecycle.Rejoining)) {
+        Integer before = restarts.put(task.name, task.restarts());
+        if (before != null
+            && (before < task.restarts() || task.lifecycle() instanceof TaskLifecycle.Failed)) {
+          markDown(task.name);
+        }
         note(task.name, doing(task));
       }
     }
@@ -47,6 +54,19 @@ final class Timelines {
 
   Map<String, List<Span>> byTask() {
     return new LinkedHashMap<>(Maps.transformValues(spans, List::copyOf));
+  }
+
+  /**
+   * When one rank of a program fails, its peers usually do too, and only later is one of them
+   * blamed. So a rank that has ended is waiting, until that turns out to have been its own failure.
+   */
+  private void markDown(String task) {
+    List<Span> own = spans.getOrDefault(task, List.of());
+    int last = own.size() - 1;
+    if (last > 0 && own.get(last).doing() == TaskActivity.WAITING) {
+      own.set(last, new Span(own.get(last).from(), TaskActivity.DOWN));
+    }
+    note(task, TaskActivity.DOWN);
   }
 
   private void note(String task, TaskActivity doing) {
@@ -65,8 +85,8 @@ final class Timelines {
             ? TaskActivity.STARTING
             : TaskActivity.RUNNING;
       }
-      if (program.stage() instanceof RunStage.Ended ended) {
-        return ended.exit().failure() == null ? TaskActivity.WAITING : TaskActivity.DOWN;
+      if (program.stage() instanceof RunStage.Ended) {
+        return TaskActivity.WAITING;
       }
       return program.stage().startedIn().isPresent() ? TaskActivity.RUNNING : TaskActivity.STARTING;
     }

@@ -31,6 +31,9 @@ public final class Container {
     }
   }
 
+  /** When YARN first announced a preemption, and how long it waits after that. */
+  public record Preemption(long noticedAt, Duration notice) {}
+
   /**
    * A longer gap between heartbeats means that the process was paused. A healthy server's gaps are
    * at most a quarter of this.
@@ -63,8 +66,11 @@ public final class Container {
    */
   long processHeardAt;
 
-  /** When YARN first said that it will take the container back. */
-  @Nullable Long preemptionNoticedAt;
+  /** Null until YARN says that it will take the container back. */
+  @Nullable Preemption preemption;
+
+  /** Since when a process in it has been seen to be stopped, as by SIGSTOP. */
+  @Nullable Long frozenSince;
 
   /** By the wall clock, so that time in which the master was frozen counts as a gap. */
   private long heartbeatAt;

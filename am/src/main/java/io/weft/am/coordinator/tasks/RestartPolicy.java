@@ -86,6 +86,7 @@ public record RestartPolicy(
 
   void startProcess(Task task, Container container) {
     container.heartbeat = null;
+    container.frozenSince = null;
     task.lifecycle = new TaskLifecycle.Starting(container, context.now(), context.nextStamp());
     context.log(
         "Starting a process for %s in %s, after %s.",
@@ -109,7 +110,7 @@ public record RestartPolicy(
       }
       long pause = again ? AVOIDED_NODE_PAUSE.toMillis() : 0;
       registry.vacate(task, new Unplaced(context.now() + pause), "it got no GPUs there");
-    } else if (kind == Failure.Kind.PREEMPTED || container.preemptionNoticedAt != null) {
+    } else if (kind == Failure.Kind.PREEMPTED || container.preemption != null) {
       // The task's death, or its silence, can reach the master before YARN gives the cause.
       report(task, what, failure);
       task.restarts++;

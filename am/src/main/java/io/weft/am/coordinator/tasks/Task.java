@@ -10,6 +10,7 @@ import io.weft.core.net.Address;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -27,6 +28,7 @@ public final class Task {
   public final String name;
   TaskLifecycle lifecycle = new TaskLifecycle.Unplaced(0);
   int restarts;
+  boolean isSurplus;
 
   /** The wall times of the failures that count against the budget. */
   private final List<Long> failures = new ArrayList<>();
@@ -48,6 +50,7 @@ public final class Task {
     failures.addAll(entry.failures());
     restarts = entry.restarts();
     charged = entry.charged();
+    isSurplus = entry.surplus();
     if (entry.retired()) {
       lifecycle = new TaskLifecycle.Retired();
     }
@@ -56,7 +59,7 @@ public final class Task {
   public MasterSnapshot.TaskEntry snapshot() {
     String container = container().map(held -> held.id).orElse(null);
     return new MasterSnapshot.TaskEntry(
-        role, index, container, isRetired(), restarts, List.copyOf(failures), charged);
+        role, index, container, isRetired(), isSurplus, restarts, List.copyOf(failures), charged);
   }
 
   public TaskLifecycle lifecycle() {
@@ -80,6 +83,28 @@ public final class Task {
 
   public boolean isRetired() {
     return lifecycle instanceof TaskLifecycle.Retired;
+  }
+
+  /** Whether it is well, but must give its container up: to YARN, or as the job is scaled down. */
+  public boolean mustLeave() {
+    return isSurplus || preemption().isPresent();
+  }
+
+  public Optional<Container.Preemption> preemption() {
+    return container().map(held -> held.preemption);
+  }
+
+  /** For how long its running process has not been heard from, or has been seen frozen. */
+  public Duration silence(long now) {
+    return Duration.ofMillis(
+        container()
+            .filter(held -> isRunning())
+            .map(
+                held ->
+                    now
+                        - Math.min(
+                            held.processHeardAt, Objects.requireNonNullElse(held.frozenSince, now)))
+            .orElse(0L));
   }
 
   /** The incarnation of the running process, or 0 if none runs. */

@@ -10,7 +10,7 @@ import io.weft.core.control.Role;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /**
@@ -121,13 +121,15 @@ public final class TaskManager {
   }
 
   /**
-   * Moves tasks that are well but cannot stay: those whose containers YARN wants back, once their
-   * work is in a checkpoint, and those at an end of a blocked link.
+   * Moves tasks that are well but cannot stay: those at an end of a blocked link, and those that
+   * YARN wants back or the job no longer needs. {@code mayLeave} says of those whether the work
+   * that they had done by a given time is safe.
    */
-  public void moveTasks(Predicate<Long> isSavedSince) {
+  public void moveTasks(BiPredicate<Task, Long> mayLeave) {
+    registry.removeSurplus(task -> !task.isRunning() || mayLeave.test(task, context.now()));
     String cause = "was given back to YARN, which is preempting it";
     for (Task task : registry.all()) {
-      if (task.container().map(held -> held.preemptionNoticedAt).filter(isSavedSince).isPresent()) {
+      if (task.preemption().filter(notice -> mayLeave.test(task, notice.noticedAt())).isPresent()) {
         restartPolicy.onContainerLost(task, new Failure(Failure.Kind.PREEMPTED, cause, ""));
       }
     }

@@ -9,6 +9,7 @@ import io.weft.core.control.Message;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import java.time.Duration;
+import java.util.Objects;
 
 /**
  * Turns what the agents and YARN report of containers into the tasks' {@link TaskLifecycle}: it
@@ -26,12 +27,16 @@ record TaskMonitor(
     Container container = task.container().orElseThrow();
     if (event instanceof Event.AgentHeard || event instanceof Event.HeartbeatReceived) {
       container.agentHeardAt = context.now();
-    } else if (event instanceof Event.MemoryMeasured measured) {
-      container.residentBytes = measured.residentBytes();
+    } else if (event instanceof Event.Measured measured) {
+      container.residentBytes = measured.usage().residentBytes();
+      container.frozenSince =
+          measured.usage().frozen()
+              ? Objects.requireNonNullElse(container.frozenSince, context.now())
+              : null;
     } else if (event instanceof Event.Dumped dumped) {
       restartPolicy.onDumped(task, dumped.threads());
-    } else if (event instanceof Event.PreemptionNoticed && container.preemptionNoticedAt == null) {
-      container.preemptionNoticedAt = context.now();
+    } else if (event instanceof Event.PreemptionNoticed noticed && container.preemption == null) {
+      container.preemption = new Container.Preemption(context.now(), noticed.notice());
       context.log("YARN wants %s back. It is released after the next checkpoint.", container.id);
     } else if (event instanceof Event.ContainerEnded ended) {
       // An agent that reaches no master ends itself, which YARN reports as a crash.

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -83,7 +84,7 @@ public final class TaskRegistry {
 
   /** Whether YARN has said that it will take one of the containers back. */
   public boolean isBeingPreempted() {
-    return containers().anyMatch(container -> container.preemptionNoticedAt != null);
+    return containers().anyMatch(container -> container.preemption != null);
   }
 
   /** Why the job cannot have this many workers, if it cannot. */
@@ -105,7 +106,7 @@ public final class TaskRegistry {
 
   /**
    * Adds workers under the lowest free names, or removes workers: first those that are not running,
-   * then those with the highest indexes.
+   * then those with the highest indexes. Those of a program stay until {@link #removeSurplus}.
    */
   public void scale(int count) {
     Set<Integer> used = workers.stream().map(task -> task.index).collect(Collectors.toSet());
@@ -114,14 +115,20 @@ public final class TaskRegistry {
         .limit(Math.max(0, count - workersWanted()))
         .forEach(index -> workers.add(new Task(Role.WORKER, index)));
     workers.sort(Comparator.comparingInt(task -> task.index));
-    List<Task> surplus =
-        workers.stream()
-            .filter(task -> !task.isRetired())
-            .sorted(Comparator.comparing((Task task) -> !task.isRunning()))
-            .skip(count)
-            .toList();
-    surplus.forEach(task -> vacate(task, new TaskLifecycle.Retired(), "the job is scaled down"));
-    workers.removeAll(surplus);
+    workers.forEach(task -> task.isSurplus = false);
+    workers.stream()
+        .filter(task -> !task.isRetired())
+        .sorted(Comparator.comparing((Task task) -> !task.isRunning()))
+        .skip(count)
+        .forEach(task -> task.isSurplus = true);
+    removeSurplus(task -> coupling == WorkerCoupling.LOOSE || !task.isRunning());
+  }
+
+  void removeSurplus(Predicate<Task> mayLeave) {
+    List<Task> leaving =
+        workers.stream().filter(task -> task.isSurplus && mayLeave.test(task)).toList();
+    leaving.forEach(task -> vacate(task, new TaskLifecycle.Retired(), "the job is scaled down"));
+    workers.removeAll(leaving);
   }
 
   /** Sends a task its orders, under a new term, unless it has them already. */

@@ -59,7 +59,8 @@ public class ProgramCheckpointsTest {
     pass(1);
 
     assertThat(job.take(Action.Commit.class))
-        .containsExactly(new Action.Commit(id, "folder", 7, null, List.of(), null, null));
+        .containsExactly(
+            new Action.Commit(id, "folder", 7, null, List.of(), null, List.of(), null));
     assertThat(checkpoints.isSettled()).isFalse();
 
     coordinator.record(new Event.Committed(id, new CheckpointRef("checkpoint", 7, null)));

@@ -47,6 +47,11 @@ public final class Build {
     return installed(name, "");
   }
 
+  /** The Python environment with Hugging Face's Transformers and Lightning. */
+  public static Path trainers() {
+    return installed("trainers", " --trainers");
+  }
+
   /** The Python environment with Spark and scikit-learn. */
   public static Path peers() {
     return installed("peers", " --peers");

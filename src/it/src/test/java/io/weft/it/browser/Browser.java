@@ -1,31 +1,39 @@
 package io.weft.it.browser;
 
+import static io.weft.it.rig.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.it.rig.Build;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.rules.ExternalResource;
+import org.junit.rules.TemporaryFolder;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Dimension;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 
 /**
  * A headless Chromium, from the PATH. Afterwards it fails the test if a page has logged an error.
  */
-final class Browser extends ExternalResource {
+final class Browser extends TemporaryFolder {
   private static final int WIDTH = 1280;
 
   private ChromeDriver driver;
+  private File downloads;
+  private boolean mayLoseTheMaster;
 
   @Override
-  protected void before() {
+  protected void before() throws Throwable {
+    super.before();
+    downloads = newFolder();
     ChromeOptions options =
         new ChromeOptions()
             .setBinary(onPath("chromium"))
@@ -41,6 +49,8 @@ final class Browser extends ExternalResource {
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }
+    options.setExperimentalOption(
+        "prefs", Map.of("download.default_directory", downloads.toString()));
     options.setCapability("goog:loggingPrefs", Map.of("browser", "ALL"));
     driver =
         new ChromeDriver(
@@ -51,10 +61,52 @@ final class Browser extends ExternalResource {
   @Override
   protected void after() {
     try {
-      assertThat(driver.manage().logs().get("browser").getAll()).as("the console").isEmpty();
+      assertThat(driver.manage().logs().get("browser").getAll())
+          .as("the console")
+          .filteredOn(
+              entry ->
+                  !(mayLoseTheMaster && entry.getMessage().contains("Failed to load resource")))
+          .isEmpty();
     } finally {
       driver.quit();
+      super.after();
     }
+  }
+
+  /** From now on a request that fails is no error. */
+  void expectLostRequests() {
+    mayLoseTheMaster = true;
+  }
+
+  /** Opens a report from disk. */
+  void openReport(String html) throws IOException {
+    open(
+        Files.writeString(Files.createTempFile(getRoot().toPath(), "report", ".html"), html)
+            .toUri()
+            .toString());
+  }
+
+  /** Waits for the file that a link has led to, and opens it. */
+  void openDownload(String name) throws IOException {
+    Path file = downloads.toPath().resolve(name);
+    await("the download of " + name).until(() -> Files.exists(file) && Files.size(file) > 0);
+    openReport(Files.readString(file));
+    Files.delete(file);
+  }
+
+  /** Presses a key, as a user does. */
+  void press(Keys key) {
+    new Actions(driver).sendKeys(key).perform();
+  }
+
+  /** The id of the element that has the focus. */
+  String focused() {
+    return (String) driver.executeScript("return document.activeElement.id");
+  }
+
+  /** The value of a script's expression. */
+  Object evaluate(String expression) {
+    return driver.executeScript("return " + expression);
   }
 
   void open(String url) {

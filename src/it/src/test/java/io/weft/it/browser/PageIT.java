@@ -10,13 +10,14 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.weft.it.fixture.Workspace;
+import io.weft.it.gpu.StandIn;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
 import java.io.IOException;
+import java.math.MathContext;
 import java.net.URI;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Random;
 import java.util.regex.Matcher;
@@ -30,6 +31,9 @@ import org.junit.Test;
 /** The page in a real browser, through the ResourceManager's proxy, and the report from disk. */
 public class PageIT {
   private static final String MARKUP = "<img src=x onerror=console.error(1)></script>";
+
+  @Rule(order = -1)
+  public final StandIn standIn = new StandIn();
 
   @Rule(order = 0)
   public final Workspace workspace = new Workspace();
@@ -66,10 +70,25 @@ public class PageIT {
 
     browser.open("about:blank");
     Summary summary = workspace.letFinish(job);
-    openReport(job.text("report.html"));
+    browser.openReport(job.text("report.html"));
     assertShowsTheKill();
     assertThat(browser.text("#state")).isEqualTo("SUCCEEDED");
     assertThat(browser.text("#settings")).contains(summary.modelSha256());
+    JsonArray losses =
+        JsonParser.parseString(job.text("summary.json"))
+            .getAsJsonObject()
+            .getAsJsonObject("training")
+            .getAsJsonArray("lossPerEpoch");
+    assertThat(browser.text("#figures"))
+        .as("the last epoch's loss")
+        .containsPattern(
+            "Training loss\\s+%s\\s"
+                .formatted(
+                    losses
+                        .get(Workspace.EPOCHS - 1)
+                        .getAsBigDecimal()
+                        .round(new MathContext(4))
+                        .stripTrailingZeros()));
     browser.screenshot("report");
   }
 
@@ -79,8 +98,7 @@ public class PageIT {
         """
         echo "$2"
         for step in $(seq 3000); do
-          echo "{\\"step\\": $step, \\"values\\": {\\"$2\\": $step}}" >"$WEFT_REPORT_DIR/draft"
-          mv "$WEFT_REPORT_DIR/draft" "$WEFT_REPORT_DIR/latest"
+          echo "{\\"step\\": $step, \\"values\\": {\\"$2\\": \\"$step\\"}}" >>"$WEFT_REPORT_DIR/rank-0"
           [ ! -e "$TEST_DIR/fail" ] || { echo "$2" >&2; exit 1; }
           sleep 0.1
         done
@@ -103,7 +121,7 @@ public class PageIT {
     browser.open("about:blank");
     workspace.newFile("fail");
     job.finish().expect(1);
-    openReport(job.text("report.html"));
+    browser.openReport(job.text("report.html"));
     for (String place : List.of("#name", "#cause", "#charts h3", "#output", "#settings")) {
       assertThat(browser.text(place)).as(place).contains(MARKUP);
     }
@@ -116,6 +134,30 @@ public class PageIT {
     assertThat(job.text("report.html")).doesNotContain("s3cret", workspace.getRoot().toString());
     browser.screenshot("failed");
     showsAThousandTasks(job.text("report.html"));
+  }
+
+  @Test
+  public void showsEachTasksGpus() throws IOException {
+    Job job =
+        workspace.start(
+            standIn.under(
+                workspace
+                    .script("until [ -e $TEST_DIR/go ]; do sleep 0.1; done")
+                    .with("--framework pytorch --workers 1 --worker-gpus 2"),
+                ""));
+    Status.Task task =
+        job.await("the program", status -> status.workersStarted() == 1).task("worker-0");
+    browser.open(job.report().getTrackingUrl());
+
+    await("the GPUs")
+        .untilAsserted(
+            () ->
+                assertThat(browser.text("#tasks"))
+                    .containsPattern("ranks 0 to 1[\\s\\S]*2 × Stand-in for a GPU, .* of 32 GB"));
+    assertThat(browser.text("#gpus-heading")).isEqualTo("GPUs");
+    assertThat(browser.evaluate("byId('tasks').rows[0].cells[3].title"))
+        .isEqualTo(String.join("\n", task.gpus()));
+    browser.open("about:blank");
   }
 
   @Test
@@ -145,7 +187,7 @@ public class PageIT {
         Submission.of(rows, workspace.path("poor"))
             .with("--label y --ignore level --epochs 1 --learning-rate 0.01"));
 
-    openReport(
+    browser.openReport(
         workspace
             .run(
                 Submission.evaluate(workspace.path("poor"), rows, workspace.path("verdict"))
@@ -160,7 +202,7 @@ public class PageIT {
     }
     browser.screenshot("evaluation");
 
-    openReport(
+    browser.openReport(
         workspace
             .run(
                 Submission.of(rows, workspace.path("levels"))
@@ -196,7 +238,7 @@ public class PageIT {
                   "[{from: %s, doing: RUNNING}]"
                       .formatted(overview.getAsJsonObject("past").get("began"))));
     }
-    openReport(report.replace(data.group(1), new Gson().toJson(saved)));
+    browser.openReport(report.replace(data.group(1), new Gson().toJson(saved)));
 
     assertThat(browser.count("#map i")).isEqualTo(1000);
     assertThat(browser.count("#tasks tr")).isEqualTo(25);
@@ -215,14 +257,6 @@ public class PageIT {
       assertThat(browser.pixels("Loss", line)).as(line).isGreaterThan(20);
     }
     assertThat(browser.pixels("Rows a second", "--blue")).isGreaterThan(20);
-  }
-
-  private void openReport(String html) throws IOException {
-    browser.open(
-        Files.writeString(
-                Files.createTempFile(workspace.getRoot().toPath(), "report", ".html"), html)
-            .toUri()
-            .toString());
   }
 
   private static String fetch(Job job, String route) throws IOException {

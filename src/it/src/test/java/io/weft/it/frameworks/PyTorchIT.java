@@ -60,7 +60,7 @@ public class PyTorchIT {
 
     assertThat(job.finish().expect(1).summary().diagnostics())
         .startsWith("worker-1")
-        .contains("Traceback", "KeyError: 'no column named age'")
+        .contains("in rank 1.", "Traceback", "KeyError: 'no column named age'")
         .doesNotContain("worker-0");
   }
 }

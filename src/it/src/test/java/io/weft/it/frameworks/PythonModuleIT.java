@@ -42,8 +42,8 @@ public class PythonModuleIT {
 
     job.await("the report", status -> status.step() == 3);
     assertThat(workspace.cluster().weft("status", job.id(), "--json").out())
-        .contains("\"loss\": 0.25")
-        .doesNotContain("broken");
+        .contains("\"loss\": 0.25", "The program's last broken is NaN.")
+        .doesNotContain("\"broken\"");
     assertThat(workspace.cluster().weft("threads", job.id(), "--task", "worker-0").expect(0).out())
         .contains("stuck_here");
 

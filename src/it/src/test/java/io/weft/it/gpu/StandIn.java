@@ -21,7 +21,7 @@ import org.junit.rules.TemporaryFolder;
  * The stand-in for the driver, which {@code src/test/stand-in/node.h} describes, and its log
  * folder.
  */
-final class StandIn extends TemporaryFolder {
+public final class StandIn extends TemporaryFolder {
   static final Path SOURCE = Build.HOME.resolve("src/it/src/test/stand-in");
 
   private static final Supplier<Path> LIBRARY_FOLDER = Suppliers.memoize(StandIn::compile);
@@ -49,7 +49,7 @@ final class StandIn extends TemporaryFolder {
    * @param script runs first in each worker's container. It may export more, and {@code $TURN}
    *     counts the nodes from 1, in the order in which the job's workers come to them
    */
-  Submission under(Submission submission, String script) throws IOException {
+  public Submission under(Submission submission, String script) throws IOException {
     Path home = newFolder().toPath();
     Path java = Files.createDirectories(home.resolve("bin")).resolve("java");
     Files.writeString(

@@ -14,6 +14,8 @@ import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
 import io.weft.it.rig.Summary;
 import io.weft.it.trainer.InjectedFault;
+import java.io.File;
+import java.io.IOException;
 import java.util.List;
 import org.junit.After;
 import org.junit.ClassRule;
@@ -83,6 +85,31 @@ public class DaemonsIT {
     assertThat(job.events("FAILURE"))
         .extracting(Event::message)
         .anyMatch(message -> message.contains("given back"));
+  }
+
+  @Test
+  public void aPreemptedProgramSavesOnSigtermAndThatIsCommittedBeforeYarnKillsIt()
+      throws IOException {
+    String script =
+        """
+        trap 'sleep 3; echo saved >> state' TERM
+        touch "$TEST_DIR/ready-$RANK"
+        [ -s state ] || while :; do sleep 0.1 || :; done
+        """;
+    Submission large =
+        workspace
+            .script(script)
+            .with("--framework pytorch --master-memory 2g --worker-memory 2g --max-restarts 0");
+    Job job = workspace.start(large.with("--workers 2:5 --queue default --checkpoint-file state"));
+    await("five ranks").until(new File(workspace.getRoot(), "ready-4")::exists);
+    workspace.start(
+        large.with("--workers 1 --queue batch").with("--output", workspace.path("other")));
+
+    job.finish().expect(0);
+    assertThat(job.text("model/state")).isEqualTo("saved\n");
+    assertThat(job.events("FAILURE"))
+        .isNotEmpty()
+        .allMatch(event -> event.message().contains("given back"));
   }
 
   @Test

@@ -51,6 +51,8 @@ final class SimulatedControlServer implements SimulatedSocket.Receiver {
       master.handle(new Event.AgentHeard(container));
       if (message instanceof Message.Answer answer) {
         master.handle(new Event.Dumped(container, answer.text()));
+      } else if (message instanceof Message.Reported reported) {
+        master.handle(new Event.MetricsReported(reported.metrics()));
       }
     }
   }

@@ -9,6 +9,7 @@ import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobState;
 import io.weft.core.status.Summary;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -100,7 +101,7 @@ public final class YarnApplication {
 
   public void announcePreemption(YarnContainer container, long notice) {
     container.wantedBack = true;
-    pendingEvents.add(new Event.PreemptionNoticed(container.id));
+    pendingEvents.add(new Event.PreemptionNoticed(container.id, Duration.ofSeconds(15)));
     cluster.scheduler.after(notice, () -> preempt(container));
   }
 

@@ -84,6 +84,7 @@ final class ProgramDefects {
                               null,
                               old.parts().subList(0, 2),
                               null,
+                              List.of(),
                               null))),
           new PlantedDefect(
               CommittedStepsAreWhole.class,
@@ -100,6 +101,7 @@ final class ProgramDefects {
                               null,
                               old.parts(),
                               null,
+                              List.of(),
                               null))),
           new PlantedDefect(
               OutputIsWhole.class,

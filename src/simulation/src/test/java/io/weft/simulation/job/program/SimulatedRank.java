@@ -5,6 +5,7 @@ import io.weft.core.control.ClusterSpec;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.ProgramExit;
+import io.weft.core.control.ProgramMetrics;
 import io.weft.core.control.Role;
 import io.weft.core.settings.Options;
 import io.weft.simulation.cluster.SimulatedAgent;
@@ -25,9 +26,9 @@ import java.util.stream.Stream;
  * The user's processes in one container, for one run. It is announced as a fact when it starts.
  *
  * <p>It goes on from the step that was restored, reports each step, saves some, and writes one file
- * of output as it begins and another as it ends. Under a collective framework it computes a step
- * only while it can reach its peers and they have caught up, and it dies once it sees that one of
- * them has. A server only serves, until it is killed.
+ * of output as it begins and another as it ends. On SIGTERM it saves, and exits with 0. Under a
+ * collective framework it computes a step only while it can reach its peers and they have caught
+ * up, and it dies once it sees that one of them has. A server only serves, until it is killed.
  */
 public final class SimulatedRank extends SimulatedTask {
   private static final long POLL_EVERY = 150;
@@ -40,7 +41,8 @@ public final class SimulatedRank extends SimulatedTask {
   private ProgramExit exit = failed(ProgramExit.Kind.FAILED, "was killed by SIGKILL");
   private long step;
   private long computed;
-  private Optional<String> report = Optional.empty();
+  private long reportedStep = -1;
+  private boolean isTerminating;
   private RankFile checkpointFile;
   private boolean hung;
 
@@ -82,12 +84,12 @@ public final class SimulatedRank extends SimulatedTask {
   }
 
   boolean hasSucceeded() {
-    return !isAlive() && exit.kind() == ProgramExit.Kind.DONE;
+    return !isAlive() && exit.kind() == ProgramExit.Kind.DONE && step >= job.steps();
   }
 
   /** Only then does the agent hold it to a deadline. */
   boolean hasReported() {
-    return report.isPresent();
+    return computed > 0;
   }
 
   /** Computes nothing from now on. Its peers wait for it, so any of them may be blamed. */
@@ -132,6 +134,14 @@ public final class SimulatedRank extends SimulatedTask {
       control.after(POLL_EVERY, this::poll);
       return;
     }
+    if (isTerminating) {
+      if (step > run.restoredStep && step % job.saveEvery() != 0) {
+        save();
+      }
+      // As a script does whose handler saves and then calls exit(0).
+      end(ProgramExit.DONE);
+      return;
+    }
     List<SimulatedRank> needed = neededPeers();
     if (step >= job.steps()) {
       writeOutput("ended");
@@ -151,7 +161,7 @@ public final class SimulatedRank extends SimulatedTask {
   private void onStepDone() {
     step++;
     computed++;
-    report = Optional.of("{\"step\":" + step + "}");
+
     if (step % job.saveEvery() == 0) {
       save();
     }
@@ -238,82 +248,102 @@ public final class SimulatedRank extends SimulatedTask {
   }
 
   RunProcesses asSeenByAgent() {
-    return new RunProcesses() {
-      @Override
-      public long pid() {
-        return 0;
+    return new AgentsView();
+  }
+
+  private final class AgentsView implements RunProcesses {
+    @Override
+    public long pid() {
+      return 0;
+    }
+
+    @Override
+    public List<Integer> ranks() {
+      return ranks;
+    }
+
+    @Override
+    public Optional<ProgramExit> exit() {
+      return isAlive() ? Optional.empty() : Optional.of(exit);
+    }
+
+    @Override
+    public Activity activity() {
+      return new Activity(isAlive() && !canRun(), computed, Duration.ZERO);
+    }
+
+    @Override
+    public Reports takeReports() {
+      boolean isNew = computed > 0 && step != reportedStep;
+      reportedStep = step;
+      return new Reports(
+          isNew,
+          isNew
+              ? List.of(
+                  new ProgramMetrics(
+                      0, step, (long) job.steps(), Map.of("loss", Double.toString(1.0 / step))))
+              : List.of());
+    }
+
+    @Override
+    public void finishEvents(Runnable onDone) {
+      agent.thread.execute(onDone);
+    }
+
+    @Override
+    public void terminate() {
+      isTerminating = computes();
+    }
+
+    @Override
+    public Optional<Failure> blockedConnection() {
+      return Optional.empty();
+    }
+
+    @Override
+    public void relayOutput(boolean last, Predicate<Message> master) {}
+
+    @Override
+    public void lookAtSavedFiles() {
+      RankFile file = checkpointFile;
+      checkpointFile = null;
+      if (file != null) {
+        agent.background.pause(POLL_EVERY);
+        agent.background.emit(() -> run.stepsOf(0).put(file.step(), file));
       }
+    }
 
-      @Override
-      public List<Integer> ranks() {
-        return ranks;
+    @Override
+    public void dumpThreads(Consumer<String> onDump) {
+      agent.thread.after(SimulatedAgent.DUMP_TIME, () -> onDump.accept("The stacks of " + name));
+    }
+
+    /** Only a fault that has touched some container of late excuses this. */
+    @Override
+    public void abort(Consumer<String> onDump) {
+      long past = 2 * application.settings.get(Options.PROGRESS_TIMEOUT).toMillis();
+      if (!wasHeldUp
+          && ofThisApplication()
+              .anyMatch(rank -> cluster.faultLog.disturbance(rank.agent.container, past) > 0)) {
+        wasHeldUp = true;
+        cluster.faultLog.onHarmed(agent.task);
       }
+      SimulatedRank.this.kill();
+      dumpThreads(onDump);
+    }
 
-      @Override
-      public Optional<ProgramExit> exit() {
-        return isAlive() ? Optional.empty() : Optional.of(exit);
+    @Override
+    public void kill() {
+      if (!run.sparesProcesses) {
+        killSlowly(cluster.between(1, POLL_EVERY));
       }
+    }
 
-      @Override
-      public Activity activity() {
-        return new Activity(isAlive() && !canRun(), computed, Duration.ZERO);
-      }
-
-      @Override
-      public Optional<String> latestReport() {
-        return report;
-      }
-
-      @Override
-      public Optional<Failure> blockedConnection() {
-        return Optional.empty();
-      }
-
-      @Override
-      public void relayOutput(boolean last, Predicate<Message> master) {}
-
-      @Override
-      public void copyCheckpointFile(boolean succeeded) {
-        RankFile file = checkpointFile;
-        checkpointFile = null;
-        if (file != null) {
-          agent.background.pause(POLL_EVERY);
-          agent.background.emit(() -> run.stepsOf(0).put(file.step(), file));
-        }
-      }
-
-      @Override
-      public void dumpThreads(Consumer<String> onDump) {
-        agent.thread.after(SimulatedAgent.DUMP_TIME, () -> onDump.accept("The stacks of " + name));
-      }
-
-      /** Only a fault that has touched some container of late excuses this. */
-      @Override
-      public void abort(Consumer<String> onDump) {
-        long past = 2 * application.settings.get(Options.PROGRESS_TIMEOUT).toMillis();
-        if (!wasHeldUp
-            && ofThisApplication()
-                .anyMatch(rank -> cluster.faultLog.disturbance(rank.agent.container, past) > 0)) {
-          wasHeldUp = true;
-          cluster.faultLog.onHarmed(agent.task);
-        }
+    @Override
+    public void awaitGone() {
+      if (!run.sparesProcesses) {
         SimulatedRank.this.kill();
-        dumpThreads(onDump);
       }
-
-      @Override
-      public void kill() {
-        if (!run.sparesProcesses) {
-          killSlowly(cluster.between(1, POLL_EVERY));
-        }
-      }
-
-      @Override
-      public void awaitGone() {
-        if (!run.sparesProcesses) {
-          SimulatedRank.this.kill();
-        }
-      }
-    };
+    }
   }
 }

@@ -106,7 +106,19 @@ public final class SimulatedRun implements RunHost {
   }
 
   @Override
-  public StoredFile upload(int rank, long step, String folder) throws IOException {
+  public TaskState.Transferred upload(
+      List<Integer> ranks, List<Integer> writers, Assignment.Transfer transfer) throws IOException {
+    if (!(transfer instanceof Assignment.Transfer.Step step)) {
+      return uploadOutput(ranks, transfer);
+    }
+    List<StoredFile> parts = new ArrayList<>();
+    for (int rank : writers) {
+      parts.add(uploadStep(rank, step.step(), step.folder()));
+    }
+    return new TaskState.Transferred(step.id(), parts, List.of(), null);
+  }
+
+  private StoredFile uploadStep(int rank, long step, String folder) throws IOException {
     RankFile file = stepsOf(rank).get(step);
     if (file == null) {
       throw new AssertionError(agent.task + " is to upload step " + step + ", which it lacks");
@@ -114,8 +126,7 @@ public final class SimulatedRun implements RunHost {
     return write(folder, "rank-" + rank + ".zip", file);
   }
 
-  @Override
-  public TaskState.Transferred uploadOutput(List<Integer> ranks, Assignment.Transfer transfer)
+  private TaskState.Transferred uploadOutput(List<Integer> ranks, Assignment.Transfer transfer)
       throws IOException {
     List<StoredFile> parts = new ArrayList<>();
     List<String> names = new ArrayList<>();

@@ -10,6 +10,7 @@ import io.weft.simulation.cluster.SimulationConfig;
 import io.weft.simulation.job.builtin.Dataset;
 import io.weft.simulation.job.predict.PredictionJob;
 import io.weft.simulation.scenario.Scenario;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.Test;
@@ -37,7 +38,11 @@ public class PreemptedPredictionTest {
     scenario.await(() -> !ordered.isEmpty());
     scenario.pass(300);
     assertThat(scenario.cluster.status().progress()).as("what the master has collected").isZero();
-    scenario.master().post(new Event.PreemptionNoticed(scenario.agent("worker-3").container.id));
+    scenario
+        .master()
+        .post(
+            new Event.PreemptionNoticed(
+                scenario.agent("worker-3").container.id, Duration.ofSeconds(15)));
     scenario.agent("worker-3").container.wantedBack = true;
     scenario.succeeds();
     assertThat(ordered).hasSize(WORKERS + 1).doesNotHaveDuplicates();

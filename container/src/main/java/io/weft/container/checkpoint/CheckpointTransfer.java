@@ -1,8 +1,10 @@
-package io.weft.container.program;
+package io.weft.container.checkpoint;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Multimap;
 import com.google.common.io.ByteStreams;
+import com.google.common.io.MoreFiles;
 import io.weft.core.HumanReadable;
 import io.weft.core.control.Assignment;
 import io.weft.core.control.TaskState;
@@ -28,12 +30,12 @@ import java.util.zip.ZipOutputStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /** Carries a program's files to and from the job's folders. Every call blocks. */
-record CheckpointTransfer(Disk disk, Runnable onProgress) {
+public record CheckpointTransfer(Disk disk, Runnable onProgress) {
   /** Their names pass through the master. */
-  private static final int MOST_OUTPUT_FILES = 10_000;
+  private static final int MOST_FILES = 10_000;
 
   /** Uploads one rank's step as one zip file. The program may remove or replace it meanwhile. */
-  StoredFile uploadStep(Path step, int rank, String folder) throws IOException {
+  public StoredFile uploadStep(Path step, int rank, String folder) throws IOException {
     Path held = Files.createTempDirectory(requireNonNull(step.getParent()).getParent(), "held-");
     try {
       hold(step, held);
@@ -46,34 +48,72 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
   /**
    * Unpacks every rank's files into one folder. Where two have one name, {@code rank}'s own wins.
    */
-  void restore(String checkpoint, int rank, Path into) throws IOException {
+  public void restore(String checkpoint, int rank, Path into) throws IOException {
     Files.createDirectories(into);
     disk.read(checkpoint, name -> !name.equals(partOf(rank)), in -> unpack(in, into));
     disk.read(checkpoint, partOf(rank)::equals, in -> unpack(in, into));
   }
 
-  /** Copies each file of the folders, under a name that starts with {@code prefix}. */
-  TaskState.Transferred uploadOutput(
-      List<Path> outputs, String prefix, Assignment.Transfer transfer) throws IOException {
+  /**
+   * Copies the files of a program's output, as parts whose names start with {@code prefix}.
+   *
+   * @param files each with its name in the result
+   * @param folderFiles those of them that are of {@code --checkpoint-folder}
+   */
+  public TaskState.Transferred uploadOutput(
+      Multimap<String, Path> files,
+      List<String> folderFiles,
+      String prefix,
+      Assignment.Transfer transfer)
+      throws IOException {
     List<StoredFile> parts = new ArrayList<>();
     List<String> names = new ArrayList<>();
-    for (Path output : outputs) {
-      List<Path> files = filesIn(output);
-      if (files.size() > MOST_OUTPUT_FILES) {
-        throw new IOException(
-            "WEFT_OUTPUT_DIR has %s, and may have %s. Pack them into an archive."
-                .formatted(
-                    HumanReadable.count(files.size(), "file"),
-                    HumanReadable.number(MOST_OUTPUT_FILES)));
-      }
-      for (Path file : files) {
-        parts.add(
-            disk.write(transfer.folder(), prefix + "-" + parts.size(), out -> copy(file, out)));
-        // HDFS allows no colon in a name.
-        names.add(nameOf(file, output).replace(':', '_'));
-      }
+    for (Map.Entry<String, Path> file : files.entries()) {
+      parts.add(upload(file.getValue(), transfer.folder(), prefix + "-" + parts.size()));
+      // HDFS allows no colon in a name.
+      names.add(file.getKey().replace(':', '_'));
     }
-    return new TaskState.Transferred(transfer.id(), parts, names, null);
+    return new TaskState.Transferred(transfer.id(), parts, names, folderFiles, List.of(), null);
+  }
+
+  /**
+   * The files in a folder of output, by their names in it after {@code prefix}. It may be absent.
+   */
+  public static Map<String, Path> outputIn(Path folder, String prefix) throws IOException {
+    Map<String, Path> files = new TreeMap<>();
+    for (Path file : Files.isDirectory(folder) ? filesIn(folder) : List.<Path>of()) {
+      files.put(prefix + nameOf(file, folder), file);
+    }
+    checkCount("The program's output", files.size());
+    return files;
+  }
+
+  StoredFile upload(Path file, String folder, String part) throws IOException {
+    return disk.write(folder, part, out -> copy(file, out));
+  }
+
+  void download(InputStream in, Path file) throws IOException {
+    try (OutputStream out = Files.newOutputStream(file)) {
+      copyWithProgress(in, out);
+    }
+  }
+
+  static void checkCount(String what, int files) throws IOException {
+    if (files > MOST_FILES) {
+      throw new IOException(
+          "%s has more than %s. Keep fewer, or pack them into an archive."
+              .formatted(what, HumanReadable.count(MOST_FILES, "file")));
+    }
+  }
+
+  /** Makes the folder for a checkpoint's file, and returns the file's path. */
+  static Path prepare(Path into, String name) throws IOException {
+    Path file = into.resolve(name).normalize();
+    if (!file.startsWith(into)) {
+      throw new IOException("A checkpoint names a file outside its folder: " + name);
+    }
+    MoreFiles.createParentDirectories(file);
+    return file;
   }
 
   /** Links the step's files into another folder, where they outlast the step. */
@@ -122,7 +162,7 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
    * The file's name within the folder. Refuses one that Java could not decode, since it would be
    * stored under another name.
    */
-  private static String nameOf(Path file, Path folder) throws IOException {
+  static String nameOf(Path file, Path folder) throws IOException {
     String name = folder.relativize(file).toString();
     if (name.contains("\ufffd")) {
       throw new IOException(
@@ -134,14 +174,7 @@ record CheckpointTransfer(Disk disk, Runnable onProgress) {
   private void unpack(InputStream in, Path into) throws IOException {
     ZipInputStream zip = new ZipInputStream(in);
     for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-      Path file = into.resolve(entry.getName()).normalize();
-      if (!file.startsWith(into)) {
-        throw new IOException("A checkpoint names a file outside its folder: " + entry.getName());
-      }
-      Files.createDirectories(file.getParent());
-      try (OutputStream out = Files.newOutputStream(file)) {
-        copyWithProgress(zip, out);
-      }
+      download(zip, prepare(into, entry.getName()));
     }
   }
 

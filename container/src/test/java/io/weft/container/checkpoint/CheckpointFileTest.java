@@ -1,4 +1,4 @@
-package io.weft.container.program;
+package io.weft.container.checkpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.Assume.assumeTrue;
@@ -9,8 +9,10 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.Before;
@@ -19,7 +21,7 @@ import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 
 /** Only a version that its writer finished becomes a step. This JVM is the writer. */
-public class CheckpointFileTest implements CheckpointFile.Writers {
+public class CheckpointFileTest implements Writers {
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
   private final AtomicLong nanos = new AtomicLong();
@@ -27,6 +29,7 @@ public class CheckpointFileTest implements CheckpointFile.Writers {
   private Path file;
   private CheckpointFile watched;
   private boolean failed;
+  private boolean succeeded;
 
   @Before
   public void restoreStepFive() throws IOException {
@@ -62,7 +65,7 @@ public class CheckpointFileTest implements CheckpointFile.Writers {
   @Test
   public void aVersionThatADeathClosedNeverCounts() throws IOException {
     Files.writeString(file, "half");
-    watched.copyIfChanged(this, false);
+    watched.look(this);
     failed = true;
 
     assertThat(afterAWhile()).isEmpty();
@@ -71,10 +74,11 @@ public class CheckpointFileTest implements CheckpointFile.Writers {
   @Test
   public void anExitWithZeroVouchesForTheLastVersion() throws IOException {
     Files.writeString(file, "early");
-    watched.copyIfChanged(this, false);
+    watched.look(this);
     Files.writeString(file, "the last");
 
-    watched.copyIfChanged(this, true);
+    succeeded = true;
+    watched.look(this);
 
     assertThat(steps()).isEqualTo(Map.of(6L, "early", 7L, "the last"));
   }
@@ -85,13 +89,18 @@ public class CheckpointFileTest implements CheckpointFile.Writers {
   }
 
   @Override
+  public Optional<Instant> vouchFrom() {
+    return succeeded ? Optional.of(Instant.MIN) : Optional.empty();
+  }
+
+  @Override
   public List<ProcessHandle> tree() {
     return List.of(ProcessHandle.current());
   }
 
   private Map<Long, String> afterAWhile() throws IOException {
     for (int i = 0; i < 3; i++) {
-      watched.copyIfChanged(this, false);
+      watched.look(this);
       nanos.addAndGet(Duration.ofSeconds(1).toNanos());
     }
     return steps();

@@ -1,4 +1,4 @@
-package io.weft.container.program;
+package io.weft.container.checkpoint;
 
 import com.google.common.primitives.Longs;
 import java.io.File;
@@ -8,32 +8,32 @@ import java.util.TreeMap;
 import org.apache.commons.io.FileUtils;
 
 /** One run's files. */
-record RunFolder(Path root) {
+public record RunFolder(Path root) {
   /** Made by a program, last, in a step's folder. */
-  static final String DONE = "_DONE";
+  public static final String DONE = "_DONE";
 
-  Path checkpoints(int rank) {
+  public Path checkpoints(int rank) {
     return root.resolve("checkpoints-" + rank);
   }
 
-  Path output(int rank) {
+  public Path output(int rank) {
     return root.resolve("output-" + rank);
   }
 
-  Path restored(int rank) {
+  public Path restored(int rank) {
     return root.resolve("restored-" + rank);
   }
 
   /**
-   * Where the {@code weft} module puts the latest report, and a file for each process that it is
-   * in.
+   * Where the {@code weft} module appends each rank's reports, and puts a file for each process
+   * that it is in.
    */
-  Path reports() {
+  public Path reports() {
     return root.resolve("reports");
   }
 
   /** The rank's finished steps. */
-  TreeMap<Long, Path> steps(int rank) {
+  public TreeMap<Long, Path> steps(int rank) {
     TreeMap<Long, Path> steps = new TreeMap<>();
     for (File folder :
         Objects.requireNonNullElse(checkpoints(rank).toFile().listFiles(), new File[0])) {
@@ -46,7 +46,7 @@ record RunFolder(Path root) {
   }
 
   /** Does its best: whatever stays goes with the container. */
-  static void remove(Path folder) {
+  public static void remove(Path folder) {
     FileUtils.deleteQuietly(folder.toFile());
   }
 }

@@ -1,0 +1,61 @@
+package io.weft.container.checkpoint;
+
+import java.util.regex.Pattern;
+
+/**
+ * What the names in a {@code --checkpoint-folder} say of its files. A name is a path from the
+ * working folder, so it starts with {@code root}.
+ */
+public record FolderLayout(String root) {
+  private static final Pattern NUMBERED =
+      Pattern.compile("(?i)\\d+|.*(checkpoint|ckpt|step|epoch|iter|snapshot|save)\\D*\\d.*");
+  private static final Pattern WHOLE_CHECKPOINT = Pattern.compile(".*\\.(ckpt|keras)");
+  private static final Pattern LOG = Pattern.compile(".*(tfevents[^/]*|\\.log)");
+  private static final Pattern LOG_OUTSIDE_CHECKPOINTS =
+      Pattern.compile(".*\\.(out|err|csv|jsonl|lock)");
+
+  /** A number that is not a shard's, as the first in model-00001-of-00003 is. */
+  private static final Pattern COUNTER = Pattern.compile("(?<!\\d)\\d++(?!-of-)");
+
+  /** Files that are saved together, and so are taken together or not at all. */
+  record Group(Kind kind, String path) {
+    /** The same for the groups that a program makes one after another. */
+    String series() {
+      return patternOf(path);
+    }
+  }
+
+  /** The kinds of group. */
+  enum Kind {
+    /** A subfolder for one checkpoint, such as checkpoint-500. */
+    NUMBERED_FOLDER,
+    /** A file that is a checkpoint by itself, as Lightning's and Keras's are. */
+    SINGLE_FILE,
+    /** All the other files. */
+    REST
+  }
+
+  /** The name without its counters, which is the same from one save to the next. */
+  static String patternOf(String name) {
+    return COUNTER.matcher(name).replaceAll("#");
+  }
+
+  Group groupOf(String name) {
+    int start = root.length() + 1;
+    for (int end = name.indexOf('/', start); end >= 0; end = name.indexOf('/', start)) {
+      if (NUMBERED.matcher(name).region(start, end).matches()) {
+        return new Group(Kind.NUMBERED_FOLDER, name.substring(0, end));
+      }
+      start = end + 1;
+    }
+    return WHOLE_CHECKPOINT.matcher(name).matches()
+        ? new Group(Kind.SINGLE_FILE, name)
+        : new Group(Kind.REST, root);
+  }
+
+  /** A log grows all the time and may stay open, so it neither makes a version nor delays one. */
+  public boolean isLog(String name) {
+    return LOG.matcher(name).matches()
+        || (LOG_OUTSIDE_CHECKPOINTS.matcher(name).matches() && groupOf(name).kind() == Kind.REST);
+  }
+}

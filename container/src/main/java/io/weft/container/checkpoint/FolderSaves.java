@@ -1,0 +1,304 @@
+package io.weft.container.checkpoint;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import com.google.common.collect.Sets;
+import io.weft.container.checkpoint.FolderLayout.Group;
+import io.weft.container.checkpoint.FolderLayout.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, from listings of a {@code --checkpoint-folder}, which saves the program has finished.
+ * Frameworks write a checkpoint file by file and mark no end, so this goes by what the save before
+ * wrote. A <em>save</em> is what has changed in one {@link Group} since that was last taken. It is
+ * never finished while one of its files is open, and otherwise once one of these holds:
+ *
+ * <ul>
+ *   <li>The program has ended in a way that vouches for it.
+ *   <li>It is Hugging Face's Trainer's, and has the file that the Trainer writes last.
+ *   <li>It has written all that the save before it wrote. Where it writes over files, it must also
+ *       end on the same one, since the next save may have begun.
+ *   <li>It is the first of a series of numbered folders, and the next has begun.
+ *   <li>It has gained no new kind of file for a long time.
+ * </ul>
+ *
+ * <p>It does no I/O, and is for one thread.
+ */
+final class FolderSaves {
+  /** How long a save is waited for that has no reliable predecessor to be compared with. */
+  static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private static final String TRAINERS_ARGUMENTS = "/training_args.bin";
+  private static final String TRAINERS_LAST_FILE = "/trainer_state.json";
+
+  /**
+   * What a save wrote, by {@link FolderLayout#patternOf}.
+   *
+   * @param isReliable whether later saves can be expected to write the same
+   */
+  private record Shape(Multiset<String> patterns, String last, boolean isReliable) {}
+
+  /** The files of one group that are new or changed. {@code files} are all that it has now. */
+  private record Save(
+      Group group, Map<String, FileStamp> files, Map<String, FileStamp> written, boolean isNew) {
+    Multiset<String> patterns() {
+      return HashMultiset.create(Iterables.transform(written.keySet(), FolderLayout::patternOf));
+    }
+
+    Instant endedAt() {
+      return written.values().stream()
+          .map(FileStamp::modified)
+          .max(Comparator.naturalOrder())
+          .orElse(Instant.MIN);
+    }
+
+    /** Several, if the file system's clock did not tell them apart. */
+    List<String> lastPatterns() {
+      Instant end = endedAt();
+      return Maps.filterValues(written, file -> file.modified().equals(end)).keySet().stream()
+          .map(FolderLayout::patternOf)
+          .toList();
+    }
+  }
+
+  /** How a save that is not yet taken has moved. */
+  private static final class Watch {
+    final Set<String> patterns = new HashSet<>();
+    Map<String, FileStamp> files = Map.of();
+    Duration changedAt;
+    Duration grewAt;
+    Duration longestPause = Duration.ZERO;
+
+    Watch(Duration now) {
+      changedAt = now;
+      grewAt = now;
+    }
+
+    void see(Save save, boolean isOpen, Duration now) {
+      if (isOpen || !save.files().equals(files)) {
+        longestPause = Comparators.max(longestPause, now.minus(changedAt));
+        files = save.files();
+        changedAt = now;
+      }
+      if (!isOpen && patterns.addAll(save.patterns())) {
+        grewAt = now;
+      }
+    }
+
+    /** A program that saves often never rests for long. Its longer pauses lie between saves. */
+    boolean hasRested(Duration time, Duration now) {
+      return now.minus(grewAt).compareTo(time) >= 0
+          && now.minus(changedAt).multipliedBy(2).compareTo(longestPause) >= 0;
+    }
+  }
+
+  /** The next version's files, and what taking it teaches. */
+  static final class Version {
+    final Map<String, FileStamp> files;
+    private final Map<String, Shape> shapes;
+    private final Set<Group> finished = new HashSet<>();
+
+    private Version(Map<String, FileStamp> files, Map<String, Shape> shapes) {
+      this.files = new TreeMap<>(files);
+      this.shapes = new HashMap<>(shapes);
+    }
+  }
+
+  private final FolderLayout layout;
+  private final Duration longestWrite;
+  private final Map<Group, Watch> watches = new HashMap<>();
+  private Version taken;
+
+  /**
+   * {@code restored} counts as finished. {@code longestWrite} is how long a save is waited for that
+   * lacks some of what its predecessors had.
+   */
+  FolderSaves(FolderLayout layout, Map<String, FileStamp> restored, Duration longestWrite) {
+    this.layout = layout;
+    this.longestWrite = Comparators.max(longestWrite, PATIENCE);
+    taken = new Version(Map.of(), Map.of());
+    Version first = new Version(Map.of(), Map.of());
+    savesIn(restored).forEach(save -> take(save, first));
+    taken = first;
+  }
+
+  /** The files of the last version that was taken. */
+  Map<String, FileStamp> taken() {
+    return taken.files;
+  }
+
+  /**
+   * The version that would follow the last, if there is one. A group whose save is unfinished stays
+   * in it as it was. {@code now} is from a steady clock.
+   */
+  Optional<Version> next(
+      Map<String, FileStamp> files,
+      Predicate<FileStamp> isOpen,
+      Optional<Instant> vouchedFrom,
+      Duration now) {
+    List<Save> saves = savesIn(files);
+    watches.keySet().retainAll(saves.stream().map(Save::group).collect(Collectors.toSet()));
+    boolean hasSucceeded = vouchedFrom.equals(Optional.of(Instant.MIN));
+    Version next = new Version(taken.files, taken.shapes);
+    boolean isSaving = false;
+    boolean isDue = false;
+    for (Save save : saves) {
+      Watch watch = watches.computeIfAbsent(save.group(), unused -> new Watch(now));
+      boolean open = save.written().values().stream().anyMatch(isOpen);
+      watch.see(save, open, now);
+      if (hasSucceeded) {
+        isDue = true;
+        take(save, next);
+      } else if (save.written().isEmpty()) {
+        // A folder that has lost only some files is most likely still being removed.
+        boolean isPartial = save.group().kind() == Kind.NUMBERED_FOLDER && !save.files().isEmpty();
+        if (!isPartial || watch.hasRested(PATIENCE, now)) {
+          take(save, next);
+          // A program may delete its old checkpoint just before it writes the new one.
+          isDue |=
+              !isSaving
+                  && (vouchedFrom.isPresent()
+                      || watch.hasRested(CheckpointVersions.CONFIRM_AFTER, now));
+        }
+      } else if (!open
+          // The rest may hold a pointer to the newest checkpoint, which must not run ahead of it.
+          && !(isSaving && save.group().kind() == Kind.REST)
+          && isFinished(
+              save,
+              next.shapes.get(save.group().series()),
+              saves,
+              vouchedFrom,
+              time -> watch.hasRested(time, now))) {
+        isDue = true;
+        take(save, next);
+      } else {
+        isSaving = true;
+      }
+    }
+    return isDue ? Optional.of(next) : Optional.empty();
+  }
+
+  void onTaken(Version version) {
+    taken = version;
+    watches.keySet().removeAll(version.finished);
+  }
+
+  private boolean isFinished(
+      Save save,
+      @Nullable Shape before,
+      List<Save> others,
+      Optional<Instant> vouchedFrom,
+      Predicate<Duration> hasRested) {
+    boolean isVouched = vouchedFrom.filter(save.endedAt()::isAfter).isPresent();
+    boolean hasAll =
+        before != null && Multisets.containsOccurrences(save.patterns(), before.patterns());
+    boolean hasWaited =
+        hasRested.test(before != null && before.isReliable() ? longestWrite : PATIENCE);
+    boolean overwrites = save.written().keySet().stream().anyMatch(taken.files::containsKey);
+    boolean isLikeBefore =
+        before != null && hasAll && (!overwrites || save.lastPatterns().contains(before.last()));
+    String path = save.group().path();
+    if (save.group().kind() == Kind.SINGLE_FILE) {
+      return save.written().values().stream().allMatch(file -> file.length() > 0);
+    } else if (save.group().kind() == Kind.REST) {
+      return isLikeBefore || isVouched || hasWaited;
+    } else if (save.written().containsKey(path + TRAINERS_ARGUMENTS)) {
+      return save.written().containsKey(path + TRAINERS_LAST_FILE);
+    }
+    boolean isSucceeded =
+        others.stream()
+            .filter(
+                other ->
+                    other.isNew()
+                        && !other.group().equals(save.group())
+                        && other.group().series().equals(save.group().series()))
+            .filter(
+                other ->
+                    other.written().values().stream()
+                            .noneMatch(file -> file.modified().isBefore(save.endedAt()))
+                        && other.endedAt().isAfter(save.endedAt()))
+            .anyMatch(
+                other ->
+                    before == null
+                        || Multisets.containsOccurrences(other.patterns(), save.patterns()));
+    boolean onlyAdds = !save.isNew() && !overwrites;
+    return isLikeBefore
+        || isSucceeded
+        || onlyAdds
+        || hasWaited
+        || (isVouched && (before == null || hasAll));
+  }
+
+  private void take(Save save, Version version) {
+    Group group = save.group();
+    version
+        .files
+        .keySet()
+        .removeIf(name -> name.startsWith(group.path()) && layout.groupOf(name).equals(group));
+    version.files.putAll(save.files());
+    version.finished.add(group);
+    boolean isNumbered = group.kind() == Kind.NUMBERED_FOLDER;
+    if (!save.written().isEmpty() && (!isNumbered || save.written().equals(save.files()))) {
+      Shape before = version.shapes.get(group.series());
+      boolean isRepeated = before != null && before.patterns().equals(save.patterns());
+      List<String> last = save.lastPatterns();
+      version.shapes.put(
+          group.series(),
+          new Shape(
+              save.patterns(),
+              before != null && last.contains(before.last())
+                  ? before.last()
+                  : last.get(last.size() - 1),
+              isNumbered || isRepeated));
+    }
+  }
+
+  /** Checkpoints first, oldest first, then the rest, then the groups that have only lost files. */
+  private List<Save> savesIn(Map<String, FileStamp> files) {
+    Map<Group, Map<String, FileStamp>> is = byGroup(files);
+    Map<Group, Map<String, FileStamp>> was = byGroup(taken.files);
+    List<Save> saves = new ArrayList<>();
+    for (Group group : Sets.union(is.keySet(), was.keySet())) {
+      Map<String, FileStamp> own = is.getOrDefault(group, Map.of());
+      if (!own.equals(was.get(group))) {
+        Map<String, FileStamp> written =
+            new TreeMap<>(
+                Maps.filterEntries(
+                    own, file -> !file.getValue().equals(taken.files.get(file.getKey()))));
+        saves.add(new Save(group, own, written, !was.containsKey(group)));
+      }
+    }
+    saves.sort(
+        Comparator.comparing((Save save) -> save.written().isEmpty())
+            .thenComparing(save -> save.group().kind())
+            .thenComparing(Save::endedAt));
+    return saves;
+  }
+
+  private Map<Group, Map<String, FileStamp>> byGroup(Map<String, FileStamp> files) {
+    Map<Group, Map<String, FileStamp>> groups = new HashMap<>();
+    files.forEach(
+        (name, file) ->
+            groups
+                .computeIfAbsent(layout.groupOf(name), unused -> new TreeMap<>())
+                .put(name, file));
+    return groups;
+  }
+}

@@ -1,0 +1,21 @@
+package io.weft.container.checkpoint;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The processes of one run, as those who read their files must know them. For any thread. */
+public interface Writers {
+  /** The living, with their descendants. */
+  List<ProcessHandle> tree();
+
+  /** Whether they have ended in a way that may have cut a save short. */
+  boolean hasFailed();
+
+  /**
+   * Present once they have ended in good order, which vouches for the files that they have closed.
+   * It also vouches that a save which wrote anything after this time is finished: the time of
+   * Weft's SIGTERM or, after a success, any time.
+   */
+  Optional<Instant> vouchFrom();
+}
