@@ -10,6 +10,7 @@ import io.weft.am.web.Page;
 import io.weft.checkpoint.CheckpointStore;
 import io.weft.checkpoint.OutputPublisher;
 import io.weft.checkpoint.StoredSummary;
+import io.weft.checkpoint.WebHdfsLink;
 import io.weft.core.HumanReadable;
 import io.weft.core.Json;
 import io.weft.core.job.Diagnostics;

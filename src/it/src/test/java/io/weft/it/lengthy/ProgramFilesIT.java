@@ -114,7 +114,7 @@ public class ProgramFilesIT {
         """;
     Submission submission =
         workspace
-            .script("sh -c '%s'; exit 1".formatted(program.replace("'", "'\\''")))
+            .script("sh -c '%s'; true".formatted(program.replace("'", "'\\''")))
             .with("--framework pytorch --checkpoint-file state --max-restarts 0");
     Job job = workspace.start(submission);
     await("two ranks").until(new File(workspace.getRoot(), "ready-0-of-2")::exists);

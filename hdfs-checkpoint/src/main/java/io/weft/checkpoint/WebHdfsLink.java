@@ -1,15 +1,19 @@
-package io.weft.am.yarn;
+package io.weft.checkpoint;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.UrlEscapers;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DFSClient;
+import org.apache.hadoop.hdfs.DFSUtilClient;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.HAUtilClient;
 import org.apache.hadoop.hdfs.client.HdfsClientConfigKeys;
 import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.net.NetUtils;
@@ -17,22 +21,32 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes the URL from which the NameNode's WebHDFS serves a file. It grants no access by itself. */
-final class WebHdfsLink {
+public final class WebHdfsLink {
   private static final Logger LOG = LoggerFactory.getLogger(WebHdfsLink.class);
 
   private WebHdfsLink() {}
 
   /** Empty unless the file is on HDFS, and the configuration gives its NameNode's web port. */
-  static Optional<String> to(Path file, Configuration conf) {
+  public static Optional<String> to(Path file, Configuration conf) {
     try {
       if (!(file.getFileSystem(conf) instanceof DistributedFileSystem hdfs)) {
         return Optional.empty();
       }
-      // Of a pair of NameNodes, this is the one that has just answered.
-      return at(RPC.getServerAddress(hdfs.getClient().getNamenode()), file.toUri().getPath(), conf);
+      return at(nameNodeOf(hdfs.getUri(), conf), file.toUri().getPath(), conf);
     } catch (IOException | RuntimeException e) {
       LOG.warn("Found no link to {}: {}", file, e.toString());
       return Optional.empty();
+    }
+  }
+
+  /** Of several NameNodes, the one that answers now. A standby would refuse the request. */
+  private static InetSocketAddress nameNodeOf(URI hdfs, Configuration conf) throws IOException {
+    if (!HAUtilClient.isLogicalUri(conf, hdfs)) {
+      return DFSUtilClient.getNNAddress(hdfs.getAuthority());
+    }
+    try (DFSClient client = new DFSClient(hdfs, conf)) {
+      client.exists("/");
+      return RPC.getServerAddress(client.getNamenode());
     }
   }
 
