@@ -17,7 +17,9 @@ public record Example(String framework, Object python) {
   /** What an example leaves in {@code metrics.json}. */
   public record Metrics(int steps, double loss, @SerializedName("resumed_at") int resumedAt) {
     public static Metrics of(Job job) {
-      JsonObject metrics = JsonParser.parseString(job.text("model/metrics.json")).getAsJsonObject();
+      // An example with a --checkpoint-folder leaves it in there.
+      String file = job.has("model/out") ? "model/out/metrics.json" : "model/metrics.json";
+      JsonObject metrics = JsonParser.parseString(job.text(file)).getAsJsonObject();
       // An absent member would read as 0, which passes for a very low loss.
       if (!metrics.keySet().containsAll(List.of("steps", "loss", "resumed_at"))) {
         throw new AssertionError("metrics.json is incomplete: " + metrics);

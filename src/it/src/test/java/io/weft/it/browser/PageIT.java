@@ -227,6 +227,7 @@ public class PageIT {
       String name = "worker-" + i;
       tasks.add(tasks.get(0).deepCopy());
       tasks.get(i).getAsJsonObject().addProperty("name", name);
+      tasks.get(i).getAsJsonObject().addProperty("state", "KILLED");
       details.add(name, details.get("worker-0").deepCopy());
       details.getAsJsonObject(name).addProperty("speed", i == 777 ? 0.3 : 1);
       overview
