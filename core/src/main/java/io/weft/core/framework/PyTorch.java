@@ -53,6 +53,11 @@ final class PyTorch extends Framework {
     variables.put("TORCHELASTIC_MAX_RESTARTS", placement.job().maxRestarts());
     variables.put("TORCHELASTIC_RUN_ID", placement.job().application());
     variables.put("TORCH_NCCL_ASYNC_ERROR_HANDLING", 1);
+    if (placement.gpus() == 0) {
+      // Otherwise Accelerate calls the device cpu:0, to which PyTorch cannot load the Trainer's
+      // optimizer when that resumes.
+      variables.put("ACCELERATE_TORCH_DEVICE", "cpu");
+    }
     return new Launch(
         true,
         rank,

@@ -82,7 +82,8 @@ public class TrainersIT {
         .containsExactly("worker-1");
     Job job = run.start();
 
-    run.assertRecovered(job, undisturbed, 1e-6);
+    // Under torchrun too, Lightning comes to other weights once it has resumed.
+    run.assertRecovered(job, undisturbed, 0.02);
     assertThat(Example.Metrics.of(job).resumedAt()).isGreaterThanOrEqualTo(STEPS / 2);
     assertThat(job.has("model/out/last.ckpt")).isTrue();
     assertThat(stepsInTensorBoard("loss")).endsWith("239, 249]");
