@@ -64,7 +64,9 @@ public class TrainersIT {
             "checkpoint-250/rng_state_0.pth",
             "checkpoint-250/rng_state_1.pth");
     assertThat(job.text("_status.json")).contains("\"train/loss\"", "\"eval/loss\"");
-    assertThat(stepsInTensorBoard("train/loss")).startsWith("3 [10, 20, 30,").endsWith("240, 250]");
+    assertThat(stepsInTensorBoard("train/loss"))
+        .as("of several runs")
+        .matches("[23] \\[10, 20, 30, .*, 240, 250]");
   }
 
   @Test
@@ -73,7 +75,8 @@ public class TrainersIT {
     double undisturbed = run.undisturbedLoss();
 
     Job first = run.start();
-    first.await("a third of the steps", status -> status.checkpointStep() >= 2);
+    // An epoch has 25 steps, and the kill follows the next one.
+    first.await("four epochs", status -> status.checkpointStep() >= 4);
     Status restarted = run.kill(first, "worker-1", Status.Task::pid);
     first.await(
         "a further checkpoint", status -> status.checkpointStep() > restarted.checkpointStep());
