@@ -6,6 +6,7 @@ import static io.weft.checkpoint.StrictFileSystem.child;
 import io.weft.core.storage.DamagedCheckpointException;
 import io.weft.core.storage.StoredFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -136,7 +137,9 @@ public final class CheckpointWriter {
     if (best != null) {
       needed.add(best.getName());
     }
-    for (Path path : kept < newestFirst.size() ? newestFirst.subList(0, kept) : List.<Path>of()) {
+    List<Path> staying = new ArrayList<>(newestFirst.subList(0, kept));
+    newestFirst.stream().filter(path -> needed.contains(path.getName())).forEach(staying::add);
+    for (Path path : kept < newestFirst.size() ? staying : List.<Path>of()) {
       openIfIntact(path).ifPresent(checkpoint -> needed.addAll(checkpoint.uses()));
     }
     List<Path> older =

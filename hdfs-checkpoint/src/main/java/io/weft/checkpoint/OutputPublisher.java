@@ -176,7 +176,10 @@ public final class OutputPublisher {
       present.checkOwns(
           conf, output, outgoing, isRenaming() ? Set.of() : next.get().files().keySet());
       for (String name : Sets.intersection(outgoing, Set.copyOf(namesIn(to, output)))) {
-        remove(name);
+        // A running job's reports are replaced one by one, so that a kill never finds them missing.
+        if (!(isRenaming() && !next.get().hasResult() && isReport(name) && names.contains(name))) {
+          remove(name);
+        }
       }
     }
     for (String name : names) {
@@ -200,7 +203,7 @@ public final class OutputPublisher {
       for (String path : OutputRecord.list(conf, incoming(), Set.of(name)).keySet()) {
         fenced.whileHeld(() -> copy(path));
       }
-    } else if (name.equals(OutputRecord.FILE)) {
+    } else if (name.equals(OutputRecord.FILE) || isReport(name)) {
       fenced.whileHeld(() -> from.replaceFile(source, target));
     } else {
       fenced.whileHeld(() -> from.rename(source, target));
@@ -217,6 +220,10 @@ public final class OutputPublisher {
         OutputStream out = to.hadoop().create(target)) {
       in.transferTo(out);
     }
+  }
+
+  private static boolean isReport(String name) {
+    return JobFiles.REPORTS.contains(name) || name.equals(JobFiles.SUMMARY_SO_FAR);
   }
 
   private boolean isRenaming() {

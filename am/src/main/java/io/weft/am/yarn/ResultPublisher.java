@@ -113,10 +113,7 @@ final class ResultPublisher {
         JobFiles.SUMMARY_SO_FAR,
         Json.pretty(new SummarySoFar(job.outcome().overview().time(), job.outcome().summary()))
             + "\n");
-    folders.checkOutput();
-    if (wasInterrupted) {
-      publisher.finishInterrupted();
-    }
+    prepare();
     wasInterrupted = true;
     Path folder = publisher.publishUnfinished(folders.owner().application(), reports);
     wasInterrupted = false;
@@ -147,20 +144,17 @@ final class ResultPublisher {
   /** If a success cannot be published this throws, and the earlier result stands. */
   synchronized Published publish(JobReports ended) throws IOException {
     hasEnded = true;
-    if (wasInterrupted) {
-      publisher.finishInterrupted();
-    }
     JobOutcome outcome = ended.outcome();
     JobStatus status = outcome.overview().status();
     Map<String, String> reports = reportsOf(ended);
     if (outcome.staged() instanceof StagedResult.Model model) {
-      folders.checkOutput();
+      prepare();
       publisher.publishResult(folders.owner(), new Path(model.folder()), JobFiles.MODEL, reports);
     } else if (outcome.staged() instanceof StagedResult.Files files) {
-      folders.checkOutput();
+      prepare();
       publisher.publishResult(folders.owner(), gather(files), files.name(), reports);
     } else if (outcome.staged() instanceof StagedResult.Text text) {
-      folders.checkOutput();
+      prepare();
       Path folder = folders.results().scratch(text.name());
       try (OutputStream out =
           new CheckpointStore(folders.conf()).create(new Path(folder, text.file()))) {
@@ -169,7 +163,7 @@ final class ResultPublisher {
       publisher.publishResult(folders.owner(), folder, text.name(), reports);
     } else {
       try {
-        folders.checkOutput();
+        prepare();
         Path folder = publisher.publishUnfinished(folders.owner().application(), reports);
         return new Published(outcome.summary(), status, folder);
       } catch (IOException e) {
@@ -213,5 +207,15 @@ final class ResultPublisher {
       }
     }
     return gathered;
+  }
+
+  /**
+   * Checks that the output folder is still this job's, and that no earlier write is left half done.
+   */
+  private void prepare() throws IOException {
+    folders.checkOutput();
+    if (wasInterrupted) {
+      publisher.finishInterrupted();
+    }
   }
 }

@@ -33,7 +33,7 @@ function draw() {
         : latestFailure(),
   );
   drawReportLink();
-  say("warnings", status.warnings.join("\n"));
+  say("warnings", !hasEnded && (summary || isStale) ? "" : status.warnings.join("\n"));
   say("waits", summary ? "" : status.waitingFor.join("\n"));
   const overdue = status.overdueCheckpoint;
   say(
@@ -83,8 +83,8 @@ function drawCause(text) {
 
 /** That of a task, for as long as the job has not come back from it. */
 function latestFailure() {
-  const failure = events.findLast((event) => event.type === "FAILURE");
-  return (job.overview.status.state === "RECOVERING" && failure?.message) || "";
+  const last = events.findLast((event) => !["OUTPUT", "WARNING", "THREADS"].includes(event.type));
+  return job.overview.status.state === "RECOVERING" && last?.type === "FAILURE" ? last.message : "";
 }
 
 function drawReportLink() {

@@ -7,7 +7,6 @@ import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.io.MoreFiles;
-import io.weft.core.jvm.ProcFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -17,7 +16,6 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +31,14 @@ public final class CheckpointFolder extends CheckpointVersions {
   /** Listing a large folder takes at most one part in this many of the time. */
   private static final int REST_PER_LISTING = 10;
 
+  /**
+   * The step that a run begins with.
+   *
+   * @param copy has a copy of the folder
+   * @param others the files that other containers wrote
+   */
+  public record Restored(long step, Path copy, Set<String> others) {}
+
   private final FolderLayout layout;
   private final FolderSaves saves;
   private final Stopwatch clock;
@@ -41,24 +47,24 @@ public final class CheckpointFolder extends CheckpointVersions {
   /** Has a copy of the last version. */
   private Path held;
 
-  /**
-   * What the folder holds now is taken to be step {@code restored}, of which {@code held} has a
-   * copy.
-   */
+  /** What the folder holds now is taken to be the step that was restored. */
   public CheckpointFolder(
       Path workingFolder,
       String name,
       Path steps,
-      long restored,
-      Path held,
+      Restored restored,
       Duration longestWrite,
       Ticker ticker)
       throws IOException {
-    super(workingFolder, name, steps, restored, ticker);
-    this.held = held;
+    super(workingFolder, name, steps, restored.step(), ticker);
+    held = restored.copy();
     layout = new FolderLayout(name);
     saves =
-        new FolderSaves(layout, withoutLogs(FileStamp.allIn(workingFolder, name)), longestWrite);
+        new FolderSaves(
+            layout,
+            withoutLogs(FileStamp.allIn(workingFolder, name)),
+            restored.others(),
+            longestWrite);
     clock = Stopwatch.createStarted(ticker);
   }
 
@@ -100,12 +106,10 @@ public final class CheckpointFolder extends CheckpointVersions {
     Map<String, FileStamp> files = withoutLogs(all);
     FolderSaves.Version version = null;
     if (!files.equals(saves.taken())) {
-      List<ProcessHandle> tree = writers.tree();
+
       // A frozen program may be in the middle of any save.
       Predicate<FileStamp> isOpen =
-          tree.stream().anyMatch(ProcFiles::isStopped)
-              ? any -> true
-              : FileStamp.beingWrittenBy(tree);
+          writers.isFrozen() ? any -> true : FileStamp.beingWrittenBy(writers.tree());
       version = saves.next(files, isOpen, vouchedFrom, now).orElse(null);
     }
     nextListing = now.plus(clock.elapsed().minus(now).multipliedBy(REST_PER_LISTING));

@@ -1,5 +1,6 @@
 package io.weft.container.checkpoint;
 
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -7,8 +8,14 @@ import java.util.regex.Pattern;
  * working folder, so it starts with {@code root}.
  */
 public record FolderLayout(String root) {
-  private static final Pattern NUMBERED =
-      Pattern.compile("(?i)\\d+|.*(checkpoint|ckpt|step|epoch|iter|snapshot|save)\\D*\\d.*");
+  /** The names of a checkpoint's folder, the surest first. The others may also be a whole run's. */
+  private static final List<Pattern> NUMBERED =
+      List.of(
+          Pattern.compile("checkpoint-\\d+"),
+          Pattern.compile(
+              "(?i).*(checkpoint|ckpt|step|epoch|iter|snapshot|save)[a-z]*[-_=.]?\\d.*|.*\\.ckpt"),
+          Pattern.compile("\\d+"));
+
   private static final Pattern WHOLE_CHECKPOINT = Pattern.compile(".*\\.(ckpt|keras)");
   private static final Pattern LOG = Pattern.compile(".*(tfevents[^/]*|\\.log)");
   private static final Pattern LOG_OUTSIDE_CHECKPOINTS =
@@ -22,6 +29,16 @@ public record FolderLayout(String root) {
     /** The same for the groups that a program makes one after another. */
     String series() {
       return patternOf(path);
+    }
+
+    /** Hugging Face's Trainer writes this between the weights and the optimizer's state. */
+    String trainersArguments() {
+      return path + "/training_args.bin";
+    }
+
+    /** The Trainer writes this last, once every rank has saved its shard. */
+    String trainersLastFile() {
+      return path + "/trainer_state.json";
     }
   }
 
@@ -41,12 +58,14 @@ public record FolderLayout(String root) {
   }
 
   Group groupOf(String name) {
-    int start = root.length() + 1;
-    for (int end = name.indexOf('/', start); end >= 0; end = name.indexOf('/', start)) {
-      if (NUMBERED.matcher(name).region(start, end).matches()) {
-        return new Group(Kind.NUMBERED_FOLDER, name.substring(0, end));
+    for (Pattern numbered : NUMBERED) {
+      int start = root.length() + 1;
+      for (int end = name.indexOf('/', start); end >= 0; end = name.indexOf('/', start)) {
+        if (numbered.matcher(name).region(start, end).matches()) {
+          return new Group(Kind.NUMBERED_FOLDER, name.substring(0, end));
+        }
+        start = end + 1;
       }
-      start = end + 1;
     }
     return WHOLE_CHECKPOINT.matcher(name).matches()
         ? new Group(Kind.SINGLE_FILE, name)

@@ -45,9 +45,6 @@ final class FolderSaves {
   /** How long a save is waited for that has no reliable predecessor to be compared with. */
   static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  private static final String TRAINERS_ARGUMENTS = "/training_args.bin";
-  private static final String TRAINERS_LAST_FILE = "/trainer_state.json";
-
   /**
    * What a save wrote, by {@link FolderLayout#patternOf}.
    *
@@ -127,15 +124,22 @@ final class FolderSaves {
   private Version taken;
 
   /**
-   * {@code restored} counts as finished. {@code longestWrite} is how long a save is waited for that
-   * lacks some of what its predecessors had.
+   * {@code restored} counts as finished. Those of its files that other containers wrote, {@code
+   * others}, are not expected of a save here. {@code longestWrite} is how long a save is waited for
+   * that lacks some of what its predecessors had.
    */
-  FolderSaves(FolderLayout layout, Map<String, FileStamp> restored, Duration longestWrite) {
+  FolderSaves(
+      FolderLayout layout,
+      Map<String, FileStamp> restored,
+      Set<String> others,
+      Duration longestWrite) {
     this.layout = layout;
     this.longestWrite = Comparators.max(longestWrite, PATIENCE);
     taken = new Version(Map.of(), Map.of());
     Version first = new Version(Map.of(), Map.of());
-    savesIn(restored).forEach(save -> take(save, first));
+    savesIn(Maps.filterKeys(restored, name -> !others.contains(name)))
+        .forEach(save -> take(save, first));
+    first.files.putAll(restored);
     taken = first;
   }
 
@@ -172,10 +176,12 @@ final class FolderSaves {
         if (!isPartial || watch.hasRested(PATIENCE, now)) {
           take(save, next);
           // A program may delete its old checkpoint just before it writes the new one.
-          isDue |=
-              !isSaving
-                  && (vouchedFrom.isPresent()
-                      || watch.hasRested(CheckpointVersions.CONFIRM_AFTER, now));
+          boolean hasSuccessor =
+              save.files().isEmpty()
+                  && next.files.keySet().stream()
+                      .anyMatch(
+                          name -> layout.groupOf(name).series().equals(save.group().series()));
+          isDue |= !isSaving && (hasSuccessor || watch.hasRested(PATIENCE, now));
         }
       } else if (!open
           // The rest may hold a pointer to the newest checkpoint, which must not run ahead of it.
@@ -214,13 +220,14 @@ final class FolderSaves {
     boolean overwrites = save.written().keySet().stream().anyMatch(taken.files::containsKey);
     boolean isLikeBefore =
         before != null && hasAll && (!overwrites || save.lastPatterns().contains(before.last()));
-    String path = save.group().path();
+
     if (save.group().kind() == Kind.SINGLE_FILE) {
       return save.written().values().stream().allMatch(file -> file.length() > 0);
     } else if (save.group().kind() == Kind.REST) {
-      return isLikeBefore || isVouched || hasWaited;
-    } else if (save.written().containsKey(path + TRAINERS_ARGUMENTS)) {
-      return save.written().containsKey(path + TRAINERS_LAST_FILE);
+      boolean mayBeMixed = overwrites && before != null && before.isReliable() && !hasAll;
+      return isLikeBefore || (isVouched && !mayBeMixed) || hasWaited;
+    } else if (save.written().containsKey(save.group().trainersArguments())) {
+      return save.written().containsKey(save.group().trainersLastFile());
     }
     boolean isSucceeded =
         others.stream()
@@ -238,7 +245,8 @@ final class FolderSaves {
                 other ->
                     before == null
                         || Multisets.containsOccurrences(other.patterns(), save.patterns()));
-    boolean onlyAdds = !save.isNew() && !overwrites;
+    // Another rank in this container may add its random state after the Trainer's last file.
+    boolean onlyAdds = !overwrites && taken.files.containsKey(save.group().trainersLastFile());
     return isLikeBefore
         || isSucceeded
         || onlyAdds

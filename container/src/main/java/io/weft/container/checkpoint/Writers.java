@@ -9,13 +9,17 @@ public interface Writers {
   /** The living, with their descendants. */
   List<ProcessHandle> tree();
 
+  /** Whether one is stopped, as by SIGSTOP. */
+  boolean isFrozen();
+
   /** Whether they have ended in a way that may have cut a save short. */
   boolean hasFailed();
 
   /**
    * Present once they have ended in good order, which vouches for the files that they have closed.
    * It also vouches that a save which wrote anything after this time is finished: the time of
-   * Weft's SIGTERM or, after a success, any time.
+   * Weft's SIGTERM, {@link Instant#MAX} if they died of that, or after a success {@link
+   * Instant#MIN}.
    */
   Optional<Instant> vouchFrom();
 }

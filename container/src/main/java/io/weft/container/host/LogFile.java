@@ -53,13 +53,9 @@ public record LogFile(Path path, long start) {
       Consumer<String> onAnswer)
       throws IOException {
     LogFile answer = fromNow();
-    String pids = processes.stream().map(process -> " " + process.pid()).collect(joining());
-    String script = signals.stream().map(name -> "kill -s " + name + pids).collect(joining("; "));
+
     Executor later = CompletableFuture.delayedExecutor(ANSWER_MILLIS, MILLISECONDS, thread);
-    new ProcessBuilder("sh", "-c", script)
-        .redirectError(ProcessBuilder.Redirect.DISCARD)
-        .start()
-        .onExit()
+    ProcessSignals.send(signals, processes)
         .thenRun(() -> later.execute(() -> onAnswer.accept(answer.tail(ANSWER_BYTES))));
   }
 

@@ -170,6 +170,14 @@ final class LocalProcesses implements RunProcesses, Writers {
   }
 
   @Override
+  public boolean isFrozen() {
+    Termination sent = termination;
+    return tree().stream()
+        .anyMatch(
+            process -> ProcFiles.isStopped(process) && (sent == null || !sent.holds(process)));
+  }
+
+  @Override
   public Optional<Instant> vouchFrom() {
     Termination sent = termination;
     if (wasCutShort) {
@@ -213,9 +221,8 @@ final class LocalProcesses implements RunProcesses, Writers {
     } else if (!sinceAskedToEnd.isRunning()) {
       sinceAskedToEnd.start();
     }
-    boolean isSaving = isSaving();
-    if (exit().isEmpty() && (!isSaving || sinceAskedToEnd.elapsed().compareTo(SAVE_WAIT) >= 0)) {
-      termination = new Termination(deciding, isSaving);
+    if (exit().isEmpty() && (!isSaving() || sinceAskedToEnd.elapsed().compareTo(SAVE_WAIT) >= 0)) {
+      termination = new Termination(deciding, this::isSaving);
     }
   }
 

@@ -50,6 +50,7 @@ final class RunFiles {
   private final RunSpec run;
   private final RunFolder folder;
   private final CheckpointTransfer transfers;
+  private final FolderTransfer folders;
   private final boolean isWorker;
   private final boolean hasRankZero;
 
@@ -62,6 +63,7 @@ final class RunFiles {
     this.transfers = transfers;
     settings = environment.job().settings();
     folder = environment.home().run(run.id());
+    folders = new FolderTransfer(transfers, environment.savedName().orElse(""), run.rank());
     isWorker = Role.of(environment.task()) == Role.WORKER;
     hasRankZero = isWorker && run.rank() == 0;
   }
@@ -97,14 +99,13 @@ final class RunFiles {
   /** {@code writers} are the ranks here whose steps count. */
   TaskState.Transferred uploadStep(List<Integer> writers, Transfer.Step transfer, Writers processes)
       throws IOException {
-    FolderTransfer folders = new FolderTransfer(transfers);
+
     if (savedFiles.orElse(null) instanceof FolderAdditions additions) {
       Set<String> names =
           additions.awaitBeside(transfer.firstFiles(), processes, transfers.onProgress());
-      return folders.upload(WORKING_FOLDER, names, run.rank(), transfer);
+      return folders.upload(WORKING_FOLDER, names, transfer);
     } else if (settings.has(Options.CHECKPOINT_FOLDER)) {
-      return folders.uploadAll(
-          stepOf(0, transfer.step()), settings.get(Options.CHECKPOINT_FOLDER), transfer);
+      return folders.uploadAll(stepOf(0, transfer.step()), transfer);
     }
     List<StoredFile> parts = new ArrayList<>();
     for (int rank : writers) {
@@ -131,7 +132,7 @@ final class RunFiles {
       saved.put(name, WORKING_FOLDER.resolve(name));
     }
     saved.values().removeIf(file -> !Files.isRegularFile(file));
-    List<String> savedNames = List.copyOf(saved.keySet());
+    List<String> savedNames = folders.ownAmong(WORKING_FOLDER, saved.keySet());
     saved.keySet().removeAll(files.keySet());
     saved.forEach(files::put);
     return transfers.uploadOutput(files, savedNames, environment.task(), transfer);
@@ -184,8 +185,7 @@ final class RunFiles {
   /** Only rank 0 needs a second copy, for its next version to build on. */
   private void restoreFolder(String name) throws IOException {
     if (run.checkpoint() != null) {
-      new FolderTransfer(transfers)
-          .restore(run.checkpoint(), hasRankZero ? folder.restored(0) : WORKING_FOLDER, name);
+      folders.restore(run.checkpoint(), hasRankZero ? folder.restored(0) : WORKING_FOLDER);
       LOG.info("Restored --checkpoint-folder from {}.", run.checkpoint());
     }
     if (hasRankZero) {
@@ -196,12 +196,18 @@ final class RunFiles {
                   WORKING_FOLDER,
                   name,
                   folder.checkpoints(0),
-                  run.step(),
-                  folder.restored(0),
+                  new CheckpointFolder.Restored(
+                      run.step(), folder.restored(0), folders.restored(false)),
                   settings.get(Options.PROGRESS_TIMEOUT),
                   Ticker.systemTicker()));
     } else if (isWorker && settings.get(Options.FRAMEWORK).isCollective()) {
-      savedFiles = Optional.of(new FolderAdditions(WORKING_FOLDER, name));
+      savedFiles =
+          Optional.of(
+              new FolderAdditions(
+                  WORKING_FOLDER,
+                  name,
+                  folders.restored(true),
+                  settings.get(Options.PROGRESS_TIMEOUT)));
     }
   }
 

@@ -84,6 +84,11 @@ public class CheckpointFileTest implements Writers {
   }
 
   @Override
+  public boolean isFrozen() {
+    return false;
+  }
+
+  @Override
   public boolean hasFailed() {
     return failed;
   }

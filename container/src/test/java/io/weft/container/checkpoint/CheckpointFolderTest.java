@@ -81,6 +81,40 @@ public class CheckpointFolderTest extends Ticker implements Writers {
   }
 
   @Test
+  public void aRunsFolderWithANumberIsNotTakenForACheckpoint() throws IOException {
+    for (String file : TRAINERS) {
+      write("42/epochs3/checkpoint-1/" + file);
+    }
+    pass(2);
+    write("42/epochs3/checkpoint-2/config.json");
+    pass(100);
+    assertThat(newest()).hasSize(5);
+  }
+
+  @Test
+  public void theOnlyCheckpointOutlastsAShortGapBeforeItsSuccessor() throws IOException {
+    write("epoch=1.ckpt");
+    pass(2);
+    Files.delete(working.resolve("out/epoch=1.ckpt"));
+    pass(20);
+    assertThat(newest()).containsOnlyKeys("epoch=1.ckpt");
+    pass(15);
+    assertThat(newest()).isEmpty();
+  }
+
+  @Test
+  public void anEndAfterSigtermVouchesForNoMixtureOfTwoSaves() throws IOException {
+    for (int save = 0; save < 2; save++) {
+      write("model.pt", "optimizer.pt");
+      pass(35);
+    }
+    vouchedFrom = Optional.of(START.plus(now));
+    writeText("model.pt", "newer");
+    watched.look(this);
+    assertThat(newest()).containsEntry("model.pt", "model.pt");
+  }
+
+  @Test
   public void aLoneFirstSaveCountsOnceItHasRested() throws IOException {
     write("step-1/a");
     pass(28);
@@ -90,9 +124,9 @@ public class CheckpointFolderTest extends Ticker implements Writers {
   }
 
   @Test
-  public void whatWasRestoredShowsWhatASaveHolds() throws IOException {
+  public void whatThisContainerHadWrittenOfARestoredFolderShowsWhatASaveHolds() throws IOException {
     Files.createDirectories(run.restored(0).resolve("out/step-1"));
-    for (String name : List.of("a", "b")) {
+    for (String name : List.of("a", "b", "of-rank-1")) {
       Files.writeString(run.restored(0).resolve("out/step-1/" + name), "restored");
     }
     CheckpointFolder.putBack(run.restored(0), working, "out", () -> {});
@@ -102,7 +136,7 @@ public class CheckpointFolderTest extends Ticker implements Writers {
     assertThat(newest()).isEmpty();
     write("step-2/b");
     pass(2);
-    assertThat(newest()).hasSize(4).containsEntry("step-1/a", "restored");
+    assertThat(newest()).hasSize(5).containsEntry("step-1/a", "restored");
   }
 
   @Test
@@ -210,6 +244,11 @@ public class CheckpointFolderTest extends Ticker implements Writers {
   }
 
   @Override
+  public boolean isFrozen() {
+    return false;
+  }
+
+  @Override
   public boolean hasFailed() {
     return failed;
   }
@@ -222,7 +261,12 @@ public class CheckpointFolderTest extends Ticker implements Writers {
   private void watch() throws IOException {
     watched =
         new CheckpointFolder(
-            working, "out", run.checkpoints(0), 0, run.restored(0), LONGEST_WRITE, this);
+            working,
+            "out",
+            run.checkpoints(0),
+            new CheckpointFolder.Restored(0, run.restored(0), Set.of("out/step-1/of-rank-1")),
+            LONGEST_WRITE,
+            this);
   }
 
   private void write(String... names) throws IOException {

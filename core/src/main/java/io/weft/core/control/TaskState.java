@@ -42,7 +42,8 @@ public sealed interface TaskState {
    * The outcome of a {@link Assignment.Transfer}.
    *
    * @param names for the program's output, the name that each part has there
-   * @param folderFiles the files of {@code --checkpoint-folder} that it has covered
+   * @param folderFiles the files of {@code --checkpoint-folder} that it has covered, and that its
+   *     own container wrote
    * @param uses the earlier checkpoints that hold some of those, by name
    */
   record Transferred(

@@ -1,5 +1,7 @@
 package io.weft.core.jvm;
 
+import com.google.common.primitives.Ints;
+import io.weft.core.ExitCodes;
 import java.io.File;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -9,6 +11,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -47,6 +50,14 @@ public final class ProcFiles {
   /** Whether it has not ended. Unlike for Java, an orphan that nobody has reaped has ended. */
   public static boolean isRunning(ProcessHandle process) {
     return process.isAlive() && !read(process, "status").contains("\nState:\tZ");
+  }
+
+  /** As a shell gives it. Only a process that has ended and is not yet reaped has one. */
+  public static Optional<Integer> exitCodeOf(ProcessHandle process) {
+    String stat = read(process, "stat").strip();
+    return Optional.ofNullable(
+            stat.contains(") Z ") ? Ints.tryParse(stat.substring(stat.lastIndexOf(' ') + 1)) : null)
+        .map(status -> (status & 0x7f) == 0 ? status >> 8 : ExitCodes.SIGNALLED + (status & 0x7f));
   }
 
   /** Whether it has a handler for the signal with this number. */

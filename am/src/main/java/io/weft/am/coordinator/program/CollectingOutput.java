@@ -14,8 +14,10 @@ import io.weft.core.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * The program has succeeded. What is left of it is stopped, and the ranks' output is gathered. If
@@ -103,8 +105,18 @@ final class CollectingOutput implements ProgramState {
 
   private void merge(String folder, List<TaskState.Transferred> outcomes) {
     TreeMap<String, StoredFile> parts = new TreeMap<>();
+    // The first worker may still have the older version of a file that another has written again.
+    Set<String> added =
+        outcomes.stream()
+            .skip(1)
+            .flatMap(sent -> sent.folderFiles().stream())
+            .collect(Collectors.toSet());
     for (TaskState.Transferred sent : outcomes) {
       for (int i = 0; i < sent.parts().size(); i++) {
+        if (added.contains(sent.names().get(i))
+            && !sent.folderFiles().contains(sent.names().get(i))) {
+          continue;
+        }
         StoredFile part = sent.parts().get(i);
         StoredFile other = parts.putIfAbsent(sent.names().get(i), part);
         if (other != null

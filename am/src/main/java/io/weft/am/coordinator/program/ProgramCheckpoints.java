@@ -130,9 +130,14 @@ final class ProgramCheckpoints {
             .filter(each -> ranks.stream().allMatch(rank -> rank.finishedSteps().contains(each)))
             .findFirst();
     hasUnsavedStep = newest.isPresent();
+    // What the first worker saved as it ended, the others may not even have begun.
+    boolean othersStillSave =
+        othersAdd
+            && !group.first().isActive()
+            && senders.stream().anyMatch(RankAssignment::isActive);
     if (newest.isEmpty() || (last && isSettled())) {
       coordinator.onNothingToSave();
-    } else if (coordinator.mayBegin(Duration.ZERO)) {
+    } else if (!othersStillSave && coordinator.mayBegin(Duration.ZERO)) {
       writers = senders;
       CheckpointRef before = coordinator.completed.newest();
       // A try may have failed for a file that an earlier checkpoint has lost.

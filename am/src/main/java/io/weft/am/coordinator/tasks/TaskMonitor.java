@@ -7,6 +7,8 @@ import io.weft.am.coordinator.tasks.TaskLifecycle.Placed;
 import io.weft.core.control.Failure;
 import io.weft.core.control.Message;
 import io.weft.core.control.Role;
+import io.weft.core.control.RunStage;
+import io.weft.core.control.TaskState;
 import io.weft.core.settings.Options;
 import java.time.Duration;
 import java.util.Objects;
@@ -29,8 +31,13 @@ record TaskMonitor(
       container.agentHeardAt = context.now();
     } else if (event instanceof Event.Measured measured) {
       container.residentBytes = measured.usage().residentBytes();
+      // An agent that has sent SIGTERM itself stops the scripts around the program.
+      boolean isEnding =
+          task.state(TaskState.Program.class)
+              .filter(run -> !(run.stage() instanceof RunStage.Running))
+              .isPresent();
       container.frozenSince =
-          measured.usage().frozen()
+          measured.usage().frozen() && !isEnding
               ? Objects.requireNonNullElse(container.frozenSince, context.now())
               : null;
     } else if (event instanceof Event.Dumped dumped) {

@@ -105,7 +105,7 @@ public class ProgramFilesIT {
 
   @Test
   public void aScaleAndAStopGiveTimeToSaveAndAnExitWithZeroIsThenNoSuccess() throws IOException {
-    // The program is the child of a shell that dies of SIGTERM at once.
+    // The program is the child of a shell that passes no signal on.
     String program =
         """
         trap 'sleep 1; echo "saved with $WORLD_SIZE" >> state; exit 0' TERM
@@ -128,6 +128,33 @@ public class ProgramFilesIT {
     workspace.newFile("go");
     assertThat(workspace.run(submission).text("model/state"))
         .isEqualTo("saved with 2\nsaved with 1\n");
+  }
+
+  @Test
+  public void aStopKeepsASaveThatItWaitedForAndNoneThatADeathCutShort() {
+    Map<String, String> endings =
+        Map.of(
+            // There is no handler, and the file is open when the stop comes.
+            "waited",
+            "{ touch $TEST_DIR/waited; sleep 2.5; echo whole; } > state; sleep 900",
+            "cut",
+            "echo whole > state; sleep 2; sh -c 'trap \"echo half > state; kill -9 \\$\\$\""
+                + " TERM; touch $TEST_DIR/cut; while :; do sleep 0.1; done'; touch"
+                + " $TEST_DIR/went-on");
+    endings.forEach(
+        (name, script) -> {
+          Submission submission =
+              workspace
+                  .script("[ ! -s state ] || exit 0; " + script)
+                  .with("--workers 1 --checkpoint-file state")
+                  .with("--output", workspace.path(name));
+          Job job = workspace.start(submission);
+          await(name).until(new File(workspace.getRoot(), name)::exists);
+          assertThat(workspace.cluster().weft("stop", job.id()).expect(0).summary().diagnostics())
+              .startsWith("Stopped at step 1.");
+          assertThat(workspace.run(submission).text("model/state")).isEqualTo("whole\n");
+        });
+    assertThat(new File(workspace.getRoot(), "went-on")).doesNotExist();
   }
 
   @Test
