@@ -230,7 +230,8 @@ final class Surface {
     addMatches(
         "python",
         "container/src/main/resources/io/weft/container/program/weft.py",
-        "(?m)^(?:    )?def ((?:report|checkpoint|restored|splits|open|lines)\\(.*):$");
+        "(?m)^(?:    )?def"
+            + " ((?:report|set_total_steps|checkpoint|restored|splits|open|lines)\\(.*):$");
     addMatches(
         "python Split",
         "container/src/main/resources/io/weft/container/program/weft.py",

@@ -17,7 +17,7 @@ import java.util.function.LongPredicate;
 import org.junit.Test;
 
 public class FaultInjectorTest {
-  private static final CheckpointStatus SAVED = new CheckpointStatus(1, "path");
+  private static final CheckpointStatus SAVED = new CheckpointStatus(1, "path", false);
 
   private final ByteArrayOutputStream said = new ByteArrayOutputStream();
   private final List<Long> killed = new ArrayList<>();

@@ -1,7 +1,6 @@
 package io.weft.am.coordinator;
 
 import static io.weft.core.HumanReadable.count;
-import static io.weft.core.HumanReadable.number;
 
 import io.weft.am.coordinator.checkpoints.CheckpointCoordinator;
 import io.weft.am.coordinator.common.Action;
@@ -325,7 +324,8 @@ public final class Coordinator {
 
   private void endStopped(@Nullable String failure) {
     CheckpointRef newest = checkpoints.completed.newest();
-    String where = newest == null ? "before any checkpoint" : "at step " + number(newest.step());
+    String where =
+        newest == null ? "before any checkpoint" : "at " + context.spellStep(newest.step());
     String stopped = "Stopped %s. Submit the same command to go on.".formatted(where);
     if (failure == null) {
       end(JobState.STOPPED, stopped);

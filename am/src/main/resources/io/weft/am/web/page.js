@@ -65,7 +65,10 @@ function draw() {
     "checkpoints",
     checkpoints
       .slice(0, 10)
-      .map(({ step, path }) => [`step ${whole(step)}`, path.split("/").at(-1)]),
+      .map(({ step, path, isVersion }) => [
+        `${isVersion ? "version" : "step"} ${whole(step)}`,
+        path.split("/").at(-1),
+      ]),
   );
   drawTraining(overview);
   const command = identity.command.length ? [["command", identity.command.join(" ")]] : [];

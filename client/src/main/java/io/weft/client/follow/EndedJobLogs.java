@@ -35,19 +35,25 @@ record EndedJobLogs(Configuration conf, ApplicationReport report, Terminal termi
     if (why == null) {
       return ExitCode.SUCCEEDED;
     }
-    Map<String, String> wanted = Maps.filterKeys(saved, name -> task.orElse(name).equals(name));
-    if (wanted.isEmpty()) {
+    if (!printSaved(saved, task)) {
       terminal.say(
           "%s has ended with no logs saved, and YARN cannot give them: %s."
               .formatted(last.application(), why));
       return ExitCode.FAILED;
     }
-    wanted.forEach(
-        (name, text) -> terminal.result(task.isPresent() ? text : withHeading(name, text)));
+
     terminal.say(
         "These are the ends of the logs, as the job saved them. YARN cannot give the whole: %s."
             .formatted(why));
     return ExitCode.SUCCEEDED;
+  }
+
+  /** Returns whether any of the saved tails was asked for. */
+  boolean printSaved(Map<String, String> saved, Optional<String> task) {
+    Map<String, String> wanted = Maps.filterKeys(saved, name -> task.orElse(name).equals(name));
+    wanted.forEach(
+        (name, text) -> terminal.result(task.isPresent() ? text : withHeading(name, text)));
+    return !wanted.isEmpty();
   }
 
   /** Prints the logs that YARN has aggregated. Returns null, or else why it could not. */

@@ -18,6 +18,7 @@ import io.weft.core.control.Message.Inspect.Subject;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
+import io.weft.core.status.ModelOrigin;
 import io.weft.core.status.Summary;
 import io.weft.core.status.SummarySoFar;
 import java.io.IOException;
@@ -148,7 +149,31 @@ public record JobCommands(SubmittedJob job, Terminal terminal) {
     return ExitCode.SUCCEEDED;
   }
 
+  /** Returns false unless the job runs, its master does not answer, and it has saved those logs. */
+  private boolean printSavedLogs(Optional<String> task) throws IOException {
+    ApplicationReport report = job.report();
+    Optional<OutputFolder> output =
+        YarnConnection.hasEnded(report)
+                || job.askStatus(report, Long.MAX_VALUE).isPresent()
+                || job.lacksSecret()
+            ? Optional.empty()
+            : job.openOutput(report);
+    Optional<SummarySoFar> soFar = output.flatMap(OutputFolder::soFar);
+    if (soFar.isEmpty()
+        || !new EndedJobLogs(job.conf(), report, terminal)
+            .printSaved(output.orElseThrow().lastLogs(), task)) {
+      return false;
+    }
+    terminal.say(
+        "The master does not answer. These are the ends of the logs as of %s."
+            .formatted(ModelOrigin.timeOf(soFar.get().time())));
+    return true;
+  }
+
   private ExitCode inspect(Subject subject, Optional<String> task) throws IOException {
+    if (subject == Subject.LOGS && printSavedLogs(task)) {
+      return ExitCode.SUCCEEDED;
+    }
     Optional<Message.StatusReply> reply =
         ask(new Message.StatusQuery(Long.MAX_VALUE), Message.StatusReply.class);
     if (reply.isEmpty()) {

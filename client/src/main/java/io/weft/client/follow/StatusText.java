@@ -74,7 +74,12 @@ public final class StatusText {
     }
     JobStatus.CheckpointStatus checkpoint = status.checkpoint();
     if (checkpoint != null) {
-      facts.add(List.of("Checkpoint", step(checkpoint.step()) + ", " + checkpoint.path()));
+      facts.add(
+          List.of(
+              "Checkpoint",
+              (checkpoint.isVersion() ? "version " + checkpoint.step() : step(checkpoint.step()))
+                  + ", "
+                  + checkpoint.path()));
     }
     JobStatus.OverdueCheckpoint overdue = status.overdueCheckpoint();
     if (overdue != null) {

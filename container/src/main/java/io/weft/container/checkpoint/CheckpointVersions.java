@@ -18,8 +18,6 @@ import org.slf4j.LoggerFactory;
  */
 public abstract sealed class CheckpointVersions implements SavedFiles
     permits CheckpointFile, CheckpointFolder {
-  /** Longer than a program takes to end after an exception in the middle of a save. */
-  static final Duration CONFIRM_AFTER = Duration.ofSeconds(1);
 
   private static final Logger LOG = LoggerFactory.getLogger(CheckpointVersions.class);
 
@@ -47,8 +45,9 @@ public abstract sealed class CheckpointVersions implements SavedFiles
       return;
     }
     Optional<Instant> vouchedFrom = writers.vouchFrom();
+    Duration longEnough = writers.timeToOutlive();
     if (sinceCopy.isRunning()
-        && (vouchedFrom.isPresent() || sinceCopy.elapsed().compareTo(CONFIRM_AFTER) >= 0)) {
+        && (vouchedFrom.isPresent() || sinceCopy.elapsed().compareTo(longEnough) >= 0)) {
       accept();
     }
     if (!sinceCopy.isRunning()

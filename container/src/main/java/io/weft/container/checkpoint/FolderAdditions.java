@@ -39,7 +39,7 @@ public final class FolderAdditions implements SavedFiles {
       Comparator.comparing((Group group) -> group.path().length()).thenComparing(Group::path);
 
   /** A file that was closed, and unchanged since the given time. */
-  private record Closed(FileStamp stamp, Duration since) {}
+  private record Closed(FileStamp stamp, Duration since, boolean isOutlived) {}
 
   private final Path workingFolder;
   private final FolderLayout layout;
@@ -54,7 +54,7 @@ public final class FolderAdditions implements SavedFiles {
   /** By series, the patterns of what was added here to its last folder. */
   private final Map<String, Multiset<String>> expected = new HashMap<>();
 
-  private Duration seenAliveAt = Duration.ZERO;
+  private Duration lookedAt = Duration.ZERO;
 
   /**
    * Watches from the folder's present state on.
@@ -75,17 +75,24 @@ public final class FolderAdditions implements SavedFiles {
   @Override
   public void look(Writers writers) throws IOException {
     Duration now = clock.elapsed();
-    if (now.minus(seenAliveAt).compareTo(LOOK_EVERY) < 0 || writers.hasFailed()) {
+    if (now.minus(lookedAt).compareTo(LOOK_EVERY) < 0 || writers.hasFailed()) {
       return;
     }
-    seenAliveAt = now;
+    lookedAt = now;
     Map<String, FileStamp> written = written();
     closed.entrySet().removeIf(file -> !file.getValue().stamp().equals(written.get(file.getKey())));
     if (closed.size() < written.size()) {
       Predicate<FileStamp> isOpen = FileStamp.beingWrittenBy(writers.tree());
       Maps.filterValues(written, isOpen.negate()::test)
-          .forEach((name, stamp) -> closed.putIfAbsent(name, new Closed(stamp, clock.elapsed())));
+          .forEach(
+              (name, stamp) -> closed.putIfAbsent(name, new Closed(stamp, clock.elapsed(), false)));
     }
+    Duration longEnough = writers.timeToOutlive();
+    closed.replaceAll(
+        (name, file) ->
+            now.minus(file.since()).compareTo(longEnough) >= 0
+                ? new Closed(file.stamp(), file.since(), true)
+                : file);
   }
 
   /**
@@ -163,9 +170,7 @@ public final class FolderAdditions implements SavedFiles {
 
   private boolean isOutlived(String name, @Nullable FileStamp stamp) {
     Closed file = closed.get(name);
-    return file != null
-        && file.stamp().equals(stamp)
-        && seenAliveAt.minus(file.since()).compareTo(CheckpointVersions.CONFIRM_AFTER) >= 0;
+    return file != null && file.stamp().equals(stamp) && file.isOutlived();
   }
 
   /** What this run has written in numbered folders. */

@@ -16,7 +16,8 @@ public record FolderLayout(String root) {
               "(?i).*(checkpoint|ckpt|step|epoch|iter|snapshot|save)[a-z]*[-_=.]?\\d.*|.*\\.ckpt"),
           Pattern.compile("\\d+"));
 
-  private static final Pattern WHOLE_CHECKPOINT = Pattern.compile(".*\\.(ckpt|keras)");
+  private static final Pattern WHOLE_CHECKPOINT =
+      Pattern.compile(".*(\\.keras|(last|best|epoch|=)[^/]*\\.ckpt)");
   private static final Pattern LOG = Pattern.compile(".*(tfevents[^/]*|\\.log)");
   private static final Pattern LOG_OUTSIDE_CHECKPOINTS =
       Pattern.compile(".*\\.(out|err|csv|jsonl|lock)");

@@ -1,8 +1,6 @@
 package io.weft.container.checkpoint;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
@@ -27,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides, from listings of a {@code --checkpoint-folder}, which saves the program has finished.
  * Frameworks write a checkpoint file by file and mark no end, so this goes by what the save before
- * wrote. A <em>save</em> is what has changed in one {@link Group} since that was last taken. It is
- * never finished while one of its files is open, and otherwise once one of these holds:
+ * wrote. A {@link Save} is never finished while one of its files is open, and otherwise once one of
+ * these holds:
  *
  * <ul>
  *   <li>The program has ended in a way that vouches for it.
@@ -36,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>It has written all that the save before it wrote. Where it writes over files, it must also
  *       end on the same one, since the next save may have begun.
  *   <li>It is the first of a series of numbered folders, and the next has begun.
+ *   <li>It has written the same files twice, in the same order.
  *   <li>It has gained no new kind of file for a long time.
  * </ul>
  *
@@ -52,60 +51,6 @@ final class FolderSaves {
    */
   private record Shape(Multiset<String> patterns, String last, boolean isReliable) {}
 
-  /** The files of one group that are new or changed. {@code files} are all that it has now. */
-  private record Save(
-      Group group, Map<String, FileStamp> files, Map<String, FileStamp> written, boolean isNew) {
-    Multiset<String> patterns() {
-      return HashMultiset.create(Iterables.transform(written.keySet(), FolderLayout::patternOf));
-    }
-
-    Instant endedAt() {
-      return written.values().stream()
-          .map(FileStamp::modified)
-          .max(Comparator.naturalOrder())
-          .orElse(Instant.MIN);
-    }
-
-    /** Several, if the file system's clock did not tell them apart. */
-    List<String> lastPatterns() {
-      Instant end = endedAt();
-      return Maps.filterValues(written, file -> file.modified().equals(end)).keySet().stream()
-          .map(FolderLayout::patternOf)
-          .toList();
-    }
-  }
-
-  /** How a save that is not yet taken has moved. */
-  private static final class Watch {
-    final Set<String> patterns = new HashSet<>();
-    Map<String, FileStamp> files = Map.of();
-    Duration changedAt;
-    Duration grewAt;
-    Duration longestPause = Duration.ZERO;
-
-    Watch(Duration now) {
-      changedAt = now;
-      grewAt = now;
-    }
-
-    void see(Save save, boolean isOpen, Duration now) {
-      if (isOpen || !save.files().equals(files)) {
-        longestPause = Comparators.max(longestPause, now.minus(changedAt));
-        files = save.files();
-        changedAt = now;
-      }
-      if (!isOpen && patterns.addAll(save.patterns())) {
-        grewAt = now;
-      }
-    }
-
-    /** A program that saves often never rests for long. Its longer pauses lie between saves. */
-    boolean hasRested(Duration time, Duration now) {
-      return now.minus(grewAt).compareTo(time) >= 0
-          && now.minus(changedAt).multipliedBy(2).compareTo(longestPause) >= 0;
-    }
-  }
-
   /** The next version's files, and what taking it teaches. */
   static final class Version {
     final Map<String, FileStamp> files;
@@ -120,7 +65,7 @@ final class FolderSaves {
 
   private final FolderLayout layout;
   private final Duration longestWrite;
-  private final Map<Group, Watch> watches = new HashMap<>();
+  private final Map<Group, SaveHistory> histories = new HashMap<>();
   private Version taken;
 
   /**
@@ -158,22 +103,22 @@ final class FolderSaves {
       Optional<Instant> vouchedFrom,
       Duration now) {
     List<Save> saves = savesIn(files);
-    watches.keySet().retainAll(saves.stream().map(Save::group).collect(Collectors.toSet()));
+    forgetAllBut(saves);
     boolean hasSucceeded = vouchedFrom.equals(Optional.of(Instant.MIN));
     Version next = new Version(taken.files, taken.shapes);
     boolean isSaving = false;
     boolean isDue = false;
     for (Save save : saves) {
-      Watch watch = watches.computeIfAbsent(save.group(), unused -> new Watch(now));
+      SaveHistory history = histories.computeIfAbsent(save.group(), unused -> new SaveHistory(now));
       boolean open = save.written().values().stream().anyMatch(isOpen);
-      watch.see(save, open, now);
+      history.see(save, open, now);
       if (hasSucceeded) {
         isDue = true;
         take(save, next);
       } else if (save.written().isEmpty()) {
         // A folder that has lost only some files is most likely still being removed.
         boolean isPartial = save.group().kind() == Kind.NUMBERED_FOLDER && !save.files().isEmpty();
-        if (!isPartial || watch.hasRested(PATIENCE, now)) {
+        if (!isPartial || history.hasRested(PATIENCE, now)) {
           take(save, next);
           // A program may delete its old checkpoint just before it writes the new one.
           boolean hasSuccessor =
@@ -181,17 +126,13 @@ final class FolderSaves {
                   && next.files.keySet().stream()
                       .anyMatch(
                           name -> layout.groupOf(name).series().equals(save.group().series()));
-          isDue |= !isSaving && (hasSuccessor || watch.hasRested(PATIENCE, now));
+          isDue |= !isSaving && (hasSuccessor || history.hasRested(PATIENCE, now));
         }
       } else if (!open
           // The rest may hold a pointer to the newest checkpoint, which must not run ahead of it.
           && !(isSaving && save.group().kind() == Kind.REST)
           && isFinished(
-              save,
-              next.shapes.get(save.group().series()),
-              saves,
-              vouchedFrom,
-              time -> watch.hasRested(time, now))) {
+              save, next.shapes.get(save.group().series()), saves, vouchedFrom, history, now)) {
         isDue = true;
         take(save, next);
       } else {
@@ -203,7 +144,26 @@ final class FolderSaves {
 
   void onTaken(Version version) {
     taken = version;
-    watches.keySet().removeAll(version.finished);
+    histories.keySet().removeAll(version.finished);
+  }
+
+  /**
+   * A program that keeps one checkpoint removes its first before that has been taken. It still
+   * shows what a save holds.
+   */
+  private void forgetAllBut(List<Save> saves) {
+    Set<Group> present = saves.stream().map(Save::group).collect(Collectors.toSet());
+    Maps.filterKeys(
+            histories, group -> !present.contains(group) && group.kind() == Kind.NUMBERED_FOLDER)
+        .values()
+        .stream()
+        .flatMap(history -> history.fullest().stream())
+        .forEach(
+            gone ->
+                taken.shapes.putIfAbsent(
+                    gone.group().series(),
+                    new Shape(gone.patterns(), gone.lastPatterns().get(0), true)));
+    histories.keySet().retainAll(present);
   }
 
   private boolean isFinished(
@@ -211,36 +171,37 @@ final class FolderSaves {
       @Nullable Shape before,
       List<Save> others,
       Optional<Instant> vouchedFrom,
-      Predicate<Duration> hasRested) {
+      SaveHistory history,
+      Duration now) {
     boolean isVouched = vouchedFrom.filter(save.endedAt()::isAfter).isPresent();
     boolean hasAll =
         before != null && Multisets.containsOccurrences(save.patterns(), before.patterns());
     boolean hasWaited =
-        hasRested.test(before != null && before.isReliable() ? longestWrite : PATIENCE);
+        history.hasRested(before != null && before.isReliable() ? longestWrite : PATIENCE, now);
     boolean overwrites = save.written().keySet().stream().anyMatch(taken.files::containsKey);
     boolean isLikeBefore =
         before != null && hasAll && (!overwrites || save.lastPatterns().contains(before.last()));
 
+    // As when best.pt is no longer written beside last.pt.
+    List<String> cycle = hasAll ? List.of() : history.cycle();
+    boolean endsCycle =
+        !cycle.isEmpty()
+            && save.lastPatterns()
+                .contains(
+                    before != null && cycle.contains(before.last())
+                        ? before.last()
+                        : cycle.get(cycle.size() - 1));
     if (save.group().kind() == Kind.SINGLE_FILE) {
       return save.written().values().stream().allMatch(file -> file.length() > 0);
     } else if (save.group().kind() == Kind.REST) {
       boolean mayBeMixed = overwrites && before != null && before.isReliable() && !hasAll;
-      return isLikeBefore || (isVouched && !mayBeMixed) || hasWaited;
+      return isLikeBefore || endsCycle || (isVouched && !mayBeMixed) || hasWaited;
     } else if (save.written().containsKey(save.group().trainersArguments())) {
       return save.written().containsKey(save.group().trainersLastFile());
     }
     boolean isSucceeded =
         others.stream()
-            .filter(
-                other ->
-                    other.isNew()
-                        && !other.group().equals(save.group())
-                        && other.group().series().equals(save.group().series()))
-            .filter(
-                other ->
-                    other.written().values().stream()
-                            .noneMatch(file -> file.modified().isBefore(save.endedAt()))
-                        && other.endedAt().isAfter(save.endedAt()))
+            .filter(other -> other.follows(save))
             .anyMatch(
                 other ->
                     before == null
@@ -248,6 +209,7 @@ final class FolderSaves {
     // Another rank in this container may add its random state after the Trainer's last file.
     boolean onlyAdds = !overwrites && taken.files.containsKey(save.group().trainersLastFile());
     return isLikeBefore
+        || endsCycle
         || isSucceeded
         || onlyAdds
         || hasWaited

@@ -1,5 +1,6 @@
 package io.weft.container.checkpoint;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -11,6 +12,12 @@ public interface Writers {
 
   /** Whether one is stopped, as by SIGSTOP. */
   boolean isFrozen();
+
+  /**
+   * For how long they must outlive a file. A writer that throws closes its file too, and may take a
+   * while to exit.
+   */
+  Duration timeToOutlive();
 
   /** Whether they have ended in a way that may have cut a save short. */
   boolean hasFailed();

@@ -20,6 +20,7 @@ final class ExitClassifier {
   /** How much of the end of standard error is looked at. */
   static final int READ_BYTES = 16 << 10;
 
+  private static final int SEARCHED_BYTES = 1 << 18;
   private static final int QUOTED_LINES = 20;
   private static final int TRACEBACK_LINES = 60;
   private static final int NOT_RUNNABLE = 126;
@@ -42,7 +43,7 @@ final class ExitClassifier {
 
   /** Whether Python has written a traceback in this part of a log. */
   static boolean hasTraceback(LogFile errors) {
-    return TRACEBACK.matcher(errors.tail(READ_BYTES)).find();
+    return TRACEBACK.matcher(errors.tail(SEARCHED_BYTES)).find();
   }
 
   /** {@code code} is not 0. {@code who} follows the cause, such as " in rank 3". */

@@ -50,6 +50,12 @@ final class LocalProcesses implements RunProcesses, Writers {
   /** SIGTERM waits this long for a checkpoint's files to be closed. */
   private static final Duration SAVE_WAIT = Duration.ofSeconds(3);
 
+  /** Longer than a program usually takes to end after an exception in the middle of a save. */
+  private static final Duration USUAL_EXIT = Duration.ofSeconds(1);
+
+  /** The same once it has printed a traceback. Its loggers may flush for long before it exits. */
+  private static final Duration SLOW_EXIT = Duration.ofMinutes(1);
+
   private final ProcessEnvironment environment;
   private final RunSpec run;
   private final RunFolder folder;
@@ -70,6 +76,10 @@ final class LocalProcesses implements RunProcesses, Writers {
   private final ProgramReports reports;
   private final FirewallCheck firewall;
   private final ProcessReaper reaper;
+
+  // The background thread owns these.
+  private LogFile unreadErrors = stderr;
+  private Duration suspectUntil = Duration.ZERO;
 
   // The agent's thread sets these, and the background thread reads them too.
   private volatile @Nullable Termination termination;
@@ -167,6 +177,16 @@ final class LocalProcesses implements RunProcesses, Writers {
         || (sent == null
             ? started.stream().anyMatch(LocalProcesses::endedInFailure) && !hasSucceeded()
             : sent.isOver() && sent.vouchesFrom().isEmpty());
+  }
+
+  @Override
+  public Duration timeToOutlive() {
+    LogFile read = unreadErrors;
+    unreadErrors = read.fromNow();
+    if (unreadErrors.start() != read.start() && ExitClassifier.hasTraceback(read)) {
+      suspectUntil = age.elapsed().plus(SLOW_EXIT);
+    }
+    return age.elapsed().compareTo(suspectUntil) < 0 ? SLOW_EXIT : USUAL_EXIT;
   }
 
   @Override

@@ -89,6 +89,11 @@ public class CheckpointFileTest implements Writers {
   }
 
   @Override
+  public Duration timeToOutlive() {
+    return Duration.ofSeconds(1);
+  }
+
+  @Override
   public boolean hasFailed() {
     return failed;
   }

@@ -115,6 +115,30 @@ public class CheckpointFolderTest extends Ticker implements Writers {
   }
 
   @Test
+  public void aProgramThatKeepsOneFolderHasItsSecondTaken() throws IOException {
+    write("step_1/a", "step_1/b");
+    pass(3);
+    write("step_2/a", "step_2/b");
+    RunFolder.remove(working.resolve("out/step_1"));
+    pass(3);
+    assertThat(newest()).containsOnlyKeys("step_2/a", "step_2/b");
+  }
+
+  @Test
+  public void aFileThatIsNoLongerWrittenDelaysOneSaveAtMost() throws IOException {
+    for (int epoch = 10; epoch < 30; epoch++) {
+      writeText("last.pt", "epoch " + epoch);
+      if (epoch < 15 || epoch == 20) {
+        writeText("best.pt", "epoch " + epoch);
+      }
+      pass(3);
+      assertThat(newest().getOrDefault("last.pt", "epoch " + 9))
+          .isIn("epoch " + epoch, "epoch " + (epoch - 1));
+    }
+    assertThat(newest()).isEqualTo(Map.of("last.pt", "epoch 29", "best.pt", "epoch 20"));
+  }
+
+  @Test
   public void aLoneFirstSaveCountsOnceItHasRested() throws IOException {
     write("step-1/a");
     pass(28);
@@ -188,7 +212,7 @@ public class CheckpointFolderTest extends Ticker implements Writers {
   public void filesThatAreWrittenOverAreNeverMixedAtAnyPace() throws IOException {
     Random random = new Random(1);
     for (int save = 1; save <= 40; save++) {
-      for (String name : List.of("model.pt", "optimizer.pt", "state.json")) {
+      for (String name : List.of("model.ckpt", "optimizer.ckpt", "state.json")) {
         writeText(name, "save " + save);
         passTenths(random.nextInt(8));
       }
@@ -200,7 +224,7 @@ public class CheckpointFolderTest extends Ticker implements Writers {
           .hasSize(3)
           .satisfies(files -> assertThat(Set.copyOf(files.values())).hasSize(1));
     }
-    assertThat(newest()).containsEntry("model.pt", "save 40");
+    assertThat(newest()).containsEntry("model.ckpt", "save 40");
   }
 
   @Test
@@ -246,6 +270,11 @@ public class CheckpointFolderTest extends Ticker implements Writers {
   @Override
   public boolean isFrozen() {
     return false;
+  }
+
+  @Override
+  public Duration timeToOutlive() {
+    return Duration.ofSeconds(1);
   }
 
   @Override

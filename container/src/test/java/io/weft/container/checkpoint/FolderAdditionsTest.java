@@ -79,6 +79,11 @@ public class FolderAdditionsTest implements Writers {
   }
 
   @Override
+  public Duration timeToOutlive() {
+    return Duration.ofSeconds(1);
+  }
+
+  @Override
   public boolean hasFailed() {
     return failed;
   }

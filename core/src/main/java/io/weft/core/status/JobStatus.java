@@ -115,8 +115,12 @@ public record JobStatus(
         List.of());
   }
 
-  /** A committed checkpoint. */
-  public record CheckpointStatus(long step, String path) {}
+  /**
+   * A committed checkpoint.
+   *
+   * @param isVersion whether its step only counts the versions of a program's file or folder
+   */
+  public record CheckpointStatus(long step, String path, boolean isVersion) {}
 
   /**
    * A checkpoint that should have been committed by now.

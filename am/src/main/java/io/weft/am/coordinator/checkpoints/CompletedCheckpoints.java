@@ -1,7 +1,5 @@
 package io.weft.am.coordinator.checkpoints;
 
-import static io.weft.core.HumanReadable.number;
-
 import io.weft.am.coordinator.common.Action;
 import io.weft.am.coordinator.common.CheckpointRef;
 import io.weft.am.coordinator.common.CoordinatorContext;
@@ -52,7 +50,7 @@ public final class CompletedCheckpoints {
   public void onRestored(@Nullable CheckpointRef from, boolean again) {
     if (from != null) {
       String verb = again ? "Rolled back to" : "Resumed from";
-      String message = "%s step %s, in %s.".formatted(verb, number(from.step()), from.path());
+      String message = "%s %s, in %s.".formatted(verb, context.spellStep(from.step()), from.path());
       context.events().add(JobEvent.Type.RESTORE, null, from.step(), message);
     } else if (again) {
       String message = "There is no checkpoint yet, so training starts over.";
@@ -69,7 +67,7 @@ public final class CompletedCheckpoints {
 
   void onCommitted(CheckpointRef saved) {
     intact.add(0, saved);
-    String message = "Saved step %s as %s.".formatted(number(saved.step()), saved.name());
+    String message = "Saved %s as %s.".formatted(context.spellStep(saved.step()), saved.name());
     context.events().add(JobEvent.Type.CHECKPOINT, null, saved.step(), message);
   }
 

@@ -1,7 +1,9 @@
 package io.weft.am.coordinator.common;
 
 import com.google.errorprone.annotations.FormatMethod;
+import io.weft.core.HumanReadable;
 import io.weft.core.settings.Option;
+import io.weft.core.settings.Options;
 import io.weft.core.settings.Settings;
 import io.weft.core.status.JobEvent;
 import java.time.Duration;
@@ -48,6 +50,16 @@ public final class CoordinatorContext {
   @SuppressWarnings("unchecked") // Each value is stored under its own option.
   public <T> T get(Option<T> option) {
     return (T) parsed.computeIfAbsent(option.key(), unused -> settings.get(option));
+  }
+
+  /** Whether a checkpoint's step only counts the versions of a program's file or folder. */
+  public boolean countsVersions() {
+    return settings.has(Options.CHECKPOINT_FILE) || settings.has(Options.CHECKPOINT_FOLDER);
+  }
+
+  /** A checkpoint's step in words, such as "step 1,200" or "version 3". */
+  public String spellStep(long step) {
+    return (countsVersions() ? "version " : "step ") + HumanReadable.number(step);
   }
 
   public EventLog events() {

@@ -131,10 +131,16 @@ final class CollectingOutput implements ProgramState {
         .filter(name -> !parts.subMap(name + "/", name + "0").isEmpty())
         .forEach(this::failOnClash);
     if (parts.isEmpty()) {
-      context.warn(
-          "The program left nothing, so model/ is empty, and its working folder goes with its"
-              + " container. To keep what it saves, name that with --checkpoint-file or"
-              + " --checkpoint-folder, or save into $WEFT_OUTPUT_DIR.");
+      String advice =
+          context
+              .settings()
+              .find(Options.CHECKPOINT_FILE)
+              .or(() -> context.settings().find(Options.CHECKPOINT_FOLDER))
+              .map("When it ended, it had saved nothing at %s in its working folder."::formatted)
+              .orElse(
+                  "To keep what it saves, name that with --checkpoint-file or --checkpoint-folder,"
+                      + " or save into $WEFT_OUTPUT_DIR.");
+      context.warn("The program left nothing, so model/ is empty. %s", advice);
     }
     Map<String, String> files = Maps.transformValues(parts, part -> folder + "/" + part.name());
     StagedResult staged = new StagedResult.Files(JobFiles.MODEL, Map.copyOf(files));

@@ -1,7 +1,5 @@
 package io.weft.am.coordinator.program;
 
-import static io.weft.core.HumanReadable.number;
-
 import io.weft.am.coordinator.common.CoordinatorContext;
 import io.weft.am.coordinator.tasks.Task;
 import io.weft.core.control.ProgramExit;
@@ -98,7 +96,7 @@ final class SingleRankRestarter {
     restarting.remove(old);
     RankAssignment.Run next = checkpoints.newRun(task, old.rank(), old.restarts() + 1);
     long step = next.spec().step();
-    String from = next.from() == null ? "the beginning" : "step " + number(step);
+    String from = next.from() == null ? "the beginning" : context.spellStep(step);
     String message = "%s starts again from %s.".formatted(task.name, from);
     context.events().add(JobEvent.Type.RESTORE, task.name, step, message);
     return next;

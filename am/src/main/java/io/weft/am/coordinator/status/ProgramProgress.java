@@ -26,7 +26,6 @@ final class ProgramProgress {
     this.context = context;
     latest = earlier.reported();
     reportedAt = earlier.reportedAt();
-    warnedOf.addAll(notFinite().keySet());
   }
 
   void onReported(ProgramMetrics metrics) {
@@ -36,10 +35,12 @@ final class ProgramProgress {
     notFinite()
         .forEach(
             (name, value) -> {
-              if (warnedOf.add(name)) {
-                context.warn(
-                    "The program reported %s as %s at step %s.",
-                    name, value, HumanReadable.number(step()));
+              String start = "The program reported %s as ".formatted(name);
+              // An earlier master may have warned of it.
+              if (warnedOf.add(name)
+                  && context.events().after(0).stream()
+                      .noneMatch(event -> event.message().startsWith(start))) {
+                context.warn("%s%s at step %s.", start, value, HumanReadable.number(step()));
               }
             });
   }

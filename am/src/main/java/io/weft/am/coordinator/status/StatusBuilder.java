@@ -174,7 +174,7 @@ public final class StatusBuilder {
         program.reportedAt(),
         program.notFinite(),
         details,
-        checkpoints.completed.all().stream().map(StatusBuilder::statusOf).toList(),
+        checkpoints.completed.all().stream().map(this::statusOf).toList(),
         context.recoveries().all(),
         driver.report(),
         past());
@@ -337,8 +337,9 @@ public final class StatusBuilder {
         silentSeconds(task));
   }
 
-  private static JobStatus.CheckpointStatus statusOf(CheckpointRef checkpoint) {
-    return new JobStatus.CheckpointStatus(checkpoint.step(), checkpoint.path());
+  private JobStatus.CheckpointStatus statusOf(CheckpointRef checkpoint) {
+    return new JobStatus.CheckpointStatus(
+        checkpoint.step(), checkpoint.path(), context.countsVersions());
   }
 
   private static JobState stateOf(Task task, JobState job) {

@@ -128,6 +128,8 @@ public class PageNewsIT {
     awaitText("#silence", "The master does not answer", "s ago");
     assertThat(browser.text("#state")).isEqualTo("UNKNOWN");
     assertThat(browser.text("#figures")).doesNotContain("Time left");
+    assertThat(workspace.cluster().weft("logs", job.id()).expect(0).out())
+        .contains("hello from worker-1");
     browser.screenshot("frozen");
     browser.click("#log-worker-0");
     assertThat(browser.text("#dialog-text")).isEqualTo("Asking the master…");

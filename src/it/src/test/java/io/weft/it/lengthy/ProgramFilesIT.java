@@ -151,10 +151,25 @@ public class ProgramFilesIT {
           Job job = workspace.start(submission);
           await(name).until(new File(workspace.getRoot(), name)::exists);
           assertThat(workspace.cluster().weft("stop", job.id()).expect(0).summary().diagnostics())
-              .startsWith("Stopped at step 1.");
+              .startsWith("Stopped at version 1.");
           assertThat(workspace.run(submission).text("model/state")).isEqualTo("whole\n");
         });
     assertThat(new File(workspace.getRoot(), "went-on")).doesNotExist();
+  }
+
+  @Test
+  public void aFileThatAnExceptionClosedDoesNotCountThoughTheExitIsSlow() {
+    String script =
+        """
+        [ $WEFT_RESTART_COUNT = 0 ] || exit 0
+        echo whole > state; sleep 2
+        echo half > state; echo 'Traceback (most recent call last):' >&2; sleep 3; exit 1
+        """;
+    assertThat(
+            workspace
+                .run(workspace.script(script).with("--workers 1 --checkpoint-file state"))
+                .text("model/state"))
+        .isEqualTo("whole\n");
   }
 
   @Test
