@@ -5,7 +5,6 @@ import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
 import io.weft.client.cli.Arguments;
 import io.weft.client.cli.CommandException;
-import io.weft.client.cli.ErrorMessages;
 import io.weft.client.cli.ExitCode;
 import io.weft.client.cli.Terminal;
 import io.weft.client.folders.OutputFolder;
@@ -18,9 +17,7 @@ import io.weft.core.control.Message.Inspect.Subject;
 import io.weft.core.status.JobEvent;
 import io.weft.core.status.JobState;
 import io.weft.core.status.JobStatus;
-import io.weft.core.status.ModelOrigin;
 import io.weft.core.status.Summary;
-import io.weft.core.status.SummarySoFar;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -50,7 +47,7 @@ public record JobCommands(SubmittedJob job, Terminal terminal) {
     };
   }
 
-  private ExitCode status(boolean json) {
+  private ExitCode status(boolean json) throws IOException {
     ApplicationReport report = job.report();
     JobStatus status =
         job.askStatus(report, Long.MAX_VALUE).map(Message.StatusReply::status).orElse(null);
@@ -73,7 +70,7 @@ public record JobCommands(SubmittedJob job, Terminal terminal) {
         .orElse(JobStatus.bare(summary.application(), summary.state(), "", summary.diagnostics()));
   }
 
-  private JobStatus statusWithoutMaster(ApplicationReport report) {
+  private JobStatus statusWithoutMaster(ApplicationReport report) throws IOException {
     JobState state;
     if (report.getYarnApplicationState() == YarnApplicationState.RUNNING) {
       state = job.lacksSecret() ? JobState.RUNNING : JobState.RECOVERING;
@@ -83,23 +80,21 @@ public record JobCommands(SubmittedJob job, Terminal terminal) {
       state = replacing ? JobState.RECOVERING : JobState.WAITING;
     }
     String doing = job.describeWithoutMaster(report);
-    try {
-      Optional<OutputFolder> output =
-          state == JobState.WAITING ? Optional.empty() : job.openOutput(report);
-      Optional<SummarySoFar> soFar = output.flatMap(OutputFolder::soFar);
-      Optional<JobStatus> last =
-          soFar.isPresent() ? output.orElseThrow().lastStatus() : Optional.empty();
-      if (last.isPresent()) {
-        Duration age =
-            Duration.ofMillis(Math.max(0, System.currentTimeMillis() - soFar.orElseThrow().time()));
-        return last.get()
+    Optional<OutputFolder> output =
+        state == JobState.WAITING ? Optional.empty() : job.openReportsSoFar(report);
+    Optional<JobStatus> last = output.isPresent() ? output.get().lastStatus() : Optional.empty();
+    return last.isEmpty()
+        ? JobStatus.bare(job.id().toString(), state, "", doing)
+        : last.get()
             .withoutMaster(
-                state, "%s. These figures are %s old".formatted(doing, HumanReadable.time(age)));
-      }
-    } catch (IOException e) {
-      terminal.warn("the job's output folder cannot be read. " + ErrorMessages.of(e));
-    }
-    return JobStatus.bare(job.id().toString(), state, "", doing);
+                state,
+                "%s. These figures are %s old".formatted(doing, ageOf(output.orElseThrow())));
+  }
+
+  private static String ageOf(OutputFolder reports) {
+    return HumanReadable.time(
+        Duration.ofMillis(
+            Math.max(0, System.currentTimeMillis() - reports.soFar().orElseThrow().time())));
   }
 
   private ExitCode await() {
@@ -157,16 +152,15 @@ public record JobCommands(SubmittedJob job, Terminal terminal) {
                 || job.askStatus(report, Long.MAX_VALUE).isPresent()
                 || job.lacksSecret()
             ? Optional.empty()
-            : job.openOutput(report);
-    Optional<SummarySoFar> soFar = output.flatMap(OutputFolder::soFar);
-    if (soFar.isEmpty()
+            : job.openReportsSoFar(report);
+    if (output.isEmpty()
         || !new EndedJobLogs(job.conf(), report, terminal)
-            .printSaved(output.orElseThrow().lastLogs(), task)) {
+            .printSaved(output.get().lastLogs(), task)) {
       return false;
     }
     terminal.say(
-        "The master does not answer. These are the ends of the logs as of %s."
-            .formatted(ModelOrigin.timeOf(soFar.get().time())));
+        "The master does not answer. These ends of the logs are %s old."
+            .formatted(ageOf(output.get())));
     return true;
   }
 

@@ -143,6 +143,19 @@ public final class SubmittedJob implements AutoCloseable {
         : Optional.of(OutputFolder.open(conf(), new Path(folder.get()), id.toString()));
   }
 
+  /**
+   * The output folder, if the job's master has left reports there while it ran. They only stand in
+   * for a silent master's answer, so a folder that cannot be read, as for want of a connector, has
+   * none.
+   */
+  Optional<OutputFolder> openReportsSoFar(ApplicationReport report) {
+    try {
+      return openOutput(report).filter(output -> output.soFar().isPresent());
+    } catch (IOException | RuntimeException | LinkageError e) {
+      return Optional.empty();
+    }
+  }
+
   StagingFolder staging() throws IOException {
     return StagingFolder.of(config, id);
   }

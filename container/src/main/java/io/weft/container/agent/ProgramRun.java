@@ -297,7 +297,6 @@ final class ProgramRun {
     if (stage instanceof RunStage.Ended) {
       return;
     }
-
     host.releasePorts();
     // After a success, a process that serves may still be needed by other ranks.
     if (exit.kind() != ProgramExit.Kind.DONE || orders.command() == ProgramCommand.HALT) {

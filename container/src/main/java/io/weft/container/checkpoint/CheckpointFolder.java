@@ -42,6 +42,7 @@ public final class CheckpointFolder extends CheckpointVersions {
   private final FolderLayout layout;
   private final FolderSaves saves;
   private final Stopwatch clock;
+  private final Runnable onProgress;
   private Duration nextListing = Duration.ZERO;
 
   /** Has a copy of the last version. */
@@ -54,10 +55,12 @@ public final class CheckpointFolder extends CheckpointVersions {
       Path steps,
       Restored restored,
       Duration longestWrite,
+      Runnable onProgress,
       Ticker ticker)
       throws IOException {
     super(workingFolder, name, steps, restored.step(), ticker);
     held = restored.copy();
+    this.onProgress = onProgress;
     layout = new FolderLayout(name);
     saves =
         new FolderSaves(
@@ -137,6 +140,7 @@ public final class CheckpointFolder extends CheckpointVersions {
     try {
       for (String file : Sets.union(copied.keySet(), logs)) {
         copy(workingFolder.resolve(file), into.resolve(file));
+        onProgress.run();
       }
     } catch (NoSuchFileException removed) {
       return false;

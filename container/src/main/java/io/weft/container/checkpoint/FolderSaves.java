@@ -182,15 +182,7 @@ final class FolderSaves {
     boolean isLikeBefore =
         before != null && hasAll && (!overwrites || save.lastPatterns().contains(before.last()));
 
-    // As when best.pt is no longer written beside last.pt.
-    List<String> cycle = hasAll ? List.of() : history.cycle();
-    boolean endsCycle =
-        !cycle.isEmpty()
-            && save.lastPatterns()
-                .contains(
-                    before != null && cycle.contains(before.last())
-                        ? before.last()
-                        : cycle.get(cycle.size() - 1));
+    boolean endsCycle = !hasAll && endsCycle(save, before, history.cycle());
     if (save.group().kind() == Kind.SINGLE_FILE) {
       return save.written().values().stream().allMatch(file -> file.length() > 0);
     } else if (save.group().kind() == Kind.REST) {
@@ -214,6 +206,17 @@ final class FolderSaves {
         || onlyAdds
         || hasWaited
         || (isVouched && (before == null || hasAll));
+  }
+
+  /**
+   * Whether a save has come round to its last file, as when best.pt is no longer written beside
+   * last.pt.
+   */
+  private static boolean endsCycle(Save save, @Nullable Shape before, List<String> cycle) {
+    if (before != null && cycle.contains(before.last())) {
+      return save.lastPatterns().contains(before.last());
+    }
+    return !cycle.isEmpty() && save.lastPatterns().contains(cycle.get(cycle.size() - 1));
   }
 
   private void take(Save save, Version version) {

@@ -50,12 +50,6 @@ final class LocalProcesses implements RunProcesses, Writers {
   /** SIGTERM waits this long for a checkpoint's files to be closed. */
   private static final Duration SAVE_WAIT = Duration.ofSeconds(3);
 
-  /** Longer than a program usually takes to end after an exception in the middle of a save. */
-  private static final Duration USUAL_EXIT = Duration.ofSeconds(1);
-
-  /** The same once it has printed a traceback. Its loggers may flush for long before it exits. */
-  private static final Duration SLOW_EXIT = Duration.ofMinutes(1);
-
   private final ProcessEnvironment environment;
   private final RunSpec run;
   private final RunFolder folder;
@@ -77,9 +71,8 @@ final class LocalProcesses implements RunProcesses, Writers {
   private final FirewallCheck firewall;
   private final ProcessReaper reaper;
 
-  // The background thread owns these.
-  private LogFile unreadErrors = stderr;
-  private Duration suspectUntil = Duration.ZERO;
+  /** The background thread owns it. */
+  private final TracebackWatch tracebacks = new TracebackWatch();
 
   // The agent's thread sets these, and the background thread reads them too.
   private volatile @Nullable Termination termination;
@@ -181,12 +174,7 @@ final class LocalProcesses implements RunProcesses, Writers {
 
   @Override
   public Duration timeToOutlive() {
-    LogFile read = unreadErrors;
-    unreadErrors = read.fromNow();
-    if (unreadErrors.start() != read.start() && ExitClassifier.hasTraceback(read)) {
-      suspectUntil = age.elapsed().plus(SLOW_EXIT);
-    }
-    return age.elapsed().compareTo(suspectUntil) < 0 ? SLOW_EXIT : USUAL_EXIT;
+    return tracebacks.timeToOutlive();
   }
 
   @Override

@@ -199,6 +199,7 @@ final class RunFiles {
                   new CheckpointFolder.Restored(
                       run.step(), folder.restored(0), folders.restored(false)),
                   settings.get(Options.PROGRESS_TIMEOUT),
+                  transfers.onProgress(),
                   Ticker.systemTicker()));
     } else if (isWorker && settings.get(Options.FRAMEWORK).isCollective()) {
       savedFiles =

@@ -295,6 +295,7 @@ public class CheckpointFolderTest extends Ticker implements Writers {
             run.checkpoints(0),
             new CheckpointFolder.Restored(0, run.restored(0), Set.of("out/step-1/of-rank-1")),
             LONGEST_WRITE,
+            () -> {},
             this);
   }
 
