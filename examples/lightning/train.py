@@ -67,9 +67,9 @@ def main() -> None:
         enable_progress_bar=False,
     )
     model = Classifier(args.pause)
-    last = OUT / "last.ckpt"
     rows = DataLoader(TensorDataset(*made_up(1, 3200)), batch_size=64)
-    trainer.fit(model, rows, ckpt_path=last if last.exists() else None)
+    # In another working folder Lightning goes on in last-v1.ckpt. "last" finds the newest of those.
+    trainer.fit(model, rows, ckpt_path="last")
     if trainer.is_global_zero:
         loss = model.loss(*made_up(0, 4096)).item()
         metrics = {"steps": trainer.global_step, "loss": loss, "resumed_at": model.resumed_at}

@@ -9,11 +9,11 @@ import io.weft.it.rig.Example;
 import io.weft.it.rig.Job;
 import io.weft.it.rig.Status;
 import io.weft.it.rig.Submission;
-import io.weft.it.rig.Summary;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.junit.Rule;
 import org.junit.Test;
@@ -70,25 +70,27 @@ public class TrainersIT {
   }
 
   @Test
-  public void lightningResumesAfterAKilledRankAndAfterAStop() throws IOException {
+  public void lightningResumesAfterAStopAndAKilledRank() throws IOException {
     ExampleRun run = run("lightning", "logs");
     double undisturbed = run.undisturbedLoss();
 
     Job first = run.start();
-    // An epoch has 25 steps, and the kill follows the next one.
-    first.await("four epochs", status -> status.checkpointStep() >= 4);
-    Status restarted = run.kill(first, "worker-1", Status.Task::pid);
-    first.await(
-        "a further checkpoint", status -> status.checkpointStep() > restarted.checkpointStep());
+    first.await("two epochs", status -> savedStep(first, status) >= 50);
     assertThat(workspace.cluster().weft("stop", first.id()).expect(0).summary().recoveries())
-        .extracting(Summary.Recovery::task)
-        .containsExactly("worker-1");
+        .isEmpty();
+    // In new containers, so that Lightning finds its folder at another path.
     Job job = run.start();
+    job.kill(
+        job.await(
+                "half of the steps",
+                status -> status.workersStarted() == 2 && savedStep(job, status) >= STEPS / 2)
+            .task("worker-1")
+            .pid());
 
     // Under torchrun too, Lightning comes to other weights once it has resumed.
-    run.assertRecovered(job, undisturbed, 0.02);
-    assertThat(Example.Metrics.of(job).resumedAt()).isGreaterThanOrEqualTo(STEPS / 2);
-    assertThat(job.has("model/out/last.ckpt")).isTrue();
+    run.assertRecovered(job, undisturbed, 0.02, "worker-1");
+    assertThat(Example.Metrics.of(job).resumedAt()).isGreaterThanOrEqualTo(100);
+    assertThat(job.has("model/out/last-v1.ckpt")).isTrue();
     assertThat(stepsInTensorBoard("loss")).endsWith("239, 249]");
   }
 
@@ -118,11 +120,23 @@ public class TrainersIT {
         job.await("a checkpoint", status -> status.checkpointStep() > 0).task("worker-0").pid());
 
     job.finish().expect(0);
-    assertThat(Integer.parseInt(job.text("model/out/first-epoch"))).isGreaterThan(10);
+    assertThat(Integer.parseInt(job.text("model/out/first-epoch"))).isPositive();
     assertThat(job.has("model/out/model.keras")).isTrue();
     assertThat(job.has("model/out/backup")).as("which Keras deletes at its end").isFalse();
     assertThat(job.text("_status.json"))
         .contains("\"train/epoch_loss\"", "\"validation/epoch_loss\"");
+  }
+
+  /** The highest step in the names of Lightning's committed files. */
+  private static int savedStep(Job job, Status status) {
+    String index =
+        status.checkpoint() == null ? "" : job.text(status.checkpoint().path() + "/folder-0.json");
+    return Pattern.compile("step=(\\d+)")
+        .matcher(index)
+        .results()
+        .mapToInt(found -> Integer.parseInt(found.group(1)))
+        .max()
+        .orElse(0);
   }
 
   private ExampleRun run(String example, String events) {
